@@ -1,0 +1,1 @@
+"""Rules, entries, corrections and the event store."""

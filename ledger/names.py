@@ -1,0 +1,69 @@
+"""Matching what was typed to a name: generously, and never by guessing."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from vitae_ledger.ledger.errors import Refusal
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# Unicode does not take these letters apart, but a keyboard without them does.
+_PLAIN_LETTERS = str.maketrans("øłđħ\u0131\u2019", "oldhi'")
+
+
+def fold(text: str) -> str:
+    """The text without letter case, accents or spare spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+        text = _ACCENTS.sub("", text).translate(_PLAIN_LETTERS)
+    return " ".join(text.lower().split())
+
+
+def _words(name: str) -> set[str]:
+    words = {form for word in fold(name).split() for form in (word, word.strip(string.punctuation))}
+    return {word for word in words if word and not word.isdigit()}
+
+
+def matches(typed: str, names: Mapping[str, str]) -> list[str]:
+    """The keys whose name is `typed`, or failing that has it as a word."""
+    wanted = fold(typed)
+    whole = [key for key, name in names.items() if fold(name) == wanted]
+    return whole or [key for key, name in names.items() if wanted in _words(name)]
+
+
+def find(typed: str, names: Mapping[str, str], what: str = "character") -> str:
+    """The key of the one name that `typed` means."""
+    found = matches(typed, names)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Refusal(f"'{typed}' could be {either(names[key] for key in found)}. Type more of the name.")
+    raise Refusal(f"There is no {what} called '{typed[:200]}'.{suggestion(typed, names.values())}")
+
+
+def nearest(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    from difflib import get_close_matches
+
+    by_form = {form: choice for choice in choices for form in (*sorted(_words(choice)), fold(choice))}
+    close = get_close_matches(fold(typed[:200]), by_form, cutoff=cutoff)
+    return list(dict.fromkeys(by_form[form] for form in close))
+
+
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    """A sentence to end an error with: the nearest choices, or else some of them."""
+    choices = list(choices)
+    if close := nearest(typed, choices):
+        return f" Did you mean {either(close)}?"
+    return f" Choose {either(choices)}." if choices else ""
+
+
+def either(choices: Iterable[str], most: int = 14) -> str:
+    *others, last = choices
+    if len(others) >= most:
+        others, last = others[:most], f"one of {len(others) - most + 1} more"
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

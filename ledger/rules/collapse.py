@@ -1,0 +1,49 @@
+"""Falling into torpor, rising from it, and dying: what other rules lead to."""
+
+import datetime
+
+from vitae_ledger.ledger.rules import spans
+from vitae_ledger.ledger.rules.events import Died, FinalDeath, Healed, TorporEnded, TorporEntered
+from vitae_ledger.ledger.rules.ruling import Ruling
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import Torpor, TorporCause
+
+
+def torpor_of(rules: Rules, length: str, cause: TorporCause, since: datetime.date) -> Torpor:
+    if cause == "hunger" and rules.hunger_torpor == "until-fed":
+        return Torpor(cause, since, length, None)
+    days = (spans.later(since, *spans.parse(length)) - since).days
+    if cause == "voluntary":
+        days = (days + 1) // 2
+    return Torpor(cause, since, length, since + datetime.timedelta(days))
+
+
+def fall_into_torpor(ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None) -> None:
+    length = ruling.rules.torpor[str(ruling[who].traits.humanity)]
+    ruling.emit(TorporEntered(who, torpor_of(ruling.rules, length, cause, since or ruling.tonight)))
+
+
+def collapse_if_spent(ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None) -> None:
+    """A vampire who is Incapacitated with an empty pool falls into torpor."""
+    character = ruling[who]
+    spent = character.blood == 0 and character.vampire and character.incapacitated
+    if spent and ruling.rules.empty_pool_torpor and not character.torpor and not character.dead:
+        fall_into_torpor(ruling, who, cause, since)
+
+
+def rise(ruling: Ruling, who: str) -> None:
+    sleeper = ruling[who]
+    ruling.emit(TorporEnded(who))
+    if sleeper.incapacitated:
+        ruling.emit(Healed(who, sleeper.track - sleeper.track.fitted(sleeper.boxes - 1), "rising"))
+
+
+def die(ruling: Ruling, who: str) -> None:
+    victim = ruling[who]
+    if not victim.vampire:
+        ruling.emit(Died(who))
+    elif victim.traits.embraced is None:
+        ruling.emit(FinalDeath(who))
+    else:
+        old = ruling.tonight.year - victim.traits.embraced >= ruling.rules.ash_after_years
+        ruling.emit(FinalDeath(who, "ash" if old else "corpse"))

@@ -1,0 +1,37 @@
+"""Ten-sided dice: what the table declared, how faces score, and the odds."""
+
+from collections.abc import Callable
+from math import comb
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from vitae_ledger.ledger.limits import MAX_DICE, Amount
+
+Faces = Annotated[tuple[Annotated[int, Meta(ge=1, le=10)], ...], Meta(max_length=MAX_DICE)]
+# The faces thrown at the table, or just their successes. With None, the ledger rolls.
+Roll = Amount | Faces | None
+Thrower = Callable[[int], tuple[int, ...]]
+
+
+class Score(Struct, frozen=True):
+    successes: int
+    botch: bool = False
+
+
+def score(faces: tuple[int, ...], difficulty: int, *, ones_cancel: bool = True) -> Score:
+    hits = sum(face >= difficulty for face in faces)
+    ones = faces.count(1)
+    return Score(max(0, hits - ones) if ones_cancel else hits, botch=ones > 0 and hits == 0)
+
+
+def odds(pool: int, difficulty: int) -> float:
+    """The exact chance of at least one success, with 1s cancelling."""
+    hit, blank = 11 - difficulty, difficulty - 2
+    ways: int = sum(
+        comb(pool, hits) * comb(pool - hits, ones) * hit**hits * blank ** (pool - hits - ones)
+        for hits in range(1, pool + 1)
+        for ones in range(min(hits, pool - hits + 1))
+    )
+    outcomes: int = 10**pool
+    return ways / outcomes

@@ -1,0 +1,218 @@
+"""Fire, sunlight, heat, electricity, falls and water."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.limits import Count, Difficulty, Key
+from vitae_ledger.ledger.rules.blows import strike
+from vitae_ledger.ledger.rules.dice import Roll
+from vitae_ledger.ledger.rules.events import (
+    BurnsChanged,
+    ConditionGained,
+    ContactTested,
+    CourageCalled,
+    NothingHappened,
+)
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Namer, Ruling
+from vitae_ledger.ledger.rules.settings import Cover, row
+from vitae_ledger.ledger.rules.soak import SoakedAction
+from vitae_ledger.ledger.rules.state import BLINDED, ROTSCHRECK
+from vitae_ledger.ledger.rules.track import Severity
+
+
+def _for_turns(turns: int) -> str:
+    return f", for {turns} turns" if turns > 1 else ""
+
+
+class Exposure(SoakedAction, frozen=True, kw_only=True):
+    """A hazard that strikes once a turn, and that armor never helps against."""
+
+    turns: Count = 1
+
+    def expose(
+        self,
+        ruling: Ruling,
+        severity: Severity,
+        levels: int,
+        difficulty: int,
+        on_botch: Severity | None = None,
+    ) -> None:
+        pool = self.soak_pool(ruling, severity, armor=0)
+        # Every turn is thrown now: a correction may let the victim live to see the later ones.
+        throws = [self.throw_soak(ruling, severity, pool, turn + 1) for turn in range(self.turns)]
+        for thrown in throws:
+            if ruling[self.who].dead:
+                break
+            soak = ruling.tally(self.who, "soak", thrown, pool, difficulty, can_botch=on_botch is not None)
+            strike(ruling, self.who, on_botch if on_botch and soak.botch else severity, levels, soak.successes)
+
+    def burn(self, ruling: Ruling, source: str, cover: Cover) -> None:
+        rules = ruling.rules
+        difficulty = row(rules.fire, source, "kind of fire")
+        before = ruling.in_play(self.who)
+        self.expose(ruling, "aggravated" if before.vampire else "lethal", rules.cover[cover], difficulty)
+        burnt = ruling[self.who]
+        if not burnt.vampire:
+            return
+        if burnt.level and burnt.track != before.track and rules.levels[burnt.level].burns > burnt.burns:
+            ruling.emit(BurnsChanged(self.who, rules.levels[burnt.level].burns))
+        if not burnt.dead:
+            ruling.emit(CourageCalled(self.who, rules.difficulty.rotschreck))
+
+
+def lift_burns(ruling: Ruling, who: str) -> None:
+    character = ruling[who]
+    if character.burns and character.level in (None, "bruised"):
+        ruling.emit(BurnsChanged(who, 0))
+
+
+class Fire(Exposure, frozen=True, tag="fire"):
+    """Aggravated to a vampire, and lethal to the living."""
+
+    source: Key
+    cover: Cover = "part"
+
+    def decide(self, ruling: Ruling) -> None:
+        self.burn(ruling, self.source, self.cover)
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} burns: {self.source} fire, {self.cover} of the body{_for_turns(self.turns)}"
+
+
+class Heat(Exposure, frozen=True, tag="heat"):
+    """Acts as fire when it is hot enough."""
+
+    degrees: Annotated[float, Meta(ge=-500, le=100_000)]
+    unit: Literal["F", "C"]
+    cover: Cover = "part"
+
+    def decide(self, ruling: Ruling) -> None:
+        heat = ruling.rules.heat
+        limit = heat.fahrenheit if self.unit == "F" else heat.celsius
+        ruling.in_play(self.who)
+        if self.degrees > limit:
+            self.burn(ruling, heat.acts_as, self.cover)
+        else:
+            ruling.emit(NothingHappened(self.who, f"heat does no harm up to {limit} °{self.unit}"))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} meets heat of {self.degrees:g} °{self.unit}{_for_turns(self.turns)}"
+
+
+class Sun(Exposure, frozen=True, tag="sun"):
+    """Aggravated to a vampire, and nothing to the living."""
+
+    light: Key
+    cover: Cover = "part"
+    looking: bool = False
+
+    def decide(self, ruling: Ruling) -> None:
+        light = row(ruling.rules.sunlight, self.light, "kind of sunlight")
+        if not ruling.in_play(self.who).vampire or light == "harmless":
+            ruling.emit(NothingHappened(self.who, "the light does no harm"))
+            return
+        if self.looking:
+            ruling.emit(ConditionGained(self.who, BLINDED))
+        self.expose(ruling, "aggravated", ruling.rules.cover[self.cover], light.soak)
+        if not ruling[self.who].dead:
+            ruling.emit(CourageCalled(self.who, light.courage))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} is in {self.light} light, {self.cover} of the body{_for_turns(self.turns)}"
+
+
+class Shock(Exposure, frozen=True, tag="shock"):
+    """Lethal each turn, or aggravated on a botched soak."""
+
+    source: Key
+
+    def decide(self, ruling: Ruling) -> None:
+        levels = row(ruling.rules.electricity, self.source, "source of electricity")
+        ruling.in_play(self.who)
+        self.expose(ruling, "lethal", levels, ruling.rules.difficulty.soak, on_botch="aggravated")
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} is shocked: {self.source}{_for_turns(self.turns)}"
+
+
+class BreakFree(CharacterAction, frozen=True, tag="break-free"):
+    """A Strength roll, with the wound penalty, to let go of a current."""
+
+    roll: Roll = None
+
+    def decide(self, ruling: Ruling) -> None:
+        rules, victim = ruling.rules, ruling.in_play(self.who)
+        penalty = victim.penalty(rules)
+        if penalty is None or not victim.free:
+            raise Refusal(f"{victim.name} can take no action, so someone else must break the contact.")
+        pool = max(0, victim.traits.strength + victim.buff("strength") + penalty)
+        difficulty = rules.difficulty.break_free_vampire if victim.vampire else rules.difficulty.break_free_living
+        rolled = ruling.roll(self.who, "Strength", self.roll, pool, difficulty)
+        ruling.emit(ContactTested(self.who, rolled.successes > 0))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} tries to break contact"
+
+
+class Fall(SoakedAction, frozen=True, tag="fall"):
+    """`roll` is the damage dice."""
+
+    height: Annotated[float, Meta(ge=0, le=1_000_000)]
+    unit: Literal["ft", "m"]
+    sharp: bool = False
+    roll: Roll = None
+
+    def decide(self, ruling: Ruling) -> None:
+        falling, armor = ruling.rules.falling, ruling.in_play(self.who).traits.armor
+        in_feet = self.unit == "ft"
+        severity: Severity
+        if self.height >= (falling.terminal_feet if in_feet else falling.terminal_meters):
+            dice, severity, armor = falling.terminal_dice, "lethal", armor // 2
+        else:
+            dice = int(self.height // (falling.feet_per_die if in_feet else falling.meters_per_die))
+            severity = "lethal" if self.sharp else "bashing"
+        levels = ruling.roll(self.who, "damage", self.roll, dice, ruling.rules.difficulty.damage).successes
+        strike(ruling, self.who, severity, levels, self.roll_soak(ruling, severity, armor))
+
+    def headline(self, name: Namer) -> str:
+        onto = " onto something sharp" if self.sharp else ""
+        return f"{name(self.who)} falls {self.height:g} {self.unit}{onto}"
+
+
+class Drown(CharacterAction, frozen=True, tag="drown"):
+    """The turns spent under water once out of breath."""
+
+    turns: Count = 1
+
+    def decide(self, ruling: Ruling) -> None:
+        if ruling.in_play(self.who).vampire:
+            ruling.emit(NothingHappened(self.who, "a vampire needs no air"))
+            return
+        for _ in range(self.turns):
+            if not ruling[self.who].dead:
+                strike(ruling, self.who, "lethal", ruling.rules.drowning_levels)
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} is under water{_for_turns(self.turns)}"
+
+
+class Rotschreck(CharacterAction, frozen=True, tag="rotschreck"):
+    """A Courage roll. Failure lasts until the scene ends."""
+
+    roll: Roll = None
+    difficulty: Difficulty | None = None
+
+    def decide(self, ruling: Ruling) -> None:
+        vampire = ruling.in_play(self.who)
+        if not vampire.vampire:
+            raise Refusal(f"Only vampires suffer Rötschreck, and {vampire.name} is a {vampire.traits.kind}.")
+        difficulty = self.difficulty or ruling.rules.difficulty.rotschreck
+        if ruling.roll(self.who, "Courage", self.roll, vampire.traits.courage, difficulty).successes:
+            ruling.emit(NothingHappened(self.who, "courage holds"))
+        else:
+            ruling.emit(ConditionGained(self.who, ROTSCHRECK))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} fights Rötschreck"

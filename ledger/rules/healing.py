@@ -1,0 +1,91 @@
+"""Healing with blood, for vampires and ghouls."""
+
+from typing import Literal
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.limits import Count
+from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.rules.blood import blooded, pay_blood, pay_willpower
+from vitae_ledger.ledger.rules.events import Healed, MendPaid, RestPaid
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Namer, Ruling
+from vitae_ledger.ledger.rules.track import Track
+
+
+class Heal(CharacterAction, frozen=True, tag="heal"):
+    """One blood a level: bashing first, then lethal."""
+
+    levels: Count | Literal["all"] = 1
+    acting: bool = False
+
+    def decide(self, ruling: Ruling) -> None:
+        patient = blooded(ruling, self.who)
+        track = patient.track
+        wounds = track.bashing + track.lethal
+        if not wounds:
+            hint = " Aggravated wounds take `rest`." if track.aggravated else ""
+            raise Refusal(f"{patient.name} has no bashing or lethal wound to heal.{hint}")
+        if self.acting and not ruling.rules.reflexive_healing and patient.blood_pool(ruling.rules).per_turn <= 1:
+            raise Refusal(
+                f"To heal and act in one turn takes a limit over 1 blood a turn, so {patient.name} must choose."
+            )
+        levels = wounds if self.levels == "all" else min(self.levels, wounds)
+        pay_blood(ruling, self.who, levels, "healing")
+        ruling.emit(Healed(self.who, track - track.fitted(track.marked - levels), "blood"))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} heals" + (" while acting" if self.acting else "")
+
+
+class Rest(CharacterAction, frozen=True, tag="rest"):
+    """Aggravated levels, paid for on going to sleep. They close at the next dusk."""
+
+    levels: Count = 1
+
+    def decide(self, ruling: Ruling) -> None:
+        rules, sleeper = ruling.rules, blooded(ruling, self.who)
+        if ruling.state.clock.turn:
+            raise Refusal("Nobody can rest in a fight. End it with `scene`.")
+        levels = min(self.levels, sleeper.track.aggravated - sleeper.resting)
+        if levels <= 0:
+            raise Refusal(f"{sleeper.name} has no aggravated wound left to rest for.")
+        if rules.rest_extra_limit != "none" and sleeper.resting + levels > 1 + rules.rest_extra_limit:
+            most = count(1 + rules.rest_extra_limit, "aggravated level")
+            raise Refusal(f"A day's rest heals at most {most}. Rest again after the next `night`.")
+        first = 0 if sleeper.resting else 1
+        further = levels - first
+        pay_blood(ruling, self.who, first * rules.rest_blood + further * rules.rest_extra_blood, "rest")
+        pay_willpower(ruling, self.who, further * rules.rest_extra_willpower)
+        ruling.emit(RestPaid(self.who, levels))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} rests"
+
+
+class Mend(CharacterAction, frozen=True, tag="mend"):
+    """Blood towards one aggravated level, while awake. By default, all that is still owed."""
+
+    blood: Count | None = None
+
+    def decide(self, ruling: Ruling) -> None:
+        rules, patient = ruling.rules, blooded(ruling, self.who)
+        if rules.mend_blood == "none":
+            raise Refusal("These rules have no mending while awake (mend_blood). Aggravated wounds take `rest`.")
+        if not patient.track.aggravated:
+            raise Refusal(f"{patient.name} has no aggravated wound to mend.")
+        owed = max(0, rules.mend_blood - patient.mend_paid)
+        points = min(self.blood or owed, owed)
+        pay_blood(ruling, self.who, points, "mending")
+        if points < owed:
+            ruling.emit(MendPaid(self.who, patient.mend_paid + points))
+            return
+        pay_willpower(ruling, self.who, rules.mend_willpower)
+        ruling.emit(MendPaid(self.who, 0))
+        ruling.emit(Healed(self.who, Track(aggravated=1), "mending"))
+
+    def headline(self, name: Namer) -> str:
+        return f"{name(self.who)} mends an aggravated wound"
+
+
+def finish_rest(ruling: Ruling, who: str, paid: int) -> None:
+    if levels := min(paid, ruling[who].track.aggravated):
+        ruling.emit(Healed(who, Track(aggravated=levels), "rest"))

@@ -1,0 +1,106 @@
+"""Making a set of rules: a preset, with a table's own values laid over it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from vitae_ledger.ledger.errors import BadInput
+from vitae_ledger.ledger.limits import MAX_AMOUNT, checked
+from vitae_ledger.ledger.names import either, fold, nearest, suggestion
+from vitae_ledger.ledger.rules import spans
+from vitae_ledger.ledger.rules.settings import Rules, row
+
+PRESETS = ("v20", "house")
+# A chronicle may add rows of its own to these tables.
+_OPEN_TABLES = ("weapons", "generations", "fire", "sunlight", "electricity")
+_LONGEST_TORPOR = "1000 years"
+
+
+def preset(name: str = "v20") -> Rules:
+    """The rules of a preset: `v20` or `house`."""
+    import tomllib
+
+    if fold(name) not in PRESETS:
+        raise BadInput(f"There is no preset called '{name[:60]}'.{suggestion(name, PRESETS)}")
+    values: dict[str, Any] = {}
+    for layer in dict.fromkeys(("v20", fold(name))):
+        text = (Path(__file__).parent / "presets" / f"{layer}.toml").read_text(encoding="utf-8")
+        values = _merged(values, tomllib.loads(text))
+    return msgspec.convert(values, Rules)
+
+
+def overridden(rules: Rules, settings: Mapping[str, Any]) -> Rules:
+    """`rules` with the keys that `settings` names changed. Tables merge row by row."""
+    values = msgspec.to_builtins(rules)
+    settings = _normalised(settings)
+    if "extends" in settings:
+        raise BadInput("extends is no setting. Name the preset by itself, as in `vitae rules house`.")
+    for table, rows in settings.items():
+        if isinstance(rows, dict) and isinstance(values.get(table), dict):
+            _check_new_rows(table, rows, values[table])
+    changed = checked(_merged(values, settings), Rules)
+    _check_meaning(changed)
+    return changed
+
+
+def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
+    if len(path) > 4:
+        raise BadInput(f"Unknown key '{'.'.join(path)[:200]}'.")
+    if isinstance(value, Mapping):
+        folded = {fold(str(key)): _normalised(item, (*path, fold(str(key)))) for key, item in value.items()}
+        if len(folded) < len(value):
+            keys = [fold(str(key)) for key in value]
+            twice = next(key for key in folded if keys.count(key) > 1)
+            raise BadInput(f"'{'.'.join((*path, twice))}' is given twice.")
+        if len(folded) > MAX_AMOUNT:
+            raise BadInput(f"A table has {len(folded):,} keys, and the limit is {MAX_AMOUNT:,}.")
+        return folded
+    if isinstance(value, list | tuple):
+        return [fold(item) if isinstance(item, str) else item for item in value]
+    return fold(value) if isinstance(value, str) and path[-1] != "movement" else value
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any]) -> None:
+    for key in (key for key in rows if key not in known):
+        if table == "generations":
+            if not (key.isascii() and key.isdigit() and len(key) < 3 and key[0] != "0"):
+                raise BadInput(f"Unknown key 'generations.{key[:60]}'. A generation is a number from 1 to 99.")
+        elif table not in _OPEN_TABLES:
+            # A ghoul's reserve is left out while it is zero.
+            if (table, key) != ("ghoul", "reserve"):
+                raise BadInput(f"Unknown key '{table}.{key[:60]}'.{suggestion(key, known)}")
+        elif close := nearest(key, getattr(preset(), table), cutoff=0.75):
+            raise BadInput(
+                f"Unknown key '{table}.{key[:60]}'. Did you mean {either(close)}? "
+                "A new row needs a name that does not look like a slip."
+            )
+
+
+def _check_meaning(rules: Rules) -> None:
+    """What the types alone cannot say."""
+    row(rules.fire, rules.heat.acts_as, "fire for heat.acts_as")
+    for name, level in rules.levels.items():
+        _hours(f"levels.{name}.bashing", level.bashing)
+        _hours(f"levels.{name}.lethal", level.lethal)
+        if (level.penalty == "none") != (name == "incapacitated"):
+            raise BadInput(f"levels.{name}.penalty: Incapacitated has the penalty 'none', and no other level does.")
+    for rating, length in rules.torpor.items():
+        if not 24 <= _hours(f"torpor.{rating}", length) <= spans.in_hours(_LONGEST_TORPOR):
+            raise BadInput(f"torpor.{rating} cannot be '{length}': the limits are 1 day and {_LONGEST_TORPOR}.")
+
+
+def _hours(key: str, span: str) -> int:
+    try:
+        return spans.in_hours(span)
+    except BadInput as error:
+        raise BadInput(f"{key}: {error}") from None

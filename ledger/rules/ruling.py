@@ -1,0 +1,130 @@
+"""What every rule is written with: the action it decides, and the ruling it builds."""
+
+from collections.abc import Callable
+from typing import ClassVar, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vitae_ledger.ledger import names
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.limits import MAX_DICE, Key
+from vitae_ledger.ledger.rules.dice import Faces, Roll, Score, Thrower, score
+from vitae_ledger.ledger.rules.events import Event, Rolled
+from vitae_ledger.ledger.rules.state import Character, State
+
+Namer = Callable[[str], str]
+
+
+class Action(Struct, frozen=True, tag_field="command", omit_defaults=True, kw_only=True):
+    """What the table declared. Each subclass with a `tag` is one recording command."""
+
+    # The faces that the ledger threw, by roll.
+    thrown: dict[str, Faces] = {}
+
+    # What a correction needs to know of a rule, besides its subjects.
+    reads_each_character: ClassVar[bool] = False
+    reads_the_roster: ClassVar[bool] = False
+
+    @property
+    def command(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        """The ids of the characters that it names."""
+        return ()
+
+    def bound(self, state: State, new_id: str) -> Self:
+        """The action as it is stored: with ids for names, and all that must never be looked up again."""
+        return self
+
+    def decide(self, ruling: "Ruling") -> None:
+        raise NotImplementedError
+
+    def headline(self, name: Namer) -> str:
+        raise NotImplementedError
+
+
+class CharacterAction(Action, frozen=True):
+    who: Key
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (self.who,)
+
+    def bound(self, state: State, new_id: str) -> Self:
+        return replace(self, who=names.find(self.who, state.names()))
+
+
+class Ruling:
+    """The events of one action so far, and the state that they lead to."""
+
+    def __init__(self, state: State, action: Action, thrower: Thrower | None = None) -> None:
+        self.state = state.copy()
+        self.rules = state.rules
+        self.tonight = state.clock.date
+        self.events: list[Event] = []
+        self.thrown = dict(action.thrown)
+        self._thrower = thrower
+
+    @property
+    def first_hearing(self) -> bool:
+        """False when a correction decides the action again."""
+        return self._thrower is not None
+
+    def emit(self, event: Event) -> None:
+        self.events.append(event)
+        event.apply(self.state)
+
+    def __getitem__(self, who: str) -> Character:
+        character = self.state.characters.get(who)
+        if character is None:
+            raise Refusal("The character is not in the chronicle at that point.")
+        return character
+
+    def in_play(self, who: str) -> Character:
+        character = self[who]
+        if character.dead:
+            raise Refusal(
+                f"{character.name} is dead, and takes no part. "
+                "`undo` the entry that killed them, or use `adjust --alive`."
+            )
+        return character
+
+    def throw(self, label: str, given: Roll, pool: int | None) -> int | tuple[int, ...]:
+        """The faces or successes of a roll. Dice are thrown, and counted, at the first hearing only."""
+        if self._thrower is not None and pool is not None:
+            if pool > MAX_DICE:
+                raise Refusal(f"The {label} pool is {pool:,} dice, and the limit is {MAX_DICE}.")
+            if given is None and pool:
+                self.thrown[label] = self._thrower(pool)
+            elif isinstance(given, tuple) and len(given) != pool:
+                raise Refusal(
+                    f"The {label} pool is {names.count(pool, 'die', 'dice')}, "
+                    f"and {names.count(len(given), 'face was', 'faces were')} given."
+                )
+        return self.thrown.get(label, ()) if given is None else given
+
+    def tally(
+        self,
+        who: str,
+        purpose: str,
+        result: int | tuple[int, ...],
+        pool: int | None,
+        difficulty: int,
+        *,
+        can_botch: bool = True,
+    ) -> Rolled:
+        """Score a throw under the rules in force, and put it on the record."""
+        faces = () if isinstance(result, int) else result
+        ones_cancel = purpose not in ("soak", "damage") or self.rules.soak_ones == "cancel"
+        scored = Score(result) if isinstance(result, int) else score(faces, difficulty, ones_cancel=ones_cancel)
+        rolled = Rolled(who, purpose, difficulty, scored.successes, pool, faces, scored.botch and can_botch)
+        if pool != 0 or result:
+            self.emit(rolled)
+        return rolled
+
+    def roll(self, who: str, purpose: str, given: Roll, pool: int | None, difficulty: int) -> Rolled:
+        result = self.throw(purpose, given, pool)
+        return self.tally(who, purpose, result, pool, difficulty, can_botch=purpose != "damage")

@@ -1,0 +1,182 @@
+"""A chronicle at one moment. The defaults here are part of the stored format."""
+
+import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.limits import LAST_DATE, MAX_BOXES, Amount, Label, Name, Rating, checked
+from vitae_ledger.ledger.rules.settings import BloodPool, Care, Kind, Rules
+from vitae_ledger.ledger.rules.track import LEVELS, UNHURT, ExtraBox, Level, Track
+
+TorporCause = Literal["voluntary", "wounds", "hunger"]
+Attribute = Literal["stamina", "strength", "dexterity"]
+
+# The conditions that a rule reads or sets. Any other is only a reminder.
+PARALYZED = "paralyzed"
+BLINDED = "blinded"
+ROTSCHRECK = "rotschreck"
+
+
+class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """The character sheet."""
+
+    name: Name
+    kind: Kind = "vampire"
+    generation: Annotated[int, Meta(ge=1, le=99)] = 13
+    humanity: Rating = 7
+    path: Label = ""
+    stamina: Rating = 2
+    fortitude: Rating = 0
+    strength: Rating = 2
+    appearance: Rating = 2
+    courage: Rating = 3
+    willpower: Rating = 5
+    armor: Rating = 0
+    max_blood: Amount | None = None
+    per_turn: Amount | None = None
+    extra_boxes: tuple[ExtraBox, ...] = ()
+    embraced: Annotated[int, Meta(ge=-99_999, le=LAST_DATE.year)] | None = None
+    player: Label = ""
+    npc: bool = False
+    secret: bool = False
+
+    def changed(self, changes: dict[str, Any]) -> "Traits":
+        traits = checked(asdict(self) | changes, Traits)
+        if len(LEVELS) + len(traits.extra_boxes) > MAX_BOXES:
+            raise BadInput(f"A health track is limited to {MAX_BOXES} boxes.")
+        return replace(traits, name=traits.name.strip())
+
+
+class Torpor(Struct, frozen=True, omit_defaults=True, gc=False):
+    cause: TorporCause
+    since: datetime.date
+    length: str
+    rises_on: datetime.date | None  # None: it lasts until they are fed.
+    last_attempt: datetime.date | None = None
+
+
+class Character(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str
+    traits: Traits
+    blood: int = 0
+    willpower: int = 0
+    track: Track = UNHURT
+    torpor: Torpor | None = None
+    staked: bool = False
+    dead: bool = False
+    extra: bool = False
+    retired: bool = False
+    conditions: tuple[str, ...] = ()
+    buffs: tuple[tuple[Attribute, int], ...] = ()
+    burns: int = 0
+    spent_this_turn: int = 0
+    resting: int = 0
+    mend_paid: int = 0
+    care: Care = "none"
+    healing_hours: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.traits.name
+
+    @property
+    def vampire(self) -> bool:
+        return self.traits.kind == "vampire"
+
+    @property
+    def boxes(self) -> int:
+        return len(LEVELS) + len(self.traits.extra_boxes)
+
+    @property
+    def incapacitated(self) -> bool:
+        return self.track.marked >= self.boxes
+
+    @property
+    def level(self) -> Level | None:
+        """The level of the last marked box."""
+        return self.level_of_box(self.track.marked) if self.track.marked else None
+
+    @property
+    def free(self) -> bool:
+        return not (self.torpor or self.staked or PARALYZED in self.conditions)
+
+    @property
+    def can_hunt(self) -> bool:
+        return self.free and not self.incapacitated and not self.dead
+
+    def level_of_box(self, box: int) -> Level:
+        extra = self.traits.extra_boxes
+        return (sorted(LEVELS + extra, key=LEVELS.index) if extra else LEVELS)[box - 1]
+
+    def buff(self, attribute: Attribute) -> int:
+        return dict(self.buffs).get(attribute, 0)
+
+    def penalty(self, rules: Rules) -> int | None:
+        penalty = rules.levels[self.level].penalty if self.level else 0
+        return None if penalty == "none" else penalty
+
+    def blood_pool(self, rules: Rules) -> BloodPool:
+        traits = self.traits
+        if traits.kind == "mortal":
+            return BloodPool(0, 0)
+        usual = rules.generations.get(str(traits.generation)) if self.vampire else rules.ghoul
+        if usual is None:
+            if traits.max_blood is None or traits.per_turn is None:
+                raise Refusal(
+                    f"The rules have no blood pool for {self.name}'s generation, {traits.generation}. "
+                    "Give both --max-blood and --per-turn."
+                )
+            return BloodPool(traits.max_blood, traits.per_turn)
+        return BloodPool(
+            usual.pool if traits.max_blood is None else traits.max_blood,
+            usual.per_turn if traits.per_turn is None else traits.per_turn,
+            usual.reserve,
+        )
+
+    def with_track(self, track: Track) -> "Character":
+        """The healing clock and a part-paid mend belong to the wounds, and go with them."""
+        if track == self.track:
+            return self
+        return replace(self, track=track, healing_hours=0, mend_paid=self.mend_paid if track.aggravated else 0)
+
+
+class Clock(Struct, frozen=True, omit_defaults=True, gc=False):
+    date: datetime.date
+    session: int = 0
+    turn: int = 0  # 0 outside a fight.
+
+
+class State(Struct):
+    """Characters are immutable, so a copy is cheap, and an untouched one is the same object."""
+
+    clock: Clock
+    rules: Rules
+    characters: dict[str, Character] = {}
+    # Who has left since this state was loaded: retired, or None where a correction erased them.
+    # Snapshots leave it out, so years of extras never slow the table down.
+    gone: dict[str, Character | None] = {}
+
+    def copy(self) -> "State":
+        return State(self.clock, self.rules, self.characters.copy())
+
+    def put(self, who: str, character: Character | None) -> None:
+        if character is None or character.retired:
+            self.characters.pop(who, None)
+            self.gone[who] = character
+        else:
+            self.gone.pop(who, None)
+            self.characters[who] = character
+
+    def anyone(self, who: str) -> Character | None:
+        return self.characters.get(who) or self.gone.get(who)
+
+    def names(self) -> dict[str, str]:
+        return {who: character.name for who, character in self.characters.items()}
+
+
+def arrival_order(who: str) -> tuple[int, ...]:
+    """Ids are the number of the entry that added them: "12", or "12.3" for one of several."""
+    return tuple(map(int, who.split(".")))

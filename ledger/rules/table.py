@@ -1,0 +1,125 @@
+"""Running the table: the chronicle's start, its rules, turns, scenes, game sessions and notes."""
+
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger import names
+from vitae_ledger.ledger.errors import BadInput
+from vitae_ledger.ledger.limits import Key, Label, Name, Text, check_date
+from vitae_ledger.ledger.rules.collapse import collapse_if_spent
+from vitae_ledger.ledger.rules.events import (
+    TABLE,
+    ChronicleBegan,
+    Noted,
+    RulesChanged,
+    SceneEnded,
+    SessionOpened,
+    TurnBegan,
+)
+from vitae_ledger.ledger.rules.overrides import overridden
+from vitae_ledger.ledger.rules.roster import cut_to_fit
+from vitae_ledger.ledger.rules.ruling import Action, Namer, Ruling
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import State
+
+
+class Init(Action, frozen=True, tag="init"):
+    """The first entry. Its date and rules are those of the state that it is decided in."""
+
+    title: Name
+
+    def decide(self, ruling: Ruling) -> None:
+        check_date(ruling.tonight)
+        ruling.emit(ChronicleBegan(TABLE, ruling.tonight, ruling.rules))
+
+    def headline(self, name: Namer) -> str:
+        return f"The chronicle begins{self.title and ': '}{self.title}"
+
+
+class ChangeRules(Action, frozen=True, tag="rules"):
+    """`rules` replaces everything, and `settings` only the keys that it names."""
+
+    rules: Rules | None = None
+    settings: dict[str, Any] = {}
+
+    reads_each_character = True
+    reads_the_roster = True
+
+    def decide(self, ruling: Ruling) -> None:
+        ruling.rules = overridden(self.rules or ruling.rules, self.settings)
+        ruling.emit(RulesChanged(TABLE, ruling.rules))
+        for who in list(ruling.state.characters):
+            cut_to_fit(ruling, who)
+            collapse_if_spent(ruling, who, "hunger")
+
+    def headline(self, name: Namer) -> str:
+        whole = [f"a whole set, based on {self.rules.extends}"] if self.rules else []
+        return f"The rules change: {', '.join(whole + _assignments(self.settings))}"
+
+
+def _assignments(settings: dict[str, Any], prefix: str = "") -> list[str]:
+    return [
+        text
+        for key, value in settings.items()
+        for text in (
+            _assignments(value, f"{prefix}{key}.") if isinstance(value, dict) else [f"{prefix}{key}={value}".lower()]
+        )
+    ]
+
+
+class Turn(Action, frozen=True, tag="turn"):
+    """The next turn. The first one starts a fight."""
+
+    def decide(self, ruling: Ruling) -> None:
+        ruling.emit(TurnBegan(TABLE))
+
+    def headline(self, name: Namer) -> str:
+        return "A new turn"
+
+
+class Scene(Action, frozen=True, tag="scene"):
+    """Ends the scene, and any fight, and starts the next."""
+
+    title: Label = ""
+
+    def decide(self, ruling: Ruling) -> None:
+        ruling.emit(SceneEnded(TABLE))
+
+    def headline(self, name: Namer) -> str:
+        return f"A new scene{self.title and ': '}{self.title}"
+
+
+class Session(Action, frozen=True, tag="session"):
+    """Opens the next game session."""
+
+    title: Label = ""
+
+    def decide(self, ruling: Ruling) -> None:
+        ruling.emit(SceneEnded(TABLE))
+        ruling.emit(SessionOpened(TABLE, ruling.state.clock.session + 1))
+
+    def headline(self, name: Namer) -> str:
+        return f"A new game session{self.title and ': '}{self.title}"
+
+
+class Note(Action, frozen=True, tag="note"):
+    """Text for the record, perhaps `about` a character."""
+
+    text: Text
+    about: Key | None = None
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return () if self.about is None else (self.about,)
+
+    def bound(self, state: State, new_id: str) -> Self:
+        if not self.text.strip():
+            raise BadInput("A note cannot be empty.")
+        return self if self.about is None else replace(self, about=names.find(self.about, state.names()))
+
+    def decide(self, ruling: Ruling) -> None:
+        ruling.emit(Noted(TABLE if self.about is None else ruling[self.about].id))
+
+    def headline(self, name: Namer) -> str:
+        return f"Note on {name(self.about)}: {self.text}" if self.about else f"Note: {self.text}"
