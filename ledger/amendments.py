@@ -1,0 +1,88 @@
+"""What later entries say of earlier ones: statuses, revisions and disputes."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.entries import (
+    AMENDING,
+    Checkpoint,
+    Entry,
+    Revision,
+    Status,
+    by_character,
+    in_order,
+    milestone_before,
+)
+from vitae_ledger.ledger.reviews import Dispute, Undo
+from vitae_ledger.ledger.rules.events import Event
+from vitae_ledger.ledger.stream import Stream
+
+
+class Beat(Struct, gc=False):
+    """An entry as corrected. One that does not stand keeps its last events, in case it comes back."""
+
+    entry: Entry
+    status: Status
+    events: tuple[Event, ...]
+
+    @property
+    def happened(self) -> tuple[Event, ...]:
+        return self.events if self.status == "stands" else ()
+
+
+class Amendments:
+    """All that bears on the entries in (after, until], as the chronicle stood at `head`.
+
+    Whatever amends an entry was recorded later, so only the amending entries past `after` are read.
+    """
+
+    def __init__(self, stream: Stream, after: int, until: int, head: int) -> None:
+        self.entries: dict[int, Entry] = {}
+        self.by_milestone: dict[int, list[Entry]] = defaultdict(list)
+        self.checkpoints: dict[int, list[Checkpoint]] = defaultdict(list)
+        # For each entry: who revised it, and how.
+        self.revisions: dict[int, list[tuple[Entry, Revision]]] = defaultdict(list)
+        self.reviews: dict[int, list[Entry]] = defaultdict(list)
+        self._statuses: dict[int, Status] = {}
+        for entry in stream.on_topics([AMENDING], after, head):
+            self._take_in(entry, after, until)
+
+    def _take_in(self, entry: Entry, after: int, until: int) -> None:
+        correction = entry.correction
+        if correction:
+            # Its bulk is kept only where it falls in the range.
+            entry = replace(entry, correction=None)
+            for revision in correction.revisions:
+                self._statuses[revision.entry] = revision.status
+                if revision.place[0] <= until and revision.entry > after:
+                    self.revisions[revision.entry].append((entry, revision))
+            for milestone, checkpoint in correction.milestones.items():
+                if after <= milestone <= until:
+                    self.checkpoints[milestone].append(checkpoint)
+        self.entries[entry.number] = entry
+        self.by_milestone[milestone_before(entry.place[0])].append(entry)
+        if entry.reviews:
+            self.reviews[entry.reviews].append(entry)
+
+    def status(self, number: int) -> Status:
+        return self._statuses.get(number, "stands")
+
+    def beat(self, entry: Entry) -> Beat:
+        revisions = self.revisions.get(entry.number)
+        if revisions is None:
+            return Beat(entry, "stands", entry.events)
+        groups = by_character(entry.events)
+        for _, revision in revisions:
+            groups.update(revision.events)
+        return Beat(entry, self.status(entry.number), in_order(groups))
+
+    def open_disputes(self, number: int) -> list[Entry]:
+        if self.status(number) in ("undone", "replaced"):
+            return []
+        disputes: list[Entry] = []
+        for review in self.reviews.get(number, ()):
+            if self.status(review.number) == "stands" and not isinstance(review.action, Undo):
+                disputes = [*disputes, review] if isinstance(review.action, Dispute) else []
+        return disputes

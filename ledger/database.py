@@ -1,0 +1,57 @@
+"""Where a ledger lives. sqlite.py and postgres.py are the two engines."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from eventsourcing.persistence import InfrastructureFactory, PersistenceError
+from eventsourcing.utils import Environment
+
+from vitae_ledger.ledger.errors import StorageError
+
+# Long enough to wait out another process's restore or rebuild.
+LOCK_TIMEOUT_SECONDS = 120
+
+
+class Database(ABC):
+    """`str()` of one is safe to print."""
+
+    dialect: ClassVar[str]
+    placeholder: ClassVar[str]
+    driver_error: ClassVar[type[Exception]]
+
+    @abstractmethod
+    def connect(self) -> Any:
+        """A new connection of the engine's own driver."""
+
+    @abstractmethod
+    def factory(self, env: Environment) -> InfrastructureFactory:
+        """The eventsourcing library's way in."""
+
+    @abstractmethod
+    def schema_version(self) -> str | None:
+        """None where there is no ledger yet. Raises where there is something else."""
+
+    @abstractmethod
+    def back_up(self, label: str) -> None:
+        """Keep a copy of the entries before a migration."""
+
+    @abstractmethod
+    def check_integrity(self) -> None:
+        """The engine's own check of its files, where it has one."""
+
+    @contextmanager
+    def creating(self) -> Iterator["Database"]:
+        """Where to build a new ledger, so that it appears whole or not at all."""
+        yield self
+
+    def explain(self, error: BaseException) -> str:
+        return f"The ledger {self} cannot be used: {' '.join(str(error).split())}"
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (PersistenceError, self.driver_error) as error:
+            raise StorageError(self.explain(error)) from error

@@ -1,0 +1,193 @@
+"""The stored form of an entry. docs/format.md specifies it for other readers."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from typing import TYPE_CHECKING, Literal, TypeVar, Union
+
+import msgspec
+from msgspec import Struct
+
+from vitae_ledger.ledger.errors import DamagedEntry, StorageError
+from vitae_ledger.ledger.reviews import Review
+from vitae_ledger.ledger.rules.events import TABLE, Detail, Event, Remark
+from vitae_ledger.ledger.rules.roster import Adjust
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import Character, Clock, State
+
+FORMAT = 1
+# Snapshots and a correction's checkpoints fall on multiples of this. It is part of the format.
+MILESTONE = 250
+
+Status = Literal["stands", "undone", "replaced", "void"]
+# Places sort in story order. Entry 7 is at (7,), and entry 12, put after it, is at (7, 12).
+Place = tuple[int, ...]
+
+# The topic column says whom an entry is about, so that a correction can skip everyone else.
+AMENDING = "amending"
+SHARED = "shared"
+
+T = TypeVar("T")
+
+
+def _family(base: type[T]) -> Iterator[type[T]]:
+    for child in base.__subclasses__():
+        if child.__module__.startswith("vitae_ledger."):
+            yield child
+            yield from _family(child)
+
+
+# Closed lists: nothing else is ever decoded, whatever a stored entry names.
+ACTIONS = tuple(kind for kind in _family(Action) if str(kind.__struct_config__.tag).islower())
+EVENTS = tuple(kind for kind in _family(Event) if kind not in (Detail, Remark))
+
+if TYPE_CHECKING:
+    AnyAction = Action
+    AnyEvent = Event
+else:
+    AnyAction = Union[ACTIONS]  # noqa: UP007
+    AnyEvent = Union[EVENTS]  # noqa: UP007
+
+EventsByCharacter = dict[str, tuple[AnyEvent, ...]]
+
+
+class Revision(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a correction did to one other entry."""
+
+    entry: int
+    place: Place
+    status: Status
+    # Only for the characters whose events differ.
+    events: EventsByCharacter = {}
+    # None where only the status, a date or a dice pool differs.
+    effect: Literal["revised", "voided"] | None = None
+    refusal: str = ""
+
+
+class Checkpoint(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a correction made different at one point in the story."""
+
+    characters: dict[str, Character | None] = {}
+    clock: Clock | None = None
+    rules: Rules | None = None
+
+    def apply(self, state: State) -> None:
+        state.clock, state.rules = self.clock or state.clock, self.rules or state.rules
+        for who, character in self.characters.items():
+            state.put(who, character)
+
+
+class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
+    revisions: tuple[Revision, ...]
+    present: Checkpoint
+    milestones: dict[int, Checkpoint] = {}
+
+    def entries(self, effect: Literal["revised", "voided"]) -> list[int]:
+        return sorted(revision.entry for revision in self.revisions if revision.effect == effect)
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    format: int
+    chronicle: str
+    number: int
+    previous: str
+    # Tells a writer its own entry from a twin that someone else recorded in the same second.
+    nonce: str
+    recorded_at: str
+    author: str
+    action: AnyAction
+    events: tuple[AnyEvent, ...]
+    note: str = ""
+    reason: str = ""
+    put_at: Place = ()
+    replaces: int = 0
+    after: int = 0
+    correction: Correction | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.put_at or (self.number,)
+
+    @property
+    def reviews(self) -> int | None:
+        """The entry that this one undoes, disputes, upholds or overrules."""
+        action = self.action
+        return action.overrules if isinstance(action, Adjust) else getattr(action, "entry", None)
+
+    @property
+    def topic(self) -> str:
+        action = self.action
+        if self.correction or isinstance(action, Review) or self.reviews:
+            return AMENDING
+        subjects = action.subjects
+        return subjects[0] if len(subjects) == 1 and not action.reads_the_roster else SHARED
+
+    def apply_as_seen(self, state: State) -> None:
+        if self.correction:
+            self.correction.present.apply(state)
+        else:
+            for event in self.events:
+                event.apply(state)
+
+
+def milestone_before(number: int) -> int:
+    return (number - 1) // MILESTONE * MILESTONE
+
+
+def by_character(events: Iterable[Event]) -> EventsByCharacter:
+    groups: EventsByCharacter = {}
+    for event in events:
+        groups[event.who] = (*groups.get(event.who, ()), event)
+    return groups
+
+
+def in_order(groups: EventsByCharacter) -> tuple[Event, ...]:
+    """The table's events come first. Those of different characters do not depend on each other."""
+    return (*groups.get(TABLE, ()), *(event for who, group in groups.items() if who for event in group))
+
+
+_HASH = slice(len('{"hash":"'), len('{"hash":"') + 64)
+_BODY = slice(_HASH.stop + len('","body":'), -1)
+_decoder = msgspec.json.Decoder(Entry)
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def seal(body: bytes) -> bytes:
+    return b'{"hash":"%b","body":%b}' % (sha256(body).hexdigest().encode(), body)
+
+
+def hash_of(sealed: bytes) -> str:
+    return sealed[_HASH].decode("ascii", "replace")
+
+
+def unseal(sealed: bytes) -> bytes | None:
+    """The body, if it is the one that was sealed."""
+    body = sealed[_BODY] if isinstance(sealed, bytes) else b""
+    return body if seal(body) == sealed else None
+
+
+def read_entry(sealed: bytes, number: int) -> Entry:
+    body = unseal(sealed)
+    if body is None:
+        raise DamagedEntry(number, "it does not match its hash")
+    try:
+        entry = _decoder.decode(body)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        try:
+            _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
+        except (msgspec.DecodeError, UnicodeError):
+            raise DamagedEntry(number, "it is not an entry") from None
+        raise DamagedEntry(number, f"it cannot be read ({error})") from None
+    if entry.format != FORMAT:
+        _check_format(entry.format, number)
+    if entry.number != number:
+        raise DamagedEntry(number, f"#{entry.number} stands in its place")
+    return entry
+
+
+def _check_format(version: int, number: int) -> None:
+    if version > FORMAT:
+        raise StorageError(f"Entry #{number} was written by a newer release (format {version}). Upgrade Vitae.")

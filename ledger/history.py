@@ -1,0 +1,86 @@
+"""The chronicle as the table saw it: a plain fold of the entries in the order they were recorded."""
+
+from collections.abc import Callable, Iterator
+
+from vitae_ledger.ledger.entries import MILESTONE, Entry
+from vitae_ledger.ledger.errors import DamagedEntry, Refusal
+from vitae_ledger.ledger.rules.events import ChronicleBegan
+from vitae_ledger.ledger.rules.state import Clock, State
+from vitae_ledger.ledger.snapshots import Snapshots
+from vitae_ledger.ledger.store import Store
+from vitae_ledger.ledger.stream import Stream
+
+# Called as long work goes on, with a label, the steps done and the steps in all.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(label: str, done: int, total: int) -> None:
+    pass
+
+
+def opening_state(first: Entry) -> State:
+    match first.events:
+        case (ChronicleBegan(date=date, rules=rules),):
+            return State(Clock(date), rules)
+    raise DamagedEntry(1, "it does not begin a chronicle")
+
+
+class History:
+    def __init__(self, chronicle: str, store: Store | None) -> None:
+        self.stream = Stream(chronicle, store)
+        self.snapshots = Snapshots(self.stream)
+        self._present: tuple[int, State] | None = None
+        # Lets a pass over the milestones stay linear where the snapshots are lost.
+        self._last_seen: tuple[int, State] | None = None
+        self.refresh()
+
+    @property
+    def head(self) -> int:
+        return self.stream.head
+
+    def refresh(self) -> None:
+        if self.stream.unsaved:
+            self._present = self._last_seen = None
+            self.snapshots.unsaved.clear()
+        self.stream.refresh()
+
+    def present(self) -> State:
+        """Shared between callers: copy it before changing it."""
+        if self._present is None or self._present[0] != self.head:
+            self._present = self.head, self.seen_at(self.head)
+        return self._present[1]
+
+    def seen_at(self, number: int) -> State:
+        starts = [known for known in (self._present, self._last_seen) if known and known[0] <= number]
+        if all(start < number - number % MILESTONE for start, _ in starts):
+            starts.append(self.snapshots.nearest(number) or (0, self.opening()))
+        start, state = max(starts, key=lambda known: known[0])
+        state = state.copy()
+        for entry in self.walk(state, start, number):
+            # Its snapshot is missing, or we would have started there. The next entry saves one.
+            if entry.number == self.head - self.head % MILESTONE and number == self.head:
+                self.snapshots.take(entry.number, state)
+        self._last_seen = number, state.copy()
+        return state.copy()
+
+    def opening(self) -> State:
+        return opening_state(self.stream.entry(1))
+
+    def walk(self, state: State, after: int, upto: int) -> Iterator[Entry]:
+        """Yields each entry once it has been applied to `state`."""
+        for entry in self.stream.entries(after, upto):
+            entry.apply_as_seen(state)
+            yield entry
+
+    def append(self, entry: Entry, state: State) -> None:
+        """Add an entry, unsaved, with the state that it leads to."""
+        self.stream.append(entry)
+        self._present = entry.number, state.copy()
+        if entry.number % MILESTONE == 0:
+            self.snapshots.take(entry.number, state)
+
+    def entry(self, number: int) -> Entry:
+        """An entry by a number that the user gave."""
+        if not 1 <= number <= self.head:
+            raise Refusal(f"There is no entry #{number}. The chronicle runs from #1 to #{self.head}.")
+        return self.stream.entry(number)

@@ -1,0 +1,174 @@
+"""Events in words, with the arithmetic of each ruling."""
+
+from collections.abc import Iterable
+
+from vitae_ledger.ledger.entries import by_character
+from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.ruling import Action, Namer
+from vitae_ledger.ledger.rules.state import ROTSCHRECK, Torpor
+from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
+
+_PURPOSES = {
+    "power": "",
+    "healing": " on healing",
+    "rest": " on rest",
+    "mending": " on mending",
+    "buff": "",
+    "awakening": " to wake",
+    "night": " at dusk",
+}
+_REMEDIES = {"rest": " by resting", "time": " with time", "downtime": " in downtime", "rising": " on rising"}
+_SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
+_RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "sleeps on"}
+_MOST_CLAUSES = 12
+_MOST_NAMES = 6
+
+
+def details(action: Action, events: Iterable[e.Event], name: Namer) -> list[str]:
+    """One line for each thing that happened, with those who shared it named together."""
+    alike: dict[str, list[str]] = {}
+    for who, group in by_character(events).items():
+        if text := told(group):
+            alike.setdefault(text, []).append(who)
+    lines = []
+    for text, characters in alike.items():
+        if characters == [e.TABLE] or tuple(characters) == action.subjects[:1] == action.subjects:
+            lines.append(text)
+        else:
+            more = len(characters) - _MOST_NAMES
+            names = ", ".join(map(name, characters[:_MOST_NAMES])) + (f" and {more} more" if more > 0 else "")
+            lines.append(f"{names}: {text}")
+    return lines
+
+
+def told(events: Iterable[e.Event]) -> str:
+    """One character's events."""
+    clauses = [clause for event in events if (clause := _clause(event))]
+    if len(clauses) > _MOST_CLAUSES:
+        half = _MOST_CLAUSES // 2
+        clauses = [*clauses[:half], f"({len(clauses) - 2 * half:,} more)", *clauses[-half:]]
+    return "; ".join(clauses)
+
+
+def _marks(track: Track) -> str:
+    return " and ".join(f"{track[severity]} {severity}" for severity in WORST_FIRST if track[severity])
+
+
+def _until(torpor: Torpor) -> str:
+    return f"may rise on {torpor.rises_on}" if torpor.rises_on else "sleeps until fed"
+
+
+def _blow(blow: e.DamageTaken) -> str:
+    if blow.source != "blow":
+        return f"takes {blow.dealt} {blow.severity}{_SOURCES.get(blow.source, '')}"
+    steps = [f"{blow.dealt} {blow.severity}", f"soaks {blow.soaked}" if blow.soaked else "no soak"]
+    if blow.halved:
+        steps.append(f"halved to {blow.landed + blow.prevented}")
+    if blow.prevented:
+        steps.append(f"heals {blow.prevented} as it lands")
+    if blow.prevented or (blow.soaked and not blow.halved):
+        steps.append(f"takes {blow.landed}")
+    if blow.marks.marked < blow.landed:
+        steps.append(f"leaves {_change(blow.marks)}")
+    return ", ".join(steps)
+
+
+def _change(marks: Track) -> str:
+    parts = [f"{marks[severity]:+} {severity}" for severity in WORST_FIRST if marks[severity]]
+    return " and ".join(parts) or "no new mark"
+
+
+def _roll(roll: e.Rolled) -> str:
+    faces = f" {' '.join(map(str, roll.dice))} at difficulty {roll.difficulty}" if roll.dice else ""
+    return f"{roll.purpose} roll{faces}: {'botch' if roll.botch else count(roll.successes, 'success', 'successes')}"
+
+
+def _adjustment(adjusted: e.Adjusted) -> str:
+    parts = [
+        adjusted.dead is False and "is alive",
+        adjusted.track is not None and f"has {_marks(adjusted.track) or 'no wounds'}",
+        adjusted.blood is not None and f"has {adjusted.blood} blood",
+        adjusted.willpower is not None and f"has {adjusted.willpower} Willpower",
+        adjusted.staked is not None and ("is staked" if adjusted.staked else "is not staked"),
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+def _trait(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (",".join(value) if isinstance(value, list) else "" if value is None else str(value)) or "none"
+
+
+def _clause(event: e.Event) -> str:
+    match event:
+        case e.DamageTaken():
+            return _blow(event)
+        case e.Rolled():
+            return _roll(event) if event.dice or event.purpose != "soak" else ""
+        case e.BloodSpent():
+            return f"spends {event.points} blood{_PURPOSES[event.purpose]}"
+        case e.BloodGained():
+            return f"gains {event.points} blood" if event.points else "is full, and takes nothing"
+        case e.BloodDrained():
+            return f"loses {event.points} blood"
+        case e.WillpowerSpent():
+            return f"spends {event.points} Willpower"
+        case e.WillpowerRegained():
+            return f"regains {event.points} Willpower"
+        case e.Healed():
+            return f"heals {_marks(event.marks)}{_REMEDIES.get(event.by, '')}"
+        case e.RestPaid():
+            return f"{event.levels} aggravated will close at dusk"
+        case e.MendPaid():
+            return f"has paid {event.paid} so far" if event.paid else ""
+        case e.Buffed():
+            return f"+{event.dots} {event.attribute.title()} for the scene"
+        case e.Staked():
+            return "is staked and paralyzed"
+        case e.Unstaked():
+            return "the stake comes out"
+        case e.TorporRescheduled():
+            return f"has slept since {event.torpor.since}, and {_until(event.torpor)}"
+        case e.TorporEntered():
+            return f"falls into torpor ({event.torpor.cause}), and {_until(event.torpor)}"
+        case e.AwakeningAttempted():
+            return _RESULTS[event.result]
+        case e.TorporEnded():
+            return "rises from torpor"
+        case e.FinalDeath():
+            return (
+                "meets Final Death" + {"ash": ", leaving ash", "corpse": ", leaving a corpse", None: ""}[event.remains]
+            )
+        case e.Died():
+            return "dies"
+        case e.BurnsChanged():
+            return f"burns cost {event.appearance_lost} Appearance" if event.appearance_lost else "the burns are gone"
+        case e.CourageCalled():
+            return f"roll Courage against Rötschreck at difficulty {event.difficulty}"
+        case e.ContactTested():
+            return "breaks contact" if event.broken else "cannot let go"
+        case e.NothingHappened():
+            return event.why
+        case e.CareChanged():
+            return "needs care again" if event.care == "none" else f"has {event.care} care"
+        case e.ConditionGained():
+            return "flees in Rötschreck" if event.condition == ROTSCHRECK else f"gains '{event.condition}'"
+        case e.ConditionCleared():
+            return f"loses '{event.condition}'"
+        case e.Adjusted():
+            return _adjustment(event)
+        case e.TraitsChanged():
+            return ", ".join(f"{key.replace('_', ' ')} {_trait(value)}" for key, value in event.changes.items())
+        case e.CharacterAdded():
+            traits = event.traits
+            generation = f", generation {traits.generation}" if traits.kind == "vampire" else ""
+            return f"{traits.kind}{generation}, {traits.path or 'Humanity'} {traits.humanity}"
+        case e.TimePassed():
+            return f"it is {'now' if event.nights else 'still'} the night of {event.date}"
+        case e.SessionOpened():
+            return f"this is game session {event.session}"
+        case e.ChronicleBegan():
+            return f"on the night of {event.date}, under rules based on {event.rules.extends}"
+    return ""

@@ -1,0 +1,216 @@
+"""Turning an action into the next entry, whether it adds to the story or changes the past."""
+
+import os
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.amendments import Amendments, Beat
+from vitae_ledger.ledger.entries import AMENDING, FORMAT, Correction, Entry, Revision, Status
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.history import History
+from vitae_ledger.ledger.limits import EntryNumber, Label, Text
+from vitae_ledger.ledger.reviews import Dispute, Redo, Review, Undo, Uphold
+from vitae_ledger.ledger.rewrite import Change, Rewrite
+from vitae_ledger.ledger.rules import declare
+from vitae_ledger.ledger.rules.dice import Thrower
+from vitae_ledger.ledger.rules.dusk import endangered
+from vitae_ledger.ledger.rules.roster import Add, Adjust
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.rules.table import Init
+from vitae_ledger.ledger.story import Story
+
+
+class Request(Struct, frozen=True):
+    """All that comes with an action: who records it, why, and where in the story."""
+
+    author: Label
+    note: Text = ""
+    reason: Text = ""
+    replace: EntryNumber | None = None
+    after: EntryNumber | None = None
+
+
+class Proposal(Struct):
+    """An entry that is ready to append, and what it would do."""
+
+    entry: Entry
+    before: State
+    after: State
+    names: dict[str, str]
+    changes: list[Change] = []
+    endangered: list[Character] = []
+    # The entries that leave the story or come back into it, with their new status.
+    moved: list[Beat] = []
+
+
+class Recorder:
+    def __init__(self, history: History, request: Request, thrower: Thrower) -> None:
+        self._history = history
+        self._request = request
+        self._thrower = thrower
+        self._number = history.head + 1
+
+    def begin(self, action: Init, opening: State) -> Proposal:
+        return self._propose(self._draft(opening, action), opening)
+
+    def propose(self, action: Action) -> Proposal:
+        request, history = self._request, self._history
+        back_dated = request.replace is not None or request.after is not None
+        if isinstance(action, Init):
+            raise Refusal("The chronicle has already begun.")
+        if request.replace is not None and request.after is not None:
+            raise BadInput("Give --replace or --after, not both.")
+        if back_dated and isinstance(action, Review):
+            raise BadInput(f"`{action.command}` cannot replace an entry or be put after one.")
+        if isinstance(action, Undo):
+            return self._undo(action)
+        if isinstance(action, Dispute | Uphold):
+            action = self._checked_review(action)
+        if isinstance(action, Adjust) and action.overrules is not None:
+            history.entry(action.overrules)
+        if back_dated:
+            return self._back_date(action)
+        state = history.present()
+        entry = self._draft(state, action)
+        return replace(self._propose(entry, state), endangered=endangered(state, entry.action, entry.events))
+
+    def _draft(self, state: State, action: Action, new_id: str = "") -> Entry:
+        action, events = declare(state, action, new_id or str(self._number), self._thrower)
+        stream, request = self._history.stream, self._request
+        return Entry(
+            format=FORMAT,
+            chronicle=stream.chronicle,
+            number=self._number,
+            previous=stream.seal,
+            nonce=os.urandom(4).hex(),
+            recorded_at=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            author=request.author,
+            action=action,
+            events=tuple(events),
+            note=request.note,
+            reason=request.reason,
+        )
+
+    def _propose(self, entry: Entry, before: State) -> Proposal:
+        after = before.copy()
+        entry.apply_as_seen(after)
+        return Proposal(entry, before, after, before.names() | after.names())
+
+    def _propose_correction(self, entry: Entry, rewrite: Rewrite, moved: list[Beat]) -> Proposal:
+        revisions = {beat.entry.number: Revision(beat.entry.number, beat.entry.place, beat.status) for beat in moved}
+        revisions |= {change.revision.entry: change.revision for change in rewrite.changes}
+        correction = Correction(tuple(revisions.values()), rewrite.present, rewrite.milestones)
+        proposal = self._propose(replace(entry, correction=correction), self._history.present())
+        gone = {who: character.name for who, character in proposal.after.gone.items() if character}
+        return replace(proposal, names=rewrite.names | gone | proposal.names, changes=rewrite.changes, moved=moved)
+
+    def _checked_review(self, action: Dispute | Uphold) -> Action:
+        target = self._history.entry(action.entry)
+        amendments = Amendments(self._history.stream, target.number, target.number, self._history.head)
+        _require_in_force(target, amendments)
+        if isinstance(action, Dispute) and not action.text.strip():
+            raise BadInput("Say what the dispute is about.")
+        if isinstance(action, Uphold) and not amendments.open_disputes(target.number):
+            raise Refusal(f"#{target.number} is not disputed. `log --disputed` lists the entries that are.")
+        return replace(action, concerns=target.action.subjects)
+
+    def _back_date(self, action: Action) -> Proposal:
+        replacing = self._request.replace is not None
+        anchor = self._history.entry(self._request.replace or self._request.after or 0)
+        story = Story(self._history, anchor.place[0])
+        moved, new_id = [], ""
+        if replacing:
+            if isinstance(anchor.action, Init | Review):
+                raise Refusal(f"#{anchor.number} is {anchor.action.command}, which cannot be replaced.")
+            _require_in_force(anchor, story.amendments)
+            moved = [replace(story.amendments.beat(anchor), status="replaced")]
+            versions = self._versions(anchor, story.amendments)
+            new_id = next((entry.action.id for entry in versions if isinstance(entry.action, Add)), "")
+        place = anchor.place if replacing else (*anchor.place, self._number)
+        rewrite = Rewrite(story, place)
+        entry = replace(
+            self._draft(rewrite.state, action, new_id),
+            put_at=place,
+            replaces=anchor.number if replacing else 0,
+            after=0 if replacing else anchor.number,
+        )
+        rewrite.run(entry.events)
+        proposal = self._propose_correction(entry, rewrite, moved)
+        return replace(proposal, endangered=endangered(rewrite.state, entry.action, entry.events))
+
+    def _undo(self, action: Undo) -> Proposal:
+        history = self._history
+        target = self._history.entry(action.entry) if action.entry is not None else self._newest_for(action)
+        if target.number == 1:
+            raise Refusal("The start of the chronicle cannot be undone.")
+        # Undoing an undo reaches through to the entry at the end of the chain.
+        chain = [target]
+        while isinstance(link := chain[-1].action, Undo):
+            chain.append(history.entry(link.entry or 0))
+        root = chain[-1]
+        story = Story(history, root.place[0])
+        amendments = story.amendments
+        _require_in_force(target, amendments)
+
+        statuses = _statuses_after_undoing(chain, amendments)
+        versions = self._versions(root, amendments)
+        remaining = [e for e in versions if statuses.get(e.number, amendments.status(e.number)) != "undone"]
+        statuses |= {entry.number: "replaced" for entry in remaining[:-1]}
+        holder = amendments.beat(remaining[-1]) if remaining else None
+        rewrite = Rewrite(story, root.place)
+        if holder is not None and holder.status in ("undone", "replaced"):
+            statuses[holder.entry.number] = "stands"
+            rewrite.run(holder)
+        elif holder is not None:
+            statuses[holder.entry.number] = holder.status
+        elif amendments.status(root.number) != "undone":
+            rewrite.run(())
+
+        moved = [
+            replace(amendments.beat(entry), status=statuses[entry.number])
+            for entry in (*chain[:-1], *versions)
+            if entry.number in statuses and statuses[entry.number] != amendments.status(entry.number)
+        ]
+        action = replace(action, entry=target.number, concerns=target.action.subjects)
+        if isinstance(action, Redo):
+            action = replace(action, restores=root.number)
+        return self._propose_correction(self._draft(history.present(), action), rewrite, moved)
+
+    def _newest_for(self, action: Undo) -> Entry:
+        """What a bare undo or a redo takes."""
+        stream, redoing = self._history.stream, isinstance(action, Redo)
+        statuses: dict[int, Status] = {}
+        for entry in stream.newest_first([AMENDING] if redoing else []):
+            if statuses.get(entry.number, "stands") == "stands" and entry.number > 1:
+                if not isinstance(entry.action, Undo):
+                    if not redoing:
+                        return entry
+                elif redoing and not isinstance(stream.entry(entry.action.entry or 0).action, Undo):
+                    return entry
+            for revision in entry.correction.revisions if entry.correction else ():
+                statuses.setdefault(revision.entry, revision.status)
+        raise Refusal(f"There is nothing to {action.command}.")
+
+    def _versions(self, entry: Entry, amendments: Amendments) -> list[Entry]:
+        """The first entry in this one's place, and all its replacements, oldest first."""
+        replacements = [e for e in amendments.entries.values() if e.replaces and e.place == entry.place]
+        return [self._history.entry(entry.place[-1]), *replacements]
+
+
+def _require_in_force(entry: Entry, amendments: Amendments) -> None:
+    status = amendments.status(entry.number)
+    if status in ("undone", "replaced"):
+        raise Refusal(f"#{entry.number} has been {status}. `show {entry.number}` tells by which entry.")
+
+
+def _statuses_after_undoing(chain: list[Entry], amendments: Amendments) -> dict[int, Status]:
+    """An entry is undone for as long as any undo of it is in force."""
+    statuses: dict[int, Status] = {chain[0].number: "undone"}
+    for entry in chain[1:]:
+        undos = [e.number for e in amendments.reviews[entry.number] if isinstance(e.action, Undo)]
+        undone = any(statuses.get(undo, amendments.status(undo)) == "stands" for undo in undos)
+        statuses[entry.number] = "undone" if undone else "stands"
+    return statuses

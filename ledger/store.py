@@ -1,0 +1,115 @@
+"""The event store: sealed rows in, sealed rows out, on the eventsourcing library."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, cast
+
+from eventsourcing.application import Application
+from eventsourcing.domain import DomainEventProtocol
+from eventsourcing.persistence import (
+    EventStore,
+    InfrastructureFactory,
+    IntegrityError,
+    JSONTranscoder,
+    Mapper,
+    StoredEvent,
+)
+from eventsourcing.utils import Environment, EnvType
+
+from vitae_ledger.ledger.database import Database
+from vitae_ledger.ledger.errors import Conflict
+
+Row = StoredEvent
+
+
+class _SealedMapper(Mapper[str]):
+    """The bytes that were hashed are the bytes that are stored, and no topic is ever imported."""
+
+    def to_stored_event(self, domain_event: DomainEventProtocol[str]) -> Row:
+        return cast(Row, domain_event)
+
+    def to_domain_event(self, stored_event: Row) -> DomainEventProtocol[str]:
+        return cast(DomainEventProtocol[str], stored_event)
+
+
+class Store(Application[str]):
+    name = "stored"
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        with database.errors():
+            super().__init__()
+        self._snapshots = cast(EventStore[str], self.snapshots)
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        # Without the process environment, which would beat these.
+        return Environment(name, {"CREATE_TABLE": "n", "IS_SNAPSHOTTING_ENABLED": "y", "ORIGINATOR_ID_TYPE": "text"})
+
+    def construct_factory(self, env: Environment) -> InfrastructureFactory:
+        return self.database.factory(env)
+
+    def construct_mapper(self) -> Mapper[str]:
+        return _SealedMapper(JSONTranscoder())
+
+    def append(self, rows: Sequence[Row]) -> None:
+        """All of the rows or none. Raises `Conflict` if someone else took one of their numbers."""
+        with self.database.errors():
+            try:
+                self.save(*cast(Sequence[DomainEventProtocol[str]], rows))
+            except IntegrityError:
+                # A retry after a lost acknowledgement collides with its own first try.
+                last, number = rows[-1], rows[-1].originator_version
+                if list(self.read(str(last.originator_id), number - 1, number)) != [last]:
+                    raise Conflict from None
+
+    def append_streamed(self, rows: Iterable[Row]) -> None:
+        """As `append`, for more rows than fit in memory."""
+        values = ((row.originator_id, row.originator_version, row.topic, row.state) for row in rows)
+        insert = "INSERT INTO stored_events (originator_id, originator_version, topic, state) VALUES (?, ?, ?, ?)"
+        with self.database.errors():
+            try:
+                with self._transaction(commit=True) as cursor:
+                    while batch := list(islice(values, 1000)):
+                        cursor.executemany(self._sql(insert), batch)
+            except IntegrityError:
+                raise Conflict from None
+
+    def read(self, stream: str, after: int = 0, upto: int | None = None) -> Sequence[Row]:
+        with self.database.errors():
+            return self.recorder.select_events(stream, gt=after, lte=upto)
+
+    def newest(self, stream: str) -> Row | None:
+        with self.database.errors():
+            return next(iter(self.recorder.select_events(stream, desc=True, limit=1)), None)
+
+    def read_topics(self, stream: str, topics: Sequence[str], after: int, upto: int) -> list[tuple[int, bytes]]:
+        """By number. The library filters by topic only across all streams, by another numbering."""
+        query = (
+            "SELECT originator_version, state FROM stored_events WHERE originator_id = ? "
+            f"AND topic IN ({', '.join('?' * len(topics))}) AND originator_version > ? AND originator_version <= ?"
+        )
+        with self.database.errors(), self._transaction(commit=False) as cursor:
+            cursor.execute(self._sql(query), (stream, *topics, after, upto))
+            return sorted((row["originator_version"], row["state"]) for row in cursor.fetchall())
+
+    def newest_snapshot(self, stream: str, upto: int) -> Row | None:
+        with self.database.errors():
+            return next(iter(self._snapshots.recorder.select_events(stream, lte=upto, desc=True, limit=1)), None)
+
+    def put_snapshots(self, rows: Sequence[Row]) -> None:
+        with self.database.errors():
+            self._snapshots.put(cast(Sequence[DomainEventProtocol[str]], rows))
+
+    def drop_snapshots(self, stream: str, first: int, last: int) -> None:
+        query = "DELETE FROM stored_snapshots WHERE originator_id = ? AND originator_version BETWEEN ? AND ?"
+        with self.database.errors(), self._transaction(commit=True) as cursor:
+            cursor.execute(self._sql(query), (stream, first, last))
+
+    @contextmanager
+    def _transaction(self, *, commit: bool) -> Iterator[Any]:
+        with cast(Any, self.factory).datastore.transaction(commit=commit) as cursor:
+            yield cursor
+
+    def _sql(self, query: str) -> str:
+        return query.replace("?", self.database.placeholder)

@@ -1,0 +1,66 @@
+"""The chronicle as corrected: the entries that hold their places, in story order. It decides nothing."""
+
+from collections.abc import Collection, Iterator
+
+from vitae_ledger.ledger.amendments import Amendments, Beat
+from vitae_ledger.ledger.entries import MILESTONE, SHARED, Place, milestone_before
+from vitae_ledger.ledger.history import History
+from vitae_ledger.ledger.rules.state import State
+
+
+def just_after(place: Place) -> Place:
+    """A point past this place, and before anything that was put after it."""
+    return (*place, 0)
+
+
+class Story:
+    """The stretch from the milestone before entry `first` to entry `last`, as corrected up to `head`."""
+
+    def __init__(self, history: History, first: int, last: int | None = None, head: int | None = None) -> None:
+        self.history = history
+        self.head = history.head if head is None else head
+        self.start = milestone_before(first)
+        self.last = self.head if last is None else min(last, self.head)
+        self.amendments = Amendments(history.stream, self.start, self.last, self.head)
+
+    def state_at(self, milestone: int) -> State:
+        state = self.history.seen_at(milestone)
+        for checkpoint in self.amendments.checkpoints.get(milestone, ()):
+            checkpoint.apply(state)
+        return state
+
+    def page(self, milestone: int, subjects: Collection[str] | None = None) -> list[Beat]:
+        """From one milestone to the next. With `subjects`, other characters' own entries may be left out."""
+        stream, amendments = self.history.stream, self.amendments
+        stop = min(milestone + MILESTONE, self.last)
+        if subjects is None:
+            entries = [e for e in stream.entries(milestone, stop) if e.number not in amendments.entries]
+        else:
+            entries = list(stream.on_topics([SHARED, *subjects], milestone, stop))
+        if amending := amendments.by_milestone.get(milestone):
+            entries += (entry for entry in amending if entry.place[0] <= stop)
+            entries.sort(key=lambda entry: entry.place)
+        return [beat for beat in map(amendments.beat, entries) if beat.status in ("stands", "void")]
+
+    def walk(self, state: State, before: Place | None = None, since: Place = ()) -> Iterator[Beat]:
+        """Yields each beat once it has been applied to `state`, which starts as the story did at `since`."""
+        for milestone in range(self.start, self.last, MILESTONE):
+            for beat in self.page(milestone):
+                if before is not None and beat.entry.place >= before:
+                    return
+                if beat.entry.place >= since:
+                    for event in beat.happened:
+                        event.apply(state)
+                    yield beat
+
+    def state_before(self, point: Place) -> State:
+        state = self.state_at(self.start)
+        for _ in self.walk(state, point):
+            pass
+        return state
+
+
+def state_before(history: History, point: Place, head: int | None = None, *, with_retired: bool = False) -> State:
+    """Snapshots leave out the retired, so finding them takes a walk from the start."""
+    first = 1 if with_retired else min(point[0], head or history.head)
+    return Story(history, first, point[0], head).state_before(point)

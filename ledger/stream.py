@@ -1,0 +1,83 @@
+"""One chronicle's entries: those in the store, then those that are waiting to be saved."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from vitae_ledger.ledger.entries import Entry, hash_of, read_entry, seal, unseal
+from vitae_ledger.ledger.errors import DamagedEntry
+from vitae_ledger.ledger.store import Row, Store
+
+# Each read is a short transaction of its own, so that no reader keeps a writer waiting.
+_PAGE = 2_000
+
+
+class Stream:
+    """Reads stop at `head`, so they agree with each other whatever other writers do."""
+
+    def __init__(self, chronicle: str, store: Store | None) -> None:
+        self.chronicle = chronicle
+        self.store = store
+        self.saved = 0
+        self._saved_seal = ""
+        self.unsaved: list[Row] = []
+
+    @property
+    def head(self) -> int:
+        return self.saved + len(self.unsaved)
+
+    @property
+    def seal(self) -> str:
+        return hash_of(self.unsaved[-1].state) if self.unsaved else self._saved_seal
+
+    def refresh(self) -> None:
+        """Drop what is unsaved, and see what others have recorded."""
+        self.unsaved = []
+        if self.store and (newest := self.store.newest(self.chronicle)):
+            # A damaged newest entry is reported by whoever reads it.
+            seal = hash_of(newest.state) if unseal(newest.state) else ""
+            self.saved, self._saved_seal = newest.originator_version, seal
+
+    def append(self, entry: Entry) -> None:
+        self.unsaved.append(Row(self.chronicle, entry.number, entry.topic, seal(msgspec.json.encode(entry))))
+
+    def mark_saved(self, store: Store) -> None:
+        self.store, self.saved, self._saved_seal, self.unsaved = store, self.head, self.seal, []
+
+    def rows(self, after: int, upto: int) -> Iterator[Row]:
+        for start in range(after, min(upto, self.saved), _PAGE):
+            stop = min(start + _PAGE, upto, self.saved)
+            rows = self.store.read(self.chronicle, start, stop) if self.store else []
+            if len(rows) == stop - start:
+                yield from rows
+                continue
+            for number, row in zip(range(start + 1, stop + 1), [*rows, None], strict=False):
+                if row is None or row.originator_version != number:
+                    raise DamagedEntry(number, "it is missing")
+                yield row
+        yield from self._unsaved(after, upto)
+
+    def entries(self, after: int, upto: int) -> Iterator[Entry]:
+        return (read_entry(row.state, row.originator_version) for row in self.rows(after, upto))
+
+    def entry(self, number: int) -> Entry:
+        return next(self.entries(number - 1, number))
+
+    def on_topics(self, topics: Sequence[str], after: int, upto: int) -> Iterator[Entry]:
+        for start in range(after, min(upto, self.saved), 10 * _PAGE):
+            stop = min(start + 10 * _PAGE, upto, self.saved)
+            for number, state in self.store.read_topics(self.chronicle, topics, start, stop) if self.store else ():
+                yield read_entry(state, number)
+        for row in self._unsaved(after, upto):
+            if row.topic in topics:
+                yield read_entry(row.state, row.originator_version)
+
+    def newest_first(self, topics: Sequence[str] = ()) -> Iterator[Entry]:
+        upto, step = self.head, 4
+        while upto:
+            after = max(0, upto - step)
+            yield from reversed([*(self.on_topics(topics, after, upto) if topics else self.entries(after, upto))])
+            upto, step = after, min(step * 4, _PAGE)
+
+    def _unsaved(self, after: int, upto: int) -> list[Row]:
+        return self.unsaved[max(0, after - self.saved) : max(0, upto - self.saved)]
