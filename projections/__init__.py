@@ -1,0 +1,1 @@
+"""Read models, all disposable. Only tables, projector and queries import SQLAlchemy."""

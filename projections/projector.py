@@ -1,0 +1,140 @@
+"""Keeping the projections level with the entries: catching up, rebuilding and comparing."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import zip_longest
+
+from sqlalchemy import Connection, select
+
+from vitae_ledger.ledger.entries import MILESTONE
+from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
+from vitae_ledger.ledger.history import History, Progress
+from vitae_ledger.projections import tables
+from vitae_ledger.projections.engines import Tables, copy_chronicle, damaged, rows_of
+from vitae_ledger.projections.page import Page
+
+_PAGE = 20 * MILESTONE
+
+
+class Projector:
+    def __init__(self, history: History, progress: Progress) -> None:
+        self._history = history
+        self._chronicle = history.stream.chronicle
+        self._progress = progress
+        self._stored: Tables | None = None
+        # For entries that the stored tables cannot take: unsaved ones, or any where the ledger is unwritable.
+        self._scratch: Tables | None = None
+
+    def close(self) -> None:
+        self.drop_scratch()
+        if self._stored:
+            self._stored.close()
+            self._stored = None
+
+    def drop_scratch(self) -> None:
+        if self._scratch:
+            self._scratch.close()
+            self._scratch = None
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Tables that hold every entry up to the head. A read that is up to date writes nothing."""
+        with self.caught_up().reading() as connection:
+            yield connection
+
+    def caught_up(self) -> Tables:
+        stored = self._stored_tables()
+        if stored and not self._scratch and not self._history.stream.unsaved:
+            try:
+                self._catch_up(stored)
+            except DamagedEntry:
+                raise
+            except StorageError:
+                pass
+            else:
+                return stored
+        if self._scratch is None:
+            self._scratch = self._copy_of_stored()
+        self._catch_up(self._scratch)
+        return self._scratch
+
+    def rebuild(self) -> None:
+        """Built aside and swapped in whole, so that a rebuild that fails takes nothing away."""
+        self.drop_scratch()
+        with closing(Tables()) as fresh:
+            self._catch_up(fresh, mend_snapshots=True)
+            self._history.snapshots.save()
+            if stored := self._stored_tables():
+                with fresh.reading() as source, stored.writing() as target:
+                    tables.metadata.create_all(target)
+                    copy_chronicle(source, target, self._chronicle)
+
+    def verify(self) -> None:
+        try:
+            kept = self._copy_of_stored()
+        except StorageError as fault:
+            raise Refusal(str(fault)) from None
+        with closing(kept), closing(Tables()) as fresh:
+            try:
+                self._catch_up(kept)
+            except StorageError:
+                raise Refusal(str(damaged())) from None
+            self._catch_up(fresh)
+            with kept.reading() as ours, fresh.reading() as right:
+                for table in tables.metadata.sorted_tables:
+                    pairs = zip_longest(rows_of(ours, table, self._chronicle), rows_of(right, table, self._chronicle))
+                    for wrong in (should_be or row for row, should_be in pairs if row != should_be):
+                        where = f" at entry #{wrong[1]}" if table.columns[1].name == "entry" else ""
+                        raise Refusal(
+                            f"The projection {table.name} differs from the entries{where}. `rebuild` mends it."
+                        )
+
+    def _stored_tables(self) -> Tables | None:
+        store = self._history.stream.store
+        if store and self._stored is None:
+            self._stored = Tables(store.database)
+        return self._stored
+
+    def _copy_of_stored(self) -> Tables:
+        scratch, stream = Tables(), self._history.stream
+        if stored := self._stored_tables():
+            with stored.reading() as source, scratch.writing() as target:
+                # Tables that another writer has moved on are no base for our unsaved entries.
+                if not stream.unsaved or self._position(source) <= stream.saved:
+                    copy_chronicle(source, target, self._chronicle)
+        return scratch
+
+    def _position(self, connection: Connection) -> int:
+        positions = tables.positions
+        position = connection.scalar(select(positions.c.position).where(positions.c.chronicle == self._chronicle))
+        if position is not None and not (isinstance(position, int) and position > 0):
+            raise damaged()
+        return position or 0
+
+    def _catch_up(self, target: Tables, *, mend_snapshots: bool = False) -> None:
+        history = self._history
+        with target.reading() as connection:
+            position = self._position(connection)
+        state = None
+        while position < history.head:
+            state = state or (history.seen_at(position) if position else history.opening())
+            page, stop = Page(self._chronicle, state), min(position + _PAGE, history.head)
+            for entry in history.walk(state, position, stop):
+                page.add(entry)
+                if mend_snapshots and entry.number % MILESTONE == 0:
+                    history.snapshots.mend(entry.number, state)
+            with target.writing() as connection:
+                # Another process may have got there first. Then carry on from where it left off.
+                if (found := self._position(connection)) == position:
+                    page.write(connection)
+                    position = stop
+                else:
+                    position, state = found, None
+            self._progress("Projecting", position, history.head)
+        if position > history.head:
+            history.refresh()
+            if position > history.head:
+                raise StorageError(
+                    f"The projections have seen entry #{position}, but the entries end at #{history.head}. "
+                    "Use a backup if entries were lost; otherwise `rebuild` mends it."
+                )

@@ -1,0 +1,169 @@
+"""What a reader gets back. Their fields are the keys of the JSON output."""
+
+import datetime
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from vitae_ledger.ledger.entries import Status as EntryStatus
+from vitae_ledger.ledger.rules.dice import odds
+from vitae_ledger.ledger.rules.events import AwakeningAttempted, AwakeningResult, Event
+from vitae_ledger.ledger.rules.living import bleeding
+from vitae_ledger.ledger.rules.settings import Care, Kind
+from vitae_ledger.ledger.rules.state import Character, State, TorporCause, arrival_order
+from vitae_ledger.ledger.rules.torpor import obstacles
+
+
+class TorporView(Struct, frozen=True):
+    cause: TorporCause
+    since: datetime.date
+    rises_on: datetime.date | None
+    nights_left: int | None
+    obstacles: list[str]
+    dice: int
+    difficulty: int
+    odds: float
+
+
+class CharacterView(Struct, frozen=True):
+    id: str
+    name: str
+    kind: Kind
+    track: str
+    level: str
+    penalty: int | None
+    movement: str
+    state: Literal["active", "incapacitated", "torpor", "dead"]
+    staked: bool
+    blood: int
+    max_blood: int
+    per_turn: int
+    willpower: int
+    max_willpower: int
+    appearance: int
+    humanity: int
+    path: str
+    generation: int
+    stamina: int
+    fortitude: int
+    strength: int
+    courage: int
+    armor: int
+    embraced: int | None
+    player: str
+    npc: bool
+    secret: bool
+    retired: bool
+    conditions: list[str]
+    buffs: dict[str, int]
+    resting: int
+    mend_paid: int
+    care: Care
+    bleeding: bool
+    torpor: TorporView | None
+
+
+class Status(Struct, frozen=True):
+    title: str
+    date: datetime.date
+    session: int
+    turn: int
+    characters: list[CharacterView]
+
+
+class Attempt(Struct, frozen=True):
+    entry: int
+    id: str
+    name: str
+    date: datetime.date
+    dice: list[int]
+    successes: int
+    outcome: AwakeningResult
+
+
+class LogEntry(Struct, frozen=True):
+    entry: int
+    command: str
+    author: str
+    date: datetime.date
+    session: int
+    recorded_at: str
+    status: EntryStatus
+    disputed: bool
+    headline: str
+    details: list[str]
+    note: str
+    reason: str
+    # What it did to other entries, and they to it.
+    remarks: list[str]
+    events: list[Event]
+
+
+def character_view(character: Character, state: State) -> CharacterView:
+    """`state` gives the night and the rules."""
+    traits, rules = character.traits, state.rules
+    pool = character.blood_pool(rules)
+    awake: Literal["active", "incapacitated"] = "incapacitated" if character.incapacitated else "active"
+    return CharacterView(
+        id=character.id,
+        name=traits.name,
+        kind=traits.kind,
+        track=character.track.drawn(character.boxes),
+        level=character.level or "unhurt",
+        penalty=character.penalty(rules),
+        movement=rules.levels[character.level].movement if character.level else "free",
+        state="dead" if character.dead else "torpor" if character.torpor else awake,
+        staked=character.staked,
+        blood=character.blood,
+        max_blood=pool.pool,
+        per_turn=pool.per_turn,
+        willpower=character.willpower,
+        max_willpower=traits.willpower,
+        appearance=max(0, traits.appearance - character.burns),
+        humanity=traits.humanity,
+        path=traits.path,
+        generation=traits.generation,
+        stamina=traits.stamina,
+        fortitude=traits.fortitude,
+        strength=traits.strength,
+        courage=traits.courage,
+        armor=traits.armor,
+        embraced=traits.embraced,
+        player=traits.player,
+        npc=traits.npc,
+        secret=traits.secret,
+        retired=character.retired,
+        conditions=list(character.conditions),
+        buffs=dict(character.buffs),
+        resting=character.resting,
+        mend_paid=character.mend_paid,
+        care=character.care,
+        bleeding=bleeding(rules, character),
+        torpor=_torpor_view(character, state),
+    )
+
+
+def character_views(characters: Iterable[Character], state: State) -> list[CharacterView]:
+    return [character_view(c, state) for c in sorted(characters, key=lambda c: arrival_order(c.id))]
+
+
+def _torpor_view(character: Character, state: State) -> TorporView | None:
+    torpor, tonight = character.torpor, state.clock.date
+    if torpor is None:
+        return None
+    dice, difficulty = character.traits.humanity, state.rules.difficulty.awakening
+    return TorporView(
+        cause=torpor.cause,
+        since=torpor.since,
+        rises_on=torpor.rises_on,
+        nights_left=None if torpor.rises_on is None else max(0, (torpor.rises_on - tonight).days),
+        obstacles=obstacles(character, tonight),
+        dice=dice,
+        difficulty=difficulty,
+        odds=odds(dice, difficulty),
+    )
+
+
+def attempt_view(entry: int, event: AwakeningAttempted, name: str) -> Attempt:
+    return Attempt(entry, event.who, name, event.date, list(event.dice), event.successes, event.result)

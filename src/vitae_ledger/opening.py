@@ -1,0 +1,143 @@
+"""A ledger: the file or database that holds chronicles."""
+
+import datetime
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
+from typing import BinaryIO, Self, TypeVar
+
+from vitae_ledger.chronicle import Chronicle, login_name
+from vitae_ledger.ledger import directory, names
+from vitae_ledger.ledger.errors import BadInput, Conflict, Refusal, StorageError
+from vitae_ledger.ledger.history import Progress, no_progress
+from vitae_ledger.ledger.limits import checked
+from vitae_ledger.ledger.recorder import Request
+from vitae_ledger.ledger.rules.overrides import overridden, preset
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import Clock, State
+from vitae_ledger.ledger.rules.table import Init
+from vitae_ledger.outcome import Outcome
+from vitae_ledger.storage import Storage, locate
+
+DEFAULT_LEDGER = "chronicle.vitae"
+T = TypeVar("T")
+
+
+class Ledger:
+    """An SQLite file or a postgresql:// URL. Only `begin` and `restore` create one.
+
+    Use it from one thread at a time. Any number of processes may have the same ledger open.
+    """
+
+    def __init__(self, location: str | os.PathLike[str] = DEFAULT_LEDGER, *, progress: Progress = no_progress) -> None:
+        self._storage = Storage(locate(location))
+        self._progress = progress
+        self._chronicles: dict[str, Chronicle] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __str__(self) -> str:
+        return str(self._storage.database)
+
+    def close(self) -> None:
+        for chronicle in self._chronicles.values():
+            chronicle._close()
+        self._storage.close()
+
+    @property
+    def titles(self) -> list[str]:
+        self._storage.refresh()
+        return list(self._storage.titles.values())
+
+    def chronicle(self, title: str | None = None) -> Chronicle:
+        """The chronicle of that name. A ledger's only chronicle needs none."""
+        self._storage.refresh()
+        titles = self._storage.titles
+        if not titles:
+            raise StorageError(
+                f"There is no chronicle at {self}. Start one with `vitae init TITLE`, try `vitae demo`, "
+                "or point to your ledger with --ledger."
+            )
+        if title is not None:
+            return self._open(names.find(title, titles, "chronicle"))
+        if len(titles) > 1:
+            raise BadInput(
+                f"This ledger holds several chronicles. With --chronicle, choose {names.either(titles.values())}."
+            )
+        return self._open(next(iter(titles)))
+
+    def _open(self, chronicle_id: str) -> Chronicle:
+        if chronicle_id not in self._chronicles:
+            title = self._storage.titles[chronicle_id]
+            self._chronicles[chronicle_id] = Chronicle(self._storage, chronicle_id, title, self._progress)
+        return self._chronicles[chronicle_id]
+
+    def begin(
+        self,
+        title: str,
+        *,
+        date: datetime.date | None = None,
+        rules: Rules | str = "v20",
+        author: str | None = None,
+        note: str = "",
+        reason: str = "",
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Start a chronicle: today and under v20, by default."""
+        title = checked(Init(title), Init).title.strip()
+        request = checked(Request(login_name() if author is None else author, note, reason), Request)
+        resolved = preset(rules) if isinstance(rules, str) else overridden(rules, {})
+        opening = State(Clock(checked(date or datetime.date.today(), datetime.date)), resolved)
+
+        def attempt() -> Outcome:
+            storage, chronicle_id = self._storage, os.urandom(8).hex()
+            directory.listing(storage.titles, chronicle_id, title)
+            outcome = Chronicle(storage, chronicle_id, title, self._progress)._begin(opening, request, dry_run=dry_run)
+            if not dry_run:
+                storage.list_chronicle(chronicle_id, title)
+            return outcome
+
+        return self.atomically(attempt)
+
+    def atomically(self, work: Callable[[], T]) -> T:
+        """Save all that `work` records at once, or none of it if it raises.
+
+        Reads inside it see its entries. It runs again if another writer comes between.
+        """
+        return self._storage.atomically(work)
+
+    def restore(self, file: BinaryIO) -> Chronicle:
+        """Bring an export into a ledger that does not hold it. The file must be seekable."""
+        from vitae_ledger.ledger.archive import Export
+
+        storage, export = self._storage, Export(file)
+        if storage.in_transaction:
+            raise Refusal("A restore cannot be part of a larger transaction.")
+        storage.refresh()
+        # The whole file is checked before anything is created, or any other writer is kept waiting.
+        for _ in export.rows("Checking the export", self._progress):
+            pass
+        while True:
+            storage.refresh()
+            listing = directory.listing(storage.titles, export.header.chronicle, export.title)
+            try:
+                with storage.writing() as store:
+                    store.append_streamed(chain([listing], export.rows("Restoring", self._progress)))
+            except Conflict:
+                known = storage.titles
+                storage.refresh()
+                if storage.titles == known:
+                    raise
+            else:
+                break
+        storage.refresh()
+        chronicle = self._open(export.header.chronicle)
+        # The entries are in. Whatever is left undone here, the first read does.
+        with suppress(StorageError):
+            chronicle.rebuild()
+        return chronicle

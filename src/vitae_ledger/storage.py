@@ -1,0 +1,128 @@
+"""One ledger, open: finding or creating it, migrating it, and saving to it all or nothing."""
+
+import os
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from vitae_ledger import migrations
+from vitae_ledger.ledger import directory
+from vitae_ledger.ledger.database import LOCK_TIMEOUT_SECONDS, Database
+from vitae_ledger.ledger.errors import BadInput, Conflict, StorageError
+from vitae_ledger.ledger.history import History
+from vitae_ledger.ledger.sqlite import SQLiteFile
+from vitae_ledger.ledger.store import Row, Store
+
+T = TypeVar("T")
+
+
+def locate(location: str | os.PathLike[str]) -> Database:
+    text = os.fspath(location)
+    scheme, is_url, rest = text.partition("://")
+    if not text or "\0" in text:
+        raise BadInput("The ledger's path is empty, or holds a NUL.")
+    if not is_url:
+        return SQLiteFile(Path(os.path.expanduser(text)))  # noqa: PTH111 - pathlib raises on an unknown ~name.
+    if scheme.lower() not in ("postgresql", "postgres"):
+        raise BadInput("A ledger is the path of a file, or a postgresql:// URL.")
+    try:
+        from vitae_ledger.ledger.postgres import PostgresDatabase
+    except ImportError:
+        raise StorageError(
+            "PostgreSQL needs the postgres extra. In Vitae's folder, run: pip install '.[postgres]'"
+        ) from None
+    return PostgresDatabase(f"postgresql://{rest}")
+
+
+class Storage:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.store: Store | None = None
+        self.titles: dict[str, str] = {}
+        self.in_transaction = False
+        self._histories: dict[str, History] = {}
+        self._unsaved_listings: list[Row] = []
+        # Called as each transaction ends, to drop what was built on its unsaved entries.
+        self.on_discard: list[Callable[[], None]] = []
+
+    def close(self) -> None:
+        if self.store:
+            self.store.close()
+
+    def refresh(self) -> None:
+        """See what others have recorded. Inside a transaction, the view holds still."""
+        if self.in_transaction:
+            return
+        self._unsaved_listings = []
+        if self.store is None and (version := self.database.schema_version()):
+            self._migrate(version)
+            self.store = Store(self.database)
+        self.titles = directory.read_titles(self.store) if self.store else {}
+        self._histories = {key: history for key, history in self._histories.items() if key in self.titles}
+        for history in self._histories.values():
+            history.refresh()
+
+    def _migrate(self, version: str) -> None:
+        if version not in migrations.REVISIONS:
+            raise StorageError(f"{self.database} was written by a newer release (schema {version}). Upgrade Vitae.")
+        if version != migrations.REVISIONS[-1]:
+            self.database.back_up(f"schema-{version}")
+            migrations.upgrade(self.database)
+
+    def history(self, chronicle: str) -> History:
+        if chronicle not in self._histories:
+            self._histories[chronicle] = History(chronicle, self.store)
+        return self._histories[chronicle]
+
+    def list_chronicle(self, chronicle: str, title: str) -> None:
+        self._unsaved_listings.append(directory.listing(self.titles, chronicle, title))
+        self.titles[chronicle] = title
+
+    def atomically(self, work: Callable[[], T]) -> T:
+        """Run `work`, then save all that it recorded at once. If another writer came between, run it again."""
+        if self.in_transaction:
+            return work()
+        deadline, tries = time.monotonic() + LOCK_TIMEOUT_SECONDS, 0
+        while True:
+            self.refresh()
+            self.in_transaction = True
+            try:
+                result = work()
+                self._save()
+            except Conflict:
+                if time.monotonic() > deadline:
+                    raise
+            else:
+                return result
+            finally:
+                self.in_transaction = False
+                for discard in self.on_discard:
+                    discard()
+            tries += 1
+            time.sleep(random.uniform(0, min(0.2, 0.005 * tries)))
+
+    def _save(self) -> None:
+        histories = [history for history in self._histories.values() if history.stream.unsaved]
+        if not histories:
+            return
+        with self.writing() as store:
+            store.append([*self._unsaved_listings, *(row for history in histories for row in history.stream.unsaved)])
+        self._unsaved_listings = []
+        for history in histories:
+            history.stream.mark_saved(self.store or store)
+            history.snapshots.save()
+
+    @contextmanager
+    def writing(self) -> Iterator[Store]:
+        """The store, in a ledger that is created if need be, and that appears only if all goes well."""
+        if self.store:
+            yield self.store
+            return
+        with self.database.creating() as draft:
+            migrations.upgrade(draft)
+            with closing(Store(draft)) as store:
+                yield store
+        self.store = Store(self.database)
