@@ -1,0 +1,93 @@
+"""The log and a replay, as files to share. Users' text stays text in each format."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from vitae_ledger import CharacterView, LogEntry
+from vitae_ledger.cli import drawing, journal
+from vitae_ledger.cli.text import plain
+from vitae_ledger.projections.replay import Replay
+
+_COLUMNS = (
+    *("entry", "date", "session", "recorded_at", "author", "command", "status", "disputed"),
+    *("headline", "details", "note", "reason", "remarks"),
+)
+# A formula can also follow a separator, for a spreadsheet that splits on another one than ours.
+_FORMULA = re.compile(r"(^\s*|;\s*)(?=[=+\-@\uff1d\uff0b\uff0d\uff20])")
+_MARKUP = re.compile(r"[\\`*_\[\]~|$@]|^[#+=-]|(?<=^\d)[.)]|:(?=//)|(?<=www)\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def _cell(value: object) -> str:
+    text = " | ".join(value) if isinstance(value, list) else str(value)
+    return str(value).lower() if isinstance(value, bool) else _FORMULA.sub(r"\1'", plain(text))
+
+
+def log_csv(entries: Iterable[LogEntry]) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(_COLUMNS)
+    writer.writerows([_cell(getattr(entry, column)) for column in _COLUMNS] for entry in entries)
+    return output.getvalue()
+
+
+def _markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", plain(text).strip()).translate(_ENTITIES)
+
+
+def _item(entry: LogEntry) -> list[str]:
+    headline = _markdown(entry.headline)
+    lines = [f"- **#{entry.entry}** {headline if entry.status == 'stands' else f'~~{headline}~~'}"]
+    lines[0] += _markdown(journal.flags(entry)).join((" ", "")).rstrip()
+    return lines + [f"  - {_markdown(text)}" for text in (*entry.details, *journal.asides(entry), *entry.remarks)]
+
+
+def log_markdown(entries: Iterable[LogEntry]) -> str:
+    lines, section = [], None
+    for entry in entries:
+        if section != (section := (entry.date, entry.author)):
+            lines += ["", f"### {entry.date}, recorded by {_markdown(entry.author)}", ""]
+        lines += _item(entry)
+    return "".join(f"{line}\n" for line in lines[1:])
+
+
+def _standing(view: CharacterView) -> str:
+    blood = f", blood {view.blood}/{view.max_blood}" if view.max_blood else ""
+    return f"{_markdown(view.name)}: `{view.track}` {drawing.health(view)}{', staked' * view.staked}{blood}"
+
+
+def recap_markdown(replay: Replay) -> str:
+    lines, date, everyone = [f"## {_markdown(journal.replay_title(replay))}"], None, replay.opening
+    for frame, _, everyone in journal.with_before(replay):  # noqa: B007 - the last one closes the recap.
+        if date != (date := frame.beat.date):
+            lines += ["", f"### The night of {date}", ""]
+        lines += _item(frame.beat) + [f"  - {_standing(view)}" for view in frame.characters]
+    lines += ["", "### At the end", "", *(f"- {_standing(view)}" for view in everyone)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def recap_html(replay: Replay) -> str:
+    import jinja2
+
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    frames, everyone = [], replay.opening
+    for frame, before, everyone in journal.with_before(replay):  # noqa: B007 - the last one closes the recap.
+        frames.append((frame, {view.id: view for view in before}))
+    return pages.get_template("recap.html").render(
+        title=journal.replay_title(replay),
+        opening=replay.opening,
+        frames=frames,
+        closing=everyone,
+        health=drawing.health,
+        asides=journal.asides,
+    )

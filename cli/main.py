@@ -1,0 +1,60 @@
+"""The process: arguments in, an answer and an exit code out."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+
+import click
+
+from vitae_ledger import StorageError, VitaeError
+from vitae_ledger.cli.reply import echo, failure, show
+from vitae_ledger.cli.root import execute, vitae, wants_json
+from vitae_ledger.cli.sitting import Sitting
+
+INTERRUPTED = 130
+_COMPLETE = "_VITAE_COMPLETE"
+
+
+def answer(sitting: Sitting, words: Sequence[str]) -> int:
+    """Run one command line, print its answer, and return its exit code."""
+    try:
+        reply = execute(sitting, words)
+    except VitaeError as error:
+        reply = failure(error)
+    except (KeyboardInterrupt, click.Abort):
+        sitting.progress.clear()
+        echo(["", "Interrupted. The ledger is whole."], to_stderr=True)
+        return INTERRUPTED
+    sitting.progress.clear()
+    show(reply, as_json=sitting.as_json)
+    return reply.exit_code
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    words = sys.argv[1:]
+    on_a_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    with closing(Sitting(as_json=wants_json(words), can_ask=on_a_terminal)) as sitting:
+        if instruction := os.environ.get(_COMPLETE):
+            from click.shell_completion import shell_complete
+
+            return shell_complete(vitae, {"obj": sitting}, "vitae", _COMPLETE, instruction)
+        try:
+            return answer(sitting, words)
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except OSError as error:
+            # Python would try the lost output again on the way out, with a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                return 0
+            with suppress(OSError):
+                echo(
+                    [f"The output cannot be written: {error.strerror}. `log` shows what was recorded."],
+                    to_stderr=True,
+                )
+            return StorageError.exit_code

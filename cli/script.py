@@ -1,0 +1,90 @@
+"""Scripts: commands one a line, decided in memory and saved at once."""
+
+import os
+import re
+import shlex
+import sys
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from vitae_ledger import BadInput, VitaeError
+from vitae_ledger.cli.files.reading import decode, read_text
+from vitae_ledger.cli.reply import Reply, failure
+from vitae_ledger.cli.root import execute
+from vitae_ledger.cli.sitting import Sitting
+
+MAX_SCRIPT_BYTES = 100 * 1024 * 1024
+MAX_LINE = 100_000
+# Fewer lines leave the projections for the next read to catch up, which takes it no time to speak of.
+_BULK = 250
+
+_PIECES = re.compile(
+    r"""(?P<quoted>\\.|'[^']*'|"(?:\\.|[^"\\])*")"""
+    r"|(?P<comment>^\s*#.*|(?<!\S)#(?!\d).*)"  # `undo #3` names an entry.
+    r"|[\u201c\u201e](?P<curly>[^\u201c\u201d]*)[\u201c\u201d]"  # A word processor's quotes.
+    r"|(?P<space>\s)"
+)
+
+
+def _tidied(piece: re.Match[str]) -> str:
+    return piece["quoted"] or (" " if piece["curly"] is None else shlex.quote(piece["curly"]))
+
+
+def split_line(line: str) -> list[str]:
+    """The words of one command, with shell quoting and # comments."""
+    if len(line) > MAX_LINE:
+        raise BadInput(f"The line has {len(line):,} characters, and the limit is {MAX_LINE:,}.")
+    try:
+        words = shlex.split(_PIECES.sub(_tidied, line))
+    except ValueError as error:
+        raise BadInput(f"{error}. Put a name with an apostrophe in double quotes.") from None
+    return words[1:] if words[1:] and words[0].lower() == "vitae" else words
+
+
+def read_script(file: str) -> str:
+    if file == "-":
+        return decode(sys.stdin.buffer, "The script", MAX_SCRIPT_BYTES)
+    return read_text(Path(file), MAX_SCRIPT_BYTES)
+
+
+class _Stopped(Exception):
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+def run_script(sitting: Sitting, script: str, *, keep_going: bool = False) -> Reply:
+    lines = re.split(r"\r\n|\r|\n", script)
+    seed, ledger = os.urandom(16).hex(), sitting.ledger
+    files = ExitStack()
+    playing = sitting
+
+    def play() -> list[Reply]:
+        nonlocal playing
+        # What an earlier try drafted is of entries that were never saved.
+        files.__exit__(_Stopped, _Stopped(Reply(None)), None)
+        playing = replace(sitting, venue="script", can_ask=False, until_saved=files)
+        replies = []
+        for number, line in enumerate(lines, 1):
+            playing.seed = f"{seed}:{number}"
+            try:
+                if words := split_line(line):
+                    replies.append(execute(playing, words))
+            except VitaeError as error:
+                replies.append(failure(error, f"Line {number}: "))
+                replies[-1].data = (replies[-1].data or {}) | {"line": number}
+                if not keep_going:
+                    raise _Stopped(replies[-1]) from None
+            sitting.progress("Running", number, len(lines))
+        return replies
+
+    try:
+        with files:
+            replies = ledger.atomically(play)
+    except _Stopped as stopped:
+        return stopped.reply
+    if len(lines) > _BULK:
+        # The entries are saved, so nothing that goes wrong here may read as a failure.
+        with suppress(VitaeError):
+            playing.chronicle.catch_up()
+    return Reply(None, parts=replies, exit_code=int(any(reply.exit_code for reply in replies)))

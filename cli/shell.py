@@ -1,0 +1,117 @@
+"""`vitae shell`: the same commands at a prompt, with no start-up cost."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from click.shell_completion import ShellComplete, split_arg_string
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import ANSI
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.styles import Style
+
+from vitae_ledger import VitaeError
+from vitae_ledger.cli import drawing
+from vitae_ledger.cli.main import answer
+from vitae_ledger.cli.reply import echo, failure, show
+from vitae_ledger.cli.root import vitae, wants_json
+from vitae_ledger.cli.script import split_line
+from vitae_ledger.cli.sitting import Sitting
+from vitae_ledger.cli.text import padded, paint, shortened, width, wrapped
+
+_LEAVING = (["exit"], ["quit"])
+_MOST_IN_THE_BAR = 8
+
+
+class CommandCompleter(Completer):
+    """Asks click, so the prompt completes exactly what bash, zsh and fish do."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        typed = document.text_before_cursor
+        words = split_arg_string(f"{typed}\0")
+        begun = words.pop().removesuffix("\0")
+        start = len(typed) - len(begun)
+        start -= typed[:start].endswith(("'", '"'))
+        try:
+            items = ShellComplete(vitae, {"obj": self._sitting}, "vitae", "").get_completions(words, begun)
+        except (VitaeError, click.ClickException):
+            return
+        for item in items:
+            if item.type == "file":
+                yield from PathCompleter(expanduser=True).get_completions(Document(begun), complete_event)
+            else:
+                text = item.value if item.value.isalnum() else shlex.quote(item.value)
+                yield Completion(text, start - len(typed), display=item.value, display_meta=item.help)
+
+
+def coterie_bar(sitting: Sitting) -> str:
+    status = sitting.chronicle.status()
+    views = sorted(status.characters, key=lambda view: view.npc)[:_MOST_IN_THE_BAR]
+    names = [shortened(view.name, 20) for view in views]
+    lines = drawing.heading(status)[:1]
+    for name, view in zip(names, views, strict=True):
+        blood = f"{drawing.bar(view.blood, view.max_blood, 'red')} {view.blood}/{view.max_blood}" * bool(view.max_blood)
+        health = drawing.health(view) + " staked" * view.staked
+        lines.append(f"{padded(name, max(map(width, names)))}  {drawing.boxes(view.track)}  {health:<14} {blood}")
+    more = len(status.characters) - len(views)
+    return "\n".join(lines + [paint(f"... and {more} more: see `status`", dim=True)] * bool(more))
+
+
+def _history() -> History:
+    path = Path(click.get_app_dir("vitae")) / "history"
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # It holds the Storyteller's secrets.
+        path.touch(0o600)
+        return FileHistory(path)
+    return InMemoryHistory()
+
+
+def _typed_lines(sitting: Sitting) -> Iterator[str]:
+    """`PromptSession` on a terminal, and plain standard input off one."""
+    if not sitting.can_ask:
+        yield from sys.stdin
+        return
+    echo(wrapped("Type commands without `vitae`. Tab completes, `help` lists them, and `exit` leaves.", dim=True))
+    prompt: PromptSession[str] = PromptSession(
+        "vitae> ",
+        history=_history(),
+        completer=CommandCompleter(sitting),
+        complete_while_typing=False,
+        style=Style.from_dict({"bottom-toolbar": "noreverse bg:#1c1519 #e9e1dc"}),
+    )
+    while True:
+        try:
+            bar = coterie_bar(sitting)
+        except VitaeError as error:
+            bar = paint(str(error))
+        try:
+            yield prompt.prompt(bottom_toolbar=ANSI(bar))
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return
+
+
+def run_shell(outer: Sitting) -> None:
+    sitting = replace(outer, venue="shell", opened=outer.ledger, title=outer.chronicle.title)
+    for line in _typed_lines(sitting):
+        try:
+            words = split_line(line)
+        except VitaeError as error:
+            show(failure(error), as_json=outer.as_json)
+            continue
+        if words in _LEAVING:
+            return
+        if words:
+            sitting.as_json = outer.as_json or wants_json(words)
+            answer(sitting, [*words[1:], "--help"] if words[0] == "help" else words)

@@ -1,0 +1,75 @@
+"""One use of the command line: which ledger, who is asking, and whether they can be asked back."""
+
+import os
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import click
+
+from vitae_ledger import Action, Chronicle, Ledger, NeedsConfirmation, Refusal
+from vitae_ledger.cli import drawing
+from vitae_ledger.cli.progress import ProgressBar
+from vitae_ledger.cli.reply import Reply, echo, outcome_data
+from vitae_ledger.cli.text import paint
+from vitae_ledger.opening import DEFAULT_LEDGER
+
+Venue = Literal["terminal", "script", "shell", "page"]
+
+
+@dataclass
+class Sitting:
+    location: str = field(default_factory=lambda: os.environ.get("VITAE_LEDGER") or DEFAULT_LEDGER)
+    title: str | None = field(default_factory=lambda: os.environ.get("VITAE_CHRONICLE") or None)
+    author: str | None = field(default_factory=lambda: os.environ.get("VITAE_AUTHOR") or None)
+    venue: Venue = "terminal"
+    as_json: bool = False
+    can_ask: bool = False
+    yes: bool = False
+    # For `Chronicle.record`: a preview that the user has accepted, and the dice of a script's line.
+    confirmed: str | None = None
+    seed: str | None = None
+    progress: ProgressBar = field(default_factory=ProgressBar)
+    opened: Ledger | None = None
+    until_saved: ExitStack | None = None
+
+    @property
+    def ledger(self) -> Ledger:
+        if self.opened is None:
+            self.opened = Ledger(self.location, progress=self.progress)
+        return self.opened
+
+    @property
+    def chronicle(self) -> Chronicle:
+        return self.ledger.chronicle(self.title)
+
+    def close(self) -> None:
+        self.progress.clear()
+        if self.opened:
+            self.opened.close()
+            self.opened = None
+
+    def record(self, action: Action, options: dict[str, Any]) -> Reply:
+        """`options` are the ones that every recording command takes."""
+        chronicle, confirmed = self.chronicle, self.confirmed
+        author = self.author if options["author"] is None else options["author"]
+        options = options | {"author": author, "yes": options["yes"] or self.yes}
+        while True:
+            try:
+                outcome = chronicle.record(action, **options, confirmed=confirmed, seed=self.seed)
+            except NeedsConfirmation as question:
+                if not self.can_ask or self.as_json:
+                    raise
+                echo([paint(str(question), fg="yellow")] if confirmed else [])
+                echo(drawing.outcome(question.preview, asking=True))
+                if not click.confirm("Go ahead?"):
+                    raise Refusal("Nothing was recorded.") from None
+                confirmed = question.preview.token
+            else:
+                break
+        data = outcome_data(outcome) | {"dry_run": options["dry_run"]}
+        if options["dry_run"]:
+            return Reply(data, lambda: [*drawing.outcome(outcome, asking=True), "A dry run: nothing was recorded."])
+        if confirmed != self.confirmed:
+            return Reply(data, lambda: [f"Recorded as #{outcome.entry}."])
+        return Reply(data, lambda: drawing.outcome(outcome))

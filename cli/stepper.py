@@ -1,0 +1,44 @@
+"""`replay --step`: one beat at a time, back and forth."""
+
+import sys
+
+import click
+
+from vitae_ledger.cli import drawing, journal
+from vitae_ledger.cli.reply import echo
+from vitae_ledger.cli.text import paint, wrapped
+from vitae_ledger.projections.replay import Replay
+
+# The arrow keys as Unix and Windows terminals send them.
+_BACK = {"b", "p", "h", "k", "\x7f", "\x1b[D", "\x1b[A", "\x1bOD", "\x1bOA", "\xe0K", "\xe0H"}
+_QUIT = {"q", "\x1b", ""}
+
+
+def _next_key(on_a_terminal: bool) -> str:
+    try:
+        key = click.getchar() if on_a_terminal else sys.stdin.readline()[:1]
+    except EOFError:
+        return "q"
+    return key.lower() if len(key) == 1 else key
+
+
+def step_through(replay: Replay, on_a_terminal: bool) -> None:
+    """Off a terminal, each line of input is a key."""
+    beats = list(journal.with_before(replay))
+    index = 0
+    while index < len(beats):
+        frame, before, everyone = beats[index]
+        click.clear()
+        echo([
+            *wrapped(f"{journal.replay_title(replay)} · {frame.beat.date}", bold=True),
+            "",
+            *drawing.changes([], everyone, 0, named=True),
+            "",
+            *journal.beat(frame, before),
+            "",
+            paint(f"Beat {index + 1} of {len(beats)}   space or ->: next   b or <-: back   q: quit", dim=True),
+        ])  # fmt: skip
+        key = _next_key(on_a_terminal)
+        if key in _QUIT:
+            return
+        index = max(0, index - 1) if key in _BACK else index + 1

@@ -1,0 +1,73 @@
+"""Lines for a terminal. Every piece of text passes through `plain`, so users' words stay words."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+WIDTH = 80
+# Control characters, line separators, direction overrides and stray surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FIRST_WIDE = "\u1100"
+
+
+def plain(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def paint(text: str, **style: Any) -> str:
+    return click.style(plain(text), **style) if style else plain(text)
+
+
+def _has_wide(text: str) -> bool:
+    return not text.isascii() and any(sign >= _FIRST_WIDE and sign not in "█░" for sign in text)
+
+
+def width(text: str) -> int:
+    text = click.unstyle(text)
+    if not _has_wide(text):
+        return len(text)
+    import wcwidth
+
+    return wcwidth.width(text)
+
+
+def wrapped(text: str, indent: int = 0, lead: str = "", **style: Any) -> list[str]:
+    """`lead` is already painted, and stands in the first line's indent."""
+    text, room = plain(text), WIDTH - indent
+    if width(text) <= room:
+        lines = [text]
+    elif _has_wide(text):
+        import wcwidth
+
+        lines = wcwidth.wrap(text, room)
+    else:
+        lines = textwrap.wrap(text, room, break_on_hyphens=False)
+    margins = [lead + " " * (indent - width(lead))] + [" " * indent] * len(lines)
+    return [margin + paint(line, **style) for margin, line in zip(margins, lines, strict=False)]
+
+
+def flowed(cells: Iterable[str], indent: int = 0) -> list[str]:
+    """Painted cells side by side, on as few lines as hold them."""
+    lines: list[str] = []
+    for cell in filter(None, cells):
+        if lines and width(lines[-1]) + 2 + width(cell) <= WIDTH:
+            lines[-1] += f"  {cell}"
+        else:
+            lines.append(" " * indent + cell)
+    return [line.rstrip() for line in lines]
+
+
+def padded(cell: str, columns: int) -> str:
+    return cell + " " * (columns - width(cell))
+
+
+def shortened(text: str, columns: int) -> str:
+    text = plain(text)
+    if width(text) <= columns:
+        return text
+    while width(text) > columns - 3:
+        text = text[: min(len(text), columns) - 1]
+    return f"{text}..."

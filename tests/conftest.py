@@ -1,0 +1,36 @@
+import os
+
+import pytest
+
+from tests.table import Table
+
+pytest_plugins = ["tests.postgres"]
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test starts in an empty folder, with none of the user's settings."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    for name in [name for name in os.environ if name.startswith("VITAE_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def table(tmp_path):
+    """A chronicle that began on 1999-03-01 under v20, in an SQLite file."""
+    return Table.begun(tmp_path / "chronicle.vitae")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """Where no ledger is yet, on each engine."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return str(tmp_path / "chronicle.vitae")
+
+
+@pytest.fixture
+def any_table(location):
+    """As `table`, on each engine."""
+    return Table.begun(location)
