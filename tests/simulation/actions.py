@@ -1,0 +1,97 @@
+"""Random actions of every kind, weighted so that characters live long enough to be interesting."""
+
+import datetime
+
+import vitae_ledger as v
+
+START = datetime.date(1999, 1, 30)
+NAMES = ["Ada", "Bram", "Cato", "Dara", "Eli"]
+SETTINGS = {
+    "marking": ["push-down", "overwrite"],
+    "excess": ["carries", "stops"],
+    "full_track": ["falls", "upgrades"],
+    "lethal_upgrades": [True, False],
+    "full_aggravated": ["incapacitated", "death"],
+    "soak_ones": ["cancel", "ignore"],
+    "reflexive_healing": [True, False],
+    "rest_blood": [1, 3, 5],
+    "rest_extra_limit": ["none", 1],
+    "mend_blood": ["none", 3],
+    "empty_pool_torpor": [True, False],
+    "hunger_torpor": ["rest", "until-fed"],
+    "bleeding_from": [1, 3],
+}
+TRAITS = {
+    "kind": ["vampire", "vampire", "vampire", "ghoul", "mortal"],
+    "generation": [6, 8, 10, 13, 14, 15],
+    "humanity": [0, 6, 7, 9, 10, 10],
+    "stamina": [0, 1, 3, 5],
+    "fortitude": [0, 1, 3],
+    "willpower": [1, 5, 9],
+    "armor": [0, 3],
+    "extra_boxes": [[], ["bruised"], ["hurt", "mauled"]],
+    "embraced": [1850, 1990],
+    "npc": [True, False],
+    "secret": [True, False],
+}
+
+
+def some(rng, choices, most):
+    return {key: rng.choice(choices[key]) for key in rng.sample(sorted(choices), rng.randint(1, most))}
+
+
+def newcomer(rng, name):
+    return v.Add(name, some(rng, TRAITS, 4), blood=rng.choice([None, None, 0, 2]))
+
+
+def random_action(rng, names):
+    """`names` are those in play. The rules may well refuse what comes out."""
+    pick, number = rng.choice, rng.randint
+    who, other = pick(names or NAMES), pick(names or NAMES)
+    soak = pick([None, None, 0, 1, "roll"])
+    roll = pick([None, None, 0, 1])
+    date = START + datetime.timedelta(number(0, 60))
+    cover = pick(["part", "part", "half"])
+    weapon = pick(["bashing", "lethal", "lethal", "bullet", "claws"])
+    weighted = [
+        (3, newcomer(rng, pick(NAMES))),
+        (1, v.Add("Thug", {"kind": pick(TRAITS["kind"])}, count=number(1, 2))),
+        (1, v.Import((v.Sheet(who, some(rng, TRAITS, 2), blood=0), v.Sheet("Fay")), update=pick([True, False]))),
+        (3, v.SetTraits(who, some(rng, TRAITS, 2))),
+        (1, v.SetTraits(who, {"name": pick(NAMES)})),
+        (1, v.Retire(who)),
+        (2, v.Adjust(who, pick([None, "", "XX/", "*XXXXXX"]), pick([None, 0, 2]), alive=True)),
+        (12, v.Damage(who, number(0, 6), weapon, soak=soak, heal=pick([0, 0, 0, 0, 1]))),
+        (5, v.Heal(who, pick([1, 2, "all"]), acting=rng.random() < 0.1)),
+        (3, v.Rest(who, number(1, 2))),
+        (2, v.Mend(who, pick([None, 1]))),
+        (2, v.Treat(who, pick(["first-aid", "medical", "hospital"]))),
+        (5, v.Spend(who, number(1, 4), pick(["blood", "blood", "willpower"]))),
+        (7, v.Feed(who, number(1, 8), pick([None, other]))),
+        (1, v.Regain(who, 2)),
+        (2, v.Buff(who, pick(["stamina", "strength"]), 1)),
+        (2, v.Stake(who, number(2, 4), attack=pick([None, 6]), soak=soak)),
+        (2, v.Unstake(who, strength=pick([None, 3]))),
+        (2, v.EnterTorpor(who, pick([None, "wounds", "hunger"]), pick([None, START]), pick([None, None, date]))),
+        (6, v.Awaken(who, roll, force=rng.random() < 0.2)),
+        (0.3, v.Destroy(who, "a blade")),
+        (1, v.Fire(who, pick(["candle", "torch"]), cover, turns=number(1, 3), soak=soak)),
+        (1, v.Sun(who, pick(["faint", "direct", "moon"]), cover, pick([True, False]))),
+        (0.5, v.Heat(who, pick([90, 120]), "C")),
+        (1, v.Shock(who, pick(["socket", "fence"]), turns=number(1, 3))),
+        (0.5, v.BreakFree(who, roll)),
+        (1, v.Fall(who, pick([5, 35, 120]), "ft", pick([True, False]))),
+        (0.5, v.Drown(who, number(1, 3))),
+        (1, v.Rotschreck(who, roll)),
+        (1, v.Condition(who, pick(["paralyzed", "cold"]), clear=pick([True, False]))),
+        (4, v.Turn()),
+        (3, v.Scene()),
+        (2, v.Session()),
+        (1, v.Note("A dream", pick([None, who]))),
+        (6, v.Night()),
+        (4, v.Advance(number(1, 30), pick(["hours", "days"]), downtime=rng.random() < 0.3)),
+        (0.5, v.Advance(1, "months", downtime=True)),
+        (1, v.Advance(to=date)),
+        (2, v.ChangeRules(settings=some(rng, SETTINGS, 3))),
+    ]
+    return rng.choices([action for _, action in weighted], [weight for weight, _ in weighted])[0]
