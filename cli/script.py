@@ -10,25 +10,34 @@ from pathlib import Path
 
 from vitae_ledger import BadInput, VitaeError
 from vitae_ledger.cli.files.reading import decode, read_text
-from vitae_ledger.cli.reply import Reply, failure
+from vitae_ledger.cli.reply import Reply, failure, said
 from vitae_ledger.cli.root import execute
 from vitae_ledger.cli.sitting import Sitting
 
 MAX_SCRIPT_BYTES = 100 * 1024 * 1024
+MAX_LINES = 2_000_000
 MAX_LINE = 100_000
 # Fewer lines leave the projections for the next read to catch up, which takes it no time to speak of.
 _BULK = 250
 
+_APOSTROPHES = "Put a name with an apostrophe in double quotes."
+_NOTHING_SAVED = "Nothing at all was saved: a script is all or nothing."
+
 _PIECES = re.compile(
-    r"""(?P<quoted>\\.|'[^']*'|"(?:\\.|[^"\\])*")"""
+    r"(?P<apostrophe>(?<=\w)'(?=\w))"  # A shell would join D'Arcy and a later O'Neil into one word.
+    r"""|(?P<quoted>\\.|'[^']*'|"(?:\\.|[^"\\])*")"""
     r"|(?P<comment>^\s*#.*|(?<!\S)#(?!\d).*)"  # `undo #3` names an entry.
-    r"|[\u201c\u201e](?P<curly>[^\u201c\u201d]*)[\u201c\u201d]"  # A word processor's quotes.
+    r"|[\u201c\u201e](?P<curly>[^\u201c-\u201e]*)[\u201c\u201d]"  # A word processor's quotes.
+    r"|(?<!\S)\u2018(?P<single>[^\u2018]*?)\u2019(?!\S)"
     r"|(?P<space>\s)"
 )
 
 
 def _tidied(piece: re.Match[str]) -> str:
-    return piece["quoted"] or (" " if piece["curly"] is None else shlex.quote(piece["curly"]))
+    if piece["apostrophe"]:
+        raise BadInput(f"An apostrophe opens a quotation here. {_APOSTROPHES}")
+    curly = piece["single"] or piece["curly"]
+    return piece["quoted"] or (" " if curly is None else shlex.quote(curly))
 
 
 def split_line(line: str) -> list[str]:
@@ -38,12 +47,15 @@ def split_line(line: str) -> list[str]:
     try:
         words = shlex.split(_PIECES.sub(_tidied, line))
     except ValueError as error:
-        raise BadInput(f"{error}. Put a name with an apostrophe in double quotes.") from None
+        advice = "A command must fit on one line." if line.endswith("\\") else _APOSTROPHES
+        raise BadInput(f"{error}. {advice}") from None
     return words[1:] if words[1:] and words[0].lower() == "vitae" else words
 
 
 def read_script(file: str) -> str:
     if file == "-":
+        if sys.stdin is None:
+            raise BadInput("There is no standard input to read the script from.")
         return decode(sys.stdin.buffer, "The script", MAX_SCRIPT_BYTES)
     return read_text(Path(file), MAX_SCRIPT_BYTES)
 
@@ -53,8 +65,16 @@ class _Stopped(Exception):
         self.reply = reply
 
 
+def _with_nothing_saved(failed: Reply) -> Reply:
+    data = failed.data or {}
+    data = data | {"message": f"{data['message']} {_NOTHING_SAVED}"}
+    return Reply(data, lambda: [*failed.lines(), _NOTHING_SAVED], failed.exit_code)
+
+
 def run_script(sitting: Sitting, script: str, *, keep_going: bool = False) -> Reply:
-    lines = re.split(r"\r\n|\r|\n", script)
+    lines = re.split(r"\r\n|\r|\n", script, maxsplit=MAX_LINES)
+    if len(lines) > MAX_LINES and lines[-1]:
+        raise BadInput(f"The limit for a script is {MAX_LINES:,} lines. Run it in parts.")
     seed, ledger = os.urandom(16).hex(), sitting.ledger
     files = ExitStack()
     playing = sitting
@@ -82,7 +102,9 @@ def run_script(sitting: Sitting, script: str, *, keep_going: bool = False) -> Re
         with files:
             replies = ledger.atomically(play)
     except _Stopped as stopped:
-        return stopped.reply
+        return _with_nothing_saved(stopped.reply)
+    if not replies and not sitting.as_json:
+        return said("The script holds no commands.")
     if len(lines) > _BULK:
         # The entries are saved, so nothing that goes wrong here may read as a failure.
         with suppress(VitaeError):

@@ -17,11 +17,14 @@ _DATE_FORMS = "Write it like 1999-03-01, 1 March 1999 or March 1, 1999."
 
 
 def parse_date(text: str) -> datetime.date:
-    text = text.strip()[:60]
+    if len(text := text.strip()) > 60:
+        raise BadInput(f"'{text[:60]}...' is too long to be a date. {_DATE_FORMS}")
+    # Pasted dates bring no-break spaces and a typesetter's dashes.
+    text = re.sub("[\u2010-\u2013]", "-", " ".join(text.split()))
     numbers = re.findall(r"\d+", text)
-    all_figures = re.fullmatch(r"\d+[-/. ]\d+[-/. ]\d+", text)
+    all_figures = re.fullmatch(r"\d+[-/., ]+\d+[-/., ]+\d+\.?", text)
     if all_figures and len(numbers[0]) < 3:
-        raise BadInput(f"The date '{text}' is ambiguous: either part could be the month. {_DATE_FORMS}")
+        raise BadInput(f"The date '{text}' is ambiguous: countries differ on which part is the month. {_DATE_FORMS}")
     # Two figures could be a day, or a year of any century.
     years = [number for number in numbers if len(number) > 2]
     try:
@@ -34,9 +37,10 @@ def parse_date(text: str) -> datetime.date:
             first, second = (parser.parse(text, default=datetime.datetime(n, n, n), ignoretz=True) for n in (1, 3))
             if len(years) != 1 or first != second or len(numbers) != 2:
                 raise BadInput(f"The date '{text}' needs a day, a month and a year in full. {_DATE_FORMS}")
-            date = first.date().replace(year=int(years[0]))
+            # The parser would take the year 0012 for 2012, or for the day.
+            date = datetime.date(int(years[0]), first.month, int(min(numbers, key=len)))
     except (ValueError, OverflowError):
-        raise BadInput(f"'{text}' is no date within the limits, years 1 to 8999. {_DATE_FORMS}") from None
+        raise BadInput(f"'{text}' is no date on the calendar (limits: years 1 to 8999). {_DATE_FORMS}") from None
     check_date(date)
     return date
 

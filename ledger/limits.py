@@ -43,7 +43,9 @@ def checked(value: object, kind: type[T], where: str = "") -> T:
         plain = msgspec.json.decode(msgspec.json.encode(value))
     except UnicodeError:
         raise BadInput("Some of the text is not valid Unicode.") from None
-    except (TypeError, msgspec.ValidationError) as error:
+    except RecursionError:
+        raise BadInput("A value is nested too deeply.") from None
+    except (TypeError, ValueError, OverflowError, msgspec.ValidationError) as error:
         raise BadInput(f"A value cannot be recorded: {error}.") from None
     try:
         return msgspec.convert(plain, kind)

@@ -13,7 +13,8 @@ from vitae_ledger.cli import values
 from vitae_ledger.cli.command import NOT_ON_THE_PAGE, command, entry_options, recording, several, who
 from vitae_ledger.cli.reply import Reply
 from vitae_ledger.cli.sitting import Sitting
-from vitae_ledger.cli.text import wrapped
+from vitae_ledger.cli.text import paint, plain, wrapped
+from vitae_ledger.ledger.limits import MAX_NAME
 from vitae_ledger.ledger.rules.state import Traits
 
 _DEFAULTS = msgspec.structs.asdict(Traits(""))
@@ -116,13 +117,25 @@ def retire(who: str) -> vitae.Action:
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @click.option("--update", is_flag=True, help="Bring characters who are already here into line with the file.")
 def import_characters(sitting: Sitting, file: Path, update: bool, **options: Any) -> Reply:
-    """Add characters from a Foundry VTT actor export or a CSV roster."""
-    from vitae_ledger.cli.files.characters import read_characters
+    """Add characters from a Foundry VTT actor export or a CSV roster.
+
+    A roster's columns are Name, any options of `add`, and Bashing, Lethal and Aggravated. An empty cell is
+    the default. With --update, a column that is absent leaves its value alone.
+    """
+    from vitae_ledger.cli.files.characters import read_characters, updating_sheets
 
     found = read_characters(file)
-    reply = sitting.record(vitae.Import(tuple(found.sheets), file.name[:200], update), options)
-    remarks = [line for text in found.passed_over for line in wrapped(f"Passed over: {text}", dim=True)]
-    return Reply((reply.data or {}) | {"passed_over": found.passed_over}, lambda: [*reply.lines(), *remarks])
+
+    def record() -> Reply:
+        sheets = updating_sheets(found, sitting.chronicle) if update else found.sheets
+        return sitting.record(vitae.Import(tuple(sheets), plain(file.name)[:MAX_NAME], update), options)
+
+    reply = sitting.ledger.atomically(record)
+    read = [str(listing) for listing in found.listings.values()]
+    lines = [line for text in read for line in wrapped(text, 6, "Read:")]
+    remarks = [line for text in found.passed_over for line in wrapped(text, 13, paint("Passed over:", fg="yellow"))]
+    data = (reply.data or {}) | {"read": read, "passed_over": found.passed_over}
+    return Reply(data, lambda: [*lines, *remarks, *reply.lines()])
 
 
 import_characters.params += entry_options(back_dated=False)

@@ -1,10 +1,25 @@
-"""Users' files, as text."""
+"""Users' files as text, and errors that say where in them the fault is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from vitae_ledger import BadInput
 from vitae_ledger.ledger.limits import MAX_FILE_BYTES
+
+
+class _Located(BadInput):
+    pass
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Nested, these give "roster.csv, row 3, column Blood: ..."."""
+    try:
+        yield
+    except BadInput as error:
+        raise _Located(f"{place}{',' if isinstance(error, _Located) else ':'} {error}") from None
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:

@@ -1,17 +1,26 @@
 """Rules as TOML: reading a table's own file, and writing the rules in force as one."""
 
+import io
+import os
 import textwrap
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from vitae_ledger import BadInput, Rules, overridden, preset
-from vitae_ledger.cli.files.reading import read_text
+from vitae_ledger.cli.files.reading import located, read_text
 from vitae_ledger.cli.text import plain
 from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.rules.overrides import PRESETS
+
+# The TOML parser is slow on a long file, and far slower on a key of many parts. No set of rules comes near these.
+MAX_LINES = 50_000
+MAX_SETTINGS_CHARACTERS = 1_000_000
+MAX_DOTS_IN_A_LINE = 100
 
 MEANINGS = {
     "extends": 'The preset that this file starts from: "v20" or "house". Delete any key below to keep its value.',
@@ -53,39 +62,58 @@ MEANINGS = {
 
 
 def read(path: Path) -> Rules:
-    import tomllib
-
-    if not path.suffix and not path.exists():
+    if not path.suffix and not os.path.exists(path):  # noqa: PTH110 - pathlib raises on a name that is too long.
         raise BadInput(f"'{path}' is neither a preset nor a file.{suggestion(str(path), PRESETS)}")
     text = read_text(path)
+    with located(str(path)):
+        try:
+            settings = _parsed(text)
+        except ValueError as error:
+            raise BadInput(f"It is not valid TOML: {error}.") from None
+        if not settings:
+            # `vitae rules > ours.toml` leaves such a file when it fails, and loading it would reset every rule.
+            raise BadInput('It sets nothing. It needs at least a line like extends = "v20".')
+        base, *others = [settings.pop(key) for key in list(settings) if fold(key) == "extends"] or ["v20"]
+        if others or not isinstance(base, str):
+            raise BadInput('extends must name one preset: "v20" or "house".')
+        with located("extends"):
+            rules = preset(base)
+        return overridden(rules, settings)
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    import tomllib
+
+    lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
+    in_use = [line for line in lines if not line.lstrip().startswith("#")]
+    if len(lines) > MAX_LINES or sum(map(len, in_use)) > MAX_SETTINGS_CHARACTERS:
+        raise BadInput(f"The limits are {MAX_LINES:,} lines, and {MAX_SETTINGS_CHARACTERS:,} characters of settings.")
+    if any(line.count(".") > MAX_DOTS_IN_A_LINE for line in in_use):
+        raise BadInput(f"A key is nested too deeply: the limit is {MAX_DOTS_IN_A_LINE} dots in a line.")
     try:
-        settings = tomllib.loads("\n".join(text.replace("\r\n", "\n").split("\r")))
-        base = [settings.pop(key) for key in list(settings) if fold(key) == "extends"]
-        return overridden(preset(str(base[0]) if base else "v20"), settings)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.") from None
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
+        return tomllib.loads("".join(lines))
+    except RecursionError:
+        raise BadInput("A value is nested too deeply.") from None
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """`fire.torch=6` and the like. A value that is not TOML is taken as text, so it needs no quotes."""
-    import tomllib
-
     settings: dict[str, Any] = {}
     for assignment in assignments:
         path, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals or not path:
             raise BadInput(f"'{assignment[:60]}' is no KEY=VALUE, like full_track=upgrades.")
-        *tables, key = fold(path).split(".", 4)
+        *tables, key = (part.strip() for part in fold(path).split(".", 4))
         table = settings
         for name in tables:
             table = table.setdefault(name, {})
             if not isinstance(table, dict):
                 raise BadInput(f"'{name}' is set both as a whole and by its keys.")
+        if key in table:
+            raise BadInput(f"'{path[:60]}' is set twice.")
         try:
-            table[key] = tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
-        except (ValueError, RecursionError):
+            (table[key],) = _parsed(f"value = {text.lower() if text.isalpha() else text}").values()
+        except ValueError:
             table[key] = text
     return settings
 
@@ -94,7 +122,10 @@ def written(rules: Rules) -> str:
     import tomli_w
 
     sections = ["# Rules for Vitae. Load them with `vitae rules FILE` or `vitae init TITLE --rules FILE`.\n"]
-    for key, value in msgspec.json.decode(msgspec.json.encode(rules)).items():
+    values = msgspec.json.decode(msgspec.json.encode(rules))
+    # Left out, a reserve of 0 would load back as the preset's.
+    values["generations"] = {generation: asdict(blood) for generation, blood in rules.generations.items()}
+    for key, value in values.items():
         comment = textwrap.fill(MEANINGS[key], 80, initial_indent="# ", subsequent_indent="# ")
         sections.append(f"{comment}\n{tomli_w.dumps({key: value})}")
     return "".join(map(_escaped, "\n".join(sections)))

@@ -11,10 +11,14 @@ from vitae_ledger.ledger.limits import MAX_AMOUNT, checked
 from vitae_ledger.ledger.names import either, fold, nearest, suggestion
 from vitae_ledger.ledger.rules import spans
 from vitae_ledger.ledger.rules.settings import Rules, row
+from vitae_ledger.ledger.rules.track import WORST_FIRST
 
 PRESETS = ("v20", "house")
 # A chronicle may add rows of its own to these tables.
 _OPEN_TABLES = ("weapons", "generations", "fire", "sunlight", "electricity")
+# `damage` takes these for the kinds of damage themselves, so a weapon of that name could never be used.
+_SEVERITIES = (*WORST_FIRST, "a", "agg", "b", "l")
+_DEEPEST = 4
 _LONGEST_TORPOR = "1000 years"
 
 
@@ -46,19 +50,23 @@ def overridden(rules: Rules, settings: Mapping[str, Any]) -> Rules:
 
 
 def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
-    if len(path) > 4:
+    if len(path) > _DEEPEST:
         raise BadInput(f"Unknown key '{'.'.join(path)[:200]}'.")
     if isinstance(value, Mapping):
+        if len(value) > MAX_AMOUNT:
+            raise BadInput(f"A table has {len(value):,} keys, and the limit is {MAX_AMOUNT:,}.")
         folded = {fold(str(key)): _normalised(item, (*path, fold(str(key)))) for key, item in value.items()}
         if len(folded) < len(value):
             keys = [fold(str(key)) for key in value]
             twice = next(key for key in folded if keys.count(key) > 1)
             raise BadInput(f"'{'.'.join((*path, twice))}' is given twice.")
-        if len(folded) > MAX_AMOUNT:
-            raise BadInput(f"A table has {len(folded):,} keys, and the limit is {MAX_AMOUNT:,}.")
         return folded
     if isinstance(value, list | tuple):
         return [fold(item) if isinstance(item, str) else item for item in value]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, float) or (isinstance(value, int) and abs(value) > 10**9):
+        raise BadInput(f"{'.'.join(path)[:200]} cannot be that: the rules hold only small whole numbers.")
     return fold(value) if isinstance(value, str) and path[-1] != "movement" else value
 
 
@@ -71,7 +79,18 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
 
 
 def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any]) -> None:
-    for key in (key for key in rows if key not in known):
+    new = [key for key in rows if key not in known]
+    if not new:
+        return
+    usual = msgspec.to_builtins(preset())
+    settings = [key for key, value in usual.items() if not isinstance(value, dict)]
+    for key in new:
+        # In TOML a setting added at the end of a file falls into the last table.
+        if close := nearest(key, settings, cutoff=0.85):
+            raise BadInput(
+                f"Unknown key '{table}.{key[:60]}'. Did you mean the setting {close[0]}? "
+                "It belongs above the first [table]."
+            )
         if table == "generations":
             if not (key.isascii() and key.isdigit() and len(key) < 3 and key[0] != "0"):
                 raise BadInput(f"Unknown key 'generations.{key[:60]}'. A generation is a number from 1 to 99.")
@@ -79,7 +98,9 @@ def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any
             # A ghoul's reserve is left out while it is zero.
             if (table, key) != ("ghoul", "reserve"):
                 raise BadInput(f"Unknown key '{table}.{key[:60]}'.{suggestion(key, known)}")
-        elif close := nearest(key, getattr(preset(), table), cutoff=0.75):
+        elif not key or (table == "weapons" and key in _SEVERITIES):
+            raise BadInput(f"A row of {table} cannot be called '{key}'.")
+        elif close := nearest(key, usual[table], cutoff=0.75):
             raise BadInput(
                 f"Unknown key '{table}.{key[:60]}'. Did you mean {either(close)}? "
                 "A new row needs a name that does not look like a slip."
@@ -94,6 +115,17 @@ def _check_meaning(rules: Rules) -> None:
         _hours(f"levels.{name}.lethal", level.lethal)
         if (level.penalty == "none") != (name == "incapacitated"):
             raise BadInput(f"levels.{name}.penalty: Incapacitated has the penalty 'none', and no other level does.")
+    pools = {f"generations.{generation}": pool for generation, pool in rules.generations.items()}
+    for key, blood in (pools | {"ghoul": rules.ghoul}).items():
+        if blood.reserve > blood.pool:
+            raise BadInput(f"{key}.reserve cannot be {blood.reserve}: the pool is only {blood.pool}.")
+    for kind, soaks in rules.soak.items():
+        for severity, traits in soaks.items():
+            if len(set(traits)) < len(traits):
+                raise BadInput(f"soak.{kind}.{severity} names a trait twice.")
+    for table in _OPEN_TABLES:
+        if len(getattr(rules, table)) > MAX_AMOUNT:
+            raise BadInput(f"The limit for {table} is {MAX_AMOUNT:,} rows.")
     for rating, length in rules.torpor.items():
         if not 24 <= _hours(f"torpor.{rating}", length) <= spans.in_hours(_LONGEST_TORPOR):
             raise BadInput(f"torpor.{rating} cannot be '{length}': the limits are 1 day and {_LONGEST_TORPOR}.")

@@ -1,0 +1,85 @@
+"""What a character file holds, whatever its format."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import asdict
+
+from vitae_ledger import BadInput, CharacterView, Sheet
+from vitae_ledger.ledger.limits import MAX_AMOUNT, MAX_BOXES, Amount, checked
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.state import Traits
+from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
+
+DEFAULT_TRAITS = {key: value for key, value in asdict(Traits("")).items() if key != "name"}
+POINTS = ("blood", "willpower_left", *WORST_FIRST)
+_MOST_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One character. `values` has the traits and points that the file covers, with None for the default."""
+
+    name: str
+    place: str
+    values: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        # The rules check these too, but cannot say where in the file the fault is.
+        Traits("").changed({"name": self.name, **self.traits})
+        for key in POINTS:
+            checked(self.values.get(key) or 0, Amount, key)
+        if (marks := sum(self.values.get(severity) or 0 for severity in WORST_FIRST)) > MAX_BOXES:
+            raise BadInput(f"{self.name} has {marks:,} wounds, and a track is limited to {MAX_BOXES} boxes.")
+
+    @property
+    def traits(self) -> dict[str, Any]:
+        covered = {key: value for key, value in self.values.items() if key in DEFAULT_TRAITS}
+        return {key: DEFAULT_TRAITS[key] if value is None else value for key, value in covered.items()}
+
+    def sheet(self, present: CharacterView | None = None) -> Sheet:
+        """`present` is one who is already in the chronicle, with the file's traits."""
+        full = {"blood": present.max_blood, "willpower_left": present.max_willpower} if present else {}
+        points = {key: full.get(key) if value is None else value for key, value in self.values.items()}
+        wounds = {severity: points[severity] or 0 for severity in WORST_FIRST if severity in points}
+        track = Track(**asdict(Track.parse(present.track if present else "")) | wounds)
+        marks = track.drawn(0) if wounds else None
+        return Sheet(self.name, self.traits, points.get("blood"), marks, points.get("willpower_left"))
+
+    def __str__(self) -> str:
+        stated = [
+            f"{key.replace('_', ' ')} {_in_words(value)}"
+            for key, value in self.values.items()
+            if value not in (None, "", ()) and (value or key not in WORST_FIRST)
+        ]
+        return f"{self.name} ({self.place}): {', '.join(stated) or 'only the name'}."
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "+".join(value) if isinstance(value, tuple) else str(value)
+
+
+@dataclass
+class Found:
+    listings: dict[str, Listing] = field(default_factory=dict)  # By folded name.
+    passed_over: list[str] = field(default_factory=list)
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return [listing.sheet() for listing in self.listings.values()]
+
+    def add(self, listing: Listing) -> None:
+        first = self.listings.setdefault(fold(listing.name), listing)
+        if first is not listing:
+            raise BadInput(f"{listing.name} is listed twice: see also {first.place}.")
+        if len(self.listings) > MAX_AMOUNT:
+            raise BadInput(f"The limit is {MAX_AMOUNT:,} characters in one import.")
+
+    def pass_over(self, what: str, which: Iterable[str], advice: str = "") -> None:
+        if names := list(which):
+            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            shown = ", ".join(name[:80] for name in names[:_MOST_NAMED])
+            self.passed_over.append(f"{what}: {shown}{more}. {advice}".rstrip())
