@@ -1,0 +1,66 @@
+"""What the Storyteller records: a command line, typed or tapped, and an undo with its preview."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from vitae_ledger import BadInput, NeedsConfirmation, Undo
+from vitae_ledger.cli.root import execute
+from vitae_ledger.cli.script import split_line
+from vitae_ledger.cli.sitting import Sitting
+from vitae_ledger.cli.web.reading import Answer, character
+
+MOST_LINES = 1_000
+
+
+class CommandRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    # A line from the command box, or a button's words.
+    command: str | list[str]
+    confirmed: str | None = None
+
+
+class UndoRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    entry: int | None = None
+    reason: str = ""
+    confirmed: str | None = None
+
+
+def _outcome(fields: dict[str, Any]) -> Answer:
+    views = {key: [character(view) for view in fields[key]] for key in ("before", "characters")}
+    return {key: value for key, value in fields.items() if key != "events"} | views
+
+
+def question(asked: NeedsConfirmation) -> Answer:
+    """Sending the request again, with the preview's token as `confirmed`, is the answer."""
+    return {"preview": _outcome(asdict(asked.preview))}
+
+
+def run_command(sitting: Sitting, request: CommandRequest) -> Answer:
+    words = split_line(request.command) if isinstance(request.command, str) else request.command
+    if not words:
+        raise BadInput("Type a command. --help lists them.")
+    reply = execute(replace(sitting, confirmed=request.confirmed), words)
+    # Only a recording command's answer has this key.
+    if reply.data and reply.data.get("dry_run") is False:
+        return {"outcome": _outcome(reply.data)}
+    lines = list(reply.lines()) if reply.document is None else reply.document.splitlines()
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more lines, which the command line shows."]
+    return {"text": click.unstyle("\n".join(lines))}
+
+
+def undo(sitting: Sitting, request: UndoRequest) -> Answer:
+    """A tap can stray, so this asks even when no later entry changes."""
+    outcome = sitting.chronicle.record(
+        Undo(request.entry),
+        author=sitting.author,
+        reason=request.reason,
+        confirmed=request.confirmed,
+        dry_run=not request.confirmed,
+    )
+    if not request.confirmed:
+        raise NeedsConfirmation("Nothing is recorded until you go ahead.", outcome)
+    return {"outcome": _outcome(asdict(outcome))}

@@ -1,0 +1,130 @@
+// The replay: a slider over the beats, and everyone as they were at the chosen one.
+
+import { get, oneAtATime } from "./api.js";
+import { badge } from "./coterie.js";
+import { byId, html, option, render } from "./dom.js";
+import { told } from "./entry.js";
+import { sessionOptions } from "./journal.js";
+import { beatAt, moveCursor, plot } from "./plot.js";
+import { boxes } from "./tracks.js";
+import { dotted, night } from "./words.js";
+
+const BEAT_MILLISECONDS = 1200;
+const choice = byId("replay-choice");
+const slider = byId("slider");
+let beats = [];
+let cast = [];
+let player = null;
+let stale = true;
+let sessionShown;
+
+const isOpen = () => document.body.dataset.view === "replay";
+
+// Frames hold only what changed. This gives each character's view at every beat, null while out of play.
+function timelines({ opening, frames }) {
+  const present = new Map(opening.map((view) => [view.id, view]));
+  const found = new Map();
+  frames.forEach(({ characters, left }, beat) => {
+    for (const view of characters) present.set(view.id, view);
+    for (const id of left) present.delete(id);
+    for (const [id, view] of present) {
+      if (!found.has(id)) found.set(id, Array(frames.length).fill(null));
+      found.get(id)[beat] = view;
+    }
+  });
+  return [...found.values()];
+}
+
+function member(views) {
+  const { name } = views.findLast(Boolean);
+  const drawn = plot(name, views);
+  drawn.onclick = (event) => seek(beatAt(drawn, event.clientX));
+  const figures = html("div");
+  return { name, views, drawn, figures, row: html("li", { "aria-label": name }, figures, drawn) };
+}
+
+function figuresOf(name, view) {
+  if (!view) return [html("h3", { class: "quiet" }, name), html("p", { class: "empty" }, "Not in play")];
+  return [
+    html("h3", {}, view.name, view.staked && badge("Staked")),
+    html("p", { class: "health" }, boxes(view.track)),
+    html("p", {}, dotted(view.health, view.max_blood && `blood ${view.blood}/${view.max_blood}`)),
+  ];
+}
+
+function seek(wanted) {
+  slider.value = wanted;
+  const index = slider.valueAsNumber;
+  const beat = beats[index];
+  render(byId("position"), beat && dotted(`${index + 1} of ${beats.length}`, night(beat.date)));
+  render(byId("beat"), beat && html("div", { class: "entry" }, told(beat)));
+  slider.setAttribute("aria-valuetext", beat ? `#${beat.entry} ${beat.headline}` : "Nothing to replay");
+  for (const one of cast) {
+    if (one.shown !== one.views[index]) render(one.figures, figuresOf(one.name, one.views[index]));
+    one.shown = one.views[index];
+    moveCursor(one.drawn, index);
+  }
+}
+
+// The same entry if it is still in the story, or else the nearest before it.
+function placeOf(entry) {
+  const same = beats.findIndex((beat) => beat.entry === entry);
+  return same >= 0 ? same : beats.findLastIndex((beat) => beat.entry < entry);
+}
+
+const load = oneAtATime(async () => {
+  const query = Object.fromEntries(new FormData(choice));
+  stale = false;
+  render(byId("replay-note"), "Reading the chronicle…");
+  const answer = await get("replay", query);
+  render(byId("replay-note"), answer.message, answer.skips && "A long stretch: beats are skipped evenly.");
+  stale ||= !answer.ok;
+  const story = answer.ok ? answer : { opening: [], frames: [] };
+  const watched = query.session === sessionShown ? beats[slider.valueAsNumber]?.entry : 0;
+  sessionShown = query.session;
+  beats = story.frames.map((frame) => frame.beat);
+  cast = timelines(story).map(member);
+  byId("plots").replaceChildren(...cast.map(({ row }) => row));
+  slider.max = Math.max(0, beats.length - 1);
+  seek(placeOf(watched));
+});
+
+const atTheEnd = () => slider.valueAsNumber >= beats.length - 1;
+
+function pause() {
+  clearInterval(player);
+  player = null;
+  render(byId("play"), "Play");
+}
+
+function play() {
+  if (atTheEnd()) seek(0);
+  render(byId("play"), "Pause");
+  player = setInterval(() => {
+    seek(slider.valueAsNumber + 1);
+    if (atTheEnd()) pause();
+  }, BEAT_MILLISECONDS);
+}
+
+export function startReplay() {
+  choice.onchange = load;
+  slider.oninput = () => seek(slider.valueAsNumber);
+  byId("back").onclick = () => seek(slider.valueAsNumber - 1);
+  byId("forward").onclick = () => seek(slider.valueAsNumber + 1);
+  byId("play").onclick = () => (player ? pause() : play());
+}
+
+// A replay is read only while someone is looking at it.
+export function wakeReplay() {
+  if (!isOpen()) pause();
+  else if (stale && choice.elements.session.length) load();
+}
+
+export function refreshReplay(table) {
+  const { session } = choice.elements;
+  const first = !session.length;
+  render(session, option("", "The whole chronicle"), sessionOptions(table.session));
+  if (first) session.value = table.session || "";
+  stale = true;
+  wakeReplay();
+}
