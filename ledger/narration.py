@@ -1,12 +1,13 @@
 """Events in words, with the arithmetic of each ruling."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from vitae_ledger.ledger.entries import by_character
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.ruling import Action, Namer
-from vitae_ledger.ledger.rules.state import ROTSCHRECK, Torpor
+from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, ROTSCHRECK, Torpor
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 
 _PURPOSES = {
@@ -21,6 +22,8 @@ _PURPOSES = {
 _REMEDIES = {"rest": " by resting", "time": " with time", "downtime": " in downtime", "rising": " on rising"}
 _SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
 _RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "sleeps on"}
+_CARE = {"none": "the care given so far lapses", "first-aid": "has first aid"}
+_CONDITIONS = {ROTSCHRECK: "is in Rötschreck until the scene ends", BLINDED: "is blinded", PARALYZED: "is paralyzed"}
 _MOST_CLAUSES = 12
 _MOST_NAMES = 6
 
@@ -44,11 +47,25 @@ def details(action: Action, events: Iterable[e.Event], name: Namer) -> list[str]
 
 def told(events: Iterable[e.Event]) -> str:
     """One character's events."""
-    clauses = [clause for event in events if (clause := _clause(event))]
+    runs = [(clause, len(list(run))) for clause, run in groupby(filter(None, _clauses(events)))]
+    clauses = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]
     if len(clauses) > _MOST_CLAUSES:
         half = _MOST_CLAUSES // 2
         clauses = [*clauses[:half], f"({len(clauses) - 2 * half:,} more)", *clauses[-half:]]
     return "; ".join(clauses)
+
+
+def _clauses(events: Iterable[e.Event]) -> Iterator[str]:
+    """A soak roll is told with its blow, and not at all if nothing came at them."""
+    soak = None
+    for event in events:
+        if isinstance(event, e.Rolled) and event.purpose == "soak":
+            soak = event
+        elif isinstance(event, e.DamageTaken):
+            yield _blow(event, soak)
+            soak = None
+        else:
+            yield _clause(event)
 
 
 def _marks(track: Track) -> str:
@@ -59,10 +76,12 @@ def _until(torpor: Torpor) -> str:
     return f"may rise on {torpor.rises_on}" if torpor.rises_on else "sleeps until fed"
 
 
-def _blow(blow: e.DamageTaken) -> str:
+def _blow(blow: e.DamageTaken, soak: e.Rolled | None) -> str:
     if blow.source != "blow":
         return f"takes {blow.dealt} {blow.severity}{_SOURCES.get(blow.source, '')}"
-    steps = [f"{blow.dealt} {blow.severity}", f"soaks {blow.soaked}" if blow.soaked else "no soak"]
+    if not blow.dealt:
+        return "takes no damage"
+    steps = [f"{blow.dealt} {blow.severity}", f"soaks {blow.soaked or 'none'}" if blow.soaked or soak else "no soak"]
     if blow.halved:
         steps.append(f"halved to {blow.landed + blow.prevented}")
     if blow.prevented:
@@ -70,13 +89,20 @@ def _blow(blow: e.DamageTaken) -> str:
     if blow.prevented or (blow.soaked and not blow.halved):
         steps.append(f"takes {blow.landed}")
     if blow.marks.marked < blow.landed:
-        steps.append(f"leaves {_change(blow.marks)}")
-    return ", ".join(steps)
+        steps.append(_crowding(blow))
+    return (f"{_roll(soak)}; " if soak and soak.dice else "") + ", ".join(steps)
 
 
-def _change(marks: Track) -> str:
-    parts = [f"{marks[severity]:+} {severity}" for severity in WORST_FIRST if marks[severity]]
-    return " and ".join(parts) or "no new mark"
+def _crowding(blow: e.DamageTaken) -> str:
+    """What became of the levels, when they did not each take an empty box."""
+    marks, rank = blow.marks, WORST_FIRST.index(blow.severity)
+    if worse := next((severity for severity in WORST_FIRST[:rank] if marks[severity]), None):
+        return f"overflows the track and turns {count(marks[worse], 'mark')} {worse}"
+    added = marks[blow.severity]
+    displaced = _marks(Track.of(blow.severity, added) - marks)
+    parts = [f"marks only {added}"] if added < blow.landed else []
+    parts += [f"displaces {displaced}"] if displaced else []
+    return " and ".join(parts) if added else "finds no box left to mark"
 
 
 def _roll(roll: e.Rolled) -> str:
@@ -103,10 +129,10 @@ def _trait(value: object) -> str:
 
 def _clause(event: e.Event) -> str:
     match event:
-        case e.DamageTaken():
-            return _blow(event)
         case e.Rolled():
-            return _roll(event) if event.dice or event.purpose != "soak" else ""
+            return _roll(event)
+        case e.BloodSpent(purpose="night") if event.points > 1:
+            return f"spends {event.points} blood over {event.points} nights"
         case e.BloodSpent():
             return f"spends {event.points} blood{_PURPOSES[event.purpose]}"
         case e.BloodGained():
@@ -116,13 +142,13 @@ def _clause(event: e.Event) -> str:
         case e.WillpowerSpent():
             return f"spends {event.points} Willpower"
         case e.WillpowerRegained():
-            return f"regains {event.points} Willpower"
+            return f"regains {event.points} Willpower" if event.points else "already has full Willpower"
         case e.Healed():
             return f"heals {_marks(event.marks)}{_REMEDIES.get(event.by, '')}"
         case e.RestPaid():
             return f"{event.levels} aggravated will close at dusk"
         case e.MendPaid():
-            return f"has paid {event.paid} so far" if event.paid else ""
+            return f"has paid {event.paid} towards the wound" if event.paid else ""
         case e.Buffed():
             return f"+{event.dots} {event.attribute.title()} for the scene"
         case e.Staked():
@@ -152,19 +178,20 @@ def _clause(event: e.Event) -> str:
         case e.NothingHappened():
             return event.why
         case e.CareChanged():
-            return "needs care again" if event.care == "none" else f"has {event.care} care"
+            return _CARE.get(event.care, f"has {event.care} care")
         case e.ConditionGained():
-            return "flees in Rötschreck" if event.condition == ROTSCHRECK else f"gains '{event.condition}'"
+            return _CONDITIONS.get(event.condition, f"gains the condition '{event.condition}'")
         case e.ConditionCleared():
-            return f"loses '{event.condition}'"
+            return f"loses the condition '{event.condition}'"
         case e.Adjusted():
             return _adjustment(event)
         case e.TraitsChanged():
             return ", ".join(f"{key.replace('_', ' ')} {_trait(value)}" for key, value in event.changes.items())
         case e.CharacterAdded():
             traits = event.traits
-            generation = f", generation {traits.generation}" if traits.kind == "vampire" else ""
-            return f"{traits.kind}{generation}, {traits.path or 'Humanity'} {traits.humanity}"
+            if traits.kind != "vampire":
+                return traits.kind
+            return f"vampire, generation {traits.generation}, {traits.path or 'Humanity'} {traits.humanity}"
         case e.TimePassed():
             return f"it is {'now' if event.nights else 'still'} the night of {event.date}"
         case e.SessionOpened():

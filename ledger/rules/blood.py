@@ -49,7 +49,7 @@ def pay_blood(ruling: Ruling, who: str, points: int, purpose: Purpose, *, or_wha
         points = min(points, usable, left_this_turn)
     if points > usable:
         kept = f", and thin blood keeps the last {reserve} for the night and Awakening" if reserve else ""
-        raise Refusal(f"That takes {points} blood. {name} has {payer.blood}{kept}. `feed` them first.")
+        raise Refusal(f"That takes {points} blood. {name} has {payer.blood}{kept}. Spend less, or `feed` them first.")
     if points > left_this_turn:
         raise Refusal(
             f"That takes {points} blood. {name} can spend {pool.per_turn} a turn, and has {left_this_turn} left "
@@ -61,9 +61,9 @@ def pay_blood(ruling: Ruling, who: str, points: int, purpose: Purpose, *, or_wha
 def pay_willpower(ruling: Ruling, who: str, points: int) -> None:
     payer = ruling.in_play(who)
     if payer.torpor:
-        raise Refusal(f"{payer.name} is in torpor, and can spend no Willpower.")
+        raise Refusal(f"{payer.name} is in torpor, and can spend no Willpower. They must `awaken` first.")
     if points > payer.willpower:
-        raise Refusal(f"That takes {points} Willpower, and {payer.name} has {payer.willpower}. See `regain`.")
+        raise Refusal(f"That takes {points} Willpower, and {payer.name} has {payer.willpower}. `regain` restores it.")
     if points:
         ruling.emit(WillpowerSpent(who, points))
 
@@ -132,12 +132,15 @@ class Feed(CharacterAction, frozen=True, tag="feed"):
         drinker = blooded(ruling, self.who)
         points = min(self.points, drinker.blood_pool(ruling.rules).pool - drinker.blood)
         if self.donor == self.who:
-            raise Refusal(f"{drinker.name} cannot feed from themselves.")
+            raise Refusal(f"{drinker.name} cannot feed from themselves. Name another donor, or leave out --from.")
         donor = None if self.donor is None else ruling.in_play(self.donor)
         if donor and donor.traits.kind == "mortal":
             points = min(points, donor.boxes - donor.track.marked + 1)
         elif donor and points > donor.blood:
-            raise Refusal(f"{drinker.name} would take {points} blood, and {donor.name} has {donor.blood}.")
+            raise Refusal(
+                f"{drinker.name} would take {points} blood, and {donor.name} has {donor.blood}. "
+                "A donor must have what is taken: take less, or feed elsewhere."
+            )
         ruling.emit(BloodGained(self.who, points))
         if drinker.torpor and drinker.torpor.rises_on is None:
             rise(ruling, self.who)

@@ -24,6 +24,7 @@ from vitae_ledger.ledger.rules.events import (
     TorporEntered,
     WillpowerRegained,
 )
+from vitae_ledger.ledger.rules.hazards import lift_burns
 from vitae_ledger.ledger.rules.healing import finish_rest
 from vitae_ledger.ledger.rules.living import live_through
 from vitae_ledger.ledger.rules.ruling import Action, Namer, Ruling
@@ -51,11 +52,16 @@ class Passage(Action, frozen=True, kw_only=True):
             if not sleeper.vampire:
                 live_through(ruling, sleeper.id, nights, hours, rest=sleeper.resting, downtime=self.downtime)
             elif nights:
-                finish_rest(ruling, sleeper.id, sleeper.resting)
-                self._pass_nights(ruling, ruling[sleeper.id], nights)
+                self._pass_nights(ruling, sleeper, nights)
 
-    def _pass_nights(self, ruling: Ruling, vampire: Character, nights: int) -> None:
-        feeds_offstage = (vampire.traits.npc or vampire.id in self.unable) and vampire.can_hunt
+    def _pass_nights(self, ruling: Ruling, sleeper: Character, nights: int) -> None:
+        # Asked before the rest heals, which can also put the Incapacitated back on their feet.
+        freed_by_a_correction = sleeper.id in self.unable and sleeper.can_hunt
+        finish_rest(ruling, sleeper.id, sleeper.resting)
+        # Hunger may mark them again before the jump ends.
+        lift_burns(ruling, sleeper.id)
+        vampire = ruling[sleeper.id]
+        feeds_offstage = freed_by_a_correction or (vampire.traits.npc and vampire.can_hunt)
         if self.downtime and vampire.free:
             _recover(ruling, vampire, nights)
         elif not feeds_offstage:
@@ -93,7 +99,10 @@ class Advance(Passage, frozen=True, tag="advance"):
             self.pass_time(ruling, (end - ruling.tonight).days, self.amount % 24 if self.unit == "hours" else 0)
         elif self.to and not self.amount:
             if self.to <= ruling.tonight:
-                raise Refusal(f"Time only moves forward, and tonight is {ruling.tonight}.")
+                raise Refusal(
+                    f"Time only moves forward, and tonight is {ruling.tonight}. "
+                    "To record something earlier, give that command --after N."
+                )
             self.pass_time(ruling, (self.to - ruling.tonight).days)
         else:
             raise BadInput("Say how far, as in `advance 2 weeks`, or give --to DATE, but not both.")

@@ -150,6 +150,8 @@ class BreakFree(CharacterAction, frozen=True, tag="break-free"):
         pool = max(0, victim.traits.strength + victim.buff("strength") + penalty)
         difficulty = rules.difficulty.break_free_vampire if victim.vampire else rules.difficulty.break_free_living
         rolled = ruling.roll(self.who, "Strength", self.roll, pool, difficulty)
+        if not pool and not rolled.successes:
+            ruling.emit(NothingHappened(self.who, "has no Strength dice left to roll"))
         ruling.emit(ContactTested(self.who, rolled.successes > 0))
 
     def headline(self, name: Namer) -> str:
@@ -207,7 +209,10 @@ class Rotschreck(CharacterAction, frozen=True, tag="rotschreck"):
     def decide(self, ruling: Ruling) -> None:
         vampire = ruling.in_play(self.who)
         if not vampire.vampire:
-            raise Refusal(f"Only vampires suffer Rötschreck, and {vampire.name} is a {vampire.traits.kind}.")
+            raise Refusal(
+                f"Only vampires suffer Rötschreck, and {vampire.name} is a {vampire.traits.kind}. "
+                "Record any other panic with `condition`."
+            )
         difficulty = self.difficulty or ruling.rules.difficulty.rotschreck
         if ruling.roll(self.who, "Courage", self.roll, vampire.traits.courage, difficulty).successes:
             ruling.emit(NothingHappened(self.who, "courage holds"))

@@ -26,7 +26,8 @@ class Heal(CharacterAction, frozen=True, tag="heal"):
             raise Refusal(f"{patient.name} has no bashing or lethal wound to heal.{hint}")
         if self.acting and not ruling.rules.reflexive_healing and patient.blood_pool(ruling.rules).per_turn <= 1:
             raise Refusal(
-                f"To heal and act in one turn takes a limit over 1 blood a turn, so {patient.name} must choose."
+                f"To heal and act in one turn takes a limit over 1 blood a turn, so {patient.name} must choose. "
+                "Leave out --acting if they only heal."
             )
         levels = wounds if self.levels == "all" else min(self.levels, wounds)
         pay_blood(ruling, self.who, levels, "healing")
@@ -47,7 +48,8 @@ class Rest(CharacterAction, frozen=True, tag="rest"):
             raise Refusal("Nobody can rest in a fight. End it with `scene`.")
         levels = min(self.levels, sleeper.track.aggravated - sleeper.resting)
         if levels <= 0:
-            raise Refusal(f"{sleeper.name} has no aggravated wound left to rest for.")
+            hint = "What is paid for closes at the next `night`." if sleeper.resting else "Other wounds take `heal`."
+            raise Refusal(f"{sleeper.name} has no aggravated wound left to rest for. {hint}")
         if rules.rest_extra_limit != "none" and sleeper.resting + levels > 1 + rules.rest_extra_limit:
             most = count(1 + rules.rest_extra_limit, "aggravated level")
             raise Refusal(f"A day's rest heals at most {most}. Rest again after the next `night`.")
@@ -71,7 +73,7 @@ class Mend(CharacterAction, frozen=True, tag="mend"):
         if rules.mend_blood == "none":
             raise Refusal("These rules have no mending while awake (mend_blood). Aggravated wounds take `rest`.")
         if not patient.track.aggravated:
-            raise Refusal(f"{patient.name} has no aggravated wound to mend.")
+            raise Refusal(f"{patient.name} has no aggravated wound to mend. Other wounds take `heal`.")
         owed = max(0, rules.mend_blood - patient.mend_paid)
         points = min(self.blood or owed, owed)
         pay_blood(ruling, self.who, points, "mending")

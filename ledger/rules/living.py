@@ -56,11 +56,12 @@ def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int
 
 def _convalesce(ruling: Ruling, who: str, hours: int) -> None:
     rules, patient = ruling.rules, ruling[who]
-    care: Care = "first-aid" if patient.care == "none" and not bleeding(rules, patient) else patient.care
+    untreated = bleeding(rules, patient)
+    care: Care = "first-aid" if patient.care == "none" else patient.care
     track, progress = patient.track, patient.healing_hours
     while track.marked and hours:
         level = rules.levels[patient.level_of_box(track.marked)]
-        if not track.bashing and _LEAST_FIRST.index(care) < _LEAST_FIRST.index(level.care):
+        if not track.bashing and (untreated or _LEAST_FIRST.index(care) < _LEAST_FIRST.index(level.care)):
             break
         needed = max(0, spans.in_hours(level.bashing if track.bashing else level.lethal) - progress)
         if hours < needed:

@@ -11,6 +11,7 @@ from vitae_ledger.ledger.limits import MAX_AMOUNT, Amount, Count, EntryNumber, L
 from vitae_ledger.ledger.names import count, fold, suggestion
 from vitae_ledger.ledger.rules.events import (
     Adjusted,
+    CareChanged,
     CharacterAdded,
     ConditionCleared,
     ConditionGained,
@@ -36,11 +37,15 @@ def check_points(
 ) -> None:
     name, pool = character.name, character.blood_pool(rules).pool
     if blood is not None and blood > pool:
-        raise Refusal(f"{name}'s pool holds {pool} blood, so cannot hold {blood}.")
+        hint = "A mortal has no pool." if character.traits.kind == "mortal" else "--max-blood changes the pool."
+        raise Refusal(f"{name}'s pool holds {pool} blood, so cannot hold {blood}. {hint}")
     if willpower is not None and willpower > character.traits.willpower:
-        raise Refusal(f"{name}'s Willpower is {character.traits.willpower}, so {willpower} cannot be left.")
+        raise Refusal(
+            f"{name}'s Willpower is {character.traits.willpower}, so {willpower} cannot be left. "
+            "--willpower changes the rating."
+        )
     if track is not None and track.marked > character.boxes:
-        raise Refusal(f"{name} has {character.boxes} boxes, too few for {track.marked} marks.")
+        raise Refusal(f"{name} has {character.boxes} boxes, too few for {track.marked} marks. --extra-boxes adds some.")
 
 
 def cut_to_fit(ruling: Ruling, who: str) -> None:
@@ -58,6 +63,8 @@ def cut_to_fit(ruling: Ruling, who: str) -> None:
         ruling.emit(cuts)
     if character.torpor and not character.vampire:
         ruling.emit(TorporEnded(who))
+    if character.vampire and character.care != "none":
+        ruling.emit(CareChanged(who, "none"))
 
 
 def _holders(state: State) -> dict[str, str]:
@@ -240,7 +247,9 @@ class Condition(CharacterAction, frozen=True, tag="condition"):
         text = _KNOWN_CONDITIONS.get(fold(self.text), self.text.strip())
         text = held.get(fold(text), text)
         if self.clear and text not in character.conditions:
-            raise Refusal(f"{character.name} is not '{text}'.{suggestion(text, character.conditions)}")
+            raise Refusal(
+                f"{character.name} has no condition '{text}' to clear.{suggestion(text, character.conditions)}"
+            )
         ruling.emit((ConditionCleared if self.clear else ConditionGained)(self.who, text))
 
     def headline(self, name: Namer) -> str:

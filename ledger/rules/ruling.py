@@ -95,14 +95,15 @@ class Ruling:
     def throw(self, label: str, given: Roll, pool: int | None) -> int | tuple[int, ...]:
         """The faces or successes of a roll. Dice are thrown, and counted, at the first hearing only."""
         if self._thrower is not None and pool is not None:
-            if pool > MAX_DICE:
+            if pool > MAX_DICE and given != 0:
                 raise Refusal(f"The {label} pool is {pool:,} dice, and the limit is {MAX_DICE}.")
             if given is None and pool:
                 self.thrown[label] = self._thrower(pool)
             elif isinstance(given, tuple) and len(given) != pool:
                 raise Refusal(
                     f"The {label} pool is {names.count(pool, 'die', 'dice')}, "
-                    f"and {names.count(len(given), 'face was', 'faces were')} given."
+                    f"and {names.count(len(given), 'face was', 'faces were')} given. "
+                    f"Give one face for each die{', or change the pool with --bonus' if label == 'soak' else ''}."
                 )
         return self.thrown.get(label, ()) if given is None else given
 

@@ -32,10 +32,13 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         if ruling.first_hearing and given:
             name = ruling[self.who].name
             if pool == 0:
-                raise Refusal(f"{name} has no dice to soak this {severity} damage. --bonus adds some.")
+                raise Refusal(
+                    f"{name} has no dice to soak this {severity} damage. Give --soak 0, or add dice with --bonus."
+                )
             if severity == "aggravated" and isinstance(given, int) and given > pool:
                 raise Refusal(
-                    f"{name} soaks aggravated damage with {count(pool, 'die', 'dice')}, so cannot soak {given}."
+                    f"{name} soaks aggravated damage with {count(pool, 'die', 'dice')}, so cannot soak {given}. "
+                    "Give fewer successes, or add dice with --bonus."
                 )
         return ruling.throw("soak" if turn == 1 else f"soak {turn}", given, pool)
 

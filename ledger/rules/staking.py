@@ -32,8 +32,12 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
             ruling.emit(NothingHappened(self.who, "the stake misses"))
             return
         landed = strike(ruling, self.who, "lethal", self.levels, soak)
-        if landed >= rules.stake_levels and target.vampire and not ruling[self.who].dead:
+        if not target.vampire or ruling[self.who].dead:
+            return
+        if landed >= rules.stake_levels:
             ruling.emit(Staked(self.who))
+        else:
+            ruling.emit(NothingHappened(self.who, f"is not paralyzed, which takes {rules.stake_levels} after soak"))
 
     def headline(self, name: Namer) -> str:
         return f"{name(self.who)} faces a stake{from_whom(self.attacker)}"
@@ -48,7 +52,7 @@ class Unstake(CharacterAction, frozen=True, tag="unstake"):
     def decide(self, ruling: Ruling) -> None:
         target = ruling.in_play(self.who)
         if not target.staked:
-            raise Refusal(f"{target.name} is not staked.")
+            raise Refusal(f"{target.name} is not staked, so there is nothing to pull out.")
         if _succeeds(ruling, self.who, "Strength", self.roll, self.strength, ruling.rules.difficulty.unstake):
             ruling.emit(Unstaked(self.who))
         else:

@@ -37,7 +37,10 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
         check_date(self.until)
         sleeper = ruling.in_play(self.who)
         if not sleeper.vampire:
-            raise Refusal(f"Only vampires enter torpor, and {sleeper.name} is a {sleeper.traits.kind}.")
+            raise Refusal(
+                f"Only vampires enter torpor, and {sleeper.name} is a {sleeper.traits.kind}. "
+                "Record any other sleep with `condition`."
+            )
         torpor = self._count(ruling, sleeper)
         empty = sleeper.boxes - sleeper.track.marked
         if self.cause in ("wounds", "hunger") and empty:
@@ -50,7 +53,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
 
     def _count(self, ruling: Ruling, sleeper: Character) -> Torpor:
         if self.since and self.since > ruling.tonight:
-            raise Refusal(f"A torpor cannot start after tonight, {ruling.tonight}.")
+            raise Refusal(f"A torpor cannot start after tonight, {ruling.tonight}. `advance` to that night first.")
         if (torpor := sleeper.torpor) is None:
             cause = self.cause or "voluntary"
             if cause == "voluntary" and sleeper.incapacitated:
@@ -63,7 +66,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
             moved = torpor_of(ruling.rules, torpor.length, self.cause or torpor.cause, self.since or torpor.since)
             torpor = replace(moved, last_attempt=torpor.last_attempt)
         if self.until and self.until < torpor.since:
-            raise Refusal(f"A torpor cannot end before it starts, on {torpor.since}.")
+            raise Refusal(f"A torpor cannot end before it starts, on {torpor.since}. Give a later --until.")
         return replace(torpor, rises_on=self.until) if self.until else torpor
 
     def headline(self, name: Namer) -> str:
