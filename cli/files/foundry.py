@@ -80,11 +80,13 @@ def read_actors(text: str) -> Found:
 
 def _kind(actor: _Field, name: str) -> str:
     layout, settings = actor["type"], actor["system.settings"]
-    if not name or not layout.word or not isinstance(actor["system"].value, dict):
+    if not layout.word or not isinstance(actor["system"].value, dict):
         raise BadInput(
-            "It is no actor, which has a name, a type and a system. "
+            "It is no actor, which has a type and a system. "
             "In Foundry 10 or later, right-click the actor and choose Export Data."
         )
+    if not name:
+        raise BadInput("The actor has no name.")
     # Other game systems have vampires too, with other rules and their types in lower case.
     is_wod20 = layout.value in ("Vampire", "Mortal", "PC") or actor["system.health.damage"].value is not None
     if not is_wod20 and layout.word not in _OTHER_SPLATS:

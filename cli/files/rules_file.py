@@ -21,6 +21,7 @@ from vitae_ledger.ledger.rules.overrides import PRESETS
 MAX_LINES = 50_000
 MAX_SETTINGS_CHARACTERS = 1_000_000
 MAX_DOTS_IN_A_LINE = 100
+_NO_BREAK_SPACE = "\u00a0"
 
 MEANINGS = {
     "extends": 'The preset that this file starts from: "v20" or "house". Delete any key below to keep its value.',
@@ -67,7 +68,8 @@ def read(path: Path) -> Rules:
     text = read_text(path)
     with located(str(path)):
         try:
-            settings = _parsed(text)
+            # Text pasted from a web page has these, and TOML's own complaint would point at a blank.
+            settings = _parsed(text.replace(_NO_BREAK_SPACE, " "))
         except ValueError as error:
             raise BadInput(f"It is not valid TOML: {error}.") from None
         if not settings:
@@ -132,4 +134,5 @@ def written(rules: Rules) -> str:
 
 
 def _escaped(sign: str) -> str:
-    return sign if sign == "\n" or plain(sign) == sign else f"\\u{ord(sign):04x}"
+    is_safe = sign == "\n" or (plain(sign) == sign and sign != _NO_BREAK_SPACE)
+    return sign if is_safe else f"\\u{ord(sign):04x}"

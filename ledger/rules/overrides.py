@@ -1,5 +1,6 @@
 """Making a set of rules: a preset, with a table's own values laid over it."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ PRESETS = ("v20", "house")
 _OPEN_TABLES = ("weapons", "generations", "fire", "sunlight", "electricity")
 # `damage` takes these for the kinds of damage themselves, so a weapon of that name could never be used.
 _SEVERITIES = (*WORST_FIRST, "a", "agg", "b", "l")
+_TRUTHS = {"true": True, "false": False}
 _DEEPEST = 4
 _LONGEST_TORPOR = "1000 years"
 
@@ -63,11 +65,15 @@ def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
         return folded
     if isinstance(value, list | tuple):
         return [fold(item) if isinstance(item, str) else item for item in value]
+    if isinstance(value, str) and path[-1] != "movement":
+        # People put quotes round a number, or a true, as readily as round a word.
+        word = fold(value)
+        return int(word) if path[-1] != "acts_as" and re.fullmatch("-?[0-9]{1,9}", word) else _TRUTHS.get(word, word)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, float) or (isinstance(value, int) and abs(value) > 10**9):
         raise BadInput(f"{'.'.join(path)[:200]} cannot be that: the rules hold only small whole numbers.")
-    return fold(value) if isinstance(value, str) and path[-1] != "movement" else value
+    return value
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

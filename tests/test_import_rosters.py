@@ -1,0 +1,195 @@
+from pathlib import Path
+
+import pytest
+
+ROSTER = """\
+Name,Kind,Player,Generation,Stamina,Blood,Bashing,Lethal,Aggravated
+Anton Brel,vampire,Kim,9,3,6,1,2,0
+Renée Sauvé,,,,4,,,,1
+Big Jo,ghoul,,,2,1,0,0,0
+"""
+RIGHT = [
+    ("Anton Brel", "vampire", "Kim", 9, 3, 6, "XX/...."),
+    ("Renée Sauvé", "vampire", "", 13, 4, 10, "*......"),
+    ("Big Jo", "ghoul", "", 13, 2, 1, "......."),
+]
+HEADER, *ROWS = ROSTER.splitlines()
+
+
+def write(content):
+    Path("roster.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return "import roster.csv"
+
+
+def fields(character, keys):
+    return tuple(character[key] for key in keys.split())
+
+
+def each_line(change):
+    return "".join(f"{change(line)}\n" for line in ROSTER.splitlines())
+
+
+SAVED = {
+    "clean": ROSTER,
+    "byte-order mark": ROSTER.encode("utf-8-sig"),
+    "UTF-16 and tabs": ROSTER.replace(",", "\t").encode("utf-16"),
+    "Windows and semicolons": ROSTER.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+    "old Mac line ends": ROSTER.replace("\n", "\r"),
+    "separator line": "sep=;\n" + ROSTER.replace(",", ";"),
+    "title": "Our coterie, 1999\n\n" + ROSTER,
+    "details that have a Name too": "Name,Chicago\nSaved,Monday\n" + ROSTER,
+    "empty rows": ROSTER.replace("\n", "\n,,,,\n   \n"),
+    "a whole sheet of empty rows": ROSTER + ",,,,,,,,\n" * 1_000_000,
+    "capitals": ROSTER.replace(HEADER, HEADER.upper()).replace("ghoul", "Ghoul"),
+    "spaces": ROSTER.replace(",", " , ").replace("Big Jo", "Big\u00a0Jo"),
+    "separate accents": ROSTER.replace("é", "e\u0301"),
+    "all quoted": each_line(lambda line: ", ".join(f'"{cell}"' for cell in line.split(","))),
+    "columns reversed": each_line(lambda line: ",".join(reversed(line.split(",")))),
+    "numbers dressed up": ROSTER.replace("9,3,6,1", "9th,●●●○○,6.0,1.0E+00"),
+    "dashes for empty": ROSTER.replace("ghoul,,", "ghoul,-,-"),
+    "totals": ROSTER + "Total,,,9,9,7,1,2,1\n",
+    "header again": "\n".join([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "comment": ROSTER + "# more next week\n",
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_roster_gives_the_same_characters_however_it_was_saved(table, way):
+    assert table(write(SAVED[way]))["entry"] == 2
+    everyone = table("status")["characters"]
+    assert [fields(one, "name kind player generation stamina blood track") for one in everyone] == RIGHT
+
+
+def test_every_option_of_add_is_a_column(table):
+    table(
+        write(
+            "name,HUMANITY,Path,Fortitude,Strength,Appearance,Courage,Willpower,Willpower left,Armor,max-blood,"
+            "per_turn,Extra boxes,Embraced,NPC,Secret,Track,--blood\n"
+            'Ada,5,Path of Night,1,4,0,2,8,3,2,22,5,"Bruised, hurt",1850,x,TRUE,*x/,17\n'
+        )
+    )
+    table(
+        "add Twin --humanity 5 --path 'Path of Night' --fortitude 1 --strength 4 --appearance 0 --courage 2 "
+        "--willpower 8 --willpower-left 3 --armor 2 --max-blood 22 --per-turn 5 --extra-boxes bruised,hurt "
+        "--embraced 1850 --npc --secret --track *X/ --blood 17"
+    )
+    ada, twin = table("status")["characters"]
+    assert ada | {"id": "", "name": ""} == twin | {"id": "", "name": ""}
+    assert fields(ada, "track blood max_blood willpower secret") == ("*X/......", 17, 22, 3, True)
+
+
+def test_pc_and_public_are_the_opposites_of_npc_and_secret(table):
+    table(write("Name,PC,Public\nAda,no,no\nBo,yes,yes\n"))
+    assert [fields(one, "npc secret") for one in table("status")["characters"]] == [(True, True), (False, False)]
+
+
+def test_only_the_name_is_required(table):
+    table(write("Name\nAda\nBo\n"))
+    assert fields(table.character("Bo"), "kind blood track") == ("vampire", 10, ".......")
+
+
+def test_the_answer_says_what_was_read_and_what_was_passed_over(table):
+    line = write("Our coterie\nName,Clan,Stamna,Armor,\nAda,Brujah,4,1,stray\n")
+    answer = table(f"{line} --dry-run")
+    assert answer["read"] == ["Ada (row 3): armor 1."]
+    assert answer["passed_over"] == [
+        "Unknown columns: Clan, Stamna (did you mean Stamina?).",
+        "Columns with no name: column 5.",
+        "Rows that are not characters: row 1 ('Our coterie').",
+    ]
+    assert "Read: Ada (row 3): armor 1.\nPassed over: Unknown columns: Clan" in table.text(line)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Name,Stamina\nAda,2\n\nBo,lots", "row 4, column Stamina: 'lots' is not a whole number"),
+        ("Name,Stamina\nAda,2.5", "row 2, column Stamina: '2.5'"),
+        ("Name,Max blood\nAda,1.000", "row 2, column Max blood: '1.000'"),
+        ("Name,Stamina\nAda,11", "row 2: stamina cannot be 11"),
+        ("Name,Lethal\nAda,-1", "row 2: lethal cannot be -1"),
+        ("Name,Lethal\nAda,900", "row 2: Ada has 900 wounds"),
+        ("Name,Kind\nAda,vampyre", "Did you mean vampire?"),
+        ("Name,NPC\nAda,maybe", "row 2, column NPC: 'maybe' is neither yes nor no"),
+        ("Name,PC\nAda,x\nBo,", "row 3, column PC"),
+        ("Name,Path\nAda,6", "Its rating goes in the column Humanity"),
+        ("Name,Track\nAda,XO", "row 2, column Track: 'XO' is no health track"),
+        ("Name,Track,Lethal\nAda,XX,1", "row 2: The Track has 2 lethal, but that column says 1"),
+        ("Name,Count\nAda,1\nThug,4", "row 3: A roster cannot hold a Count"),
+        ("Name,Stamina\n,3", "row 2, column Name: It is empty"),
+        ("Name\n#REF!", "row 2, column Name: '#REF!' is a spreadsheet's error"),
+        ("Name\nZoë\nZOE", "row 3: ZOE is listed twice: see also row 2"),
+        ("Name,Stamina\nVane, Lucian,3", "row 2: It has 3 cells, but there are 2 columns"),
+        ("Name,Stamina\nAda;3", "row 2: Its cells are not separated by ','"),
+        ('Name,Stamina\n"Ada,3\nBo,2', "row 2 is not valid CSV"),
+        ("Name,Blood,blood\nAda,1,2", "row 1: Columns 2 (Blood) and 3 (blood) say the same thing"),
+        ("Who,Stamina\nAda,3", "a column called Name"),
+        ("Name,Stamina\n", "no characters"),
+        ("", "is empty"),
+        (b"PK\x03\x04\x00\x00", "not a text file"),
+    ],
+)
+def test_what_cannot_be_understood_is_named_by_row_and_cause(table, content, cause):
+    assert cause in table.fails(write(content), "usage")
+    assert table("status")["characters"] == []
+
+
+@pytest.mark.parametrize("column", ["Blood", "Lethal", "Willpower left"])
+def test_one_character_whom_the_rules_refuse_is_named_and_nobody_is_added(table, column):
+    assert table.fails(write(f"Name,{column}\nAda,1\nBo,11\n")).startswith("Bo")
+    assert table("status")["characters"] == []
+
+
+HOSTILE = {
+    "20 MB": lambda: "Name\n" + "a" * 21 * 2**20,
+    "1,000 characters": lambda: "Name\n" + "".join(f"Thug{n}\n" for n in range(1_000_000)),
+    "100,000 rows": lambda: "Name\n" + "\n" * 200_000 + "Ada",
+    "16,384 columns": lambda: "Name\nAda" + "," * 20_000 + "x",
+    "field limit": lambda: "Name\n" + "a" * 1_000_000,
+    "limit is 200": lambda: "Name\n" + "a" * 201,
+    "9 figures": lambda: "Name,Blood\nAda," + "9" * 1_000,
+}
+
+
+@pytest.mark.parametrize("limit", HOSTILE)
+def test_a_roster_past_a_limit_is_refused_with_that_limit(table, limit):
+    assert limit in table.fails(write(HOSTILE[limit]()), "usage")
+
+
+def test_a_missing_file_and_a_folder_cannot_be_read(table):
+    assert "cannot be read" in table.fails("import nowhere.csv", "usage")
+    assert "cannot be read" in table.fails("import .", "usage")
+
+
+def test_a_name_already_in_the_chronicle_is_refused_without_update(table):
+    table("add 'renee sauve'")
+    assert "--update" in table.fails(write(ROSTER))
+
+
+def test_update_brings_what_the_file_states_back_to_nothing_and_adds_newcomers(table):
+    table("add Ada --fortitude 2 --armor 3 --extra-boxes hurt --track XXXXXX/ --npc")
+    columns = "Name,Fortitude,Armor,Extra boxes,Track,Blood,Willpower left,NPC"
+    table(write(f"{columns}\nADA,0,0,none,.......,0,0,no\nBo") + " --update")
+    ada = table.character("Ada")
+    assert fields(ada, "name fortitude armor track blood willpower npc") == ("Ada", 0, 0, ".......", 0, 0, False)
+    assert table.character("Bo")["blood"] == 10
+
+
+def test_update_leaves_alone_what_has_no_column(table):
+    table("add Ada --generation 8 --stamina 4 --blood 3 --track *XX/")
+    table(write("Name,Lethal\nAda,1\n") + " --update")
+    assert fields(table.character("Ada"), "generation stamina blood track") == (8, 4, 3, "*X/....")
+
+
+def test_update_takes_an_empty_cell_for_the_default(table):
+    table("add Ada --armor 2 --blood 3 --willpower-left 1 --track XX")
+    table(write("Name,Generation,Willpower,Armor,Blood,Willpower left,Lethal\nAda,8,7,,,,\n") + " --update")
+    assert fields(table.character("Ada"), "armor blood willpower track") == (0, 15, 7, ".......")
+
+
+def test_an_update_is_one_entry_that_can_be_undone(table):
+    table("add 'Anton Brel' --blood 2")
+    before = table("status")["characters"]
+    assert table(write(ROSTER) + " --update")["entry"] == 3
+    table("undo --yes")
+    assert table("status")["characters"] == before

@@ -1,0 +1,137 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.table import Table
+from vitae_ledger import BadInput
+from vitae_ledger.cli import script
+from vitae_ledger.cli.script import split_line
+
+NIGHT = '# The first night\nadd "Zoë Marsh" --stamina 3\n\ndamage zoe 2 lethal  # from the roof\n'
+
+
+def write(content):
+    Path("night.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return "run night.txt"
+
+
+def answers(table, *words, **options):
+    done = table.process("--json", "run", *words, **options)
+    return done.returncode, [json.loads(line) for line in done.stdout.splitlines()]
+
+
+SAVED = {
+    "clean": NIGHT,
+    "byte-order mark": NIGHT.encode("utf-8-sig"),
+    "UTF-16": NIGHT.encode("utf-16"),
+    "Windows": NIGHT.replace("\n", "\r\n").encode("cp1252"),
+    "old Mac line ends": NIGHT.replace("\n", "\r"),
+    "capitals": NIGHT.replace("add", "Add").replace("lethal", "LETHAL").replace("--stamina", "--Stamina"),
+    "tabs and no-break spaces": NIGHT.replace("damage zoe 2", "\tdamage\u00a0zoe\t2"),
+    "curly quotes": NIGHT.replace('"Zoë Marsh"', "\u201cZoë Marsh\u201d"),
+    "curly single quotes": NIGHT.replace('"Zoë Marsh"', "\u2018Zoë Marsh\u2019"),
+    "with the command's name": NIGHT.replace("add", "vitae add"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_script_does_the_same_however_it_was_saved(table, way):
+    table.text(write(SAVED[way]))
+    zoe = table.character("zoe")
+    assert (zoe["name"], zoe["stamina"], zoe["track"]) == ("Zoë Marsh", 3, "XX.....")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("undo #3 # Sam's mistake", ["undo", "#3"]),
+        ("#1: the docks", []),
+        ("note 'room # 4'", ["note", "room # 4"]),
+        ("add \"D'Arcy\" --player O\\'Neil", ["add", "D'Arcy", "--player", "O'Neil"]),
+        ("add D\u2019Arcy", ["add", "D\u2019Arcy"]),
+        ("night --note='a b' --reason ''", ["night", "--note=a b", "--reason", ""]),
+    ],
+)
+def test_a_line_has_shell_quoting_and_comments(line, words):
+    assert split_line(line) == words
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("add D'Arcy --player O'Neil", "apostrophe"),
+        ('add "Ada', "No closing quotation"),
+        ("add Ada \\", "one line"),
+        pytest.param("note " + "a" * 100_000, "limit", id="too long"),
+    ],
+)
+def test_a_line_that_cannot_be_split_for_certain_is_refused(line, cause):
+    with pytest.raises(BadInput, match=cause):
+        split_line(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("heal Nobody", "refused"),
+        ("damge Ada 1 lethal", "usage"),
+        ("run night.txt", "usage"),
+        ("status --ledger other.vitae", "usage"),
+        ("advance 4 weeks", "confirm"),
+    ],
+)
+def test_a_failing_line_is_named_and_nothing_at_all_is_saved(any_table, line, error):
+    run = write(f"add Ada\n\n{line}\nadd Bo\n")
+    assert any_table.fails(run, error).startswith("Line 3: ")
+    assert "Nothing at all was saved" in any_table.answer(run)["message"]
+    assert "Nothing at all was saved" in any_table.text(run)
+    assert any_table("verify")["entries"] == 1
+
+
+def test_yes_on_run_answers_for_every_line(table):
+    table.text(write("add Ada\nadvance 4 weeks\n") + " --yes")
+    assert table.character("Ada")["state"] == "torpor"
+
+
+def test_keep_going_saves_the_rest_and_exits_1(table):
+    code, (first, failed, last) = answers(table, "-", "--keep-going", input="add Ada\nheal Nobody\nadd Bo\n")
+    assert (code, first["entry"], failed["line"], failed["error"], last["entry"]) == (1, 2, 2, "refused", 3)
+    assert "Nothing at all" not in failed["message"]
+    assert table("verify")["entries"] == 3
+
+
+def test_reading_lines_see_the_lines_before_them(any_table):
+    lines = "add Ada\ndamage Ada 2 lethal\nstatus\nundo\nstatus\nlog\nverify\n"
+    code, (_, _, hurt, _, whole, log, verified) = answers(any_table, "-", input=lines)
+    assert (hurt["characters"][0]["track"], whole["characters"][0]["track"]) == ("XX.....", ".......")
+    assert (code, log["entries"][2]["status"], verified["entries"]) == (0, "undone", 4)
+
+
+def test_what_a_failed_script_read_leaves_no_trace(table):
+    table.fails(write("add Ada\nlog\nstatus\nheal Nobody\n"))
+    table("add Bo")
+    assert [one["name"] for one in table("status")["characters"]] == ["Bo"]
+    assert table("verify")["entries"] == 2
+
+
+def test_a_script_that_starts_with_init_creates_the_ledger():
+    table = Table("new.vitae")
+    Path("roster.csv").write_text("Name,Blood\nAda,\n")
+    table.text(write("init New\nadd Ada --blood 1\nimport roster.csv --update\n"))
+    assert table.character("Ada")["blood"] == 10
+
+
+def test_a_failed_script_that_starts_with_init_creates_no_file(tmp_path):
+    Table("new.vitae").fails(write("init New\nadd Ada\nlog\nexport new.jsonl\nheal Nobody\n"))
+    assert [path.name for path in tmp_path.iterdir()] == ["night.txt"]
+
+
+def test_a_script_of_no_commands_says_so(table):
+    assert table.text(write("# to do\n")) == "The script holds no commands.\n"
+
+
+def test_a_script_of_too_many_lines_is_refused_before_it_starts(table, monkeypatch):
+    monkeypatch.setattr(script, "MAX_LINES", 3)
+    assert "3 lines" in table.fails(write("turn\n" * 4), "usage")
+    assert "Error" not in table.text(write("turn\n" * 3))
