@@ -1,6 +1,7 @@
 """What a run of entries does to each projection, gathered in memory and written in one transaction."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -24,6 +25,17 @@ from vitae_ledger.projections.engines import insert
 _HISTORIC = {AwakeningAttempted, CharacterAdded, ChronicleBegan, SessionOpened, TimePassed, TraitsChanged}
 
 
+def _sheet(character: Character) -> bytes:
+    # msgspec omits a default by identity, so equal sheets encode alike only after a round trip.
+    return msgspec.json.encode(msgspec.json.decode(msgspec.json.encode(character), type=Character))
+
+
+@lru_cache(maxsize=1024)
+def _summary(kinds: tuple[type[Event], ...]) -> tuple[str, bool]:
+    """The journal's list of events, and whether any other projection wants them."""
+    return f" {' '.join(dict.fromkeys(kind.__name__ for kind in kinds))} ", not _HISTORIC.isdisjoint(kinds)
+
+
 class Page:
     def __init__(self, chronicle: str, state: State) -> None:
         """`state` is as seen before the first entry. The caller evolves it, entry by entry."""
@@ -41,7 +53,7 @@ class Page:
 
     def add(self, entry: Entry) -> None:
         action, events, place = entry.action, entry.events, entry.place
-        kinds = dict.fromkeys(map(type, events))
+        kinds, historic = _summary(tuple(map(type, events)))
         subjects = dict.fromkeys([*action.subjects, *[event.who for event in events]])
         self._journal.append((
             self._chronicle,
@@ -51,9 +63,9 @@ class Page:
             False,
             action.entry if type(action) is Dispute else None,
             f" {' '.join(subjects)} ",
-            f" {' '.join([kind.__name__ for kind in kinds])} ",
+            kinds,
         ))  # fmt: skip
-        if not _HISTORIC.isdisjoint(kinds):
+        if historic:
             self._add_history(entry.number, place, events)
         for revision in entry.correction.revisions if entry.correction else ():
             self._statuses[revision.entry] = revision.status
@@ -100,7 +112,7 @@ class Page:
         }
         changed |= state.gone
         keys, present = [(who,) for who in changed], [c for c in changed.values() if c]
-        sheets = [(c.id, c.retired, c.traits.secret, msgspec.json.encode(c)) for c in present]
+        sheets = [(c.id, c.retired, c.traits.secret, _sheet(c)) for c in present]
         self._replace(connection, tables.health_tracks, ["who"], keys, sheets)
         sleepers = [
             (c.id, c.torpor.rises_on and c.torpor.rises_on.isoformat()) for c in present if c.torpor and not c.retired

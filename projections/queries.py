@@ -9,6 +9,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Select, Table, and_, select
 
 from vitae_ledger.ledger.entries import Place
+from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
@@ -149,6 +150,14 @@ class Queries:
         names = {who: _text(name) for who, name in self._connection.execute(known.order_by(aliases.c.entry))}
         sheets = self._sheets() if characters is None else self._sheets(health_tracks.c.who.in_(characters))
         return names | {character.id: character.name for character in sheets}
+
+    def called(self, names: Collection[str]) -> list[str]:
+        """Everyone who has had one of these names."""
+        if not names:
+            return []
+        wanted = set(map(fold, names))
+        query = self._select(aliases, aliases.c.who, aliases.c.name).where(aliases.c.name.is_not(None))
+        return [who for who, name in self._connection.execute(query) if fold(_text(name)) in wanted]
 
     def secrets(self) -> dict[str, list[str]]:
         """Every name of each secret character. One who was erased is secret if they ever were."""

@@ -16,7 +16,7 @@ from vitae_ledger.ledger.history import History
 from vitae_ledger.ledger.narration import details
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.ruling import Namer
-from vitae_ledger.ledger.rules.state import Character, State, arrival_order
+from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.ledger.story import just_after, state_before
 from vitae_ledger.projections import replay
 from vitae_ledger.projections.causes import BoxCause, Cause, Why, trace
@@ -48,12 +48,16 @@ class Reader:
     def __init__(self, history: History, projector: Projector, title: str, *, for_players: bool = False) -> None:
         self._history = history
         self._projector = projector
-        self._veil = Veil()
-        if for_players:
-            with self._queries() as queries:
-                secrets, present = queries.secrets(), queries.present().names()
-            self._veil = Veil(secrets, (name for who, name in present.items() if who not in secrets))
+        self._veil = self._players_veil() if for_players else Veil()
         self._title = self._veil.text(title) or "The chronicle"
+
+    def _players_veil(self) -> Veil:
+        with self._queries() as queries:
+            secrets, in_play = queries.secrets(), queries.present().names()
+            # One who was added openly by mistake, undone, and added again in secret has two ids.
+            namesakes = queries.called({name for known_as in secrets.values() for name in known_as})
+        secrets |= {who: [] for who in namesakes if who not in in_play and who not in secrets}
+        return Veil(secrets, (name for who, name in in_play.items() if who not in secrets))
 
     @contextmanager
     def _queries(self) -> Iterator[Queries]:
@@ -108,11 +112,12 @@ class Reader:
         folded = names.find(name, {names.fold(full): full for full in visible.values()})
         return {who for who, full in visible.items() if names.fold(full) == folded}
 
-    def _ever_called(self, name: str) -> set[str]:
+    def _ever_called(self, name: str, in_play: dict[str, str]) -> set[str]:
         """The character in play by that name, or else those who once were."""
+        if any(not self._veil.hides(who) for who in names.matches(name, in_play)):
+            return self._meant(name, in_play)
         with self._queries() as queries:
-            in_play = {who: full for who, full in queries.present().names().items() if not self._veil.hides(who)}
-            return self._meant(name, in_play if names.matches(name, in_play) else queries.names())
+            return self._meant(name, queries.names())
 
     def countdown(self, name: str | None, at: At, as_seen: bool) -> Status:
         if at is None:
@@ -131,10 +136,11 @@ class Reader:
                 attempts = queries.attempts(point.place)
         else:
             attempts = self._attempts_seen_by(point.head)
-        meant = None if name is None else self._ever_called(name)
+        then = self._state(at, as_seen).names()
+        meant = None if name is None else self._ever_called(name, then)
         called = self._namer({event.who for _, event in attempts})
         return [
-            attempt_view(number, event, called(event.who))
+            attempt_view(number, event, then.get(event.who) or called(event.who))
             for number, event in attempts
             if (meant is None or event.who in meant) and not self._veil.hides(event.who)
         ]
@@ -196,7 +202,7 @@ class Reader:
         before: int | None,
     ) -> list[LogEntry]:
         search = Search(
-            subjects=() if name is None else sorted(self._ever_called(name), key=arrival_order),
+            subjects=() if name is None else self._ever_called(name, self._history.present().names()),
             event=None if event is None else _event_kind(event),
             disputed=disputed,
             places=None if session is None else self._session_span(session)[1:],

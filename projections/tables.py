@@ -76,7 +76,7 @@ aliases = _table(
 
 def place_key(place: Place) -> str:
     """Sorts as the place does, in any collation."""
-    return "".join([str(part).zfill(_DIGITS) for part in place])
+    return f"%0{_DIGITS}d" * len(place) % place
 
 
 def place_of(key: str) -> Place:

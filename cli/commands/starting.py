@@ -81,7 +81,7 @@ def demo(sitting: Sitting) -> Reply:
 
 @command("shell", ("terminal",))
 def shell(sitting: Sitting) -> Reply:
-    """Open a prompt for the table, with completion and the tracks in view."""
+    """Open a prompt, with completion and the tracks in view."""
     from vitae_ledger.cli.shell import run_shell
 
     run_shell(sitting)

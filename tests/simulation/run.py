@@ -1,6 +1,6 @@
 """Random chronicles with random corrections, through the real store, checked after every step.
 
-    python -m tests.simulation.run --steps 100000
+python -m tests.simulation.run --steps 100000
 """
 
 import argparse
@@ -172,7 +172,8 @@ class Simulation:
             for name in tables.metadata.tables:
                 connection.exec_driver_sql(f"DELETE FROM {name}")
         Projector(History(self.chronicle.id, self.history.stream.store), no_progress)._catch_up(self.scratch)
-        assert self.rows(self.chronicle._projections().caught_up()) == self.rows(self.scratch)
+        live, rebuilt = self.rows(self.chronicle._projections().caught_up()), self.rows(self.scratch)
+        assert live == rebuilt, {name: rows ^ rebuilt[name] for name, rows in live.items()}
 
     def rows(self, source):
         with source.reading() as connection:
