@@ -118,6 +118,7 @@ def test_the_answer_says_what_was_read_and_what_was_passed_over(table):
         ("Name,Count\nAda,1\nThug,4", "row 3: A roster cannot hold a Count"),
         ("Name,Stamina\n,3", "row 2, column Name: It is empty"),
         ("Name\n#REF!", "row 2, column Name: '#REF!' is a spreadsheet's error"),
+        ("Name\nZo\ufffd", "has lost a letter"),
         ("Name\nZoë\nZOE", "row 3: ZOE is listed twice: see also row 2"),
         ("Name,Stamina\nVane, Lucian,3", "row 2: It has 3 cells, but there are 2 columns"),
         ("Name,Stamina\nAda;3", "row 2: Its cells are not separated by ','"),

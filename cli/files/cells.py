@@ -28,6 +28,8 @@ def text(cell: str) -> str:
     tidy = " ".join(unicodedata.normalize("NFC", cell).split())
     if plain(tidy) != tidy:
         raise BadInput(f"{quoted(plain(tidy))} holds control characters.")
+    if "\ufffd" in tidy:
+        raise BadInput(f"{quoted(tidy)} has lost a letter. Retype it, and save the file as UTF-8.")
     if _SPREADSHEET_ERROR.fullmatch(tidy):
         raise BadInput(f"{quoted(tidy)} is a spreadsheet's error.")
     return tidy

@@ -51,7 +51,7 @@ class Listing:
         stated = [
             f"{key.replace('_', ' ')} {_in_words(value)}"
             for key, value in self.values.items()
-            if value not in (None, "", ()) and (value or key not in WORST_FIRST)
+            if value not in (None, "", ())
         ]
         return f"{self.name} ({self.place}): {', '.join(stated) or 'only the name'}."
 
