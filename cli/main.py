@@ -9,12 +9,13 @@ from contextlib import closing, suppress
 import click
 
 from vitae_ledger import StorageError, VitaeError
-from vitae_ledger.cli.reply import echo, failure, show
+from vitae_ledger.cli.reply import Reply, echo, failure, show
 from vitae_ledger.cli.root import execute, vitae, wants_json
 from vitae_ledger.cli.sitting import Sitting
 
 INTERRUPTED = 130
 _COMPLETE = "_VITAE_COMPLETE"
+_WHOLE = "The ledger is whole, and `log` shows what was recorded."
 
 
 def answer(sitting: Sitting, words: Sequence[str]) -> int:
@@ -23,16 +24,25 @@ def answer(sitting: Sitting, words: Sequence[str]) -> int:
         reply = execute(sitting, words)
     except VitaeError as error:
         reply = failure(error)
+    except MemoryError:
+        reply = failure(StorageError(f"There is not enough memory for this. {_WHOLE}"))
     except (KeyboardInterrupt, click.Abort):
-        sitting.progress.clear()
-        echo(["", "Interrupted. The ledger is whole."], to_stderr=True)
-        return INTERRUPTED
+        message = f"Interrupted. {_WHOLE}"
+        reply = Reply({"ok": False, "error": "interrupted", "message": message}, lambda: ["", message], INTERRUPTED)
     sitting.progress.clear()
     show(reply, as_json=sitting.as_json)
     return reply.exit_code
 
 
 def main() -> int:
+    try:
+        return _run()
+    except KeyboardInterrupt:
+        # While the answer is printed or the ledger is closed, or a second one.
+        return INTERRUPTED
+
+
+def _run() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -45,8 +55,6 @@ def main() -> int:
             return shell_complete(vitae, {"obj": sitting}, "vitae", _COMPLETE, instruction)
         try:
             return answer(sitting, words)
-        except KeyboardInterrupt:
-            return INTERRUPTED
         except OSError as error:
             # Python would try the lost output again on the way out, with a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

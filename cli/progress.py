@@ -20,7 +20,7 @@ class ProgressBar:
         now = time.monotonic()
         if self._next_draw is None:
             self._next_draw = now + _QUIET_SECONDS
-        if now >= self._next_draw and sys.stderr.isatty():
+        if now >= self._next_draw and sys.stderr and sys.stderr.isatty():
             line = f"{label} {unstyle(bar(done, total, 'red', 30))} {done / max(total, 1):4.0%}"
             print(f"\r{line:<60}", end="", file=sys.stderr, flush=True)
             self._next_draw, self._drawn = now + _REDRAW_SECONDS, True

@@ -2,11 +2,12 @@
 
 import codecs
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from vitae_ledger.ledger import directory
 from vitae_ledger.ledger.audit import Chain
 from vitae_ledger.ledger.entries import FORMAT, MILESTONE, hash_of, unseal
 from vitae_ledger.ledger.errors import BadInput, DamagedEntry, Refusal, StorageError
@@ -21,7 +22,7 @@ class Header(Struct, frozen=True, forbid_unknown_fields=True):
     """Comes first, and says how the file must end, so that a cut at a line's end shows too."""
 
     vitae_export: int
-    chronicle: str
+    chronicle: Annotated[str, Meta(pattern=rf"^(?!{directory.STREAM}\Z)[A-Za-z0-9_-]{{1,64}}\Z")]
     entries: int
     seal: str
 
@@ -30,16 +31,42 @@ class _Version(Struct):
     vitae_export: int
 
 
+class _Link(Struct, gc=False):
+    number: int
+    previous: str
+
+
+_link_decoder = msgspec.json.Decoder(_Link)
+
+
+def _linked_rows(history: History, progress: Progress) -> Iterator[Row]:
+    """A backup that could not be restored is worse than an error."""
+    head, previous = history.head, ""
+    for number, row in enumerate(history.stream.rows(0, head), 1):
+        try:
+            link = _link_decoder.decode(unseal(row.state) or b"")
+        except (msgspec.DecodeError, UnicodeError):
+            raise DamagedEntry(number, "it does not match its hash") from None
+        if link.number != number:
+            raise DamagedEntry(number, f"#{link.number} stands in its place")
+        if link.previous != previous:
+            raise DamagedEntry(max(1, number - 1), f"it is not the entry that #{number} was recorded after")
+        previous = hash_of(row.state)
+        yield row
+        if number % MILESTONE == 0:
+            progress("Exporting", number, head)
+
+
+def _lines(file: BinaryIO) -> Iterator[bytes]:
+    return filter(None, map(bytes.strip, iter(lambda: file.readline(_LONGEST_LINE), b"")))
+
+
 def write_export(history: History, file: BinaryIO, progress: Progress) -> Header:
     stream = history.stream
     header = Header(FORMAT, stream.chronicle, stream.head, stream.seal)
     file.write(msgspec.json.encode(header) + b"\n")
-    for row in stream.rows(0, header.entries):
-        if unseal(row.state) is None:
-            raise DamagedEntry(row.originator_version, "it does not match its hash")
+    for row in _linked_rows(history, progress):
         file.write(row.state + b"\n")
-        if row.originator_version % MILESTONE == 0:
-            progress("Exporting", row.originator_version, header.entries)
     return header
 
 
@@ -47,10 +74,13 @@ def read_header(file: BinaryIO) -> Header:
     file.seek(0)
     line = file.readline(_LONGEST_HEADER).removeprefix(codecs.BOM_UTF8)
     try:
-        if msgspec.json.decode(line, type=_Version).vitae_export != FORMAT:
+        version = msgspec.json.decode(line, type=_Version).vitae_export
+        if version > FORMAT:
             raise Refusal("This export is in a newer format. Upgrade Vitae.")
+        if version < 1:
+            raise Refusal("The export's header has been edited: it names no format.")
         return msgspec.json.decode(line, type=Header)
-    except (msgspec.DecodeError, UnicodeError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         if line.startswith((b'{"vitae_export"', b'{"hash"')):
             raise Refusal("The export's header is cut off, edited or missing.") from None
         raise BadInput("This is not a Vitae export: its first line is no export header.") from None
@@ -62,8 +92,10 @@ def is_earlier_export(file: BinaryIO, history: History) -> bool:
         header = read_header(file)
     except (BadInput, Refusal):
         return False
-    rows = history.stream.rows(header.entries - 1, header.entries) if 1 <= header.entries <= history.head else []
-    return any(hash_of(row.state) == header.seal for row in rows)
+    if header.chronicle != history.stream.chronicle or header.entries > history.head:
+        return False
+    ours = (row.state for row in history.stream.rows(0, history.head))
+    return all(next(ours, b"").startswith(line) for line in _lines(file))
 
 
 class Export:
@@ -76,9 +108,8 @@ class Export:
 
     def rows(self, label: str, progress: Progress) -> Iterator[Row]:
         header, chain = read_header(self._file), Chain(self.header.chronicle)
-        lines = iter(lambda: self._file.readline(_LONGEST_LINE), b"")
         try:
-            for sealed in filter(None, map(bytes.strip, lines)):
+            for sealed in _lines(self._file):
                 entry = chain.add(sealed)
                 self.title = chain.title
                 yield Row(chain.chronicle, entry.number, entry.topic, sealed)
@@ -86,6 +117,8 @@ class Export:
                     progress(label, entry.number, header.entries)
         except StorageError as fault:
             raise Refusal(f"The export is cut off, edited or too new. {fault}") from None
+        except RecursionError:
+            raise Refusal(f"The export has been edited: entry #{chain.length + 1} is not an entry.") from None
         if chain.length < max(1, header.entries):
             raise Refusal(f"The export is cut off: it ends after {chain.length:,} of {header.entries:,} entries.")
         if (chain.length, chain.seal) != (header.entries, header.seal):

@@ -18,7 +18,7 @@ _STRETCH = 200 * MILESTONE
 def _blaming(number: int) -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError):
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
         raise DamagedEntry(number, "it does not follow from the entries before it") from None
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar
 
 from eventsourcing.persistence import InfrastructureFactory, PersistenceError
@@ -34,8 +34,16 @@ class Database(ABC):
         """None where there is no ledger yet. Raises where there is something else."""
 
     @abstractmethod
-    def back_up(self, label: str) -> None:
-        """Keep a copy of the entries before a migration."""
+    def back_up(self, label: str, migrating: Any) -> None:
+        """Keep a copy of the entries. `migrating` is the driver's connection that holds the migration's lock."""
+
+    @abstractmethod
+    def right_of_way(self) -> AbstractContextManager[None]:
+        """Ask other writers to wait. It is only a courtesy: entry numbers keep the ledger right without it."""
+
+    @abstractmethod
+    def give_way(self) -> None:
+        """Wait for whoever has the right of way, though not for ever."""
 
     @abstractmethod
     def check_integrity(self) -> None:
@@ -53,5 +61,6 @@ class Database(ABC):
     def errors(self) -> Iterator[None]:
         try:
             yield
-        except (PersistenceError, self.driver_error) as error:
+        # A driver's own message can quote damaged bytes, and then fails to decode.
+        except (PersistenceError, UnicodeDecodeError, self.driver_error) as error:
             raise StorageError(self.explain(error)) from error

@@ -8,7 +8,7 @@ from vitae_ledger.ledger.errors import Refusal, StorageError
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.store import Row, Store
 
-_STREAM = "directory"
+STREAM = "directory"
 
 
 class _Listing(Struct):
@@ -18,10 +18,13 @@ class _Listing(Struct):
 
 def read_titles(store: Store) -> dict[str, str]:
     """By chronicle id, oldest first."""
+    rows = store.read(STREAM)
     try:
-        listings = [msgspec.json.decode(unseal(row.state) or b"", type=_Listing) for row in store.read(_STREAM)]
-    except msgspec.DecodeError:
-        raise StorageError(f"The list of chronicles in {store.database} is damaged. Use a backup.") from None
+        listings = [msgspec.json.decode(unseal(row.state) or b"", type=_Listing) for row in rows]
+    except (msgspec.DecodeError, UnicodeError):
+        listings = []
+    if [row.originator_version for row in rows] != list(range(1, len(listings) + 1)):
+        raise StorageError(f"The list of chronicles in {store.database} is damaged. Use a backup.")
     return {listing.chronicle: listing.title for listing in listings}
 
 
@@ -29,4 +32,4 @@ def listing(titles: dict[str, str], chronicle: str, title: str) -> Row:
     """The row that adds a chronicle to `titles`. Its number makes two who race for a title collide."""
     if chronicle in titles or fold(title) in map(fold, titles.values()):
         raise Refusal(f"This ledger already holds '{title}'. Use another title, or another --ledger.")
-    return Row(_STREAM, len(titles) + 1, _STREAM, seal(msgspec.json.encode(_Listing(chronicle, title))))
+    return Row(STREAM, len(titles) + 1, STREAM, seal(msgspec.json.encode(_Listing(chronicle, title))))

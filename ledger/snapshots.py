@@ -31,11 +31,16 @@ class Snapshots:
         while number > 0:
             sealed = self.unsaved.get(number)
             if sealed is None:
-                if (row := self._stored(number)) is None:
+                try:
+                    row = self._stored(number)
+                except StorageError:
+                    return None
+                if row is None or not isinstance(row.originator_version, int) or row.originator_version > number:
                     return None
                 number, sealed = row.originator_version, row.state
-            with suppress(msgspec.DecodeError):
-                return number, msgspec.json.decode(unseal(sealed) or b"", type=State)
+            with suppress(msgspec.DecodeError, UnicodeError):
+                if number % MILESTONE == 0:
+                    return number, msgspec.json.decode(unseal(sealed) or b"", type=State)
             number -= 1
         return None
 
@@ -44,7 +49,10 @@ class Snapshots:
 
     def check(self, number: int, state: State) -> bool | None:
         """Whether the stored snapshot is this state. None if there is none."""
-        row = self._stored(number)
+        try:
+            row = self._stored(number)
+        except StorageError:
+            return False
         return row.state == self._sealed(state) if row and row.originator_version == number else None
 
     def save(self) -> None:

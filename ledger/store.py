@@ -1,7 +1,7 @@
 """The event store: sealed rows in, sealed rows out, on the eventsourcing library."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, cast
 
@@ -18,7 +18,7 @@ from eventsourcing.persistence import (
 from eventsourcing.utils import Environment, EnvType
 
 from vitae_ledger.ledger.database import Database
-from vitae_ledger.ledger.errors import Conflict
+from vitae_ledger.ledger.errors import Conflict, StorageError
 
 Row = StoredEvent
 
@@ -36,8 +36,10 @@ class _SealedMapper(Mapper[str]):
 class Store(Application[str]):
     name = "stored"
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, unmigrated: StorageError | None = None) -> None:
+        """`unmigrated` is why the schema is still an older one. Then the entries can only be read."""
         self.database = database
+        self.unmigrated = unmigrated
         with database.errors():
             super().__init__()
         self._snapshots = cast(EventStore[str], self.snapshots)
@@ -59,9 +61,16 @@ class Store(Application[str]):
                 self.save(*cast(Sequence[DomainEventProtocol[str]], rows))
             except IntegrityError:
                 # A retry after a lost acknowledgement collides with its own first try.
-                last, number = rows[-1], rows[-1].originator_version
-                if list(self.read(str(last.originator_id), number - 1, number)) != [last]:
+                firsts = {row.originator_id: row for row in reversed(rows)}.values()
+                found = [self._in_place_of(row) for row in firsts]
+                if found == list(firsts):
+                    return
+                if any(found):
                     raise Conflict from None
+                raise StorageError(f"{self.database} is damaged: it refuses a new entry. Use a backup.") from None
+
+    def _in_place_of(self, row: Row) -> Row | None:
+        return next(iter(self.read(str(row.originator_id), row.originator_version - 1, row.originator_version)), None)
 
     def append_streamed(self, rows: Iterable[Row]) -> None:
         """As `append`, for more rows than fit in memory."""
@@ -99,7 +108,13 @@ class Store(Application[str]):
 
     def put_snapshots(self, rows: Sequence[Row]) -> None:
         with self.database.errors():
-            self._snapshots.put(cast(Sequence[DomainEventProtocol[str]], rows))
+            try:
+                self._snapshots.put(cast(Sequence[DomainEventProtocol[str]], rows))
+            except IntegrityError:
+                # One that is there already must not keep the others out.
+                for row in rows:
+                    with suppress(IntegrityError):
+                        self._snapshots.put([cast(DomainEventProtocol[str], row)])
 
     def drop_snapshots(self, stream: str, first: int, last: int) -> None:
         query = "DELETE FROM stored_snapshots WHERE originator_id = ? AND originator_version BETWEEN ? AND ?"

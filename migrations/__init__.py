@@ -3,17 +3,27 @@
 from pathlib import Path
 
 from vitae_ledger.ledger.database import Database
+from vitae_ledger.ledger.errors import StorageError
 
 # Oldest first. A test ties this to the files in versions/.
 REVISIONS = ("0001", "0002")
 _MIGRATION_LOCK = int.from_bytes(b"VITA")
 
 
+def check_known(database: Database, version: str) -> None:
+    if version in REVISIONS:
+        return
+    if version.isascii() and version.isdigit() and version > REVISIONS[-1]:
+        raise StorageError(f"{database} was written by a newer release (schema {version}). Upgrade Vitae.")
+    raise StorageError(f"{database} is damaged, or from a newer release: its schema's version is unknown.")
+
+
 def upgrade(database: Database, revision: str = "head") -> None:
-    """In one transaction, and one process at a time."""
+    """In one transaction, and one process at a time. A ledger with an older schema is backed up first."""
     import sqlalchemy
     from alembic import command
     from alembic.config import Config
+    from alembic.runtime.migration import MigrationContext
 
     engine = sqlalchemy.create_engine(f"{database.dialect}://", creator=database.connect, poolclass=sqlalchemy.NullPool)
     with database.errors():
@@ -22,6 +32,13 @@ def upgrade(database: Database, revision: str = "head") -> None:
                 sqlite = database.dialect == "sqlite"
                 lock = "BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
                 connection.exec_driver_sql(lock)
+                # Under the lock, so that of those who race only one makes a backup, and of the older schema.
+                found = MigrationContext.configure(connection).get_current_revision()
+                if found == REVISIONS[-1]:
+                    return
+                if found:
+                    check_known(database, found)
+                    database.back_up(f"schema-{found}", connection.connection.driver_connection)
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
                 command.upgrade(config, revision)

@@ -1,5 +1,6 @@
 """SQLAlchemy connections: to the ledger, or to a scratch database that vanishes when closed."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,13 +8,31 @@ from itertools import islice
 from typing import Any
 
 import sqlalchemy
-from sqlalchemy import Connection, Table
+from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text
 
 from vitae_ledger.ledger.database import Database
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.projections.tables import metadata
 
 _BATCH = 5_000
+_MISSHAPEN = re.compile(
+    "no such |has no column| columns but |Could not decode"  # SQLite
+    "|(relation|column) .* does not exist|more expressions"  # PostgreSQL
+)
+
+# The store's own, but as disposable as the projections, so a rebuild can make it anew too.
+_snapshots = Table(
+    "stored_snapshots",
+    MetaData(),
+    Column("originator_id", Text, primary_key=True),
+    Column("originator_version", BigInteger, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+)
+
+
+class DamagedProjections(StorageError):
+    """Damage that `rebuild` mends."""
 
 
 def _connect_scratch() -> sqlite3.Connection:
@@ -29,6 +48,8 @@ class Tables:
             f"{database.dialect if database else 'sqlite'}://",
             creator=database.connect if database else _connect_scratch,
             poolclass=sqlalchemy.StaticPool,
+            # A server may have dropped the connection since its last use.
+            pool_pre_ping=database is not None and database.dialect != "sqlite",
         )
         if database is None:
             with self.writing() as connection:
@@ -54,17 +75,45 @@ class Tables:
             with self._engine.begin() as connection:
                 connection.exec_driver_sql(for_sqlite if connection.dialect.name == "sqlite" else for_postgres)
                 yield connection
-        except sqlalchemy.exc.DBAPIError as error:
-            cause = error.orig or error
-            if any(sign in str(cause) for sign in ("no such ", "has no column", 'relation "', 'column "')):
+        except (sqlalchemy.exc.DBAPIError, UnicodeDecodeError) as error:
+            cause = getattr(error, "orig", None) or error
+            if isinstance(error, sqlalchemy.exc.IntegrityError) or _MISSHAPEN.search(str(cause)):
                 raise damaged() from error
             raise StorageError(
                 self._database.explain(cause) if self._database else f"A temporary file cannot be written: {cause}."
             ) from error
 
+    def misshapen(self) -> list[Table]:
+        """The disposable tables that are gone, or lack their columns or indexes."""
+        with self.reading() as connection:
+            return _misshapen(connection)
+
+    def reshape(self) -> None:
+        if not self.misshapen():
+            return
+        with self.writing() as connection:
+            wrong = _misshapen(connection)
+            # Every chronicle has lost rows with a lost table, so every one must be projected from its start.
+            for table in {*wrong, *(metadata.sorted_tables if set(wrong) - {_snapshots} else ())}:
+                table.drop(connection, checkfirst=True)
+                table.create(connection)
+
+
+def _misshapen(connection: Connection) -> list[Table]:
+    found = sqlalchemy.inspect(connection)
+    tables = [*metadata.sorted_tables, _snapshots]
+    names = [table.name for table in tables]
+    columns, indexes = found.get_multi_columns(filter_names=names), found.get_multi_indexes(filter_names=names)
+    return [
+        table
+        for table in tables
+        if [column["name"] for column in columns.get((None, table.name), ())] != table.columns.keys()
+        or {index.name for index in table.indexes} - {index["name"] for index in indexes[None, table.name]}
+    ]
+
 
 def damaged() -> StorageError:
-    return StorageError("The projections are damaged. `rebuild` makes them anew from the entries.")
+    return DamagedProjections("The projections are damaged. `rebuild` makes them anew from the entries.")
 
 
 def insert(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:

@@ -1,7 +1,7 @@
 """Keeping the projections level with the entries: catching up, rebuilding and comparing."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import zip_longest
 
 from sqlalchemy import Connection, select
@@ -10,7 +10,7 @@ from vitae_ledger.ledger.entries import MILESTONE
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.history import History, Progress
 from vitae_ledger.projections import tables
-from vitae_ledger.projections.engines import Tables, copy_chronicle, damaged, rows_of
+from vitae_ledger.projections.engines import DamagedProjections, Tables, copy_chronicle, damaged, rows_of
 from vitae_ledger.projections.page import Page
 
 _PAGE = 20 * MILESTONE
@@ -54,31 +54,41 @@ class Projector:
             else:
                 return stored
         if self._scratch is None:
-            self._scratch = self._copy_of_stored()
+            try:
+                self._scratch = self._copy_of_stored()
+            except DamagedProjections:
+                raise
+            except StorageError:
+                # The file itself is damaged there, which `rebuild` cannot mend. The entries may be sound.
+                self._scratch = Tables()
         self._catch_up(self._scratch)
         return self._scratch
 
     def rebuild(self) -> None:
         """Built aside and swapped in whole, so that a rebuild that fails takes nothing away."""
         self.drop_scratch()
+        if (store := self._history.stream.store) and store.unmigrated:
+            raise store.unmigrated
+        if stored := self._stored_tables():
+            stored.reshape()
         with closing(Tables()) as fresh:
             self._catch_up(fresh, mend_snapshots=True)
             self._history.snapshots.save()
-            if stored := self._stored_tables():
+            if stored:
                 with fresh.reading() as source, stored.writing() as target:
-                    tables.metadata.create_all(target)
                     copy_chronicle(source, target, self._chronicle)
 
     def verify(self) -> None:
+        if (stored := self._stored_tables()) and (misshapen := stored.misshapen()):
+            raise Refusal(f"The table {misshapen[0].name} is missing or altered. `rebuild` mends it.")
         try:
-            kept = self._copy_of_stored()
-        except StorageError as fault:
+            self._compare()
+        except DamagedProjections as fault:
             raise Refusal(str(fault)) from None
-        with closing(kept), closing(Tables()) as fresh:
-            try:
-                self._catch_up(kept)
-            except StorageError:
-                raise Refusal(str(damaged())) from None
+
+    def _compare(self) -> None:
+        with closing(self._copy_of_stored()) as kept, closing(Tables()) as fresh:
+            self._catch_up(kept)
             self._catch_up(fresh)
             with kept.reading() as ours, fresh.reading() as right:
                 for table in tables.metadata.sorted_tables:
@@ -91,17 +101,20 @@ class Projector:
 
     def _stored_tables(self) -> Tables | None:
         store = self._history.stream.store
-        if store and self._stored is None:
+        if store and not store.unmigrated and self._stored is None:
             self._stored = Tables(store.database)
         return self._stored
 
     def _copy_of_stored(self) -> Tables:
         scratch, stream = Tables(), self._history.stream
-        if stored := self._stored_tables():
-            with stored.reading() as source, scratch.writing() as target:
-                # Tables that another writer has moved on are no base for our unsaved entries.
-                if not stream.unsaved or self._position(source) <= stream.saved:
-                    copy_chronicle(source, target, self._chronicle)
+        with ExitStack() as on_failure:
+            on_failure.callback(scratch.close)
+            if stored := self._stored_tables():
+                with stored.reading() as source, scratch.writing() as target:
+                    # Tables that another writer has moved on are no base for our unsaved entries.
+                    if not stream.unsaved or self._position(source) <= stream.saved:
+                        copy_chronicle(source, target, self._chronicle)
+            on_failure.pop_all()
         return scratch
 
     def _position(self, connection: Connection) -> int:
@@ -116,7 +129,10 @@ class Projector:
         with target.reading() as connection:
             position = self._position(connection)
         state = None
-        while position < history.head:
+        while position != history.head:
+            if position > history.head:
+                self._see_entries_up_to(position)
+                continue
             state = state or (history.seen_at(position) if position else history.opening())
             page, stop = Page(self._chronicle, state), min(position + _PAGE, history.head)
             for entry in history.walk(state, position, stop):
@@ -131,10 +147,14 @@ class Projector:
                 else:
                     position, state = found, None
             self._progress("Projecting", position, history.head)
-        if position > history.head:
+
+    def _see_entries_up_to(self, position: int) -> None:
+        """Another process has projected entries that were recorded since we looked."""
+        history = self._history
+        if not history.stream.unsaved:
             history.refresh()
-            if position > history.head:
-                raise StorageError(
-                    f"The projections have seen entry #{position}, but the entries end at #{history.head}. "
-                    "Use a backup if entries were lost; otherwise `rebuild` mends it."
-                )
+        if position > history.head:
+            raise DamagedProjections(
+                f"Entry #{history.head + 1} is missing, though the projections have seen up to #{position}. "
+                "Use a backup if entries were lost; otherwise `rebuild` mends it."
+            )

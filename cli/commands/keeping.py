@@ -42,6 +42,7 @@ def export(sitting: Sitting, file: str, yes: bool) -> Reply:
     """Write the whole chronicle as JSON Lines, to FILE or the output."""
     chronicle = sitting.chronicle
     if file != "-":
+        exports.check_apart(sitting.location, Path(file))
         exports.check_target(chronicle, Path(file), overwrite=yes or sitting.yes)
         # In a script the file appears only once the script's entries are saved.
         with nullcontext(sitting.until_saved) if sitting.until_saved else ExitStack() as until_saved:

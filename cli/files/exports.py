@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vitae_ledger import BadInput, Chronicle, Ledger, Refusal, StorageError
+from vitae_ledger.ledger.archive import read_header
 from vitae_ledger.ledger.errors import Unconfirmed
+from vitae_ledger.ledger.sqlite import sync_folder
 
 _SQLITE = b"SQLite format 3"
 
@@ -17,6 +19,14 @@ def _write_errors(path: Path) -> Iterator[None]:
         yield
     except (OSError, ValueError) as error:
         raise StorageError(f"{path} cannot be written: {getattr(error, 'strerror', error)}.") from None
+
+
+def check_apart(location: str, path: Path) -> None:
+    """By name, because a script's ledger may not be there yet."""
+    with _write_errors(path):
+        ledger = os.path.realpath(os.path.expanduser(location))  # noqa: PTH111
+        if os.path.realpath(path) in (ledger, f"{ledger}-journal"):
+            raise Refusal(f"{path} is a ledger's own file, and is never written over.")
 
 
 def check_target(chronicle: Chronicle, path: Path, *, overwrite: bool) -> None:
@@ -31,6 +41,20 @@ def check_target(chronicle: Chronicle, path: Path, *, overwrite: bool) -> None:
                 raise Refusal(f"{path} is a ledger or another database, and is never written over.")
             if start and not overwrite and not chronicle.includes_export(file):
                 raise Unconfirmed(f"{path} is not an earlier export of this chronicle. Add --yes to write over it.")
+        if not os.access(path, os.W_OK):
+            raise StorageError(f"{path} is read-only, so it is not written over.")
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    with suppress(FileNotFoundError):
+        found = path.stat()
+        return found.st_ino, found.st_mtime_ns
+    return None
+
+
+def _holds_as_much(chronicle: Chronicle, path: Path, entries: int) -> bool:
+    with path.open("rb") as file:
+        return chronicle.includes_export(file) and read_header(file).entries >= entries
 
 
 @contextmanager
@@ -39,19 +63,26 @@ def writing(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]]:
     with _write_errors(path):
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".vitae-{os.urandom(6).hex()}.draft")
-        file = draft.open("xb")
+        checked = _version(target)
     try:
-        with _write_errors(path), file:
-            if target.exists():
+        with _write_errors(path), draft.open("xb") as file:
+            if checked:
                 draft.chmod(target.stat().st_mode)
-            written = chronicle.export(file)
+            entries, seal = chronicle.export(file)
             file.flush()
             os.fsync(file.fileno())
-        yield written
+        yield entries, seal
         with _write_errors(path):
+            # Another program, or a later line of the script, may have written there meanwhile.
+            if _version(target) not in (checked, None):
+                if _holds_as_much(chronicle, target, entries):
+                    return
+                check_target(chronicle, path, overwrite=False)
             draft.replace(target)
+        sync_folder(target.parent)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def restore(ledger: Ledger, path: Path) -> Chronicle:

@@ -9,7 +9,7 @@ from typing import BinaryIO, Self, TypeVar
 
 from vitae_ledger.chronicle import Chronicle, login_name
 from vitae_ledger.ledger import directory, names
-from vitae_ledger.ledger.errors import BadInput, Conflict, Refusal, StorageError
+from vitae_ledger.ledger.errors import BadInput, Conflict, DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.history import Progress, no_progress
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.recorder import Request
@@ -72,6 +72,8 @@ class Ledger:
         return self._open(next(iter(titles)))
 
     def _open(self, chronicle_id: str) -> Chronicle:
+        if not self._storage.history(chronicle_id).head:
+            raise DamagedEntry(1, "it is missing, and so is every later one")
         if chronicle_id not in self._chronicles:
             title = self._storage.titles[chronicle_id]
             self._chronicles[chronicle_id] = Chronicle(self._storage, chronicle_id, title, self._progress)

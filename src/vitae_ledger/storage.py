@@ -2,21 +2,27 @@
 
 import os
 import random
+import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from vitae_ledger import migrations
 from vitae_ledger.ledger import directory
 from vitae_ledger.ledger.database import LOCK_TIMEOUT_SECONDS, Database
+from vitae_ledger.ledger.entries import MILESTONE
 from vitae_ledger.ledger.errors import BadInput, Conflict, StorageError
 from vitae_ledger.ledger.history import History
 from vitae_ledger.ledger.sqlite import SQLiteFile
 from vitae_ledger.ledger.store import Row, Store
 
 T = TypeVar("T")
+# A writer who has been losing races for this long asks the others to wait.
+_PATIENCE_SECONDS = 0.25
+# Taken for a path, one of these would put its password in messages, and in a file's name.
+_MISTYPED_URL = r"(?i)^postgres(ql)?:|(^|\s)password\s*="
 
 
 def locate(location: str | os.PathLike[str]) -> Database:
@@ -24,9 +30,9 @@ def locate(location: str | os.PathLike[str]) -> Database:
     scheme, is_url, rest = text.partition("://")
     if not text or "\0" in text:
         raise BadInput("The ledger's path is empty, or holds a NUL.")
-    if not is_url:
+    if not is_url and not re.search(_MISTYPED_URL, text):
         return SQLiteFile(Path(os.path.expanduser(text)))  # noqa: PTH111 - pathlib raises on an unknown ~name.
-    if scheme.lower() not in ("postgresql", "postgres"):
+    if not is_url or scheme.lower() not in ("postgresql", "postgres"):
         raise BadInput("A ledger is the path of a file, or a postgresql:// URL.")
     try:
         from vitae_ledger.ledger.postgres import PostgresDatabase
@@ -58,19 +64,21 @@ class Storage:
             return
         self._unsaved_listings = []
         if self.store is None and (version := self.database.schema_version()):
-            self._migrate(version)
-            self.store = Store(self.database)
+            self.store = Store(self.database, unmigrated=self._migrate(version))
         self.titles = directory.read_titles(self.store) if self.store else {}
         self._histories = {key: history for key, history in self._histories.items() if key in self.titles}
         for history in self._histories.values():
             history.refresh()
 
-    def _migrate(self, version: str) -> None:
-        if version not in migrations.REVISIONS:
-            raise StorageError(f"{self.database} was written by a newer release (schema {version}). Upgrade Vitae.")
+    def _migrate(self, version: str) -> StorageError | None:
+        """Returns what prevented it, if anything did: an older ledger on a full or read-only disk can still be read."""
+        migrations.check_known(self.database, version)
         if version != migrations.REVISIONS[-1]:
-            self.database.back_up(f"schema-{version}")
-            migrations.upgrade(self.database)
+            try:
+                migrations.upgrade(self.database)
+            except StorageError as error:
+                return StorageError(f"The ledger's older schema must be migrated first. {error}")
+        return None
 
     def history(self, chronicle: str) -> History:
         if chronicle not in self._histories:
@@ -85,29 +93,44 @@ class Storage:
         """Run `work`, then save all that it recorded at once. If another writer came between, run it again."""
         if self.in_transaction:
             return work()
-        deadline, tries = time.monotonic() + LOCK_TIMEOUT_SECONDS, 0
-        while True:
-            self.refresh()
-            self.in_transaction = True
-            try:
-                result = work()
-                self._save()
-            except Conflict:
-                if time.monotonic() > deadline:
-                    raise
-            else:
-                return result
-            finally:
-                self.in_transaction = False
-                for discard in self.on_discard:
-                    discard()
-            tries += 1
-            time.sleep(random.uniform(0, min(0.2, 0.005 * tries)))
+        started, has_right_of_way = time.monotonic(), False
+        deadline = started + LOCK_TIMEOUT_SECONDS
+        with ExitStack() as held:
+            while True:
+                try:
+                    return self._attempt(work, give_way=not has_right_of_way)
+                except Conflict:
+                    if has_right_of_way and time.monotonic() > deadline:
+                        raise
+                # Otherwise long work would lose to quick writers for as long as they keep coming.
+                if not has_right_of_way and time.monotonic() > started + _PATIENCE_SECONDS:
+                    lost = time.monotonic() - started
+                    held.enter_context(self.database.right_of_way())
+                    has_right_of_way, deadline = True, time.monotonic() + 2 * lost + LOCK_TIMEOUT_SECONDS
+                time.sleep(random.uniform(0, 0.02))
 
-    def _save(self) -> None:
+    def _attempt(self, work: Callable[[], T], *, give_way: bool) -> T:
+        self.refresh()
+        try:
+            self.in_transaction = True
+            result = work()
+            self._save(give_way=give_way)
+            return result
+        finally:
+            self.in_transaction = False
+            for discard in self.on_discard:
+                discard()
+
+    def _save(self, *, give_way: bool) -> None:
         histories = [history for history in self._histories.values() if history.stream.unsaved]
         if not histories:
             return
+        for stream in (history.stream for history in histories):
+            # A snapshot can stand in for the newest entry, but nothing may follow one that cannot be read.
+            if stream.saved and stream.saved % MILESTONE == 0:
+                stream.entry(stream.saved)
+        if give_way and self.store:
+            self.database.give_way()
         with self.writing() as store:
             store.append([*self._unsaved_listings, *(row for history in histories for row in history.stream.unsaved)])
         self._unsaved_listings = []
@@ -119,6 +142,8 @@ class Storage:
     def writing(self) -> Iterator[Store]:
         """The store, in a ledger that is created if need be, and that appears only if all goes well."""
         if self.store:
+            if self.store.unmigrated:
+                raise self.store.unmigrated
             yield self.store
             return
         with self.database.creating() as draft:
