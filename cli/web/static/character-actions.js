@@ -45,8 +45,15 @@ function choices({ kind, secret, conditions }) {
     Healing: [
       ["Heal all", "heal", ["all"]],
       ...(kind === "vampire"
-        ? [["Rest", "rest"], ["Mend", "mend"]]
-        : [["First aid", "treat"], ["Medical", "treat", ["medical"]], ["Hospital", "treat", ["hospital"]]]),
+        ? [
+            ["Rest", "rest"],
+            ["Mend", "mend"],
+          ]
+        : [
+            ["First aid", "treat"],
+            ["Medical", "treat", ["medical"]],
+            ["Hospital", "treat", ["hospital"]],
+          ]),
     ],
     Blood: [
       ...[2, 3, 5].map((points) => [`Feed ${points}`, "feed", [points]]),
@@ -57,7 +64,12 @@ function choices({ kind, secret, conditions }) {
       ["Regain Willpower", "regain", [1]],
     ],
     Story: [
-      ...(kind === "vampire" ? [["Enter torpor", "torpor"], ["Rötschreck", "rotschreck"]] : []),
+      ...(kind === "vampire"
+        ? [
+            ["Enter torpor", "torpor"],
+            ["Rötschreck", "rotschreck"],
+          ]
+        : []),
       secret ? ["Reveal", "set", [], ["--public"]] : ["Make secret", "set", [], ["--secret"]],
       ["Retire", "retire"],
       ["Why these wounds?", "why"],
@@ -87,7 +99,7 @@ export function characterActions(character) {
   if (character.state === "dead") return opens("More", more);
   return [
     opens("Damage", damage),
-    character.max_blood > 0 && [runs("Heal", "heal"), runs("Spend", "spend", [1]), runs("Feed", "feed", [1])],
+    character.max_blood > 0 && [runs("Heal 1", "heal"), runs("Spend 1", "spend", [1]), runs("Feed 1", "feed", [1])],
     opens("More", more),
     character.staked && runs("Unstake", "unstake"),
     character.torpor && opens("Awaken", awaken),
@@ -96,5 +108,8 @@ export function characterActions(character) {
 
 export function offerWeapons(weapons) {
   const kinds = [...new Set([...weapons, "bashing", "lethal", "aggravated"])];
-  render(damageDialog.fields.weapon, kinds.map((kind) => option(kind)));
+  render(
+    damageDialog.fields.weapon,
+    kinds.map((kind) => option(kind)),
+  );
 }

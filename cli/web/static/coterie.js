@@ -20,13 +20,25 @@ function card(character, actions) {
   return html(
     "article",
     { class: `card ${character.state}`, "data-key": character.id, "aria-label": character.name },
-    html("header", {}, html("h3", {}, character.name), Object.keys(flags).filter((flag) => flags[flag]).map(badge)),
+    html(
+      "header",
+      {},
+      html("h3", {}, character.name),
+      Object.keys(flags)
+        .filter((flag) => flags[flag])
+        .map(badge),
+    ),
     html("p", { class: "quiet" }, description(character)),
     html("p", { class: "health" }, boxes(character.track), html("strong", {}, character.health)),
     character.max_blood > 0 && pool("Blood", character.blood, character.max_blood),
     pool("Willpower", character.willpower, character.max_willpower),
-    html("ul", { class: "reminders" }, character.reminders.map((text) => html("li", {}, text))),
     actions && html("footer", {}, actions(character)),
+    // Last, so that the buttons stay under the finger as reminders come and go.
+    html(
+      "ul",
+      { class: "reminders" },
+      character.reminders.map((text) => html("li", {}, text)),
+    ),
   );
 }
 

@@ -25,6 +25,8 @@ export class Dialog {
     if (subject) render(this.part(".subject"), subject);
     render(this.part(".trouble"));
     this.element.showModal();
+    // The focus may start at the foot of a long preview, which is still read from the top.
+    this.element.scrollTop = 0;
   }
 
   // Closes if `send` gives a good answer, and otherwise stays, with the refusal. A double tap counts once.

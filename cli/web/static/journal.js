@@ -80,7 +80,11 @@ export function startJournal(entryActions) {
 export const journalFailed = () => failed;
 
 export function refreshJournal(table) {
-  render(who, option("", "Everyone"), table.characters.map(({ id, name }) => option(id, name)));
+  render(
+    who,
+    option("", "Everyone"),
+    table.characters.map(({ id, name }) => option(id, name)),
+  );
   render(session, option("", "All sessions"), sessionOptions(table.session));
   render(disputed, table.disputes ? `Disputes: ${table.disputes}` : "Disputes");
   disputed.classList.toggle("calling", table.disputes > 0);

@@ -39,7 +39,12 @@ export function outcomeParts(outcome) {
   return [
     paragraphs([...outcome.details, ...outcome.moved]),
     changed > 0 && html("p", { class: "warning" }, `This changes ${count(changed, "later entry", "later entries")}:`),
-    effects.length > 0 && html("ul", { class: "effects" }, effects.map((line) => html("li", {}, line))),
+    effects.length > 0 &&
+      html(
+        "ul",
+        { class: "effects" },
+        effects.map((line) => html("li", {}, line)),
+      ),
     !TOUCH_NOBODY.includes(outcome.command) && changes(outcome),
   ];
 }

@@ -16,10 +16,16 @@ function runs(values) {
   return found.filter(([, , value]) => value !== null);
 }
 
+const level = (share, lowered = 0) => (MARGIN + lowered + (1 - share) * (HEIGHT - 2 * MARGIN - lowered)).toFixed(1);
+
+const ground = (shares) =>
+  runs(shares)
+    .map(([from, to, share]) => `M${from} ${HEIGHT}V${level(share)}H${to}V${HEIGHT}z`)
+    .join("");
+
 function steps(shares, lowered) {
-  const y = (share) => (MARGIN + lowered + (1 - share) * (HEIGHT - 2 * MARGIN - lowered)).toFixed(1);
   const segment = ([from, to, share], index, all) =>
-    `${all[index - 1]?.[1] === from ? "L" : "M"}${from} ${y(share)}H${to}`;
+    `${all[index - 1]?.[1] === from ? "L" : "M"}${from} ${level(share, lowered)}H${to}`;
   return runs(shares).map(segment).join("");
 }
 
@@ -38,6 +44,7 @@ export function plot(name, views) {
       "aria-label": `Health and blood of ${name} over time`,
     },
     asleep.map(([from, to]) => svg("rect", { class: "torpor", x: from, width: to - from, height: HEIGHT })),
+    svg("path", { class: "ground", d: ground(health) }),
     svg("path", { class: "health", d: steps(health, 0) }),
     // A little lower, or the two lines would hide each other whenever both are full.
     svg("path", { class: "blood", d: steps(blood, MARGIN) }),

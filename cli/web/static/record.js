@@ -9,7 +9,7 @@ import { outcomeParts } from "./outcome.js";
 import { refresh } from "./page.js";
 
 const confirmation = new Dialog("confirm");
-const DECLINED = { ok: false, message: "Nothing was recorded." };
+const DECLINED = { ok: false };
 
 function accepted({ message, preview }, withReason) {
   const { element } = confirmation;
@@ -28,7 +28,10 @@ function accepted({ message, preview }, withReason) {
 function announce({ outcome, text }) {
   if (!outcome) return notify("The answer is at the foot of the page.", html("pre", {}, text));
   const headline = `#${outcome.entry} ${outcome.headline}`;
-  notify([headline, ...outcome.details].join(". "), [html("p", { class: "headline" }, headline), outcomeParts(outcome)]);
+  notify([headline, ...outcome.details].join(". "), [
+    html("p", { class: "headline" }, headline),
+    outcomeParts(outcome),
+  ]);
 }
 
 async function record(path, request) {
@@ -50,12 +53,14 @@ async function record(path, request) {
 
 // `command` is a line, or a list of words in which a false one is left out.
 export const run = (command) =>
-  record("command", { command: Array.isArray(command) ? command.filter((word) => word !== false).map(String) : command });
+  record("command", {
+    command: Array.isArray(command) ? command.filter((word) => word !== false).map(String) : command,
+  });
 
 // For what is sent from outside a dialog, and so has nowhere else to show a refusal.
 export async function aloud(sent) {
   const answer = await sent;
-  if (!answer.ok) complain(answer.message);
+  if (answer.message) complain(answer.message);
   return answer;
 }
 

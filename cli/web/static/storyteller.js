@@ -22,6 +22,20 @@ function entryActions(entry) {
   return inForce(entry) && [offer(verb, () => review(verb, entry)), offer("Undo", () => undo(entry.entry))];
 }
 
+// The second half of a double tap can land on a button that the first brought there, and must not record.
+function ignoreStrayTaps() {
+  let tapped;
+  function check(event) {
+    if (event.detail <= 1) tapped = event.target;
+    else if (event.target !== tapped) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }
+  addEventListener("click", check, { capture: true });
+}
+
+ignoreStrayTaps();
 startToolbar();
 startCommandBox();
 startPage({ characterActions, entryActions, onTable: (table) => offerWeapons(table.weapons) });

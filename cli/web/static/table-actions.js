@@ -14,11 +14,14 @@ function time() {
   session.onclick = () => timeDialog.attempt(() => run(["session", "--", heading.value]));
   advance.onclick = () => timeDialog.attempt(jump);
   // Enter would otherwise press the form's first button, and end the scene.
-  amount.onkeydown = unit.onkeydown = downtime.onkeydown = (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    advance.click();
-  };
+  amount.onkeydown =
+    unit.onkeydown =
+    downtime.onkeydown =
+      (event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault();
+        advance.click();
+      };
   timeDialog.open({ submit: () => run(["scene", "--", heading.value]) });
 }
 

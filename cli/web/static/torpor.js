@@ -17,7 +17,11 @@ function countdown({ id, name, torpor }) {
     { "data-key": id },
     html("p", { class: "line" }, html("b", {}, name), html("strong", {}, wait)),
     left !== null && html("progress", { value: length - left, max: length, "aria-label": "Nights slept" }),
-    html("p", { class: "quiet" }, dotted(`${capitalized(torpor.cause)}, since ${night(torpor.since)}`, awakeningRoll(torpor))),
+    html(
+      "p",
+      { class: "quiet" },
+      dotted(`${capitalized(torpor.cause)}, since ${night(torpor.since)}`, awakeningRoll(torpor)),
+    ),
     html("p", {}, capitalized(torpor.obstacles.join("; ") || "may try to awaken tonight")),
   );
 }
@@ -28,7 +32,11 @@ function attempt({ entry, name, date, dice, successes, outcome }) {
     "li",
     { "data-key": entry },
     html("p", { class: "line" }, html("b", {}, name), html("strong", { class: outcome }, capitalized(outcome))),
-    html("p", { class: "dice" }, dice.map((face) => html("span", {}, face))),
+    html(
+      "p",
+      { class: "dice" },
+      dice.map((face) => html("span", {}, face)),
+    ),
     html("p", { class: "quiet" }, dotted(`#${entry}`, night(date), scored)),
   );
 }
