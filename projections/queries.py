@@ -9,7 +9,6 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Select, Table, and_, select
 
 from vitae_ledger.ledger.entries import Place
-from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
@@ -25,6 +24,7 @@ from vitae_ledger.projections.tables import (
     positions,
     torpor_countdown,
 )
+from vitae_ledger.projections.veil import Alias
 
 T = TypeVar("T")
 _MOST_PARAMETERS = 500
@@ -151,27 +151,17 @@ class Queries:
         sheets = self._sheets() if characters is None else self._sheets(health_tracks.c.who.in_(characters))
         return names | {character.id: character.name for character in sheets}
 
-    def called(self, names: Collection[str]) -> list[str]:
-        """Everyone who has had one of these names."""
-        if not names:
+    def aliases(self) -> list[Alias]:
+        """In the order they were recorded. Empty if nobody was ever secret."""
+        if not self._connection.scalar(self._select(aliases, aliases.c.secret).where(aliases.c.secret).limit(1)):
             return []
-        wanted = set(map(fold, names))
-        query = self._select(aliases, aliases.c.who, aliases.c.name).where(aliases.c.name.is_not(None))
-        return [who for who, name in self._connection.execute(query) if fold(_text(name)) in wanted]
+        query = self._select(aliases, aliases.c.who, aliases.c.name, aliases.c.secret).order_by(aliases.c.entry)
+        return [Alias(who, name and _text(name), secret) for who, name, secret in self._connection.execute(query)]
 
-    def secrets(self) -> dict[str, list[str]]:
-        """Every name of each secret character. One who was erased is secret if they ever were."""
-        same_character = and_(health_tracks.c.chronicle == aliases.c.chronicle, health_tracks.c.who == aliases.c.who)
-        secret_now = select(health_tracks.c.secret).where(same_character).scalar_subquery()
-        ever = aliases.alias()
-        ever_secret = select(ever.c.who).where(ever.c.chronicle == self._chronicle, ever.c.secret)
-        query = self._select(aliases, aliases.c.who, aliases.c.name).where(
-            aliases.c.name.is_not(None), aliases.c.who.in_(ever_secret), secret_now.is_not(False)
-        )
-        secrets: dict[str, list[str]] = {}
-        for who, name in self._connection.execute(query):
-            secrets.setdefault(who, []).append(_text(name))
-        return secrets
+    def secrecy(self) -> dict[str, bool]:
+        """Whether each character, in play or retired, is secret now."""
+        query = self._select(health_tracks, health_tracks.c.who, health_tracks.c.secret)
+        return {row.who: row.secret for row in self._connection.execute(query)}
 
 
 def _text(name: Any) -> str:

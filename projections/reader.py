@@ -53,11 +53,8 @@ class Reader:
 
     def _players_veil(self) -> Veil:
         with self._queries() as queries:
-            secrets, in_play = queries.secrets(), queries.present().names()
-            # One who was added openly by mistake, undone, and added again in secret has two ids.
-            namesakes = queries.called({name for known_as in secrets.values() for name in known_as})
-        secrets |= {who: [] for who in namesakes if who not in in_play and who not in secrets}
-        return Veil(secrets, (name for who, name in in_play.items() if who not in secrets))
+            aliases = queries.aliases()
+            return Veil.over(aliases, queries.secrecy(), queries.present().names()) if aliases else Veil()
 
     @contextmanager
     def _queries(self) -> Iterator[Queries]:
@@ -90,8 +87,8 @@ class Reader:
         return state_before(self._history, point.place, point.head, with_retired=with_retired)
 
     def _find(self, name: str, characters: Collection[Character]) -> Character:
-        visible = {character.id: character for character in characters if not self._veil.hides(character.id)}
-        return visible[names.find(name, {who: character.name for who, character in visible.items()})]
+        by_id = {character.id: character for character in characters}
+        return by_id[names.find(name, self._veil.names({who: c.name for who, c in by_id.items()}))]
 
     def _status(self, state: State, characters: Collection[Character]) -> Status:
         views = self._veil.characters(character_views(characters, state))
@@ -108,13 +105,13 @@ class Reader:
 
     def _meant(self, name: str, known: dict[str, str]) -> set[str]:
         """Everyone who has gone by the one name that `name` means: the retired can share theirs."""
-        visible = {who: full for who, full in known.items() if not self._veil.hides(who)}
+        visible = self._veil.names(known)
         folded = names.find(name, {names.fold(full): full for full in visible.values()})
         return {who for who, full in visible.items() if names.fold(full) == folded}
 
     def _ever_called(self, name: str, in_play: dict[str, str]) -> set[str]:
         """The character in play by that name, or else those who once were."""
-        if any(not self._veil.hides(who) for who in names.matches(name, in_play)):
+        if names.matches(name, self._veil.names(in_play)):
             return self._meant(name, in_play)
         with self._queries() as queries:
             return self._meant(name, queries.names())
@@ -136,7 +133,7 @@ class Reader:
                 attempts = queries.attempts(point.place)
         else:
             attempts = self._attempts_seen_by(point.head)
-        then = self._state(at, as_seen).names()
+        then = self._veil.names(self._state(at, as_seen).names())
         meant = None if name is None else self._ever_called(name, then)
         called = self._namer({event.who for _, event in attempts})
         return [

@@ -65,7 +65,7 @@ class Camera:
 
         def name(who: str) -> str:
             character = state.anyone(who)
-            return character.name if character else fallback_names.get(who, "someone")
+            return self._veil.name(who, character.name if character else fallback_names.get(who, "someone"))
 
         entry = log_entry(beat, state.clock.date, state.clock.session, name, self._veil)
         if entry is None:

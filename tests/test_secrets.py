@@ -10,6 +10,7 @@ VIEWS = [
     "log --all",
     "log --format csv",
     "status --at 5 --as-seen",
+    "status bob --at 27 --as-seen",
     *(f"replay 1 --format {form} {seen}" for form in ("text", "markdown", "html") for seen in ("", "--as-seen")),
 ]
 
@@ -41,6 +42,11 @@ def intrigue(table):
         destroy thug1 "drained by the widow"
         add ghost --secret
         undo
+        add Mordecai --secret
+        damage mordecai 1 blade
+        add Bob --replace 26 --yes
+        rules --set weapons.quill.vampire=lethal --set weapons.quill.living=lethal
+        damage mara 1 quill
     """)
     return table
 
@@ -50,7 +56,7 @@ def test_nothing_for_players_names_a_secret_character(intrigue, view):
     line = f"{view} --for-players"
     for shown in (intrigue.text(line), json.dumps(intrigue(line), ensure_ascii=False)):
         assert shown
-        for secret in ("rsolya", "widow", "quill", "ghost", "too harsh", "she ducked"):
+        for secret in ("rsolya", "widow", "quill", "ghost", "mordecai", "too harsh", "she ducked"):
             assert secret not in shown.lower()
 
 
@@ -71,3 +77,4 @@ def test_a_secret_name_is_neither_found_nor_suggested(intrigue):
 def test_a_character_made_public_is_revealed(intrigue):
     intrigue("set quill --public")
     assert "Quill's doing" in intrigue.text("replay 1 --for-players")
+    assert intrigue.character("quill --for-players")["name"] == "The Widow Quill"

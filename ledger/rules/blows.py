@@ -3,7 +3,7 @@
 from typing import Literal
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.limits import Amount, Key, Label, Name
+from vitae_ledger.ledger.limits import Amount, Label, Name
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood import pay_blood
 from vitae_ledger.ledger.rules.collapse import collapse_if_spent, die, fall_into_torpor
@@ -94,7 +94,7 @@ class Damage(SoakedAction, frozen=True, tag="damage"):
     """A blow of `levels` before soak. `kind` is a severity or a weapon."""
 
     levels: Amount
-    kind: Key
+    kind: Label
     heal: Amount = 0
     exact: bool = False
     attacker: Label = ""
