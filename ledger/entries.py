@@ -1,6 +1,7 @@
 """The stored form of an entry. docs/format.md specifies it for other readers."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from hashlib import sha256
 from typing import TYPE_CHECKING, Literal, TypeVar, Union
 
@@ -170,6 +171,11 @@ def unseal(sealed: bytes) -> bytes | None:
 
 
 def read_entry(sealed: bytes, number: int) -> Entry:
+    large = isinstance(sealed, bytes) and len(sealed) > _LARGE
+    return (_read_large if large else _read)(sealed, number)
+
+
+def _read(sealed: bytes, number: int) -> Entry:
     body = unseal(sealed)
     if body is None:
         raise DamagedEntry(number, "it does not match its hash")
@@ -186,6 +192,11 @@ def read_entry(sealed: bytes, number: int) -> Entry:
     if entry.number != number:
         raise DamagedEntry(number, f"#{entry.number} stands in its place")
     return entry
+
+
+# A correction that runs through years takes megabytes, and one command reads it several times.
+_LARGE = 200_000
+_read_large = lru_cache(maxsize=1)(_read)
 
 
 def _check_format(version: int, number: int) -> None:

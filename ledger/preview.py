@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
 from vitae_ledger.ledger.entries import by_character
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.names import count, either
 from vitae_ledger.ledger.narration import told
 from vitae_ledger.ledger.rewrite import Change, outcomes
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered
 from vitae_ledger.ledger.rules.ruling import Namer
-from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.state import PARALYZED, Character
 
 _MOST_CHANGES = 10
 _MOST_ROLLS = 5
@@ -78,10 +78,15 @@ def _the_rest(more: int) -> list[str]:
     return [f"... and {more:,} more"] if more > 0 else []
 
 
+def _ways_to_spare(character: Character) -> list[str]:
+    if not character.vampire:
+        return ["`treat` them", "add --downtime", "`set --npc`"]
+    if not character.free:
+        return ["`feed` them", f"clear the condition {PARALYZED}"]
+    return ["`feed` them", "add --downtime", *(["`set --npc`"] if character.can_hunt else [])]
+
+
 def remedies(endangered: list[Character]) -> list[str]:
     """What would spare those whom the passing of time harms."""
-    lines = []
-    for character in endangered[:_MOST_CHANGES]:
-        help = "feed" if character.vampire else "treat"
-        lines.append(f"To spare {character.name}: `{help}` them first, add --downtime, or `set --npc`.")
+    lines = [f"To spare {c.name}: {either(_ways_to_spare(c))}." for c in endangered[:_MOST_CHANGES]]
     return lines + _the_rest(len(endangered) - len(lines))

@@ -162,3 +162,17 @@ class TestTheDemo:
         (tmp_path / "mine").write_text("")
         assert "already exists" in Table("mine").fails("demo")
         assert (tmp_path / "mine").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ("add Vera --blood 0", "`feed` them, add --downtime or `set --npc`"),
+        ("add Vera --blood 1 --track XXXXXXX", "`feed` them or add --downtime"),
+        ("add Vera --blood 0 \n condition vera paralyzed", "`feed` them or clear the condition paralyzed"),
+        ("add Vera --kind mortal --track X", "`treat` them, add --downtime or `set --npc`"),
+    ],
+)
+def test_a_harmful_night_offers_only_what_would_help(table, given, advice):
+    table(given)
+    assert table.answer("night")["advice"] == [f"To spare Vera: {advice}."]

@@ -78,7 +78,7 @@ def chronicle_of(folder, entries):
 
 
 def landmarks(path):
-    """The oldest blows that stand, a character who can take another, and a game session in the middle."""
+    """The oldest blows that stand, the oldest night, a character who can take a blow, and the newest session."""
     with v.Ledger(path) as ledger:
         chronicle = ledger.chronicle()
         early = chronicle.log(event="DamageTaken", before=SESSION_ENTRIES, limit=None)
@@ -89,11 +89,12 @@ def landmarks(path):
         ]
         status = chronicle.status()
         target = next(view.name for view in status.characters if view.state == "active")
-        return blows[:5], target, status.session
+        night = next(entry.entry for entry in chronicle.log(session=1, limit=None) if entry.command == "night")
+        return blows[:5], night, target, status.session
 
 
 def at_the_table(small, large, entries, repeats):
-    (blows, target, sessions), (_, small_target, _) = landmarks(large), landmarks(small)
+    (blows, first_night, target, sessions), (_, _, small_target, _) = landmarks(large), landmarks(small)
     record = Work(large, f"damage {target} 1 blade", records=True)
 
     def imports():
@@ -112,12 +113,16 @@ def at_the_table(small, large, entries, repeats):
     compare("Undoing the newest entry / a recording command", undo, record, 1.5, repeats)
     # A change of traits is never forgotten, so this correction runs to the end of the story.
     forever = f"set {target} --stamina 5 --after {CHARACTERS + 1} --yes"
-    for name, deep in (("a deep undo", f"undo {blows[0]} --yes"), ("a lifelong change", forever)):
+    # And this one moves every later date.
+    shift = f"undo {first_night} --yes"
+    depths = {"undoing an old blow": f"undo {blows[0]} --yes", "a lifelong change": forever, "a date shift": shift}
+    for name, deep in depths.items():
         undo = Work(large, f"undo {entries + 1} --yes", records=True, first=(record.line, deep))
         compare(f"The same, straight after {name}", undo, record, 1.5, repeats)
     slowest = max((Work(large, f"undo {blow} --yes", records=True) for blow in blows), key=lambda work: work())
     compare("Undoing the slowest of the five oldest blows / a recording", slowest, record, 5, repeats)
     compare("A lifelong change of Stamina / a recording", Work(large, forever, records=True), record, None, 3)
+    compare("A date shift: undoing the oldest night / a recording", Work(large, shift, records=True), record, None, 3)
 
     points = (2, entries // 2 - 1, entries - 1)
     slowest = max((Work(large, f"status --at {point}") for point in points), key=lambda work: work())

@@ -108,7 +108,7 @@ def test_time_that_would_harm_someone_asks_first_and_offers_what_would_spare_the
     table(f"add Kit {sheet}")
     assert "--yes" in table.fails("night", "confirm")
     preview = table.text("night")
-    assert all(offer in preview for offer in [remedy, "--downtime", "--npc"])
+    assert all(offer in preview for offer in [remedy, "--downtime"])
 
 
 def test_the_staked_starve_without_the_table_being_asked(table):
