@@ -15,6 +15,8 @@ from vitae_ledger.ledger.history import History, Progress
 from vitae_ledger.ledger.store import Row
 
 _LONGEST_HEADER = 1_000
+_ENTRY_START = b'{"hash"'
+_USUAL_LINE = 64 * 1024
 _LONGEST_LINE = 512 * 1024 * 1024
 
 
@@ -58,7 +60,12 @@ def _linked_rows(history: History, progress: Progress) -> Iterator[Row]:
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:
-    return filter(None, map(bytes.strip, iter(lambda: file.readline(_LONGEST_LINE), b"")))
+    while line := file.readline(_USUAL_LINE):
+        # Only what begins as an entry is worth holding whole.
+        if not line.endswith(b"\n") and line.startswith(_ENTRY_START):
+            line += file.readline(_LONGEST_LINE)
+        if line := line.strip():
+            yield line
 
 
 def write_export(history: History, file: BinaryIO, progress: Progress) -> Header:
@@ -81,7 +88,7 @@ def read_header(file: BinaryIO) -> Header:
             raise Refusal("The export's header has been edited: it names no format.")
         return msgspec.json.decode(line, type=Header)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        if line.startswith((b'{"vitae_export"', b'{"hash"')):
+        if line.startswith((b'{"vitae_export"', _ENTRY_START)):
             raise Refusal("The export's header is cut off, edited or missing.") from None
         raise BadInput("This is not a Vitae export: its first line is no export header.") from None
 

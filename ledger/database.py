@@ -34,8 +34,8 @@ class Database(ABC):
         """None where there is no ledger yet. Raises where there is something else."""
 
     @abstractmethod
-    def back_up(self, label: str, migrating: Any) -> None:
-        """Keep a copy of the entries. `migrating` is the driver's connection that holds the migration's lock."""
+    def backed_up(self, label: str, migrating: Any) -> AbstractContextManager[None]:
+        """A copy of the entries, kept unless the migration fails. `migrating` is its connection, the driver's own."""
 
     @abstractmethod
     def right_of_way(self) -> AbstractContextManager[None]:

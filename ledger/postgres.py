@@ -7,7 +7,7 @@ from typing import Any
 
 import psycopg
 from eventsourcing.persistence import InfrastructureFactory
-from eventsourcing.postgres import PostgresFactory
+from eventsourcing.postgres import PostgresAggregateRecorder, PostgresFactory
 from eventsourcing.utils import Environment
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
@@ -68,6 +68,12 @@ class _OneConnection:
             self._connection.close()
 
 
+class _Factory(PostgresFactory):
+    # One plain INSERT. The usual recorder locks the table to number notifications, which nothing here reads,
+    # and it does so in a pipeline, which can report any error as "pipeline aborted".
+    application_recorder_class = PostgresAggregateRecorder  # type: ignore[assignment]
+
+
 class PostgresDatabase(Database):
     dialect = "postgresql+psycopg"
     placeholder = "%s"
@@ -105,8 +111,7 @@ class PostgresDatabase(Database):
 
     def factory(self, env: Environment) -> InfrastructureFactory:
         env.update(dict.fromkeys(("POSTGRES_DBNAME", "POSTGRES_HOST", "POSTGRES_USER", "POSTGRES_PASSWORD"), ""))
-        env.update(POSTGRES_LOCK_TIMEOUT=str(LOCK_TIMEOUT_SECONDS))
-        factory = PostgresFactory(env)
+        factory, self._pool = _Factory(env), _OneConnection(self)
         factory.datastore.pool = self._pool  # type: ignore[assignment]
         return factory  # type: ignore[return-value]
 
@@ -123,9 +128,11 @@ class PostgresDatabase(Database):
     def check_integrity(self) -> None:
         """That is the server's job."""
 
-    def back_up(self, label: str, migrating: Any) -> None:
+    @contextmanager
+    def backed_up(self, label: str, migrating: Any) -> Iterator[None]:
         copy = sql.Identifier(f"stored_events_{label.replace('-', '_')}")
         migrating.execute(sql.SQL("CREATE TABLE IF NOT EXISTS {} AS TABLE stored_events").format(copy))
+        yield
 
     @contextmanager
     def right_of_way(self) -> Iterator[None]:

@@ -157,7 +157,10 @@ class SQLiteFile(Database):
             if self._cut_off or connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("malformed")
 
-    def back_up(self, label: str, migrating: Any) -> None:
+    @contextmanager
+    def backed_up(self, label: str, migrating: Any) -> Iterator[None]:
+        # A read-only ledger fails here, before it is copied for nothing.
+        migrating.execute("UPDATE alembic_version SET version_num = version_num")
         target = self.path.with_name(f"{self.path.name}.{label}.bak")
         while os.path.lexists(target):
             target = self.path.with_name(f"{self.path.name}.{label}.{os.urandom(3).hex()}.bak")
@@ -165,6 +168,13 @@ class SQLiteFile(Database):
             draft.chmod(self.path.stat().st_mode | 0o200)
             with closing(self.connect()) as source, closing(sqlite3.connect(draft)) as copy:
                 source.backup(copy)
+        try:
+            yield
+        except Exception:
+            # The ledger is as it was, and each new try would fill the disk with another copy.
+            with suppress(OSError):
+                target.unlink()
+            raise
 
     @contextmanager
     def right_of_way(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """Alembic owns every table. Importing this module costs nothing; `upgrade` loads Alembic."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from vitae_ledger.ledger.database import Database
@@ -26,7 +27,7 @@ def upgrade(database: Database, revision: str = "head") -> None:
     from alembic.runtime.migration import MigrationContext
 
     engine = sqlalchemy.create_engine(f"{database.dialect}://", creator=database.connect, poolclass=sqlalchemy.NullPool)
-    with database.errors():
+    with database.errors(), ExitStack() as backup:
         try:
             with engine.begin() as connection:
                 sqlite = database.dialect == "sqlite"
@@ -38,7 +39,7 @@ def upgrade(database: Database, revision: str = "head") -> None:
                     return
                 if found:
                     check_known(database, found)
-                    database.back_up(f"schema-{found}", connection.connection.driver_connection)
+                    backup.enter_context(database.backed_up(f"schema-{found}", connection.connection.driver_connection))
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
                 command.upgrade(config, revision)

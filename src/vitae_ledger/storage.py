@@ -122,7 +122,8 @@ class Storage:
                 discard()
 
     def _save(self, *, give_way: bool) -> None:
-        histories = [history for history in self._histories.values() if history.stream.unsaved]
+        # In one order for everyone, so that two who write to several chronicles cannot deadlock.
+        histories = [history for _, history in sorted(self._histories.items()) if history.stream.unsaved]
         if not histories:
             return
         for stream in (history.stream for history in histories):

@@ -1,0 +1,183 @@
+"""What `verify` finds, what `rebuild` mends, and what the database itself refuses."""
+
+import sqlite3
+
+import pytest
+
+from tests.storage.ledgers import (
+    ENTRIES,
+    ON_ENTRY,
+    drop_triggers,
+    on_postgres,
+    overwrite_entry,
+    rehashed,
+    sample,
+    sample_seal,
+    sql,
+    stored_entry,
+)
+
+
+def edit(location, number):
+    overwrite_entry(location, number, stored_entry(location, number).replace(b'"sam"', b'"eve"'))
+
+
+def edit_and_rehash(location, number):
+    overwrite_entry(location, number, rehashed(stored_entry(location, number), b'"sam"', b'"eve"'))
+
+
+def remove(location, number):
+    sql(location, f"DELETE FROM stored_events WHERE {ON_ENTRY} = ?", number)
+
+
+def swap(location, number):
+    first, second = stored_entry(location, number), stored_entry(location, number + 1)
+    overwrite_entry(location, number, second)
+    overwrite_entry(location, number + 1, first)
+
+
+@pytest.mark.parametrize("tamper", [edit, edit_and_rehash, remove, swap])
+def test_verify_names_the_first_bad_entry_and_no_export_is_made_of_it(location, tamper):
+    table = sample(location)
+    drop_triggers(location)
+    for number in (ENTRIES - 1, 250, 7, 1):
+        tamper(location, number)
+        assert f"Entry #{number} " in table.fails("verify")
+        assert f"Entry #{number} " in table.fails("export out.jsonl", "storage")
+
+
+def test_an_entry_filed_under_another_subject_is_found(location):
+    table = sample(location)
+    drop_triggers(location)
+    sql(location, f"UPDATE stored_events SET topic = 'shared' WHERE {ON_ENTRY} = 3")
+    assert "Entry #3 " in table.fails("verify")
+
+
+def test_a_seal_proves_that_the_history_up_to_it_is_unchanged(any_table):
+    earlier = any_table("add Lucian\nverify")["seal"]
+    latest = any_table("damage lucian 2 lethal\nundo 3\nverify")["seal"]
+    assert any_table(f"verify --seal {earlier.upper()}")["seal"] == latest
+    for other in (sample_seal(), earlier[:-1], "''"):
+        assert "not part of this history" in any_table.fails(f"verify --seal {other}")
+
+
+def test_once_the_newest_entries_are_removed_and_all_is_rebuilt_only_a_seal_tells(location):
+    table = sample(location)
+    drop_triggers(location)
+    remove(location, ENTRIES)
+    assert f"Entry #{ENTRIES} is missing" in table.fails("verify")
+    table("rebuild\nverify")
+    assert "not part of this history" in table.fails(f"verify --seal {sample_seal()}")
+
+
+def test_a_chronicle_with_no_entries_left_is_damaged(any_table):
+    drop_triggers(any_table.location)
+    remove(any_table.location, 1)
+    for line in ("verify", "status", "note hello", "rebuild"):
+        assert "Entry #1 " in any_table.fails(line, "storage")
+
+
+def test_a_damaged_list_of_chronicles_is_reported(any_table):
+    any_table("init Other")
+    drop_triggers(any_table.location)
+    sql(any_table.location, "DELETE FROM stored_events WHERE originator_id = 'directory' AND originator_version = 1")
+    assert "list of chronicles" in any_table.fails("init Third", "storage")
+
+
+@pytest.mark.parametrize("head", [ENTRIES, 500], ids=["past a snapshot", "at a snapshot"])
+def test_nothing_is_recorded_after_an_entry_in_a_newer_format(location, head):
+    table = sample(location)
+    drop_triggers(location)
+    sql(location, f"DELETE FROM stored_events WHERE {ON_ENTRY} > ?", head)
+    table("rebuild")
+    overwrite_entry(location, head, rehashed(stored_entry(location, head), b'"format":1', b'"format":99'))
+    for line in ("note hello", "log", "verify", "rebuild"):
+        assert "newer release" in table.fails(line, "storage")
+
+
+def test_the_database_refuses_to_change_an_entry(any_table):
+    location = any_table.location
+    changes = ["UPDATE stored_events SET topic = 'x'", "DELETE FROM stored_events"]
+    if on_postgres(location):
+        from psycopg import Error
+
+        changes += [
+            "TRUNCATE stored_events",
+            "INSERT INTO stored_events SELECT * FROM stored_events"
+            " ON CONFLICT (originator_id, originator_version) DO UPDATE SET topic = 'x'",
+        ]
+    else:
+        Error = sqlite3.Error
+        changes += [
+            "REPLACE INTO stored_events SELECT originator_id, originator_version, 'x', state FROM stored_events",
+            "REPLACE INTO stored_events (rowid, originator_id, originator_version, topic, state)"
+            " VALUES (1, 'x', 1, 'x', '')",
+        ]
+    before = sql(location, "SELECT * FROM stored_events")
+    for change in changes:
+        with pytest.raises(Error, match="append-only"):
+            sql(location, change)
+    assert sql(location, "SELECT * FROM stored_events") == before
+
+
+HARM = [
+    "UPDATE health_tracks SET sheet = 'junk'",
+    "UPDATE health_tracks SET retired = true",
+    "DELETE FROM health_tracks",
+    "DELETE FROM journal WHERE entry = 7",
+    "UPDATE journal SET status = 'undone' WHERE entry = 7",
+    "INSERT INTO torpor_countdown SELECT chronicle, who, NULL FROM health_tracks",
+    "UPDATE positions SET position = 9",
+    "UPDATE positions SET position = -1",
+    "UPDATE positions SET clock = 'junk'",
+    "DELETE FROM positions",
+    "DROP TABLE positions",
+    "DROP TABLE journal",
+    "DROP INDEX calendar_by_place",
+    "ALTER TABLE aliases DROP COLUMN secret",
+    "ALTER TABLE journal RENAME COLUMN status TO standing",
+    "ALTER TABLE calendar ADD COLUMN extra integer",
+    "UPDATE stored_snapshots SET state = 'junk'",
+    "UPDATE stored_snapshots SET state = (SELECT state FROM stored_snapshots WHERE originator_version = 250)",
+    "DROP TABLE stored_snapshots",
+]
+
+
+def test_whatever_befalls_a_projection_or_a_snapshot_verify_reports_it_and_rebuild_mends_it(location):
+    table = sample(location)
+    table("add Marguerite")
+    views = ("status", "log --limit 3")
+    sound = [table(view) for view in views]
+    # On a server, only those that take another path there.
+    for harm in HARM[:1] + HARM[-10:] if on_postgres(location) else HARM:
+        sql(location, harm)
+        assert "`rebuild`" in table.fails("verify"), harm
+        for view in views:
+            answer = table.answer(view)
+            assert answer["ok"] or "`rebuild`" in answer["message"], (harm, answer)
+        table("rebuild\nverify")
+        assert [table(view) for view in views] == sound, harm
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "UPDATE stored_snapshots SET state = 'junk'",
+        "UPDATE stored_snapshots SET originator_version = originator_version - 3",
+        "DELETE FROM stored_snapshots",
+        "DROP TABLE stored_snapshots",
+    ],
+)
+def test_recording_passes_over_a_snapshot_that_is_damaged_or_gone(location, harm):
+    table = sample(location)
+    sql(location, harm)
+    assert table("damage lucian 1 lethal")["characters"][0]["track"] == "X......"
+    table("rebuild\nverify")
+    assert sql(location, "SELECT count(*) FROM stored_snapshots WHERE originator_version IN (250, 500)") == [(2,)]
+
+
+def test_rebuilding_one_chronicle_after_a_table_was_dropped_leaves_the_others_right(any_table):
+    any_table("add Lucian\nstatus\ninit Other\nstatus --chronicle Other")
+    sql(any_table.location, "DROP TABLE health_tracks")
+    any_table("rebuild --chronicle Other\nverify --chronicle Test")
+    assert any_table.character("--chronicle Test")["name"] == "Lucian"
