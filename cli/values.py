@@ -1,7 +1,9 @@
 """Typed values: dates, dice, measures and names."""
 
 import datetime
+import os
 import re
+import shlex
 from typing import Any
 
 import click
@@ -13,6 +15,7 @@ from vitae_ledger.cli.text import plain
 from vitae_ledger.ledger.limits import MAX_DICE, check_date
 from vitae_ledger.ledger.names import fold, suggestion
 
+COMPLETION_VARIABLE = "_VITAE_COMPLETE"
 _DATE_FORMS = "Write it like 1999-03-01, 1 March 1999 or March 1, 1999."
 
 
@@ -61,7 +64,9 @@ class _Typed(click.ParamType):  # type: ignore[type-arg]
         except VitaeError:
             return []
         typed = fold(incomplete.lstrip("'\""))
-        return [CompletionItem(choice) for choice in choices if f" {typed}" in f" {fold(choice)}"]
+        # Bash alone puts a completion on the line without quoting it.
+        quoted = shlex.quote if os.environ.get(COMPLETION_VARIABLE) == "bash_complete" else str
+        return [CompletionItem(quoted(choice)) for choice in choices if f" {typed}" in f" {fold(choice)}"]
 
 
 class Date(_Typed):
@@ -80,6 +85,15 @@ class Number(_Typed):
         if not re.fullmatch(r"#?[0-9]{1,9}", text):
             raise BadInput(f"'{text[:60]}' is no entry number.")
         return int(text.lstrip("#"))
+
+
+class CountOrAll(_Typed):
+    name = "n|all"
+
+    def parse(self, text: str) -> int | str:
+        if not re.fullmatch("(?i)all|[0-9]{1,30}", text):
+            raise BadInput(f"'{text[:60]}' is neither a number nor 'all'. Put a name with spaces in quotes.")
+        return int(text) if text.isdigit() else "all"
 
 
 class Point(_Typed):

@@ -62,10 +62,10 @@ def test_the_shell_saves_each_line_and_goes_on_after_a_failure(table):
     assert len(table("status")["characters"]) == 2
 
 
-@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
-def test_other_shells_complete_names_through_click(table, shell):
-    table("add Mara")
+@pytest.mark.parametrize(("shell", "name"), [("bash", ",'Mara Vane'"), ("zsh", "\nMara Vane"), ("fish", ",Mara Vane")])
+def test_other_shells_complete_names_through_click(table, shell, name):
+    table("add 'Mara Vane'")
     asking = {"COMP_WORDS": "vitae heal ma", "COMP_CWORD": "ma" if shell == "fish" else "2"}
-    for step, expected in (("source", "_VITAE_COMPLETE"), ("complete", "Mara")):
+    for step, expected in (("source", "_VITAE_COMPLETE"), ("complete", name)):
         env = os.environ | asking | {"_VITAE_COMPLETE": f"{shell}_{step}"}
         assert expected in subprocess.run(VITAE, env=env, capture_output=True, text=True).stdout

@@ -13,11 +13,11 @@ _points = click.argument("points", metavar="N", type=int)
 
 @recording("heal lucian 2")
 @who
-@click.argument("levels", metavar="[N|all]", default="1")
+@click.argument("levels", metavar="[N|all]", type=values.CountOrAll(), default="1")
 @click.option("--acting", is_flag=True, help="They also act in this turn.")
-def heal(who: str, levels: str, acting: bool) -> vitae.Action:
+def heal(**healing: Any) -> vitae.Action:
     """Heal bashing, then lethal, for 1 blood a level."""
-    return vitae.Heal(who, "all" if levels.lower() == "all" else click.INT(levels) or 0, acting)
+    return vitae.Heal(**healing)
 
 
 @recording("rest lucian")
