@@ -69,7 +69,13 @@ def check_history(history: History, earlier_seal: str | None, progress: Progress
         raise Refusal(f"The seal {earlier_seal} is not part of this history: it was rewritten, cut off, or another's.")
     if bad_snapshot:
         raise Refusal(f"The snapshot at entry #{bad_snapshot} is damaged. The entries are sound: `rebuild` mends it.")
-    _check_story(history, chain.state, progress)
+    try:
+        _check_story(history, chain.state, progress)
+    except DamagedEntry:
+        # The story is read by an index, so the fault may be the file's and no entry's.
+        if history.stream.store:
+            history.stream.store.database.check_integrity()
+        raise
     return sealed_entry
 
 

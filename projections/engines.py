@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import sqlalchemy
@@ -125,17 +125,23 @@ def insert(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) 
         connection.exec_driver_sql(statement, batch)
 
 
-def rows_of(connection: Connection, table: Table, chronicle: str) -> Iterator[Sequence[Any]]:
-    """In one order on every engine."""
+@contextmanager
+def _rows_of(connection: Connection, table: Table, chronicle: str) -> Iterator[Iterator[Sequence[Any]]]:
+    """In one order on every engine. A cursor that outlived its connection would print a traceback."""
     postgres = connection.dialect.name != "sqlite"
     order = [c.collate("C") if postgres and c.type.python_type is str else c for c in table.primary_key]
     query = table.select().where(table.c.chronicle == chronicle).order_by(*order)
     with connection.execute(query, execution_options={"yield_per": _BATCH}) as result:
-        for partition in result.partitions(_BATCH):
-            yield from partition
+        yield chain.from_iterable(result.partitions(_BATCH))
+
+
+def first_difference(ours: Connection, right: Connection, table: Table, chronicle: str) -> Sequence[Any] | None:
+    with _rows_of(ours, table, chronicle) as found, _rows_of(right, table, chronicle) as expected:
+        return next((should_be or row for row, should_be in zip_longest(found, expected) if row != should_be), None)
 
 
 def copy_chronicle(source: Connection, target: Connection, chronicle: str) -> None:
     for table in metadata.sorted_tables:
         target.execute(table.delete().where(table.c.chronicle == chronicle))
-        insert(target, table, rows_of(source, table, chronicle))
+        with _rows_of(source, table, chronicle) as rows:
+            insert(target, table, rows)

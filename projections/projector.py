@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from itertools import zip_longest
 
 from sqlalchemy import Connection, select
 
@@ -10,7 +9,7 @@ from vitae_ledger.ledger.entries import MILESTONE
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.history import History, Progress
 from vitae_ledger.projections import tables
-from vitae_ledger.projections.engines import DamagedProjections, Tables, copy_chronicle, damaged, rows_of
+from vitae_ledger.projections.engines import DamagedProjections, Tables, copy_chronicle, damaged, first_difference
 from vitae_ledger.projections.page import Page
 
 _PAGE = 20 * MILESTONE
@@ -40,7 +39,11 @@ class Projector:
     def reading(self) -> Iterator[Connection]:
         """Tables that hold every entry up to the head. A read that is up to date writes nothing."""
         with self.caught_up().reading() as connection:
-            yield connection
+            try:
+                yield connection
+            except (ValueError, TypeError) as error:
+                # SQLite hands back whatever a damaged row holds, of any type.
+                raise damaged() from error
 
     def caught_up(self) -> Tables:
         stored = self._stored_tables()
@@ -92,8 +95,7 @@ class Projector:
             self._catch_up(fresh)
             with kept.reading() as ours, fresh.reading() as right:
                 for table in tables.metadata.sorted_tables:
-                    pairs = zip_longest(rows_of(ours, table, self._chronicle), rows_of(right, table, self._chronicle))
-                    for wrong in (should_be or row for row, should_be in pairs if row != should_be):
+                    if wrong := first_difference(ours, right, table, self._chronicle):
                         where = f" at entry #{wrong[1]}" if table.columns[1].name == "entry" else ""
                         raise Refusal(
                             f"The projection {table.name} differs from the entries{where}. `rebuild` mends it."

@@ -59,6 +59,8 @@ class Ledger:
         self._storage.refresh()
         titles = self._storage.titles
         if not titles:
+            if self._storage.store:
+                self._storage.database.check_integrity()
             raise StorageError(
                 f"There is no chronicle at {self}. Start one with `vitae init TITLE`, try `vitae demo`, "
                 "or point to your ledger with --ledger."

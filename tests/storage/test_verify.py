@@ -176,6 +176,13 @@ def test_recording_passes_over_a_snapshot_that_is_damaged_or_gone(location, harm
     assert sql(location, "SELECT count(*) FROM stored_snapshots WHERE originator_version IN (250, 500)") == [(2,)]
 
 
+def test_verify_stops_at_a_wrong_row_with_no_traceback():
+    table = sample("chronicle.vitae")
+    sql(table.location, "UPDATE journal SET status = 'undone' WHERE entry = 7")
+    done = table.process("--json", "verify")
+    assert (done.returncode, "at entry #7" in done.stdout, done.stderr) == (1, True, "")
+
+
 def test_rebuilding_one_chronicle_after_a_table_was_dropped_leaves_the_others_right(any_table):
     any_table("add Lucian\nstatus\ninit Other\nstatus --chronicle Other")
     sql(any_table.location, "DROP TABLE health_tracks")
