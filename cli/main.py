@@ -1,5 +1,6 @@
 """The process: arguments in, an answer and an exit code out."""
 
+import gc
 import io
 import os
 import sys
@@ -13,9 +14,9 @@ from vitae_ledger import StorageError, VitaeError
 from vitae_ledger.cli.reply import Reply, echo, failure, show
 from vitae_ledger.cli.root import execute, vitae, wants_json
 from vitae_ledger.cli.sitting import Sitting
+from vitae_ledger.cli.values import COMPLETION_VARIABLE
 
 INTERRUPTED = 130
-_COMPLETE = "_VITAE_COMPLETE"
 _WHOLE = "The ledger is whole, and `log` shows what was recorded."
 
 
@@ -36,6 +37,9 @@ def answer(sitting: Sitting, words: Sequence[str]) -> int:
 
 
 def main() -> int:
+    # Reading entries makes many objects and no cycles, so frequent collections would only cost time.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         return _run()
     except KeyboardInterrupt:
@@ -52,10 +56,10 @@ def _run() -> int:
     words = sys.argv[1:]
     on_a_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
     with closing(Sitting(as_json=wants_json(words), can_ask=on_a_terminal)) as sitting:
-        if instruction := os.environ.get(_COMPLETE):
+        if instruction := os.environ.get(COMPLETION_VARIABLE):
             from click.shell_completion import shell_complete
 
-            return shell_complete(vitae, {"obj": sitting}, "vitae", _COMPLETE, instruction)
+            return shell_complete(vitae, {"obj": sitting}, "vitae", COMPLETION_VARIABLE, instruction)
         try:
             return answer(sitting, words)
         except OSError as error:

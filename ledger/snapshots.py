@@ -15,15 +15,18 @@ _VERSION = 1
 _BATCH = 100
 
 
+def _opened(sealed: bytes) -> State | None:
+    try:
+        return msgspec.json.decode(unseal(sealed) or b"", type=State)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+
+
 class Snapshots:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._id = f"{stream.chronicle}/{_VERSION}"
         self.unsaved: dict[int, bytes] = {}
-
-    @staticmethod
-    def _sealed(state: State) -> bytes:
-        return seal(msgspec.json.encode(state.copy(), order="deterministic"))
 
     def nearest(self, upto: int) -> tuple[int, State] | None:
         """The newest sound snapshot at or before an entry."""
@@ -38,14 +41,13 @@ class Snapshots:
                 if row is None or not isinstance(row.originator_version, int) or row.originator_version > number:
                     return None
                 number, sealed = row.originator_version, row.state
-            with suppress(msgspec.DecodeError, UnicodeError):
-                if number % MILESTONE == 0:
-                    return number, msgspec.json.decode(unseal(sealed) or b"", type=State)
+            if number % MILESTONE == 0 and (state := _opened(sealed)):
+                return number, state
             number -= 1
         return None
 
     def take(self, number: int, state: State) -> None:
-        self.unsaved[number] = self._sealed(state)
+        self.unsaved[number] = seal(msgspec.json.encode(state.copy()))
 
     def check(self, number: int, state: State) -> bool | None:
         """Whether the stored snapshot is this state. None if there is none."""
@@ -53,7 +55,8 @@ class Snapshots:
             row = self._stored(number)
         except StorageError:
             return False
-        return row.state == self._sealed(state) if row and row.originator_version == number else None
+        # By value: msgspec omits a default by identity, so equal states can differ as bytes.
+        return _opened(row.state) == state.copy() if row and row.originator_version == number else None
 
     def save(self) -> None:
         rows = [Row(self._id, number, "snapshot", sealed) for number, sealed in self.unsaved.items()]
@@ -72,6 +75,11 @@ class Snapshots:
             self.take(number, state)
         if len(self.unsaved) >= _BATCH:
             self.save()
+
+    def drop_orphans(self) -> None:
+        """Those past the newest entry were taken of entries that are lost, and would be taken for the next ones'."""
+        if self._stream.store:
+            self._stream.store.drop_snapshots(self._id, self._stream.saved + 1, 2**62)
 
     def _stored(self, upto: int) -> Row | None:
         store = self._stream.store

@@ -77,6 +77,7 @@ class Projector:
         with closing(Tables()) as fresh:
             self._catch_up(fresh, mend_snapshots=True)
             self._history.snapshots.save()
+            self._history.snapshots.drop_orphans()
             if stored:
                 with fresh.reading() as source, stored.writing() as target:
                     copy_chronicle(source, target, self._chronicle)

@@ -50,6 +50,12 @@ def _date(text: Any) -> datetime.date:
     return _decoded(f'"{text}"', datetime.date)
 
 
+def _number(entry: Any) -> int:
+    if not isinstance(entry, int) or entry < 1:
+        raise damaged()
+    return entry
+
+
 class Queries:
     def __init__(self, connection: Connection, chronicle: str) -> None:
         self._connection = connection
@@ -120,7 +126,7 @@ class Queries:
         query = self._select(journal, journal.c.entry, latest(calendar.c.date), latest(calendar.c.session))
         query = query.where(journal.c.entry < before, *self._conditions(search))
         rows = self._connection.execute(query.order_by(journal.c.entry.desc()).limit(limit))
-        return [(entry, _date(date), session or 0) for entry, date, session in rows.all()]
+        return [(_number(entry), _date(date), session or 0) for entry, date, session in rows.all()]
 
     def _conditions(self, search: Search) -> Iterator[ColumnElement[bool]]:
         if 0 < len(search.subjects) <= _MOST_PARAMETERS:

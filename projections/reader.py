@@ -1,7 +1,7 @@
 """Every way to read a chronicle: from the tables for the present, and from the entries for the past."""
 
 import datetime
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
@@ -20,6 +20,7 @@ from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.ledger.story import just_after, state_before
 from vitae_ledger.projections import replay
 from vitae_ledger.projections.causes import BoxCause, Cause, Why, trace
+from vitae_ledger.projections.engines import damaged
 from vitae_ledger.projections.log import EntryRecord, involved, later_revisions, log_entry
 from vitae_ledger.projections.projector import Projector
 from vitae_ledger.projections.queries import Queries, Search
@@ -217,11 +218,9 @@ class Reader:
                 return
             newest, before, page = rows[0][0], rows[-1][0], page * 4
             amendments = Amendments(stream, before - 1, newest, stream.head)
-            if newest - before < 4 * len(rows):
-                entry: Callable[[int], Entry] = {e.number: e for e in stream.entries(before - 1, newest)}.__getitem__
-            else:
-                entry = stream.entry
-            beats = [amendments.beat(entry(number)) for number, _, _ in rows]
+            dense = newest - before < 4 * len(rows)
+            loaded = {entry.number: entry for entry in stream.entries(before - 1, newest)} if dense else {}
+            beats = [amendments.beat(loaded.get(number) or stream.entry(number)) for number, _, _ in rows]
             called = self._namer(involved(beats))
             for beat, (_, date, session) in zip(beats, rows, strict=True):
                 view = log_entry(beat, date, session, called, self._veil, amendments)
@@ -231,7 +230,9 @@ class Reader:
     def show(self, number: int) -> EntryRecord:
         history = self._history
         entry = history.entry(number)
-        view = next(self._search(Search(), number + 1, 1))
+        view = next(self._search(Search(), number + 1, 1), None)
+        if view is None or view.entry != number:
+            raise damaged()
         amendments = Amendments(history.stream, number - 1, number, history.head)
         called = self._namer(involved([amendments.beat(entry)]) | involved([Beat(entry, "stands", entry.events)]))
         return EntryRecord(

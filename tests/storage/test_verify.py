@@ -4,6 +4,7 @@ import sqlite3
 
 import pytest
 
+from tests.simulation.run import milestones_every
 from tests.storage.ledgers import (
     ENTRIES,
     ON_ENTRY,
@@ -188,3 +189,24 @@ def test_rebuilding_one_chronicle_after_a_table_was_dropped_leaves_the_others_ri
     sql(any_table.location, "DROP TABLE health_tracks")
     any_table("rebuild --chronicle Other\nverify --chronicle Test")
     assert any_table.character("--chronicle Test")["name"] == "Lucian"
+
+
+def test_a_snapshot_of_lost_entries_is_not_taken_for_the_new_ones(location):
+    table = sample(location)
+    drop_triggers(location)
+    sql(location, f"DELETE FROM stored_events WHERE {ON_ENTRY} > ?", 249)
+    table("rebuild \n add Newcomer \n turn")
+    assert table("damage newcomer 1 blade")["entry"] == table("verify")["entries"] == 252
+
+
+def test_a_trait_set_back_to_its_default_is_no_damage(any_table):
+    with milestones_every(4):
+        any_table("add Mara --kind ghoul \n set mara --kind vampire \n" + "turn \n status \n" * 6)
+        assert any_table("verify")["entries"] == 9
+
+
+def test_a_journal_that_has_lost_a_row_is_reported_and_not_misread(any_table):
+    any_table("add Mara \n turn \n status")
+    sql(any_table.location, "DELETE FROM journal WHERE entry IN (1, 3)")
+    for number in (1, 3):
+        assert "`rebuild`" in any_table.fails(f"show {number}", "storage")
