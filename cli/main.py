@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from vitae_ledger import StorageError, VitaeError
+from vitae_ledger.cli import interrupts
 from vitae_ledger.cli.reply import Reply, echo, failure, show
 from vitae_ledger.cli.root import execute, vitae, wants_json
 from vitae_ledger.cli.sitting import Sitting
@@ -23,7 +24,8 @@ _WHOLE = "The ledger is whole, and `log` shows what was recorded."
 def answer(sitting: Sitting, words: Sequence[str]) -> int:
     """Run one command line, print its answer, and return its exit code."""
     try:
-        reply = execute(sitting, words)
+        with interrupts.held_back():
+            reply = execute(sitting, words)
     except VitaeError as error:
         reply = failure(error)
     except MemoryError:

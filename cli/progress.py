@@ -6,6 +6,7 @@ import time
 from click import unstyle
 
 from vitae_ledger.cli.drawing import bar
+from vitae_ledger.cli.interrupts import stop_if_asked
 
 _QUIET_SECONDS = 0.4
 _REDRAW_SECONDS = 0.1
@@ -17,6 +18,7 @@ class ProgressBar:
         self._drawn = False
 
     def __call__(self, label: str, done: int, total: int) -> None:
+        stop_if_asked()
         now = time.monotonic()
         if self._next_draw is None:
             self._next_draw = now + _QUIET_SECONDS

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from vitae_ledger import BadInput, VitaeError
 from vitae_ledger.cli.files.reading import decode, read_text
+from vitae_ledger.cli.interrupts import at_once
 from vitae_ledger.cli.reply import Reply, failure, said
 from vitae_ledger.cli.root import execute
 from vitae_ledger.cli.sitting import Sitting
@@ -56,7 +57,8 @@ def read_script(file: str) -> str:
     if file == "-":
         if sys.stdin is None:
             raise BadInput("There is no standard input to read the script from.")
-        return decode(sys.stdin.buffer, "The script", MAX_SCRIPT_BYTES)
+        with at_once():
+            return decode(sys.stdin.buffer, "The script", MAX_SCRIPT_BYTES)
     return read_text(Path(file), MAX_SCRIPT_BYTES)
 
 

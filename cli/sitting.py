@@ -8,7 +8,7 @@ from typing import Any, Literal
 import click
 
 from vitae_ledger import Action, Chronicle, Ledger, NeedsConfirmation, Refusal
-from vitae_ledger.cli import drawing
+from vitae_ledger.cli import drawing, interrupts
 from vitae_ledger.cli.progress import ProgressBar
 from vitae_ledger.cli.reply import Reply, echo, outcome_data
 from vitae_ledger.cli.text import paint
@@ -62,8 +62,9 @@ class Sitting:
                     raise
                 echo([paint(str(question), fg="yellow")] if confirmed else [])
                 echo(drawing.outcome(question.preview, asking=True))
-                if not click.confirm("Go ahead?"):
-                    raise Refusal("Nothing was recorded.") from None
+                with interrupts.at_once():
+                    if not click.confirm("Go ahead?"):
+                        raise Refusal("Nothing was recorded.") from None
                 confirmed = question.preview.token
             else:
                 break

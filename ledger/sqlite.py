@@ -30,9 +30,17 @@ _CAUSES = {
 }
 
 
+class _Connection(sqlite3.Connection):
+    def close(self) -> None:
+        # While an interrupted cursor is still referred to, closing alone would keep the lock and the journal.
+        with suppress(sqlite3.Error):
+            self.rollback()
+        super().close()
+
+
 def _open(path: Path, options: str, timeout: float = _POLL_SECONDS) -> sqlite3.Connection:
     uri = f"{path.as_uri()}?{options}"
-    return sqlite3.connect(uri, timeout, uri=True, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(uri, timeout, uri=True, isolation_level=None, check_same_thread=False, factory=_Connection)
 
 
 def _patiently(connection: sqlite3.Connection, statement: str) -> Any:

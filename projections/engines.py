@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 from typing import Any
@@ -140,8 +140,12 @@ def first_difference(ours: Connection, right: Connection, table: Table, chronicl
         return next((should_be or row for row, should_be in zip_longest(found, expected) if row != should_be), None)
 
 
-def copy_chronicle(source: Connection, target: Connection, chronicle: str) -> None:
+def copy_chronicle(
+    source: Connection, target: Connection, chronicle: str, on_batch: Callable[[], None] = lambda: None
+) -> None:
     for table in metadata.sorted_tables:
         target.execute(table.delete().where(table.c.chronicle == chronicle))
         with _rows_of(source, table, chronicle) as rows:
-            insert(target, table, rows)
+            while batch := list(islice(rows, _BATCH)):
+                insert(target, table, batch)
+                on_batch()

@@ -80,7 +80,7 @@ class Projector:
             self._history.snapshots.drop_orphans()
             if stored:
                 with fresh.reading() as source, stored.writing() as target:
-                    copy_chronicle(source, target, self._chronicle)
+                    copy_chronicle(source, target, self._chronicle, lambda: self._progress("Saving", 1, 1))
 
     def verify(self) -> None:
         if (stored := self._stored_tables()) and (misshapen := stored.misshapen()):
