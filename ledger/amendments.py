@@ -54,13 +54,12 @@ class Amendments:
         if correction:
             # Its bulk is kept only where it falls in the range.
             entry = replace(entry, correction=None)
-            for revision in correction.revisions:
+            for revision in correction.revisions_after(after):
                 self._statuses[revision.entry] = revision.status
-                if revision.place[0] <= until and revision.entry > after:
+                if revision.place[0] <= until:
                     self.revisions[revision.entry].append((entry, revision))
-            for milestone, checkpoint in correction.milestones.items():
-                if after <= milestone <= until:
-                    self.checkpoints[milestone].append(checkpoint)
+            for milestone, checkpoint in correction.checkpoints(after, until):
+                self.checkpoints[milestone].append(checkpoint)
         self.entries[entry.number] = entry
         self.by_milestone[milestone_before(entry.place[0])].append(entry)
         if entry.reviews:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec import DecodeError
+
 from vitae_ledger.ledger.entries import MILESTONE, Entry, hash_of, read_entry
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.history import History, Progress, opening_state
@@ -18,7 +20,7 @@ _STRETCH = 200 * MILESTONE
 def _blaming(number: int) -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, DecodeError):
         raise DamagedEntry(number, "it does not follow from the entries before it") from None
 
 
@@ -46,6 +48,10 @@ class Chain:
             self.state, self.title = opening_state(entry), entry.action.title
         with _blaming(number):
             entry.apply_as_seen(self.state)
+            if entry.correction:
+                # Its parts are decoded late, and one that cannot be must be found now.
+                entry.correction.revisions_after()
+                list(entry.correction.checkpoints(0, number))
         self.state.gone.clear()
         self.length, self.seal = number, hash_of(sealed)
         return entry

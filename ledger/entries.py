@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import sha256
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, TypeVar, Union
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.reviews import Review
@@ -79,12 +80,33 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
-    revisions: tuple[Revision, ...]
-    present: Checkpoint
-    milestones: dict[int, Checkpoint] = {}
+    """One that runs through years takes megabytes, so its parts are decoded only as they are asked for."""
 
-    def entries(self, effect: Literal["revised", "voided"]) -> list[int]:
-        return sorted(revision.entry for revision in self.revisions if revision.effect == effect)
+    revisions: tuple[Raw, ...]  # By entry number.
+    present: Checkpoint
+    milestones: dict[int, Raw] = {}
+
+    @classmethod
+    def of(cls, revisions: Iterable[Revision], present: Checkpoint, milestones: dict[int, Checkpoint]) -> "Correction":
+        ordered = sorted(revisions, key=lambda revision: revision.entry)
+        return cls(tuple(map(_raw, ordered)), present, {number: _raw(point) for number, point in milestones.items()})
+
+    def revisions_after(self, number: int = 0) -> list[Revision]:
+        newest_first = (msgspec.json.decode(raw, type=Revision) for raw in reversed(self.revisions))
+        return list(takewhile(lambda revision: revision.entry > number, newest_first))[::-1]
+
+    def checkpoints(self, first: int, last: int) -> Iterator[tuple[int, Checkpoint]]:
+        for milestone, raw in self.milestones.items():
+            if first <= milestone <= last:
+                yield milestone, msgspec.json.decode(raw, type=Checkpoint)
+
+    def revised_and_voided(self) -> tuple[list[int], list[int]]:
+        effects = [(revision.entry, revision.effect) for revision in self.revisions_after()]
+        return [n for n, effect in effects if effect == "revised"], [n for n, effect in effects if effect == "voided"]
+
+
+def _raw(part: Struct) -> Raw:
+    return Raw(msgspec.json.encode(part))
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -156,18 +178,24 @@ class _Versioned(Struct):
     format: int
 
 
+def _opening(body: bytes | memoryview) -> bytes:
+    return b'{"hash":"%b","body":' % sha256(body).hexdigest().encode()
+
+
 def seal(body: bytes) -> bytes:
-    return b'{"hash":"%b","body":%b}' % (sha256(body).hexdigest().encode(), body)
+    return _opening(body) + body + b"}"
 
 
 def hash_of(sealed: bytes) -> str:
     return sealed[_HASH].decode("ascii", "replace")
 
 
-def unseal(sealed: bytes) -> bytes | None:
+def unseal(sealed: bytes) -> memoryview | None:
     """The body, if it is the one that was sealed."""
-    body = sealed[_BODY] if isinstance(sealed, bytes) else b""
-    return body if seal(body) == sealed else None
+    if not isinstance(sealed, bytes):
+        return None
+    body = memoryview(sealed)[_BODY]
+    return body if sealed.startswith(_opening(body)) and sealed.endswith(b"}") else None
 
 
 def read_entry(sealed: bytes, number: int) -> Entry:
@@ -194,7 +222,7 @@ def _read(sealed: bytes, number: int) -> Entry:
     return entry
 
 
-# A correction that runs through years takes megabytes, and one command reads it several times.
+# One command can read a large correction several times.
 _LARGE = 200_000
 _read_large = lru_cache(maxsize=1)(_read)
 

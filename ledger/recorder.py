@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.amendments import Amendments, Beat
-from vitae_ledger.ledger.entries import AMENDING, FORMAT, Correction, Entry, Revision, Status
+from vitae_ledger.ledger.entries import FORMAT, Correction, Entry, Revision, Status
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.history import History
 from vitae_ledger.ledger.limits import EntryNumber, Label, Text
@@ -102,14 +102,14 @@ class Recorder:
     def _propose_correction(self, entry: Entry, rewrite: Rewrite, moved: list[Beat]) -> Proposal:
         revisions = {beat.entry.number: Revision(beat.entry.number, beat.entry.place, beat.status) for beat in moved}
         revisions |= {change.revision.entry: change.revision for change in rewrite.changes}
-        correction = Correction(tuple(revisions.values()), rewrite.present, rewrite.milestones)
+        correction = Correction.of(revisions.values(), rewrite.present, rewrite.milestones)
         proposal = self._propose(replace(entry, correction=correction), self._history.present())
         gone = {who: character.name for who, character in proposal.after.gone.items() if character}
         return replace(proposal, names=rewrite.names | gone | proposal.names, changes=rewrite.changes, moved=moved)
 
     def _checked_review(self, action: Dispute | Uphold) -> Action:
         target = self._history.entry(action.entry)
-        amendments = Amendments(self._history.stream, target.number, target.number, self._history.head)
+        amendments = Amendments(self._history.stream, target.number - 1, target.number, self._history.head)
         _require_in_force(target, amendments)
         if isinstance(action, Dispute) and not action.text.strip():
             raise BadInput("Say what the dispute is about.")
@@ -181,18 +181,22 @@ class Recorder:
 
     def _newest_for(self, action: Undo) -> Entry:
         """What a bare undo or a redo takes."""
-        stream, redoing = self._history.stream, isinstance(action, Redo)
-        statuses: dict[int, Status] = {}
-        for entry in stream.newest_first([AMENDING] if redoing else []):
-            if statuses.get(entry.number, "stands") == "stands" and entry.number > 1:
-                if not isinstance(entry.action, Undo):
-                    if not redoing:
-                        return entry
-                elif redoing and not isinstance(stream.entry(entry.action.entry or 0).action, Undo):
+        stream = self._history.stream
+        upto, reach = stream.head, 4
+        while upto > 1:
+            after = max(1, upto - reach)
+            amendments = Amendments(stream, after, upto, stream.head)
+            entries = amendments.entries.values() if isinstance(action, Redo) else stream.entries(after, upto)
+            for entry in reversed(list(entries)):
+                if amendments.status(entry.number) == "stands" and self._takes(action, entry.action):
                     return entry
-            for revision in entry.correction.revisions if entry.correction else ():
-                statuses.setdefault(revision.entry, revision.status)
+            upto, reach = after, reach * 4
         raise Refusal(f"There is nothing to {action.command}.")
+
+    def _takes(self, action: Undo, other: Action) -> bool:
+        if not isinstance(other, Undo):
+            return not isinstance(action, Redo)
+        return isinstance(action, Redo) and not isinstance(self._history.entry(other.entry or 0).action, Undo)
 
     def _versions(self, entry: Entry, amendments: Amendments) -> list[Entry]:
         """The first entry in this one's place, and all its replacements, oldest first."""

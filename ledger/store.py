@@ -88,9 +88,15 @@ class Store(Application[str]):
         with self.database.errors():
             return self.recorder.select_events(stream, gt=after, lte=upto)
 
-    def newest(self, stream: str) -> Row | None:
-        with self.database.errors():
-            return next(iter(self.recorder.select_events(stream, desc=True, limit=1)), None)
+    def newest(self, stream: str) -> tuple[int, bytes] | None:
+        """The last row's number and first bytes, which hold its hash. The whole of it can be megabytes."""
+        query = (
+            "SELECT originator_version, substr(state, 1, 100) AS start FROM stored_events "
+            "WHERE originator_id = ? ORDER BY originator_version DESC LIMIT 1"
+        )
+        with self.database.errors(), self._transaction(commit=False) as cursor:
+            cursor.execute(self._sql(query), (stream,))
+            return next(((row["originator_version"], row["start"]) for row in cursor.fetchall()), None)
 
     def read_topics(self, stream: str, topics: Sequence[str], after: int, upto: int) -> list[tuple[int, bytes]]:
         """By number. The library filters by topic only across all streams, by another numbering."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from vitae_ledger.ledger.entries import Entry, hash_of, read_entry, seal, unseal
+from vitae_ledger.ledger.entries import Entry, hash_of, read_entry, seal
 from vitae_ledger.ledger.errors import DamagedEntry
 from vitae_ledger.ledger.store import Row, Store
 
@@ -35,8 +35,8 @@ class Stream:
         self.unsaved = []
         if self.store and (newest := self.store.newest(self.chronicle)):
             # A damaged newest entry is reported by whoever reads it.
-            seal = hash_of(newest.state) if unseal(newest.state) else ""
-            self.saved, self._saved_seal = newest.originator_version, seal
+            self.saved, start = newest
+            self._saved_seal = hash_of(start) if isinstance(start, bytes) else ""
 
     def append(self, entry: Entry) -> None:
         self.unsaved.append(Row(self.chronicle, entry.number, entry.topic, seal(msgspec.json.encode(entry))))
@@ -71,13 +71,6 @@ class Stream:
         for row in self._unsaved(after, upto):
             if row.topic in topics:
                 yield read_entry(row.state, row.originator_version)
-
-    def newest_first(self, topics: Sequence[str] = ()) -> Iterator[Entry]:
-        upto, step = self.head, 4
-        while upto:
-            after = max(0, upto - step)
-            yield from reversed([*(self.on_topics(topics, after, upto) if topics else self.entries(after, upto))])
-            upto, step = after, min(step * 4, _PAGE)
 
     def _unsaved(self, after: int, upto: int) -> list[Row]:
         return self.unsaved[max(0, after - self.saved) : max(0, upto - self.saved)]

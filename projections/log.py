@@ -83,9 +83,10 @@ def _what_it_did(entry: Entry) -> Iterator[str]:
         yield f"Replaces #{entry.replaces}"
     if entry.after:
         yield f"Put after #{entry.after}"
-    if entry.correction and (revised := entry.correction.entries("revised")):
+    revised, voided = entry.correction.revised_and_voided() if entry.correction else ([], [])
+    if revised:
         yield f"Revises {_numbers(revised)}"
-    if entry.correction and (voided := entry.correction.entries("voided")):
+    if voided:
         yield f"Voids {_numbers(voided)}"
 
 

@@ -67,7 +67,7 @@ class Page:
         ))  # fmt: skip
         if historic:
             self._add_history(entry.number, place, events)
-        for revision in entry.correction.revisions if entry.correction else ():
+        for revision in entry.correction.revisions_after() if entry.correction else ():
             self._statuses[revision.entry] = revision.status
             for revised in revision.events.values():
                 self._revised.add(revision.entry)

@@ -52,7 +52,7 @@ def outcome_of(proposal: Proposal, token: str) -> Outcome:
     touched |= correction.present.characters.keys() if correction else set()
     moved = [beat for beat in proposal.moved if not isinstance(beat.entry.action, Review)] or proposal.moved
     advice = preview.remedies(proposal.endangered)
-    revised, voided = (correction.entries("revised"), correction.entries("voided")) if correction else ([], [])
+    revised, voided = correction.revised_and_voided() if correction else ([], [])
     if (revised or voided) and (disputed := entry.replaces or entry.after or moved[0].entry.number):
         advice.append(f"To fix it from now on instead, and leave the past: `adjust NAME ... --overrules {disputed}`.")
     return Outcome(

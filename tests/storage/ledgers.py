@@ -58,7 +58,7 @@ def overwrite_entry(location, number, sealed):
 
 def rehashed(sealed, old, new):
     assert old in sealed
-    return seal(unseal(sealed).replace(old, new, 1))
+    return seal(bytes(unseal(sealed)).replace(old, new, 1))
 
 
 def contents(folder="."):
