@@ -156,6 +156,11 @@ def with_roll(function: Function) -> Function:
     return rolled
 
 
+def as_typed(roll: Roll) -> dict[str, Roll]:
+    """A roll under the name of the option that gave it."""
+    return {"successes" if isinstance(roll, int) else "dice": roll}
+
+
 def with_soak(function: Function) -> Function:
     """Gives the function a `soak` and a `bonus`."""
 

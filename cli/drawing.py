@@ -111,7 +111,8 @@ def countdown(view: CharacterView, status: Status) -> list[str]:
         lines += flowed([progress, f"may rise on {torpor.rises_on}, {left}"], 2)
         roll = f"{count(torpor.dice, 'die', 'dice')} at difficulty {torpor.difficulty}"
         lines += wrapped(f"Awakening: 1 blood (has {view.blood}), {roll}: {torpor.odds:.1%} a try", 2)
-    in_the_way = [obstacle for obstacle in torpor.obstacles if not obstacle.startswith("may rise")]
+    # While nights are left, the first obstacle is the wait, which the bar has shown.
+    in_the_way = torpor.obstacles[1:] if torpor.nights_left else torpor.obstacles
     return lines + (wrapped(f"In the way: {'; '.join(in_the_way)}", 2, fg="yellow") if in_the_way else [])
 
 

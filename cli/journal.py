@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from vitae_ledger.projections.log import EntryRecord
     from vitae_ledger.projections.replay import Frame, Replay
 
+_NAMING_NOBODY = ("undo", "redo", "night", "advance", "scene", "session", "hidden")
+
 
 def flags(entry: LogEntry) -> str:
     """In words, since a strike-through is lost in a pipe."""
@@ -36,7 +38,7 @@ def log(entries: Iterable[LogEntry]) -> Iterator[str]:
     for entry in entries:
         if section != (section := (entry.date, entry.session, entry.author)):
             session = f", game session {entry.session}" if entry.session else ""
-            yield from wrapped(f"-- {entry.date}{session}, recorded by {entry.author}", dim=True)
+            yield from wrapped(f"-- {entry.date}{session}, recorded by {entry.author or 'someone'}", dim=True)
         yield from _entry(entry)[0]
 
 
@@ -87,7 +89,7 @@ def with_before(replay: "Replay") -> Iterator[tuple["Frame", list[CharacterView]
 
 def beat(frame: "Frame", before: list[CharacterView]) -> list[str]:
     lines, indent = _entry(frame.beat)
-    named = frame.beat.command in ("undo", "redo", "night", "advance", "scene", "session") or bool(frame.beat.remarks)
+    named = frame.beat.command in _NAMING_NOBODY or bool(frame.beat.remarks)
     return lines + drawing.changes(before, frame.characters, indent, named=named)
 
 

@@ -15,18 +15,8 @@ from vitae_ledger.ledger.names import either, nearest
 
 # Modules of commands/, in the order of the help. Each one's docstring is its heading.
 _TASKS = ("starting", "characters", "wounds", "blood", "hazards", "time", "corrections", "reading", "keeping")
-# They are loaded one by one until the command is found, so the most used come first.
-_BY_USE = (
-    "wounds",
-    "blood",
-    "time",
-    "corrections",
-    "reading",
-    "characters",
-    "hazards",
-    "starting",
-    "keeping",
-)
+# They are loaded one by one until the command is found, so those that a fight never needs go last.
+_RARE = ("starting", "characters", "keeping")
 
 
 def _task(name: str) -> ModuleType:
@@ -48,7 +38,12 @@ class Root(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.lower().replace("ö", "o")
         if name not in self.commands:
-            for found in (found for task in _BY_USE for found in _commands(task) if found.name == name):
+            for found in (
+                found
+                for task in sorted(_TASKS, key=_RARE.__contains__)
+                for found in _commands(task)
+                if found.name == name
+            ):
                 self.add_command(found)
                 break
         if name not in self.commands and not ctx.resilient_parsing:
@@ -104,5 +99,7 @@ def execute(sitting: Sitting, words: Sequence[str]) -> Reply:
         text = str(wanted)
         return Reply({"help": text}, text.splitlines)
     except click.UsageError as error:
+        if isinstance(error, click.NoSuchOption) and error.option_name[1:].isdigit():
+            raise BadInput("That number cannot be negative. Put -- before any text that starts with -.") from None
         see = f" See `{error.ctx.command_path} --help`." if error.ctx else ""
         raise BadInput(error.format_message()[:500] + see) from None

@@ -73,42 +73,73 @@ def _with_nothing_saved(failed: Reply) -> Reply:
     return Reply(data, lambda: [*failed.lines(), _NOTHING_SAVED], failed.exit_code)
 
 
+class _Run:
+    """A script, which is played again if another writer comes between its start and its saving."""
+
+    def __init__(self, sitting: Sitting, lines: list[str], keep_going: bool) -> None:
+        self._outer, self._lines, self._keep_going = sitting, lines, keep_going
+        self._seed = os.urandom(16).hex()
+        # By line. A bare undo must not move on to what someone else recorded in the meantime.
+        self._undone: dict[int, int] = {}
+        self.sitting = sitting
+        self.exports = ExitStack()
+
+    def drop_exports(self) -> None:
+        """Their drafts go only on a failure."""
+        with suppress(_Stopped), self.exports:
+            raise _Stopped(Reply(None))
+
+    def play(self) -> list[Reply]:
+        self.drop_exports()
+        self.sitting = replace(self._outer, venue="script", can_ask=False, until_saved=self.exports)
+        replies, own_entries = [], set()
+        for number, line in enumerate(self._lines, 1):
+            if reply := self._answer(number, line):
+                replies.append(reply)
+                data = reply.data or {}
+                if data.get("dry_run") is False:
+                    own_entries.add(data["entry"])
+                    if data["command"] in ("undo", "redo") and data["events"][0]["entry"] not in own_entries:
+                        self._undone[number] = data["events"][0]["entry"]
+            self.sitting.progress("Running", number, len(self._lines))
+        return replies
+
+    def _answer(self, number: int, line: str) -> Reply | None:
+        self.sitting.seed, self.sitting.undo_target = f"{self._seed}:{number}", self._undone.get(number)
+        try:
+            words = split_line(line)
+            return execute(self.sitting, words) if words else None
+        except VitaeError as error:
+            failed = failure(error, f"Line {number}: ")
+            failed.data = (failed.data or {}) | {"line": number}
+            if not self._keep_going:
+                raise _Stopped(failed) from None
+            return failed
+
+
 def run_script(sitting: Sitting, script: str, *, keep_going: bool = False) -> Reply:
     lines = re.split(r"\r\n|\r|\n", script, maxsplit=MAX_LINES)
     if len(lines) > MAX_LINES and lines[-1]:
         raise BadInput(f"The limit for a script is {MAX_LINES:,} lines. Run it in parts.")
-    seed, ledger = os.urandom(16).hex(), sitting.ledger
-    files = ExitStack()
-    playing = sitting
-
-    def play() -> list[Reply]:
-        nonlocal playing
-        # What an earlier try drafted is of entries that were never saved.
-        files.__exit__(_Stopped, _Stopped(Reply(None)), None)
-        playing = replace(sitting, venue="script", can_ask=False, until_saved=files)
-        replies = []
-        for number, line in enumerate(lines, 1):
-            playing.seed = f"{seed}:{number}"
-            try:
-                if words := split_line(line):
-                    replies.append(execute(playing, words))
-            except VitaeError as error:
-                replies.append(failure(error, f"Line {number}: "))
-                replies[-1].data = (replies[-1].data or {}) | {"line": number}
-                if not keep_going:
-                    raise _Stopped(replies[-1]) from None
-            sitting.progress("Running", number, len(lines))
-        return replies
-
+    ledger = sitting.ledger
+    run = _Run(sitting, lines, keep_going)
     try:
-        with files:
-            replies = ledger.atomically(play)
-    except _Stopped as stopped:
-        return _with_nothing_saved(stopped.reply)
+        replies = ledger.atomically(run.play)
+    except BaseException as error:
+        run.drop_exports()
+        if isinstance(error, _Stopped):
+            return _with_nothing_saved(error.reply)
+        raise
+    try:
+        run.exports.close()
+    except VitaeError as error:
+        replies.append(
+            failure(error, "The script's entries are saved, so do not run it again. Only an export failed: ")
+        )
     if not replies and not sitting.as_json:
         return said("The script holds no commands.")
     if len(lines) > _BULK:
         # The entries are saved, so nothing that goes wrong here may read as a failure.
         with suppress(VitaeError):
-            playing.chronicle.catch_up()
+            run.sitting.chronicle.catch_up()
     return Reply(None, parts=replies, exit_code=int(any(reply.exit_code for reply in replies)))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import click
 
-from vitae_ledger import Action, Chronicle, Ledger, NeedsConfirmation, Refusal
+from vitae_ledger import Action, Chronicle, Ledger, NeedsConfirmation, Refusal, Undo
 from vitae_ledger.cli import drawing, interrupts
 from vitae_ledger.cli.progress import ProgressBar
 from vitae_ledger.cli.reply import Reply, echo, outcome_data
@@ -29,6 +29,8 @@ class Sitting:
     # For `Chronicle.record`: a preview that the user has accepted, and the dice of a script's line.
     confirmed: str | None = None
     seed: str | None = None
+    # What a script's bare undo or redo took when the line was first played.
+    undo_target: int | None = None
     progress: ProgressBar = field(default_factory=ProgressBar)
     opened: Ledger | None = None
     until_saved: ExitStack | None = None
@@ -52,6 +54,8 @@ class Sitting:
     def record(self, action: Action, options: dict[str, Any]) -> Reply:
         """`options` are the ones that every recording command takes."""
         chronicle, confirmed = self.chronicle, self.confirmed
+        if isinstance(action, Undo) and action.entry is None:
+            action = type(action)(self.undo_target)
         author = self.author if options["author"] is None else options["author"]
         options = options | {"author": author, "yes": options["yes"] or self.yes}
         while True:

@@ -1,5 +1,6 @@
 """Proving a history: the hash chain, the snapshots, and that both readings of the story agree."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,7 @@ from msgspec import DecodeError
 from vitae_ledger.ledger.entries import MILESTONE, Entry, hash_of, read_entry
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.history import History, Progress, opening_state
+from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.table import Init
 from vitae_ledger.ledger.story import Story
@@ -57,8 +59,8 @@ class Chain:
         return entry
 
 
-def check_history(history: History, earlier_seal: str | None, progress: Progress) -> int | None:
-    """Raises at the first fault. Returns the number of the entry that `earlier_seal` sealed."""
+def check_history(history: History, earlier_seal: str | None, progress: Progress) -> None:
+    """Raises at the first fault."""
     chain = Chain(history.stream.chronicle)
     sealed_entry = bad_snapshot = None
     for row in history.stream.rows(0, history.head):
@@ -72,6 +74,8 @@ def check_history(history: History, earlier_seal: str | None, progress: Progress
             if history.snapshots.check(entry.number, chain.state) is False:
                 bad_snapshot = bad_snapshot or entry.number
     if earlier_seal is not None and sealed_entry is None:
+        if not re.fullmatch("[0-9a-f]{64}", earlier_seal):
+            raise Refusal(f"'{earlier_seal[:80]}' is no seal: a seal is 64 hexadecimal digits. Paste it whole.")
         raise Refusal(f"The seal {earlier_seal} is not part of this history: it was rewritten, cut off, or another's.")
     if bad_snapshot:
         raise Refusal(f"The snapshot at entry #{bad_snapshot} is damaged. The entries are sound: `rebuild` mends it.")
@@ -82,7 +86,6 @@ def check_history(history: History, earlier_seal: str | None, progress: Progress
         if history.stream.store:
             history.stream.store.database.check_integrity()
         raise
-    return sealed_entry
 
 
 def _check_story(history: History, as_seen: State, progress: Progress) -> None:
@@ -95,8 +98,7 @@ def _check_story(history: History, as_seen: State, progress: Progress) -> None:
                 raise DamagedEntry(milestone, "the corrections do not add up to the state recorded for it")
             for beat in story.page(milestone):
                 with _blaming(beat.entry.number):
-                    for event in beat.happened:
-                        event.apply(state)
+                    evolve(state, beat.happened)
             state.gone.clear()
     if state != as_seen:
         raise DamagedEntry(history.head, "the corrected story does not end in the state that the table saw")

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.reviews import Review
-from vitae_ledger.ledger.rules.events import TABLE, Detail, Event, Remark
+from vitae_ledger.ledger.rules.events import TABLE, Detail, Event, Remark, evolve
 from vitae_ledger.ledger.rules.roster import Adjust
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
@@ -40,7 +40,8 @@ def _family(base: type[T]) -> Iterator[type[T]]:
 
 
 # Closed lists: nothing else is ever decoded, whatever a stored entry names.
-ACTIONS = tuple(kind for kind in _family(Action) if str(kind.__struct_config__.tag).islower())
+# A base class has no tag of its own, so msgspec gives it its name.
+ACTIONS = tuple(kind for kind in _family(Action) if kind.__struct_config__.tag != kind.__name__)
 EVENTS = tuple(kind for kind in _family(Event) if kind not in (Detail, Remark))
 
 if TYPE_CHECKING:
@@ -149,8 +150,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         if self.correction:
             self.correction.present.apply(state)
         else:
-            for event in self.events:
-                event.apply(state)
+            evolve(state, self.events)
 
 
 def milestone_before(number: int) -> int:
@@ -214,7 +214,7 @@ def _read(sealed: bytes, number: int) -> Entry:
             _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
         except (msgspec.DecodeError, UnicodeError):
             raise DamagedEntry(number, "it is not an entry") from None
-        raise DamagedEntry(number, f"it cannot be read ({error})") from None
+        raise DamagedEntry(number, f"it cannot be read ({error}). If a newer release wrote it, upgrade Vitae") from None
     if entry.format != FORMAT:
         _check_format(entry.format, number)
     if entry.number != number:

@@ -17,6 +17,12 @@ class Refusal(VitaeError):
     exit_code = 1
 
 
+class UnknownName(Refusal):
+    def __init__(self, message: str, typed: str) -> None:
+        super().__init__(message)
+        self.typed = typed
+
+
 class BadInput(VitaeError):
     """A value or a file cannot be understood."""
 

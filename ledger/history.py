@@ -39,10 +39,21 @@ class History:
         return self.stream.head
 
     def refresh(self) -> None:
-        if self.stream.unsaved:
+        stream = self.stream
+        self.roll_back(stream.saved)
+        known = stream.saved, stream.seal
+        stream.refresh()
+        # A backup may have been copied over the ledger, and then the same number is another entry.
+        if (self._present or self._last_seen) and known != (stream.saved, stream.seal) and not stream.holds(*known):
             self._present = self._last_seen = None
             self.snapshots.unsaved.clear()
-        self.stream.refresh()
+
+    def roll_back(self, head: int) -> None:
+        """Forget the unsaved entries past `head`, and all that was built on them."""
+        if head < self.head:
+            del self.stream.unsaved[head - self.stream.saved :]
+            self._present = self._last_seen = None
+            self.snapshots.unsaved = {number: kept for number, kept in self.snapshots.unsaved.items() if number <= head}
 
     def present(self) -> State:
         """Shared between callers: copy it before changing it."""

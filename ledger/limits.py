@@ -33,6 +33,9 @@ FREE_TEXT = Meta(title="free text")
 Name = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"\S"), FREE_TEXT]
 Label = Annotated[str, Meta(max_length=MAX_NAME), FREE_TEXT]
 Text = Annotated[str, Meta(max_length=MAX_NOTE), FREE_TEXT]
+# So is the name of a row in the rules, since a table can add its own.
+ROW_NAME = Meta(title="row name")
+RowName = Annotated[str, Meta(max_length=MAX_NAME), ROW_NAME]
 
 T = TypeVar("T")
 

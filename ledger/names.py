@@ -5,9 +5,10 @@ import string
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.errors import Refusal, UnknownName
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# Accents, and what pasted text brings unseen: soft hyphens, joiners and direction marks.
+_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Unicode does not take these letters apart, but a keyboard without them does.
 _PLAIN_LETTERS = str.maketrans("øłđħ\u0131\u2019", "oldhi'")
 
@@ -16,7 +17,7 @@ def fold(text: str) -> str:
     """The text without letter case, accents or spare spaces."""
     if not text.isascii():
         text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-        text = _ACCENTS.sub("", text).translate(_PLAIN_LETTERS)
+        text = _IGNORED.sub("", text).translate(_PLAIN_LETTERS)
     return " ".join(text.lower().split())
 
 
@@ -39,7 +40,7 @@ def find(typed: str, names: Mapping[str, str], what: str = "character") -> str:
         return found[0]
     if found:
         raise Refusal(f"'{typed}' could be {either(names[key] for key in found)}. Type more of the name.")
-    raise Refusal(f"There is no {what} called '{typed[:200]}'.{suggestion(typed, names.values())}")
+    raise UnknownName(f"There is no {what} called '{typed[:200]}'.{suggestion(typed, names.values())}", typed)
 
 
 def nearest(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> list[str]:

@@ -9,7 +9,7 @@ from vitae_ledger.ledger.narration import told
 from vitae_ledger.ledger.rewrite import Change, outcomes
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered
 from vitae_ledger.ledger.rules.ruling import Namer
-from vitae_ledger.ledger.rules.state import PARALYZED, Character
+from vitae_ledger.ledger.rules.state import PARALYZED, Character, Clock
 
 _MOST_CHANGES = 10
 _MOST_ROLLS = 5
@@ -47,15 +47,22 @@ def _sentence(change: Change, name: Namer) -> str:
         return f"#{revision.entry} {turns}"
     before = by_character(change.was.events)
     who, *others = (who for who, now in revision.events.items() if outcomes(now) != outcomes(before.get(who, ())))
-    also = f", and {count(len(others), 'other')} too" if others else ""
-    now, was = told(revision.events[who]) or "nothing", told(before.get(who, ())) or "nothing"
-    return f"#{revision.entry} for {name(who)}: {now} (was: {was}){also}"
+    also = f" It also changes for {count(len(others), 'other character')}." if others else ""
+    now, was = told(revision.events[who]) or "no effect", told(before.get(who, ())) or "no effect"
+    return f"#{revision.entry}, for {name(who)}, was: {was}. Now: {now}.{also}"
 
 
 def consequences(changes: Iterable[Change], name: Namer) -> list[str]:
     listed = [change for change in changes if change.revision.effect]
     lines = [_sentence(change, name) for change in nsmallest(_MOST_CHANGES, listed, key=_gravity)]
     return lines + _the_rest(len(listed) - len(lines))
+
+
+def moved_clock(before: Clock, after: Clock) -> list[str]:
+    lines = [f"Tonight becomes {after.date}, not {before.date}"] if after.date != before.date else []
+    if after.session != before.session:
+        lines.append(f"The newest game session becomes number {after.session}, not {before.session}")
+    return lines
 
 
 def changed_pools(changes: Iterable[Change], name: Namer) -> list[str]:

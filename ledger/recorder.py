@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.amendments import Amendments, Beat
 from vitae_ledger.ledger.entries import FORMAT, Correction, Entry, Revision, Status
-from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.errors import BadInput, Refusal, UnknownName
 from vitae_ledger.ledger.history import History
 from vitae_ledger.ledger.limits import EntryNumber, Label, Text
+from vitae_ledger.ledger.names import matches
 from vitae_ledger.ledger.reviews import Dispute, Redo, Review, Undo, Uphold
 from vitae_ledger.ledger.rewrite import Change, Rewrite
 from vitae_ledger.ledger.rules import declare
@@ -131,8 +132,12 @@ class Recorder:
             new_id = next((entry.action.id for entry in versions if isinstance(entry.action, Add)), "")
         place = anchor.place if replacing else (*anchor.place, self._number)
         rewrite = Rewrite(story, place)
+        try:
+            draft = self._draft(rewrite.state, action, new_id)
+        except UnknownName as unknown:
+            raise _named_otherwise(unknown.typed, self._history.present(), rewrite.state) or unknown from None
         entry = replace(
-            self._draft(rewrite.state, action, new_id),
+            draft,
             put_at=place,
             replaces=anchor.number if replacing else 0,
             after=0 if replacing else anchor.number,
@@ -144,6 +149,8 @@ class Recorder:
     def _undo(self, action: Undo) -> Proposal:
         history = self._history
         target = self._history.entry(action.entry) if action.entry is not None else self._newest_for(action)
+        if isinstance(action, Redo) and not isinstance(target.action, Undo):
+            raise Refusal(f"#{target.number} is no undo, so there is nothing to redo.")
         if target.number == 1:
             raise Refusal("The start of the chronicle cannot be undone.")
         # Undoing an undo reaches through to the entry at the end of the chain.
@@ -202,6 +209,17 @@ class Recorder:
         """The first entry in this one's place, and all its replacements, oldest first."""
         replacements = [e for e in amendments.entries.values() if e.replaces and e.place == entry.place]
         return [self._history.entry(entry.place[-1]), *replacements]
+
+
+def _named_otherwise(typed: str, now: State, then: State) -> Refusal | None:
+    """Explains a name that means someone today, but meant nobody at that place in the story."""
+    found = matches(typed, now.names())
+    if len(found) != 1:
+        return None
+    name, earlier = now.names()[found[0]], then.names().get(found[0])
+    if earlier is None:
+        return Refusal(f"{name} had not joined the chronicle at that point in the story.")
+    return Refusal(f"At that point in the story {name} was called {earlier}. Use that name.")
 
 
 def _require_in_force(entry: Entry, amendments: Amendments) -> None:

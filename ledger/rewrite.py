@@ -17,7 +17,7 @@ from vitae_ledger.ledger.entries import (
 )
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.rules import decide
-from vitae_ledger.ledger.rules.events import TABLE, Event
+from vitae_ledger.ledger.rules.events import TABLE, Event, evolve
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.ledger.story import Story
@@ -181,8 +181,7 @@ class Rewrite:
         self._former: tuple[Event, ...] = ()
         for beat in story.page(self._milestone):
             if beat.entry.place < place:
-                for event in beat.happened:
-                    event.apply(self.state)
+                evolve(self.state, beat.happened)
             elif beat.entry.place == place:
                 self._former = beat.happened
             else:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from vitae_ledger.ledger.amendments import Amendments, Beat
 from vitae_ledger.ledger.entries import MILESTONE, SHARED, Place, milestone_before
 from vitae_ledger.ledger.history import History
+from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.state import State
 
 
@@ -49,8 +50,7 @@ class Story:
                 if before is not None and beat.entry.place >= before:
                     return
                 if beat.entry.place >= since:
-                    for event in beat.happened:
-                        event.apply(state)
+                    evolve(state, beat.happened)
                     yield beat
 
     def state_before(self, point: Place) -> State:

@@ -31,12 +31,14 @@ class Stream:
         return hash_of(self.unsaved[-1].state) if self.unsaved else self._saved_seal
 
     def refresh(self) -> None:
-        """Drop what is unsaved, and see what others have recorded."""
-        self.unsaved = []
+        """See what others have recorded."""
         if self.store and (newest := self.store.newest(self.chronicle)):
             # A damaged newest entry is reported by whoever reads it.
             self.saved, start = newest
             self._saved_seal = hash_of(start) if isinstance(start, bytes) else ""
+
+    def holds(self, number: int, seal: str) -> bool:
+        return any(hash_of(row.state) == seal for row in self.rows(number - 1, number))
 
     def append(self, entry: Entry) -> None:
         self.unsaved.append(Row(self.chronicle, entry.number, entry.topic, seal(msgspec.json.encode(entry))))
@@ -61,7 +63,9 @@ class Stream:
         return (read_entry(row.state, row.originator_version) for row in self.rows(after, upto))
 
     def entry(self, number: int) -> Entry:
-        return next(self.entries(number - 1, number))
+        for entry in self.entries(number - 1, number):
+            return entry
+        raise DamagedEntry(number, "it is missing")
 
     def on_topics(self, topics: Sequence[str], after: int, upto: int) -> Iterator[Entry]:
         for start in range(after, min(upto, self.saved), 10 * _PAGE):

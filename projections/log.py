@@ -11,7 +11,8 @@ from vitae_ledger.ledger.narration import details
 from vitae_ledger.ledger.reviews import Dispute, Undo, Uphold
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.ruling import Action, Namer
-from vitae_ledger.projections.veil import Veil
+from vitae_ledger.ledger.rules.state import Clock
+from vitae_ledger.projections.veil import OUT_OF_SIGHT, Veil
 from vitae_ledger.projections.views import LogEntry
 
 _MOST_NUMBERS = 8
@@ -70,6 +71,26 @@ def log_entry(
         reason=entry.reason,
         remarks=[*_what_it_did(entry), *(_what_was_said(beat, amendments, veil) if amendments else ())],
         events=events,
+    )
+
+
+def out_of_sight(number: int, clock: Clock) -> LogEntry:
+    """All that players learn of a hidden entry that has touched one of their own."""
+    return LogEntry(
+        entry=number,
+        command="hidden",
+        author="",
+        date=clock.date,
+        session=clock.session,
+        recorded_at="",
+        status="stands",
+        disputed=False,
+        headline=OUT_OF_SIGHT,
+        details=[],
+        note="",
+        reason="",
+        remarks=[],
+        events=[],
     )
 
 

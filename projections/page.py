@@ -112,7 +112,7 @@ class Page:
         }
         changed |= state.gone
         keys, present = [(who,) for who in changed], [c for c in changed.values() if c]
-        sheets = [(c.id, c.retired, c.traits.secret, _sheet(c)) for c in present]
+        sheets = [(c.id, c.retired, _sheet(c)) for c in present]
         self._replace(connection, tables.health_tracks, ["who"], keys, sheets)
         sleepers = [
             (c.id, c.torpor.rises_on and c.torpor.rises_on.isoformat()) for c in present if c.torpor and not c.retired

@@ -1,6 +1,6 @@
 """Keeping the projections level with the entries: catching up, rebuilding and comparing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from sqlalchemy import Connection, select
@@ -11,17 +11,19 @@ from vitae_ledger.ledger.history import History, Progress
 from vitae_ledger.projections import tables
 from vitae_ledger.projections.engines import DamagedProjections, Tables, copy_chronicle, damaged, first_difference
 from vitae_ledger.projections.page import Page
+from vitae_ledger.projections.queries import Queries
 
 _PAGE = 20 * MILESTONE
 
 
 class Projector:
-    def __init__(self, history: History, progress: Progress) -> None:
+    def __init__(self, history: History, progress: Progress, in_transaction: Callable[[], bool] = bool) -> None:
+        self._in_transaction = in_transaction
         self._history = history
         self._chronicle = history.stream.chronicle
         self._progress = progress
         self._stored: Tables | None = None
-        # For entries that the stored tables cannot take: unsaved ones, or any where the ledger is unwritable.
+        # Used where the ledger is unwritable, and in a transaction, whose view must hold still.
         self._scratch: Tables | None = None
 
     def close(self) -> None:
@@ -47,7 +49,7 @@ class Projector:
 
     def caught_up(self) -> Tables:
         stored = self._stored_tables()
-        if stored and not self._scratch and not self._history.stream.unsaved:
+        if stored and not self._scratch and not self._in_transaction():
             try:
                 self._catch_up(stored)
             except DamagedEntry:
@@ -95,7 +97,10 @@ class Projector:
             self._catch_up(kept)
             self._catch_up(fresh)
             with kept.reading() as ours, fresh.reading() as right:
-                for table in tables.metadata.sorted_tables:
+                # By value, since a later release's rules can have keys that these were stored without.
+                if Queries(ours, self._chronicle).present() != Queries(right, self._chronicle).present():
+                    raise Refusal("The projection of the present differs from the entries. `rebuild` mends it.")
+                for table in (table for table in tables.metadata.sorted_tables if table is not tables.positions):
                     if wrong := first_difference(ours, right, table, self._chronicle):
                         where = f" at entry #{wrong[1]}" if table.columns[1].name == "entry" else ""
                         raise Refusal(
@@ -114,8 +119,8 @@ class Projector:
             on_failure.callback(scratch.close)
             if stored := self._stored_tables():
                 with stored.reading() as source, scratch.writing() as target:
-                    # Tables that another writer has moved on are no base for our unsaved entries.
-                    if not stream.unsaved or self._position(source) <= stream.saved:
+                    # Tables that another writer has moved on are no base for a transaction.
+                    if not self._in_transaction() or self._position(source) <= stream.saved:
                         copy_chronicle(source, target, self._chronicle)
             on_failure.pop_all()
         return scratch
@@ -154,7 +159,7 @@ class Projector:
     def _see_entries_up_to(self, position: int) -> None:
         """Another process has projected entries that were recorded since we looked."""
         history = self._history
-        if not history.stream.unsaved:
+        if not self._in_transaction():
             history.refresh()
         if position > history.head:
             raise DamagedProjections(

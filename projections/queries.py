@@ -64,11 +64,13 @@ class Queries:
     def _select(self, table: Table, *columns: Any) -> Select[Any]:
         return select(*columns).select_from(table).where(table.c.chronicle == self._chronicle)
 
-    def _standing(self, table: Table, *columns: Any) -> Select[Any]:
+    def _stands(self, table: Table) -> ColumnElement[bool]:
         status = journal.alias()
         same_entry = and_(status.c.chronicle == table.c.chronicle, status.c.entry == table.c.entry)
-        stands = select(status.c.status).where(same_entry).scalar_subquery() == "stands"
-        return self._select(table, *columns).where(stands)
+        return select(status.c.status).where(same_entry).scalar_subquery() == "stands"
+
+    def _standing(self, table: Table, *columns: Any) -> Select[Any]:
+        return self._select(table, *columns).where(self._stands(table))
 
     def _sheets(self, *conditions: ColumnElement[bool]) -> Iterator[Character]:
         query = self._select(health_tracks, health_tracks.c.sheet).where(*conditions)
@@ -161,13 +163,16 @@ class Queries:
         """In the order they were recorded. Empty if nobody was ever secret."""
         if not self._connection.scalar(self._select(aliases, aliases.c.secret).where(aliases.c.secret).limit(1)):
             return []
-        query = self._select(aliases, aliases.c.who, aliases.c.name, aliases.c.secret).order_by(aliases.c.entry)
-        return [Alias(who, name and _text(name), secret) for who, name, secret in self._connection.execute(query)]
+        query = self._select(aliases, aliases.c.who, aliases.c.name, aliases.c.secret, self._stands(aliases))
+        # An entry that does not stand can still give a name or a secret away, but it made nobody public.
+        return [
+            Alias(who, name and _text(name), secret if stands else secret or None)
+            for who, name, secret, stands in self._connection.execute(query.order_by(aliases.c.entry))
+        ]
 
-    def secrecy(self) -> dict[str, bool]:
-        """Whether each character, in play or retired, is secret now."""
-        query = self._select(health_tracks, health_tracks.c.who, health_tracks.c.secret)
-        return {row.who: row.secret for row in self._connection.execute(query)}
+    def everyone(self) -> list[Character]:
+        """In play or retired."""
+        return list(self._sheets())
 
 
 def _text(name: Any) -> str:

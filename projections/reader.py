@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.amendments import Amendments, Beat
 from vitae_ledger.ledger.entries import EVENTS, Entry, Place, hash_of
-from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.errors import BadInput, Refusal, UnknownName
 from vitae_ledger.ledger.history import History
 from vitae_ledger.ledger.narration import details
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
@@ -24,7 +24,7 @@ from vitae_ledger.projections.engines import damaged
 from vitae_ledger.projections.log import EntryRecord, involved, later_revisions, log_entry
 from vitae_ledger.projections.projector import Projector
 from vitae_ledger.projections.queries import Queries, Search
-from vitae_ledger.projections.veil import Veil
+from vitae_ledger.projections.veil import OUT_OF_SIGHT, Veil
 from vitae_ledger.projections.views import (
     Attempt,
     LogEntry,
@@ -49,13 +49,17 @@ class Reader:
     def __init__(self, history: History, projector: Projector, title: str, *, for_players: bool = False) -> None:
         self._history = history
         self._projector = projector
+        self._for_players = for_players
         self._veil = self._players_veil() if for_players else Veil()
         self._title = self._veil.text(title) or "The chronicle"
 
     def _players_veil(self) -> Veil:
         with self._queries() as queries:
             aliases = queries.aliases()
-            return Veil.over(aliases, queries.secrecy(), queries.present().names()) if aliases else Veil()
+            return Veil.over(aliases, queries.everyone()) if aliases else Veil()
+
+    def kept_the_secrets(self) -> bool:
+        return not self._for_players or self._veil.covers(self._players_veil())
 
     @contextmanager
     def _queries(self) -> Iterator[Queries]:
@@ -64,6 +68,8 @@ class Reader:
 
     def _point(self, at: At, as_seen: bool) -> _Point:
         history = self._history
+        if at is not None and type(at) not in (int, datetime.date):
+            raise BadInput("A point in the chronicle is an entry's number, or a date with no time.")
         if isinstance(at, int):
             entry = history.entry(at)
             return _Point((at + 1,), at) if as_seen else _Point(just_after(entry.place), history.head)
@@ -101,8 +107,18 @@ class Reader:
         everyone = characters + [c for c in state.gone.values() if c and with_retired]
         if name is None:
             return self._status(state, everyone)
-        meant = self._meant(name, {c.id: c.name for c in everyone})
+        try:
+            meant = self._meant(name, {c.id: c.name for c in everyone})
+        except UnknownName:
+            if at is None and not with_retired and (retired := self._retired_called(name)):
+                raise Refusal(f"{retired} has retired. --all shows the retired.") from None
+            raise
         return self._status(state, [c for c in everyone if c.id in meant])
+
+    def _retired_called(self, name: str) -> str | None:
+        with self._queries() as queries:
+            retired = self._veil.names({c.id: c.name for c in queries.everyone() if c.retired})
+        return next((retired[who] for who in names.matches(name, retired)), None)
 
     def _meant(self, name: str, known: dict[str, str]) -> set[str]:
         """Everyone who has gone by the one name that `name` means: the retired can share theirs."""
@@ -154,7 +170,7 @@ class Reader:
     def _namer(self, characters: Collection[str]) -> Namer:
         with self._queries() as queries:
             known = queries.names(characters)
-        return lambda who: known.get(who, "someone")
+        return lambda who: self._veil.name(who, known.get(who, "someone"))
 
     def why(self, name: str, at: At, as_seen: bool) -> Why:
         point = self._point(at, as_seen)
@@ -163,11 +179,15 @@ class Reader:
         trail = trace(self._history, character.id, point.place, point.head)
         marks = [(severity, entry) for severity, entries in trail.marks.items() for entry in entries]
         entries = [entry for _, entry in marks] + list(filter(None, (trail.torpor, trail.stake, trail.death)))
-        called = self._namer({who for entry in entries for who in entry.action.subjects})
+        then = self._veil.names(state.names())
+        since_gone = self._namer({who for entry in entries for who in entry.action.subjects})
+
+        def called(who: str) -> str:
+            return then.get(who) or since_gone(who)
 
         def cause(entry: Entry) -> Cause:
             shown = self._veil.entry(entry)
-            return Cause(entry.number, shown.action.headline(called) if shown else "")
+            return Cause(entry.number, shown.action.headline(called) if shown else OUT_OF_SIGHT)
 
         return Why(
             character=self._veil.characters([character_view(character, state)])[0],

@@ -10,7 +10,7 @@ from vitae_ledger.ledger.history import History
 from vitae_ledger.ledger.reviews import Review
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.ledger.story import Story
-from vitae_ledger.projections.log import log_entry
+from vitae_ledger.projections.log import log_entry, out_of_sight
 from vitae_ledger.projections.veil import Veil
 from vitae_ledger.projections.views import CharacterView, LogEntry, character_view, character_views
 
@@ -68,15 +68,16 @@ class Camera:
             return self._veil.name(who, character.name if character else fallback_names.get(who, "someone"))
 
         entry = log_entry(beat, state.clock.date, state.clock.session, name, self._veil)
-        if entry is None:
-            return None
         views = self._veil.characters(character_view(c, state) for c in state.characters.values() if self._stale(c))
         changed = [view for view in views if view != self._views.get(view.id)]
         left = [who for who in self._views if who not in state.characters]
         self._views = {who: view for who, view in self._views.items() if who not in left}
         self._views |= {view.id: view for view in changed}
         self._seen = state.copy()
-        return Frame(entry, state.clock.turn, changed, left)
+        if entry is None and (changed or left):
+            # Left out, its effect would seem to come from the next entry.
+            entry = out_of_sight(beat.entry.number, state.clock)
+        return Frame(entry, state.clock.turn, changed, left) if entry else None
 
     def _stale(self, character: Character) -> bool:
         seen, state = self._seen, self._state

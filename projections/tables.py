@@ -25,7 +25,6 @@ health_tracks = _table(
     "health_tracks",
     Column("who", Text, primary_key=True),
     Column("retired", Boolean, nullable=False),
-    Column("secret", Boolean, nullable=False),
     Column("sheet", LargeBinary, nullable=False),
     Index("health_tracks_in_play", "chronicle", "retired"),
 )

@@ -1,15 +1,14 @@
 """What players may see: no secret character, and no text that would name one."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import fields, replace
 
 from vitae_ledger.ledger.entries import Entry
-from vitae_ledger.ledger.limits import FREE_TEXT
+from vitae_ledger.ledger.limits import FREE_TEXT, ROW_NAME
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import (
     CharacterAdded,
@@ -22,12 +21,13 @@ from vitae_ledger.ledger.rules.events import (
 )
 from vitae_ledger.ledger.rules.roster import Condition
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.table import ChangeRules, Note
+from vitae_ledger.projections.giveaways import Giveaways, is_rules_word
 from vitae_ledger.projections.views import CharacterView
 
-_WORD = re.compile(r"[^\W\d_]+")
-# Parts of a name that name nobody.
-_PARTICLES = set(_WORD.findall("the of an and de la le du di da el al van von der"))
+# The headline of a hidden entry that has touched a public character.
+OUT_OF_SIGHT = "Something happens out of sight"
 
 
 class Alias(NamedTuple):
@@ -39,20 +39,8 @@ class Alias(NamedTuple):
 
 
 @cache
-def _free_text_fields(kind: type[Struct]) -> list[str]:
-    return [field.name for field in fields(kind) if FREE_TEXT in get_args(field.type)]
-
-
-def _giveaway(secret_names: set[str], public_names: set[str]) -> re.Pattern[str] | None:
-    # A word that a public character shares, such as a family name, gives nothing away alone.
-    shared = _PARTICLES.union(*map(_WORD.findall, public_names))
-    words = {word for name in secret_names for word in _WORD.findall(name) if len(word) > 1} - shared
-    patterns = [
-        # Scripts without spaces have no edge to a word. Elsewhere a plural or a possessive still names.
-        rf"(?<![a-z]){re.escape(form)}(?:e?s)?(?![a-z])" if form.isascii() else re.escape(form)
-        for form in secret_names | words
-    ]
-    return re.compile("|".join(patterns)) if patterns else None
+def _marked_fields(kind: type[Struct], mark: Meta) -> list[str]:
+    return [field.name for field in fields(kind) if mark in get_args(field.type)]
 
 
 class Veil:
@@ -64,10 +52,13 @@ class Veil:
         self._hidden, self._public = hidden, public or {}
         public_names = set(map(fold, self._public.values()))
         self._secret_names = set(secret_names) - public_names
-        self._giveaway = _giveaway(self._secret_names, public_names)
+        self._giveaways = Giveaways(self._secret_names, public_names) if self._secret_names else None
 
     @classmethod
-    def over(cls, aliases: Collection[Alias], secret_now: Mapping[str, bool], in_play: Mapping[str, str]) -> "Veil":
+    def over(cls, aliases: Collection[Alias], characters: Collection[Character]) -> "Veil":
+        """`characters` are all that there are now, the retired too."""
+        secret_now = {character.id: character.traits.secret for character in characters}
+        in_play = {character.id for character in characters if not character.retired}
         held: dict[str, list[tuple[str, bool]]] = {}
         for who, name, secret in aliases:
             last_name, last_secret = held[who][-1] if who in held else ("", False)
@@ -78,30 +69,40 @@ class Veil:
         names = {name for who, past in held.items() for name, _ in past if who in hidden or (name, False) not in past}
         # One who was added openly by mistake, undone, and added again in secret has two ids.
         hidden |= {who for who, past in held.items() if who not in in_play and past[-1][0] in names}
-        return cls(hidden, names, {who: name for who, name in in_play.items() if who not in hidden})
+        return cls(hidden, names, {c.id: c.name for c in characters if c.id not in hidden})
+
+    def covers(self, other: "Veil") -> bool:
+        return set(self._hidden) >= set(other._hidden) and self._secret_names >= other._secret_names
 
     def hides(self, who: str) -> bool:
         return who in self._hidden
 
     def name(self, who: str, name: str) -> str:
         """What to call a public character who had this name at the time."""
-        return self._public.get(who, "someone") if self._secret_names and fold(name) in self._secret_names else name
+        present = self._public.get(who, "someone")
+        return name if name == present or self.text(name) else present
 
     def names(self, names: Mapping[str, str]) -> dict[str, str]:
         return {who: self.name(who, name) for who, name in names.items() if not self.hides(who)}
 
     def text(self, text: str) -> str:
         """The text, or nothing if it names a secret character."""
-        return "" if self._giveaway and text and self._giveaway.search(fold(text)) else text
+        return "" if self._giveaways and self._giveaways.found_in(text) else text
+
+    def _term(self, text: str) -> str:
+        """As `text`, for a weapon, a hazard or a condition."""
+        return self.text(text) or (text if is_rules_word(text) else "")
 
     def entry(self, entry: Entry) -> Entry | None:
         """None if the entry is about a secret character, or would say nothing without their name."""
         action = entry.action
         if any(map(self.hides, action.subjects)):
             return None
-        if self._giveaway is None:
+        if self._giveaways is None:
             return entry
-        if isinstance(action, Note | Condition) and not self.text(action.text):
+        if isinstance(action, Note) and not self.text(action.text):
+            return None
+        if isinstance(action, Condition) and not self._term(action.text):
             return None
         return replace(
             entry,
@@ -114,15 +115,17 @@ class Veil:
     def _action(self, action: Action) -> Action:
         if isinstance(action, ChangeRules) and not self.text(str(action.settings)):
             return replace(action, settings={})
-        return replace(action, **{name: self.text(getattr(action, name)) for name in _free_text_fields(type(action))})
+        texts = {name: self.text(getattr(action, name)) for name in _marked_fields(type(action), FREE_TEXT)}
+        rows = {name: self._term(getattr(action, name)) or "unnamed" for name in _marked_fields(type(action), ROW_NAME)}
+        return replace(action, **texts, **rows)
 
     def events(self, events: Iterable[Event]) -> list[Event]:
         shown = [event for event in events if not self.hides(event.who)]
-        return list(filter(None, map(self._event, shown))) if self._giveaway else shown
+        return list(filter(None, map(self._event, shown))) if self._giveaways else shown
 
     def _event(self, event: Event) -> Event | None:
         match event:
-            case ConditionGained(condition=text) | ConditionCleared(condition=text) if not self.text(text):
+            case ConditionGained(condition=text) | ConditionCleared(condition=text) if not self._term(text):
                 return None
             case ChronicleBegan(rules=rules) | RulesChanged(rules=rules) if not self.text(str(rules)):
                 return None
@@ -141,7 +144,7 @@ class Veil:
                 name=self.name(view.id, view.name),
                 path=self.text(view.path),
                 player=self.text(view.player),
-                conditions=list(filter(self.text, view.conditions)),
+                conditions=list(filter(self._term, view.conditions)),
             )
             for view in views
             if not self.hides(view.id)

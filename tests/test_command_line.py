@@ -176,3 +176,22 @@ class TestTheDemo:
 def test_a_harmful_night_offers_only_what_would_help(table, given, advice):
     table(given)
     assert table.answer("night")["advice"] == [f"To spare Vera: {advice}."]
+
+
+@pytest.mark.parametrize(
+    ("line", "error", "words"),
+    [
+        ("status marta", "refused", "Marta has retired"),
+        ("heat zoe -40C", "usage", "cannot be negative"),
+        ("awaken zoe --force --successes 1", "usage", "--force and --successes"),
+    ],
+)
+def test_an_error_names_its_cause(table, line, error, words):
+    table("add Zoe \n add Marta \n retire marta")
+    assert words in table.fails(line, error)
+
+
+def test_an_export_asked_for_in_json_is_one_object(table):
+    answer = table("export")
+    assert answer["seal"] == table("verify")["seal"]
+    assert answer["text"] == table.text("export")

@@ -29,6 +29,7 @@ def test_an_undo_is_right_after_the_track_has_overflowed(table):
     assert table.character("mara")["state"] == "torpor"
     asked = table.answer("undo 3")
     assert (asked["exit"], asked["revised"], asked["consequences"]) == (3, [4], ["#4 no longer sends Mara into torpor"])
+    assert "--overrules 3" in asked["advice"][0]
     assert table("verify")["entries"] == 4
     table("undo 3 --yes")
     assert table.character("mara")["track"] == "XXX...."
@@ -44,7 +45,7 @@ def test_the_preview_puts_a_death_first_and_stays_short(table):
     assert "This changes 31 later entries:" in lines
     assert next(line for line in lines if line.startswith("-")) == "- #37 now kills Mara"
     assert "- ... and 21 more" in lines
-    assert "--overrules" in text
+    assert "`adjust NAME ...`" in text
     assert len(lines) < 25
 
 
@@ -72,7 +73,7 @@ def test_an_action_keeps_what_was_asked(table):
 
 def test_a_rename_disturbs_no_correction(table):
     table("damage mara 2 blade \n set mara --name Vesna \n damage vesna 1 claws")
-    assert "no character called 'vesna'" in table.fails("damage vesna 1 blade --after 3")
+    assert "Vesna was called Mara" in table.fails("damage vesna 1 blade --after 3")
     table("damage mara 1 blade --after 3")
     table("undo 4")
     assert table.character("mara")["track"] == "*XXX..."
@@ -219,3 +220,17 @@ class TestWhenALaterReleaseChangesARule:
     def test_a_shift_of_the_calendar_leaves_old_blows_alone(self, played, changed_rules):
         played("advance 1 day --downtime --after 3 --yes")
         assert played.character("bystander")["track"] == "///...."
+
+
+def test_a_name_from_another_time_is_explained(table):
+    table("add Anna \n damage anna 1 blade \n set anna --name Berta \n add Cleo")
+    assert "Berta was called Anna" in table.fails("damage berta 2 blade --replace 4")
+    assert "Cleo had not joined" in table.fails("damage cleo 2 blade --after 4")
+    assert "(formerly Anna)" in table.text("show 5")
+    assert table("why anna --at 4 --as-seen")["boxes"][0]["headline"].startswith("Anna is hit")
+
+
+def test_a_correction_says_when_it_moves_the_date_or_renumbers_game_sessions(table):
+    table("session \n night \n session")
+    assert table("undo 3 --yes")["consequences"][-1] == "The newest game session becomes number 1, not 2"
+    assert table("undo 4 --yes")["consequences"][-1] == "Tonight becomes 1999-03-01, not 1999-03-02"

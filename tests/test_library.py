@@ -1,9 +1,11 @@
 import datetime
+from pathlib import Path
 
 import pytest
 
 import vitae_ledger as vitae
 from tests.manual import ROOT, python_example
+from tests.table import Table
 from vitae_ledger.ledger.entries import ACTIONS
 
 
@@ -78,3 +80,61 @@ def test_every_action_is_public_and_documented():
     guide = (ROOT / "docs/library.md").read_text(encoding="utf-8")
     names = [action.__name__ for action in ACTIONS if action.__name__ != "Init"]
     assert [name for name in names if name not in vitae.__all__ or f"`{name}(" not in guide] == []
+
+
+def test_reads_in_a_transaction_hold_still_so_that_no_update_is_lost(ledger, location):
+    chronicle, tries = ledger.chronicle(), []
+
+    def lose_a_point():
+        blood = chronicle.status().characters[0].blood
+        if not tries:
+            Table(location)("spend lucian 5 \n status")
+        tries.append(chronicle.status().characters[0].blood)
+        chronicle.record(vitae.Adjust("lucian", blood=blood - 1))
+
+    ledger.atomically(lose_a_point)
+    assert (tries, chronicle.status().characters[0].blood) == ([10, 5], 4)
+
+
+def test_inner_work_that_fails_leaves_nothing_in_the_outer(ledger):
+    chronicle = ledger.chronicle()
+
+    def inner():
+        ledger.begin("Another")
+        chronicle.record(vitae.Add("Mara"))
+        assert len(chronicle.status().characters) == 2
+        chronicle.record(vitae.Heal("mara"))
+
+    def outer():
+        chronicle.record(vitae.Turn())
+        with pytest.raises(vitae.Refusal):
+            ledger.atomically(inner)
+        assert len(chronicle.status().characters) == 1
+
+    ledger.atomically(outer)
+    assert (ledger.titles, chronicle.names, chronicle.verify()[0]) == (["Test"], ["Lucian Vane"], 3)
+
+
+def test_an_open_ledger_notices_that_a_backup_was_copied_over_it(table):
+    table("add Mara")
+    backup = Path(table.location).read_bytes()
+    with vitae.Ledger(table.location) as ledger:
+        ledger.chronicle().record(vitae.Damage("mara", 5, "blade"))
+        Path(table.location).write_bytes(backup)
+        table("turn \n turn")
+        with pytest.raises(vitae.Refusal, match="no bashing or lethal"):
+            ledger.chronicle().record(vitae.Heal("mara"))
+
+
+def test_calls_that_make_no_sense_are_refused_in_words(ledger):
+    chronicle = ledger.chronicle()
+    for call in (
+        lambda: chronicle.record(vitae.Redo(2)),
+        lambda: chronicle.record(vitae.Import((vitae.Sheet("Twin", {"name": "Lucian Vane"}),))),
+        lambda: chronicle.log(limit=-1),
+        lambda: chronicle.replay(most_frames=0),
+        lambda: chronicle.status(at=datetime.datetime(1999, 3, 1)),
+    ):
+        with pytest.raises(vitae.VitaeError):
+            call()
+    assert chronicle.entries == 2

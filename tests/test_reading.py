@@ -137,3 +137,9 @@ def test_reading_what_is_up_to_date_writes_nothing(story, tmp_path):
     before = (tmp_path / "chronicle.vitae").read_bytes()
     story("status \n log \n awakenings \n countdown \n replay \n why mara \n show 3 \n verify")
     assert (tmp_path / "chronicle.vitae").read_bytes() == before
+
+
+def test_the_retired_outlast_their_generations_row_in_the_rules(table):
+    table("rules --set generations.3.pool=100 --set generations.3.per_turn=20")
+    table("add Elder --generation 3 \n damage elder 1 blade \n retire elder \n rules v20 \n undo 4")
+    assert table.character("--all")["blood"] == 100

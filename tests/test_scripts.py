@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -7,6 +8,7 @@ from tests.table import Table
 from vitae_ledger import BadInput
 from vitae_ledger.cli import script
 from vitae_ledger.cli.script import split_line
+from vitae_ledger.ledger.store import Store
 
 NIGHT = '# The first night\nadd "Zoë Marsh" --stamina 3\n\ndamage zoe 2 lethal  # from the roof\n'
 
@@ -135,3 +137,24 @@ def test_a_script_of_too_many_lines_is_refused_before_it_starts(table, monkeypat
     monkeypatch.setattr(script, "MAX_LINES", 3)
     assert "3 lines" in table.fails(write("turn\n" * 4), "usage")
     assert "Error" not in table.text(write("turn\n" * 3))
+
+
+def test_a_bare_undo_keeps_its_target_when_the_script_loses_a_race(table):
+    table("add Mara \n damage mara 1 blade")
+    Path("night.txt").write_text("undo\nnote mine\nundo\n")
+    append, others = Store.append, ["spend mara 1"]
+
+    def after_another_writer(store, rows):
+        if others:
+            table(others.pop())
+        append(store, rows)
+
+    with mock.patch.object(Store, "append", after_another_writer):
+        table.text("run night.txt")
+    assert [entry["entry"] for entry in table("log")["entries"] if entry["status"] == "undone"] == [3, 6]
+
+
+def test_an_export_that_fails_after_the_script_is_saved_says_so(table):
+    Path("night.txt").write_text("add Mara\nexport out\ninit Other\nexport out\n")
+    assert "entries are saved" in table.text("run night.txt")
+    assert table.character("--chronicle Test")["name"] == "Mara"

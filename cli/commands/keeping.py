@@ -1,5 +1,6 @@
 """Keeping the ledger."""
 
+import io
 import sys
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -49,6 +50,9 @@ def export(sitting: Sitting, file: str, yes: bool) -> Reply:
             return _sealed("Exported {}.", *until_saved.enter_context(exports.writing(chronicle, Path(file))))
     if sitting.venue == "script":
         raise BadInput("In a script, `export` needs a FILE.")
+    if sitting.as_json:
+        entries, seal = chronicle.export(lines := io.BytesIO())
+        return Reply({"entries": entries, "seal": seal}, document=lines.getvalue().decode())
     if sys.stdout.isatty():
         raise BadInput("An export is for a file: name one, or redirect the output.")
     chronicle.export(sys.stdout.buffer)

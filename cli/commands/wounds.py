@@ -6,7 +6,7 @@ import click
 
 import vitae_ledger as vitae
 from vitae_ledger.cli import values
-from vitae_ledger.cli.command import at_most_one, attacker, recording, who, with_roll, with_soak
+from vitae_ledger.cli.command import as_typed, at_most_one, attacker, recording, who, with_roll, with_soak
 
 
 @recording("damage lucian 7 bullet --soak 2 --from Sheriff")
@@ -35,7 +35,7 @@ def damage(heal: int | None, **blow: Any) -> vitae.Action:
 @with_soak
 def stake(**blow: Any) -> vitae.Action:
     """Drive a stake at the heart. With no roll given, it hits."""
-    at_most_one(attack=blow["attack"], dice=blow["roll"])
+    at_most_one(attack=blow["attack"], **as_typed(blow["roll"]))
     return vitae.Stake(**blow)
 
 
@@ -45,7 +45,7 @@ def stake(**blow: Any) -> vitae.Action:
 @with_roll
 def unstake(**pull: Any) -> vitae.Action:
     """Pull a stake out. With no roll given, it comes out."""
-    at_most_one(strength=pull["strength"], dice=pull["roll"])
+    at_most_one(strength=pull["strength"], **as_typed(pull["roll"]))
     return vitae.Unstake(**pull)
 
 
@@ -69,7 +69,7 @@ def torpor(**sleep: Any) -> vitae.Action:
 @with_roll
 def awaken(**attempt: Any) -> vitae.Action:
     """Try to rise from torpor. With no roll given, the ledger rolls."""
-    at_most_one(force=attempt["force"], dice=attempt["roll"])
+    at_most_one(force=attempt["force"], **as_typed(attempt["roll"]))
     return vitae.Awaken(**attempt)
 
 

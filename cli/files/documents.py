@@ -49,7 +49,7 @@ def log_markdown(entries: Iterable[LogEntry]) -> str:
     lines, section = [], None
     for entry in entries:
         if section != (section := (entry.date, entry.author)):
-            lines += ["", f"### {entry.date}, recorded by {_markdown(entry.author)}", ""]
+            lines += ["", f"### {entry.date}, recorded by {_markdown(entry.author or 'someone')}", ""]
         lines += _item(entry)
     return "".join(f"{line}\n" for line in lines[1:])
 

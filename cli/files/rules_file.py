@@ -16,50 +16,13 @@ from vitae_ledger.cli.files.reading import located, read_text
 from vitae_ledger.cli.text import plain
 from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.rules.overrides import PRESETS
+from vitae_ledger.ledger.rules.settings import meaning
 
 # The TOML parser is slow on a long file, and far slower on a key of many parts. No set of rules comes near these.
 MAX_LINES = 50_000
 MAX_SETTINGS_CHARACTERS = 1_000_000
 MAX_DOTS_IN_A_LINE = 100
 _NO_BREAK_SPACE = "\u00a0"
-
-MEANINGS = {
-    "extends": 'The preset that this file starts from: "v20" or "house". Delete any key below to keep its value.',
-    "marking": '"push-down": a new mark is added. "overwrite": it replaces the topmost lighter mark.',
-    "excess": '"carries": one blow can go past Incapacitated. "stops": it only fills the track.',
-    "full_track": '"falls": a level on a full track brings torpor or death. "upgrades": not while a / is left.',
-    "lethal_upgrades": "Whether lethal on a vampire's full track, with no / left, turns an X into a *.",
-    "full_aggravated": 'What a track full of * means: "incapacitated" or "death".',
-    "soak_ones": 'Whether 1s on soak and damage dice "cancel" successes, or are "ignore"d.',
-    "reflexive_healing": "Whether blood can heal a blow as it lands, and anyone can heal while acting.",
-    "rest_blood": "Blood for the day's first aggravated level.",
-    "rest_extra_blood": "Blood for each further level that day.",
-    "rest_extra_willpower": "Willpower for each further level that day.",
-    "rest_extra_limit": 'The most further levels in one day, or "none".',
-    "mend_blood": 'Blood to mend an aggravated level while awake, or "none" to forbid it.',
-    "mend_willpower": "Willpower paid with the last point of a mend.",
-    "empty_pool_torpor": "Whether Incapacitated with an empty pool is torpor.",
-    "hunger_torpor": 'Torpor from hunger: "rest" is counted like any other, and "until-fed" ends on feeding.',
-    "bleeding_from": "The lethal marks at which the untreated living worsen.",
-    "stake_levels": "The levels, after soak, at which a stake paralyzes.",
-    "drowning_levels": "Lethal levels a turn for the living who are out of breath.",
-    "downtime_aggravated_nights": "Nights of downtime for each aggravated level healed.",
-    "ash_after_years": "Years since the Embrace from which Final Death leaves ash.",
-    "levels": "Each box: its penalty and movement; how long the living take to heal its bashing or lethal mark, and "
-    "the care that lethal needs; the Appearance lost by a vampire whom fire leaves there.",
-    "weapons": "What each weapon deals to vampires and to the living. You can add rows.",
-    "soak": "The traits in each soak pool.",
-    "generations": "Blood by generation. A reserve pays only for the night and for Awakening. You can add rows.",
-    "ghoul": "A ghoul's blood.",
-    "torpor": "The length of torpor, by Humanity or Path.",
-    "fire": "Soak difficulty by the kind of fire. You can add rows.",
-    "sunlight": 'Soak and Courage difficulties by the kind of light, or "harmless". You can add rows.',
-    "cover": "Levels a turn from fire or sunlight, by how much of the body is exposed.",
-    "electricity": "Lethal levels a turn, by source. You can add rows.",
-    "falling": "One damage die for each step of height, and the height from which it is a fixed pool of lethal dice.",
-    "heat": "Heat above these temperatures acts as this kind of fire.",
-    "difficulty": "The difficulty of each roll.",
-}
 
 
 def read(path: Path) -> Rules:
@@ -123,12 +86,12 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 def written(rules: Rules) -> str:
     import tomli_w
 
-    sections = ["# Rules for Vitae. Load them with `vitae rules FILE` or `vitae init TITLE --rules FILE`.\n"]
+    sections = ["# Rules for Vitae. Load them with `vitae rules FILE`, or `init --rules FILE`.\n"]
     values = msgspec.json.decode(msgspec.json.encode(rules))
     # Left out, a reserve of 0 would load back as the preset's.
     values["generations"] = {generation: asdict(blood) for generation, blood in rules.generations.items()}
     for key, value in values.items():
-        comment = textwrap.fill(MEANINGS[key], 80, initial_indent="# ", subsequent_indent="# ")
+        comment = textwrap.fill(meaning(key), 80, initial_indent="# ", subsequent_indent="# ")
         sections.append(f"{comment}\n{tomli_w.dumps({key: value})}")
     return "".join(map(_escaped, "\n".join(sections)))
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.limits import Amount, Label, Name
+from vitae_ledger.ledger.limits import Amount, Label, Name, RowName
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood import pay_blood
 from vitae_ledger.ledger.rules.collapse import collapse_if_spent, die, fall_into_torpor
@@ -12,12 +12,11 @@ from vitae_ledger.ledger.rules.ruling import CharacterAction, Namer, Ruling
 from vitae_ledger.ledger.rules.settings import Rules, Weapon, row
 from vitae_ledger.ledger.rules.soak import SoakedAction
 from vitae_ledger.ledger.rules.state import Character
-from vitae_ledger.ledger.rules.track import WORST_FIRST, Severity, Track
+from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST, Severity, Track
 
 Fate = Literal["torpor", "death"] | None
 
 _PLAIN_KINDS: dict[str, Weapon] = {severity: Weapon(severity, severity) for severity in reversed(WORST_FIRST)}
-_SHORT_KINDS = {"b": "bashing", "l": "lethal", "a": "aggravated", "agg": "aggravated"}
 
 
 def _mark(rules: Rules, track: Track, severity: Severity, boxes: int) -> Track:
@@ -94,14 +93,14 @@ class Damage(SoakedAction, frozen=True, tag="damage"):
     """A blow of `levels` before soak. `kind` is a severity or a weapon."""
 
     levels: Amount
-    kind: Label
+    kind: RowName
     heal: Amount = 0
     exact: bool = False
     attacker: Label = ""
 
     @property
     def _kind(self) -> str:
-        return _SHORT_KINDS.get(fold(self.kind), fold(self.kind))
+        return SHORT_SEVERITIES.get(fold(self.kind), fold(self.kind))
 
     def decide(self, ruling: Ruling) -> None:
         weapon = row({**ruling.rules.weapons, **_PLAIN_KINDS}, self._kind, "kind of damage")

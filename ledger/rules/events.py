@@ -56,10 +56,10 @@ class Remark(Detail, frozen=True):
 
 
 def evolve(state: State, events: Iterable[Event]) -> State:
-    evolved = state.copy()
+    """In place, since a fold runs over years of events. Pass `state.copy()` to keep the old one."""
     for event in events:
-        event.apply(evolved)
-    return evolved
+        event.apply(state)
+    return state
 
 
 # The table

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from vitae_ledger.ledger.errors import Refusal
-from vitae_ledger.ledger.limits import Count, Difficulty, Label
+from vitae_ledger.ledger.limits import Count, Difficulty, RowName
 from vitae_ledger.ledger.rules.blows import strike
 from vitae_ledger.ledger.rules.dice import Roll
 from vitae_ledger.ledger.rules.events import (
@@ -71,7 +71,7 @@ def lift_burns(ruling: Ruling, who: str) -> None:
 class Fire(Exposure, frozen=True, tag="fire"):
     """Aggravated to a vampire, and lethal to the living."""
 
-    source: Label
+    source: RowName
     cover: Cover = "part"
 
     def decide(self, ruling: Ruling) -> None:
@@ -104,7 +104,7 @@ class Heat(Exposure, frozen=True, tag="heat"):
 class Sun(Exposure, frozen=True, tag="sun"):
     """Aggravated to a vampire, and nothing to the living."""
 
-    light: Label
+    light: RowName
     cover: Cover = "part"
     looking: bool = False
 
@@ -126,7 +126,7 @@ class Sun(Exposure, frozen=True, tag="sun"):
 class Shock(Exposure, frozen=True, tag="shock"):
     """Lethal each turn, or aggravated on a botched soak."""
 
-    source: Label
+    source: RowName
 
     def decide(self, ruling: Ruling) -> None:
         levels = row(ruling.rules.electricity, self.source, "source of electricity")

@@ -11,14 +11,10 @@ from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import MAX_AMOUNT, checked
 from vitae_ledger.ledger.names import either, fold, nearest, suggestion
 from vitae_ledger.ledger.rules import spans
-from vitae_ledger.ledger.rules.settings import Rules, row
-from vitae_ledger.ledger.rules.track import WORST_FIRST
+from vitae_ledger.ledger.rules.settings import Rules, is_open_table, row
+from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
 PRESETS = ("v20", "house")
-# A chronicle may add rows of its own to these tables.
-_OPEN_TABLES = ("weapons", "generations", "fire", "sunlight", "electricity")
-# `damage` takes these for the kinds of damage themselves, so a weapon of that name could never be used.
-_SEVERITIES = (*WORST_FIRST, "a", "agg", "b", "l")
 _TRUTHS = {"true": True, "false": False}
 _DEEPEST = 4
 _LONGEST_TORPOR = "1000 years"
@@ -100,11 +96,12 @@ def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any
         if table == "generations":
             if not (key.isascii() and key.isdigit() and len(key) < 3 and key[0] != "0"):
                 raise BadInput(f"Unknown key 'generations.{key[:60]}'. A generation is a number from 1 to 99.")
-        elif table not in _OPEN_TABLES:
+        elif not is_open_table(table):
             # A ghoul's reserve is left out while it is zero.
             if (table, key) != ("ghoul", "reserve"):
                 raise BadInput(f"Unknown key '{table}.{key[:60]}'.{suggestion(key, known)}")
-        elif not key or (table == "weapons" and key in _SEVERITIES):
+        elif not key or (table == "weapons" and key in (*WORST_FIRST, *SHORT_SEVERITIES)):
+            # `damage` takes these for the kinds of damage themselves.
             raise BadInput(f"A row of {table} cannot be called '{key}'.")
         elif close := nearest(key, usual[table], cutoff=0.75):
             raise BadInput(
@@ -129,7 +126,7 @@ def _check_meaning(rules: Rules) -> None:
         for severity, traits in soaks.items():
             if len(set(traits)) < len(traits):
                 raise BadInput(f"soak.{kind}.{severity} names a trait twice.")
-    for table in _OPEN_TABLES:
+    for table in filter(is_open_table, rules.__struct_fields__):
         if len(getattr(rules, table)) > MAX_AMOUNT:
             raise BadInput(f"The limit for {table} is {MAX_AMOUNT:,} rows.")
     for rating, length in rules.torpor.items():

@@ -24,7 +24,7 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, ROTSCHRECK, Character, State, Traits
 from vitae_ledger.ledger.rules.track import UNHURT, Track
 
-_KNOWN_CONDITIONS = {PARALYZED: PARALYZED, "paralysed": PARALYZED, BLINDED: BLINDED, ROTSCHRECK: ROTSCHRECK}
+KNOWN_CONDITIONS = {PARALYZED: PARALYZED, "paralysed": PARALYZED, BLINDED: BLINDED, ROTSCHRECK: ROTSCHRECK}
 
 
 def check_points(
@@ -139,7 +139,7 @@ class Add(Action, frozen=True, tag="add"):
 
     def headline(self, name: Namer) -> str:
         if self.count:
-            return f"Extras join the scene: {self.count} of {self.name}"
+            return f"Extras join the scene: {self.count}{self.name and ' of '}{self.name}"
         return f"{name(self.id)} joins the chronicle"
 
 
@@ -172,8 +172,8 @@ class Import(Action, frozen=True, tag="import"):
             if sheet.known:
                 sheet.bring_into_line(ruling)
             else:
-                _claim_name(holders, sheet.name, sheet.id, "Import with --update")
                 sheet.enter(ruling)
+            _claim_name(holders, ruling[sheet.id].name, sheet.id, "Import with --update")
 
     def headline(self, name: Namer) -> str:
         return f"Import of {count(len(self.sheets), 'character')}{self.source and ' from '}{self.source}"
@@ -183,8 +183,13 @@ class SetTraits(CharacterAction, frozen=True, tag="set"):
     """`traits` holds any of the fields of `Traits`, the name among them."""
 
     traits: dict[str, Any]
+    formerly: Label = ""
 
     reads_the_roster = True
+
+    def bound(self, state: State, new_id: str) -> Self:
+        action = super().bound(state, new_id)
+        return replace(action, formerly=state.characters[action.who].name if "name" in self.traits else "")
 
     def decide(self, ruling: Ruling) -> None:
         if not self.traits:
@@ -194,7 +199,7 @@ class SetTraits(CharacterAction, frozen=True, tag="set"):
         _claim_name(holders, ruling[self.who].name, self.who)
 
     def headline(self, name: Namer) -> str:
-        return f"{name(self.who)}'s sheet changes"
+        return f"{name(self.who)}'s sheet changes" + (f" (formerly {self.formerly})" if self.formerly else "")
 
 
 class Retire(CharacterAction, frozen=True, tag="retire"):
@@ -244,7 +249,7 @@ class Condition(CharacterAction, frozen=True, tag="condition"):
     def decide(self, ruling: Ruling) -> None:
         character = ruling.in_play(self.who)
         held = {fold(condition): condition for condition in character.conditions}
-        text = _KNOWN_CONDITIONS.get(fold(self.text), self.text.strip())
+        text = KNOWN_CONDITIONS.get(fold(self.text), self.text.strip())
         text = held.get(fold(text), text)
         if self.clear and text not in character.conditions:
             raise Refusal(

@@ -80,7 +80,7 @@ class Ruling:
     def __getitem__(self, who: str) -> Character:
         character = self.state.characters.get(who)
         if character is None:
-            raise Refusal("The character is not in the chronicle at that point.")
+            raise Refusal("The character had not joined the chronicle by then, or had retired.")
         return character
 
     def in_play(self, who: str) -> Character:

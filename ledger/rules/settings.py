@@ -1,7 +1,8 @@
 """The shape of a set of rules. The values are data: see presets/."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, TypeVar
+from functools import cache
+from typing import Annotated, Literal, TypeVar, get_type_hints
 
 from msgspec import Meta, Struct
 
@@ -70,41 +71,106 @@ class Difficulties(Table, frozen=True):
     break_free_living: Difficulty
 
 
+def _means(text: str, *, open_table: bool = False) -> Meta:
+    """`text` is the key's comment in a rules file. An open table takes rows that no preset has."""
+    return Meta(description=text + " You can add rows." * open_table, extra={"open_table": open_table})
+
+
 class Rules(Table, frozen=True):
-    extends: Key
-    marking: Literal["push-down", "overwrite"]
-    excess: Literal["carries", "stops"]
-    full_track: Literal["falls", "upgrades"]
-    lethal_upgrades: bool
-    full_aggravated: Literal["incapacitated", "death"]
-    soak_ones: Literal["cancel", "ignore"]
-    reflexive_healing: bool
-    rest_blood: Amount
-    rest_extra_blood: Amount
-    rest_extra_willpower: Amount
-    rest_extra_limit: Amount | Literal["none"]
-    mend_blood: Count | Literal["none"]
-    mend_willpower: Amount
-    empty_pool_torpor: bool
-    hunger_torpor: Literal["rest", "until-fed"]
-    bleeding_from: Count
-    stake_levels: Count
-    drowning_levels: Count
-    downtime_aggravated_nights: Count
-    ash_after_years: Amount
-    levels: dict[Level, HealthLevel]
-    weapons: dict[Key, Weapon]
-    soak: dict[Kind, dict[Severity, tuple[Literal["stamina", "fortitude", "armor"], ...]]]
-    generations: dict[Key, BloodPool]
-    ghoul: BloodPool
-    torpor: dict[Key, Key]
-    fire: dict[Key, Difficulty]
-    sunlight: dict[Key, Light | Literal["harmless"]]
-    cover: dict[Cover, Count]
-    electricity: dict[Key, Count]
-    falling: Falling
-    heat: HeatLimits
-    difficulty: Difficulties
+    extends: Annotated[
+        Key, _means('The preset that this file starts from: "v20" or "house". Delete any key below to keep its value.')
+    ]
+    marking: Annotated[
+        Literal["push-down", "overwrite"],
+        _means('"push-down": a new mark is added. "overwrite": it replaces the topmost lighter mark.'),
+    ]
+    excess: Annotated[
+        Literal["carries", "stops"],
+        _means('"carries": one blow can go past Incapacitated. "stops": it only fills the track.'),
+    ]
+    full_track: Annotated[
+        Literal["falls", "upgrades"],
+        _means('"falls": a level on a full track brings torpor or death. "upgrades": not while a / is left.'),
+    ]
+    lethal_upgrades: Annotated[
+        bool, _means("Whether lethal on a vampire's full track, with no / left, turns an X into a *.")
+    ]
+    full_aggravated: Annotated[
+        Literal["incapacitated", "death"], _means('What a track full of * means: "incapacitated" or "death".')
+    ]
+    soak_ones: Annotated[
+        Literal["cancel", "ignore"], _means('Whether 1s on soak and damage dice "cancel" successes, or are "ignore"d.')
+    ]
+    reflexive_healing: Annotated[
+        bool, _means("Whether blood can heal a blow as it lands, and anyone can heal while acting.")
+    ]
+    rest_blood: Annotated[Amount, _means("Blood for the day's first aggravated level.")]
+    rest_extra_blood: Annotated[Amount, _means("Blood for each further level that day.")]
+    rest_extra_willpower: Annotated[Amount, _means("Willpower for each further level that day.")]
+    rest_extra_limit: Annotated[Amount | Literal["none"], _means('The most further levels in one day, or "none".')]
+    mend_blood: Annotated[
+        Count | Literal["none"], _means('Blood to mend an aggravated level while awake, or "none" to forbid it.')
+    ]
+    mend_willpower: Annotated[Amount, _means("Willpower paid with the last point of a mend.")]
+    empty_pool_torpor: Annotated[bool, _means("Whether Incapacitated with an empty pool is torpor.")]
+    hunger_torpor: Annotated[
+        Literal["rest", "until-fed"],
+        _means('Torpor from hunger: "rest" is counted like any other, and "until-fed" ends on feeding.'),
+    ]
+    bleeding_from: Annotated[Count, _means("The lethal marks at which the untreated living worsen.")]
+    stake_levels: Annotated[Count, _means("The levels, after soak, at which a stake paralyzes.")]
+    drowning_levels: Annotated[Count, _means("Lethal levels a turn for the living who are out of breath.")]
+    downtime_aggravated_nights: Annotated[Count, _means("Nights of downtime for each aggravated level healed.")]
+    ash_after_years: Annotated[Amount, _means("Years since the Embrace from which Final Death leaves ash.")]
+    levels: Annotated[
+        dict[Level, HealthLevel],
+        _means(
+            "Each box: its penalty and movement; how long the living take to heal its bashing or "
+            "lethal mark, and the care that lethal needs; the Appearance lost by a vampire whom fire leaves there."
+        ),
+    ]
+    weapons: Annotated[
+        dict[Key, Weapon], _means("What each weapon deals to vampires and to the living.", open_table=True)
+    ]
+    soak: Annotated[
+        dict[Kind, dict[Severity, tuple[Literal["stamina", "fortitude", "armor"], ...]]],
+        _means("The traits in each soak pool."),
+    ]
+    generations: Annotated[
+        dict[Key, BloodPool],
+        _means("Blood by generation. A reserve pays only for the night and for Awakening.", open_table=True),
+    ]
+    ghoul: Annotated[BloodPool, _means("A ghoul's blood.")]
+    torpor: Annotated[dict[Key, Key], _means("The length of torpor, by Humanity or Path.")]
+    fire: Annotated[dict[Key, Difficulty], _means("Soak difficulty by the kind of fire.", open_table=True)]
+    sunlight: Annotated[
+        dict[Key, Light | Literal["harmless"]],
+        _means('Soak and Courage difficulties by the kind of light, or "harmless".', open_table=True),
+    ]
+    cover: Annotated[
+        dict[Cover, Count], _means("Levels a turn from fire or sunlight, by how much of the body is exposed.")
+    ]
+    electricity: Annotated[dict[Key, Count], _means("Lethal levels a turn, by source.", open_table=True)]
+    falling: Annotated[
+        Falling,
+        _means("One damage die for each step of height, and the height from which it is a fixed pool of lethal dice."),
+    ]
+    heat: Annotated[HeatLimits, _means("Heat above these temperatures acts as this kind of fire.")]
+    difficulty: Annotated[Difficulties, _means("The difficulty of each roll.")]
+
+
+@cache
+def _about(key: str) -> Meta:
+    about: Meta = get_type_hints(Rules, include_extras=True)[key].__metadata__[-1]
+    return about
+
+
+def meaning(key: str) -> str:
+    return str(_about(key).description)
+
+
+def is_open_table(key: str) -> bool:
+    return _about(key).extra == {"open_table": True}
 
 
 Row = TypeVar("Row")

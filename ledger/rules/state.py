@@ -123,6 +123,9 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
         if traits.kind == "mortal":
             return BloodPool(0, 0)
         usual = rules.generations.get(str(traits.generation)) if self.vampire else rules.ghoul
+        if usual is None and self.retired:
+            # The rules have dropped their generation since, and nothing will be decided of them.
+            return BloodPool(traits.max_blood or self.blood, traits.per_turn or 0)
         if usual is None:
             if traits.max_blood is None or traits.per_turn is None:
                 raise Refusal(

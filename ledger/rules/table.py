@@ -55,7 +55,8 @@ class ChangeRules(Action, frozen=True, tag="rules"):
 
     def headline(self, name: Namer) -> str:
         whole = [f"a whole set, based on {self.rules.extends}"] if self.rules else []
-        return f"The rules change: {', '.join(whole + _assignments(self.settings))}"
+        changes = ", ".join(whole + _assignments(self.settings))
+        return f"The rules change{changes and ': '}{changes}"
 
 
 def _assignments(settings: dict[str, Any], prefix: str = "") -> list[str]:

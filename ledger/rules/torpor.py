@@ -74,7 +74,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
 
 
 def obstacles(sleeper: Character, tonight: datetime.date) -> list[str]:
-    """All that stands between a sleeper and an Awakening roll tonight. Each follows their name."""
+    """All that stands between a sleeper and an Awakening roll tonight. Any wait comes first."""
     torpor = sleeper.torpor
     if torpor is None:
         return ["is not in torpor"]

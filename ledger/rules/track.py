@@ -13,6 +13,7 @@ ExtraBox = Literal["bruised", "hurt", "injured", "wounded", "mauled", "crippled"
 
 LEVELS: tuple[Level, ...] = get_args(Level)
 WORST_FIRST: tuple[Severity, ...] = ("aggravated", "lethal", "bashing")
+SHORT_SEVERITIES = {"b": "bashing", "l": "lethal", "a": "aggravated", "agg": "aggravated"}
 
 
 class Track(Struct, frozen=True, omit_defaults=True, gc=False):

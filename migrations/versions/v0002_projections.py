@@ -24,7 +24,6 @@ def upgrade() -> None:
         "health_tracks",
         sa.Column("who", sa.Text, primary_key=True),
         sa.Column("retired", sa.Boolean, nullable=False),
-        sa.Column("secret", sa.Boolean, nullable=False),
         sa.Column("sheet", sa.LargeBinary, nullable=False),
     )
     op.create_index("health_tracks_in_play", "health_tracks", ["chronicle", "retired"])

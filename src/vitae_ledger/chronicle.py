@@ -6,8 +6,9 @@ import datetime
 import getpass
 import os
 import random
+from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from vitae_ledger.ledger.entries import ACTIONS
 from vitae_ledger.ledger.errors import BadInput, DamagedEntry, Refusal
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from vitae_ledger.projections.projector import Projector
     from vitae_ledger.projections.reader import Reader
     from vitae_ledger.projections.replay import Replay
+
+
+T = TypeVar("T")
 
 
 def login_name() -> str:
@@ -140,7 +144,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> Status:
         """Health tracks: now, or just after the entry or night `at`."""
-        return self._reader(for_players).status(name, at, as_seen, with_retired)
+        return self._read(for_players, lambda reader: reader.status(name, at, as_seen, with_retired))
 
     def countdown(
         self,
@@ -151,7 +155,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> Status:
         """As `status`, with only the torpid."""
-        return self._reader(for_players).countdown(name, at, as_seen)
+        return self._read(for_players, lambda reader: reader.countdown(name, at, as_seen))
 
     def awakenings(
         self,
@@ -162,7 +166,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> list[Attempt]:
         """Every attempt that stands, in story order."""
-        return self._reader(for_players).awakenings(name, at, as_seen)
+        return self._read(for_players, lambda reader: reader.awakenings(name, at, as_seen))
 
     def why(
         self,
@@ -173,7 +177,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> Why:
         """The entry behind each marked box, the torpor, the stake and the death."""
-        return self._reader(for_players).why(name, at, as_seen)
+        return self._read(for_players, lambda reader: reader.why(name, at, as_seen))
 
     def log(
         self,
@@ -187,11 +191,13 @@ class Chronicle:
         for_players: bool = False,
     ) -> list[LogEntry]:
         """The newest `limit` entries that match and are numbered under `before`, newest last."""
-        return self._reader(for_players).log(name, session, event, disputed, limit, before)
+        return self._read(
+            for_players, lambda reader: reader.log(name, session, event, disputed, _most(limit, "limit"), before)
+        )
 
     def show(self, entry: int) -> EntryRecord:
         """One entry whole, with each later revision. It keeps no secrets."""
-        return self._reader().show(entry)
+        return self._read(False, lambda reader: reader.show(checked(entry, int, "entry")))
 
     def replay(
         self,
@@ -203,19 +209,31 @@ class Chronicle:
         most_frames: int | None = None,
     ) -> Replay:
         """A game session, by default the newest, or the `whole` chronicle. `most_frames` skips evenly."""
-        return self._reader(for_players).replay(session, whole, as_seen, most_frames)
+        return self._read(
+            for_players, lambda reader: reader.replay(session, whole, as_seen, _most(most_frames, "most_frames"))
+        )
 
-    def _reader(self, for_players: bool = False) -> Reader:
+    def _read(self, for_players: bool, question: Callable[[Reader], T]) -> T:
         from vitae_ledger.projections.reader import Reader
 
-        return Reader(self._refreshed(), self._projections(), self.title, for_players=for_players)
+        while True:
+            reader = Reader(self._refreshed(), self._projections(), self.title, for_players=for_players)
+            # Someone may become secret during the read. A refusal could name them too.
+            try:
+                answer = question(reader)
+            except Refusal:
+                if reader.kept_the_secrets():
+                    raise
+            else:
+                if reader.kept_the_secrets():
+                    return answer
 
     def _projections(self) -> Projector:
         # Imported late: SQLAlchemy takes longer to load than a recording command takes to run.
         from vitae_ledger.projections.projector import Projector
 
         if self._projector is None:
-            self._projector = Projector(self._history, self._progress)
+            self._projector = Projector(self._history, self._progress, lambda: self._storage.in_transaction)
             self._storage.on_discard.append(self._projector.drop_scratch)
         return self._projector
 
@@ -278,3 +296,9 @@ def _question(proposal: Proposal, outcome: Outcome, confirmed: str | None) -> st
     if proposal.endangered:
         return f"This passing of time harms {count(len(proposal.endangered), 'character')}."
     return ""
+
+
+def _most(number: int | None, name: str) -> int | None:
+    if number is not None and checked(number, int, name) < 1:
+        raise BadInput(f"{name} must be at least 1, or None.")
+    return number

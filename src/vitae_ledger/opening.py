@@ -12,13 +12,14 @@ from vitae_ledger.ledger import directory, names
 from vitae_ledger.ledger.errors import BadInput, Conflict, DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.history import Progress, no_progress
 from vitae_ledger.ledger.limits import checked
+from vitae_ledger.ledger.location import locate
 from vitae_ledger.ledger.recorder import Request
 from vitae_ledger.ledger.rules.overrides import overridden, preset
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Clock, State
 from vitae_ledger.ledger.rules.table import Init
 from vitae_ledger.outcome import Outcome
-from vitae_ledger.storage import Storage, locate
+from vitae_ledger.storage import Storage
 
 DEFAULT_LEDGER = "chronicle.vitae"
 T = TypeVar("T")

@@ -53,8 +53,10 @@ def outcome_of(proposal: Proposal, token: str) -> Outcome:
     moved = [beat for beat in proposal.moved if not isinstance(beat.entry.action, Review)] or proposal.moved
     advice = preview.remedies(proposal.endangered)
     revised, voided = correction.revised_and_voided() if correction else ([], [])
-    if (revised or voided) and (disputed := entry.replaces or entry.after or moved[0].entry.number):
-        advice.append(f"To fix it from now on instead, and leave the past: `adjust NAME ... --overrules {disputed}`.")
+    moved_clock = preview.moved_clock(before.clock, after.clock) if correction else []
+    if revised or voided:
+        overruling = f" --overrules {moved[0].entry.number}" if moved else ""
+        advice.append(f"To fix it from now on instead, and leave the past: `adjust NAME ...{overruling}`.")
     return Outcome(
         entry=entry.number,
         command=entry.action.command,
@@ -73,7 +75,7 @@ def outcome_of(proposal: Proposal, token: str) -> Outcome:
         ],
         revised=revised,
         voided=voided,
-        consequences=preview.consequences(proposal.changes, name),
+        consequences=preview.consequences(proposal.changes, name) + moved_clock,
         changed_pools=preview.changed_pools(proposal.changes, name),
         advice=advice,
         token=token,

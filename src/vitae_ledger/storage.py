@@ -1,46 +1,22 @@
 """One ledger, open: finding or creating it, migrating it, and saving to it all or nothing."""
 
-import os
 import random
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 from typing import TypeVar
 
 from vitae_ledger import migrations
 from vitae_ledger.ledger import directory
 from vitae_ledger.ledger.database import LOCK_TIMEOUT_SECONDS, Database
 from vitae_ledger.ledger.entries import MILESTONE
-from vitae_ledger.ledger.errors import BadInput, Conflict, StorageError
+from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.history import History
-from vitae_ledger.ledger.sqlite import SQLiteFile
 from vitae_ledger.ledger.store import Row, Store
 
 T = TypeVar("T")
 # A writer who has been losing races for this long asks the others to wait.
 _PATIENCE_SECONDS = 0.25
-# Taken for a path, one of these would put its password in messages, and in a file's name.
-_MISTYPED_URL = r"(?i)^postgres(ql)?:|(^|\s)password\s*="
-
-
-def locate(location: str | os.PathLike[str]) -> Database:
-    text = os.fspath(location)
-    scheme, is_url, rest = text.partition("://")
-    if not text or "\0" in text:
-        raise BadInput("The ledger's path is empty, or holds a NUL.")
-    if not is_url and not re.search(_MISTYPED_URL, text):
-        return SQLiteFile(Path(os.path.expanduser(text)))  # noqa: PTH111 - pathlib raises on an unknown ~name.
-    if not is_url or scheme.lower() not in ("postgresql", "postgres"):
-        raise BadInput("A ledger is the path of a file, or a postgresql:// URL.")
-    try:
-        from vitae_ledger.ledger.postgres import PostgresDatabase
-    except ImportError:
-        raise StorageError(
-            "PostgreSQL needs the postgres extra. In Vitae's folder, run: pip install '.[postgres]'"
-        ) from None
-    return PostgresDatabase(f"postgresql://{rest}")
 
 
 class Storage:
@@ -92,7 +68,7 @@ class Storage:
     def atomically(self, work: Callable[[], T]) -> T:
         """Run `work`, then save all that it recorded at once. If another writer came between, run it again."""
         if self.in_transaction:
-            return work()
+            return self._nested(work)
         started, has_right_of_way = time.monotonic(), False
         deadline = started + LOCK_TIMEOUT_SECONDS
         with ExitStack() as held:
@@ -109,6 +85,23 @@ class Storage:
                     has_right_of_way, deadline = True, time.monotonic() + 2 * lost + LOCK_TIMEOUT_SECONDS
                 time.sleep(random.uniform(0, 0.02))
 
+    def _nested(self, work: Callable[[], T]) -> T:
+        heads = {key: history.head for key, history in self._histories.items()}
+        titles, listings = dict(self.titles), list(self._unsaved_listings)
+        try:
+            return work()
+        except BaseException:
+            self.titles, self._unsaved_listings = titles, listings
+            for key, history in self._histories.items():
+                if (head := heads.get(key, history.stream.saved)) < history.head:
+                    history.roll_back(head)
+                    self._discard()
+            raise
+
+    def _discard(self) -> None:
+        for discard in self.on_discard:
+            discard()
+
     def _attempt(self, work: Callable[[], T], *, give_way: bool) -> T:
         self.refresh()
         try:
@@ -118,8 +111,7 @@ class Storage:
             return result
         finally:
             self.in_transaction = False
-            for discard in self.on_discard:
-                discard()
+            self._discard()
 
     def _save(self, *, give_way: bool) -> None:
         # In one order for everyone, so that two who write to several chronicles cannot deadlock.

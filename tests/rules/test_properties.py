@@ -36,13 +36,13 @@ def random_play(rng, steps):
             action, events = declare(state, action, str(number), lambda n: tuple(rng.choices(range(1, 11), k=n)))
         except (vitae.Refusal, vitae.BadInput):
             continue
-        before, state = state, evolve(state, events)
+        before, state = state, evolve(state.copy(), events)
         yield before, action, events, state
 
 
 def after(state, *actions):
     for action in actions:
-        state = evolve(state, declare(state, action, "0", no_dice)[1])
+        state = evolve(state.copy(), declare(state, action, "0", no_dice)[1])
     # A copy forgets who left in the last action.
     return state.copy()
 

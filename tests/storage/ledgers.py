@@ -15,8 +15,8 @@ from tests.table import Table
 from vitae_ledger import Ledger, migrations
 from vitae_ledger.ledger import directory
 from vitae_ledger.ledger.entries import read_entry, seal, unseal
+from vitae_ledger.ledger.location import locate
 from vitae_ledger.ledger.store import Row, Store
-from vitae_ledger.storage import locate
 
 # Past two snapshots.
 ENTRIES = 520

@@ -58,8 +58,9 @@ def test_a_seal_proves_that_the_history_up_to_it_is_unchanged(any_table):
     earlier = any_table("add Lucian\nverify")["seal"]
     latest = any_table("damage lucian 2 lethal\nundo 3\nverify")["seal"]
     assert any_table(f"verify --seal {earlier.upper()}")["seal"] == latest
-    for other in (sample_seal(), earlier[:-1], "''"):
-        assert "not part of this history" in any_table.fails(f"verify --seal {other}")
+    assert "not part of this history" in any_table.fails(f"verify --seal {sample_seal()}")
+    for mangled in (earlier[:-1], "''"):
+        assert "is no seal" in any_table.fails(f"verify --seal {mangled}")
 
 
 def test_once_the_newest_entries_are_removed_and_all_is_rebuilt_only_a_seal_tells(location):

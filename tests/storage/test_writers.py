@@ -26,8 +26,8 @@ from tests.table import Table
 from vitae_ledger import Ledger, Note, StorageError
 from vitae_ledger.ledger import sqlite
 from vitae_ledger.ledger.history import History
+from vitae_ledger.ledger.location import locate
 from vitae_ledger.projections.projector import Projector
-from vitae_ledger.storage import locate
 
 WRITERS = 8
 

@@ -1,0 +1,30 @@
+"""From what the user typed for --ledger to the database that it means."""
+
+import os
+import re
+from pathlib import Path
+
+from vitae_ledger.ledger.database import Database
+from vitae_ledger.ledger.errors import BadInput, StorageError
+from vitae_ledger.ledger.sqlite import SQLiteFile
+
+# Taken for a path, one of these would put its password in messages, and in a file's name.
+_MISTYPED_URL = r"(?i)^postgres(ql)?:|(^|\s)password\s*="
+
+
+def locate(location: str | os.PathLike[str]) -> Database:
+    text = os.fspath(location)
+    scheme, is_url, rest = text.partition("://")
+    if not text or "\0" in text:
+        raise BadInput("The ledger's path is empty, or holds a NUL.")
+    if not is_url and not re.search(_MISTYPED_URL, text):
+        return SQLiteFile(Path(os.path.expanduser(text)))  # noqa: PTH111 - pathlib raises on an unknown ~name.
+    if not is_url or scheme.lower() not in ("postgresql", "postgres"):
+        raise BadInput("A ledger is the path of a file, or a postgresql:// URL.")
+    try:
+        from vitae_ledger.ledger.postgres import PostgresDatabase
+    except ImportError:
+        raise StorageError(
+            "PostgreSQL needs the postgres extra. In Vitae's folder, run: pip install '.[postgres]'"
+        ) from None
+    return PostgresDatabase(f"postgresql://{rest}")
