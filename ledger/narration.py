@@ -170,7 +170,7 @@ def _clause(event: e.Event) -> str:
         case e.Died():
             return "dies"
         case e.BurnsChanged():
-            return f"burns cost {event.appearance_lost} Appearance" if event.appearance_lost else "the burns are gone"
+            return f"is burned: Appearance -{event.appearance_lost}" if event.appearance_lost else "the burns are gone"
         case e.CourageCalled():
             return f"roll Courage against Rötschreck at difficulty {event.difficulty}"
         case e.ContactTested():

@@ -26,7 +26,10 @@ class Giveaways:
     """Names are given folded. A public character's whole name gives nothing away, whatever words it holds."""
 
     def __init__(self, secret_names: Collection[str], public_names: Collection[str]) -> None:
-        words = {word for name in secret_names for word in _WORD.findall(name) if len(word) > 1} - _PARTICLES
+        words = {word for name in secret_names for word in _WORD.findall(name)}
+        # O'Neil is also typed ONeil.
+        words |= {"".join(_WORD.findall(part)) for name in secret_names for part in (name, *name.split())}
+        words = {word for word in words if len(word) > 1} - _PARTICLES
         patterns = {form: _pattern(form) for form in {*secret_names, *words} if form}
         self._secret = re.compile("|".join(patterns.values()) or "(?!)")
         self._harmless = set(filter(self._secret.search, public_names))

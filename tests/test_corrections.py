@@ -226,6 +226,7 @@ def test_a_name_from_another_time_is_explained(table):
     table("add Anna \n damage anna 1 blade \n set anna --name Berta \n add Cleo")
     assert "Berta was called Anna" in table.fails("damage berta 2 blade --replace 4")
     assert "Cleo had not joined" in table.fails("damage cleo 2 blade --after 4")
+    assert "Berta joins the chronicle (as Anna)" in table.text("show 3")
     assert "(formerly Anna)" in table.text("show 5")
     assert table("why anna --at 4 --as-seen")["boxes"][0]["headline"].startswith("Anna is hit")
 

@@ -138,3 +138,19 @@ def test_calls_that_make_no_sense_are_refused_in_words(ledger):
         with pytest.raises(vitae.VitaeError):
             call()
     assert chronicle.entries == 2
+
+
+@pytest.mark.parametrize(
+    ("method", "argument", "value"),
+    [
+        *((method, "name", 3) for method in ("status", "countdown", "awakenings", "why", "log")),
+        ("log", "session", "1"),
+        ("log", "before", "2"),
+        ("log", "event", 1),
+        ("replay", "session", "1"),
+        ("verify", "seal", 1),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_bad_input(ledger, method, argument, value):
+    with pytest.raises(vitae.BadInput, match=f"{argument} cannot be"):
+        getattr(ledger.chronicle(), method)(**{argument: value})

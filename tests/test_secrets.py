@@ -126,6 +126,8 @@ def test_someone_who_is_added_in_secret_during_a_read_stays_secret(table):
         ("Lodin", "Mara", "LordLodin and his Lodinites", False),
         ("Lodin", "Mara", "Lo\u00addin did it", False),
         ("Lodin", "Mara", "Lo\u200bdin did it", False),
+        ("Jean-Luc O'Neil", "Mara", "ONeil waits", False),
+        ("Jean-Luc O'Neil", "Mara", "JeanLuc waits", False),
         ("Ash", "Mara", "A crash", True),
     ],
 )

@@ -83,6 +83,10 @@ def _change_traits(ruling: Ruling, who: str, changes: dict[str, Any]) -> None:
     cut_to_fit(ruling, who)
 
 
+def _aside(word: str, other_name: str, name: str) -> str:
+    return f" ({word} {other_name})" if other_name not in ("", name) else ""
+
+
 class Sheet(Struct, frozen=True, omit_defaults=True):
     """A character as a file or `add` gives them. `traits` holds any of the fields of `Traits`."""
 
@@ -140,7 +144,7 @@ class Add(Action, frozen=True, tag="add"):
     def headline(self, name: Namer) -> str:
         if self.count:
             return f"Extras join the scene: {self.count}{self.name and ' of '}{self.name}"
-        return f"{name(self.id)} joins the chronicle"
+        return f"{name(self.id)} joins the chronicle{_aside('as', self.name, name(self.id))}"
 
 
 class Import(Action, frozen=True, tag="import"):
@@ -199,7 +203,7 @@ class SetTraits(CharacterAction, frozen=True, tag="set"):
         _claim_name(holders, ruling[self.who].name, self.who)
 
     def headline(self, name: Namer) -> str:
-        return f"{name(self.who)}'s sheet changes" + (f" (formerly {self.formerly})" if self.formerly else "")
+        return f"{name(self.who)}'s sheet changes{_aside('formerly', self.formerly, name(self.who))}"
 
 
 class Retire(CharacterAction, frozen=True, tag="retire"):

@@ -144,6 +144,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> Status:
         """Health tracks: now, or just after the entry or night `at`."""
+        _check_types(str, name=name)
         return self._read(for_players, lambda reader: reader.status(name, at, as_seen, with_retired))
 
     def countdown(
@@ -155,6 +156,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> Status:
         """As `status`, with only the torpid."""
+        _check_types(str, name=name)
         return self._read(for_players, lambda reader: reader.countdown(name, at, as_seen))
 
     def awakenings(
@@ -166,6 +168,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> list[Attempt]:
         """Every attempt that stands, in story order."""
+        _check_types(str, name=name)
         return self._read(for_players, lambda reader: reader.awakenings(name, at, as_seen))
 
     def why(
@@ -177,7 +180,7 @@ class Chronicle:
         for_players: bool = False,
     ) -> Why:
         """The entry behind each marked box, the torpor, the stake and the death."""
-        return self._read(for_players, lambda reader: reader.why(name, at, as_seen))
+        return self._read(for_players, lambda reader: reader.why(checked(name, str, "name"), at, as_seen))
 
     def log(
         self,
@@ -191,6 +194,8 @@ class Chronicle:
         for_players: bool = False,
     ) -> list[LogEntry]:
         """The newest `limit` entries that match and are numbered under `before`, newest last."""
+        _check_types(str, name=name, event=event)
+        _check_types(int, session=session, before=before)
         return self._read(
             for_players, lambda reader: reader.log(name, session, event, disputed, _most(limit, "limit"), before)
         )
@@ -209,6 +214,7 @@ class Chronicle:
         most_frames: int | None = None,
     ) -> Replay:
         """A game session, by default the newest, or the `whole` chronicle. `most_frames` skips evenly."""
+        _check_types(int, session=session)
         return self._read(
             for_players, lambda reader: reader.replay(session, whole, as_seen, _most(most_frames, "most_frames"))
         )
@@ -246,6 +252,7 @@ class Chronicle:
         """Check everything, and that an earlier `seal` is part of this history. Returns the entries and the seal."""
         from vitae_ledger.ledger.audit import check_history
 
+        _check_types(str, seal=seal)
         history = self._refreshed()
         checked_up_to = history.head, history.stream.seal
         try:
@@ -296,6 +303,12 @@ def _question(proposal: Proposal, outcome: Outcome, confirmed: str | None) -> st
     if proposal.endangered:
         return f"This passing of time harms {count(len(proposal.endangered), 'character')}."
     return ""
+
+
+def _check_types(kind: type, **optional: object) -> None:
+    for name, value in optional.items():
+        if value is not None:
+            checked(value, kind, name)
 
 
 def _most(number: int | None, name: str) -> int | None:
