@@ -15,6 +15,8 @@ from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.projections.tables import metadata
 
 _BATCH = 5_000
+# Older releases of SQLite bind at most 999 values.
+_ROWS_A_STATEMENT = 120
 _MISSHAPEN = re.compile(
     "no such |has no column| columns but |Could not decode"  # SQLite
     "|(relation|column) .* does not exist|more expressions"  # PostgreSQL
@@ -119,10 +121,10 @@ def damaged() -> StorageError:
 def insert(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
     """Rows in column order, straight to the driver: binding by name would double the time of a rebuild."""
     mark = "?" if connection.dialect.name == "sqlite" else "%s"
-    statement = f"INSERT INTO {table.name} VALUES ({', '.join([mark] * len(table.columns))})"
-    remaining = map(tuple, rows)
-    while batch := list(islice(remaining, _BATCH)):
-        connection.exec_driver_sql(statement, batch)
+    marks, remaining = f"({', '.join([mark] * len(table.columns))})", iter(rows)
+    while batch := list(islice(remaining, _ROWS_A_STATEMENT)):
+        statement = f"INSERT INTO {table.name} VALUES {', '.join([marks] * len(batch))}"
+        connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
 
 
 @contextmanager

@@ -131,13 +131,14 @@ class Queries:
         return [(_number(entry), _date(date), session or 0) for entry, date, session in rows.all()]
 
     def _conditions(self, search: Search) -> Iterator[ColumnElement[bool]]:
+        revised = journal.c.revised_by > 0
         if 0 < len(search.subjects) <= _MOST_PARAMETERS:
-            named: ColumnElement[bool] = journal.c.revised
+            named = revised
             for who in search.subjects:
                 named |= journal.c.subjects.contains(f" {who} ")
             yield named
         if search.event:
-            yield journal.c.events.contains(f" {search.event} ") | journal.c.revised
+            yield journal.c.events.contains(f" {search.event} ") | revised
         if search.disputed:
             disputes = journal.alias()
             yield journal.c.entry.in_(select(disputes.c.disputes).where(disputes.c.chronicle == self._chronicle))

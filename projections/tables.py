@@ -49,8 +49,9 @@ journal = _table(
     Column("entry", Integer, primary_key=True),
     Column("place", Text, nullable=False),
     Column("status", Text, nullable=False),
-    Column("revised", Boolean, nullable=False),
-    Column("disputes", Integer),
+    # 0 for no: sqlite3 takes so long to bind a bool or a None that it shows in a rebuild.
+    Column("revised_by", Integer, nullable=False),
+    Column("disputes", Integer, nullable=False),
     Column("subjects", Text, nullable=False),
     Column("events", Text, nullable=False),
 )

@@ -144,20 +144,22 @@ def rebuilding(large, entries, folder):
 
 
 def tenfold(large, huge, folder):
-    export, restored = folder / "bulk.jsonl", folder / "restored.vitae"
+    restored = folder / "restored.vitae"
 
-    def bulk(ledger):
-        lines = {"rebuild": [], "verify": [], "export": [export, "--yes"]}
-        figures = {name: measure(VITAE, "--ledger", ledger, name, *words) for name, words in lines.items()}
-        figures["restore"] = measure(VITAE, "--ledger", restored, "restore", export)
-        restored.unlink()
-        export.unlink()
-        return figures
+    def bulk(name, ledger):
+        export = ledger.with_suffix(".jsonl")
+        restored.unlink(missing_ok=True)
+        if name == "export":
+            export.unlink(missing_ok=True)
+        files = [export] if name in ("export", "restore") else []
+        return measure(VITAE, "--ledger", restored if name == "restore" else ledger, name, *files)
 
-    before, tenfold_figures, after = bulk(large), bulk(huge), bulk(large)
-    for name, (seconds, megabytes) in tenfold_figures.items():
+    for name in ("rebuild", "verify", "export", "restore"):
+        # Five runs on each side take as long as the one, so a busy minute slows both alike.
+        runs = [bulk(name, ledger) for ledger in [large] * 5 + [huge] + [large] * 5]
+        seconds, megabytes = runs.pop(5)
         memory = f", {megabytes:.0f} MB {'ok' if megabytes < MEMORY_LIMIT_MB else 'MISSED'}"
-        report(f"{name}, ten times the entries", seconds, (before[name][0] + after[name][0]) / 2, 12, memory)
+        report(f"{name}, ten times the entries", seconds, statistics.mean(run[0] for run in runs), 12, memory)
 
 
 def main():
