@@ -36,10 +36,11 @@ class Redo(Undo, frozen=True, tag="redo"):
 
 
 class Dispute(Review, frozen=True, tag="dispute"):
-    """Flags an entry until it is upheld, overruled, undone or replaced."""
+    """Flags an entry until it is upheld, overruled, undone or replaced. `by_player`: its author may not see secrets."""
 
     entry: EntryNumber
     text: Text
+    by_player: bool = False
 
     def decide(self, ruling: Ruling) -> None:
         ruling.emit(EntryDisputed(TABLE, self.entry))

@@ -111,11 +111,11 @@ def _what_it_did(entry: Entry) -> Iterator[str]:
         yield f"Voids {_numbers(voided)}"
 
 
-def _signed(verb: str, by: Entry, why: str, veil: Veil) -> str:
+def _signed(verb: str, by: Entry, veil: Veil) -> str:
     shown = veil.entry(by)
     if shown is None:
         return f"{verb} in #{by.number}"
-    why = veil.text(why)
+    why = (shown.action.text if isinstance(shown.action, Dispute | Uphold) else "") or shown.reason
     return f"{verb} in #{by.number}{shown.author and ' by '}{shown.author}{why and ': '}{why}"
 
 
@@ -127,15 +127,14 @@ def _what_was_said(beat: Beat, amendments: Amendments, veil: Veil) -> list[str]:
         if amendments.status(review.number) != "stands" or isinstance(action, Undo):
             continue
         verb = "Disputed" if isinstance(action, Dispute) else "Upheld" if isinstance(action, Uphold) else "Overruled"
-        why = action.text if isinstance(action, Dispute | Uphold) else ""
-        said.append((review.number, _signed(verb, review, why or review.reason, veil)))
+        said.append((review.number, _signed(verb, review, veil)))
     # The newest revision that matters explains the entry as it now reads. `show` has them all.
     before: Status = "stands"
     latest = []
     for by, revision in amendments.revisions.get(number, ()):
         if revision.status != before or (revision.effect and not all(map(veil.hides, revision.events))):
             verb = "Revised" if revision.status == before else _VERBS[revision.status]
-            latest = [(by.number, _signed(verb, by, by.reason, veil))]
+            latest = [(by.number, _signed(verb, by, veil))]
         before = revision.status
     return [remark for _, remark in sorted(said + latest)]
 

@@ -10,6 +10,7 @@ from msgspec.structs import fields, replace
 from vitae_ledger.ledger.entries import Entry
 from vitae_ledger.ledger.limits import FREE_TEXT, ROW_NAME
 from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.reviews import Dispute
 from vitae_ledger.ledger.rules.events import (
     CharacterAdded,
     ChronicleBegan,
@@ -100,6 +101,9 @@ class Veil:
             return None
         if self._giveaways is None:
             return entry
+        if isinstance(action, Dispute) and action.by_player:
+            # Withholding only the words that name a secret would confirm a guess.
+            return replace(entry, action=replace(action, text=""), author="a player", note="", reason="")
         if isinstance(action, Note) and not self.text(action.text):
             return None
         if isinstance(action, Condition) and not self._term(action.text):

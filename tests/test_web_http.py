@@ -208,6 +208,27 @@ def test_a_secret_character_is_sought_exactly_like_one_who_does_not_exist(storyt
     assert len({player.get(f"api/journal?who={who}").text for who in ("3", "99", "Ilse")}) == 1
 
 
+@pytest.mark.parametrize("field", ["text", "name"])
+def test_a_dispute_cannot_test_a_guess_at_a_secret_name(table, storyteller, player, field):
+    for guess in ("Ilse", "Marta"):
+        player.dispute(PUBLIC_ENTRY, **{field: guess})
+    told = {entry["entry"]: entry for entry in player.get("api/journal").json["entries"]}
+    assert [(told[number]["author"], told[number]["headline"]) for number in (6, 7)] == [
+        ("a player", "Dispute of #4")
+    ] * 2
+    assert told[PUBLIC_ENTRY]["remarks"] == ["Disputed in #6 by a player", "Disputed in #7 by a player"]
+    for path in ("api/journal", "api/replay", "api/replay?as_seen=true"):
+        assert "Marta" not in player.get(path).text
+    assert "Marta" not in str(table("why lucian --for-players"))
+    assert "Marta" in storyteller.get("api/journal").text
+
+
+def test_with_no_secrets_players_read_each_others_disputes(table, player):
+    player.dispute(PUBLIC_ENTRY)
+    table("set ilse --public")
+    assert "Disputed in #6 by Ana (player): It missed" in player.get("api/journal").text
+
+
 def test_players_cannot_flood_the_ledger(player):
     answers = [player.dispute(PUBLIC_ENTRY).json["ok"] for _ in range(disputes.MOST_IN_A_WHILE + 1)]
     assert answers == [True] * disputes.MOST_IN_A_WHILE + [False]

@@ -40,7 +40,7 @@ class DisputeBox:
             )
         if not _players_see(chronicle, request.entry):
             raise Refusal("There is no such entry in the journal.")
-        outcome = chronicle.record(Dispute(request.entry, request.text), author=f"{name} (player)")
+        outcome = chronicle.record(Dispute(request.entry, request.text, by_player=True), author=f"{name} (player)")
         self._recent.append(time.monotonic())
         # An outcome keeps no secrets, so only its number goes back.
         return {"entry": outcome.entry}
