@@ -15,8 +15,8 @@ from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.projections.tables import metadata
 
 _BATCH = 5_000
-# Older releases of SQLite bind at most 999 values.
-_ROWS_A_STATEMENT = 120
+# The most that older releases of SQLite bind.
+_VALUES_A_STATEMENT = 999
 _MISSHAPEN = re.compile(
     "no such |has no column| columns but |Could not decode"  # SQLite
     "|(relation|column) .* does not exist|more expressions"  # PostgreSQL
@@ -122,7 +122,7 @@ def insert(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) 
     """Rows in column order, straight to the driver: binding by name would double the time of a rebuild."""
     mark = "?" if connection.dialect.name == "sqlite" else "%s"
     marks, remaining = f"({', '.join([mark] * len(table.columns))})", iter(rows)
-    while batch := list(islice(remaining, _ROWS_A_STATEMENT)):
+    while batch := list(islice(remaining, _VALUES_A_STATEMENT // len(table.columns))):
         statement = f"INSERT INTO {table.name} VALUES {', '.join([marks] * len(batch))}"
         connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
 

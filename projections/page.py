@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Table, bindparam, func
+from sqlalchemy import Connection, Table, bindparam
 
 from vitae_ledger.ledger.entries import Entry, Place, Status
 from vitae_ledger.ledger.reviews import Dispute
@@ -49,7 +49,7 @@ class Page:
         self._calendar: dict[int, tuple[Any, ...]] = {}
         self._awakenings: dict[int, tuple[Any, ...]] = {}
         self._statuses: dict[int, Status] = {}
-        self._revised: dict[int, int] = {}
+        self._revised: set[int] = set()
 
     def add(self, entry: Entry) -> None:
         action, events, place = entry.action, entry.events, entry.place
@@ -70,7 +70,7 @@ class Page:
         for revision in entry.correction.revisions_after() if entry.correction else ():
             self._statuses[revision.entry] = revision.status
             for revised in revision.events.values():
-                self._revised[revision.entry] = entry.number
+                self._revised.add(revision.entry)
                 self._add_history(revision.entry, revision.place, revised)
 
     def _add_history(self, number: int, place: Place, events: Iterable[Event]) -> None:
@@ -99,8 +99,11 @@ class Page:
             connection.execute(
                 journal.update()
                 .where(journal.c.chronicle == self._chronicle, journal.c.entry == bindparam("number"))
-                .values(status=bindparam("now"), revised_by=func.coalesce(bindparam("by"), journal.c.revised_by)),
-                [{"number": n, "now": status, "by": self._revised.get(n)} for n, status in self._statuses.items()],
+                .values(status=bindparam("now"), revised=journal.c.revised.bitwise_or(bindparam("differs"))),
+                [
+                    {"number": n, "now": status, "differs": int(n in self._revised)}
+                    for n, status in self._statuses.items()
+                ],
             )
         for table, rows in ((tables.calendar, self._calendar), (tables.awakening_history, self._awakenings)):
             self._replace(connection, table, ["entry"], [(n,) for n in rows if n in self._revised], rows.values())

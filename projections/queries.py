@@ -131,7 +131,7 @@ class Queries:
         return [(_number(entry), _date(date), session or 0) for entry, date, session in rows.all()]
 
     def _conditions(self, search: Search) -> Iterator[ColumnElement[bool]]:
-        revised = journal.c.revised_by > 0
+        revised = journal.c.revised > 0
         if 0 < len(search.subjects) <= _MOST_PARAMETERS:
             named = revised
             for who in search.subjects:

@@ -50,7 +50,7 @@ journal = _table(
     Column("place", Text, nullable=False),
     Column("status", Text, nullable=False),
     # 0 for no: sqlite3 takes so long to bind a bool or a None that it shows in a rebuild.
-    Column("revised_by", Integer, nullable=False),
+    Column("revised", Integer, nullable=False),
     Column("disputes", Integer, nullable=False),
     Column("subjects", Text, nullable=False),
     Column("events", Text, nullable=False),

@@ -46,7 +46,7 @@ def upgrade() -> None:
         sa.Column("entry", sa.Integer, primary_key=True),
         sa.Column("place", sa.Text, nullable=False),
         sa.Column("status", sa.Text, nullable=False),
-        sa.Column("revised_by", sa.Integer, nullable=False),
+        sa.Column("revised", sa.Integer, nullable=False),
         sa.Column("disputes", sa.Integer, nullable=False),
         sa.Column("subjects", sa.Text, nullable=False),
         sa.Column("events", sa.Text, nullable=False),
