@@ -6,8 +6,8 @@ from itertools import islice
 
 from vitae_ledger.ledger.format.entries import ACTIONS, AMENDING, EVENTS, MILESTONE, Entry
 from vitae_ledger.ledger.rules.events import CharacterAdded, Event, TraitsChanged
+from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Review
-from vitae_ledger.ledger.rules.roster import Adjust
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.ledger.store.stream import Stream
 from vitae_ledger.projections import (

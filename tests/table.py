@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import closing, redirect_stderr, redirect_stdout
 
-from vitae_ledger.cli.invocation import Invocation
-from vitae_ledger.cli.main import answer
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.main import answer
 from vitae_ledger.scripts import split_line
 
 VITAE = [sys.executable, "-m", "vitae_ledger"]

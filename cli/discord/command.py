@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import click
 
 from vitae_ledger import BadInput
-from vitae_ledger.cli.command import command
-from vitae_ledger.cli.invocation import Invocation
-from vitae_ledger.cli.reply import Reply
+from vitae_ledger.cli.terminal.command import command
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.reply import Reply
 
 
 @command("discord --guild 123456789012345678", ("terminal",))

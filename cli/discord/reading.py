@@ -22,12 +22,13 @@ from vitae_ledger import (
     Why,
     scripts,
 )
-from vitae_ledger.cli import character_words, entry_words
 from vitae_ledger.cli.discord import wording
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.messages import Line, Message, Styled
 from vitae_ledger.cli.discord.slash import SlashCommand
 from vitae_ledger.text import count
+from vitae_ledger.wording import characters as character_words
+from vitae_ledger.wording import journal as entry_words
 
 MOST_ENTRIES = 2_000
 _ONLY_IN_A_TERMINAL = ("format", "step")

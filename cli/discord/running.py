@@ -8,11 +8,11 @@ import aiohttp
 import discord
 
 from vitae_ledger import BadInput, Refusal
-from vitae_ledger.cli import interrupts
 from vitae_ledger.cli.discord.bot import Bot
 from vitae_ledger.cli.discord.channels import PERMISSIONS
-from vitae_ledger.cli.invocation import Invocation
-from vitae_ledger.cli.reply import said, show
+from vitae_ledger.cli.terminal import interrupts
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.reply import said, show
 
 
 def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:

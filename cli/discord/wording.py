@@ -6,9 +6,10 @@ from functools import partial
 from discord import ButtonStyle
 
 from vitae_ledger import AnyView, CharacterView, Handle, LogEntry, Outcome, Status
-from vitae_ledger.cli import character_words, entry_words
 from vitae_ledger.cli.discord.messages import Button, Line, Message, Piece, Styled
 from vitae_ledger.cli.discord.terms import TERMS
+from vitae_ledger.wording import characters as character_words
+from vitae_ledger.wording import journal as entry_words
 
 _MOST_CHARACTERS = 12
 _points = partial(character_words.points, arrow="→")

@@ -3,10 +3,10 @@
 from msgspec.structs import asdict
 
 from vitae_ledger import AnyView, CharacterView, LogEntry, Outcome
-from vitae_ledger.cli import character_words
 from vitae_ledger.cli.web.labels import TERMS
 from vitae_ledger.cli.web.requests import Answer
 from vitae_ledger.files import ImportOutcome
+from vitae_ledger.wording import characters as character_words
 
 _PLOTTED = ("id", "name", "track", "state", "staked", "blood", "max_blood", "npc")
 

@@ -2,9 +2,9 @@
 
 import click
 
-from vitae_ledger.cli.command import command
-from vitae_ledger.cli.invocation import Invocation
-from vitae_ledger.cli.reply import Reply
+from vitae_ledger.cli.terminal.command import command
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.reply import Reply
 
 
 @command("serve --port 8013", ("terminal",))

@@ -22,7 +22,7 @@ from vitae_ledger import (
     Undo,
     Unseat,
 )
-from vitae_ledger.cli.command_box import run_typed
+from vitae_ledger.cli.terminal.command_box import run_typed
 from vitae_ledger.cli.web import answers, corrections, forms
 from vitae_ledger.cli.web.disputes import SharedDispute
 from vitae_ledger.cli.web.replies import Reply, json_reply

@@ -14,9 +14,9 @@ from urllib.parse import quote, urlsplit
 import uvicorn
 
 from vitae_ledger import DEFAULT_LEDGER, BadInput, Refusal
-from vitae_ledger.cli.invocation import Invocation
-from vitae_ledger.cli.reply import Reply, show
-from vitae_ledger.cli.text import wrapped
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.markup.text import wrapped
+from vitae_ledger.cli.terminal.reply import Reply, show
 from vitae_ledger.cli.web.app import App
 from vitae_ledger.cli.web.site import Site
 from vitae_ledger.cli.web.workers import WorkerProcess

@@ -5,7 +5,7 @@ import io
 from msgspec import Struct
 
 from vitae_ledger import PRESETS, parse_date
-from vitae_ledger.cli.demo import record_demo
+from vitae_ledger.cli.terminal.commands.demo import record_demo
 from vitae_ledger.cli.web.limits import MOST_EXPORT_BYTES
 from vitae_ledger.cli.web.replies import Reply, json_reply
 from vitae_ledger.cli.web.requests import Answer, Request

@@ -12,7 +12,7 @@ from vitae_ledger.ledger.store.snapshots import Snapshots
 from vitae_ledger.ledger.store.stream import Stream
 
 if TYPE_CHECKING:
-    from vitae_ledger.ledger.corrections.cached import Cached
+    from vitae_ledger.ledger.corrections.cache import Cached
 
 
 class AsSeen:

@@ -13,10 +13,10 @@ from vitae_ledger.ledger.corrections.side_by_side import length_of
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.format.places import Place
-from vitae_ledger.ledger.rules import decide
-from vitae_ledger.ledger.rules.dusk import Passage
 from vitae_ledger.ledger.rules.events import evolve
+from vitae_ledger.ledger.rules.hearing import decide
 from vitae_ledger.ledger.rules.state import Clock, State
+from vitae_ledger.ledger.rules.time.dusk import Passage
 
 # Gives the corrected story from an entry on.
 Opener = Callable[[AsSeen, int], AsCorrected]

@@ -10,8 +10,8 @@ from vitae_ledger.ledger.corrections.side_by_side import Change, SideBySide, len
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Revision, by_character, in_order
 from vitae_ledger.ledger.format.places import Place, part_place
-from vitae_ledger.ledger.rules.dusk import Passage
 from vitae_ledger.ledger.rules.events import DamageTaken, Event, Healed
+from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.ledger.rules.track import WORST_FIRST
 
 

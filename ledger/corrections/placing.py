@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from vitae_ledger.ledger.corrections.amendments import by_place
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cached import cached
+from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.calendar import passage_past
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import Place, between, group_of, night_in

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cached import cached
+from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.placing import Placing as Placing
 from vitae_ledger.ledger.corrections.placing import place_after, place_on
 from vitae_ledger.ledger.corrections.rewrite import Rewrite
@@ -17,22 +17,22 @@ from vitae_ledger.ledger.corrections.side_by_side import Change
 from vitae_ledger.ledger.corrections.undoing import Undoing
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.format.entries import FORMAT, Correction, Entry, Revision
-from vitae_ledger.ledger.format.large import split_if_large
+from vitae_ledger.ledger.format.long_corrections import split_if_large
 from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.names import matches
 from vitae_ledger.ledger.progress import Progress, no_progress
-from vitae_ledger.ledger.rules import bind, declare
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import Thrower
-from vitae_ledger.ledger.rules.dusk import Passage
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Event
-from vitae_ledger.ledger.rules.questions import Question, questions
+from vitae_ledger.ledger.rules.fights.scenes import opens
+from vitae_ledger.ledger.rules.hearing import bind, declare
+from vitae_ledger.ledger.rules.people.roster import Add, Adjust
+from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Dispute, Redo, Review, Undo, Uphold
-from vitae_ledger.ledger.rules.roster import Add, Adjust
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.scenes import opens
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.ledger.rules.table import Init
+from vitae_ledger.ledger.rules.time.dusk import Passage
+from vitae_ledger.ledger.rules.time.questions import Question, questions
 
 
 class Proposal(Struct):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
-from vitae_ledger.ledger.corrections.cached import Cached, Stretch
+from vitae_ledger.ledger.corrections.cache import Cached, Stretch
 from vitae_ledger.ledger.corrections.jumps import CutJump
 from vitae_ledger.ledger.corrections.side_by_side import Change, NotFollowed, SideBySide
 from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Entry, Revision, milestone_before

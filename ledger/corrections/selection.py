@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, Amendments, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cached import Cached, cached
+from vitae_ledger.ledger.corrections.cache import Cached, cached
 from vitae_ledger.ledger.corrections.calendar import first_to_reach
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_before
 from vitae_ledger.ledger.format.places import Place, just_after, next_to
-from vitae_ledger.ledger.rules import scenes
 from vitae_ledger.ledger.rules.events import evolve
+from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Redo, Undo
 
 

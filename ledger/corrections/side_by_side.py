@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Checkpoint, EventsByCharacter, Revision, by_character, in_order
-from vitae_ledger.ledger.rules import decide
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, Died, Event, FinalDeath, SessionOpened, TimePassed, TorporEntered
+from vitae_ledger.ledger.rules.hearing import decide
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, State
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cached import cached
+from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.rewrite import Holder
 from vitae_ledger.ledger.format.entries import Entry, Status
 from vitae_ledger.ledger.format.places import Place

@@ -6,8 +6,8 @@ from msgspec import Struct
 from vitae_ledger.ledger.errors import DamagedEntry
 from vitae_ledger.ledger.format.entries import Entry, hash_of, read_entry, unseal
 from vitae_ledger.ledger.rules.events import ChronicleBegan
+from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.state import Clock, State
-from vitae_ledger.ledger.rules.table import Init
 
 # The stream that lists a ledger's chronicles, so no chronicle may have this id.
 DIRECTORY = "directory"

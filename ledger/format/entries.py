@@ -14,16 +14,16 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.places import Place as Place
+from vitae_ledger.ledger.rules.actions import ACTIONS as ACTIONS
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
-from vitae_ledger.ledger.rules.catalogue import CATALOGUE
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
+from vitae_ledger.ledger.rules.people.roster import Adjust
+from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
+from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Review
-from vitae_ledger.ledger.rules.roster import Adjust
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.seats import SeatEnded, SeatTaken, SheetsChanged
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
-from vitae_ledger.ledger.rules.table import Note
 
 FORMAT = 2
 # Snapshots and a correction's checkpoints fall on multiples of this. It is part of the format.
@@ -43,7 +43,6 @@ Audience = Literal["table", "actor", "storytellers"]
 ALL_TEXT = "*"
 
 # Closed lists: nothing else is ever decoded, whatever a stored entry names.
-ACTIONS = tuple(command.action for command in CATALOGUE.values())
 EVENTS: tuple[type[Event], ...] = (*GAME_EVENTS, SeatTaken, SeatEnded, SheetsChanged)
 
 if TYPE_CHECKING:

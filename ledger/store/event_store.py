@@ -11,7 +11,7 @@ from eventsourcing.utils import Environment, EnvType
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.format.entries import AMENDING
-from vitae_ledger.ledger.format.large import LARGE
+from vitae_ledger.ledger.format.long_corrections import LARGE
 from vitae_ledger.ledger.store.database import HASH_WITHIN, Database, Duplicate
 from vitae_ledger.ledger.store.mapper import EntryMapper
 

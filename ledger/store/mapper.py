@@ -5,7 +5,7 @@ from eventsourcing.persistence import JSONTranscoder, Mapper, StoredEvent
 from msgspec import Struct
 
 from vitae_ledger.ledger.format.entries import Entry, read_entry, seal
-from vitae_ledger.ledger.format.large import body_of
+from vitae_ledger.ledger.format.long_corrections import body_of
 
 
 class Recorded(Struct, frozen=True, gc=False):

@@ -15,7 +15,7 @@ def main() -> int:
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(_INTERRUPTED))
     # Loading modules and reading entries make many objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(200_000)
-    from vitae_ledger.cli.main import main as run
+    from vitae_ledger.cli.terminal.main import main as run
 
     gc.freeze()
     try:

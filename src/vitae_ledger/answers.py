@@ -13,7 +13,7 @@ from vitae_ledger.ledger.rules.events import AwakeningResult, Event
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.track import Severity
-from vitae_ledger.projections.views import CharacterView
+from vitae_ledger.views import CharacterView
 
 Settlement = Literal["", "approved", "declined", "withdrawn", "upheld", "overturned", "overruled"]
 

@@ -7,9 +7,9 @@ from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.limits import PersonName, checked
+from vitae_ledger.links import Links, new_link
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.seats.links import Links, new_link
-from vitae_ledger.seats.viewer import Identity
+from vitae_ledger.visibility.viewer import Identity
 
 
 class Chronicle(Handle):

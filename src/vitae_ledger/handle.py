@@ -17,8 +17,8 @@ from vitae_ledger.log_query import Query, QueryValues
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.options import Options, OptionValues
 from vitae_ledger.outcome import Outcome
-from vitae_ledger.seats.viewer import Identity, Viewer
-from vitae_ledger.submission import Submission
+from vitae_ledger.recording.submission import Submission
+from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
     from vitae_ledger.reading.sight import Sight

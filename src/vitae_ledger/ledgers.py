@@ -14,18 +14,18 @@ from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.overrides import overridden, preset
+from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Clock, State
-from vitae_ledger.ledger.rules.table import Init
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.options import Options
 from vitae_ledger.outcome import Outcome
-from vitae_ledger.seats.viewer import Identity
+from vitae_ledger.recording.submission import Submission
 from vitae_ledger.storage import Storage
-from vitae_ledger.submission import Submission
+from vitae_ledger.visibility.viewer import Identity
 
 DEFAULT_LEDGER = "chronicle.vitae"
 T = TypeVar("T")

@@ -5,10 +5,10 @@ from typing import TypedDict
 
 from msgspec import Struct
 
+from vitae_ledger.commands.fields import Command
 from vitae_ledger.ledger.corrections.recorder import Placing
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import EntryNumber, Key, Label, Text
-from vitae_ledger.ledger.rules.fields import Command
 
 # How an entry says when it was recorded.
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"

@@ -7,14 +7,14 @@ from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Entry
 from vitae_ledger.ledger.remedies import Advice
-from vitae_ledger.ledger.rules.dusk import Night
+from vitae_ledger.ledger.rules.fights.scenes import Session, Turn
 from vitae_ledger.ledger.rules.reviews import Review
-from vitae_ledger.ledger.rules.scenes import Session, Turn
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
-from vitae_ledger.ledger.wording import previews
-from vitae_ledger.ledger.wording.events import details
-from vitae_ledger.ledger.wording.headlines import headline
-from vitae_ledger.projections.views import CharacterView, character_views, differs
+from vitae_ledger.ledger.rules.time.dusk import Night
+from vitae_ledger.views import CharacterView, character_views, differs
+from vitae_ledger.wording import previews
+from vitae_ledger.wording.events import details
+from vitae_ledger.wording.headlines import headline
 
 
 class Outcome(Struct, frozen=True):

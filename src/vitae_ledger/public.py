@@ -20,25 +20,25 @@ from vitae_ledger.answers import (
     Why,
 )
 from vitae_ledger.chronicle import Chronicle
+from vitae_ledger.commands import catalogue
+from vitae_ledger.commands.catalogue import *  # noqa: F403 - every action, and the catalogue itself.
+from vitae_ledger.commands.fields import Command, Field, choose
+from vitae_ledger.commands.values import parse_date, parse_entries, parse_entry, parse_point
 from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError, Unconfirmed, VitaeError
 from vitae_ledger.ledger.limits import MAX_NAME, MAX_NOTE
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.remedies import Advice, Terms
-from vitae_ledger.ledger.rules import catalogue
-from vitae_ledger.ledger.rules.catalogue import *  # noqa: F403 - every action, and the catalogue itself.
-from vitae_ledger.ledger.rules.fields import Command, Field, choose
 from vitae_ledger.ledger.rules.overrides import PRESETS, overridden, preset
-from vitae_ledger.ledger.rules.roster import Sheet
+from vitae_ledger.ledger.rules.people.roster import Sheet
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Owed, Traits, TraitValues
-from vitae_ledger.ledger.rules.values import parse_date, parse_entries, parse_entry, parse_point
 from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
+from vitae_ledger.links import Links
 from vitae_ledger.options import Options
 from vitae_ledger.outcome import NeedsConfirmation, Outcome
-from vitae_ledger.projections.views import CharacterView
-from vitae_ledger.seats.links import Links
+from vitae_ledger.views import CharacterView
 
 __all__ = [
     "DEFAULT_LEDGER",

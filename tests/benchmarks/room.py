@@ -24,7 +24,7 @@ from tests.benchmarks.run import chronicle_of, landmarks
 from tests.browser import serving
 from tests.postgres import new_database, new_server
 from tests.table import VITAE, Table
-from tests.web import Link
+from tests.web.serving import Link
 
 PLAYERS = 50
 TAPS = 21

@@ -6,7 +6,7 @@ import pytest
 
 from tests.discord.server import ANA, PAGE, SAM
 from tests.discord.stand_in import BACK_ROOM, DOCKS, LOG, OWNER, STORYTELLERS_ROLE, TABLE, VIEW, overwrite
-from tests.web import Link, site_of
+from tests.web.serving import Link, site_of
 from vitae_ledger import Ledger, Note
 from vitae_ledger.cli.discord import feeds
 

@@ -17,7 +17,7 @@ AGAINST_THE_STAND_IN = """
 import sys, discord, yarl
 discord.http.Route.BASE = sys.argv.pop(1)
 discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(sys.argv.pop(1))
-from vitae_ledger.cli.main import main
+from vitae_ledger.cli.terminal.main import main
 sys.exit(main())
 """
 

@@ -10,7 +10,7 @@ import vitae_ledger as vitae
 from vitae_ledger.ledger import rules
 from vitae_ledger.ledger.remedies import fields_in
 
-SOURCES = {path.name: path.read_text(encoding="utf-8") for path in Path(rules.__file__).parent.glob("*.py")}
+SOURCES = {path.name: path.read_text(encoding="utf-8") for path in Path(rules.__file__).parent.rglob("*.py")}
 
 
 def nodes(source, kind):

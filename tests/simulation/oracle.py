@@ -6,8 +6,9 @@ It shares the rules with the product, and none of its ways of keeping correction
 from dataclasses import dataclass, field
 
 from vitae_ledger import Advance, BadInput, Dispute, Hide, Night, Redo, Refusal, Reveal, Undo, Uphold
-from vitae_ledger.ledger.rules import decide, scenes
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed, evolve
+from vitae_ledger.ledger.rules.fights import scenes
+from vitae_ledger.ledger.rules.hearing import decide
 
 
 @dataclass

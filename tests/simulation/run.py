@@ -24,7 +24,7 @@ from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.format import entries
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve
-from vitae_ledger.projections.views import character_views, differs
+from vitae_ledger.views import character_views, differs
 
 STEPS_A_CHRONICLE = 60
 

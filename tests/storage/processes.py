@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests.required import needs_posix
-from vitae_ledger.cli.main import main
+from vitae_ledger.cli.terminal.main import main
 
 FORKS = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 FORKS.set_forkserver_preload(
@@ -19,7 +19,7 @@ FORKS.set_forkserver_preload(
         "alembic.command",
         "pytest",
         "sqlalchemy.dialects.postgresql.psycopg",
-        "vitae_ledger.cli.main",
+        "vitae_ledger.cli.terminal.main",
         "vitae_ledger.ledger.store.postgres",
         "vitae_ledger.projections.projector",
         "vitae_ledger.public",

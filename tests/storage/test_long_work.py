@@ -15,7 +15,7 @@ from tests.required import needs_posix
 from tests.storage.ledgers import contents, sample_export
 from tests.table import VITAE
 from vitae_ledger import Ledger
-from vitae_ledger.cli import progress
+from vitae_ledger.cli.terminal import progress
 
 
 @contextmanager

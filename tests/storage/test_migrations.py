@@ -91,7 +91,7 @@ def test_a_newer_or_a_broken_schema_is_named_and_left_alone(any_table, change, c
 def test_a_recording_command_loads_neither_sqlalchemy_nor_alembic(any_table):
     any_table("add Lucian")
     program = (
-        "import sys; from vitae_ledger.cli.main import main; assert main() == 0;"
+        "import sys; from vitae_ledger.cli.terminal.main import main; assert main() == 0;"
         "assert not {'sqlalchemy', 'alembic'} & sys.modules.keys()"
     )
     words = ["--ledger", any_table.location, "damage", "lucian", "1", "lethal"]

@@ -16,7 +16,7 @@ import pytest
 from tests.storage.ledgers import contents
 from tests.storage.processes import Child, vitae
 from tests.table import VITAE, Table
-from vitae_ledger.cli import interrupts
+from vitae_ledger.cli.terminal import interrupts
 from vitae_ledger.ledger.store import drafts
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.storage import Storage

@@ -11,7 +11,7 @@ from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.reading.players_sight import PlayersSight
 from vitae_ledger.reading.sight import Sight
 from vitae_ledger.reading.sources import Sources
-from vitae_ledger.seats.viewer import Identity, Viewer
+from vitae_ledger.visibility.viewer import Identity, Viewer
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 from vitae_ledger.answers import AnyView
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.rules.track import Track
-from vitae_ledger.ledger.wording.events import marks_in_words
+from vitae_ledger.wording.events import marks_in_words
 
 _STATES = {
     "active": "can act again",

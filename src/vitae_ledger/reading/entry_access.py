@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 
 from vitae_ledger.ledger.format.entries import ALL_TEXT, Entry
 from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.fights.scenes import Scene
+from vitae_ledger.ledger.rules.people.roster import Import
+from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute, Review
-from vitae_ledger.ledger.rules.roster import Import
-from vitae_ledger.ledger.rules.scenes import Scene
 from vitae_ledger.ledger.rules.state import Character, arrival_order
-from vitae_ledger.ledger.rules.table import Note
 from vitae_ledger.reading.sight import Access
 from vitae_ledger.reading.sources import Sources
-from vitae_ledger.seats.texts import secret_names
-from vitae_ledger.seats.viewer import Extent, Viewer
+from vitae_ledger.visibility.texts import secret_names
+from vitae_ledger.visibility.viewer import Extent, Viewer
 
 
 def _targets(entry: Entry) -> tuple[int, ...]:

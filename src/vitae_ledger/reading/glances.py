@@ -4,9 +4,9 @@ from itertools import chain, islice
 
 from vitae_ledger.answers import Attempt, Glance, LogEntry
 from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
+from vitae_ledger.ledger.rules.people.seats import Seat, Unseat
 from vitae_ledger.ledger.rules.reviews import Review, Undo
-from vitae_ledger.ledger.rules.roster import Add, SetTraits
-from vitae_ledger.ledger.rules.seats import Seat, Unseat
 from vitae_ledger.log_query import Query
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.reading import characters, people
@@ -14,7 +14,7 @@ from vitae_ledger.reading.asking import may_change_who_sees_what
 from vitae_ledger.reading.journal import Journal
 from vitae_ledger.reading.sharing import SharedWork, SharingJournal, SharingSight
 from vitae_ledger.reading.sight import Sight
-from vitae_ledger.seats.viewer import Viewer
+from vitae_ledger.visibility.viewer import Viewer
 
 MOST_ENTRIES = 40
 MOST_ATTEMPTS = 30

@@ -15,7 +15,6 @@ from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import EVENTS, Entry, hash_of
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Dispute
-from vitae_ledger.ledger.wording.events import details
 from vitae_ledger.log_query import Query
 from vitae_ledger.projections.queries import Search
 from vitae_ledger.projections.tables import damaged
@@ -25,6 +24,7 @@ from vitae_ledger.reading.effects import effects_of
 from vitae_ledger.reading.sight import Effect, Sight
 from vitae_ledger.reading.sources import BATCH
 from vitae_ledger.reading.telling import Teller
+from vitae_ledger.wording.events import details
 
 
 class JournalRow(Struct, frozen=True):

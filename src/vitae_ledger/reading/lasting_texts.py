@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.roster import Condition
-from vitae_ledger.ledger.rules.scenes import Scene, Turn
+from vitae_ledger.ledger.rules.fights.scenes import Scene, Turn
+from vitae_ledger.ledger.rules.people.roster import Condition
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character
 from vitae_ledger.projections.queries import TextChange
 from vitae_ledger.reading.entry_access import EntryAccess
 from vitae_ledger.reading.sources import Point, Sources
-from vitae_ledger.seats.texts import is_rules_word, scene_field, typed_words
+from vitae_ledger.visibility.texts import is_rules_word, scene_field, typed_words
 
 
 class LastingTexts:

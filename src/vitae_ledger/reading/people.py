@@ -1,8 +1,8 @@
 """Who has a seat, and what a viewer could record."""
 
 from vitae_ledger.answers import SeatView
+from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.ledger.rules.catalogue import CATALOGUE
 from vitae_ledger.reading.sight import Sight
 
 

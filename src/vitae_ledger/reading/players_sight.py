@@ -10,21 +10,21 @@ from vitae_ledger.ledger.format.entries import Entry, Place
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.overrides import preset
-from vitae_ledger.ledger.rules.roster import Add, SetTraits
+from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
+from vitae_ledger.ledger.rules.people.table import ChangeRules
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, State, Traits, arrival_order
-from vitae_ledger.ledger.rules.table import ChangeRules
 from vitae_ledger.ledger.rules.track import Level
-from vitae_ledger.projections.views import CharacterView, character_view
-from vitae_ledger.reading import allowed
 from vitae_ledger.reading.differences import character_changes, table_changes
 from vitae_ledger.reading.entry_access import EntryAccess
 from vitae_ledger.reading.lasting_texts import LastingTexts
 from vitae_ledger.reading.sight import Access, Effect, Sight, involved
 from vitae_ledger.reading.sources import Point, Sources
-from vitae_ledger.seats.texts import OPEN_TABLES, action_texts, is_rules_word, scene_field
-from vitae_ledger.seats.viewer import Extent, Viewer
+from vitae_ledger.views import CharacterView, character_view
+from vitae_ledger.visibility import allowed
+from vitae_ledger.visibility.texts import OPEN_TABLES, action_texts, is_rules_word, scene_field
+from vitae_ledger.visibility.viewer import Extent, Viewer
 
 UNTITLED = "A side scene"
 

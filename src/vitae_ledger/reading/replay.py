@@ -11,15 +11,15 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.scenes import Session
+from vitae_ledger.ledger.rules.fights.scenes import Session
+from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.state import Character, State
-from vitae_ledger.ledger.rules.table import Note
-from vitae_ledger.projections.views import CharacterView, differs
 from vitae_ledger.reading import effects
 from vitae_ledger.reading.effects import Step
 from vitae_ledger.reading.sight import Effect, Sight
 from vitae_ledger.reading.sources import BATCH, Point
 from vitae_ledger.reading.telling import Teller
+from vitae_ledger.views import CharacterView, differs
 
 # How much an entry matters, by the most that can be seen to come of it.
 _QUIET, _ORDINARY, _WOUND, _TURNING_POINT = range(4)

@@ -7,11 +7,11 @@ from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained
-from vitae_ledger.ledger.rules.roster import Condition
-from vitae_ledger.ledger.wording.headlines import headline
+from vitae_ledger.ledger.rules.people.roster import Condition
 from vitae_ledger.reading.sight import Sight
 from vitae_ledger.reading.sources import Sources
-from vitae_ledger.seats.viewer import Viewer
+from vitae_ledger.visibility.viewer import Viewer
+from vitae_ledger.wording.headlines import headline
 
 _WORD = re.compile(r"[^\W\d_]+")
 # A headline, as some viewer reads it, can have these words besides the Storyteller's.

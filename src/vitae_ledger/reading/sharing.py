@@ -22,7 +22,7 @@ from vitae_ledger.reading.players_sight import PlayersSight
 from vitae_ledger.reading.sight import Access, Effect
 from vitae_ledger.reading.sources import Point
 from vitae_ledger.reading.telling import Teller
-from vitae_ledger.seats.viewer import Viewer
+from vitae_ledger.visibility.viewer import Viewer
 
 T = TypeVar("T")
 

@@ -13,9 +13,9 @@ from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
-from vitae_ledger.projections.views import character_view
 from vitae_ledger.reading.sources import Point, Sources
-from vitae_ledger.seats.viewer import Extent, Viewer
+from vitae_ledger.views import character_view
+from vitae_ledger.visibility.viewer import Extent, Viewer
 
 # How much of an entry is seen: all of it; their own character's part; what shows from outside; or, of a private
 # one, only what it changes.

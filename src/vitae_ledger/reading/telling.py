@@ -11,13 +11,13 @@ from vitae_ledger.ledger.format.entries import Entry, Revision, Status, Summary
 from vitae_ledger.ledger.names import first_few
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review, Undo, Uphold
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.ledger.wording.events import details
-from vitae_ledger.ledger.wording.headlines import headline
-from vitae_ledger.ledger.wording.requests import asked_for
 from vitae_ledger.reading.entry_access import EntryAccess
 from vitae_ledger.reading.sight import Effect, Sight, involved
-from vitae_ledger.seats.texts import entry_texts
-from vitae_ledger.seats.viewer import Viewer
+from vitae_ledger.visibility.texts import entry_texts
+from vitae_ledger.visibility.viewer import Viewer
+from vitae_ledger.wording.events import details
+from vitae_ledger.wording.headlines import headline
+from vitae_ledger.wording.requests import asked_for
 
 OUT_OF_SIGHT = "Something happens out of sight"
 _VERBS = {"stands": "Restored", "undone": "Undone", "replaced": "Replaced", "void": "Made void"}

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from vitae_ledger.answers import Attempt, Bond, EntryRecord, LogEntry, Replay, Statement, Status, Why
+from vitae_ledger.commands.fields import Field, argument
+from vitae_ledger.commands.shared_fields import ENTRY
+from vitae_ledger.commands.values import parse_point
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.ledger.rules.fields import Field, argument
-from vitae_ledger.ledger.rules.shared_fields import ENTRY
-from vitae_ledger.ledger.rules.values import parse_point
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.line_command import line_command
 

@@ -1,0 +1,39 @@
+"""The tracks at the bottom of the shell: those in a fight, or else the player characters first."""
+
+from vitae_ledger import AnyView, Handle, LogEntry, Status
+from vitae_ledger.cli.terminal.markup import drawing
+from vitae_ledger.cli.terminal.markup.text import paint
+
+_MOST_SHOWN = 8
+_ENTRIES_READ = 100
+_NO_PART_IN_A_FIGHT = ("add", "import", "set", "note", "dispute", "uphold", "undo", "redo", "reveal", "hide")
+
+
+def _ends_the_main_scene(entry: LogEntry) -> bool:
+    return any(type(event).__name__ == "SceneEnded" and not getattr(event, "scene", "") for event in entry.events)
+
+
+def _in_the_fight(handle: Handle, status: Status) -> list[AnyView]:
+    """A side scene's whole cast. In the main one, whoever has acted or been hit, latest first, and the extras."""
+    fights = {scene.title for scene in status.scenes if scene.turn}
+    found: dict[str, AnyView] = {view.id: view for view in status.characters if view.scene in fights}
+    if status.turn:
+        in_the_main_scene = {view.id: view for view in status.characters if view.scene is None}
+        for entry in reversed(handle.log(limit=_ENTRIES_READ)):
+            if entry.status == "stands" and _ends_the_main_scene(entry):
+                break
+            if entry.status == "stands" and entry.command not in _NO_PART_IN_A_FIGHT:
+                found |= {who: in_the_main_scene[who] for who in entry.characters if who in in_the_main_scene}
+        found |= {who: view for who, view in in_the_main_scene.items() if view.extra}
+    return list(found.values())
+
+
+def bottom_bar(handle: Handle) -> str:
+    status = handle.status()
+    chosen = _in_the_fight(handle, status) or sorted(status.characters, key=lambda view: view.npc is not False)
+    # In the order of `status`, so that a line does not jump about as the blows fall.
+    shown = {view.id for view in chosen[:_MOST_SHOWN]}
+    lines = drawing.one_line_each([view for view in status.characters if view.id in shown])
+    more = len(status.characters) - len(shown)
+    rest = [paint(f"... and {more} more: see `status`", dim=True)] if more else []
+    return "\n".join([*drawing.heading(status)[:1], *lines, *rest])

@@ -1,0 +1,32 @@
+"""A line typed into the page's command box."""
+
+from itertools import islice
+
+import click
+
+from vitae_ledger import BadInput, Handle, Outcome
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.root import execute
+from vitae_ledger.scripts import split_typed
+
+MOST_LINES = 1_000
+
+
+def run_typed(
+    handle: Handle, line: str, *, author: str | None = None, confirmed: str | None = None, key: str | None = None
+) -> Outcome | str:
+    """The outcome of a line that recorded, or the plain text of any other answer, a dry run's too.
+
+    The line can do nothing that the handle cannot, and touches no file. Every failure is a `VitaeError`.
+    """
+    words = split_typed(line)
+    if not words:
+        raise BadInput("Type a command. `help` lists them.", "unknown_command")
+    reply = execute(Invocation("", None, author, None, "page", handle=handle, confirmed=confirmed, key=key), words)
+    if isinstance(reply.result, Outcome) and reply.data and not reply.data["dry_run"]:
+        return reply.result
+    lines = (line for text in reply.document() for line in text.splitlines()) if reply.document else reply.lines()
+    shown = list(islice(lines, MOST_LINES + 1))
+    if len(shown) > MOST_LINES:
+        shown[-1] = "... and more lines, which the command line shows."
+    return click.unstyle("\n".join(shown))

@@ -1,0 +1,93 @@
+"""The library's result of a command, as JSON and as lines for a terminal."""
+
+import io
+import sys
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from vitae_ledger import BadInput, Chronicle, Outcome, Rules
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.markup import drawing
+from vitae_ledger.cli.terminal.markup.text import wrapped
+from vitae_ledger.cli.terminal.reply import Reply, outcome_data, said
+from vitae_ledger.scripts import Link, Sealed
+from vitae_ledger.text import count
+
+NOTHING_RECORDED = "A dry run: nothing was recorded."
+
+
+def sealed(text: str, result: Sealed) -> Reply:
+    return said(f"{text.format(count(result.entries, 'entry', 'entries'))}\nSeal {result.seal}", **asdict(result))
+
+
+def _next_steps(invocation: Invocation, title: str) -> list[str]:
+    """After `init`."""
+    ledger, lines = invocation.ledger, []
+    try:
+        taken = ledger.chronicle() is ledger.chronicle(title)
+    except BadInput:
+        taken = False
+    if not taken:
+        lines += wrapped("This ledger holds several chronicles: choose with --chronicle or VITAE_CHRONICLE.")
+    if invocation.venue == "terminal":
+        lines += wrapped(f"It is kept in {ledger}. Next, add a character:")
+        lines.append('  vitae add "Lucian Vane" --generation 10 --humanity 7 --stamina 3')
+    return lines
+
+
+def _recorded(invocation: Invocation, values: dict[str, Any], outcome: Outcome) -> Reply:
+    dry_run = values.get("dry_run", False)
+    after = [NOTHING_RECORDED] if dry_run else []
+    if outcome.command == "init" and not dry_run:
+        after = _next_steps(invocation, values["title"])
+    # A script of many lines would spend much of its time on JSON that nobody asked for.
+    data = outcome_data(outcome) if invocation.as_json else {}
+    draw = partial(drawing.outcome, outcome, asking=dry_run, in_full=dry_run)
+    return Reply(data | {"dry_run": dry_run}, lambda: draw() + after, result=outcome)
+
+
+def _rules(rules: Rules) -> Reply:
+    from vitae_ledger.files import rules_toml
+
+    return Reply({"rules": msgspec.to_builtins(rules)}, document=lambda: [rules_toml(rules)])
+
+
+def _link(link: Link) -> Reply:
+    advice = "Put it after the address that `serve` shows, and give it only to them. Their older link has ended."
+    return Reply(asdict(link), lambda: [*wrapped(f"The link for {link.name}:"), f"  {link.path}", *wrapped(advice)])
+
+
+def _export_to_the_output(invocation: Invocation, chronicle: Chronicle) -> Reply:
+    if invocation.as_json:
+        entries, seal = chronicle.export(lines := io.BytesIO())
+        return Reply({"entries": entries, "seal": seal}, document=lambda: [lines.getvalue().decode()])
+    if sys.stdout.isatty():
+        raise BadInput("An export is for a file: name one, or redirect the output.")
+    chronicle.export(sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+    return Reply(None)
+
+
+def reply_to(invocation: Invocation, command: str, values: dict[str, Any], result: Any) -> Reply:
+    match command, result:
+        case _, Outcome():
+            return _recorded(invocation, values, result)
+        case "rules", _:
+            return _rules(result)
+        case "export", Chronicle():
+            return _export_to_the_output(invocation, result)
+        case "export", _:
+            return sealed("Exported {}.", result)
+        case "verify", _:
+            earlier = " The earlier seal is part of this history." if values.get("seal") else ""
+            return sealed("All is sound: {}." + earlier, result)
+        case "link", _:
+            return _link(result)
+        case "rebuild", _:
+            return said(f"Rebuilt from {count(result, 'entry', 'entries')}.", entries=result)
+    from vitae_ledger.cli.terminal.commands.reading_answers import READING
+
+    return READING[command](invocation, values, result)

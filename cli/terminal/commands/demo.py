@@ -1,0 +1,53 @@
+"""`vitae demo`: an example chronicle, recorded for real and then shown."""
+
+import os
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from vitae_ledger import DEFAULT_LEDGER, Chronicle, Ledger, Outcome, Refusal, scripts
+from vitae_ledger.cli.terminal.commands.answers import reply_to
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.markup.text import paint, plain, wrapped
+from vitae_ledger.cli.terminal.reply import Reply
+
+_NEXT = ("why lucian", "show 13", "countdown --at 1999-03-01", "undo 12 --dry-run", "replay 1 --step", "serve")
+
+
+def _recorded(ledger: Ledger) -> tuple[Chronicle, scripts.ScriptResult]:
+    def record() -> tuple[Chronicle, scripts.ScriptResult]:
+        script = (Path(__file__).parent / "demo.txt").read_text(encoding="utf-8")
+        played = scripts.run_script(ledger, script, author="Storyteller")
+        chronicle = ledger.chronicle(ledger.titles[-1])
+        # With this mark, it gives way to a chronicle that the user starts beside it.
+        chronicle.keep_memo("demo", b"1")
+        return chronicle, played
+
+    return ledger.atomically(record)
+
+
+def record_demo(ledger: Ledger) -> Chronicle:
+    """Adds it to any ledger, and prints nothing."""
+    return _recorded(ledger)[0]
+
+
+def play_demo(invocation: Invocation) -> Reply:
+    ledger = invocation.caller.ledger
+    if os.path.lexists(os.path.expanduser(invocation.location)):  # noqa: PTH111
+        raise Refusal(
+            f"{ledger} already exists, and the demo never writes to a file that does. "
+            "Give it another, like --ledger demo.vitae."
+        )
+    chronicle, played = _recorded(ledger)
+    in_a_script = replace(invocation, venue="script")
+    replies = [reply_to(in_a_script, line.command, line.values, line.result) for line in played.answers]
+    option = "" if invocation.location == DEFAULT_LEDGER else f" --ledger {plain(shlex.quote(str(ledger)))}"
+    lines = [line for reply in replies for line in (*_gap(reply), *reply.lines())]
+    lines += ["", *wrapped(f"All of this is now in {ledger}. Go on exploring it:", bold=True)]
+    lines += [paint(f"  vitae{option} {example}", fg="cyan") for example in _NEXT]
+    data = {"ledger": str(ledger), "title": chronicle.title, "entries": chronicle.entries}
+    return Reply(data, lambda: lines)
+
+
+def _gap(reply: Reply) -> list[str]:
+    return [""] if not isinstance(reply.result, Outcome) or reply.result.command == "session" else []

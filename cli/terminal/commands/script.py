@@ -1,0 +1,90 @@
+"""`vitae run`: the library runs the script, and its answers wait until the entries are saved."""
+
+import sys
+from dataclasses import replace
+
+from vitae_ledger import BadInput, Outcome, VitaeError, files, scripts
+from vitae_ledger.cli.terminal.commands import what_if
+from vitae_ledger.cli.terminal.commands.answers import reply_to, sealed
+from vitae_ledger.cli.terminal.interrupts import at_once
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.reply import Reply, failure, pieces, said
+from vitae_ledger.cli.terminal.root import execute
+from vitae_ledger.cli.terminal.spool import OutputSpool
+
+_NOTHING_SAVED = "Nothing at all was saved: a script is all or nothing."
+_EXPORT_FAILED = "The script's entries are saved, so do not run it again. Only an export failed: "
+
+
+def read_script(invocation: Invocation, file: str, encoding: str | None, *, yes: bool) -> str:
+    if file == "-":
+        if sys.stdin is None:
+            raise BadInput("There is no standard input to read the script from.")
+        with at_once():
+            limit = scripts.MAX_SCRIPT_BYTES
+            return files.read_text(sys.stdin.buffer, limit, name="The script", encoding=encoding, yes=yes)
+    try:
+        return files.read_text(file, scripts.MAX_SCRIPT_BYTES, encoding=encoding, yes=yes)
+    except files.AmbiguousText as question:
+        return read_script(invocation, file, invocation.agreed_encoding(question), yes=yes)
+
+
+class _DrawnAnswers:
+    def __init__(self, invocation: Invocation, dry_run: bool) -> None:
+        self._invocation = replace(invocation, opened=invocation.ledger, venue="script", can_ask=False)
+        self._dry_run = dry_run
+        self.spool = OutputSpool()
+
+    def append(self, answer: scripts.Answer, /) -> None:
+        self.spool.extend(pieces(self._reply(answer), as_json=self._invocation.as_json))
+
+    def clear(self) -> None:
+        self.spool.clear()
+
+    def _reply(self, answer: scripts.Answer) -> Reply:
+        if answer.error:
+            return failure(answer.error)
+        if isinstance(answer.result, scripts.Help):
+            return execute(self._invocation, answer.result.words)
+        if self._dry_run and answer.command == "export":
+            return sealed("Would export {}.", answer.result)
+        self._invocation.seat = answer.seat
+        reply = reply_to(self._invocation, answer.command, answer.values, answer.result)
+        if self._dry_run and reply.data and isinstance(answer.result, Outcome):
+            reply.data["dry_run"] = True
+        return reply
+
+
+def _with_nothing_saved(failed: Reply) -> Reply:
+    data = failed.data or {}
+    data = data | {"message": f"{data['message']} {_NOTHING_SAVED}"}
+    return Reply(data, lambda: [*failed.lines(), _NOTHING_SAVED], failed.exit_code)
+
+
+def run_script(invocation: Invocation, script: str, *, keep_going: bool, yes: bool, dry_run: bool) -> Reply:
+    answers = _DrawnAnswers(invocation, dry_run)
+    try:
+        played = scripts.run_script(
+            invocation.ledger,
+            script,
+            chronicle=invocation.title,
+            seat=invocation.seat,
+            author=invocation.author,
+            keep_going=keep_going,
+            yes=yes,
+            dry_run=dry_run,
+            answers=answers,
+            progress=invocation.progress,
+        )
+    except BaseException as error:
+        answers.clear()
+        if isinstance(error, VitaeError) and "line" in error.facts:
+            return _with_nothing_saved(failure(error))
+        raise
+    if dry_run:
+        last = what_if.ending(played)
+    elif played.export_error:
+        last = failure(played.export_error, _EXPORT_FAILED)
+    else:
+        last = Reply(None) if played.commands or invocation.as_json else said("The script holds no commands.")
+    return replace(last, spool=answers.spool, exit_code=int(bool(played.failures or played.export_error)))

@@ -1,0 +1,53 @@
+"""`replay --step`: one entry at a time, back and forth."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from vitae_ledger import AnyView, Replay
+from vitae_ledger.cli.terminal.markup import drawing, journal
+from vitae_ledger.cli.terminal.markup.text import paint, wrapped
+from vitae_ledger.cli.terminal.reply import echo
+
+# The arrow keys as Unix and Windows terminals send them.
+_BACK = {"b", "p", "h", "k", "\x7f", "\x1b[D", "\x1b[A", "\x1bOD", "\x1bOA", "\xe0K", "\xe0H"}
+_QUIT = {"q", "\x1b", ""}
+
+
+def _next_key(on_a_terminal: bool) -> str:
+    try:
+        key = click.getchar() if on_a_terminal else sys.stdin.readline()[:1]
+    except EOFError:
+        return "q"
+    return key.lower() if len(key) == 1 else key
+
+
+def _everyone_after_each_frame(replay: Replay) -> Iterator[list[AnyView]]:
+    views = {view.id: view for view in replay.opening}
+    for frame in replay.frames:
+        views = {who: view for who, view in views.items() if who not in frame.left}
+        views |= {view.id: view for view in frame.characters}
+        yield list(views.values())
+
+
+def step_through(replay: Replay, on_a_terminal: bool) -> None:
+    """Off a terminal, each line of input is a key."""
+    steps = list(zip(replay.frames, _everyone_after_each_frame(replay), strict=True))
+    index = 0
+    while index < len(steps):
+        frame, everyone = steps[index]
+        click.clear()
+        echo([
+            *wrapped(f"{journal.replay_title(replay)} · {frame.beat.date}", bold=True),
+            "",
+            *drawing.changes([], everyone, 0, named=True),
+            "",
+            *journal.frame_lines(frame),
+            "",
+            paint(f"Beat {index + 1} of {len(steps)}   space or ->: next   b or <-: back   q: quit", dim=True),
+        ])  # fmt: skip
+        key = _next_key(on_a_terminal)
+        if key in _QUIT:
+            return
+        index = max(0, index - 1) if key in _BACK else index + 1

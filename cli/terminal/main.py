@@ -1,0 +1,75 @@
+"""The process: arguments in, an answer and an exit code out."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+
+from vitae_ledger import StorageError, VitaeError
+from vitae_ledger.cli.terminal import interrupts
+from vitae_ledger.cli.terminal.completion import COMPLETION_VARIABLE
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.reply import Reply, echo, failure, show
+from vitae_ledger.cli.terminal.root import execute, vitae, wants_json
+
+INTERRUPTED = 130
+_WHOLE = "The ledger is whole, and `log` shows what was recorded."
+
+
+def answer(invocation: Invocation, words: Sequence[str]) -> int:
+    """Run one command line, print its answer, and return its exit code."""
+    try:
+        with interrupts.held_back():
+            reply = execute(invocation, words)
+    except VitaeError as error:
+        reply = failure(error)
+    except MemoryError:
+        reply = failure(StorageError(f"There is not enough memory for this. {_WHOLE}"))
+    except (KeyboardInterrupt, click.Abort):
+        message = f"Interrupted. {_WHOLE}"
+        reply = Reply({"ok": False, "error": "interrupted", "message": message}, lambda: ["", message], INTERRUPTED)
+    invocation.progress.clear()
+    show(reply, as_json=invocation.as_json)
+    return reply.exit_code
+
+
+def main() -> int:
+    try:
+        return _run()
+    except KeyboardInterrupt:
+        # While the answer is printed or the ledger is closed, or a second one.
+        return INTERRUPTED
+
+
+def _run() -> int:
+    # There is none where the shell has closed it.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
+    # Windows would give a pipe or a file its old code page.
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "replace"), (sys.stderr, "replace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors=errors)
+    words = sys.argv[1:]
+    on_a_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    with closing(Invocation(as_json=wants_json(words), can_ask=on_a_terminal)) as invocation:
+        if instruction := os.environ.get(COMPLETION_VARIABLE):
+            from click.shell_completion import shell_complete
+
+            return shell_complete(vitae, {"obj": invocation}, "vitae", COMPLETION_VARIABLE, instruction)
+        try:
+            return answer(invocation, words)
+        except OSError as error:
+            # Python would try the lost output again on the way out, with a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                return 0
+            with suppress(OSError):
+                echo(
+                    [f"The output cannot be written: {error.strerror}. `log` shows what was recorded."],
+                    to_stderr=True,
+                )
+            return StorageError.exit_code

@@ -1,0 +1,105 @@
+"""`vitae shell`: the same commands at a prompt, with no start-up cost."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from click.shell_completion import ShellComplete, split_arg_string
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import ANSI
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.styles import Style
+
+from vitae_ledger import VitaeError
+from vitae_ledger.cli.terminal.bottom_bar import bottom_bar
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.main import answer
+from vitae_ledger.cli.terminal.markup.text import paint, wrapped
+from vitae_ledger.cli.terminal.reply import echo, failure, show
+from vitae_ledger.cli.terminal.root import vitae, wants_json
+from vitae_ledger.scripts import split_typed
+
+_LEAVING = (["exit"], ["quit"])
+
+
+class CommandCompleter(Completer):
+    """Asks click, so the prompt completes exactly what bash, zsh and fish do."""
+
+    def __init__(self, invocation: Invocation) -> None:
+        self._invocation = invocation
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        typed = document.text_before_cursor
+        words = split_arg_string(f"{typed}\0")
+        begun = words.pop().removesuffix("\0")
+        start = len(typed) - len(begun)
+        start -= typed[:start].endswith(("'", '"'))
+        try:
+            items = ShellComplete(vitae, {"obj": replace(self._invocation)}, "vitae", "").get_completions(words, begun)
+        except (VitaeError, click.ClickException):
+            return
+        for item in items:
+            if item.type == "file":
+                yield from PathCompleter(expanduser=True).get_completions(Document(begun), complete_event)
+            else:
+                text = item.value if item.value.isalnum() else shlex.quote(item.value)
+                yield Completion(text, start - len(typed), display=item.value, display_meta=item.help)
+
+
+def _history(invocation: Invocation) -> History:
+    if not invocation.caller.handle.sees_everything:
+        return InMemoryHistory()
+    path = Path(click.get_app_dir("vitae")) / "history"
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # It holds the Storyteller's secrets.
+        path.touch(0o600)
+        return FileHistory(path)
+    return InMemoryHistory()
+
+
+def _typed_lines(invocation: Invocation) -> Iterator[str]:
+    """`PromptSession` on a terminal, and plain standard input off one."""
+    if not invocation.can_ask:
+        yield from sys.stdin
+        return
+    echo(wrapped("Type commands without `vitae`. Tab completes, `help` lists them, and `exit` leaves.", dim=True))
+    prompt: PromptSession[str] = PromptSession(
+        "vitae> ",
+        history=_history(invocation),
+        completer=CommandCompleter(invocation),
+        complete_while_typing=False,
+        style=Style.from_dict({"bottom-toolbar": "noreverse bg:#1c1519 #e9e1dc"}),
+    )
+    while True:
+        try:
+            bar = bottom_bar(invocation.caller.handle)
+        except VitaeError as error:
+            bar = paint(str(error))
+        try:
+            yield prompt.prompt(bottom_toolbar=ANSI(bar))
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return
+
+
+def run_shell(outer: Invocation) -> None:
+    invocation = replace(outer, venue="shell", opened=outer.ledger, title=outer.caller.handle.title)
+    for line in _typed_lines(invocation):
+        try:
+            words = split_typed(line)
+        except VitaeError as error:
+            show(failure(error), as_json=outer.as_json)
+            continue
+        if words in _LEAVING:
+            return
+        if words:
+            # A copy, so that nothing that one line sets reaches the next.
+            answer(replace(invocation, as_json=outer.as_json or wants_json(words)), words)

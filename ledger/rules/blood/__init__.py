@@ -1,0 +1,1 @@
+"""Spending blood, drinking it, and running out."""

@@ -1,0 +1,147 @@
+"""Drinking blood: offstage, or from a mortal, a ghoul or a vampire."""
+
+from typing import Self
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.errors import Refusal, UnknownName
+from vitae_ledger.ledger.limits import Count, Key
+from vitae_ledger.ledger.rules.blood.collapse import die, rise
+from vitae_ledger.ledger.rules.blood.spending import with_a_blood_pool
+from vitae_ledger.ledger.rules.events import (
+    BloodDrained,
+    BloodGained,
+    CareChanged,
+    DamageTaken,
+    NothingHappened,
+    VitaeAged,
+)
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, VictimAction
+from vitae_ledger.ledger.rules.state import Character
+
+
+class Feed(CharacterAction, frozen=True, tag="feed"):
+    """Up to `points` of blood, offstage or from a `donor` in the chronicle."""
+
+    points: Count
+    donor: Key | None = None
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (self.who,) if self.donor is None else (self.who, self.donor)
+
+    def bound(self, find: Finder) -> Self:
+        action = super().bound(find)
+        try:
+            return action if self.donor is None else replace(action, donor=find(self.donor))
+        except UnknownName as unknown:
+            remedy = "For a vessel who is not in the chronicle, leave out {from}, and say who it was in {note}."
+            raise UnknownName(unknown.cause, unknown.typed, remedy) from None
+
+    def decide(self, ruling: Ruling) -> None:
+        drinker = with_a_blood_pool(ruling, self.who)
+        points = min(self.points, _room(ruling, drinker))
+        if self.donor is None:
+            _swallow(ruling, drinker, points)
+            _renew_vitae(ruling, drinker)
+            return
+        donor = _donor(ruling, drinker, self.donor)
+        if ruling.first_hearing and not drinker.vampire and donor.traits.kind == "mortal":
+            raise Refusal(
+                f"{drinker.name} is a ghoul, and needs a vampire's blood. {donor.name} is mortal.",
+                "not_vitae",
+                "Name a vampire, or leave out {from}.",
+                name=drinker.name,
+                donor=donor.name,
+            )
+        if not drinker.vampire and donor.vampire:
+            points = max(1, points)
+        _drink(ruling, drinker, donor, _no_more_than_at_first(ruling, drinker, donor, points))
+
+
+class Drain(VictimAction, frozen=True, tag="drain"):
+    """A vampire's drink that goes on past a full pool. Without `points`, all that the `victim` has."""
+
+    points: Count | None = None
+
+    def decide(self, ruling: Ruling) -> None:
+        drinker = ruling.vampire(self.who, "drain a victim", "A ghoul can `feed`.")
+        victim = _donor(ruling, drinker, self.victim)
+        if self.points is not None:
+            _drink(ruling, drinker, victim, _no_more_than_at_first(ruling, drinker, victim, self.points))
+        elif victim.vampire and not victim.blood:
+            ruling.emit(NothingHappened(self.who, "finds no blood left to take"))
+        else:
+            _drink(ruling, drinker, victim, victim.blood if victim.vampire else _fatal_drink(victim))
+
+
+def _room(ruling: Ruling, drinker: Character) -> int:
+    return drinker.blood_pool(ruling.rules).pool - drinker.blood
+
+
+def _fatal_drink(vessel: Character) -> int:
+    """A ghoul's vitae, a point for each empty box, and the point that kills."""
+    return vessel.blood + vessel.boxes - vessel.track.marked + 1
+
+
+def _can_be_bitten(drinker: Character, donor: Character) -> bool:
+    return donor.traits.kind == "mortal" or (drinker.vampire and not donor.vampire)
+
+
+def _donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
+    if donor == drinker.id:
+        raise Refusal(
+            f"{drinker.name} cannot feed from themselves.", "same_character", "Name another donor.", name=drinker.name
+        )
+    return ruling.in_play(donor)
+
+
+def _no_more_than_at_first(ruling: Ruling, drinker: Character, donor: Character, points: int) -> int:
+    """So that undoing a hunt does not make the next drink deadly."""
+    if _can_be_bitten(drinker, donor):
+        points = min(points, _fatal_drink(donor))
+    if ruling.first_hearing:
+        ruling.remember(taken=points)
+    return points if ruling.added.taken is None else min(points, ruling.added.taken)
+
+
+def _drink(ruling: Ruling, drinker: Character, donor: Character, points: int) -> None:
+    vitae = min(points, donor.blood)
+    if points > vitae and not _can_be_bitten(drinker, donor):
+        raise Refusal(
+            f"{drinker.name} would take {points} blood, and {donor.name} has {donor.blood}.",
+            "donor_has_too_little",
+            "A donor must have what is taken: take less, or feed elsewhere.",
+            name=drinker.name,
+            donor=donor.name,
+            needed=points,
+            available=donor.blood,
+        )
+    _swallow(ruling, drinker, points)
+    if vitae:
+        _renew_vitae(ruling, drinker)
+        ruling.emit(BloodDrained(donor.id, vitae))
+    if points > vitae:
+        _bite(ruling, donor, points - vitae)
+
+
+def _swallow(ruling: Ruling, drinker: Character, points: int) -> None:
+    kept = min(points, _room(ruling, drinker))
+    ruling.emit(BloodGained(drinker.id, kept, points - kept))
+    if drinker.torpor and drinker.torpor.rises_on is None:
+        rise(ruling, drinker.id)
+
+
+def _renew_vitae(ruling: Ruling, drinker: Character) -> None:
+    if drinker.unfed_nights:
+        ruling.emit(VitaeAged(drinker.id, 0))
+
+
+def _bite(ruling: Ruling, vessel: Character, points: int) -> None:
+    marks = vessel.track.pushed_down("lethal", vessel.boxes, points) - vessel.track
+    ruling.emit(DamageTaken(vessel.id, "lethal", points, points, marks, source="bite"))
+    if vessel.track.marked + points > vessel.boxes:
+        die(ruling, vessel.id)
+    elif not vessel.track.lethal and not vessel.track.aggravated:
+        # The bite is licked closed.
+        ruling.emit(CareChanged(vessel.id, "first-aid"))

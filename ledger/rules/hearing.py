@@ -1,0 +1,46 @@
+"""Hearing an action: for the first time, or again in a correction."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger import names
+from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
+from vitae_ledger.ledger.rules.blood.collapse import collapse_if_spent
+from vitae_ledger.ledger.rules.dice import Thrower
+from vitae_ledger.ledger.rules.events import Event
+from vitae_ledger.ledger.rules.ruling import Action, Ruling
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
+from vitae_ledger.ledger.rules.wounds.resisting import drop_needless_rolls
+
+
+def bind(action: Action, known: Mapping[str, str]) -> tuple[Action, Added]:
+    """The action as it is stored, with ids for names. `known` holds the names that its author can see."""
+    action = action.bound(lambda typed: names.find(typed, known))
+    attacker = getattr(action, "attacker", "")
+    if attacker and len(found := names.matches(attacker, known)) == 1:
+        return replace(action, attacker=""), Added(attacker=found[0])
+    return action, NOTHING_ADDED
+
+
+def declare(state: State, action: Action, added: Added, new_id: str, thrower: Thrower) -> tuple[Added, list[Event]]:
+    """The first hearing of a bound action: all that the ledger adds to it, such as dice, and what came of it."""
+    ruling = _hear(Ruling(state, added, new_id, thrower), action)
+    return ruling.added, ruling.events
+
+
+def decide(state: State, action: Action, added: Added) -> list[Event]:
+    """What a stored action comes to in this state. Raises if the rules refuse it."""
+    return _hear(Ruling(state, added), action).events
+
+
+def _hear(ruling: Ruling, action: Action) -> Ruling:
+    action.decide(ruling)
+    # These hold after anything at all, so no single rule has to remember them.
+    for who in dict.fromkeys(event.who for event in ruling.events):
+        if who in ruling.state.characters:
+            lift_burns(ruling, who)
+            collapse_if_spent(ruling, who, "hunger")
+            drop_needless_rolls(ruling, who)
+    return ruling

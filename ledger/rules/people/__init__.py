@@ -1,0 +1,1 @@
+"""Characters, their sheets and lineage, and the people at the table."""

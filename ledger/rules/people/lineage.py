@@ -1,0 +1,98 @@
+"""The Embrace and diablerie: the two ways to a new generation."""
+
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.limits import Amount, Key
+from vitae_ledger.ledger.rules.blood.collapse import die
+from vitae_ledger.ledger.rules.blood.spending import pay_blood
+from vitae_ledger.ledger.rules.events import Adjusted, Embraced, ExtraStayed, Healed
+from vitae_ledger.ledger.rules.people.traits import change_traits
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, VictimAction
+from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.track import Track
+
+
+def _require_a_pool(ruling: Ruling, character: Character, generation: int) -> None:
+    traits = character.traits
+    if str(generation) not in ruling.rules.generations and None in (traits.max_blood, traits.per_turn):
+        raise Refusal(
+            f"{character.name} would be of generation {generation}, for which the rules have no blood pool.",
+            "unknown_generation",
+            "Give them one first, with `set {max-blood} N {per-turn} N`.",
+            generation=generation,
+        )
+
+
+class Embrace(CharacterAction, frozen=True, tag="embrace"):
+    """`who` is the sire. The `childe` is a mortal or ghoul, alive or dead since this dusk."""
+
+    childe: Key
+
+    reads_the_date = True
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (self.who, self.childe)
+
+    def bound(self, find: Finder) -> Self:
+        return replace(super().bound(find), childe=find(self.childe))
+
+    def decide(self, ruling: Ruling) -> None:
+        sire, childe = ruling.vampire(self.who, "give the Embrace"), ruling[self.childe]
+        if childe.vampire:
+            raise Refusal(f"{childe.name} is a vampire already.", "not_living", name=childe.name)
+        if childe.dead and childe.died_on != ruling.tonight:
+            raise Refusal(
+                f"{childe.name} is dead, and not known to have died since this dusk.",
+                "dead",
+                "Put the Embrace on that night with {on}, or first use `adjust {alive}`.",
+                name=childe.name,
+            )
+        generation = sire.traits.generation + 1
+        _require_a_pool(ruling, childe, generation)
+        pay_blood(ruling, self.who, 1, "embrace")
+        ruling.emit(Embraced(childe.id, sire.id))
+        changes: dict[str, Any] = {"kind": "vampire", "generation": generation, "embraced": ruling.tonight.year}
+        if str(generation) in ruling.rules.generations:
+            # A pool that was set for them as a ghoul gives way to their generation's.
+            changes |= {key: None for key in ("max_blood", "per_turn") if getattr(childe.traits, key) is not None}
+        change_traits(ruling, childe.id, changes)
+        if (closed := childe.track - Track(childe.track.aggravated)).marked:
+            ruling.emit(Healed(childe.id, closed, "embrace"))
+        ruling.emit(Adjusted(childe.id, blood=min(1, ruling[childe.id].blood_pool(ruling.rules).pool)))
+        if ruling[childe.id].extra:
+            ruling.emit(ExtraStayed(childe.id))
+
+
+class Diablerize(VictimAction, frozen=True, tag="diablerize"):
+    """Destroys a drained and helpless vampire. The diablerist gains up to `generations`, and loses 1 Humanity."""
+
+    generations: Amount = 1
+
+    def decide(self, ruling: Ruling) -> None:
+        diablerist = ruling.vampire(self.who, "commit diablerie")
+        victim = ruling.vampire(self.victim, "can be diablerized")
+        if victim.id == diablerist.id:
+            raise Refusal(f"{victim.name} cannot diablerize themselves.", "same_character", name=victim.name)
+        if not diablerist.can_act:
+            raise Refusal(f"{diablerist.name} can take no action.", "helpless", name=diablerist.name)
+        if victim.blood:
+            raise Refusal(
+                f"{victim.name} still has {victim.blood} blood.", "not_drained", "`drain` them first.", name=victim.name
+            )
+        if not (victim.incapacitated or victim.torpor or victim.staked):
+            raise Refusal(
+                f"{victim.name} can still resist. A victim must be Incapacitated, in torpor or staked.",
+                "not_helpless",
+                name=victim.name,
+            )
+        changes = {"humanity": max(0, diablerist.traits.humanity - 1)}
+        generation = max(victim.traits.generation, diablerist.traits.generation - self.generations)
+        if generation < diablerist.traits.generation:
+            _require_a_pool(ruling, diablerist, generation)
+            changes["generation"] = generation
+        change_traits(ruling, self.who, changes)
+        die(ruling, victim.id)

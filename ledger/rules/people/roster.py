@@ -1,0 +1,237 @@
+"""Who is in the chronicle: adding, changing, adjusting and retiring characters."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.limits import MAX_AMOUNT, Amount, Count, EntryNumber, Label, Name
+from vitae_ledger.ledger.names import check_name, fold, suggestion
+from vitae_ledger.ledger.rules.events import (
+    Adjusted,
+    CharacterAdded,
+    ConditionCleared,
+    ConditionGained,
+    ExtraStayed,
+    NothingHappened,
+    Retired,
+    RollSettled,
+    SceneJoined,
+)
+from vitae_ledger.ledger.rules.fights.scenes import named_scene
+from vitae_ledger.ledger.rules.people.traits import change_traits, check_points
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling
+from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, Character, GivenTraits, State, Traits
+from vitae_ledger.ledger.rules.track import UNHURT, Track
+from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
+
+KNOWN_CONDITIONS = {PARALYZED: PARALYZED, "paralysed": PARALYZED, BLINDED: BLINDED}
+KNOWN_CONDITIONS |= {condition: condition for condition in RESISTED_CONDITIONS}
+
+
+def _holders(state: State) -> dict[str, str]:
+    return {fold(name): who for who, name in state.names().items()}
+
+
+def _claim_name(holders: dict[str, str], name: str, who: str, advice: str = "Choose another name") -> None:
+    if holders.setdefault(fold(name), who) != who:
+        raise Refusal(
+            f"{name} is already in the chronicle.", "name_taken", f"{advice}, or `retire` them first.", name=name
+        )
+
+
+class Sheet(Struct, frozen=True, omit_defaults=True):
+    """A character as a file or `add` gives them. `traits` holds any of the fields of `Traits`."""
+
+    name: Name
+    traits: GivenTraits = {}
+    blood: Amount | None = None
+    track: str | None = None
+    willpower_left: Amount | None = None
+
+    def enter(self, ruling: Ruling, who: str, *, extra: bool = False) -> None:
+        traits = Traits(self.name).changed({**self.traits, "npc": True} if extra else self.traits)
+        if ruling.first_hearing:
+            check_name(traits.name)
+        newcomer = Character(who, traits)
+        track = UNHURT if self.track is None else Track.parse(self.track)
+        check_points(ruling.rules, newcomer, blood=self.blood, willpower=self.willpower_left, track=track)
+        blood = newcomer.blood_pool(ruling.rules).pool if self.blood is None else self.blood
+        willpower = traits.willpower if self.willpower_left is None else self.willpower_left
+        ruling.emit(CharacterAdded(who, traits, blood, willpower, track, extra))
+
+    def bring_into_line(self, ruling: Ruling, who: str) -> None:
+        change_traits(ruling, who, self.traits)
+        track = None if self.track is None or Track.parse(self.track) == ruling[who].track else self.track
+        if (track, self.blood, self.willpower_left) != (None, None, None):
+            Adjust(who, track, self.blood, self.willpower_left).decide(ruling)
+
+
+class Add(Action, frozen=True, tag="add"):
+    """A new character, or with `count` that many extras, who retire when the scene ends. `scene` is a side scene."""
+
+    name: Name
+    traits: GivenTraits = {}
+    blood: Amount | None = None
+    track: str | None = None
+    willpower_left: Amount | None = None
+    count: Count | None = None
+    scene: Label = ""
+
+    reads_the_roster = True
+
+    def check(self) -> None:
+        check_name(self.name)
+
+    def decide(self, ruling: Ruling) -> None:
+        if ruling.first_hearing:
+            others = (f"{ruling.new_id}.{number}" for number in range(2, (self.count or 1) + 1))
+            ruling.remember(ids=(ruling.new_id, *others))
+        holders = _holders(ruling.state)
+        scene = named_scene(ruling, self.scene)
+        for number, who in enumerate(ruling.added.ids, self._numbered_from(ruling, holders) + 1):
+            name = f"{self.name.strip()}{number}" if self.count else self.name
+            sheet = Sheet(name, self.traits, self.blood, self.track, self.willpower_left)
+            sheet.enter(ruling, who, extra=self.count is not None)
+            _claim_name(holders, ruling[who].name, who)
+            # If a correction has taken the side scene away, they are in the main one.
+            if ruling.state.clock.side_scene(scene):
+                ruling.emit(SceneJoined(who, scene))
+
+    def _numbered_from(self, ruling: Ruling, holders: Mapping[str, str]) -> int:
+        """Extras are numbered on from those in play. They keep their numbers unless a correction gives them away."""
+        if not self.count:
+            return 0
+        pattern = re.compile(re.escape(fold(self.name)) + "([0-9]{1,9})")
+        in_use = {int(found[1]) for found in map(pattern.fullmatch, holders) if found}
+        if ruling.first_hearing:
+            ruling.remember(numbered_from=max(in_use, default=0))
+        stored = ruling.added.numbered_from
+        return stored if in_use.isdisjoint(range(stored + 1, stored + self.count + 1)) else max(in_use)
+
+
+class Import(Action, frozen=True, tag="import"):
+    """Several characters at once. With `update`, those already there are brought into line."""
+
+    sheets: Annotated[tuple[Sheet, ...], Meta(max_length=MAX_AMOUNT)]
+    source: Label = ""
+    update: bool = False
+
+    reads_the_roster = True
+
+    @property
+    def shown_by_character(self) -> bool:
+        return True
+
+    def check(self) -> None:
+        listed = set()
+        for sheet in self.sheets:
+            if fold(sheet.name) in listed:
+                raise BadInput(f"{sheet.name} is listed twice.", "listed_twice", name=sheet.name)
+            listed.add(fold(sheet.name))
+
+    def decide(self, ruling: Ruling) -> None:
+        holders = _holders(ruling.state)
+        if ruling.first_hearing:
+            found = [holders.get(fold(sheet.name)) if self.update else None for sheet in self.sheets]
+            ids = tuple(who or f"{ruling.new_id}.{number}" for number, who in enumerate(found, 1))
+            ruling.remember(ids=ids, known=tuple(filter(None, found)))
+        known = set(ruling.added.known)
+        for sheet, who in zip(self.sheets, ruling.added.ids, strict=True):
+            if who in known:
+                sheet.bring_into_line(ruling, who)
+            else:
+                sheet.enter(ruling, who)
+            _claim_name(holders, ruling[who].name, who, "Import with {update}")
+
+
+class SetTraits(CharacterAction, frozen=True, tag="set"):
+    """`traits` holds any of the fields of `Traits`, the name among them. With `stay`, an extra outlasts the scene."""
+
+    traits: GivenTraits = {}
+    stay: bool = False
+
+    reads_the_roster = True
+
+    def decide(self, ruling: Ruling) -> None:
+        if not self.traits and not self.stay:
+            raise BadInput("", "missing_field", "Name a trait to change, as in {stamina} 3.")
+        if self.stay:
+            is_extra = ruling[self.who].extra
+            ruling.emit(
+                ExtraStayed(self.who) if is_extra else NothingHappened(self.who, "is no extra, and stays anyway")
+            )
+        if not self.traits:
+            return
+        if ruling.first_hearing and "name" in self.traits:
+            ruling.remember(formerly=ruling[self.who].name)
+        holders = _holders(ruling.state)
+        change_traits(ruling, self.who, self.traits)
+        _claim_name(holders, ruling[self.who].name, self.who)
+
+
+class Retire(CharacterAction, frozen=True, tag="retire"):
+    """Out of play and out of time, with the name free again."""
+
+    reads_the_roster = True
+
+    def decide(self, ruling: Ruling) -> None:
+        ruling.emit(Retired(ruling[self.who].id))
+
+
+class Adjust(CharacterAction, frozen=True, tag="adjust"):
+    """The Storyteller's word, from now on. `overrules` settles the dispute on that entry."""
+
+    track: str | None = None
+    blood: Amount | None = None
+    willpower_left: Amount | None = None
+    staked: bool | None = None
+    alive: bool = False
+    overrules: EntryNumber | None = None
+
+    def decide(self, ruling: Ruling) -> None:
+        character = ruling[self.who]
+        if self == Adjust(self.who):
+            raise BadInput("", "missing_field", "Say what to adjust, as in {blood} 5 or {track} XX/.")
+        track = None if self.track is None else Track.parse(self.track)
+        check_points(ruling.rules, character, blood=self.blood, willpower=self.willpower_left, track=track)
+        if self.staked and (not character.vampire or (character.dead and not self.alive)):
+            raise Refusal(
+                f"A stake paralyzes only a vampire who is not dead, so not {character.name}.",
+                "not_a_vampire",
+                name=character.name,
+            )
+        dead = False if self.alive else None
+        ruling.emit(Adjusted(self.who, track, self.blood, self.willpower_left, self.staked, dead))
+
+
+class Condition(CharacterAction, frozen=True, tag="condition"):
+    """Any text. The rules know `paralyzed`, `blinded`, `frenzy` and `rotschreck`."""
+
+    text: Name
+    clear: bool = False
+
+    def decide(self, ruling: Ruling) -> None:
+        character = ruling.in_play(self.who)
+        if ruling.first_hearing:
+            ruling.remember(for_the_scene=fold(self.text) in RESISTED_CONDITIONS)
+        for_the_scene = ruling.added.for_the_scene
+        # An entry from before the rules knew this condition keeps the word as it was typed.
+        own_word = fold(self.text) in RESISTED_CONDITIONS and not for_the_scene
+        text = self.text.strip() if own_word else KNOWN_CONDITIONS.get(fold(self.text), self.text.strip())
+        held = [condition for condition in character.conditions if fold(condition) == fold(text)]
+        if not self.clear:
+            if for_the_scene and character.owes(text):
+                ruling.emit(RollSettled(self.who, text))
+            ruling.emit(ConditionGained(self.who, held[0] if held and not for_the_scene else text, for_the_scene))
+        elif held:
+            for condition in held:
+                ruling.emit(ConditionCleared(self.who, condition))
+        else:
+            raise Refusal(
+                f"{character.name} has no condition '{text}' to clear.{suggestion(text, character.conditions)}",
+                "no_such_condition",
+                name=character.name,
+            )

@@ -1,0 +1,1 @@
+"""Nights, jumps and torpor."""

@@ -1,0 +1,177 @@
+"""Time passing: nights, jumps and downtime. A jump costs by what changes, not by its length.
+
+Time adds up: whole nights give the same state in one jump, in several, or one by one.
+"""
+
+import datetime
+from typing import Annotated
+
+from msgspec import Meta
+
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.limits import LAST_DATE, check_date
+from vitae_ledger.ledger.rules import spans
+from vitae_ledger.ledger.rules.blood.collapse import collapse_if_spent, fall_into_torpor
+from vitae_ledger.ledger.rules.events import (
+    TABLE,
+    BloodGained,
+    BloodSpent,
+    DamageTaken,
+    Healed,
+    RecoveryProgressed,
+    TimePassed,
+    WastingChanged,
+    WillpowerRegained,
+)
+from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene
+from vitae_ledger.ledger.rules.ruling import Ruling
+from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.track import Track
+from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
+from vitae_ledger.ledger.rules.wounds.healing import finish_rest
+from vitae_ledger.ledger.rules.wounds.living import live_through
+
+
+def _past_the_limit() -> Refusal:
+    return Refusal(f"That goes past the limit: game dates end with the year {LAST_DATE.year}.", "past_limit")
+
+
+class Passage(EndsEveryScene, frozen=True, kw_only=True):
+    downtime: bool = False
+
+    reads_the_date = True
+
+    def length(self, start: datetime.date) -> tuple[int, int]:
+        """Its nights and its odd hours, if it begins on that night."""
+        raise NotImplementedError
+
+    def part(self, nights: int, hours: int = 0) -> "Passage":
+        """Just so much of it, to be decided with the same `Added`. Its parts, in turn, come to the whole."""
+        return _Part(nights, hours, downtime=self.downtime)
+
+    def decide(self, ruling: Ruling) -> None:
+        nights, hours = self.length(ruling.tonight)
+        if not nights and not hours:
+            return
+        rests = {who: character.resting if nights else 0 for who, character in ruling.state.characters.items()}
+        self.end_every_scene(ruling, TimePassed(TABLE, ruling.tonight + datetime.timedelta(nights), nights, hours))
+        unable = []
+        for character in list(ruling.state.characters.values()):
+            who, first_event = character.id, len(ruling.events)
+            awake = not character.dead and not character.torpor
+            if awake and character.vampire:
+                # The rest comes first, since it can put the Incapacitated back on their feet.
+                finish_rest(ruling, who, rests[who])
+                lift_burns(ruling, who)
+            if not ruling[who].can_act:
+                unable.append(who)
+            if awake and not character.vampire:
+                live_through(ruling, who, nights, hours, rest=rests[who], downtime=self.downtime)
+            elif awake and nights:
+                self._pass_nights(ruling, ruling[who], nights, character)
+            if nights:
+                wounded = any(isinstance(event, DamageTaken) for event in ruling.events[first_event:])
+                _note_wasting(ruling, ruling[who], wounded=wounded)
+        if ruling.first_hearing:
+            ruling.remember(unable=tuple(unable))
+
+    def _pass_nights(self, ruling: Ruling, vampire: Character, nights: int, before_resting: Character) -> None:
+        # One who could not hunt at first, and whom a correction has freed, is not starved for it.
+        # Format 1 judged who could hunt before their rest, so its entries are still judged then.
+        freed = (before_resting if ruling.added.sweeps else vampire).can_act and vampire.id in ruling.added.unable
+        if self.downtime and vampire.free:
+            _recover(ruling, vampire, nights, in_downtime=True)
+        elif vampire.offstage and vampire.can_act:
+            if ruling.rules.offstage == "recovers":
+                _recover(ruling, vampire, nights, in_downtime=False)
+        elif not freed:
+            _go_hungry(ruling, vampire, nights)
+
+
+class _Part(Passage, frozen=True):
+    nights: int
+    hours: int
+
+    def length(self, start: datetime.date) -> tuple[int, int]:
+        return self.nights, self.hours
+
+
+class Night(Passage, frozen=True, tag="night"):
+    """The next dusk."""
+
+    def length(self, start: datetime.date) -> tuple[int, int]:
+        if start >= LAST_DATE:
+            raise _past_the_limit()
+        return 1, 0
+
+
+class Advance(Passage, frozen=True, tag="advance"):
+    """A jump forward: by an `amount` of some `unit`, or `to` a date."""
+
+    amount: Annotated[int, Meta(ge=1, le=100_000_000)] | None = None
+    unit: spans.Unit = "days"
+    to: datetime.date | None = None
+
+    def length(self, start: datetime.date) -> tuple[int, int]:
+        check_date(self.to)
+        if self.to and not self.amount:
+            if self.to <= start:
+                raise Refusal(
+                    f"Time only moves forward, and tonight is {start}.",
+                    "past_date",
+                    "To record something earlier, give that command {after} N or {on} DATE.",
+                    tonight=start,
+                )
+            return (self.to - start).days, 0
+        if self.to or not self.amount:
+            raise BadInput(
+                "", "missing_field", "Say how far, as in `advance 2 weeks`, or give {to} DATE, but not both."
+            )
+        try:
+            end = spans.later(start, self.amount, self.unit)
+        except (OverflowError, ValueError):
+            raise _past_the_limit() from None
+        if end > LAST_DATE:
+            raise _past_the_limit()
+        return (end - start).days, self.amount % 24 if self.unit == "hours" else 0
+
+
+def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bool) -> None:
+    """Each night offstage restores one point of blood, Willpower and health. Downtime restores them all at once."""
+
+    def regained(missing: int) -> int:
+        return missing if in_downtime else min(missing, nights)
+
+    who, track = vampire.id, vampire.track
+    levels, progress = divmod(vampire.recovery_nights + nights, ruling.rules.downtime_aggravated_nights)
+    lighter = track - track.fitted(track.marked - regained(track.lethal + track.bashing))
+    if (healed := lighter + Track(min(track.aggravated, levels))).marked:
+        ruling.emit(Healed(who, healed, "downtime" if in_downtime else "offstage"))
+    if ruling[who].track.aggravated and progress != vampire.recovery_nights:
+        ruling.emit(RecoveryProgressed(who, progress))
+    if points := regained(vampire.blood_pool(ruling.rules).pool - vampire.blood):
+        ruling.emit(BloodGained(who, points))
+    if points := regained(vampire.traits.willpower - vampire.willpower):
+        ruling.emit(WillpowerRegained(who, points))
+
+
+def _go_hungry(ruling: Ruling, vampire: Character, nights: int) -> None:
+    who = vampire.id
+    burnt = min(vampire.blood, nights)
+    if burnt:
+        ruling.emit(BloodSpent(who, burnt, "night"))
+        collapse_if_spent(ruling, who, "hunger", ruling.tonight + datetime.timedelta(burnt))
+    if burnt == nights or ruling[who].torpor:
+        return
+    withered = min(nights - burnt, max(1, vampire.boxes - vampire.track.marked))
+    marks = vampire.track.pushed_down("lethal", vampire.boxes, withered) - vampire.track
+    ruling.emit(DamageTaken(who, "lethal", withered, withered, marks, source="hunger"))
+    if ruling[who].incapacitated:
+        fall_into_torpor(ruling, who, "hunger", ruling.tonight + datetime.timedelta(burnt + withered))
+
+
+def _note_wasting(ruling: Ruling, character: Character, *, wounded: bool) -> None:
+    # Once time wounds someone it does so at every dusk, up to torpor or death. So the last dusk did too.
+    wasting = wounded and not character.dead and not character.torpor
+    if wasting != character.wasting:
+        ruling.emit(WastingChanged(character.id, wasting))

@@ -1,0 +1,70 @@
+"""What the rules want the Storyteller to agree to before it is recorded."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from vitae_ledger.ledger.names import count, each, either
+from vitae_ledger.ledger.remedies import Advice
+from vitae_ledger.ledger.rules.events import DamageTaken, Died, Event, TorporEntered
+from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import PARALYZED, Character, State
+from vitae_ledger.ledger.rules.time.dusk import Passage
+
+_MOST_NAMES = 10
+
+
+class Question(Struct, frozen=True):
+    code: str
+    text: str
+    advice: list[Advice]
+
+
+def questions(before: State, action: Action, events: Iterable[Event]) -> list[Question]:
+    asked = []
+    if isinstance(action, Passage) and (harmed := _harmed(before, events)):
+        text = f"This passing of time harms {count(len(harmed), 'character')}."
+        asked.append(Question("harmful_time", text, _remedies(harmed)))
+    if isinstance(action, EndsEveryScene) and (fights := [side.title for side in before.clock.scenes if side.turn]):
+        advice = Advice("To move on in the main scene alone:", "`scene`.")
+        asked.append(Question("side_fight", f"This ends the fight in {each(fights, _MOST_NAMES)}.", [advice]))
+    return asked
+
+
+def _harmed(before: State, events: Iterable[Event]) -> list[Character]:
+    """Those who fall or die, and those not staked whom a dusk wounds when the dusk before did not."""
+    harmed = {}
+    for event in events:
+        if isinstance(event, TorporEntered | Died | DamageTaken):
+            character = before.characters[event.who]
+            # A vampire with blood spends it first, so a dusk without a wound comes before the next wound.
+            goes_on = character.wasting and not (character.vampire and character.blood)
+            if not isinstance(event, DamageTaken) or not (character.staked or goes_on):
+                harmed[event.who] = character
+    return list(harmed.values())
+
+
+def _ways_to_spare(character: Character) -> list[str]:
+    if not character.vampire:
+        return ["`treat` them", "add {downtime}", "`set {offstage}`", "raise bleeding_from with `rules`"]
+    ways = {
+        "`feed` them": True,
+        "add {downtime}": character.free,
+        "`set {offstage}`": character.can_act,
+        "`unstake` them": character.staked,
+        f"clear the condition {PARALYZED}": PARALYZED in character.conditions,
+    }
+    return [way for way, helps in ways.items() if helps]
+
+
+def _remedies(harmed: list[Character]) -> list[Advice]:
+    """Each remedy once, with all whom it would spare."""
+    spared: dict[str, list[str]] = {}
+    for character in harmed:
+        for way in _ways_to_spare(character):
+            spared.setdefault(way, []).append(character.name)
+    ways: dict[tuple[str, ...], list[str]] = {}
+    for way, names in spared.items():
+        ways.setdefault(tuple(names), []).append(way)
+    return [Advice(f"To spare {each(names, _MOST_NAMES)}:", f"{either(found)}.") for names, found in ways.items()]

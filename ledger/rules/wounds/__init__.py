@@ -1,0 +1,1 @@
+"""Blows, hazards and healing."""

@@ -1,0 +1,173 @@
+"""A blow, step by step."""
+
+from collections.abc import Collection
+from typing import Literal, Self
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.limits import Amount, Keys, Label, Name, RowName
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.blood.collapse import collapse_if_spent, die, fall_into_torpor
+from vitae_ledger.ledger.rules.blood.spending import pay_blood
+from vitae_ledger.ledger.rules.events import CareChanged, DamageTaken
+from vitae_ledger.ledger.rules.overrides import preset
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling
+from vitae_ledger.ledger.rules.settings import Rules, Weapon, row
+from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST, Severity, Track
+from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
+
+Fate = Literal["torpor", "death"] | None
+
+_PLAIN_KINDS: dict[str, Weapon] = {severity: Weapon(severity, severity) for severity in reversed(WORST_FIRST)}
+
+
+def _mark(rules: Rules, track: Track, severity: Severity, boxes: int) -> Track:
+    return track.overwritten(severity, boxes) if rules.marking == "overwrite" else track.pushed_down(severity, boxes)
+
+
+def overflow(rules: Rules, target: Character, track: Track, severity: Severity) -> tuple[Track, Fate]:
+    """One level that meets a full track."""
+    if severity == "aggravated":
+        return _mark(rules, track, severity, target.boxes), "death"
+    falls: Fate = "torpor" if target.vampire else "death"
+    if track.bashing:
+        spared = rules.full_track == "upgrades" or (severity == "bashing" and not target.vampire)
+        return track.upgraded("bashing", "lethal"), None if spared else falls
+    if severity == "lethal" and target.vampire and rules.lethal_upgrades and track.lethal:
+        return track.upgraded("lethal", "aggravated"), falls
+    return track, falls
+
+
+def _mark_levels(rules: Rules, target: Character, severity: Severity, levels: int) -> tuple[Track, Fate]:
+    track, boxes = target.track, target.boxes
+    stops = rules.excess == "stops" and not target.incapacitated
+    fate: Fate = None
+    for _ in range(levels):
+        if track.marked < boxes or stops:
+            track = _mark(rules, track, severity, boxes)
+        else:
+            track, overflowed = overflow(rules, target, track, severity)
+            fate = overflowed or fate
+        in_torpor = severity == "aggravated" and target.torpor is not None
+        all_aggravated = rules.full_aggravated == "death" and track.aggravated == boxes
+        if fate == "death" or in_torpor or all_aggravated:
+            return track, "death"
+    return track, fate
+
+
+def strike(
+    ruling: Ruling,
+    who: str,
+    severity: Severity,
+    dealt: int,
+    soak: int = 0,
+    *,
+    heal: int = 0,
+    exact: bool = False,
+) -> int:
+    """Land one blow, and return the levels that were left to mark."""
+    target = ruling[who]
+    soaked = min(soak, dealt)
+    halved = severity == "bashing" and target.vampire and not exact and dealt > soaked
+    left = (dealt - soaked) // (2 if halved else 1)
+    prevented = min(heal, left)
+    if prevented:
+        pay_blood(ruling, who, prevented, "healing")
+    landed = left - prevented
+    track, fate = _mark_levels(ruling.rules, target, severity, landed)
+    ruling.emit(DamageTaken(who, severity, dealt, landed, track - target.track, soaked, halved, prevented))
+    if landed and severity != "bashing" and target.care != "none":
+        ruling.emit(CareChanged(who, "none"))
+    if fate == "death":
+        die(ruling, who)
+    elif fate == "torpor" and (target.torpor is None or target.torpor.cause == "voluntary"):
+        fall_into_torpor(ruling, who, "wounds")
+    elif landed:
+        collapse_if_spent(ruling, who, "wounds")
+    return landed
+
+
+class Blow(SoakedAction, frozen=True, kw_only=True):
+    """Harm that can reach others `also`, with the same levels for each."""
+
+    also: Keys = ()
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (self.who, *self.also)
+
+    @property
+    def shown_by_character(self) -> bool:
+        return bool(self.also)
+
+    def limited_to(self, ids: Collection[str]) -> Self:
+        seen = [who for who in self.subjects if who in ids]
+        return replace(self, who=seen[0] if seen else self.who, also=tuple(seen[1:]))
+
+    def bound(self, find: Finder) -> Self:
+        first, *others = dict.fromkeys(map(find, self.subjects))
+        return replace(self, who=first, also=tuple(others))
+
+    def decide(self, ruling: Ruling) -> None:
+        # If a correction takes some of them out of play, the blow still lands on the others.
+        left = [who for who in self.subjects if (target := ruling.state.characters.get(who)) and not target.dead]
+        for who in self.subjects if ruling.first_hearing or not left else left:
+            self.hit(ruling, ruling.in_play(who).id)
+
+    def hit(self, ruling: Ruling, who: str) -> None:
+        raise NotImplementedError
+
+
+def _weapon(rules: Rules, kind: str) -> Weapon:
+    known = {**rules.weapons, **_PLAIN_KINDS}
+    # A chronicle that began before the preset listed a weapon has the use of it too.
+    return known.get(kind) or row({**preset().weapons, **known}, kind, "kind of damage")
+
+
+class Damage(Blow, frozen=True, tag="damage"):
+    """A blow of `levels` before soak. `kind` is a severity or a weapon."""
+
+    levels: Amount
+    kind: RowName
+    heal: Amount = 0
+    exact: bool = False
+    attacker: Label = ""
+
+    @property
+    def full_kind(self) -> str:
+        return SHORT_SEVERITIES.get(fold(self.kind), fold(self.kind))
+
+    def check(self) -> None:
+        if self.exact and (self.soak or self.bonus or self.soak_difficulty or self.specialty):
+            raise BadInput("Exact damage is already soaked and halved, so it takes no soak.", "conflicting_fields")
+        if self.heal and self.also:
+            raise BadInput(
+                "", "conflicting_fields", "{heal} is for one character. Leave out {also}, or `heal` afterwards."
+            )
+
+    def hit(self, ruling: Ruling, who: str) -> None:
+        weapon = _weapon(ruling.rules, self.full_kind)
+        severity = weapon.vampire if ruling[who].vampire else weapon.living
+        if self.heal and not ruling.rules.reflexive_healing:
+            raise Refusal(
+                "Healing a blow as it lands needs the setting reflexive_healing.",
+                "not_in_these_rules",
+                "Record the blow, then `heal`.",
+                setting="reflexive_healing",
+            )
+        if self.heal and severity == "aggravated":
+            raise Refusal("Blood cannot heal aggravated damage as it lands.", "aggravated", "See `rest` and `mend`.")
+        soak = 0 if self.soak is None else self.roll_soak(ruling, who, severity)
+        strike(ruling, who, severity, self.levels, soak, heal=self.heal, exact=self.exact)
+
+
+class Destroy(CharacterAction, frozen=True, tag="destroy"):
+    """Death at any health."""
+
+    cause: Name
+    attacker: Label = ""
+
+    def decide(self, ruling: Ruling) -> None:
+        die(ruling, ruling.in_play(self.who).id)

@@ -1,0 +1,109 @@
+"""Healing with blood, for vampires and ghouls."""
+
+from typing import Literal
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.limits import Count
+from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.rules.blood.spending import pay_blood, pay_willpower, spendable, with_a_blood_pool
+from vitae_ledger.ledger.rules.events import Healed, MendPaid, RestPaid
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
+from vitae_ledger.ledger.rules.track import Track
+
+
+class Heal(CharacterAction, frozen=True, tag="heal"):
+    """One blood a level: bashing first, then lethal."""
+
+    levels: Count | Literal["all"] = 1
+    acting: bool = False
+
+    def decide(self, ruling: Ruling) -> None:
+        patient = with_a_blood_pool(ruling, self.who)
+        track = patient.track
+        wounds = track.bashing + track.lethal
+        if not wounds:
+            remedy = "Aggravated wounds take `rest`." if track.aggravated else ""
+            raise Refusal(
+                f"{patient.name} has no bashing or lethal wound to heal.", "no_wound", remedy, name=patient.name
+            )
+        if self.acting and not ruling.rules.reflexive_healing and patient.blood_pool(ruling.rules).per_turn <= 1:
+            raise Refusal(
+                f"To heal and act in one turn takes a limit over 1 blood a turn, so {patient.name} must choose.",
+                "cannot_heal_and_act",
+                "Leave out {acting} if they only heal.",
+                name=patient.name,
+            )
+        # At least one level, so that `pay_blood` says why if nothing can be paid.
+        levels = min(wounds, max(1, spendable(ruling.state, patient)) if self.levels == "all" else self.levels)
+        pay_blood(ruling, self.who, levels, "healing")
+        ruling.emit(Healed(self.who, track - track.fitted(track.marked - levels), "blood"))
+
+
+class Rest(CharacterAction, frozen=True, tag="rest"):
+    """Aggravated levels, paid for on going to sleep. They close at the next dusk."""
+
+    levels: Count = 1
+
+    def decide(self, ruling: Ruling) -> None:
+        rules, sleeper = ruling.rules, with_a_blood_pool(ruling, self.who)
+        if ruling.state.clock.turn_in(sleeper.scene):
+            remedy = (
+                "End it with `scene {end}`, or move them out with `join`." if sleeper.scene else "End it with `scene`."
+            )
+            raise Refusal("Nobody can rest in a fight.", "in_a_fight", remedy, name=sleeper.name)
+        levels = min(self.levels, sleeper.track.aggravated - sleeper.resting)
+        if levels <= 0:
+            remedy = "What is paid for closes at the next `night`." if sleeper.resting else "Other wounds take `heal`."
+            raise Refusal(
+                f"{sleeper.name} has no aggravated wound left to rest for.", "no_wound", remedy, name=sleeper.name
+            )
+        if rules.rest_extra_limit != "none" and sleeper.resting + levels > 1 + rules.rest_extra_limit:
+            most = count(1 + rules.rest_extra_limit, "aggravated level")
+            raise Refusal(
+                f"A day's rest heals at most {most}.",
+                "rest_limit",
+                "Rest again after the next `night`.",
+                limit=1 + rules.rest_extra_limit,
+            )
+        first = 0 if sleeper.resting else 1
+        further = levels - first
+        pay_blood(ruling, self.who, first * rules.rest_blood + further * rules.rest_extra_blood, "rest")
+        pay_willpower(ruling, self.who, further * rules.rest_extra_willpower)
+        ruling.emit(RestPaid(self.who, levels))
+
+
+class Mend(CharacterAction, frozen=True, tag="mend"):
+    """Blood towards one aggravated level, while awake. By default, all that is still owed."""
+
+    blood: Count | None = None
+
+    def decide(self, ruling: Ruling) -> None:
+        rules, patient = ruling.rules, with_a_blood_pool(ruling, self.who)
+        if rules.mend_blood == "none":
+            raise Refusal(
+                "These rules have no mending while awake (mend_blood).",
+                "not_in_these_rules",
+                "Aggravated wounds take `rest`.",
+                setting="mend_blood",
+            )
+        if not patient.track.aggravated:
+            raise Refusal(
+                f"{patient.name} has no aggravated wound to mend.",
+                "no_wound",
+                "Other wounds take `heal`.",
+                name=patient.name,
+            )
+        owed = max(0, rules.mend_blood - patient.mend_paid)
+        points = min(self.blood or owed, owed)
+        pay_blood(ruling, self.who, points, "mending")
+        if points < owed:
+            ruling.emit(MendPaid(self.who, patient.mend_paid + points))
+            return
+        pay_willpower(ruling, self.who, rules.mend_willpower)
+        ruling.emit(MendPaid(self.who, 0))
+        ruling.emit(Healed(self.who, Track(aggravated=1), "mending"))
+
+
+def finish_rest(ruling: Ruling, who: str, paid: int) -> None:
+    if levels := min(paid, ruling[who].track.aggravated):
+        ruling.emit(Healed(who, Track(aggravated=levels), "rest"))

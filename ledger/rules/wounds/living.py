@@ -1,0 +1,111 @@
+"""Mortals and ghouls heal with time and care, and worsen without."""
+
+import datetime
+from typing import Literal, get_args
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.rules import spans
+from vitae_ledger.ledger.rules.blood.collapse import die
+from vitae_ledger.ledger.rules.events import CareChanged, DamageTaken, Healed, HealingProgressed, VitaeAged, VitaeFaded
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
+from vitae_ledger.ledger.rules.settings import Care, Rules
+from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.wounds.blows import overflow
+from vitae_ledger.ledger.rules.wounds.healing import finish_rest
+
+_LEAST_FIRST: tuple[Care, ...] = get_args(Care)
+
+
+class Treat(CharacterAction, frozen=True, tag="treat"):
+    """Care for the living, until the next lethal or aggravated blow."""
+
+    care: Literal["first-aid", "medical", "hospital"] = "first-aid"
+
+    def decide(self, ruling: Ruling) -> None:
+        patient = ruling.in_play(self.who)
+        if patient.vampire:
+            raise Refusal(
+                f"Medicine does nothing for a vampire like {patient.name}.",
+                "not_living",
+                "They can `heal` with blood.",
+                name=patient.name,
+            )
+        ruling.emit(CareChanged(self.who, self.care))
+
+
+def _grave_wounds(patient: Character) -> int:
+    return patient.track.lethal + patient.track.aggravated
+
+
+def bleeding(rules: Rules, patient: Character) -> bool:
+    """Whether the next dusk makes their wounds worse."""
+    untreated = patient.care == "none" and not patient.offstage
+    return untreated and not patient.vampire and not patient.dead and _grave_wounds(patient) >= rules.bleeding_from
+
+
+def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, downtime: bool) -> None:
+    if downtime and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
+        ruling.emit(CareChanged(who, "hospital"))
+    before, passed = ruling[who], 0
+    # Only a paid rest or an open wound makes one dusk differ from the next.
+    while passed < nights and (rest or bleeding(ruling.rules, ruling[who])):
+        _convalesce(ruling, who, 24)
+        finish_rest(ruling, who, rest)
+        passed, rest = passed + 1, 0
+        if bleeding(ruling.rules, ruling[who]):
+            _worsen(ruling, ruling[who], ruling.tonight + datetime.timedelta(passed))
+    if ruling[who].dead:
+        nights = passed - 1
+    else:
+        _convalesce(ruling, who, (nights - passed) * 24 + hours)
+    if nights and before.traits.kind == "ghoul":
+        _age_vitae(ruling, before, nights, downtime=downtime)
+
+
+def vitae_nights_left(rules: Rules, character: Character) -> int | None:
+    """The dusks until a ghoul's pool empties, unless they are fed. None if it will not."""
+    needs_vitae = character.traits.kind == "ghoul" and not character.dead and not character.offstage
+    if not needs_vitae or not character.blood or rules.ghoul_vitae_nights == "none":
+        return None
+    return max(1, rules.ghoul_vitae_nights - character.unfed_nights)
+
+
+def _age_vitae(ruling: Ruling, ghoul: Character, nights: int, *, downtime: bool) -> None:
+    left = None if downtime else vitae_nights_left(ruling.rules, ghoul)
+    if left is not None and nights >= left:
+        ruling.emit(VitaeFaded(ghoul.id, ghoul.blood))
+    unfed = ghoul.unfed_nights + nights if left is not None and nights < left else 0
+    if unfed != ghoul.unfed_nights:
+        ruling.emit(VitaeAged(ghoul.id, unfed))
+
+
+def _convalesce(ruling: Ruling, who: str, hours: int) -> None:
+    rules, patient = ruling.rules, ruling[who]
+    untreated = bleeding(rules, patient)
+    care: Care = "first-aid" if patient.care == "none" else patient.care
+    if patient.offstage and rules.offstage == "recovers":
+        care = "hospital"
+    track, progress = patient.track, patient.healing_hours
+    while track.marked and hours:
+        level = rules.levels[patient.level_of_box(track.marked)]
+        if not track.bashing and (untreated or _LEAST_FIRST.index(care) < _LEAST_FIRST.index(level.care)):
+            break
+        needed = max(0, spans.in_hours(level.bashing if track.bashing else level.lethal) - progress)
+        if hours < needed:
+            progress += hours
+            break
+        track, progress, hours = track.fitted(track.marked - 1), 0, hours - needed
+    if track != patient.track:
+        ruling.emit(Healed(who, patient.track - track, "time"))
+    if progress != ruling[who].healing_hours:
+        ruling.emit(HealingProgressed(who, progress))
+
+
+def _worsen(ruling: Ruling, patient: Character, on: datetime.date) -> None:
+    if patient.incapacitated:
+        track, fate = overflow(ruling.rules, patient, patient.track, "lethal")
+    else:
+        track, fate = patient.track.pushed_down("lethal", patient.boxes), None
+    ruling.emit(DamageTaken(patient.id, "lethal", 1, 1, track - patient.track, source="bleeding"))
+    if fate:
+        die(ruling, patient.id, on)

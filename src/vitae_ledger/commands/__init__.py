@@ -1,0 +1,1 @@
+"""The catalogue of commands, their fields, and reading typed values."""

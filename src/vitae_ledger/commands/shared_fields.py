@@ -1,0 +1,80 @@
+"""The fields that several actions of the catalogue have."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from vitae_ledger.commands.fields import Field, FieldKind, argument, needing_approval
+from vitae_ledger.commands.values import parse_entries, parse_number
+from vitae_ledger.ledger.rules.state import Traits
+
+WHO = argument("name", "character", "The character.", sets="who")
+POINTS = argument("points", "number", "How many points.", shown_as="N")
+ATTACKER = Field("from", "attacker", "The attacker: a character, or any text.", sets="attacker", shown_as="WHO")
+ENTRY = argument("entry", "entry", "The entry's number.")
+ENTRIES = argument(
+    "entries", "text", "Entry numbers or ranges, like 3 or 5-9.", required=False, repeated=True, parse=parse_entries
+)
+TITLE = argument("title", "text", "Its title.", required=False)
+DOWNTIME = Field("downtime", "flag", "The free feed and heal, and the living get care.")
+ALSO = Field("also", "character", "Another character whom it hits. Repeat it for more.", repeated=True, shown_as="NAME")
+IN_SCENE = Field("in", "scene", "A side scene, by its title.", sets="scene", shown_as="TITLE")
+TURNS = Field("turns", "number", "Turns of exposure, each a blow.")
+COVER = Field("cover", "choice", "How much of the body.", choices=("part", "half", "all"))
+
+ROLL = needing_approval(
+    Field("dice", "dice", "The faces thrown at the table, like 3,8,10.", sets="roll"),
+    Field("successes", "number", "The successes rolled at the table.", sets="roll"),
+)
+RESISTING = (
+    *needing_approval(
+        Field("difficulty", "number", "By default that of the roll that is owed, or else the usual one.")
+    ),
+    *ROLL,
+)
+SOAK = (
+    Field("soak", "number", "Soak successes."),
+    Field("soak-dice", "dice", "The soak faces thrown at the table.", sets="soak"),
+    Field("roll-soak", "flag", "Let the ledger roll the soak.", sets="soak", parse=lambda _: "roll"),
+    Field("bonus", "number", "More, or fewer, soak dice."),
+    Field("soak-difficulty", "number", "Another difficulty for the soak."),
+    Field("specialty", "flag", "A 10 counts twice in the soak."),
+)
+POINTS_HELD = (
+    Field("blood", "number", "Blood in the pool."),
+    Field("track", "text", "* aggravated, X lethal, / bashing, . empty.", shown_as="MARKS"),
+    Field("willpower-left", "number", "Willpower points."),
+)
+
+_USUAL = asdict(Traits(""))
+_RATINGS = "generation humanity stamina fortitude strength appearance courage self-control willpower armor"
+
+
+def _trait(name: str, kind: FieldKind, help: str, **settings: Any) -> Field:
+    return Field(name, kind, help, sets=f"traits.{name.replace('-', '_')}", **settings)
+
+
+def _outright(name: str, meaning: str) -> Field:
+    return _trait(
+        name, "text", meaning, shown_as="N|none", parse=lambda t: None if t.lower() == "none" else parse_number(t)
+    )
+
+
+def _boxes(text: str) -> list[str]:
+    return [box for box in text.lower().replace(",", " ").split() if box != "none"]
+
+
+TRAITS = (
+    _trait("kind", "choice", "A vampire, on adding.", choices=("vampire", "ghoul", "mortal")),
+    *(_trait(name, "number", f"{_USUAL[name.replace('-', '_')]}, on adding.") for name in _RATINGS.split()),
+    _trait("path", "text", "A Path, whose rating goes in Humanity.", shown_as="NAME"),
+    _outright("max-blood", "The pool, outright."),
+    _outright("per-turn", "Blood a turn, outright."),
+    _outright("embraced", "The year."),
+    _trait("extra-boxes", "text", "Like bruised,hurt.", shown_as="LEVELS|none", parse=_boxes),
+    _trait("player", "seat", "Who plays them."),
+    _trait("npc", "toggle", "An NPC is closed and offstage, unless set otherwise.", opposite="pc"),
+    _trait("secret", "toggle", "A secret character is hidden from players.", opposite="public"),
+    _trait("open", "toggle", "Players see an open sheet whole, and a closed one from outside.", opposite="closed"),
+    _trait("offstage", "toggle", "The offstage feed and heal by themselves.", opposite="onstage"),
+)

@@ -1,0 +1,1 @@
+"""The one way in: permissions, confirmation, idempotency and the append."""

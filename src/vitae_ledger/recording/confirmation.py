@@ -1,0 +1,71 @@
+"""When to ask before recording, and the token that ties the answer to what was previewed."""
+
+import os
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.names import count, fold
+from vitae_ledger.ledger.rules.people.roster import Import
+from vitae_ledger.ledger.rules.reviews import Reveal
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.options import Options
+from vitae_ledger.outcome import Outcome
+
+
+def fingerprint(action: Action, options: Options, seat: str) -> str:
+    """The same for the same wish of the same person, however it is confirmed or sent."""
+    wish = replace(options, yes=False, confirmed=None, dry_run=False, seed=None, key=None)
+    return sha256(msgspec.json.encode((action, wish, seat), order="deterministic")).hexdigest()[:32]
+
+
+def token(wish: str, seal: str, dice: str) -> str:
+    return f"{wish}/{seal}/{dice}"
+
+
+def dice_for(wish: str, options: Options) -> str:
+    """One seed for every try, so that neither a race nor a second look throws the dice again."""
+    previewed, _, rest = (options.confirmed or "").partition("/")
+    return rest.partition("/")[2] if previewed == wish else options.seed or os.urandom(16).hex()
+
+
+def questions(
+    chronicle: OpenChronicle, proposal: Proposal, outcome: Outcome, *, bare_undo: bool
+) -> list[tuple[str, str]]:
+    """Each reason to ask, with its code."""
+    entry, asked = proposal.entry, []
+    for target in map(chronicle.history.entry, entry.reviewed if bare_undo else ()):
+        if fold(target.author) != fold(entry.author):
+            asked.append(("anothers_entry", f"#{target.number} was recorded by {target.author}."))
+    if exposed := _exposed(chronicle, proposal):
+        asked.append(("exposes_secret", f"This ends the secrecy of {', '.join(exposed)}."))
+    if isinstance(entry.action, Reveal):
+        asked.append(("reveals", "Players will be able to read this."))
+    if changed := len(outcome.revised) + len(outcome.voided):
+        asked.append(("changes_later_entries", f"This changes {count(changed, 'later entry', 'later entries')}."))
+    return [*asked, *proposal.questions]
+
+
+def _exposed(chronicle: OpenChronicle, proposal: Proposal) -> list[str]:
+    """The secret characters whom it makes public, other than by saying so."""
+    entry, before, after = proposal.entry, proposal.before, proposal.after
+    if not entry.correction and not isinstance(entry.action, Import):
+        return []
+    touched = entry.correction.present.characters.keys() if entry.correction else entry.subjects
+    public = [who for who in touched if (character := after.anyone(who)) and not character.traits.secret]
+    were = [before.characters[who] for who in public if who in before.characters]
+    if before.former_secret_names and (retired := [who for who in public if who not in before.characters]):
+        from vitae_ledger.reading.sources import Sources
+
+        with Sources(chronicle).queries() as queries:
+            were += queries.characters(retired).values()
+    return [character.name for character in were if character.traits.secret]
+
+
+def why_it_lapsed(wish: str, confirmed: str) -> tuple[str, str]:
+    if confirmed.partition("/")[0] == wish:
+        return "moved_on", "The chronicle has moved on since the preview."
+    return "not_previewed", "This is not what was previewed."

@@ -1,0 +1,123 @@
+"""What a player may record, and what they may only ask for. It is judged by what they can see."""
+
+import calendar
+import time
+
+from msgspec.structs import replace
+
+from vitae_ledger.commands.catalogue import CATALOGUE
+from vitae_ledger.ledger.corrections.amendments import Amendments
+from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.hearing import bind, declare
+from vitae_ledger.ledger.rules.reviews import Dispute, Undo
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.options import TIME_FORMAT, Options
+from vitae_ledger.reading.journal import Journal
+from vitae_ledger.reading.players_sight import PlayersSight
+
+UNDO_SECONDS = 120
+_ENTRIES_A_LOOK = 50
+
+
+def _not_allowed(cause: str, remedy: str = "Ask the Storyteller.") -> Refusal:
+    return Refusal(cause, "not_allowed", remedy)
+
+
+def _age(entry: Entry) -> float:
+    return time.time() - calendar.timegm(time.strptime(entry.recorded_at, TIME_FORMAT))
+
+
+class Permissions:
+    def __init__(self, sight: PlayersSight, recorder: Recorder) -> None:
+        self._sight, self._viewer, self._history = sight, sight.viewer, sight.sources.history
+        self._recorder = recorder
+
+    def propose(self, action: Action, options: Options) -> Proposal:
+        if self._viewer.role == "table" and not isinstance(action, Dispute):
+            raise _not_allowed("Without a seat, you can only read and dispute.", "Ask the Storyteller for a seat.")
+        if CATALOGUE[action.command].players == "never":
+            raise _not_allowed("That is not for a player to record.", f"Only a Storyteller can use `{action.command}`.")
+        if options.back_dated or options.dry_run:
+            raise _not_allowed("A player records only what happens now, with no trial run.")
+        if isinstance(action, Dispute):
+            Journal(self._sight).known_entry(action.entry)
+            return self._recorder.propose(replace(action, by_player=True), Placing())
+        return self._undo(action) if isinstance(action, Undo) else self._play(action)
+
+    def _play(self, typed: Action) -> Proposal:
+        characters = self._history.present().characters
+        action, added = bind(typed, self._viewer.names(characters.values()))
+        others = [who for who in action.subjects if not self._viewer.owns(characters[who])]
+        if others and (action.shown_by_character or others[0] == action.subjects[0]):
+            raise _not_allowed(f"{characters[others[0]].name} is not your character.")
+        if not self._needs_approval(action):
+            return self._recorder.propose(action, Placing(), added)
+        self._check_as_seen(action, added)
+        trusted = self._viewer.person is not None and self._viewer.person.trusted
+        if trusted and not others:
+            return self._recorder.propose(action, Placing(), added)
+        return self._recorder.request(action, added)
+
+    def _needs_approval(self, action: Action) -> bool:
+        command = CATALOGUE[action.command]
+        given = (getattr(action, field.attribute) for field in command.fields if field.needs_approval)
+        if any(value is not None and value is not False for value in given):
+            return True
+        if command.players == "if-owed":
+            return all(
+                owed.roll != command.name for owed in self._history.present().characters[action.subjects[0]].owed
+            )
+        return command.players == "request"
+
+    def _check_as_seen(self, action: Action, added: Added) -> None:
+        """Whether a closed donor has the blood is for the approval to find out."""
+        state = self._sight.known_state()
+        if all(who in state.characters for who in action.subjects):
+            declare(state, action, added, "0", lambda pool: (5,) * pool)
+
+    def _undo(self, action: Undo) -> Proposal:
+        if action.entry is None and not action.bare:
+            raise _not_allowed("A player can take back only one entry at a time.")
+        target = self._newest_own() if action.entry is None else Journal(self._sight).known_entry(action.entry)
+        amendments = Amendments(self._history.stream, target.number - 1, target.number, self._history.head)
+        if not self._viewer.is_called(target.seat) or isinstance(target.action, Undo):
+            raise _not_allowed(f"#{target.number} is not yours to take back.", "You can `dispute` it.")
+        if _age(target) > UNDO_SECONDS:
+            raise _not_allowed(f"#{target.number} is more than two minutes old.", "You can `dispute` it.")
+        if target.added.thrown:
+            raise _not_allowed(f"The ledger threw dice in #{target.number}.", "You can `dispute` it.")
+        if amendments.settlement(target.number):
+            raise _not_allowed(f"A Storyteller has answered request #{target.number}.")
+        proposal = self._recorder.propose(Undo(target.number), Placing())
+        if not self._changes_only_their_own(proposal):
+            raise _not_allowed(f"Later entries depend on #{target.number}.", "You can `dispute` it.")
+        return proposal
+
+    def _newest_own(self) -> Entry:
+        stream = self._history.stream
+        for upto in range(stream.head, 0, -_ENTRIES_A_LOOK):
+            after = max(0, upto - _ENTRIES_A_LOOK)
+            amendments, entries = Amendments(stream, after, upto, stream.head), list(stream.entries(after, upto))
+            for entry in reversed(entries):
+                own = self._viewer.is_called(entry.seat) and not isinstance(entry.action, Undo)
+                if own and amendments.status(entry.number) == "stands":
+                    return entry
+            if _age(entries[0]) > UNDO_SECONDS:
+                break
+        raise _not_allowed("You have recorded nothing in the last two minutes.", "You can `dispute` an older entry.")
+
+    def _changes_only_their_own(self, proposal: Proposal) -> bool:
+        assert proposal.entry.correction
+        touched = set(proposal.entry.correction.present.characters)
+        for change in proposal.changes:
+            if change.revision.status == change.was.status:
+                touched.update(change.revision.events)
+            elif change.was.entry.added.thrown:
+                # Voiding a roll would be a way to throw it again.
+                return False
+            else:
+                touched.update(event.who for event in (*change.was.events, *change.now))
+        return all(map(self._sight.owns, touched))

@@ -1,0 +1,117 @@
+"""Settling who may see an entry, at the moment that it is recorded."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from vitae_ledger.commands.catalogue import CATALOGUE
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.format.entries import Audience, Entry
+from vitae_ledger.ledger.names import either
+from vitae_ledger.ledger.rules.fights.scenes import Scene
+from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
+from vitae_ledger.ledger.rules.people.seats import Seat, Sheets
+from vitae_ledger.ledger.rules.people.table import Note
+from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import Character, Group, State
+from vitae_ledger.options import Options
+from vitae_ledger.visibility.texts import SafetyNet, action_texts, secret_names
+from vitae_ledger.visibility.viewer import Viewer
+
+_OUTSIDE = "name, wounds, stake, torpor and death"
+
+
+def with_secrecy_as_a_trait(action: Action, options: Options) -> tuple[Action, Options]:
+    """On `add` and `set`, private and public speak of the character."""
+    if not isinstance(action, Add | SetTraits) or not (options.private or options.public):
+        return action, options
+    secret = options.private or bool(action.traits.get("secret"))
+    return replace(action, traits={**action.traits, "secret": secret}), replace(options, private=False, public=False)
+
+
+def _audience(entry: Entry, options: Options) -> Audience:
+    action = entry.action
+    if (options.private and not action.outside_the_story) or isinstance(action, Disclosure):
+        return "storytellers"
+    # An approval is seen by those who see its request.
+    if options.public or entry.approves or not CATALOGUE[action.command].private_by_default:
+        return "table"
+    return "storytellers" if isinstance(action, Note) else "actor"
+
+
+def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry, bool]:
+    """The entry with who may see it, and whether the safety net kept back a text that would have been shown."""
+    entry, action = proposal.entry, proposal.entry.action
+    audience = _audience(entry, options)
+    private = ["note"] if entry.note and not options.public else []
+    caught = []
+    # A player's words are never searched, or they could test a guess.
+    if viewer.sees_everything and not (isinstance(action, Dispute) and action.by_player):
+        caught = SafetyNet(secret_names(proposal.before, proposal.after)).catches(entry)
+        players_own = action_texts(entry) if entry.approves else {}
+        caught = [name for name in caught if name not in private and name not in players_own]
+    would_show = audience != "storytellers" and _someone_sees_whole(proposal)
+    if "text" in caught and isinstance(action, Note):
+        audience = "storytellers"
+    entry = replace(entry, audience=audience, private_texts=(*private, *caught))
+    return entry, would_show and bool(set(caught) - {"formerly"})
+
+
+def _subjects(proposal: Proposal, entry: Entry) -> list[Character]:
+    """Before and after it."""
+    states = (proposal.before, proposal.after)
+    return [character for who in entry.subjects for state in states if (character := state.anyone(who))]
+
+
+def _someone_sees_whole(proposal: Proposal) -> bool:
+    if isinstance(proposal.entry.action, Scene):
+        return not is_about_a_secret(proposal.entry, _subjects(proposal, proposal.entry))
+    seen = [Viewer("players", proposal.after.group).extent(c) == "whole" for c in _subjects(proposal, proposal.entry)]
+    return not seen or (any if proposal.entry.action.shown_by_character else all)(seen)
+
+
+def is_about_a_secret(entry: Entry, subjects: Iterable[Character]) -> bool:
+    """One that is shown character by character is so only if there is nobody else in it."""
+    secret = [character.traits.secret for character in subjects]
+    return bool(secret) and (all if entry.action.shown_by_character else any)(secret)
+
+
+def is_private(proposal: Proposal, history: AsSeen) -> bool:
+    """As it is recorded. The journal also knows what has been revealed or hidden since."""
+    entry = proposal.entry
+    targets = history.stream.numbered(filter(None, (entry.replaces, *entry.reviewed))).values()
+    return any(one.audience != "table" or is_about_a_secret(one, _subjects(proposal, one)) for one in (entry, *targets))
+
+
+def what_players_will_see(proposal: Proposal) -> list[str]:
+    action, after = proposal.entry.action, proposal.after
+    if isinstance(action, Seat):
+        return _of_a_seat(Viewer.in_seat(action.name, after.group), after)
+    if isinstance(action, Sheets):
+        others = "only the names" if after.group.sheets_closed else f"open sheets whole, and the {_OUTSIDE}"
+        return [f"Players see their own characters whole, and {others} of the rest, unless they are set open."]
+    changes_it = isinstance(action, SetTraits) and not {"secret", "open", "npc", "player"}.isdisjoint(action.traits)
+    if (isinstance(action, Add) or changes_it) and (character := after.characters.get(proposal.entry.subjects[0])):
+        return [_of_a_character(character, after.group)]
+    return []
+
+
+def _of_a_character(character: Character, group: Group) -> str:
+    traits = character.traits
+    if group.is_open(traits) and not traits.secret:
+        return "Players see the whole sheet."
+    seen = "nothing of them" if traits.secret else f"only the {'name' if group.sheets_closed else _OUTSIDE}"
+    return (
+        f"{traits.player} sees the whole sheet. Other players see {seen}." if traits.player else f"Players see {seen}."
+    )
+
+
+def _of_a_seat(viewer: Viewer, state: State) -> list[str]:
+    if viewer.sees_everything:
+        return [f"{viewer.seat} sees everything, secrets too."]
+    own = [character.name for character in state.characters.values() if viewer.owns(character)]
+    plays = f"plays {either(own).replace(' or ', ' and ')}" if own else "has no character yet"
+    others = "only the name" if state.group.sheets_closed else f"only the {_OUTSIDE}"
+    return [f"{viewer.seat} {plays}, and sees their own and open sheets whole, {others} of others, and no secrets."]

@@ -1,1 +1,0 @@
-"""Seats: what each may do, what each may see, and their links."""

@@ -1,0 +1,125 @@
+"""What a correction would change, in words: the gravest first, and in short unless all of it is asked for."""
+
+from collections import Counter
+from collections.abc import Iterator
+from heapq import nsmallest
+
+from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.side_by_side import Change
+from vitae_ledger.ledger.format.entries import Entry, by_character
+from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered
+from vitae_ledger.ledger.rules.reviews import Undo
+from vitae_ledger.ledger.rules.ruling import Namer
+from vitae_ledger.ledger.rules.state import Clock
+from vitae_ledger.wording import headlines
+from vitae_ledger.wording.events import told
+
+_MOST_CHANGES = 10
+_MOST_MOVED = 20
+_MOST_ROLLS = 5
+_MOST_TURNING_POINTS = 4
+_MOVES = {"stands": "stands again", "undone": "is undone", "replaced": "is replaced"}
+_MOVES_OF_MANY = {"stands": "stand again", "undone": "are undone", "replaced": "are replaced"}
+# Gravest first.
+_TURNING_POINTS: dict[type[Event], str] = {
+    Died: "kills {}",
+    TorporEntered: "sends {} into torpor",
+    Staked: "stakes {}",
+}
+
+
+def _turning_points(change: Change) -> Iterator[tuple[int, str, str]]:
+    """Gravity, character and phrase for each death, torpor or staking that comes or goes."""
+    for gravity, (kind, phrase) in enumerate(_TURNING_POINTS.items()):
+        was = {event.who for event in change.was.happened if isinstance(event, kind)}
+        now = {event.who for event in change.now if isinstance(event, kind)}
+        for who in sorted(was ^ now):
+            yield gravity, who, f"{'now' if who in now else 'no longer'} {phrase}"
+
+
+def _gravity(change: Change) -> int:
+    wakes = any(isinstance(event, AwakeningAttempted) for event in (*change.was.events, *change.now))
+    ordinary = len(_TURNING_POINTS) + (0 if wakes else 1 if change.revision.effect == "voided" else 2)
+    return next((gravity for gravity, _, _ in _turning_points(change)), ordinary)
+
+
+class Preview:
+    """`left_out` tells afterwards whether any of its answers was shortened."""
+
+    def __init__(self, name: Namer, *, in_full: bool) -> None:
+        self._name = name
+        self._in_full = in_full
+        self.left_out = False
+
+    def _most(self, usual: int, found: int) -> int:
+        self.left_out |= found > usual and not self._in_full
+        return found if self._in_full else min(usual, found)
+
+    def _called(self, entry: Entry) -> str:
+        return f"#{entry.number} ({headlines.headline(entry.action, entry.added, self._name)[:120]})"
+
+    def moved(self, moved: list[CorrectedEntry]) -> list[str]:
+        """The entries that leave the story or come back into it."""
+        listed = [one for one in moved if not isinstance(one.entry.action, Undo)] or moved
+        shown = listed[: self._most(_MOST_MOVED, len(listed))]
+        lines = [f"{self._called(one.entry)} {_MOVES[one.status]}" for one in shown]
+        rest = Counter(one.status for one in listed[len(shown) :])
+        return lines + [f"... and {n:,} more {(_MOVES_OF_MANY if n > 1 else _MOVES)[to]}" for to, n in rest.items()]
+
+    def consequences(self, changes: list[Change]) -> list[str]:
+        listed = [change for change in changes if change.revision.effect]
+        gravest = nsmallest(self._most(_MOST_CHANGES, len(listed)), listed, key=_gravity)
+        return [self._sentence(change) for change in gravest] + _the_rest(len(listed) - len(gravest))
+
+    def _sentence(self, change: Change) -> str:
+        revision, called = change.revision, self._called(change.was.entry)
+        points = list(_turning_points(change))
+        told_of = points[: self._most(_MOST_TURNING_POINTS, len(points))]
+        turns = " and ".join(phrase.format(self._name(who)) for _, who, phrase in told_of)
+        if revision.status == "void":
+            return f"{called} is void{turns and ', so it '}{turns}. {revision.refusal}"
+        if change.was.status == "void":
+            return f"{called} stands again{turns and ', and '}{turns}"
+        others = [who for who in change.differs_for if who not in {who for _, who, _ in told_of}]
+        shown = others[: self._most(0 if turns else 1, len(others))]
+        before, after = by_character(change.was.events), by_character(change.now)
+        sentences = [f"#{revision.entry} {turns}"] if turns else []
+        for who in shown:
+            was, now = (told(events.get(who, ())) or "no effect" for events in (before, after))
+            lead = "For" if sentences else f"#{revision.entry}, for"
+            sentences.append(f"{lead} {self._name(who)}, was: {was}. Now: {now}")
+        if rest := len(others) - len(shown):
+            sentences.append(f"It also changes for {count(rest, 'other character')}")
+        return ". ".join(sentences) + ("." if others else "")
+
+    def changed_pools(self, changes: list[Change]) -> list[str]:
+        """The rolls that stand as they were thrown, though their pool is now another."""
+        pools = [(change.revision.entry, *pool) for change in changes for pool in _changed_pools(change)]
+        lines = [
+            f"#{entry} {self._name(who)}'s {purpose} pool is now {new}, not {old}. Nothing is rolled again"
+            for entry, who, purpose, old, new in pools[: self._most(_MOST_ROLLS, len(pools))]
+        ]
+        return lines + _the_rest(len(pools) - len(lines))
+
+
+def _changed_pools(change: Change) -> Iterator[tuple[str, str, int, int]]:
+    if change.revision.status == "stands":
+        was, now = (
+            {(e.who, e.purpose): e.pool or 0 for e in events if isinstance(e, Rolled)}
+            for events in (change.was.events, change.now)
+        )
+        for roll in was | now:
+            if was.get(roll, 0) != now.get(roll, 0):
+                yield *roll, was.get(roll, 0), now.get(roll, 0)
+
+
+def moved_clock(before: Clock, after: Clock) -> list[str]:
+    lines = [f"Tonight becomes {after.date}, not {before.date}"] if after.date != before.date else []
+    if after.session != before.session:
+        lines.append(f"The newest game session becomes number {after.session}, not {before.session}")
+    return lines
+
+
+def _the_rest(more: int) -> list[str]:
+    return [f"... and {more:,} more"] if more > 0 else []

@@ -1,0 +1,122 @@
+"""Blood bonds, from who drank from whom."""
+
+import datetime
+
+import pytest
+
+from tests.projections.test_projections import asking
+from tests.released import released_table
+from vitae_ledger.projections.bonds import Death, Drink, bonds_of
+
+SIP = "adjust mara --blood 5 \n feed mara 1 --from {} \n"
+NEXT = "night --yes \n"
+
+
+def bonds(table):
+    with asking(table) as queries:
+        drinks, names = queries.drinks(), queries.names()
+        held = bonds_of(drinks, queries.deaths({drink.regnant for drink in drinks}), queries.present().clock.date)
+    return sorted((names[thrall], names[regnant], step, str(fades_on)) for thrall, regnant, step, fades_on in held)
+
+
+def cast(table):
+    table("add Mara --npc --willpower 6 \n add Lucian --npc \n add Vesna --npc")
+    return table
+
+
+def drinks(*nights, willpower=6):
+    """Each is a regnant and a date."""
+    return [
+        Drink("thrall", regnant, number, (number,), datetime.date.fromisoformat(date), willpower)
+        for number, (regnant, date) in enumerate(map(str.split, nights), 1)
+    ]
+
+
+def held_on(night, drunk, deaths=()):
+    held = bonds_of(drunk, deaths, datetime.date.fromisoformat(night))
+    return {bond.regnant: (bond.step, str(bond.fades_on)) for bond in held}
+
+
+FULL = ("a 1999-01-29", "a 1999-01-30", "a 1999-01-31")
+
+
+def test_a_bond_grows_once_a_night_up_to_three_steps():
+    assert held_on("1999-01-29", drinks(FULL[0], FULL[0])) == {"a": (1, "1999-07-29")}
+    assert held_on("1999-02-01", drinks(*FULL, "a 1999-02-01")) == {"a": (3, "1999-08-01")}
+
+
+@pytest.mark.parametrize(
+    ("night", "expected"),
+    [
+        ("1999-03-30", {"a": (3, "1999-03-31")}),
+        ("1999-03-31", {"a": (2, "1999-05-31")}),
+        ("1999-07-30", {"a": (1, "1999-07-31")}),
+        ("1999-07-31", {}),
+    ],
+)
+def test_steps_fade_by_calendar_months_from_the_last_drink(night, expected):
+    assert held_on(night, drinks(*FULL, willpower=10)) == expected
+
+
+def test_a_later_drink_builds_on_what_is_left():
+    assert held_on("2000-02-01", drinks(*FULL, "a 2000-02-01")) == {"a": (2, "2000-08-01")}
+
+
+def test_the_third_step_ends_other_bonds_and_blocks_them_while_it_lasts():
+    drunk = drinks("b 1999-01-01", *FULL, "b 1999-07-30", "b 1999-07-31")
+    assert held_on("1999-07-30", drunk[:-1]).keys() == {"a"}
+    assert held_on("1999-07-31", drunk) == {"a": (2, "2000-01-31"), "b": (1, "2000-01-31")}
+
+
+def test_the_regnants_death_frees_the_thrall_for_another():
+    drunk = drinks(*FULL, "b 1999-02-01")
+    assert held_on("1999-02-01", drunk, [Death("a", 9, (3, 9))]) == {"b": (1, "1999-08-01")}
+
+
+def test_bonds_follow_corrections(any_table):
+    table = cast(any_table)
+    second = table(SIP.format("lucian") + NEXT + SIP.format("lucian"))["entry"]
+    assert bonds(table) == [("Mara", "Lucian", 2, "1999-09-02")]
+    table("undo 7 --yes")
+    assert bonds(table) == [("Mara", "Lucian", 1, "1999-09-01")]
+    table(f"redo --yes \n feed mara 1 --from vesna --replace {second} --yes")
+    assert bonds(table) == [("Mara", "Lucian", 1, "1999-09-01"), ("Mara", "Vesna", 1, "1999-09-02")]
+    # On a full pool she takes nothing.
+    table("undo 5 --yes")
+    assert bonds(table) == [("Mara", "Vesna", 1, "1999-09-02")]
+    table("redo --yes")
+    assert len(bonds(table)) == 2
+    table("verify")
+
+
+def test_the_donors_kind_and_the_thralls_willpower_are_those_at_the_drink(table):
+    cast(table)("add Renfield --kind ghoul --blood 1 \n" + SIP.format("renfield") + SIP.format("lucian"))
+    table("set renfield --kind vampire \n set lucian --kind ghoul")
+    table("set mara --willpower 10")
+    assert bonds(table) == [("Mara", "Lucian", 1, "1999-09-01")]
+    table("set mara --willpower 9 --after 2 --yes")
+    assert bonds(table) == [("Mara", "Lucian", 1, "1999-06-01")]
+
+
+def test_only_undoing_a_final_death_brings_the_bond_back(table):
+    death = cast(table)(SIP.format("lucian") + "destroy lucian beheaded --yes")["entry"]
+    table("adjust lucian --alive --track .......")
+    assert bonds(table) == []
+    table(f"undo {death} --yes")
+    assert bonds(table) == [("Mara", "Lucian", 1, "1999-09-01")]
+
+
+def test_the_embrace_is_a_step_and_draining_a_ghoul_is_none(table):
+    cast(table)("add Renfield --kind ghoul \n drain lucian renfield 1 --yes \n embrace lucian renfield --yes")
+    table("drain vesna mara 1 --yes")
+    assert bonds(table) == [("Renfield", "Lucian", 1, "1999-10-01"), ("Vesna", "Mara", 1, "1999-10-01")]
+
+
+def test_a_released_chronicle_has_its_bonds():
+    """Those who fed on a full pool took nothing."""
+    assert bonds(released_table()) == [
+        ("Lucian", "Prince Aldous", 1, "1999-10-02"),
+        ("Mara", "Lucian", 3, "1999-09-03"),
+        ("Renfield", "Lucian", 1, "1999-10-01"),
+        ("Sheriff", "Prince Aldous", 1, "1999-11-13"),
+    ]

@@ -1,0 +1,243 @@
+"""What the page's forms, personal links, uploads and start page ask of the server."""
+
+import re
+
+import msgspec
+import pytest
+
+from tests.released import released_table
+from tests.table import Table
+from tests.web.serving import Link, site_of
+from vitae_ledger import CATALOGUE, Ledger
+from vitae_ledger.cli.terminal.commands.demo import record_demo
+from vitae_ledger.cli.web import forms, refilling
+
+LUCIAN, ILSE, ZOE = "id:2", "id:3", "id:4"
+
+
+@pytest.fixture
+def storyteller(table):
+    table("""
+        add "Lucian Vane" --generation 10 --player Sam --blood 8
+        add "Ilse Varga" --secret --npc
+        add Zoe --player Ana
+    """)
+    with site_of(table) as (storyteller, _):
+        yield storyteller
+
+
+def stored(value):
+    return msgspec.json.encode(value, order="deterministic")
+
+
+def newest(table):
+    return table("log --limit 1")["entries"][0]
+
+
+def test_every_action_has_a_form_with_all_its_fields(storyteller):
+    described = storyteller.get("api/forms").json["forms"]
+    assert {name: [field["name"] for field in form["fields"]] for name, form in described.items()} == {
+        name: [field.name for field in command.fields] for name, command in CATALOGUE.items()
+    }
+
+
+def test_a_player_is_sent_only_the_forms_that_they_may_use(storyteller):
+    described = storyteller.invite("Sam").get("api/forms").json["forms"]
+    assert {"spend", "feed", "dispute"} <= described.keys() and not {"set", "night", "approve"} & described.keys()
+    assert not {"replace", "author"} & {field["name"] for field in described["spend"]["options"]}
+
+
+def test_a_form_names_its_character_by_id_and_records_once(table, storyteller):
+    table("set lucian --name Luc\nset zoe --name Lucian")
+    blow = {"name": LUCIAN, "levels": "2", "kind": "blade"}
+    assert storyteller.record("damage", blow, key="a") == storyteller.record("damage", blow, key="a")
+    assert [table.character(name)["track"] for name in ("luc", "lucian")] == ["XX.....", "......."]
+    assert [newest(table)[key] for key in ("entry", "via", "author")] == [7, "page", "sam"]
+
+
+@pytest.mark.parametrize(
+    ("command", "values", "fields"),
+    [
+        ("damage", {"name": LUCIAN, "kind": "blade"}, ["levels"]),
+        ("damage", {"name": LUCIAN, "levels": 1, "kind": "blade", "soak": 1, "roll-soak": True}, ["soak", "roll-soak"]),
+        ("awaken", {"name": LUCIAN, "dice": "3 11"}, ["dice"]),
+        ("adjust", {"name": LUCIAN, "blood": 40}, ["max-blood"]),
+    ],
+)
+def test_a_refusal_speaks_of_the_forms_fields(storyteller, command, values, fields):
+    answer = storyteller.record(command, values)
+    assert answer["fields"] == fields and not re.search("--|[`{]", answer["message"])
+
+
+@pytest.mark.parametrize(
+    ("command", "values"),
+    [
+        ("night", {}),
+        ("scene", {"title": "The docks"}),
+        ("redo", {}),
+        ("set", {"character": ILSE, "secret": False}),
+        ("retire", {"name": LUCIAN}),
+        ("torpor", {"name": LUCIAN}),
+    ],
+)
+def test_a_weighty_tap_is_previewed_first(table, storyteller, command, values):
+    table("turn\nturn\nundo")
+    token = storyteller.record(command, values, key="a")["preview"]["token"]
+    assert newest(table)["entry"] == 7
+    answers = [storyteller.record(command, values, key="a", confirmed=token) for _ in range(2)]
+    assert [answer["outcome"]["entry"] for answer in answers] == [8, 8]
+
+
+def test_a_quiet_night_needs_no_question(storyteller):
+    assert storyteller.record("night")["ok"]
+
+
+def test_any_entry_fills_its_form_as_it_was_recorded():
+    with Ledger(released_table().location) as ledger:
+        for chronicle in (ledger.chronicle(), record_demo(ledger)):
+            for record in map(chronicle.show, range(2, chronicle.entries + 1)):
+                command = CATALOGUE[record.action.command]
+                if command.back_dated and not command.from_file:
+                    values = {name: value for name, value in refilling.filled(record).items() if name != "from"}
+                    action = forms.read(command.name, values)[0].bound(lambda name: name.removeprefix("id:"))
+                    # What the ledger rolled comes back as typed dice.
+                    rolled = {"roll", "attack", "strength", "soak"} if record.added.thrown else set()
+                    for box in values.keys() & {"dice", "soak-dice"}:
+                        assert values[box].replace(",", " ") in " ".join(record.announced), record.entry
+                    for name in set(action.__struct_fields__) - {"attacker", "donor"} - rolled:
+                        assert stored(getattr(action, name)) == stored(getattr(record.action, name)), record.entry
+
+
+def test_several_corrections_are_previewed_together_and_recorded_all_or_none(table, storyteller):
+    table("damage lucian 3 lethal\ndamage zoe 2 lethal")
+    changed = {"name": ZOE, "levels": 5, "kind": "lethal", "roll-soak": True, "replace": 6}
+    steps = [{"command": "undo", "values": {"entries": 5}}, {"command": "damage", "values": changed}]
+
+    def send(steps, **more):
+        return storyteller.post("corrections", steps=steps, key="a", **more).json
+
+    stale = send(steps)["preview"]["token"]
+    table("note Meanwhile")
+    preview = send(steps, confirmed=stale)["preview"]
+    assert not send(steps[:1], confirmed=preview["token"])["ok"]
+    assert send([*steps, steps[0]])["message"].startswith("Correction 3: ")
+    assert newest(table)["entry"] == 7
+    recorded = send(steps, confirmed=preview["token"])
+    assert [one["details"] for one in recorded["outcomes"]] == [one["details"] for one in preview["outcomes"]]
+    assert send(steps, confirmed=preview["token"]) == recorded and newest(table)["entry"] == 9
+
+
+def test_the_link_alone_says_who_acts(table, storyteller):
+    sam, kim = storyteller.invite("Sam"), storyteller.invite("Kim", "storyteller")
+    assert sam.record("spend", {"name": LUCIAN, "points": 1})["ok"] and newest(table)["author"] == "Sam"
+    assert kim.record("turn")["ok"] and newest(table)["author"] == "Kim"
+    assert kim.post("command", command="turn").json["ok"] and newest(table)["author"] == "Kim"
+    head = newest(table)["entry"]
+    assert sam.record("spend", {"name": ZOE, "points": 1})["code"] == "not_allowed"
+    assert sam.record("spend", {"name": LUCIAN, "points": 1, "author": "Kim"})["error"] == "usage"
+    assert not sam.dispute(2, name="Kim").json["ok"]
+    assert newest(table)["entry"] == head
+
+
+def test_a_players_link_reaches_nothing_that_is_the_storytellers(storyteller):
+    sam = storyteller.invite("Sam")
+    reads = ["rules", "export", "download/roster", "start", "table?eyes=seat:Sam", "table?eyes=table"]
+    answers = [sam.get(f"api/{path}") for path in reads]
+    answers += [sam.post("invite", name="Sam", role="storyteller"), sam.post("command", command="status")]
+    answers += [sam.post("verify"), sam.post("rules", preset="house"), sam.post("start/demo")]
+    answers += [sam.post("corrections", steps=[{"command": "turn"}], key="a")]
+    assert {answer.status_code for answer in answers} == {403}
+    assert sam.upload("import", b"Name\nMarta\n")["error"] == "http"
+
+
+def test_an_ended_link_gets_the_same_nothing_as_a_wrong_one(table, storyteller):
+    older, ended = storyteller.invite("Sam"), storyteller.invite("Ana")
+    newer = storyteller.invite("Sam", None)
+    table("unseat Ana")
+    answers = [link.get("api/table") for link in (older, ended, Link(older.server, "0" * len(older.token)))]
+    assert {(answer.status_code, answer.text) for answer in answers} == {(404, answers[0].text)}
+    assert newer.get("api/table").json["seat"]["characters"] == ["Lucian Vane"]
+
+
+def test_the_storyteller_looks_through_a_players_eyes_and_cannot_record_there(storyteller):
+    sam = storyteller.invite("Sam")
+    sam.record("feed", {"name": LUCIAN, "points": 2})
+    for path in ("table", "journal", "replay", "forms"):
+        assert storyteller.get(f"api/{path}?eyes=seat:Sam").json == sam.get(f"api/{path}").json
+    assert storyteller.post("record?eyes=seat:Sam", command="note", values={"text": "Hm"}).status_code == 403
+
+
+def test_a_request_waits_for_the_storyteller_and_its_player_sees_how_it_was_settled(storyteller):
+    sam = storyteller.invite("Sam")
+    asked = sam.record("feed", {"name": LUCIAN, "points": 2})["outcome"]
+    assert [entry["entry"] for entry in storyteller.get("api/table").json["requests"]] == [asked["entry"]]
+    storyteller.record("decline", {"entry": asked["entry"], "text": "Not here", "public": True})
+    (mine,) = sam.get("api/table").json["mine"]
+    assert mine["settlement"] == "declined" and "Not here" in mine["settling"]["headline"]
+
+
+def test_a_roster_is_uploaded_with_the_question_of_its_encoding_and_downloaded(table, storyteller):
+    roster = "Name,Generation\nRené,9\n".encode("cp1252")
+    asked = storyteller.upload("import", roster, name="cast.csv")
+    assert (asked["code"], asked["samples"]) == ("ambiguous_encoding", ["René"])
+    assert storyteller.upload("import", roster, name="cast.csv", encoding="cp1252")["ok"]
+    assert table.character("René")["generation"] == 9
+    assert "René" in storyteller.get("api/download/roster").text
+
+
+def test_the_rules_are_changed_by_setting_file_or_preset(table, storyteller):
+    storyteller.post("rules", settings=["fire.torch=6"])
+    settings = {setting["key"]: setting for setting in storyteller.get("api/rules").json["settings"]}
+    assert settings["fire"]["value"]["torch"] == 6 and "upgrades" in settings["full_track"]["choices"]
+    ours = storyteller.get("api/download/rules").data
+    storyteller.post("rules", preset="v20")
+    assert table("rules")["rules"]["fire"]["torch"] != 6
+    storyteller.upload("rules-file", ours)
+    assert table("rules")["rules"]["fire"]["torch"] == 6
+
+
+def test_an_export_is_downloaded_and_brought_in_on_the_start_page(storyteller):
+    sealed = storyteller.post("verify").json
+    with site_of(Table("copy.vitae"), title=None) as (starter, shared):
+        assert "start.js" in starter.get("").text and "start.js" not in shared.get("").text
+        assert shared.get("api/table").json["code"] == "not_open"
+        assert starter.upload("start/restore", storyteller.get("api/export").data)["title"] == "Test"
+        assert shared.get("api/table").json["seal"] == sealed["seal"]
+
+
+def test_a_title_that_is_taken_asks_for_nothing_that_the_page_lacks(table):
+    with site_of(table) as (storyteller, _):
+        message = storyteller.post("start/begin", title="Test").json["message"]
+        assert message.endswith("Use another title, or another ledger, by starting Vitae in another folder.")
+
+
+def test_opening_another_chronicle_leaves_no_page_or_link_on_the_wrong_one(table):
+    table("add Zoe --player Ana")
+    with site_of(table) as (storyteller, shared):
+        ana, first = storyteller.invite("Ana"), storyteller.get("api/table").json["chronicle"]
+        assert storyteller.post("start/begin", title="Other", date="1198-05-01").json["ok"]
+        assert storyteller.post(f"record?chronicle={first}", command="turn").json["code"] == "other_chronicle"
+        assert shared.get("api/table").status_code == 404
+        assert [link.get("api/table").json["title"] for link in (storyteller, ana)] == ["Other", "Test"]
+
+
+def test_a_server_that_was_given_its_chronicle_offers_no_other(table):
+    with site_of(table, fixed=True) as (storyteller, _):
+        assert storyteller.get("api/start").status_code == 403
+
+
+def test_a_preview_keeps_the_librarys_own_questions(storyteller):
+    unmasking = {"name": "Ilse Varga", "replace": 3}
+    alone = storyteller.record("add", unmasking)["preview"]
+    gathered = storyteller.post("corrections", steps=[{"command": "add", "values": unmasking}], key="a").json
+    assert alone["questions"] == gathered["preview"]["outcomes"][0]["questions"]
+    assert "secrecy of Ilse Varga" in alone["questions"][0]
+
+
+def test_a_request_says_what_is_asked(storyteller):
+    sam = storyteller.invite("Sam")
+    sam.record("feed", {"name": LUCIAN, "points": 2})
+    sam.record("damage", {"name": LUCIAN, "levels": 3, "kind": "blade", "soak-dice": "8 9"})
+    sam.record("spend", {"name": LUCIAN, "points": 4, "over-limit": True, "for": "a secret"})
+    asked = [entry["details"] for entry in storyteller.get("api/table").json["requests"]]
+    assert asked == [["points 2"], ["levels 3, kind blade, soak dice 8 9"], ["points 4, for a secret, over limit"]]
