@@ -21,14 +21,14 @@ from vitae_ledger.ledger.format.long_corrections import split_if_large
 from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.names import matches
 from vitae_ledger.ledger.progress import Progress, no_progress
-from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Event
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.hearing import bind, declare
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust
 from vitae_ledger.ledger.rules.people.table import Init
-from vitae_ledger.ledger.rules.reviews import Dispute, Redo, Review, Undo, Uphold
+from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Redo, Review, Undo, Uphold
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.time.dusk import Passage
@@ -68,10 +68,10 @@ class Recorder:
     def propose(self, action: Action, placing: Placing, added: Added | None = None) -> Proposal:
         """With `added`, the action is bound already."""
         history = self._history
-        if isinstance(action, Undo):
-            return self._undo(action)
-        if isinstance(action, Dispute | Uphold):
+        if isinstance(action, Dispute | Uphold | Overturn):
             added = self._checked_review(action)
+        if isinstance(action, Undo):
+            return self._undo(action, added or NOTHING_ADDED)
         if isinstance(action, Adjust) and action.overrules is not None:
             history.entry(action.overrules)
         if placing.replace is not None:
@@ -125,17 +125,19 @@ class Recorder:
         names = rewrite.names | gone | proposal.names
         return replace(proposal, names=names, changes=rewrite.changes, moved=list(moved))
 
-    def _checked_review(self, action: Dispute | Uphold) -> Added:
-        target = self._history.entry(action.entry)
+    def _checked_review(self, action: Dispute | Uphold | Overturn) -> Added:
+        target = self._history.entry(action.entry or 0)
         amendments = cached(self._history, target.number).amendments
         require_in_force(target, amendments)
-        if isinstance(action, Uphold) and not amendments.open_disputes(target.number):
+        if isinstance(action, Dispute):
+            return Added(concerns=target.subjects)
+        if not (disputes := amendments.open_disputes(target.number)):
             raise Refusal(
                 f"#{target.number} is not disputed.",
                 "not_disputed",
                 "`log` with {disputed} lists the entries that are.",
             )
-        return Added(concerns=target.subjects)
+        return Added(concerns=target.subjects, answers=tuple(dispute.number for dispute in disputes))
 
     def _replace(self, action: Action, former: Entry) -> Proposal:
         if isinstance(former.action, Init | Review) or not former.can_be_revised or former.approves:
@@ -173,12 +175,12 @@ class Recorder:
         proposal = self._propose_correction(entry, rewrite, moved)
         return replace(proposal, asked=questions(then, entry.action, entry.events))
 
-    def _undo(self, action: Undo) -> Proposal:
+    def _undo(self, action: Undo, added: Added) -> Proposal:
         taken = taken_by(self._history, action)
         undoing = Undoing(self._history, taken)
         if action.bare or action.entries == (taken[0].number,):
             action = type(action)(taken[0].number)
-        added = Added(concerns=tuple(dict.fromkeys(who for entry in taken for who in entry.subjects)))
+        added = replace(added, concerns=tuple(dict.fromkeys(who for entry in taken for who in entry.subjects)))
         if isinstance(action, Redo) and len(undoing.reached) == 1:
             added = replace(added, restores=undoing.reached[0])
         entry = self._entry(action, added, tuple(EntryUndone(TABLE, entry.number) for entry in taken))

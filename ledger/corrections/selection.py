@@ -11,7 +11,7 @@ from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_befor
 from vitae_ledger.ledger.format.places import Place, just_after, next_to
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.fights import scenes
-from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Redo, Undo
+from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Overturn, Redo, Undo
 
 
 def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
@@ -149,7 +149,7 @@ def _newest_undo(history: AsSeen) -> Entry:
     while True:
         past = cached(history, max(1, history.head - back))
         for entry in reversed(past.amendments.entries.values()):
-            in_force = type(entry.action) is Undo and past.amendments.status(entry.number) == "stands"
+            in_force = type(entry.action) in (Undo, Overturn) and past.amendments.status(entry.number) == "stands"
             if in_force and not all(isinstance(past.entry(number).action, Undo) for number in entry.reviewed):
                 return entry
         if not past.start:

@@ -25,7 +25,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
 
-FORMAT = 2
+FORMAT = 3
 # Snapshots and a correction's checkpoints fall on multiples of this. It is part of the format.
 MILESTONE = 250
 _FIRST_FEW = 8
@@ -191,6 +191,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     seat: str = ""  # The seat that recorded it, which is then its author too.
     audience: Audience = "table"
     private_texts: tuple[str, ...] = ()  # The names of the texts that players may not read, like "note".
+    public: bool = False  # Its text is shown even where it is about a closed character.
+    by_the_table: bool = False  # It came from the link that all players share.
     # A request holds the action that a player asks for, and no events. Its approval holds the action again.
     request: bool = False
     approves: int = 0
@@ -203,6 +205,21 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         """The characters that it is about."""
         added = self.added
         return self.action.subjects if added is NOTHING_ADDED else self.action.subjects + added.ids + added.concerns
+
+    @property
+    def guarded(self) -> bool:
+        """Whether its text, or what it reveals, is only for those who see it and all its targets whole."""
+        return self.format < 3
+
+    @property
+    def unscreened(self) -> bool:
+        """Whether it was recorded with no safety net, so that any word of it could give a secret away."""
+        return self.format < 2
+
+    @property
+    def typed_words(self) -> frozenset[str]:
+        """The words of the presets that were a user's own when it was recorded."""
+        return upcast.NOT_IN_FORMAT_1 if self.format < 2 else frozenset()
 
     @property
     def can_be_revised(self) -> bool:
@@ -241,6 +258,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def apply_as_seen(self, state: State, *, with_retired: bool = True) -> None:
         """Without `with_retired`, `state.gone` may miss changes to those who had retired before."""
+        state.number = self.number
         if self.correction:
             (self.correction.present if with_retired else self.correction.in_play).apply(state)
         else:
@@ -306,7 +324,7 @@ def read_entry(sealed: bytes, number: int) -> Entry:
         except (msgspec.DecodeError, UnicodeError):
             raise DamagedEntry(number, "it is not an entry") from None
         raise DamagedEntry(number, f"it cannot be read ({error}). If a newer release wrote it, upgrade Vitae") from None
-    if entry.format != FORMAT:
+    if entry.format > FORMAT:
         _check_format(entry.format, number)
     if entry.number != number:
         raise DamagedEntry(number, f"#{entry.number} stands in its place")

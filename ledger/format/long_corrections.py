@@ -58,7 +58,7 @@ def split_if_large(entry: Entry, before: State, after: State) -> Entry:
     cut = bisect_right(revisions, since, key=lambda raw: msgspec.json.decode(raw, type=_Numbered).entry)
     characters = correction.in_play.characters
     # The present also holds the names of the retired who were secret.
-    secret = {*before.former_secret_names, *after.former_secret_names}
+    secret = {*before.secrecy.former_names, *after.secrecy.former_names}
     matter = {*before.characters, *after.characters, *(who for who, c in characters.items() if c and c.name in secret)}
     retired = Checkpoint({who: character for who, character in characters.items() if who not in matter})
     split = Correction(
@@ -94,6 +94,6 @@ def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry 
         entry = msgspec.json.decode(start + b"}}", type=Entry)
     except (msgspec.DecodeError, UnicodeError):
         return None
-    if (entry.format, entry.number) != (FORMAT, number) or entry.correction is None:
+    if entry.format > FORMAT or entry.number != number or entry.correction is None:
         return None
     return replace(entry, correction=_Started(*astuple(entry.correction), whole=cache(whole)))

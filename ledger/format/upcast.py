@@ -1,4 +1,4 @@
-"""Format 1, read as format 2 in memory, with exactly the meaning that it had. What is stored is never rewritten."""
+"""Format 1, read as the present one in memory, with the meaning that it had. What is stored is never rewritten."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ from vitae_ledger.ledger.rules.events import ConditionEnded, ConditionGained, Di
 from vitae_ledger.ledger.rules.state import PARALYZED, ROTSCHRECK, Character
 
 # The settings that format 1 lacked need no step here: they are the defaults of `Rules`.
+NOT_IN_FORMAT_1 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
 
 
 class _Sheet(Struct, gc=False):

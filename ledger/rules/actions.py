@@ -7,7 +7,7 @@ from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, Import, Retire, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets, Unseat
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
-from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Redo, Reveal, Undo, Uphold
+from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Overturn, Redo, Reveal, Undo, Uphold
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.time.dusk import Advance, Night
 from vitae_ledger.ledger.rules.time.torpor import Awaken, EnterTorpor
@@ -24,6 +24,6 @@ ACTIONS: tuple[type[Action], ...] = (
     *(Heal, Rest, Mend, Treat, Spend, Feed, Drain, Embrace, Diablerize, Regain, Buff),
     *(Fire, Sun, Heat, Shock, BreakFree, Fall, Drown, Rotschreck, Frenzy, Condition),
     *(Turn, Scene, Join, Session, Note, Night, Advance),
-    *(Undo, Redo, Dispute, Uphold),
+    *(Undo, Redo, Dispute, Uphold, Overturn),
     *(Seat, Unseat, Approve, Decline, Sheets, Reveal, Hide),
 )

@@ -27,10 +27,12 @@ class Added(Struct, frozen=True, omit_defaults=True, gc=False):
     numbered_from: int = 0
     # Whether a condition was one that the rules know and end with the scene, and not just a user's word.
     for_the_scene: bool = False
-    # Marks an entry that ended a scene in format 1, so that deciding it again keeps `SceneEnded.sweeps`.
+    # Deciding it again keeps `SceneEnded.sweeps`.
     sweeps: bool = False
     # The subjects of the entries under review, so that the review shows in their log.
     concerns: tuple[str, ...] = ()
+    # The disputes that `uphold` or `overturn` answers.
+    answers: tuple[int, ...] = ()
     # The entry that a redo brings back.
     restores: int = 0
     # The entries that `reveal` or `hide` reaches, as first and last numbers.

@@ -122,7 +122,7 @@ class SceneEnded(Detail, frozen=True):
     """Ends its fight and its buffs, and returns its cast to the main scene. Other events say what else ends."""
 
     scene: str = MAIN_SCENE
-    # Format 1 had no such other events: the scene's end itself cleared Rötschreck and retired every extra.
+    # It also clears Rötschreck and retires every extra, with no other events. Only an upcast sets it.
     sweeps: bool = False
 
     def apply(self, state: State) -> None:

@@ -29,13 +29,16 @@ def _check_ranges(entries: Entries) -> None:
             )
 
 
-class Undo(Review, frozen=True, tag="undo"):
-    """Takes out an `entry`, several `entries`, a `scene` or a game `session`. By default, the newest that stands."""
-
-    entry: EntryNumber | None = None
+class _Several(Review, frozen=True, kw_only=True):
     entries: Entries = ()
     scene: EntryNumber | None = None
     session: EntryNumber | None = None
+
+
+class Undo(_Several, frozen=True, tag="undo"):
+    """Takes out an `entry`, several `entries`, a `scene` or a game `session`. By default, the newest that stands."""
+
+    entry: EntryNumber | None = None
 
     @property
     def bare(self) -> bool:
@@ -53,6 +56,16 @@ class Redo(Undo, frozen=True, tag="redo"):
     def check(self) -> None:
         if self != Redo(self.entry):
             raise BadInput("A redo reverses one undo, whatever that undo took out.", "conflicting_fields")
+
+
+class Overturn(Undo, frozen=True, tag="overturn"):
+    """Settles a dispute by undoing the entry."""
+
+    text: Text = ""
+
+    def check(self) -> None:
+        if self.entry is None or self != Overturn(self.entry, self.text):
+            raise BadInput("Name the one disputed entry that is overturned.", "missing_field")
 
 
 class Dispute(Review, frozen=True, tag="dispute"):

@@ -1,10 +1,11 @@
 """A chronicle at one moment. The defaults here are part of the stored format."""
 
 import datetime
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
@@ -290,6 +291,29 @@ class Group(Struct, frozen=True, omit_defaults=True, gc=False):
         return not (traits.npc or self.sheets_closed) if traits.open is None else traits.open
 
 
+class Secrecy(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What it takes to know who may see an older entry. It is kept as the table saw it, whatever is corrected."""
+
+    # The entries that turned each on and off in turn: a character's secrecy, by id, and being a Storyteller, by seat.
+    characters: dict[str, tuple[int, ...]] = {}
+    storytellers: dict[str, tuple[int, ...]] = {}
+    # The names of secret characters who have since retired, been erased or been renamed. Text could give them away.
+    former_names: tuple[str, ...] = ()
+
+    def was_secret(self, who: str, number: int) -> bool:
+        """Just before that entry was recorded, or just after."""
+        turns = self.characters.get(who, ())
+        return bool(turns) and (bisect_right(turns, number) % 2 == 1 or number in turns)
+
+    def was_storyteller(self, seat: str, number: int) -> bool:
+        return bisect_right(self.storytellers.get(fold(seat), ()), number) % 2 == 1
+
+
+def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:
+    so_far = turns.get(key, ())
+    return turns if len(so_far) % 2 == on else turns | {key: (*so_far, number)}
+
+
 class State(Struct, eq=False):
     """Characters are immutable, so a copy is cheap, and an untouched one is the same object."""
 
@@ -300,8 +324,8 @@ class State(Struct, eq=False):
     # Snapshots leave it out, so years of extras never slow the table down.
     gone: dict[str, Character | None] = {}
     group: Group = Group()
-    # The names of secret characters who have since retired, been erased or been renamed. Text could give them away.
-    former_secret_names: tuple[str, ...] = field(name="retired_secrets", default=())
+    secrecy: Secrecy = Secrecy()
+    number: int = 0  # The entry that was last applied as seen.
 
     def __eq__(self, other: object) -> bool:
         """What is remembered of those who have left depends on how the state was reached, so it does not count."""
@@ -312,20 +336,28 @@ class State(Struct, eq=False):
         return not self == other
 
     def copy(self) -> "State":
-        return State(self.clock, self.rules, self.characters.copy(), {}, self.group, self.former_secret_names)
+        return State(self.clock, self.rules, self.characters.copy(), {}, self.group, self.secrecy, self.number)
 
     def put(self, who: str, character: Character | None) -> None:
         former = self.characters.get(who)
-        if former and former.traits.secret and (character is None or character.name != former.name):
-            self.former_secret_names = tuple(sorted({*self.former_secret_names, former.name}))
+        if who in self.secrecy.characters or self.secrecy.former_names or (character and character.traits.secret):
+            self._note_secrecy(who, former, character)
         if character is None or character.retired:
             self.characters.pop(who, None)
             self.gone[who] = character
-            if character and character.traits.secret != (character.name in self.former_secret_names):
-                self.former_secret_names = tuple(sorted({*self.former_secret_names} ^ {character.name}))
         else:
             self.gone.pop(who, None)
             self.characters[who] = character
+
+    def _note_secrecy(self, who: str, former: Character | None, character: Character | None) -> None:
+        turns, names = self.secrecy.characters, self.secrecy.former_names
+        if former and former.traits.secret and (character is None or character.name != former.name):
+            names = tuple(sorted({*names, former.name}))
+        if character:
+            turns = turned(turns, who, character.traits.secret, self.number)
+            if character.retired and character.traits.secret != (character.name in names):
+                names = tuple(sorted({*names} ^ {character.name}))
+        self.secrecy = Secrecy(turns, self.secrecy.storytellers, names)
 
     def anyone(self, who: str) -> Character | None:
         return self.characters.get(who) or self.gone.get(who)

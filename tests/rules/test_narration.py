@@ -7,6 +7,9 @@ from vitae_ledger.ledger.format.entries import ACTIONS, EVENTS
 
 # The released file has every action and event of its day. These are the ones added since.
 NEWER = """
+note disputed
+dispute {last} why
+overturn 525
 rules v20
 add Sire --generation 8 --player Pat --offstage
 add Servant --kind ghoul

@@ -25,6 +25,7 @@ GIVENS = {
     "awaken": "torpor lucian --since 1990-01-01",
     "redo": "undo",
     "uphold": "dispute 5 why",
+    "overturn": "dispute 5 why",
     "diablerize": "add Sheriff --blood 0 \n stake sheriff 3",
     "unseat": "seat Ana",
     "link": "seat Ana",

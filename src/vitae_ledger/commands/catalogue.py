@@ -33,7 +33,7 @@ from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, Import, Retire, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets, Unseat
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
-from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Redo, Reveal, Undo, Uphold
+from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Overturn, Redo, Reveal, Undo, Uphold
 from vitae_ledger.ledger.rules.spans import Unit
 from vitae_ledger.ledger.rules.time.dusk import Advance, Night
 from vitae_ledger.ledger.rules.time.torpor import Awaken, EnterTorpor
@@ -48,16 +48,16 @@ from vitae_ledger.ledger.rules.wounds.staking import Stake, Unstake
 __all__ = [
     "CATALOGUE", "Add", "Adjust", "Advance", "Approve", "Awaken", "BreakFree", "Buff", "ChangeRules", "Condition",
     "Damage", "Decline", "Destroy", "Diablerize", "Dispute", "Drain", "Drown", "Embrace", "EnterTorpor", "Fall", "Feed",
-    "Fire", "Frenzy", "Heal", "Heat", "Hide", "Import", "Join", "Mend", "Night", "Note", "Redo", "Regain", "Rest",
-    "Retire", "Reveal", "Rotschreck", "Scene", "Seat", "Session", "SetTraits", "Sheets", "Shock", "Spend", "Stake",
-    "Sun", "Treat", "Turn", "Undo", "Unseat", "Unstake", "Uphold",
+    "Fire", "Frenzy", "Heal", "Heat", "Hide", "Import", "Join", "Mend", "Night", "Note", "Overturn", "Redo", "Regain",
+    "Rest", "Retire", "Reveal", "Rotschreck", "Scene", "Seat", "Session", "SetTraits", "Sheets", "Shock", "Spend",
+    "Stake", "Sun", "Treat", "Turn", "Undo", "Unseat", "Unstake", "Uphold",
 ]  # fmt: skip
 
 _UNITS: tuple[str, ...] = get_args(Unit)
 _OTHER_UNITS = {unit[:-1]: unit for unit in _UNITS} | {"nights": "days", "night": "days"}
 _FEET_OR_METERS = dict.fromkeys(("ft", "foot", "feet"), "ft") | dict.fromkeys(("m", "meters", "metres"), "m")
 _OLDER = Field("older", "flag", "Every entry from before Vitae had seats.")
-_TEXT = argument("text", "text", "What you have to say.", required=False)
+_ANSWER = argument("text", "text", "What you have to say.", required=False)
 
 
 def _measure(name: str, attribute: str, example: str, units: dict[str, str]) -> Field:
@@ -253,7 +253,9 @@ _COMMANDS = (
         'dispute 5 "Fortitude was forgotten" --author Ana', (ENTRY, argument("text", "text", "What is wrong with it.")),
         players="at-once", back_dated=False),
     Command("uphold", Uphold, "Disputes and corrections", "Settle a dispute by letting the ruling stand.",
-        'uphold 5 "he has none"', (ENTRY, _TEXT), back_dated=False),
+        'uphold 5 "he has none"', (ENTRY, _ANSWER), back_dated=False),
+    Command("overturn", Overturn, "Disputes and corrections", "Settle a dispute by undoing the ruling.",
+        'overturn 5 "my slip"', (ENTRY, _ANSWER), back_dated=False),
 
     Command("seat", Seat, "Players", "Seat a player or a Storyteller, or change their seat.", "seat Ana --trusted",
         (argument("name", "text", "The person. A player owns the characters that name them as player."),
@@ -265,7 +267,7 @@ _COMMANDS = (
     Command("approve", Approve, "Players", "Record what a player has asked for, as of now.", "approve 7", (ENTRY,),
         back_dated=False),
     Command("decline", Decline, "Players", "Turn a player's request down.", 'decline 7 "not in one hour"',
-        (ENTRY, _TEXT), back_dated=False),
+        (ENTRY, _ANSWER), back_dated=False),
     Command("sheets", Sheets, "Players", "Close the players' sheets to each other, or open them again.",
         "sheets closed", (argument("mode", "choice", "Closed, for a game of rivals.", choices=("open", "closed")),),
         back_dated=False),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from vitae_ledger.commands import values
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import either, fold, suggestion
+from vitae_ledger.ledger.rules.reviews import Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
@@ -134,6 +135,21 @@ class Command(Struct, frozen=True):
     @property
     def summary(self) -> str:
         return self.help.partition("\n")[0]
+
+    def readers(self, field: Field) -> str:
+        """Who will read what is typed in a field, for a form to say. Empty for a field that holds no free text."""
+        if field.kind not in ("text", "attacker") or field.parse or self.action.outside_the_story:
+            return ""
+        if field.name == "note" or (field.name == "text" and self.private_by_default):
+            return "No other player reads this, unless it is public."
+        if field.name == "text" and issubclass(self.action, Review):
+            asked = "disputed entry" if self.action is Dispute else "dispute or request"
+            return f"Read by all who see the {asked}, unless it is private."
+        if field.name == "name":
+            return "Players read this, unless the character is secret."
+        if field.name == "author" or not (self.takes_a_character or issubclass(self.action, Review)):
+            return "Read by all who see the entry."
+        return "Read by those who see the whole sheet of whoever it is about."
 
     @property
     def takes_a_character(self) -> bool:

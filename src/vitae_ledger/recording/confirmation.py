@@ -57,7 +57,7 @@ def _exposed(chronicle: OpenChronicle, proposal: Proposal) -> list[str]:
     touched = entry.correction.present.characters.keys() if entry.correction else entry.subjects
     public = [who for who in touched if (character := after.anyone(who)) and not character.traits.secret]
     were = [before.characters[who] for who in public if who in before.characters]
-    if before.former_secret_names and (retired := [who for who in public if who not in before.characters]):
+    if before.secrecy.former_names and (retired := [who for who in public if who not in before.characters]):
         from vitae_ledger.reading.sources import Sources
 
         with Sources(chronicle).queries() as queries:

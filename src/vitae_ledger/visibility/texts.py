@@ -20,8 +20,6 @@ from vitae_ledger.ledger.rules.state import SHEET_TEXTS, State
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
 OPEN_TABLES = ("weapons", "fire", "sunlight", "electricity")
-# In an entry of that format, each of these was a user's own word.
-_NOT_IN_FORMAT_1 = {"frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"}
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_WORD = 4
 # A shorter name lies inside too many words by chance.
@@ -47,7 +45,7 @@ def _words_of_the_rules() -> set[str]:
 def is_rules_word(text: str, entry: Entry | None = None) -> bool:
     """Such a word is no typed text. To withhold the weapon `blade` would only point to a secret character Blade."""
     word = fold(text)
-    return word in _words_of_the_rules() and not (entry and entry.format == 1 and word in _NOT_IN_FORMAT_1)
+    return word in _words_of_the_rules() and not (entry and word in entry.typed_words)
 
 
 def scene_field(action: Action) -> str | None:
@@ -83,7 +81,7 @@ def secret_names(*states: State, former: Iterable[str] = ()) -> set[str]:
     """Folded. A name that a secret character once had is no secret while someone bears it openly."""
     in_play = [character for state in states for character in state.characters.values()]
     names = {fold(character.name) for character in in_play if character.traits.secret}
-    if earlier := {*former, *(name for state in states for name in state.former_secret_names)}:
+    if earlier := {*former, *(name for state in states for name in state.secrecy.former_names)}:
         names |= set(map(fold, earlier)) - {fold(c.name) for c in in_play if not c.traits.secret}
     return names
 

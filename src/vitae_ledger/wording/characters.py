@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from vitae_ledger import AnyView, CharacterView
+from vitae_ledger.answers import AnyView
 from vitae_ledger.text import count
+from vitae_ledger.views import CharacterView
 
 # A longer track is drawn as its bare marks.
 MOST_BOXES_DRAWN = 10

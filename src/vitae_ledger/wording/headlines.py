@@ -172,6 +172,8 @@ def _of_other_entries(action: Action, added: Added) -> str:
             return f"Redo of everything undone in #{action.entry}"
         case a.Redo():
             return f"Redo of #{added.restores}, reversing #{action.entry}"
+        case a.Overturn():
+            return f"#{action.entry}: the ruling is overturned{_with(action.text, '. ')}"
         case a.Undo() if action.scene is not None:
             return f"Undo of the scene of #{action.scene}"
         case a.Undo() if action.session is not None:
@@ -181,7 +183,7 @@ def _of_other_entries(action: Action, added: Added) -> str:
         case a.Dispute():
             return f"Dispute of #{action.entry}{_with(action.text)}"
         case a.Uphold():
-            return f"#{action.entry} is upheld{_with(action.text)}"
+            return f"#{action.entry}: the ruling stands{_with(action.text, '. ')}"
         case a.Approve():
             return f"Request #{action.entry} is approved"
         case a.Decline():

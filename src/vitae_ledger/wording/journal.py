@@ -1,6 +1,7 @@
 """Entries and the clock in plain words, for the terminal and Discord alike. Each escapes them its own way."""
 
-from vitae_ledger import LogEntry, Outcome, Status
+from vitae_ledger.answers import LogEntry, Status
+from vitae_ledger.outcome import Outcome
 from vitae_ledger.text import count
 
 
