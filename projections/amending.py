@@ -1,13 +1,13 @@
 """Which later entries bear on each block of entries, so that reading the past need not load every correction."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Integer, Select, Text
 
 from vitae_ledger.ledger.format.entries import Entry, Revision
 from vitae_ledger.projections.journal import block_of
-from vitae_ledger.projections.rows import Rows, Values
+from vitae_ledger.projections.rows import Rows, Values, among
 from vitae_ledger.projections.tables import table
 
 amending = table(
@@ -41,7 +41,16 @@ def blocks_placed_in(rows: Rows, first: ColumnElement[int] | int, last: ColumnEl
 
 
 def entries(rows: Rows, after: int, until: int) -> list[int]:
-    near = rows.select(_direct, _direct.c.entry).where(_direct.c.block.between(block_of(after + 1), block_of(until)))
+    return _bearing_on(rows, _direct.c.block.between(block_of(after + 1), block_of(until)), after)
+
+
+def entries_for(rows: Rows, numbers: Collection[int]) -> list[int]:
+    blocks = {block_of(number) for number in numbers}
+    return _bearing_on(rows, among(_direct.c.block, blocks), min(numbers) - 1) if numbers else []
+
+
+def _bearing_on(rows: Rows, blocks: ColumnElement[bool], after: int) -> list[int]:
+    near = rows.select(_direct, _direct.c.entry).where(blocks)
     # Whether a dispute or an approval holds depends on the corrections that reach it in turn.
     reviewers = near.with_only_columns(block_of(_direct.c.entry)).where(_direct.c.how == "reviews")
     of_reviews = rows.select(_second, _second.c.entry).where(_second.c.how == "revises", _second.c.block.in_(reviewers))

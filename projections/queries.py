@@ -90,6 +90,10 @@ class Queries:
         """Every amending entry that bears on those in (after, until] or on their reviews, and some that do not."""
         return amending.entries(self._rows, after, until)
 
+    def amending_any(self, numbers: Collection[int]) -> list[int]:
+        """As `amending`, for scattered entries."""
+        return amending.entries_for(self._rows, numbers)
+
     def secrecy_changes(self, ids: Collection[str]) -> dict[str, list[tuple[int, bool]]]:
         """For each, the entries after which the table saw them become secret or public, oldest first."""
         return secrecy.changes(self._rows, ids)

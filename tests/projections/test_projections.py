@@ -139,6 +139,10 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
                 wanted |= {e.number for e in bearing if e.reviewed}
                 needed = {e.number for e in entries if e.correction and bears_on(e) & wanted}
                 assert needed | {e.number for e in bearing} <= set(queries.amending(after, upto))
+                scattered = rng.sample(range(1, head + 1), 3)
+                assert set(queries.amending_any(scattered)) >= {
+                    m for n in scattered for m in queries.amending(n - 1, n)
+                }
 
 
 def test_the_tables_have_columns_that_anyone_can_query(any_table):
