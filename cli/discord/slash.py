@@ -18,7 +18,8 @@ MORE = Field("more", help="The rarer options, like: max-blood=20 on=1999-03-02")
 # These are the first to go into `more` when a command has too many options.
 _RARE = (
     "extra-boxes", "per-turn", "max-blood", "embraced", "willpower-left", "private", "public", "on", "after",
-    "replace", "dry-run", "reason", "appearance", "path",
+    "replace", "dry-run", "reason", "appearance", "path", "boxes", "athletics", "firearms", "melee", "brawl", "potence",
+    "celerity", "wits", "dexterity",
 )  # fmt: skip
 _TYPES = {
     "number": OptionType.integer,

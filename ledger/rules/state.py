@@ -43,8 +43,18 @@ class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     self_control: Rating = 3
     willpower: Rating = 5
     armor: Rating = 0
+    dexterity: Rating = 2
+    wits: Rating = 2
+    celerity: Rating = 0
+    potence: Rating = 0
+    brawl: Rating = 0
+    melee: Rating = 0
+    firearms: Rating = 0
+    athletics: Rating = 0
     max_blood: Amount | None = None
     per_turn: Amount | None = None
+    # The levels before Incapacitated, where they are not the usual six.
+    boxes: tuple[ExtraBox, ...] = ()
     extra_boxes: tuple[ExtraBox, ...] = ()
     embraced: Annotated[int, Meta(ge=-99_999, le=LAST_DATE.year)] | None = None
     player: Label = ""
@@ -56,7 +66,7 @@ class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     def changed(self, changes: Mapping[str, Any]) -> "Traits":
         traits = checked({**asdict(self), **changes}, Traits)
-        if len(LEVELS) + len(traits.extra_boxes) > MAX_BOXES:
+        if len(traits.boxes or LEVELS[:-1]) + 1 + len(traits.extra_boxes) > MAX_BOXES:
             raise BadInput(f"A health track is limited to {MAX_BOXES} boxes.", "past_limit", limit=MAX_BOXES)
         return replace(traits, name=traits.name.strip())
 
@@ -81,8 +91,17 @@ class TraitValues(TypedDict, total=False):
     self_control: int
     willpower: int
     armor: int
+    dexterity: int
+    wits: int
+    celerity: int
+    potence: int
+    brawl: int
+    melee: int
+    firearms: int
+    athletics: int
     max_blood: int | None
     per_turn: int | None
+    boxes: Sequence[ExtraBox]
     extra_boxes: Sequence[ExtraBox]
     embraced: int | None
     player: str
@@ -161,7 +180,7 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def boxes(self) -> int:
-        return len(LEVELS) + len(self.traits.extra_boxes)
+        return len(self.traits.boxes or LEVELS[:-1]) + 1 + len(self.traits.extra_boxes)
 
     @property
     def incapacitated(self) -> bool:
@@ -199,8 +218,10 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
         return next((owed for owed in self.owed if owed.roll == roll), None)
 
     def level_of_box(self, box: int) -> Level:
-        extra = self.traits.extra_boxes
-        return (sorted(LEVELS + extra, key=LEVELS.index) if extra else LEVELS)[box - 1]
+        own, extra = self.traits.boxes, self.traits.extra_boxes
+        if not own and not extra:
+            return LEVELS[box - 1]
+        return sorted((*(own or LEVELS[:-1]), *extra, LEVELS[-1]), key=LEVELS.index)[box - 1]
 
     def buff(self, attribute: Attribute) -> int:
         return dict(self.buffs).get(attribute, 0)

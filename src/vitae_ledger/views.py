@@ -51,6 +51,14 @@ class CharacterView(Struct, frozen=True):
     strength: int
     courage: int
     armor: int
+    dexterity: int
+    wits: int
+    celerity: int
+    potence: int
+    brawl: int
+    melee: int
+    firearms: int
+    athletics: int
     embraced: int | None
     player: str
     npc: bool
@@ -112,6 +120,14 @@ def character_view(character: Character, state: State) -> CharacterView:
         strength=traits.strength,
         courage=traits.courage,
         armor=traits.armor,
+        dexterity=traits.dexterity,
+        wits=traits.wits,
+        celerity=traits.celerity,
+        potence=traits.potence,
+        brawl=traits.brawl,
+        melee=traits.melee,
+        firearms=traits.firearms,
+        athletics=traits.athletics,
         embraced=traits.embraced,
         player=traits.player,
         npc=traits.npc,

@@ -47,7 +47,10 @@ POINTS_HELD = (
 )
 
 _USUAL = asdict(Traits(""))
-_RATINGS = "generation humanity stamina fortitude strength appearance courage self-control willpower armor"
+_RATINGS = (
+    "generation humanity stamina fortitude strength appearance courage self-control willpower armor "
+    "dexterity wits celerity potence brawl melee firearms athletics"
+)
 
 
 def _trait(name: str, kind: FieldKind, help: str, **settings: Any) -> Field:
@@ -71,6 +74,7 @@ TRAITS = (
     _outright("max-blood", "The pool, outright."),
     _outright("per-turn", "Blood a turn, outright."),
     _outright("embraced", "The year."),
+    _trait("boxes", "text", "A track of just these, and Incapacitated.", shown_as="LEVELS|none", parse=_boxes),
     _trait("extra-boxes", "text", "Like bruised,hurt.", shown_as="LEVELS|none", parse=_boxes),
     _trait("player", "seat", "Who plays them."),
     _trait("npc", "toggle", "An NPC is closed and offstage, unless set otherwise.", opposite="pc"),

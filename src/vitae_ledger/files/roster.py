@@ -197,7 +197,7 @@ def _value(key: str, cell: str) -> Any:
             return cells.yes_or_no(cell)
         case "closed" | "onstage":
             return not cells.yes_or_no(cell)
-        case "extra_boxes":
+        case "boxes" | "extra_boxes":
             return tuple(box for box in re.findall(r"[^,;+ ]+", fold(cells.text(cell))) if box != "none")
         case "track":
             return Track.parse(cell.replace(" ", ""))

@@ -11,10 +11,12 @@ OF_A_SHEET = {
     "appearance", "humanity", "generation", "stamina", "fortitude", "strength", "courage", "self_control", "armor",
     "embraced", "npc", "secret", "open", "offstage", "retired", "buffs", "resting", "mend_paid", "care", "bleeding",
     "torpor", "owed", "hungry", "vitae_until", "soak", "blood_left_this_turn", "extra", "recovery_nights",
+    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics",
 }
 TRAITS = (
     "kind", "generation", "humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control",
     "willpower", "armor", "max_blood", "per_turn", "extra_boxes", "embraced", "npc", "secret", "open", "offstage",
+    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "boxes",
 )
 EVENTS = {
     e.TurnBegan, e.SceneOpened, e.SceneEnded, e.SceneJoined, e.SessionOpened, e.TimePassed, e.Noted, e.EntryUndone,
