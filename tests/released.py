@@ -1,4 +1,4 @@
-"""The ledger file that release 0.1.0 made, and what that release answered. format-1/commands.txt tells its story."""
+"""The ledgers that releases made in formats 1 and 2, and what they answered. commands.txt tells each one's story."""
 
 import json
 import lzma
@@ -7,16 +7,39 @@ from pathlib import Path
 
 from tests.table import Table
 
-_FOLDER = Path(__file__).parent / "format-1"
+_TESTS = Path(__file__).parent
 
 
-def released_table(path="released.vitae"):
-    """A fresh copy of the file, still in schema 0002."""
-    Path(path).write_bytes(lzma.decompress((_FOLDER / "chronicle.vitae.xz").read_bytes()))
+def _unpacked(name):
+    return lzma.decompress((_TESTS / name).read_bytes())
+
+
+def released_table(path="released.vitae", format=1):
+    """A fresh copy of the file, still in its own schema: 0002 for format 1, and 0003 for format 2."""
+    Path(path).write_bytes(_unpacked(f"format-{format}/chronicle.vitae.xz"))
     return Table(Path(path).resolve())
+
+
+def released_export(path="released.jsonl"):
+    """A copy of the export of the ledger in format 2."""
+    Path(path).write_bytes(_unpacked("format-2/chronicle.jsonl.xz"))
+    return Path(path).resolve()
+
+
+def released_commands(format):
+    return (_TESTS / f"format-{format}/commands.txt").read_text(encoding="utf-8")
 
 
 @cache
 def released_answers():
-    """The JSON answers by command line, such as "status --all --at 250 --as-seen" or "log --all --for-players"."""
-    return json.loads(lzma.decompress((_FOLDER / "answers.json.xz").read_bytes()))
+    """Format 1's own JSON answers by command line, such as "status --all --at 250 --as-seen" or "log --all"."""
+    return json.loads(_unpacked("format-1/answers.json.xz"))
+
+
+@cache
+def released_views(format):
+    """What the release of format 2 answered, by viewer ("storyteller", "table" or a seat) and whole command line.
+
+    Format 1 had no seats, so Ana, Ben and Dana were first seated in its ledger, in that order.
+    """
+    return json.loads(_unpacked("format-2/answers.json.xz" if format == 2 else "format-2/answers-for-format-1.json.xz"))
