@@ -5,6 +5,7 @@ import math
 import shutil
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.required import missing
 from tests.table import VITAE
@@ -23,6 +24,12 @@ def serving(table=None, port=0, *more):
             yield process, json.loads(process.stdout.readline() or process.stderr.read())
         finally:
             process.kill()
+
+
+def workers_of(server):
+    """The ids of its worker processes."""
+    children = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
+    return [int(child) for child in children if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()]
 
 
 @contextmanager

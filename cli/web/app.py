@@ -14,19 +14,19 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from vitae_ledger.cli.web import admission, limits
-from vitae_ledger.cli.web.access import HEADERS, Visitor, split_path, visitor_with
-from vitae_ledger.cli.web.cache import AnswerCache
-from vitae_ledger.cli.web.replies import Reply, failure, json_reply
-from vitae_ledger.cli.web.requests import Rejected, Request
-from vitae_ledger.cli.web.routes import Work
-from vitae_ledger.cli.web.site import Site
+from vitae_ledger.cli.web.api import ROUTES
+from vitae_ledger.cli.web.transport import admission, limits
+from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, split_path, visitor_with
+from vitae_ledger.cli.web.transport.replies import Reply, failure, json_reply
+from vitae_ledger.cli.web.transport.requests import Rejected, Request
+from vitae_ledger.cli.web.transport.routes import Work
+from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.watcher import Head, Watcher
-from vitae_ledger.cli.web.worker import ROUTES
 from vitae_ledger.cli.web.workers import Answering, FairQueue
 
 # Well within the minute after which proxies give up on an answer.
 HOLD_SECONDS = 25
+_HERE = Path(__file__).parent
 
 
 class _NoLink(Exception):
@@ -37,23 +37,20 @@ class App:
     def __init__(self, site: Site, location: str, new_worker: Callable[[str], Answering]) -> None:
         # Some Windows machines call it plain text, which a browser will not run.
         mimetypes.add_type("text/javascript", ".js")
-        self._static = {f"/static/{path.name}": path for path in (Path(__file__).parent / "static").iterdir()}
+        self._static = {f"/{path.relative_to(_HERE).as_posix()}": path for path in _HERE.glob("static/**/*.*")}
         self._templates = Environment(loader=PackageLoader("vitae_ledger.cli.web"), autoescape=True)
         self._site = site
         self._watcher = Watcher(location, site.title if site.fixed else None)
         self._queues = {work: FairQueue(new_worker(location)) for work in Work}
-        self._cache = AnswerCache()
         self._open = Counter[str]()
         self._stopping = False
 
     async def stop(self) -> None:
         """Lets the waiting pages go, and ends the workers, so that no request keeps the server from stopping."""
         self._stopping = True
-        await asyncio.gather(*(asyncio.to_thread(queue.stop) for queue in self._queues.values()))
+        await asyncio.gather(*(queue.stop() for queue in self._queues.values()))
 
     def close(self) -> None:
-        for queue in self._queues.values():
-            queue.close()
         self._watcher.close()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -135,9 +132,7 @@ class App:
             return reply
         if path == "head" and (head := await self._next_head(token, http, visitor)):
             return json_reply({"head": head.entries, "seal": head.seal})
-        # What only Storytellers may read is a download, or does not follow from the entries alone.
-        head = self._head(visitor) if route.audience == "anyone" else None
-        reply = await (self._cache.answer(request, head, queue.answer) if head else queue.answer(request))
+        reply = await queue.answer(request)
         # Long work can outlast the link that asked for it.
         if work is not Work.FOLLOWING and visitor.seat:
             await self._watcher.look(at_once=True)

@@ -18,7 +18,7 @@ from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import Reply, show
 from vitae_ledger.cli.web.app import App
-from vitae_ledger.cli.web.site import Site
+from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.workers import WorkerProcess
 
 _USUAL_PORTS = {"http": 80, "https": 443}
@@ -53,6 +53,8 @@ def run_server(invocation: Invocation, host: str, port: int, public_url: str | N
     title = _first_title(invocation)
     site = Site(invocation.seat or invocation.author, title, invocation.title is not None, public_url)
     _allow_many_connections()
+    # Otherwise a starting worker would import the working folder's files.
+    os.environ["PYTHONSAFEPATH"] = "1"
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with (

@@ -1,19 +1,19 @@
-"""A worker: it has the ledger open, and answers one request at a time. Run as a program, it does so over its pipes."""
+"""A worker: it has the ledger open, and answers one request at a time."""
 
+import atexit
 import gc
+import multiprocessing
 import os
-import pickle
-import sys
+import signal
 import traceback
-from contextlib import closing, suppress
+from multiprocessing.connection import wait
+from threading import Thread
 
 from vitae_ledger import Ledger, VitaeError
 from vitae_ledger.cli.rates import WriteRates
-from vitae_ledger.cli.web import keeping, reading, recording, start
-from vitae_ledger.cli.web.replies import Reply, failure, json_reply
-from vitae_ledger.cli.web.requests import Rejected, Request
-
-ROUTES = {**reading.routes, **recording.routes, **keeping.routes, **start.routes}
+from vitae_ledger.cli.web.api import ROUTES
+from vitae_ledger.cli.web.transport.replies import Reply, failure, json_reply
+from vitae_ledger.cli.web.transport.requests import Rejected, Request
 
 
 class Worker:
@@ -37,21 +37,27 @@ class Worker:
         self._ledger.close()
 
 
-def _main() -> None:
-    """Ends when the server does, however that ends, since its pipe then closes."""
+_of_this_process: Worker
+
+
+def start_process(location: str) -> None:
+    global _of_this_process
+    # Ctrl-C reaches every process on the terminal, and it is the server's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_the_server, daemon=True).start()
     # Reading entries makes many objects and no cycles, so frequent collections would only cost time.
     gc.freeze()
     gc.set_threshold(50_000)
-    requests = sys.stdin.buffer
-    with (
-        suppress(EOFError, BrokenPipeError, pickle.UnpicklingError),
-        os.fdopen(os.dup(sys.stdout.fileno()), "wb") as replies,
-        closing(Worker(pickle.load(requests))) as worker,
-    ):
-        while True:
-            pickle.dump(worker.answer(pickle.load(requests)), replies)
-            replies.flush()
+    _of_this_process = Worker(location)
+    atexit.register(_of_this_process.close)
 
 
-if __name__ == "__main__":
-    _main()
+def answer_in_process(request: Request) -> Reply:
+    return _of_this_process.answer(request)
+
+
+def _end_with_the_server() -> None:
+    """An executor's process would outlive a server that is killed."""
+    if server := multiprocessing.parent_process():
+        wait([server.sentinel])
+        os._exit(1)

@@ -1,82 +1,55 @@
 """The worker processes, and the queue before each. Threads would not do: Python runs only one at a time."""
 
 import asyncio
-import os
-import pickle
-import subprocess
-import sys
+import multiprocessing
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
+from threading import Timer
 from typing import Protocol
 
 from vitae_ledger.cli.web import worker
-from vitae_ledger.cli.web.access import Visitor
-from vitae_ledger.cli.web.replies import Reply, failure
-from vitae_ledger.cli.web.requests import Rejected, Request
+from vitae_ledger.cli.web.transport.access import Visitor
+from vitae_ledger.cli.web.transport.replies import Reply
+from vitae_ledger.cli.web.transport.requests import Rejected, Request
 
 _SECONDS_TO_FINISH = 3
 
 
 class Answering(Protocol):
-    def answer(self, request: Request) -> Reply: ...
+    def submit(self, request: Request) -> Future[Reply]: ...
 
     def stop(self) -> None: ...
 
 
 class WorkerProcess:
-    """A `Worker` in a process of its own, which is started again if it dies."""
+    """A `Worker` in a process of its own, which starts when it is first needed, and again if it has died."""
 
     def __init__(self, location: str) -> None:
         self._location = location
-        self._stopped = False
-        self._start()
+        self._executor: ProcessPoolExecutor | None = None
 
-    def _start(self) -> None:
-        # Its own process group keeps Ctrl-C for the server. -P keeps the working folder's files from being imported.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", worker.__name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        assert self._process.stdin and self._process.stdout
-        self._requests, self._replies = self._process.stdin, self._process.stdout
-        # Not an argument, which other users of the machine could read: it may hold a password.
-        pickle.dump(self._location, self._requests)
-
-    def answer(self, request: Request) -> Reply:
-        if self._process.poll() is not None and not self._stopped:
-            self._end_process()
-            self._start()
-        try:
-            pickle.dump(request, self._requests)
-            self._requests.flush()
-            reply: Reply = pickle.load(self._replies)
-        # A pipe that `stop` has closed raises ValueError.
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self._end_process()
-            # After a 503 the page sends it again, which is right only if the request itself is not to blame.
-            return failure(
-                Rejected(503 if self._stopped else 500, "The server stopped working on that. Check the journal."),
-                request.visitor,
-            )
-        return reply
+    def submit(self, request: Request) -> Future[Reply]:
+        if self._executor:
+            with suppress(BrokenExecutor):
+                return self._executor.submit(worker.answer_in_process, request)
+        # A fork would share the server's sockets and its connections to the ledger.
+        spawn = multiprocessing.get_context("spawn")
+        self._executor = ProcessPoolExecutor(1, spawn, worker.start_process, (self._location,))
+        return self._executor.submit(worker.answer_in_process, request)
 
     def stop(self) -> None:
-        """Long work is cut short, which records none of it. Later requests fail."""
-        self._stopped = True
-        self._end_process()
+        """Long work is cut short, which records none of it."""
+        if self._executor:
+            patience = Timer(_SECONDS_TO_FINISH, _kill_the_workers)
+            patience.start()
+            self._executor.shutdown()
+            patience.cancel()
 
-    def _end_process(self) -> None:
-        with suppress(OSError, subprocess.TimeoutExpired):
-            self._requests.close()
-            self._process.wait(_SECONDS_TO_FINISH)
-        self._process.kill()
-        self._process.wait()
-        self._replies.close()
+
+def _kill_the_workers() -> None:
+    for process in multiprocessing.active_children():
+        process.kill()
 
 
 class FairQueue:
@@ -84,16 +57,16 @@ class FairQueue:
 
     def __init__(self, answering: Answering) -> None:
         self._answering = answering
-        self._thread = ThreadPoolExecutor(1)
         self._turns = defaultdict[Visitor, asyncio.Lock](asyncio.Lock)
+        self._stopped = False
 
     async def answer(self, request: Request) -> Reply:
         async with self._turns[request.visitor]:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, self._answering.answer, request)
+            if not self._stopped:
+                with suppress(BrokenExecutor):
+                    return await asyncio.wrap_future(self._answering.submit(request))
+        raise Rejected(503, "The server stopped before it could answer.")
 
-    def stop(self) -> None:
-        self._answering.stop()
-
-    def close(self) -> None:
-        self.stop()
-        self._thread.shutdown()
+    async def stop(self) -> None:
+        self._stopped = True
+        await asyncio.to_thread(self._answering.stop)

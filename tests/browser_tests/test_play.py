@@ -114,7 +114,8 @@ def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     expect(page.locator("#entries .entry")).to_have_count(1)
 
     press(page, "Overturn #4")
-    fill(page, Reason="Ana is right")
+    expect(dialog(page)).to_contain_text("Read by all who see the dispute")
+    fill(page, Text="Ana is right")
     press(dialog(page), "Preview")
     on_the_command_line = table.answer("undo 4")
     assert on_the_command_line["revised"] == [5]
@@ -129,9 +130,9 @@ def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     expect(dialog(page)).to_contain_text("moved on")
     press(page, "Go ahead")
     expect(entry(player, 4).locator(".headline s")).to_be_visible()
-    expect(entry(player, 4)).to_contain_text("Undone in #8")
-    expect(entry(player, 6)).to_contain_text("Overturned")
-    expect(entry(player, 4)).to_contain_text("Ana is right")
+    expect(entry(player, 4)).to_contain_text("in #8")
+    expect(entry(player, 6)).to_contain_text("The ruling is overturned")
+    expect(entry(player, 8)).to_contain_text("Ana is right")
     shows_track(card(player, "Lucian Vane"), "6 lethal, 1 unmarked")
 
     player.get_by_role("link", name="Replay").click()
@@ -154,7 +155,7 @@ def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     expect(plotted).to_contain_text("blood 13/13")
 
 
-def test_the_journal_pages_back_to_an_entry_whose_dispute_is_then_upheld(table, visitors):
+def test_the_journal_pages_back_to_an_entry_whose_dispute_is_then_lost(table, visitors):
     table("turn\n" * 45 + "dispute 3 Early")
     page = visitors.storyteller()
     press(page, "Older")
@@ -162,9 +163,9 @@ def test_the_journal_pages_back_to_an_entry_whose_dispute_is_then_upheld(table, 
     press(page, "Newer")
     expect(entry(page, 48)).to_be_visible()
     page.get_by_label("go to an entry").fill("3")
-    press(entry(page, 3), "Uphold #3")
+    press(entry(page, 3), "Let stand #3")
     press(dialog(page), "Record")
-    expect(entry(page, 3)).to_contain_text("Upheld in #49")
+    expect(entry(page, 3)).to_contain_text("#49")
 
 
 def test_a_narrow_phone_never_scrolls_sideways(table, visitors):
@@ -230,7 +231,7 @@ def test_a_page_says_when_it_has_lost_the_server_and_catches_up_afterwards(table
 def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(table, visitors):
     page = visitors.storyteller()
     boxes = """async (command) => {
-        (await import("./static/actions.js")).openAction(command);
+        (await import("./static/actions/actions.js")).openAction(command);
         const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
         dialog.close();
         return [...dialog.querySelectorAll("[data-field]")].map((field) => field.dataset.field).sort();

@@ -2,14 +2,15 @@
 
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
-from threading import Lock, Thread
+from threading import Thread
 from urllib.parse import quote, urlencode, urlsplit
 
 from vitae_ledger.cli.web.app import App
 from vitae_ledger.cli.web.server import Server
-from vitae_ledger.cli.web.site import Site
+from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import Worker
 
 PATIENCE_SECONDS = 60
@@ -83,15 +84,14 @@ class LocalWorker:
     """It starts at once, unlike a process, and a test can patch what it calls."""
 
     def __init__(self, location):
-        self._worker, self._busy = Worker(location), Lock()
+        self._worker, self._thread = Worker(location), ThreadPoolExecutor(1)
 
-    def answer(self, request):
-        with self._busy:
-            return self._worker.answer(request)
+    def submit(self, request):
+        return self._thread.submit(self._worker.answer, request)
 
     def stop(self):
-        with self._busy:
-            self._worker.close()
+        self._thread.shutdown()
+        self._worker.close()
 
 
 @contextmanager

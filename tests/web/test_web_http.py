@@ -15,9 +15,9 @@ import pytest
 from tests.browser import PATIENCE_SECONDS, serving
 from tests.web.serving import Link, site_of
 from vitae_ledger import Handle, StorageError
-from vitae_ledger.cli.web import reading
-from vitae_ledger.cli.web.limits import MOST_JSON_BYTES
-from vitae_ledger.cli.web.site import Site
+from vitae_ledger.cli.web.api import reading
+from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
+from vitae_ledger.cli.web.transport.site import Site
 
 CAST = """
     add "Lucian Vane" --generation 10
@@ -59,7 +59,7 @@ def newest(table):
 
 
 def test_without_a_token_every_path_gets_the_same_nothing(storyteller):
-    paths = ["", "static/page.css", "api/table", "api/command", f"../{storyteller.token}/"]
+    paths = ["", "static/styles/page.css", "api/table", "api/command", f"../{storyteller.token}/"]
     tokens = ["static", "api", storyteller.token[:-1], storyteller.token + "0", "é"]
     answers = [Link(storyteller.server, token).get(path) for token in tokens for path in paths]
     answers += [Link(storyteller.server, "").send("GET", path) for path in paths]
@@ -73,12 +73,12 @@ def test_a_link_still_opens_without_its_last_slash(player):
 
 
 def test_only_the_static_folder_is_served_from_disk(player):
-    assert player.get("static/page.css").status_code == 200
+    assert player.get("static/styles/page.css").status_code == 200
     assert player.get("static/../app.py").status_code == 404
 
 
 def test_every_answer_forbids_referrers_caches_frames_and_foreign_scripts(player):
-    answers = [player.get(path) for path in ("", "static/dom.js", "api/table", "api/journal?before=x", "nowhere")]
+    answers = [player.get(path) for path in ("", "static/core/dom.js", "api/table", "api/journal?before=x", "nowhere")]
     for answer in [*answers, Link(player.server, "wrong").get("")]:
         assert answer.headers["Referrer-Policy"] == "no-referrer"
         assert answer.headers["Cache-Control"] == "no-store"

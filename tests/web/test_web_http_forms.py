@@ -10,7 +10,7 @@ from tests.table import Table
 from tests.web.serving import Link, site_of
 from vitae_ledger import CATALOGUE, Ledger
 from vitae_ledger.cli.terminal.commands.demo import record_demo
-from vitae_ledger.cli.web import forms, refilling
+from vitae_ledger.cli.web.markup import forms, refilling
 
 LUCIAN, ILSE, ZOE = "id:2", "id:3", "id:4"
 
@@ -173,7 +173,7 @@ def test_a_request_waits_for_the_storyteller_and_its_player_sees_how_it_was_sett
     assert [entry["entry"] for entry in storyteller.get("api/table").json["requests"]] == [asked["entry"]]
     storyteller.record("decline", {"entry": asked["entry"], "text": "Not here", "public": True})
     (mine,) = sam.get("api/table").json["mine"]
-    assert mine["settlement"] == "declined" and "Not here" in mine["settling"]["headline"]
+    assert mine["settlement"] == "declined" and f"#{mine['settled_by']}" in " ".join(mine["remarks"])
 
 
 def test_a_roster_is_uploaded_with_the_question_of_its_encoding_and_downloaded(table, storyteller):

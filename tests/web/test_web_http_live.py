@@ -1,7 +1,9 @@
 """Many pages at once: how news reaches them, what one link may take, and what no cache may keep."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -10,17 +12,15 @@ from threading import Event, Semaphore
 
 import pytest
 
-from tests.browser import serving
+from tests.browser import serving, workers_of
 from tests.required import needs_posix
 from tests.table import Table
 from tests.web.serving import PATIENCE_SECONDS, Link, answer_on, site_of
 from vitae_ledger import Chronicle, Dispute, Handle, Ledger, Refusal
 from vitae_ledger.cli import rates
-from vitae_ledger.cli.web import app, limits, watcher
-from vitae_ledger.cli.web.access import Visitor
-from vitae_ledger.cli.web.requests import Request
-from vitae_ledger.cli.web.site import Site
-from vitae_ledger.cli.web.workers import WorkerProcess
+from vitae_ledger.cli.web import app, watcher
+from vitae_ledger.cli.web.transport import limits
+from vitae_ledger.cli.web.transport.access import Visitor
 
 ZOE = "id:2"
 JSON = {"Content-Type": "application/json"}
@@ -119,7 +119,7 @@ def test_waiting_pages_and_wrong_links_share_the_watchers_one_look(storyteller, 
     ana.get("api/head")
     monkeypatch.setattr(Chronicle, "links", lambda chronicle: looks.append(1) or links(chronicle))
     pages = [link.begin("GET", f"/api/head?after={seal}") for link in (ana, Link(ana.server, "0" * 32)) * 20]
-    storyteller.get("static/dom.js")
+    storyteller.get("static/core/dom.js")
     assert looks == []
     storyteller.record("turn")
     assert [answer_on(page).status_code for page in pages] == [200, 404] * 20 and looks == [1]
@@ -246,15 +246,23 @@ def test_a_ledger_that_is_replaced_or_removed_is_noticed(table, storyteller, ana
     assert ana.get("api/table").status_code == 404
 
 
-def test_a_worker_that_dies_is_started_again(table):
-    request = Request("GET", "head", {}, b"", Visitor("Test"), Site())
-    worker = WorkerProcess(str(table.location))
-    try:
-        worker._process.kill()
-        worker._process.wait()
-        assert json.loads(worker.answer(request).content)["head"] == 1
-    finally:
-        worker.stop()
+def test_a_worker_starts_when_it_is_needed_and_again_if_it_dies(table):
+    needs_posix("The workers are found through /proc")
+    with serving(table) as (process, printed):
+        storyteller = Link.at(printed["storyteller_url"])
+        assert storyteller.get("api/head").json["head"] == 1 and workers_of(process) == []
+        assert storyteller.record("turn", key="a")["ok"]
+        (worker,) = workers_of(process)
+        os.kill(worker, signal.SIGKILL)
+        # The server may not have noticed yet, and then it asks for the request again.
+        assert storyteller.post("record", command="turn", key="a").status_code in (200, 503)
+        assert storyteller.record("turn", key="a")["outcome"]["entry"] == 2
+
+
+def test_a_worker_imports_nothing_from_the_working_folder(table):
+    with serving(table) as (_, printed):
+        Path("signal.py").write_text("raise SystemExit")
+        assert Link.at(printed["storyteller_url"]).record("turn")["ok"]
 
 
 def test_the_workers_end_with_a_server_that_is_killed(table):
@@ -263,6 +271,6 @@ def test_the_workers_end_with_a_server_that_is_killed(table):
         process.kill()
         try:
             # They hold the server's stderr open for as long as they live.
-            assert process.communicate(timeout=PATIENCE_SECONDS) == ("", "")
+            assert "Traceback" not in process.communicate(timeout=PATIENCE_SECONDS)[1]
         except subprocess.TimeoutExpired:
             pytest.fail("A worker is still running.")

@@ -9,7 +9,7 @@ from tests.simulation.run import milestones_every
 from tests.table import Table
 from tests.visibility.twins import START, Twins, scrubbed
 from tests.web.serving import Link, site_of
-from vitae_ledger.cli.web.worker import ROUTES
+from vitae_ledger.cli.web.api import ROUTES
 
 # Her own character, another player's, a closed one, a secret one, and nobody.
 IDS = ("2", "3", "4", "6", "999")

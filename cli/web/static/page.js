@@ -1,22 +1,22 @@
 // The page's frame: the views, the toolbar, and who is told when the chronicle changes.
 
-import { openAllActions, openSceneMenu, recordNow } from "./actions.js";
-import { showChronicle } from "./chronicle.js";
-import { startCommandBox } from "./command-box.js";
-import { refreshCoterie, startCoterie } from "./coterie.js";
-import { button, byId, html, render } from "./dom.js";
-import { followEntryLinks, openEntry } from "./entry-actions.js";
-import { showFight } from "./fight.js";
-import { follow } from "./follow.js";
-import { openForm } from "./form.js";
-import { resumeGathered } from "./gathered.js";
-import { refreshJournal, startJournal } from "./journal.js";
-import { resumeQueue } from "./queue.js";
-import { refreshReplay, startReplay, wakeReplay } from "./replay.js";
-import { isStoryteller, looking, offered, onRefresh, refresh, state } from "./state.js";
-import { ignoreStrayTaps } from "./taps.js";
-import { showWaiting } from "./waiting.js";
-import { dotted, night } from "./words.js";
+import { openAllActions, openSceneMenu, recordNow } from "./actions/actions.js";
+import { showChronicle } from "./views/chronicle.js";
+import { startCommandBox } from "./actions/command-box.js";
+import { refreshCoterie, startCoterie } from "./views/coterie.js";
+import { button, byId, html, render } from "./core/dom.js";
+import { followEntryLinks, openEntry } from "./views/entry-actions.js";
+import { showFight } from "./views/fight.js";
+import { follow } from "./core/follow.js";
+import { openForm } from "./actions/form.js";
+import { resumeGathered } from "./outbox/gathered.js";
+import { refreshJournal, startJournal } from "./views/journal.js";
+import { resumeQueue } from "./outbox/outbox.js";
+import { refreshReplay, startReplay, wakeReplay } from "./views/replay.js";
+import { isStoryteller, looking, offered, onRefresh, refresh, state } from "./core/state.js";
+import { ignoreStrayTaps } from "./core/taps.js";
+import { showWaiting } from "./views/waiting.js";
+import { dotted, night } from "./core/words.js";
 
 let begun = false;
 

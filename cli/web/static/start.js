@@ -1,7 +1,7 @@
 // The start page: open a chronicle, begin one, try the demo, or bring in an export.
 
-import { get, post, upload } from "./api.js";
-import { button, byId, option, render } from "./dom.js";
+import { get, post, upload } from "./core/api.js";
+import { button, byId, option, render } from "./core/dom.js";
 
 const main = document.querySelector("main");
 

@@ -1,6 +1,7 @@
 """Commands as lines of text: splitting one, reading it, and running a whole script of them on a `Ledger`."""
 
 from vitae_ledger.options import check_author
+from vitae_ledger.scripts.batch import BatchNeedsConfirmation, record_batch
 from vitae_ledger.scripts.caller import Caller, Venue
 from vitae_ledger.scripts.commands import COMMANDS, Link, Sealed
 from vitae_ledger.scripts.differences import Difference
@@ -31,6 +32,7 @@ __all__ = [
     "MAX_SCRIPT_BYTES",
     "Answer",
     "Answers",
+    "BatchNeedsConfirmation",
     "Caller",
     "Difference",
     "FileField",
@@ -48,6 +50,7 @@ __all__ = [
     "no_such_command",
     "not_available",
     "parameters",
+    "record_batch",
     "run_script",
     "shared_options",
     "split_line",

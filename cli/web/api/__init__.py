@@ -1,0 +1,7 @@
+"""The routes under api/."""
+
+from vitae_ledger.cli.web.api import files, invitations, reading, recording, rules, start
+
+ROUTES = {
+    key: route for room in (files, invitations, reading, recording, rules, start) for key, route in room.routes.items()
+}

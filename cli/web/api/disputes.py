@@ -1,0 +1,27 @@
+"""The one thing that the players' shared link can record."""
+
+from msgspec import Struct
+
+from vitae_ledger import BadInput, Dispute, Handle, Outcome, Refusal
+from vitae_ledger.cli.web.transport.requests import Key
+from vitae_ledger.text import plain
+
+LONGEST_NAME = 40
+LONGEST_TEXT = 1_000
+
+
+class SharedDispute(Struct, frozen=True, forbid_unknown_fields=True):
+    entry: int
+    text: str
+    name: str
+    key: Key | None = None
+
+    def record(self, table: Handle) -> Outcome:
+        name = plain(" ".join(self.name.split()))
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise BadInput(f"Give your name, in at most {LONGEST_NAME} characters.")
+        if len(self.text) > LONGEST_TEXT:
+            raise BadInput(f"Say it in at most {LONGEST_TEXT:,} characters.")
+        if self.entry < 1 or table.entry(min(self.entry, table.entries + 1)) is None:
+            raise Refusal("There is no such entry in the journal.", "no_entry")
+        return table.record(Dispute(self.entry, self.text), author=f"{name} (player)", key=self.key)

@@ -1,0 +1,211 @@
+"""The routes that read. Each asks the visitor's own handle, so that the library does the hiding."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from vitae_ledger import BadInput, LogEntry, Refusal, by_id, parse_date, parse_point
+from vitae_ledger.cli.web.markup import answers, forms, refilling
+from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.transport.requests import Number, Request
+from vitae_ledger.cli.web.transport.routes import Routes, Work
+
+routes = Routes()
+
+JOURNAL_PAGE = 40
+MOST_WAITING = 50
+MOST_FRAMES = 500
+MOST_STATEMENT_LINES = 200
+_ENDS_EVERY_SCENE = ("session", "night", "advance")
+
+
+class JournalQuery(Struct, frozen=True):
+    # An id, since the refusal of an unknown name would quote it.
+    who: str | None = None
+    session: Number | None = None
+    disputed: bool = False
+    mine: bool = False
+    search: str | None = None
+    until: str | None = None
+    before: Number | None = None
+
+
+class EntryQuery(Struct, frozen=True):
+    entry: Number
+
+
+class MomentQuery(Struct, frozen=True):
+    who: str = ""
+    # An entry's number, or a night.
+    at: str | None = None
+
+
+class ReplayQuery(Struct, frozen=True):
+    session: Number | None = None  # None: the whole chronicle.
+    as_seen: bool = False
+
+
+@routes.add("GET head", Work.FOLLOWING, "anyone")
+def head(request: Request) -> Answer:
+    """The server answers this itself, and holds it back while the seal is `after`, unless the ledger is unreadable."""
+    viewer = request.handle()
+    return {"head": viewer.entries, "seal": viewer.seal}
+
+
+@routes.add("GET forms", Work.FOLLOWING, "anyone")
+def catalogue(request: Request) -> Answer:
+    viewer = request.handle()
+    return {"forms": forms.described(viewer)}
+
+
+@routes.add("GET table", Work.FOLLOWING, "anyone")
+def table(request: Request) -> Answer:
+    viewer, site = request.handle(), request.site
+    now, storyteller = viewer.glance(), viewer.sees_everything
+    answer = asdict(now.status) | {
+        "chronicle": viewer.id,
+        "head": now.head,
+        "seal": now.seal,
+        "characters": list(map(answers.character, now.status.characters)),
+        "involved": _involved(now.log),
+        "attempts": now.attempts,
+        "earlier_attempts": now.earlier_attempts,
+        "offers": now.offers,
+        "storyteller": storyteller,
+        "seat": now.seat,
+        # The forms change only with these.
+        "forms_version": zlib.crc32(msgspec.json.encode((now.rules, now.seat and now.seat.role))),
+    }
+    if storyteller:
+        answer |= {
+            "seats": viewer.seats(),
+            "requests": [answers.entry(told) for told in viewer.log(pending=True, limit=MOST_WAITING)],
+            "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_WAITING)],
+            "table_token": site.table_token if request.visitor.title == site.title else None,
+            "public_url": site.public_url,
+            "can_switch": request.visitor.host and not site.fixed,
+        }
+    elif now.seat:
+        answer["mine"] = list(map(answers.entry, now.mine))
+    return answer
+
+
+def _involved(log: list[LogEntry]) -> list[str]:
+    """Who has been in an entry lately, the most recent first. A large cast shows these before the rest."""
+    found: dict[str, None] = {}
+    for told in reversed(log):
+        if told.command in _ENDS_EVERY_SCENE:
+            break
+        if told.command not in ("import", "rules", "scene", "turn"):
+            found |= dict.fromkeys(told.characters)
+    return list(found)
+
+
+def _with_related(entries: list[LogEntry], entry: Callable[[int], LogEntry | None]) -> list[Answer]:
+    """A dispute comes with the ruling that it is about, and it or a request with the entry that settled it."""
+
+    def with_related(told: LogEntry) -> Answer:
+        related = {other.entry: answers.entry(other) for other in map(entry, told.related) if other}
+        ruling, settling = (related.get(number or 0) for number in (told.target, told.settled_by))
+        return answers.entry(told) | {"ruling": ruling, "settling": settling}
+
+    return list(map(with_related, entries))
+
+
+def _journal_work(request: Request) -> Work:
+    """Any page but the newest may take long to find."""
+    with suppress(BadInput):
+        if request.query(JournalQuery) == JournalQuery():
+            return Work.FOLLOWING
+    return Work.LOOKING_UP
+
+
+@routes.add("GET journal", _journal_work, "anyone")
+def journal(request: Request) -> Answer:
+    asked = request.query(JournalQuery)
+    viewer = request.handle()
+    if asked == JournalQuery():
+        now = viewer.glance()
+        return {"entries": _with_related(now.log, now.related.get), "older": now.earlier_entries}
+    entries = viewer.log(
+        asked.who and by_id(asked.who),
+        session=asked.session,
+        disputed=asked.disputed,
+        mine=asked.mine,
+        search=asked.search,
+        until=parse_date(asked.until) if asked.until else None,
+        before=asked.before,
+        limit=JOURNAL_PAGE + 1,
+    )
+    at_hand = {told.entry: told for told in entries}
+    page = _with_related(entries[-JOURNAL_PAGE:], lambda number: at_hand.get(number) or viewer.entry(number))
+    return {"entries": page, "older": len(entries) > JOURNAL_PAGE}
+
+
+@routes.add("GET entry", Work.FOLLOWING, "anyone")
+def entry(request: Request) -> Answer:
+    number = request.query(EntryQuery).entry
+    viewer = request.handle()
+    if (told := viewer.entry(number) if number else None) is None:
+        raise Refusal("There is no such entry in the journal.", "no_entry")
+    values = refilling.filled(viewer.show(number)) if viewer.sees_everything else {}
+    return {"entry": _with_related([told], viewer.entry)[0], "values": values}
+
+
+@routes.add("GET status", Work.LOOKING_UP, "anyone")
+def status(request: Request) -> Answer:
+    asked = request.query(MomentQuery)
+    viewer = request.handle()
+    then = viewer.status(at=parse_point(asked.at) if asked.at else None)
+    return asdict(then) | {"characters": [answers.character(view) for view in then.characters]}
+
+
+@routes.add("GET why", Work.LOOKING_UP, "anyone")
+def why(request: Request) -> Answer:
+    asked = request.query(MomentQuery)
+    viewer = request.handle()
+    causes = viewer.why(by_id(asked.who), at=parse_point(asked.at) if asked.at else None)
+    return asdict(causes) | {"character": answers.character(causes.character)}
+
+
+@routes.add("GET blood", Work.LOOKING_UP, "anyone")
+def blood(request: Request) -> Answer:
+    asked = request.query(MomentQuery)
+    viewer = request.handle()
+    lines = viewer.blood(by_id(asked.who), at=parse_point(asked.at) if asked.at else None).lines
+    return {"lines": lines[-MOST_STATEMENT_LINES:], "earlier": max(0, len(lines) - MOST_STATEMENT_LINES)}
+
+
+@routes.add("GET bonds", Work.LOOKING_UP, "anyone")
+def bonds(request: Request) -> Answer:
+    who = request.query(MomentQuery).who
+    viewer = request.handle()
+    return {"bonds": viewer.bonds(by_id(who) if who else None)}
+
+
+def _replay_work(request: Request) -> Work:
+    return Work.LOOKING_UP if "session" in request.args else Work.WHOLE_REPLAYS
+
+
+@routes.add("GET replay", _replay_work, "anyone")
+def replay(request: Request) -> Answer:
+    asked = request.query(ReplayQuery)
+    viewer = request.handle()
+    whole = asked.session is None
+    story = viewer.replay(asked.session, whole=whole, as_seen=asked.as_seen, most_frames=MOST_FRAMES)
+    return {
+        "opening": [answers.plotted(view) for view in story.opening],
+        "frames": [
+            {
+                "beat": answers.entry(frame.beat),
+                "characters": [answers.plotted(view) for view in frame.characters],
+                "left": frame.left,
+                "stands_for": frame.stands_for,
+            }
+            for frame in story.frames
+        ],
+    }

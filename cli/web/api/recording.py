@@ -1,0 +1,130 @@
+"""The routes that record: a form or a button, several corrections at once, the command box and the table's disputes."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from vitae_ledger import (
+    Action,
+    Advance,
+    BadInput,
+    Destroy,
+    EnterTorpor,
+    Handle,
+    NeedsConfirmation,
+    Night,
+    Options,
+    Outcome,
+    Retire,
+    Scene,
+    Session,
+    SetTraits,
+    Undo,
+    Unseat,
+)
+from vitae_ledger.cli.terminal.command_box import run_typed
+from vitae_ledger.cli.web.api.disputes import SharedDispute
+from vitae_ledger.cli.web.markup import answers, forms
+from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.transport.requests import Key, Rejected, Request
+from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.scripts import record_batch
+
+routes = Routes()
+
+MOST_GATHERED = 50
+_NOT_YET = "Nothing is recorded until you go ahead."
+_PLACINGS = {"replace", "after", "on"}
+_REACH_BACK = {"undo", "redo", "overturn", "reveal", "hide"}
+
+
+class Step(Struct, frozen=True, forbid_unknown_fields=True):
+    """A form: its command, and its values by field name."""
+
+    command: str
+    values: dict[str, Any] = {}
+
+
+class Form(Step, frozen=True, forbid_unknown_fields=True):
+    key: Key | None = None
+    confirmed: str | None = None
+
+
+class Gathered(Struct, frozen=True, forbid_unknown_fields=True):
+    steps: Annotated[list[Step], Meta(min_length=1, max_length=MOST_GATHERED)]
+    key: Key
+    confirmed: str | None = None
+
+
+class Line(Struct, frozen=True, forbid_unknown_fields=True):
+    command: str
+    key: Key | None = None
+    confirmed: str | None = None
+
+
+def _record_work(request: Request) -> Work:
+    """A Storyteller's correction can reach back through the whole chronicle, and a tap must not wait behind it."""
+    with suppress(BadInput):
+        form = request.body(Form)
+        reaches_back = form.command in _REACH_BACK or any(map(form.values.get, _PLACINGS))
+        if reaches_back and request.visitor.storyteller:
+            return Work.CORRECTING
+    return Work.RECORDING
+
+
+@routes.add("POST record", _record_work, "seats")
+def record(request: Request) -> Answer:
+    form = request.body(Form)
+    action, options = forms.read(form.command, form.values)
+    options |= {"author": request.author, "key": form.key, "confirmed": form.confirmed}
+    viewer = request.handle()
+    if not viewer.sees_everything:
+        outcome = request.within_the_rate(lambda: viewer.record(action, **options))
+        return {"outcome": answers.outcome(outcome)}
+    question = not form.confirmed and _question(viewer, action, options)
+    outcome = viewer.record(action, **options, dry_run=bool(question))
+    # A resent form gets its first outcome, also from a dry run, and there is nothing left to ask.
+    if question and outcome.entry > viewer.entries:
+        raise NeedsConfirmation(question, "tapped", outcome)
+    return {"outcome": answers.outcome(outcome)}
+
+
+def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
+    """A tap can stray, so the page asks in more cases than the command line does."""
+    if isinstance(action, Night | Advance | Session | Scene):
+        status = viewer.status()
+        turns = [status.turn] if isinstance(action, Scene) else [status.turn, *(side.turn for side in status.scenes)]
+        ends_the_main_scene = not isinstance(action, Scene) or action == Scene(action.title)
+        if any(turns) and ends_the_main_scene and not options.keys() & _PLACINGS:
+            return "This ends the fight, with its buffs and extras."
+    if isinstance(action, SetTraits) and action.traits.get("secret") is False:
+        return "The players will see this character from now on."
+    weighty = isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat)
+    return _NOT_YET if weighty or options.keys() & _PLACINGS else ""
+
+
+@routes.add("POST corrections", Work.CORRECTING, "storytellers")
+def several_corrections(request: Request) -> Answer:
+    asked = request.body(Gathered)
+    viewer, _ = request.as_a_storyteller()
+    read = (forms.read(step.command, step.values) for step in asked.steps)
+    steps = [(action, Options(**options, author=request.author)) for action, options in read]
+    outcomes = record_batch(viewer, steps, key=asked.key, confirmed=asked.confirmed)
+    return {"outcomes": list(map(answers.outcome, outcomes))}
+
+
+@routes.add("POST command", Work.CORRECTING, "storytellers")
+def command(request: Request) -> Answer:
+    line = request.body(Line)
+    viewer, _ = request.as_a_storyteller()
+    done = run_typed(viewer, line.command, author=request.author, confirmed=line.confirmed, key=line.key)
+    return {"outcome": answers.outcome(done)} if isinstance(done, Outcome) else {"text": done}
+
+
+@routes.add("POST dispute", Work.RECORDING, "anyone")
+def dispute(request: Request) -> Answer:
+    if not request.visitor.shares_a_link:
+        raise Rejected(403, "This link signs its own disputes, on the Dispute form.")
+    raised, table = request.body(SharedDispute), request.handle()
+    return {"entry": request.within_the_rate(lambda: raised.record(table)).entry}

@@ -1,0 +1,43 @@
+"""The library's views, as the page is sent them. The library has done all the hiding."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from vitae_ledger import AnyView, CharacterView, LogEntry, Outcome
+from vitae_ledger.cli.web.markup.labels import TERMS
+from vitae_ledger.files import ImportOutcome
+from vitae_ledger.wording import characters as character_words
+
+Answer = dict[str, Any]
+_PLOTTED = ("id", "name", "track", "state", "staked", "blood", "max_blood", "npc")
+
+
+def character(view: AnyView) -> Answer:
+    return asdict(view) | {
+        "whole": isinstance(view, CharacterView),
+        "health": character_words.health(view),
+        "reminders": list(character_words.reminders(view)),
+    }
+
+
+def plotted(view: AnyView) -> Answer:
+    return {key: getattr(view, key) for key in _PLOTTED} | {"health": character_words.health(view)}
+
+
+def entry(told: LogEntry) -> Answer:
+    answer = asdict(told)
+    del answer["events"]
+    return answer
+
+
+def outcome(done: Outcome) -> Answer:
+    """Sending the request again, with a preview's `token` as `confirmed`, records what it showed."""
+    answer = {key: value for key, value in asdict(done).items() if key not in ("events", "told")}
+    if isinstance(done, ImportOutcome):
+        answer["passed_over"] = [advice.worded(TERMS) for advice in done.passed_over]
+    return answer | {
+        "before": [character(view) for view in done.before],
+        "characters": [character(view) for view in done.characters],
+        "advice": [advice.worded(TERMS) for advice in done.advice],
+    }

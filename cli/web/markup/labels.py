@@ -1,0 +1,91 @@
+"""What the page calls each command and field, on its forms and in refusals."""
+
+import re
+
+from vitae_ledger import (
+    Field,
+    Terms,
+)
+
+# Where a command's or a field's own name would not explain itself on a button or beside a box.
+_TITLES = {
+    "init": "New chronicle",
+    "add": "Add character",
+    "set": "Edit sheet",
+    "torpor": "Enter torpor",
+    "regain": "Regain Willpower",
+    "sun": "Sunlight",
+    "rotschreck": "Rötschreck",
+    "turn": "Next turn",
+    "scene": "New scene",
+    "session": "New game session",
+    "join": "Move to a scene",
+    "night": "Next night",
+    "advance": "Let time pass",
+    "uphold": "Let the ruling stand",
+    "overturn": "Overturn the ruling",
+    "sheets": "Open or close sheets",
+}
+_LABELS = {
+    "count": "Extras",
+    "npc": "NPC",
+    "pc": "Player character",
+    "self-control": "Self-Control",
+    "per-turn": "Blood a turn",
+    "dice": "Dice thrown",
+    "soak-dice": "Soak dice thrown",
+    "roll-soak": "Roll the soak",
+    "bonus": "Soak bonus",
+    "force": "Rouse outright",
+    "in": "In the scene",
+    "end": "End the side scene",
+    "to": "Until the night of",
+    "replace": "In place of entry",
+    "after": "After entry",
+    "on": "On the night of",
+}
+# Where the command line's help speaks of its own notation, or would only repeat the label.
+_HELP = {
+    "count": "How many. They retire when the scene ends.",
+    "dice": "The faces thrown at the table.",
+    "overrules": "The entry whose dispute this settles.",
+    "note": "Text to keep with the entry.",
+    "replace": "",
+    "after": "",
+    "scene": "Any entry in the scene, by its number.",
+    "session": "The game session's number.",
+    "in": "",
+    "name": "",
+    "title": "",
+    "amount": "",
+    "unit": "",
+}
+# In a remedy, what stands for a value that the user would type after the command.
+_PLACEHOLDER = re.compile(r"\b[A-Z]{4,}\b|\bN\b|\.\.\.")
+
+
+def title_of(name: str) -> str:
+    return _TITLES.get(name) or name.replace("-", " ").capitalize()
+
+
+def label_of(name: str) -> str:
+    return _LABELS.get(name) or name.replace("-", " ").capitalize()
+
+
+def _button(example: str) -> str:
+    name, _, rest = example.removeprefix("vitae ").partition(" ")
+    rest = " ".join(_PLACEHOLDER.sub("", rest).split())
+    return f"“{title_of(name)}”" + (f" with {rest}" if rest else "")
+
+
+def _field(name: str) -> str:
+    # No form has a field for the ledger.
+    return "ledger, by starting Vitae in another folder" if name == "ledger" else f"“{label_of(name)}”"
+
+
+TERMS = Terms(field=_field, command=_button)
+
+
+def help_for(field: Field) -> str:
+    # A trait's help only says what is usual, and the box shows that.
+    return "" if field.help.endswith("on adding.") else _HELP.get(field.name, field.help)

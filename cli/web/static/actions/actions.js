@@ -1,0 +1,90 @@
+// Starting an action: in one tap, by its form, or from a menu of all that could work.
+
+import { Dialog } from "../parts/dialog.js";
+import { button, html, row } from "../core/dom.js";
+import { openImport } from "./files.js";
+import { openForm } from "./form.js";
+import { isWaiting, submit } from "../outbox/outbox.js";
+import { openRules } from "./rules.js";
+import { offered, state } from "../core/state.js";
+
+const REPEAT_MILLISECONDS = 300;
+// Nobody means two turns or two nights within a second, nor a second one before the first has been saved.
+const NEVER_DOUBLED = ["turn", "night", "undo", "redo", "approve"];
+const NEVER_DOUBLED_MILLISECONDS = 1000;
+const FROM_A_FILE = { import: openImport, rules: openRules, init: () => location.assign("?start") };
+let last = {};
+
+export function recordNow(command, values = {}, label = state.forms[command].title) {
+  const guarded = NEVER_DOUBLED.includes(command);
+  const tooSoon = performance.now() - last.time < (guarded ? NEVER_DOUBLED_MILLISECONDS : REPEAT_MILLISECONDS);
+  const asksFirst = command === "undo" || command === "redo";
+  if ((last.label === label && tooSoon && !asksFirst) || (guarded && isWaiting(label))) return;
+  last = { label, time: performance.now() };
+  submit({ body: { command, values }, label });
+}
+
+export const openAction = (command, settings) => (FROM_A_FILE[command] ?? openForm)(command, settings);
+
+// `groups` has, under each heading, choices as [label, what to do].
+export function openMenu(title, groups) {
+  const choice = ([label, act]) =>
+    button(label, () => {
+      dialog.close();
+      act();
+    });
+  const sections = Object.entries(groups)
+    .map(([heading, choices]) => [heading, choices.filter(Boolean)])
+    .filter(([, choices]) => choices.length)
+    .map(([heading, choices]) => html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))));
+  const dialog = new Dialog(title, { body: sections });
+}
+
+// The forms that pass `test`, under their tasks, as `openMenu` takes them.
+export function byTask(test, open = openAction) {
+  const groups = {};
+  for (const form of Object.values(state.forms).filter(test)) {
+    (groups[form.task] ??= []).push([form.title, () => open(form.command)]);
+  }
+  return groups;
+}
+
+export function openAllActions() {
+  const { requests, disputes, seats } = state.table;
+  const actsOn = { approve: requests, decline: requests, uphold: disputes, overturn: disputes, unseat: seats };
+  const couldWork = ({ command, from_file }) =>
+    from_file ? command !== "init" : offered(command) && actsOn[command]?.length !== 0;
+  openMenu("All actions", byTask(couldWork));
+}
+
+export function openSceneMenu(scene) {
+  function form(command, label, settings) {
+    const title = label ?? state.forms[command].title;
+    return offered(command) && [title, () => openForm(command, { title, ...settings })];
+  }
+  const inScene = scene ? { in: scene } : {};
+  openMenu("Scene and time", {
+    Scenes: [
+      form("scene", "New scene", { only: ["title"] }),
+      form("scene", "Side scene", {
+        only: ["title", "with"],
+        needs: ["title", "with"],
+        subject: "It runs beside the main scene, and ends nothing.",
+      }),
+      state.table.scenes.length > 0 && form("join", null, { values: inScene }),
+      ...state.table.scenes.map(({ title }) => form("scene", `End ${title}`, { fixed: { end: title }, only: [] })),
+      form("add", "Add extras", {
+        values: { count: "2", kind: "mortal", ...inScene },
+        needs: ["count"],
+        folded: ["generation", "humanity", "fortitude", "player", "npc"],
+        subject: "They share a name, and each gets a number after it.",
+      }),
+    ],
+    Time: [
+      form("night"),
+      form("advance", null, { values: { amount: "1", unit: "weeks" }, only: ["amount", "unit", "downtime"] }),
+      form("advance", "Jump to a date", { only: ["to", "downtime"], needs: ["to"] }),
+      form("session"),
+    ],
+  });
+}

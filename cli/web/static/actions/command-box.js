@@ -1,0 +1,55 @@
+// The command box, with its history.
+
+import { byId } from "../core/dom.js";
+import { complain } from "../parts/notice.js";
+import { submit } from "../outbox/outbox.js";
+
+const input = byId("command");
+const history = [];
+let recalled = 0;
+let draft = "";
+
+function send(line) {
+  function showsRefusal({ message }) {
+    complain(message);
+    return true;
+  }
+  return submit({ path: "command", body: { command: line }, label: line, showsRefusal }).done;
+}
+
+async function run(event) {
+  event.preventDefault();
+  const line = input.value.trim();
+  if (!line) return;
+  if (history.at(-1) !== line) history.push(line);
+  recalled = history.length;
+  input.value = "";
+  const answer = await send(line);
+  // A refused line comes back to be mended, unless the next one has been begun.
+  if (!answer.ok && !input.value) input.value = line;
+}
+
+function recall(event) {
+  const wanted = recalled + { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!(wanted >= 0 && wanted <= history.length)) return;
+  event.preventDefault();
+  if (recalled === history.length) draft = input.value;
+  recalled = wanted;
+  input.value = history[recalled] ?? draft;
+}
+
+function jumpHere(event) {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, dialog")) return;
+  if (byId("command-box").hidden) return;
+  event.preventDefault();
+  // A small screen has room for the box in one view only.
+  if (!input.offsetParent) document.body.dataset.view = location.hash = "chronicle";
+  input.focus();
+}
+
+export function startCommandBox() {
+  byId("command-box").onsubmit = run;
+  byId("help").onclick = () => send("help");
+  input.onkeydown = recall;
+  addEventListener("keydown", jumpHere);
+}

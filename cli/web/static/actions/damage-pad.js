@@ -1,0 +1,56 @@
+// The damage form's keys: one tap gives the levels and their kind, and sends them with all else that the form holds.
+
+import { html, render } from "../core/dom.js";
+import { offered, reference } from "../core/state.js";
+import { capitalized } from "../core/words.js";
+
+const SEVERITIES = ["bashing", "lethal", "aggravated"];
+const LEVELS = [1, 2, 3, 4, 5, 6, 7, 8];
+
+export function damagePad(controls, read, send, cast) {
+  const named = (name) => controls.find(({ field }) => field.name === name);
+  const node = html("div", { class: "pad" });
+  named("kind").node.querySelector("label").textContent = "Weapon or kind";
+
+  function strike(levels, kind) {
+    const toCheck = controls.filter(({ field }) => !["levels", "kind"].includes(field.name));
+    if (!toCheck.every(({ control }) => control.reportValidity?.() ?? true)) return;
+    if (kind === "stake") send({ ...read(), levels }, "stake");
+    else send({ ...read(), levels, kind });
+  }
+
+  function keys(kind, soak) {
+    const key = (levels) =>
+      html(
+        "button",
+        { type: "button", "aria-label": `${levels} ${kind}`, onclick: () => strike(levels, kind) },
+        levels,
+      );
+    const tint = [...SEVERITIES, "stake"].includes(kind) ? kind : "weapon";
+    return html(
+      "div",
+      { class: `levels ${tint}`, role: "group", "aria-label": capitalized(kind), "data-key": kind },
+      html("span", {}, capitalized(kind), kind in soak && html("small", {}, `soak pool ${soak[kind]}`)),
+      LEVELS.map(key),
+    );
+  }
+
+  // With a weapon chosen there is one row, so that no tap can mean anything else.
+  function update() {
+    const { kind, name } = read();
+    const target = cast.find((character) => reference(character) === name);
+    const stakes = target && offered("stake", target.id);
+    render(
+      node,
+      html("p", { class: "quiet" }, "Tap the levels, before soak and halving."),
+      (kind ? [kind] : [...SEVERITIES, ...(stakes ? ["stake"] : [])]).map((one) => keys(one, target?.soak ?? {})),
+    );
+  }
+
+  return {
+    node,
+    update,
+    levels: named("levels"),
+    focus: () => node.querySelector("button").focus({ preventScroll: true }),
+  };
+}

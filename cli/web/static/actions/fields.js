@@ -1,0 +1,161 @@
+// A control for each kind of field in the catalogue. Its `read` gives undefined while nothing is chosen.
+
+import { html, option } from "../core/dom.js";
+import { reference, state } from "../core/state.js";
+import { capitalized, folded } from "../core/words.js";
+
+const MOST_CHIPS = 4;
+const PROSE = ["text", "note"];
+let made = 0;
+
+const worded = (choice) => capitalized(choice.replaceAll("-", " "));
+
+function select(choices, value, blank) {
+  const control = html(
+    "select",
+    {},
+    blank !== null && option("", blank),
+    choices.map(([key, text]) => option(key, text)),
+  );
+  // An earlier entry may name a weapon or a character that is on offer no longer.
+  if (value && !choices.some(([key]) => key === value))
+    control.append(option(value, value.startsWith("id:") ? "As before" : value));
+  if (value !== undefined) control.value = value;
+  return { control, read: () => control.value || undefined };
+}
+
+function chips(field, type, choices, chosen) {
+  const inputs = choices.map(([value]) => {
+    const required = field.required && type === "radio" && "";
+    return html("input", { type, name: field.name, value, checked: chosen.includes(value) && "", required });
+  });
+  const labels = inputs.map((input, index) => html("label", {}, input, choices[index][1]));
+  const ticked = () => inputs.filter((input) => input.checked).map((input) => input.value);
+  const read = () => (type === "checkbox" && ticked().length ? ticked() : ticked()[0]);
+  return { control: html("div", { class: "chips" }, labels), read, grouped: true };
+}
+
+function text(value, attributes = {}, suggestions = []) {
+  const list =
+    suggestions.length > 0 &&
+    html(
+      "datalist",
+      { id: `list-${++made}` },
+      suggestions.map((one) => option(one)),
+    );
+  const control = html("input", { value: [value ?? ""].flat().join(" "), list: list && list.id, ...attributes });
+  return { control, extra: list, read: () => control.value.trim() || undefined };
+}
+
+// A box that wraps a long text. Enter sends the form, as in any other box.
+function prose(value) {
+  const control = html("textarea", { rows: 2, enterkeyhint: "send" }, value);
+  control.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    control.form.requestSubmit();
+  };
+  return { control, read: () => control.value.trim() || undefined };
+}
+
+function character(field, value, { cast }) {
+  const choices = cast.map((one) => [reference(one), one.name]);
+  if (field.repeated) {
+    const gone = (value ?? []).filter((one) => !choices.some(([key]) => key === one)).map((one) => [one, "As before"]);
+    return chips(field, "checkbox", [...choices, ...gone], value ?? []);
+  }
+  return select(choices, value, !field.required ? "Nobody" : choices.length === 1 ? null : "Choose…");
+}
+
+// Any text, but a whole name means the character who had it when the form opened.
+function attacker(_, value, { cast }) {
+  const shown = cast.find((one) => reference(one) === value)?.name ?? value;
+  const typed = text(
+    shown,
+    {},
+    cast.map(({ name }) => name),
+  );
+  function read() {
+    const named = cast.find(({ name }) => folded(name) === folded(typed.read() ?? ""));
+    return named ? reference(named) : typed.read();
+  }
+  return { ...typed, read };
+}
+
+function flag(_, value) {
+  const control = html("input", { type: "checkbox", checked: value === true && "" });
+  return { control, read: () => control.checked || undefined };
+}
+
+function toggle(field, value) {
+  const choices = [
+    ["true", field.label],
+    ["false", field.opposite],
+  ];
+  const chosen = select(choices, value == null ? undefined : String(value), "As usual");
+  return { ...chosen, read: () => ({ true: true, false: false })[chosen.read()] };
+}
+
+function choice(field, value) {
+  const choices = field.choices.map((one) => [one, worded(one)]);
+  if (field.positional && choices.length <= MOST_CHIPS && (!value || field.choices.includes(value))) {
+    return chips(field, "radio", choices, [value ?? field.usual]);
+  }
+  const blank = field.required ? "Choose…" : "As usual";
+  return select(choices, value ?? (field.usual || undefined), field.usual ? null : blank);
+}
+
+function scene(_, value, { scenes }) {
+  const titles = scenes.map(({ title }) => [title, title]);
+  return select(titles, value, "The main scene");
+}
+
+function number(field, value) {
+  // A phone's keypad has no minus sign.
+  const inputmode = field.name === "bonus" ? null : "numeric";
+  return text(value, { inputmode, pattern: " *[\\-+#]?[0-9]+ *", title: "A whole number" });
+}
+
+const CONTROLS = {
+  attacker,
+  character,
+  choice,
+  flag,
+  number,
+  scene,
+  toggle,
+  entry: number,
+  date: (_, value) => text(value, { placeholder: `Like ${state.table.date}` }),
+  dice: (_, value) => text(value, { placeholder: "Like 3 8 10" }),
+  seat: (_, value) =>
+    text(
+      value,
+      {},
+      (state.table.seats ?? []).map(({ name }) => name),
+    ),
+  text: (field, value) => (PROSE.includes(field.name) ? prose(value) : text(value)),
+};
+
+// `context` has the `cast` and the `scenes` to choose from. Returns the field's `node`, its `read`, and `mark` for a refusal.
+export function fieldControl(field, value, context) {
+  const { control, extra, read, grouped } = CONTROLS[field.kind](field, value, context);
+  const id = `field-${++made}`;
+  const helps = field.help && field.label !== "Character" && !(context.terse && field.kind !== "dice");
+  const said = [helps && field.help, field.readers].filter(Boolean).join(" ");
+  const help = said && html("small", { id: `${id}-help` }, said);
+  const size = grouped || (field.kind === "text" && !field.shown_as) ? " whole" : "";
+  const attributes = { class: `field ${field.kind}${size}`, "data-field": field.name };
+  control.id = id;
+  if (help) control.setAttribute("aria-describedby", help.id);
+  if (field.usual && field.kind !== "choice") control.placeholder = field.usual;
+  if (!grouped) Object.assign(control, { name: field.name, required: field.required });
+  const node = grouped
+    ? html("fieldset", attributes, html("legend", {}, field.label), control)
+    : html("div", attributes, html("label", { for: id }, field.label), control, extra, help);
+  function mark(wrong) {
+    node.classList.toggle("wrong", wrong);
+    control.ariaInvalid = String(wrong);
+    if (wrong) node.closest("details")?.setAttribute("open", "");
+  }
+  return { field, node, control, read, mark };
+}

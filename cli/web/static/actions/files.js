@@ -1,0 +1,58 @@
+// Bringing in a file of characters or of rules.
+
+import { Dialog } from "../parts/dialog.js";
+import { html, labelled, option, paragraph, primary } from "../core/dom.js";
+import { submitFrom } from "../outbox/outbox.js";
+
+const ENCODINGS = {
+  "": "UTF-8, or as the file says",
+  cp1252: "Western European (Windows-1252)",
+  cp1250: "Central European (Windows-1250)",
+  cp1251: "Cyrillic (Windows-1251)",
+  "mac-roman": "Older Macs (Mac Roman)",
+};
+
+export function openUpload(title, path, { about, accept, more, settings = () => ({}), refusal }) {
+  const chooser = html("input", { type: "file", required: "", accept });
+  const encoding = html(
+    "select",
+    {},
+    Object.entries(ENCODINGS).map(([name, text]) => option(name, text)),
+  );
+  const encodingField = labelled("Encoding", encoding);
+  encodingField.hidden = true;
+
+  function showRefusal({ code = "", message, samples }) {
+    encodingField.hidden &&= !code.endsWith("_encoding");
+    if (code !== "ambiguous_encoding") return dialog.complain(message);
+    encoding.value = "cp1252";
+    encoding.focus();
+    dialog.complain(
+      `The file does not say how its letters are encoded. As Western European they read: ${samples.join("; ")}. ` +
+        "If that is right, load it again. If not, choose another encoding.",
+    );
+  }
+
+  function submit() {
+    const [file] = chooser.files;
+    const body = { name: file.name, encoding: encoding.value, ...settings() };
+    const edit = (answer) => openUpload(title, path, { about, accept, more, settings, refusal: answer });
+    submitFrom(dialog, { path, file, body, label: `${title}: ${file.name}`, edit }, showRefusal);
+  }
+
+  // An answer about one file says nothing of the next.
+  chooser.onchange = () => refusal || (encoding.value = "");
+  const body = [paragraph(about, "quiet"), labelled("File", chooser), more, encodingField];
+  const dialog = new Dialog(title, { body, foot: primary("Load"), submit });
+  if (refusal) showRefusal(refusal);
+}
+
+export function openImport() {
+  const update = html("input", { type: "checkbox" });
+  openUpload("Import characters", "import", {
+    about: "A CSV roster from a spreadsheet, or actors exported from Foundry VTT.",
+    accept: ".csv,.tsv,.txt,.json",
+    more: html("label", {}, update, "Update those who are here already"),
+    settings: () => ({ update: update.checked }),
+  });
+}

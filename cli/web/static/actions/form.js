@@ -1,0 +1,163 @@
+// The form of any action, made from the catalogue.
+
+import { damagePad } from "./damage-pad.js";
+import { Dialog } from "../parts/dialog.js";
+import { button, html, paragraph, primary, render } from "../core/dom.js";
+import { fieldControl } from "./fields.js";
+import { gather } from "../outbox/gathered.js";
+import { submitFrom } from "../outbox/outbox.js";
+import { offered, reference, state } from "../core/state.js";
+import { capitalized, dotted } from "../core/words.js";
+
+// Seldom needed, so they wait under "More options".
+const FOLDED = new Set([
+  ...["bonus", "soak-dice", "soak-difficulty", "specialty", "exact", "heal", "also", "over-limit", "acting"],
+  ...["appearance", "path", "max-blood", "per-turn", "embraced", "extra-boxes", "open", "offstage", "overrules"],
+  "count",
+]);
+const FOLDED_ON_ADDING = ["blood", "track", "willpower-left", "strength", "courage", "self-control", "armor"];
+const PLACING = ["replace", "after", "on"];
+const LEDGER_ROLLS = ["awaken", "frenzy", "rotschreck", "break-free"];
+
+const isCorrection = (command, values) => ["undo", "overturn"].includes(command) || PLACING.some((name) => name in values);
+
+function isUpFront(field, form, given, scenes) {
+  if (form.options.includes(field)) {
+    if (field.name === "reason") return form.command !== "overturn" && isCorrection(form.command, given);
+    return field.name in given || (field.name === "public" && form.private_by_default && form.command === "note");
+  }
+  if (field.kind === "scene" && !scenes.length) return field.name in given;
+  if (form.task === "Hazards" && field.name === "roll-soak") return field.name in given;
+  const seldom = FOLDED.has(field.name) || (form.command === "add" && FOLDED_ON_ADDING.includes(field.name));
+  return field.required || field.name in given || !seldom;
+}
+
+function needsApproval(form, values) {
+  if (form.fields.some((field) => field.needs_approval && field.name in values)) return true;
+  if (form.players !== "if-owed") return form.players === "request";
+  const roller = state.table.characters.find((character) => reference(character) === values.name);
+  return !roller?.owed?.some(({ roll }) => roll === form.command);
+}
+
+function submitLabel(form, values) {
+  const { storyteller, seat } = state.table;
+  if (isCorrection(form.command, values) && storyteller) return "Preview";
+  if (!storyteller && !seat.trusted && needsApproval(form, values)) return "Ask the Storyteller";
+  const thrown = ["dice", "successes", "force"].some((name) => name in values);
+  return LEDGER_ROLLS.includes(form.command) && !thrown ? "Let the ledger roll" : "Record";
+}
+
+// What an emptied box says, in a form that started with the present value.
+const cleared = (field) =>
+  field.shown_as.endsWith("|none") ? "none" : ["text", "seat"].includes(field.kind) ? "" : undefined;
+
+// fixed: values that are settled, and not shown. values: those that the boxes start with.
+// present: how things stand, for a form that sends only what is changed. only: the action's own fields to show.
+// needs: optional fields without which the form would do something else than its title says.
+// folded: fields that this use of the form seldom needs.
+// cast, scenes: those to choose from, where they are not tonight's. refusal: an answer to show at once.
+export function openForm(command, settings = {}) {
+  const form = state.forms[command];
+  const { title = form.title, subject, fixed = {}, values = {}, present = {}, only, needs = [], refusal } = settings;
+  const { folded = [] } = settings;
+  const cast = settings.cast ?? state.table.characters;
+  const scenes = settings.scenes ?? state.table.scenes;
+  const given = { ...fixed, ...values };
+  const placed = PLACING.some((name) => name in fixed);
+
+  function control(field) {
+    const acts = form.takes_a_character && field === form.fields[0];
+    const actor = form.takes_a_character && fixed[form.fields[0].name];
+    const choosable = (one) => (acts ? settings.cast || offered(command, one.id) : reference(one) !== actor);
+    const usual = field.name === "points" && field.required ? "1" : undefined;
+    const value = values[field.name] ?? present[field.name] ?? usual;
+    return fieldControl(field, value, {
+      cast: cast.filter(choosable),
+      scenes,
+      terse: command === "damage" && !FOLDED.has(field.name),
+    });
+  }
+  const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
+    .filter(({ name }) => !(name in fixed) && !(placed && PLACING.includes(name)))
+    .map(control);
+
+  function read() {
+    const chosen = { ...fixed };
+    for (const { field, read } of controls) {
+      const was = present[field.name] ?? undefined;
+      const value = read() ?? (was === undefined || was === "" ? undefined : cleared(field));
+      if (value !== undefined && value !== was) chosen[field.name] = value;
+    }
+    return chosen;
+  }
+
+  function showRefusal({ message, fields = [] }) {
+    // A value past its limit is refused with its name as the first word.
+    const first = message.split(" ")[0].replaceAll("_", "-");
+    dialog.complain(capitalized(message));
+    for (const { field, mark } of controls) mark(fields.includes(field.name) || field.name === first);
+    dialog.form.querySelector(".wrong :is(input, select, textarea)")?.focus();
+  }
+
+  // Tells it from others of its kind while it is pending or gathered.
+  function named(chosen) {
+    const main = controls.filter(({ field }) => field.positional && field.kind !== "character" && field.name in chosen);
+    return dotted(
+      title,
+      main
+        .map(({ field }) => chosen[field.name])
+        .join(" ")
+        .slice(0, 60),
+    );
+  }
+
+  function send(chosen = read(), sentAs = command) {
+    const missing = controls.find(({ field }) => needs.includes(field.name) && !(field.name in chosen))?.field;
+    if (missing) return showRefusal({ message: `“${missing.label}” is missing.`, fields: [missing.name] });
+    const untouched = Object.keys(present).length > 0 && Object.keys(chosen).every((name) => name in fixed);
+    if (untouched) return showRefusal({ message: "Nothing is changed yet. Type over what should change." });
+    const edit = (answer) => openForm(sentAs, { ...settings, values: chosen, refusal: answer });
+    return submitFrom(dialog, { body: { command: sentAs, values: chosen }, label: named(chosen), edit }, showRefusal);
+  }
+
+  function keepForLater() {
+    if (!dialog.form.reportValidity()) return;
+    gather({ command, values: read() }, named(read()));
+    dialog.close();
+  }
+
+  const upFront = controls.filter(({ field }) => !folded.includes(field.name) && isUpFront(field, form, given, scenes));
+  const rest = controls.filter((one) => !upFront.includes(one));
+  const grid = (some) =>
+    some.length > 0 &&
+    html(
+      "div",
+      { class: "fields" },
+      some.map(({ node }) => node),
+    );
+  const main = primary("");
+  const later = button("Gather with others", keepForLater);
+  const pad = command === "damage" && !placed && damagePad(controls, read, send, cast);
+  const dialog = new Dialog(title, {
+    body: [
+      paragraph(subject ?? (!pad && form.summary), "quiet"),
+      grid(upFront.filter((one) => one !== pad.levels)),
+      pad.node,
+      rest.length > 0 && html("details", {}, html("summary", {}, "More options"), grid(rest)),
+    ],
+    foot: [pad.levels?.node, main, later],
+    submit: () => send(),
+  });
+  dialog.form.oninput = () => {
+    const chosen = read();
+    render(main, submitLabel(form, chosen));
+    later.hidden = !(state.table.storyteller && isCorrection(command, chosen));
+    if (pad) pad.update();
+  };
+  dialog.form.oninput();
+  // A phone's keyboard would cover the form, which can often be sent as it is.
+  if (pad) pad.focus();
+  else if (matchMedia("(pointer: coarse)").matches && dialog.form.checkValidity()) main.focus();
+  if (refusal) showRefusal(refusal);
+  return dialog;
+}

@@ -1,0 +1,86 @@
+// The rules in force, each with its meaning, and changing them from now on.
+
+import { get } from "../core/api.js";
+import { ask, Dialog } from "../parts/dialog.js";
+import { button, html, labelled, option, paragraph, primary, render, row } from "../core/dom.js";
+import { openUpload } from "./files.js";
+import { submitFrom } from "../outbox/outbox.js";
+import { state } from "../core/state.js";
+import { capitalized } from "../core/words.js";
+
+const isTable = (value) => typeof value === "object" && !Array.isArray(value);
+
+const written = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+const worded = (key) => capitalized(key.replaceAll("_", " ").replaceAll(".", ": "));
+
+// Each value inside a table, as [dotted key, value].
+const leaves = (key, value) =>
+  isTable(value) ? Object.entries(value).flatMap(([inner, one]) => leaves(`${key}.${inner}`, one)) : [[key, value]];
+
+function control(key, value, choices) {
+  const options =
+    typeof value === "boolean" ? [option("true", "Yes"), option("false", "No")] : choices?.map((one) => option(one));
+  const made = html(options ? "select" : "input", { name: key, "data-was": written(value) }, options);
+  made.value = written(value);
+  return made;
+}
+
+function setting({ key, value, meaning, choices }) {
+  if (!isTable(value)) {
+    return html(
+      "div",
+      { class: "field" },
+      labelled(worded(key), control(key, value, choices)),
+      html("small", {}, meaning),
+    );
+  }
+  const cells = leaves(key, value).map(([path, one]) =>
+    labelled(worded(path.slice(key.length + 1)), control(path, one)),
+  );
+  const inside = [paragraph(meaning, "quiet"), html("div", { class: "fields" }, cells)];
+  return html("details", {}, html("summary", {}, worded(key)), inside);
+}
+
+function openRulesFile() {
+  openUpload("Load rules", "rules-file", { about: "A TOML file, which replaces all the rules.", accept: ".toml,.txt" });
+}
+
+export async function openRules() {
+  const added = html("input", { placeholder: "Like fire.candle=3" });
+  const reason = html("input");
+  const send = (change) =>
+    submitFrom(dialog, { path: "rules", body: { ...change, reason: reason.value }, label: "Rules" });
+
+  function submit() {
+    const changed = [...dialog.form.querySelectorAll("[data-was]")].filter((one) => one.value !== one.dataset.was);
+    send({ settings: [...changed.map(({ name, value }) => `${name}=${value}`), added.value.trim()].filter(Boolean) });
+  }
+
+  async function usePreset(preset) {
+    if (await ask(`The ${preset} rules`, paragraph("They replace every setting, from now on."))) send({ preset });
+  }
+
+  function loadFile() {
+    dialog.close();
+    openRulesFile();
+  }
+
+  const waiting = paragraph("Reading the rules…", "empty");
+  const dialog = new Dialog("Rules", { body: waiting, foot: primary("Change from now on"), submit, wide: true });
+  const { ok, message, presets, settings } = await get("rules");
+  dialog.complain(message);
+  render(
+    dialog.body,
+    ok && [
+      row(
+        presets.map((preset) => button(`Use ${preset}`, () => usePreset(preset))),
+        button("Load a file", loadFile),
+      ),
+      settings.filter(({ key }) => key !== "extends").map(setting),
+      labelled("A new row of a table", added),
+      labelled("Reason", reason),
+      html("small", {}, state.forms.rules.options.find(({ name }) => name === "reason").readers),
+    ],
+  );
+}

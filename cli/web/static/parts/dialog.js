@@ -1,0 +1,75 @@
+// Dialogs. Each is made when it opens and dropped when it closes, and no refresh redraws one, so typing in it is safe.
+
+import { html, render } from "../core/dom.js";
+import { screenChanged } from "../core/taps.js";
+
+let made = 0;
+
+export class Dialog {
+  // `foot` stays in view below a long `body`. `submit` is what Enter and the main button do.
+  constructor(title, { body, foot, submit, wide = false }) {
+    const id = `dialog-${++made}`;
+    const close = () => this.close();
+    this.body = html("div", { class: "body" }, body);
+    this.trouble = html("p", { class: "trouble", role: "alert" });
+    this.form = html(
+      "form",
+      { autocomplete: "off" },
+      html("h2", { id }, title),
+      this.body,
+      html("footer", {}, this.trouble, foot && html("div", { class: "row" }, foot)),
+      html("button", { type: "button", class: "close small", "aria-label": "Close", onclick: close }, "×"),
+    );
+    this.form.onsubmit = (event) => {
+      event.preventDefault();
+      submit?.();
+    };
+    this.element = html("dialog", { "aria-labelledby": id, class: wide && "wide" }, this.form);
+    this.closed = new Promise((resolve) => this.element.addEventListener("close", resolve));
+    this.closed.then(() => this.element.remove());
+    document.body.append(this.element);
+    this.element.showModal();
+    // The focus may start at the foot of a long preview, which is still read from the top.
+    this.body.scrollTop = 0;
+    screenChanged();
+  }
+
+  get isOpen() {
+    return this.element.open;
+  }
+
+  close() {
+    this.element.close();
+  }
+
+  complain(message) {
+    render(this.trouble, message);
+  }
+
+  // Runs `work` unless it is running already, and shows that the dialog is waiting for it.
+  async whileBusy(work) {
+    if (this.form.ariaBusy === "true") return;
+    this.form.ariaBusy = "true";
+    this.complain();
+    await work();
+    this.form.ariaBusy = "false";
+  }
+}
+
+export function closeDialogs() {
+  for (const open of [...document.querySelectorAll("dialog[open]")].reverse()) open.close();
+}
+
+// Resolves to whether the user went ahead.
+export async function ask(title, body, yes = "Go ahead") {
+  let agreed = false;
+  const leave = html("button", { type: "button", autofocus: "", onclick: () => dialog.close() }, "Leave it");
+  function submit() {
+    agreed = true;
+    dialog.close();
+  }
+  const foot = [html("button", { class: "primary" }, yes), leave];
+  const dialog = new Dialog(title, { body, foot, submit, wide: true });
+  await dialog.closed;
+  return agreed;
+}

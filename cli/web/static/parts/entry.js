@@ -1,0 +1,68 @@
+// One entry, as the journal and the replay tell it.
+
+import { badge, html } from "../core/dom.js";
+import { capitalized } from "../core/words.js";
+
+export const entryLink = (number) => html("a", { href: `#entry-${number}`, class: "entry-link" }, `#${number}`);
+
+// The text, with each entry number as a link.
+export const linked = (text) => text.split(/#(\d{1,9})\b/).map((part, index) => (index % 2 ? entryLink(part) : part));
+
+export const paragraphs = (lines, kind) =>
+  lines.filter(Boolean).map((line) => html("p", { class: kind }, linked(line)));
+
+export const isOpenDispute = (entry) => entry.command === "dispute" && entry.status === "stands" && !entry.settlement;
+
+// A player who lost a dispute would read "upheld" as a win.
+const SETTLED = { upheld: "The ruling stands", overturned: "The ruling is overturned" };
+
+export const settledBadge = ({ settlement }) =>
+  settlement && html("span", { class: `badge ${settlement}` }, SETTLED[settlement] ?? capitalized(settlement));
+
+function badges(entry) {
+  return [
+    entry.status !== "stands" && capitalized(entry.status),
+    entry.disputed && "Disputed",
+    entry.pending && "Waiting",
+    entry.private ? "Private" : entry.withheld && "Private text",
+  ]
+    .filter(Boolean)
+    .map(badge);
+}
+
+const quoted = (entry, label) =>
+  html(
+    "blockquote",
+    {},
+    html("p", {}, `${label} `, entryLink(entry.entry), " ", linked(entry.headline)),
+    paragraphs([...entry.details, entry.reason && `Reason: ${entry.reason}`], "quiet"),
+  );
+
+export function told(entry) {
+  const stands = entry.status === "stands";
+  // The ruling is quoted in full instead.
+  const remarks = entry.remarks.filter((remark) => !(entry.ruling && remark.startsWith("About #")));
+  return [
+    html("span", { class: "number" }, entryLink(entry.entry)),
+    html(
+      "div",
+      { class: "told" },
+      html("p", { class: "headline" }, html(stands ? "span" : "s", {}, linked(entry.headline)), settledBadge(entry), badges(entry)),
+      entry.details.map((line) => html("p", { class: "quiet" }, html(stands ? "span" : "s", {}, linked(line)))),
+      paragraphs([entry.note && `Note: ${entry.note}`, entry.reason && `Reason: ${entry.reason}`], "aside"),
+      paragraphs(remarks, "remark"),
+      entry.ruling && quoted(entry.ruling, "The ruling:"),
+      entry.settling && !remarks.length && quoted(entry.settling, "Settled in"),
+    ),
+  ];
+}
+
+export function entryRow(entry, actions) {
+  const signed = entry.requested_by ? `${entry.requested_by}, approved by ${entry.author}` : entry.author;
+  return html(
+    "li",
+    { class: `entry ${entry.status}${entry.private ? " private" : ""}`, "data-key": entry.entry },
+    told(entry),
+    html("footer", {}, html("span", { title: entry.recorded_at }, signed), actions),
+  );
+}

@@ -1,0 +1,98 @@
+// How a character came to be as they are: the entry behind each mark, the statement of their blood, and their bonds.
+
+import { get } from "../core/api.js";
+import { Dialog } from "./dialog.js";
+import { html, paragraph, render } from "../core/dom.js";
+import { entryLink, linked } from "./entry.js";
+import { boxes } from "./tracks.js";
+import { capitalized, count, night } from "../core/words.js";
+
+// Opens at once, and is filled when the answer comes.
+export async function openReading(title, path, query, draw) {
+  const dialog = new Dialog(title, { body: paragraph("Reading the chronicle…", "empty") });
+  const answer = await get(path, query);
+  render(dialog.body, answer.ok && draw(answer));
+  dialog.complain(answer.message);
+  return dialog;
+}
+
+const cause = (label, { entry, headline }, chosen = false) =>
+  html(
+    "li",
+    { class: chosen && "chosen" },
+    html("b", {}, label),
+    html("span", {}, entryLink(entry), " ", linked(headline)),
+  );
+
+// `box` is the one that was tapped, counted from 1.
+export function openWhy(character, at, box) {
+  openReading(`Why: ${character.name}`, "why", { who: character.id, at }, (why) => {
+    const causes = [
+      why.boxes.map((mark) => cause(`${capitalized(mark.level)}, ${mark.severity}`, mark, mark.box === box)),
+      ["torpor", "stake", "death"].filter((what) => why[what]).map((what) => cause(capitalized(what), why[what])),
+    ].flat();
+    return [
+      why.character.track && html("p", { class: "health" }, boxes(why.character.track), why.character.health),
+      causes.length ? html("ul", { class: "causes" }, causes) : paragraph("There is no wound to explain.", "empty"),
+    ];
+  });
+}
+
+const statementRow = ({ entry, date, headline, change, balance }) =>
+  html(
+    "tr",
+    {},
+    html("td", {}, entryLink(entry), " ", linked(headline), html("small", {}, night(date))),
+    html("td", { class: change < 0 ? "loss" : "gain" }, change > 0 ? `+${change}` : `${change}`.replace("-", "−")),
+    html("td", {}, balance),
+  );
+
+export function openBlood(character, at) {
+  openReading(`Blood: ${character.name}`, "blood", { who: character.id, at }, ({ lines, earlier }) => [
+    html(
+      "table",
+      { class: "statement" },
+      html(
+        "tr",
+        {},
+        ["Entry, the newest first", "Change", "Pool"].map((text) => html("th", {}, text)),
+      ),
+      lines.reverse().map(statementRow),
+    ),
+    earlier > 0 && paragraph(`And ${count(earlier, "earlier line")}. Go to a date to see those.`, "empty"),
+  ]);
+}
+
+const bondRow = ({ thrall, regnant, step, fades_on: fades }) =>
+  html(
+    "li",
+    {},
+    html("b", {}, `Step ${step} of 3`),
+    html("span", {}, `${thrall} is bound to ${regnant}.`, fades && ` A step fades on ${night(fades)}.`),
+  );
+
+export function openBonds(character) {
+  openReading(
+    character ? `Blood bonds: ${character.name}` : "Blood bonds",
+    "bonds",
+    { who: character?.id },
+    ({ bonds }) =>
+      bonds.length ? html("ul", { class: "causes" }, bonds.map(bondRow)) : paragraph("There are none.", "empty"),
+  );
+}
+
+// The health boxes as a button, which tells why they are marked.
+export function trackButton(character, at) {
+  function onclick({ target }) {
+    const box = target.closest(".box");
+    openWhy(character, at, box && [...box.parentNode.children].indexOf(box) + 1);
+  }
+  const spoken = `Why these wounds: ${character.name}`;
+  return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, boxes(character.track));
+}
+
+export function bloodButton(character, at, content) {
+  const spoken = `Blood ${character.blood} of ${character.max_blood}, and why: ${character.name}`;
+  const onclick = () => openBlood(character, at);
+  return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, content);
+}

@@ -1,0 +1,98 @@
+// What an entry did, or would do: the same parts as on the command line, in the same order.
+
+import { badge, html, paragraph } from "../core/dom.js";
+import { entryLink, linked, paragraphs } from "./entry.js";
+import { boxes } from "./tracks.js";
+import { count, dotted } from "../core/words.js";
+
+const TOUCH_NOBODY = ["note", "dispute", "uphold", "decline", "reveal", "hide"];
+
+const shift = (old, now) => (old === now ? `${now}` : `${old} → ${now}`);
+
+function difference(old, now) {
+  if (!now) return html("span", {}, "is no longer there");
+  const tracks = [old.track && old.track !== now.track && [boxes(old.track), "→"], now.track && boxes(now.track)];
+  return [
+    html("span", { class: "shift" }, tracks),
+    html(
+      "span",
+      {},
+      dotted(
+        shift(old.health, now.health),
+        now.retired && "retired",
+        now.staked ? "staked" : old.staked && "no longer staked",
+        now.max_blood && `blood ${shift(old.blood, now.blood)}/${now.max_blood}`,
+        old.willpower !== now.willpower && `Willpower ${shift(old.willpower, now.willpower)}/${now.max_willpower}`,
+      ),
+    ),
+  ];
+}
+
+// Each character before the first of these outcomes that touches them, and after the last.
+function changes(outcomes) {
+  const [was, now] = [new Map(), new Map()];
+  for (const { before, characters } of outcomes) {
+    for (const view of [...before, ...characters]) if (!was.has(view.id)) was.set(view.id, view);
+    for (const view of before) now.delete(view.id);
+    for (const view of characters) now.set(view.id, view);
+  }
+  return [...was].map(([id, old]) =>
+    html("p", { class: "change" }, html("b", {}, (now.get(id) ?? old).name), difference(old, now.get(id))),
+  );
+}
+
+function inWords(outcome, offerReveal) {
+  const changed = outcome.revised.length + outcome.voided.length;
+  const effects = [...outcome.consequences, ...outcome.changed_pools].map((line) => html("li", {}, linked(line)));
+  return [
+    paragraphs([...outcome.details, ...outcome.moved, ...(outcome.read ?? [])]),
+    changed > 0 && paragraph(`This changes ${count(changed, "later entry", "later entries")}:`, "warning"),
+    effects.length > 0 && html("ul", { class: "effects" }, effects),
+    outcome.withheld && paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning"),
+    paragraphs([...outcome.visibility, ...(outcome.passed_over ?? [])], "quiet"),
+  ];
+}
+
+const touching = (outcomes) => outcomes.filter(({ command, pending }) => !pending && !TOUCH_NOBODY.includes(command));
+
+// A preview is one outcome, or has several as `outcomes`.
+export function previewParts(preview, message) {
+  const unasked = ({ questions = [] }) => questions.filter((question) => !message.includes(question));
+  const { outcomes = [preview] } = preview;
+  const several = outcomes[0] !== preview;
+  return html(
+    "div",
+    { class: "preview" },
+    paragraph(message, "question"),
+    outcomes.map((outcome) => [
+      several && html("h3", {}, linked(outcome.headline)),
+      paragraphs(unasked(outcome), "warning"),
+      inWords(outcome),
+    ]),
+    several && html("h3", {}, "All together"),
+    changes(touching(outcomes)),
+    !several && paragraphs(preview.advice, "quiet"),
+  );
+}
+
+function recorded(outcome) {
+  const offerReveal = html("button", { type: "button", class: "small", "data-reveals": outcome.entry }, "Reveal it");
+  return [
+    html(
+      "p",
+      { class: "headline" },
+      [entryLink(outcome.entry), " ", linked(outcome.headline)],
+      [outcome.pending && badge("Waiting"), outcome.private && badge("Private")],
+    ),
+    outcome.pending && paragraph("Nothing changes until a Storyteller approves it."),
+    inWords(outcome, offerReveal),
+  ];
+}
+
+// A good answer, for `notify`: as it is spoken, and as it is shown.
+export function announcement({ outcome, outcomes = outcome && [outcome], text, entry }) {
+  if (entry) return [`Your dispute is on the record, as #${entry}.`];
+  if (!outcomes) return ["The answer is at the foot of the page.", html("pre", {}, text)];
+  const spoken = outcomes.flatMap((one) => [`#${one.entry} ${one.headline}`, ...one.details]).join(". ");
+  return [spoken, [outcomes.map(recorded), changes(touching(outcomes))]];
+}

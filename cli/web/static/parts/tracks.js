@@ -1,0 +1,38 @@
+// Health boxes and pools of points. Each mark has its own shape, as on a paper sheet.
+
+import { html, svg } from "../core/dom.js";
+
+const MARKS = {
+  "/": { name: "bashing", path: "M5 15 15 5" },
+  X: { name: "lethal", path: "M5 15 15 5M5 5l10 10" },
+  "*": { name: "aggravated", path: "M5.5 14.5l9-9M5.5 5.5l9 9M10 3.5v13M3.5 10h13" },
+  ".": { name: "unmarked", path: "" },
+};
+const MOST_PIPS = 20;
+
+export const marked = (track, mark) => track.split(mark).length - 1;
+
+function box(mark) {
+  const { name, path } = MARKS[mark];
+  return svg("svg", { class: `box ${name}`, viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: path }));
+}
+
+export function boxes(track) {
+  const present = [..."*X/."].filter((mark) => track.includes(mark));
+  const spoken = present.map((mark) => `${marked(track, mark)} ${MARKS[mark].name}`).join(", ");
+  return html("span", { class: "track", role: "img", "aria-label": spoken }, [...track].map(box));
+}
+
+export const legend = () => [..."/X*"].map((mark) => html("span", {}, box(mark), MARKS[mark].name));
+
+export function pool(label, points, most) {
+  const pip = (_, index) => html("i", { class: index < points ? "full" : null });
+  const drawn = most > MOST_PIPS ? html("progress", { value: points, max: most }) : Array.from({ length: most }, pip);
+  return html(
+    "span",
+    { class: `pool ${label.toLowerCase()}` },
+    html("span", { class: "label" }, label),
+    html("span", { class: "pips", "aria-hidden": "true" }, drawn),
+    html("span", { class: "figure" }, `${points}/${most}`),
+  );
+}

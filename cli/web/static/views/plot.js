@@ -1,0 +1,62 @@
+// One character's health and blood across a replay.
+
+import { svg } from "../core/dom.js";
+import { marked } from "../parts/tracks.js";
+
+const HEIGHT = 100;
+const MARGIN = 6;
+
+// Runs of beats with the same value, as [first, past the last, value]. Nothing is drawn for null.
+function runs(values) {
+  const found = [];
+  values.forEach((value, beat) => {
+    if (found.length && found.at(-1)[2] === value) found.at(-1)[1] = beat + 1;
+    else found.push([beat, beat + 1, value]);
+  });
+  return found.filter(([, , value]) => value !== null);
+}
+
+const level = (share, lowered = 0) => (MARGIN + lowered + (1 - share) * (HEIGHT - 2 * MARGIN - lowered)).toFixed(1);
+
+const ground = (shares) =>
+  runs(shares)
+    .map(([from, to, share]) => `M${from} ${HEIGHT}V${level(share)}H${to}V${HEIGHT}z`)
+    .join("");
+
+function steps(shares, lowered) {
+  const segment = ([from, to, share], index, all) =>
+    `${all[index - 1]?.[1] === from ? "L" : "M"}${from} ${level(share, lowered)}H${to}`;
+  return runs(shares).map(segment).join("");
+}
+
+// `views` has the character at each beat, or null where they are not in play.
+export function plot(name, views) {
+  const health = views.map((view) => (view?.track ? marked(view.track, ".") / view.track.length : null));
+  const blood = views.map((view) => (view?.max_blood ? view.blood / view.max_blood : null));
+  const asleep = runs(views.map((view) => (view?.state === "torpor" ? true : null)));
+  return svg(
+    "svg",
+    {
+      class: "plot",
+      viewBox: `0 0 ${views.length} ${HEIGHT}`,
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": `Health and blood of ${name} over time`,
+    },
+    asleep.map(([from, to]) => svg("rect", { class: "torpor", x: from, width: to - from, height: HEIGHT })),
+    svg("path", { class: "ground", d: ground(health) }),
+    svg("path", { class: "health", d: steps(health, 0) }),
+    // A little lower, or the two lines would hide each other whenever both are full.
+    svg("path", { class: "blood", d: steps(blood, MARGIN) }),
+    svg("path", { class: "cursor" }),
+  );
+}
+
+export function moveCursor(drawn, beat) {
+  drawn.querySelector(".cursor").setAttribute("d", `M${beat + 0.5} 0V${HEIGHT}`);
+}
+
+export function beatAt(drawn, clientX) {
+  const { left, width } = drawn.getBoundingClientRect();
+  return Math.floor(((clientX - left) / width) * drawn.viewBox.baseVal.width);
+}

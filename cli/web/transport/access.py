@@ -1,0 +1,72 @@
+"""Who gets in: the token that opens each path, and the headers that keep other sites out."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from vitae_ledger import Chronicle, Handle, Links
+from vitae_ledger.cli.web.transport.site import Site
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    # The token is part of every address.
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_PATH = re.compile(r"/(?P<token>[\w-]{16,128})(?P<rest>/.*)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Whom a link stands for: the `host` who started the server, a `seat`, or else the table."""
+
+    title: str | None
+    host: bool = False
+    seat: str | None = None
+    storyteller: bool = False
+
+    @property
+    def shares_a_link(self) -> bool:
+        return not self.host and self.seat is None
+
+    def handle(self, chronicle: Chronicle) -> Handle:
+        if self.host:
+            return chronicle
+        return chronicle.as_table() if self.seat is None else chronicle.as_seat(self.seat)
+
+
+def split_path(site: Site, path: str) -> tuple[str, str]:
+    """The token, if there is one, and what follows it. A proxy may pass on its own sub-path, or strip it."""
+    prefix = unquote(urlsplit(site.public_url or "/").path)
+    found = _PATH.fullmatch(path[len(prefix) - 1 :] if path.startswith(prefix) else path)
+    return (found["token"], found["rest"] or "") if found else ("", "")
+
+
+def visitor_with(token: str, site: Site, links: Mapping[str, Links]) -> Visitor | None:
+    if secrets.compare_digest(token, site.storyteller_token):
+        return Visitor(site.title, host=True, storyteller=True)
+    if secrets.compare_digest(token, site.table_token):
+        return Visitor(site.title)
+    # A bookmark works before the Storyteller has chosen among several chronicles.
+    for title, of_the_chronicle in links.items():
+        if person := of_the_chronicle.holder(token):
+            return Visitor(title, seat=person.name, storyteller=person.storyteller)
+    return None
+
+
+def from_another_site(site: Site, headers: Mapping[str, str]) -> bool:
+    """Browsers send Sec-Fetch-Site only to loopback and HTTPS. A program that is no browser sends neither header."""
+    if relation := headers.get("sec-fetch-site"):
+        return relation != "same-origin"
+    origin = headers.get("origin")
+    if origin is None or origin.partition("://")[2] == headers.get("host"):
+        return False
+    # A proxy puts its own Host in place of the browser's.
+    return not (site.public_url or "").startswith(f"{origin}/")

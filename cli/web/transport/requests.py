@@ -1,0 +1,90 @@
+"""A request as a route gets it: who is asking, what they sent, and the handle through which they act and see."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from vitae_ledger import BadInput, Chronicle, Handle, Ledger, Refusal, StorageError
+from vitae_ledger.cli.rates import WriteRates
+from vitae_ledger.cli.web.transport.access import Visitor
+from vitae_ledger.cli.web.transport.site import Site
+
+# Wide enough for one past the last entry, and narrow enough for the database.
+Number = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
+Key = Annotated[str, msgspec.Meta(min_length=1, max_length=64)]
+T = TypeVar("T")
+ONLY_A_STORYTELLER = "Only a Storyteller can do that."
+
+
+class Rejected(Exception):
+    """A refusal by the server itself, with its HTTP status."""
+
+    def __init__(self, status: int, message: str) -> None:
+        self.status, self.message = status, message
+
+
+@dataclass
+class Request:
+    """It is pickled on its way to a worker, which adds its own ledger and rates."""
+
+    method: str
+    path: str
+    args: dict[str, str]
+    data: bytes
+    visitor: Visitor
+    site: Site
+    ledger: Ledger = field(init=False)
+    rates: WriteRates = field(init=False)
+
+    @property
+    def author(self) -> str | None:
+        """A seat signs for itself."""
+        return self.site.author if self.visitor.host else None
+
+    def chronicle(self) -> Chronicle:
+        """It can do everything, so a route that is open to players takes their `handle` for all that they get."""
+        if (title := self.visitor.title) is None:
+            raise Refusal("The Storyteller has not opened a chronicle yet.", "not_open")
+        if title not in self.ledger.titles:
+            raise StorageError(f"The ledger {self.ledger} was removed, or replaced by one without this chronicle.")
+        chronicle = self.ledger.chronicle(title)
+        # Ids and entry numbers mean something else in another chronicle.
+        if self.args.get("chronicle", chronicle.id) != chronicle.id:
+            raise Refusal("Another chronicle has been opened. Reload the page.", "other_chronicle")
+        return chronicle
+
+    def handle(self) -> Handle:
+        """The visitor's own, or with `eyes` in the query, that of the table or of "seat:NAME"."""
+        if (eyes := self.args.get("eyes")) is None:
+            return self.visitor.handle(self.chronicle())
+        _, chronicle = self.as_a_storyteller()
+        return chronicle.as_table() if eyes == "table" else chronicle.as_seat(eyes.removeprefix("seat:"))
+
+    def as_a_storyteller(self) -> tuple[Handle, Chronicle]:
+        """The handle records. The chronicle is for what no seat can do: links, memos, exports and the seal."""
+        chronicle = self.chronicle()
+        own = self.visitor.handle(chronicle)
+        if not own.sees_everything:
+            raise Rejected(403, ONLY_A_STORYTELLER)
+        return own, chronicle
+
+    def within_the_rate(self, record: Callable[[], T]) -> T:
+        return self.rates.within(self.visitor, self.chronicle(), record, shared=self.visitor.shares_a_link)
+
+    def query(self, kind: type[T]) -> T:
+        try:
+            return msgspec.convert(self.args, kind, strict=False)
+        except msgspec.ValidationError:
+            raise _not_understood() from None
+
+    def body(self, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self.data, type=kind)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise _not_understood() from None
+
+
+def _not_understood() -> BadInput:
+    return BadInput("The request cannot be understood.")

@@ -1,0 +1,53 @@
+"""The table of routes under api/: who may ask for each, what it takes, and which worker answers it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
+from vitae_ledger.cli.web.transport.replies import Reply
+from vitae_ledger.cli.web.transport.requests import Request
+
+View = Callable[[Request], Answer | Reply]
+Audience = Literal["anyone", "seats", "storytellers", "host"]
+
+
+class Work(Enum):
+    """Each kind has a worker process of its own, so that no kind waits for another."""
+
+    # What every page asks for after each entry.
+    FOLLOWING = auto()
+    RECORDING = auto()
+    # Whatever a Storyteller starts that may take long. A preview is kept by the worker that will get its confirmation.
+    CORRECTING = auto()
+    LOOKING_UP = auto()
+    WHOLE_REPLAYS = auto()
+
+
+@dataclass(frozen=True)
+class Route:
+    view: View
+    work: Work | Callable[[Request], Work]
+    audience: Audience
+    # The most bytes of a file, where the body is one. Otherwise it is JSON.
+    upload: int = 0
+
+    @property
+    def most_bytes(self) -> int:
+        return self.upload or MOST_JSON_BYTES
+
+
+class Routes(dict[tuple[str, str], Route]):
+    def add(
+        self, name: str, work: Work | Callable[[Request], Work], audience: Audience, upload: int = 0
+    ) -> Callable[[View], View]:
+        """`name` is like "GET table"."""
+
+        def register(view: View) -> View:
+            method, path = name.split()
+            self[method, path] = Route(view, work, audience, upload)
+            return view
+
+        return register
