@@ -29,6 +29,8 @@ export class Dialog {
     this.closed.then(() => this.element.remove());
     document.body.append(this.element);
     this.element.showModal();
+    // A body that scrolls would take the focus from its first box.
+    if (document.activeElement === this.body) this.body.querySelector("input, select, textarea, button")?.focus();
     // The focus may start at the foot of a long preview, which is still read from the top.
     this.body.scrollTop = 0;
     screenChanged();
