@@ -11,19 +11,19 @@ import discord
 from discord import InteractionType
 
 from vitae_ledger import BadInput, Chronicle, Refusal, StorageError, VitaeError
-from vitae_ledger.cli.discord import buttons
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.channel_command import CHANNEL, chosen_use, set_use
-from vitae_ledger.cli.discord.commands import COMMANDS, LINK, personal_link, with_defaults
-from vitae_ledger.cli.discord.completion import suggestions
+from vitae_ledger.cli.discord.commands import buttons
+from vitae_ledger.cli.discord.commands.channel import CHANNEL, chosen_use, set_use
+from vitae_ledger.cli.discord.commands.completion import suggestions
+from vitae_ledger.cli.discord.commands.listing import COMMANDS, LINK, personal_link, with_defaults
+from vitae_ledger.cli.discord.commands.reading import READING, read
+from vitae_ledger.cli.discord.commands.recording import record
 from vitae_ledger.cli.discord.feeds import LogFeed, StorytellersFeed
-from vitae_ledger.cli.discord.messages import Message, Styled
+from vitae_ledger.cli.discord.messages import TERMS, Message, said
 from vitae_ledger.cli.discord.privacy import check_private, players_on_discord
-from vitae_ledger.cli.discord.reading import READING, read
-from vitae_ledger.cli.discord.recording import record
-from vitae_ledger.cli.discord.terms import TERMS
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.cli.rates import WriteRates
+from vitae_ledger.wording.lines import Line, Text
 
 T = TypeVar("T")
 
@@ -101,7 +101,7 @@ class Bot(discord.Client):
             answer = Answer(_refusal(error))
         except Exception:
             _log.exception("A command has failed.")
-            answer = Answer(Message(["Something has gone wrong in the bot. /log shows what was recorded."]))
+            answer = Answer(said("Something has gone wrong in the bot. /log shows what was recorded."))
         try:
             await _reply(interaction, answer.private)
         finally:
@@ -136,7 +136,7 @@ class Bot(discord.Client):
         answer = await self._write(interaction, lambda caller: set_use(caller, given))
         if administrators:
             names = ", ".join(administrators)
-            answer.private.lines.append(f"Administrators can read every channel, and these are players: {names}.")
+            answer.private.lines.append(Line(f"Administrators can read every channel, and these are players: {names}."))
         return answer
 
     async def _as_caller(
@@ -165,7 +165,7 @@ class Bot(discord.Client):
         )
         for feed in self.feeds:
             if feed.trouble and by_a_storyteller:
-                answer.private.lines.append(Styled("small", feed.trouble))
+                answer.private.lines.append(Line(feed.trouble, "quiet"))
             feed.wake()
         return answer
 
@@ -184,7 +184,7 @@ class Bot(discord.Client):
             cause = f"Discord has failed: {error}"
         else:
             return
-        answer.private.lines.insert(0, Styled("bold", f"The table has not seen this. {cause}"))
+        answer.private.lines.insert(0, Line(f"The table has not seen this. {cause}", "strong"))
         await _reply(interaction, answer.private)
 
     async def _suggest(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
@@ -218,7 +218,7 @@ def _worded(error: VitaeError) -> str:
 
 
 def _refusal(error: VitaeError) -> Message:
-    return Message([[Styled("bold", "Refused:" if error.kind == "refused" else "Error:"), _worded(error)]])
+    return Message([Line(_worded(error), cells=[Text("Refused:" if error.kind == "refused" else "Error:", "strong")])])
 
 
 async def _reply(interaction: discord.Interaction, message: Message) -> None:

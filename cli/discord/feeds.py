@@ -12,18 +12,18 @@ import aiohttp
 import discord
 
 from vitae_ledger import Chronicle, LogEntry, VitaeError
-from vitae_ledger.cli.discord import wording
 from vitae_ledger.cli.discord.channels import Channels, Cursor, FeedName
-from vitae_ledger.cli.discord.messages import Line, Message, Styled
+from vitae_ledger.cli.discord.messages import TERMS, Message
+from vitae_ledger.cli.discord.posts import is_an_open_dispute, signed, to_settle
 from vitae_ledger.cli.discord.privacy import check_private, players_on_discord
-from vitae_ledger.cli.discord.terms import TERMS
 from vitae_ledger.cli.discord.workers import Workers
+from vitae_ledger.wording.lines import Line, Text
 
 POLL_SECONDS = 2.0
 RETRY_SECONDS = 30.0
 # The most entries that are read at once.
 BATCH = 50
-# How `wording.entry` starts. Users' text cannot look like this, since its stars are escaped.
+# How an entry's line starts. Users' text cannot look like this, since its stars are escaped.
 _ENTRY_NUMBER = re.compile(r"^\*\*#(\d+)\*\*", re.MULTILINE)
 _log = logging.getLogger(__name__)
 
@@ -141,9 +141,9 @@ class StorytellersFeed(Feed):
 
     def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]:
         requests = chronicle.whole_log(pending=True, after=entry)
-        disputes = filter(wording.is_an_open_dispute, chronicle.whole_log(event="EntryDisputed", after=entry))
+        disputes = filter(is_an_open_dispute, chronicle.whole_log(event="EntryDisputed", after=entry))
         waiting = islice(heapq.merge(requests, disputes, key=lambda found: found.entry), BATCH)
-        return [(found.entry, wording.to_settle(chronicle, found)) for found in list(waiting)]
+        return [(found.entry, to_settle(chronicle, found)) for found in list(waiting)]
 
     async def _check(self, channel: int) -> None:
         await check_private(self._client, self._guild, channel, await self._workers.run(players_on_discord))
@@ -160,7 +160,7 @@ class LogFeed(Feed):
         starts = range(entry, table.entries, BATCH)
         batches = (table.log(after=start, before=start + BATCH + 1, limit=BATCH) for start in starts)
         for found in next(filter(None, batches), list[LogEntry]()):
-            lines = wording.entry(found)
+            lines = signed(found)
             if found.command == "session":
                 lines.append(_seal(chronicle, found.entry))
             if posts and (joined := Message([*posts[-1][1].lines, *lines])).fits:
@@ -172,4 +172,4 @@ class LogFeed(Feed):
 
 def _seal(chronicle: Chronicle, entry: int) -> Line:
     """The entry that opens a game session ends the one before, so its hash seals that one."""
-    return [Styled("small", "The seal of all play so far:"), Styled("code", chronicle.show(entry).hash or "")]
+    return Line(chronicle.show(entry).hash or "", "figures", cells=[Text("The seal of all play so far:")])

@@ -1,14 +1,16 @@
-"""What the bot says, and how it is sent. All text is escaped here, so only a `Styled` piece can make markup."""
+"""The library's lines as Discord's messages. All text is escaped here, so only a line's tone can make markup."""
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import discord
 
+from vitae_ledger import CATALOGUE, Terms
 from vitae_ledger.text import plain
+from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Tone, Track, boxed
 
 LONGEST_MESSAGE = 2_000
 # Under the 10 MB that every server allows.
@@ -17,20 +19,26 @@ _ATTACHED = "\n-# The whole answer is attached."
 # Emphasis, code, mentions, links and emoji anywhere; headings, quotes and lists at the start.
 _MARKUP = re.compile(r"[\\*_~`|<\[@]|:(?=\S)|^[->+]|^#(?!\d)|(?<=\d)\.(?= )")
 
-Style = Literal["bold", "italic", "struck", "small", "code", "link"]
-_TEMPLATES: dict[Style, str] = {"bold": "**{}**", "italic": "*{}*", "struck": "~~{}~~", "small": "-# {}"}
+_TEMPLATES: dict[Tone, str] = {
+    **dict.fromkeys(("title", "strong", "grave"), "**{}**"),
+    **dict.fromkeys(("aside", "warning"), "*{}*"),
+    "struck": "~~{}~~",
+}
+_ONLY_IN_A_TERMINAL = {"vitae", "verify", "rebuild", *(name for name, listed in CATALOGUE.items() if listed.from_file)}
 
 
-class Styled(NamedTuple):
-    """A small piece must start its line."""
+def _command(line: str) -> str:
+    if line.partition(" ")[0] in _ONLY_IN_A_TERMINAL:
+        return f"'vitae {line.removeprefix('vitae ')}' in a terminal"
+    return f"/{line}"
 
-    style: Style
-    text: str
+
+# How a remedy's fields and commands are named on Discord.
+TERMS = Terms(command=_command)
 
 
-Piece = str | Styled
-# A list's pieces are joined with spaces.
-Line = Piece | list[Piece]
+# Writes one piece of text: with markup, with markup and cut short, or bare for a file.
+_Writer = Callable[[str, Tone], str]
 
 
 class Button(NamedTuple):
@@ -61,9 +69,8 @@ class Message:
         if self.fits:
             return markdown(self.lines)
         room, kept = LONGEST_MESSAGE - len(_ATTACHED), list[str]()
-        for line in self.lines:
-            # Cut before escaping, so that no cut leaves markup open.
-            text = markdown([[_cut(piece) for piece in _pieces(line)]])
+        for line in _flat(self.lines):
+            text = _marked_up(line, _shortened)
             if (room := room - _length(text) - 1) < 0:
                 break
             kept.append(text)
@@ -72,7 +79,7 @@ class Message:
     def files(self) -> list[discord.File]:
         if self.fits:
             return []
-        text = "".join(" ".join(plain(_text(piece)) for piece in _pieces(line)) + "\n" for line in self.lines).encode()
+        text = "".join(f"{_marked_up(line, _bare)}\n" for line in _flat(self.lines)).encode()
         if len(text) > _LARGEST_FILE:
             text = text[: text.rfind(b"\n", 0, _LARGEST_FILE)] + b"\nThe rest is too long for Discord. Ask for less.\n"
         return [_File(io.BytesIO(text), "vitae.txt")]
@@ -92,34 +99,66 @@ class Message:
         )
 
 
+def said(*texts: str) -> Message:
+    return Message([Line(text) for text in texts])
+
+
 def markdown(lines: Iterable[Line]) -> str:
-    return "\n".join(" ".join(map(_marked_up, _pieces(line))) for line in lines)
+    return "\n".join(_marked_up(line, _styled) for line in _flat(lines))
 
 
-def _marked_up(piece: Piece) -> str:
-    text = plain(_text(piece)).strip()
-    if isinstance(piece, Styled) and piece.style == "code":
+def _flat(lines: Iterable[Line]) -> Iterator[Line]:
+    """Discord cannot indent, and a blank line would only take up room."""
+    for line in lines:
+        if line.text.strip() or any(_cell(cell, _bare) for cell in line.cells):
+            yield line
+        yield from _flat(line.under)
+
+
+def _marked_up(line: Line, write: _Writer) -> str:
+    label = "•" if line.label == "-" else line.label
+    parts = [write(f"#{line.number}", "strong") if line.number else write(label, "plain")]
+    parts.append(" · ".join(filter(None, (_cell(cell, write) for cell in line.cells))))
+    # An entry's number is bold, and so its headline is not.
+    parts.append(write(line.text, "plain" if line.number and line.tone == "strong" else line.tone))
+    parts += [write(f"({mark})", "aside") for mark in line.marks]
+    small = line.tone in ("heading", "quiet") and not line.cells and write is not _bare
+    return "-# " * small + " ".join(filter(None, parts))
+
+
+def _cell(cell: Cell, write: _Writer) -> str:
+    match cell:
+        case Name():
+            return write(cell.text, "strong")
+        case Track():
+            return " → ".join(write(boxed(marks), "figures") for marks in (cell.before, cell.marks) if marks)
+        case Pool():
+            return cell.worded("→")
+        case Text():
+            return " → ".join(write(text, cell.tone) for text in (cell.before, cell.text) if text)
+    return ""
+
+
+def _styled(text: str, tone: Tone) -> str:
+    text = plain(text)
+    if tone == "figures":
         # Nothing is markup in code, and nothing can be escaped there.
         return "`" + text.replace("`", "'") + "`"
-    if isinstance(piece, Styled) and piece.style == "link":
+    if tone == "link":
         # The brackets keep Discord from fetching the page for a preview.
         return f"<{text}>"
-    text = _MARKUP.sub(r"\\\g<0>", text)
-    return _TEMPLATES[piece.style].format(text) if isinstance(piece, Styled) else text
+    text = _MARKUP.sub(r"\\\g<0>", text.strip())
+    return text and _TEMPLATES.get(tone, "{}").format(text)
 
 
-def _pieces(line: Line) -> list[Piece]:
-    return [piece for piece in (line if isinstance(line, list) else [line]) if _text(piece).strip()]
+def _shortened(text: str, tone: Tone) -> str:
+    """It is cut before it is escaped, so that no cut leaves markup open."""
+    text = plain(text)
+    return _styled(text if len(text) <= 400 else f"{text[:400]}…", tone)
 
 
-def _text(piece: Piece) -> str:
-    return piece if isinstance(piece, str) else piece.text
-
-
-def _cut(piece: Piece) -> Piece:
-    text = plain(_text(piece))
-    text = text if len(text) <= 400 else f"{text[:400]}…"
-    return text if isinstance(piece, str) else Styled(piece.style, text)
+def _bare(text: str, tone: Tone) -> str:
+    return plain(text)
 
 
 def _length(text: str) -> int:

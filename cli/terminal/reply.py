@@ -13,10 +13,11 @@ import msgspec
 from msgspec.structs import asdict
 
 from vitae_ledger import NeedsConfirmation, Outcome, Unconfirmed, VitaeError
-from vitae_ledger.cli.terminal.markup import drawing
+from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.markup.text import FLAGS, paint, wrapped
 from vitae_ledger.cli.terminal.spool import OutputSpool, Piece, joined
 from vitae_ledger.scripts import WholeLog
+from vitae_ledger.wording import outcomes
 
 # A URL typed in the wrong place is quoted back in the error.
 _PASSWORDS = re.compile(r"(?<=:/)(/?[^:/\s]*:)\S*(?=@)|(\bpassword=)[^&\s]*")
@@ -50,6 +51,21 @@ def outcome_data(outcome: Outcome) -> dict[str, Any]:
     return data
 
 
+def _file_as_read(done: Outcome) -> list[str]:
+    from vitae_ledger.files import ImportOutcome
+
+    if not isinstance(done, ImportOutcome):
+        return []
+    lines = [line for text in done.read for line in wrapped(text, 6, "Read:")]
+    lead = paint("Passed over:", fg="yellow")
+    return lines + [line for remark in done.passed_over for line in wrapped(remark.worded(FLAGS), 13, lead)]
+
+
+def outcome_lines(done: Outcome, *, asking: bool = False, dry_run: bool = False) -> list[str]:
+    read = _file_as_read(done) if done.command == "import" else []
+    return [*read, *drawn([outcomes.outcome(done, FLAGS, asking=asking, dry_run=dry_run)])]
+
+
 def failure(error: VitaeError, where: str = "") -> Reply:
     message = where + _PASSWORDS.sub(r"\1\2***", error.worded(FLAGS)[:_LONGEST_MESSAGE])
     data = {"ok": False, "error": error.kind, "message": message, "code": error.code, "facts": error.facts}
@@ -58,7 +74,7 @@ def failure(error: VitaeError, where: str = "") -> Reply:
         data["message"] = message = f"{message} Nothing was recorded: add --yes to go ahead."
         preview = outcome_data(error.preview)
         del preview["entry"]
-        lines = [*drawing.outcome(error.preview, asking=True), *wrapped(message, fg="yellow")]
+        lines = [*outcome_lines(error.preview, asking=True), *wrapped(message, fg="yellow")]
         return Reply(data | preview, lambda: lines, error.exit_code)
     if isinstance(error, Unconfirmed):
         return Reply(data, lambda: wrapped(message, fg="yellow"), error.exit_code)

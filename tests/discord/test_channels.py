@@ -62,7 +62,7 @@ def test_requests_and_disputes_from_anywhere_reach_the_storytellers(game, table)
     table("spend Mara 1\ndispute 10 'not so' --seat Ben")
     request, dispute = game.posts(BACK_ROOM)
     assert (request.entry, list(request.buttons)) == (9, ["Approve", "Decline"])
-    assert (dispute.entry, list(dispute.buttons)) == (11, ["Uphold", "Overturn"])
+    assert (dispute.entry, list(dispute.buttons)) == (11, ["Let it stand", "Overturn"])
     assert "The ruling: spends 1 blood" in dispute
 
 

@@ -1,15 +1,18 @@
 """Slash commands: how they are declared, completed and answered."""
 
 import pytest
+from msgspec.structs import replace
 
 from tests.discord import limits
 from tests.discord.server import ANA, BEN, SAM, STRANGER
 from tests.discord.stand_in import DOCKS, TABLE
-from vitae_ledger import CATALOGUE, Command, Field, Spend, preset
+from vitae_ledger import CATALOGUE, Command, Field, Ledger, Note, Spend, preset
 from vitae_ledger.cli import rates
-from vitae_ledger.cli.discord.commands import COMMANDS
-from vitae_ledger.cli.discord.reading import READING
-from vitae_ledger.cli.discord.recording import slash_command
+from vitae_ledger.cli.discord import posts
+from vitae_ledger.cli.discord.commands.listing import COMMANDS
+from vitae_ledger.cli.discord.commands.reading import READING
+from vitae_ledger.cli.discord.commands.recording import slash_command
+from vitae_ledger.cli.terminal.reply import outcome_lines
 
 RECORDED = [listed for listed in CATALOGUE.values() if not listed.from_file]
 
@@ -83,7 +86,7 @@ def test_a_mistake_in_more_is_named(game, table, more, error):
 
 def test_a_player_with_one_character_need_not_name_it(game, table):
     assert "Lucian" in game.slash(ANA, "spend", {"points": 1})
-    assert "-1 = 7" in game.slash(ANA, "blood")
+    assert "-1     7" in game.slash(ANA, "blood")
     assert "/damage also needs 'levels' and 'kind'" in game.slash(ANA, "damage")
     table("add Ghoul --player Ana\nadd Prince --player Sam")
     assert "/spend also needs 'name'" in game.slash(ANA, "spend", {"points": 1})
@@ -146,14 +149,32 @@ def test_every_reading_command_answers_every_viewer_and_shares_no_secret(game, t
 
 def test_the_reading_commands_say_what_the_terminal_says(game, table):
     table("session One\ndamage Lucian 2 lethal\nfeed Lucian 1 --from Mara\ntorpor Mara --cause wounds\nsession Two")
-    assert "Bruised, lethal: #8" in game.slash(ANA, "why")
-    assert f"May rise on {table.character('Mara')['torpor']['rises_on']}" in game.slash(ANA, "countdown")
+    assert "[X] Bruised #8" in game.slash(ANA, "why")
+    assert f"may rise on {table.character('Mara')['torpor']['rises_on']}" in game.slash(ANA, "countdown")
     assert "Lucian is bound to Mara: step 1" in game.slash(ANA, "bonds")
-    assert "Lucian [ ][ ][ ][ ][ ][ ][ ] → [X][X][ ]" in game.slash(ANA, "replay", {"sessions": "1-2"})
-    assert "Lucian [ ][ ][ ][ ][ ][ ][ ]" in game.slash(ANA, "status", {"name": "lucian", "at": "7"})
-    assert "Ana player, Lucian" in game.slash(STRANGER, "seats")
+    assert "[ ][ ][ ][ ][ ][ ][ ] → [X][X][ ]" in game.slash(ANA, "replay", {"sessions": "1-2"})
+    assert "[ ][ ][ ][ ][ ][ ][ ] · Unhurt" in game.slash(ANA, "status", {"name": "lucian", "at": "7"})
+    assert "Ana: player of Lucian" in game.slash(STRANGER, "seats")
     assert "up to 2,000" in game.slash(ANA, "log", {"limit": 2001})
     assert len(game.posts()) <= 3
+
+
+def test_a_player_is_not_told_that_nobody_sleeps(game, table):
+    assert "Nobody is in torpor" in game.slash(SAM, "countdown")
+    table("add Sheriff --npc\ntorpor Sheriff\nawaken Sheriff --force\ntorpor Sheriff")
+    for name in ("countdown", "awakenings"):
+        game.slash(SAM, name, {"share": True})
+        for said in (game.slash(ANA, name), game.slash(SAM, name, {"for-players": True}), game.posts()[-1]):
+            assert "Nobody" not in said
+
+
+def test_a_private_answer_says_what_the_players_get(game, table):
+    table("add Lodin --secret")
+    assert "players do not see it. /reveal 8 shows" in game.slash(SAM, "note", {"text": "Lodin", "public": True})
+    with Ledger(table.location) as ledger:
+        done = replace(ledger.chronicle().record(Note("Rain")), visibility=["Ana reads more."])
+    assert "Ana reads more." in posts.recorded(done).content()
+    assert "Ana reads more." in outcome_lines(done)[-1]
 
 
 def test_a_channel_is_tied_to_a_side_scene_while_it_lasts(game, table):
@@ -166,7 +187,7 @@ def test_a_channel_is_tied_to_a_side_scene_while_it_lasts(game, table):
     assert (table("status")["turn"], table("status --in Docks")["turn"]) == (0, 1)
     assert table.character("Zoe")["scene"] == "Docks"
     game.slash(SAM, "turn", channel=TABLE)
-    assert "Turn 1 · Docks: turn 1" in game.posts()[-1]
+    assert "· turn 1\nSide scene: Docks · turn 1" in game.posts()[-1]
     game.slash(SAM, "scene", channel=DOCKS)
     assert (table("status")["turn"], table.character("Zoe")["scene"]) == (1, None)
     assert "Lucian" in game.slash(SAM, "status", channel=DOCKS)

@@ -9,7 +9,8 @@ from tests.discord.server import ANA, BEN, SAM
 from tests.discord.stand_in import LOG, TABLE
 from vitae_ledger import Handle, StorageError
 from vitae_ledger.cli.discord import bot
-from vitae_ledger.cli.discord.messages import Message, Styled, markdown
+from vitae_ledger.cli.discord.messages import Message, markdown
+from vitae_ledger.wording.lines import Line
 
 MARKUP = "@everyone <@2> <#301> **b** __u__ ~~s~~ ||p|| `c` [l](https://x.org) :bat: \\"
 
@@ -133,16 +134,16 @@ def test_users_text_is_never_markup(game, table):
         ("1. item", r"1\. item"),
         ("two\n# lines", r"two\\n# lines"),
         ("1999-03-01: 3 lethal.", "1999-03-01: 3 lethal."),
-        (Styled("bold", "a\\"), r"**a\\**"),
-        (Styled("code", "`[*]"), "`'[*]`"),
+        (Line("a\\", "strong"), r"**a\\**"),
+        (Line("`[*]", "figures"), "`'[*]`"),
     ],
 )
 def test_how_text_is_escaped(line, sent):
-    assert markdown([line]) == sent
+    assert markdown([Line(line) if isinstance(line, str) else line]) == sent
 
 
 def test_a_message_is_cut_between_lines():
-    content = Message([Styled("bold", "*" * 5_000)] * 9).content()
+    content = Message([Line("*" * 5_000, "strong")] * 9).content()
     assert len(content) <= 2_000
     assert all(line.startswith("**") and line.endswith("…**") for line in content.splitlines()[:-1])
     assert len(content.splitlines()) == 3

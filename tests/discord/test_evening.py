@@ -52,7 +52,7 @@ def test_an_evening(server, any_table):
 
     # A request and a dispute, which wait over a restart.
     asked = server.slash(BEN, "damage", {"levels": 1, "kind": "lethal", "note": "bribed"}, channel=DOCKS)
-    assert "This is a request" in asked
+    assert "Nothing changes until a Storyteller" in asked
     server.press(ANA, ruling, "Dispute", "I was never in the room")
     request, dispute = server.posts(BACK_ROOM)
     assert "I was never in the room" in dispute
@@ -76,8 +76,9 @@ def test_an_evening(server, any_table):
     server.start(table.location)
     server.press(SAM, preview, "Record it")
     assert (table.character("Lucian")["track"], table.character("Lucian")["blood"]) == (".......", 8)
-    assert "Lucian [ ][ ][ ][ ][ ][ ][ ]" in server.posts()[-1]
-    assert "overturned" in server.slash(ANA, "log", {"mine": True})
+    assert "Lucian · [ ][ ][ ][ ][ ][ ][ ]" in server.posts()[-1]
+    assert table("log")["entries"][-1]["command"] == "overturn"
+    assert "the ruling is overturned" in server.slash(ANA, "log", {"mine": True})
 
     # The connection drops. What was typed meanwhile arrives when the bot resumes.
     meanwhile = server.send(server.typed(ANA, "spend", {"points": 1, "for": "Auspex"}), lost=True)

@@ -90,10 +90,11 @@ def test_a_dispute_that_was_upheld_elsewhere_cannot_be_overturned_by_its_old_but
     dispute = game.posts()[-1]
     assert "Only a Storyteller" in game.press(ANA, dispute, "Overturn")
     table(f"uphold {blow.entry}")
-    assert "upheld already" in game.press(SAM, dispute, "Overturn")
+    assert "settled already: the ruling stands" in game.press(SAM, dispute, "Overturn")
     game.press(ANA, game.posts()[-2], "Dispute", "It did miss")
-    game.press(SAM, game.posts()[-1], "Uphold")
+    game.press(SAM, game.posts()[-1], "Let it stand")
     assert table("log --disputed")["entries"] == []
+    assert "(the ruling stands)" in game.slash(ANA, "log", {"mine": True})
     assert table.character("Lucian")["track"] == "X......"
 
 

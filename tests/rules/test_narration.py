@@ -134,10 +134,11 @@ def test_the_dead_are_not_said_to_be_unstaked(table):
 
 
 @pytest.mark.parametrize("form", ["", "--format markdown"])
-def test_an_unknown_author_starts_no_heading_in_a_players_log(table, form):
+def test_an_unknown_author_ends_the_heading_above_in_a_players_log(table, form):
     table("add Vera \n add Kane --npc \n damage Kane 1 lethal \n damage Vera 1 lethal \n spend Vera 1 --author Ines")
     log = table.text(f"log --for-players {form}")
-    assert [line.rpartition(" ")[2] for line in log.splitlines() if "recorded by" in line] == ["sam", "Ines"]
+    headings = [line for line in log.splitlines() if line.startswith(("--", "###"))]
+    assert [line.partition("recorded by ")[2] for line in headings] == ["sam", "", "sam", "Ines"]
 
 
 def test_a_preview_says_that_someone_no_longer_joins_a_scene(table):

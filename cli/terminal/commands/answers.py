@@ -2,7 +2,6 @@
 
 import io
 import sys
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,9 +9,8 @@ from msgspec.structs import asdict
 
 from vitae_ledger import BadInput, Chronicle, Outcome, Rules
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.markup import drawing
 from vitae_ledger.cli.terminal.markup.text import wrapped
-from vitae_ledger.cli.terminal.reply import Reply, outcome_data, said
+from vitae_ledger.cli.terminal.reply import Reply, outcome_data, outcome_lines, said
 from vitae_ledger.scripts import Link, Sealed
 from vitae_ledger.text import count
 
@@ -45,8 +43,7 @@ def _recorded(invocation: Invocation, values: dict[str, Any], outcome: Outcome) 
         after = _next_steps(invocation, values["title"])
     # A script of many lines would spend much of its time on JSON that nobody asked for.
     data = outcome_data(outcome) if invocation.as_json else {}
-    draw = partial(drawing.outcome, outcome, asking=dry_run, in_full=dry_run)
-    return Reply(data | {"dry_run": dry_run}, lambda: draw() + after, result=outcome)
+    return Reply(data | {"dry_run": dry_run}, lambda: outcome_lines(outcome, dry_run=dry_run) + after, result=outcome)
 
 
 def _rules(rules: Rules) -> Reply:
@@ -88,6 +85,8 @@ def reply_to(invocation: Invocation, command: str, values: dict[str, Any], resul
             return _link(result)
         case "rebuild", _:
             return said(f"Rebuilt from {count(result, 'entry', 'entries')}.", entries=result)
-    from vitae_ledger.cli.terminal.commands.reading_answers import READING
+        case "roster", _:
+            return Reply({}, document=lambda: [result])
+    from vitae_ledger.cli.terminal.commands.reading_answers import reply_to_a_read
 
-    return READING[command](invocation, values, result)
+    return reply_to_a_read(invocation, command, values, result)

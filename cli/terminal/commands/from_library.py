@@ -10,9 +10,8 @@ from vitae_ledger import NeedsConfirmation, Outcome, Unconfirmed
 from vitae_ledger.cli.terminal.command import Command
 from vitae_ledger.cli.terminal.commands.answers import reply_to
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.markup import drawing
 from vitae_ledger.cli.terminal.markup.text import paint
-from vitae_ledger.cli.terminal.reply import Reply, echo
+from vitae_ledger.cli.terminal.reply import Reply, echo, outcome_lines
 from vitae_ledger.scripts import LineCommand, given_values
 
 
@@ -26,7 +25,7 @@ def _run(invocation: Invocation, listed: LineCommand, values: dict[str, Any]) ->
         except NeedsConfirmation as question:
             if not invocation.asks:
                 raise
-            echo(drawing.outcome(question.preview, asking=True))
+            echo(outcome_lines(question.preview, asking=True))
             invocation.agree(question.cause)
             caller.confirmed, asked = question.preview.token, True
         except Unconfirmed as question:

@@ -2,15 +2,17 @@
 
 import sys
 from dataclasses import replace
+from typing import Any
 
 from vitae_ledger import BadInput, Outcome, VitaeError, files, scripts
-from vitae_ledger.cli.terminal.commands import what_if
-from vitae_ledger.cli.terminal.commands.answers import reply_to, sealed
+from vitae_ledger.cli.terminal.commands.answers import NOTHING_RECORDED, reply_to, sealed
 from vitae_ledger.cli.terminal.interrupts import at_once
 from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.reply import Reply, failure, pieces, said
 from vitae_ledger.cli.terminal.root import execute
 from vitae_ledger.cli.terminal.spool import OutputSpool
+from vitae_ledger.wording.outcomes import what_if
 
 _NOTHING_SAVED = "Nothing at all was saved: a script is all or nothing."
 _EXPORT_FAILED = "The script's entries are saved, so do not run it again. Only an export failed: "
@@ -61,6 +63,30 @@ def _with_nothing_saved(failed: Reply) -> Reply:
     return Reply(data, lambda: [*failed.lines(), _NOTHING_SAVED], failed.exit_code)
 
 
+def _difference_data(difference: scripts.Difference) -> dict[str, Any]:
+    changes = {key: {"before": was, "after": now} for key, (was, now) in difference.changes.items()}
+    joins, leaves = difference.before is None, difference.after is None
+    return {
+        "id": difference.view.id,
+        "name": difference.view.name,
+        "joins": joins,
+        "leaves": leaves,
+        "changes": changes,
+    }
+
+
+def _end_of_a_what_if(played: scripts.ScriptResult) -> Reply:
+    after, differences = played.after, played.differences
+    assert after
+    data = {"dry_run": True, "date": after.date, "session": after.session, "turn": after.turn}
+    data |= {
+        "before": [difference.before for difference in differences if difference.before],
+        "characters": [difference.after for difference in differences if difference.after],
+        "differences": [_difference_data(difference) for difference in differences],
+    }
+    return Reply(data, lambda: ["", *drawn([what_if(played.before, after, differences)]), NOTHING_RECORDED])
+
+
 def run_script(invocation: Invocation, script: str, *, keep_going: bool, yes: bool, dry_run: bool) -> Reply:
     answers = _DrawnAnswers(invocation, dry_run)
     try:
@@ -82,7 +108,7 @@ def run_script(invocation: Invocation, script: str, *, keep_going: bool, yes: bo
             return _with_nothing_saved(failure(error))
         raise
     if dry_run:
-        last = what_if.ending(played)
+        last = _end_of_a_what_if(played)
     elif played.export_error:
         last = failure(played.export_error, _EXPORT_FAILED)
     else:

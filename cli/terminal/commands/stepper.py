@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import click
 
 from vitae_ledger import AnyView, Replay
-from vitae_ledger.cli.terminal.markup import drawing, journal
-from vitae_ledger.cli.terminal.markup.text import paint, wrapped
+from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.reply import echo
+from vitae_ledger.wording import journal
+from vitae_ledger.wording.characters import paired, rows
+from vitae_ledger.wording.lines import GAP, Line
 
 # The arrow keys as Unix and Windows terminals send them.
 _BACK = {"b", "p", "h", "k", "\x7f", "\x1b[D", "\x1b[A", "\x1bOD", "\x1bOA", "\xe0K", "\xe0H"}
@@ -38,15 +40,9 @@ def step_through(replay: Replay, on_a_terminal: bool) -> None:
     while index < len(steps):
         frame, everyone = steps[index]
         click.clear()
-        echo([
-            *wrapped(f"{journal.replay_title(replay)} · {frame.beat.date}", bold=True),
-            "",
-            *drawing.changes([], everyone, 0, named=True),
-            "",
-            *journal.frame_lines(frame),
-            "",
-            paint(f"Beat {index + 1} of {len(steps)}   space or ->: next   b or <-: back   q: quit", dim=True),
-        ])  # fmt: skip
+        title = Line(f"{journal.replay_title(replay)} · {frame.beat.date}", "title")
+        keys = Line(f"Beat {index + 1} of {len(steps)}   space or ->: next   b or <-: back   q: quit", "quiet")
+        echo(drawn([title, GAP, *rows(paired([], everyone)), GAP, journal.frame(frame), GAP, keys]))
         key = _next_key(on_a_terminal)
         if key in _QUIT:
             return

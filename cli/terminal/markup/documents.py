@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from vitae_ledger import AnyView, LogEntry, Replay
-from vitae_ledger.cli.terminal.markup import journal
-from vitae_ledger.cli.terminal.markup.text import plain
+from vitae_ledger import LogEntry
 from vitae_ledger.files import without_formulas
-from vitae_ledger.wording.characters import health
-from vitae_ledger.wording.journal import asides
+from vitae_ledger.text import plain
+from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track
 
 _COLUMNS = (
     *("entry", "date", "session", "recorded_at", "author", "command", "status", "disputed"),
@@ -20,66 +18,63 @@ _COLUMNS = (
 )
 _MARKUP = re.compile(r"[\\`*_\[\]~|$@]|^[#+=-]|(?<=^\d)[.)]|:(?=//)|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_HEADINGS = {"title": "##", "heading": "###"}
+_TONES = {"struck": "~~{}~~", "quiet": "*{}*"}
 
 
-def _cell(value: object) -> str:
+def _csv_cell(value: object) -> str:
     text = " | ".join(value) if isinstance(value, list) else "" if value is None else str(value)
     return str(value).lower() if isinstance(value, bool) else without_formulas(plain(text))
 
 
-def _row(cells: Iterable[str]) -> str:
+def _csv_row(cells: Iterable[str]) -> str:
     csv.writer(row := io.StringIO()).writerow(cells)
     return row.getvalue()
 
 
 def log_csv(entries: Iterable[LogEntry]) -> Iterator[str]:
-    yield _row(_COLUMNS)
-    yield from (_row(_cell(getattr(entry, column)) for column in _COLUMNS) for entry in entries)
+    yield _csv_row(_COLUMNS)
+    yield from (_csv_row(_csv_cell(getattr(entry, column)) for column in _COLUMNS) for entry in entries)
 
 
-def _markdown(text: str) -> str:
+def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", plain(text).strip()).translate(_ENTITIES)
 
 
-def _item(entry: LogEntry) -> list[str]:
-    headline = _markdown(entry.headline)
-    if entry.command == "several":
-        return [f"- *{headline}*"]
-    lines = [f"- **#{entry.entry}** {headline if entry.status == 'stands' else f'~~{headline}~~'}"]
-    if flags := journal.flags(entry):
-        lines[0] += f" {_markdown(flags)}"
-    return lines + [f"  - {_markdown(text)}" for text in (*entry.details, *asides(entry), *entry.remarks)]
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Name():
+            return _escaped(cell.text)
+        case Track():
+            return " → ".join(f"`{marks}`" for marks in (cell.before, cell.marks) if marks)
+        case Pool():
+            return cell.worded("→")
+        case Text():
+            return " → ".join(_escaped(text) for text in (cell.before, cell.text) if text)
+    return ""
 
 
-def log_markdown(entries: Iterable[LogEntry]) -> Iterator[str]:
+def _items(line: Line, depth: int = 0) -> Iterator[str]:
+    parts = [f"**#{line.number}**" if line.number else "", " · ".join(filter(None, map(_cell, line.cells)))]
+    parts.append(line.text and _TONES.get(line.tone, "{}").format(_escaped(line.text)))
+    parts += [_escaped(f"[{mark}]") for mark in line.marks]
+    yield f"{'  ' * depth}- {' '.join(filter(None, parts))}\n"
+    for under in line.under:
+        yield from _items(under, depth + 1)
+
+
+def markdown(lines: Iterable[Line]) -> Iterator[str]:
     gap = ""
-    for entry, heads in journal.with_headings(entries, by_session=False):
-        if heads:
-            author = f", recorded by {_markdown(entry.author)}" if entry.author else ""
-            yield f"{gap}### {entry.date}{author}\n\n"
-        gap = "\n"
-        yield from (f"{line}\n" for line in _item(entry))
+    for line in lines:
+        if line.tone in _HEADINGS:
+            yield f"{gap}{_HEADINGS[line.tone]} {_escaped(line.text)}\n\n"
+        else:
+            yield from _items(line)
+        gap = "" if line.tone in _HEADINGS else "\n"
 
 
-def _standing(view: AnyView, *, pools: bool = True) -> str:
-    if not view.track:
-        return _markdown(view.name)
-    blood = f", blood {view.blood}/{view.max_blood}" if view.max_blood and pools else ""
-    return f"{_markdown(view.name)}: `{view.track}` {health(view)}{', staked' if view.staked else ''}{blood}"
-
-
-def recap_markdown(replay: Replay, brief: bool) -> str:
-    lines, date = [f"## {_markdown(journal.replay_title(replay))}"], None
-    for frame in replay.frames:
-        if date != frame.beat.date:
-            date = frame.beat.date
-            lines += ["", f"### The night of {date}", ""]
-        lines += _item(frame.beat) + [f"  - {_standing(view)}" for view in frame.characters if not brief]
-    lines += ["", "### At the end", "", *(f"- {_standing(view, pools=not brief)}" for view in replay.closing)]
-    return "".join(f"{line}\n" for line in lines)
-
-
-def recap_html(replay: Replay, brief: bool) -> str:
+def html(lines: Iterable[Line]) -> Iterator[str]:
+    """The first line is its title."""
     import jinja2
 
     pages = jinja2.Environment(
@@ -90,13 +85,5 @@ def recap_html(replay: Replay, brief: bool) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return pages.get_template("recap.html").render(
-        title=journal.replay_title(replay),
-        opening=replay.opening,
-        frames=[(frame, {view.id: view for view in frame.before}) for frame in replay.frames],
-        closing=replay.closing,
-        brief=brief,
-        flags=journal.flags,
-        health=health,
-        asides=asides,
-    )
+    title, *rest = lines
+    yield pages.get_template("recap.html").render(title=title.text, lines=rest, kind=lambda cell: type(cell).__name__)

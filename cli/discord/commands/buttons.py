@@ -2,32 +2,25 @@
 
 import discord
 
-from vitae_ledger import Refusal
+from vitae_ledger import CATALOGUE, Refusal
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.recording import cancel, confirm, record
+from vitae_ledger.cli.discord.commands.recording import cancel, confirm, record
+from vitae_ledger.wording.journal import settlement
 
-# The command that each verb stands for, and the field that takes the entry's number.
-_COMMANDS = {
-    "approve": ("approve", "entry"),
-    "decline": ("decline", "entry"),
-    "uphold": ("uphold", "entry"),
-    "overturn": ("undo", "entries"),
-    "withdraw": ("undo", "entries"),
-    "reveal": ("reveal", "entries"),
-}
+ON_A_REQUEST = ("approve", "decline")
 # These carry a dispute's number, and act on its `disputed_entry`.
 ON_A_DISPUTE = ("uphold", "overturn")
 # The answer to these takes the preview's place.
 ON_A_PREVIEW = ("confirm", "cancel")
 # Once one of these has recorded, its message has no more use for buttons.
-SETTLING = ("approve", "decline", *ON_A_DISPUTE)
+SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE)
 
 
 def press(caller: Caller, verb: str, number: int) -> Answer:
     if verb in ON_A_PREVIEW:
         return (confirm if verb == "confirm" else cancel)(caller, number)
-    command, field = _COMMANDS[verb]
-    return record(caller, command, {field: number})
+    command = "undo" if verb == "withdraw" else verb
+    return record(caller, command, {CATALOGUE[command].fields[0].name: number})
 
 
 def disputed_entry(caller: Caller, dispute: int) -> int:
@@ -36,7 +29,7 @@ def disputed_entry(caller: Caller, dispute: int) -> int:
         raise Refusal("Only a Storyteller settles a dispute.", "not_allowed")
     found = caller.handle.show(dispute)
     if found.settlement or found.target is None:
-        raise Refusal(f"The dispute #{dispute} is {found.settlement or 'closed'} already.", "settled")
+        raise Refusal(f"The dispute #{dispute} is settled already: {settlement(found) or 'closed'}.", "settled")
     return found.target
 
 

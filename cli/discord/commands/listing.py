@@ -4,11 +4,12 @@ from typing import Any
 
 from vitae_ledger import Refusal
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.channel_command import CHANNEL
-from vitae_ledger.cli.discord.messages import Message, Styled
-from vitae_ledger.cli.discord.reading import READING
-from vitae_ledger.cli.discord.recording import RECORDING
-from vitae_ledger.cli.discord.slash import SlashCommand
+from vitae_ledger.cli.discord.commands.channel import CHANNEL
+from vitae_ledger.cli.discord.commands.reading import READING
+from vitae_ledger.cli.discord.commands.recording import RECORDING
+from vitae_ledger.cli.discord.commands.slash import SlashCommand
+from vitae_ledger.cli.discord.messages import Message
+from vitae_ledger.wording.lines import Line
 
 LINK = SlashCommand("link", "Get a new personal link to the web page, in private. It ends your older one.", ())
 COMMANDS = RECORDING | READING | {"link": LINK, "channel": CHANNEL}
@@ -32,5 +33,6 @@ def personal_link(caller: Caller, page: str) -> Answer:
     seat = caller.seated()
     if not page:
         raise Refusal("The bot does not know the page's address. It must be started with --public-url.", "no_page")
-    link = Styled("link", f"{page}/{caller.chronicle.link(seat.name)}/")
-    return Answer(Message([link, f"Whoever has this link acts as {seat.name}. Your older link has stopped working."]))
+    link = Line(f"{page}/{caller.chronicle.link(seat.name)}/", "link")
+    warning = Line(f"Whoever has this link acts as {seat.name}. Your older link has stopped working.")
+    return Answer(Message([link, warning]))

@@ -6,7 +6,8 @@ from discord.app_commands import Choice
 
 from vitae_ledger import Field, by_id
 from vitae_ledger.cli.discord.caller import Caller
-from vitae_ledger.cli.discord.slash import LONGEST_LABEL, MORE, MOST_CHOICES, SlashCommand, is_a_list
+from vitae_ledger.cli.discord.commands.buttons import ON_A_DISPUTE, ON_A_REQUEST
+from vitae_ledger.cli.discord.commands.slash import LONGEST_LABEL, MORE, MOST_CHOICES, SlashCommand, is_a_list
 from vitae_ledger.text import fold, plain
 
 Choices = list[Choice[str | int | float]]
@@ -47,7 +48,7 @@ def _candidates(caller: Caller, command: SlashCommand, field: Field) -> Iterable
 
 
 def _entries(caller: Caller, command: str, typed: str) -> Choices:
-    pending, disputed = command in ("approve", "decline"), command == "uphold"
+    pending, disputed = command in ON_A_REQUEST, command in ON_A_DISPUTE
     newest = caller.handle.log(pending=pending, disputed=disputed, limit=MOST_CHOICES)
     return [
         Choice(name=plain(f"#{found.entry} {found.headline}")[:LONGEST_LABEL], value=found.entry)

@@ -8,12 +8,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger import CATALOGUE, Action, Command, Dispute, Field, Handle, NeedsConfirmation, Outcome, Refusal, Seat
-from vitae_ledger.cli.discord import wording
+from vitae_ledger import CATALOGUE, Action, Command, Dispute, Field, Handle, NeedsConfirmation, Refusal, Seat
+from vitae_ledger.cli.discord import posts
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.messages import Button, Message, Styled
-from vitae_ledger.cli.discord.slash import USER, SlashCommand
+from vitae_ledger.cli.discord.commands.slash import USER, SlashCommand
+from vitae_ledger.cli.discord.messages import TERMS, Button, Message, said
 from vitae_ledger.text import fold
+from vitae_ledger.wording import outcomes
+from vitae_ledger.wording.lines import Line
 
 _DRY_RUN = Field("dry-run", "flag", "Show what would happen, and ask before recording it.")
 
@@ -52,16 +54,18 @@ def record(
     try:
         outcome = handle.record(action, **options, dry_run=dry_run, confirmed=confirmed, key=str(caller.interaction.id))
     except NeedsConfirmation as question:
-        return _ask(caller, _Preview(name, asked, question.preview.token, channel), question.preview, question.cause)
+        shown = outcomes.outcome(question.preview, TERMS, asking=True)
+        return _ask(caller, _Preview(name, asked, question.preview.token, channel), shown, question.cause)
     if dry_run:
-        return _ask(caller, _Preview(name, asked, outcome.token, channel), outcome, "A dry run.")
+        shown = outcomes.outcome(outcome, TERMS, dry_run=True)
+        return _ask(caller, _Preview(name, asked, outcome.token, channel), shown, "A dry run.")
     if outcome.pending or isinstance(action, Dispute):
         caller.channels.keep_raised_in(action.entry if isinstance(action, Dispute) else outcome.entry, channel)
-    private = wording.recorded(outcome)
+    private = posts.recorded(outcome)
     if isinstance(action, Seat) and action.discord is None and not _is_bound(caller, action.name):
-        private.lines.append("Nobody on Discord holds this seat. Use /seat again, with the option 'user'.")
+        private.lines.append(Line("Nobody on Discord holds this seat. Use /seat again, with the option 'user'."))
     # The log would post it a second time, and the Storytellers' channel is not the table.
-    public = None if caller.channels.feed_in(channel) else partial(wording.announcement, outcome.entry)
+    public = None if caller.channels.feed_in(channel) else partial(posts.announcement, outcome.entry)
     return Answer(private, public, channel, recorded=True)
 
 
@@ -92,12 +96,12 @@ def _memo_name(caller: Caller, number: int) -> str:
     return f"discord/preview/{caller.user}/{number}"
 
 
-def _ask(caller: Caller, preview: _Preview, outcome: Outcome, cause: str) -> Answer:
+def _ask(caller: Caller, preview: _Preview, shown: Line, cause: str) -> Answer:
     number = caller.interaction.id
     caller.chronicle.keep_memo(_memo_name(caller, number), msgspec.json.encode(preview))
     buttons = [Button("Record it", "confirm", number, discord.ButtonStyle.danger), Button("Cancel", "cancel", number)]
-    question = Styled("bold", f"{cause} Nothing is recorded yet.")
-    return Answer(Message([question, *wording.outcome(outcome, asking=True)], buttons))
+    # It has no number until it is recorded.
+    return Answer(Message([Line(f"{cause} Nothing is recorded yet.", "strong"), replace(shown, number=0)], buttons))
 
 
 def _taken(caller: Caller, number: int) -> _Preview:
@@ -115,4 +119,4 @@ def confirm(caller: Caller, number: int) -> Answer:
 
 def cancel(caller: Caller, number: int) -> Answer:
     _taken(caller, number)
-    return Answer(Message(["Nothing was recorded."]))
+    return Answer(said("Nothing was recorded."))

@@ -7,8 +7,8 @@ import discord
 from vitae_ledger import BadInput, Field, Refusal, choose
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.channels import FEEDS, Cursor, FeedName
-from vitae_ledger.cli.discord.messages import Message
-from vitae_ledger.cli.discord.slash import SlashCommand
+from vitae_ledger.cli.discord.commands.slash import SlashCommand
+from vitae_ledger.cli.discord.messages import said
 from vitae_ledger.text import fold, suggestion
 
 _USES = ("scene", *FEEDS, "nothing")
@@ -58,9 +58,9 @@ def set_use(caller: Caller, given: dict[str, Any]) -> Answer:
         if feed == use:
             if feed != former:
                 channels.keep_cursor(feed, Cursor(caller.channel, _start_of(feed, caller), caller.interaction.id))
-            return Answer(Message([_FEED_NEWS[feed]]))
+            return Answer(said(_FEED_NEWS[feed]))
     news = f"Commands in this channel are for the side scene {scene}." if scene else "This channel has no special use."
-    return Answer(Message([news]))
+    return Answer(said(news))
 
 
 def _start_of(feed: FeedName, caller: Caller) -> int:
