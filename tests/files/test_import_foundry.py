@@ -1,10 +1,14 @@
 import json
 import re
+from functools import reduce
 from pathlib import Path
 
 import pytest
 
 LEVELS = ("bruised", "hurt", "injured", "wounded", "mauled", "crippled", "incapacitated")
+PENALTIES = dict(zip(LEVELS, (0, -1, -1, -2, -2, -5, -99), strict=True))
+ABILITIES = {"brawl": 1, "athletics": 2, "melee": 3, "firearms": 4}
+FIGHT = "dexterity wits brawl athletics melee firearms celerity potence"
 
 
 def item(item_type, name, **system):
@@ -20,11 +24,13 @@ def armor(name, soak, *, worn):
 
 
 def body(variant):
+    attributes = {"stamina": 3, "strength": 4, "appearance": 1, "dexterity": 5, "wits": 3}
+    levels = {level: {"value": 1, "total": 1, "penalty": size, "label": level} for level, size in PENALTIES.items()}
     return {
         "settings": {"variant": variant, "game": "mage"},
-        "attributes": {"stamina": {"value": 3, "total": 5}, "strength": {"value": 4}, "appearance": {"value": 1}},
+        "attributes": {name: {"value": dots, "bonus": 0, "total": 9} for name, dots in attributes.items()},
         "soak": {"lethal": 9},
-        "health": {"damage": {"bashing": 1, "lethal": 2, "aggravated": 0}} | {level: {"total": 1} for level in LEVELS},
+        "health": {"damage": {"bashing": 1, "lethal": 2, "aggravated": 0}} | levels,
     }
 
 
@@ -33,10 +39,33 @@ def classic(splat="vampire", variant="general", items=(), blood=2):
         "path": {"permanent": 6, "value": 0, "label": "wod.advantages.path.humanity"},
         "virtues": {"courage": {"permanent": 2}},
         "willpower": {"permanent": 7, "temporary": 4},
-        "bloodpool": {"temporary": blood, "max": 8},
+        "bloodpool": {"temporary": blood, "max": 15},
     }
     system = body(variant) | {"generation": 11, "generationmod": 1, "path": {"permanent": 1}, "advantages": advantages}
+    system["abilities"] = {name: {"value": dots} for name, dots in ABILITIES.items()}
     return {"name": "Ada", "type": splat.title(), "system": system, "items": list(items)}
+
+
+def grouped_abilities():
+    dots = {name: {"value": dots} for name, dots in ABILITIES.items()}
+    talents = {name: dots.pop(name) for name in ("brawl", "athletics")}
+    return {"talent": talents, "skill": dots}
+
+
+def early():
+    """As WoD20 kept a vampire before 2.2."""
+    system = body("") | {
+        "generation": 10,
+        "path": {"value": 4, "label": "wod.advantages.path.night"},
+        "virtues": {"courage": {"permanent": 0, "value": 2}, "selfcontrol": {"permanent": 0, "value": 1}},
+        "willpower": {"permanent": 7, "temporary": 4},
+        "bloodpool": {"permanent": 0, "temporary": 2, "max": 13},
+        "abilities": grouped_abilities(),
+    }
+    system["settings"] = {"version": "2.0.3"}
+    for level in LEVELS:
+        del system["health"][level]["total"]
+    return {"name": "Ada", "type": "Vampire", "system": system, "items": []}
 
 
 def pc(splat="vampire", variant="general", items=(), blood=2):
@@ -48,7 +77,8 @@ def pc(splat="vampire", variant="general", items=(), blood=2):
         item("Advantage", "Voluntad", id="willpower", permanent=7, temporary=4),
         item("Advantage", "Sangre", id="bloodpool", permanent=0, temporary=blood),
     ]
-    return {"name": "Ada", "type": "PC", "system": system, "items": [*advantages, *items]}
+    abilities = [item("Ability", f"Habilidad {dots}", id=name, value=dots) for name, dots in ABILITIES.items()]
+    return {"name": "Ada", "type": "PC", "system": system, "items": [*advantages, *items, *abilities]}
 
 
 @pytest.fixture(params=[classic, pc])
@@ -73,6 +103,103 @@ def test_a_vampire_is_read_from_either_layout(table, actor):
     assert ada(table, "blood max_blood willpower max_willpower") == (2, 13, 4, 7)
 
 
+def test_the_traits_of_a_fight_come_with_an_actor(table, actor):
+    assert table(write(actor(items=[discipline("Celerity", 2), discipline("potence", 3)])))["passed_over"] == []
+    assert ada(table, FIGHT) == (5, 3, 1, 2, 3, 4, 2, 3)
+
+
+def test_a_discipline_with_no_rating_is_named_and_left_alone(table, actor):
+    table("add Ada --potence 2")
+    answer = table(write(actor(items=[discipline("Potence", None)])) + " --update")
+    assert (answer["passed_over"], ada(table, "potence")) == (["Disciplines with no rating, for Ada: Potence."], (2,))
+
+
+def test_abilities_may_be_kept_in_groups(table):
+    export = classic()
+    export["system"]["abilities"] = grouped_abilities()
+    table(write(export))
+    assert ada(table, "brawl athletics melee firearms") == (1, 2, 3, 4)
+
+
+def test_a_pc_with_no_item_for_an_ability_has_no_dots_in_it(table):
+    table("add Ada --firearms 3")
+    export = pc()
+    del export["items"][-1]
+    assert table(write(export) + " --update")["passed_over"] == []
+    assert ada(table, "melee firearms") == (3, 0)
+
+
+@pytest.mark.parametrize("in_a_newer_world", [False, True])
+def test_an_actor_from_before_the_advantages_is_read(table, in_a_newer_world):
+    export = early()
+    export["system"]["health"]["bruised"]["value"] = 2
+    if in_a_newer_world:
+        export["system"]["advantages"] = {"path": {"permanent": 0}, "willpower": {"permanent": 0, "temporary": 0}}
+        export["system"]["abilities"]["brawl"] = {"value": 0}
+    assert table(write(export))["passed_over"] == []
+    assert ada(table, "generation humanity path blood track") == (10, 4, "Night", 2, "XX/.....")
+    assert ada(table, "courage willpower max_willpower") == (2, 4, 7)
+    assert (ada(table, FIGHT), ada(table, "traits")[0]["self_control"]) == ((5, 3, 1, 2, 3, 4, 0, 0), 1)
+
+
+def test_what_a_migration_left_behind_is_not_read(table):
+    export = classic()
+    export["system"] |= {"willpower": {"permanent": 1, "temporary": 1}, "path": {"value": 1}}
+    export["system"]["settings"]["version"] = "2.10.0"
+    table(write(export))
+    assert ada(table, "humanity max_willpower") == (6, 7)
+
+
+def test_a_level_with_no_box_is_left_out_of_the_track(table, actor):
+    export = actor()
+    for level, total in {"hurt": 0, "injured": 2, "mauled": 0, "crippled": 0}.items():
+        export["system"]["health"][level]["total"] = total
+    assert table(write(export))["passed_over"] == []
+    assert ada(table, "track level") == ("XX/..", "injured")
+    table(write(actor()) + " --update")
+    assert ada(table, "track") == ("XX/....",)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "named"),
+    [
+        ("health.mauled.penalty", "-3", "Wound penalties, for Ada: -3 at Mauled."),
+        ("health.incapacitated.penalty", -5, "Wound penalties, for Ada: -5 at Incapacitated."),
+        ("conditions.isfrenzy", True, "Conditions, for Ada: frenzy."),
+        ("conditions.frenzy", True, "Conditions, for Ada: frenzy."),
+        ("conditions.isignoringpain", True, "Conditions, for Ada: ignoring pain."),
+        ("conditions.isstunned", True, "Conditions, for Ada: stunned."),
+        ("advantages.rage.bonus", -2, "Bonuses, for Ada: frenzy -2."),
+        ("attributes.strength.bonus", 2, "Bonuses, for Ada: strength +2."),
+        ("initiative.bonus", 1, "Bonuses, for Ada: initiative +1."),
+        ("settings.soak.lethal.bonus", 1, "Bonuses, for Ada: lethal soak +1."),
+        ("settings.soak.aggravated.isrollable", True, "Soak that the sheet allows, for Ada: Stamina against aggr"),
+    ],
+)
+def test_whatever_else_changes_the_actors_dice_is_named(table, path, value, named):
+    export = classic()
+    *keys, last = path.split(".")
+    reduce(lambda place, key: place.setdefault(key, {}), keys, export["system"])[last] = value
+    (remark,) = table(write(export))["passed_over"]
+    assert remark.startswith(named)
+
+
+def test_a_penalty_that_the_chronicle_shares_is_not_named(table, actor):
+    export = actor()
+    export["system"]["health"]["mauled"]["penalty"] = -3
+    table("rules --set levels.mauled.penalty=-3")
+    assert table(write(export))["passed_over"] == []
+
+
+def test_effects_and_heavy_armor_are_named(table, actor):
+    vest = armor("Vest", 2, worn=True)
+    vest["system"]["dexpenalty"] = -1
+    effects = [{"name": "Blind"}, {"label": "Prone", "disabled": False}, {"name": "Off", "disabled": True}]
+    heavy, conditions = table(write(actor(items=[vest]) | {"effects": effects}))["passed_over"]
+    assert heavy == "Armor's penalty to Dexterity, for Ada: Vest -1."
+    assert conditions.startswith("Conditions, for Ada: Blind, Prone.")
+
+
 def test_numbers_may_be_strings(table, actor):
     table(write(json.loads(json.dumps(actor()), parse_int=str)))
     assert ada(table, "generation stamina blood track") == (10, 3, 2, "XX/....")
@@ -87,7 +214,8 @@ def test_fortitude_is_the_discipline_and_not_the_power_of_that_name(table, actor
     power = item("Power", "Fortitude", type="wod.types.disciplinepower", value=0)
     answer = table(write(actor(items=[power, discipline("fortitude", 2), discipline("Auspex", 1)])))
     assert ada(table, "fortitude") == (2,)
-    assert answer["passed_over"] == ["Disciplines, for Ada: Auspex 1."]
+    (remark,) = answer["passed_over"]
+    assert remark.startswith("Disciplines, for Ada: Auspex 1. None is called Celerity or Potence,")
 
 
 def test_a_translated_fortitude_is_named_and_not_guessed(table, actor):
@@ -105,8 +233,8 @@ def test_only_worn_armor_counts(table, actor):
 
 def test_extra_boxes_are_kept_and_impossible_ones_are_named(table, actor):
     export = actor()
-    export["system"]["health"] |= {"bruised": {"total": 3}, "hurt": {"total": 0}}
-    assert "0 at Hurt" in table(write(export))["passed_over"][0]
+    export["system"]["health"] |= {"bruised": {"total": 3}, "incapacitated": {"total": 2}}
+    assert "2 at Incapacitated" in table(write(export))["passed_over"][0]
     assert ada(table, "track level") == ("XX/......", "bruised")
 
 
@@ -136,10 +264,10 @@ def test_self_control_is_one_of_the_virtues(table):
 
 
 def test_update_leaves_a_fortitude_that_may_be_translated(table, actor):
-    table("add Ada --fortitude 3")
+    table("add Ada --fortitude 3 --celerity 2 --potence 1")
     (remark,) = table(write(actor(items=[discipline("Fortaleza", 3)])) + " --update")["passed_over"]
     assert "left alone" in remark
-    assert ada(table, "fortitude") == (3,)
+    assert ada(table, "fortitude celerity potence") == (3, 2, 1)
 
 
 def test_active_bonuses_are_named_wherever_they_are_kept(table, actor):

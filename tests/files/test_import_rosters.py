@@ -333,3 +333,37 @@ def test_a_refusal_names_columns_and_not_the_options_of_add(table, column, named
 def test_a_near_miss_is_not_lost_among_many_unknown_columns(chronicle):
     (remark,) = imported(chronicle, f"Name,{'Notes,' * 30}Stamna\nAda").passed_over
     assert remark.text.startswith("Unknown columns: Stamna (did you mean Stamina?), Notes")
+
+
+def test_a_roster_brings_the_traits_of_a_fight(table):
+    roster = "Name,Dex,Wits,Celerity,Pot,Brawl,Melee,Firearms,Athletics,Boxes,Lethal\nRex,4,3,2,1,5,4,3,2,Hurt+mauled,2"
+    assert table(write(roster))["passed_over"] == []
+    keys = "dexterity wits celerity potence brawl melee firearms athletics track level"
+    assert fields(table.character("Rex"), keys) == (4, 3, 2, 1, 5, 4, 3, 2, "XX.", "mauled")
+    assert "row 2, column Boxes: '7' is a number" in table.fails(write("Name,Boxes\nBo,7"), "usage")
+
+
+GRAPEVINE = '<?xml version="1.0"?>\n<grapevine version="3">\n  <vampire name="Zoë" generation="9"/>\n</grapevine>\n'
+
+
+@pytest.mark.parametrize(
+    ("content", "what"),
+    [
+        (GRAPEVINE, "a Grapevine file"),
+        (GRAPEVINE.encode("cp1252"), "a Grapevine file"),
+        (GRAPEVINE.encode("utf-16"), "a Grapevine file"),
+        (b"\x04\x00GVBE\x00\x01", "a Grapevine file"),
+        ("<characters>\n <character><name>Ada</name></character>\n</characters>", "XML or a web page"),
+        ("<!DOCTYPE html><table><tr><td>Name", "XML or a web page"),
+        (b"%PDF-1.7\n%\xe2\xe3", "a document"),
+        (r"{\rtf1 Name}", "a document"),
+        ('{"vitae_export":1}\n{"hash":""}', "a whole chronicle"),
+        ('# Ours\n\nextends = "house"\n', "a rules file"),
+    ],
+)
+def test_a_file_of_another_format_is_called_what_it_is(table, content, what):
+    assert f"roster.csv is {what}," in table.fails(write(content), "usage")
+
+
+def test_a_title_that_looks_like_a_tag_is_still_only_a_title(table):
+    assert len(table(write("<b>Our coterie</b>\n" + ROSTER))["characters"]) == 3

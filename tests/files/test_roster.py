@@ -1,18 +1,13 @@
-"""The characters written out again: as a roster, and as a macro for Foundry."""
+"""The characters written out again."""
 
 import csv
 import io
-import json
 import random
 import re
-import shutil
-import subprocess
 
 import pytest
 
 import vitae_ledger as vitae
-from tests.files.test_import_foundry import classic, pc
-from tests.required import missing
 from vitae_ledger import files
 from vitae_ledger.text import fold
 
@@ -35,6 +30,7 @@ def rows(text):
 
 def any_character(rng, name):
     ratings = ("humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control", "armor")
+    ratings += ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics")
     traits = {rating: rng.randint(0, 10) for rating in ratings} | {
         "kind": rng.choice(["vampire", "vampire", "ghoul", "mortal"]),
         "generation": rng.randint(4, 15),
@@ -42,6 +38,7 @@ def any_character(rng, name):
         "max_blood": rng.choice([None, 0, 10, 1000]),
         "per_turn": rng.choice([None, 0, 3]),
         "extra_boxes": rng.choices(["bruised", "hurt", "crippled"], k=rng.randint(0, 3)),
+        "boxes": rng.choice([(), ("bruised", "hurt", "hurt", "wounded", "mauled")]),
         "embraced": rng.choice([None, -500, 1850]),
         "path": rng.choice(["", *AWKWARD]),
         "player": rng.choice(["", *AWKWARD]),
@@ -123,68 +120,17 @@ def test_players_get_only_those_whom_they_see_whole(table, chronicle):
         assert re.findall('"name": "(.*?)"', files.foundry_macro(viewer.status())) == names
 
 
-# As much of Foundry as a macro meets: documents that take dotted paths, and notifications.
-FOUNDRY = """
-const { macro, actors, runs } = JSON.parse(require("fs").readFileSync(0, "utf8"));
-async function update(changes) {
-  await null;
-  if (this.locked) throw new Error("no permission");
-  for (const [path, value] of Object.entries(changes)) {
-    const keys = path.split("."), last = keys.pop();
-    keys.reduce((place, key) => place[key], this)[last] = value;
-  }
-}
-for (const actor of actors) for (const one of [actor, ...actor.items]) one.update = update;
-const said = [], say = (text) => said.push(text);
-const run = new (async () => {}).constructor("game", "ui", macro);
-(async () => {
-  for (let n = 0; n < runs; n++) await run({ actors }, { notifications: { info: say, warn: say } });
-  console.log(JSON.stringify({ actors, said }));
-})();
-"""
+def test_new_columns_come_after_those_that_programs_already_read(table):
+    assert table.text("roster").strip() == (
+        "Name,Kind,Generation,Humanity,Path,Stamina,Fortitude,Strength,Appearance,Courage,Self control,Willpower,Armor,"
+        "Max blood,Per turn,Extra boxes,Embraced,Player,NPC,Secret,Open,Offstage,Blood,Willpower left,Aggravated,"
+        "Lethal,Bashing,Dexterity,Wits,Celerity,Potence,Brawl,Melee,Firearms,Athletics,Boxes"
+    )
 
 
-def after_the_macro(chronicle, actors, runs=1):
-    node = shutil.which("node") or missing("Node.js is not installed")
-    world = json.dumps({"macro": files.foundry_macro(chronicle.status()), "actors": actors, "runs": runs})
-    done = subprocess.run([node, "-e", FOUNDRY], input=world, capture_output=True, encoding="utf-8", check=True)
-    return json.loads(done.stdout).values()
-
-
-def test_the_macro_sets_five_numbers_and_no_more_however_often_it_is_run(table, chronicle):
-    table("add 'Zoë Marsh' --track *X// --blood 6 --willpower-left 1\nadd Bo --track X --blood 0 --stamina 5")
-    old, new = classic() | {"name": "zoe  marsh"}, pc() | {"name": "Bo"}
-    actors, said = after_the_macro(chronicle, [old, new], runs=2)
-
-    old["system"]["health"]["damage"] = {"bashing": 2, "lethal": 1, "aggravated": 1}
-    old["system"]["advantages"]["bloodpool"]["temporary"] = 6
-    old["system"]["advantages"]["willpower"]["temporary"] = 1
-    new["system"]["health"]["damage"] = {"bashing": 0, "lethal": 1, "aggravated": 0}
-    new["items"][2]["system"]["temporary"], new["items"][3]["system"]["temporary"] = 5, 0
-    assert actors == [old, new]
-    assert said == ["Vitae updated 2 of 2 characters."] * 2
-
-
-def test_the_macro_skips_and_names_whoever_it_cannot_write(table, chronicle):
-    table("add Ada\nadd Bo\nadd Cy\nadd Di\nadd Tom --kind mortal")
-    mortal = pc("mortal") | {"name": "Tom"}
-    del mortal["items"][3]
-    untouched = [classic(), pc(), classic("werewolf") | {"name": "Cy"}, classic() | {"name": "Di", "locked": True}]
-    actors, said = after_the_macro(chronicle, [*untouched, mortal])
-    assert actors[:4] == untouched
-    assert actors[4]["system"]["health"]["damage"]["lethal"] == 0
-    assert said == [
-        "Vitae skipped Ada: several actors have that name.",
-        "Vitae skipped Bo: no actor has that name.",
-        "Vitae skipped Cy: the actor is of type Werewolf.",
-        "Vitae skipped Di: no permission.",
-        "Vitae updated 1 of 5 characters.",
-    ]
-
-
-def test_names_are_data_in_the_macro_and_text_in_its_messages(chronicle):
-    names = ['"}]; throw 1; //', "`${throw 1}`", "back\\", "line\u2028end", "*/ __proto__"]
-    chronicle.record(vitae.Import(tuple(vitae.Sheet(name, blood=7) for name in [*names, "<b>Bo</b>"])))
-    actors, said = after_the_macro(chronicle, [classic() | {"name": name} for name in names])
-    assert [actor["system"]["advantages"]["bloodpool"]["temporary"] for actor in actors] == [7] * len(names)
-    assert said[0] == "Vitae skipped &#60;b&#62;Bo&#60;/b&#62;: no actor has that name."
+def test_a_roster_without_the_newer_columns_leaves_those_traits_alone(table, chronicle):
+    table("add Ada --dexterity 4 --celerity 2 --boxes hurt,mauled --track X")
+    before = chronicle.status()
+    older = "\n".join(",".join(line.split(",")[:27]) for line in table.text("roster").splitlines())
+    assert files.import_characters(chronicle, older.encode(), update=True).passed_over == []
+    assert chronicle.status() == before

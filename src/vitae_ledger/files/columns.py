@@ -6,8 +6,14 @@ from vitae_ledger import BadInput
 from vitae_ledger.files.found import DEFAULT_TRAITS, MOST_NAMED, POINTS
 from vitae_ledger.ledger.names import fold, nearest
 
+# Programs read these by position, so any other trait comes after them.
+_FIRST = (
+    *("name", "kind", "generation", "humanity", "path", "stamina", "fortitude", "strength", "appearance", "courage"),
+    *("self_control", "willpower", "armor", "max_blood", "per_turn", "extra_boxes", "embraced", "player", "npc"),
+    *("secret", "open", "offstage", *POINTS),
+)
 # What `roster` writes.
-WRITTEN = ("name", *DEFAULT_TRAITS, *POINTS)
+WRITTEN = (*_FIRST, *(key for key in DEFAULT_TRAITS if key not in _FIRST))
 OPPOSITES = {"pc": "npc", "public": "secret", "closed": "open", "onstage": "offstage"}
 _KEYS = (*WRITTEN, "track", "count", *OPPOSITES)
 _SYNONYMS = {
@@ -25,6 +31,12 @@ _USUAL = {
     "path": "pathname pathofenlightenment",
     "stamina": "stam sta",
     "strength": "str",
+    "dexterity": "dex",
+    "wits": "wit",
+    "celerity": "cel",
+    "potence": "pot",
+    "firearms": "firearm",
+    "athletics": "athletic ath",
     "appearance": "app",
     "fortitude": "fort",
     "self_control": "selfcontrolinstinct instinct",

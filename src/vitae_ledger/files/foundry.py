@@ -1,10 +1,11 @@
-"""Actors exported from Foundry VTT's WoD20 system, in the classic layout or the PC one."""
+"""Actors exported from Foundry VTT's WoD20 system, in each of the layouts that it has had."""
 
 import json
+import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from vitae_ledger import BadInput, Refusal
+from vitae_ledger import BadInput, Refusal, Rules
 from vitae_ledger.files import cells
 from vitae_ledger.files.found import Found, Listing
 from vitae_ledger.files.reading import located
@@ -19,10 +20,18 @@ _PATH_LABEL = "wod.advantages.path."
 # The other Paths' labels end in their names.
 _PATHS = {"accord": "Honorable Accord", "feralheart": "Feral Heart", "innervoice": "Power and the Inner Voice"}
 _VIRTUES = ("courage", "selfcontrol")
-_IF_TRANSLATED = (
-    "None is called Fortitude, so that is left alone: 0 for a newcomer. "
-    "If one is Fortitude by another name, give it with `set NAME {fortitude} N`."
-)
+_ATTRIBUTES = ("stamina", "strength", "dexterity", "wits", "appearance")
+_ABILITIES = ("brawl", "melee", "firearms", "athletics")
+_DISCIPLINES = ("fortitude", "celerity", "potence")
+# Each with its key, and the one that it had before WoD20 1.5.
+_CONDITIONS = {
+    "frenzy": ("isfrenzy", "frenzy"),
+    "ignoring pain": ("isignoringpain", "ignorepain"),
+    "stunned": ("isstunned", "stunned"),
+}
+_HELPLESS = -99  # The penalty at Incapacitated.
+_BEFORE_2_2 = re.compile(r"[01]\.|2\.[01](?![0-9])")
+_Layout = Literal["early", "classic", "pc"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,10 @@ class _Field:
         for key in path.split("."):
             value = value.get(key) if isinstance(value, dict) else None
         return _Field(value, f"{self.path}.{path}".lstrip("."))
+
+    def first(self, *paths: str) -> "_Field":
+        """Of several places, the first that holds anything."""
+        return next((self[path] for path in paths if self[path].value is not None), self[paths[0]])
 
     @property
     def members(self) -> list["_Field"]:
@@ -72,7 +85,7 @@ class _Field:
             return self.value not in (None, "") and cells.yes_or_no(str(self.value))
 
 
-def read_actors(text: str) -> Found:
+def read_actors(text: str, rules: Rules) -> Found:
     """One actor, or a list of them."""
     try:
         export = json.loads(text)
@@ -82,11 +95,11 @@ def read_actors(text: str) -> Found:
         raise BadInput("It is nested too deeply, or holds too long a number, to be a Foundry actor.") from None
     found = Found(from_foundry=True)
     if not isinstance(export, list):
-        found.add(_Actor(_Field(export), found).listing("Foundry actor"))
+        found.add(_listing(_Field(export), "Foundry actor", rules, found))
         return found
     for number, actor in enumerate(export, 1):
         with located(f"actor {number}"):
-            found.add(_Actor(_Field(actor), found).listing(f"Foundry actor {number}"))
+            found.add(_listing(_Field(actor), f"Foundry actor {number}", rules, found))
     if not found.listings:
         raise BadInput("It is a list with no actors in it.")
     return found
@@ -113,68 +126,108 @@ def _kind(actor: _Field, name: str) -> str:
         what = f"an {splat}" if splat[0] in "aeiou" else f"a {splat}"
         raise Refusal(
             f"{name} is {'one of the Kindred of the East' if variant == 'kindredeast' else what}, "
-            "and Vitae has rules only for vampires, ghouls and mortals."
+            "and only vampires, ghouls and mortals can be imported from Foundry."
         )
     return "ghoul" if variant == "ghoul" else splat
 
 
-class _Actor:
-    def __init__(self, actor: _Field, found: Found) -> None:
-        self._name = actor["name"].text
-        self._kind = _kind(actor, self._name)
-        self._system, self._found = actor["system"], found
-        self._classic = actor["type"].word != "pc"
-        items = actor["items"].value
-        if not isinstance(items, list) or len(items) > MAX_ITEMS:
-            raise BadInput(f"items must be a list, of at most {MAX_ITEMS:,}. Export the actor again.")
-        self._items = actor["items"].members
+def _listing(export: _Field, place: str, rules: Rules, found: Found) -> Listing:
+    name = export["name"].text
+    kind, items = _kind(export, name), export["items"]
+    if not isinstance(items.value, list) or len(items.value) > MAX_ITEMS:
+        raise BadInput(f"items must be a list, of at most {MAX_ITEMS:,}. Export the actor again.")
+    actor = _Actor(name, kind, _layout(export), export["system"], items.members, found)
+    values = actor.values()
+    actor.name_the_rest(export["effects"].members, rules)
+    return Listing(name, place, {"kind": kind} | {key: value for key, value in values.items() if value is not None})
 
-    def listing(self, place: str) -> Listing:
+
+def _layout(actor: _Field) -> _Layout:
+    """WoD20 2.2 moved Willpower, blood, the Path and the Virtues into `advantages`, and left some stale copies."""
+    if actor["type"].word == "pc":
+        return "pc"
+    system = actor["system"]
+    has_moved = system["advantages"].value and not _BEFORE_2_2.match(system["settings.version"].word)
+    return "early" if system["willpower"].value and not has_moved else "classic"
+
+
+@dataclass(frozen=True)
+class _Actor:
+    name: str
+    kind: str
+    layout: _Layout
+    system: _Field
+    items: list[_Field]
+    found: Found
+
+    def values(self) -> dict[str, Any]:
+        """None for whatever the export does not settle."""
         values = self._ratings()
         self._pass_over("Not in the file", [key.replace("_", " ") for key, value in values.items() if value is None])
-        values["self_control"] = self._advantage("selfcontrol")["permanent"].number
-        values |= {"fortitude": self._fortitude(), "armor": self._armor(), "extra_boxes": self._extra_boxes()}
-        if self._kind != "mortal":
-            values["path"] = self._path_name()
+        values["self_control"] = self._rating("selfcontrol")
+        values |= self._disciplines() | {"armor": self._armor()} | self._boxes()
+        return values if self.kind == "mortal" else values | {"path": self._path_name()}
+
+    def name_the_rest(self, effects: list[_Field], rules: Rules) -> None:
+        """Whatever else changes this actor's dice in Foundry, and will not in the chronicle."""
         self._pass_over("Bonuses", self._bonuses())
-        if (variant := self._system["settings.variant"].word) not in ("", "general", "ghoul"):
-            self._pass_over(f"Read as a plain {self._kind}, without the variant", [variant])
-        stated = {key: value for key, value in values.items() if value is not None}
-        return Listing(self._name, place, {"kind": self._kind, **stated})
+        self._pass_over("Wound penalties", self._penalties(rules), "Those of the chronicle's `rules` hold for all.")
+        self._pass_over("Soak that the sheet allows", self._unusual_soak(), "The chronicle's `rules` say who soaks.")
+        conditions = [name for name, keys in _CONDITIONS.items() if self.system["conditions"].first(*keys).is_on]
+        conditions += [effect.first("name", "label").text for effect in effects if not effect["disabled"].is_on]
+        self._pass_over("Conditions", conditions, "If one still holds, record it with `frenzy` or `condition`.")
+        if (variant := self.system["settings.variant"].word) not in ("", "general", "ghoul"):
+            self._pass_over(f"Read as a plain {self.kind}, without the variant", [variant])
 
     def _pass_over(self, what: str, which: list[str], remedy: str = "") -> None:
-        self._found.pass_over(f"{what}, for {self._name[:60]}", which, remedy)
+        self.found.pass_over(f"{what}, for {self.name[:60]}", which, remedy)
 
     def _of_type(self, item_type: str) -> list[_Field]:
-        return [item for item in self._items if item["type"].word == item_type]
+        return [item for item in self.items if item["type"].word == item_type]
+
+    def _item(self, item_type: str, name: str) -> _Field:
+        return _only(name, [item for item in self._of_type(item_type) if item["system.id"].word == name])["system"]
 
     def _advantage(self, name: str) -> _Field:
-        if self._classic:
-            return self._system["advantages.virtues" if name in _VIRTUES else "advantages"][name]
-        return _only(name, [item for item in self._of_type("advantage") if item["system.id"].word == name])["system"]
+        if self.layout == "pc":
+            return self._item("advantage", name)
+        advantages = self.system if self.layout == "early" else self.system["advantages"]
+        return (advantages["virtues"] if name in _VIRTUES else advantages)[name]
+
+    def _rating(self, name: str) -> int | None:
+        """Of the Path or a Virtue. Each layout keeps a stale 0 under the other's key."""
+        return self._advantage(name)["value" if self.layout == "early" else "permanent"].number
+
+    def _ability(self, name: str) -> int | None:
+        if self.layout == "pc":
+            # A sheet of another era has no item for Firearms.
+            return self._item("ability", name)["value"].number or 0
+        grouped = (f"talent.{name}", f"skill.{name}")
+        places = (*grouped, name) if self.layout == "early" else (name, *grouped)
+        return self.system["abilities"].first(*places)["value"].number
 
     def _ratings(self) -> dict[str, Any]:
         ratings = {}
-        if self._kind == "vampire":
+        if self.kind == "vampire":
             ratings["generation"] = self._generation()
         # Classic mortals carry a path and blood too, which mean nothing.
-        if self._kind != "mortal":
-            ratings["humanity"] = self._advantage("path")["permanent"].number
+        if self.kind != "mortal":
+            ratings["humanity"] = self._rating("path")
             ratings["blood"] = self._advantage("bloodpool")["temporary"].number
-        for attribute in ("stamina", "strength", "appearance"):
-            ratings[attribute] = self._system["attributes"][attribute]["value"].number
+        ratings |= {attribute: self.system["attributes"][attribute]["value"].number for attribute in _ATTRIBUTES}
         if ratings["stamina"] is None:
             raise BadInput("system.attributes.stamina.value is missing. Export the actor again.")
-        ratings["courage"] = self._advantage("courage")["permanent"].number
+        ratings |= {ability: self._ability(ability) for ability in _ABILITIES}
+        ratings["courage"] = self._rating("courage")
         ratings["willpower"] = self._advantage("willpower")["permanent"].number
         ratings["willpower_left"] = self._advantage("willpower")["temporary"].number
-        return ratings | {severity: self._system["health.damage"][severity].number for severity in WORST_FIRST}
+        return ratings | {severity: self.system["health.damage"][severity].number for severity in WORST_FIRST}
 
     def _generation(self) -> int | None:
-        if self._classic:
-            born, lowered = self._system["generation"], self._system["generationmod"]
+        if self.layout == "pc":
+            born, lowered = (self.system["bio.splatfields.generation"][key] for key in ("value", "mod"))
         else:
-            born, lowered = (self._system["bio.splatfields.generation"][key] for key in ("value", "mod"))
+            born, lowered = self.system["generation"], self.system["generationmod"]
         return None if born.number is None else born.number - (lowered.number or 0)
 
     def _path_name(self) -> str | None:
@@ -188,31 +241,51 @@ class _Actor:
             name = path["custom"].text
         return "" if fold(name) == "humanity" else name or None
 
-    def _fortitude(self) -> int | None:
-        """None where it may be among the Disciplines under a translated name."""
+    def _disciplines(self) -> dict[str, int | None]:
+        """None for one that may be among the others under a translated name."""
         disciplines = [item for item in self._of_type("power") if item["system.type"].word == "wod.types.discipline"]
-        others = [item for item in disciplines if item["name"].word != "fortitude"]
-        fortitude = _only("Fortitude", [item for item in disciplines if item["name"].word == "fortitude"])
-        in_doubt = bool(others) and not fortitude.value
-        self._pass_over(
-            "Disciplines",
-            [f"{item['name'].text} {item['system.value'].number or 0}" for item in others],
-            _IF_TRANSLATED if in_doubt else "",
-        )
-        return None if in_doubt else fortitude["system.value"].number or 0
+        others = [item for item in disciplines if item["name"].word not in _DISCIPLINES]
+        found = {
+            name: _only(name.title(), [item for item in disciplines if item["name"].word == name])
+            for name in _DISCIPLINES
+        }
+        in_doubt = [name for name, item in found.items() if others and not item.value]
+        named = [f"{item['name'].text} {item['system.value'].number or 0}" for item in others]
+        self._pass_over("Disciplines", named, _if_translated(in_doubt) if in_doubt else "")
+        dots = {name: item["system.value"].number for name, item in found.items() if item.value}
+        self._pass_over("Disciplines with no rating", [name.title() for name in dots if dots[name] is None])
+        return dict.fromkeys(_DISCIPLINES, 0) | dict.fromkeys(in_doubt) | dots
 
     def _bonuses(self) -> list[str]:
-        """A bonus is an item of its own, or one of a list on a merit, a power or any other item."""
+        """A bonus is an item of its own, one of a list on any other item, or a number beside what it changes."""
         bonuses = [item["name"].text for item in self._of_type("bonus") if item["system.isactive"].is_on]
-        for item in self._items:
+        for item in self.items:
             for bonus in item["system.bonuslist"].members:
                 if bonus["isactive"].is_on:
                     what = bonus["name"].text or bonus["type"].text
                     bonuses.append(f"{item['name'].text} ({what})" if what else item["name"].text)
-        return bonuses
+        changed = {
+            **{name: self.system["attributes"][name] for name in _ATTRIBUTES},
+            **{name: self._item("ability", name) for name in _ABILITIES},
+            **{f"{severity} soak": self.system["settings.soak"][severity] for severity in WORST_FIRST},
+            "initiative": self.system["initiative"],
+            "frenzy": self._advantage("rage"),
+        }
+        return bonuses + [f"{what} {size:+}" for what, place in changed.items() if (size := place["bonus"].number)]
+
+    def _penalties(self, rules: Rules) -> list[str]:
+        """Those that are not the chronicle's."""
+        ours = {level: _HELPLESS if row.penalty == "none" else row.penalty for level, row in rules.levels.items()}
+        theirs = {level: self.system["health"][level]["penalty"].number for level in LEVELS}
+        return [f"{size} at {level.title()}" for level, size in theirs.items() if size not in (None, ours[level])]
+
+    def _unusual_soak(self) -> list[str]:
+        unusual = ("lethal", "aggravated") if self.kind == "mortal" else ("aggravated",)
+        allowed = [one for one in unusual if self.system["settings.soak"][one]["isrollable"].is_on]
+        return [f"Stamina against {severity}" for severity in allowed]
 
     def _armor(self) -> int:
-        rating, carried, uneven = 0, [], []
+        rating, carried, uneven, heavy = 0, [], [], []
         for item in self._of_type("armor"):
             lethal, bashing = item["system.soak.lethal"].number or 0, item["system.soak.bashing"].number
             if not item["system.isequipped"].is_on:
@@ -221,22 +294,32 @@ class _Actor:
             rating += lethal
             if bashing not in (None, lethal) or item["system.soak.aggravated"].number:
                 uneven.append(item["name"].text)
+            if penalty := item["system.dexpenalty"].number:
+                heavy.append(f"{item['name'].text} {penalty}")
         self._pass_over("Armor not worn", carried)
         self._pass_over("Armor's soak against bashing and aggravated", uneven, "Its lethal soak is its rating.")
+        self._pass_over("Armor's penalty to Dexterity", heavy)
         return rating
 
-    def _extra_boxes(self) -> tuple[str, ...] | None:
-        totals = {level: self._system["health"][level]["total"].number for level in LEVELS}
-        stated = {level: total for level, total in totals.items() if total is not None}
-        extra: list[str] = []
-        impossible = []
-        for level, total in stated.items():
-            if total < 1 or (level == "incapacitated" and total > 1):
-                impossible.append(f"{total} at {level.title()}")
-            else:
-                extra += [level] * min(total - 1, MAX_BOXES)
-        self._pass_over("Numbers of boxes", impossible, "Each of these levels has one.")
-        return tuple(extra) if stated else None
+    def _boxes(self) -> dict[str, tuple[str, ...]]:
+        """A total has the bonuses in it. Early actors have none."""
+        stated = {level: self.system["health"][level].first("total", "value").number for level in LEVELS}
+        if all(count is None for count in stated.values()):
+            return {}
+        counts = {level: 1 if count is None else count for level, count in stated.items()}
+        own = [level for level in LEVELS[:-1] if counts[level] > 0]
+        impossible = [level for level in LEVELS[:-1] if not own] + [LEVELS[-1]] * (counts[LEVELS[-1]] != 1)
+        named = [f"{counts[level]} at {level.title()}" for level in impossible]
+        self._pass_over("Numbers of boxes", named, "Each of these levels has one.")
+        extra = tuple(level for level in own for _ in range(min(counts[level] - 1, MAX_BOXES)))
+        return {"boxes": tuple(own) if len(own) < len(LEVELS[:-1]) else (), "extra_boxes": extra}
+
+
+def _if_translated(disciplines: list[str]) -> str:
+    return (
+        f"None is called {' or '.join(map(str.title, disciplines))}, so that is left alone: 0 for a newcomer. "
+        f"If one is there by another name, give it as in `set NAME {{{disciplines[0]}}} N`."
+    )
 
 
 def _only(what: str, items: list[_Field]) -> _Field:

@@ -69,7 +69,7 @@ def read_text(
     Any other file raises `AmbiguousText`, unless `yes` accepts it as Windows-1252.
     """
     name = name_of(source, name)
-    data = _read_bytes(source, name, limit)
+    data = read_bytes(source, name, limit)
     encoding = next((marked for mark, marked in _MARKS.items() if data.startswith(mark)), encoding)
     if encoding is None:
         _check_is_text(b"\0" not in data, name)
@@ -92,7 +92,7 @@ def read_text(
     return text
 
 
-def _read_bytes(source: Source, name: str, limit: int) -> bytes:
+def read_bytes(source: Source, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         if isinstance(source, str | os.PathLike):
             with Path(source).open("rb") as file:

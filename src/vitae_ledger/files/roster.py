@@ -198,10 +198,17 @@ def _value(key: str, cell: str) -> Any:
         case "closed" | "onstage":
             return not cells.yes_or_no(cell)
         case "boxes" | "extra_boxes":
-            return tuple(box for box in re.findall(r"[^,;+ ]+", fold(cells.text(cell))) if box != "none")
+            return _levels(cell)
         case "track":
             return Track.parse(cell.replace(" ", ""))
     return cells.whole_number(cell)
+
+
+def _levels(cell: str) -> tuple[str, ...]:
+    levels = tuple(level for level in re.findall(r"[^,;+ ]+", fold(cells.text(cell))) if level != "none")
+    if any(map(str.isdigit, levels)):
+        raise BadInput(f"{cells.quoted(cell)} is a number, and this is for levels, like 'bruised hurt'.")
+    return levels
 
 
 def _wounds(track: Track | None, values: dict[str, Any]) -> dict[str, int]:
