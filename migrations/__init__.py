@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from vitae_ledger.ledger.errors import StorageError
-from vitae_ledger.ledger.store.database import Database
+from vitae_ledger.ledger.store.database import HEAD_SCHEMA, Database
 
 # Oldest first. The file versions/v0002_projections.py is revision 0002.
 REVISIONS = tuple(sorted(file.name[1:5] for file in Path(__file__).with_name("versions").glob("v[0-9]*_*.py")))
@@ -14,7 +14,9 @@ def check_known(database: Database, version: str) -> None:
     if version in REVISIONS:
         return
     if version.isascii() and version.isdigit() and version > REVISIONS[-1]:
-        raise StorageError(f"{database} was written by a newer release (schema {version}). Upgrade Vitae.")
+        raise StorageError(
+            f"{database} was written by a newer release (schema {version}). Upgrade Vitae, and restart it."
+        )
     raise StorageError(f"{database} is damaged, or from a newer release: its schema's version is unknown.")
 
 
@@ -33,7 +35,7 @@ def upgrade(database: Database, revision: str = "head") -> None:
                 database.begin_migration(migrating)
                 # Under the lock, so that of those who race only one makes a backup, and of the older schema.
                 found = MigrationContext.configure(connection).get_current_revision()
-                if found == REVISIONS[-1]:
+                if found == HEAD_SCHEMA:
                     return
                 if found:
                     check_known(database, found)

@@ -1,1 +1,1 @@
-"""Read models, all disposable. A projection's file has its tables, their update and their queries."""
+"""Read models, all disposable. projection.py gives their one shape, and runner.py lists them."""

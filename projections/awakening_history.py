@@ -1,14 +1,16 @@
 """Every attempt to rise from torpor."""
 
+import datetime
 from collections.abc import Iterator
 
 from sqlalchemy import Column, Date, Integer, Text
 
 from vitae_ledger.ledger.format.entries import Place
-from vitae_ledger.ledger.rules.events import AwakeningAttempted
-from vitae_ledger.projections.event_tables import EntryLoader, EventTable, event_table, standing, story_order
+from vitae_ledger.ledger.rules.events import AwakeningAttempted, AwakeningResult
+from vitae_ledger.projections.indexes.journal import standing, story_order
+from vitae_ledger.projections.projection import EventProjection, event_table
 from vitae_ledger.projections.rows import Rows, Values
-from vitae_ledger.projections.tables import decoded, place_key
+from vitae_ledger.projections.tables import converted, decoded, place_key
 
 awakening_history = event_table(
     "awakening_history",
@@ -20,12 +22,13 @@ awakening_history = event_table(
 )
 
 
-def _row(event: AwakeningAttempted, entry: EntryLoader) -> Iterator[Values]:
-    dice = ",".join(map(str, event.dice))
-    yield {"date": event.date, "outcome": event.result, "successes": event.successes, "dice": dice}
+class AwakeningHistory(EventProjection):
+    table = awakening_history
+    handles = (AwakeningAttempted,)
 
-
-ATTEMPTS = EventTable(awakening_history.name, (AwakeningAttempted,), _row)
+    def rows_of(self, event: AwakeningAttempted, load_entry: object) -> Iterator[Values]:
+        dice = ",".join(map(str, event.dice))
+        yield {"date": event.date, "outcome": event.result, "successes": event.successes, "dice": dice}
 
 
 def attempts(rows: Rows, before: Place | None, newest: int | None) -> list[tuple[int, AwakeningAttempted]]:
@@ -35,10 +38,12 @@ def attempts(rows: Rows, before: Place | None, newest: int | None) -> list[tuple
     query = query.order_by(*(column.desc() for column in story_order(awakening_history)))
     if before is not None:
         query = query.where(history.place < place_key(before))
-    return [
-        (entry, AwakeningAttempted(who, date, outcome, successes, decoded(f"[{dice}]", tuple[int, ...])))
-        for entry, who, date, outcome, successes, dice in reversed(rows.all(query))
-    ]
+    return [(entry, _attempt(*values)) for entry, *values in reversed(rows.all(query))]
+
+
+def _attempt(who: str, date: datetime.date, outcome: str, successes: int, dice: str) -> AwakeningAttempted:
+    result, successes = converted((outcome, successes), tuple[AwakeningResult, int])
+    return AwakeningAttempted(who, date, result, successes, decoded(f"[{dice}]", tuple[int, ...]))
 
 
 def entries(rows: Rows, upto: int) -> list[int]:

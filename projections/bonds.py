@@ -1,40 +1,17 @@
-"""Blood bonds: who drank from whom, and what follows from it."""
+"""The blood bonds that follow from drinks and deaths."""
 
 import datetime
-from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from sqlalchemy import Boolean, Column, Index, Integer, Text
-
 from vitae_ledger.ledger.format.entries import Place
-from vitae_ledger.ledger.rules.events import Adjusted, BloodDrained, CharacterAdded, Died, Embraced, TraitsChanged
 from vitae_ledger.ledger.rules.spans import later
-from vitae_ledger.projections.calendar import date_at
-from vitae_ledger.projections.event_tables import EntryLoader, EventTable, event_table, standing, story_order
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import damaged, place_of
 
 FULL_BOND = 3
 # A step lasts this many months, less the thrall's Willpower.
 _MONTHS = 12
-
-# From anyone who has a blood pool. Whether they were a vampire is looked up when it is read.
-drinks = event_table(
-    "drinks",
-    Column("drinker", Text, nullable=False),
-    Column("donor", Text, nullable=False),
-    Index("drinks_by_drinker", "chronicle", "drinker"),
-)
-# The traits that bonds depend on. NULL where the entry left one alone.
-bond_traits = event_table(
-    "bond_traits",
-    Column("vampire", Boolean),
-    Column("willpower", Integer),
-    Index("bond_traits_by_character", "chronicle", "who"),
-)
-deaths = event_table("deaths", Index("deaths_by_character", "chronicle", "who"))
 
 
 class Drink(NamedTuple):
@@ -57,62 +34,6 @@ class BloodBond(NamedTuple):
     regnant: str
     step: int
     fades_on: datetime.date  # The night on which the next step goes.
-
-
-def _drink_row(event: BloodDrained | Embraced, entry: EntryLoader) -> Iterator[Values]:
-    if isinstance(event, Embraced):
-        yield {"drinker": event.who, "donor": event.sire}
-    elif event.points > 0 and (drinker := entry().subjects[0]) != event.who:
-        yield {"drinker": drinker, "donor": event.who}
-
-
-def _traits_row(event: CharacterAdded | TraitsChanged, entry: EntryLoader) -> Iterator[Values]:
-    if isinstance(event, CharacterAdded):
-        yield {"vampire": event.traits.kind == "vampire", "willpower": event.traits.willpower}
-    elif event.changes.keys() & {"kind", "willpower"}:
-        kind = event.changes.get("kind")
-        yield {"vampire": kind and kind == "vampire", "willpower": event.changes.get("willpower")}
-
-
-def _death_row(event: Died | Adjusted, entry: EntryLoader) -> Iterator[Values]:
-    if isinstance(event, Died) or event.dead:
-        yield {}
-
-
-EVENT_TABLES = (
-    EventTable(drinks.name, (BloodDrained, Embraced), _drink_row),
-    EventTable(bond_traits.name, (CharacterAdded, TraitsChanged), _traits_row),
-    EventTable(deaths.name, (Died, Adjusted), _death_row),
-)
-
-
-def drinks_of(rows: Rows, thralls: Collection[str] | None) -> list[Drink]:
-    query = standing(
-        rows, drinks, drinks.c.place, drinks.c.drinker, drinks.c.donor, drinks.c.entry, date_at(rows, drinks)
-    )
-    found = sorted(rows.all(query if thralls is None else query.where(among(drinks.c.drinker, thralls))))
-    if not found:
-        return []
-    # Matched here, since SQLite would read all of `bond_traits` for each drink.
-    columns = bond_traits.c.place, bond_traits.c.who, bond_traits.c.vampire, bond_traits.c.willpower
-    involved = among(bond_traits.c.who, {who for _, thrall, donor, *_ in found for who in (thrall, donor)})
-    changes = deque(rows.all(standing(rows, bond_traits, *columns).where(involved).order_by(*story_order(bond_traits))))
-    vampires, willpower, listed = dict[str, bool](), dict[str, int](), []
-    for key, thrall, donor, entry, date in found:
-        while changes and changes[0][0] < key:
-            _, who, vampire, rating = changes.popleft()
-            vampires |= {} if vampire is None else {who: vampire}
-            willpower |= {} if rating is None else {who: rating}
-        if date is None or thrall not in willpower:
-            raise damaged()
-        if vampires.get(donor):
-            listed.append(Drink(thrall, donor, entry, place_of(key), date, willpower[thrall]))
-    return listed
-
-
-def deaths_of(rows: Rows, ids: Collection[str]) -> list[Death]:
-    query = standing(rows, deaths, deaths.c.who, deaths.c.entry, deaths.c.place).where(among(deaths.c.who, ids))
-    return sorted((Death(who, entry, place_of(key)) for who, entry, key in rows.all(query)), key=attrgetter("place"))
 
 
 class _Held(NamedTuple):

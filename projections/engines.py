@@ -1,24 +1,23 @@
 """SQLAlchemy connections: to the ledger, or to a scratch database that vanishes when closed."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy
-from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text
-from sqlalchemy.dialects import registry
+from sqlalchemy import BigInteger, Column, Connection, Engine, LargeBinary, MetaData, Table, Text
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
-from vitae_ledger.ledger.store.database import Database
+from vitae_ledger.ledger.store.database import HEAD_SCHEMA, SCHEMA_VERSION, Database
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
 from vitae_ledger.projections.rows import Rows
 from vitae_ledger.projections.tables import damaged, metadata, wrong_values_as_damage
 
 _BATCH = 5_000
-registry.register("postgresql.vitae", "vitae_ledger.projections.postgres", "Dialect")
 
 # The store's own, but as disposable as the projections, so a rebuild can make it anew too.
 _snapshots = Table(
@@ -35,24 +34,44 @@ def _connect_scratch() -> sqlite3.Connection:
     return sqlite3.connect("", isolation_level=None, check_same_thread=False)
 
 
+def _note_encoding(dialect: Any, connection: Any, *_: object) -> None:
+    """For `TypedText`."""
+    dialect.holds_unicode = connection.info.parameter_status("server_encoding") == "UTF8"
+
+
 def _refuse_if_closed(connection: Any, *_: object) -> None:
     """The store has found it dropped and opened another, which the pool then borrows."""
-    if getattr(connection, "closed", False):
+    if connection.closed:
         raise sqlalchemy.exc.DisconnectionError
 
 
-class Tables:
-    """The projections' tables in `database`, or with None in a new scratch database."""
+def _engine(url: str, connect: Callable[[], Any], **options: Any) -> Engine:
+    return sqlalchemy.create_engine(url, creator=connect, poolclass=sqlalchemy.StaticPool, **options)
 
-    def __init__(self, database: Database | None = None) -> None:
+
+class Tables:
+    """The projections' tables, in a ledger or in a scratch database."""
+
+    def __init__(self, engine: Engine, database: Database | None) -> None:
+        self._engine = engine
         self._database = database
-        url = "postgresql+vitae://" if database and database.dialect != "sqlite" else "sqlite://"
-        connect = database.lend if database else _connect_scratch
-        self._engine = sqlalchemy.create_engine(url, creator=connect, poolclass=sqlalchemy.StaticPool)
-        sqlalchemy.event.listen(self._engine, "checkout", _refuse_if_closed)
-        if database is None:
-            with self.writing() as connection:
-                metadata.create_all(connection, checkfirst=False)
+
+    @classmethod
+    def stored_in(cls, database: Database) -> Self:
+        if database.dialect == "sqlite":
+            return cls(_engine("sqlite://", database.lend), database)
+        # Looking for hstore would take more round trips.
+        engine = _engine(f"{database.dialect}://", database.lend, use_native_hstore=False)
+        sqlalchemy.event.listen(engine, "connect", partial(_note_encoding, engine.dialect))
+        sqlalchemy.event.listen(engine, "checkout", _refuse_if_closed)
+        return cls(engine, database)
+
+    @classmethod
+    def scratch(cls) -> Self:
+        tables = cls(_engine("sqlite://", _connect_scratch), None)
+        with tables.writing() as connection:
+            metadata.create_all(connection, checkfirst=False)
+        return tables
 
     def close(self) -> None:
         self._engine.dispose()
@@ -73,17 +92,29 @@ class Tables:
     def reading(self) -> Iterator[Connection]:
         """A view that holds still."""
         with self.connected() as connection:
-            _begin(connection, "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ")
+            sqlite = connection.dialect.name == "sqlite"
+            connection.exec_driver_sql("BEGIN" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
             yield connection
 
     @contextmanager
     def writing(self, *, keep: bool = True) -> Iterator[Connection]:
         with self.connected() as connection:
-            # SQLite cannot wait for a lock that it asks for after reading, so it asks first.
-            _begin(connection, "BEGIN IMMEDIATE", "BEGIN; LOCK TABLE alembic_version IN EXCLUSIVE MODE")
+            self._lock(connection)
             yield connection
             if keep:
                 connection.commit()
+
+    def _lock(self, connection: Connection) -> None:
+        """Begins a transaction in which nobody else projects or migrates."""
+        if connection.dialect.name == "sqlite":
+            # SQLite cannot wait for a lock that it asks for after reading, so it asks first.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            first = ""
+        else:
+            first = "BEGIN; LOCK TABLE alembic_version IN EXCLUSIVE MODE; "
+        # A newer release may have migrated the ledger since this command began, and then its tables are not ours.
+        if self._database and connection.exec_driver_sql(first + SCHEMA_VERSION).scalar() != HEAD_SCHEMA:
+            raise StorageError(f"Another release has changed the schema of {self._database}. Restart Vitae.")
 
     def analyse(self) -> None:
         """After a bulk write, PostgreSQL would plan for empty tables until it next counted their rows by itself."""
@@ -106,10 +137,6 @@ class Tables:
             for table in {*wrong, *(metadata.sorted_tables if set(wrong) - {_snapshots} else ())}:
                 table.drop(connection, checkfirst=True)
                 table.create(connection)
-
-
-def _begin(connection: Connection, for_sqlite: str, for_postgres: str) -> None:
-    connection.exec_driver_sql(for_sqlite if connection.dialect.name == "sqlite" else for_postgres)
 
 
 def _no_room(cause: object) -> StorageError:

@@ -1,74 +1,144 @@
 """Each character as they are now, in play or retired."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from typing import Any
 
-from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, LargeBinary, Text, false, literal, type_coerce
+import msgspec
+from msgspec.structs import asdict
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Index,
+    Integer,
+    LargeBinary,
+    Select,
+    Text,
+    and_,
+    false,
+    literal,
+    null,
+    type_coerce,
+)
 
-from vitae_ledger.ledger.rules.state import Character, State
-from vitae_ledger.projections.position import positions
+from vitae_ledger.ledger.rules.state import Character, State, Traits
+from vitae_ledger.ledger.rules.track import Track
+from vitae_ledger.projections.indexes import aliases, position
+from vitae_ledger.projections.indexes.position import positions
+from vitae_ledger.projections.projection import CharacterChanged, Projection
 from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import Json, TypedText, damaged, decoded, table
+from vitae_ledger.projections.tables import Json, TypedText, converted, damaged, decoded, struct_without, table
+from vitae_ledger.projections.torpor_countdown import TORPOR, torpor_countdown
+
+# The fields that have columns: of the traits, of the track, and of the character itself.
+_TRAITS = "name", "kind"
+_MARKS = Track.__struct_fields__
+_OWN = "blood", "willpower", "staked", "dead", "retired"
+# All the others are the sheet. It is JSON, so that a new trait needs no migration.
+_Sheet = struct_without(Character, "id", "track", "torpor", *_OWN, traits=struct_without(Traits, *_TRAITS))
 
 health_tracks = table(
     "health_tracks",
     Column("who", Text, primary_key=True),
     Column("name", TypedText, nullable=False),
     Column("kind", Text, nullable=False),
-    Column("boxes", Integer, nullable=False),
     Column("aggravated", Integer, nullable=False),
     Column("lethal", Integer, nullable=False),
     Column("bashing", Integer, nullable=False),
     Column("blood", Integer, nullable=False),
     Column("willpower", Integer, nullable=False),
-    Column("state", Text, nullable=False),
     Column("staked", Boolean, nullable=False),
+    Column("dead", Boolean, nullable=False),
     Column("retired", Boolean, nullable=False),
-    # The whole character as JSON, so that a new trait needs no migration.
-    Column("sheet", Json(Character), nullable=False),
+    Column("sheet", Json(_Sheet), nullable=False),
     Index("health_tracks_in_play", "chronicle", "retired"),
 )
+_READ = (*(health_tracks.c[name] for name in ("who", *_TRAITS, *_MARKS, *_OWN)), *torpor_countdown.c[TORPOR])
+_WITH_TORPOR = health_tracks.outerjoin(
+    torpor_countdown, and_(*(key == torpor_countdown.c[key.name] for key in health_tracks.primary_key))
+)
+
+
+class HealthTracks(Projection):
+    table = health_tracks
+    handles = (CharacterChanged,)
+
+    def __init__(self) -> None:
+        self._changed: dict[str, Character | None] = {}
+
+    def handle(self, fact: CharacterChanged) -> None:
+        self._changed[fact.who] = fact.after
+
+    def write(self, rows: Rows) -> None:
+        if erased := [who for who, character in self._changed.items() if character is None]:
+            rows.delete(health_tracks, among(health_tracks.c.who, erased))
+        rows.insert(health_tracks, [_row(one) for one in self._changed.values() if one], if_there="replace")
 
 
 def _row(character: Character) -> Values:
     return {
         "who": character.id,
-        "name": character.name,
-        "kind": character.traits.kind,
-        "boxes": character.boxes,
-        "aggravated": character.track.aggravated,
-        "lethal": character.track.lethal,
-        "bashing": character.track.bashing,
-        "blood": character.blood,
-        "willpower": character.willpower,
-        "state": character.state,
-        "staked": character.staked,
-        "retired": character.retired,
-        "sheet": character,
+        **{name: getattr(character.traits, name) for name in _TRAITS},
+        **asdict(character.track),
+        **{name: getattr(character, name) for name in _OWN},
+        "sheet": msgspec.convert(character, _Sheet, from_attributes=True),
     }
 
 
-def update(rows: Rows, changed: Mapping[str, Character | None]) -> None:
-    """None is one whom a correction erased."""
-    if erased := [who for who, character in changed.items() if character is None]:
-        rows.delete(health_tracks, among(health_tracks.c.who, erased))
-    rows.insert(health_tracks, [_row(character) for character in changed.values() if character], if_there="replace")
+def _character(stored_sheet: bytes, *values: Any) -> Character:
+    row = {column.name: value for column, value in zip(_READ, values, strict=True)}
+
+    def part(names: tuple[str, ...]) -> Values:
+        return {name: row[name] for name in names}
+
+    sheet = asdict(decoded(stored_sheet, _Sheet))
+    parts = {
+        "id": row["who"],
+        "traits": {**asdict(sheet["traits"]), **part(_TRAITS)},
+        "track": part(_MARKS),
+        "torpor": None if row["cause"] is None else part(TORPOR),
+    }
+    character = converted({**sheet, **parts, **part(_OWN)}, Character)
+    if min(part(_MARKS).values()) < 0 or character.track.marked > character.boxes:
+        raise damaged()
+    return character
+
+
+def _select(rows: Rows) -> Select[Any]:
+    sheet = type_coerce(health_tracks.c.sheet, LargeBinary)
+    return rows.select(health_tracks, sheet, *_READ).select_from(_WITH_TORPOR)
 
 
 def present(rows: Rows, *, with_retired: bool) -> State:
-    sheets = rows.select(health_tracks, literal(1), health_tracks.c.sheet)
-    setting = rows.select(positions, literal(0), type_coerce(positions.c.setting, LargeBinary))
-    found = rows.all(setting.union_all(sheets if with_retired else sheets.where(health_tracks.c.retired == false())))
-    state = next((decoded(stored, State) for is_sheet, stored in found if not is_sheet), None)
+    cast = _select(rows) if with_retired else _select(rows).where(health_tracks.c.retired == false())
+    # In one query, so that the characters and the clock are of one moment.
+    blanks = [null()] * len(_READ)
+    setting = rows.select(positions, type_coerce(positions.c.setting, LargeBinary), *blanks, positions.c.position)
+    found = rows.all(cast.add_columns(literal(0)).union_all(setting))
+    state = next((position.state_of(row[-1], row[0]) for row in found if row[-1]), None)
     if state is None:
         raise damaged()
-    for character in (decoded(stored, Character) for is_sheet, stored in found if is_sheet):
+    for character in (_character(*row[:-1]) for row in found if not row[-1]):
         (state.gone if character.retired else state.characters)[character.id] = character
     return state
 
 
-def matching(rows: Rows, condition: ColumnElement[bool]) -> list[Character]:
-    return rows.values(rows.select(health_tracks, health_tracks.c.sheet).where(condition))
+def _matching(rows: Rows, condition: ColumnElement[bool]) -> list[Character]:
+    return [_character(*row) for row in rows.all(_select(rows).where(condition))]
 
 
 def characters(rows: Rows, ids: Collection[str]) -> dict[str, Character]:
-    return {character.id: character for character in matching(rows, among(health_tracks.c.who, ids))}
+    return {character.id: character for character in _matching(rows, among(health_tracks.c.who, ids))}
+
+
+def retired_called(rows: Rows, words: Collection[str]) -> list[Character]:
+    return [one for one in _matching(rows, health_tracks.c.who.in_(aliases.called(rows, words))) if one.retired]
+
+
+def names(rows: Rows, ids: Collection[str] | None) -> dict[str, str]:
+    now = rows.select(health_tracks, literal(1), literal(0), health_tracks.c.who, health_tracks.c.name)
+    given = aliases.aliases.c
+    former = rows.select(aliases.aliases, literal(0), given.entry, given.who, given.name).where(given.name.is_not(None))
+    if ids is not None:
+        now, former = now.where(among(health_tracks.c.who, ids)), former.where(among(given.who, ids))
+    return {who: name for _, _, who, name in sorted(rows.all(now.union_all(former)))}

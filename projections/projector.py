@@ -13,11 +13,11 @@ from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.projections import position
-from vitae_ledger.projections.batch import Batch
 from vitae_ledger.projections.engines import Tables, copy_chronicle, first_difference, temporary_file_errors
+from vitae_ledger.projections.indexes import position
 from vitae_ledger.projections.queries import POSITION_SEEN
 from vitae_ledger.projections.rows import Rows
+from vitae_ledger.projections.runner import Batch, project
 from vitae_ledger.projections.tables import DamagedProjections, metadata
 
 _ENTRIES_A_BATCH = 40 * MILESTONE
@@ -101,7 +101,7 @@ class Projector:
             return None
         with _unless_unusable():
             if unsaved and not (self._unsaved and self._unsaved.stop == stream.head):
-                self._unsaved = Batch(stream, self._state_at(stream.saved), stream.saved, stream.head)
+                self._unsaved = project(stream, self._state_at(stream.saved), stream.saved, stream.head)
             for _ in range(2):
                 with ExitStack() as trial:
                     connection = trial.enter_context(stored.writing(keep=False) if unsaved else stored.reading())
@@ -121,7 +121,7 @@ class Projector:
             with _unless_unusable(DamagedProjections):
                 self._scratch = self._copy_of_stored()
             # The file itself can be damaged there, which `rebuild` cannot mend. The entries may be sound.
-            self._scratch = self._scratch or Tables()
+            self._scratch = self._scratch or Tables.scratch()
         self._catch_up(self._scratch)
         self._scratch_at = stream.head, stream.seal
         return self._scratch
@@ -140,7 +140,7 @@ class Projector:
             for start in starts:
                 stop = min(start + _ENTRIES_A_BATCH, history.head)
                 with _without_collecting():
-                    pickle.dump(Batch(history.stream, state, start, stop, history.snapshots.mend), spool)
+                    pickle.dump(project(history.stream, state, start, stop, history.snapshots.mend), spool)
                 self._progress("Projecting", stop, history.head)
             history.snapshots.save()
             history.snapshots.drop_orphans()
@@ -167,7 +167,7 @@ class Projector:
             raise Refusal(str(fault)) from None
 
     def _compare(self) -> None:
-        with closing(self._copy_of_stored()) as kept, closing(Tables()) as fresh:
+        with closing(self._copy_of_stored()) as kept, closing(Tables.scratch()) as fresh:
             self._catch_up(kept)
             self._catch_up(fresh)
             with kept.reading() as ours, fresh.reading() as right:
@@ -180,12 +180,13 @@ class Projector:
 
     def _stored_tables(self) -> Tables | None:
         store = self._history.stream.store
-        if store and not store.unmigrated and self._stored is None:
-            self._stored = Tables(store.database)
+        if not store or store.unmigrated:
+            return None
+        self._stored = self._stored or Tables.stored_in(store.database)
         return self._stored
 
     def _copy_of_stored(self) -> Tables:
-        scratch, stream = Tables(), self._history.stream
+        scratch, stream = Tables.scratch(), self._history.stream
         with ExitStack() as on_failure:
             on_failure.callback(scratch.close)
             if stored := self._stored_tables():
@@ -210,7 +211,7 @@ class Projector:
                 self._see_entries_up_to(reached)
                 continue
             state = state or self._state_at(reached)
-            batch = Batch(history.stream, state, reached, min(reached + _ENTRIES_A_BATCH, upto or history.head))
+            batch = project(history.stream, state, reached, min(reached + _ENTRIES_A_BATCH, upto or history.head))
             with target.writing() as connection:
                 rows = Rows(connection, self._chronicle)
                 # Another process may have got there first. Then carry on from where it left off.

@@ -9,22 +9,13 @@ from sqlalchemy import Connection, Select
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import Character, State
-from vitae_ledger.projections import (
-    aliases,
-    amending,
-    awakening_history,
-    bonds,
-    calendar,
-    health_track,
-    secrecy,
-    texts,
-    torpor_countdown,
-)
+from vitae_ledger.projections import awakening_history, health_track
 from vitae_ledger.projections.bonds import Death, Drink
-from vitae_ledger.projections.position import positions
+from vitae_ledger.projections.indexes import aliases, amendments, calendar, disclosures, drinks, texts
+from vitae_ledger.projections.indexes.position import positions
+from vitae_ledger.projections.indexes.search import Search, find
+from vitae_ledger.projections.indexes.texts import TextChange
 from vitae_ledger.projections.rows import Query, Rows
-from vitae_ledger.projections.search import Search, find
-from vitae_ledger.projections.texts import TextChange
 
 __all__ = ["POSITION_SEEN", "Queries", "Search", "TextChange"]
 
@@ -59,14 +50,14 @@ class Queries:
 
     def called(self, words: Collection[str]) -> list[Character]:
         """The retired whom a typed name, given as its folded words, could mean. It can find others too."""
-        return aliases.retired_called(self._rows, words)
+        return health_track.retired_called(self._rows, words)
 
     def names(self, ids: Collection[str] | None = None) -> dict[str, str]:
         """Present names, or the last known of those whom a correction erased. None: everyone's."""
-        return aliases.names(self._rows, ids)
+        return health_track.names(self._rows, ids)
 
     def sleepers(self) -> list[str]:
-        return torpor_countdown.sleepers(self._rows)
+        return [who for who, character in self.present().characters.items() if character.torpor]
 
     def attempts(self, before: Place | None = None, newest: int | None = None) -> list[tuple[int, AwakeningAttempted]]:
         """Those that stand, or only so many of the `newest`, each with its entry, in story order."""
@@ -88,23 +79,26 @@ class Queries:
 
     def amending(self, after: int, until: int) -> list[int]:
         """Every amending entry that bears on those in (after, until] or on their reviews, and some that do not."""
-        return amending.entries(self._rows, after, until)
+        return amendments.entries(self._rows, after, until)
 
     def amending_any(self, numbers: Collection[int]) -> list[int]:
         """As `amending`, for scattered entries."""
-        return amending.entries_for(self._rows, numbers)
+        return amendments.entries_for(self._rows, numbers)
 
     def secrecy_changes(self, ids: Collection[str]) -> dict[str, list[tuple[int, bool]]]:
         """For each, the entries after which the table saw them become secret or public, oldest first."""
-        return secrecy.changes(self._rows, ids)
+        turns = self.present().secrecy.characters
+        return {who: [(entry, n % 2 == 0) for n, entry in enumerate(turns.get(who, ()))] for who in ids}
 
     def secret_names(self) -> set[str]:
         """Every name that anyone had while secret, even in an entry that was undone."""
-        return secrecy.secret_names(self._rows)
+        state = self.present()
+        now = (character.name for character in state.characters.values() if character.traits.secret)
+        return {*now, *state.secrecy.former_names, *aliases.secret_names(self._rows)}
 
     def disclosures(self, first: int, last: int) -> list[tuple[int, int, int, bool]]:
         """The reveals and hides that stand and overlap these entries, oldest first: entry, first, last and shown."""
-        return secrecy.disclosed(self._rows, first, last)
+        return disclosures.overlapping(self._rows, first, last)
 
     def texts(self, ids: Collection[str]) -> list[TextChange]:
         """Those of these characters, and every change of the rules, in story order."""
@@ -112,8 +106,8 @@ class Queries:
 
     def drinks(self, thralls: Collection[str] | None = None) -> list[Drink]:
         """Those from vampires that stand, in story order. None: everyone's."""
-        return bonds.drinks_of(self._rows, thralls)
+        return drinks.drinks_of(self._rows, thralls)
 
     def deaths(self, ids: Collection[str]) -> list[Death]:
         """Those that stand, in story order, also of anyone who was brought back since."""
-        return bonds.deaths_of(self._rows, ids)
+        return drinks.deaths_of(self._rows, ids)

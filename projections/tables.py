@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import NODEFAULT, Struct, field
 from sqlalchemy import (
     Column,
     ColumnElement,
@@ -45,7 +46,7 @@ def wrong_values_as_damage() -> Iterator[None]:
     """SQLite hands back whatever a damaged row holds, of any type."""
     try:
         yield
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, msgspec.ValidationError) as error:
         raise damaged() from error
 
 
@@ -90,6 +91,20 @@ class Json(TypeDecorator[Any]):
         return decoded(value, self.kind)
 
 
+def struct_without(kind: type[Struct], *names: str, **retyped: type[Struct]) -> type[Struct]:
+    """The rest of a struct, once the fields that have columns are taken out."""
+    kept = [
+        (
+            one.name,
+            retyped.get(one.name, one.type),
+            one.default if one.default_factory is NODEFAULT else field(default_factory=one.default_factory),
+        )
+        for one in msgspec.structs.fields(kind)
+        if one.name not in names
+    ]
+    return msgspec.defstruct(kind.__name__, kept, omit_defaults=True)
+
+
 def search_key(folded: str) -> str:
     """A form of a text, in plain ASCII, that any index can hold. Different texts can share one."""
     return folded[:_LONGEST_KEY].encode("unicode_escape").decode().replace("\\", "~")
@@ -116,3 +131,8 @@ def decoded(value: Any, kind: type[T]) -> T:
         return msgspec.json.decode(value, type=kind)
     except (msgspec.DecodeError, TypeError, UnicodeError):
         raise damaged() from None
+
+
+def converted(value: Any, kind: type[T]) -> T:
+    with wrong_values_as_damage():
+        return msgspec.convert(value, kind)

@@ -1,37 +1,46 @@
-"""Who lies in torpor now, and until when."""
+"""Who lies in torpor now, and until when. health_track.py reads each character together with their row here."""
 
-from collections.abc import Mapping
-
+from msgspec.structs import asdict
 from sqlalchemy import Column, Date, Text
 
-from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.state import Torpor
+from vitae_ledger.projections.projection import CharacterChanged, Projection
 from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import table
+from vitae_ledger.projections.tables import TypedText, table
+
+# Each has a column.
+TORPOR = Torpor.__struct_fields__
 
 torpor_countdown = table(
     "torpor_countdown",
     Column("who", Text, primary_key=True),
     Column("cause", Text, nullable=False),
     Column("since", Date, nullable=False),
+    Column("length", TypedText, nullable=False),
     # NULL for one who sleeps until they are fed.
     Column("rises_on", Date),
+    Column("last_attempt", Date),
 )
 
 
-def update(rows: Rows, before: Mapping[str, Character], changed: Mapping[str, Character | None]) -> None:
-    """`before` holds those who were in play."""
-    asleep, risen = [], []
-    for who, character in changed.items():
-        was = before[who].torpor if who in before else None
-        torpor = character.torpor if character and not character.retired else None
-        if torpor and torpor != was:
-            asleep.append({"who": who, "cause": torpor.cause, "since": torpor.since, "rises_on": torpor.rises_on})
-        elif was and not torpor:
-            risen.append(who)
-    if risen:
-        rows.delete(torpor_countdown, among(torpor_countdown.c.who, risen))
-    rows.insert(torpor_countdown, asleep, if_there="replace")
+class TorporCountdown(Projection):
+    table = torpor_countdown
+    handles = (CharacterChanged,)
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._awake: list[str] = []
 
-def sleepers(rows: Rows) -> list[str]:
-    return rows.values(rows.select(torpor_countdown, torpor_countdown.c.who))
+    def handle(self, fact: CharacterChanged) -> None:
+        torpor = fact.after.torpor if fact.after else None
+        if fact.before and fact.before.torpor == torpor:
+            return
+        if torpor:
+            self.new.append({"who": fact.who, **asdict(torpor)})
+        else:
+            self._awake.append(fact.who)
+
+    def write(self, rows: Rows) -> None:
+        if self._awake:
+            rows.delete(torpor_countdown, among(torpor_countdown.c.who, self._awake))
+        rows.insert(torpor_countdown, self.new, if_there="replace")

@@ -16,6 +16,9 @@ LOCK_TIMEOUT_SECONDS = 120
 POLL_SECONDS = 0.05
 # An entry can be megabytes, and its hash is within this many of its first bytes.
 HASH_WITHIN = 100
+# The newest migration, and the query for a ledger's.
+HEAD_SCHEMA = "0004"
+SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 
 class Duplicate(StorageError):
@@ -68,8 +71,8 @@ class Database(ABC):
         """Run a statement with each batch's rows of values, all in one transaction."""
 
     @abstractmethod
-    def schema_version(self) -> str | None:
-        """None where there is no ledger yet. Raises where there is something else."""
+    def holds_a_ledger(self) -> bool:
+        """False where there is no ledger yet. Raises where there is something else."""
 
     @abstractmethod
     def begin_migration(self, migrating: Any) -> None:

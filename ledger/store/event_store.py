@@ -12,7 +12,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.ledger.format.long_corrections import LARGE
-from vitae_ledger.ledger.store.database import HASH_WITHIN, Database, Duplicate
+from vitae_ledger.ledger.store.database import HASH_WITHIN, SCHEMA_VERSION, Database, Duplicate
 from vitae_ledger.ledger.store.mapper import EntryMapper
 
 Row = StoredEvent
@@ -28,10 +28,10 @@ _ROWS_OF = "SELECT originator_id, originator_version, topic, state FROM stored_e
 class Store(Application[str]):
     name = "stored"
 
-    def __init__(self, database: Database, unmigrated: StorageError | None = None) -> None:
-        """`unmigrated` is why the schema is still an older one. Then the entries can only be read."""
+    def __init__(self, database: Database) -> None:
         self.database = database
-        self.unmigrated = unmigrated
+        # Why the schema is still an older one, if it is. Then the entries can only be read.
+        self.unmigrated: StorageError | None = None
         self._surveyed: dict[str, Newest] = {}
         with database.errors():
             super().__init__()
@@ -96,13 +96,18 @@ class Store(Application[str]):
             return next(iter(self.recorder.select_events(stream, desc=True, limit=1)), None)
 
     @contextmanager
-    def survey(self, stream: str, others: Sequence[str]) -> Iterator[list[Row]]:
-        """In one query: all the rows of `stream`, and what `newest` answers for the `others` within the block."""
+    def survey(self, stream: str, others: Sequence[str]) -> Iterator[tuple[str, list[Row]]]:
+        """In one query: the schema's version, the rows of `stream`, and what `newest` answers within the block."""
         self.database.leave_transaction()
-        rows = self._select(f"{_ROWS_OF} UNION ALL {self._newest_of(others)}" if others else _ROWS_OF, stream, *others)
+        # Every later schema must keep this query working, since it is how this release learns that it is too old.
+        parts = [f"{_ROWS_OF} AND originator_version > 0", f"SELECT '', 0, ({SCHEMA_VERSION}), NULL"]
+        if others:
+            parts.append(self._newest_of(others))
+        rows = self._select(" UNION ALL ".join(parts), stream, *others)
+        schema = next(str(row.topic) for row in rows if row.originator_id == "")
         self._surveyed = {str(row.originator_id): (row.originator_version, row.state) for row in rows}
         try:
-            yield [row for row in rows if row.originator_id == stream]
+            yield schema, [row for row in rows if row.originator_id == stream]
         finally:
             self._surveyed = {}
 

@@ -35,10 +35,7 @@ _MISSHAPEN = (
 # The first schema on the search path with a ledger that this user may read, or else the first of all. Unless the user
 # named a path, `public` ends it, since earlier releases wrote there. It is one statement, to save a round trip.
 _FIND_SCHEMA = """
-    SELECT name,
-        CASE WHEN ours THEN coalesce(substring(
-            query_to_xml(format('SELECT version_num FROM %%I.alembic_version', name), false, true, '')::text
-            FROM '<version_num>([^<]+)'), 'none') END,
+    SELECT name, ours,
         EXISTS (SELECT FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = found.oid AND NOT EXISTS (
             SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e'))
     FROM (
@@ -119,7 +116,7 @@ class PostgresDatabase(Database):
 
     def _find_schema(self) -> str:
         if self._schema is None:
-            self.schema_version()
+            self.holds_a_ledger()
         return str(self._schema)
 
     def _settings(self) -> str:
@@ -130,6 +127,8 @@ class PostgresDatabase(Database):
         ]
         # Whoever has waited for a lock must see what its holder wrote.
         settings.append("transaction_isolation = 'read committed'")
+        # Some servers answer before a commit is on disk, and Vitae says "recorded" only after.
+        settings.append("synchronous_commit = on")
         if self._schema:
             settings.append(f"search_path = {sql.Identifier(self._schema).as_string()}")
         return "".join(f"SET LOCAL {setting}; " for setting in settings)
@@ -207,18 +206,18 @@ class PostgresDatabase(Database):
                 cursor.executemany(statement.replace("?", "%s").encode(), batch)
             connection.commit()
 
-    def schema_version(self) -> str | None:
+    def holds_a_ledger(self) -> bool:
         found = self.select(_FIND_SCHEMA, [[self._schema] if self._schema else self._search_path])
         if not found:
             raise StorageError(f"{self} has no schema on the search_path that was given.")
-        self._schema, version, has_tables = found[0]
+        self._schema, ours, has_tables = found[0]
         self._shared().settings = self._settings()
-        if version is None and has_tables:
+        if has_tables and not ours:
             raise StorageError(
                 f"The schema {self._schema} of {self} belongs to another program. "
                 "Give Vitae its own: end the URL with ?options=-csearch_path%3Dvitae"
             )
-        return None if version is None else str(version)
+        return bool(ours)
 
     def check_integrity(self) -> None:
         """That is the server's job."""

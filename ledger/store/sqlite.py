@@ -16,7 +16,7 @@ from eventsourcing.utils import Environment
 
 from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.sqlite import APPLICATION_ID
-from vitae_ledger.ledger.store.database import LOCK_TIMEOUT_SECONDS, POLL_SECONDS, Database
+from vitae_ledger.ledger.store.database import LOCK_TIMEOUT_SECONDS, POLL_SECONDS, SCHEMA_VERSION, Database
 from vitae_ledger.ledger.store.drafts import draft_of, publish
 
 T = TypeVar("T")
@@ -189,21 +189,21 @@ class SQLiteFile(Database):
                 connection.executemany(statement, batch)
             connection.commit()
 
-    def schema_version(self) -> str | None:
+    def holds_a_ledger(self) -> bool:
         with self._file_errors(), self.errors():
             if not self.path.exists():
-                return None
+                return False
             if not self.path.is_file():
                 raise StorageError(f"{self} is not a file, so it is not a Vitae ledger.")
             self._refuse_another_programs_file()
             self._cut_off = False
             try:
-                return self._read_version()
+                return self._is_marked()
             except sqlite3.DatabaseError as error:
                 if _code(error) != sqlite3.SQLITE_CORRUPT:
                     raise
                 self._cut_off = True
-                return self._read_version()
+                return self._is_marked()
 
     def _refuse_another_programs_file(self) -> None:
         """By its header alone: opening it in the usual way would play back its journal."""
@@ -212,16 +212,17 @@ class SQLiteFile(Database):
             if in_use and connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise StorageError(f"{self} is not a Vitae ledger.")
 
-    def _read_version(self) -> str | None:
+    def _is_marked(self) -> bool:
         with closing(self.connect() if self._cut_off else _open(self.path, "mode=rw")) as connection:
             # One transaction, so that an empty file cannot become a ledger between these looks.
             connection.execute("BEGIN")
             if connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-                found = connection.execute("SELECT version_num FROM alembic_version").fetchone()
-                return str(found and found[0])
+                # Reading a table shows whether the file is cut off.
+                connection.execute(SCHEMA_VERSION)
+                return True
             if self.path.stat().st_size:
                 raise StorageError(f"{self} is not a Vitae ledger.")
-        return None
+        return False
 
     def check_integrity(self) -> None:
         with self.errors(), closing(self.connect()) as connection:

@@ -14,7 +14,7 @@ from vitae_ledger.ledger.format.chain import DIRECTORY
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.store import directory
-from vitae_ledger.ledger.store.database import LOCK_TIMEOUT_SECONDS, Database
+from vitae_ledger.ledger.store.database import HEAD_SCHEMA, LOCK_TIMEOUT_SECONDS, Database
 from vitae_ledger.ledger.store.event_store import Row, Store
 
 T = TypeVar("T")
@@ -27,6 +27,8 @@ class Storage:
         self.database = database
         self._progress = progress
         self.store: Store | None = None
+        # As it was last found. Another program can migrate the ledger, or copy an older one over it.
+        self._schema: str | None = None
         self.titles: dict[str, str] = {}
         self.in_transaction = False
         self._refreshing_once = self._refreshed = False
@@ -74,14 +76,17 @@ class Storage:
             self.store, self.titles = None, {}
             for drop in self.on_reopen:
                 drop()
-        if self.store is None and (version := self.database.schema_version()):
-            self.store = Store(self.database, unmigrated=self._migrate(version))
+        if self.store is None and self.database.holds_a_ledger():
+            self.store, self._schema = Store(self.database), None
         # Those that were begun in a transaction that failed.
         self._histories = {key: history for key, history in self._histories.items() if history.stream.saved}
         if self.store is None:
             self.titles = {}
             return
-        with self.store.survey(DIRECTORY, list(self._histories)) as listings:
+        with self.store.survey(DIRECTORY, list(self._histories)) as (schema, listings):
+            if schema != self._schema:
+                self.store.unmigrated = self._migrate(schema)
+                self._schema = schema if self.store.unmigrated else HEAD_SCHEMA
             self.titles = directory.titles_in(self.store, listings)
             for key in self._histories.keys() & self.titles.keys():
                 self._histories[key].stream.store = self.store
@@ -90,7 +95,7 @@ class Storage:
     def _migrate(self, version: str) -> StorageError | None:
         """Returns what prevented it, if anything did: an older ledger on a full or read-only disk can still be read."""
         migrations.check_known(self.database, version)
-        if version != migrations.REVISIONS[-1]:
+        if version != HEAD_SCHEMA:
             try:
                 migrations.upgrade(self.database)
             except StorageError as error:

@@ -1,6 +1,7 @@
 """The projections' queries, against answers worked out from the entries."""
 
 import datetime
+import json
 import random
 import sqlite3
 from contextlib import closing, contextmanager, suppress
@@ -19,8 +20,14 @@ from vitae_ledger.ledger.corrections.amendments import Amendments
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed
+from vitae_ledger.ledger.rules.state import Torpor
 from vitae_ledger.projections import projector
+from vitae_ledger.projections.health_track import health_tracks
 from vitae_ledger.projections.queries import Queries, Search
+from vitae_ledger.projections.rows import among
+from vitae_ledger.projections.runner import PROJECTIONS
+from vitae_ledger.projections.tables import metadata
+from vitae_ledger.projections.torpor_countdown import torpor_countdown
 
 START = datetime.date(1999, 3, 1)
 NAMES = ("Lucian", "Mara", "Vesna")
@@ -78,6 +85,7 @@ def play(chronicle, rng, steps):
         on = START + datetime.timedelta(rng.randrange(20))
         moves = [(action, {})] * 4 + [(action, where) for where in ({"after": entry}, {"replace": entry}, {"on": on})]
         moves += [(v.Undo(entry), {}), (v.Redo(), {}), (v.Dispute(entry, "No"), {}), (v.Uphold(entry), {})]
+        moves += [(v.Overturn(entry), {})]
         action, where = rng.choice(moves)
         with suppress(v.Refusal, v.BadInput):
             chronicle.record(action, yes=True, author=rng.choice(["Zoë", "sam"]), **where)
@@ -147,18 +155,79 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
 
 def test_the_tables_have_columns_that_anyone_can_query(any_table):
     any_table("add Lucian --blood 7 \n damage lucian 2 lethal \n torpor lucian \n status")
-    columns = "name, kind, aggravated, lethal, bashing, blood, state"
-    assert sql(any_table.location, f"SELECT {columns} FROM health_tracks") == [
-        ("Lucian", "vampire", 0, 2, 0, 7, "torpor")
-    ]
+    columns = "name, kind, aggravated, lethal, bashing, blood, dead"
+    assert sql(any_table.location, f"SELECT {columns} FROM health_tracks") == [("Lucian", "vampire", 0, 2, 0, 7, False)]
     query = "SELECT who, cause FROM torpor_countdown WHERE since = '1999-03-01' AND rises_on > since"
     assert sql(any_table.location, query) == [("2", "voluntary")]
+
+
+@pytest.mark.parametrize(
+    ("table_name", "changes", "line"),
+    [
+        ("health_tracks", {"lethal": 3, "aggravated": 1, "bashing": 1, "blood": 1, "willpower": 2}, "status"),
+        ("health_tracks", {"staked": True, "name": "Other", "kind": "ghoul", "dead": True, "retired": True}, "status"),
+        ("torpor_countdown", {"rises_on": "2030-01-02", "since": "1990-01-02", "cause": "hunger"}, "countdown"),
+        ("awakening_history", {"outcome": "roused", "successes": 9, "dice": "4,4", "date": "1999-01-02"}, "awakenings"),
+    ],
+)
+def test_an_overwritten_column_changes_the_answer_and_verify_finds_it(any_table, table_name, changes, line):
+    any_table("add Lucian --blood 7 \n damage lucian 2 lethal \n torpor lucian \n advance 1 years --yes")
+    any_table("awaken lucian --dice 2,2,2,2,2,2,2")
+    sound = any_table(line)
+    for column, value in changes.items():
+        sql(any_table.location, f"UPDATE {table_name} SET {column} = ?", value)
+        assert any_table(line) != sound, column
+        assert table_name in any_table.fails("verify")
+        any_table("rebuild")
+        assert any_table(line) == sound
+
+
+def test_an_answer_gives_the_very_value_of_a_column(table):
+    table("add Lucian --blood 7 \n torpor lucian \n status")
+    sql(table.location, "UPDATE health_tracks SET lethal = 3, blood = 1")
+    sql(table.location, "UPDATE torpor_countdown SET rises_on = '2030-01-02'")
+    lucian = table.character("lucian")
+    assert (lucian["track"], lucian["blood"]) == ("XXX....", 1)
+    assert "2030-01-02" in table.text("countdown")
+
+
+@pytest.mark.parametrize("change", ["lethal = 99", "bashing = -1", "blood = 'much'", "kind = 'werewolf'"])
+def test_an_impossible_value_is_reported_as_damage(table, change):
+    table("add Lucian \n status")
+    sql(table.location, f"UPDATE health_tracks SET {change}")
+    assert "`rebuild`" in table.fails("status", "storage")
+
+
+def test_no_json_repeats_a_column(table):
+    table("add Lucian --kind ghoul --blood 2 \n damage lucian 2 lethal \n add Mara \n torpor mara \n stake mara 5")
+    table("retire mara \n status")
+    for (sheet,) in sql(table.location, "SELECT sheet FROM health_tracks"):
+        sheet = json.loads(sheet)
+        assert sheet.keys().isdisjoint({"id", "track", "torpor", *health_tracks.columns.keys()})
+        assert sheet["traits"].keys().isdisjoint({"name", "kind"})
+    assert json.loads(sql(table.location, "SELECT setting FROM positions")[0][0]).keys().isdisjoint({"number", "date"})
+    with asking(table) as queries:
+        assert queries.characters(["4"])["4"].torpor.cause == "voluntary"
+
+
+def test_each_projection_has_a_table_of_its_own_and_torpor_has_a_column_for_each_field():
+    projected = sorted(projection.table.name for projection in PROJECTIONS)
+    assert projected == sorted(metadata.tables.keys() - {"positions", "journal_terms"})
+    assert torpor_countdown.columns.keys() == ["chronicle", "who", *Torpor.__struct_fields__]
+
+
+def test_a_long_list_of_values_may_hold_backslashes_and_quotes(any_table):
+    any_table("status")
+    odd = "a\\b' 100%"
+    with asking(any_table) as queries:
+        listed = among(sqlalchemy.literal(odd), [odd, *map(str, range(200))])
+        assert queries._rows.values(sqlalchemy.select(listed)) == [True]
 
 
 def test_a_released_ledger_is_backed_up_and_projected_at_its_first_read():
     table = released_table()
     assert len(table("status --all")["characters"]) == sql(table.location, "SELECT count(*) FROM health_tracks")[0][0]
-    assert (schema_of(table.location), schema_of(f"{table.location}.schema-0002.bak")) == ("0003", "0002")
+    assert (schema_of(table.location), schema_of(f"{table.location}.schema-0002.bak")) == ("0004", "0002")
     with asking(table) as queries:
         assert {"Lodin", "Menele", "The Methuselah", "Critias", "Vesna Korvat"} <= queries.secret_names()
 
@@ -233,8 +302,8 @@ def test_an_up_to_date_read_writes_nothing_and_catching_up_only_what_changed(tab
         chronicle.record(v.Spend("Lucian", 1))
         with statements() as sent:
             chronicle.catch_up()
-    written = [words[1 if words[0] == "UPDATE" else 2] for words in map(str.split, sent[2:])]
-    assert written == ["positions", "journal", "journal_terms", "health_tracks"]
+    written = [words[1 if words[0] == "UPDATE" else 2] for words in map(str.split, sent[3:])]
+    assert written == ["positions", "health_tracks", "journal", "journal_terms"]
 
 
 def test_a_query_that_meets_newer_entries_brings_the_history_along(any_table):
@@ -295,6 +364,8 @@ def test_requests_and_disputes_are_listed_until_they_are_settled(any_table):
         ("status", [5, 6], [2]),
         ("approve 5 \n uphold 2", [6], []),
         ("decline 6 \n undo 9 --yes", [], [2]),
+        ("overturn 2 --yes", [], []),
+        ("redo --yes", [], [2]),
         ("undo 8 --yes \n undo 7 --yes", [5], []),
     ]:
         any_table(line)

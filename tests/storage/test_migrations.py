@@ -15,6 +15,7 @@ from tests.required import needs_posix
 from tests.storage.ledgers import ENTRIES, contents, older_sample, on_postgres, sample_seal, schema_of, sql
 from tests.table import Table
 from vitae_ledger import migrations
+from vitae_ledger.ledger.store.database import HEAD_SCHEMA
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.projections import tables
 from vitae_ledger.projections.engines import Tables
@@ -23,6 +24,7 @@ from vitae_ledger.projections.engines import Tables
 def test_the_known_revisions_are_alembics_files():
     found = ScriptDirectory(str(Path(migrations.__file__).parent)).walk_revisions()
     assert tuple(script.revision for script in found)[::-1] == migrations.REVISIONS
+    assert migrations.REVISIONS[-1] == HEAD_SCHEMA
 
 
 def shape(connection):
@@ -37,7 +39,7 @@ def test_the_projections_tables_are_the_migrated_ones_and_rebuild_makes_them_the
     def is_a_projection(name, kind, parents):
         return kind != "table" or not name.startswith("stored_")
 
-    with closing(Tables(locate(any_table.location))) as stored:
+    with closing(Tables.stored_in(locate(any_table.location))) as stored:
         with stored.reading() as connection:
             options = {"include_name": is_a_projection, "compare_type": True}
             assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []

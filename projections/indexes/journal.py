@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, get_args
 
-from sqlalchemy import Boolean, Column, ColumnElement, FromClause, Integer, Text, and_, false, select
+from sqlalchemy import Boolean, Column, ColumnElement, FromClause, Integer, Select, Table, Text, and_, false, select
 
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Revision, Status
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
+from vitae_ledger.projections.projection import Projection, Revised
 from vitae_ledger.projections.rows import Rows, among
 from vitae_ledger.projections.tables import place_key, search_key, table
 
@@ -62,29 +63,36 @@ def _kinds(kinds: tuple[type[Event], ...]) -> str:
     return f" {' '.join(dict.fromkeys(kind.__name__ for kind in kinds))} "
 
 
-class Update:
+class Journal(Projection):
+    table = journal
+    handles = (Entry, Revised)
+
     def __init__(self) -> None:
-        self._columns: dict[str, list[Any]] = defaultdict(list)
+        super().__init__()
         self._terms: dict[int, set[str]] = defaultdict(set)
         self._statuses: dict[int, Status] = {}
         self._revised: set[int] = set()
 
-    def add(self, entries: Sequence[Entry]) -> None:
-        """Entries of one block, a column at a time, since this is most of a rebuild's own work."""
-        new: dict[str, list[Any]] = {
-            "entry": [entry.number for entry in entries],
-            "place": [place_key(entry.place) for entry in entries],
-            "author": [person_key(entry.author) for entry in entries],
-            "subjects": [_ids((*entry.subjects, entry.added.attacker, *map(_WHO, entry.events))) for entry in entries],
-            "events": [_kinds(tuple(map(type, entry.events))) for entry in entries],
-        }
-        for name, values in new.items():
-            self._columns[name] += values
-        authors = {*new["author"], *(person_key(entry.requested_by) for entry in entries if entry.requested_by)}
-        listed = "".join({*new["subjects"], *new["events"]}).split()
-        self._terms[block_of(entries[0].number)].update([EVERY_BLOCK], listed, map(author_term, authors))
+    def handle(self, fact: Entry | Revised) -> None:
+        if isinstance(fact, Entry):
+            self._add(fact)
+        else:
+            self._revise(fact.revision)
 
-    def revise(self, revision: Revision) -> None:
+    def _add(self, entry: Entry) -> None:
+        author = person_key(entry.author)
+        subjects = _ids((*entry.subjects, entry.added.attacker, *map(_WHO, entry.events)))
+        events = _kinds(tuple(map(type, entry.events)))
+        place = place_key(entry.place)
+        self.new.append(
+            {"entry": entry.number, "place": place, "author": author, "subjects": subjects, "events": events}
+        )
+        terms = self._terms[block_of(entry.number)]
+        terms.update((EVERY_BLOCK, author_term(author)), (subjects + events).split())
+        if entry.requested_by:
+            terms.add(author_term(person_key(entry.requested_by)))
+
+    def _revise(self, revision: Revision) -> None:
         if not revision.part:
             self._statuses[revision.entry] = revision.status
         if revision.events:
@@ -93,7 +101,7 @@ class Update:
             self._terms[block_of(revision.entry)].update(revision.events, kinds)
 
     def write(self, rows: Rows) -> None:
-        rows.insert_columns(journal, self._columns)
+        rows.insert(journal, self.new)
         terms = [{"term": term, "block": block} for block, found in self._terms.items() for term in found]
         rows.insert(journal_terms, terms, if_there="keep")
         alike: dict[tuple[Status, bool], list[int]] = defaultdict(list)
@@ -116,3 +124,12 @@ def of_entry(name: str, source: FromClause, entry: str = "entry") -> ColumnEleme
 def stands(source: FromClause) -> ColumnElement[bool]:
     # Put this way round, PostgreSQL expects most rows to pass, and so stops early where it can.
     return of_entry("status", source).not_in([status for status in get_args(Status) if status != "stands"])
+
+
+def standing(rows: Rows, source: FromClause, *columns: Any) -> Select[Any]:
+    return rows.select(source, *columns).where(stands(source))
+
+
+def story_order(source: Table) -> Sequence[ColumnElement[Any]]:
+    """For the rows of an `event_table`."""
+    return source.c.anchor, source.c.place, source.c.entry, source.c.ordinal

@@ -17,8 +17,8 @@ from vitae_ledger.ledger.rules.events import (
     TraitsChanged,
 )
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
-from vitae_ledger.projections.event_tables import EntryLoader, EventTable, event_table, story_order
-from vitae_ledger.projections.journal import stands
+from vitae_ledger.projections.indexes.journal import stands, story_order
+from vitae_ledger.projections.projection import EventProjection, event_table
 from vitae_ledger.projections.rows import Rows, Values, among
 from vitae_ledger.projections.tables import TypedText, place_of
 
@@ -39,22 +39,23 @@ class TextChange(NamedTuple):
     stands: bool
 
 
-def _rows(event: Event, entry: EntryLoader) -> Iterator[Values]:
-    match event:
-        case CharacterAdded(traits=traits):
-            yield from ({"slot": slot, "value": text} for slot in SHEET_TEXTS if (text := getattr(traits, slot)))
-        case TraitsChanged(changes=changes):
-            yield from ({"slot": slot, "value": changes[slot]} for slot in SHEET_TEXTS if slot in changes)
-        case ConditionGained(condition=condition):
-            yield {"slot": "condition", "value": condition}
-        case ConditionCleared(condition=condition):
-            yield {"slot": "cleared", "value": condition}
-        case ChronicleBegan() | RulesChanged():
-            yield {"slot": "rules", "value": ""}
+class Texts(EventProjection):
+    table = texts
+    handles = (CharacterAdded, TraitsChanged, ConditionGained, ConditionCleared, ChronicleBegan, RulesChanged)
+    of_the_table = True
 
-
-OF_CHARACTERS = EventTable(texts.name, (CharacterAdded, TraitsChanged, ConditionGained, ConditionCleared), _rows)
-OF_THE_RULES = EventTable(texts.name, (ChronicleBegan, RulesChanged), _rows, of_characters=False)
+    def rows_of(self, event: Event, load_entry: object) -> Iterator[Values]:
+        match event:
+            case CharacterAdded(traits=traits):
+                yield from ({"slot": slot, "value": text} for slot in SHEET_TEXTS if (text := getattr(traits, slot)))
+            case TraitsChanged(changes=changes):
+                yield from ({"slot": slot, "value": changes[slot]} for slot in SHEET_TEXTS if slot in changes)
+            case ConditionGained(condition=condition):
+                yield {"slot": "condition", "value": condition}
+            case ConditionCleared(condition=condition):
+                yield {"slot": "cleared", "value": condition}
+            case ChronicleBegan() | RulesChanged():
+                yield {"slot": "rules", "value": ""}
 
 
 def changes(rows: Rows, ids: Collection[str]) -> list[TextChange]:

@@ -5,39 +5,44 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Integer, Select, Text
 
-from vitae_ledger.ledger.format.entries import Entry, Revision
-from vitae_ledger.projections.journal import block_of
-from vitae_ledger.projections.rows import Rows, Values, among
+from vitae_ledger.ledger.format.entries import AMENDING
+from vitae_ledger.projections.indexes.journal import block_of
+from vitae_ledger.projections.projection import Amendment, Projection
+from vitae_ledger.projections.rows import Rows, among
 from vitae_ledger.projections.tables import table
 
-amending = table(
-    "amending",
+amendments = table(
+    "amendments",
     # "placed" there, "reviews" an entry there, or "revises" an entry or a checkpoint there.
     Column("how", Text, primary_key=True),
     Column("block", Integer, primary_key=True),
     Column("entry", Integer, primary_key=True),
 )
-_direct, _second = amending.alias(), amending.alias()
+_direct, _second = amendments.alias(), amendments.alias()
 
 
-def rows_of(entry: Entry, revisions: Iterable[Revision]) -> list[Values]:
-    revised = [number for revision in revisions for number in (revision.entry, revision.place[0])]
-    reached = {
-        "placed": {entry.place[0], entry.number},
-        "reviews": entry.reviewed,
-        "revises": [*revised, *(entry.correction.milestones if entry.correction else ())],
-    }
-    return [
-        {"how": how, "block": block, "entry": entry.number}
-        for how, numbers in reached.items()
-        for block in {block_of(number) for number in numbers}
-    ]
+class Amendments(Projection):
+    table = amendments
+    handles = (Amendment,)
+
+    def handle(self, fact: Amendment) -> None:
+        entry = fact.entry
+        if entry.topic != AMENDING:
+            return
+        revised = [number for revision in fact.revisions for number in (revision.entry, revision.place[0])]
+        reached: dict[str, Iterable[int]] = {
+            "placed": (entry.place[0], entry.number),
+            "reviews": entry.reviewed,
+            "revises": [*revised, *(entry.correction.milestones if entry.correction else ())],
+        }
+        for how, numbers in reached.items():
+            self.new += [{"how": how, "block": block, "entry": entry.number} for block in set(map(block_of, numbers))]
 
 
 def blocks_placed_in(rows: Rows, first: ColumnElement[int] | int, last: ColumnElement[int] | int) -> Select[Any]:
     """The blocks whose entries were put back into these blocks."""
-    placed = rows.select(amending, block_of(amending.c.entry)).where(amending.c.how == "placed")
-    return placed.where(amending.c.block.between(first, last))
+    placed = rows.select(amendments, block_of(amendments.c.entry)).where(amendments.c.how == "placed")
+    return placed.where(amendments.c.block.between(first, last))
 
 
 def entries(rows: Rows, after: int, until: int) -> list[int]:

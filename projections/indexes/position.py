@@ -1,34 +1,37 @@
 """How far the projections have read, and what the state holds there besides its characters."""
 
-from msgspec.structs import replace
-from sqlalchemy import Column, Date, Integer
+import msgspec
+from msgspec.structs import asdict
+from sqlalchemy import Column, Integer
 
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.projections.rows import Rows, Values
-from vitae_ledger.projections.tables import Json, damaged, table
+from vitae_ledger.projections.rows import Rows
+from vitae_ledger.projections.tables import Json, damaged, decoded, struct_without, table
+
+# The clock, the rules, the seats and so on.
+_Setting = struct_without(State, "characters", "gone", "number")
 
 positions = table(
     "positions",
     Column("position", Integer, nullable=False),
-    Column("date", Date, nullable=False),
-    # The clock, the rules and the seats.
-    Column("setting", Json(State), nullable=False),
+    Column("setting", Json(_Setting), nullable=False),
 )
 
 
-def row_at(position: int, state: State) -> Values:
-    setting = replace(state, characters={}, gone={})
-    return {"position": position, "date": state.clock.date, "setting": setting}
-
-
-def move(rows: Rows, start: int, row: Values) -> bool:
+def move(rows: Rows, start: int, reached: State) -> bool:
     """False if the tables are not at `start`, because another process has moved them."""
+    row = {"position": reached.number, "setting": msgspec.convert(reached, _Setting, from_attributes=True)}
     if start:
         return bool(rows.update(positions, positions.c.position == start, **row))
     if current(rows):
         return False
     rows.insert(positions, [row])
     return True
+
+
+def state_of(position: int, setting: bytes) -> State:
+    """With no characters."""
+    return State(number=position, **asdict(decoded(setting, _Setting)))
 
 
 def current(rows: Rows) -> int:

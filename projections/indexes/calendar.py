@@ -8,7 +8,8 @@ from sqlalchemy import Column, ColumnElement, Date, FromClause, Index, Integer, 
 
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import ChronicleBegan, SessionOpened, TimePassed
-from vitae_ledger.projections.event_tables import EntryLoader, EventTable, event_table, standing, story_order
+from vitae_ledger.projections.indexes.journal import standing, story_order
+from vitae_ledger.projections.projection import EventProjection, event_table
 from vitae_ledger.projections.rows import Rows, Values
 from vitae_ledger.projections.tables import anchor_of, place_of
 
@@ -26,16 +27,22 @@ game_sessions = event_table(
 _ALIASES = {table: table.alias() for table in (calendar, game_sessions)}
 
 
-def _date_row(event: ChronicleBegan | TimePassed, entry: EntryLoader) -> Iterator[Values]:
-    yield {"date": event.date}
+class Calendar(EventProjection):
+    table = calendar
+    handles = (ChronicleBegan, TimePassed)
+    of_characters, of_the_table = False, True
+
+    def rows_of(self, event: ChronicleBegan | TimePassed, load_entry: object) -> Iterator[Values]:
+        yield {"date": event.date}
 
 
-def _session_row(event: SessionOpened, entry: EntryLoader) -> Iterator[Values]:
-    yield {"session": event.session}
+class GameSessions(EventProjection):
+    table = game_sessions
+    handles = (SessionOpened,)
+    of_characters, of_the_table = False, True
 
-
-DATES = EventTable(calendar.name, (ChronicleBegan, TimePassed), _date_row, of_characters=False)
-SESSIONS = EventTable(game_sessions.name, (SessionOpened,), _session_row, of_characters=False)
+    def rows_of(self, event: SessionOpened, load_entry: object) -> Iterator[Values]:
+        yield {"session": event.session}
 
 
 def _latest(rows: Rows, table: Table, name: str, source: FromClause) -> ColumnElement[Any]:

@@ -4,16 +4,16 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, Select, Text, and_, case, true
 
-from vitae_ledger.ledger.format.entries import Entry, Revision
-from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Undo
-from vitae_ledger.projections.journal import of_entry, person_key, stands
-from vitae_ledger.projections.rows import Rows, Values, among
+from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo
+from vitae_ledger.projections.indexes.journal import of_entry, person_key, stands
+from vitae_ledger.projections.projection import Amendment, Projection
+from vitae_ledger.projections.rows import Rows, among
 from vitae_ledger.projections.tables import table
 
 reviews = table(
     "reviews",
     Column("entry", Integer, primary_key=True),
-    # "dispute", and the "ruling" that upholds or overrules; "request", and its "approval" or "decline".
+    # "dispute", and the "ruling" that upholds, overrules or overturns; "request", and its "approval" or "decline".
     Column("kind", Text, primary_key=True),
     # The entry under review. A request is its own.
     Column("target", Integer, nullable=False),
@@ -28,33 +28,34 @@ _other = reviews.alias()
 _ASKING = ("dispute", "request")
 
 
-class Update:
+class Reviews(Projection):
+    table = reviews
+    handles = (Amendment,)
+
     def __init__(self) -> None:
-        self._rows: list[Values] = []
+        super().__init__()
         self._touched: set[int] = set()
 
-    def add(self, entry: Entry) -> None:
-        action, target = entry.action, entry.reviews
+    def handle(self, fact: Amendment) -> None:
+        entry, action, target = fact.entry, fact.entry.action, fact.entry.reviews
+        self._touched.update(revision.entry for revision in fact.revisions)
         if entry.request:
             kind, target, seat = "request", entry.number, entry.seat
         elif entry.approves:
             kind, seat = "approval", entry.requested_by
-        elif target is None or isinstance(action, Undo):
+        elif target is None or (isinstance(action, Undo) and not isinstance(action, Overturn)):
             return
         elif isinstance(action, Dispute):
             kind, seat = "dispute", entry.seat
         else:
             kind, seat = "decline" if isinstance(action, Decline) else "ruling", ""
-        self._rows.append(
+        self.new.append(
             {"entry": entry.number, "kind": kind, "target": target, "seat": person_key(seat), "unsettled": False}
         )
         self._touched.add(entry.number)
 
-    def revise(self, revision: Revision) -> None:
-        self._touched.add(revision.entry)
-
     def write(self, rows: Rows) -> None:
-        rows.insert(reviews, self._rows)
+        rows.insert(reviews, self.new)
         if self._touched:
             reviewed = rows.select(_other, _other.c.target).where(among(_other.c.entry, self._touched))
             revised = rows.select(_other, _other.c.target).where(among(_other.c.target, self._touched))

@@ -8,9 +8,9 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Select, and_, case, false, func, literal, or_, true
 
 from vitae_ledger.ledger.format.entries import MILESTONE, Place
-from vitae_ledger.projections import amending, reviews
-from vitae_ledger.projections.calendar import calendar, date_after, first_from, session_at
-from vitae_ledger.projections.journal import (
+from vitae_ledger.projections.indexes import amendments, reviews
+from vitae_ledger.projections.indexes.calendar import calendar, date_after, first_from, session_at
+from vitae_ledger.projections.indexes.journal import (
     EVERY_BLOCK,
     author_term,
     block_of,
@@ -103,7 +103,7 @@ def _blocks_between(
     firsts = [block_of(anchor_of(start)) for start in starts]
     yield from (block >= first for first in firsts)
     for last in (block_of(anchor_of(end)) for end in ends):
-        put_back = amending.blocks_placed_in(rows, firsts[0] if firsts else 0, last)
+        put_back = amendments.blocks_placed_in(rows, firsts[0] if firsts else 0, last)
         yield (block <= func.coalesce(last, block)) | block.in_(put_back)
 
 

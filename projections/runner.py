@@ -1,0 +1,113 @@
+"""The list of projections, and how a run of entries goes through them all."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from vitae_ledger.ledger.format.entries import ACTIONS, EVENTS, MILESTONE, Entry, Place
+from vitae_ledger.ledger.rules.events import Event
+from vitae_ledger.ledger.rules.people.roster import Adjust
+from vitae_ledger.ledger.rules.reviews import Review
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.store.stream import Stream
+from vitae_ledger.projections import awakening_history, health_track, torpor_countdown
+from vitae_ledger.projections.indexes import (
+    aliases,
+    amendments,
+    calendar,
+    disclosures,
+    drinks,
+    journal,
+    position,
+    reviews,
+    texts,
+)
+from vitae_ledger.projections.projection import Amendment, CharacterChanged, Happened, Projection, Revised
+from vitae_ledger.projections.rows import Rows
+
+# They are written in this order. The reviews read the journal's statuses.
+PROJECTIONS: tuple[type[Projection], ...] = (
+    health_track.HealthTracks,
+    torpor_countdown.TorporCountdown,
+    awakening_history.AwakeningHistory,
+    journal.Journal,
+    reviews.Reviews,
+    amendments.Amendments,
+    disclosures.Disclosures,
+    calendar.Calendar,
+    calendar.GameSessions,
+    aliases.Aliases,
+    aliases.NameWords,
+    texts.Texts,
+    drinks.Drinks,
+    drinks.BondTraits,
+    drinks.Deaths,
+)
+_HANDLED_BY = {
+    fact: [index for index, projection in enumerate(PROJECTIONS) if issubclass(fact, projection.handles)]
+    for fact in (Entry, Revised, Amendment, CharacterChanged, *EVENTS)
+}
+_MAY_REVIEW = frozenset(kind for kind in ACTIONS if issubclass(kind, Review | Adjust))
+
+
+class Batch(NamedTuple):
+    """What the entries after `start` do to every projection. It is held in memory until one transaction writes it."""
+
+    start: int
+    reached: State
+    projections: list[Projection]
+
+    @property
+    def stop(self) -> int:
+        return self.reached.number
+
+    def write(self, rows: Rows) -> bool:
+        """False, with nothing written, if the tables are no longer where this batch starts."""
+        if not position.move(rows, self.start, self.reached):
+            return False
+        for projection in self.projections:
+            projection.write(rows)
+        return True
+
+
+def project(
+    stream: Stream, state: State, start: int, stop: int, at_milestone: Callable[[int, State], None] | None = None
+) -> Batch:
+    """The entries in (start, stop]. `state` is as seen at `start`, and is evolved to `stop`."""
+    projections = [kind() for kind in PROJECTIONS]
+
+    handlers = {fact: [projections[index].handle for index in indexes] for fact, indexes in _HANDLED_BY.items()}
+
+    def publish(fact: object) -> None:
+        for handle in handlers[type(fact)]:
+            handle(fact)
+
+    def publish_events(events: Iterable[Event], number: int, part: int, place: Place) -> None:
+        for event in events:
+            for handle in handlers[type(event)]:
+                handle(Happened(event, number, part, place, partial(load_entry, number)))
+
+    def load_entry(number: int) -> Entry:
+        return entry if number == entry.number else stream.entry(number)
+
+    before = state.characters.copy()
+    state.gone.clear()
+    for entry in stream.entries(start, stop):
+        entry.apply_as_seen(state)
+        publish(entry)
+        publish_events(entry.events, entry.number, 0, entry.place)
+        if entry.correction or entry.request or entry.approves or type(entry.action) in _MAY_REVIEW:
+            revisions = entry.correction.revisions_after() if entry.correction else []
+            publish(Amendment(entry, revisions))
+            for revision in revisions:
+                publish(Revised(revision, stored=revision.entry <= start))
+                # A later part of a jump is gone unless it stands.
+                if not revision.part or revision.status == "stands":
+                    for events in revision.events.values():
+                        publish_events(events, revision.entry, revision.part, revision.place)
+        if at_milestone and entry.number % MILESTONE == 0:
+            at_milestone(entry.number, state)
+    for who, character in (state.characters | state.gone).items():
+        if character is None or character is not before.get(who):
+            publish(CharacterChanged(who, before.get(who), character))
+    return Batch(start, state.copy(), projections)
