@@ -9,6 +9,7 @@ import pytest
 
 from tests.benchmarks import round_trips
 from tests.postgres import PASSWORD, pgbouncer
+from tests.released import released_export
 from tests.storage.ledgers import ENTRIES, older_sample, sample, sample_seal, sql
 from tests.table import Table
 from vitae_ledger import Ledger, Note
@@ -42,6 +43,30 @@ def test_a_ledger_in_its_own_schema_works_through_pgbouncer(pooled_url, postgres
             assert ledger.chronicle().log(limit=1)[0].entry == ENTRIES + 3 + n
     assert schemas_with(postgres_url, "stored_events") == ["vitae"]
     assert sql(postgres_url, "SELECT * FROM public.journal") == []
+
+
+def test_every_commit_waits_for_the_disk_on_a_server_that_would_not(pooled_url, postgres_url):
+    sql(postgres_url, f"ALTER DATABASE {postgres_url.rpartition('/')[2]} SET synchronous_commit = off")
+    table = Table.begun(pooled_url)
+    sql(
+        postgres_url,
+        "CREATE TABLE commits (setting text);"
+        "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql"
+        " AS $$ BEGIN INSERT INTO commits VALUES (current_setting('synchronous_commit')); RETURN NULL; END $$;"
+        "CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON stored_events INITIALLY DEFERRED"
+        " FOR EACH ROW EXECUTE FUNCTION note()",
+    )
+    # Each has its own way to the server: one entry, and a restore of many.
+    table(["note", "one"])
+    table(["restore", str(released_export())])
+    assert sql(postgres_url, "SHOW synchronous_commit") == [("off",)]
+    assert sql(postgres_url, "SELECT DISTINCT setting FROM commits") == [("on",)]
+
+
+def test_a_ledger_opens_on_a_server_with_no_xml(postgres_url):
+    """A server that was built without libxml has these functions, but they fail."""
+    sql(postgres_url, "UPDATE pg_proc SET proname = proname || '_is_missing' WHERE proname ~ '_to_xml|^xpath'")
+    sample(postgres_url)(PLAY)
 
 
 def test_the_right_of_way_holds_and_ends_through_pgbouncer(pooled_url):
