@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import discord
@@ -12,15 +13,17 @@ from discord import InteractionType
 
 from vitae_ledger import BadInput, Chronicle, Refusal, StorageError, VitaeError
 from vitae_ledger.cli.discord.caller import Answer, Caller
+from vitae_ledger.cli.discord.channels import FEEDS
 from vitae_ledger.cli.discord.commands import buttons
-from vitae_ledger.cli.discord.commands.channel import CHANNEL, chosen_use, set_use
+from vitae_ledger.cli.discord.commands.channel import CHANNEL, check_reach, chosen_use, set_use
 from vitae_ledger.cli.discord.commands.completion import suggestions
 from vitae_ledger.cli.discord.commands.listing import COMMANDS, LINK, personal_link, with_defaults
 from vitae_ledger.cli.discord.commands.reading import READING, read
 from vitae_ledger.cli.discord.commands.recording import record
+from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, described, why_not_posted, with_retries
 from vitae_ledger.cli.discord.feeds import LogFeed, StorytellersFeed
 from vitae_ledger.cli.discord.messages import TERMS, Message, said
-from vitae_ledger.cli.discord.privacy import check_private, players_on_discord
+from vitae_ledger.cli.discord.privacy import check_private, players_who_administer
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.cli.rates import WriteRates
 from vitae_ledger.wording.lines import Line, Text
@@ -29,6 +32,8 @@ T = TypeVar("T")
 
 # Discord waits 3 seconds for what cannot be deferred: suggestions, and a form.
 QUICK_SECONDS = 1.5
+RECONNECT_SECONDS = 5.0
+CLOSING_SECONDS = 10.0
 _log = logging.getLogger(__name__)
 
 
@@ -49,23 +54,43 @@ class Bot(discord.Client):
         self._turns: defaultdict[tuple[Workers, int], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rates = WriteRates()
         self._seen: deque[int] = deque(maxlen=1_000)
+        self._connected = asyncio.Event()
+        self._handling: set[asyncio.Task[None]] = set()
 
-    async def declare_commands(self) -> None:
-        declared = [command.declaration() for command in COMMANDS.values()]
-        await self.http.bulk_upsert_guild_commands(self.application_id or 0, self._guild, declared)
+    async def serve(self, announce: Callable[[], object]) -> None:
+        """After `login`. It stays connected, and comes back after an outage. `announce` is called once it answers."""
 
-    async def serve(self) -> None:
-        """After `login`. It stays connected, and comes back after an outage."""
+        async def announce_when_connected() -> None:
+            await self._connected.wait()
+            announce()
+
         # Loads the readers' libraries and brings the projections level, before anyone has to wait for that.
         await self._readers.run(Chronicle.catch_up)
-        following = [asyncio.create_task(feed.follow()) for feed in self.feeds]
+        tasks = [asyncio.create_task(job) for job in (announce_when_connected(), *(f.follow() for f in self.feeds))]
         try:
-            await self.connect()
+            await self._stay_connected()
         finally:
-            for task in following:
+            for task in tasks:
                 task.cancel()
 
+    async def _stay_connected(self) -> None:
+        while not self.is_closed():
+            try:
+                await self.connect()
+            except AttributeError as error:
+                # When its first connection fails, discord.py 2.7 trips over the session that it means to resume.
+                if not isinstance(error.__context__, FAILURES):
+                    raise
+                await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def on_connect(self) -> None:
+        """Discord has sent READY, and interactions arrive from now on."""
+        self._connected.set()
+
     async def close(self) -> None:
+        # What has been recorded is still answered and posted.
+        if self._handling and (await asyncio.wait(self._handling, timeout=CLOSING_SECONDS))[1]:
+            _log.warning("Some commands were cut off. `log` shows what was recorded.")
         await super().close()
         for workers in (self._writers, self._readers, self._quick, self._background):
             await asyncio.to_thread(workers.close)
@@ -74,11 +99,14 @@ class Bot(discord.Client):
         if interaction.id in self._seen:
             return
         self._seen.append(interaction.id)
+        handling = asyncio.create_task(self._handle(interaction, cast(dict[str, Any], interaction.data)))
+        self._handling.add(handling)
+        handling.add_done_callback(self._handling.discard)
         try:
-            await self._handle(interaction, cast(dict[str, Any], interaction.data))
-        except discord.HTTPException as error:
+            await handling
+        except FAILURES as error:
             # Nothing is recorded before the acknowledgement, which Discord refuses if it is late or a second one.
-            _log.warning("Discord did not take an answer: %s", error)
+            _log.warning("Discord did not take an answer: %s", described(error))
 
     async def _handle(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
         if interaction.type is InteractionType.autocomplete:
@@ -99,6 +127,8 @@ class Bot(discord.Client):
                 answer = await self._press(interaction, verb, int(number))
         except VitaeError as error:
             answer = Answer(_refusal(error))
+        except FAILURES as error:
+            answer = Answer(said(f"Nothing was done, since Discord has failed: {described(error)}"))
         except Exception:
             _log.exception("A command has failed.")
             answer = Answer(said("Something has gone wrong in the bot. /log shows what was recorded."))
@@ -129,10 +159,14 @@ class Bot(discord.Client):
         return await self._write(interaction, lambda caller: buttons.press(caller, verb, number))
 
     async def _set_channel(self, interaction: discord.Interaction, given: dict[str, Any]) -> Answer:
+        use = await self._as_caller(self._readers, interaction, lambda caller: chosen_use(caller, given))
         administrators = []
-        if await self._as_caller(self._readers, interaction, lambda c: chosen_use(c, given)) == "storytellers":
-            players = await self._readers.run(players_on_discord)
-            administrators = await check_private(self, self._guild, interaction.channel_id or 0, players)
+        if use in FEEDS:
+            await check_reach(interaction)
+        if use == "storytellers":
+            seats = await self._readers.run(Chronicle.seats)
+            await check_private(self, self._guild, interaction.channel_id or 0, seats)
+            administrators = await players_who_administer(self, self._guild, seats)
         answer = await self._write(interaction, lambda caller: set_use(caller, given))
         if administrators:
             names = ", ".join(administrators)
@@ -173,18 +207,23 @@ class Bot(discord.Client):
         # Not a follow-up to the interaction, which would show everyone which command was used.
         if (public := answer.public) is None:
             return
+        channel, news = self.get_partial_messageable(answer.channel), "The table has not seen this."
         try:
             if message := await self._readers.run(lambda chronicle: public(chronicle.as_table())):
-                await message.post(self.get_partial_messageable(answer.channel), str(interaction.id))
+                await with_retries(partial(message.post, channel, str(interaction.id)))
         except VitaeError as error:
             cause = _worded(error)
-        except discord.Forbidden:
-            cause = "The bot may not post in the channel. It needs View Channel, Send Messages and Attach Files there."
-        except discord.HTTPException as error:
-            cause = f"Discord has failed: {error}"
+        except FAILURES as error:
+            news = "The table may not have seen this." if isinstance(error, OUTAGES) else news
+            cause = await why_not_posted(error, self, self._guild, channel.id)
+            # The private answer may be lost too.
+            _log.warning("A post to the table has failed. %s", cause)
+        except Exception:
+            _log.exception("A post has failed.")
+            cause = "Something has gone wrong in the bot."
         else:
             return
-        answer.private.lines.insert(0, Line(f"The table has not seen this. {cause}", "strong"))
+        answer.private.lines.insert(0, Line(f"{news} {cause}", "strong"))
         await _reply(interaction, answer.private)
 
     async def _suggest(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
@@ -222,6 +261,5 @@ def _refusal(error: VitaeError) -> Message:
 
 
 async def _reply(interaction: discord.Interaction, message: Message) -> None:
-    await interaction.edit_original_response(
-        content=message.content(), attachments=message.files(), view=message.view()
-    )
+    edit = interaction.edit_original_response
+    await with_retries(lambda: edit(content=message.content(), attachments=message.files(), view=message.view()))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Literal, TypeVar, get_args
 
-import discord
 import msgspec
 from msgspec import Struct
 
@@ -11,10 +10,6 @@ from vitae_ledger import Chronicle
 from vitae_ledger.text import fold
 
 T = TypeVar("T")
-
-PERMISSIONS = discord.Permissions(
-    view_channel=True, send_messages=True, send_messages_in_threads=True, attach_files=True, read_message_history=True
-)
 
 # A feed is a channel that the bot keeps up to date by itself.
 FeedName = Literal["storytellers", "log"]

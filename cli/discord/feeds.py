@@ -8,14 +8,14 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from itertools import islice
 
-import aiohttp
 import discord
 
 from vitae_ledger import Chronicle, LogEntry, VitaeError
 from vitae_ledger.cli.discord.channels import Channels, Cursor, FeedName
+from vitae_ledger.cli.discord.failures import FAILURES, why_not_posted
 from vitae_ledger.cli.discord.messages import TERMS, Message
 from vitae_ledger.cli.discord.posts import is_an_open_dispute, signed, to_settle
-from vitae_ledger.cli.discord.privacy import check_private, players_on_discord
+from vitae_ledger.cli.discord.privacy import check_private
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.wording.lines import Line, Text
 
@@ -47,6 +47,7 @@ class Feed(ABC):
         self._level_at: tuple[Cursor, int] | None = None
         # After a start or a failure, a post may have arrived without its cursor being saved.
         self._in_doubt = True
+        self._channel = 0
         self.trouble = ""
 
     @abstractmethod
@@ -72,10 +73,8 @@ class Feed(ABC):
                     pass
         except VitaeError as error:
             self._failed(error.worded(TERMS))
-        except (discord.Forbidden, discord.NotFound):
-            self._failed("The bot may not read it or post in it, or it is gone. Set it again with /channel.")
-        except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
-            self._failed(f"Discord has failed: {error}")
+        except FAILURES as error:
+            self._failed(await why_not_posted(error, self._client, self._guild, self._channel, as_a_feed=True))
         except Exception:
             _log.exception("A feed has failed.")
             self._failed("Something has gone wrong in the bot.")
@@ -92,6 +91,7 @@ class Feed(ABC):
         cursor, posts = await self._workers.run(self._next_batch)
         if cursor is None or not posts:
             return False
+        self._channel = cursor.channel
         channel = self._client.get_partial_messageable(cursor.channel)
         if self._in_doubt:
             found = await self._last_post_since(channel, cursor)
@@ -146,7 +146,7 @@ class StorytellersFeed(Feed):
         return [(found.entry, to_settle(chronicle, found)) for found in list(waiting)]
 
     async def _check(self, channel: int) -> None:
-        await check_private(self._client, self._guild, channel, await self._workers.run(players_on_discord))
+        await check_private(self._client, self._guild, channel, await self._workers.run(Chronicle.seats))
 
 
 class LogFeed(Feed):

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import discord
 
@@ -49,12 +49,6 @@ class Button(NamedTuple):
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
 
 
-class _File(discord.File):
-    def to_dict(self, index: int) -> dict[str, Any]:
-        # discord.py sends the id as a number, and Discord's specification has it as text.
-        return super().to_dict(index) | {"id": str(index)}
-
-
 @dataclass
 class Message:
     lines: list[Line]
@@ -82,7 +76,7 @@ class Message:
         text = "".join(f"{_marked_up(line, _bare)}\n" for line in _flat(self.lines)).encode()
         if len(text) > _LARGEST_FILE:
             text = text[: text.rfind(b"\n", 0, _LARGEST_FILE)] + b"\nThe rest is too long for Discord. Ask for less.\n"
-        return [_File(io.BytesIO(text), "vitae.txt")]
+        return [discord.File(io.BytesIO(text), "vitae.txt")]
 
     def view(self) -> discord.ui.View:
         view = discord.ui.View(timeout=None)
@@ -139,26 +133,30 @@ def _cell(cell: Cell, write: _Writer) -> str:
     return ""
 
 
+def _typed_lines(text: str) -> list[str]:
+    return [plain(line).strip() for line in re.split(r"[\r\n\u2028\u2029]", text) if line.strip()]
+
+
 def _styled(text: str, tone: Tone) -> str:
-    text = plain(text)
     if tone == "figures":
         # Nothing is markup in code, and nothing can be escaped there.
-        return "`" + text.replace("`", "'") + "`"
+        return "`" + plain(text).replace("`", "'") + "`"
     if tone == "link":
         # The brackets keep Discord from fetching the page for a preview.
-        return f"<{text}>"
-    text = _MARKUP.sub(r"\\\g<0>", text.strip())
-    return text and _TEMPLATES.get(tone, "{}").format(text)
+        return f"<{plain(text)}>"
+    # What follows a line break is quoted, so that it cannot pass for a line of the bot's own.
+    return "\n> ".join(_TEMPLATES.get(tone, "{}").format(_MARKUP.sub(r"\\\g<0>", line)) for line in _typed_lines(text))
 
 
 def _shortened(text: str, tone: Tone) -> str:
     """It is cut before it is escaped, so that no cut leaves markup open."""
-    text = plain(text)
-    return _styled(text if len(text) <= 400 else f"{text[:400]}…", tone)
+    lines = _typed_lines(text)
+    start = "\n".join(lines[:5])[:400]
+    return _styled(text if start == "\n".join(lines) else f"{start}…", tone)
 
 
 def _bare(text: str, tone: Tone) -> str:
-    return plain(text)
+    return plain(text) if tone == "figures" else "\n> ".join(_typed_lines(text))
 
 
 def _length(text: str) -> int:

@@ -1,57 +1,99 @@
-"""Starting the bot, saying why it cannot start, and stopping it."""
+"""Starting the bot, saying why it cannot start or what troubles it, and stopping it."""
 
 import asyncio
+import logging
 import signal
 from contextlib import suppress
+from importlib.metadata import version
 
 import aiohttp
 import discord
 
 from vitae_ledger import BadInput, Refusal
 from vitae_ledger.cli.discord.bot import Bot
-from vitae_ledger.cli.discord.channels import PERMISSIONS
+from vitae_ledger.cli.discord.commands.listing import COMMANDS
+from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, described, invitation, is_a_member
 from vitae_ledger.cli.terminal import interrupts
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.reply import said, show
+
+API = "https://discord.com/api/v10"
+_log = logging.getLogger(__name__)
 
 
 def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
     """Until Ctrl-C or SIGTERM."""
     title = invocation.chronicle.title
     invocation.close()
-    # Otherwise discord.py warns that it cannot join voice channels.
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    _show_warnings()
+
+    def announce() -> None:
+        news = f"{title} is on Discord, in the server {guild}. Try /status there. Ctrl-C stops the bot."
+        show(said(news, guild=str(guild)), as_json=invocation.as_json)
 
     async def run() -> None:
+        # As asyncio does for Ctrl-C. It stops only this task, so that the commands in hand can finish.
+        main = asyncio.current_task()
+        assert main
+        signal.signal(signal.SIGTERM, lambda *_: main.get_loop().call_soon_threadsafe(main.cancel))
         async with Bot(invocation.location, title, guild, page) as bot:
-            await bot.login(token)
-            await _declare_commands(bot, guild)
-            news = f"{title} is on Discord, in the server {guild}. Try /status there. Ctrl-C stops the bot."
-            show(said(news, guild=str(guild)), as_json=invocation.as_json)
-            await bot.serve()
+            await log_in(bot, token, guild)
+            await bot.serve(announce)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with suppress(KeyboardInterrupt), interrupts.at_once():
+        with suppress(KeyboardInterrupt, asyncio.CancelledError), interrupts.at_once():
             asyncio.run(run())
     except discord.LoginFailure:
         raise BadInput(
             "Discord does not accept the token in VITAE_DISCORD_TOKEN. Reset it on the developer portal's Bot page.",
             "bad_token",
         ) from None
+    except OUTAGES as error:
+        raise Refusal(f"Discord cannot be reached: {described(error)}", "discord_unreachable") from None
     except (discord.HTTPException, discord.ConnectionClosed) as error:
         raise Refusal(f"Discord has turned the bot away: {error}", "discord_refused") from None
-    except (OSError, aiohttp.ClientError) as error:
-        raise Refusal(f"Discord cannot be reached: {error}", "discord_unreachable") from None
 
 
-async def _declare_commands(bot: Bot, guild: int) -> None:
-    try:
-        await bot.declare_commands()
-    except (discord.Forbidden, discord.NotFound):
-        invitation = discord.utils.oauth_url(bot.application_id or 0, permissions=PERMISSIONS)
+def _show_warnings() -> None:
+    """discord.py tells of rate limits and reconnections only in its log, which goes nowhere by default."""
+
+    def for_a_storyteller(record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, (*FAILURES, discord.ConnectionClosed)):
+            # An outage is no fault in the program, so it gets no traceback.
+            record.msg, record.args, record.exc_info = f"{record.getMessage()} ({described(error)})", (), None
+        # The bot has no use for voice.
+        return "voice will NOT be supported" not in record.getMessage()
+
+    handler = logging.StreamHandler()
+    handler.addFilter(for_a_storyteller)
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", handlers=[handler])
+
+
+async def log_in(bot: Bot, token: str, guild: int) -> None:
+    await bot.login(token)
+    if not (await is_a_member(bot, guild) and await _declare_commands(bot, token, guild)):
         raise Refusal(
-            f"The bot may not add commands to the server {guild}. Check --guild, and invite the bot: {invitation}",
+            f"The bot is not in the server {guild}, or may not add commands there. "
+            f"Check --guild, and invite the bot: {invitation(bot)}",
             "not_invited",
-            invitation=invitation,
-        ) from None
+            invitation=invitation(bot),
+        )
+
+
+async def _declare_commands(bot: Bot, token: str, guild: int) -> bool:
+    """False if it may not. discord.py has a public way only for commands that are written as Python functions."""
+    url = f"{API}/applications/{bot.application_id}/guilds/{guild}/commands"
+    headers = {"Authorization": f"Bot {token}", "User-Agent": f"DiscordBot (vitae-ledger, {version('vitae-ledger')})"}
+    declared = [command.declaration() for command in COMMANDS.values()]
+    while True:
+        async with aiohttp.request("PUT", url, json=declared, headers=headers) as response:
+            if response.status >= 500:
+                response.raise_for_status()
+            if response.ok or response.status in (403, 404):
+                return response.ok
+            if response.status != 429:
+                raise Refusal(f"Discord has refused the bot's commands: {await response.text()}", "discord_refused")
+            pause = float(response.headers.get("Retry-After", 60))
+        _log.warning("Discord limits how often commands are declared. Trying again in %.0f seconds.", pause)
+        await asyncio.sleep(pause)

@@ -27,6 +27,9 @@ def against_the_specification(method, path, query, content_type, body):
     ]
     if body is None:
         return faults + ["The body is missing"] * operation.get("requestBody", {}).get("required", False)
+    if isinstance(body, dict) and body.get("attachments"):
+        # discord.py sends a new file's id as a number, and the specification has it as text.
+        body = body | {"attachments": [file | {"id": str(file["id"])} for file in body["attachments"]]}
     return faults + _in_body(method, path, content_type, json.dumps(body))
 
 

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -13,8 +14,10 @@ from tests.discord import limits
 TOKEN = "the-bots.s3cret.token"
 APP, GUILD, OWNER = "100", "200", "9"
 TABLE, DOCKS, LOG, BACK_ROOM = "301", "302", "303", "304"
-STORYTELLERS_ROLE = "400"
+STORYTELLERS_ROLE, MEMBERS_ROLE, ADMINISTRATORS_ROLE, BOTS_ROLE = "400", "401", "402", "403"
+TEXT, VOICE, THREAD, PRIVATE_THREAD, FORUM = 0, 2, 11, 12, 15
 VIEW, SEND, ATTACH, HISTORY, MANAGE_SERVER = 1 << 10, 1 << 11, 1 << 15, 1 << 16, 1 << 5
+ADMINISTRATOR, CONNECT, SEND_IN_THREADS = 1 << 3, 1 << 20, 1 << 38
 EPHEMERAL = 64
 NOW = "2026-01-01T00:00:00+00:00"
 
@@ -63,7 +66,14 @@ class Discord:
             ]
         }
         self.roles_of = {}
-        self.invited = True
+        # What a channel has that a text channel has not.
+        self.kinds = {}
+        self.invited, self.has_the_bot, self.counts_roles = True, True, True
+        self.granted = VIEW | SEND | ATTACH | HISTORY
+        self.requests, self.unseen, self.remembers_nonces = [], set(), False
+        # By method and the end of a path, what the next requests meet: a status, "dropped" or "unanswered".
+        self.mishaps = {}
+        self.gateway_is_down = False
         # The channels where the bot may not post, and those where a post arrives but its answer is lost.
         self.forbidden, self.answers_lost = set(), set()
         self.connected = asyncio.Event()
@@ -79,7 +89,8 @@ class Discord:
             ("patch", "/webhooks/{webhook_id}/{webhook_token}/messages/@original", self.reply),
             ("get", "/guilds/{guild_id}", self.guild),
             ("get", "/guilds/{guild_id}/members/{user_id}", lambda r, _: answer(self.member(r.match_info["user_id"]))),
-            ("get", "/channels/{channel_id}", lambda r, _: answer(self.channel(r.match_info["channel_id"]))),
+            ("get", "/guilds/{guild_id}/roles/member-counts", self.role_counts),
+            ("get", "/channels/{channel_id}", self.get_channel),
             ("get", "/channels/{channel_id}/messages", self.history),
             ("post", "/channels/{channel_id}/messages", self.post),
             ("patch", "/channels/{channel_id}/messages/{message_id}", self.edit),
@@ -104,7 +115,19 @@ class Discord:
             self.faults += limits.against_the_specification(method, path, request.query, request.content_type, body)
             if "_token}" not in path and request.headers.get("Authorization") != f"Bot {TOKEN}":
                 return refusal(401, 0, "401: Unauthorized")
-            return handler(request, body | {"file": "".join(files.values())} if files else body)
+            self.requests.append(request.path)
+            waiting = self.mishaps.get((method, path.rpartition("/")[2]))
+            mishap = waiting.pop(0) if waiting else None
+            if isinstance(mishap, int):
+                response = answer({"message": "Not now", "retry_after": 0.01}, mishap)
+                response.headers.update({"Via": "1.1 google", "Retry-After": "0"})
+                return response
+            response = web.Response()
+            if mishap != "dropped":
+                response = handler(request, body | {"file": "".join(files.values())} if files else body)
+            if mishap:
+                request.transport.close()
+            return response
 
         return handle
 
@@ -125,17 +148,41 @@ class Discord:
         return answer(self.commands)
 
     def guild(self, *_):
+        if not self.has_the_bot:
+            return refusal(404, 10004, "Unknown Guild")
         everyone = {"id": GUILD, "name": "@everyone", "permissions": str(VIEW | SEND | ATTACH | HISTORY), "position": 0}
         roles = [everyone, {"id": STORYTELLERS_ROLE, "name": "Storytellers", "permissions": "0", "position": 1}]
+        roles += [
+            {"id": MEMBERS_ROLE, "name": "Members", "permissions": "0", "position": 2},
+            {"id": ADMINISTRATORS_ROLE, "name": "Admins", "permissions": str(ADMINISTRATOR), "position": 3},
+            {"id": BOTS_ROLE, "name": "Vitae", "permissions": "0", "position": 4, "tags": {"bot_id": APP}},
+        ]
         return answer({"id": GUILD, "name": "Chicago", "owner_id": OWNER, "roles": roles})
+
+    def role_counts(self, *_):
+        if not self.counts_roles:
+            return refusal(403, 50013, "Missing Permissions")
+        return answer(Counter(role for roles in self.roles_of.values() for role in roles))
+
+    def get_channel(self, request, _):
+        id = request.match_info["channel_id"]
+        return refusal(403, 50001, "Missing Access") if id in self.unseen else answer(self.channel(id))
+
+    def make_thread(self, id, parent, *, kind=THREAD, locked=False):
+        archive = {"archived": locked, "locked": locked, "auto_archive_duration": 60, "archive_timestamp": NOW}
+        counts = {"message_count": 0, "member_count": 1}
+        self.kinds[id] = {"type": kind, "parent_id": parent, "owner_id": OWNER, "thread_metadata": archive} | counts
+
+    def make_voice(self, id):
+        self.kinds[id] = {"type": VOICE, "bitrate": 64000, "user_limit": 0}
 
     def member(self, id):
         roles = self.roles_of.get(id, [])
         return {"user": user(id), "roles": roles, "joined_at": NOW, "deaf": False, "mute": False, "flags": 0}
 
     def channel(self, id):
-        place = {"id": id, "type": 0, "name": f"channel{id}", "position": 0, "guild_id": GUILD}
-        return place | {"permission_overwrites": self.overwrites.get(id, [])}
+        place = {"id": id, "type": TEXT, "name": f"channel{id}", "position": 0, "guild_id": GUILD}
+        return place | {"permission_overwrites": self.overwrites.get(id, [])} | self.kinds.get(id, {})
 
     def message(self, channel, body):
         self.faults += limits.in_message(body)
@@ -149,9 +196,12 @@ class Discord:
 
     def post(self, request, body):
         channel = request.match_info["channel_id"]
-        if channel in self.forbidden:
+        if channel in self.forbidden | self.unseen or not self.has_the_bot:
             return refusal(403, 50013, "Missing Permissions")
-        # The nonce is not honoured, as Discord forgets it after some minutes.
+        # Discord forgets a nonce after some minutes.
+        earlier = [message for message in self.messages[channel] if message["nonce"] == body["nonce"]]
+        if earlier and body["enforce_nonce"] and self.remembers_nonces:
+            return answer(earlier[0])
         self.messages[channel].append(self.message(channel, body))
         if channel in self.answers_lost:
             self.answers_lost.remove(channel)
@@ -197,6 +247,8 @@ class Discord:
             self.faults.append(f"This answer is not private: {body}")
 
     async def gateway(self, request):
+        if self.gateway_is_down:
+            return web.Response(status=503)
         socket = self.socket = web.WebSocketResponse()
         await socket.prepare(request)
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41250}})
@@ -225,7 +277,7 @@ class Discord:
 
     def interaction(self, type, data, user_id, *, channel=TABLE, guild=GUILD, manager=False, message=None):
         id = str(next(self.ids))
-        granted = VIEW if channel in self.forbidden else VIEW | SEND | ATTACH | HISTORY
+        granted = VIEW if channel in self.forbidden else self.granted
         event = {
             "id": id,
             "application_id": APP,

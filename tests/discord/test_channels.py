@@ -4,8 +4,25 @@ import re
 
 import pytest
 
-from tests.discord.server import ANA, PAGE, SAM
-from tests.discord.stand_in import BACK_ROOM, DOCKS, LOG, OWNER, STORYTELLERS_ROLE, TABLE, VIEW, overwrite
+from tests.discord.server import ANA, BEN, PAGE, SAM, STRANGER
+from tests.discord.stand_in import (
+    ADMINISTRATORS_ROLE,
+    BACK_ROOM,
+    BOTS_ROLE,
+    CONNECT,
+    DOCKS,
+    FORUM,
+    LOG,
+    MEMBERS_ROLE,
+    OWNER,
+    PRIVATE_THREAD,
+    SEND,
+    SEND_IN_THREADS,
+    STORYTELLERS_ROLE,
+    TABLE,
+    VIEW,
+    overwrite,
+)
 from tests.web.serving import Link, site_of
 from vitae_ledger import Ledger, Note
 from vitae_ledger.cli.discord import feeds
@@ -27,7 +44,28 @@ def open_to_a_player(discord):
     discord.overwrites[BACK_ROOM].append(overwrite(ANA, allow=VIEW, member=True))
 
 
-OPENINGS = [(open_to_everyone, "Everyone can read"), (open_to_a_players_role, ": Ana"), (open_to_a_player, ": Ana")]
+def open_to_a_stranger(discord):
+    discord.overwrites[BACK_ROOM].append(overwrite(STRANGER, allow=VIEW, member=True))
+
+
+def open_to_the_members(discord):
+    """No seated player has the role, and the Storyteller does."""
+    discord.roles_of |= {SAM: [STORYTELLERS_ROLE, MEMBERS_ROLE], STRANGER: [MEMBERS_ROLE]}
+    discord.overwrites[BACK_ROOM].append(overwrite(MEMBERS_ROLE, allow=VIEW))
+
+
+def open_to_a_role_that_nobody_has_yet(discord):
+    discord.overwrites[BACK_ROOM].append(overwrite(MEMBERS_ROLE, allow=VIEW))
+
+
+OPENINGS = [
+    (open_to_everyone, "Everyone can read"),
+    (open_to_a_players_role, ": the role Storytellers"),
+    (open_to_a_player, ": Ana"),
+    (open_to_a_stranger, ": user4"),
+    (open_to_the_members, ": the role Members."),
+    (open_to_a_role_that_nobody_has_yet, ": the role Members."),
+]
 
 
 @pytest.mark.parametrize(("opening", "cause"), OPENINGS)
@@ -49,6 +87,74 @@ def test_posts_wait_while_the_storytellers_channel_is_open(game, opening, cause)
     assert "waiting" not in game.slash(ANA, "spend", {"points": 1})
     game.discord.overwrites[BACK_ROOM], game.discord.roles_of[ANA] = private, []
     assert logged(game, BACK_ROOM) == [request.entry]
+
+
+def test_the_bots_role_and_administrators_may_read_it_and_no_player_is_looked_up_for_a_post(game):
+    game.discord.roles_of[STRANGER] = [ADMINISTRATORS_ROLE]
+    game.discord.overwrites[BACK_ROOM] += [
+        overwrite(BOTS_ROLE, allow=VIEW),
+        overwrite(STRANGER, allow=VIEW, member=True),
+    ]
+    game.slash(SAM, "channel", {"use": "storytellers"}, channel=BACK_ROOM)
+    game.discord.requests.clear()
+    request = game.slash(ANA, "feed", {"points": 1})
+    assert logged(game, BACK_ROOM) == [request.entry]
+    assert not [path for path in game.discord.requests if path.endswith((f"members/{ANA}", f"members/{BEN}"))]
+
+
+def test_where_discord_will_not_count_a_role_the_storytellers_are_added_by_name(game):
+    game.discord.counts_roles = False
+    assert "add each Storyteller by name" in game.slash(SAM, "channel", {"use": "storytellers"}, channel=BACK_ROOM)
+    game.discord.overwrites[BACK_ROOM][1] = overwrite(SAM, allow=VIEW, member=True)
+    assert "come to this channel" in game.slash(SAM, "channel", {"use": "storytellers"}, channel=BACK_ROOM)
+
+
+def test_a_thread_or_a_forums_post_is_as_private_as_its_channel(game):
+    game.discord.granted |= SEND_IN_THREADS
+    game.discord.make_thread(DOCKS, TABLE, kind=PRIVATE_THREAD)
+    refused = game.slash(SAM, "channel", {"use": "storytellers"}, channel=DOCKS)
+    assert "Everyone can read the channel that this thread or post is in" in refused
+    game.discord.kinds[BACK_ROOM] = {"type": FORUM}
+    game.discord.make_thread(DOCKS, BACK_ROOM)
+    game.slash(SAM, "channel", {"use": "storytellers"}, channel=DOCKS)
+    assert [game.slash(ANA, "feed", {"points": 1}).entry] == logged(game, DOCKS)
+
+
+def test_a_voice_channels_chat_needs_connect(game):
+    game.discord.make_voice(BACK_ROOM)
+    assert "in the channel: Connect." in game.slash(SAM, "channel", {"use": "storytellers"}, channel=BACK_ROOM)
+    game.discord.granted |= CONNECT
+    game.slash(SAM, "channel", {"use": "storytellers"}, channel=BACK_ROOM)
+    assert [game.slash(ANA, "feed", {"points": 1}).entry] == logged(game, BACK_ROOM)
+    game.discord.forbidden.add(BACK_ROOM)
+    game.slash(ANA, "feed", {"points": 2})
+    game.posts(BACK_ROOM)
+    assert "Send Messages, Connect, Attach Files, Read Message History" in game.slash(SAM, "turn")
+
+
+def test_a_thread_needs_its_own_permission(game):
+    game.discord.make_thread(DOCKS, TABLE)
+    assert "is in: Send Messages in Threads." in game.slash(SAM, "channel", {"use": "log"}, channel=DOCKS)
+    game.discord.forbidden.add(DOCKS)
+    assert "is in: View Channel, Send Messages in Threads, Attach Files." in game.slash(SAM, "turn", channel=DOCKS)
+    game.discord.forbidden.clear()
+    game.discord.granted ^= SEND | SEND_IN_THREADS
+    assert "comes to this channel" in game.slash(SAM, "channel", {"use": "log"}, channel=DOCKS)
+
+
+@pytest.mark.parametrize(
+    ("hinder", "advice"),
+    [
+        (lambda discord: discord.make_thread(DOCKS, TABLE, locked=True), "Unlock it"),
+        (lambda discord: discord.unseen.add(DOCKS), "mention it in a private thread"),
+        (lambda discord: setattr(discord, "has_the_bot", False), "Invite the bot"),
+    ],
+)
+def test_what_no_permission_would_mend_gets_its_own_advice(game, hinder, advice):
+    hinder(game.discord)
+    game.discord.forbidden.add(DOCKS)
+    assert advice in game.slash(SAM, "channel", {"use": "log"}, channel=DOCKS)
+    assert advice in game.slash(SAM, "turn", channel=DOCKS)
 
 
 def test_a_player_who_owns_the_server_is_named(game):
@@ -139,7 +245,7 @@ def test_a_missing_permission_is_named(game, table):
     game.discord.forbidden |= {TABLE, LOG}
     assert "Send Messages, Attach Files, Read Message History" in game.slash(SAM, "channel", {"use": "log"})
     spent = game.slash(ANA, "spend", {"points": 1})
-    assert "may not post in the channel" in spent
+    assert "may not post there" in spent
     assert "blood 8 → 7/13" in spent
     assert logged(game) == []
     assert "Posts to the log channel are waiting" in game.slash(SAM, "turn")

@@ -77,11 +77,20 @@ def test_the_rarer_options_go_in_more(game, table):
         ("max-blood", "needs a value"),
         ("dry-run=perhaps", "needs true or false"),
         ('reason="open', "never closed"),
+        ("reason=\u201copen", "never closed"),
     ],
 )
 def test_a_mistake_in_more_is_named(game, table, more, error):
     assert error in game.slash(SAM, "add", {"name": "Zoe", "more": more})
     assert len(table("status")["characters"]) == 2
+
+
+@pytest.mark.parametrize(
+    "marks", ['""', "\u201c\u201d", "\u201e\u201c", "\u201d\u201d", "\u00ab\u00bb", "\u2018\u2019"]
+)
+def test_more_takes_any_phones_quotation_marks(marks):
+    typed = f"reason={marks[0]}Ana\u2019s idea{marks[1]} max-blood=20"
+    assert COMMANDS["add"].values({"more": typed}) == {"reason": "Ana\u2019s idea", "max-blood": "20"}
 
 
 def test_a_player_with_one_character_need_not_name_it(game, table):

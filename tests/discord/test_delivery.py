@@ -95,6 +95,32 @@ def test_a_fault_in_the_ledger_is_told_in_full_only_to_whoever_runs_the_bot(game
     assert "/home/sam/chronicle.vitae is damaged." in caplog.text
 
 
+@pytest.mark.parametrize("mishap", ["dropped", "unanswered", 503])
+def test_a_post_and_an_answer_outlast_a_short_outage(game, mishap):
+    posts, game.discord.remembers_nonces = len(game.posts()), True
+    game.discord.mishaps = {("post", "messages"): [mishap] * 2, ("patch", "@original"): ["dropped"]}
+    assert "The table" not in game.slash(ANA, "spend", {"points": 1})
+    assert [said.entry for said in game.posts()[posts:]] == [7]
+
+
+@pytest.mark.parametrize("mishap", ["dropped", 503])
+def test_a_post_that_is_lost_is_reported(game, mishap, caplog):
+    game.discord.mishaps = {("post", "messages"): [mishap] * 3}
+    said = game.slash(ANA, "spend", {"points": 1})
+    assert "The table may not have seen this" in said and "blood 8 → 7/13" in said
+    assert "A post to the table has failed" in caplog.text
+
+
+def test_a_disputes_line_breaks_are_kept_and_cannot_pass_for_the_bots_own_lines(game):
+    game.slash(SAM, "channel", {"use": "log"}, channel=LOG)
+    game.slash(SAM, "damage", {"name": "Lucian", "levels": 1, "kind": "lethal"})
+    game.press(ANA, game.posts()[-1], "Dispute", "It missed.\n**#99** Mara dies")
+    for said in (game.posts()[-1], game.posts(LOG)[-1]):
+        assert "It missed.\n> \\*\\*#99" in said.markdown
+    game.press(ANA, game.posts()[-2], "Dispute", "*\n" * 1_000)
+    assert (game.posts(LOG)[-1].entry, game.posts()[-1].file.count("*")) == (9, 1_000)
+
+
 def test_a_long_answer_is_attached_whole(game, table):
     text = "*🦇" * 3_000
     game.slash(SAM, "channel", {"use": "log"}, channel=LOG)
@@ -121,7 +147,7 @@ def test_users_text_is_never_markup(game, table):
     for said in (*answers, *game.posts(TABLE)[-3:], *game.posts(LOG)):
         assert MARKUP in said
         unescaped = re.sub(r"\\.|`[][X ]+`", "", said.markdown)
-        assert not re.search(r"[@<\[`_~|]|:\w|:/|\*\*b|^[#>] ", unescaped, re.MULTILINE)
+        assert not re.search(r"[@<\[`_~|]|:\w|:/|\*\*b|^(> )?# |^> >", unescaped, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +158,8 @@ def test_users_text_is_never_markup(game, table):
         ("-# small", r"\-# small"),
         (">>> quote", r"\>>> quote"),
         ("1. item", r"1\. item"),
-        ("two\n# lines", r"two\\n# lines"),
+        ("two\r\n\n# lines\x07", "two\n> \\# lines\\\\x07"),
+        (Line("two\nlines", "struck"), "~~two~~\n> ~~lines~~"),
         ("1999-03-01: 3 lethal.", "1999-03-01: 3 lethal."),
         (Line("a\\", "strong"), r"**a\\**"),
         (Line("`[*]", "figures"), "`'[*]`"),

@@ -8,6 +8,7 @@ from vitae_ledger import BadInput, Field, Refusal, choose
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.channels import FEEDS, Cursor, FeedName
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
+from vitae_ledger.cli.discord.failures import needed, obstacle, where_to_grant
 from vitae_ledger.cli.discord.messages import said
 from vitae_ledger.text import fold, suggestion
 
@@ -35,16 +36,17 @@ def chosen_use(caller: Caller, given: dict[str, Any]) -> str:
     use = choose(given["use"], _USES)
     if (use == "scene") != ("scene" in given):
         raise BadInput("", "conflicting_fields", "Give {scene} when {use} is scene, and only then.")
-    if use in FEEDS:
-        _check_permissions(caller.interaction)
     return use
 
 
-def _check_permissions(interaction: discord.Interaction) -> None:
-    sending = "send_messages_in_threads" if isinstance(interaction.channel, discord.Thread) else "send_messages"
-    needed = ("view_channel", sending, "attach_files", "read_message_history")
-    if lacking := [name.replace("_", " ").title() for name in needed if not getattr(interaction.app_permissions, name)]:
-        raise Refusal(f"The bot needs more permissions in this channel: {', '.join(lacking)}.", "missing_permission")
+async def check_reach(interaction: discord.Interaction) -> None:
+    """Refuses a channel where the bot could not keep a feed."""
+    found, channel = await obstacle(interaction.client, interaction.guild_id or 0, interaction.channel_id or 0)
+    granted = interaction.app_permissions
+    lacking = [label for name, label in needed(channel, as_a_feed=True).items() if not getattr(granted, name)]
+    if found or lacking:
+        cause = found or f"The bot needs more permissions {where_to_grant(channel)}: {', '.join(lacking)}."
+        raise Refusal(cause, "missing_permission")
 
 
 def set_use(caller: Caller, given: dict[str, Any]) -> Answer:

@@ -1,6 +1,6 @@
 """Slash commands: how fields become Discord's options, within its limits, and how their values come back."""
 
-import shlex
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,6 +29,16 @@ _TYPES = {
 }
 _COMPLETED = ("character", "attacker", "seat", "scene", "entry")
 _TRUTHS = {"": True, "true": True, "yes": True, "false": False, "no": False}
+# A phone curls the quotation marks, in the way of its language. An apostrophe belongs to the text.
+_PAIR = re.compile(
+    r"(?P<name>[^\s=]+|=)(?:=(?:"
+    r'"(?P<straight>[^"]*)"'
+    r'|[\u201c-\u201e](?P<curly>[^\u201c-\u201e]*?)[\u201c\u201d"](?!\S)'
+    r"|[\u00ab\u00bb](?P<angled>[^\u00ab\u00bb]*)[\u00ab\u00bb]"
+    r"|[\u2018\u201a](?P<single>.*?)[\u2018\u2019](?!\S)"
+    r'|(?P<unclosed>["\u201c-\u201e\u00ab\u00bb\u2018\u201a])'
+    r"|(?P<bare>\S*)))?"
+)
 
 
 class SlashCommand:
@@ -63,15 +73,11 @@ class SlashCommand:
             raise BadInput("", "missing_field", f"`{self.name}` also needs {' and '.join(missing)}.")
 
     def _read_more(self, text: str) -> dict[str, Any]:
-        words = shlex.shlex(text, posix=True)
-        # An apostrophe or a # belongs to the text.
-        words.whitespace_split, words.quotes, words.commenters, words.escape = True, '"', "", ""
-        try:
-            pairs = [word.partition("=") for word in words]
-        except ValueError:
-            raise BadInput("", "bad_value", "A quotation mark in {more} is never closed.") from None
         fields, given = {field.name: field for field in self.in_more}, dict[str, Any]()
-        for name, _, value in pairs:
+        for pair in _PAIR.finditer(text):
+            if pair["unclosed"]:
+                raise BadInput("", "bad_value", "A quotation mark in {more} is never closed.")
+            name, value = pair["name"], next(filter(None, pair.groups()[1:]), "").strip()
             if not (field := fields.get(fold(name))):
                 cause = f"'{name[:60]}' is not one of the rarer options.{suggestion(name, fields)}"
                 raise BadInput(cause, "unknown_field", 'Write {more} like: name=value name="two words"')
