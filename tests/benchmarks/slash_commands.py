@@ -10,9 +10,11 @@ import time
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.benchmarks.chronicle import generate
 from tests.discord.server import ANA, SAM, Server
+from vitae_ledger.cli import rates
 
 ROUNDS = 30
 
@@ -28,7 +30,8 @@ def measure(path):
         assert said and "Refused" not in said and "Error" not in said, said
         return said
 
-    with closing(Server()) as server:
+    # No player may record as fast as this one does.
+    with patch.object(rates, "SEATS_RATES", ((10 * ROUNDS, 1),)), closing(Server()) as server:
         server.start(path, title="Ten Years")
         server.slash(SAM, "seat", {"name": "Sam", "storyteller": True}, manager=True)
         server.slash(SAM, "seat", {"name": "Ana", "user": ANA})
