@@ -1,6 +1,5 @@
 """Keeping the projections level with the entries: catching up, rebuilding and comparing."""
 
-import gc
 import pickle
 import tempfile
 from collections.abc import Callable, Iterator
@@ -38,8 +37,7 @@ class Projector:
         self._scratch_at = 0, ""
         # The tables that were last found level, and the head and seal then.
         self._level: tuple[Tables, int, str] | None = None
-        # A transaction's unsaved entries, and what it has cost so far to write them and roll them back.
-        self._unsaved: Batch | None = None
+        # What it has cost this transaction so far to write its unsaved entries and roll them back.
         self._spent = 0
 
     def close(self) -> None:
@@ -50,7 +48,7 @@ class Projector:
 
     def drop_scratch(self) -> None:
         """Forget all that may have been built on unsaved entries."""
-        self._level, self._unsaved, self._spent = None, None, 0
+        self._level, self._spent = None, 0
         if self._scratch:
             self._scratch.close()
             self._scratch = None
@@ -99,17 +97,14 @@ class Projector:
             self._spent += unsaved + _COST_OF_A_TRIAL
         if not stored or self._scratch or unsaved > _ENTRIES_A_BATCH or self._spent > stream.saved:
             return None
-        with _unless_unusable():
-            if unsaved and not (self._unsaved and self._unsaved.stop == stream.head):
-                self._unsaved = project(stream, self._state_at(stream.saved), stream.saved, stream.head)
-            for _ in range(2):
-                with ExitStack() as trial:
-                    connection = trial.enter_context(stored.writing(keep=False) if unsaved else stored.reading())
-                    rows = Rows(connection, self._chronicle)
-                    if self._unsaved.write(rows) if self._unsaved else position.current(rows) == stream.saved:
-                        held.enter_context(trial.pop_all())
-                        return connection
-                self._catch_up(stored, stream.saved)
+        with _unless_unusable(), ExitStack() as trial:
+            self._catch_up(stored, stream.saved)
+            batch = project(stream, self._state_at(stream.saved), stream.saved, stream.head) if unsaved else None
+            connection = trial.enter_context(stored.writing(keep=False) if batch else stored.reading())
+            rows = Rows(connection, self._chronicle)
+            if batch.write(rows) if batch else position.current(rows) == stream.saved:
+                held.enter_context(trial.pop_all())
+                return connection
         return None
 
     def _scratch_caught_up(self) -> Tables:
@@ -139,8 +134,7 @@ class Projector:
         with temporary_file_errors(), tempfile.TemporaryFile() as spool:
             for start in starts:
                 stop = min(start + _ENTRIES_A_BATCH, history.head)
-                with _without_collecting():
-                    pickle.dump(project(history.stream, state, start, stop, history.snapshots.mend), spool)
+                pickle.dump(project(history.stream, state, start, stop, history.snapshots.mend), spool)
                 self._progress("Projecting", stop, history.head)
             history.snapshots.save()
             history.snapshots.drop_orphans()
@@ -230,18 +224,6 @@ class Projector:
                 f"Entry #{history.head + 1} is missing, though the projections have seen up to #{reached}. "
                 "Use a backup if entries were lost; otherwise `rebuild` mends it."
             )
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A batch makes many objects and no cycles, and looking for cycles would take a tenth of its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 @contextmanager
