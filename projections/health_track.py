@@ -41,7 +41,7 @@ health_tracks = table(
     "health_tracks",
     Column("who", Text, primary_key=True),
     Column("name", TypedText, nullable=False),
-    Column("kind", Text, nullable=False),
+    Column("kind", TypedText, nullable=False),
     Column("aggravated", Integer, nullable=False),
     Column("lethal", Integer, nullable=False),
     Column("bashing", Integer, nullable=False),
@@ -119,6 +119,8 @@ def present(rows: Rows, *, with_retired: bool) -> State:
     if state is None:
         raise damaged()
     for character in (_character(*row[:-1]) for row in found if not row[-1]):
+        if not character.retired and character.traits.kind not in state.rules.kinds:
+            raise damaged()
         (state.gone if character.retired else state.characters)[character.id] = character
     return state
 

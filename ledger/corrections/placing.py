@@ -19,6 +19,7 @@ class Placing(Struct, frozen=True):
     replace: int | None = None
     after: int | None = None
     on: datetime.date | None = None
+    same_dice: bool = False  # With `replace`: the rolls are those of the entry that is replaced.
 
 
 def place_after(history: AsSeen, anchor: Entry) -> Place:

@@ -25,7 +25,7 @@ from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Event
 from vitae_ledger.ledger.rules.fights.scenes import opens
-from vitae_ledger.ledger.rules.hearing import bind, declare
+from vitae_ledger.ledger.rules.hearing import bind, declare, dice_kept
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Redo, Review, Undo, Uphold
@@ -75,7 +75,7 @@ class Recorder:
         if isinstance(action, Adjust) and action.overrules is not None:
             history.entry(action.overrules)
         if placing.replace is not None:
-            return self._replace(action, history.entry(placing.replace))
+            return self._replace(action, history.entry(placing.replace), same_dice=placing.same_dice)
         if placing.after is not None:
             anchor = history.entry(placing.after)
             return self._back_date(action, place_after(history, anchor), after=anchor.number)
@@ -89,10 +89,21 @@ class Recorder:
         """A bound action that is only asked for."""
         return self._propose(replace(self._entry(action, added, ()), request=True), self._history.present())
 
-    def _draft(self, state: State, action: Action, added: Added | None = None, new_id: str = "") -> Entry:
+    def _draft(
+        self,
+        state: State,
+        action: Action,
+        added: Added | None = None,
+        new_id: str = "",
+        rolls_of: CorrectedEntry | None = None,
+    ) -> Entry:
         if added is None:
             action, added = bind(action, state.names())
-        added, events = declare(state, action, added, new_id or str(self._number), self._thrower)
+        kept = None
+        if rolls_of:
+            action = action.with_rolls_of(rolls_of.entry.action)
+            kept = dice_kept(rolls_of.entry.action, rolls_of.events, action)
+        added, events = declare(state, action, added, new_id or str(self._number), self._thrower, kept)
         return self._entry(action, added, tuple(events))
 
     def _entry(self, action: Action, added: Added, events: tuple[Event, ...]) -> Entry:
@@ -139,7 +150,7 @@ class Recorder:
             )
         return Added(concerns=target.subjects, answers=tuple(dispute.number for dispute in disputes))
 
-    def _replace(self, action: Action, former: Entry) -> Proposal:
+    def _replace(self, action: Action, former: Entry, *, same_dice: bool) -> Proposal:
         if isinstance(former.action, Init | Review) or not former.can_be_revised or former.approves:
             kind = "a request" if former.request else "an approval" if former.approves else former.action.command
             raise Refusal(f"#{former.number} is {kind}, which cannot be replaced.", "cannot_be_replaced")
@@ -149,10 +160,18 @@ class Recorder:
         ids = (e.added.ids[0] if isinstance(e.action, Add) else opens(e.action, e.added) for e in past.versions(former))
         new_id = next(filter(None, ids), "")
         moved = replace(past.amendments.corrected(former), status="replaced")
-        return self._back_date(action, former.place, [moved], new_id, replaces=former.number)
+        return self._back_date(
+            action, former.place, [moved], new_id, moved if same_dice else None, replaces=former.number
+        )
 
     def _back_date(
-        self, action: Action, place: Place, moved: Sequence[CorrectedEntry] = (), new_id: str = "", **where: object
+        self,
+        action: Action,
+        place: Place,
+        moved: Sequence[CorrectedEntry] = (),
+        new_id: str = "",
+        rolls_of: CorrectedEntry | None = None,
+        **where: object,
     ) -> Proposal:
         if isinstance(action, Passage) and in_jump(place)[1]:
             raise Refusal(
@@ -164,7 +183,7 @@ class Recorder:
 
         def draft(then: State) -> Entry:
             try:
-                entry = replace(self._draft(then, action, None, new_id), put_at=place, **where)
+                entry = replace(self._draft(then, action, None, new_id, rolls_of), put_at=place, **where)
             except UnknownName as unknown:
                 raise _named_otherwise(unknown.typed, self._history.present(), then) or unknown from None
             drafts.append((entry, then.copy()))

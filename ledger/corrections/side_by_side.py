@@ -149,7 +149,7 @@ class SideBySide:
         action = entry.action
         reads = self._reads_the_table(corrected)
         if differing and not reads:
-            reads = action.reads_each_character or not differing.isdisjoint(entry.subjects)
+            reads = self._notices(action) if action.reads_each_character else not differing.isdisjoint(entry.reads)
             if action.reads_the_roster and not reads:
                 reads = _only(self.old, differing).names() != _only(self.new, differing).names()
         if not reads or not entry.can_be_revised:
@@ -157,9 +157,13 @@ class SideBySide:
         if self.followed is not None:
             if action.reads_the_roster:
                 raise NotFollowed(None)
-            if not self.followed.issuperset(entry.subjects):
-                raise NotFollowed(self.followed.union(entry.subjects))
+            if not self.followed.issuperset(entry.reads):
+                raise NotFollowed(self.followed.union(entry.reads))
         return True
+
+    def _notices(self, action: Action) -> bool:
+        old, new, rules = self.old.characters, self.new.characters, self.new.rules
+        return any(action.notices(old.get(who), new.get(who), rules) for who in self.differing)
 
     def decide_again(self, corrected: CorrectedEntry) -> tuple[Event, ...]:
         entry, status = corrected.entry, corrected.status
@@ -179,7 +183,7 @@ class SideBySide:
 
     def note(self, change: Change) -> None:
         self.changes.append(change)
-        self.remember_names([*change.was.entry.subjects, *change.revision.events, *change.differs_for])
+        self.remember_names([*change.was.entry.reads, *change.revision.events, *change.differs_for])
 
     def remember_names(self, characters: Iterable[str]) -> None:
         for who in characters:
@@ -198,7 +202,7 @@ class SideBySide:
             return merged
         heard = _hear(self.new, action, added)
         if isinstance(heard, str):
-            untouched = differing.isdisjoint(corrected.entry.subjects)
+            untouched = differing.isdisjoint(corrected.entry.reads)
             return stored if untouched and isinstance(_hear(self.old, action, added), str) else heard
         bystanders = [who for who in stored | heard if who not in differing and heard.get(who) != stored.get(who)]
         if bystanders and not isinstance(uncorrected := _hear(self.old, action, added), str):

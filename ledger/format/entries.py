@@ -19,7 +19,7 @@ from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
-from vitae_ledger.ledger.rules.people.table import Note
+from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
@@ -110,7 +110,7 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
     in_play: Checkpoint = field(name="present")
     recent_milestones: dict[int, Raw] = field(name="milestones", default_factory=dict)
     # Never stored. The upcast sets it, so that the parts are upcast as they are decoded.
-    in_format_1: bool = False
+    stored_in: int = FORMAT
     # A large one keeps all that is before the milestone `since` in `earlier`, which is stored last.
     since: int = 0
     stored_summary: Summary | None = field(name="summary", default=None)
@@ -137,15 +137,15 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
     def revisions_after(self, number: int = 0) -> list[Revision]:
         stored = self._earlier().revisions + self.recent_revisions if number < self.since else self.recent_revisions
         newest_first = (msgspec.json.decode(raw, type=Revision) for raw in reversed(stored))
-        if self.in_format_1:
-            newest_first = (_upcast_revision(revision) for revision in newest_first)
+        if self.stored_in < FORMAT:
+            newest_first = (_upcast_revision(revision, self.stored_in) for revision in newest_first)
         return list(takewhile(lambda revision: revision.entry > number, newest_first))[::-1]
 
     def checkpoints(self, first: int, last: int) -> Iterator[tuple[int, Callable[[], Checkpoint]]]:
         """Each with a function that decodes it. That holds a copy of the bytes, so the entry's can be freed."""
         for milestone, raw in (self.milestones if first < self.since else self.recent_milestones).items():
             if first <= milestone <= last:
-                yield milestone, partial(_checkpoint, raw.copy(), self.in_format_1)
+                yield milestone, partial(_checkpoint, raw.copy(), self.stored_in)
 
     def summary(self) -> Summary:
         if self.stored_summary:
@@ -160,9 +160,9 @@ class _Effect(Struct, gc=False):
     effect: str | None = None
 
 
-def _checkpoint(raw: Raw, in_format_1: bool) -> Checkpoint:
+def _checkpoint(raw: Raw, stored_in: int) -> Checkpoint:
     checkpoint = msgspec.json.decode(raw, type=Checkpoint)
-    return _upcast_checkpoint(checkpoint) if in_format_1 else checkpoint
+    return _upcast_checkpoint(checkpoint, stored_in) if stored_in < FORMAT else checkpoint
 
 
 def _raw(part: Struct) -> Raw:
@@ -207,6 +207,12 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.action.subjects if added is NOTHING_ADDED else self.action.subjects + added.ids + added.concerns
 
     @property
+    def reads(self) -> tuple[str, ...]:
+        """Its subjects, and any other whom it names and whose state it depends on."""
+        added = self.added
+        return self.action.reads if added is NOTHING_ADDED else self.action.reads + added.ids + added.concerns
+
+    @property
     def guarded(self) -> bool:
         """Whether its text, or what it reveals, is only for those who see it and all its targets whole."""
         return self.format < 3
@@ -219,7 +225,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def typed_words(self) -> frozenset[str]:
         """The words of the presets that were a user's own when it was recorded."""
-        return upcast.NOT_IN_FORMAT_1 if self.format < 2 else frozenset()
+        return upcast.WORDS_LACKING.get(self.format, frozenset())
 
     @property
     def can_be_revised(self) -> bool:
@@ -250,11 +256,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         if self.correction or isinstance(action, Review) or self.reviews:
             return AMENDING
         subjects = self.subjects
-        return (
-            subjects[0]
-            if len(subjects) == 1 and not (action.reads_the_roster or action.reads_each_character)
-            else SHARED
-        )
+        alone = len(subjects) == 1 and len(action.reads) < 2
+        return subjects[0] if alone and not (action.reads_the_roster or action.reads_each_character) else SHARED
 
     def apply_as_seen(self, state: State, *, with_retired: bool = True) -> None:
         """Without `with_retired`, `state.gone` may miss changes to those who had retired before."""
@@ -284,6 +287,7 @@ def in_order(groups: EventsByCharacter) -> tuple[Event, ...]:
 _HASH = slice(len('{"hash":"'), len('{"hash":"') + 64)
 _BODY = slice(_HASH.stop + len('","body":'), -1)
 _decoder = msgspec.json.Decoder(Entry)
+_SET_THE_RULES = (Init, ChangeRules)
 
 
 class _Versioned(Struct):
@@ -317,7 +321,9 @@ def read_entry(sealed: bytes, number: int) -> Entry:
     try:
         entry = _decoder.decode(body)
         if entry.format == 1:
-            entry = _upcast_entry(entry, body)
+            entry = _from_format_1(entry, body)
+        if entry.format < FORMAT:
+            entry = with_present_rules(entry)
     except (msgspec.DecodeError, UnicodeError) as error:
         try:
             _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
@@ -331,25 +337,42 @@ def read_entry(sealed: bytes, number: int) -> Entry:
     return entry
 
 
-def _upcast_entry(entry: Entry, body: memoryview) -> Entry:
-    old = entry.correction
+def _from_format_1(entry: Entry, body: memoryview) -> Entry:
     return replace(
         entry,
         added=upcast.added(body),
         events=upcast.events(entry.events),
-        correction=old and replace(old, in_play=_upcast_checkpoint(old.in_play), in_format_1=True),
         # Format 1 did not say what players may read, so all that was typed is private until it is revealed.
         audience="storytellers" if type(entry.action) is Note else "table",
         private_texts=(ALL_TEXT,),
     )
 
 
-def _upcast_revision(revision: Revision) -> Revision:
-    return replace(revision, events={who: upcast.events(events) for who, events in revision.events.items()})
+def with_present_rules(entry: Entry) -> Entry:
+    """An entry of an older format, with today's shape for any rules that its action, events or correction holds."""
+    action, old = entry.action, entry.correction
+    if old:
+        in_play = _upcast_checkpoint(old.in_play, entry.format)
+        entry = replace(entry, correction=replace(old, in_play=in_play, stored_in=entry.format))
+    if type(action) is ChangeRules:
+        entry = replace(entry, action=replace(action, rules=action.rules and upcast.rules(action.rules)))
+    return replace(entry, events=upcast.rules_in(entry.events)) if type(action) in _SET_THE_RULES else entry
 
 
-def _upcast_checkpoint(checkpoint: Checkpoint) -> Checkpoint:
-    return replace(checkpoint, characters={who: c and upcast.character(c) for who, c in checkpoint.characters.items()})
+def _upcast_revision(revision: Revision, stored_in: int) -> Revision:
+    groups = revision.events
+    if stored_in == 1:
+        groups = {who: upcast.events(events) for who, events in groups.items()}
+    if TABLE in groups:
+        groups = groups | {TABLE: upcast.rules_in(groups[TABLE])}
+    return revision if groups is revision.events else replace(revision, events=groups)
+
+
+def _upcast_checkpoint(checkpoint: Checkpoint, stored_in: int) -> Checkpoint:
+    characters = checkpoint.characters
+    if stored_in == 1:
+        characters = {who: character and upcast.character(character) for who, character in characters.items()}
+    return Checkpoint(characters, checkpoint.clock, checkpoint.rules and upcast.rules(checkpoint.rules))
 
 
 def _check_format(version: int, number: int) -> None:

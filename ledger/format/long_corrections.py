@@ -22,6 +22,7 @@ from vitae_ledger.ledger.format.entries import (
     Entry,
     milestone_before,
     seal,
+    with_present_rules,
 )
 from vitae_ledger.ledger.rules.state import State
 
@@ -96,4 +97,5 @@ def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry 
         return None
     if entry.format > FORMAT or entry.number != number or entry.correction is None:
         return None
-    return replace(entry, correction=_Started(*astuple(entry.correction), whole=cache(whole)))
+    entry = replace(entry, correction=_Started(*astuple(entry.correction), whole=cache(whole)))
+    return with_present_rules(entry) if entry.format < FORMAT else entry

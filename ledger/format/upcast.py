@@ -1,4 +1,4 @@
-"""Format 1, read as the present one in memory, with the meaning that it had. What is stored is never rewritten."""
+"""Older formats, read as the present one in memory, with the meaning they had. What is stored is never rewritten."""
 
 from collections.abc import Iterator
 
@@ -9,11 +9,44 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.dice import Faces
-from vitae_ledger.ledger.rules.events import ConditionEnded, ConditionGained, Died, Event, FinalDeath, SceneEnded
+from vitae_ledger.ledger.rules.events import (
+    ChronicleBegan,
+    ConditionEnded,
+    ConditionGained,
+    Died,
+    Event,
+    FinalDeath,
+    RulesChanged,
+    SceneEnded,
+)
+from vitae_ledger.ledger.rules.overrides import preset
+from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import PARALYZED, ROTSCHRECK, Character
 
-# The settings that format 1 lacked need no step here: they are the defaults of `Rules`.
-NOT_IN_FORMAT_1 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
+# By format, the words of today's rules that were still a user's own.
+_SINCE_FORMAT_2 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
+_SINCE_FORMAT_3 = frozenset(("stake", "crossbow", "dazed", "werewolf"))
+WORDS_LACKING = {1: _SINCE_FORMAT_2 | _SINCE_FORMAT_3, 2: _SINCE_FORMAT_3}
+
+
+def rules(stored: Rules) -> Rules:
+    """With the rows and columns that came in format 3. A setting that they lack takes the default of `Rules`."""
+    usual = preset()
+    weapons = {
+        name: replace(usual.weapons.get(name, own), vampire=own.vampire, living=own.living)
+        for name, own in stored.weapons.items()
+    }
+    people = {name: replace(usual.kinds[name], blood="boxes") for name in ("ghoul", "mortal")}
+    return replace(stored, weapons=usual.weapons | weapons, kinds=usual.kinds | people)
+
+
+def rules_in(stored: tuple[Event, ...]) -> tuple[Event, ...]:
+    return tuple(
+        replace(e, rules=rules(e.rules)) if isinstance(e, ChronicleBegan | RulesChanged) else e for e in stored
+    )
+
+
+# The rest is for format 1 alone.
 
 
 class _Sheet(Struct, gc=False):

@@ -2,6 +2,9 @@
 
 from vitae_ledger.ledger.rules.blood.feeding import Drain, Feed
 from vitae_ledger.ledger.rules.blood.spending import Buff, Regain, Spend
+from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.initiative import Initiative
+from vitae_ledger.ledger.rules.fights.rolls import Roll
 from vitae_ledger.ledger.rules.fights.scenes import Join, Scene, Session, Turn
 from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, Import, Retire, SetTraits
@@ -23,7 +26,7 @@ ACTIONS: tuple[type[Action], ...] = (
     *(Damage, Stake, Unstake, EnterTorpor, Awaken, Destroy),
     *(Heal, Rest, Mend, Treat, Spend, Feed, Drain, Embrace, Diablerize, Regain, Buff),
     *(Fire, Sun, Heat, Shock, BreakFree, Fall, Drown, Rotschreck, Frenzy, Condition),
-    *(Turn, Scene, Join, Session, Note, Night, Advance),
+    *(Initiative, Attack, Roll, Turn, Scene, Join, Session, Note, Night, Advance),
     *(Undo, Redo, Dispute, Uphold, Overturn),
     *(Seat, Unseat, Approve, Decline, Sheets, Reveal, Hide),
 )

@@ -8,6 +8,8 @@ from vitae_ledger.ledger.rules.dice import Faces
 class Added(Struct, frozen=True, omit_defaults=True, gc=False):
     # The faces that the ledger threw, by roll.
     thrown: dict[str, Faces] = {}
+    # Each initiative without its die, by character. No correction changes it.
+    ratings: dict[str, int] = {}
     # The characters that `add` or `import` lists, and those of them who were there already.
     ids: tuple[str, ...] = ()
     known: tuple[str, ...] = ()

@@ -1,6 +1,6 @@
 """Ten-sided dice: what the table declared, how faces score, and the odds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from math import comb
 from typing import Annotated
 
@@ -12,6 +12,22 @@ Faces = Annotated[tuple[Annotated[int, Meta(ge=1, le=10)], ...], Meta(max_length
 # The faces thrown at the table, or just their successes. With None, the ledger rolls.
 Roll = Amount | Faces | None
 Thrower = Callable[[int], tuple[int, ...]]
+
+
+class KeptDice:
+    """The faces of an entry that is being replaced, for its replacement to use again."""
+
+    def __init__(self, rolls: Iterable[tuple[str, str, tuple[int, ...]]], instead_of: Mapping[str, str]) -> None:
+        """Each roll is whose it was, its purpose and its faces. `instead_of` says who has taken whose place."""
+        self._rolls = list(rolls)
+        self._instead_of = instead_of
+
+    def take(self, who: str, purpose: str) -> tuple[int, ...]:
+        for roller in (who, self._instead_of.get(who)):
+            for index, roll in enumerate(self._rolls):
+                if roll[:2] == (roller, purpose):
+                    return self._rolls.pop(index)[2]
+        return ()
 
 
 class Score(Struct, frozen=True):

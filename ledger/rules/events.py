@@ -14,19 +14,27 @@ from vitae_ledger.ledger.rules.state import (
     Attribute,
     Character,
     Clock,
+    Duration,
+    Effect,
     Owed,
     SideScene,
     Spending,
+    Standing,
     State,
     Torpor,
+    Trait,
     Traits,
 )
-from vitae_ledger.ledger.rules.track import UNHURT, Severity, Track
+from vitae_ledger.ledger.rules.track import UNHURT, ExtraBox, Severity, Track
 
 TABLE = ""  # The `who` of an event that belongs to no one character.
 
 Purpose = Literal["power", "healing", "rest", "mending", "buff", "awakening", "night", "embrace"]
-HealedBy = Literal["blood", "rest", "mending", "time", "downtime", "offstage", "rising", "embrace"]
+HealedBy = Literal[
+    "blood", "rest", "mending", "time", "downtime", "offstage", "rising", "embrace", "power", "regeneration"
+]
+# What a pool is the sum of, like (("Dexterity", 3), ("wounds", -1)).
+Terms = tuple[tuple[str, int], ...]
 AwakeningResult = Literal["rose", "failed", "botch", "roused"]
 
 
@@ -91,8 +99,8 @@ class RulesChanged(Detail, frozen=True):
 
 
 def _with_a_fresh_turn(character: Character, scene: str) -> Character:
-    if character.spent_this_turn and character.scene == scene:
-        character = replace(character, spent_this_turn=0)
+    if (character.spent_this_turn or character.this_turn) and character.scene == scene:
+        character = replace(character, spent_this_turn=0, this_turn=None)
     if character.spent_elsewhere and character.spent_elsewhere.scene == scene:
         character = replace(character, spent_elsewhere=None)
     return character
@@ -106,7 +114,7 @@ class TurnBegan(Detail, frozen=True):
         sides = tuple(replace(side, turn=side.turn + 1) if side.id == scene else side for side in clock.scenes)
         state.clock = Clock(clock.date, clock.session, clock.turn + (scene == MAIN_SCENE), sides)
         for character in state.characters.values():
-            if character.spent_this_turn or character.spent_elsewhere:
+            if character.spent_this_turn or character.spent_elsewhere or character.this_turn:
                 state.characters[character.id] = _with_a_fresh_turn(character, scene)
 
 
@@ -119,7 +127,7 @@ class SceneOpened(Detail, frozen=True):
 
 
 class SceneEnded(Detail, frozen=True):
-    """Ends its fight and its buffs, and returns its cast to the main scene. Other events say what else ends."""
+    """Ends its fight, order and buffs, and returns its cast to the main scene. Other events say what else ends."""
 
     scene: str = MAIN_SCENE
     # It also clears Rötschreck and retires every extra, with no other events. Only an upcast sets it.
@@ -130,12 +138,11 @@ class SceneEnded(Detail, frozen=True):
         sides = tuple(side for side in clock.scenes if side.id != scene)
         state.clock = Clock(clock.date, clock.session, 0 if scene == MAIN_SCENE else clock.turn, sides)
         for before in list(state.characters.values()):
-            character = (
-                _with_a_fresh_turn(before, scene) if before.spent_this_turn or before.spent_elsewhere else before
-            )
+            has_acted = before.spent_this_turn or before.spent_elsewhere or before.this_turn
+            character = _with_a_fresh_turn(before, scene) if has_acted else before
             if character.scene == scene:
-                if character.buffs or scene != MAIN_SCENE:
-                    character = replace(character, buffs=(), scene=MAIN_SCENE)
+                if character.buffs or character.engaged or scene != MAIN_SCENE:
+                    character = replace(character, buffs=(), scene=MAIN_SCENE, initiative=None, engaged=False)
                 if self.sweeps and ROTSCHRECK in character.conditions:
                     character = _without(character, ROTSCHRECK)
                 if self.sweeps and character.extra:
@@ -148,10 +155,17 @@ class SceneJoined(Event, frozen=True):
     scene: str = MAIN_SCENE
     spent_this_turn: int = 0
     spent_elsewhere: Spending | None = None
+    keeps_the_turn: bool = False
 
     def change(self, character: Character) -> Character:
         return replace(
-            character, scene=self.scene, spent_this_turn=self.spent_this_turn, spent_elsewhere=self.spent_elsewhere
+            character,
+            scene=self.scene,
+            spent_this_turn=self.spent_this_turn,
+            spent_elsewhere=self.spent_elsewhere,
+            this_turn=character.this_turn if self.keeps_the_turn else None,
+            initiative=None,
+            engaged=False,
         )
 
     def outcome(self) -> object:
@@ -202,12 +216,20 @@ class CharacterAdded(Event, frozen=True):
     willpower: int
     track: Track = UNHURT
     extra: bool = False
+    boxes_of_kind: tuple[ExtraBox, ...] = ()
 
     def apply(self, state: State) -> None:
+        points = self.blood, self.willpower, self.track
         state.put(
-            self.who,
-            Character(self.who, self.traits, self.blood, self.willpower, self.track, extra=self.extra),
+            self.who, Character(self.who, self.traits, *points, extra=self.extra, boxes_of_kind=self.boxes_of_kind)
         )
+
+
+class BoxesChanged(Detail, frozen=True):
+    boxes_of_kind: tuple[ExtraBox, ...] = ()
+
+    def change(self, character: Character) -> Character:
+        return replace(character, boxes_of_kind=self.boxes_of_kind)
 
 
 class TraitsChanged(Event, frozen=True):
@@ -259,17 +281,29 @@ def _without(character: Character, condition: str) -> Character:
         character,
         conditions=tuple(held for held in character.conditions if held != condition),
         scene_conditions=tuple(held for held in character.scene_conditions if held != condition),
+        effects=tuple(effect for effect in character.effects if effect.condition != condition),
     )
 
 
 class ConditionGained(Event, frozen=True):
     condition: str
     for_the_scene: bool = False
+    lasts: Duration | None = None
+    gives: tuple[tuple[Trait, int], ...] = ()
 
     def change(self, character: Character) -> Character:
-        ending = (*character.scene_conditions, self.condition) if self.for_the_scene else character.scene_conditions
         conditions = tuple(dict.fromkeys((*character.conditions, self.condition)))
-        return replace(character, conditions=conditions, scene_conditions=tuple(dict.fromkeys(ending)))
+        effects = (Effect(self.condition, self.lasts, self.gives),) if self.lasts or self.gives else ()
+        # A condition that is given again has only its new length and effect.
+        if effects or character.effect(self.condition):
+            character = _without(character, self.condition)
+        ending = (*character.scene_conditions, self.condition) if self.for_the_scene else character.scene_conditions
+        return replace(
+            character,
+            conditions=conditions,
+            scene_conditions=tuple(dict.fromkeys(ending)),
+            effects=character.effects + effects,
+        )
 
 
 class ConditionCleared(Event, frozen=True):
@@ -280,10 +314,75 @@ class ConditionCleared(Event, frozen=True):
 
 
 class ConditionEnded(ConditionCleared, frozen=True):
-    """A condition that ends by itself, with the scene or with a death."""
+    """A condition that ends by itself, with the scene or with a death. `ran_out`: it was given a length."""
+
+    ran_out: bool = False
 
     apply = Aftermath.apply
     outcome = Aftermath.outcome
+
+
+class TurnCounted(Detail, frozen=True):
+    """Each of their conditions that lasts so many turns has one less to go."""
+
+    def change(self, character: Character) -> Character:
+        effects = (replace(effect, lasts=effect.turns - 1) if effect.turns else effect for effect in character.effects)
+        return replace(character, effects=tuple(effects))
+
+
+# Fights
+
+
+class InitiativeRolled(Detail, frozen=True):
+    rating: int
+    die: int
+
+    def change(self, character: Character) -> Character:
+        return replace(character, initiative=Standing(self.rating, self.die), engaged=True)
+
+
+class OrderLeft(Detail, frozen=True):
+    def change(self, character: Character) -> Character:
+        return replace(character, initiative=character.initiative and replace(character.initiative, out=True))
+
+
+class Attacked(Event, frozen=True):
+    """Of the attacker."""
+
+    hit: bool
+    in_a_fight: bool = False
+
+    def change(self, character: Character) -> Character:
+        this_turn = replace(character.turn, attacked=True) if self.in_a_fight else character.this_turn
+        return replace(character, this_turn=this_turn, engaged=True)
+
+    def outcome(self) -> object:
+        return Attacked, self.hit
+
+
+class Engaged(Detail, frozen=True):
+    """The first hit on them in this scene."""
+
+    def change(self, character: Character) -> Character:
+        return replace(character, engaged=True)
+
+
+class PowerUsed(Detail, frozen=True):
+    """For the rest of the turn."""
+
+    celerity: int = 0
+    potence: bool = False
+    ignores_wounds: bool = False
+
+    def change(self, character: Character) -> Character:
+        turn = character.turn
+        this_turn = replace(
+            turn,
+            celerity=turn.celerity + self.celerity,
+            potence=turn.potence or self.potence,
+            ignores_wounds=turn.ignores_wounds or self.ignores_wounds,
+        )
+        return replace(character, this_turn=this_turn)
 
 
 # Dice
@@ -297,6 +396,8 @@ class Rolled(Remark, frozen=True):
     dice: tuple[int, ...] = ()
     botch: bool = False
     specialty: bool = False
+    automatic: int = 0  # How many of the successes came from Willpower or Potence, and not from dice.
+    terms: Terms = ()
 
 
 class CourageCalled(Remark, frozen=True):
@@ -558,6 +659,7 @@ GAME_EVENTS: tuple[type[Event], ...] = (
     EntryDisputed,
     EntryUpheld,
     CharacterAdded,
+    BoxesChanged,
     TraitsChanged,
     Retired,
     ExtraRetired,
@@ -566,6 +668,12 @@ GAME_EVENTS: tuple[type[Event], ...] = (
     ConditionGained,
     ConditionCleared,
     ConditionEnded,
+    TurnCounted,
+    InitiativeRolled,
+    OrderLeft,
+    Attacked,
+    Engaged,
+    PowerUsed,
     Rolled,
     CourageCalled,
     RollOwed,

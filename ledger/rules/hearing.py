@@ -1,14 +1,16 @@
 """Hearing an action: for the first time, or again in a correction."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.blood.collapse import collapse_if_spent
-from vitae_ledger.ledger.rules.dice import Thrower
-from vitae_ledger.ledger.rules.events import Event
+from vitae_ledger.ledger.rules.dice import KeptDice, Thrower
+from vitae_ledger.ledger.rules.events import Event, InitiativeRolled, Rolled
+from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.order import INITIATIVE
 from vitae_ledger.ledger.rules.ruling import Action, Ruling
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
@@ -18,15 +20,32 @@ from vitae_ledger.ledger.rules.wounds.resisting import drop_needless_rolls
 def bind(action: Action, known: Mapping[str, str]) -> tuple[Action, Added]:
     """The action as it is stored, with ids for names. `known` holds the names that its author can see."""
     action = action.bound(lambda typed: names.find(typed, known))
+    if isinstance(action, Attack):
+        return action, Added(attacker=action.who)
     attacker = getattr(action, "attacker", "")
     if attacker and len(found := names.matches(attacker, known)) == 1:
         return replace(action, attacker=""), Added(attacker=found[0])
     return action, NOTHING_ADDED
 
 
-def declare(state: State, action: Action, added: Added, new_id: str, thrower: Thrower) -> tuple[Added, list[Event]]:
+def dice_kept(former: Action, events: Iterable[Event], action: Action) -> KeptDice:
+    """The dice of `former`, for the bound `action` that replaces it. They follow whoever rolled them."""
+    rolls = []
+    for event in events:
+        if isinstance(event, Rolled):
+            rolls.append((event.who, event.purpose, event.dice))
+        elif isinstance(event, InitiativeRolled):
+            rolls.append((event.who, INITIATIVE, (event.die,)))
+    # One who takes another's part takes their dice, unless the other is still there to roll them.
+    pairs = zip(action.reads, former.reads, strict=False)
+    return KeptDice(rolls, {new: old for new, old in pairs if not {new, old} <= set(action.subjects)})
+
+
+def declare(
+    state: State, action: Action, added: Added, new_id: str, thrower: Thrower, kept: KeptDice | None = None
+) -> tuple[Added, list[Event]]:
     """The first hearing of a bound action: all that the ledger adds to it, such as dice, and what came of it."""
-    ruling = _hear(Ruling(state, added, new_id, thrower), action)
+    ruling = _hear(Ruling(state, added, new_id, thrower, kept), action)
     return ruling.added, ruling.events
 
 

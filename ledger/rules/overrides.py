@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -12,7 +12,7 @@ from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import MAX_AMOUNT, checked
 from vitae_ledger.ledger.names import either, fold, nearest, suggestion
 from vitae_ledger.ledger.rules import spans
-from vitae_ledger.ledger.rules.settings import Rules, is_open_table, row
+from vitae_ledger.ledger.rules.settings import Kind, Rules, UsualKind, is_open_table, row
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
 PRESETS = ("v20", "house")
@@ -139,16 +139,29 @@ def _check_meaning(rules: Rules) -> None:
     for key, blood in (pools | {"ghoul": rules.ghoul}).items():
         if blood.reserve > blood.pool:
             raise _bad_setting(f"{key}.reserve cannot be {blood.reserve}: the pool is only {blood.pool}.")
-    for kind, soaks in rules.soak.items():
-        for severity, traits in soaks.items():
-            if len(set(traits)) < len(traits):
-                raise _bad_setting(f"soak.{kind}.{severity} names a trait twice.")
+    _check_kinds(rules)
     for table in filter(is_open_table, rules.__struct_fields__):
         if len(getattr(rules, table)) > MAX_AMOUNT:
             raise _bad_setting(f"The limit for {table} is {MAX_AMOUNT:,} rows.")
     for rating, length in rules.torpor.items():
         if not 24 <= _hours(f"torpor.{rating}", length) <= spans.in_hours(_LONGEST_TORPOR):
             raise _bad_setting(f"torpor.{rating} cannot be '{length}': the limits are 1 day and {_LONGEST_TORPOR}.")
+
+
+def _check_kinds(rules: Rules) -> None:
+    for name in get_args(UsualKind):
+        row(rules.kinds, name, "kind of character")
+    vampire = rules.kinds["vampire"]
+    if vampire != Kind(vampire.soak, boxes=vampire.boxes, toughness=vampire.toughness):
+        raise _bad_setting("kinds.vampire takes only soak, boxes and toughness. The other keys are for the living.")
+    soaks = {f"soak.{name}": soak for name, soak in rules.soak.items()}
+    soaks |= {f"kinds.{name}.soak": kind.soak for name, kind in rules.kinds.items() if isinstance(kind.soak, dict)}
+    for key, soak in soaks.items():
+        for severity in WORST_FIRST:
+            if severity not in soak:
+                raise _bad_setting(f"{key}.{severity} is missing.", "Give [] for no dice.")
+            if len(set(soak[severity])) < len(soak[severity]):
+                raise _bad_setting(f"{key}.{severity} names a trait twice.")
 
 
 def _hours(key: str, span: str) -> int:

@@ -10,8 +10,9 @@ from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import MAX_DICE, Key
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.dice import Roll, Score, Thrower, score
-from vitae_ledger.ledger.rules.events import Event, Rolled
+from vitae_ledger.ledger.rules.dice import KeptDice, Roll, Score, Thrower, score
+from vitae_ledger.ledger.rules.events import Event, Rolled, Terms
+from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
 
 # From a character's id to the name that the reader knows them by.
@@ -40,6 +41,15 @@ class Action(Struct, frozen=True, tag_field="command", omit_defaults=True, kw_on
         return ()
 
     @property
+    def reads(self) -> tuple[str, ...]:
+        """Its subjects, and then any other whom it names and whose state it depends on."""
+        return self.subjects
+
+    def notices(self, was: Character | None, now: Character | None, rules: Rules) -> bool:
+        """For one that reads each character: whether this difference in one of them could change its events."""
+        return True
+
+    @property
     def shown_by_character(self) -> bool:
         """Whether a player is shown it character by character, and not whole or not at all."""
         return self.reads_each_character
@@ -54,6 +64,11 @@ class Action(Struct, frozen=True, tag_field="command", omit_defaults=True, kw_on
     def bound(self, find: Finder) -> Self:
         """The action as it is stored, with ids for names."""
         return self
+
+    def with_rolls_of(self, former: "Action") -> Self:
+        """Where it says nothing of a roll: asking for it as `former` did, or with the successes that that gave."""
+        given = getattr(former, "roll", None) if type(former) is type(self) else None
+        return replace(self, roll=given) if isinstance(given, int) and getattr(self, "roll", 0) is None else self
 
     def decide(self, ruling: "Ruling") -> None:
         raise NotImplementedError
@@ -91,8 +106,10 @@ def only_one(roll: Roll, other: str, given: object) -> None:
 class Ruling:
     """The events of one action so far, and the state that they lead to."""
 
-    def __init__(self, state: State, added: Added, new_id: str = "", thrower: Thrower | None = None) -> None:
-        """`new_id` and `thrower` come only at the first hearing. The id is for whatever the action brings in."""
+    def __init__(
+        self, state: State, added: Added, new_id: str = "", thrower: Thrower | None = None, kept: KeptDice | None = None
+    ) -> None:
+        """The last three come only at the first hearing. The id is for whatever the action brings in."""
         self.state = state.copy()
         self.rules = state.rules
         self.tonight = state.clock.date
@@ -100,6 +117,7 @@ class Ruling:
         self.added = added
         self.new_id = new_id
         self._thrower = thrower
+        self._kept = kept
 
     @property
     def first_hearing(self) -> bool:
@@ -139,7 +157,7 @@ class Ruling:
             raise Refusal(cause, "not_a_vampire", remedy, name=character.name)
         return character
 
-    def throw(self, label: str, given: Roll, pool: int | None, key: str = "") -> int | tuple[int, ...]:
+    def throw(self, who: str, label: str, given: Roll, pool: int | None, key: str = "") -> int | tuple[int, ...]:
         """The faces or successes of a roll. Dice are thrown, and counted, at the first hearing only.
 
         The ledger's own dice are stored under `key`, which an action needs if it makes the same roll twice.
@@ -151,7 +169,8 @@ class Ruling:
                     f"The {label} pool is {pool:,} dice, and the limit is {MAX_DICE}.", "past_limit", limit=MAX_DICE
                 )
             if given is None and pool:
-                self.remember(thrown=self.added.thrown | {key: self._thrower(pool)})
+                kept = self._kept.take(who, label)[:pool] if self._kept else ()
+                self.remember(thrown=self.added.thrown | {key: kept + self._thrower(pool - len(kept))})
             elif isinstance(given, tuple) and len(given) != pool:
                 raise Refusal(
                     f"The {label} pool is {names.count(pool, 'die', 'dice')}, "
@@ -173,8 +192,10 @@ class Ruling:
         *,
         can_botch: bool = True,
         specialty: bool = False,
+        automatic: int = 0,
+        terms: Terms = (),
     ) -> Rolled:
-        """Score a throw under the rules in force, and put it on the record."""
+        """Score a throw under the rules in force, and put it on the record. No 1 cancels an `automatic` success."""
         faces = () if isinstance(result, int) else result
         ones_cancel = purpose not in ("soak", "damage") or self.rules.soak_ones == "cancel"
         scored = (
@@ -182,11 +203,12 @@ class Ruling:
             if isinstance(result, int)
             else score(faces, difficulty, ones_cancel=ones_cancel, specialty=specialty)
         )
-        rolled = Rolled(who, purpose, difficulty, scored.successes, pool, faces, scored.botch and can_botch, specialty)
-        if pool != 0 or result:
+        successes, botch = scored.successes + automatic, scored.botch and can_botch and not automatic
+        rolled = Rolled(who, purpose, difficulty, successes, pool, faces, botch, specialty, automatic, terms)
+        if pool != 0 or result or terms:
             self.emit(rolled)
         return rolled
 
     def roll(self, who: str, purpose: str, given: Roll, pool: int | None, difficulty: int) -> Rolled:
-        result = self.throw(purpose, given, pool)
+        result = self.throw(who, purpose, given, pool)
         return self.tally(who, purpose, result, pool, difficulty, can_botch=purpose != "damage")

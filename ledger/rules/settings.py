@@ -7,11 +7,25 @@ from typing import Annotated, Literal, TypeVar, get_type_hints
 from msgspec import Meta, Struct, field
 
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.ledger.limits import MAX_AMOUNT, MAX_NAME, Amount, Count, Difficulty, Key, Pool, Rating
+from vitae_ledger.ledger.limits import (
+    MAX_AMOUNT,
+    MAX_BOXES,
+    MAX_DICE,
+    MAX_NAME,
+    Amount,
+    Count,
+    Difficulty,
+    Key,
+    Pool,
+    Rating,
+)
 from vitae_ledger.ledger.names import fold, suggestion
-from vitae_ledger.ledger.rules.track import Level, Severity
+from vitae_ledger.ledger.rules.track import ExtraBox, Level, Severity
 
-Kind = Literal["vampire", "ghoul", "mortal"]
+UsualKind = Literal["vampire", "ghoul", "mortal"]
+Soak = dict[Severity, tuple[Literal["stamina", "fortitude", "armor"], ...]]
+Dice = Annotated[int, Meta(ge=0, le=MAX_DICE)]
+MoreDice = Annotated[int, Meta(ge=-MAX_DICE, le=MAX_DICE)]
 Care = Literal["none", "first-aid", "medical", "hospital"]
 Cover = Literal["part", "half", "all"]
 Word = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"\S")]
@@ -34,6 +48,31 @@ class HealthLevel(_Section, frozen=True):
 class Weapon(_Section, frozen=True):
     vampire: Severity
     living: Severity
+    ability: Literal["brawl", "melee", "firearms", "athletics", "none"] = "none"
+    accuracy: MoreDice = 0
+    difficulty: Difficulty | Literal["stake"] = 6
+    dice: Dice = 0
+    strength: bool = False
+    armor: bool = False
+    stakes: bool = False
+
+    @property
+    def has_dice(self) -> bool:
+        return self.ability != "none" and (self.strength or self.dice > 0)
+
+
+class Regeneration(_Section, frozen=True):
+    turn: Amount = 0
+    dusk: Amount = 0
+
+
+class Kind(_Section, frozen=True):
+    soak: Soak | UsualKind = "mortal"
+    blood: Count | Literal["boxes"] = 10
+    vitae: bool = False
+    boxes: Annotated[tuple[ExtraBox, ...], Meta(max_length=MAX_BOXES - 1)] = ()
+    regeneration: Regeneration | Literal["none"] = "none"
+    toughness: Rating = 2
 
 
 class BloodPool(_Section, frozen=True, omit_defaults=True):
@@ -71,6 +110,7 @@ class Difficulties(_Section, frozen=True):
     break_free_vampire: Difficulty
     break_free_living: Difficulty
     frenzy: Difficulty = 6
+    defense: Difficulty = 6
 
 
 def _means(text: str, *, open_table: bool = False) -> Meta:
@@ -147,6 +187,10 @@ class Rules(_Section, frozen=True, kw_only=True):
         Meta(max_length=MAX_AMOUNT),
         _means("Blood whose purpose holds one of these words is not limited by the turn."),
     ] = ("celerity",)
+    initiative: Annotated[
+        Literal["each-turn", "once"], _means('Whether initiative is rolled anew "each-turn", or "once" for the fight.')
+    ] = "each-turn"
+    dazed_turns: Annotated[Amount, _means("The turns for which a hard blow dazes, counting its own.")] = 2
     levels: Annotated[
         dict[Level, HealthLevel],
         _means(
@@ -155,12 +199,25 @@ class Rules(_Section, frozen=True, kw_only=True):
         ),
     ]
     weapons: Annotated[
-        dict[Key, Weapon], _means("What each weapon deals to vampires and to the living.", open_table=True)
+        dict[Key, Weapon],
+        _means(
+            "What each weapon deals to vampires and to the living. For an attack: its ability, more dice for accuracy, "
+            "its difficulty, its damage dice, and whether strength adds to them. With armor, armor soaks it even when "
+            "it is aggravated. One that stakes can paralyze.",
+            open_table=True,
+        ),
     ]
-    soak: Annotated[
-        dict[Kind, dict[Severity, tuple[Literal["stamina", "fortitude", "armor"], ...]]],
-        _means("The traits in each soak pool."),
-    ]
+    soak: Annotated[dict[UsualKind, Soak], _means("The traits in each soak pool.")]
+    kinds: Annotated[
+        dict[Key, Kind],
+        _means(
+            "Each kind of character: its soak, or a row of [soak]; the blood that its body holds, or "
+            '"boxes" for one more than it has empty; whether it keeps vitae as a ghoul does; its boxes, if not the '
+            "usual; the levels that it regenerates each turn, and the aggravated ones each dusk; and how many levels "
+            "past its Stamina it takes without being dazed. All but vampires are living.",
+            open_table=True,
+        ),
+    ] = {}
     generations: Annotated[
         dict[Key, BloodPool],
         _means("Blood by generation. A reserve pays only for the night and for Awakening.", open_table=True),

@@ -9,20 +9,30 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.limits import LAST_DATE, MAX_BOXES, Amount, Label, Name, Rating, checked
-from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.limits import LAST_DATE, MAX_BOXES, Amount, Count, Key, Label, Name, Rating, checked
+from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.rules.settings import BloodPool, Care, Kind, Rules
 from vitae_ledger.ledger.rules.track import LEVELS, UNHURT, ExtraBox, Level, Track
 
 TorporCause = Literal["voluntary", "wounds", "hunger"]
 BodyState = Literal["active", "incapacitated", "torpor", "dead"]
 Attribute = Literal["stamina", "strength", "dexterity"]
+# The ratings that a condition can change.
+Trait = Literal[
+    "stamina", "fortitude", "strength", "appearance", "courage", "self_control", "armor", "dexterity", "wits",
+    "celerity", "potence", "brawl", "melee", "firearms", "athletics",
+]  # fmt: skip
+# So many turns, or until the scene ends, or until the next dusk.
+Duration = Count | Literal["scene", "night"]
 
 # The conditions that a rule reads or sets. Any other is only a reminder.
 PARALYZED = "paralyzed"
 BLINDED = "blinded"
 ROTSCHRECK = "rotschreck"
 FRENZY = "frenzy"
+DAZED = "dazed"
+
+_USUAL_BOXES = LEVELS[:-1]
 
 MAIN_SCENE = ""  # Its id, among those of the side scenes.
 
@@ -31,7 +41,7 @@ class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """The character sheet."""
 
     name: Name
-    kind: Kind = "vampire"
+    kind: Key = "vampire"
     generation: Annotated[int, Meta(ge=1, le=99)] = 13
     humanity: Rating = 7
     path: Label = ""
@@ -66,9 +76,12 @@ class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     def changed(self, changes: Mapping[str, Any]) -> "Traits":
         traits = checked({**asdict(self), **changes}, Traits)
-        if len(traits.boxes or LEVELS[:-1]) + 1 + len(traits.extra_boxes) > MAX_BOXES:
+        traits.check_boxes()
+        return replace(traits, name=traits.name.strip(), kind=fold(traits.kind))
+
+    def check_boxes(self, of_their_kind: tuple[ExtraBox, ...] = ()) -> None:
+        if len(self.boxes or of_their_kind or _USUAL_BOXES) + len(self.extra_boxes) >= MAX_BOXES:
             raise BadInput(f"A health track is limited to {MAX_BOXES} boxes.", "past_limit", limit=MAX_BOXES)
-        return replace(traits, name=traits.name.strip())
 
 
 # The traits, besides the name, that hold typed text.
@@ -79,7 +92,7 @@ class TraitValues(TypedDict, total=False):
     """Any of the traits, as `Add`, `SetTraits` and `Sheet` take them."""
 
     name: str
-    kind: Kind
+    kind: str
     generation: int
     humanity: int
     path: str
@@ -141,6 +154,42 @@ class Spending(Struct, frozen=True, gc=False):
     points: int
 
 
+class Effect(Struct, frozen=True, gc=False):
+    """What is left of a condition that ends by itself, and what it adds to ratings meanwhile."""
+
+    condition: str
+    lasts: Duration | None = None
+    gives: tuple[tuple[Trait, int], ...] = ()
+
+    @property
+    def turns(self) -> int:
+        return self.lasts if isinstance(self.lasts, int) else 0
+
+
+class ThisTurn(Struct, frozen=True, gc=False):
+    """What a character has done in the present turn of a fight."""
+
+    celerity: int = 0  # The points spent on it.
+    potence: bool = False
+    ignores_wounds: bool = False
+    attacked: bool = False
+
+
+class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A character's initiative, as it was rolled."""
+
+    rating: int
+    die: int
+    out: bool = False  # They have been taken out of the order since.
+
+    @property
+    def total(self) -> int:
+        return self.rating + self.die
+
+
+NOTHING_YET = ThisTurn()
+
+
 class Character(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str
     traits: Traits
@@ -169,6 +218,11 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
     unfed_nights: int = 0  # Since a ghoul last had vitae.
     wasting: bool = False  # Whether the last dusk wounded them.
     died_on: datetime.date | None = None  # Kept for mortals and ghouls, who can be Embraced that night.
+    boxes_of_kind: tuple[ExtraBox, ...] = ()  # From the rules, so that a track can be read without them.
+    effects: tuple[Effect, ...] = ()
+    this_turn: ThisTurn | None = None
+    initiative: Standing | None = None
+    engaged: bool = False  # Whether they have rolled initiative, attacked or been hit in this scene.
 
     @property
     def name(self) -> str:
@@ -180,7 +234,7 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def boxes(self) -> int:
-        return len(self.traits.boxes or LEVELS[:-1]) + 1 + len(self.traits.extra_boxes)
+        return len(self.traits.boxes or self.boxes_of_kind or _USUAL_BOXES) + len(self.traits.extra_boxes) + 1
 
     @property
     def incapacitated(self) -> bool:
@@ -209,26 +263,63 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def frenzied(self) -> bool:
-        return FRENZY in self.scene_conditions
+        return FRENZY in self.scene_conditions or self.effect(FRENZY) is not None
+
+    @property
+    def in_the_order(self) -> bool:
+        return self.initiative is not None and not self.initiative.out
+
+    @property
+    def turn(self) -> ThisTurn:
+        return self.this_turn or NOTHING_YET
+
+    def kind(self, rules: Rules) -> Kind:
+        if kind := rules.kinds.get(self.traits.kind):
+            return kind
+        if self.retired:
+            # The rules have dropped their kind since, and they are now only shown.
+            return Kind()
+        raise BadInput(
+            f"{self.name}'s kind cannot be '{self.traits.kind}': the rules have no such kind."
+            f"{suggestion(self.traits.kind, rules.kinds)}",
+            "unknown_row",
+            typed=self.traits.kind,
+        )
+
+    def has_a_pool(self, rules: Rules) -> bool:
+        return self.vampire or self.kind(rules).vitae
+
+    def effect(self, condition: str) -> Effect | None:
+        return (
+            next((effect for effect in self.effects if effect.condition == condition), None) if self.effects else None
+        )
+
+    def rating(self, trait: Trait) -> int:
+        """The sheet's, with what buffs and conditions add."""
+        dots: int = getattr(self.traits, trait)
+        if self.buffs or self.effects:
+            added = (*self.buffs, *(given for effect in self.effects for given in effect.gives))
+            return max(0, dots + sum(more for name, more in added if name == trait))
+        return dots
 
     def hungry(self, rules: Rules) -> bool:
-        return self.vampire and not self.dead and self.blood < rules.hungry_below - self.traits.self_control
+        return self.vampire and not self.dead and self.blood < rules.hungry_below - self.rating("self_control")
 
     def owes(self, roll: str) -> Owed | None:
         return next((owed for owed in self.owed if owed.roll == roll), None)
 
     def level_of_box(self, box: int) -> Level:
-        own, extra = self.traits.boxes, self.traits.extra_boxes
+        own, extra = self.traits.boxes or self.boxes_of_kind, self.traits.extra_boxes
         if not own and not extra:
             return LEVELS[box - 1]
-        return sorted((*(own or LEVELS[:-1]), *extra, LEVELS[-1]), key=LEVELS.index)[box - 1]
+        return sorted((*(own or _USUAL_BOXES), *extra, LEVELS[-1]), key=LEVELS.index)[box - 1]
 
     def buff(self, attribute: Attribute) -> int:
         return dict(self.buffs).get(attribute, 0)
 
     def penalty(self, rules: Rules) -> int | None:
         penalty = rules.levels[self.level].penalty if self.level else 0
-        return None if penalty == "none" else 0 if self.frenzied else penalty
+        return None if penalty == "none" else 0 if self.frenzied or self.turn.ignores_wounds else penalty
 
     def dice(self, rules: Rules, roll: str, rating: int) -> int:
         """A rating as a pool for this roll: less the wound penalty, where the rules say so."""
@@ -237,7 +328,7 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def blood_pool(self, rules: Rules) -> BloodPool:
         traits = self.traits
-        if traits.kind == "mortal":
+        if not self.has_a_pool(rules):
             return BloodPool(0, 0)
         usual = rules.generations.get(str(traits.generation)) if self.vampire else rules.ghoul
         if usual is None and self.retired:

@@ -64,6 +64,11 @@ class Track(Struct, frozen=True, omit_defaults=True, gc=False):
         lethal = min(self.lethal, boxes - aggravated)
         return Track(aggravated, lethal, min(self.bashing, boxes - aggravated - lethal))
 
+    def lightest(self, levels: int) -> "Track":
+        """Up to so many of its bashing marks, and then of its lethal ones."""
+        bashing = min(levels, self.bashing)
+        return Track(0, min(levels - bashing, self.lethal), bashing)
+
     def pushed_down(self, severity: Severity, boxes: int, levels: int = 1) -> "Track":
         return (self + Track.of(severity, levels)).fitted(boxes)
 

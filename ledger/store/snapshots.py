@@ -14,7 +14,7 @@ from vitae_ledger.ledger.store.spool import Spool
 from vitae_ledger.ledger.store.stream import Stream
 
 # Raise it when `State` changes shape. Older snapshots are then not found, and new ones are taken.
-_VERSION = 3
+_VERSION = 4
 _BATCH = 100
 
 

@@ -21,6 +21,8 @@ class Options(Struct, frozen=True, kw_only=True):
     private: bool = False
     public: bool = False
     replace: EntryNumber | None = None
+    # With `replace`: each roll keeps its dice, as far as they fit its pool.
+    same_dice: bool = False
     after: EntryNumber | None = None
     on: datetime.date | None = None
     # Consent to anything, or to the one preview whose token this is.
@@ -34,7 +36,7 @@ class Options(Struct, frozen=True, kw_only=True):
 
     @property
     def placing(self) -> Placing:
-        return Placing(self.replace, self.after, self.on)
+        return Placing(self.replace, self.after, self.on, self.same_dice)
 
     @property
     def back_dated(self) -> bool:
@@ -46,6 +48,8 @@ class Options(Struct, frozen=True, kw_only=True):
             raise BadInput("", "not_back_dated", f"`{command.name}` cannot replace an entry or be put in the past.")
         if placed[1:]:
             raise BadInput("", "conflicting_fields", f"Give {placed[0]} or {placed[1]}, not both.")
+        if self.same_dice and self.replace is None:
+            raise BadInput("", "missing_field", "{same-dice} needs {replace}, to say whose dice they are.")
         if self.private and self.public:
             raise BadInput("", "conflicting_fields", "Give {private} or {public}, not both.")
 
@@ -64,6 +68,7 @@ class OptionValues(TypedDict, total=False):
     private: bool
     public: bool
     replace: int | None
+    same_dice: bool
     after: int | None
     on: datetime.date | None
     yes: bool

@@ -33,7 +33,7 @@ from vitae_ledger.ledger.rules.overrides import PRESETS, overridden, preset
 from vitae_ledger.ledger.rules.people.roster import Sheet
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import Owed, Traits, TraitValues
+from vitae_ledger.ledger.rules.state import Effect, Owed, ThisTurn, Traits, TraitValues
 from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
 from vitae_ledger.links import Links
 from vitae_ledger.options import Options
@@ -56,6 +56,7 @@ __all__ = [
     "CharacterView",
     "Chronicle",
     "Command",
+    "Effect",
     "EntryRecord",
     "Field",
     "Frame",
@@ -80,6 +81,7 @@ __all__ = [
     "Status",
     "StorageError",
     "Terms",
+    "ThisTurn",
     "TraitValues",
     "Traits",
     "Unconfirmed",

@@ -8,8 +8,18 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.rules.blood.spending import left_this_turn
 from vitae_ledger.ledger.rules.dice import odds
-from vitae_ledger.ledger.rules.settings import Care, Kind
-from vitae_ledger.ledger.rules.state import BodyState, Character, Owed, State, TorporCause, Traits, arrival_order
+from vitae_ledger.ledger.rules.settings import Care
+from vitae_ledger.ledger.rules.state import (
+    BodyState,
+    Character,
+    Effect,
+    Owed,
+    State,
+    ThisTurn,
+    TorporCause,
+    Traits,
+    arrival_order,
+)
 from vitae_ledger.ledger.rules.time.torpor import obstacles
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Severity
 from vitae_ledger.ledger.rules.wounds.living import bleeding, vitae_nights_left
@@ -30,7 +40,7 @@ class TorporView(Struct, frozen=True):
 class CharacterView(Struct, frozen=True):
     id: str
     name: str
-    kind: Kind
+    kind: str
     track: str
     level: str
     penalty: int | None
@@ -87,6 +97,13 @@ class CharacterView(Struct, frozen=True):
     # What the limit still allows. None outside a fight.
     blood_left_this_turn: int | None
     extra: bool
+    # Their total, if they are in a fight's order.
+    initiative: int | None
+    # Whether they have rolled initiative, attacked or been hit in this scene.
+    engaged: bool
+    this_turn: ThisTurn
+    # What is left of each condition that ends by itself, and what it gives.
+    effects: list[Effect] | None
     # The sheet as it was given, with None for whatever follows from the rules.
     traits: Traits
 
@@ -151,6 +168,10 @@ def character_view(character: Character, state: State) -> CharacterView:
         soak={severity: soak_pool(rules, character, severity) for severity in reversed(WORST_FIRST)},
         blood_left_this_turn=left_this_turn(state, character),
         extra=character.extra,
+        initiative=character.initiative.total if character.initiative and character.in_the_order else None,
+        engaged=character.engaged,
+        this_turn=character.turn,
+        effects=list(character.effects),
         traits=traits,
     )
 

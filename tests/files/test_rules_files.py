@@ -62,6 +62,15 @@ OTHER_WORDS = {
     "first-aid": "medical",
     "medical": "hospital",
     "hospital": "first-aid",
+    "each-turn": "once",
+    "brawl": "melee",
+    "melee": "firearms",
+    "firearms": "athletics",
+    "athletics": "brawl",
+    "stake": 8,
+    "vampire": "ghoul",
+    "ghoul": "mortal",
+    "mortal": "vampire",
 }
 
 
@@ -81,6 +90,10 @@ def another(value):
 def test_every_setting_and_every_cell_of_every_table_can_be_overridden(table):
     changed = another(tomllib.loads(table.text("rules"))) | {"extends": "v20"}
     changed["levels"]["bruised"]["penalty"], changed["levels"]["incapacitated"]["penalty"] = -1, "none"
+    changed["weapons"]["explosion"]["ability"] = "athletics"
+    for kind in changed["kinds"].values():
+        kind |= {"boxes": ["hurt"], "regeneration": {"turn": 2, "dusk": 3}}
+    changed["kinds"]["vampire"] |= {"blood": 10, "vitae": False, "regeneration": "none"}
     table(write(tomli_w.dumps(changed)))
     assert tomllib.loads(table.text("rules")) == changed
 

@@ -191,7 +191,7 @@ def test_an_answer_gives_the_very_value_of_a_column(table):
     assert "2030-01-02" in table.text("countdown")
 
 
-@pytest.mark.parametrize("change", ["lethal = 99", "bashing = -1", "blood = 'much'", "kind = 'werewolf'"])
+@pytest.mark.parametrize("change", ["lethal = 99", "bashing = -1", "blood = 'much'", "kind = 'dragon'"])
 def test_an_impossible_value_is_reported_as_damage(table, change):
     table("add Lucian \n status")
     sql(table.location, f"UPDATE health_tracks SET {change}")

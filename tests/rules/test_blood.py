@@ -152,8 +152,8 @@ def test_each_point_from_a_mortal_is_an_added_lethal_mark_and_the_one_past_the_t
     table(f"rules {rules}\nadd Vera --blood 0\nadd Tom --kind mortal --armor 5 --track //")
     assert_shows(table("feed Vera 5 --from Tom"), "Tom", track="XXXXX//", state="incapacitated")
     last = table("feed Vera 4 --from Tom")
-    assert_shows(last, "Tom", track="XXXXXX/", state="dead")
-    assert_shows(last, "Vera", blood=6)
+    assert_shows(last, "Tom", track="XXXXXXX", state="dead")
+    assert_shows(last, "Vera", blood=9)
 
 
 @pytest.mark.parametrize(

@@ -222,7 +222,8 @@ def test_the_soak_takes_the_wound_penalty_if_the_rules_say_so(table):
     ("weapons", "like"), [("knife sword axe arrow", "blade"), ("pistol rifle shotgun", "bullet"), ("kick", "fist")]
 )
 def test_the_ordinary_weapons(weapons, like):
-    assert {preset().weapons[name] for name in weapons.split()} == {preset().weapons[like]}
+    deals = {name: (weapon.vampire, weapon.living) for name, weapon in preset().weapons.items()}
+    assert {deals[name] for name in weapons.split()} == {deals[like]}
 
 
 def test_one_blow_hits_several_each_with_their_own_soak(table):

@@ -7,9 +7,20 @@ from vitae_ledger.ledger.format.entries import ACTIONS, EVENTS
 
 # The released file has every action and event of its day. These are the ones added since.
 NEWER = """
+add Duelist --celerity 1
+add Wolf --kind werewolf
+rules --set 'kinds.werewolf.boxes=["hurt"]'
+initiative Duelist Wolf
+spend Duelist 1 --for Celerity
+condition Wolf slowed --lasts 3
+attack Duelist Wolf fist --successes 0
+roll Duelist 3
+turn
+initiative --out Wolf
+scene
 note disputed
 dispute {last} why
-overturn 525
+overturn 536
 rules v20
 add Sire --generation 8 --player Pat --offstage
 add Servant --kind ghoul

@@ -54,13 +54,16 @@ def after(state, *actions):
 def random_patient(rng):
     """One character in any plight, for random play seldom pays for a rest just before a long jump."""
     traits = {
-        "kind": rng.choice(["vampire", "vampire", "ghoul", "mortal"]),
+        "kind": rng.choice(["vampire", "vampire", "ghoul", "mortal", "werewolf"]),
         "npc": rng.random() < 0.3,
         "max_blood": 20,
         "extra_boxes": rng.choice([[], [], ["bruised"]]),
     }
     track = "".join(rng.choices("*X/", k=rng.randint(0, 7)))
-    state = after(State(Clock(START), random_rules(rng)), vitae.Add("Kit", traits, track=track))
+    rules = random_rules(rng)
+    if short := rules.kinds[traits["kind"]].boxes:
+        track = track[: len(short) + 1]
+    state = after(State(Clock(START), rules), vitae.Add("Kit", traits, track=track))
     for action, chance in [
         (vitae.Fire("Kit", "torch", soak=0), 0.4),
         (vitae.Heal("Kit", "all"), 0.3),
@@ -68,7 +71,7 @@ def random_patient(rng):
         (vitae.Treat("Kit", rng.choice(["first-aid", "medical", "hospital"])), 0.5),
         (vitae.Advance(rng.randint(1, 23), "hours"), 0.5),
         (vitae.Adjust("Kit", blood=rng.randint(0, 3)), 0.7),
-        (vitae.Condition("Kit", "paralyzed"), 0.2),
+        (vitae.Condition("Kit", "paralyzed", lasts=rng.choice([None, None, "night", "scene"])), 0.3),
     ]:
         if rng.random() < chance:
             with suppress(vitae.Refusal):
@@ -158,7 +161,8 @@ def test_a_jump_has_as_many_events_for_a_thousand_years_as_for_ten():
 def test_whatever_had_an_effect_was_offered(seed):
     for state, (action, _), _, then in random_play(random.Random(seed), 600):
         command = vitae.CATALOGUE[action.command]
-        if command.takes_a_character and then.characters.get(action.who) != state.characters[action.who]:
+        own_doing = command.takes_a_character and not getattr(action, "free", False)
+        if own_doing and then.characters.get(action.who) != state.characters[action.who]:
             assert command.offered(state.characters[action.who], state), action
 
 

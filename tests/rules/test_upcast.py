@@ -18,7 +18,7 @@ def test_the_settings_that_it_lacks_are_as_it_was_played():
         rules = ledger.chronicle().rules
     assert (rules.offstage, rules.ghoul_vitae_nights, rules.resist_successes) == ("holds", "none", 1)
     assert (rules.penalty_on, rules.rises) == (("break-free",), "as-hurt")
-    assert "knife" not in rules.weapons
+    assert rules.weapons == vitae.preset().weapons
     table("add Fresh\nturn\nspend Fresh 3 --for Celerity")
     assert_shows(table("damage Fresh 2 knife"), track="XX.....")
 

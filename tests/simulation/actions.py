@@ -27,9 +27,16 @@ SETTINGS = {
     "resist_successes": [1, 3, 5],
     "penalty_on": [[], ["break-free"], ["soak", "frenzy", "rotschreck"]],
     "rises": ["as-hurt", "crippled"],
+    "initiative": ["each-turn", "once"],
+    "weapons": [{"claws": {"armor": True}}, {"knife": {"difficulty": 10}}, {"knife": {"difficulty": 3, "dice": 4}}],
+    "kinds": [
+        {"mortal": {"blood": "boxes"}},
+        {"werewolf": {"boxes": ["bruised", "mauled"], "regeneration": {"turn": 2}}},
+        {"ghoul": {"regeneration": {"turn": 1, "dusk": 1}}},
+    ],
 }
 TRAITS = {
-    "kind": ["vampire", "vampire", "vampire", "ghoul", "mortal"],
+    "kind": ["vampire", "vampire", "vampire", "vampire", "ghoul", "mortal", "werewolf"],
     "generation": [6, 8, 10, 13, 14, 15],
     "humanity": [0, 6, 7, 9, 10, 10],
     "stamina": [0, 1, 3, 5],
@@ -42,6 +49,11 @@ TRAITS = {
     "secret": [True, False],
     "offstage": [True, False],
     "self_control": [1, 5],
+    "boxes": [[], ["bruised", "wounded"]],
+    "dexterity": [0, 4],
+    "celerity": [0, 2],
+    "potence": [0, 2],
+    "melee": [1, 4],
 }
 
 
@@ -51,7 +63,24 @@ def some(rng, choices, most):
 
 def newcomer(rng, name):
     traits = some(rng, TRAITS, 4) | {"kind": rng.choice(TRAITS["kind"])}
-    return v.Add(name, traits, blood=None if traits["kind"] == "mortal" else rng.choice([None, None, 0, 2]))
+    blood = rng.choice([None, None, 0, 2]) if traits["kind"] in ("vampire", "ghoul") else None
+    return v.Add(name, traits, blood=blood)
+
+
+def random_attack(rng, who, target):
+    pick = rng.choice
+    defense = pick([{}, {}, {"dodge": True}, {"defense_pool": 3}, {"defense": 1}])
+    return v.Attack(
+        who,
+        target,
+        pick(["fist", "knife", "knife", "claws", "pistol", "stake"]),
+        roll=pick([None, None, 0, 2]),
+        pool=pick([None, None, 6]),
+        willpower=rng.random() < 0.2,
+        damage=pick([None, None, 5]),
+        soak=pick([None, None, 0]),
+        **defense,
+    )
 
 
 def random_action(rng, names):
@@ -64,6 +93,7 @@ def random_action(rng, names):
     cover = pick(["part", "part", "half"])
     weapon = pick(["bashing", "lethal", "lethal", "bullet", "claws"])
     scene, also = pick(SCENES), pick([(), (), (), (other,)])
+    lasts, gives = pick([1, 2, 3, "scene", "night", None]), pick([{}, {"stamina": 2}, {"dexterity": -3, "armor": 1}])
     weighted = [
         (3, newcomer(rng, pick(NAMES))),
         (1, v.Add("Thug", {"kind": pick(TRAITS["kind"])}, count=number(1, 2), scene=pick(["", "", scene]))),
@@ -102,7 +132,15 @@ def random_action(rng, names):
         (1.5, v.Rotschreck(who, roll)),
         (1.5, v.Frenzy(who, roll, pick([None, 4]))),
         (1, v.Condition(who, pick(["paralyzed", "cold", "frenzy"]), clear=pick([True, False]))),
-        (4, v.Turn()),
+        (2, v.Condition(who, pick(["paralyzed", "dazed", "frenzy"]), lasts=lasts, gives=gives)),
+        (1, v.Heal(who, pick([1, "all"]), free=True, aggravated=pick([True, False]))),
+        (2, v.Spend(who, 1, *pick([("blood", "Celerity"), ("blood", "Potence"), ("willpower", "pain")]))),
+        (10, random_attack(rng, who, other)),
+        (1, v.Roll(who, number(1, 6), willpower=pick([True, False]), reflexive=pick([True, False]), roll=roll)),
+        (3, v.Initiative(scene=pick(["", "", scene]))),
+        (2, v.Initiative((who, *also), pick([None, None, (5,)]))),
+        (0.5, v.Initiative(out=(who,))),
+        (7, v.Turn()),
         (3, v.Scene()),
         (3, v.Scene(scene, cast=(who, *also))),
         (3, v.Turn(scene)),

@@ -5,7 +5,7 @@ It shares the rules with the product, and none of its ways of keeping correction
 
 from dataclasses import dataclass, field
 
-from vitae_ledger import Advance, BadInput, Dispute, Hide, Night, Redo, Refusal, Reveal, Undo, Uphold
+from vitae_ledger import Advance, BadInput, Dispute, Hide, Night, Overturn, Redo, Refusal, Reveal, Undo, Uphold
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed, evolve
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.hearing import decide
@@ -89,6 +89,8 @@ class Chronicle:
     def taken_by(self, undo):
         """The numbers that an undo should take out. Empty if it should be refused."""
         replayed = self.replayed
+        if isinstance(undo, Overturn) and undo.entry not in replayed.disputed():
+            return set()
         if undo.scene is not None:
             return self._undoable(replayed.scene_of(undo.scene))
         if undo.session is not None:
@@ -223,7 +225,7 @@ class Replayed:
         flagged = set()
         for entry in self._chronicle.declared:
             target = getattr(entry.action, "entry", None) or getattr(entry.action, "overrules", None)
-            if self.statuses[entry.number] == "stands" and not isinstance(entry.action, Undo):
+            if self.statuses[entry.number] == "stands" and type(entry.action) not in (Undo, Redo):
                 (flagged.add if isinstance(entry.action, Dispute) else flagged.discard)(target)
         return {number for number in flagged if self.statuses[number] in ("stands", "void")}
 

@@ -115,6 +115,7 @@ class Simulation:
             (70, action, {}),
             (3, v.Advance(rng.randint(30, 300), "hours", downtime=rng.random() < 0.3), {}),
             (5, action, {"replace": entry}),
+            (3, action, {"replace": recent, "same_dice": True}),
             (1, v.Advance(rng.randint(1, 200), "hours"), {"replace": jump}),
             (5, action, {"after": entry}),
             (3, action, {"after": recent}),
@@ -129,6 +130,7 @@ class Simulation:
             (4, v.Redo(), {}),
             (2, v.Dispute(entry, "No"), {}),
             (2, v.Uphold(rng.choice([*sorted(truth.disputed()), entry])), {}),
+            (2, v.Overturn(rng.choice([*sorted(truth.disputed()), entry])), {}),
             (1, v.Adjust(rng.choice(NAMES), blood=1, overrules=entry), {}),
         ]
         return rng.choices(moves, [weight for weight, _, _ in moves])[0][1:]
@@ -145,7 +147,8 @@ class Simulation:
         entry, former = self.history.entry(outcome.entry), self.truth
         if isinstance(action, v.Undo):
             assert undoes == set(entry.reviewed)
-        self.oracle.declare(oracle.Declared(entry.number, entry.action, entry.added, undoes), **where)
+        placing = {key: value for key, value in where.items() if key != "same_dice"}
+        self.oracle.declare(oracle.Declared(entry.number, entry.action, entry.added, undoes), **placing)
         self.counts.update(steps=1, corrections=bool(entry.correction), revised=len(outcome.revised))
         self.counts.update({"voided": len(outcome.voided), "undos of several": len(undoes) > 1})
         self.counts["inside jumps"] += self.oracle.place_of[entry.number].is_inside

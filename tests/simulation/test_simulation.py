@@ -6,6 +6,8 @@ import vitae_ledger as v
 from tests.simulation.actions import random_action
 from tests.simulation.run import simulate
 
+ON_OTHER_ENTRIES = {"undo", "redo", "dispute", "uphold", "overturn"}
+
 
 @pytest.mark.parametrize("seeds", [range(3), range(3, 6)], ids=str)
 def test_random_chronicles_with_random_corrections_equal_a_plain_replay(location, seeds):
@@ -16,5 +18,5 @@ def test_random_chronicles_with_random_corrections_equal_a_plain_replay(location
 
 def test_the_simulation_plays_every_command():
     rng = random.Random(0)
-    played = {random_action(rng, []).command for _ in range(2_000)} | {"init", "undo", "redo", "dispute", "uphold"}
+    played = {random_action(rng, []).command for _ in range(2_000)} | ON_OTHER_ENTRIES | {"init"}
     assert played == {name for name, command in v.CATALOGUE.items() if command.task != "Players"}

@@ -102,7 +102,7 @@ def test_any_entry_fills_its_form_as_it_was_recorded():
                     action = forms.read(command.name, values)[0].bound(lambda name: name.removeprefix("id:"))
                     # What the ledger rolled comes back as typed dice.
                     rolled = {"roll", "attack", "strength", "soak"} if record.added.thrown else set()
-                    for box in values.keys() & {"dice", "soak-dice"}:
+                    for box in values.keys() & {"dice", "soak-dice"} if command.name != "initiative" else ():
                         assert values[box].replace(",", " ") in " ".join(record.announced), record.entry
                     for name in set(action.__struct_fields__) - {"attacker", "donor"} - rolled:
                         assert stored(getattr(action, name)) == stored(getattr(record.action, name)), record.entry

@@ -7,10 +7,12 @@ from typing import Any
 from vitae_ledger import (
     CATALOGUE,
     Action,
+    Attack,
     BadInput,
     Command,
     EntryRecord,
     Field,
+    Initiative,
     by_id,
 )
 from vitae_ledger.cli.web.markup.forms import usual
@@ -21,8 +23,12 @@ def filled(record: EntryRecord) -> dict[str, Any]:
     if record.action is None or record.added is None:
         return {}
     command = CATALOGUE[record.action.command]
-    values = _with_the_dice(command, _values(command, record.action), record.added.thrown)
-    if record.added.attacker:
+    values = _values(command, record.action)
+    if isinstance(record.action, Attack | Initiative):
+        values["same-dice"] = True
+    else:
+        values = _with_the_dice(command, values, record.added.thrown)
+    if record.added.attacker and not isinstance(record.action, Attack):
         values["from"] = by_id(record.added.attacker)
     options = {
         "note": record.note,
@@ -62,8 +68,10 @@ def _values(command: Command, action: Action) -> dict[str, Any]:
 
 def _could_give(field: Field, value: object) -> bool:
     """Several fields may set one attribute, as dice and successes do. The value's own is the one that reads it back."""
-    if value in (None, "", ()) or (value is False and field.kind == "flag"):
+    if value in (None, "", (), {}) or (value is False and field.kind == "flag"):
         return False
+    if isinstance(value, dict):
+        return True
     with suppress(BadInput):
         return field.kind == "character" or bool(field.read(_typed(field, value)) == value)
     return False
@@ -72,6 +80,8 @@ def _could_give(field: Field, value: object) -> bool:
 def _typed(field: Field, value: Any) -> Any:
     if field.kind in ("flag", "toggle"):
         return None if value is None else bool(value)
+    if isinstance(value, dict):
+        return [f"{key}={item}" for key, item in value.items()]
     if value is None or value in ([], ()):
         return "none"
     if isinstance(value, tuple | list):

@@ -1,4 +1,4 @@
-"""Drinking blood: offstage, or from a mortal, a ghoul or a vampire."""
+"""Drinking blood: offstage, from a pool, or from a living body."""
 
 from typing import Self
 
@@ -17,6 +17,7 @@ from vitae_ledger.ledger.rules.events import (
     VitaeAged,
 )
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, VictimAction
+from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character
 
 
@@ -46,9 +47,10 @@ class Feed(CharacterAction, frozen=True, tag="feed"):
             _renew_vitae(ruling, drinker)
             return
         donor = _donor(ruling, drinker, self.donor)
-        if ruling.first_hearing and not drinker.vampire and donor.traits.kind == "mortal":
+        if ruling.first_hearing and not drinker.vampire and not donor.has_a_pool(ruling.rules):
             raise Refusal(
-                f"{drinker.name} is a ghoul, and needs a vampire's blood. {donor.name} is mortal.",
+                f"{drinker.name} is a {drinker.traits.kind}, and needs a vampire's blood. "
+                f"{donor.name} is a {donor.traits.kind}.",
                 "not_vitae",
                 "Name a vampire, or leave out {from}.",
                 name=drinker.name,
@@ -57,6 +59,8 @@ class Feed(CharacterAction, frozen=True, tag="feed"):
         if not drinker.vampire and donor.vampire:
             points = max(1, points)
         _drink(ruling, drinker, donor, _no_more_than_at_first(ruling, drinker, donor, points))
+        if donor.vampire and not points:
+            ruling.emit(NothingHappened(donor.id, "gives nothing, so this made no bond: `drain` goes past a full pool"))
 
 
 class Drain(VictimAction, frozen=True, tag="drain"):
@@ -72,20 +76,26 @@ class Drain(VictimAction, frozen=True, tag="drain"):
         elif victim.vampire and not victim.blood:
             ruling.emit(NothingHappened(self.who, "finds no blood left to take"))
         else:
-            _drink(ruling, drinker, victim, victim.blood if victim.vampire else _fatal_drink(victim))
+            _drink(ruling, drinker, victim, victim.blood + body_blood(ruling.rules, victim))
 
 
 def _room(ruling: Ruling, drinker: Character) -> int:
     return drinker.blood_pool(ruling.rules).pool - drinker.blood
 
 
-def _fatal_drink(vessel: Character) -> int:
-    """A ghoul's vitae, a point for each empty box, and the point that kills."""
-    return vessel.blood + vessel.boxes - vessel.track.marked + 1
+def body_blood(rules: Rules, vessel: Character) -> int:
+    """What a living body holds, besides any vitae."""
+    if vessel.vampire:
+        return 0
+    kind, track = vessel.kind(rules), vessel.track
+    if kind.blood == "boxes":
+        return vessel.boxes - track.marked + 1
+    unhurt = kind.blood if kind.vitae or vessel.traits.max_blood is None else vessel.traits.max_blood
+    return max(1, unhurt - track.lethal - track.aggravated)
 
 
-def _can_be_bitten(drinker: Character, donor: Character) -> bool:
-    return donor.traits.kind == "mortal" or (drinker.vampire and not donor.vampire)
+def _can_be_bitten(rules: Rules, drinker: Character, donor: Character) -> bool:
+    return not donor.has_a_pool(rules) or (drinker.vampire and not donor.vampire)
 
 
 def _donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
@@ -98,8 +108,8 @@ def _donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
 
 def _no_more_than_at_first(ruling: Ruling, drinker: Character, donor: Character, points: int) -> int:
     """So that undoing a hunt does not make the next drink deadly."""
-    if _can_be_bitten(drinker, donor):
-        points = min(points, _fatal_drink(donor))
+    if _can_be_bitten(ruling.rules, drinker, donor):
+        points = min(points, donor.blood + body_blood(ruling.rules, donor))
     if ruling.first_hearing:
         ruling.remember(taken=points)
     return points if ruling.added.taken is None else min(points, ruling.added.taken)
@@ -107,7 +117,7 @@ def _no_more_than_at_first(ruling: Ruling, drinker: Character, donor: Character,
 
 def _drink(ruling: Ruling, drinker: Character, donor: Character, points: int) -> None:
     vitae = min(points, donor.blood)
-    if points > vitae and not _can_be_bitten(drinker, donor):
+    if points > vitae and not _can_be_bitten(ruling.rules, drinker, donor):
         raise Refusal(
             f"{drinker.name} would take {points} blood, and {donor.name} has {donor.blood}.",
             "donor_has_too_little",
@@ -140,7 +150,7 @@ def _renew_vitae(ruling: Ruling, drinker: Character) -> None:
 def _bite(ruling: Ruling, vessel: Character, points: int) -> None:
     marks = vessel.track.pushed_down("lethal", vessel.boxes, points) - vessel.track
     ruling.emit(DamageTaken(vessel.id, "lethal", points, points, marks, source="bite"))
-    if vessel.track.marked + points > vessel.boxes:
+    if vessel.track.marked + points > vessel.boxes or points >= body_blood(ruling.rules, vessel):
         die(ruling, vessel.id)
     elif not vessel.track.lethal and not vessel.track.aggravated:
         # The bite is licked closed.

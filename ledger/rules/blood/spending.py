@@ -10,6 +10,7 @@ from vitae_ledger.ledger.rules.events import (
     BloodSpent,
     Buffed,
     NothingHappened,
+    PowerUsed,
     Purpose,
     WillpowerRegained,
     WillpowerSpent,
@@ -24,11 +25,11 @@ _MOST_DOTS = 10
 
 def with_a_blood_pool(ruling: Ruling, who: str) -> Character:
     character = ruling.in_play(who)
-    if character.traits.kind == "mortal":
+    if not character.has_a_pool(ruling.rules):
         raise Refusal(
-            f"{character.name} is mortal, and has no blood pool.",
+            f"{character.name} is a {character.traits.kind}, and has no blood pool.",
             "no_blood_pool",
-            "Mortals heal with time and `treat`.",
+            "They heal with time and `treat`, or by another's power with `heal {free}`.",
             name=character.name,
         )
     return character
@@ -68,9 +69,9 @@ def pay_blood(
     pool = payer.blood_pool(ruling.rules)
     reserve = 0 if purpose == "awakening" else pool.reserve
     usable = max(0, payer.blood - reserve)
-    left = None if beyond_the_limit else left_this_turn(ruling.state, payer)
+    left = None if beyond_the_limit or or_what_there_is else left_this_turn(ruling.state, payer)
     if or_what_there_is:
-        points = min(points, usable, points if left is None else left)
+        points = min(points, usable)
     if points > usable:
         kept = f", and thin blood keeps the last {reserve} for the night and Awakening" if reserve else ""
         raise Refusal(
@@ -133,12 +134,22 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
     def decide(self, ruling: Ruling) -> None:
         if self.resource == "willpower":
             pay_willpower(ruling, self.who, self.points)
+            used = PowerUsed(self.who, ignores_wounds=self._is_for("pain", "ignore wounds"))
+        else:
+            beyond = self.over_limit or self._is_for(*ruling.rules.beyond_the_limit)
+            # Whatever a correction does to the pool or the turn, the power was used, and the pool pays what it can.
+            again = not ruling.first_hearing
+            pay_blood(ruling, self.who, self.points, "power", or_what_there_is=again, beyond_the_limit=beyond)
+            used = PowerUsed(self.who, self.points if self._is_for("celerity") else 0, self._is_for("potence"))
+        if used == PowerUsed(self.who):
             return
-        beyond = self.over_limit or any(_holds_word(self.purpose, word) for word in ruling.rules.beyond_the_limit)
-        # If a correction leaves too little in the pool, the power was still used, and the pool pays what it can.
-        pay_blood(
-            ruling, self.who, self.points, "power", or_what_there_is=not ruling.first_hearing, beyond_the_limit=beyond
-        )
+        if ruling.state.clock.turn_in(ruling[self.who].scene):
+            ruling.emit(used)
+        elif used.potence or used.ignores_wounds:
+            ruling.emit(NothingHappened(self.who, "is in no fight, so no later roll is changed"))
+
+    def _is_for(self, *words: str) -> bool:
+        return bool(self.purpose) and any(_holds_word(self.purpose, word) for word in words)
 
 
 class Regain(CharacterAction, frozen=True, tag="regain"):
@@ -168,8 +179,7 @@ class Buff(CharacterAction, frozen=True, tag="buff"):
         character = with_a_blood_pool(ruling, self.who)
         name, title = character.name, self.attribute.title()
         pay_blood(ruling, self.who, self.points, "buff")
-        # The sheet has no Dexterity, so only the dots that blood has bought are known.
-        dots = getattr(character.traits, self.attribute, 0) + character.buff(self.attribute) + self.points
+        dots = getattr(character.traits, self.attribute) + character.buff(self.attribute) + self.points
         lasting = _MOST_DOTS if self.attribute == "dexterity" else _trait_limit(ruling.rules, character) + 1
         if ruling.first_hearing and dots > _MOST_DOTS:
             raise Refusal(

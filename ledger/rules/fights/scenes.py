@@ -22,9 +22,13 @@ from vitae_ledger.ledger.rules.events import (
     SceneOpened,
     SessionOpened,
     TurnBegan,
+    TurnCounted,
 )
+from vitae_ledger.ledger.rules.fights.order import cast_of, note_ratings, roll_initiative
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Finder, Ruling
+from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character, Clock, SideScene, Spending, State
+from vitae_ledger.ledger.rules.wounds.living import regenerate, regeneration
 
 
 def find_scene(clock: Clock, typed: str) -> SideScene:
@@ -45,7 +49,7 @@ def named_scene(ruling: Ruling, typed: str) -> str:
     return ruling.added.scene
 
 
-def _open_scene(ruling: Ruling, typed: str) -> str:
+def open_scene(ruling: Ruling, typed: str) -> str:
     scene = named_scene(ruling, typed)
     if scene != MAIN_SCENE and not ruling.state.clock.side_scene(scene):
         raise Refusal("That side scene was not open by then.", "unknown_scene")
@@ -63,7 +67,9 @@ def end_scenes(ruling: Ruling, scenes: Iterable[str], *then: Event) -> None:
     for character in cast:
         who = character.id
         for condition in character.scene_conditions:
-            ruling.emit(ConditionEnded(who, condition))
+            ruling.emit(ConditionEnded(who, condition, ran_out=character.effect(condition) is not None))
+        if character.track.marked and regeneration(ruling.rules, character) and who in ruling.state.characters:
+            regenerate(ruling, who, character.track.lightest(character.boxes))
         for owed in character.owed:
             ruling.emit(RollSettled(who, owed.roll))
         if character.extra:
@@ -76,22 +82,57 @@ def _move(ruling: Ruling, character: Character, scene: str) -> None:
     if clock.turn_in(character.scene) and character.spent_this_turn:
         elsewhere = Spending(character.scene, character.spent_this_turn)
     if clock.turn_in(scene):
-        ruling.emit(SceneJoined(character.id, scene, spent_this_turn=elsewhere.points if elsewhere else 0))
+        spent = elsewhere.points if elsewhere else 0
+        ruling.emit(SceneJoined(character.id, scene, spent, keeps_the_turn=character.this_turn is not None))
     else:
         ruling.emit(SceneJoined(character.id, scene, spent_elsewhere=elsewhere))
 
 
-class Turn(Action, frozen=True, tag="turn"):
+class InAScene(Action, frozen=True):
+    """It is about a whole fight: that of the main scene, or of the side `scene` of that title."""
+
+    reads_each_character = True
+
+
+def _read_by_a_turn(character: Character | None, rules: Rules) -> object:
+    if character is None:
+        return None
+    wounds = character.track if not character.vampire and regeneration(rules, character) else None
+    if wounds is None and not character.effects and not character.in_the_order:
+        return None
+    return character.scene, character.in_the_order, character.effects, wounds and (wounds, character.traits.kind)
+
+
+class Turn(InAScene, frozen=True, tag="turn"):
     """The next turn, in the main scene or in the side `scene` of that title. The first one starts a fight."""
 
     scene: Label = ""
 
-    @property
-    def shown_by_character(self) -> bool:
-        return True
+    def notices(self, was: Character | None, now: Character | None, rules: Rules) -> bool:
+        return _read_by_a_turn(was, rules) != _read_by_a_turn(now, rules)
 
     def decide(self, ruling: Ruling) -> None:
-        ruling.emit(TurnBegan(TABLE, _open_scene(ruling, self.scene)))
+        scene = open_scene(ruling, self.scene)
+        under_way = ruling.state.clock.turn_in(scene)
+        ruling.emit(TurnBegan(TABLE, scene))
+        cast = cast_of(ruling, scene)
+        for character in cast:
+            if under_way:
+                _count_down(ruling, character)
+            if rate := regeneration(ruling.rules, character):
+                regenerate(ruling, character.id, character.track.lightest(rate.turn))
+        in_the_order = {character.id: ruling[character.id] for character in cast if character.in_the_order}
+        if ruling.first_hearing and in_the_order and ruling.rules.initiative == "each-turn":
+            note_ratings(ruling, (character for character in in_the_order.values() if not character.dead))
+        roll_initiative(ruling, in_the_order, {})
+
+
+def _count_down(ruling: Ruling, character: Character) -> None:
+    for effect in character.effects:
+        if effect.turns == 1:
+            ruling.emit(ConditionEnded(character.id, effect.condition, ran_out=True))
+    if any(effect.turns > 1 for effect in character.effects):
+        ruling.emit(TurnCounted(character.id))
 
 
 class Scene(Action, frozen=True, tag="scene"):
@@ -127,7 +168,7 @@ class Scene(Action, frozen=True, tag="scene"):
             return
         if ruling.first_hearing:
             ruling.remember(ends_scene=bool(self.end))
-        end_scenes(ruling, [_open_scene(ruling, self.end)])
+        end_scenes(ruling, [open_scene(ruling, self.end)])
 
     def _open(self, ruling: Ruling) -> None:
         title = self.title.strip()
@@ -154,7 +195,7 @@ class Join(CharacterAction, frozen=True, tag="join"):
     scene: Label = ""
 
     def decide(self, ruling: Ruling) -> None:
-        character, scene = ruling.in_play(self.who), _open_scene(ruling, self.scene)
+        character, scene = ruling.in_play(self.who), open_scene(ruling, self.scene)
         if character.scene == scene:
             ruling.emit(NothingHappened(self.who, "is there already"))
         else:
@@ -197,9 +238,10 @@ def scene_of(action: Action, added: Added, before: State) -> str | None:
 
     None for an entry that is the whole table's: time, a game session, a change of rules or a seat.
     """
-    if isinstance(action, Scene | Join) or added.scene:
+    if isinstance(action, Scene | Join | InAScene) or added.scene:
         return added.scene
     if action.reads_each_character or action.outside_the_story:
         return None
-    actor = before.characters.get(action.subjects[0]) if action.subjects else None
+    who = action.who if isinstance(action, CharacterAction) else next(iter(action.subjects), "")
+    actor = before.characters.get(who)
     return actor.scene if actor else MAIN_SCENE

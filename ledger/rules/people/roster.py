@@ -23,7 +23,7 @@ from vitae_ledger.ledger.rules.events import (
 from vitae_ledger.ledger.rules.fights.scenes import named_scene
 from vitae_ledger.ledger.rules.people.traits import change_traits, check_points
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling
-from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, Character, GivenTraits, State, Traits
+from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, Character, Duration, GivenTraits, State, Trait, Traits
 from vitae_ledger.ledger.rules.track import UNHURT, Track
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
 
@@ -55,12 +55,14 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
         traits = Traits(self.name).changed({**self.traits, "npc": True} if extra else self.traits)
         if ruling.first_hearing:
             check_name(traits.name)
-        newcomer = Character(who, traits)
+        boxes = Character(who, traits).kind(ruling.rules).boxes
+        traits.check_boxes(boxes)
+        newcomer = Character(who, traits, boxes_of_kind=boxes)
         track = UNHURT if self.track is None else Track.parse(self.track)
         check_points(ruling.rules, newcomer, blood=self.blood, willpower=self.willpower_left, track=track)
         blood = newcomer.blood_pool(ruling.rules).pool if self.blood is None else self.blood
         willpower = traits.willpower if self.willpower_left is None else self.willpower_left
-        ruling.emit(CharacterAdded(who, traits, blood, willpower, track, extra))
+        ruling.emit(CharacterAdded(who, traits, blood, willpower, track, extra, boxes))
 
     def bring_into_line(self, ruling: Ruling, who: str) -> None:
         change_traits(ruling, who, self.traits)
@@ -208,10 +210,19 @@ class Adjust(CharacterAction, frozen=True, tag="adjust"):
 
 
 class Condition(CharacterAction, frozen=True, tag="condition"):
-    """Any text. The rules know `paralyzed`, `blinded`, `frenzy` and `rotschreck`."""
+    """Any text. The rules know `paralyzed`, `blinded`, `frenzy` and `rotschreck`.
+
+    It `lasts` so many turns, the scene or the night, and meanwhile `gives` dots to ratings, or takes them away.
+    """
 
     text: Name
     clear: bool = False
+    lasts: Duration | None = None
+    gives: dict[Trait, Annotated[int, Meta(ge=-10, le=10)]] = {}
+
+    def check(self) -> None:
+        if self.clear and (self.lasts or self.gives):
+            raise BadInput("", "conflicting_fields", "{clear} takes neither {lasts} nor {gives}.")
 
     def decide(self, ruling: Ruling) -> None:
         character = ruling.in_play(self.who)
@@ -225,7 +236,9 @@ class Condition(CharacterAction, frozen=True, tag="condition"):
         if not self.clear:
             if for_the_scene and character.owes(text):
                 ruling.emit(RollSettled(self.who, text))
-            ruling.emit(ConditionGained(self.who, held[0] if held and not for_the_scene else text, for_the_scene))
+            text = held[0] if held and not for_the_scene else text
+            with_the_scene = self.lasts != "night" if self.lasts else for_the_scene
+            ruling.emit(ConditionGained(self.who, text, with_the_scene, self.lasts, tuple(sorted(self.gives.items()))))
         elif held:
             for condition in held:
                 ruling.emit(ConditionCleared(self.who, condition))

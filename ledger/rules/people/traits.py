@@ -9,6 +9,7 @@ from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.names import check_name
 from vitae_ledger.ledger.rules.events import (
     Adjusted,
+    BoxesChanged,
     CareChanged,
     ExtraStayed,
     TorporEnded,
@@ -31,7 +32,7 @@ def check_points(
 ) -> None:
     name, pool = character.name, character.blood_pool(rules).pool
     if blood is not None and blood > pool:
-        remedy = "A mortal has no pool." if character.traits.kind == "mortal" else "{max-blood} changes the pool."
+        remedy = "{max-blood} changes the pool." if character.has_a_pool(rules) else "Their kind has no pool."
         raise Refusal(
             f"{name}'s pool holds {pool} blood, so cannot hold {blood}.", "over_maximum", remedy, name=name, limit=pool
         )
@@ -55,6 +56,10 @@ def check_points(
 
 def cut_to_fit(ruling: Ruling, who: str) -> None:
     """After a change of traits or rules: a lower maximum cuts, and a higher one adds nothing."""
+    kind = ruling[who].kind(ruling.rules)
+    if kind.boxes != ruling[who].boxes_of_kind:
+        ruling.emit(BoxesChanged(who, kind.boxes))
+    ruling[who].traits.check_boxes(kind.boxes)
     character = ruling[who]
     pool, willpower = character.blood_pool(ruling.rules).pool, character.traits.willpower
     cuts = Adjusted(
@@ -70,7 +75,7 @@ def cut_to_fit(ruling: Ruling, who: str) -> None:
         ruling.emit(TorporEnded(who))
     if character.vampire and character.care != "none":
         ruling.emit(CareChanged(who, "none"))
-    if character.unfed_nights and character.traits.kind != "ghoul":
+    if character.unfed_nights and not kind.vitae:
         ruling.emit(VitaeAged(who, 0))
 
 

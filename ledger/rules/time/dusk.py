@@ -16,6 +16,7 @@ from vitae_ledger.ledger.rules.events import (
     TABLE,
     BloodGained,
     BloodSpent,
+    ConditionEnded,
     DamageTaken,
     Healed,
     RecoveryProgressed,
@@ -55,6 +56,10 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
             return
         rests = {who: character.resting if nights else 0 for who, character in ruling.state.characters.items()}
         self.end_every_scene(ruling, TimePassed(TABLE, ruling.tonight + datetime.timedelta(nights), nights, hours))
+        for character in list(ruling.state.characters.values()) if nights else ():
+            for effect in character.effects:
+                if effect.lasts == "night":
+                    ruling.emit(ConditionEnded(character.id, effect.condition, ran_out=True))
         unable = []
         for character in list(ruling.state.characters.values()):
             who, first_event = character.id, len(ruling.events)
@@ -144,7 +149,7 @@ def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bo
 
     who, track = vampire.id, vampire.track
     levels, progress = divmod(vampire.recovery_nights + nights, ruling.rules.downtime_aggravated_nights)
-    lighter = track - track.fitted(track.marked - regained(track.lethal + track.bashing))
+    lighter = track.lightest(regained(track.lethal + track.bashing))
     if (healed := lighter + Track(min(track.aggravated, levels))).marked:
         ruling.emit(Healed(who, healed, "downtime" if in_downtime else "offstage"))
     if ruling[who].track.aggravated and progress != vampire.recovery_nights:

@@ -1,6 +1,7 @@
 """Torpor by choice or by the Storyteller's word, and Awakening."""
 
 import datetime
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from vitae_ledger.ledger.rules.events import (
     TorporRescheduled,
 )
 from vitae_ledger.ledger.rules.people.traits import check_points
-from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling, only_one
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling, only_one
 from vitae_ledger.ledger.rules.state import Character, Torpor, TorporCause
 
 
@@ -115,6 +116,9 @@ class Awaken(CharacterAction, frozen=True, tag="awaken"):
     def check(self) -> None:
         only_one(self.roll, "force", self.force)
 
+    def with_rolls_of(self, former: Action) -> Self:
+        return self if self.force else super().with_rolls_of(former)
+
     def decide(self, ruling: Ruling) -> None:
         sleeper = ruling.in_play(self.who)
         if self.force and sleeper.torpor:
@@ -123,6 +127,8 @@ class Awaken(CharacterAction, frozen=True, tag="awaken"):
             return
         if found := obstacles(sleeper, ruling.tonight):
             remedy = "{force} rouses them anyway." if sleeper.torpor else ""
+            if sleeper.torpor and sleeper.torpor.cause == "hunger":
+                remedy += " Where `rules` has hunger_torpor=until-fed, feeding ends a torpor that begins from hunger."
             raise Refusal(
                 f"{sleeper.name} {'; '.join(found)}.", "cannot_awaken", remedy, name=sleeper.name, obstacles=found
             )

@@ -10,9 +10,8 @@ from vitae_ledger.ledger.limits import Amount, Keys, Label, Name, RowName
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood.collapse import collapse_if_spent, die, fall_into_torpor
 from vitae_ledger.ledger.rules.blood.spending import pay_blood
-from vitae_ledger.ledger.rules.events import CareChanged, DamageTaken
-from vitae_ledger.ledger.rules.overrides import preset
-from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling
+from vitae_ledger.ledger.rules.events import CareChanged, DamageTaken, Engaged
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Finder, Ruling
 from vitae_ledger.ledger.rules.settings import Rules, Weapon, row
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST, Severity, Track
@@ -78,6 +77,8 @@ def strike(
     landed = left - prevented
     track, fate = _mark_levels(ruling.rules, target, severity, landed)
     ruling.emit(DamageTaken(who, severity, dealt, landed, track - target.track, soaked, halved, prevented))
+    if not target.engaged:
+        ruling.emit(Engaged(who))
     if landed and severity != "bashing" and target.care != "none":
         ruling.emit(CareChanged(who, "none"))
     if fate == "death":
@@ -120,10 +121,19 @@ class Blow(SoakedAction, frozen=True, kw_only=True):
         raise NotImplementedError
 
 
-def _weapon(rules: Rules, kind: str) -> Weapon:
-    known = {**rules.weapons, **_PLAIN_KINDS}
-    # A chronicle that began before the preset listed a weapon has the use of it too.
-    return known.get(kind) or row({**preset().weapons, **known}, kind, "kind of damage")
+def severity_of(ruling: Ruling, weapon: Weapon, who: str, heal: int) -> Severity:
+    """What the weapon deals to them. Refuses to `heal` as it lands where that cannot be done."""
+    severity = weapon.vampire if ruling[who].vampire else weapon.living
+    if heal and not ruling.rules.reflexive_healing:
+        raise Refusal(
+            "Healing a blow as it lands needs the setting reflexive_healing.",
+            "not_in_these_rules",
+            "Record the blow, then `heal`.",
+            setting="reflexive_healing",
+        )
+    if heal and severity == "aggravated":
+        raise Refusal("Blood cannot heal aggravated damage as it lands.", "aggravated", "See `rest` and `mend`.")
+    return severity
 
 
 class Damage(Blow, frozen=True, tag="damage"):
@@ -134,6 +144,8 @@ class Damage(Blow, frozen=True, tag="damage"):
     heal: Amount = 0
     exact: bool = False
     attacker: Label = ""
+
+    rolls_the_soak = False
 
     @property
     def full_kind(self) -> str:
@@ -147,19 +159,18 @@ class Damage(Blow, frozen=True, tag="damage"):
                 "", "conflicting_fields", "{heal} is for one character. Leave out {also}, or `heal` afterwards."
             )
 
+    def with_rolls_of(self, former: Action) -> Self:
+        return self if self.exact else super().with_rolls_of(former)
+
     def hit(self, ruling: Ruling, who: str) -> None:
-        weapon = _weapon(ruling.rules, self.full_kind)
-        severity = weapon.vampire if ruling[who].vampire else weapon.living
-        if self.heal and not ruling.rules.reflexive_healing:
-            raise Refusal(
-                "Healing a blow as it lands needs the setting reflexive_healing.",
-                "not_in_these_rules",
-                "Record the blow, then `heal`.",
-                setting="reflexive_healing",
+        kind, weapons = self.full_kind, ruling.rules.weapons
+        weapon = _PLAIN_KINDS.get(kind) or weapons.get(kind) or row(weapons | _PLAIN_KINDS, kind, "kind of damage")
+        if weapon.stakes and ruling.first_hearing:
+            raise BadInput(
+                f"'{kind}' is a weapon only for an attack.", "only_for_attack", "Use `attack` or `stake`.", typed=kind
             )
-        if self.heal and severity == "aggravated":
-            raise Refusal("Blood cannot heal aggravated damage as it lands.", "aggravated", "See `rest` and `mend`.")
-        soak = 0 if self.soak is None else self.roll_soak(ruling, who, severity)
+        severity = severity_of(ruling, weapon, who, self.heal)
+        soak = self.roll_soak(ruling, who, severity, armored=weapon.armor)
         strike(ruling, who, severity, self.levels, soak, heal=self.heal, exact=self.exact)
 
 

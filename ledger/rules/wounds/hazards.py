@@ -137,7 +137,7 @@ class BreakFree(CharacterAction, frozen=True, tag="break-free"):
                 "helpless",
                 name=victim.name,
             )
-        pool = victim.dice(rules, self.command, victim.traits.strength + victim.buff("strength"))
+        pool = victim.dice(rules, self.command, victim.rating("strength"))
         difficulty = rules.difficulty.break_free_vampire if victim.vampire else rules.difficulty.break_free_living
         rolled = ruling.roll(self.who, "Strength", self.roll, pool, difficulty)
         if not pool and not rolled.successes:
@@ -154,7 +154,7 @@ class Fall(SoakedAction, frozen=True, tag="fall"):
     roll: Roll = None
 
     def decide(self, ruling: Ruling) -> None:
-        falling, armor = ruling.rules.falling, ruling.in_play(self.who).traits.armor
+        falling, armor = ruling.rules.falling, ruling.in_play(self.who).rating("armor")
         in_feet = self.unit == "ft"
         severity: Severity
         if self.height >= (falling.terminal_feet if in_feet else falling.terminal_meters):

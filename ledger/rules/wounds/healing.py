@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import Count
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules.blood.spending import pay_blood, pay_willpower, spendable, with_a_blood_pool
@@ -12,20 +12,29 @@ from vitae_ledger.ledger.rules.track import Track
 
 
 class Heal(CharacterAction, frozen=True, tag="heal"):
-    """One blood a level: bashing first, then lethal."""
+    """One blood a level: bashing first, then lethal. `free` is by another's power, which can heal `aggravated`."""
 
     levels: Count | Literal["all"] = 1
     acting: bool = False
+    free: bool = False
+    aggravated: bool = False
+
+    def check(self) -> None:
+        if self.aggravated and not self.free:
+            raise BadInput("", "missing_field", "{aggravated} needs {free}. With blood, such wounds take `rest`.")
 
     def decide(self, ruling: Ruling) -> None:
-        patient = with_a_blood_pool(ruling, self.who)
+        patient = ruling.in_play(self.who) if self.free else with_a_blood_pool(ruling, self.who)
         track = patient.track
-        wounds = track.bashing + track.lethal
+        wounds = track.aggravated if self.aggravated else track.bashing + track.lethal
         if not wounds:
-            remedy = "Aggravated wounds take `rest`." if track.aggravated else ""
-            raise Refusal(
-                f"{patient.name} has no bashing or lethal wound to heal.", "no_wound", remedy, name=patient.name
-            )
+            remedy = f"Aggravated wounds take {'{aggravated}' if self.free else '`rest`'}." if track.aggravated else ""
+            kind = "aggravated" if self.aggravated else "bashing or lethal"
+            raise Refusal(f"{patient.name} has no {kind} wound to heal.", "no_wound", remedy, name=patient.name)
+        if self.free:
+            levels = wounds if self.levels == "all" else min(wounds, self.levels)
+            ruling.emit(Healed(self.who, Track(levels) if self.aggravated else track.lightest(levels), "power"))
+            return
         if self.acting and not ruling.rules.reflexive_healing and patient.blood_pool(ruling.rules).per_turn <= 1:
             raise Refusal(
                 f"To heal and act in one turn takes a limit over 1 blood a turn, so {patient.name} must choose.",
@@ -36,7 +45,7 @@ class Heal(CharacterAction, frozen=True, tag="heal"):
         # At least one level, so that `pay_blood` says why if nothing can be paid.
         levels = min(wounds, max(1, spendable(ruling.state, patient)) if self.levels == "all" else self.levels)
         pay_blood(ruling, self.who, levels, "healing")
-        ruling.emit(Healed(self.who, track - track.fitted(track.marked - levels), "blood"))
+        ruling.emit(Healed(self.who, track.lightest(levels), "blood"))
 
 
 class Rest(CharacterAction, frozen=True, tag="rest"):

@@ -1,4 +1,4 @@
-"""Mortals and ghouls heal with time and care, and worsen without."""
+"""The living heal with time and care, and worsen without, unless their kind regenerates."""
 
 import datetime
 from typing import Literal, get_args
@@ -8,8 +8,9 @@ from vitae_ledger.ledger.rules import spans
 from vitae_ledger.ledger.rules.blood.collapse import die
 from vitae_ledger.ledger.rules.events import CareChanged, DamageTaken, Healed, HealingProgressed, VitaeAged, VitaeFaded
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
-from vitae_ledger.ledger.rules.settings import Care, Rules
+from vitae_ledger.ledger.rules.settings import Care, Regeneration, Rules
 from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.rules.wounds.blows import overflow
 from vitae_ledger.ledger.rules.wounds.healing import finish_rest
 
@@ -37,16 +38,39 @@ def _grave_wounds(patient: Character) -> int:
     return patient.track.lethal + patient.track.aggravated
 
 
+def regeneration(rules: Rules, character: Character) -> Regeneration | None:
+    rate = "none" if character.dead else character.kind(rules).regeneration
+    return None if isinstance(rate, str) else rate
+
+
+def regenerate(ruling: Ruling, who: str, marks: Track) -> None:
+    if marks.marked:
+        ruling.emit(Healed(who, marks, "regeneration"))
+
+
 def bleeding(rules: Rules, patient: Character) -> bool:
     """Whether the next dusk makes their wounds worse."""
-    untreated = patient.care == "none" and not patient.offstage
-    return untreated and not patient.vampire and not patient.dead and _grave_wounds(patient) >= rules.bleeding_from
+    if patient.vampire or patient.dead or patient.care != "none" or patient.offstage:
+        return False
+    return _grave_wounds(patient) >= rules.bleeding_from and not regeneration(rules, patient)
 
 
 def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, downtime: bool) -> None:
+    before = ruling[who]
+    if rate := regeneration(ruling.rules, before):
+        finish_rest(ruling, who, rest)
+        regenerate(ruling, who, Track(min(ruling[who].track.aggravated, rate.dusk * nights)))
+    else:
+        nights = _heal_or_worsen(ruling, who, nights, hours, rest=rest, downtime=downtime)
+    if nights and before.kind(ruling.rules).vitae:
+        _age_vitae(ruling, before, nights, downtime=downtime)
+
+
+def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, downtime: bool) -> int:
+    """Returns the dusks that they outlive."""
     if downtime and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
         ruling.emit(CareChanged(who, "hospital"))
-    before, passed = ruling[who], 0
+    passed = 0
     # Only a paid rest or an open wound makes one dusk differ from the next.
     while passed < nights and (rest or bleeding(ruling.rules, ruling[who])):
         _convalesce(ruling, who, 24)
@@ -55,16 +79,14 @@ def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int
         if bleeding(ruling.rules, ruling[who]):
             _worsen(ruling, ruling[who], ruling.tonight + datetime.timedelta(passed))
     if ruling[who].dead:
-        nights = passed - 1
-    else:
-        _convalesce(ruling, who, (nights - passed) * 24 + hours)
-    if nights and before.traits.kind == "ghoul":
-        _age_vitae(ruling, before, nights, downtime=downtime)
+        return passed - 1
+    _convalesce(ruling, who, (nights - passed) * 24 + hours)
+    return nights
 
 
 def vitae_nights_left(rules: Rules, character: Character) -> int | None:
     """The dusks until a ghoul's pool empties, unless they are fed. None if it will not."""
-    needs_vitae = character.traits.kind == "ghoul" and not character.dead and not character.offstage
+    needs_vitae = character.kind(rules).vitae and not character.dead and not character.offstage
     if not needs_vitae or not character.blood or rules.ghoul_vitae_nights == "none":
         return None
     return max(1, rules.ghoul_vitae_nights - character.unfed_nights)

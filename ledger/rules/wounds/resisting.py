@@ -53,7 +53,7 @@ class Resist(CharacterAction, frozen=True):
             raise Refusal(f"{vampire.name} is in torpor, and feels nothing.", "in_torpor", name=vampire.name)
         owed = vampire.owes(condition)
         difficulty = self.difficulty or (owed.difficulty if owed else self.usual_difficulty(rules))
-        pool = self.pool(rules, vampire)
+        pool = min(self.pool(rules, vampire), vampire.traits.humanity)
         successes = ruling.roll(self.who, self.trait, self.roll, pool, difficulty).successes
         if not successes:
             if not pool:
@@ -72,7 +72,7 @@ class Frenzy(Resist, frozen=True, tag=FRENZY):
     trait, against = "Self-Control", "frenzy"
 
     def pool(self, rules: Rules, vampire: Character) -> int:
-        return min(vampire.dice(rules, FRENZY, vampire.traits.self_control), vampire.blood)
+        return min(vampire.dice(rules, FRENZY, vampire.rating("self_control")), vampire.blood)
 
     def usual_difficulty(self, rules: Rules) -> int:
         return rules.difficulty.frenzy
@@ -84,7 +84,7 @@ class Rotschreck(Resist, frozen=True, tag=ROTSCHRECK):
     trait, against = "Courage", "Rötschreck"
 
     def pool(self, rules: Rules, vampire: Character) -> int:
-        return vampire.dice(rules, ROTSCHRECK, vampire.traits.courage)
+        return vampire.dice(rules, ROTSCHRECK, vampire.rating("courage"))
 
     def usual_difficulty(self, rules: Rules) -> int:
         return rules.difficulty.rotschreck

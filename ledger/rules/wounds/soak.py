@@ -1,39 +1,60 @@
 """Soak: whose pool it is, and what may be claimed of it."""
 
-from typing import Annotated, Literal
+from typing import ClassVar, Literal, Self
 
-from msgspec import Meta
+from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
-from vitae_ledger.ledger.limits import MAX_DICE, Amount, Difficulty
+from vitae_ledger.ledger.limits import Amount, Difficulty
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules.dice import Faces
-from vitae_ledger.ledger.rules.events import Rolled
-from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
-from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.events import Rolled, Terms
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling
+from vitae_ledger.ledger.rules.settings import MoreDice, Rules
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.track import Severity
 
 
-def soak_pool(rules: Rules, target: Character, severity: Severity, armor: int | None = None, bonus: int = 0) -> int:
-    dice = {
-        "stamina": target.traits.stamina + target.buff("stamina"),
-        "fortitude": target.traits.fortitude,
-        "armor": target.traits.armor if armor is None else armor,
-    }
-    rating = sum(dice[trait] for trait in rules.soak[target.traits.kind][severity])
-    return target.dice(rules, "soak", rating + bonus)
+def soak_terms(
+    rules: Rules, target: Character, severity: Severity, armor: int | None = None, *, armored: bool = False
+) -> Terms:
+    """`armor` stands for their own. With `armored` it counts whatever the severity."""
+    soak = target.kind(rules).soak
+    traits = (rules.soak[soak] if isinstance(soak, str) else soak)[severity]
+    if armored and "armor" not in traits:
+        traits = (*traits, "armor")
+    return tuple(
+        (trait.title(), armor if trait == "armor" and armor is not None else target.rating(trait)) for trait in traits
+    )
+
+
+def soak_pool(rules: Rules, target: Character, severity: Severity) -> int:
+    return target.dice(rules, "soak", sum(dice for _, dice in soak_terms(rules, target, severity)))
 
 
 class SoakedAction(CharacterAction, frozen=True, kw_only=True):
     # Successes, the faces thrown at the table, or "roll" for the ledger's own dice.
     soak: Amount | Faces | Literal["roll"] | None = None
-    bonus: Annotated[int, Meta(ge=-MAX_DICE, le=MAX_DICE)] = 0
+    bonus: MoreDice = 0
     soak_difficulty: Difficulty | None = None
     specialty: bool = False
 
-    def soak_pool(self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None) -> int:
-        return soak_pool(ruling.rules, ruling[who], severity, armor, self.bonus)
+    # Whether the ledger rolls a soak of which nothing is said.
+    rolls_the_soak: ClassVar[bool] = True
+
+    def with_rolls_of(self, former: Action) -> Self:
+        action = super().with_rolls_of(former)
+        if self.soak is not None or not isinstance(former, SoakedAction):
+            return action
+        if isinstance(former.soak, int):
+            return replace(action, soak=former.soak)
+        return replace(action, soak="roll") if former.soak is not None or former.rolls_the_soak else action
+
+    def soak_pool(
+        self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
+    ) -> int:
+        terms = soak_terms(ruling.rules, ruling[who], severity, armor, armored=armored)
+        return ruling[who].dice(ruling.rules, "soak", sum(dice for _, dice in terms) + self.bonus)
 
     def throw_soak(
         self, ruling: Ruling, who: str, severity: Severity, pool: int, turn: int = 1
@@ -56,8 +77,8 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
                     name=name,
                     pool=pool,
                 )
-        key = ("soak" if turn == 1 else f"soak {turn}") + ("" if who == self.who else f" for {who}")
-        return ruling.throw("soak", given, pool, key)
+        key = ("soak" if turn == 1 else f"soak {turn}") + ("" if who == self.subjects[0] else f" for {who}")
+        return ruling.throw(who, "soak", given, pool, key)
 
     def score_soak(
         self,
@@ -68,11 +89,18 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         usual_difficulty: int,
         *,
         can_botch: bool = False,
+        terms: Terms = (),
     ) -> Rolled:
         difficulty = self.soak_difficulty or usual_difficulty
-        return ruling.tally(who, "soak", thrown, pool, difficulty, can_botch=can_botch, specialty=self.specialty)
+        return ruling.tally(
+            who, "soak", thrown, pool, difficulty, can_botch=can_botch, specialty=self.specialty, terms=terms
+        )
 
-    def roll_soak(self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None) -> int:
-        pool = self.soak_pool(ruling, who, severity, armor)
+    def roll_soak(
+        self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
+    ) -> int:
+        if self.soak is None and not self.rolls_the_soak:
+            return 0
+        pool = self.soak_pool(ruling, who, severity, armor, armored=armored)
         thrown = self.throw_soak(ruling, who, severity, pool)
         return self.score_soak(ruling, who, thrown, pool, ruling.rules.difficulty.soak).successes

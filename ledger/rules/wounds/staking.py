@@ -1,10 +1,15 @@
 """A stake through the heart, and pulling it out."""
 
+from typing import Self
+
+from msgspec.structs import replace
+
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Amount, Label, Pool
 from vitae_ledger.ledger.rules.dice import Roll
 from vitae_ledger.ledger.rules.events import NothingHappened, Staked, Unstaked
-from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling, only_one
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling, only_one
+from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.wounds.blows import strike
 from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
 
@@ -12,6 +17,23 @@ from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
 def _succeeds(ruling: Ruling, who: str, purpose: str, roll: Roll, pool: int | None, difficulty: int) -> bool:
     """Someone else's roll, which is made only if the table asks for it."""
     return (roll is None and pool is None) or ruling.roll(who, purpose, roll, pool, difficulty).successes > 0
+
+
+def require_unstaked(target: Character) -> None:
+    if target.staked:
+        raise Refusal(
+            f"{target.name} is already staked.", "staked", "Record a further wound with `damage`.", name=target.name
+        )
+
+
+def drive_home(ruling: Ruling, who: str, landed: int) -> None:
+    """What follows from the levels that a stake has marked."""
+    if not ruling[who].vampire or ruling[who].dead:
+        return
+    if landed >= ruling.rules.stake_levels:
+        ruling.emit(Staked(who))
+    else:
+        ruling.emit(NothingHappened(who, f"is not paralyzed, which takes {ruling.rules.stake_levels} after soak"))
 
 
 class Stake(SoakedAction, frozen=True, tag="stake"):
@@ -22,27 +44,24 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
     attack: Pool | None = None
     attacker: Label = ""
 
+    rolls_the_soak = False
+
     def check(self) -> None:
         only_one(self.roll, "attack", self.attack)
 
+    def with_rolls_of(self, former: Action) -> Self:
+        same = (former.roll, former.attack) if isinstance(former, Stake) else (None, None)
+        roll, attack = same if self.roll is None and self.attack is None else (self.roll, self.attack)
+        return replace(super().with_rolls_of(former), roll=roll, attack=attack)
+
     def decide(self, ruling: Ruling) -> None:
-        rules, target = ruling.rules, ruling.in_play(self.who)
-        if target.staked:
-            raise Refusal(
-                f"{target.name} is already staked.", "staked", "Record a further wound with `damage`.", name=target.name
-            )
-        hit = _succeeds(ruling, self.who, "attack", self.roll, self.attack, rules.difficulty.stake)
-        soak = 0 if self.soak is None else self.roll_soak(ruling, self.who, "lethal")
-        if not hit:
-            ruling.emit(NothingHappened(self.who, "the stake misses"))
-            return
-        landed = strike(ruling, self.who, "lethal", self.levels, soak)
-        if not target.vampire or ruling[self.who].dead:
-            return
-        if landed >= rules.stake_levels:
-            ruling.emit(Staked(self.who))
+        require_unstaked(ruling.in_play(self.who))
+        hit = _succeeds(ruling, self.who, "attack", self.roll, self.attack, ruling.rules.difficulty.stake)
+        soak = self.roll_soak(ruling, self.who, "lethal")
+        if hit:
+            drive_home(ruling, self.who, strike(ruling, self.who, "lethal", self.levels, soak))
         else:
-            ruling.emit(NothingHappened(self.who, f"is not paralyzed, which takes {rules.stake_levels} after soak"))
+            ruling.emit(NothingHappened(self.who, "the stake misses"))
 
 
 class Unstake(CharacterAction, frozen=True, tag="unstake"):
@@ -53,6 +72,10 @@ class Unstake(CharacterAction, frozen=True, tag="unstake"):
 
     def check(self) -> None:
         only_one(self.roll, "strength", self.strength)
+
+    def with_rolls_of(self, former: Action) -> Self:
+        unsaid = self.roll is None and self.strength is None
+        return replace(former, who=self.who) if unsaid and isinstance(former, type(self)) else self
 
     def decide(self, ruling: Ruling) -> None:
         target = ruling.in_play(self.who)

@@ -12,9 +12,11 @@ from vitae_ledger.commands.shared_fields import (
     DOWNTIME,
     ENTRIES,
     ENTRY,
+    HEAL_AS_IT_LANDS,
     IN_SCENE,
     POINTS,
     POINTS_HELD,
+    PURPOSE,
     RESISTING,
     ROLL,
     SOAK,
@@ -22,12 +24,16 @@ from vitae_ledger.commands.shared_fields import (
     TRAITS,
     TURNS,
     WHO,
+    WILLPOWER,
 )
-from vitae_ledger.commands.values import parse_entries, parse_measure, parse_number
+from vitae_ledger.commands.values import parse_duration, parse_entries, parse_gifts, parse_measure, parse_number
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood.feeding import Drain, Feed
 from vitae_ledger.ledger.rules.blood.spending import Buff, Regain, Spend
+from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.initiative import Initiative
+from vitae_ledger.ledger.rules.fights.rolls import Roll
 from vitae_ledger.ledger.rules.fights.scenes import Join, Scene, Session, Turn
 from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, Import, Retire, SetTraits
@@ -46,11 +52,11 @@ from vitae_ledger.ledger.rules.wounds.staking import Stake, Unstake
 
 # The library makes these public.
 __all__ = [
-    "CATALOGUE", "Add", "Adjust", "Advance", "Approve", "Awaken", "BreakFree", "Buff", "ChangeRules", "Condition",
-    "Damage", "Decline", "Destroy", "Diablerize", "Dispute", "Drain", "Drown", "Embrace", "EnterTorpor", "Fall", "Feed",
-    "Fire", "Frenzy", "Heal", "Heat", "Hide", "Import", "Join", "Mend", "Night", "Note", "Overturn", "Redo", "Regain",
-    "Rest", "Retire", "Reveal", "Rotschreck", "Scene", "Seat", "Session", "SetTraits", "Sheets", "Shock", "Spend",
-    "Stake", "Sun", "Treat", "Turn", "Undo", "Unseat", "Unstake", "Uphold",
+    "CATALOGUE", "Add", "Adjust", "Advance", "Approve", "Attack", "Awaken", "BreakFree", "Buff", "ChangeRules",
+    "Condition", "Damage", "Decline", "Destroy", "Diablerize", "Dispute", "Drain", "Drown", "Embrace", "EnterTorpor",
+    "Fall", "Feed", "Fire", "Frenzy", "Heal", "Heat", "Hide", "Import", "Initiative", "Join", "Mend", "Night", "Note",
+    "Overturn", "Redo", "Regain", "Rest", "Retire", "Reveal", "Roll", "Rotschreck", "Scene", "Seat", "Session",
+    "SetTraits", "Sheets", "Shock", "Spend", "Stake", "Sun", "Treat", "Turn", "Undo", "Unseat", "Unstake", "Uphold",
 ]  # fmt: skip
 
 _UNITS: tuple[str, ...] = get_args(Unit)
@@ -107,12 +113,43 @@ _COMMANDS = (
     Command("import", Import, "Characters", "Add characters from a Foundry VTT actor export or a CSV roster.",
         "import roster.csv", back_dated=False, from_file=True),
 
+    Command("initiative", Initiative, "Fights",
+        "Put characters in the fight's order, and start the fight.\n\n"
+        "With no names, all in the scene who can act: in the main one, the onstage and the extras.",
+        "initiative lucian marta --dice 7,3",
+        (argument("names", "character", "Those who roll.", required=False, repeated=True, shown_as="NAME"),
+         *needing_approval(Field("dice", "dice", "One face for each name.")),
+         Field("out", "character", "Take this character out of the order.", repeated=True, shown_as="NAME"), IN_SCENE)),
+    Command("attack", Attack, "Fights",
+        "Attack, from the roll to the marked boxes.\n\nThe ledger rolls whatever is not given. There is no defense "
+        "unless you ask for one.",
+        "attack lucian marta sword --dodge",
+        (argument("name", "character", "The attacker.", sets="who"),
+         argument("target", "character", "The character who is attacked."),
+         argument("weapon", "choice", "With what.", table="weapons", takes=lambda weapon: weapon.has_dice),
+         *ROLL, Field("pool", "number", "Exactly so many attack dice, as for a split action."),
+         Field("difficulty", "number", "Another difficulty than the weapon's."), WILLPOWER,
+         Field("dodge", "flag", "The target rolls Dexterity + Athletics."),
+         Field("defense-pool", "number", "The target rolls exactly so many dice, as for a parry."),
+         Field("defense-dice", "dice", "The defense faces thrown at the table. Alone, a dodge.", sets="defense"),
+         Field("defense", "number", "Defense successes."),
+         Field("damage-dice", "dice", "The damage faces thrown at the table.", sets="damage"),
+         Field("damage", "number", "Levels of damage before soak, with those from Potence."),
+         Field("damage-bonus", "number", "More, or fewer, damage dice."), *SOAK, HEAL_AS_IT_LANDS),
+        offered=offers.able),
+    Command("roll", Roll, "Fights", "Put any other roll on the record. It takes the wound penalty.",
+        "roll lucian 6 --for hunting --difficulty 5",
+        (WHO, argument("pool", "number", "The dice, before the wound penalty."),
+         Field("difficulty", "number", "6 by default."), PURPOSE, Field("specialty", "flag", "A 10 counts twice."),
+         WILLPOWER, Field("reflexive", "flag", "It takes no wound penalty."), *ROLL),
+        players="at-once"),
+
     Command("damage", Damage, "Wounds, stakes and torpor", "Record a blow.\n\nWith no soak given, nothing is soaked.",
         "damage lucian 7 bullet --soak 2 --from Sheriff",
         (WHO, argument("levels", "number", "Levels of damage, before soak."),
          argument("kind", "choice", "Bashing, lethal or aggravated (b, l, a, agg), or a weapon.",
-            choices=("bashing", "lethal", "aggravated"), table="weapons"),
-         Field("heal", "number", "Spend blood to heal it as it lands."),
+            choices=("bashing", "lethal", "aggravated"), table="weapons", takes=lambda weapon: not weapon.stakes),
+         HEAL_AS_IT_LANDS,
          Field("exact", "flag", "The levels are already soaked and halved."), ATTACKER, ALSO, *SOAK),
         players="request"),
     Command("stake", Stake, "Wounds, stakes and torpor", "Drive a stake at the heart. With no roll given, it hits.",
@@ -143,7 +180,9 @@ _COMMANDS = (
     Command("heal", Heal, "Blood and healing", "Heal bashing, then lethal, for 1 blood a level.", "heal lucian 2",
         (WHO, argument("levels", "text", "A number, or all. 1 by default.", required=False, shown_as="N|all",
             parse=_count_or_all),
-         Field("acting", "flag", "They also act in this turn.")),
+         Field("acting", "flag", "They also act in this turn."),
+         *needing_approval(Field("free", "flag", "By another's power: it costs them nothing, and works on anyone.")),
+         Field("aggravated", "flag", "Heal aggravated levels instead, if it is free.")),
         players="at-once", offered=offers.heal),
     Command("rest", Rest, "Blood and healing", "Pay for aggravated levels that close at the next dusk.", "rest lucian",
         (WHO, argument("levels", "number", "1 by default.", required=False, shown_as="N")),
@@ -158,7 +197,7 @@ _COMMANDS = (
     Command("spend", Spend, "Blood and healing", "Spend blood or Willpower.", "spend lucian 1 --for Celerity",
         (WHO, POINTS, argument("resource", "choice", "Blood by default.", required=False,
             choices=("blood", "willpower")),
-         Field("for", "text", "What it pays for.", sets="purpose"),
+         PURPOSE,
          *needing_approval(Field("over-limit", "flag", "The turn's limit does not apply, as with Celerity."))),
         players="at-once", offered=offers.spend),
     Command("feed", Feed, "Blood and healing", "Take blood, up to a full pool.", "feed lucian 2 --from marta",
@@ -214,7 +253,12 @@ _COMMANDS = (
         "frenzy lucian --difficulty 7", (WHO, *RESISTING), players="if-owed", offered=offers.awake_vampire),
     Command("condition", Condition, "Hazards", "Set or clear a condition, such as cold or blinded.",
         "condition lucian paralyzed",
-        (WHO, argument("text", "text", "The condition."), Field("clear", "flag", "End it.")), players="request"),
+        (WHO, argument("text", "text", "The condition."), Field("clear", "flag", "End it."),
+         Field("lasts", "text", "So many turns, counting this one; the scene; or until dusk.",
+            shown_as="N|scene|night", parse=parse_duration),
+         Field("gives", "text", "Dots that it adds to a rating, like stamina=3. Repeat it for more.", repeated=True,
+            shown_as="TRAIT=N", parse=lambda text: {"gives": parse_gifts(text)})),
+        players="request"),
 
     Command("turn", Turn, "Turns, scenes and time", "Start the next turn. The first starts a fight.", "turn",
         (IN_SCENE,)),

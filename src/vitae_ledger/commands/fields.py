@@ -37,6 +37,8 @@ class Field(Struct, frozen=True):
     choices: tuple[str, ...] = ()
     # The table of the rules whose rows are further choices.
     table: str = ""
+    # Which of those rows it takes, if not all.
+    takes: Callable[[Any], bool] | None = None
     # A toggle's name for "off".
     opposite: str = ""
     # Another field that must come with it.
@@ -55,7 +57,9 @@ class Field(Struct, frozen=True):
         return self.name.replace("-", " ").capitalize()
 
     def choices_under(self, rules: Rules) -> list[str]:
-        return [*self.choices, *(getattr(rules, self.table) if self.table else ())]
+        rows = getattr(rules, self.table) if self.table else {}
+        named = (name for name, row in rows.items() if self.takes is None or self.takes(row))
+        return list(dict.fromkeys((*self.choices, *named)))
 
     def read(self, given: object) -> Any:
         """`given` is text or a number; true or false for a flag or toggle; a list of these if it is repeated."""
@@ -105,6 +109,7 @@ VISIBILITY = (
 )
 BACK_DATING = (
     Field("replace", "entry", "Take the place of entry N."),
+    Field("same-dice", "flag", "In replacing, keep the dice of each roll."),
     Field("after", "entry", "Put it in the story just after entry N."),
     Field("on", "date", "Put it at the end of that night."),
 )

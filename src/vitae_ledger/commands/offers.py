@@ -40,11 +40,12 @@ def torpid(character: Character, state: State) -> bool:
 
 
 def _can_spend_blood(character: Character, state: State, points: int = 1) -> bool:
-    held = character.dead or character.staked or character.torpor or character.traits.kind == "mortal"
+    held = character.dead or character.staked or character.torpor or not character.has_a_pool(state.rules)
     return not held and spendable(state, character) >= points
 
 
 def heal(character: Character, state: State) -> bool:
+    """With their own blood. Another's power can heal anyone who is hurt."""
     return _can_spend_blood(character, state) and character.track.marked > character.track.aggravated
 
 
@@ -78,7 +79,7 @@ def buff(character: Character, state: State) -> bool:
 
 
 def feed(character: Character, state: State) -> bool:
-    return not character.dead and character.traits.kind != "mortal"
+    return not character.dead and character.has_a_pool(state.rules)
 
 
 def regain(character: Character, state: State) -> bool:

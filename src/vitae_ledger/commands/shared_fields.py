@@ -19,6 +19,9 @@ TITLE = argument("title", "text", "Its title.", required=False)
 DOWNTIME = Field("downtime", "flag", "The free feed and heal, and the living get care.")
 ALSO = Field("also", "character", "Another character whom it hits. Repeat it for more.", repeated=True, shown_as="NAME")
 IN_SCENE = Field("in", "scene", "A side scene, by its title.", sets="scene", shown_as="TITLE")
+PURPOSE = Field("for", "text", "What it is for.", sets="purpose")
+WILLPOWER = Field("willpower", "flag", "Spend a point for one more success.")
+HEAL_AS_IT_LANDS = Field("heal", "number", "Spend blood to heal it as it lands.")
 TURNS = Field("turns", "number", "Turns of exposure, each a blow.")
 COVER = Field("cover", "choice", "How much of the body.", choices=("part", "half", "all"))
 
@@ -68,10 +71,10 @@ def _boxes(text: str) -> list[str]:
 
 
 TRAITS = (
-    _trait("kind", "choice", "A vampire, on adding.", choices=("vampire", "ghoul", "mortal")),
+    _trait("kind", "choice", "A vampire, on adding.", choices=("vampire", "ghoul", "mortal"), table="kinds"),
     *(_trait(name, "number", f"{_USUAL[name.replace('-', '_')]}, on adding.") for name in _RATINGS.split()),
     _trait("path", "text", "A Path, whose rating goes in Humanity.", shown_as="NAME"),
-    _outright("max-blood", "The pool, outright."),
+    _outright("max-blood", "The pool, outright, or what a mortal's body holds."),
     _outright("per-turn", "Blood a turn, outright."),
     _outright("embraced", "The year."),
     _trait("boxes", "text", "A track of just these, and Incapacitated.", shown_as="LEVELS|none", parse=_boxes),

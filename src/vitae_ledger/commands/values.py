@@ -2,9 +2,12 @@
 
 import datetime
 import re
+from typing import get_args
 
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import MAX_DICE, check_date
+from vitae_ledger.ledger.names import fold, suggestion
+from vitae_ledger.ledger.rules.state import Trait
 
 _DATE_FORMS = "Write it like 1999-03-01, 1 March 1999 or March 1, 1999."
 
@@ -95,3 +98,27 @@ def parse_measure(text: str, units: dict[str, str], example: str) -> tuple[float
     if not found or found[2] not in units:
         raise BadInput(f"'{text[:60]}' needs a number and its unit, like {example.replace('|', ' or ')}.", "no_unit")
     return float(found[1]), units[found[2]]
+
+
+def parse_duration(text: str) -> int | str:
+    if fold(text) in ("scene", "night"):
+        return fold(text)
+    if not (turns := re.fullmatch("([0-9]{1,30})( turns?)?", fold(text))):
+        raise BadInput(f"'{text[:60]}' is no length.", "not_a_length", "Give a number of turns, scene or night.")
+    return int(turns[1])
+
+
+def parse_gifts(text: str) -> dict[str, int]:
+    """Dots by rating, like "stamina=3 self-control=-1"."""
+    ratings, gifts = [trait.replace("_", "-") for trait in get_args(Trait)], dict[str, int]()
+    for gift in re.sub(" *= *", "=", fold(text)).replace(",", " ").split() or [""]:
+        name, equals, dots = gift.replace("_", "-").partition("=")
+        if not equals:
+            raise BadInput(f"'{gift[:60]}' is no TRAIT=N, like stamina=3.", "bad_value")
+        if name not in ratings:
+            cause = f"'{name[:60]}' is no rating that a condition can change.{suggestion(name, ratings)}"
+            raise BadInput(cause, "bad_choice")
+        if (trait := name.replace("-", "_")) in gifts:
+            raise BadInput(f"'{name}' is given twice.", "listed_twice")
+        gifts[trait] = parse_number(dots)
+    return gifts

@@ -11,7 +11,8 @@ OF_A_SHEET = {
     "appearance", "humanity", "generation", "stamina", "fortitude", "strength", "courage", "self_control", "armor",
     "embraced", "npc", "secret", "open", "offstage", "retired", "buffs", "resting", "mend_paid", "care", "bleeding",
     "torpor", "owed", "hungry", "vitae_until", "soak", "blood_left_this_turn", "extra", "recovery_nights",
-    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics",
+    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "initiative", "engaged",
+    "this_turn",
 }
 TRAITS = (
     "kind", "generation", "humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control",
@@ -26,7 +27,7 @@ EVENTS = {
     e.CareChanged, e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.BloodSpent, e.BloodGained,
     e.BloodDrained, e.VitaeFaded, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed, e.Staked, e.Unstaked,
     e.TorporEntered, e.TorporRescheduled, e.AwakeningAttempted, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced,
-    SheetsChanged,
+    e.BoxesChanged, e.TurnCounted, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.Engaged, e.PowerUsed, SheetsChanged,
 }
 # fmt: on
 # The rules can hold a table's own words, and a seat holds a Discord id.

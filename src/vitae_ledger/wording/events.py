@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TypeGuard
 
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import by_character
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
 from vitae_ledger.ledger.rules.ruling import Namer
-from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, Torpor
+from vitae_ledger.ledger.rules.state import BLINDED, DAZED, PARALYZED, Duration, Torpor, Trait
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
 
@@ -30,37 +32,61 @@ _HEALED_BY = {
     "downtime": " in downtime",
     "offstage": " offstage",
     "rising": " on rising",
+    "power": " by another's power",
+    "regeneration": " by regenerating",
 }
 _SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
 _RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "sleeps on"}
 _CARE = {"none": "the care given so far lapses", "first-aid": "has first aid"}
-_CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed"}
+_CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed", DAZED: "is dazed"}
 # These have no words: the headline has said it all, or they only keep count.
 _SILENT = (
     *(e.RulesChanged, e.TurnBegan, e.SceneOpened, e.SceneEnded, e.Noted, e.Retired, e.ExtraRetired),
-    *(e.EntryUndone, e.EntryDisputed, e.EntryUpheld, SeatTaken, SeatEnded, SheetsChanged, e.ConditionEnded),
+    *(e.EntryUndone, e.EntryDisputed, e.EntryUpheld, SeatTaken, SeatEnded, SheetsChanged),
     *(e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.VitaeAged),
+    *(e.BoxesChanged, e.TurnCounted, e.Engaged),
 )
+_STEPS_OF_AN_ATTACK = ("attack", "defense", "damage", "soak")
 _MOST_CLAUSES = 12
 _MOST_NAMES = 6
 
 
 def details(subjects: tuple[str, ...], events: Iterable[e.Event], name: Namer) -> list[str]:
     """One line for each thing that happened, with those who shared it named together."""
+    events = list(events)
+    # An attack's rolls have a line each, in the order in which they are made.
+    steps = sorted(filter(_is_a_step, events), key=lambda roll: _STEPS_OF_AN_ATTACK.index(roll.purpose))
+    lines = [f"{name(roll.who)}: {_roll(roll)}" for roll in steps]
+    rolled = sorted((one for one in events if isinstance(one, e.InitiativeRolled)), key=_first_to_last)
+    lines += [f"{name(one.who)}: {_clause(one)}" for one in rolled]
+    rest = [event for event in events if not (_is_a_step(event) or isinstance(event, e.InitiativeRolled))]
+    # The blow still says that it was soaked against.
+    rest = [*(replace(roll, dice=()) for roll in steps if roll.purpose == "soak"), *rest]
     alike: dict[str, list[str]] = {}
-    for who, group in by_character(events).items():
+    for who, group in by_character(rest).items():
         # The headline names the scene. Only a preview, which has no headline, needs words for joining it.
         if text := told(event for event in group if not isinstance(event, e.SceneJoined)):
             alike.setdefault(text, []).append(who)
-    lines = []
     for text, characters in alike.items():
-        if characters == [e.TABLE] or tuple(characters) == subjects[:1] == subjects:
+        if characters == [e.TABLE] or (tuple(characters) == subjects[:1] == subjects and not steps):
             lines.append(text)
         else:
             more = len(characters) - _MOST_NAMES
             names = ", ".join(map(name, characters[:_MOST_NAMES])) + (f" and {more} more" if more > 0 else "")
             lines.append(f"{names}: {text}")
     return lines
+
+
+def _is_a_step(event: e.Event) -> TypeGuard[e.Rolled]:
+    return (
+        isinstance(event, e.Rolled)
+        and event.purpose != ANY_ROLL
+        and (bool(event.terms) or (event.pool is None and event.purpose == "defense"))
+    )
+
+
+def _first_to_last(rolled: e.InitiativeRolled) -> tuple[int, int]:
+    return -rolled.rating - rolled.die, -rolled.rating
 
 
 def told(events: Iterable[e.Event]) -> str:
@@ -172,10 +198,53 @@ def _crowding(blow: e.DamageTaken) -> str:
     return " and ".join(parts) if added else "finds no box left to mark"
 
 
+def _pool(roll: e.Rolled) -> str:
+    """Like "4 dice (Dexterity 3 + Melee 2 - wounds 1)"."""
+    (first, dots), *more = roll.terms
+    dice = count(roll.pool or 0, "die", "dice") if roll.pool else "no dice"
+    if first == "pool" and not more:
+        return dice
+    terms = "".join(f" {'-' if added < 0 else '+'} {name} {abs(added)}" for name, added in more)
+    return f"{dice} ({first if first == 'helpless' else f'{first} {dots}'}{terms})"
+
+
 def _roll(roll: e.Rolled) -> str:
     faces = f" {' '.join(map(str, roll.dice))} at difficulty {roll.difficulty}" if roll.dice else ""
     faces += ", with a specialty" if roll.dice and roll.specialty else ""
-    return f"{roll.purpose} roll{faces}: {'botch' if roll.botch else count(roll.successes, 'success', 'successes')}"
+    result = "botch" if roll.botch else count(roll.successes, "success", "successes")
+    if roll.automatic:
+        result += f", {roll.automatic} from {'Potence' if roll.purpose == 'damage' else 'Willpower'}"
+    what = "roll" if roll.purpose == ANY_ROLL else f"{roll.purpose} roll"
+    return f"{what} of {_pool(roll)}{faces and ','}{faces}: {result}" if roll.terms else f"{what}{faces}: {result}"
+
+
+def what_it_gives(gives: Iterable[tuple[Trait, int]]) -> str:
+    return ", ".join(f"{dots:+} {trait.title().replace('_', '-')}" for trait, dots in gives)
+
+
+def how_long(lasts: Duration) -> str:
+    if isinstance(lasts, int):
+        return f"for {count(lasts, 'turn')}"
+    return "until dusk" if lasts == "night" else "until the scene ends"
+
+
+def _condition(gained: e.ConditionGained) -> str:
+    condition, lasts = gained.condition, gained.lasts or ("scene" if gained.for_the_scene else None)
+    if lasts and condition in RESISTED_CONDITIONS:
+        words = f"is in {_condition_name(condition)}"
+    else:
+        words = _CONDITIONS.get(condition, f"gains the condition '{condition}'")
+    words += f" {how_long(lasts)}" if lasts else ""
+    return f"{words} ({what_it_gives(gained.gives)})" if gained.gives else words
+
+
+def _power(used: e.PowerUsed) -> str:
+    effects = [
+        used.celerity and f"takes {count(used.celerity, 'more action')}, each for a die of Celerity",
+        used.potence and "has Potence as successes",
+        used.ignores_wounds and "ignores their wounds",
+    ]
+    return f"{' and '.join(effect for effect in effects if effect)}, for this turn"
 
 
 def _adjustment(adjusted: e.Adjusted) -> str:
@@ -262,10 +331,18 @@ def _clause(event: e.Event) -> str:
             return event.why
         case e.CareChanged():
             return _CARE.get(event.care, f"has {event.care} care")
-        case e.ConditionGained(for_the_scene=True):
-            return f"is in {_condition_name(event.condition)} until the scene ends"
+        case e.InitiativeRolled():
+            return f"initiative {event.rating + event.die} ({event.rating} + a roll of {event.die})"
+        case e.OrderLeft():
+            return "leaves the order"
+        case e.Attacked():
+            return "" if event.hit else "misses"
+        case e.PowerUsed():
+            return _power(event)
         case e.ConditionGained():
-            return _CONDITIONS.get(event.condition, f"gains the condition '{event.condition}'")
+            return _condition(event)
+        case e.ConditionEnded():
+            return f"the condition '{event.condition}' ends" if event.ran_out else ""
         case e.ConditionCleared():
             return f"loses the condition '{event.condition}'"
         case e.Adjusted():

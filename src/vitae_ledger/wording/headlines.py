@@ -3,7 +3,7 @@
 from typing import Any
 
 from vitae_ledger.commands import catalogue as a
-from vitae_ledger.ledger.names import count, each, first_few
+from vitae_ledger.ledger.names import count, each, first_few, fold
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Entries
@@ -50,6 +50,10 @@ def _ranges(entries: Entries) -> str:
 
 
 def headline(action: Action, added: Added, name: Namer) -> str:
+    if isinstance(action, a.Attack):
+        attacker = name(added.attacker) if added.attacker else "someone"
+        attacker = "Someone" if attacker == "someone" else attacker
+        return f"{attacker} attacks {name(action.target)}{_with(fold(action.weapon))}"
     if isinstance(action, CharacterAction):
         attacker = name(added.attacker) if added.attacker else getattr(action, "attacker", "")
         also = each(map(name, action.also)) if isinstance(action, Blow) and action.also else ""
@@ -80,6 +84,8 @@ def _of_a_character(action: CharacterAction, added: Added, name: Namer, who: str
             return f"{who} lies in torpor"
         case a.Awaken():
             return f"{who} {'is roused' if action.force else 'tries to awaken'}"
+        case a.Heal() if action.free:
+            return f"{who} is healed"
         case a.Heal():
             return f"{who} heals" + (" while acting" if action.acting else "")
         case a.Rest():
@@ -91,6 +97,9 @@ def _of_a_character(action: CharacterAction, added: Added, name: Namer, who: str
         case a.Spend():
             resource = "Willpower" if action.resource == "willpower" else "blood"
             return f"{who} uses {resource}{_with(action.purpose, ' for ')}"
+        case a.Roll():
+            dice = count(action.pool, "die", "dice")
+            return f"{who} rolls {dice} at difficulty {action.difficulty}{_with(action.purpose, ' for ')}"
         case a.Regain():
             return f"{who} recovers Willpower"
         case a.Buff():
@@ -138,6 +147,10 @@ def _of_the_table(action: Action, added: Added, name: Namer) -> str | None:
             return f"{who} joins the chronicle{_aside('as', action.name.strip(), who)}{_in_scene(action.scene, added)}"
         case a.Import():
             return f"Import of {count(len(added.ids), 'character')}{_with(action.source, ' from ')}"
+        case a.Initiative():
+            joining = each(map(name, action.names)) if action.names else ""
+            leaving = each(map(name, action.out)) if action.out else ""
+            return f"Initiative{_with(joining, ' for ')}{_with(leaving, ', without ')}{_in_scene(action.scene, added)}"
         case a.Turn():
             return f"A new turn{_in_scene(action.scene, added)}"
         case a.Scene() if added.ends_scene:

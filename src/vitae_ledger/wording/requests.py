@@ -5,6 +5,7 @@ from msgspec.structs import fields
 from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.commands.fields import Field
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.wording.events import what_it_gives
 
 
 def _could_give(field: Field, value: object) -> bool:
@@ -22,9 +23,11 @@ def asked_for(action: Action) -> list[str]:
     told = []
     for field in CATALOGUE[action.command].fields:
         value = getattr(action, field.attribute)
-        if field.kind in ("character", "attacker") or value in ("", usual[field.attribute]):
+        if field.kind in ("character", "attacker") or value in ("", {}, usual[field.attribute]):
             continue
         if _could_give(field, value):
+            if isinstance(value, dict):
+                value = what_it_gives(value.items())
             shown = " ".join(map(str, value)) if isinstance(value, tuple) else value
             told.append(field.name.replace("-", " ") + ("" if field.kind == "flag" else f" {shown}"))
     return [", ".join(told)] if told else []

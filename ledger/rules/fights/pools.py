@@ -1,0 +1,29 @@
+"""The pools of a fight, each as the sum of its named terms."""
+
+from vitae_ledger.ledger.rules.events import Terms
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import Character, Trait
+
+
+def terms_of(*terms: tuple[str, int]) -> Terms:
+    """Without those that add nothing, but for the first."""
+    return (terms[0], *(term for term in terms[1:] if term[1]))
+
+
+def total(terms: Terms) -> int:
+    return sum(dice for _, dice in terms)
+
+
+def rated(character: Character, trait: Trait) -> tuple[str, int]:
+    return trait.title(), character.rating(trait)
+
+
+def dexterity(character: Character) -> Terms:
+    """With the dots of Celerity that blood has not bought an action with in this turn."""
+    return rated(character, "dexterity"), ("Celerity", max(0, character.rating("celerity") - character.turn.celerity))
+
+
+def wounded(rules: Rules, character: Character, *terms: tuple[str, int]) -> Terms:
+    """With the wound penalty, which leaves the Incapacitated nothing."""
+    penalty = character.penalty(rules)
+    return terms_of(*terms, ("wounds", -total(terms) if penalty is None else penalty))
