@@ -83,6 +83,14 @@ def test_willpowers_roll_follows_the_worlds_setting(table, chronicle):
     assert actor["system"]["advantages"]["willpower"] == {"permanent": 7, "temporary": 1, "roll": 7}
 
 
+def test_a_werewolfs_wounds_go_to_a_werewolf_actor_and_no_blood(table, chronicle):
+    table("add Ada --kind werewolf --track XX")
+    (actor,), said = after_the_macro(chronicle, [classic("werewolf", blood=3)])
+    assert actor["system"]["health"]["damage"]["bashing"] == 0
+    assert actor["system"]["advantages"]["bloodpool"]["temporary"] == 3
+    assert said == ["Vitae updated 1 of 1 characters."]
+
+
 def base(name, token_name=None):
     return classic() | {"name": name, "id": name, "prototypeToken": {"name": token_name or name}}
 

@@ -1,3 +1,4 @@
+import re
 import tomllib
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 import tomli_w
 
 import vitae_ledger as vitae
+from tests.released import released_table
 from vitae_ledger import files
 
 OURS = '# Règles\nextends = "house"\nrest_blood = 4\nlethal_upgrades = false\n\n[torpor]\n7 = "10 days"\n'
@@ -36,6 +38,63 @@ def test_the_printed_rules_load_back_as_they_were(table, change):
     before, printed = in_force(table), table.text("rules")
     table("rules v20 --set rest_blood=9")
     table(write(printed))
+    assert in_force(table) == before
+
+
+BESTIARY = """
+[kinds.mummy]
+soak = { bashing = ["stamina"], lethal = ["stamina", "armor"], aggravated = [] }
+blood = 4
+regeneration = { turn = 2 }
+
+[kinds."guard dog"]
+boxes = ["hurt", "mauled"]
+blood = "boxes"
+
+[weapons.whip]
+vampire = "bashing"
+living = "lethal"
+ability = "melee"
+accuracy = -1
+difficulty = 7
+dice = 1
+strength = true
+armor = true
+"""
+
+
+def test_new_kinds_and_a_weapons_dice_are_printed_and_load_back(table):
+    table(write(BESTIARY))
+    before, printed = in_force(table), table.text("rules")
+    assert (before["kinds"]["mummy"]["regeneration"]["turn"], before["weapons"]["whip"]["accuracy"]) == (2, -1)
+    table("rules v20")
+    table(write(printed))
+    assert (in_force(table), table.text("rules")) == (before, printed)
+
+
+def test_a_roster_carries_the_kinds_that_the_rules_define(table):
+    table(write(BESTIARY))
+    Path("pack.csv").write_text("Name,Kind,Lethal\nFang,Werewolf,2\nRex,Guard Dog,1\nAnkh,mummy,\n")
+    table("import pack.csv")
+    before = table("status")["characters"]
+    assert [(one["kind"], one["track"]) for one in before] == [
+        ("werewolf", "XX....."),
+        ("guard dog", "X.."),
+        ("mummy", "......."),
+    ]
+    Path("pack.csv").write_text(table.text("roster"))
+    table("import pack.csv --update")
+    assert table("status")["characters"] == before
+
+    Path("pack.csv").write_text("Name,Kind\nBo,mumy\n")
+    assert re.search("row 2: kind cannot be 'mumy'.* Did you mean mummy", table.fails("import pack.csv", "usage"))
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_the_printed_rules_of_an_older_chronicle_load_back_as_they_were(format):
+    table = released_table(format=format)
+    before = in_force(table)
+    table(write(table.text("rules")))
     assert in_force(table) == before
 
 

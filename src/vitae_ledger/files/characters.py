@@ -94,4 +94,4 @@ def _parsed(text: str, name: str, rules: Rules) -> Found:
         raise BadInput(f"{name} is empty.")
     is_json = re.match(r"\s*+(?:\[\s*+)?\{", text) or name.lower().endswith(".json")
     with located(name):
-        return read_actors(text, rules) if is_json else read_roster(text)
+        return read_actors(text, rules) if is_json else read_roster(text, rules)

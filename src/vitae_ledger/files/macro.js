@@ -72,7 +72,7 @@ async function write(sheet, character) {
   begun.add(character);
 
   const points = { willpower: character.willpower_left };
-  if (["vampire", "ghoul"].includes(character.kind)) points.bloodpool = character.blood;
+  if (character.blood !== null) points.bloodpool = character.blood;
   for (const [id, wanted] of Object.entries(points)) {
     const { holder, path, pool } = poolOf(sheet, id);
     if (!pool) {

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from vitae_ledger import BadInput
+from vitae_ledger import BadInput, Rules
 from vitae_ledger.files import cells, columns, formulas
 from vitae_ledger.files.found import Found, Listing
 from vitae_ledger.files.reading import located
-from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 from vitae_ledger.text import plain
 
@@ -32,7 +32,7 @@ class _Header(NamedTuple):
     keys: dict[int, str]  # By position, for the columns that are known.
 
 
-def read_roster(text: str) -> Found:
+def read_roster(text: str, rules: Rules) -> Found:
     # A spreadsheet may save a million empty rows below the last one in use.
     text = text.rstrip(_SEPARATORS + " \r\n")
     header, found = _find_header(text), Found()
@@ -46,7 +46,7 @@ def read_roster(text: str) -> Found:
             asides.append(f"row {number} ({cells.quoted(next(filter(None, row)))})")
             continue
         with located(f"row {number}"):
-            found.add(_listing(row, header, number))
+            found.add(_listing(row, header, number, rules))
         untitled.update(index for index, cell in enumerate(row) if cell and not header.titles[index])
     if not found.listings:
         raise BadInput(f"There are no characters below the column names in row {header.row}.")
@@ -114,7 +114,7 @@ def _is_aside(row: list[str], header: _Header) -> bool:
     return row[0].startswith("# ") or (not name.startswith("'") and _is_label(name or row[0]))
 
 
-def _listing(row: list[str], header: _Header, number: int) -> Listing:
+def _listing(row: list[str], header: _Header, number: int, rules: Rules) -> Listing:
     if any(row[len(header.titles) :]):
         raise BadInput(
             f"It has {len(row)} cells, but there are {len(header.titles)} columns. "
@@ -127,6 +127,9 @@ def _listing(row: list[str], header: _Header, number: int) -> Listing:
         with located(f"column {header.titles[index][:60]}"):
             values[columns.OPPOSITES.get(key, key)] = _value(key, row[index] if index < len(row) else "")
     name = values.pop("name")
+    if (kind := values.get("kind")) and kind not in rules.kinds:
+        advice = suggestion(kind, rules.kinds)
+        raise BadInput(f"kind cannot be {cells.quoted(kind)}: the chronicle's rules have no such kind.{advice}")
     if values.pop("count", None) not in (None, 1):
         raise BadInput(
             "A roster cannot hold a Count, since extras last only one scene.",

@@ -16,6 +16,7 @@ def _sheets(status: Status) -> list[dict[str, Any]]:
         asdict(view.traits)
         | asdict(Track.parse(view.track))
         | {"path": view.path, "player": view.player, "blood": view.blood, "willpower_left": view.willpower}
+        | {"has_a_pool": view.kind == "vampire" or view.max_blood > 0}
         for view in status.characters
         if isinstance(view, CharacterView) and not view.retired
     ]
@@ -39,7 +40,9 @@ def foundry_macro(status: Status) -> str:
     import json
 
     keys = ("name", "kind", "bashing", "lethal", "aggravated", "blood", "willpower_left")
+    # A body's blood is no pool, and Foundry does not keep it.
+    sheets = [sheet if sheet["has_a_pool"] else sheet | {"blood": None} for sheet in _sheets(status)]
     # JSON in ASCII is a JavaScript literal, whatever a name holds.
-    rows = "".join(f"  {json.dumps({key: sheet[key] for key in keys})},\n" for sheet in _sheets(status))
+    rows = "".join(f"  {json.dumps({key: sheet[key] for key in keys})},\n" for sheet in sheets)
     script = Path(__file__).with_name("macro.js").read_text(encoding="utf-8")
     return f"// From Vitae, on the night of {status.date}.\nconst characters = [\n{rows}];\n\n{script}"
