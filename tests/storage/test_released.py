@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -74,6 +75,8 @@ SETTLING = re.compile(r"\b(uph[eo]ld|overturn|overrul|ruling (\S+ )?stands)", re
 
 def differences(then, now, path):
     """Where an answer has lost or changed a value. It may gain keys, and say otherwise how a dispute was settled."""
+    if path == "rules: .text":
+        then, now = tomllib.loads(then), tomllib.loads(now)
     if isinstance(then, dict) and isinstance(now, dict):
         # Format 1 is seated anew for each run.
         for key in then.keys() - MARKS - ({"recorded_at"} if then.get("command") == "seat" else set()):
