@@ -127,3 +127,9 @@ def test_the_victim_of_diablerie_must_be_drained_and_helpless(table):
     assert "can still resist" in table.fails("diablerize Cruz Elder")
     assert "`drain`" in table.fails("diablerize Cruz Pinned")
     assert "Only vampires" in table.fails("diablerize Cruz Elena")
+
+
+def test_feeding_from_a_vampire_on_a_full_pool_says_that_it_made_no_bond(table):
+    said = table("add Vera \n add Otto \n feed Vera 1 --from Otto")["details"][-1]
+    assert "no bond" in said
+    assert "`drain`" in said

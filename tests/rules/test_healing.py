@@ -111,3 +111,12 @@ def test_only_the_last_point_of_a_mend_needs_the_willpower(house):
 def test_part_payment_lapses_when_no_aggravated_wound_is_left(house):
     house("add Vera --track *\nmend Vera 2\nadjust Vera --track X\ndamage Vera 1 claws")
     assert_shows(house("mend Vera"), blood=5)
+
+
+def test_anothers_power_heals_anyone_for_nothing(table):
+    table("add Tom --kind mortal --track **XX/ \n add Vera --track XXX \n turn \n stake Vera 3")
+    assert_shows(table("heal Tom 2 --free"), track="**X....")
+    assert_shows(table("heal Tom all --free --aggravated"), track="X......")
+    assert_shows(table("heal Vera 4 --free"), track="XX.....", blood=10, blood_left_this_turn=1)
+    assert "no aggravated" in table.fails("heal Tom --free --aggravated")
+    assert "--free" in table.fails("heal Vera --aggravated", "usage")

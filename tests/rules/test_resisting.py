@@ -89,3 +89,8 @@ def test_giving_in_by_condition_settles_the_owed_roll(table, state):
     assert_shows(
         table(f"add Vera \n {state} Vera --successes 1 \n condition Vera {state}"), owed=[], conditions=[state]
     )
+
+
+def test_virtue_dice_stop_at_humanity(table):
+    table("add Rurik --humanity 2 --self-control 4 --courage 5 \n frenzy Rurik --dice 7,8")
+    assert "pool is 2 dice" in table.fails("rotschreck Rurik --dice 7,8,9,9,9")

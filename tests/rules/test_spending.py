@@ -52,3 +52,8 @@ def test_a_correction_does_not_void_a_buff_for_its_size(table):
     table("add Brute\nbuff Brute stamina 4")
     assert table("set Brute --stamina 5 --after 2")["voided"] == []
     assert_shows(table("status"), buffs={"stamina": 4}, soak={"bashing": 9, "lethal": 9, "aggravated": 0})
+
+
+def test_undoing_a_turn_makes_no_power_free(table):
+    table("add Ivo \n turn \n buff Ivo stamina 1 \n turn \n spend Ivo 1 \n undo 5 --yes")
+    assert table.character("Ivo")["blood"] == 8

@@ -127,3 +127,10 @@ def test_rising_clears_the_lightest_mark_of_a_full_track_and_nothing_from_any_ot
 def test_a_table_can_have_every_sleeper_rise_crippled(table, track, risen):
     table(f"rules --set rises=crippled\nadd Vera --track {track}\ntorpor Vera")
     assert_shows(table("awaken Vera --force"), track=risen, state="active")
+
+
+def test_the_refusal_for_a_sleeper_who_starved_gives_both_ways_out(table):
+    table("add Vera \n torpor Vera --cause hunger")
+    refusal = table.fails("awaken Vera")
+    assert "--force" in refusal
+    assert "hunger_torpor" in refusal

@@ -1,7 +1,9 @@
-"""What was stored in format 1 keeps its meaning under today's rules and corrections."""
+"""What was stored in an older format keeps its meaning under today's rules and corrections."""
 
+import lzma
 import random
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +58,42 @@ def play_on(table: Table, rng, steps):
 @pytest.mark.parametrize("seed", range(2))
 def test_random_play_and_corrections_on_top_of_it_verify(seed):
     assert play_on(released_table(), random.Random(seed), 40) > 524 + 10
+
+
+@pytest.fixture
+def format_2(location):
+    """Made by the release of format 2. It has rules in an action, in events, in a revision and in checkpoints.
+
+    #2 adds Vera with no blood, and #3 the mortal Tom. #5 makes knives bashing and adds a whip, #6 is `rules house`,
+    and #7 makes swords bashing. #8 changes a setting after #6, and #270 replaces it. In #9 Vera drains Tom.
+    """
+    Path("rules.jsonl").write_bytes(
+        lzma.decompress((Path(__file__).parents[1] / "format-2/rules.jsonl.xz").read_bytes())
+    )
+    table = Table(location)
+    table("restore rules.jsonl")
+    return table
+
+
+@pytest.mark.parametrize("where", ["", "--after 4", "--after 5", "--after 7", "--after 255"])
+def test_a_fight_works_at_once_anywhere_in_a_chronicle_of_format_2(format_2, where):
+    last = format_2(f"add Fang --kind werewolf {where} --yes")["entry"]
+    for line in ("initiative", "attack Vera Fang crossbow --successes 1 --damage 2 --soak 0", "turn"):
+        answer = format_2(f"{line} --after {last} --yes")
+        last = answer["entry"]
+    assert {"InitiativeRolled", "Healed"} < {event["type"] for event in answer["events"]}
+    format_2("verify")
+
+
+def test_its_own_weapons_keep_their_severity_and_get_the_presets_columns(format_2):
+    format_2("add Otto --after 3 --yes")
+    hit = format_2("attack Vera Otto sword --successes 1 --damage-dice 6,6,6,6 --soak 0")
+    assert_shows(hit, "Otto", track="//.....")
+    assert "no dice" in format_2.fails("attack Vera Otto whip --after 5 --yes")
+
+
+def test_a_person_there_holds_what_they_did_until_the_rules_are_renewed(format_2):
+    assert format_2("set Tom --stamina 3 --after 3")["revised"] == []
+    drain = "adjust Vera --blood 0 \n add {0} --kind mortal \n drain Vera {0}"
+    assert_shows(format_2(drain.format("Ann")), "Vera", blood=8)
+    assert_shows(format_2("rules v20 \n" + drain.format("Bob")), "Vera", blood=10)
