@@ -4,6 +4,7 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,13 +22,19 @@ from vitae_ledger.ledger.format.entries import (
 )
 from vitae_ledger.ledger.format.places import Place, group_of, in_jump
 from vitae_ledger.ledger.rules.events import Event
-from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review, Undo
+from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review, Undo, Uphold
 from vitae_ledger.ledger.store.stream import Stream
 
 # An entry with one of these statuses holds its place.
 HOLDING = ("stands", "void")
 by_place = attrgetter("place")
 _NO_DIFFERENCE = Checkpoint()
+Settlement = Literal["approved", "declined", "withdrawn", "upheld", "overturned", "overruled"]
+
+
+class Settled(Struct, frozen=True):
+    way: Settlement
+    by: Entry
 
 
 class CorrectedEntry(Struct, gc=False):
@@ -61,6 +68,7 @@ class Amendments:
         # By entry: who revised it and how, leaving out a jump's later parts, and who reviewed it.
         self.revisions: dict[int, list[tuple[Entry, Revision]]] = defaultdict(list)
         self.reviews: dict[int, list[Entry]] = defaultdict(list)
+        self.disclosures: list[Entry] = []
         # By place: its replacements, oldest first, and for the start of a group, the entries put in it, in order.
         self.replacements: dict[Place, list[Entry]] = defaultdict(list)
         self.groups: dict[Place, list[Entry]] = defaultdict(list)
@@ -103,6 +111,8 @@ class Amendments:
         (self.reviewing if isinstance(entry.action, Review) else self.acting)[milestone].append(entry)
         for number in entry.reviewed:
             self.reviews[number].append(entry)
+        if entry.added.spans:
+            self.disclosures.append(entry)
         if entry.replaces:
             self.replacements[place].append(entry)
         elif entry.put_at:
@@ -167,25 +177,29 @@ class Amendments:
             stands = revision.status == "stands"
             yield by, revision, in_order(groups) + _events_of(self.later_parts(entry, by.number)) if stands else ()
 
-    def open_disputes(self, number: int) -> list[Entry]:
-        if self.status(number) in ("undone", "replaced"):
-            return []
-        disputes: list[Entry] = []
-        for review in self.reviews.get(number, ()):
-            if (
-                self.status(review.number) == "stands"
-                and not review.approves
-                and not isinstance(review.action, Undo | Decline)
-            ):
-                disputes = [*disputes, review] if isinstance(review.action, Dispute) else []
-        return disputes
+    def debate(self, number: int) -> list[Entry]:
+        """An entry's disputes, and the entries that uphold or overrule it, while they stand."""
+        standing = (review for review in self.reviews.get(number, ()) if self.status(review.number) == "stands")
+        return [review for review in standing if not (review.approves or isinstance(review.action, Undo | Decline))]
 
-    def settlement(self, number: int) -> Entry | None:
-        """The approval or decline of a request, while it holds."""
+    def open_disputes(self, number: int) -> list[Entry]:
+        return [one for one in self.debate(number) if isinstance(one.action, Dispute) and not self.settlement(one)]
+
+    def settlement(self, asking: Entry) -> Settled | None:
+        """How a request or a dispute was settled. For a dispute, these must be the amendments of its target too."""
+        number, disputed = asking.number, asking.action.entry if isinstance(asking.action, Dispute) else 0
+        if not (asking.request or disputed):
+            return None
         for review in self.reviews.get(number, ()):
-            settles = review.approves or isinstance(review.action, Decline)
-            if settles and self.status(review.number) != "undone":
-                return review
+            if (review.approves or isinstance(review.action, Decline)) and self.status(review.number) != "undone":
+                return Settled("approved" if review.approves else "declined", review)
+        if self.status(number) == "undone":
+            return Settled("withdrawn", self.revisions[number][-1][0])
+        if disputed and self.status(disputed) not in HOLDING:
+            return Settled("overturned", self.revisions[disputed][-1][0])
+        for review in self.debate(disputed):
+            if review.number > number and not isinstance(review.action, Dispute):
+                return Settled("upheld" if isinstance(review.action, Uphold) else "overruled", review)
         return None
 
 

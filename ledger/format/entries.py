@@ -20,7 +20,7 @@ from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Ev
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
-from vitae_ledger.ledger.rules.reviews import Review
+from vitae_ledger.ledger.rules.reviews import Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
@@ -262,6 +262,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     def apply_as_seen(self, state: State, *, with_retired: bool = True) -> None:
         """Without `with_retired`, `state.gone` may miss changes to those who had retired before."""
         state.number = self.number
+        if self.seat and (self.request or type(self.action) is Dispute):
+            state.inbox = state.inbox.asked_by(self.seat, self.number)
         if self.correction:
             (self.correction.present if with_retired else self.correction.in_play).apply(state)
         else:

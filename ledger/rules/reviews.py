@@ -1,5 +1,7 @@
 """Actions about other entries: undoing, disputing, settling requests, revealing and hiding."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Annotated
 
 from msgspec import Meta
@@ -27,6 +29,12 @@ def _check_ranges(entries: Entries) -> None:
             raise BadInput(
                 f"The range {first}-{last} runs backwards.", "backward_range", f"Write it as {last}-{first}."
             )
+
+
+def as_ranges(numbers: Iterable[int]) -> Entries:
+    """Ascending numbers, with each run of them as one range."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]))
+    return tuple((run[0], run[-1]) if run[1:] else run[0] for run in runs)
 
 
 class _Several(Review, frozen=True, kw_only=True):

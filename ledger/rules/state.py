@@ -34,6 +34,7 @@ DAZED = "dazed"
 
 _USUAL_BOXES = LEVELS[:-1]
 
+NEWEST_ASKED = 8
 MAIN_SCENE = ""  # Its id, among those of the side scenes.
 
 
@@ -426,6 +427,18 @@ def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -
     return turns if len(so_far) % 2 == on else turns | {key: (*so_far, number)}
 
 
+class Inbox(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Requests and disputes, as the table saw them come."""
+
+    # By folded seat: the numbers of its newest few.
+    newest: dict[str, tuple[int, ...]] = {}
+
+    def asked_by(self, seat: str, number: int) -> "Inbox":
+        return replace(
+            self, newest=self.newest | {fold(seat): (*self.newest.get(fold(seat), ()), number)[-NEWEST_ASKED:]}
+        )
+
+
 class State(Struct, eq=False):
     """Characters are immutable, so a copy is cheap, and an untouched one is the same object."""
 
@@ -438,6 +451,7 @@ class State(Struct, eq=False):
     group: Group = Group()
     secrecy: Secrecy = Secrecy()
     number: int = 0  # The entry that was last applied as seen.
+    inbox: Inbox = Inbox()
 
     def __eq__(self, other: object) -> bool:
         """What is remembered of those who have left depends on how the state was reached, so it does not count."""
@@ -448,7 +462,9 @@ class State(Struct, eq=False):
         return not self == other
 
     def copy(self) -> "State":
-        return State(self.clock, self.rules, self.characters.copy(), {}, self.group, self.secrecy, self.number)
+        return State(
+            self.clock, self.rules, self.characters.copy(), {}, self.group, self.secrecy, self.number, self.inbox
+        )
 
     def put(self, who: str, character: Character | None) -> None:
         former = self.characters.get(who)

@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 from msgspec import Struct
 
+from vitae_ledger.ledger.corrections.amendments import Settlement
+from vitae_ledger.ledger.format.entries import AnyEvent, Via
 from vitae_ledger.ledger.format.entries import Status as EntryStatus
-from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import AwakeningResult, Event
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.track import Severity
 from vitae_ledger.views import CharacterView
-
-Settlement = Literal["", "approved", "declined", "withdrawn", "upheld", "overturned", "overruled"]
 
 if TYPE_CHECKING:
 
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
         level: str | None = None
         state: Literal["active", "incapacitated", "torpor", "dead"] | None = None
         staked: bool | None = None
+        scene: str | None = None
 
         def __getattr__(self, key: str) -> None: ...
 
@@ -91,7 +91,7 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     reason: str = ""
     # What it did to other entries, and they to it.
     remarks: list[str] = []
-    events: list[Event] = []
+    events: list[AnyEvent] = []
     via: Via | None = None
     characters: list[str] = []
     # The table does not see it; sees only what shows from outside; or cannot read some of its text.
@@ -101,7 +101,7 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     pending: bool = False
     requested_by: str = ""
     target: int | None = None
-    settlement: Settlement = ""
+    settlement: Settlement | Literal[""] = ""
     settled_by: int | None = None
 
     @property
@@ -126,7 +126,7 @@ class Glance(Struct, frozen=True):
     earlier_entries: bool
     # A player's newest requests and disputes.
     mine: list[LogEntry]
-    # By number, the entries that are `related` to those in `log` and `mine`, if the viewer sees them.
+    # By number, the entries that are `related` to those in `log`, if the viewer sees them.
     related: dict[int, LogEntry]
 
 

@@ -22,11 +22,11 @@ class Chronicle(Handle):
         """A handle that acts and sees as that seat, and can do no more."""
         identity = Identity(seat=checked(name, PersonName, "seat"))
         identity.among(self._open.refreshed().present().group)
-        return Handle(self._open, identity)
+        return Handle(self._open, identity, self)
 
     def as_table(self) -> Handle:
         """A handle that sees what every player may, and can only dispute."""
-        return Handle(self._open, Identity(table=True))
+        return Handle(self._open, Identity(table=True), self)
 
     def link(self, seat: str) -> str:
         """The token of a new personal link to the page. It ends that seat's older one."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from msgspec.structs import replace
@@ -21,7 +22,8 @@ from vitae_ledger.recording.submission import Submission
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
-    from vitae_ledger.reading.sight import Sight
+    from vitae_ledger.queries.cache import Readers
+    from vitae_ledger.queries.reader import Reader
 
 T = TypeVar("T")
 At = int | datetime.date | None
@@ -33,9 +35,10 @@ class Handle:
     The reading modules are imported late, since SQLAlchemy takes longer to load than recording takes to run.
     """
 
-    def __init__(self, chronicle: OpenChronicle, identity: Identity) -> None:
+    def __init__(self, chronicle: OpenChronicle, identity: Identity, origin: Handle | None = None) -> None:
         self._open = chronicle
         self._identity = identity
+        self._origin = origin
         self.id = chronicle.id
         self.title = chronicle.title
 
@@ -59,7 +62,7 @@ class Handle:
     @property
     def rules(self) -> Rules:
         """The rules in force."""
-        return self._open.history.present().rules if self.sees_everything else self._read(lambda sight: sight.rules())
+        return self._open.history.present().rules if self.sees_everything else self._read(lambda reader: reader.rules())
 
     @property
     def names(self) -> list[str]:
@@ -69,7 +72,7 @@ class Handle:
     @property
     def scenes(self) -> list[str]:
         """The titles of the side scenes."""
-        return self._read(lambda sight: [view.title for view in sight.scenes(sight.sources.history.present()).values()])
+        return self._read(lambda reader: [view.title for view in reader.scenes(reader.present).values()])
 
     @property
     def seat(self) -> SeatView | None:
@@ -77,23 +80,25 @@ class Handle:
         return next((view for view in self.seats() if view.name == seat), None)
 
     def seats(self) -> list[SeatView]:
-        from vitae_ledger.reading.people import seats
+        from vitae_ledger.queries.people import seats
 
         return self._read(seats)
 
     def offers(self) -> dict[str, list[str]]:
         """The commands that could work now, by character id. Those that take no character are under ""."""
-        from vitae_ledger.reading.people import offers
+        from vitae_ledger.queries.people import offers
 
         return self._read(offers)
 
     def glance(self) -> Glance:
         """All that a live page shows. Handles on one `Chronicle` share the work, so fifty cost little more than one."""
-        return self._read(lambda sight: self._open.glances.glance(sight.viewer))
+        from vitae_ledger.queries.glance import glance
+
+        return self._read(glance, shared=True)
 
     def submit(self, action: Action, options: Options | None = None) -> Outcome:
         """Append one entry. What needs consent raises `NeedsConfirmation`."""
-        return Submission(self._open, self._identity, action, options or Options()).submit()
+        return Submission(self._open, self._identity, action, options or Options()).submit(lambda: self._readers)
 
     def record(self, action: Action, **options: Unpack[OptionValues]) -> Outcome:
         """`submit`, with the options as keywords."""
@@ -117,73 +122,75 @@ class Handle:
         for_players: bool = False,
     ) -> Status:
         """Health tracks: now, or just after the entry or night `at`."""
-        from vitae_ledger.reading.characters import status
+        from vitae_ledger.queries.status import status
 
         wanted = [] if name is None else name if isinstance(name, list | tuple) else [name]
         names = [checked(one, str, "name") for one in wanted]
         _check_types(str, player=player, scene=scene)
-        return self._read(lambda sight: status(sight, names, player, scene, at, as_seen, with_retired), for_players)
+        return self._read(lambda reader: status(reader, names, player, scene, at, as_seen, with_retired), for_players)
 
     def countdown(
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Status:
         """As `status`, with only the torpid."""
-        from vitae_ledger.reading.characters import countdown
+        from vitae_ledger.queries.status import countdown
 
         _check_types(str, name=name)
-        return self._read(lambda sight: countdown(sight, name, at, as_seen), for_players)
+        return self._read(lambda reader: countdown(reader, name, at, as_seen), for_players)
 
     def awakenings(
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> list[Attempt]:
         """Every attempt that stands, in story order."""
-        from vitae_ledger.reading.characters import awakenings
+        from vitae_ledger.queries.status import awakenings
 
         _check_types(str, name=name)
-        return self._read(lambda sight: awakenings(sight, name, at, as_seen), for_players)
+        return self._read(lambda reader: awakenings(reader, name, at, as_seen), for_players)
 
     def why(self, name: str, *, at: At = None, as_seen: bool = False, for_players: bool = False) -> Why:
         """The entry behind each marked box, the torpor, the stake and the death."""
-        from vitae_ledger.reading.causes import why
+        from vitae_ledger.queries.why import why
 
-        return self._read(lambda sight: why(sight, checked(name, str, "name"), at, as_seen), for_players)
+        return self._read(lambda reader: why(reader, checked(name, str, "name"), at, as_seen), for_players)
 
     def blood(
         self, name: str, *, session: int | None = None, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Statement:
         """Every change to a pool, with the balance after it."""
-        from vitae_ledger.reading.blood import statement
+        from vitae_ledger.queries.blood import statement
 
         _check_types(int, session=session)
-        return self._read(lambda sight: statement(sight, checked(name, str, "name"), session, at, as_seen), for_players)
+        return self._read(
+            lambda reader: statement(reader, checked(name, str, "name"), session, at, as_seen), for_players
+        )
 
     def bonds(self, name: str | None = None, *, for_players: bool = False) -> list[Bond]:
         """Blood bonds: all of them, or those in which `name` is thrall or regnant."""
-        from vitae_ledger.reading.bonds import bonds
+        from vitae_ledger.queries.bonds import bonds
 
         _check_types(str, name=name)
-        return self._read(lambda sight: bonds(sight, name), for_players)
+        return self._read(lambda reader: bonds(reader, name), for_players)
 
     def log(
         self, name: str | None = None, *, limit: int | None = 20, for_players: bool = False, **only: Unpack[QueryValues]
     ) -> list[LogEntry]:
         """The newest `limit` entries that match, newest last."""
-        from vitae_ledger.reading.journal import Journal
+        from vitae_ledger.queries import log
 
         query, most = checked(Query(name=name, **only), Query), _most(limit, "limit")
-        return self._read(lambda sight: Journal(sight).newest(query, most), for_players)
+        return self._read(lambda reader: log.newest(reader, query, most), for_players)
 
     def whole_log(
         self, name: str | None = None, *, for_players: bool = False, **only: Unpack[QueryValues]
     ) -> Iterator[LogEntry]:
         """Every entry that matches, oldest first, without holding them all."""
-        from vitae_ledger.reading.journal import Journal
+        from vitae_ledger.queries import log
 
         query = checked(Query(name=name, **only), Query)
         query = replace(query, before=min(2**31 if query.before is None else query.before, self.entries + 1))
 
-        def next_page(sight: Sight) -> list[LogEntry]:
-            return next(Journal(sight).pages(query, newest_first=False), [])
+        def next_page(reader: Reader) -> list[LogEntry]:
+            return next(log.pages(reader, query, newest_first=False), [])
 
         def from_the_first(page: list[LogEntry]) -> Iterator[LogEntry]:
             nonlocal query
@@ -197,15 +204,16 @@ class Handle:
 
     def entry(self, number: int, *, for_players: bool = False) -> LogEntry | None:
         """None if there is no such entry, or none that they can see."""
-        from vitae_ledger.reading.journal import Journal
+        from vitae_ledger.queries import log
 
-        return self._read(lambda sight: Journal(sight).entry(checked(number, int, "entry")), for_players)
+        wanted = [checked(number, int, "entry")]
+        return next(iter(self._read(lambda reader: log.numbered(reader, wanted), for_players)), None)
 
     def show(self, entry: int, *, for_players: bool = False) -> EntryRecord:
         """One entry whole, with each later revision."""
-        from vitae_ledger.reading.journal import Journal
+        from vitae_ledger.queries import log
 
-        return self._read(lambda sight: Journal(sight).show(checked(entry, int, "entry")), for_players)
+        return self._read(lambda reader: log.show(reader, checked(entry, int, "entry")), for_players)
 
     def replay(
         self,
@@ -222,19 +230,23 @@ class Handle:
 
         With `most_frames`, the entries that matter most keep their frames, and each run of the others gets one.
         """
-        from vitae_ledger.reading.replay import replay
+        from vitae_ledger.queries.replay import replay
 
         _check_types(int, session=session, last=last)
         most = _most(most_frames, "most_frames")
         return self._read(
-            lambda sight: replay(sight, session, last, whole=whole, as_seen=as_seen, brief=brief, most=most),
+            lambda reader: replay(reader, session, last, whole=whole, as_seen=as_seen, brief=brief, most=most),
             for_players,
         )
 
-    def _read(self, question: Callable[[Sight], T], for_players: bool = False) -> T:
-        from vitae_ledger.reading.asking import ask
+    @cached_property
+    def _readers(self) -> Readers:
+        from vitae_ledger.queries.cache import Readers
 
-        return ask(self._open, self._identity, question, as_the_table=for_players)
+        return self._origin._readers if self._origin else Readers(self._open)
+
+    def _read(self, question: Callable[[Reader], T], for_players: bool = False, *, shared: bool = False) -> T:
+        return self._readers.ask(self._identity, question, as_the_table=for_players, shared=shared)
 
 
 def _check_types(kind: type, **optional: object) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
@@ -13,7 +12,6 @@ from vitae_ledger.storage import Storage
 
 if TYPE_CHECKING:
     from vitae_ledger.projections.projector import Projector
-    from vitae_ledger.reading.glances import Glances
 
 
 class OpenChronicle:
@@ -24,7 +22,7 @@ class OpenChronicle:
         self.progress = progress
         self.via: Via = via
         # The last preview by its token, so that confirming it does not work a correction out again.
-        self.previewed: dict[str, tuple[Proposal, list[str]]] = {}
+        self.previewed: dict[str, Proposal] = {}
         self._projector: Projector | None = None
 
     @property
@@ -45,12 +43,6 @@ class OpenChronicle:
             self.storage.on_discard.append(self._projector.drop_scratch)
             self.storage.on_reopen.append(self._projector.close)
         return self._projector
-
-    @cached_property
-    def glances(self) -> Glances:
-        from vitae_ledger.reading.glances import Glances
-
-        return Glances(self)
 
     def memo(self, name: str) -> bytes | None:
         return self.storage.memo(self.id, name)

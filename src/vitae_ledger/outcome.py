@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from vitae_ledger.answers import AnyView
+from vitae_ledger.answers import AnyView, LogEntry
 from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Entry
@@ -21,27 +21,29 @@ class Outcome(Struct, frozen=True):
     entry: int
     command: str
     headline: str
-    details: list[str]
-    events: list[AnyEvent]
+    details: list[str] = []
+    events: list[AnyEvent] = []
     # Those whom it touched, after and before. One who is missing from a list was not there then.
-    characters: list[AnyView]
-    before: list[AnyView]
-    date: str
-    turn: int  # In the main scene, or in the side scene whose turn this entry begins.
+    characters: list[AnyView] = []
+    before: list[AnyView] = []
+    date: str = ""
+    turn: int = 0  # In the main scene, or in the side scene whose turn this entry begins.
     # For a correction: the entries that leave or rejoin the story, and those that it changes.
-    moved: list[str]
-    revised: list[int]
-    voided: list[int]
-    consequences: list[str]
-    changed_pools: list[str]
-    advice: list[Advice]
+    moved: list[str] = []
+    revised: list[int] = []
+    voided: list[int] = []
+    consequences: list[str] = []
+    changed_pools: list[str] = []
+    advice: list[Advice] = []
     # Pass it to `record` as `confirmed` to record exactly this, with these dice.
-    token: str
-    # Whether it is only a request, whether it is private, and whether its text is, for naming a secret character.
+    token: str = ""
+    # Whether it is only a request, whether the table does not get it, and whether the safety net kept text back.
     pending: bool = False
     private: bool = False
     withheld: bool = False
-    # What the players will see, where the entry changes that.
+    # The entry as the table reads it, if at all.
+    told: LogEntry | None = None
+    # What players are told or will see, where that is not simply the entry.
     visibility: list[str] = []
     # What a Storyteller is asked before it is recorded. A dry run and `yes` ask nothing, and have it only here.
     questions: list[str] = []

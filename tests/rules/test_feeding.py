@@ -117,14 +117,14 @@ def test_an_extra_who_is_embraced_stays(table):
 )
 def test_diablerie_costs_humanity_and_never_passes_the_victims_generation(table, victim, option, generation):
     table(f"add Cruz --generation 11\nadd Elder --generation {victim} --blood 0\ntorpor Elder")
-    deed = table(f"diablerize Cruz Elder {option}")
+    deed = table(f"diablerize Cruz Elder --yes {option}")
     assert_shows(deed, "Cruz", generation=generation, humanity=6, blood=12)
     assert_shows(deed, "Elder", state="dead")
 
 
 def test_the_victim_of_diablerie_must_be_drained_and_helpless(table):
     table("add Cruz\nadd Elder --blood 0\nadd Pinned\nstake Pinned 3\nadd Elena --kind mortal --track XXXXXXX")
-    assert "can still resist" in table.fails("diablerize Cruz Elder")
+    assert "can still resist" in table.fails("diablerize Cruz Elder --yes")
     assert "`drain`" in table.fails("diablerize Cruz Pinned")
     assert "Only vampires" in table.fails("diablerize Cruz Elena")
 

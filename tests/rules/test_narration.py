@@ -33,7 +33,7 @@ scene Cellar --with Sire
 join Victim1 --in Cellar
 stake Victim1 3
 drain Sire Victim1
-diablerize Sire Victim1
+diablerize Sire Victim1 --yes
 embrace Sire Servant
 frenzy Sire --successes 1
 frenzy Sire --successes 0

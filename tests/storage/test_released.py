@@ -84,6 +84,9 @@ def differences(then, now, path):
     elif isinstance(then, list) and isinstance(now, list):
         if path.endswith(".remarks"):
             then, now = ([remark for remark in remarks if not SETTLING.search(remark)] for remarks in (then, now))
+        if "--brief" in path and path.endswith(".frames"):
+            # The release read out a note on a closed character, which the table never got.
+            then = [frame for frame in then if not (frame["beat"]["command"] == "note" and frame["beat"]["closed"])]
         if len(then) != len(now):
             yield f"{path} had {len(then)}, and has {len(now)}: {now!r:.200}"
             return

@@ -7,16 +7,17 @@ import pytest
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
 from tests.visibility.twins import START, Twins
+from vitae_ledger.ledger.rules.state import NEWEST_ASKED
 from vitae_ledger.projections.queries import Queries
-from vitae_ledger.reading import glances
-from vitae_ledger.reading.telling import Teller
+from vitae_ledger.queries import glance as glances
+from vitae_ledger.queries import reader
 
 
 def read_one_by_one(handle):
     log, attempts = handle.log(limit=glances.MOST_ENTRIES + 1), handle.awakenings()
     shown = log[-glances.MOST_ENTRIES :]
-    mine = handle.log(mine=True, limit=glances.MOST_OWN) if handle.seat and not handle.sees_everything else []
-    related = filter(None, (handle.entry(number) for told in (*shown, *mine) for number in told.related))
+    mine = handle.log(mine=True, limit=NEWEST_ASKED) if handle.seat and not handle.sees_everything else []
+    related = filter(None, (handle.entry(number) for told in shown for number in told.related))
     return v.Glance(
         head=handle.entries,
         seal=handle.seal,
@@ -90,7 +91,7 @@ def test_after_an_entry_more_players_need_no_more_queries_and_no_more_telling(mo
     def counted(method):
         return lambda *arguments, **options: calls.append(method) or method(*arguments, **options)
 
-    monkeypatch.setattr(Teller, "tell", counted(Teller.tell))
+    monkeypatch.setattr(reader, "redact", counted(reader.redact))
     monkeypatch.setattr(Queries, "__init__", counted(Queries.__init__))
     with v.Ledger("room.vitae") as ledger:
         ledger.begin("Room", date=START)

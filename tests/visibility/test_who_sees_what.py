@@ -94,9 +94,10 @@ def test_a_replacement_of_a_private_entry_is_private(coterie):
 
 
 def test_a_diablerist_and_a_secret_characters_player_see_their_own(coterie):
-    coterie("stake sheriff 3 \n drain zoe sheriff \n diablerize zoe sheriff")
+    coterie("stake sheriff 3 \n drain zoe sheriff \n diablerize zoe sheriff --yes")
     assert (entry(coterie, 9, "Ana")["command"], entry(coterie, 9, "Sam")["command"]) == ("diablerize", "hidden")
-    coterie("set lucian --secret \n spend lucian 1 --for Obfuscate \n note 'a dupe' --about lucian --public")
+    coterie("set lucian --secret \n spend lucian 1 --for Obfuscate \n note 'a dupe' --about lucian")
+    assert "secret character" in coterie.fails("note 'a dupe' --about lucian --public")
     assert "Obfuscate" in seen(coterie, "Sam") and "dupe" not in seen(coterie, "Sam")
     assert "Lucian" not in seen(coterie, "Ana") + seen(coterie, "Ana", "seats")
 
@@ -217,14 +218,14 @@ def test_the_safety_net_remembers_a_secret_characters_earlier_names(coterie):
 
 def test_a_private_replacement_that_changes_what_came_after_can_be_disputed(coterie):
     coterie("add Lodin --secret \n spend zoe 4 \n spend lodin 4 --replace 8 --yes")
-    assert entry(coterie, 9, "Ana")["details"] == ["Zoë gains 4 blood"]
+    assert entry(coterie, 9, "Ana")["details"] == ["Zoë now has 6 blood"]
     coterie("dispute 9 'Where is that from?' --seat Ana")
 
 
-def test_a_side_scene_of_closed_characters_is_seen_without_its_cast(coterie):
+def test_a_side_scene_of_closed_characters_is_seen(coterie):
     coterie("scene Ambush --with sheriff \n join zoe --in ambush \n turn --in ambush \n scene --end ambush")
     assert [entry(coterie, number, "Ana")["headline"] for number in (7, 9, 10)] == [
-        "A side scene: Ambush",
+        "A side scene: Ambush, with Sheriff",
         "A new turn, in the side scene Ambush",
         "The end of the side scene Ambush",
     ]

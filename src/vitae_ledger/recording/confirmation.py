@@ -6,12 +6,13 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.names import count, fold
 from vitae_ledger.ledger.rules.people.roster import Import
 from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.loading.source import Source
 from vitae_ledger.options import Options
 from vitae_ledger.outcome import Outcome
 
@@ -32,15 +33,13 @@ def dice_for(wish: str, options: Options) -> str:
     return rest.partition("/")[2] if previewed == wish else options.seed or os.urandom(16).hex()
 
 
-def questions(
-    chronicle: OpenChronicle, proposal: Proposal, outcome: Outcome, *, bare_undo: bool
-) -> list[tuple[str, str]]:
+def questions(history: AsSeen, proposal: Proposal, outcome: Outcome, *, bare_undo: bool) -> list[tuple[str, str]]:
     """Each reason to ask, with its code."""
     entry, asked = proposal.entry, []
-    for target in map(chronicle.history.entry, entry.reviewed if bare_undo else ()):
+    for target in map(history.entry, entry.reviewed if bare_undo else ()):
         if fold(target.author) != fold(entry.author):
             asked.append(("anothers_entry", f"#{target.number} was recorded by {target.author}."))
-    if exposed := _exposed(chronicle, proposal):
+    if exposed := _exposed(history, proposal):
         asked.append(("exposes_secret", f"This ends the secrecy of {', '.join(exposed)}."))
     if isinstance(entry.action, Reveal):
         asked.append(("reveals", "Players will be able to read this."))
@@ -49,20 +48,19 @@ def questions(
     return [*asked, *proposal.questions]
 
 
-def _exposed(chronicle: OpenChronicle, proposal: Proposal) -> list[str]:
-    """The secret characters whom it makes public, other than by saying so."""
-    entry, before, after = proposal.entry, proposal.before, proposal.after
+def _exposed(history: AsSeen, proposal: Proposal) -> list[str]:
+    """The secret characters whom it makes public, other than by saying so. It must not be appended yet."""
+    entry, before = proposal.entry, proposal.before
     if not entry.correction and not isinstance(entry.action, Import):
         return []
-    touched = entry.correction.present.characters.keys() if entry.correction else entry.subjects
-    public = [who for who in touched if (character := after.anyone(who)) and not character.traits.secret]
-    were = [before.characters[who] for who in public if who in before.characters]
-    if before.secrecy.former_names and (retired := [who for who in public if who not in before.characters]):
-        from vitae_ledger.reading.sources import Sources
-
-        with Sources(chronicle).queries() as queries:
-            were += queries.characters(retired).values()
-    return [character.name for character in were if character.traits.secret]
+    public = [
+        who
+        for who, turns in proposal.after.secrecy.characters.items()
+        if turns[-1] == entry.number and len(turns) % 2 == 0
+    ]
+    gone = [who for who in public if who not in before.characters]
+    retired = (one.character for one in Source(history).departures(gone).values() if not one.erased_by) if gone else ()
+    return [character.name for character in (*filter(None, map(before.characters.get, public)), *retired)]
 
 
 def why_it_lapsed(wish: str, confirmed: str) -> tuple[str, str]:

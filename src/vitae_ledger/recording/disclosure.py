@@ -1,98 +1,123 @@
-"""Working out a `reveal` or a `hide`: which entries it reaches, and what players would then see."""
+"""Working out a `reveal` or a `hide`: which entries it reaches, and what players would then read."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
-from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger.batches import batched
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal
-from vitae_ledger.log_query import Query
-from vitae_ledger.reading.journal import Journal
-from vitae_ledger.reading.players_sight import PlayersSight
-from vitae_ledger.reading.sources import BATCH, Sources
-from vitae_ledger.recording.privacy import is_about_a_secret
+from vitae_ledger.loading.loader import BATCH, Loader
+from vitae_ledger.loading.source import Source
+from vitae_ledger.visibility.audiences import viewers_of
+from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.entries import redact
+from vitae_ledger.visibility.facts import Facts
+from vitae_ledger.visibility.getting import Getting
 from vitae_ledger.visibility.texts import SafetyNet, secret_names
-from vitae_ledger.visibility.viewer import Viewer
+from vitae_ledger.wording.entries import in_one_line, log_entry
 
 Span = tuple[int, int]
 _MOST_LINES = 20
 
 
-class Disclosing:
-    def __init__(self, sources: Sources, action: Disclosure) -> None:
-        self._sources, self._history = sources, sources.history
-        self._players = Viewer("players", self._history.present().group)
-        self.passed_over = 0
-        single = [self._history.entry(number).number for number in action.entries if isinstance(number, int)]
-        ranges = [self._clamped(*span) for span in action.entries if not isinstance(span, int)]
-        ranges += [self._format_1()] if action.older else []
-        if isinstance(action, Reveal):
-            ranges = [(number, number) for span in ranges for number in self._harmless(span)]
-        self.spans = _joined([*((number, number) for number in single), *ranges])
-        if not self.spans:
-            raise Refusal(
-                "Each of those entries names a secret character, or is about one.",
-                "nothing_to_reveal",
-                "To show one anyway, `reveal` it by its own number.",
-            )
+def spans(history: AsSeen, action: Disclosure) -> tuple[Span, ...]:
+    single, ranges = _named(history, action)
+    if isinstance(action, Reveal):
+        ranges = [(number, number) for span in ranges for number in _harmless(history, span)]
+    if not single and not ranges:
+        raise Refusal(
+            "Each of those entries names a secret character, or is about one.",
+            "nothing_to_reveal",
+            "To show one anyway, `reveal` it by its own number.",
+        )
+    return _joined([*single, *ranges])
 
-    def _clamped(self, first: int, last: int) -> Span:
-        return self._history.entry(first).number, min(last, self._history.head)
 
-    def _format_1(self) -> Span:
-        stream = self._history.stream
-        last = bisect_left(range(1, stream.head + 1), True, key=lambda number: stream.entry(number).format > 1)
+def _named(history: AsSeen, action: Disclosure) -> tuple[list[Span], list[Span]]:
+    """Those that are named by their own numbers, and the ranges."""
+    single = [(history.entry(number).number, number) for number in action.entries if isinstance(number, int)]
+    ranges = [
+        (history.entry(span[0]).number, min(span[1], history.head))
+        for span in action.entries
+        if not isinstance(span, int)
+    ]
+    if action.older:
+        last = bisect_left(range(1, history.head + 1), True, key=lambda number: not history.entry(number).unscreened)
         if not last:
             raise Refusal("This chronicle has no entries from before Vitae had seats.", "nothing_to_reveal")
-        return 1, last
-
-    def _harmless(self, span: Span) -> Iterator[int]:
-        with self._sources.queries() as queries:
-            net = SafetyNet(secret_names(self._history.present(), former=queries.secret_names()))
-        for entries in batched(self._history.stream.entries(span[0] - 1, span[1]), BATCH):
-            self._sources.load_characters(who for entry in entries for who in entry.subjects)
-            for entry in entries:
-                if net.catches(entry) or self._about_a_secret(entry):
-                    self.passed_over += 1
-                else:
-                    yield entry.number
-
-    def _about_a_secret(self, entry: Entry) -> bool:
-        return is_about_a_secret(entry, filter(None, map(self._sources.character, entry.subjects)))
-
-    def preview(self, *, in_full: bool) -> list[str]:
-        """What players would read that they cannot now."""
-        lines = list(islice(self._newly_seen(), None if in_full else _MOST_LINES + 1))
-        if not in_full and lines[_MOST_LINES:]:
-            lines[_MOST_LINES:] = ["... and more. A dry run lists them all"]
-        passed = f"Passed over, for a secret character's sake: {count(self.passed_over, 'entry', 'entries')}"
-        return (lines or ["Players would see nothing new"]) + ([passed] if self.passed_over else [])
-
-    def _newly_seen(self) -> Iterator[str]:
-        now = Journal(PlayersSight(self._sources, self._players))
-        then = Journal(PlayersSight(self._sources, self._players, revealed=self.spans))
-        first, last = self.spans[0][0], self.spans[-1][1]
-        for shown in then.pages(Query(after=first - 1, before=last + 1), newest_first=False):
-            span = Query(after=shown[0].entry - 1, before=shown[-1].entry + 1)
-            already = {entry.entry: _words(entry) for page in now.pages(span) for entry in page}
-            yield from (_words(entry) for entry in shown if already.get(entry.entry) != _words(entry))
+        ranges.append((1, last))
+    return single, ranges
 
 
-def _words(entry: LogEntry) -> str:
-    texts = (("Note", entry.note), ("Reason", entry.reason), ("By", entry.author))
-    parts = [entry.headline, *entry.details, *(f"{label}: {text}" for label, text in texts if text)]
-    return f"#{entry.entry} {'; '.join(parts)}"
-
-
-def _joined(spans: list[Span]) -> tuple[Span, ...]:
+def _joined(found: list[Span]) -> tuple[Span, ...]:
     joined: list[Span] = []
-    for first, last in sorted(spans):
+    for first, last in sorted(found):
         if joined and first <= joined[-1][1] + 1:
             joined[-1] = joined[-1][0], max(last, joined[-1][1])
         else:
             joined.append((first, last))
     return tuple(joined)
+
+
+def _harmless(history: AsSeen, span: Span) -> Iterator[int]:
+    loader, net = Loader(Source(history), for_players=False), SafetyNet(secret_names(history.present()))
+    for entries in batched(history.stream.entries(span[0] - 1, span[1]), BATCH):
+        loader.characters(who for entry in entries for who in entry.subjects)
+        yield from (one.number for one in entries if not net.catches(one) and not _is_about_a_secret(loader.facts, one))
+
+
+def _is_about_a_secret(facts: Facts, entry: Entry) -> bool:
+    """One that is shown character by character is so only if there is nobody else in it."""
+    secret = [character.traits.secret for character in filter(None, map(facts.character, entry.subjects))]
+    return bool(secret) and (all if entry.action.shown_by_character else any)(secret)
+
+
+def preview(history: AsSeen, reveal: Entry, *, in_full: bool) -> list[str]:
+    """What players would read that they cannot now. It refuses a reveal that would show nothing."""
+    assert isinstance(reveal.action, Reveal)
+    lines = list(islice(_newly_read(history, reveal), None if in_full else _MOST_LINES + 1))
+    if not lines:
+        raise _nothing_new(history, reveal)
+    if not in_full and lines[_MOST_LINES:]:
+        lines[_MOST_LINES:] = ["... and more. A dry run lists them all"]
+    single, ranges = _named(history, reveal.action)
+    named, reached = (
+        sum(last - first + 1 for first, last in one) for one in (_joined(single + ranges), reveal.added.spans)
+    )
+    passed = f"Passed over, for a secret character's sake: {count(named - reached, 'entry', 'entries')}"
+    return [*lines, passed] if named > reached else lines
+
+
+def _newly_read(history: AsSeen, reveal: Entry) -> Iterator[str]:
+    for numbers in batched((n for first, last in reveal.added.spans for n in range(first, last + 1)), BATCH):
+        now, then = (Loader(Source(history), for_players=True, disclosed=one) for one in ([], [reveal]))
+        now.page(numbers)
+        then.page(numbers)
+        for number in numbers:
+            for viewer in viewers_of(then.table, then.fetched([number])):
+                looking = viewer.clearance.viewer
+                read = _reading(then, viewer, number)
+                if read and read != _reading(now, Getting(Clearance(now.facts, looking)), number):
+                    yield f"#{number} {read}" + (f" (read by {looking.seat} alone)" if looking.seat else "")
+                    break
+
+
+def _reading(loader: Loader, viewer: Getting, number: int) -> str:
+    seen = redact(viewer, loader.table, loader.told[number][0], loader.facts.steps.get(number, ()))
+    clock = loader.facts.present.clock
+    return in_one_line(log_entry(seen, clock.date, clock.session), in_full=True) if seen else ""
+
+
+def _nothing_new(history: AsSeen, reveal: Entry) -> Refusal:
+    loader = Loader(Source(history), for_players=False)
+    first = history.entry(reveal.added.spans[0][0])
+    loader.characters(first.subjects)
+    if _is_about_a_secret(loader.facts, first):
+        why, remedy = f"#{first.number} is about a character who is secret now", "First `set` them {public}."
+    else:
+        why, remedy = "they read it already, or all that is left is inside a closed sheet", ""
+    return Refusal(f"That would show no player anything new: {why}.", "nothing_to_reveal", remedy)

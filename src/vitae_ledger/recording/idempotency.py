@@ -1,4 +1,4 @@
-"""Keys for resending. The first outcome is kept beside the chronicle, and saved with its entry."""
+"""Idempotency keys. The first outcome is kept beside the chronicle, and saved with its entry."""
 
 import zlib
 from hashlib import sha256
@@ -24,9 +24,11 @@ def _name(seat: str, key: str) -> str:
     return f"key/{sha256(msgspec.json.encode((seat, key))).hexdigest()[:32]}"
 
 
-def _decoded(outcome: Raw) -> Outcome:
+def _decoded(outcome: Raw) -> Outcome | int:
     """Field by field, since msgspec cannot tell the two kinds of character view apart."""
     kept = msgspec.json.decode(outcome)
+    if isinstance(kept, int):
+        return kept
     views: dict[str, Any] = {key: list(map(view_from_json, kept.pop(key))) for key in ("characters", "before")}
     others = {
         field.name: msgspec.convert(kept[field.name], field.type) for field in fields(Outcome) if field.name in kept
@@ -34,7 +36,8 @@ def _decoded(outcome: Raw) -> Outcome:
     return Outcome(**others | views)
 
 
-def first_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str) -> Outcome | None:
+def first_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str) -> Outcome | int | None:
+    """Of a player's entry only the number is kept, since what they may read of it can change."""
     kept = chronicle.memo(_name(seat, key))
     if kept is None:
         return None
@@ -44,6 +47,6 @@ def first_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str) -> O
     return _decoded(receipt.outcome)
 
 
-def keep_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str, outcome: Outcome) -> None:
-    receipt = _Receipt(wish, outcome.entry, Raw(msgspec.json.encode(outcome)))
+def keep_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str, outcome: Outcome | int) -> None:
+    receipt = _Receipt(wish, outcome if isinstance(outcome, int) else outcome.entry, Raw(msgspec.json.encode(outcome)))
     chronicle.keep_memo(_name(seat, key), zlib.compress(msgspec.json.encode(receipt)))

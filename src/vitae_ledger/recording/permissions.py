@@ -15,8 +15,8 @@ from vitae_ledger.ledger.rules.hearing import bind, declare
 from vitae_ledger.ledger.rules.reviews import Dispute, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.options import TIME_FORMAT, Options
-from vitae_ledger.reading.journal import Journal
-from vitae_ledger.reading.players_sight import PlayersSight
+from vitae_ledger.queries import log
+from vitae_ledger.queries.reader import Reader
 
 UNDO_SECONDS = 120
 _ENTRIES_A_LOOK = 50
@@ -31,8 +31,8 @@ def _age(entry: Entry) -> float:
 
 
 class Permissions:
-    def __init__(self, sight: PlayersSight, recorder: Recorder) -> None:
-        self._sight, self._viewer, self._history = sight, sight.viewer, sight.sources.history
+    def __init__(self, reader: Reader, recorder: Recorder) -> None:
+        self._reader, self._viewer, self._history = reader, reader.viewer, reader.history
         self._recorder = recorder
 
     def propose(self, action: Action, options: Options) -> Proposal:
@@ -43,9 +43,12 @@ class Permissions:
         if options.back_dated or options.dry_run:
             raise _not_allowed("A player records only what happens now, with no trial run.")
         if isinstance(action, Dispute):
-            Journal(self._sight).known_entry(action.entry)
+            self._known_entry(action.entry)
             return self._recorder.propose(replace(action, by_player=True), Placing())
         return self._undo(action) if isinstance(action, Undo) else self._play(action)
+
+    def _known_entry(self, number: int) -> Entry:
+        return self._history.entry(log.known(self._reader, number).entry)
 
     def _play(self, typed: Action) -> Proposal:
         characters = self._history.present().characters
@@ -74,22 +77,22 @@ class Permissions:
 
     def _check_as_seen(self, action: Action, added: Added) -> None:
         """Whether a closed donor has the blood is for the approval to find out."""
-        state = self._sight.known_state()
+        state = self._reader.known_state(action.subjects)
         if all(who in state.characters for who in action.subjects):
             declare(state, action, added, "0", lambda pool: (5,) * pool)
 
     def _undo(self, action: Undo) -> Proposal:
         if action.entry is None and not action.bare:
             raise _not_allowed("A player can take back only one entry at a time.")
-        target = self._newest_own() if action.entry is None else Journal(self._sight).known_entry(action.entry)
+        target = self._newest_own() if action.entry is None else self._known_entry(action.entry)
         amendments = Amendments(self._history.stream, target.number - 1, target.number, self._history.head)
-        if not self._viewer.is_called(target.seat) or isinstance(target.action, Undo):
+        if not self._reader.clearance.is_their_own(target) or isinstance(target.action, Undo):
             raise _not_allowed(f"#{target.number} is not yours to take back.", "You can `dispute` it.")
         if _age(target) > UNDO_SECONDS:
             raise _not_allowed(f"#{target.number} is more than two minutes old.", "You can `dispute` it.")
         if target.added.thrown:
             raise _not_allowed(f"The ledger threw dice in #{target.number}.", "You can `dispute` it.")
-        if amendments.settlement(target.number):
+        if target.request and (settled := amendments.settlement(target)) and settled.way != "withdrawn":
             raise _not_allowed(f"A Storyteller has answered request #{target.number}.")
         proposal = self._recorder.propose(Undo(target.number), Placing())
         if not self._changes_only_their_own(proposal):
@@ -102,7 +105,7 @@ class Permissions:
             after = max(0, upto - _ENTRIES_A_LOOK)
             amendments, entries = Amendments(stream, after, upto, stream.head), list(stream.entries(after, upto))
             for entry in reversed(entries):
-                own = self._viewer.is_called(entry.seat) and not isinstance(entry.action, Undo)
+                own = self._reader.clearance.is_their_own(entry) and not isinstance(entry.action, Undo)
                 if own and amendments.status(entry.number) == "stands":
                     return entry
             if _age(entries[0]) > UNDO_SECONDS:
@@ -120,4 +123,5 @@ class Permissions:
                 return False
             else:
                 touched.update(event.who for event in (*change.was.events, *change.now))
-        return all(map(self._sight.owns, touched))
+        self._reader.loader.characters(touched)
+        return all(map(self._reader.clearance.owns, touched))

@@ -1,21 +1,20 @@
 """Settling who may see an entry, at the moment that it is recorded."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.format.entries import Audience, Entry
 from vitae_ledger.ledger.names import either
-from vitae_ledger.ledger.rules.fights.scenes import Scene
+from vitae_ledger.ledger.remedies import Advice
+from vitae_ledger.ledger.rules.people.lineage import Diablerize
 from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, Group, State
+from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.options import Options
 from vitae_ledger.visibility.texts import SafetyNet, action_texts, secret_names
 from vitae_ledger.visibility.viewer import Viewer
@@ -41,10 +40,9 @@ def _audience(entry: Entry, options: Options) -> Audience:
     return "storytellers" if isinstance(action, Note) else "actor"
 
 
-def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry, bool]:
-    """The entry with who may see it, and whether the safety net kept back a text that would have been shown."""
+def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry, list[str]]:
+    """The entry with who may see it, and the texts that the safety net has caught."""
     entry, action = proposal.entry, proposal.entry.action
-    audience = _audience(entry, options)
     private = ["note"] if entry.note and not options.public else []
     caught = []
     # A player's words are never searched, or they could test a guess.
@@ -52,37 +50,30 @@ def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry
         caught = SafetyNet(secret_names(proposal.before, proposal.after)).catches(entry)
         players_own = action_texts(entry) if entry.approves else {}
         caught = [name for name in caught if name not in private and name not in players_own]
-    would_show = audience != "storytellers" and _someone_sees_whole(proposal)
-    if "text" in caught and isinstance(action, Note):
-        audience = "storytellers"
-    entry = replace(entry, audience=audience, private_texts=(*private, *caught))
-    return entry, would_show and bool(set(caught) - {"formerly"})
+    entry = replace(
+        entry,
+        audience="storytellers" if "text" in caught and isinstance(action, Note) else _audience(entry, options),
+        private_texts=(*private, *caught),
+        public=options.public,
+        by_the_table=viewer.role == "table" and not options.private,
+    )
+    return entry, caught
 
 
-def _subjects(proposal: Proposal, entry: Entry) -> list[Character]:
-    """Before and after it."""
-    states = (proposal.before, proposal.after)
-    return [character for who in entry.subjects for state in states if (character := state.anyone(who))]
+def without_the_net(entry: Entry, caught: list[str], options: Options) -> Entry:
+    private = tuple(name for name in entry.private_texts if name not in caught)
+    return replace(entry, audience=_audience(entry, options), private_texts=private)
 
 
-def _someone_sees_whole(proposal: Proposal) -> bool:
-    if isinstance(proposal.entry.action, Scene):
-        return not is_about_a_secret(proposal.entry, _subjects(proposal, proposal.entry))
-    seen = [Viewer("players", proposal.after.group).extent(c) == "whole" for c in _subjects(proposal, proposal.entry)]
-    return not seen or (any if proposal.entry.action.shown_by_character else all)(seen)
-
-
-def is_about_a_secret(entry: Entry, subjects: Iterable[Character]) -> bool:
-    """One that is shown character by character is so only if there is nobody else in it."""
-    secret = [character.traits.secret for character in subjects]
-    return bool(secret) and (all if entry.action.shown_by_character else any)(secret)
-
-
-def is_private(proposal: Proposal, history: AsSeen) -> bool:
-    """As it is recorded. The journal also knows what has been revealed or hidden since."""
+def gives_itself_away(proposal: Proposal) -> list[Question]:
     entry = proposal.entry
-    targets = history.stream.numbered(filter(None, (entry.replaces, *entry.reviewed))).values()
-    return any(one.audience != "table" or is_about_a_secret(one, _subjects(proposal, one)) for one in (entry, *targets))
+    if not isinstance(entry.action, Diablerize) or entry.audience == "table":
+        return []
+    diablerist = proposal.after.characters.get(entry.action.who)
+    if diablerist is None or Viewer("table", proposal.after.group).extent(diablerist) != "whole":
+        return []
+    text = f"The table sees {diablerist.name}'s sheet, and the change in it would give the diablerie away."
+    return [Question("gives_itself_away", text, [Advice("To close the sheet first:", "`set NAME {closed}`.")])]
 
 
 def what_players_will_see(proposal: Proposal) -> list[str]:

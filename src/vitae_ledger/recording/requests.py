@@ -18,11 +18,9 @@ def settle(history: AsSeen, recorder: Recorder, action: Approve | Decline) -> Pr
     amendments = Amendments(history.stream, number - 1, number, history.head)
     if not request.request:
         raise Refusal(f"#{number} is no request.", "not_a_request", _SEE_THE_OPEN_ONES)
-    if amendments.status(number) != "stands":
-        raise Refusal(f"Request #{number} has been taken back.", "request_settled", _SEE_THE_OPEN_ONES)
-    if answer := amendments.settlement(number):
-        cause = f"Request #{number} was {'approved' if answer.approves else 'declined'} in #{answer.number}."
-        raise Refusal(cause, "request_settled", "`undo` that entry to open it again.", entry=answer.number)
+    if settled := amendments.settlement(request):
+        cause = f"Request #{number} was {settled.way} in #{settled.by.number}."
+        raise Refusal(cause, "request_settled", "`undo` that entry to open it again.", entry=settled.by.number)
     if isinstance(action, Decline):
         return recorder.propose(action, Placing(), Added(concerns=request.subjects))
     proposal = recorder.propose(request.action, Placing(), request.added)
@@ -31,8 +29,8 @@ def settle(history: AsSeen, recorder: Recorder, action: Approve | Decline) -> Pr
 
 def check_undo(history: AsSeen, number: int) -> None:
     """Undoing a request would change nothing once it is approved, and seem to."""
-    if history.entry(number).request:
-        answer = Amendments(history.stream, number - 1, number, history.head).settlement(number)
-        if answer and answer.approves:
-            cause = f"Request #{number} was approved in #{answer.number}."
-            raise Refusal(cause, "request_settled", "`undo` that entry instead.", entry=answer.number)
+    if (request := history.entry(number)).request:
+        settled = Amendments(history.stream, number - 1, number, history.head).settlement(request)
+        if settled and settled.way == "approved":
+            cause = f"Request #{number} was approved in #{settled.by.number}."
+            raise Refusal(cause, "request_settled", "`undo` that entry instead.", entry=settled.by.number)

@@ -1,10 +1,14 @@
 """The one way in: check an action, authorise it, decide it, ask if need be, and append it."""
 
+from __future__ import annotations
+
 import getpass
 import os
 import random
 import time
+from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,9 +26,12 @@ from vitae_ledger.ledger.rules.state import Group, State
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.options import TIME_FORMAT, Options, check_author
 from vitae_ledger.outcome import NeedsConfirmation, Outcome, outcome_of
-from vitae_ledger.recording import confirmation, privacy, requests
-from vitae_ledger.recording import idempotency as resending
+from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests
+from vitae_ledger.recording.telling import Telling
 from vitae_ledger.visibility.viewer import Identity, Viewer
+
+if TYPE_CHECKING:
+    from vitae_ledger.queries.cache import Readers
 
 
 @cache
@@ -36,7 +43,10 @@ def _login_name() -> str:
 
 
 class Submission:
-    """What only seats and reveals need is imported late, since it reads the projections."""
+    """What only players need is imported late, since it reads the projections."""
+
+    _viewer: Viewer
+    _appended: Proposal | None
 
     def __init__(self, chronicle: OpenChronicle, identity: Identity, action: Action, options: Options) -> None:
         if type(action) not in ACTIONS:
@@ -54,96 +64,107 @@ class Submission:
         self._players_dice = os.urandom(16).hex()
         self._bare_undo = type(action) is Undo and action.bare
 
-    def submit(self) -> Outcome:
+    def submit(self, readers: Callable[[], Readers]) -> Outcome:
         if isinstance(self._action, Init):
             raise Refusal("The chronicle has already begun.", "already_begun")
-        return self._chronicle.storage.atomically(self._attempt)
-
-    def begin(self, action: Init, opening: State) -> Outcome:
-        proposal, _ = self._signed(self._recorder(self._dice).begin(action, opening), self._identity.among(Group()))
-        if not self._options.dry_run:
-            self._chronicle.history.append(proposal.entry, proposal.after)
-        return outcome_of(proposal, "")
-
-    def _attempt(self) -> Outcome:
-        chronicle, key = self._chronicle, self._options.key
-        viewer = self._identity.among(chronicle.history.present().group)
-        # With the role, so that a former Storyteller's key does not bring back a Storyteller's outcome.
-        wish = f"{self._wish}/{viewer.role}"
-        if key and (first := resending.first_outcome(chronicle, self._person, key, wish)):
-            return first
-        outcome = self._as_a_storyteller(viewer) if viewer.sees_everything else self._as_a_player(viewer)
-        if key and not self._options.dry_run:
-            resending.keep_outcome(chronicle, self._person, key, wish, outcome)
-        return outcome
-
-    def _as_a_player(self, viewer: Viewer) -> Outcome:
-        from vitae_ledger.reading.players_sight import PlayersSight
-        from vitae_ledger.reading.sources import Sources
-        from vitae_ledger.recording.permissions import Permissions
+        done = self._chronicle.storage.atomically(lambda: self._attempt(readers))
+        if isinstance(done, Outcome):
+            return done
         from vitae_ledger.recording.players_outcome import players_outcome
 
-        permissions = Permissions(PlayersSight(Sources(self._chronicle), viewer), self._recorder(self._players_dice))
-        proposal, _ = self._signed(permissions.propose(self._action, self._options), viewer)
-        self._chronicle.history.append(proposal.entry, proposal.after)
-        return players_outcome(PlayersSight(Sources(self._chronicle), viewer), proposal)
+        return players_outcome(readers(), self._viewer, self._chronicle.history, done, self._appended)
 
-    def _as_a_storyteller(self, viewer: Viewer) -> Outcome:
-        chronicle, options = self._chronicle, self._options
+    def begin(self, action: Init, opening: State) -> Outcome:
+        self._viewer = self._identity.among(Group())
+        return self._recorded(self._recorder(self._dice).begin(action, opening), "")
+
+    def _attempt(self, readers: Callable[[], Readers]) -> Outcome | int:
+        """A player is told only once the entry is saved, so for them it gives its number."""
+        chronicle, key = self._chronicle, self._options.key
+        self._viewer, self._appended = self._identity.among(chronicle.history.present().group), None
+        # With the role, so that a former Storyteller's key does not bring back a Storyteller's outcome.
+        wish = f"{self._wish}/{self._viewer.role}"
+        if key and (first := idempotency.first_outcome(chronicle, self._person, key, wish)):
+            return first
+        done = self._as_a_storyteller() if self._viewer.sees_everything else self._as_a_player(readers())
+        if key and not self._options.dry_run:
+            idempotency.keep_outcome(chronicle, self._person, key, wish, done)
+        return done
+
+    def _as_a_player(self, readers: Readers) -> int:
+        from vitae_ledger.recording.permissions import Permissions
+
+        with readers.sharing(self._viewer) as reader:
+            unsigned = Permissions(reader, self._recorder(self._players_dice)).propose(self._action, self._options)
+        self._appended, _ = self._signed(unsigned)
+        self._chronicle.history.append(self._appended.entry, self._appended.after)
+        if self._options.public:
+            Telling.of(self._chronicle.history, self._appended).check_that_someone_gets_it()
+        return self._appended.entry.number
+
+    def _as_a_storyteller(self) -> Outcome:
+        chronicle = self._chronicle
         token = confirmation.token(self._wish, chronicle.history.stream.seal, self._dice)
-        unsigned, shown = chronicle.previewed.get(token) or self._propose()
-        chronicle.previewed = {token: (unsigned, shown)}
-        proposal, withheld = self._signed(unsigned, viewer)
-        outcome = outcome_of(proposal, token, in_full=options.dry_run)
+        unsigned = chronicle.previewed.get(token) or self._propose()
+        chronicle.previewed = {token: unsigned}
+        outcome = self._recorded(unsigned, token)
+        if not self._options.dry_run:
+            chronicle.previewed = {}
+        return outcome
+
+    def _recorded(self, unsigned: Proposal, token: str) -> Outcome:
+        """The entry is appended so that it can be read as the table will. If it is refused, the transaction ends."""
+        history, options = self._chronicle.history, self._options
+        proposal, caught = self._signed(unsigned)
+        proposal = replace(proposal, asked=[*proposal.asked, *privacy.gives_itself_away(proposal)])
+        entry, outcome = proposal.entry, outcome_of(proposal, token, in_full=options.dry_run)
+        questions = confirmation.questions(history, proposal, outcome, bare_undo=self._bare_undo)
+        shown = disclosure.preview(history, entry, in_full=options.dry_run) if isinstance(entry.action, Reveal) else []
+        history.append(entry, proposal.after)
+        telling = Telling.of(history, proposal)
+        withheld = bool(caught) and telling.would_read(privacy.without_the_net(entry, caught, options), caught)
+        if options.public and not withheld:
+            telling.check_that_someone_gets_it()
+        approval = [f"approves request #{entry.approves}, from {entry.requested_by}"] if entry.approves else []
         outcome = replace(
             outcome,
+            details=[*outcome.details, *approval],
             consequences=[*outcome.consequences, *shown],
-            private=privacy.is_private(proposal, chronicle.history),
+            private=telling.is_private,
             withheld=withheld,
-            visibility=privacy.what_players_will_see(proposal),
+            told=telling.told,
+            visibility=[*privacy.what_players_will_see(proposal), *telling.in_words(outcome)],
+            questions=[text for code, text in questions if code != "changes_later_entries"],
         )
-        if proposal.entry.approves:
-            approval = f"approves request #{proposal.entry.approves}, from {proposal.entry.requested_by}"
-            outcome = replace(outcome, details=[*outcome.details, approval])
-        questions = confirmation.questions(chronicle, proposal, outcome, bare_undo=self._bare_undo)
-        outcome = replace(outcome, questions=[text for code, text in questions if code != "changes_later_entries"])
         if options.dry_run:
-            return outcome
-        if not options.yes and options.confirmed != token:
+            history.roll_back(entry.number - 1)
+        elif not options.yes and options.confirmed != token:
             asked = [confirmation.why_it_lapsed(self._wish, options.confirmed)] if options.confirmed else []
             if asked := asked + questions:
                 raise NeedsConfirmation(" ".join(text for _, text in asked), asked[0][0], outcome)
-        chronicle.previewed = {}
-        chronicle.history.append(proposal.entry, proposal.after)
         return outcome
 
-    def _propose(self) -> tuple[Proposal, list[str]]:
-        """With what a reveal would show."""
-        action, recorder = self._action, self._recorder(self._dice)
+    def _propose(self) -> Proposal:
+        action, history, recorder = self._action, self._chronicle.history, self._recorder(self._dice)
         if isinstance(action, Approve | Decline):
-            return requests.settle(self._chronicle.history, recorder, action), []
+            return requests.settle(history, recorder, action)
         if isinstance(action, Disclosure):
-            from vitae_ledger.reading.sources import Sources
-            from vitae_ledger.recording.disclosure import Disclosing
-
-            disclosing = Disclosing(Sources(self._chronicle), action)
-            shown = disclosing.preview(in_full=self._options.dry_run) if isinstance(action, Reveal) else []
-            return recorder.propose(action, Placing(), Added(spans=disclosing.spans)), shown
+            return recorder.propose(action, Placing(), Added(spans=disclosure.spans(history, action)))
         if isinstance(action, Undo) and action.entry is not None:
-            requests.check_undo(self._chronicle.history, action.entry)
+            requests.check_undo(history, action.entry)
         proposal = recorder.propose(action, self._options.placing)
         if isinstance(action, Undo) and action.bare:
             # If it must be tried again, it must not move on to what someone else recorded in the meantime.
             self._action = proposal.entry.action
-        return proposal, []
+        return proposal
 
     def _recorder(self, seed: str) -> Recorder:
         dice, chronicle = random.Random(seed), self._chronicle
         return Recorder(chronicle.history, lambda pool: tuple(dice.choices(range(1, 11), k=pool)), chronicle.progress)
 
-    def _signed(self, proposal: Proposal, viewer: Viewer) -> tuple[Proposal, bool]:
-        """With whether the safety net withheld any of its text."""
-        options = self._options
+    def _signed(self, proposal: Proposal) -> tuple[Proposal, list[str]]:
+        """With the texts that the safety net has caught."""
+        options, viewer = self._options, self._viewer
         unnamed = _login_name() if viewer.sees_everything else "a player"
         entry = replace(
             proposal.entry,
@@ -154,5 +175,5 @@ class Submission:
             reason=options.reason,
             via=self._chronicle.via,
         )
-        entry, withheld = privacy.settled(replace(proposal, entry=entry), options, viewer)
-        return replace(proposal, entry=entry), withheld
+        entry, caught = privacy.settled(replace(proposal, entry=entry), options, viewer)
+        return replace(proposal, entry=entry), caught

@@ -1,7 +1,7 @@
 """The typed text of an entry, by name, and the safety net that catches secret names in it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cache
 from typing import get_args
 
@@ -77,11 +77,11 @@ def entry_texts(entry: Entry) -> dict[str, str]:
     return {name: text for name, text in texts.items() if text} | action_texts(entry)
 
 
-def secret_names(*states: State, former: Iterable[str] = ()) -> set[str]:
+def secret_names(*states: State) -> set[str]:
     """Folded. A name that a secret character once had is no secret while someone bears it openly."""
     in_play = [character for state in states for character in state.characters.values()]
     names = {fold(character.name) for character in in_play if character.traits.secret}
-    if earlier := {*former, *(name for state in states for name in state.secrecy.former_names)}:
+    if earlier := {name for state in states for name in state.secrecy.former_names}:
         names |= set(map(fold, earlier)) - {fold(c.name) for c in in_play if not c.traits.secret}
     return names
 

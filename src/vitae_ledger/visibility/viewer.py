@@ -1,5 +1,6 @@
 """Who is looking, and how much of a character that lets them see."""
 
+import sys
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
@@ -10,8 +11,7 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.people.seats import seated
 from vitae_ledger.ledger.rules.state import Character, Group, Person
 
-# "players" is all of them at once, which only the Storyteller's previews need.
-Role = Literal["storyteller", "player", "table", "players"]
+Role = Literal["storyteller", "player", "table"]
 Extent = Literal["whole", "outside"]
 # With many players, the same few names are compared thousands of times.
 _folded = lru_cache(maxsize=1024)(fold)
@@ -27,6 +27,11 @@ class Viewer(Struct, frozen=True):
         person = seated(group, name)
         return cls("storyteller" if person.storyteller else "player", group, person)
 
+    @classmethod
+    def player(cls, name: str, group: Group) -> "Viewer":
+        """Whoever plays by that name, even if they have no seat yet."""
+        return cls("player", group, group.seat(name) or Person(name, since=sys.maxsize))
+
     @property
     def sees_everything(self) -> bool:
         return self.role == "storyteller"
@@ -39,13 +44,11 @@ class Viewer(Struct, frozen=True):
         return bool(name and self.person) and _folded(name) == _folded(self.seat)
 
     def owns(self, character: Character) -> bool:
-        player = character.traits.player
-        return bool(player) if self.role == "players" else self.is_called(player)
+        return self.is_called(character.traits.player)
 
     def extent(self, character: Character) -> Extent | None:
         """Ask it of the character as they are now: that settles it for the past too."""
         traits = character.traits
-        # Whose they are is asked last, so that work on an open character can be shared with their player too.
         if self.sees_everything or (not traits.secret and self.group.is_open(traits)) or self.owns(character):
             return "whole"
         return None if traits.secret else "outside"

@@ -11,7 +11,7 @@ from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.state import Character, State
-from vitae_ledger.reading.sources import Point
+from vitae_ledger.visibility.facts import Point
 
 
 class Change(Struct, frozen=True):

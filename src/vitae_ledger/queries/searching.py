@@ -8,8 +8,8 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained
 from vitae_ledger.ledger.rules.people.roster import Condition
-from vitae_ledger.reading.sight import Sight
-from vitae_ledger.reading.sources import Sources
+from vitae_ledger.loading.projected import ProjectedSource
+from vitae_ledger.queries.reader import Reader
 from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.headlines import headline
 
@@ -18,10 +18,10 @@ _WORD = re.compile(r"[^\W\d_]+")
 _STAND_INS = "request someone character"
 
 
-def candidates(sources: Sources, entries: Sequence[Entry], text: str) -> list[int]:
+def candidates(source: ProjectedSource, entries: Sequence[Entry], text: str) -> list[int]:
     """Quickly, the entries that any viewer's search could find. `finds` has the last word."""
-    everything = Sight(sources, Viewer("storyteller", sources.history.present().group))
-    everything.prepare_names({who for entry in entries for who in (*entry.subjects, entry.added.attacker) if who})
+    everything = Reader(source, Viewer("storyteller", source.history.present().group))
+    everything.loader.characters({who for entry in entries for who in (*entry.subjects, entry.added.attacker) if who})
     words = [word for word in _WORD.findall(fold(text)) if word not in _STAND_INS]
     found = []
     for entry in entries:

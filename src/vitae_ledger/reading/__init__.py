@@ -1,1 +1,0 @@
-"""Every way to read a chronicle, as one viewer may see it."""

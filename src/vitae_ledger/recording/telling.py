@@ -1,0 +1,81 @@
+"""What the players are told of a new entry. It is the log's own reading, made without the projections."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from vitae_ledger.answers import LogEntry
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.names import each
+from vitae_ledger.ledger.rules.state import Clock
+from vitae_ledger.loading.loader import Loader
+from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.steps import step_as_seen
+from vitae_ledger.outcome import Outcome
+from vitae_ledger.visibility.audiences import viewers_of
+from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.entries import redact
+from vitae_ledger.visibility.getting import Getting
+from vitae_ledger.wording.entries import in_one_line, log_entry
+
+_MOST_SEATS = 3
+
+
+class Telling:
+    def __init__(self, loader: Loader, entry: Entry, clock: Clock) -> None:
+        self._loader, self._entry, self._clock = loader, entry, clock
+
+    @classmethod
+    def of(cls, history: AsSeen, proposal: Proposal) -> "Telling":
+        """Call it once the entry has been appended."""
+        entry, loader = proposal.entry, Loader(Source(history), for_players=True)
+        loader.facts.entries[entry.number] = entry
+        loader.facts.steps[entry.number] = [step_as_seen(entry, proposal.before, proposal.after)]
+        loader.page([entry.number])
+        return cls(loader, entry, loader.clock_after(entry))
+
+    def _read_by(self, viewer: Getting) -> LogEntry | None:
+        corrected, said = self._loader.told[self._entry.number]
+        seen = redact(viewer, self._loader.table, corrected, self._loader.facts.steps[self._entry.number], said)
+        return log_entry(seen, self._clock.date, self._clock.session) if seen else None
+
+    @cached_property
+    def told(self) -> LogEntry | None:
+        return self._read_by(self._loader.table)
+
+    @property
+    def is_private(self) -> bool:
+        return self._loader.table.got(self._entry) is None
+
+    @cached_property
+    def _viewers(self) -> list[Getting]:
+        return viewers_of(self._loader.table, self._loader.fetched([self._entry.number, self._entry.after]))
+
+    def would_read(self, unprotected: Entry, texts: list[str]) -> bool:
+        """Whether any player would have read one of these texts, had the entry been recorded like this."""
+        facts = self._loader.facts
+        facts = replace(facts, entries=facts.entries | {unprotected.number: unprotected})
+        viewers = [Getting(Clearance(facts, viewer.clearance.viewer)) for viewer in self._viewers]
+        return any(viewer.reads(unprotected, text) for viewer in viewers for text in texts if text != "formerly")
+
+    def check_that_someone_gets_it(self) -> None:
+        if not any(viewer.got(self._entry) for viewer in self._viewers):
+            cause = "No player would be shown this: it is about a secret character, or shows nothing of a closed one."
+            raise Refusal(cause, "nothing_to_show", "Leave out {public}.")
+
+    def in_words(self, outcome: Outcome) -> list[str]:
+        """What the table reads, unless that is nothing or just what the Storyteller does, and who reads more."""
+        told, entry, lines = self.told, self._entry, []
+        same = told and outcome.headline.startswith(told.headline) and told.details == outcome.details
+        if told and entry.number > 1 and not (same and (told.note, told.reason) == (entry.note, entry.reason)):
+            lines.append(f"The table reads: {in_one_line(told)}")
+        group, theirs = self._loader.facts.present.group, told and in_one_line(told, in_full=True)
+        seated = (viewer for viewer in self._viewers if group.seat(viewer.clearance.viewer.seat))
+        readings = {viewer.clearance.viewer.seat: self._read_by(viewer) for viewer in seated}
+        more = {seat: read for seat, read in readings.items() if read and in_one_line(read, in_full=True) != theirs}
+        if len(more) > _MOST_SEATS:
+            return [*lines, f"{each(more)} each read more."]
+        return [*lines, *(f"{seat} reads: {in_one_line(read)}" for seat, read in more.items())]

@@ -1,0 +1,157 @@
+"""Characters, side scenes and the rules as a viewer gets them, built from the lists of what may be shown."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vitae_ledger.answers import AnyView, OutsideView, SceneView
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.events import ChronicleBegan, RulesChanged
+from vitae_ledger.ledger.rules.overrides import preset
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, State, Traits, arrival_order
+from vitae_ledger.ledger.rules.track import Level
+from vitae_ledger.views import CharacterView, character_view
+from vitae_ledger.visibility import allowed
+from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.facts import Point, Step
+from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words
+
+UNTITLED = "A side scene"
+
+
+class Change(Struct, frozen=True):
+    """Two views of one character that differ. None is out of play, or out of view."""
+
+    who: str
+    before: AnyView | None
+    after: AnyView | None
+
+
+def name(clearance: Clearance, who: str, then: State | None = None) -> str:
+    """A player always gets the present name, since a former one may have been secret."""
+    character = (then.anyone(who) if then and clearance.everything else None) or clearance.facts.character(who)
+    return character.name if character and clearance.extent(who) else "someone"
+
+
+def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Character]:
+    return sorted(filter(clearance.shows, characters), key=lambda character: arrival_order(character.id))
+
+
+def shows_wounds(clearance: Clearance, character: Character) -> bool:
+    whole = clearance.extent(character.id) == "whole"
+    return clearance.shows(character) and (whole or not clearance.viewer.group.sheets_closed)
+
+
+def view(clearance: Clearance, character: Character, state: State, point: Point) -> AnyView:
+    who, full = character.id, character_view(character, state)
+    if clearance.everything:
+        return full
+    side = scenes(clearance, state).get(character.scene) if character.scene else None
+    if clearance.extent(who) != "whole":
+        keys = () if clearance.viewer.group.sheets_closed else allowed.FROM_OUTSIDE
+        outside = {key: getattr(full, key) for key in keys}
+        return OutsideView(id=who, name=name(clearance, who), scene=side.title if side else None, **outside)
+    texts = {key: _sheet_text(clearance, character, key, point) for key in SHEET_TEXTS}
+    listed = {key: getattr(full, key) if key in allowed.OF_A_SHEET else None for key in full.__struct_fields__}
+    built = {
+        "name": name(clearance, who),
+        "movement": _movement(clearance, character.level, full.movement) if character.level else full.movement,
+        "traits": traits(clearance, who, character.traits, texts),
+        "conditions": [text for text in full.conditions if clearance.sees_condition(who, text, point)],
+        "scene": side.title if side else UNTITLED if character.scene else None,
+    }
+    return CharacterView(**listed | texts | built)  # type: ignore[arg-type]
+
+
+def _sheet_text(clearance: Clearance, character: Character, key: str, point: Point) -> str:
+    text: str = getattr(character.traits, key)
+    givers = clearance.facts.givers_of(character.id, key, text, point)
+    return text if any(clearance.reads(entry, key) for entry in givers) else ""
+
+
+def traits(clearance: Clearance, who: str, given: Traits, texts: dict[str, str]) -> Traits:
+    return Traits(name(clearance, who), **{key: getattr(given, key) for key in allowed.TRAITS}, **texts)  # type: ignore[arg-type]
+
+
+def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collection[str] = ()) -> Iterator[Change]:
+    """It compares two views, so it can tell nothing that they do not show."""
+
+    def seen(character: Character | None, other: Character | None, state: State, point: Point) -> AnyView | None:
+        if character is None or not clearance.shows(character, entry):
+            return None
+        # Both on one night, so that a passing night alone is no change.
+        clock = replace(step.after.clock, scenes=state.clock.scenes)
+        untyped = replace(character, traits=replace(character.traits, **dict.fromkeys(SHEET_TEXTS, "")))
+        found = view(clearance, untyped, replace(step.after, clock=clock), point)
+        # An entry that is told whole says itself who goes where, and so does the end of a scene.
+        moves = other is not None and character.scene != other.scene and not entry.action.reads_each_character
+        found = replace(found, scene=found.scene if moves else None)
+        if not isinstance(found, CharacterView):
+            return found
+        kept = other.conditions if other else character.conditions
+        return replace(found, movement="", conditions=[text for text in found.conditions if text not in kept])
+
+    for who, was, now in sorted(step.changed(), key=lambda changed: arrival_order(changed[0])):
+        if who not in leaving_out and clearance.extent(who):
+            before, after = seen(was, now, step.before, step.start), seen(now, was, step.after, step.end)
+            if before != after:
+                yield Change(who, before, after)
+
+
+def scenes(clearance: Clearance, state: State) -> dict[str, SceneView]:
+    return {
+        side.id: SceneView(
+            side.title if clearance.everything else clearance.scene_title(side.id, side.title) or UNTITLED, side.turn
+        )
+        for side in state.clock.scenes
+        if clearance.sees_scene(side.id)
+    }
+
+
+def rules(clearance: Clearance) -> Rules:
+    whole, usual = clearance.facts.present.rules, preset()
+    if clearance.everything:
+        return whole
+
+    def shows(word: str) -> bool:
+        return _shows_in_the_rules(clearance, word)
+
+    return replace(
+        whole,
+        **{table: {key: row for key, row in getattr(whole, table).items() if shows(key)} for table in OPEN_TABLES},
+        heat=whole.heat if shows(whole.heat.acts_as) else usual.heat,
+        levels={
+            key: replace(row, movement=_movement(clearance, key, row.movement)) for key, row in whole.levels.items()
+        },
+        beyond_the_limit=tuple(filter(shows, whole.beyond_the_limit)),
+    )
+
+
+def _movement(clearance: Clearance, level: Level, text: str) -> str:
+    return text if _shows_in_the_rules(clearance, text) else preset().levels[level].movement
+
+
+def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
+    """A word of the table's own is seen with the entry that first brought it in."""
+    if is_rules_word(word):
+        return True
+    for entry in (clearance.facts.entries[number] for number in clearance.facts.rule_changes):
+        sets = (event.rules for event in entry.events if isinstance(event, ChronicleBegan | RulesChanged))
+        if any(word in typed_words(one) for one in sets):
+            return clearance.access(entry) == "whole" and clearance.reads(entry, "settings")
+    return False
+
+
+def known_state(clearance: Clearance, known_rules: Rules, ids: Iterable[str], now: Point) -> State:
+    """The present, with only these characters, and only what the viewer knows of them."""
+    present = clearance.facts.present
+    characters = {
+        who: replace(
+            character, conditions=tuple(c for c in character.conditions if clearance.sees_condition(who, c, now))
+        )
+        for who in ids
+        if (character := present.characters.get(who)) and clearance.extent(who) == "whole"
+    }
+    return State(present.clock, known_rules, characters, group=present.group)

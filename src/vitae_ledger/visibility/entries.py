@@ -1,0 +1,230 @@
+"""Redacting one entry, with what has been said of it since."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.format.entries import Entry, Revision, Status
+from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.events import EntryUndone
+from vitae_ledger.ledger.rules.people.roster import Adjust
+from vitae_ledger.ledger.rules.people.table import Note
+from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Redo, Review, Undo, Uphold, as_ranges
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.visibility import actions, characters
+from vitae_ledger.visibility.facts import Said, Step, involved, targets
+from vitae_ledger.visibility.getting import Getting, Got
+from vitae_ledger.visibility.seen import Changes, Comment, Mentions, SeenEntry, Verb
+from vitae_ledger.visibility.texts import entry_texts
+
+MOST_MENTIONED = 5
+_VERBS: dict[Status, Verb] = {"stands": "restored", "undone": "undone", "replaced": "replaced", "void": "void"}
+
+
+def redact(
+    viewer: Getting,
+    table: Getting,
+    corrected: CorrectedEntry,
+    steps: Sequence[Step],
+    said: Said | None = None,
+    then: State | None = None,
+) -> SeenEntry | None:
+    """None if they are told nothing of it. Storytellers and players alike are told what the `table` does not get."""
+    entry, got = corrected.entry, viewer.got(corrected.entry)
+    seen = itself(viewer, corrected, steps, then)
+    if not got and not (seen.happened or seen.standing or (seen.corrects and _is_noticed(viewer, entry, steps))):
+        return None
+    if got:
+        _add_mentions(viewer, entry, seen)
+        seen.private, seen.closed = table.got(entry) is None, table.got(entry) == "outside"
+    if got == "whole" and (entry.private_texts or (entry.reason and not seen.private and targets(entry))):
+        texts = (name for name in entry_texts(entry) if name != "author")
+        reads = table.reads if table.got(entry) == "whole" else table.clearance.reads
+        seen.withheld = any(viewer.reads(entry, name) and not reads(entry, name) for name in texts)
+    if said:
+        _add_what_was_said(viewer, entry, said, seen)
+    return seen
+
+
+def itself(viewer: Getting, corrected: CorrectedEntry, steps: Sequence[Step], then: State | None = None) -> SeenEntry:
+    """With no word of any other entry, which is enough for its headline."""
+    clearance, entry = viewer.clearance, corrected.entry
+    got = viewer.got(entry)
+    seen = SeenEntry(number=entry.number, status=corrected.status, command="outside" if got else "hidden")
+    if clearance.everything:
+        seen.action, seen.added, seen.events = entry.action, entry.added, list(corrected.events)
+        seen.subjects, about = entry.subjects, involved(entry, corrected.events)
+    else:
+        _add_the_action(viewer, corrected, got, seen)
+        _add_changes(viewer, entry, got, steps, seen)
+        changed = (change.who for change in (*seen.happened.characters, *seen.standing.characters))
+        about = {*seen.subjects, seen.added.attacker, *(event.who for event in seen.events), *changed} - {""}
+    seen.names = {who: characters.name(clearance, who, then) for who in about}
+    if seen.action:
+        seen.command, seen.approves, seen.requested_by = entry.action.command, entry.approves, entry.requested_by
+    if got:
+        seen.request = entry.request
+        seen.author, seen.note, seen.reason = (_text(viewer, entry, name) for name in ("author", "note", "reason"))
+        if seen.action or seen.author:
+            seen.recorded_at, seen.via = entry.recorded_at, entry.via
+    return seen
+
+
+def _text(viewer: Getting, entry: Entry, name: str) -> str:
+    text: str = getattr(entry, name)
+    return text if text and viewer.reads(entry, name) else ""
+
+
+def _add_the_action(viewer: Getting, corrected: CorrectedEntry, got: Got, seen: SeenEntry) -> None:
+    clearance, entry = viewer.clearance, corrected.entry
+    public, named = clearance.is_public(entry), tuple(who for who in entry.subjects if clearance.has_part(who, entry))
+    if got and isinstance(entry.action, Undo):
+        _add_the_undo(viewer, entry, entry.action, seen)
+    elif got in ("whole", "own-part") or (got == "outside" and public and isinstance(entry.action, Note)):
+        seen.action, seen.added = actions.declared(clearance, entry, with_text=got == "whole" or public)
+        seen.events = actions.events(clearance, entry, corrected.events, own_only=got != "whole")
+        if isinstance(entry.action, Review):
+            seen.subjects = named if viewer.targets(entry) else ()
+        else:
+            seen.subjects = seen.action.subjects + seen.added.ids
+    elif got == "outside":
+        attacker = entry.added.attacker
+        if attacker and (clearance.owns(attacker) or (public and clearance.has_part(attacker, entry))):
+            seen.added = Added(attacker=attacker)
+        if texts := viewer.public_texts(entry):
+            seen.subjects = named
+            seen.texts = {name: text for name, text in texts.items() if name not in ("note", "reason")}
+
+
+def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) -> None:
+    """It names only the targets that they get."""
+    gotten = viewer.targets(entry)
+    numbers = [target.number for target in gotten]
+    direct = set(entry.reviewed).issuperset(numbers)
+    if isinstance(undo, Overturn):
+        seen.action = Overturn(undo.entry, undo.text if viewer.reads(entry, "text") else "")
+    elif not numbers or not direct:
+        # With no entry, it is only called a correction: how many unseen undos lie between is not for them to know.
+        seen.action = type(undo)()
+    elif undo.scene is not None:
+        seen.action = Undo(scene=undo.scene if undo.scene in numbers else numbers[0])
+    elif undo.session is not None:
+        seen.action = Undo(session=undo.session)
+    else:
+        seen.action = type(undo)(numbers[0]) if len(numbers) == 1 else Undo(entries=as_ranges(numbers))
+    restores = viewer.clearance.facts.entries.get(entry.added.restores)
+    if isinstance(undo, Redo) and restores and viewer.got(restores):
+        seen.added = Added(restores=restores.number)
+    seen.events = [EntryUndone("", number) for number in numbers if direct]
+    corrected = (one for one in viewer.clearance.facts.lineage(gotten) if not isinstance(one.action, Review))
+    named = (who for one in corrected if viewer.got(one) for who in one.subjects if viewer.clearance.has_part(who, one))
+    seen.subjects = tuple(dict.fromkeys(named))
+
+
+def _add_changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step], seen: SeenEntry) -> None:
+    clearance = viewer.clearance
+    corrects = bool(entry.replaces) or isinstance(entry.action, Undo)
+    in_the_story = [step for step in steps if not step.corrects]
+    if got and isinstance(entry.action, Adjust):
+        seen.standing = _changes(viewer, entry, got, in_the_story)
+    elif not corrects or got in ("whole", "own-part", "outside"):
+        seen.happened = _changes(viewer, entry, got, in_the_story)
+    # An entry that was put in the past can show nothing in its place, and still have changed what came after.
+    if isinstance(entry.action, Undo) or not (seen.action or seen.happened or seen.standing):
+        seen.standing = _changes(viewer, entry, None, [step for step in steps if step.corrects])
+        corrects = corrects or bool(seen.standing)
+    seen.corrects = corrects and not (
+        got and entry.replaces and clearance.is_public(entry) and not viewer.targets(entry)
+    )
+
+
+def _changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step]) -> Changes:
+    clearance, changes, clocks = viewer.clearance, list[characters.Change](), []
+    for step in steps:
+        told_by_events = [
+            who
+            for who, _, _ in step.changed()
+            if (clearance.is_whole_in(who, entry) if got == "whole" else got == "own-part" and clearance.owns(who))
+        ]
+        changes += characters.changes(clearance, entry, step, told_by_events)
+        before, after = (replace(state.clock, scenes=()) for state in (step.before, step.after))
+        if got != "whole" and before != after:
+            clocks.append((before, after))
+    return Changes(changes, clocks)
+
+
+def _is_noticed(viewer: Getting, correction: Entry, steps: Sequence[Step]) -> bool:
+    """A correction that they do not get can leave the present alone, and still change the past that they read."""
+    return bool(viewer.targets(correction) or _changes(viewer, correction, None, steps))
+
+
+def _mentions(viewer: Getting, numbers: Sequence[int], in_all: int = 0) -> Mentions:
+    facts = viewer.clearance.facts
+
+    def mention(entry: Entry) -> SeenEntry | int:
+        steps = facts.steps.get(entry.number, ())
+        return itself(viewer, CorrectedEntry(entry, "stands", ()), steps) if viewer.got(entry) else entry.number
+
+    first = [mention(facts.entries[number]) for number in numbers[:MOST_MENTIONED] if number]
+    return Mentions(first, in_all or (len(numbers) if first else 0))
+
+
+def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
+    everything = viewer.clearance.everything
+    if seen.action and entry.reviewed:
+        is_limited = isinstance(entry.action, Undo) and not everything
+        seen.targets = _mentions(viewer, [t.number for t in viewer.targets(entry)] if is_limited else entry.reviewed)
+        seen.restores = _mentions(viewer, [seen.added.restores])
+    if entry.replaces and viewer.got(viewer.clearance.facts.entries[entry.replaces]):
+        seen.replaces = _mentions(viewer, [entry.replaces])
+    if seen.action and (entry.on or entry.after):
+        seen.on, seen.after = entry.on, _mentions(viewer, [entry.after])
+    # A player reads of a revision on the entry that it revised, if they can see the difference.
+    if entry.correction and everything:
+        summary = entry.correction.summary()
+        seen.revised = _mentions(viewer, summary.first_revised, summary.revised)
+        seen.voided = _mentions(viewer, summary.first_voided, summary.voided)
+
+
+def revisions(viewer: Getting, entry: Entry, said: Said) -> Iterator[tuple[Entry, Revision, Verb]]:
+    """Those that they can see to matter."""
+    before: Status = "stands"
+    for by, revision in said.revisions:
+        shows = any(viewer.clearance.is_whole_in(who, entry) for who in revision.events if who)
+        if revision.status != before:
+            overturns = isinstance(by.action, Overturn) and by.action.entry == entry.number and viewer.got(by)
+            yield by, revision, "overturned" if overturns else _VERBS[revision.status]
+        elif revision.effect and shows and viewer.got(entry) == "whole":
+            yield by, revision, "revised"
+        before = revision.status
+
+
+def _comment(viewer: Getting, verb: Verb, by: Entry) -> Comment:
+    if not viewer.got(by):
+        return Comment(verb, by.number)
+    text = getattr(by.action, "text", "") if isinstance(by.action, Review) and viewer.reads(by, "text") else ""
+    return Comment(verb, by.number, _text(viewer, by, "author"), text or _text(viewer, by, "reason"))
+
+
+def _add_what_was_said(viewer: Getting, entry: Entry, said: Said, seen: SeenEntry) -> None:
+    comments = {}
+    for review in filter(viewer.got, said.reviews):
+        action = review.action
+        verb: Verb = (
+            "disputed" if isinstance(action, Dispute) else "upheld" if isinstance(action, Uphold) else "overruled"
+        )
+        comments[review.number] = _comment(viewer, verb, review)
+    # The newest revision that matters explains the entry as it now reads. `show` has them all.
+    for by, _, verb in list(revisions(viewer, entry, said))[-1:]:
+        comments[by.number] = _comment(viewer, verb, by)
+    if said.settled and seen.action:
+        way, by = said.settled.way, said.settled.by
+        seen.settled = _comment(viewer, way, by)
+        # Whoever asks reads who answered, however private the answer.
+        if viewer.asked(entry) and not by.guarded and "author" not in by.private_texts:
+            seen.settled = replace(seen.settled, author=by.author)
+        if way != "withdrawn":
+            comments[by.number] = seen.settled
+    seen.comments = [comments[number] for number in sorted(comments)]
+    seen.disputed = any(map(viewer.got, said.open_disputes))

@@ -1,0 +1,110 @@
+"""Which entries a viewer gets, and which of their texts. A review or a correction is got through its targets."""
+
+from typing import Literal
+
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Review, Undo
+from vitae_ledger.visibility import characters
+from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.facts import targets
+from vitae_ledger.visibility.texts import action_texts
+
+# As for `Access`. Of a replacement, they can get that it corrects its target, and nothing of its new action.
+Got = Literal["whole", "own-part", "outside", "correction"] | None
+
+
+class Getting:
+    """To get an entry is to be told it as itself. That something happens out of sight is not getting it."""
+
+    def __init__(self, clearance: Clearance) -> None:
+        self.clearance, self._facts = clearance, clearance.facts
+        self._got: dict[int, Got] = {}
+
+    def got(self, entry: Entry) -> Got:
+        return "whole" if self.clearance.everything else self.clearance.remembered(self._got, self._work_out, entry)
+
+    def _work_out(self, entry: Entry) -> Got:
+        clearance = self.clearance
+        if not clearance.is_for_them(entry):
+            return None
+        if isinstance(entry.action, Review):
+            return "whole" if self._gets_the_review(entry) else None
+        access = clearance.access(entry)
+        if entry.replaces and self._got[entry.replaces]:
+            return "correction" if access == "private" else access
+        if access == "private" or (entry.replaces and not clearance.is_public(entry)):
+            return None
+        return access if access != "outside" or self.public_texts(entry) or self._shows(entry) else None
+
+    def _shows(self, entry: Entry) -> bool:
+        steps = (step for step in self._facts.steps.get(entry.number, ()) if not step.corrects)
+        return any(True for step in steps for _ in characters.changes(self.clearance, entry, step))
+
+    def _gets_the_review(self, entry: Entry) -> bool:
+        clearance, action = self.clearance, entry.action
+        if self.asked(entry) or (clearance.is_public(entry) and all(map(clearance.extent, entry.subjects))):
+            return True
+        if isinstance(action, Undo):
+            return bool(self.targets(entry)) or self._reads_what_it_answers(entry)
+        if entry.guarded:
+            return clearance.sees_wholly(entry)
+        if isinstance(action, Dispute):
+            return bool(self._got[action.entry]) and not any(map(self._is_a_closed_player_character, entry.subjects))
+        return self._got[action.entry] == "whole" if isinstance(action, Decline) else self._reads_what_it_answers(entry)
+
+    def _is_a_closed_player_character(self, who: str) -> bool:
+        character = self._facts.character(who)
+        return bool(
+            character and not character.traits.npc and not self.clearance.viewer.group.is_open(character.traits)
+        )
+
+    def _reads_what_it_answers(self, entry: Entry) -> bool:
+        return any(self.got(self._facts.entries[number]) for number in entry.added.answers)
+
+    def asked(self, entry: Entry) -> bool:
+        """Whether they recorded it. What comes from the shared link is everyone's own."""
+        return entry.by_the_table or self.clearance.is_their_own(entry)
+
+    def targets(self, entry: Entry) -> list[Entry]:
+        """Those that they get. In the place of an undo that they do not get stand its own."""
+        found, waiting = dict[int, Entry](), list(targets(entry))
+        while waiting:
+            target = self._facts.entries[waiting.pop()]
+            if self.got(target):
+                found[target.number] = target
+            elif isinstance(target.action, Undo) and isinstance(entry.action, Undo):
+                waiting += targets(target)
+        return [found[number] for number in sorted(found)]
+
+    def reads(self, entry: Entry, text: str) -> bool:
+        """Whether they read its "author", "note" or "reason", or a text of its action, in an entry that they get."""
+        clearance, got = self.clearance, self.got(entry)
+        if clearance.everything or not (got and clearance.reads(entry, text)):
+            return clearance.everything
+        if clearance.is_public(entry) or self.asked(entry):
+            return True
+        if text == "author":
+            return got != "outside" or bool(entry.replaces)
+        if text == "reason" and not entry.guarded and (entry.replaces or isinstance(entry.action, Review)):
+            return self._sees_whole_whom_it_corrects(entry)
+        if text == "text" and isinstance(entry.action, Overturn):
+            return self._reads_what_it_answers(entry)
+        return got == "whole"
+
+    def _sees_whole_whom_it_corrects(self, entry: Entry) -> bool:
+        """Targets that are about nobody, like a turn, keep nothing back."""
+        corrected, waiting = dict[int, Entry](), self.targets(entry)
+        while waiting:
+            if isinstance((target := waiting.pop()).action, Review):
+                waiting += self.targets(target)
+            else:
+                corrected[target.number] = target
+        whole = [self.clearance.is_whole_in(who, target) for target in corrected.values() for who in target.subjects]
+        return any(whole) if whole else bool(corrected)
+
+    def public_texts(self, entry: Entry) -> dict[str, str]:
+        """What is shown of an entry about a closed character, though its action is not."""
+        if not self.clearance.is_public(entry):
+            return {}
+        texts = action_texts(entry) | {"note": entry.note, "reason": entry.reason}
+        return {name: text for name, text in texts.items() if text and self.clearance.reads(entry, name)}
