@@ -12,7 +12,7 @@ from vitae_ledger.ledger.store.snapshots import Snapshots
 from vitae_ledger.ledger.store.stream import Stream
 
 if TYPE_CHECKING:
-    from vitae_ledger.ledger.corrections.cache import Cached
+    from vitae_ledger.ledger.corrections.cache import StoryCache
 
 
 class AsSeen:
@@ -23,7 +23,7 @@ class AsSeen:
         # Lets a pass over the milestones stay linear where the snapshots are lost.
         self._last_seen: tuple[int, State] | None = None
         # What the last correction read, for the next one.
-        self.cached: Cached | None = None
+        self.cached: StoryCache | None = None
         self.refresh()
 
     @property

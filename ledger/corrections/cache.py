@@ -1,6 +1,7 @@
 """The corrected story, kept from one correction to the next, so that a long run of them reads each entry once."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry, by_place, part_of
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
@@ -52,11 +53,18 @@ class Stretch:
         return bisect_left(self._held, place, key=by_place)
 
 
-class Cached(AsCorrected):
-    """It changes as the chronicle goes on, so it is for working out corrections and not for readers."""
+class StoryCache(AsCorrected):
+    """It keeps the stretches that it has opened. The one that `cached` gives moves on with the chronicle."""
 
-    def __init__(self, history: AsSeen, first: int) -> None:
-        super().__init__(history, first)
+    def __init__(
+        self,
+        history: AsSeen,
+        first: int,
+        last: int | None = None,
+        head: int | None = None,
+        among: Iterable[int] | None = None,
+    ) -> None:
+        super().__init__(history, first, last, head, among)
         self._stretches: dict[int, Stretch] = {}
         # No later entry both stands and is something other than an undo.
         self.newest_standing = self.head
@@ -118,13 +126,13 @@ class Cached(AsCorrected):
             stretch.update(part_of(entry, revision) if revision.part else self.amendments.first_part(entry))
 
 
-def cached(history: AsSeen, first: int) -> Cached:
+def cached(history: AsSeen, first: int) -> StoryCache:
     """The story from entry `first` or earlier, up to date."""
     # One that is interrupted while it catches up must not be found again.
     kept, history.cached = history.cached, None
     if kept and kept.start < first:
         kept.catch_up()
     else:
-        kept = Cached(history, first)
+        kept = StoryCache(history, first)
     history.cached = kept
     return kept

@@ -56,8 +56,9 @@ class Proposal(Struct):
 class Recorder:
     """Its entries are unsigned: whoever appends one adds the author, the note and who may see it."""
 
-    def __init__(self, history: AsSeen, thrower: Thrower, progress: Progress = no_progress) -> None:
+    def __init__(self, history: AsSeen, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
         self._history = history
+        self._seat = seat
         self._thrower = thrower
         self._progress = progress
         self._number = history.head + 1
@@ -116,6 +117,7 @@ class Recorder:
             nonce=os.urandom(4).hex(),
             recorded_at="",
             author="",
+            seat=self._seat,
             action=action,
             events=events,
             added=added,

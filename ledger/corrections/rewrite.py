@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
-from vitae_ledger.ledger.corrections.cache import Cached, Stretch
+from vitae_ledger.ledger.corrections.cache import StoryCache, Stretch
 from vitae_ledger.ledger.corrections.jumps import CutJump
 from vitae_ledger.ledger.corrections.side_by_side import Change, NotFollowed, SideBySide
 from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Entry, Revision, milestone_before
@@ -17,7 +17,7 @@ Holder = CorrectedEntry | Callable[[State], Entry] | None
 
 
 class Rewrite:
-    def __init__(self, past: Cached, holders: dict[Place, Holder], progress: Progress) -> None:
+    def __init__(self, past: StoryCache, holders: dict[Place, Holder], progress: Progress) -> None:
         self._past = past
         self._holders = holders
         self.changes: list[Change] = []

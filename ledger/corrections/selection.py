@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, Amendments, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import Cached, cached
+from vitae_ledger.ledger.corrections.cache import StoryCache, cached
 from vitae_ledger.ledger.corrections.calendar import first_to_reach
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_before
@@ -74,7 +74,7 @@ def _placed_between(history: AsSeen, start: Place, end: Place) -> list[Entry]:
     return _undoable(past, (e for e in (*ordinary.values(), *amending.values()) if start <= e.place < end))
 
 
-def _undoable(past: Cached, entries: Iterable[Entry]) -> list[Entry]:
+def _undoable(past: StoryCache, entries: Iterable[Entry]) -> list[Entry]:
     """Undoing a hide by accident would give a secret away."""
     return [
         entry

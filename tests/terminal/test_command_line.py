@@ -24,6 +24,7 @@ GIVENS = {
     "unstake": "stake lucian 3",
     "awaken": "torpor lucian --since 1990-01-01",
     "redo": "undo",
+    "reveal": "hide 5",
     "uphold": "dispute 5 why",
     "overturn": "dispute 5 why",
     "diablerize": "add Sheriff --blood 0 \n stake sheriff 3",

@@ -216,7 +216,7 @@ _COMMANDS = (
         offered=offers.embrace),
     Command("diablerize", Diablerize, "Blood and healing",
         "Devour the soul of a drained and helpless vampire.\n\nThe rolls are left to the table.",
-        "diablerize lucian sheriff",
+        "diablerize lucian sheriff --yes",
         (WHO, argument("victim", "character", "A vampire with no blood: Incapacitated, torpid or staked."),
          Field("generations", "number", "The generations gained, if not 1.")),
         offered=offers.diablerize, private_by_default=True),

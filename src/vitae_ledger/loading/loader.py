@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 
 from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry
-from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
+from vitae_ledger.ledger.corrections.cache import StoryCache
 from vitae_ledger.ledger.format.entries import Entry, milestone_before
 from vitae_ledger.ledger.rules.events import ConditionCleared, Event, Remark
 from vitae_ledger.ledger.rules.reviews import Dispute, Review
@@ -34,7 +34,7 @@ class Loader:
         self.told: dict[int, tuple[CorrectedEntry, Said]] = {}
         self._with_access: set[int] = set()
         self._with_getting: set[int] = set()
-        self._stories: dict[int, tuple[set[int], int, AsCorrected]] = {}
+        self._stories: dict[int, tuple[set[int], int, StoryCache]] = {}
 
     def characters(self, ids: Iterable[str]) -> None:
         facts = self.facts
@@ -199,7 +199,7 @@ class Loader:
         self._steps([newest], ())
         return [step for step in self.facts.steps[newest.number] if not step.corrects][-1].after.clock
 
-    def _story(self, entries: Collection[Entry], head: int) -> AsCorrected:
+    def _story(self, entries: Collection[Entry], head: int) -> StoryCache:
         numbers = {number for entry in entries for number in (entry.number, entry.place[0])}
         milestones = set(map(milestone_before, numbers))
         covered, last, story = self._stories.get(head, (set(), 0, None))

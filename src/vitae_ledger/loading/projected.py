@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from vitae_ledger.ledger.corrections.amendments import Amendments
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
+from vitae_ledger.ledger.corrections.cache import StoryCache
 from vitae_ledger.ledger.corrections.calendar import night_of
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, milestone_before
@@ -89,10 +90,10 @@ class ProjectedSource(Source):
             among = queries.amending(max(0, milestone_before(first) - 1), last)
         return AsCorrected(self.history, first, last, head, among)
 
-    def story_around(self, numbers: Collection[int], head: int) -> AsCorrected:
+    def story_around(self, numbers: Collection[int], head: int) -> StoryCache:
         with self.queries() as queries:
-            among = queries.amending_any({*numbers, *filter(None, map(milestone_before, numbers))})
-        return AsCorrected(self.history, min(numbers), max(numbers), head, among)
+            among = queries.amending_any({*numbers, *(max(1, milestone_before(number)) for number in numbers)})
+        return StoryCache(self.history, min(numbers), max(numbers), head, among)
 
     def amendments(self, numbers: Collection[int], head: int | None = None) -> Amendments:
         """All that had been said of these entries by `head`, or by now."""

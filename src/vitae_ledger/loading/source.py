@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.cache import StoryCache, cached
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, milestone_before
 from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained
 from vitae_ledger.ledger.rules.state import Character, arrival_order
@@ -17,11 +16,11 @@ class Source:
     def __init__(self, history: AsSeen) -> None:
         self.history = history
 
-    def story_around(self, numbers: Collection[int], head: int) -> AsCorrected:
+    def story_around(self, numbers: Collection[int], head: int) -> StoryCache:
         """It is right for these entries, and for the stretches that they are in."""
         if head == self.history.head:
             return cached(self.history, min(numbers))
-        return AsCorrected(self.history, min(numbers), max(numbers), head)
+        return StoryCache(self.history, min(numbers), max(numbers), head)
 
     def disclosures(self, first: int) -> list[Entry]:
         """Each `reveal` and `hide` that stands and may reach this entry or a later one, oldest first."""
@@ -69,13 +68,13 @@ class Source:
         while True:
             start = milestone_before(max(1, end - back))
             story = self.story_around([start + 1, end], point.head)
-            holder = story.state_at(start).characters.get(who)
+            holder = story.opened(start).state_before(()).characters.get(who)
             if not holder or text not in holder.conditions:
                 break
             back = max(MILESTONE, back * 4)
         givers: list[int] = []
         for milestone in range(start, end, MILESTONE):
-            for corrected in story.stretch(milestone, [who], with_reviews=False):
+            for corrected in story.opened(milestone).since(()):
                 for event in corrected.happened if corrected.place < point.place else ():
                     if isinstance(event, ConditionGained | ConditionCleared) and (event.who, event.condition) == (
                         who,

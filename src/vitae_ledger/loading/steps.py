@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry
+from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry, by_place
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.cache import StoryCache
 from vitae_ledger.ledger.format.entries import Entry, Place, milestone_before
-from vitae_ledger.ledger.format.places import next_to
+from vitae_ledger.ledger.format.places import just_after, next_to
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.state import State
@@ -93,7 +94,7 @@ def as_seen(history: AsSeen, numbers: Collection[int]) -> Iterator[tuple[int, St
 
 
 def in_place(
-    history: AsSeen, entries: Collection[Entry], story_of: Callable[[Collection[Entry], int], AsCorrected]
+    history: AsSeen, entries: Collection[Entry], story_of: Callable[[Collection[Entry], int], StoryCache]
 ) -> Iterator[tuple[int, Step]]:
     """Each in the story as it stands, or as it stood until that entry left it."""
     amendments, by_head = story_of(entries, history.head).amendments, defaultdict[int | None, list[Entry]](list)
@@ -114,14 +115,12 @@ def _last_stood(entry: Entry, amendments: Amendments, head: int) -> int | None:
     return revisions[standing[-1] + 1 if standing else 0][0].number - 1
 
 
-def _walked(story: AsCorrected, entries: Iterable[Entry]) -> Iterator[tuple[int, Step]]:
-    by_milestone = defaultdict[int, set[int]](set)
-    for entry in entries:
-        by_milestone[milestone_before(entry.place[0])].add(entry.number)
-    for milestone, wanted in sorted(by_milestone.items()):
-        state = story.state_at(milestone)
-        for corrected in story.stretch(milestone, with_reviews=False):
-            before = state.copy() if corrected.entry.number in wanted else None
-            evolve(state, corrected.happened)
-            if before:
-                yield corrected.entry.number, _narrowed(_step_in_place(corrected, before, state.copy(), story.head))
+def _walked(story: StoryCache, entries: Iterable[Entry]) -> Iterator[tuple[int, Step]]:
+    for entry in sorted(entries, key=by_place):
+        stretch, place = story.opened(milestone_before(entry.place[0])), entry.place
+        # A jump's later parts lie inside it, among the entries that cut it.
+        for part in takewhile(lambda held: held.place < just_after(place), stretch.since(place)):  # noqa: B023
+            if part.entry.number == entry.number:
+                before = stretch.state_before(part.place)
+                after = evolve(before.copy(), part.happened)
+                yield entry.number, _narrowed(_step_in_place(part, before, after, story.head))

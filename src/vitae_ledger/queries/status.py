@@ -107,13 +107,8 @@ def status(
 
 def countdown(reader: Reader, name: str | None, at: At, as_seen: bool) -> Status:
     state, point = reader.source.state(at, as_seen)
-    if at is None:
-        with reader.source.queries() as queries:
-            asleep = set(queries.sleepers())
-    else:
-        asleep = {who for who, character in state.characters.items() if character.torpor}
     characters = state.characters.values() if name is None else [find(reader, name, state)]
-    sleepers = [c for c in characters if c.id in asleep and reader.clearance.extent(c.id) == "whole"]
+    sleepers = [c for c in characters if c.torpor and reader.clearance.extent(c.id) == "whole"]
     found = _status(reader, state, point, sleepers)
     bonded = {bond.thrall for bond in held(reader, [view.id for view in found.characters], state, point)}
     return replace(found, dreamers=[view.id for view in found.characters if view.id in bonded])

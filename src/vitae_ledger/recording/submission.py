@@ -160,7 +160,11 @@ class Submission:
 
     def _recorder(self, seed: str) -> Recorder:
         dice, chronicle = random.Random(seed), self._chronicle
-        return Recorder(chronicle.history, lambda pool: tuple(dice.choices(range(1, 11), k=pool)), chronicle.progress)
+
+        def throw(pool: int) -> tuple[int, ...]:
+            return tuple(dice.choices(range(1, 11), k=pool))
+
+        return Recorder(chronicle.history, throw, chronicle.progress, self._viewer.seat)
 
     def _signed(self, proposal: Proposal) -> tuple[Proposal, list[str]]:
         """With the texts that the safety net has caught."""
@@ -170,7 +174,6 @@ class Submission:
             proposal.entry,
             recorded_at=time.strftime(TIME_FORMAT, time.gmtime()),
             author=viewer.seat or (unnamed if options.author is None else options.author),
-            seat=viewer.seat,
             note=options.note,
             reason=options.reason,
             via=self._chronicle.via,

@@ -9,7 +9,7 @@ from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.names import each
+from vitae_ledger.ledger.names import each, fold
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.loading.loader import Loader
 from vitae_ledger.loading.source import Source
@@ -69,7 +69,7 @@ class Telling:
     def in_words(self, outcome: Outcome) -> list[str]:
         """What the table reads, unless that is nothing or just what the Storyteller does, and who reads more."""
         told, entry, lines = self.told, self._entry, []
-        same = told and outcome.headline.startswith(told.headline) and told.details == outcome.details
+        same = told and fold(outcome.headline).startswith(fold(told.headline)) and told.details == outcome.details
         if told and entry.number > 1 and not (same and (told.note, told.reason) == (entry.note, entry.reason)):
             lines.append(f"The table reads: {in_one_line(told)}")
         group, theirs = self._loader.facts.present.group, told and in_one_line(told, in_full=True)
