@@ -140,7 +140,7 @@ def retired_called(rows: Rows, words: Collection[str]) -> list[Character]:
 def names(rows: Rows, ids: Collection[str] | None) -> dict[str, str]:
     now = rows.select(health_tracks, literal(1), literal(0), health_tracks.c.who, health_tracks.c.name)
     given = aliases.aliases.c
-    former = rows.select(aliases.aliases, literal(0), given.entry, given.who, given.name).where(given.name.is_not(None))
+    former = rows.select(aliases.aliases, literal(0), given.entry, given.who, given.name)
     if ids is not None:
         now, former = now.where(among(health_tracks.c.who, ids)), former.where(among(given.who, ids))
     return {who: name for _, _, who, name in sorted(rows.all(now.union_all(former)))}

@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.projections import awakening_history, health_track
 from vitae_ledger.projections.bonds import Death, Drink
-from vitae_ledger.projections.indexes import aliases, amendments, calendar, disclosures, drinks, texts
+from vitae_ledger.projections.indexes import amendments, calendar, disclosures, drinks, texts
 from vitae_ledger.projections.indexes.position import positions
 from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.projections.indexes.texts import TextChange
@@ -56,9 +56,6 @@ class Queries:
         """Present names, or the last known of those whom a correction erased. None: everyone's."""
         return health_track.names(self._rows, ids)
 
-    def sleepers(self) -> list[str]:
-        return [who for who, character in self.present().characters.items() if character.torpor]
-
     def attempts(self, before: Place | None = None, newest: int | None = None) -> list[tuple[int, AwakeningAttempted]]:
         """Those that stand, or only so many of the `newest`, each with its entry, in story order."""
         return awakening_history.attempts(self._rows, before, newest)
@@ -84,17 +81,6 @@ class Queries:
     def amending_any(self, numbers: Collection[int]) -> list[int]:
         """As `amending`, for scattered entries."""
         return amendments.entries_for(self._rows, numbers)
-
-    def secrecy_changes(self, ids: Collection[str]) -> dict[str, list[tuple[int, bool]]]:
-        """For each, the entries after which the table saw them become secret or public, oldest first."""
-        turns = self.present().secrecy.characters
-        return {who: [(entry, n % 2 == 0) for n, entry in enumerate(turns.get(who, ()))] for who in ids}
-
-    def secret_names(self) -> set[str]:
-        """Every name that anyone had while secret, even in an entry that was undone."""
-        state = self.present()
-        now = (character.name for character in state.characters.values() if character.traits.secret)
-        return {*now, *state.secrecy.former_names, *aliases.secret_names(self._rows)}
 
     def disclosures(self, first: int, last: int) -> list[tuple[int, int, int, bool]]:
         """The reveals and hides that stand and overlap these entries, oldest first: entry, first, last and shown."""

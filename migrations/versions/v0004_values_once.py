@@ -74,13 +74,7 @@ def _stop_older_programs() -> None:
 
 
 def _create_projections() -> None:
-    _event_table(
-        "aliases",
-        sa.Column("name", sa.Text),
-        sa.Column("secret", sa.Boolean),
-        by_character=["who"],
-        in_secret=["secret"],
-    )
+    _event_table("aliases", _required("name", sa.Text), by_character=["who"])
     _table("amendments", _key("how", sa.Text), _key("block", sa.Integer), _key("entry", sa.Integer))
     _event_table(
         "awakening_history",

@@ -27,12 +27,9 @@ def _page(**search):
 
 QUESTIONS = {
     "the present": lambda queries, head: queries.present(),
-    "sleepers": lambda queries, head: queries.sleepers(),
     "names": lambda queries, head: queries.names(["2", "3"]),
     "characters": lambda queries, head: queries.characters(["2", "3"]),
     "the retired of a name": lambda queries, head: queries.called(["rare"]),
-    "secrecy": lambda queries, head: queries.secrecy_changes(["2", "3"]),
-    "secret names": lambda queries, head: queries.secret_names(),
     "disclosures": lambda queries, head: queries.disclosures(head - 20, head),
     "what amends the last page": lambda queries, head: queries.amending(head - 20, head),
     "the last page": _page(),

@@ -119,7 +119,9 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
 
         with queries_of(chronicle) as queries:
             assert queries.present() == present
-            assert queries.secrecy_changes(list(secrets)) == secrets
+            assert queries.present().secrecy.characters == {
+                who: tuple(n for n, _ in turns) for who, turns in secrets.items() if turns
+            }
             assert found(queries, disputed=True) == [n for n in range(1, head + 1) if amendments.open_disputes(n)]
             assert found(queries, author="zoe") == [entry.number for entry in entries if entry.author == "Zoë"]
             for who in secrets:
@@ -228,8 +230,6 @@ def test_a_released_ledger_is_backed_up_and_projected_at_its_first_read():
     table = released_table()
     assert len(table("status --all")["characters"]) == sql(table.location, "SELECT count(*) FROM health_tracks")[0][0]
     assert (schema_of(table.location), schema_of(f"{table.location}.schema-0002.bak")) == ("0004", "0002")
-    with asking(table) as queries:
-        assert {"Lodin", "Menele", "The Methuselah", "Critias", "Vesna Korvat"} <= queries.secret_names()
 
 
 def test_any_text_comes_back_as_it_was_typed(any_table):
@@ -239,7 +239,7 @@ def test_any_text_comes_back_as_it_was_typed(any_table):
         chronicle.record(v.Add(text, {"path": text, "secret": True}), author=text)
         chronicle.verify()
         with queries_of(chronicle) as queries:
-            assert (queries.names(["2"]), queries.secret_names()) == ({"2": text}, {text})
+            assert queries.names(["2"]) == {"2": text}
             assert [change.value for change in queries.texts(["2"])] == ["", text]
             assert found(queries, author=fold(text)) == [2]
 
@@ -252,13 +252,6 @@ def test_the_retired_are_found_by_a_word_of_their_name_and_the_erased_keep_their
         assert queries.characters(["2", "3", "7"]).keys() == {"2", "3"}
         assert queries.names(["7", *map(str, range(100, 40_000))]) == {"7": "Slip"}
         assert queries.present(with_retired=True).gone.keys() == {"2", "4", "4.2"}
-
-
-def test_a_name_counts_as_secret_if_it_ever_was_as_seen_or_as_corrected(table):
-    table("add Lodin --secret \n set lodin --name Prince \n undo --yes \n set lodin --name Olaf --public --yes")
-    table("set olaf --name Open \n set lodin --name Between --after 2 --yes")
-    with asking(table) as queries:
-        assert queries.secret_names() == {"Lodin", "Prince", "Between"}
 
 
 def test_texts_follow_corrections(any_table):
