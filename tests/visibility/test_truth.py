@@ -31,13 +31,14 @@ class Chronicle:
             self.storyteller.record(v.Add(name, traits))
         for seat in SEATS:
             self.storyteller.record(v.Seat(seat))
+        self.storyteller.record(v.Scene())
         self.table = self.storyteller.as_table()
         self.viewers = {"": self.table} | {seat: self.storyteller.as_seat(seat) for seat in SEATS}
         self.first, self.checked = self.storyteller.entries + 1, {"correction": 0, "answer": 0}
 
     def any_entry(self):
         head = self.storyteller.entries
-        return self.rng.randint(min(head, max(self.first, head - self.rng.choice([3, 10, 100]))), head)
+        return self.rng.randint(max(self.first, head - self.rng.choice([3, 10, 100])), max(self.first, head))
 
     def action(self):
         pick, names = self.rng.choice, self.storyteller.names

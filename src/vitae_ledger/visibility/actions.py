@@ -39,7 +39,7 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
     if isinstance(action, SetTraits):
         action = replace(action, traits={})
     attacker = added.attacker if added.attacker and clearance.has_part(added.attacker, entry) else ""
-    if added.attacker and not attacker:
+    if added.attacker and not attacker and hasattr(action, "attacker"):
         action = replace(action, attacker="someone")
     formerly = added.formerly if added.formerly and clearance.reads(entry, "formerly") else ""
     return action, Added(ids=ids, attacker=attacker, formerly=formerly, scene=added.scene, ends_scene=added.ends_scene)

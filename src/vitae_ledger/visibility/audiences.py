@@ -20,12 +20,12 @@ def viewers_of(table: Getting, entries: Iterable[Entry]) -> list[Getting]:
 
 def players_in(table: Clearance, entries: Iterable[Entry], events: Iterable[Event] = ()) -> set[str]:
     """Folded names, seated or not. `events` are those that corrections have brought."""
-    facts, players = table.facts, set[str]()
+    facts, players = table.facts, _in_unseen_scenes(table)
     ids = {event.who for event in events}
     for entry in facts.lineage(entries):
         ids |= involved(entry)
         ids.update(who for step in facts.steps.get(entry.number, ()) for who, _, _ in step.changed())
-        players |= {fold(entry.seat), *_players_of_the_scene(table, entry.added.scene)}
+        players.add(fold(entry.seat))
         if table.access(entry) != "whole":
             players.update(_player_of(table, who) for who in (*entry.subjects, entry.added.attacker))
     return players.union(*(players_of(table, who) for who in ids if who)) - {""}
@@ -36,16 +36,17 @@ def players_of(table: Clearance, who: str) -> set[str]:
     facts = table.facts
     givers = [facts.entries[number] for numbers in facts.givers.get(who, {}).values() for number in numbers]
     players = {fold(entry.seat) for entry in facts.lineage(givers)}
-    if table.extent(who) != "whole" or who in facts.present.secrecy.characters:
+    sees_less = table.extent(who) != "whole" or not all(map(table.sees_wholly, givers))
+    if sees_less or who in facts.present.secrecy.characters:
         players.add(_player_of(table, who))
-    players.update(_player_of(table, other) for entry in givers for other in entry.subjects[1:] and entry.subjects)
-    return players.union(*(_players_of_the_scene(table, scene) for scene in facts.openings)) - {""}
+    character = facts.character(who)
+    return (players | _in_unseen_scenes(table) if character and character.scene else players) - {""}
 
 
-def _players_of_the_scene(table: Clearance, scene: str) -> set[str]:
-    if not scene or scene not in table.facts.openings or table.sees_scene(scene):
-        return set()
-    return {_player_of(table, who) for who in table.cast_of(table.facts.entries[table.facts.openings[scene][0]])}
+def _in_unseen_scenes(table: Clearance) -> set[str]:
+    facts = table.facts
+    unseen = (facts.entries[openings[0]] for scene, openings in facts.openings.items() if not table.sees_scene(scene))
+    return {_player_of(table, who) for opening in unseen for who in table.cast_of(opening)}
 
 
 def _player_of(table: Clearance, who: str) -> str:
