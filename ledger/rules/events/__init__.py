@@ -1,0 +1,76 @@
+"""What came of an action. An event says what changed, and applying it needs no rule."""
+
+# ruff: noqa: F403, F405
+from vitae_ledger.ledger.rules.events.base import *
+from vitae_ledger.ledger.rules.events.blood import *
+from vitae_ledger.ledger.rules.events.conditions import *
+from vitae_ledger.ledger.rules.events.fates import *
+from vitae_ledger.ledger.rules.events.fights import *
+from vitae_ledger.ledger.rules.events.rolls import *
+from vitae_ledger.ledger.rules.events.roster import *
+from vitae_ledger.ledger.rules.events.table import *
+from vitae_ledger.ledger.rules.events.wounds import *
+
+# Every kind of event in the game. Nothing else is decoded.
+GAME_EVENTS: tuple[type[Event], ...] = (
+    ChronicleBegan,
+    RulesChanged,
+    TurnBegan,
+    SceneOpened,
+    SceneEnded,
+    SceneJoined,
+    SessionOpened,
+    TimePassed,
+    Noted,
+    EntryUndone,
+    EntryDisputed,
+    EntryUpheld,
+    CharacterAdded,
+    BoxesChanged,
+    TraitsChanged,
+    Retired,
+    ExtraRetired,
+    ExtraStayed,
+    Adjusted,
+    ConditionGained,
+    ConditionCleared,
+    ConditionEnded,
+    TurnCounted,
+    InitiativeRolled,
+    OrderLeft,
+    Attacked,
+    Engaged,
+    PowerUsed,
+    Rolled,
+    CourageCalled,
+    RollOwed,
+    RollSettled,
+    NothingHappened,
+    ContactTested,
+    DamageTaken,
+    Healed,
+    RestPaid,
+    MendPaid,
+    BurnsChanged,
+    CareChanged,
+    HealingProgressed,
+    RecoveryProgressed,
+    WastingChanged,
+    BloodSpent,
+    BloodGained,
+    BloodDrained,
+    VitaeFaded,
+    VitaeAged,
+    WillpowerSpent,
+    WillpowerRegained,
+    Buffed,
+    Staked,
+    Unstaked,
+    TorporEntered,
+    TorporRescheduled,
+    AwakeningAttempted,
+    TorporEnded,
+    Died,
+    FinalDeath,
+    Embraced,
+)

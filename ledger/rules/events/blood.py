@@ -1,0 +1,78 @@
+"""Blood and Willpower."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.rules.events.base import Detail, Event
+from vitae_ledger.ledger.rules.state import (
+    Attribute,
+    Character,
+)
+
+Purpose = Literal["power", "healing", "rest", "mending", "buff", "awakening", "night", "embrace"]
+
+
+class BloodSpent(Event, frozen=True):
+    points: int
+    purpose: Purpose
+    beyond_the_limit: bool = False
+
+    def change(self, character: Character) -> Character:
+        this_turn = character.spent_this_turn + (0 if self.purpose == "night" or self.beyond_the_limit else self.points)
+        return replace(character, blood=character.blood - self.points, spent_this_turn=this_turn)
+
+    def outcome(self) -> object:
+        return BloodSpent, self.points, self.purpose
+
+
+class BloodGained(Event, frozen=True):
+    points: int
+    lost: int = 0  # What was drunk past a full pool.
+
+    def change(self, character: Character) -> Character:
+        return replace(character, blood=character.blood + self.points)
+
+
+class BloodDrained(Event, frozen=True):
+    points: int
+
+    def change(self, character: Character) -> Character:
+        return replace(character, blood=character.blood - self.points)
+
+
+class VitaeFaded(Event, frozen=True):
+    points: int
+
+    def change(self, character: Character) -> Character:
+        return replace(character, blood=character.blood - self.points)
+
+
+class VitaeAged(Detail, frozen=True):
+    nights: int  # In all, since the ghoul was fed.
+
+    def change(self, character: Character) -> Character:
+        return replace(character, unfed_nights=self.nights)
+
+
+class WillpowerSpent(Event, frozen=True):
+    points: int
+
+    def change(self, character: Character) -> Character:
+        return replace(character, willpower=character.willpower - self.points)
+
+
+class WillpowerRegained(Event, frozen=True):
+    points: int
+
+    def change(self, character: Character) -> Character:
+        return replace(character, willpower=character.willpower + self.points)
+
+
+class Buffed(Event, frozen=True):
+    attribute: Attribute
+    dots: int
+
+    def change(self, character: Character) -> Character:
+        buffs = dict(character.buffs) | {self.attribute: character.buff(self.attribute) + self.dots}
+        return replace(character, buffs=tuple(sorted(buffs.items())))

@@ -1,0 +1,61 @@
+"""A character's part in a fight."""
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.rules.events.base import Detail, Event
+from vitae_ledger.ledger.rules.state import (
+    Character,
+    Standing,
+)
+
+
+class InitiativeRolled(Detail, frozen=True):
+    rating: int
+    die: int
+
+    def change(self, character: Character) -> Character:
+        return replace(character, initiative=Standing(self.rating, self.die), engaged=True)
+
+
+class OrderLeft(Detail, frozen=True):
+    def change(self, character: Character) -> Character:
+        return replace(character, initiative=character.initiative and replace(character.initiative, out=True))
+
+
+class Attacked(Event, frozen=True):
+    """Of the attacker."""
+
+    hit: bool
+    in_a_fight: bool = False
+
+    def change(self, character: Character) -> Character:
+        this_turn = replace(character.turn, attacked=True) if self.in_a_fight else character.this_turn
+        return replace(character, this_turn=this_turn, engaged=True)
+
+    def outcome(self) -> object:
+        return Attacked, self.hit
+
+
+class Engaged(Detail, frozen=True):
+    """The first hit on them in this scene."""
+
+    def change(self, character: Character) -> Character:
+        return replace(character, engaged=True)
+
+
+class PowerUsed(Detail, frozen=True):
+    """For the rest of the turn."""
+
+    celerity: int = 0
+    potence: bool = False
+    ignores_wounds: bool = False
+
+    def change(self, character: Character) -> Character:
+        turn = character.turn
+        this_turn = replace(
+            turn,
+            celerity=turn.celerity + self.celerity,
+            potence=turn.potence or self.potence,
+            ignores_wounds=turn.ignores_wounds or self.ignores_wounds,
+        )
+        return replace(character, this_turn=this_turn)

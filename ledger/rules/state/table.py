@@ -1,0 +1,138 @@
+"""The clock, the seats and the cast together."""
+
+import datetime
+from bisect import bisect_right
+
+from msgspec import Struct
+
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state.character import (
+    Character,
+)
+from vitae_ledger.ledger.rules.state.sheet import (
+    Traits,
+)
+
+
+class SideScene(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str  # The number of the entry that opened it.
+    title: str
+    turn: int = 0
+
+
+class Clock(Struct, frozen=True, omit_defaults=True, gc=False):
+    date: datetime.date
+    session: int = 0
+    turn: int = 0  # In the main scene. 0 outside a fight.
+    scenes: tuple[SideScene, ...] = ()
+
+    def side_scene(self, scene: str) -> SideScene | None:
+        return next((side for side in self.scenes if side.id == scene), None)
+
+    def turn_in(self, scene: str) -> int:
+        side = self.side_scene(scene)
+        return side.turn if side else self.turn
+
+
+class Person(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One who has a seat."""
+
+    name: str
+    since: int  # The entry that seated them. A link holds only for that seating.
+    storyteller: bool = False
+    trusted: bool = False
+    discord: str = ""
+
+
+class Group(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Who is at the table."""
+
+    seats: tuple[Person, ...] = ()
+    sheets_closed: bool = False
+
+    def seat(self, name: str) -> Person | None:
+        wanted = fold(name)
+        return next((person for person in self.seats if fold(person.name) == wanted), None)
+
+    def is_open(self, traits: Traits) -> bool:
+        """Whether the other players see this sheet whole, unless it is secret."""
+        return not (traits.npc or self.sheets_closed) if traits.open is None else traits.open
+
+
+class Secrecy(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What it takes to know who may see an older entry. It is kept as the table saw it, whatever is corrected."""
+
+    # The entries that turned each on and off in turn: a character's secrecy, by id, and being a Storyteller, by seat.
+    characters: dict[str, tuple[int, ...]] = {}
+    storytellers: dict[str, tuple[int, ...]] = {}
+    # The names of secret characters who have since retired, been erased or been renamed. Text could give them away.
+    former_names: tuple[str, ...] = ()
+
+    def was_secret(self, who: str, number: int) -> bool:
+        """Just before that entry was recorded, or just after."""
+        turns = self.characters.get(who, ())
+        return bool(turns) and (bisect_right(turns, number) % 2 == 1 or number in turns)
+
+    def was_storyteller(self, seat: str, number: int) -> bool:
+        return bisect_right(self.storytellers.get(fold(seat), ()), number) % 2 == 1
+
+
+def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:
+    so_far = turns.get(key, ())
+    return turns if len(so_far) % 2 == on else turns | {key: (*so_far, number)}
+
+
+class State(Struct, eq=False):
+    """Characters are immutable, so a copy is cheap, and an untouched one is the same object."""
+
+    clock: Clock
+    rules: Rules
+    characters: dict[str, Character] = {}
+    # Who has left since this state was loaded: retired, or None where a correction erased them.
+    # Snapshots leave it out, so years of extras never slow the table down.
+    gone: dict[str, Character | None] = {}
+    group: Group = Group()
+    secrecy: Secrecy = Secrecy()
+    number: int = 0  # The entry that was last applied as seen.
+    inbox: Inbox = Inbox()
+
+    def __eq__(self, other: object) -> bool:
+        """What is remembered of those who have left depends on how the state was reached, so it does not count."""
+        same = ("clock", "rules", "characters", "group")
+        return isinstance(other, State) and all(getattr(self, part) == getattr(other, part) for part in same)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def copy(self) -> "State":
+        return State(
+            self.clock, self.rules, self.characters.copy(), {}, self.group, self.secrecy, self.number, self.inbox
+        )
+
+    def put(self, who: str, character: Character | None) -> None:
+        former = self.characters.get(who)
+        if who in self.secrecy.characters or self.secrecy.former_names or (character and character.traits.secret):
+            self._note_secrecy(who, former, character)
+        if character is None or character.retired:
+            self.characters.pop(who, None)
+            self.gone[who] = character
+        else:
+            self.gone.pop(who, None)
+            self.characters[who] = character
+
+    def _note_secrecy(self, who: str, former: Character | None, character: Character | None) -> None:
+        turns, names = self.secrecy.characters, self.secrecy.former_names
+        if former and former.traits.secret and (character is None or character.name != former.name):
+            names = tuple(sorted({*names, former.name}))
+        if character:
+            turns = turned(turns, who, character.traits.secret, self.number)
+            if character.retired and character.traits.secret != (character.name in names):
+                names = tuple(sorted({*names} ^ {character.name}))
+        self.secrecy = Secrecy(turns, self.secrecy.storytellers, names)
+
+    def anyone(self, who: str) -> Character | None:
+        return self.characters.get(who) or self.gone.get(who)
+
+    def names(self) -> dict[str, str]:
+        return {who: character.name for who, character in self.characters.items()}
