@@ -4,6 +4,7 @@ import datetime
 from bisect import bisect_right
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.settings import Rules
@@ -81,6 +82,21 @@ class Secrecy(Struct, frozen=True, omit_defaults=True, gc=False):
 def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:
     so_far = turns.get(key, ())
     return turns if len(so_far) % 2 == on else turns | {key: (*so_far, number)}
+
+
+NEWEST_ASKED = 8
+
+
+class Inbox(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Requests and disputes, as the table saw them come."""
+
+    # By folded seat: the numbers of its newest few.
+    newest: dict[str, tuple[int, ...]] = {}
+
+    def asked_by(self, seat: str, number: int) -> "Inbox":
+        return replace(
+            self, newest=self.newest | {fold(seat): (*self.newest.get(fold(seat), ()), number)[-NEWEST_ASKED:]}
+        )
 
 
 class State(Struct, eq=False):
