@@ -21,6 +21,16 @@ class Drink(NamedTuple):
     place: Place
     date: datetime.date
     willpower: int  # The thrall's rating then.
+    by_a_ghoul: bool = False
+    # The nights for which a ghoul's vitae keeps its bond from fading. None while that may be for ever.
+    kept_for: int | None = 0
+
+    def fades_on(self, steps: int) -> datetime.date | None:
+        """When so many steps have gone. Each is counted from the start, so that a short month costs no days."""
+        if self.kept_for is None:
+            return None
+        start = self.date + datetime.timedelta(self.kept_for)
+        return later(start, steps * max(1, _MONTHS - self.willpower), "months")
 
 
 class Death(NamedTuple):
@@ -33,7 +43,7 @@ class BloodBond(NamedTuple):
     thrall: str
     regnant: str
     step: int
-    fades_on: datetime.date  # The night on which the next step goes.
+    fades_on: datetime.date | None  # The night on which the next step goes.
 
 
 class _Held(NamedTuple):
@@ -45,9 +55,8 @@ class _Held(NamedTuple):
     def on(self, night: datetime.date) -> BloodBond | None:
         drink = self.drink
         for step in range(self.step, 0, -1):
-            # Each is counted from the drink, so that a short month on the way costs no days.
-            fades_on = later(drink.date, (self.step - step + 1) * max(1, _MONTHS - drink.willpower), "months")
-            if night < fades_on:
+            fades_on = drink.fades_on(self.step - step + 1)
+            if fades_on is None or night < fades_on:
                 return BloodBond(drink.thrall, drink.regnant, step, fades_on)
         return None
 

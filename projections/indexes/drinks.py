@@ -84,7 +84,7 @@ def drinks_of(rows: Rows, thralls: Collection[str] | None) -> list[Drink]:
         if date is None or thrall not in willpower:
             raise damaged()
         if vampires.get(donor):
-            listed.append(Drink(thrall, donor, entry, place_of(key), date, willpower[thrall]))
+            listed.append(Drink(thrall, donor, entry, place_of(key), date, willpower[thrall], not vampires[thrall]))
     return listed
 
 

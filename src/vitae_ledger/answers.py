@@ -1,6 +1,7 @@
 """What a reader gets back. Their fields are the keys of the JSON output."""
 
 import datetime
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -10,7 +11,8 @@ from vitae_ledger.ledger.corrections.amendments import Settlement
 from vitae_ledger.ledger.format.entries import AnyEvent, Via
 from vitae_ledger.ledger.format.entries import Status as EntryStatus
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.events import AwakeningResult, Event
+from vitae_ledger.ledger.rules.events import AwakeningResult, Event, Rolled
+from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.track import Severity
@@ -53,6 +55,7 @@ class SeatView(Struct, frozen=True):
 class SceneView(Struct, frozen=True):
     title: str
     turn: int
+    order: list[str] = []
 
 
 class Status(Struct, frozen=True):
@@ -64,6 +67,21 @@ class Status(Struct, frozen=True):
     scenes: list[SceneView] = []
     # In a countdown, the ids of the sleepers who have a blood bond.
     dreamers: list[str] = []
+    # The names of those in the fight's order who can act, first to last.
+    order: list[str] = []
+
+
+class RollView(Struct, frozen=True):
+    """What came of a `roll`."""
+
+    dice: list[int]
+    successes: int
+    botch: bool
+
+    @classmethod
+    def among(cls, events: Iterable[Event]) -> "RollView | None":
+        rolls = (event for event in events if isinstance(event, Rolled) and event.purpose == ANY_ROLL)
+        return next((cls(list(roll.dice), roll.successes, roll.botch) for roll in rolls), None)
 
 
 class Attempt(Struct, frozen=True):
@@ -188,7 +206,8 @@ class Bond(Struct, frozen=True):
     thrall: str
     regnant: str
     step: int
-    fades_on: datetime.date
+    # For a ghoul who still has vitae, if they are not fed again. None while time cannot empty their pool.
+    fades_on: datetime.date | None
 
 
 class Frame(Struct, frozen=True):

@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 
-from vitae_ledger.answers import AnyView, LogEntry
+from vitae_ledger.answers import AnyView, LogEntry, RollView
 from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Entry
 from vitae_ledger.ledger.remedies import Advice
-from vitae_ledger.ledger.rules.fights.scenes import Session, Turn
+from vitae_ledger.ledger.rules.fights.scenes import InAScene, Session
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
 from vitae_ledger.ledger.rules.time.dusk import Night
@@ -27,7 +27,8 @@ class Outcome(Struct, frozen=True):
     characters: list[AnyView] = []
     before: list[AnyView] = []
     date: str = ""
-    turn: int = 0  # In the main scene, or in the side scene whose turn this entry begins.
+    turn: int = 0  # In the main scene, or in the side scene whose turn or initiative this entry is.
+    roll: RollView | None = None
     # For a correction: the entries that leave or rejoin the story, and those that it changes.
     moved: list[str] = []
     revised: list[int] = []
@@ -92,7 +93,8 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
         characters=[*now],
         before=[*earlier],
         date=after.clock.date.isoformat(),
-        turn=after.clock.turn_in(entry.added.scene if isinstance(entry.action, Turn) else MAIN_SCENE),
+        turn=after.clock.turn_in(entry.added.scene if isinstance(entry.action, InAScene) else MAIN_SCENE),
+        roll=RollView.among(entry.events),
         moved=moved,
         revised=revised,
         voided=voided,

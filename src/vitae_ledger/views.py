@@ -103,7 +103,7 @@ class CharacterView(Struct, frozen=True):
     engaged: bool
     this_turn: ThisTurn
     # What is left of each condition that ends by itself, and what it gives.
-    effects: list[Effect] | None
+    effects: list[Effect]
     # The sheet as it was given, with None for whatever follows from the rules.
     traits: Traits
 

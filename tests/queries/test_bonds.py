@@ -6,6 +6,7 @@ import pytest
 
 from tests.projections.test_projections import asking
 from tests.released import released_table
+from tests.simulation.run import milestones_every
 from vitae_ledger.projections.bonds import Death, Drink, bonds_of
 
 SIP = "adjust mara --blood 5 \n feed mara 1 --from {} \n"
@@ -120,3 +121,46 @@ def test_a_released_chronicle_has_its_bonds():
         ("Renfield", "Lucian", 1, "1999-10-01"),
         ("Sheriff", "Prince Aldous", 1, "1999-11-13"),
     ]
+
+
+def ghouls_bonds(table):
+    return [(bond["regnant"], bond["step"], bond["fades_on"]) for bond in table("bonds")["bonds"]]
+
+
+@pytest.fixture
+def thrall(table):
+    """Fully bound on 3 March 1999. A step lasts seven months."""
+    table("add Myca --npc \n add Vesna --npc \n add Tibor --kind ghoul")
+    table("night \n".join(["feed Tibor 1 --from Myca \n"] * 3))
+    return table
+
+
+def test_a_kept_ghoul_stays_bound(thrall):
+    thrall("advance 2 years --downtime")
+    assert ghouls_bonds(thrall) == [("Myca", 3, "2001-11-02")]
+    thrall("set Tibor --offstage")
+    assert ghouls_bonds(thrall) == [("Myca", 3, None)]
+
+
+@pytest.mark.parametrize(
+    ("then", "fades_on"),
+    [
+        ("advance 10 months", "2002-06-02"),
+        ("spend Tibor 2 \n feed Tibor 2 \n advance 10 months --downtime", "2002-05-03"),
+        ("feed Tibor 1 --from Vesna \n advance 10 months --downtime", "2002-05-03"),
+        ("embrace Vesna Tibor \n advance 10 months --downtime", "2002-05-03"),
+    ],
+)
+def test_a_ghouls_bond_begins_to_fade_when_the_vitae_that_held_it_is_gone(thrall, then, fades_on):
+    thrall(f"advance 2 years --downtime \n {then}")
+    assert ghouls_bonds(thrall) == [("Myca", 2, fades_on)]
+
+
+def test_the_empty_pool_is_found_far_from_the_drink_and_follows_corrections(thrall):
+    with milestones_every(3):
+        thrall("advance 1 year --downtime \n" + "note idle \n" * 7)
+        spent = thrall("spend Tibor 2")["entry"]
+        thrall("note idle \n" * 7 + "advance 8 months --downtime")
+        assert ghouls_bonds(thrall) == [("Myca", 2, "2001-05-03")]
+        thrall(f"undo {spent} --yes")
+        assert ghouls_bonds(thrall)[0][1] == 3

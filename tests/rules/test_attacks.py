@@ -220,7 +220,6 @@ class TestSameDice:
 def test_any_other_roll_goes_on_the_record(table, options, successes, botch, willpower):
     table("add Vera --track XX")
     answer = table(f"roll Vera {options} --for hunting")
-    (roll,) = events(answer, "Rolled")
-    assert (roll["successes"], roll.get("botch", False)) == (successes, botch)
+    assert (answer["roll"]["successes"], answer["roll"]["botch"]) == (successes, botch)
     assert answer["headline"].startswith(f"Vera rolls {options[0]} di")
     assert_shows(answer, willpower=willpower)

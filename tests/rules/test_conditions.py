@@ -9,6 +9,8 @@ def test_a_condition_gives_dots_and_ends_by_itself(table):
     table('add Myca \n turn \n condition Myca "Horrid Form" --lasts scene --gives stamina=3 --gives strength=3')
     table("condition Myca warded --lasts night --gives fortitude=1 \n condition Myca slowed --lasts 1")
 
+    assert "warded (+1 Fortitude; until dusk), slowed (1 turn left)" in " ".join(table.text("status").split())
+
     def now():
         myca = table.character("Myca")
         return myca["soak"]["lethal"], myca["stamina"], [effect["lasts"] for effect in myca["effects"]]

@@ -15,6 +15,7 @@ def test_a_total_counts_celerity_and_wounds_and_starts_the_fight(table):
     assert rolled["turn"] == 1
     assert rolled["details"][0] == "Slow: initiative 13 (4 + a roll of 9)"
     assert totals(table) == {"Rosa": 10, "Hurt": 10, "Slow": 13}
+    assert table("status")["order"] == ["Slow", "Rosa", "Hurt"]
     assert table("initiative Slow --dice 1")["turn"] == 1
     table("initiative --out Hurt")
     assert totals(table) == {"Rosa": 10, "Hurt": None, "Slow": 5}
@@ -87,3 +88,12 @@ def test_the_state_says_who_is_in_the_fight_and_who_has_attacked(table):
     assert marks() == [(True, False), (True, False), (True, False), (False, False)]
     table("scene")
     assert set(marks()) == {(False, False)}
+
+
+def test_the_order_has_those_who_can_act_and_a_full_tie_goes_to_whoever_was_added_first(table):
+    table("rules --set initiative=once \n add Ada \n add Bo \n add Cy \n initiative Cy Bo Ada --dice 9,5,5")
+    table("damage Cy 7 lethal \n turn")
+    assert table("status")["order"] == ["Ada", "Bo"]
+    assert "Order: Ada, Bo (Bo declares first)" in table.text("status")
+    table("heal Cy")
+    assert table("status")["order"] == ["Cy", "Ada", "Bo"]

@@ -15,7 +15,7 @@ def entry(table, number, seat=None):
 
 
 def test_each_key_trait_and_event_is_listed_as_shown_or_not():
-    built = {"name", "traits", "conditions", "scene", "path", "player", "movement", "effects"}
+    built = {"name", "traits", "conditions", "scene", "path", "player", "movement", "effects", "engaged", "this_turn"}
     assert set(vitae.CharacterView.__struct_fields__) == allowed.OF_A_SHEET | built
     assert set(vitae.Traits.__struct_fields__) == {*allowed.TRAITS, "name", "path", "player"}
     assert set(EVENTS) == allowed.EVENTS | allowed.NEVER_SHOWN

@@ -39,6 +39,9 @@ class Twins:
             "generation": rng.randint(6, 9),
             "courage": rng.randint(1, 5),
             "path": f"Path {rng.random()}",
+            # Their sum is the same, since the order of a fight is seen.
+            **dict(zip(("dexterity", "wits"), rng.choice([(1, 4), (2, 3), (4, 1)]), strict=True)),
+            **{trait: rng.randint(0, 4) for trait in ("stamina", "strength", "melee", "athletics", "potence")},
         }
 
     def both(self, move, seat=None):
@@ -73,6 +76,9 @@ class Twins:
             v.Night(), v.Advance(3, "days", downtime=True), v.Fire(who, "candle"), v.Frenzy(who), v.EnterTorpor(who),
             v.Awaken(who, force=True), v.Condition(who, "cold", clear=pick([True, False])), v.Stake(closed, 3),
             v.Unstake(closed), v.Scene("Docks", cast=(who,)), v.Turn(scene="Docks"), v.Scene(end="Docks"),
+            v.Initiative((who, closed)), v.Initiative(), v.Initiative(out=(closed,)), v.Roll(who, 4, purpose="hunting"),
+            v.Attack(*self.rng.sample(SEEN, 2), "knife", dodge=True), v.Heal(who, free=True), v.Turn(),
+            v.Condition(who, "slowed", lasts=2, gives={"dexterity": -1}), v.Spend(who, 1, purpose="Celerity"),
         ])  # fmt: skip
 
         def soaked_differently(side, rng):
@@ -82,6 +88,19 @@ class Twins:
         def blast(side, rng):
             return v.Damage(who, 1, "blade", also=tuple(SECRET_NAMES[side][: rng.randint(0, 2)])), {}
 
+        def attacked_from_hiding(side, rng):
+            unseen = SECRET_NAMES[side][attacker] if levels > 1 else closed
+            pool = rng.randint(1, 5)
+            return v.Attack(unseen, who, "knife", roll=(9,) * pool, pool=pool, damage=levels, soak=0), {}
+
+        def attack_on_the_closed(side, rng):
+            defense = rng.randint(0, 3)
+            return v.Attack(who, closed, "knife", roll=0, defense=(8,) * defense, defense_pool=defense), {}
+
+        def attack_on_the_secret(side, rng):
+            target = rng.choice(SECRET_NAMES[side])
+            return v.Attack(who, target, "knife", roll=1, damage=1), {"reason": str(rng.random())}
+
         moves = [
             lambda side, rng: (same, {"note": f"aside {rng.random()}"}),
             lambda side, rng: (v.Damage(who, levels, "blade", attacker=SECRET_NAMES[side][attacker]), {}),
@@ -89,8 +108,11 @@ class Twins:
             lambda side, rng: (v.Scene(f"Chez {SECRET_NAMES[side][0]}"), {}),
             soaked_differently,
             blast,
+            attacked_from_hiding,
+            attack_on_the_closed,
+            attack_on_the_secret,
         ]
-        self.shared.append(self.both(self.rng.choices(moves, [10, 1, 1, 1, 2, 1])[0]))
+        self.shared.append(self.both(self.rng.choices(moves, [16, 1, 1, 1, 2, 1, 2, 1, 1])[0]))
 
     def out_of_sight(self, **where):
         def move(side, rng):
@@ -104,6 +126,9 @@ class Twins:
                 (v.Spend(closed, 1, "willpower"), {}),
                 (v.SetTraits(closed, {"self_control": rng.randint(1, 5)}), {}),
                 (v.Regain(closed, 1), {}),
+                (v.Attack(secret, closed, "fist", roll=0, dodge=True), {}),
+                (v.Roll(rng.choice([secret, closed]), rng.randint(1, 9)), {}),
+                (v.Condition(who, "marked", lasts=rng.choice([1, 3, "night"])), {"private": True}),
                 (v.Scene(f"Lair {rng.random()}", cast=(secret,)), {}),
             ])  # fmt: skip
             return action, options | where
@@ -116,6 +141,8 @@ class Twins:
         action = pick([
             v.Spend("Zoë", 1), v.Feed("Zoë", 1), v.Feed("Zoë", 30, guess), v.Dispute(entry, "Was it Lodin?"), v.Undo(),
             v.Damage("Zoë", 1, "fist", attacker=guess), v.Condition("Zoë", "cold", clear=True),
+            v.Attack("Zoë", guess, "knife", roll=0, defense=(6, 7), soak=9), v.Attack("Zoë", guess, "stake", roll=(9,)),
+            v.Attack(guess, "Zoë", "fist"), v.Initiative((guess,)), v.Roll("Zoë", 3, roll=2),
         ])  # fmt: skip
         refusals = [refusal_of(chronicle, action) for chronicle in self.chronicles]
         assert refusals[0] == refusals[1]
@@ -125,7 +152,8 @@ class Twins:
     def correct(self):
         pick = self.rng.choice
         shared, hidden = (pick([n for n in numbers if n] or [2]) for numbers in (self.shared, self.hidden))
-        pending = [entry.entry for entry in self.chronicles[0].log(pending=True) if "from" not in entry.headline]
+        waiting = self.chronicles[0].log(pending=True)
+        pending = [entry.entry for entry in waiting if "from" not in entry.headline]
         match self.rng.randrange(6):
             case 0 if shared != 2:
                 self.both(lambda side, rng: (v.Undo(shared), {"reason": "a slip"}))

@@ -111,6 +111,11 @@ class Reader:
             self.loader.scenes(side.id for side in state.clock.scenes)
         return characters.scenes(self.clearance, state)
 
+    def order(self, state: State, scene: str) -> list[str]:
+        if not self.viewer.sees_everything:
+            self.loader.characters(state.characters)
+        return characters.order(self.clearance, state, scene)
+
     def rules(self) -> Rules:
         return self.present.rules if self.viewer.sees_everything else self.once("rules", self._the_tables_rules)
 

@@ -9,7 +9,7 @@ from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
-from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character, State
 from vitae_ledger.loading.projected import At
 from vitae_ledger.queries.bonds import held
 from vitae_ledger.queries.reader import Reader
@@ -54,9 +54,9 @@ def ever_called(reader: Reader, name: str, then: State | None = None) -> set[str
 
 def _status(reader: Reader, state: State, point: Point, characters: Collection[Character]) -> Status:
     clock, views = state.clock, reader.views(characters, state, point)
-    return Status(
-        reader.source.title, clock.date, clock.session, clock.turn, views, list(reader.scenes(state).values())
-    )
+    scenes = [replace(side, order=reader.order(state, key)) for key, side in reader.scenes(state).items()]
+    order = reader.order(state, MAIN_SCENE)
+    return Status(reader.source.title, clock.date, clock.session, clock.turn, views, scenes, order=order)
 
 
 def of_everyone(reader: Reader) -> Status:
@@ -90,7 +90,9 @@ def status(
         scenes = reader.scenes(state)
         chosen = names.find(scene, {key: view.title for key, view in scenes.items()}, "side scene")
         cast = [c for c in characters if c.scene == chosen]
-        found = replace(_status(reader, state, point, cast), turn=scenes[chosen].turn)
+        found = replace(
+            _status(reader, state, point, cast), turn=scenes[chosen].turn, order=reader.order(state, chosen)
+        )
     else:
         found = _status(reader, state, point, characters)
     if player is None:

@@ -10,10 +10,14 @@ from vitae_ledger.ledger.corrections.amendments import Amendments
 from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.names import find
 from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.initiative import Initiative
 from vitae_ledger.ledger.rules.hearing import bind, declare
 from vitae_ledger.ledger.rules.reviews import Dispute, Undo
-from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
+from vitae_ledger.ledger.rules.state import Character, Traits
 from vitae_ledger.options import TIME_FORMAT, Options
 from vitae_ledger.queries import log
 from vitae_ledger.queries.reader import Reader
@@ -53,9 +57,13 @@ class Permissions:
     def _play(self, typed: Action) -> Proposal:
         characters = self._history.present().characters
         action, added = bind(typed, self._viewer.names(characters.values()))
-        others = [who for who in action.subjects if not self._viewer.owns(characters[who])]
-        if others and (action.shown_by_character or others[0] == action.subjects[0]):
-            raise _not_allowed(f"{characters[others[0]].name} is not your character.")
+        others = [who for who in action.reads if not self._viewer.owns(characters[who])]
+        acting = (action.who,) if isinstance(action, CharacterAction) else action.subjects[:1]
+        for who in action.subjects if action.shown_by_character else acting:
+            if who in others:
+                raise _not_allowed(f"{characters[who].name} is not your character.")
+        if isinstance(action, Initiative):
+            action = self._joining_a_fight(action)
         if not self._needs_approval(action):
             return self._recorder.propose(action, Placing(), added)
         self._check_as_seen(action, added)
@@ -63,6 +71,23 @@ class Permissions:
         if trusted and not others:
             return self._recorder.propose(action, Placing(), added)
         return self._recorder.request(action, added)
+
+    def _joining_a_fight(self, action: Initiative) -> Initiative:
+        if not action.names or action.out or action.dice is not None:
+            raise _not_allowed(
+                "A player can only join a running fight, with the ledger's die.", "Give just your character's name."
+            )
+        present = self._history.present()
+        titles = {key: side.title for key, side in self._reader.scenes(present).items()} if action.scene else {}
+        for character in map(present.characters.__getitem__, action.names):
+            if action.scene and find(action.scene, titles, "side scene") != character.scene:
+                raise _not_allowed(f"{character.name} is in another scene.")
+            if not present.clock.turn_in(character.scene):
+                raise _not_allowed(f"There is no fight for {character.name} to join.")
+            if character.initiative:
+                raise _not_allowed(f"{character.name} has rolled initiative in this fight already.")
+        # The rules would look for the title among the scenes that they cannot see, too.
+        return replace(action, scene="")
 
     def _needs_approval(self, action: Action) -> bool:
         command = CATALOGUE[action.command]
@@ -77,8 +102,14 @@ class Permissions:
 
     def _check_as_seen(self, action: Action, added: Added) -> None:
         """Whether a closed donor has the blood is for the approval to find out."""
-        state = self._reader.known_state(action.subjects)
-        if all(who in state.characters for who in action.subjects):
+        state = self._reader.known_state(action.reads)
+        if isinstance(action, Attack) and action.target not in state.characters:
+            # Their own side of it is tried against anybody at all.
+            state.characters[action.target] = Character(action.target, Traits("the target"))
+            action = Attack(
+                action.who, action.target, action.weapon, action.roll, action.pool, willpower=action.willpower
+            )
+        if all(who in state.characters for who in action.reads):
             declare(state, action, added, "0", lambda pool: (5,) * pool)
 
     def _undo(self, action: Undo) -> Proposal:

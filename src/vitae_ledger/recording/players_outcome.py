@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import AnyView
+from vitae_ledger.answers import AnyView, RollView
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.errors import StorageError
@@ -22,7 +22,7 @@ def players_outcome(readers: Readers, viewer: Viewer, history: AsSeen, number: i
     """Of a saved entry: the one that was `just` appended, or else one whose key is sent again."""
     entry = just.entry if just else history.entry(number)
     before, after = (just.before, just.after) if just else (history.seen_at(number - 1), history.seen_at(number))
-    date, turn = after.clock.date.isoformat(), after.clock.turn
+    date, turn = after.clock.date.isoformat(), after.clock.turn_in(entry.added.scene)
     outcome = Outcome(number, entry.action.command, "Recorded", date=date, turn=turn, pending=entry.request)
     # The entry is saved, so nothing that goes wrong here may read as a failure.
     with suppress(StorageError), readers.sharing(viewer) as reader:
@@ -38,7 +38,7 @@ def _told(reader: Reader, entry: Entry, step: Step, outcome: Outcome) -> Outcome
     own, tables = (next(iter(one.told([row])), None) for one in (reader, reader.as_the_table()))
 
     def views(state: State, point: Point) -> list[AnyView]:
-        theirs = (who for who in dict.fromkeys(entry.subjects) if reader.clearance.owns(who))
+        theirs = (who for who in dict.fromkeys(entry.reads) if reader.clearance.owns(who))
         return reader.views(filter(None, map(state.characters.get, theirs)), state, Point(point.place, facts.head))
 
     revisions = [one for one in entry.correction.revisions_after() if one.effect] if entry.correction else []
@@ -52,6 +52,7 @@ def _told(reader: Reader, entry: Entry, step: Step, outcome: Outcome) -> Outcome
         headline=own.headline if own else outcome.headline,
         details=own.details if own else [],
         events=own.events if own else [],
+        roll=RollView.among(own.events if own else ()),
         characters=views(step.after, step.end),
         before=views(step.before, step.start),
         moved=own.remarks if own and entry.correction else [],

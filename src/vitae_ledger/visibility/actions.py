@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
 from vitae_ledger.ledger.rules.people.table import ChangeRules
@@ -38,6 +39,8 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
         action = replace(action, name=action.name if action.count and name.startswith(action.name) else name)
     if isinstance(action, SetTraits):
         action = replace(action, traits={})
+    if isinstance(action, Attack) and not clearance.is_their_own(entry):
+        action = _attack(clearance, entry, action)
     attacker = added.attacker if added.attacker and clearance.has_part(added.attacker, entry) else ""
     if added.attacker and not attacker and hasattr(action, "attacker"):
         action = replace(action, attacker="someone")
@@ -45,14 +48,20 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
     return action, Added(ids=ids, attacker=attacker, formerly=formerly, scene=added.scene, ends_scene=added.ends_scene)
 
 
+def _attack(clearance: Clearance, entry: Entry, attack: Attack) -> Attack:
+    """Who and with what. The events have the rolls, and only a request, which has none, keeps what was given."""
+    who, target = (one if clearance.has_part(one, entry) else "" for one in (attack.who, attack.target))
+    return attack if entry.request and who and target else Attack(who, target, attack.weapon)
+
+
 def events(clearance: Clearance, entry: Entry, happened: Iterable[e.Event], *, own_only: bool = False) -> list[e.Event]:
     if clearance.everything:
         return list(happened)
+    sees = clearance.sees_the_part_of if own_only else clearance.is_whole_in
     shown = (
         _event(clearance, entry, event)
         for event in happened
-        if type(event) in allowed.EVENTS
-        and (clearance.owns(event.who) if own_only else not event.who or clearance.is_whole_in(event.who, entry))
+        if type(event) in allowed.EVENTS and (sees(event.who, entry) if event.who else not own_only)
     )
     return [event for event in shown if event is not None]
 

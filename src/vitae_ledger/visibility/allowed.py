@@ -11,8 +11,7 @@ OF_A_SHEET = {
     "appearance", "humanity", "generation", "stamina", "fortitude", "strength", "courage", "self_control", "armor",
     "embraced", "npc", "secret", "open", "offstage", "retired", "buffs", "resting", "mend_paid", "care", "bleeding",
     "torpor", "owed", "hungry", "vitae_until", "soak", "blood_left_this_turn", "extra", "recovery_nights",
-    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "initiative", "engaged",
-    "this_turn",
+    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "initiative",
 }
 TRAITS = (
     "kind", "generation", "humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control",
@@ -27,8 +26,8 @@ EVENTS = {
     e.CareChanged, e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.BloodSpent, e.BloodGained,
     e.BloodDrained, e.VitaeFaded, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed, e.Staked, e.Unstaked,
     e.TorporEntered, e.TorporRescheduled, e.AwakeningAttempted, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced,
-    e.BoxesChanged, e.TurnCounted, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.Engaged, e.PowerUsed, SheetsChanged,
+    e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.Engaged, e.PowerUsed, SheetsChanged,
 }
 # fmt: on
-# The rules can hold a table's own words, and a seat holds a Discord id.
-NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded}
+# The rules can hold a table's own words, and a seat holds a Discord id. A count of turns may be a private condition's.
+NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted}

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from vitae_ledger.answers import AnyView, OutsideView, SceneView
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.events import ChronicleBegan, RulesChanged
+from vitae_ledger.ledger.rules.fights.order import order_of
 from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, State, Traits, arrival_order
+from vitae_ledger.ledger.rules.state import NOTHING_YET, SHEET_TEXTS, Character, State, Traits, arrival_order
 from vitae_ledger.ledger.rules.track import Level
 from vitae_ledger.views import CharacterView, character_view
 from vitae_ledger.visibility import allowed
@@ -55,11 +56,16 @@ def view(clearance: Clearance, character: Character, state: State, point: Point)
         return OutsideView(id=who, name=name(clearance, who), scene=side.title if side else None, **outside)
     texts = {key: _sheet_text(clearance, character, key, point) for key in SHEET_TEXTS}
     listed = {key: getattr(full, key) if key in allowed.OF_A_SHEET else None for key in full.__struct_fields__}
+    conditions = [text for text in full.conditions if clearance.sees_condition(who, text, point)]
     built = {
         "name": name(clearance, who),
         "movement": _movement(clearance, character.level, full.movement) if character.level else full.movement,
         "traits": traits(clearance, who, character.traits, texts),
-        "conditions": [text for text in full.conditions if clearance.sees_condition(who, text, point)],
+        "conditions": conditions,
+        "effects": [effect for effect in full.effects if effect.condition in conditions],
+        # A private blow that did nothing must not show, so these need a place in the order, or a wound.
+        "engaged": character.in_the_order or (character.engaged and character.track.marked > 0),
+        "this_turn": full.this_turn if character.in_the_order else replace(full.this_turn, attacked=False),
         "scene": side.title if side else UNTITLED if character.scene else None,
     }
     return CharacterView(**listed | texts | built)  # type: ignore[arg-type]
@@ -91,7 +97,8 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
         if not isinstance(found, CharacterView):
             return found
         kept = other.conditions if other else character.conditions
-        return replace(found, movement="", conditions=[text for text in found.conditions if text not in kept])
+        gained = [text for text in found.conditions if text not in kept]
+        return replace(found, movement="", conditions=gained, effects=[], engaged=False, this_turn=NOTHING_YET)
 
     for who, was, now in sorted(step.changed(), key=lambda changed: arrival_order(changed[0])):
         if who not in leaving_out and clearance.extent(who):
@@ -108,6 +115,15 @@ def scenes(clearance: Clearance, state: State) -> dict[str, SceneView]:
         for side in state.clock.scenes
         if clearance.sees_scene(side.id)
     }
+
+
+def order(clearance: Clearance, state: State, scene: str) -> list[str]:
+    """The names of those in that fight's order who can act, first to last."""
+    ranked = order_of(state.characters.values(), scene)
+    if ranked and clearance.viewer.group.sheets_closed:
+        cast = (character.id for character in state.characters.values() if character.scene == scene)
+        ranked = ranked if any(map(clearance.owns, cast)) else []
+    return [name(clearance, character.id, state) for character in ranked if clearance.shows(character)]
 
 
 def rules(clearance: Clearance) -> Rules:
@@ -154,4 +170,6 @@ def known_state(clearance: Clearance, known_rules: Rules, ids: Iterable[str], no
         for who in ids
         if (character := present.characters.get(who)) and clearance.extent(who) == "whole"
     }
+    # Whoever sees a character whole knows what their kind can do, though they may not read its row.
+    known_rules = replace(known_rules, kinds=present.rules.kinds)
     return State(present.clock, known_rules, characters, group=present.group)

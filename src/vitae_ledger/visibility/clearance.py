@@ -7,6 +7,8 @@ from typing import Literal, TypeVar
 from vitae_ledger.ledger.format.entries import ALL_TEXT, Entry
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import ConditionCleared
+from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.initiative import Initiative
 from vitae_ledger.ledger.rules.fights.scenes import Scene, Turn
 from vitae_ledger.ledger.rules.people.roster import Condition, Import
 from vitae_ledger.ledger.rules.people.table import Note
@@ -17,7 +19,8 @@ from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_nam
 from vitae_ledger.visibility.viewer import Extent, Viewer
 
 T = TypeVar("T")
-# Of an entry: all of it; their own character's part; what shows from outside; or only what it changes.
+# Of an entry: all of it; the part of their own character, or of an attacker whom they see whole;
+# what shows from outside; or only what it changes.
 Access = Literal["whole", "own-part", "outside", "private"]
 
 
@@ -72,6 +75,11 @@ class Clearance:
     def is_whole_in(self, who: str, entry: Entry) -> bool:
         return self.extent(who) == "whole" and self.has_part(who, entry)
 
+    def sees_the_part_of(self, who: str, entry: Entry) -> bool:
+        """In an entry that they do not see whole."""
+        attacks = isinstance(entry.action, Attack) and who == entry.action.who
+        return self.is_whole_in(who, entry) if attacks else self.owns(who)
+
     # Entries
 
     def is_their_own(self, entry: Entry) -> bool:
@@ -122,7 +130,9 @@ class Clearance:
         return known[entry.number]
 
     def _work_out_access(self, entry: Entry) -> Access:
-        action, subjects, own = entry.action, entry.subjects, self.is_their_own(entry)
+        action, own = entry.action, self.is_their_own(entry)
+        # A request is about the attacker too, since it has their player for its author.
+        subjects = entry.reads if entry.request else entry.subjects
         if isinstance(action, Review) or not self.is_for_them(entry):
             return "private"
         let_through = self._was_let_through(entry)
@@ -135,11 +145,12 @@ class Clearance:
                 seen = any(map(self.owns, self.cast_of(entry))) if self.viewer.group.sheets_closed else extents
                 return "whole" if seen or let_through else "private"
             return "whole" if "whole" in extents or not subjects else "outside" if extents else "private"
+        by_the_attacker = isinstance(action, Attack) and not entry.request and self.is_whole_in(action.who, entry)
         if not all(self._admits(who, entry) for who in subjects):
-            return "private"
+            return "own-part" if by_the_attacker else "private"
         if (own and entry.request) or all(self.extent(who) == "whole" for who in subjects):
             return "whole"
-        return "own-part" if any(map(self.owns, subjects)) and not entry.request else "outside"
+        return "own-part" if by_the_attacker or (any(map(self.owns, subjects)) and not entry.request) else "outside"
 
     def _admits(self, who: str, entry: Entry) -> bool:
         """Whether an entry about this character is open to them, as far as secrecy goes."""
@@ -159,7 +170,8 @@ class Clearance:
                 before = Point(entry.place, self.facts.head)
                 return self.is_public(entry) or self.sees_condition(action.who, cleared.condition, before)
             return is_rules_word(action.text, entry) or self.reads(entry, "text")
-        return not (isinstance(action, Turn | Scene) and scene_field(action)) or self.sees_scene(entry.added.scene)
+        in_a_scene = scene_field(action) if isinstance(action, Turn | Scene) else isinstance(action, Initiative)
+        return not (in_a_scene and entry.added.scene) or self.sees_scene(entry.added.scene)
 
     def sees_wholly(self, entry: Entry) -> bool:
         """Whether they see it whole, and its targets, and theirs."""

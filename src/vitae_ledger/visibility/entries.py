@@ -145,7 +145,11 @@ def _changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step]) -> 
         told_by_events = [
             who
             for who, _, _ in step.changed()
-            if (clearance.is_whole_in(who, entry) if got == "whole" else got == "own-part" and clearance.owns(who))
+            if (
+                clearance.is_whole_in(who, entry)
+                if got == "whole"
+                else got == "own-part" and clearance.sees_the_part_of(who, entry)
+            )
         ]
         changes += characters.changes(clearance, entry, step, told_by_events)
         before, after = (replace(state.clock, scenes=()) for state in (step.before, step.after))

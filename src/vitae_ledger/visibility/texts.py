@@ -16,10 +16,10 @@ from vitae_ledger.ledger.rules.people.roster import KNOWN_CONDITIONS, Add, Condi
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import SHEET_TEXTS, State
+from vitae_ledger.ledger.rules.state import DAZED, SHEET_TEXTS, State
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
-OPEN_TABLES = ("weapons", "fire", "sunlight", "electricity")
+OPEN_TABLES = ("weapons", "kinds", "fire", "sunlight", "electricity")
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_WORD = 4
 # A shorter name lies inside too many words by chance.
@@ -39,7 +39,7 @@ def typed_words(rules: Rules) -> list[str]:
 
 @cache
 def _words_of_the_rules() -> set[str]:
-    return {*typed_words(preset()), *WORST_FIRST, *SHORT_SEVERITIES, *KNOWN_CONDITIONS}
+    return {*typed_words(preset()), *WORST_FIRST, *SHORT_SEVERITIES, *KNOWN_CONDITIONS, DAZED}
 
 
 def is_rules_word(text: str, entry: Entry | None = None) -> bool:

@@ -9,14 +9,16 @@ from msgspec.structs import asdict
 from vitae_ledger.answers import AnyView
 from vitae_ledger.text import count
 from vitae_ledger.views import CharacterView
+from vitae_ledger.wording.events import how_long, what_it_gives
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track, each
 
 # A screenful.
 MOST_CHARACTERS = 12
 _TRAITS = ("stamina", "fortitude", "armor", "strength", "courage", "self_control", "appearance")
+_IN_A_FIGHT = ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics")
 # The keys of a view that a row shows, and those that the reminders tell.
 _IN_A_ROW = ("track", "level", "penalty", "state", "staked", "blood", "willpower")
-_IN_REMINDERS = ("movement", "hungry", "vitae_until", "bleeding", "care", "resting", "mend_paid")
+_IN_REMINDERS = ("movement", "hungry", "vitae_until", "bleeding", "care", "resting", "mend_paid", "initiative")
 
 
 def _spelled(condition: str) -> str:
@@ -80,7 +82,26 @@ def reminders(view: AnyView) -> Iterator[str]:
     if view.buffs:
         yield f"This scene: {', '.join(f'+{dots} {name.title()}' for name, dots in view.buffs.items())}."
     if view.conditions:
-        yield f"Conditions: {', '.join(map(_spelled, view.conditions))}."
+        yield f"Conditions: {', '.join(_condition(view, condition) for condition in view.conditions)}."
+    if view.initiative is not None:
+        yield f"Initiative {view.initiative}."
+    turn = view.this_turn
+    done = {
+        "has attacked": turn.attacked,
+        f"{turn.celerity} blood on Celerity": turn.celerity,
+        "Potence gives successes": turn.potence,
+        "ignores wounds": turn.ignores_wounds,
+    }
+    if any(done.values()):
+        yield f"This turn: {', '.join(words for words, holds in done.items() if holds)}."
+
+
+def _condition(view: CharacterView, condition: str) -> str:
+    """With what it gives, and what is left of it."""
+    for effect in (effect for effect in view.effects if effect.condition == condition):
+        left = f"{count(effect.turns, 'turn')} left" if effect.turns else effect.lasts and how_long(effect.lasts)
+        return f"{_spelled(condition)} ({'; '.join(part for part in (what_it_gives(effect.gives), left) if part)})"
+    return _spelled(condition)
 
 
 def _health_cell(view: AnyView, *, width: int = 0, before: str = "") -> Text:
@@ -101,6 +122,7 @@ def traits(view: AnyView) -> str:
     if not isinstance(view, CharacterView):
         return ""
     dots = [f"{trait.title().replace('_', '-')} {getattr(view, trait)}" for trait in _TRAITS]
+    dots += [f"{trait.title()} {rating}" for trait in _IN_A_FIGHT if (rating := getattr(view, trait))]
     return ", ".join(dots + ([f"{view.per_turn} blood a turn"] if view.max_blood else []))
 
 
@@ -133,8 +155,8 @@ class Difference(Struct, frozen=True):
         if self.before is None or self.after is None:
             return {}
         before, after = asdict(self.before), asdict(self.after)
-        # That is the turn's doing, and would list everyone in a what-if of a fight.
-        del after["blood_left_this_turn"]
+        # These are the fight's doing, and would list everyone in a what-if of one.
+        del after["blood_left_this_turn"], after["engaged"]
         return {key: (before[key], value) for key, value in after.items() if value != before[key]}
 
     def differs(self, keys: Iterable[str] | None = None) -> bool:

@@ -30,8 +30,15 @@ def clock(status: Status) -> list[Line]:
     parts = [status.title, f"night of {status.date}"]
     parts += [f"game session {status.session}"] if status.session else []
     parts += [f"turn {status.turn}"] if status.turn else []
-    sides = (f"Side scene: {scene.title}" + (f" · turn {scene.turn}" if scene.turn else "") for scene in status.scenes)
-    return [Line(" · ".join(parts), "title"), *each(sides)]
+    more = [_order(status.order)] if status.order else []
+    for scene in status.scenes:
+        turn, order = f" · turn {scene.turn}" if scene.turn else "", f" · {_order(scene.order)}" if scene.order else ""
+        more.append(f"Side scene: {scene.title}{turn}{order}")
+    return [Line(" · ".join(parts), "title"), *each(more)]
+
+
+def _order(names: list[str]) -> str:
+    return f"Order: {', '.join(names)}" + (f" ({names[-1]} declares first)" if names[1:] else "")
 
 
 def _status(found: Status, asked: Question) -> Iterator[Line]:
@@ -107,7 +114,10 @@ def _blood(found: Statement, asked: Question) -> Iterator[Line]:
 
 
 def _bonds(bonds: list[Bond], asked: Question) -> list[Line]:
-    told = (f"{b.thrall} is bound to {b.regnant}: step {b.step} of 3, and a step fades on {b.fades_on}." for b in bonds)
+    def fading(bond: Bond) -> str:
+        return f"a step fades on {bond.fades_on}" if bond.fades_on else "it holds while they have vitae"
+
+    told = (f"{bond.thrall} is bound to {bond.regnant}: step {bond.step} of 3, and {fading(bond)}." for bond in bonds)
     return each(told) or [Line("No blood bond to show.")]
 
 
