@@ -21,24 +21,35 @@ class WriteRates:
         self._clock = clock
         self._times = defaultdict[Hashable, deque[float]](lambda: deque(maxlen=max(SEATS_RATES + SHARED_RATES)[0]))
 
-    def within(self, player: Hashable, chronicle: Chronicle, record: Callable[[], T], *, shared: bool = False) -> T:
-        """A refusal and a resent key add no entry, so they do not count, and are answered even at the limit."""
+    def refusal(self, player: Hashable, *, shared: bool = False) -> Refusal | None:
+        """Why the player may not add an entry now, if they may not."""
         times = self._times[player]
-
-        def attempt() -> tuple[T, bool]:
-            head, outcome = chronicle.entries, record()
-            if added := chronicle.entries > head:
-                self._check(times, SHARED_RATES if shared else SEATS_RATES)
-            return outcome, added
-
-        outcome, added = chronicle.atomically(attempt)
-        if added:
-            times.append(self._clock())
-        return outcome
-
-    def _check(self, times: deque[float], rates: tuple[tuple[int, int], ...]) -> None:
-        for most, minutes in reversed(rates):
+        for most, minutes in reversed(SHARED_RATES if shared else SEATS_RATES):
             if len(times) >= most and (wait := times[-most] + minutes * 60 - self._clock()) > 0:
                 span = "a minute" if minutes == 1 else f"{minutes} minutes"
                 cause = f"The limit of {most} entries in {span} has been reached."
-                raise Refusal(cause, "too_fast", f"Try again in {math.ceil(wait)} s.")
+                return Refusal(cause, "too_fast", f"Try again in {math.ceil(wait)} s.")
+        return None
+
+    def count(self, player: Hashable) -> None:
+        self._times[player].append(self._clock())
+
+    def within(self, player: Hashable, chronicle: Chronicle, record: Callable[[], T]) -> T:
+        """In one transaction. A refusal and a resent key add no entry, so they are answered even at the limit."""
+        outcome, added = record_unless(self.refusal(player), chronicle, record)
+        if added:
+            self.count(player)
+        return outcome
+
+
+def record_unless(refusal: Refusal | None, chronicle: Chronicle, record: Callable[[], T]) -> tuple[T, bool]:
+    """With whether it added an entry. The `refusal` is raised only if it would."""
+
+    def attempt() -> tuple[T, bool]:
+        head, outcome = chronicle.entries, record()
+        added = chronicle.entries > head
+        if added and refusal:
+            raise refusal
+        return outcome, added
+
+    return chronicle.atomically(attempt)

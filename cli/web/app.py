@@ -11,12 +11,12 @@ from jinja2 import Environment, PackageLoader
 from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
-from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from vitae_ledger.cli.web.api import ROUTES
 from vitae_ledger.cli.web.transport import admission, limits
-from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, split_path, visitor_with
+from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, lasting_token, split_path, visitor_with
 from vitae_ledger.cli.web.transport.replies import Reply, failure, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 from vitae_ledger.cli.web.transport.routes import Work
@@ -24,8 +24,8 @@ from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.watcher import Head, Watcher
 from vitae_ledger.cli.web.workers import Answering, FairQueue
 
-# Well within the minute after which proxies give up on an answer.
-HOLD_SECONDS = 25
+# A page that has heard nothing for a little longer than this knows that it has lost the server.
+HOLD_SECONDS = 10
 _HERE = Path(__file__).parent
 
 
@@ -60,7 +60,7 @@ class App:
             visitor = await self._admit(token, path, http)
             response = await self._within_its_share(token, path, http, visitor)
         except _NoLink:
-            response = PlainTextResponse("Nothing is here. Ask the Storyteller for your link.\n", 404)
+            response = HTMLResponse(self._templates.get_template("nothing.html").render(), 404)
         except ClientDisconnect:
             return
         response.headers.update(HEADERS)
@@ -109,6 +109,8 @@ class App:
             return RedirectResponse(f"{token}/", 308)
         if path == "/":
             starting = visitor.host and (visitor.title is None or "start" in http.query_params)
+            if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
+                return RedirectResponse(f"../{lasting}/")
             return HTMLResponse(self._templates.get_template("start.html" if starting else "page.html").render())
         if path in self._static:
             return FileResponse(self._static[path])
@@ -124,11 +126,13 @@ class App:
         if method == "POST":
             # A body can be slow to come, and the link may have ended meanwhile.
             if visitor.seat:
-                await self._look_again(token, at_once=True)
+                await self._watcher.look(at_once=True)
+            if self._visitor(token) is None:
+                raise _NoLink
             reply = await queue.answer(request)
             self._watcher.hurry()
             if reply.opens:
-                self._site.open(reply.opens)
+                self._site.open(*reply.opens)
             return reply
         if path == "head" and (head := await self._next_head(token, http, visitor)):
             return json_reply({"head": head.entries, "seal": head.seal})

@@ -12,10 +12,13 @@ from vitae_ledger.cli.terminal.reply import Reply
 @click.option("--port", type=click.IntRange(0, 65535), default=8013, metavar="N", help="8013. 0 picks a free one.")
 @click.option("--public-url", metavar="URL", help="The address at which a reverse proxy offers the page.")
 @click.option("--no-browser", is_flag=True, help="Do not open the page in a browser.")
-def serve(invocation: Invocation, host: str, port: int, public_url: str | None, no_browser: bool) -> Reply:
+@click.option("--new-links", is_flag=True, help="End the two links that were printed before, and make new ones.")
+def serve(
+    invocation: Invocation, host: str, port: int, public_url: str | None, no_browser: bool, new_links: bool
+) -> Reply:
     """Run the chronicle from a live web page, with your players."""
     from vitae_ledger.cli.web.server import run_server
 
     open_browser = invocation.can_ask and not invocation.as_json and not no_browser
-    run_server(invocation, host, port, public_url, open_browser=open_browser)
+    run_server(invocation, host, port, public_url, open_browser=open_browser, new_links=new_links)
     return Reply(None)

@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import json
 import multiprocessing
+import os
 import shutil
 import subprocess
 import tempfile
@@ -271,6 +272,7 @@ def main():
     asked = parser.parse_args()
     with nullcontext(asked.folder) if asked.folder else tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
+        os.environ["XDG_CONFIG_HOME"] = str(folder)
         room, blow = prepared(folder, asked.entries)
         if asked.only != "postgres":
             with tempfile.TemporaryDirectory(dir=folder) as scratch:

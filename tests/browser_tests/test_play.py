@@ -203,7 +203,7 @@ def test_the_keyboard_is_enough(visitors):
     expect(damage).to_be_focused()
 
     page.keyboard.type("/heal lucien\n")
-    expect(page.locator("#notice")).to_contain_text("Did you mean Lucian Vane?")
+    expect(page.locator("#pending")).to_contain_text("Did you mean Lucian Vane?")
     expect(page.locator("#command")).to_have_value("heal lucien")
     for key in ("Backspace", "Backspace", "a", "n", "Enter", "ArrowUp", "Enter"):
         page.keyboard.press(key)

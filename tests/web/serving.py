@@ -8,8 +8,9 @@ from http.client import HTTPConnection
 from threading import Thread
 from urllib.parse import quote, urlencode, urlsplit
 
+from vitae_ledger import Ledger
 from vitae_ledger.cli.web.app import App
-from vitae_ledger.cli.web.server import Server
+from vitae_ledger.cli.web.server import Server, load_links
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import Worker
 
@@ -68,7 +69,10 @@ class Link:
         return self.post("dispute", entry=entry, name=name, text=text, **more)
 
     def invite(self, name, role="player"):
-        return Link(self.server, self.post("invite", name=name, role=role).json["token"])
+        """With no role, they keep their seat."""
+        if role:
+            assert self.record("seat", {"name": name, "storyteller": role == "storyteller"})["ok"]
+        return Link(self.server, self.post("link", name=name).json["token"])
 
     def wait_for_news(self):
         """The connection of a page that has seen everything."""
@@ -95,9 +99,11 @@ class LocalWorker:
 
 
 @contextmanager
-def site_of(table, title="Test", **settings):
+def site_of(table, title="Test", author="sam", **settings):
     """The Storyteller's link and the players' shared one."""
-    site = Site("sam", title, **settings)
+    site = Site(author, title=title, **settings)
+    with Ledger(table.location) as ledger:
+        load_links(site, {one: ledger.chronicle(one).id for one in ledger.titles})
     with (
         closing(App(site, str(table.location), LocalWorker)) as app,
         socket.create_server(("127.0.0.1", 0)) as listener,
@@ -107,7 +113,7 @@ def site_of(table, title="Test", **settings):
         thread = Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            yield Link(address, site.storyteller_token), Link(address, site.table_token)
+            yield Link(address, site.printed.storyteller_token), Link(address, site.printed.table_token)
         finally:
             server.should_exit = True
             thread.join()

@@ -17,7 +17,6 @@ from tests.web.serving import Link, site_of
 from vitae_ledger import Handle, StorageError
 from vitae_ledger.cli.web.api import reading
 from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
-from vitae_ledger.cli.web.transport.site import Site
 
 CAST = """
     add "Lucian Vane" --generation 10
@@ -262,10 +261,6 @@ def test_the_server_listens_on_loopback_and_stops_cleanly(table, stop):
         process.send_signal(stop)
         assert (*process.communicate(timeout=PATIENCE_SECONDS), process.returncode) == ("", "", 0)
     assert [path.name for path in Path().glob("chronicle.*")] == ["chronicle.vitae"]
-
-
-def test_each_start_has_new_tokens():
-    assert len({token for site in (Site(), Site()) for token in (site.storyteller_token, site.table_token)}) == 4
 
 
 def test_a_busy_port_is_refused_with_what_would_help(table):

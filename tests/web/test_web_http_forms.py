@@ -62,11 +62,13 @@ def test_a_form_names_its_character_by_id_and_records_once(table, storyteller):
         ("damage", {"name": LUCIAN, "levels": 1, "kind": "blade", "soak": 1, "roll-soak": True}, ["soak", "roll-soak"]),
         ("awaken", {"name": LUCIAN, "dice": "3 11"}, ["dice"]),
         ("adjust", {"name": LUCIAN, "blood": 40}, ["max-blood"]),
+        ("set", {"character": LUCIAN, "self-control": 40}, ["self-control"]),
+        ("damage", {"name": LUCIAN, "levels": 1, "kind": "blade", "bonus": 2}, ["bonus", "roll-soak", "soak-dice"]),
     ],
 )
 def test_a_refusal_speaks_of_the_forms_fields(storyteller, command, values, fields):
     answer = storyteller.record(command, values)
-    assert answer["fields"] == fields and not re.search("--|[`{]", answer["message"])
+    assert answer["fields"] == fields and not re.search("--|[`{_]|traits", answer["message"])
 
 
 @pytest.mark.parametrize(
@@ -75,21 +77,64 @@ def test_a_refusal_speaks_of_the_forms_fields(storyteller, command, values, fiel
         ("night", {}),
         ("scene", {"title": "The docks"}),
         ("redo", {}),
+        ("scene", {"end": "Roof"}),
+        ("drain", {"name": LUCIAN, "victim": "Marta"}),
+        ("feed", {"name": LUCIAN, "points": 3, "from": "Marta"}),
         ("set", {"character": ILSE, "secret": False}),
         ("retire", {"name": LUCIAN}),
         ("torpor", {"name": LUCIAN}),
     ],
 )
 def test_a_weighty_tap_is_previewed_first(table, storyteller, command, values):
-    table("turn\nturn\nundo")
+    table("add Marta --kind mortal --track XXXXXX\nscene Roof --with zoe\nturn --in Roof\nturn\nturn\nundo")
     token = storyteller.record(command, values, key="a")["preview"]["token"]
-    assert newest(table)["entry"] == 7
+    assert newest(table)["entry"] == 10
     answers = [storyteller.record(command, values, key="a", confirmed=token) for _ in range(2)]
-    assert [answer["outcome"]["entry"] for answer in answers] == [8, 8]
+    assert [answer["outcome"]["entry"] for answer in answers] == [11, 11]
 
 
 def test_a_quiet_night_needs_no_question(storyteller):
     assert storyteller.record("night")["ok"]
+
+
+def test_a_drink_that_kills_nobody_needs_no_question(table, storyteller):
+    table("add Marta --kind mortal")
+    assert storyteller.record("feed", {"name": LUCIAN, "points": 1, "from": "Marta"})["ok"]
+
+
+def test_an_emptied_trait_goes_back_to_the_usual(table, storyteller):
+    table("set lucian --stamina 4 --closed --max-blood 30")
+    assert storyteller.record("set", {"character": LUCIAN, "stamina": None, "open": None, "max-blood": None})["ok"]
+    assert [table.character("lucian")[key] for key in ("stamina", "open", "max_blood")] == [2, True, 13]
+
+
+def test_undo_and_redo_are_offered_only_with_something_to_act_on():
+    table = Table.begun("empty.vitae")
+    with site_of(table) as (storyteller, _):
+        for line, offered in (("seat Ana", set()), ("turn", {"undo"}), ("undo", {"redo"}), ("redo", {"undo"})):
+            table(line)
+            assert {"undo", "redo"} & set(storyteller.get("api/table").json["offers"][""]) == offered, line
+
+
+def test_advice_names_a_button_and_its_box(table, storyteller):
+    table("damage lucian 3 lethal\ndamage lucian 5 lethal")
+    (advice,) = storyteller.record("undo", {"entries": 5})["preview"]["advice"]
+    assert advice.endswith("“Set wounds or blood” (Disputed entry: 5).")
+
+
+@pytest.mark.parametrize("move", ["turn", "scene", "night", "session"])
+def test_a_tap_that_the_story_has_overtaken_is_not_recorded(table, storyteller, move):
+    sam, spend = storyteller.invite("Sam"), {"command": "spend", "values": {"name": LUCIAN, "points": 1}}
+    table("damage zoe 1 lethal")
+    first = sam.post("record?seen=5", **spend, key="saved").json
+    table(move)
+    assert first["ok"] and sam.post("record?seen=5", **spend, key="saved").json == first
+    for link in (sam, storyteller):
+        assert link.post("record?seen=5&own=7", **spend, key="late").json["code"] == "late"
+    assert storyteller.post("command?seen=5", command="spend lucian 1").json["code"] == "late"
+    assert storyteller.upload("import", b"Name\nMarta\n", seen=5)["code"] == "late"
+    assert newest(table)["entry"] == 8
+    assert storyteller.post("record?seen=5&own=8", **spend, key="late").json["ok"]
 
 
 def test_any_entry_fills_its_form_as_it_was_recorded():
@@ -143,7 +188,12 @@ def test_a_players_link_reaches_nothing_that_is_the_storytellers(storyteller):
     sam = storyteller.invite("Sam")
     reads = ["rules", "export", "download/roster", "start", "table?eyes=seat:Sam", "table?eyes=table"]
     answers = [sam.get(f"api/{path}") for path in reads]
-    answers += [sam.post("invite", name="Sam", role="storyteller"), sam.post("command", command="status")]
+    answers += [
+        sam.post("link", name="Sam"),
+        sam.post("new-links"),
+        sam.post("signature", name="Sam"),
+        sam.post("command", command="status"),
+    ]
     answers += [sam.post("verify"), sam.post("rules", preset="house"), sam.post("start/demo")]
     answers += [sam.post("corrections", steps=[{"command": "turn"}], key="a")]
     assert {answer.status_code for answer in answers} == {403}
@@ -215,10 +265,10 @@ def test_opening_another_chronicle_leaves_no_page_or_link_on_the_wrong_one(table
     table("add Zoe --player Ana")
     with site_of(table) as (storyteller, shared):
         ana, first = storyteller.invite("Ana"), storyteller.get("api/table").json["chronicle"]
-        assert storyteller.post("start/begin", title="Other", date="1198-05-01").json["ok"]
-        assert storyteller.post(f"record?chronicle={first}", command="turn").json["code"] == "other_chronicle"
-        assert shared.get("api/table").status_code == 404
-        assert [link.get("api/table").json["title"] for link in (storyteller, ana)] == ["Other", "Test"]
+        other = Link(shared.server, storyteller.post("start/begin", title="Other", date="1198-05-01").json["token"])
+        assert other.post(f"record?chronicle={first}", command="turn").json["code"] == "other_chronicle"
+        titles = [link.get("api/table").json["title"] for link in (other, storyteller, shared, ana)]
+        assert titles == ["Other", "Test", "Test", "Test"]
 
 
 def test_a_server_that_was_given_its_chronicle_offers_no_other(table):

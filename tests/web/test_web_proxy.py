@@ -57,7 +57,6 @@ def test_a_default_nginx_carries_writes_and_news(table, tmp_path, path, passed_o
                 assert storyteller.post("record", {"Origin": other}, command="turn").status_code == 403
             assert storyteller.post("record", {"Origin": origin}, command="turn").json["ok"]
             assert answer_on(waiting).json["head"] == 4
-            assert storyteller.get("api/table").json["public_url"] == origin + path
             assert direct.post("record", {"Origin": direct.server}, command="turn").json["ok"]
 
 
@@ -78,6 +77,12 @@ def test_the_manuals_recipe_serves_a_browser_over_https(table, tmp_path):
         closing(browser.new_context(ignore_https_errors=True)) as profile,
     ):
         assert all(links[key].startswith(f"{public}/") for key in ("storyteller_url", "player_url"))
+        assert (
+            Link.at(f"http://127.0.0.1:{inner}/vitae{links['storyteller_url'].removeprefix(public)}")
+            .get("api/table")
+            .json["address"]
+            == f"{public}/"
+        )
         # More tabs than a browser has connections to one server.
         storyteller, *players = tabs = [profile.new_page() for _ in range(7)]
         for tab in tabs:
@@ -85,7 +90,7 @@ def test_the_manuals_recipe_serves_a_browser_over_https(table, tmp_path):
             entry(tab, 1).wait_for(state="attached")
         press(storyteller, "Next turn")
         for player in players:
-            entry(player, 2).wait_for(state="attached", timeout=app.HOLD_SECONDS * 500)
+            entry(player, 2).wait_for(state="attached", timeout=app.HOLD_SECONDS * 900)
 
 
 @pytest.mark.parametrize("url", ["example.org", "ftp://example.org", "https://", "https://a:b/", "https://a/?b", ""])

@@ -36,7 +36,9 @@ def load_rules(request: Request) -> Answer:
     asked = request.query(Upload)
     viewer, _ = request.as_a_storyteller()
     action = ChangeRules(files.read_rules(request.data, name=asked.name, encoding=asked.encoding))
-    done = viewer.record(action, author=request.author, key=asked.key, confirmed=asked.confirmed)
+    done = request.record(
+        lambda: viewer.record(action, author=request.author, key=asked.key, confirmed=asked.confirmed)
+    )
     return {"outcome": answers.outcome(done)}
 
 
@@ -44,7 +46,8 @@ def load_rules(request: Request) -> Answer:
 def import_characters(request: Request) -> Answer:
     asked = request.query(Upload)
     viewer, _ = request.as_a_storyteller()
-    done = files.import_characters(viewer, request.data, author=request.author, **msgspec.structs.asdict(asked))
+    options = msgspec.structs.asdict(asked)
+    done = request.record(lambda: files.import_characters(viewer, request.data, author=request.author, **options))
     return {"outcome": answers.outcome(done)}
 
 

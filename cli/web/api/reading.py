@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from vitae_ledger import BadInput, LogEntry, Refusal, by_id, parse_date, parse_point
+from vitae_ledger import CATALOGUE, BadInput, Glance, LogEntry, Refusal, by_id, parse_date, parse_point
 from vitae_ledger.cli.web.markup import answers, forms, refilling
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Number, Request
@@ -20,6 +20,7 @@ JOURNAL_PAGE = 40
 MOST_WAITING = 50
 MOST_FRAMES = 500
 MOST_STATEMENT_LINES = 200
+_NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() if command.action.outside_the_story)}
 _ENDS_EVERY_SCENE = ("session", "night", "advance")
 
 
@@ -74,7 +75,8 @@ def table(request: Request) -> Answer:
         "involved": _involved(now.log),
         "attempts": now.attempts,
         "earlier_attempts": now.earlier_attempts,
-        "offers": now.offers,
+        "offers": now.offers | {"": _with_something_to_act_on(now)},
+        "fallen": [told.entry for told in now.log if told.status != "stands"],
         "storyteller": storyteller,
         "seat": now.seat,
         # The forms change only with these.
@@ -85,13 +87,22 @@ def table(request: Request) -> Answer:
             "seats": viewer.seats(),
             "requests": [answers.entry(told) for told in viewer.log(pending=True, limit=MOST_WAITING)],
             "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_WAITING)],
-            "table_token": site.table_token if request.visitor.title == site.title else None,
-            "public_url": site.public_url,
+            "table_token": request.settings.table_token if request.visitor.title in site.settings else None,
+            "address": site.address,
+            "author": request.author,
+            "can_sign": request.visitor.host and not site.author,
             "can_switch": request.visitor.host and not site.fixed,
         }
     elif now.seat:
         answer["mine"] = list(map(answers.entry, now.mine))
     return answer
+
+
+def _with_something_to_act_on(now: Glance) -> list[str]:
+    """The commands that take no character, less an undo or a redo that the whole journal shows to be pointless."""
+    standing = {told.command for told in now.log if told.status == "stands"} - _NEVER_UNDONE
+    possible = {"undo": standing - {"undo", "overturn"}, "redo": standing & {"undo", "overturn"}}
+    return [command for command in now.offers[""] if now.earlier_entries or possible.get(command, True)]
 
 
 def _involved(log: list[LogEntry]) -> list[str]:
@@ -185,6 +196,12 @@ def bonds(request: Request) -> Answer:
     who = request.query(MomentQuery).who
     viewer = request.handle()
     return {"bonds": viewer.bonds(by_id(who) if who else None)}
+
+
+@routes.add("GET sheets", Work.LOOKING_UP, "storytellers")
+def sheets(request: Request) -> Answer:
+    changes = request.handle().log(event="SheetsChanged", limit=1)
+    return {"closed": any(getattr(event, "closed", False) for told in changes for event in told.events)}
 
 
 def _replay_work(request: Request) -> Work:

@@ -10,7 +10,10 @@ from vitae_ledger import (
     Advance,
     BadInput,
     Destroy,
+    Diablerize,
+    Drain,
     EnterTorpor,
+    Feed,
     Handle,
     NeedsConfirmation,
     Night,
@@ -30,6 +33,7 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Rejected, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 from vitae_ledger.scripts import record_batch
+from vitae_ledger.text import fold
 
 routes = Routes()
 
@@ -79,29 +83,43 @@ def record(request: Request) -> Answer:
     action, options = forms.read(form.command, form.values)
     options |= {"author": request.author, "key": form.key, "confirmed": form.confirmed}
     viewer = request.handle()
-    if not viewer.sees_everything:
-        outcome = request.within_the_rate(lambda: viewer.record(action, **options))
-        return {"outcome": answers.outcome(outcome)}
-    question = not form.confirmed and _question(viewer, action, options)
-    outcome = viewer.record(action, **options, dry_run=bool(question))
-    # A resent form gets its first outcome, also from a dry run, and there is nothing left to ask.
-    if question and outcome.entry > viewer.entries:
-        raise NeedsConfirmation(question, "tapped", outcome)
-    return {"outcome": answers.outcome(outcome)}
+
+    def ask_or_record() -> Outcome:
+        question = viewer.sees_everything and not form.confirmed and _question(viewer, action, options)
+        outcome = viewer.record(action, **options, dry_run=bool(question))
+        # A resent form gets its first outcome, also from a dry run, and there is nothing left to ask.
+        if question and outcome.entry > viewer.entries:
+            raise NeedsConfirmation(question, "tapped", outcome)
+        return outcome
+
+    return {"outcome": answers.outcome(request.record(ask_or_record))}
 
 
 def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
     """A tap can stray, so the page asks in more cases than the command line does."""
-    if isinstance(action, Night | Advance | Session | Scene):
-        status = viewer.status()
-        turns = [status.turn] if isinstance(action, Scene) else [status.turn, *(side.turn for side in status.scenes)]
-        ends_the_main_scene = not isinstance(action, Scene) or action == Scene(action.title)
-        if any(turns) and ends_the_main_scene and not options.keys() & _PLACINGS:
-            return "This ends the fight, with its buffs and extras."
+    if options.keys() & _PLACINGS or isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat):
+        return _NOT_YET
+    if isinstance(action, Night | Advance | Session | Scene) and (fights := _fights_ended(viewer, action)):
+        return f"This ends the fight in {' and in '.join(fights)}, with its buffs and extras."
     if isinstance(action, SetTraits) and action.traits.get("secret") is False:
         return "The players will see this character from now on."
-    weighty = isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat)
-    return _NOT_YET if weighty or options.keys() & _PLACINGS else ""
+    if isinstance(action, Drain | Diablerize) or (isinstance(action, Feed) and action.donor):
+        trial = viewer.record(action, **options, dry_run=True)
+        living = {view.id for view in trial.before if view.state != "dead"}
+        if killed := [view.name for view in trial.characters if view.state == "dead" and view.id in living]:
+            return f"This kills {' and '.join(killed)}."
+    return ""
+
+
+def _fights_ended(viewer: Handle, action: Action) -> list[str]:
+    status = viewer.status()
+    main = ["the main scene"] if status.turn else []
+    sides = [side.title for side in status.scenes if side.turn]
+    if not isinstance(action, Scene):
+        return main + sides
+    if action.end:
+        return [title for title in sides if fold(action.end) == fold(title)]
+    return [] if action.cast else main
 
 
 @routes.add("POST corrections", Work.CORRECTING, "storytellers")
@@ -118,7 +136,9 @@ def several_corrections(request: Request) -> Answer:
 def command(request: Request) -> Answer:
     line = request.body(Line)
     viewer, _ = request.as_a_storyteller()
-    done = run_typed(viewer, line.command, author=request.author, confirmed=line.confirmed, key=line.key)
+    done = request.record(
+        lambda: run_typed(viewer, line.command, author=request.author, confirmed=line.confirmed, key=line.key)
+    )
     return {"outcome": answers.outcome(done)} if isinstance(done, Outcome) else {"text": done}
 
 
@@ -127,4 +147,4 @@ def dispute(request: Request) -> Answer:
     if not request.visitor.shares_a_link:
         raise Rejected(403, "This link signs its own disputes, on the Dispute form.")
     raised, table = request.body(SharedDispute), request.handle()
-    return {"entry": request.within_the_rate(lambda: raised.record(table)).entry}
+    return {"entry": request.record(lambda: raised.record(table)).entry}

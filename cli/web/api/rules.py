@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from vitae_ledger import PRESETS, BadInput, ChangeRules, Rules, files, preset
+from vitae_ledger import PRESETS, BadInput, ChangeRules, Options, Rules, files, preset
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Request
@@ -44,5 +44,6 @@ def change_rules(request: Request) -> Answer:
         raise BadInput("Nothing has been changed.")
     action = ChangeRules(preset(asked.preset) if asked.preset else None, files.parse_settings(asked.settings))
     viewer, _ = request.as_a_storyteller()
-    done = viewer.record(action, author=request.author, reason=asked.reason, key=asked.key, confirmed=asked.confirmed)
+    options = Options(author=request.author, reason=asked.reason, key=asked.key, confirmed=asked.confirmed)
+    done = request.record(lambda: viewer.submit(action, options))
     return {"outcome": answers.outcome(done)}

@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec.structs import fields
+from msgspec.structs import fields, replace
 
 from vitae_ledger import (
     CATALOGUE,
     Action,
-    Add,
     BadInput,
     Command,
+    Damage,
+    Fall,
     Field,
     Handle,
     Rules,
+    SetTraits,
+    Stake,
     Traits,
 )
 from vitae_ledger.cli.web.markup.labels import help_for, label_of, title_of
@@ -22,7 +25,7 @@ from vitae_ledger.cli.web.markup.labels import help_for, label_of, title_of
 def _default(command: Command, field: Field) -> object:
     table, _, key = field.attribute.rpartition(".")
     if table:
-        return getattr(Traits(""), key) if command.action is Add else None
+        return getattr(Traits(""), key)
     return next((part.default for part in fields(command.action) if part.name == key), None)
 
 
@@ -75,7 +78,7 @@ def described(handle: Handle) -> dict[str, Any]:
 
 
 def read(name: str, values: Mapping[str, Any]) -> tuple[Action, dict[str, Any]]:
-    """The action and its options, from a form's values by field name."""
+    """The action and its options, from a form's values by field name. On a sheet, None is a trait as usual."""
     command = CATALOGUE.get(name)
     if command is None or command.from_file:
         raise BadInput(f"There is no form called '{name[:60]}'.", "unknown_command")
@@ -90,4 +93,16 @@ def read(name: str, values: Mapping[str, Any]) -> tuple[Action, dict[str, Any]]:
                 remedy = "" if error.code == "not_a_number" else error.remedy
                 remedy = remedy if error.fields else f"{remedy} Check {{{field.name}}}.".strip()
                 raise BadInput(error.cause, error.code, remedy) from None
-    return command.read(values)
+    action, options = command.read(values)
+    if isinstance(action, Damage | Stake | Fall) and action.soak is None:
+        for name in filter(values.get, ("bonus", "soak-difficulty", "specialty")):
+            raise BadInput("", "missing_field", f"{{{name}}} needs a soak: tick {{roll-soak}}, or give {{soak-dice}}.")
+    if isinstance(action, SetTraits):
+        emptied = [
+            field
+            for field in command.fields
+            if values.get(field.name, True) is None and field.attribute.startswith("traits.")
+        ]
+        as_usual = {field.attribute.removeprefix("traits."): _default(command, field) for field in emptied}
+        action = replace(action, traits=action.traits | as_usual)
+    return action, options

@@ -5,6 +5,7 @@ import re
 from vitae_ledger import (
     Field,
     Terms,
+    VitaeError,
 )
 
 # Where a command's or a field's own name would not explain itself on a button or beside a box.
@@ -12,6 +13,7 @@ _TITLES = {
     "init": "New chronicle",
     "add": "Add character",
     "set": "Edit sheet",
+    "adjust": "Set wounds or blood",
     "torpor": "Enter torpor",
     "regain": "Regain Willpower",
     "sun": "Sunlight",
@@ -40,6 +42,7 @@ _LABELS = {
     "in": "In the scene",
     "end": "End the side scene",
     "to": "Until the night of",
+    "overrules": "Disputed entry",
     "replace": "In place of entry",
     "after": "After entry",
     "on": "On the night of",
@@ -48,7 +51,7 @@ _LABELS = {
 _HELP = {
     "count": "How many. They retire when the scene ends.",
     "dice": "The faces thrown at the table.",
-    "overrules": "The entry whose dispute this settles.",
+    "overrules": "This settles the dispute on that entry.",
     "note": "Text to keep with the entry.",
     "replace": "",
     "after": "",
@@ -62,6 +65,8 @@ _HELP = {
 }
 # In a remedy, what stands for a value that the user would type after the command.
 _PLACEHOLDER = re.compile(r"\b[A-Z]{4,}\b|\bN\b|\.\.\.")
+# The library begins such a refusal with the value's name in the code.
+_PAST_ITS_LIMIT = re.compile(r"(?:traits\.)?([a-z_.]+)(?= cannot | has )")
 
 
 def title_of(name: str) -> str:
@@ -69,13 +74,14 @@ def title_of(name: str) -> str:
 
 
 def label_of(name: str) -> str:
-    return _LABELS.get(name) or name.replace("-", " ").capitalize()
+    return _LABELS.get(name) or name.replace("-", " ").replace(".", ": ").capitalize()
 
 
 def _button(example: str) -> str:
     name, _, rest = example.removeprefix("vitae ").partition(" ")
     rest = " ".join(_PLACEHOLDER.sub("", rest).split())
-    return f"“{title_of(name)}”" + (f" with {rest}" if rest else "")
+    rest = re.sub(r"”( [^“ ][^“]*?)?(?= “|$)", lambda box: f":{box[1]}," if box[1] else ",", rest).replace("“", "")
+    return f"“{title_of(name)}”" + (f" ({rest.rstrip(',')})" if rest else "")
 
 
 def _field(name: str) -> str:
@@ -84,6 +90,15 @@ def _field(name: str) -> str:
 
 
 TERMS = Terms(field=_field, command=_button)
+
+
+def worded(error: VitaeError) -> tuple[str, list[str]]:
+    """The message, and the fields that it is about."""
+    message = error.worded(TERMS)
+    if error.code == "bad_value" and (found := _PAST_ITS_LIMIT.match(message)):
+        name = found[1].replace("_", "-")
+        return _field(name) + message[found.end() :], [name]
+    return message, error.fields
 
 
 def help_for(field: Field) -> str:

@@ -1,6 +1,6 @@
 // The page's frame: the views, the toolbar, and who is told when the chronicle changes.
 
-import { openAllActions, openSceneMenu, recordNow } from "./actions/actions.js";
+import { openAllActions, openSceneMenu, recordNow, reopen, undoButton } from "./actions/actions.js";
 import { showChronicle } from "./views/chronicle.js";
 import { startCommandBox } from "./actions/command-box.js";
 import { refreshCoterie, startCoterie } from "./views/coterie.js";
@@ -9,11 +9,14 @@ import { followEntryLinks, openEntry } from "./views/entry-actions.js";
 import { showFight } from "./views/fight.js";
 import { follow } from "./core/follow.js";
 import { openForm } from "./actions/form.js";
-import { resumeGathered } from "./outbox/gathered.js";
+import { showGathered } from "./outbox/gathered.js";
 import { refreshJournal, startJournal } from "./views/journal.js";
-import { resumeQueue } from "./outbox/outbox.js";
+import { onChange, startOutbox } from "./outbox/outbox.js";
+import { startPending } from "./outbox/pending.js";
+import { refreshNotice } from "./parts/notice.js";
+import { keepStill } from "./core/still.js";
 import { refreshReplay, startReplay, wakeReplay } from "./views/replay.js";
-import { isStoryteller, looking, offered, onRefresh, refresh, state } from "./core/state.js";
+import { isStoryteller, looking, onRefresh, refresh, state } from "./core/state.js";
 import { ignoreStrayTaps } from "./core/taps.js";
 import { showWaiting } from "./views/waiting.js";
 import { dotted, night } from "./core/words.js";
@@ -36,7 +39,7 @@ function toolbar() {
     button("Scene & time", () => openSceneMenu()),
     button("Add character", () => openForm("add")),
     button("Note", () => openForm("note")),
-    ["undo", "redo"].map((command) => offered(command) && button(state.forms[command].title, () => recordNow(command))),
+    ["undo", "redo"].map(undoButton),
     button("All actions", openAllActions),
   ];
 }
@@ -62,18 +65,23 @@ function showFrame({ title, date, session, turn, seat }) {
 function begin() {
   if (begun) return;
   begun = true;
-  resumeQueue();
-  resumeGathered();
+  // Nothing is recorded through another's eyes, and the outbox would be theirs.
+  if (!looking) {
+    startPending(reopen);
+    onChange(showGathered);
+    startOutbox();
+  }
   const linkedTo = /^#entry-(\d+)$/.exec(location.hash);
   if (linkedTo) openEntry(linkedTo[1]);
 }
 
 ignoreStrayTaps();
+keepStill();
 followEntryLinks();
 for (const start of [startCoterie, startJournal, startReplay, startCommandBox, showView]) start();
 addEventListener("hashchange", showView);
+addEventListener("hashchange", () => state.table && showChronicle());
 for (const change of ["offline", "online"]) addEventListener(change, refresh);
-[showFrame, refreshCoterie, showFight, showWaiting, showChronicle, refreshReplay, refreshJournal, begin].forEach(
-  onRefresh,
-);
+const views = [refreshCoterie, showFight, showWaiting, showChronicle, refreshReplay, refreshJournal];
+[showFrame, ...views, refreshNotice, begin].forEach(onRefresh);
 follow(() => state.table?.seal, refresh);

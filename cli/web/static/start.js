@@ -9,8 +9,10 @@ async function open(send) {
   if (main.ariaBusy === "true") return;
   main.ariaBusy = "true";
   const answer = await send();
-  if (answer.ok) return location.replace("./");
+  if (answer.ok) return location.replace(`../${answer.token}/`);
   main.ariaBusy = "false";
+  // With no answer it may have been done all the same, and is then among the titles.
+  await showChoices();
   render(byId("trouble"), answer.message);
 }
 
@@ -25,15 +27,20 @@ onSubmit("begin", (fields) => post("start/begin", Object.fromEntries(fields)));
 onSubmit("demo", () => post("start/demo", {}));
 onSubmit("restore", (fields) => upload("start/restore", fields.get("file")));
 
-const { message, titles = [], ledger, presets = [] } = await get("start");
-render(byId("trouble"), message);
-render(byId("kept"), ledger && `Chronicles are kept in ${ledger}.`);
-render(
-  byId("begin").elements.rules,
-  presets.map((preset) => option(preset)),
-);
-render(
-  byId("titles"),
-  titles.map((title) => button(title, () => open(() => post("start/open", { title })))),
-);
-byId("choose").hidden = !titles.length;
+async function showChoices() {
+  const { ok, message, titles, ledger, presets } = await get("start");
+  render(byId("trouble"), message);
+  if (!ok) return;
+  render(byId("kept"), `Chronicles are kept in ${ledger}.`);
+  render(
+    byId("begin").elements.rules,
+    presets.map((preset) => option(preset)),
+  );
+  render(
+    byId("titles"),
+    titles.map((title) => button(title, () => open(() => post("start/open", { title })))),
+  );
+  byId("choose").hidden = !titles.length;
+}
+
+showChoices();

@@ -50,15 +50,23 @@ def split_path(site: Site, path: str) -> tuple[str, str]:
 
 
 def visitor_with(token: str, site: Site, links: Mapping[str, Links]) -> Visitor | None:
-    if secrets.compare_digest(token, site.storyteller_token):
-        return Visitor(site.title, host=True, storyteller=True)
-    if secrets.compare_digest(token, site.table_token):
-        return Visitor(site.title)
-    # A bookmark works before the Storyteller has chosen among several chronicles.
+    for title, settings in (*site.settings.items(), (site.title, site.printed)):
+        if secrets.compare_digest(token, settings.storyteller_token):
+            return Visitor(title, host=True, storyteller=True)
+        if secrets.compare_digest(token, settings.table_token):
+            return Visitor(title)
     for title, of_the_chronicle in links.items():
         if person := of_the_chronicle.holder(token):
             return Visitor(title, seat=person.name, storyteller=person.storyteller)
     return None
+
+
+def lasting_token(visitor: Visitor, site: Site) -> str | None:
+    """Links that were printed before a chronicle was chosen end with this run, and lead to its own."""
+    if visitor.seat or visitor.title is None:
+        return None
+    settings = site.settings[visitor.title]
+    return settings.storyteller_token if visitor.host else settings.table_token
 
 
 def from_another_site(site: Site, headers: Mapping[str, str]) -> bool:

@@ -35,9 +35,9 @@ def _why_not(audience: Audience, visitor: Visitor, site: Site) -> str | None:
             return "The players' link can only read, and raise a dispute."
         case "storytellers" if not visitor.storyteller:
             return ONLY_A_STORYTELLER
-        case "host" if not visitor.host:
+        case "host" | "start page" if not visitor.host:
             return "Only the Storyteller who started the page can do that."
-        case "host" if site.fixed:
+        case "start page" if site.fixed:
             return "The page was started for one chronicle. Start it without naming one to reach the others."
     return None
 

@@ -10,6 +10,7 @@ from vitae_ledger.cli.web.markup import answers, labels
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.requests import Rejected
+from vitae_ledger.cli.web.transport.settings import Settings
 from vitae_ledger.files import AmbiguousText
 from vitae_ledger.scripts import BatchNeedsConfirmation
 
@@ -23,11 +24,11 @@ class Reply:
     status: int = 200
     # The name to save it under. With none, it is JSON.
     download: str | None = None
-    # The title of the chronicle that the two printed links show from now on.
-    opens: str | None = None
+    # A chronicle's title, and its settings from now on.
+    opens: tuple[str, Settings] | None = None
 
 
-def json_reply(answer: Answer, status: int = 200, opens: str | None = None) -> Reply:
+def json_reply(answer: Answer, status: int = 200, opens: tuple[str, Settings] | None = None) -> Reply:
     """The answer may hold the library's views."""
     return Reply(msgspec.json.encode({"ok": status == 200} | answer), status, opens=opens)
 
@@ -38,12 +39,15 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
     if isinstance(error, StorageError) and not visitor.host:
         # The real message names the ledger's path or server.
         error = StorageError("The ledger is out of reach. Tell the Storyteller.")
+    message, fields = labels.worded(error)
     answer: Answer = {
         "error": error.kind,
         "code": error.code,
-        "message": error.worded(labels.TERMS),
-        "fields": error.fields,
+        "message": message,
+        "fields": fields,
     }
+    if error.code == "key_reused":
+        answer["entry"] = error.facts["entry"]
     if isinstance(error, AmbiguousText):
         answer["samples"] = error.samples
     if isinstance(error, NeedsConfirmation):

@@ -7,8 +7,9 @@ from typing import Annotated, TypeVar
 import msgspec
 
 from vitae_ledger import BadInput, Chronicle, Handle, Ledger, Refusal, StorageError
-from vitae_ledger.cli.rates import WriteRates
+from vitae_ledger.cli.rates import WriteRates, record_unless
 from vitae_ledger.cli.web.transport.access import Visitor
+from vitae_ledger.cli.web.transport.settings import Settings
 from vitae_ledger.cli.web.transport.site import Site
 
 # Wide enough for one past the last entry, and narrow enough for the database.
@@ -16,6 +17,15 @@ Number = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
 Key = Annotated[str, msgspec.Meta(min_length=1, max_length=64)]
 T = TypeVar("T")
 ONLY_A_STORYTELLER = "Only a Storyteller can do that."
+_MOVE_THE_STORY_ON = ("turn", "scene", "session", "night", "advance", "redo")
+_MOST_MISSED = 500
+
+
+class Tapped(msgspec.Struct, frozen=True):
+    """The newest entry that the page showed at the tap, and those that its own outbox has recorded since."""
+
+    seen: Number | None = None
+    own: str = ""
 
 
 class Rejected(Exception):
@@ -39,9 +49,13 @@ class Request:
     rates: WriteRates = field(init=False)
 
     @property
+    def settings(self) -> Settings:
+        return self.site.settings.get(self.visitor.title or "", self.site.printed)
+
+    @property
     def author(self) -> str | None:
         """A seat signs for itself."""
-        return self.site.author if self.visitor.host else None
+        return (self.site.author or self.settings.author) if self.visitor.host else None
 
     def chronicle(self) -> Chronicle:
         """It can do everything, so a route that is open to players takes their `handle` for all that they get."""
@@ -70,8 +84,31 @@ class Request:
             raise Rejected(403, ONLY_A_STORYTELLER)
         return own, chronicle
 
-    def within_the_rate(self, record: Callable[[], T]) -> T:
-        return self.rates.within(self.visitor, self.chronicle(), record, shared=self.visitor.shares_a_link)
+    def record(self, record: Callable[[], T]) -> T:
+        """All that records goes through here. What was saved before and is sent again gets its answer regardless."""
+        chronicle, visitor = self.chronicle(), self.visitor
+        head = chronicle.entries
+        too_fast = None if visitor.storyteller else self.rates.refusal(visitor, shared=visitor.shares_a_link)
+        if refusal := too_fast or self._moved_on(head):
+            return record_unless(refusal, chronicle, record)[0]
+        # In no transaction of ours, so that a player's outcome is read from what is saved.
+        outcome = record()
+        if not visitor.storyteller and chronicle.entries > head:
+            self.rates.count(visitor)
+        return outcome
+
+    def _moved_on(self, head: int) -> Refusal | None:
+        """A tap that waited was meant for the turn, the scene and the night that its page showed."""
+        tapped = self.query(Tapped)
+        own = tapped.own.split(",")
+        if tapped.seen is None or all(str(number) in own for number in range(tapped.seen + 1, head + 1)):
+            return None
+        missed = self.handle().log(after=tapped.seen, limit=_MOST_MISSED)
+        moves = [told for told in missed if told.command in _MOVE_THE_STORY_ON and str(told.entry) not in own]
+        if not moves and len(missed) < _MOST_MISSED:
+            return None
+        last = (moves or missed)[-1]
+        return Refusal(f"The story moved on before it arrived (#{last.entry} {last.headline}).", "late")
 
     def query(self, kind: type[T]) -> T:
         try:

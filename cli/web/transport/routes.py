@@ -11,7 +11,8 @@ from vitae_ledger.cli.web.transport.replies import Reply
 from vitae_ledger.cli.web.transport.requests import Request
 
 View = Callable[[Request], Answer | Reply]
-Audience = Literal["anyone", "seats", "storytellers", "host"]
+# The host has the Storyteller's printed link, and with it the start page, unless the chronicle was named.
+Audience = Literal["anyone", "seats", "storytellers", "host", "start page"]
 
 
 class Work(Enum):

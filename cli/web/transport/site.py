@@ -1,28 +1,29 @@
-"""What one run of the server keeps: the chronicle that is open, and the two links that it printed."""
+"""What one run of the server keeps: how it was started, and each chronicle's links."""
 
-import secrets
 from dataclasses import dataclass, field
 
-
-def _new_token() -> str:
-    return secrets.token_hex(16)
+from vitae_ledger.cli.web.transport.settings import Settings
 
 
 @dataclass
 class Site:
-    # Who signs what the Storyteller's link records. None: the login name.
+    # Who signs what a Storyteller's printed link records, if that was said at the start.
     author: str | None = None
-    # The chronicle behind the two links. None until the start page has chosen one.
-    title: str | None = None
     # Whether the chronicle was named at the start, so that no other is served.
     fixed: bool = False
     # Where a proxy offers the page, with a slash at the end.
     public_url: str | None = None
-    storyteller_token: str = field(default_factory=_new_token)
-    table_token: str = field(default_factory=_new_token)
+    # Where phones find the page. None if only this machine does.
+    address: str | None = None
+    # By title.
+    settings: dict[str, Settings] = field(default_factory=dict)
+    # The links that were printed, and the chronicle that they lead to: the first that is opened, and never another.
+    printed: Settings = field(default_factory=Settings)
+    title: str | None = None
 
-    def open(self, title: str) -> None:
-        # One group's link must not come to show another group's chronicle.
-        if self.title not in (None, title):
-            self.table_token = _new_token()
-        self.title = title
+    def open(self, title: str, settings: Settings) -> None:
+        former = self.settings.get(title)
+        if title == self.title and former and former.table_token != settings.table_token:
+            self.printed = settings
+        self.title = self.title or title
+        self.settings[title] = settings

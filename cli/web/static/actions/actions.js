@@ -2,27 +2,36 @@
 
 import { Dialog } from "../parts/dialog.js";
 import { button, html, row } from "../core/dom.js";
-import { openImport } from "./files.js";
+import { openImport, openRulesFile } from "./files.js";
 import { openForm } from "./form.js";
-import { isWaiting, submit } from "../outbox/outbox.js";
+import { isUnderWay, taps } from "../outbox/outbox.js";
+import { submit } from "../outbox/pending.js";
+import { DOUBLED, hint } from "../core/taps.js";
 import { openRules } from "./rules.js";
 import { offered, state } from "../core/state.js";
 
-const REPEAT_MILLISECONDS = 300;
-// Nobody means two turns or two nights within a second, nor a second one before the first has been saved.
-const NEVER_DOUBLED = ["turn", "night", "undo", "redo", "approve"];
+// Nobody means two turns or two nights within a second.
+const NEVER_DOUBLED = ["turn", "night", "approve"];
 const NEVER_DOUBLED_MILLISECONDS = 1000;
-const FROM_A_FILE = { import: openImport, rules: openRules, init: () => location.assign("?start") };
+// A second one, made before the first is answered, cannot be meant.
+const ONE_AT_A_TIME = ["undo", "redo", "approve"];
+const UPLOADS = { import: openImport, "rules-file": openRulesFile };
+const FROM_A_FILE = { import: () => openImport(), rules: openRules, init: () => location.assign("?start") };
 let last = {};
 
 export function recordNow(command, values = {}, label = state.forms[command].title) {
-  const guarded = NEVER_DOUBLED.includes(command);
-  const tooSoon = performance.now() - last.time < (guarded ? NEVER_DOUBLED_MILLISECONDS : REPEAT_MILLISECONDS);
-  const asksFirst = command === "undo" || command === "redo";
-  if ((last.label === label && tooSoon && !asksFirst) || (guarded && isWaiting(label))) return;
+  const tooSoon = last.label === label && performance.now() - last.time < NEVER_DOUBLED_MILLISECONDS;
+  if (tooSoon && NEVER_DOUBLED.includes(command)) return hint(DOUBLED);
+  if (ONE_AT_A_TIME.includes(command) && taps.all().some((tap) => tap.label === label && isUnderWay(tap))) {
+    return hint(`${label} is on its way already.`);
+  }
   last = { label, time: performance.now() };
   submit({ body: { command, values }, label });
 }
+
+// A tap's form, as it was filled.
+export const reopen = ({ upload, command, settings }, refusal) =>
+  upload ? UPLOADS[upload](refusal) : openForm(command, { ...settings, refusal });
 
 export const openAction = (command, settings) => (FROM_A_FILE[command] ?? openForm)(command, settings);
 
@@ -57,6 +66,13 @@ export function openAllActions() {
   openMenu("All actions", byTask(couldWork));
 }
 
+// A button that keeps its place while there is nothing for it to do.
+export function undoButton(command) {
+  const made = button(state.forms[command].title, () => recordNow(command));
+  made.disabled = !offered(command);
+  return made;
+}
+
 export function openSceneMenu(scene) {
   function form(command, label, settings) {
     const title = label ?? state.forms[command].title;
@@ -65,14 +81,17 @@ export function openSceneMenu(scene) {
   const inScene = scene ? { in: scene } : {};
   openMenu("Scene and time", {
     Scenes: [
-      form("scene", "New scene", { only: ["title"] }),
+      // From a side scene's tab it would end a scene that is not on view.
+      !scene && form("scene", "New scene", { only: ["title"] }),
       form("scene", "Side scene", {
         only: ["title", "with"],
         needs: ["title", "with"],
         subject: "It runs beside the main scene, and ends nothing.",
       }),
       state.table.scenes.length > 0 && form("join", null, { values: inScene }),
-      ...state.table.scenes.map(({ title }) => form("scene", `End ${title}`, { fixed: { end: title }, only: [] })),
+      ...state.table.scenes
+        .filter(({ title }) => !scene || title === scene)
+        .map(({ title }) => form("scene", `End ${title}`, { fixed: { end: title }, only: [] })),
       form("add", "Add extras", {
         values: { count: "2", kind: "mortal", ...inScene },
         needs: ["count"],

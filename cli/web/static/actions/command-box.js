@@ -1,21 +1,17 @@
 // The command box, with its history.
 
 import { byId } from "../core/dom.js";
-import { complain } from "../parts/notice.js";
-import { submit } from "../outbox/outbox.js";
+import { discard } from "../outbox/outbox.js";
+import { submit, when } from "../outbox/pending.js";
 
 const input = byId("command");
 const history = [];
 let recalled = 0;
 let draft = "";
+// The key of the refused line that is back in the box.
+let mending = null;
 
-function send(line) {
-  function showsRefusal({ message }) {
-    complain(message);
-    return true;
-  }
-  return submit({ path: "command", body: { command: line }, label: line, showsRefusal }).done;
-}
+const send = (line) => submit({ path: "command", body: { command: line }, label: line });
 
 async function run(event) {
   event.preventDefault();
@@ -24,9 +20,13 @@ async function run(event) {
   if (history.at(-1) !== line) history.push(line);
   recalled = history.length;
   input.value = "";
-  const answer = await send(line);
+  if (mending) discard(mending);
+  mending = null;
+  const refused = await when(send(line), (tap) => tap.state === "refused");
   // A refused line comes back to be mended, unless the next one has been begun.
-  if (!answer.ok && !input.value) input.value = line;
+  if (!refused || refused.refusal.code === "late" || input.value || history.at(-1) !== line) return;
+  input.value = line;
+  mending = refused.key;
 }
 
 function recall(event) {

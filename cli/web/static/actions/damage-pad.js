@@ -1,7 +1,7 @@
 // The damage form's keys: one tap gives the levels and their kind, and sends them with all else that the form holds.
 
 import { html, render } from "../core/dom.js";
-import { offered, reference } from "../core/state.js";
+import { offered, reference, state } from "../core/state.js";
 import { capitalized } from "../core/words.js";
 
 const SEVERITIES = ["bashing", "lethal", "aggravated"];
@@ -37,9 +37,12 @@ export function damagePad(controls, read, send, cast) {
 
   // With a weapon chosen there is one row, so that no tap can mean anything else.
   function update() {
-    const { kind, name } = read();
+    const { kind, name, ...more } = read();
     const target = cast.find((character) => reference(character) === name);
-    const stakes = target && offered("stake", target.id);
+    // Only while the form holds nothing that a staking cannot take.
+    const { fields = [], options = [] } = state.forms.stake ?? {};
+    const takes = (given) => [...fields, ...options].some((field) => field.name === given);
+    const stakes = target && offered("stake", target.id) && Object.keys(more).every(takes);
     render(
       node,
       html("p", { class: "quiet" }, "Tap the levels, before soak and halving."),

@@ -87,21 +87,21 @@ function flag(_, value) {
   return { control, read: () => control.checked || undefined };
 }
 
-function toggle(field, value) {
+function toggle(field, value, { unchanged }) {
   const choices = [
     ["true", field.label],
     ["false", field.opposite],
   ];
-  const chosen = select(choices, value == null ? undefined : String(value), "As usual");
+  const chosen = select(choices, value == null ? undefined : String(value), unchanged ? "Unchanged" : "As usual");
   return { ...chosen, read: () => ({ true: true, false: false })[chosen.read()] };
 }
 
-function choice(field, value) {
+function choice(field, value, { unchanged }) {
   const choices = field.choices.map((one) => [one, worded(one)]);
   if (field.positional && choices.length <= MOST_CHIPS && (!value || field.choices.includes(value))) {
     return chips(field, "radio", choices, [value ?? field.usual]);
   }
-  const blank = field.required ? "Choose…" : "As usual";
+  const blank = field.required ? "Choose…" : unchanged ? "Unchanged" : "As usual";
   return select(choices, value ?? (field.usual || undefined), field.usual ? null : blank);
 }
 

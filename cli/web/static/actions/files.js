@@ -2,8 +2,10 @@
 
 import { Dialog } from "../parts/dialog.js";
 import { html, labelled, option, paragraph, primary } from "../core/dom.js";
-import { submitFrom } from "../outbox/outbox.js";
+import { submitFrom } from "../outbox/pending.js";
 
+// The server's limit, which is better met before the browser has kept a copy.
+const MOST_MEGABYTES = 20;
 const ENCODINGS = {
   "": "UTF-8, or as the file says",
   cp1252: "Western European (Windows-1252)",
@@ -12,7 +14,7 @@ const ENCODINGS = {
   "mac-roman": "Older Macs (Mac Roman)",
 };
 
-export function openUpload(title, path, { about, accept, more, settings = () => ({}), refusal }) {
+function openUpload(title, path, { about, accept, more, settings = () => ({}), refusal }) {
   const chooser = html("input", { type: "file", required: "", accept });
   const encoding = html(
     "select",
@@ -36,8 +38,9 @@ export function openUpload(title, path, { about, accept, more, settings = () => 
   function submit() {
     const [file] = chooser.files;
     const body = { name: file.name, encoding: encoding.value, ...settings() };
-    const edit = (answer) => openUpload(title, path, { about, accept, more, settings, refusal: answer });
-    submitFrom(dialog, { path, file, body, label: `${title}: ${file.name}`, edit }, showRefusal);
+    if (file.size > MOST_MEGABYTES * 2 ** 20) return dialog.complain(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
+    const tap = { path, file, body, label: `${title}: ${file.name}`, form: { upload: path } };
+    submitFrom(dialog, tap, showRefusal).catch(() => dialog.complain("The file cannot be read. Choose it again."));
   }
 
   // An answer about one file says nothing of the next.
@@ -47,12 +50,18 @@ export function openUpload(title, path, { about, accept, more, settings = () => 
   if (refusal) showRefusal(refusal);
 }
 
-export function openImport() {
+export function openImport(refusal) {
   const update = html("input", { type: "checkbox" });
   openUpload("Import characters", "import", {
     about: "A CSV roster from a spreadsheet, or actors exported from Foundry VTT.",
     accept: ".csv,.tsv,.txt,.json",
     more: html("label", {}, update, "Update those who are here already"),
     settings: () => ({ update: update.checked }),
+    refusal,
   });
+}
+
+export function openRulesFile(refusal) {
+  const about = "A TOML file, which replaces all the rules.";
+  openUpload("Load rules", "rules-file", { about, accept: ".toml,.txt", refusal });
 }

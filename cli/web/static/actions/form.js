@@ -5,7 +5,7 @@ import { Dialog } from "../parts/dialog.js";
 import { button, html, paragraph, primary, render } from "../core/dom.js";
 import { fieldControl } from "./fields.js";
 import { gather } from "../outbox/gathered.js";
-import { submitFrom } from "../outbox/outbox.js";
+import { submitFrom } from "../outbox/pending.js";
 import { offered, reference, state } from "../core/state.js";
 import { capitalized, dotted } from "../core/words.js";
 
@@ -47,9 +47,16 @@ function submitLabel(form, values) {
   return LEDGER_ROLLS.includes(form.command) && !thrown ? "Let the ledger roll" : "Record";
 }
 
-// What an emptied box says, in a form that started with the present value.
-const cleared = (field) =>
-  field.shown_as.endsWith("|none") ? "none" : ["text", "seat"].includes(field.kind) ? "" : undefined;
+const isAlive = ({ state: body }) => body !== "dead";
+// Who can be a second character. Of a closed one, a player does not know the kind.
+const CAN_BE = {
+  childe: ({ kind }) => kind !== "vampire",
+  "diablerize victim": (one) => isAlive(one) && one.kind === "vampire",
+  about: () => true,
+};
+
+// What an emptied box says, in a form that started with the present value. On a sheet, null is a trait as usual.
+const emptied = (command, field) => (command === "set" ? null : field.kind === "text" ? "" : undefined);
 
 // fixed: values that are settled, and not shown. values: those that the boxes start with.
 // present: how things stand, for a form that sends only what is changed. only: the action's own fields to show.
@@ -68,10 +75,15 @@ export function openForm(command, settings = {}) {
   function control(field) {
     const acts = form.takes_a_character && field === form.fields[0];
     const actor = form.takes_a_character && fixed[form.fields[0].name];
-    const choosable = (one) => (acts ? settings.cast || offered(command, one.id) : reference(one) !== actor);
+    const canBe = CAN_BE[`${command} ${field.name}`] ?? CAN_BE[field.name] ?? isAlive;
+    const second = (one) => reference(one) !== actor && (field.kind === "attacker" || canBe(one));
+    const choosable = (one) => (acts ? settings.cast || offered(command, one.id) : second(one));
     const usual = field.name === "points" && field.required ? "1" : undefined;
-    const value = values[field.name] ?? present[field.name] ?? usual;
-    return fieldControl(field, value, {
+    const value = (field.name in values ? values[field.name] : present[field.name]) ?? usual;
+    // Without the present values, an empty box of a sheet leaves its trait alone.
+    const leftAlone = command === "set" && !("generation" in present);
+    return fieldControl(leftAlone ? { ...field, usual: "" } : field, value, {
+      unchanged: command === "adjust" || (leftAlone && values[field.name] !== null),
       cast: cast.filter(choosable),
       scenes,
       terse: command === "damage" && !FOLDED.has(field.name),
@@ -85,17 +97,16 @@ export function openForm(command, settings = {}) {
     const chosen = { ...fixed };
     for (const { field, read } of controls) {
       const was = present[field.name] ?? undefined;
-      const value = read() ?? (was === undefined || was === "" ? undefined : cleared(field));
+      const hadOne = (was !== undefined && was !== "") || values[field.name] === null;
+      const value = read() ?? (hadOne ? emptied(command, field) : undefined);
       if (value !== undefined && value !== was) chosen[field.name] = value;
     }
     return chosen;
   }
 
   function showRefusal({ message, fields = [] }) {
-    // A value past its limit is refused with its name as the first word.
-    const first = message.split(" ")[0].replaceAll("_", "-");
     dialog.complain(capitalized(message));
-    for (const { field, mark } of controls) mark(fields.includes(field.name) || field.name === first);
+    for (const { field, mark } of controls) mark(fields.includes(field.name));
     dialog.form.querySelector(".wrong :is(input, select, textarea)")?.focus();
   }
 
@@ -112,12 +123,19 @@ export function openForm(command, settings = {}) {
   }
 
   function send(chosen = read(), sentAs = command) {
-    const missing = controls.find(({ field }) => needs.includes(field.name) && !(field.name in chosen))?.field;
+    const isBlank = ({ field, read }) => field.kind === "number" && present[field.name] && read() === undefined;
+    const lacks = (one) => (needs.includes(one.field.name) || isBlank(one)) && !(one.field.name in chosen);
+    const missing = controls.find(lacks)?.field;
     if (missing) return showRefusal({ message: `“${missing.label}” is missing.`, fields: [missing.name] });
     const untouched = Object.keys(present).length > 0 && Object.keys(chosen).every((name) => name in fixed);
     if (untouched) return showRefusal({ message: "Nothing is changed yet. Type over what should change." });
-    const edit = (answer) => openForm(sentAs, { ...settings, values: chosen, refusal: answer });
-    return submitFrom(dialog, { body: { command: sentAs, values: chosen }, label: named(chosen), edit }, showRefusal);
+    const tap = {
+      body: { command: sentAs, values: chosen },
+      label: named(chosen),
+      form: { command: sentAs, settings: { ...settings, values: chosen } },
+      patient: isCorrection(command, chosen),
+    };
+    return submitFrom(dialog, tap, showRefusal);
   }
 
   function keepForLater() {

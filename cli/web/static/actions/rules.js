@@ -3,14 +3,21 @@
 import { get } from "../core/api.js";
 import { ask, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, option, paragraph, primary, render, row } from "../core/dom.js";
-import { openUpload } from "./files.js";
-import { submitFrom } from "../outbox/outbox.js";
+import { openRulesFile } from "./files.js";
+import { submitFrom } from "../outbox/pending.js";
 import { state } from "../core/state.js";
 import { capitalized } from "../core/words.js";
 
 const isTable = (value) => typeof value === "object" && !Array.isArray(value);
 
-const written = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const written = (value) => (Array.isArray(value) ? value.join(", ") : `${value}`);
+
+// A box's text, as the rules' own files would have it.
+function asSetting({ name, value, dataset }) {
+  const items = value.split(",").map((item) => item.trim());
+  const list = items.filter(Boolean).map((item) => (/^-?\d+$/.test(item) ? Number(item) : item));
+  return `${name}=${"list" in dataset ? JSON.stringify(list) : value}`;
+}
 
 const worded = (key) => capitalized(key.replaceAll("_", " ").replaceAll(".", ": "));
 
@@ -20,8 +27,9 @@ const leaves = (key, value) =>
 
 function control(key, value, choices) {
   const options =
-    typeof value === "boolean" ? [option("true", "Yes"), option("false", "No")] : choices?.map((one) => option(one));
-  const made = html(options ? "select" : "input", { name: key, "data-was": written(value) }, options);
+    typeof value === "boolean" ? [option("true", "Yes"), option("false", "No")] : choices?.map((one) => option(one, worded(`${one}`)));
+  const list = Array.isArray(value) && { "data-list": "", placeholder: "None. Put commas between several." };
+  const made = html(options ? "select" : "input", { name: key, "data-was": written(value), ...list }, options);
   made.value = written(value);
   return made;
 }
@@ -42,10 +50,6 @@ function setting({ key, value, meaning, choices }) {
   return html("details", {}, html("summary", {}, worded(key)), inside);
 }
 
-function openRulesFile() {
-  openUpload("Load rules", "rules-file", { about: "A TOML file, which replaces all the rules.", accept: ".toml,.txt" });
-}
-
 export async function openRules() {
   const added = html("input", { placeholder: "Like fire.candle=3" });
   const reason = html("input");
@@ -54,7 +58,7 @@ export async function openRules() {
 
   function submit() {
     const changed = [...dialog.form.querySelectorAll("[data-was]")].filter((one) => one.value !== one.dataset.was);
-    send({ settings: [...changed.map(({ name, value }) => `${name}=${value}`), added.value.trim()].filter(Boolean) });
+    send({ settings: [...changed.map(asSetting), added.value.trim()].filter(Boolean) });
   }
 
   async function usePreset(preset) {

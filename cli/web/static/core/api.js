@@ -1,8 +1,13 @@
 // Talking to the server. Addresses are relative, so each carries the page's token. Nothing here throws.
 
 const SILENT = "The server does not answer.";
-const ENDED =
-  "This link has ended. The two that Vitae prints change at each start. Players: ask the Storyteller for a new one.";
+const ENDED = "This link has ended. Ask the Storyteller for a new one.";
+const REFUSALS = [400, 403, 409, 413, 415, 422];
+// The server is on another chronicle for now, which says nothing of the request.
+const ELSEWHERE = ["other_chronicle", "not_open"];
+// For what the page follows the chronicle by. It is a little longer than the server holds a request for news.
+export const BRIEF_MILLISECONDS = 15_000;
+const LONG_MILLISECONDS = 10 * 60_000;
 
 // Sent with every request: the chronicle that this page shows, and whose eyes a Storyteller is looking through.
 export const scope = { chronicle: null, eyes: new URLSearchParams(location.search).get("eyes") };
@@ -12,36 +17,33 @@ export function address(path, query = {}) {
   return `api/${path}?${new URLSearchParams(given)}`;
 }
 
-// An answer that is `unsure` does not say whether the request had its effect.
-async function ask(url, options) {
+// Only the server's own refusal is `refused`. After any other failure, the request may have had its effect.
+async function ask(url, options, { patience = LONG_MILLISECONDS, attempt = new AbortController() }) {
+  const timer = setTimeout(() => attempt.abort("timeout"), patience);
   try {
-    const response = await fetch(url, options);
-    const unsure = response.status > 500;
-    if (response.headers.get("Content-Type") === "application/json") return { unsure, ...(await response.json()) };
+    const response = await fetch(url, { ...options, signal: attempt.signal });
+    if (response.headers.get("Content-Type") === "application/json") {
+      const answer = await response.json();
+      const refused = REFUSALS.includes(response.status) || answer.code === "too_fast";
+      return { message: answer.ok ? undefined : SILENT, ...answer, refused: refused && !ELSEWHERE.includes(answer.code) };
+    }
     if (response.status === 404) return { ok: false, ended: true, message: ENDED };
-    return { ok: false, unsure, message: unsure ? SILENT : `The server answered with error ${response.status}.` };
+    return { ok: false, message: response.status > 500 ? SILENT : `The server answered with error ${response.status}.` };
   } catch {
-    return { ok: false, unsure: true, message: SILENT };
+    return { ok: false, timedOut: attempt.signal.reason === "timeout", message: SILENT };
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-export const get = (path, query) => ask(address(path, query));
+export const get = (path, query, patience) => ask(address(path, query), {}, { patience });
 
-export const post = (path, body, signal) =>
-  ask(address(path), {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-    signal,
-  });
+const send = (kind, path, body, { query, ...waiting } = {}) =>
+  ask(address(path, query), { method: "POST", headers: { "Content-Type": kind }, body }, waiting);
 
-export const upload = (path, file, query, signal) =>
-  ask(address(path, query), {
-    method: "POST",
-    headers: { "Content-Type": "application/octet-stream" },
-    body: file,
-    signal,
-  });
+export const post = (path, body, settings) => send("application/json", path, JSON.stringify(body), settings);
+
+export const upload = (path, file, settings) => send("application/octet-stream", path, file, settings);
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 

@@ -1,13 +1,14 @@
 // Learning of new entries. The server holds a request for the head until the seal is another than `after`.
 
-import { get, sleep } from "./api.js";
+import { BRIEF_MILLISECONDS, get, sleep } from "./api.js";
+import { warnOf } from "./state.js";
 
 const PAUSE_MILLISECONDS = 600;
 const PAUSE_WHEN_ENDED_MILLISECONDS = 10_000;
 // A browser opens six connections to a server for all its tabs together, so only a few tabs may have a request held.
 const SLOTS = ["held 1", "held 2", "held 3"];
 // Longer than the server holds a request. After it, the slot of a tab that was closed is free again.
-const SLOT_MILLISECONDS = 30_000;
+const SLOT_MILLISECONDS = BRIEF_MILLISECONDS;
 
 // Returns a function that gives the slot back, or null if none is free.
 function takeSlot() {
@@ -33,9 +34,10 @@ export async function follow(seal, refresh) {
     const started = performance.now();
     giveBack = document.hidden ? null : takeSlot();
     const after = well ? seal() : null;
-    const head = await get("head", { after, hold: Boolean(giveBack) });
+    const head = await get("head", { after, hold: Boolean(giveBack) }, BRIEF_MILLISECONDS);
     giveBack?.();
     giveBack = null;
+    if (!head.ok) warnOf(head);
     if (!well || !head.ok || head.seal !== seal()) well = await refresh();
     if (head.ended) await sleep(PAUSE_WHEN_ENDED_MILLISECONDS);
     else if (!well || !head.ok || head.seal === after) await sleep(PAUSE_MILLISECONDS - (performance.now() - started));

@@ -1,20 +1,25 @@
 // The chronicle as it was last read, and what this viewer may do with it.
 
-import { get, oneAtATime, scope } from "./api.js";
+import { BRIEF_MILLISECONDS, get, oneAtATime, scope } from "./api.js";
 import { byId, render } from "./dom.js";
+import { holdingStill } from "./still.js";
 
 export const state = { table: null, forms: {} };
 const listeners = [];
 let formsVersion;
 let well = false;
+let waitedForAChronicle = false;
+
+export const warnOf = ({ ok, message }) =>
+  render(byId("trouble"), !ok && [message, state.table && " What you see may be out of date."]);
 
 // A listener may return false, or a promise of it, to have the chronicle read again.
 export const onRefresh = (listener) => listeners.push(listener);
 
 async function read() {
-  const table = await get("table");
+  const table = await get("table", {}, BRIEF_MILLISECONDS);
   if (!table.ok || table.forms_version === formsVersion) return table;
-  const catalogue = await get("forms");
+  const catalogue = await get("forms", {}, BRIEF_MILLISECONDS);
   if (!catalogue.ok) return catalogue;
   state.forms = catalogue.forms;
   formsVersion = table.forms_version;
@@ -23,12 +28,15 @@ async function read() {
 
 const load = oneAtATime(async () => {
   const answer = await read();
-  if (answer.code === "other_chronicle") location.reload();
-  render(byId("trouble"), !answer.ok && `${answer.message} What you see may be out of date.`);
+  // A link that was printed before the chronicle was chosen now leads to one that lasts.
+  if (answer.code === "other_chronicle" || (answer.ok && waitedForAChronicle)) location.reload();
+  waitedForAChronicle ||= answer.code === "not_open";
+  warnOf(answer);
   if (!answer.ok) return void (well = false);
   state.table = answer;
   scope.chronicle = answer.chronicle;
-  well = !(await Promise.all(listeners.map((listener) => listener(answer)))).includes(false);
+  const drawing = holdingStill(() => listeners.map((listener) => listener(answer)));
+  well = !(await Promise.all(drawing)).includes(false);
 });
 
 export const refresh = () => load().then(() => well);

@@ -1,56 +1,71 @@
 // Corrections that are gathered, to be previewed together and then recorded all or none.
 
-import { ask, Dialog } from "../parts/dialog.js";
 import { button, byId, html, paragraph, primary, render } from "../core/dom.js";
-import { linked } from "../parts/entry.js";
-import { submit } from "./outbox.js";
-import { recall, remember } from "../core/state.js";
 import { count } from "../core/words.js";
+import { ask, Dialog } from "../parts/dialog.js";
+import { linked } from "../parts/entry.js";
+import * as outbox from "./outbox.js";
+import { submit } from "./pending.js";
+import { newKey } from "./store.js";
 
-let gathered = [];
-let sending = false;
+// Those of a batch stay here until it is saved, so that they are back if it is refused or left.
+function unsent() {
+  const sent = outbox.taps.all().flatMap((tap) => (tap.state === "refused" ? [] : (tap.gathered ?? [])));
+  return outbox.gathered.all().filter(({ key }) => !sent.includes(key));
+}
 
-function keep(corrections) {
-  gathered = corrections;
-  remember("gathered", gathered);
+export function showGathered() {
+  const { length } = unsent();
   render(
     byId("gathered"),
-    gathered.length > 0 &&
-      !sending && [
-        html("span", {}, `${count(gathered.length, "correction")} gathered`),
-        button("List", list, "List the corrections"),
-        button("Preview", preview, "Preview together"),
-        button("Discard", discard, "Discard the corrections"),
-      ],
+    length > 0 && [
+      html("span", {}, `${count(length, "correction")} gathered`),
+      button("List", list, "List the corrections"),
+      button("Preview", preview, "Preview together"),
+      button("Discard", discard, "Discard the corrections"),
+    ],
   );
 }
 
-export const gather = (step, label) => keep([...gathered, { step, label }]);
+export function gather(step, label) {
+  outbox.gathered.put({ key: newKey(), order: outbox.gathered.nextOrder(), step, label });
+  showGathered();
+}
 
-export const resumeGathered = () => keep(recall("gathered") ?? []);
+// A refused batch could be tried again, with corrections that are no longer meant.
+function forgetRefusedBatches() {
+  for (const tap of outbox.taps.all()) if (tap.gathered && tap.state === "refused") outbox.discard(tap.key);
+}
+
+function remove(corrections) {
+  for (const { key } of corrections) outbox.gathered.remove(key);
+  forgetRefusedBatches();
+  showGathered();
+}
 
 // The button is beside Preview, and a slip of the thumb must not lose an evening's work.
 async function discard() {
-  const title = `Discard ${count(gathered.length, "correction")}?`;
-  if (gathered.length === 1 || (await ask(title, paragraph("None of them is recorded."), "Discard"))) keep([]);
+  const all = unsent();
+  const title = `Discard ${count(all.length, "correction")}?`;
+  if (all.length === 1 || (await ask(title, paragraph("None of them is recorded."), "Discard"))) remove(all);
 }
 
-async function preview() {
-  const sent = gathered;
-  const body = { steps: sent.map(({ step }) => step) };
-  sending = true;
-  keep(gathered);
-  const answer = await submit({ path: "corrections", body, label: `${count(sent.length, "correction")}, together` })
-    .done;
-  sending = false;
-  keep(answer.ok ? gathered.filter((one) => !sent.includes(one)) : gathered);
+function preview() {
+  forgetRefusedBatches();
+  const all = unsent();
+  submit({
+    path: "corrections",
+    body: { steps: all.map(({ step }) => step) },
+    label: `${count(all.length, "correction")}, together`,
+    gathered: all.map(({ key }) => key),
+  });
 }
 
 function list() {
   const items = html("ol", { class: "listing" });
-  function remove(correction) {
-    keep(gathered.filter((other) => other !== correction));
-    if (gathered.length) draw();
+  function removeOne(correction) {
+    remove([correction]);
+    if (unsent().length) draw();
     else dialog.close();
   }
   const item = (one, index) =>
@@ -58,9 +73,9 @@ function list() {
       "li",
       {},
       html("span", {}, `${index + 1}. `, linked(one.label), one.step.values.reason && `: ${one.step.values.reason}`),
-      button("Remove", () => remove(one), `Remove: ${one.label}`),
+      button("Remove", () => removeOne(one), `Remove: ${one.label}`),
     );
-  const draw = () => render(items, gathered.map(item));
+  const draw = () => render(items, unsent().map(item));
   draw();
   const dialog = new Dialog("Gathered corrections", {
     body: [paragraph("Nothing is recorded yet. They are made in this order.", "quiet"), items],

@@ -1,137 +1,156 @@
-// Everything that records goes through this one queue, in the order of the taps.
-// Each submission has a key, so that sending it again, even after a reload, cannot record it twice.
+// Everything that records goes through the outbox, one tap at a time, in order. A tap is in one of four states:
+//   waiting  for its turn, for the server, or for the user to answer the server's `question`
+//   unsure   sent with no answer, so it is sent again, unless the user has `stopped` that
+//   refused  by the server itself. It stays until the user deals with it.
+//   saved    It leaves, and only its entry numbers are kept.
+// Its idempotency key never changes, so neither sending it again nor sending it from two tabs can record it twice.
 
 import { post, sleep, upload } from "../core/api.js";
-import { ask } from "../parts/dialog.js";
-import { button, byId, html, render } from "../core/dom.js";
-import { notify } from "../parts/notice.js";
-import { announcement, previewParts } from "../parts/outcome.js";
-import { recall, refresh, remember } from "../core/state.js";
+import { onRefresh, refresh, state } from "../core/state.js";
+import { showAnswer } from "../parts/notice.js";
+import { files, newKey, slots } from "./store.js";
 
-const RETRY_MILLISECONDS = 1500;
-const GIVE_UP_ON_A_TRY_MILLISECONDS = 60_000;
-// What is answered sooner than this is never shown as pending.
-const QUICK_MILLISECONDS = 500;
-const STOPPED = "It was not sent again. It may have arrived before, so check the journal.";
-const waiting = [];
-let refused = [];
+const FIRST_PATIENCE_MILLISECONDS = 15_000;
+const PAUSES_MILLISECONDS = [300, 1000, 2000, 5000];
+// Another tab's taps are left to it for this long.
+const TAKE_OVER_MILLISECONDS = 3000;
+const MOST_SAVED = 500;
+const LOST_FILE = { refused: true, message: "The browser has not kept the file. Choose it again." };
 
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const taps = slots("tap");
+export const gathered = slots("gathered");
+const saved = slots("saved");
+// The questions' previews, by key, each with the seal that the page showed when it came.
+export const previews = new Map();
+const listeners = new Set();
+let working = false;
+// Ends the request or the pause that is under way.
+let interrupt = () => {};
+let wake = () => {};
 
-function pendingRow(item) {
-  const stop = item.trouble && button("Stop trying", () => item.stop.abort(), `Stop trying: ${item.label}`);
-  const text = `${item.trouble ? `${item.trouble} Trying again` : "Saving"}: ${item.label}`;
-  return html("li", { "data-key": item.body.key }, html("span", {}, text), stop);
+export function onChange(listener) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
-function refusedRow(item) {
-  function drop() {
-    refused = refused.filter((other) => other !== item);
-    show();
+export function changed() {
+  for (const listener of [...listeners]) listener();
+}
+
+export const isUnderWay = (tap) => tap.state !== "refused" && !tap.stopped;
+
+const ownEntries = () => saved.get("entries")?.entries ?? [];
+
+// A step makes whatever answers are still on their way out of date.
+function step(tap, changes) {
+  taps.put({ ...tap, ...changes, steps: tap.steps + 1 });
+  changed();
+  work();
+}
+
+export function discard(key) {
+  if (taps.get(key)?.file) files.remove(key);
+  taps.remove(key);
+  previews.delete(key);
+  changed();
+  work();
+}
+
+async function send(tap, patience) {
+  const { key, path, confirmed, seen } = tap;
+  const attempt = new AbortController();
+  interrupt = () => attempt.abort();
+  const body = { ...tap.body, key, confirmed };
+  // A preview's token is tied to the whole chronicle, and so says more than `seen`.
+  const query = confirmed ? {} : { seen, own: ownEntries().filter((entry) => entry > seen) };
+  if (!tap.file) return post(path, body, { query, patience, attempt });
+  const bytes = await files.get(key);
+  return bytes ? upload(path, bytes, { query: { ...body, ...query }, patience, attempt }) : LOST_FILE;
+}
+
+function markSaved(tap, answer) {
+  const entries = (answer.outcomes ?? [answer.outcome ?? answer]).flatMap(({ entry }) => entry ?? []);
+  saved.put({ key: "entries", entries: [...ownEntries(), ...entries].slice(-MOST_SAVED) });
+  tap.gathered?.forEach(gathered.remove);
+  showAnswer(answer, tap.label);
+  discard(tap.key);
+  refresh();
+}
+
+function take(sent, answer) {
+  const tap = taps.get(sent.key);
+  // The key is this tap's alone, so it is saved, though the same words would mean something else by now.
+  if (answer.ok || answer.code === "key_reused") return markSaved(sent, answer);
+  if (tap?.steps !== sent.steps) return;
+  const { message, code, fields, samples, preview } = answer;
+  if (!answer.refused) {
+    taps.put({ ...tap, state: "unsure", message });
+    changed();
+  } else if (preview) {
+    previews.set(tap.key, { preview, seal: state.table.seal });
+    step(tap, { state: "waiting", question: message });
+  } else if (tap.state === "unsure" && (answer.error === "http" || answer === LOST_FILE)) {
+    // This refusal comes before the key is looked at, so it says nothing of the earlier tries.
+    step(tap, { stopped: true, message });
+  } else {
+    step(tap, { state: "refused", message, refusal: { message, code, fields, samples } });
   }
-  function edit() {
-    drop();
-    item.edit(item.answer);
-  }
-  const verdict = item.answer.unsure ? "Stopped" : "Not recorded";
-  return html(
-    "li",
-    { class: "refused", "data-key": item.body.key },
-    html("span", {}, html("b", {}, `${verdict}: ${item.label}.`), " ", item.answer.message),
-    item.edit && button("Edit", edit, `Edit: ${item.label}`),
-    button("×", drop, `Dismiss: ${item.label}`),
-  );
-}
-
-function show() {
-  render(byId("pending"), refused.map(refusedRow), waiting.filter((item) => item.slow && !item.asking).map(pendingRow));
-  remember(
-    "waiting",
-    waiting.filter((item) => !item.file && !item.asking).map(({ path, body, label }) => ({ path, body, label })),
-  );
-}
-
-async function sendUntilAnswered(item) {
-  while (!item.stop.signal.aborted) {
-    const attempt = new AbortController();
-    item.stop.signal.onabort = () => attempt.abort();
-    const timer = setTimeout(() => attempt.abort(), GIVE_UP_ON_A_TRY_MILLISECONDS);
-    const { path, file, body } = item;
-    const answer = await (file ? upload(path, file, body, attempt.signal) : post(path, body, attempt.signal));
-    clearTimeout(timer);
-    if (!answer.unsure) return answer;
-    Object.assign(item, { trouble: answer.message, slow: true });
-    show();
-    await sleep(RETRY_MILLISECONDS);
-  }
-  return { ok: false, unsure: true, message: STOPPED };
-}
-
-async function agreed(item, { message, preview }) {
-  item.asking = true;
-  show();
-  const yes = await ask(preview.headline ?? item.label, previewParts(preview, message));
-  item.asking = false;
-  if (yes) item.body.confirmed = preview.token;
-  show();
-  return yes;
-}
-
-async function settle(item) {
-  let answer = await sendUntilAnswered(item);
-  while (answer.preview) {
-    if (!(await agreed(item, answer))) return { ok: false, declined: true };
-    answer = await sendUntilAnswered(item);
-  }
-  return answer;
 }
 
 async function work() {
-  while (waiting.length) {
-    const item = waiting[0];
-    const answer = (item.answer = await settle(item));
-    waiting.shift();
-    if (answer.ok) {
-      notify(...announcement(answer));
-      refresh();
-    } else if (!answer.declined && !item.showsRefusal?.(answer)) refused.push(item);
-    show();
-    item.answered(answer);
+  if (working) return;
+  working = true;
+  try {
+    for (let tap, failures = 0, timeouts = 0; (tap = taps.all().find(isUnderWay)) && !tap.question; ) {
+      const answer = await send(tap, FIRST_PATIENCE_MILLISECONDS * 2 ** timeouts);
+      take(tap, answer);
+      if (answer.ok || answer.refused) {
+        failures = timeouts = 0;
+        continue;
+      }
+      // A deep correction may really need longer.
+      if (answer.timedOut) timeouts = Math.min(timeouts + 1, 6);
+      const pause = PAUSES_MILLISECONDS[failures++] ?? PAUSES_MILLISECONDS.at(-1);
+      await Promise.race([sleep(pause), new Promise((resolve) => (wake = interrupt = resolve))]);
+    }
+  } finally {
+    working = false;
   }
 }
 
-// `showsRefusal` may take a refusal and return true. Otherwise it is listed, with an Edit button if there is `edit`.
-// Returns the submission, whose `done` resolves to the answer.
-export function submit({ path = "record", body, label, file, showsRefusal, edit }) {
-  const item = { path, body: { key: newKey(), ...body }, label, file, showsRefusal, edit, stop: new AbortController() };
-  item.done = new Promise((resolve) => (item.answered = resolve));
-  item.turnedSlow = sleep(QUICK_MILLISECONDS).then(() => {
-    item.slow = true;
-    show();
-  });
-  // A refusal that holds no typing has been seen by now.
-  refused = refused.filter((other) => other.edit);
-  if (waiting.push(item) === 1) work();
-  show();
-  return item;
+const asOfNow = () => ({ state: "waiting", order: taps.nextOrder(), seen: state.table.head });
+
+// `label` names it to the user. `form` is what its Edit button opens. `gathered` has the keys of a batch's corrections.
+export function submit({ key = newKey(), path = "record", ...tap }) {
+  step({ ...tap, key, path, steps: 0 }, asOfNow());
+  return key;
 }
 
-// From a dialog, which stays for a quick answer or a question. A slow answer must not hold up the next blow.
-export function submitFrom(dialog, submission, showRefusal = (answer) => dialog.complain(answer.message)) {
-  return dialog.whileBusy(async () => {
-    function showsRefusal(answer) {
-      if (dialog.isOpen) showRefusal(answer);
-      return dialog.isOpen;
-    }
-    const item = submit({ ...submission, showsRefusal });
-    let answer = await Promise.race([item.done, item.turnedSlow]);
-    if (!answer && item.asking) answer = await item.done;
-    if (!answer || answer.ok) dialog.close();
-  });
+export async function submitFile(file, tap) {
+  const key = newKey();
+  await files.put(key, await file.arrayBuffer());
+  return submit({ ...tap, key, file: true });
 }
 
-export const isWaiting = (label) => waiting.some((item) => item.label === label);
+// With no token, the question is asked anew.
+export const answerQuestion = (tap, token) => step(tap, { question: undefined, confirmed: token });
 
-export function resumeQueue() {
-  for (const unanswered of recall("waiting") ?? []) submit(unanswered);
+export function stopTrying(tap) {
+  step(tap, { stopped: true, message: "It may have arrived, so check the journal." });
+  interrupt();
+}
+
+export const tryAgain = (tap) =>
+  step(tap, tap.stopped ? { stopped: false, order: taps.nextOrder() } : { ...asOfNow(), confirmed: undefined });
+
+// Once the page knows whose it is.
+export function startOutbox() {
+  addEventListener("storage", ({ key }) => {
+    if (key?.startsWith("held")) return;
+    changed();
+    setTimeout(work, TAKE_OVER_MILLISECONDS);
+  });
+  onRefresh(() => wake());
+  changed();
+  work();
 }

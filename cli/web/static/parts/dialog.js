@@ -53,8 +53,11 @@ export class Dialog {
     if (this.form.ariaBusy === "true") return;
     this.form.ariaBusy = "true";
     this.complain();
-    await work();
-    this.form.ariaBusy = "false";
+    try {
+      return await work();
+    } finally {
+      this.form.ariaBusy = "false";
+    }
   }
 }
 
@@ -72,6 +75,7 @@ export async function ask(title, body, yes = "Go ahead") {
   }
   const foot = [html("button", { class: "primary" }, yes), leave];
   const dialog = new Dialog(title, { body, foot, submit, wide: true });
+  dialog.form.classList.add("arriving");
   await dialog.closed;
   return agreed;
 }

@@ -1,17 +1,25 @@
-// The last answer, at the foot of the page.
+// The last tap that was saved, at the foot of the page, for as long as it is true.
 
-import { byId, html, render } from "../core/dom.js";
+import { byId, render } from "../core/dom.js";
+import { state } from "../core/state.js";
+import { announcement } from "./outcome.js";
 
 const notice = byId("notice");
+let last = null;
 
-export function notify(spoken, content = html("p", {}, spoken)) {
+export function refreshNotice() {
+  if (!last || notice.hidden) return;
+  const [spoken, content = spoken] = announcement(last.answer, last.label, state.table);
   render(byId("notice-body"), content);
   render(byId("spoken"), spoken);
-  notice.hidden = false;
-  byId("notice-body").scrollTop = 0;
 }
 
-export const complain = (message) => notify(message, html("p", { class: "trouble" }, message));
+export function showAnswer(answer, label) {
+  last = { answer, label };
+  notice.hidden = false;
+  refreshNotice();
+  byId("notice-body").scrollTop = 0;
+}
 
 byId("dismiss").onclick = () => (notice.hidden = true);
 

@@ -1,7 +1,7 @@
 // What an entry did, or would do: the same parts as on the command line, in the same order.
 
 import { badge, html, paragraph } from "../core/dom.js";
-import { entryLink, linked, paragraphs } from "./entry.js";
+import { entryLink, linked, paragraphs, settledBadge } from "./entry.js";
 import { boxes } from "./tracks.js";
 import { count, dotted } from "../core/words.js";
 
@@ -75,24 +75,31 @@ export function previewParts(preview, message) {
   );
 }
 
-function recorded(outcome) {
+const heading = (entry, ...badges) =>
+  html("p", { class: "headline" }, entryLink(entry.entry), " ", linked(entry.headline), badges);
+
+// An outcome tells of its own moment. What has become of the entry since is in the `table`.
+function recorded(outcome, table) {
+  const caughtUp = table.head >= outcome.entry;
+  const request = outcome.pending && table.mine?.find(({ entry }) => entry === outcome.entry);
+  if (request && !request.pending) {
+    return [heading(request, settledBadge(request)), paragraphs(request.remarks, "quiet")];
+  }
+  if (table.fallen.includes(outcome.entry)) return heading(outcome, badge("No longer stands"));
+  if (outcome.pending && caughtUp && !request) return heading(outcome);
   const offerReveal = html("button", { type: "button", class: "small", "data-reveals": outcome.entry }, "Reveal it");
   return [
-    html(
-      "p",
-      { class: "headline" },
-      [entryLink(outcome.entry), " ", linked(outcome.headline)],
-      [outcome.pending && badge("Waiting"), outcome.private && badge("Private")],
-    ),
+    heading(outcome, outcome.pending && badge("Waiting"), outcome.private && badge("Private")),
     outcome.pending && paragraph("Nothing changes until a Storyteller approves it."),
-    inWords(outcome, offerReveal),
+    inWords(outcome, table.storyteller && offerReveal),
   ];
 }
 
-// A good answer, for `notify`: as it is spoken, and as it is shown.
-export function announcement({ outcome, outcomes = outcome && [outcome], text, entry }) {
-  if (entry) return [`Your dispute is on the record, as #${entry}.`];
+// A tap that was saved: as it is spoken, and as it is shown.
+export function announcement({ outcome, outcomes = outcome && [outcome], text, entry }, label, table) {
+  if (entry) return [`On the record as #${entry}: ${label}.`];
   if (!outcomes) return ["The answer is at the foot of the page.", html("pre", {}, text)];
   const spoken = outcomes.flatMap((one) => [`#${one.entry} ${one.headline}`, ...one.details]).join(". ");
-  return [spoken, [outcomes.map(recorded), changes(touching(outcomes))]];
+  const newest = table.head <= outcomes.at(-1).entry;
+  return [spoken, [outcomes.map((one) => recorded(one, table)), newest && changes(touching(outcomes))]];
 }

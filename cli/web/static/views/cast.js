@@ -5,6 +5,9 @@ import { count, folded } from "../core/words.js";
 
 export class CastList {
   #unfolded = false;
+  // The ids above the fold, and the occasion for which they were chosen.
+  #shown = [];
+  #occasion = null;
 
   // A cast of up to `most` is shown whole.
   constructor(search, most, redraw) {
@@ -12,28 +15,41 @@ export class CastList {
     search.oninput = redraw;
   }
 
-  // Those who pass `always` are shown. So are those who pass `usually`, or if they are many, enough to fill the list.
-  // They keep the cast's own order, so that nobody moves.
-  draw(cast, { always, usually }, drawOne) {
+  // Those who pass `always`. And those who pass `usually`, or if they are many, enough to fill the list.
+  #whoMatter(cast, { always, usually }) {
+    if (cast.length <= this.most) return cast;
+    const chosen = new Set(cast.filter(always));
+    const usual = cast.filter(usually);
+    for (const one of usual) if (usual.length <= this.most || chosen.size < this.most) chosen.add(one);
+    return cast.filter((one) => chosen.has(one));
+  }
+
+  // While the `occasion` lasts nobody moves: whoever comes to matter goes last, or stays in the unfolded rest.
+  draw(cast, { occasion, ...tests }, drawOne) {
     const sought = folded(this.search.value);
     this.search.hidden = cast.length <= this.most && !sought;
     if (sought) {
       const found = cast.filter(({ name, player }) => folded(`${name} ${player ?? ""}`).includes(sought));
       return found.length ? found.map(drawOne) : html("p", { class: "empty" }, "Nobody has that name.");
     }
-    if (cast.length <= this.most) return cast.map(drawOne);
-    const chosen = new Set(cast.filter(always));
-    const usual = cast.filter(usually);
-    for (const one of usual) if (usual.length <= this.most || chosen.size < this.most) chosen.add(one);
-    const rest = cast.filter((one) => !chosen.has(one));
-    if (!rest.length) return cast.map(drawOne);
+    const present = new Map(cast.map((one) => [one.id, one]));
+    const staying = occasion === this.#occasion ? this.#shown.filter((id) => present.has(id)) : [];
+    const joining = occasion === this.#occasion && this.#unfolded ? [] : this.#whoMatter(cast, tests);
+    const shown = new Set([...staying, ...joining.map(({ id }) => id)]);
+    [this.#shown, this.#occasion] = [[...shown], occasion];
+    const above = this.#shown.map((id) => drawOne(present.get(id)));
+    const rest = cast.filter(({ id }) => !shown.has(id));
+    if (!rest.length) {
+      this.#unfolded = false;
+      return above;
+    }
     const onclick = () => {
       this.#unfolded = !this.#unfolded;
       this.redraw();
     };
     const label = `${this.#unfolded ? "Fold" : "Show"} ${count(rest.length, "other")}`;
     return [
-      cast.filter((one) => chosen.has(one)).map(drawOne),
+      above,
       html("button", { type: "button", class: "fold", "aria-expanded": `${this.#unfolded}`, onclick }, label),
       this.#unfolded && rest.map(drawOne),
     ];

@@ -1,6 +1,6 @@
 // The Storyteller's view of all that is beside play: seats, rules, files and the seal.
 
-import { address, post } from "../core/api.js";
+import { address, get, oneAtATime, post } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
 import { openImport } from "../actions/files.js";
@@ -8,6 +8,9 @@ import { openBonds } from "../parts/history.js";
 import { openRules } from "../actions/rules.js";
 import { seatsPart } from "./seats.js";
 import { count } from "../core/words.js";
+import { state } from "../core/state.js";
+
+let sheetsClosed;
 
 const download = (label, path) => html("a", { class: "button", href: address(path), download: "" }, label);
 
@@ -33,11 +36,12 @@ function openVerify() {
   const dialog = new Dialog("Verify the chronicle", { body, foot: primary("Verify"), submit });
 }
 
-export function showChronicle(table) {
+function draw() {
+  const { table } = state;
   render(
     byId("chronicle-view"),
     table.storyteller && [
-      part("Seats", seatsPart(table)),
+      part("Seats", seatsPart(table, sheetsClosed)),
       part(
         "Rules",
         row(button("See or change the rules", openRules), download("Download the rules", "download/rules")),
@@ -45,7 +49,7 @@ export function showChronicle(table) {
       part(
         "Characters",
         row(
-          button("Import characters", openImport),
+          button("Import characters", () => openImport()),
           download("Download the roster", "download/roster"),
           download("Download a Foundry macro", "download/macro"),
           button("Blood bonds", () => openBonds()),
@@ -66,4 +70,14 @@ export function showChronicle(table) {
       ),
     ],
   );
+}
+
+const loadSheets = oneAtATime(async () => {
+  sheetsClosed = (await get("sheets")).closed;
+  draw();
+});
+
+export function showChronicle() {
+  draw();
+  if (state.table.storyteller && document.body.dataset.view === "chronicle") loadSheets();
 }

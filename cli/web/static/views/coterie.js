@@ -1,7 +1,7 @@
 // A card for each character: tonight, or as they were at an earlier date or entry.
 
 import { openAction } from "../actions/actions.js";
-import { get } from "../core/api.js";
+import { BRIEF_MILLISECONDS, get } from "../core/api.js";
 import { CastList } from "./cast.js";
 import { cardButtons } from "../actions/character-actions.js";
 import { Dialog } from "../parts/dialog.js";
@@ -76,7 +76,11 @@ function draw() {
   const { characters } = past ?? table;
   const own = characters.filter(isOwn);
   const others = characters.filter((character) => !own.includes(character));
-  const shown = { always: ({ id }) => table.involved.includes(id), usually: ({ npc }) => npc === false };
+  const shown = {
+    always: ({ id }) => table.involved.includes(id),
+    usually: ({ npc }) => npc === false,
+    occasion: dotted(table.date, table.session, past?.at),
+  };
   const seatedPlayer = Boolean(table.seat) && !table.storyteller;
   byId("own").hidden = !seatedPlayer;
   render(byId("own-characters"), own.length ? own.map(card) : paragraph("No character is yours yet.", "empty"));
@@ -133,7 +137,9 @@ export function startCoterie() {
 // A correction changes the past too.
 export async function refreshCoterie() {
   const at = past?.at;
-  const answer = at && (await get("status", { at }));
+  const answer = at && (await get("status", { at }, BRIEF_MILLISECONDS));
+  if (answer && !answer.ok && !answer.refused) return false;
   if (answer && past?.at === at) past = answer.ok ? { ...answer, at } : null;
   draw();
+  return true;
 }

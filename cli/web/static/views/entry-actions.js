@@ -7,7 +7,7 @@ import { closeDialogs, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
 import { entryRow, isOpenDispute } from "../parts/entry.js";
 import { openForm } from "../actions/form.js";
-import { submitFrom } from "../outbox/outbox.js";
+import { submitFrom } from "../outbox/pending.js";
 import { isStoryteller, looking, recall, remember, state } from "../core/state.js";
 
 const OUTSIDE_THE_STORY = ["init", "seat", "unseat", "sheets"];
@@ -42,7 +42,7 @@ function disputeAsTheTable(entry) {
     submitFrom(dialog, {
       path: "dispute",
       body: { entry: entry.entry, name: name.value, text: text.value },
-      label: title,
+      label: `${title}: ${text.value}`,
     });
   }
   const body = [

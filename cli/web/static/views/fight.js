@@ -1,11 +1,11 @@
 // The fight: a compact row for each one in the scene, with Next turn always in reach.
 
-import { openSceneMenu, recordNow } from "../actions/actions.js";
+import { openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
 import { CastList } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
 import { button, byId, html, paragraph, render } from "../core/dom.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { isOwn, isStoryteller, offered, recall, remember, state } from "../core/state.js";
+import { isOwn, isStoryteller, recall, remember, state } from "../core/state.js";
 import { dotted } from "../core/words.js";
 
 const MOST_ROWS = 10;
@@ -67,6 +67,7 @@ export function showFight() {
   const shown = {
     always: (one) => isOwn(one) || one.extra || scene !== "" || table.involved.includes(one.id),
     usually: ({ offstage }) => offstage === false,
+    occasion: dotted(table.date, table.session, scene),
   };
   render(byId("scenes"), scenes.length > 1 && scenes.map(sceneTab));
   render(
@@ -79,7 +80,7 @@ export function showFight() {
     byId("fight-bar"),
     html("span", {}, turn ? `Turn ${turn}` : "No fight yet"),
     isStoryteller() && [
-      offered("undo") && button("Undo", () => recordNow("undo")),
+      undoButton("undo"),
       button("Scene", () => openSceneMenu(scene), "Scene and time"),
       html("button", { type: "button", class: "primary", "data-key": "turn", onclick: nextTurn }, "Next turn"),
     ],

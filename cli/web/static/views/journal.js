@@ -1,9 +1,10 @@
 // The journal, newest first, a page at a time.
 
-import { get, oneAtATime } from "../core/api.js";
+import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, option, render } from "../core/dom.js";
 import { entryButtons } from "./entry-actions.js";
 import { entryRow } from "../parts/entry.js";
+import { warnOf } from "../core/state.js";
 import { dotted, night } from "../core/words.js";
 
 const filter = byId("journal-filter");
@@ -38,9 +39,12 @@ function soughtAs() {
 
 const load = oneAtATime(async () => {
   const chosen = { who: who.value, session: session.value, disputed: isOn(toggles.disputed), mine: isOn(toggles.mine) };
-  const answer = await get("journal", { ...chosen, ...soughtAs(), ...(cursors.length && { before: cursors.at(-1) }) });
+  const query = { ...chosen, ...soughtAs(), ...(cursors.length && { before: cursors.at(-1) }) };
+  // A search may be slow, but the page follows nothing new while it waits.
+  const answer = await get("journal", query, BRIEF_MILLISECONDS * (Object.values(query).some(Boolean) ? 4 : 1));
+  answered = answer.ok || answer.refused;
+  if (!answered) return warnOf(answer);
   const entries = answer.ok ? answer.entries.reverse() : [];
-  answered = !answer.unsure;
   oldestShown = entries.at(-1)?.entry;
   render(
     byId("entries"),

@@ -2,12 +2,19 @@
 
 import { recordNow } from "../actions/actions.js";
 import { post } from "../core/api.js";
-import { Dialog } from "../parts/dialog.js";
+import { ask, Dialog } from "../parts/dialog.js";
 import { badge, button, html, labelled, option, paragraph, primary, render, row, svg } from "../core/dom.js";
 import { paragraphs } from "../parts/entry.js";
 import { openForm } from "../actions/form.js";
 import { refresh, state } from "../core/state.js";
+import { folded } from "../core/words.js";
+import { submitFrom } from "../outbox/pending.js";
 
+const ROLES = {
+  player: "A player",
+  trusted: "A trusted player, who needs no approval",
+  storyteller: "A Storyteller, who sees everything",
+};
 const IS_LOCAL = /^(127\.|localhost$|\[::1\]$)/;
 
 function qrCode(rows) {
@@ -33,12 +40,11 @@ async function copy(input) {
 }
 
 async function showLink(title, token, words) {
-  const url = `${state.table.public_url?.replace(/\/?$/, "/") ?? new URL("..", location.href)}${token}/`;
+  const url = `${state.table.address ?? new URL("..", location.href)}${token}/`;
   const input = html("input", { readonly: "", value: url, "aria-label": title });
   const said = html("span", { class: "quiet", role: "status" });
   const picture = html("div", { class: "qr-place" });
-  const local =
-    "It opens on this machine only. For phones, start it with vitae serve --host 0.0.0.0, and open this page by the address that it prints.";
+  const local = "It opens on this machine only. For phones, start it with vitae serve --host 0.0.0.0.";
   new Dialog(title, {
     body: [picture, input, paragraphs([...words, IS_LOCAL.test(new URL(url).hostname) && local], "quiet")],
     foot: [primary("Copy"), said],
@@ -48,15 +54,30 @@ async function showLink(title, token, words) {
   render(picture, answer.ok && qrCode(answer.rows));
 }
 
-function invite(dialog, name, role) {
-  return dialog.whileBusy(async () => {
-    const answer = await post("invite", { name, role });
-    if (!answer.ok) return dialog.complain(answer.message);
-    dialog.close();
-    refresh();
+function giveLink(name) {
+  return post("link", { name }).then(({ ok, token, message }) => {
     const words = `Whoever holds it acts as ${name}. It is shown only now, and lasts until you make a new one.`;
-    showLink(`${name}’s link`, answer.token, [words, ...answer.visibility]);
+    if (ok) showLink(`${name}’s link`, token, [words]);
+    else new Dialog(`${name}’s link`, { body: paragraph(`${message} Try New link, beside their name.`, "trouble") });
   });
+}
+
+async function invite(dialog, name, role) {
+  const values = { name, storyteller: role === "storyteller", trusted: role === "trusted" };
+  const held = state.table.seats.find((seat) => folded(seat.name) === folded(name).replace(/\s+/g, " "));
+  const asItIs = held && (held.role === "storyteller") === values.storyteller && held.trusted === values.trusted;
+  if (held) {
+    const words = [
+      `Their link will stop working, and whoever gets the new one reads all that ${held.name} may.`,
+      !asItIs && `Their seat changes to: ${ROLES[role]}.`,
+      "For another person, leave it and choose another name.",
+    ];
+    if (!(await ask(`${held.name} has a seat already`, paragraphs(words), "Make a new link"))) return;
+  }
+  const tap = { body: { command: "seat", values }, label: `Seat ${name}`, patient: true };
+  if (!asItIs && !(await submitFrom(dialog, tap))) return;
+  dialog.close();
+  giveLink(held?.name ?? name);
 }
 
 function openInvitation() {
@@ -67,9 +88,7 @@ function openInvitation() {
   const role = html(
     "select",
     {},
-    option("player", "A player"),
-    option("trusted", "A trusted player, who needs no approval"),
-    option("storyteller", "A Storyteller, who sees everything"),
+    Object.entries(ROLES).map(([value, words]) => option(value, words)),
   );
   const dialog = new Dialog("Invite", {
     body: [
@@ -87,13 +106,36 @@ function openInvitation() {
   });
 }
 
-function openNewLink({ name }) {
+async function openNewLink({ name }) {
   const body = paragraph(`Any link that ${name} has now will stop working.`);
-  const dialog = new Dialog(`New link: ${name}`, {
-    body,
-    foot: primary("Make the link"),
-    submit: () => invite(dialog, name),
-  });
+  if (await ask(`New link: ${name}`, body, "Make the link")) giveLink(name);
+}
+
+function openNewPrintedLinks() {
+  const submit = () =>
+    dialog.whileBusy(async () => {
+      const { ok, token, message } = await post("new-links", {});
+      if (ok) location.replace(`../${token}/#chronicle`);
+      else dialog.complain(`${message} If this link has ended, start Vitae again: it prints the new ones.`);
+    });
+  const body = paragraph(
+    "The link to this page and the players’ shared link will stop working, and this page moves to its new one. " +
+      "Personal links go on working.",
+  );
+  const dialog = new Dialog("End the two printed links", { body, foot: primary("Make new links"), submit });
+}
+
+function openSignature() {
+  const name = html("input", { required: "", value: state.table.author });
+  const submit = () =>
+    dialog.whileBusy(async () => {
+      const { ok, message } = await post("signature", { name: name.value });
+      if (!ok) return dialog.complain(message);
+      await refresh();
+      dialog.close();
+    });
+  const body = [labelled("Your name", name), html("small", {}, "Players read it under what you record from now on.")];
+  const dialog = new Dialog("Sign as", { body, foot: primary("Change"), submit });
 }
 
 const eyes = (whose, label, spoken) =>
@@ -122,16 +164,30 @@ function seatRow(seat) {
   );
 }
 
-export function seatsPart({ seats, table_token: token }) {
-  const words =
-    "It shows what the whole table may see, and records nothing but a dispute. It lasts until Vitae is stopped.";
+const line = (text, ...controls) => html("li", {}, html("span", {}, text), row(controls));
+
+// `closed` says whether the sheets are, once that is known.
+export function seatsPart({ seats, table_token: token, author, can_sign: canSign }, closed) {
+  const words = "It shows what the whole table may see, and records nothing but a dispute.";
+  const mode = closed ? "open" : "closed";
   return [
     row(
       html("button", { type: "button", class: "primary", onclick: openInvitation }, "Invite"),
       token && button("Players’ shared link", () => showLink("The players’ shared link", token, [words])),
       eyes("table", "The table’s view"),
-      button(state.forms.sheets.title, () => openForm("sheets")),
+      author && button("End the printed links", openNewPrintedLinks),
     ),
-    html("ul", { class: "listing" }, seats.map(seatRow)),
+    html(
+      "ul",
+      { class: "listing" },
+      author && line(["You sign as ", html("b", {}, author), "."], canSign && button("Change your name", openSignature)),
+      line(
+        closed === undefined
+          ? "Reading the chronicle…"
+          : ["Players’ sheets are ", html("b", {}, closed ? "closed" : "open"), " to each other."],
+        button(closed ? "Open the sheets" : "Close the sheets", () => openForm("sheets", { values: { mode } })),
+      ),
+      seats.map(seatRow),
+    ),
   ];
 }

@@ -1,0 +1,76 @@
+// Where the outbox is kept: in the browser, by chronicle and person, so that every tab and every link of theirs has it.
+// localStorage is written at once, so a reload right after a tap loses nothing. Files are too large for it.
+
+import { state } from "../core/state.js";
+
+function openShelf() {
+  try {
+    return localStorage ?? {};
+  } catch {
+    // A browser may forbid storage. Taps then last as long as the page does.
+    return {};
+  }
+}
+
+const shelf = openShelf();
+
+function prefix(kind) {
+  const { chronicle, seat, storyteller } = state.table;
+  return JSON.stringify([chronicle, seat?.name ?? storyteller, kind]);
+}
+
+// Each value has a slot of its own, so that two tabs never write over each other's.
+export const slots = (kind) => ({
+  get: (key) => JSON.parse(shelf[prefix(kind) + key] ?? "null"),
+  put: (value) => (shelf[prefix(kind) + value.key] = JSON.stringify(value)),
+  remove: (key) => delete shelf[prefix(kind) + key],
+  all() {
+    const start = prefix(kind);
+    return Object.keys(shelf)
+      .filter((name) => name.startsWith(start))
+      .flatMap((name) => JSON.parse(shelf[name] ?? "[]"))
+      .sort((one, other) => one.order - other.order || one.key.localeCompare(other.key));
+  },
+  // Last, even if the clock has been put back.
+  nextOrder() {
+    return Math.max(Date.now(), (this.all().at(-1)?.order ?? 0) + 1);
+  },
+});
+
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+const outcomeOf = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = request.oncomplete = () => resolve(request.result);
+    request.onerror = request.onabort = () => reject(request.error);
+  });
+
+async function inFiles(act) {
+  try {
+    const opening = indexedDB.open("vitae");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+    const database = await outcomeOf(opening);
+    const transaction = database.transaction("files", "readwrite");
+    const request = act(transaction.objectStore("files"));
+    database.close();
+    await outcomeOf(transaction);
+    return request.result;
+  } catch {
+    // As above.
+    return undefined;
+  }
+}
+
+const filesOfThisPage = new Map();
+
+export const files = {
+  get: async (key) => filesOfThisPage.get(key) ?? inFiles((store) => store.get(key)),
+  put(key, bytes) {
+    filesOfThisPage.set(key, bytes);
+    return inFiles((store) => store.put(bytes, key));
+  },
+  remove(key) {
+    filesOfThisPage.delete(key);
+    return inFiles((store) => store.delete(key));
+  },
+};

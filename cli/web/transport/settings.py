@@ -1,0 +1,54 @@
+"""Each chronicle's two printed links, kept in the user's settings folder: a ledger may be passed around."""
+
+import secrets
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import click
+import msgspec
+from msgspec import Struct, field
+
+from vitae_ledger import StorageError
+
+
+def _new_token() -> str:
+    return secrets.token_hex(16)
+
+
+class Settings(Struct, frozen=True):
+    storyteller_token: str = field(default_factory=_new_token)
+    table_token: str = field(default_factory=_new_token)
+    # The name that the Storyteller's link signs with.
+    author: str = "Storyteller"
+
+    def with_new_links(self) -> "Settings":
+        return Settings(author=self.author)
+
+
+def _path(chronicle_id: str) -> Path:
+    # An id comes from an export, and so could be any text.
+    return Path(click.get_app_dir("vitae"), "links", f"{sha256(chronicle_id.encode()).hexdigest()[:32]}.json")
+
+
+def load(chronicle_id: str) -> Settings | None:
+    path = _path(chronicle_id)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Settings)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, msgspec.DecodeError):
+        raise StorageError(f"The links in {path} cannot be read. Remove that file, and new ones are made.") from None
+
+
+def save(chronicle_id: str, settings: Settings) -> Settings:
+    path = _path(chronicle_id)
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        # Only its owner can read a temporary file, and renaming it never leaves half of one.
+        with NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(msgspec.json.encode(settings))
+        Path(file.name).replace(path)
+    except OSError as error:
+        raise StorageError(f"The links cannot be kept in {path.parent}: {error.strerror}.") from None
+    return settings
