@@ -139,15 +139,16 @@ def test_in_an_unfolded_cast_a_second_tap_on_the_spot_is_for_the_same_character(
     page = visitors.storyteller(PHONE)
     press(page, view, "link")
     press(page, "Show 14 others")
-    spot = middle(page.get_by_role("button", name="Spend 1: ElderN"))
+    card(page, "ElderH").evaluate("card => card.scrollIntoView({ block: 'center' })")
+    spot = middle(page.get_by_role("button", name="Spend 1: ElderH"))
     for left in (9, 8):
         page.wait_for_timeout(850)
         page.touchscreen.tap(*spot)
-        expect(card(page, "ElderN")).to_contain_text(f"{left}/10")
+        expect(card(page, "ElderH")).to_contain_text(f"{left}/10")
         # Someone above grows taller.
-        table(f"condition ElderM 'Cold to the very bone, and {left} times as weary as anyone else here'")
-        expect(card(page, "ElderM")).to_contain_text(f"{left} times")
-    assert middle(page.get_by_role("button", name="Spend 1: ElderN")) == pytest.approx(spot, abs=2)
+        table(f"condition ElderG 'Cold to the very bone, and {left} times as weary as anyone else here'")
+        expect(card(page, "ElderG")).to_contain_text(f"{left} times")
+    assert middle(page.get_by_role("button", name="Spend 1: ElderH")) == pytest.approx(spot, abs=2)
 
 
 def test_a_side_scenes_tab_ends_only_its_own_fight_and_asks(table, visitors):

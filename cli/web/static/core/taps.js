@@ -31,9 +31,9 @@ const characterAt = (target) => target.closest("article")?.dataset.key;
 function whyStray({ target, clientX, clientY }) {
   if (!last || Math.hypot(clientX - last.x, clientY - last.y) > SAME_PLACE_PIXELS) return null;
   const since = performance.now() - last.time;
-  if (last.character && (characterAt(target) ?? last.character) !== last.character) {
+  if (last.character && characterAt(target) !== last.character && !target.closest("dialog")) {
     last.character = null;
-    if (since < SAME_CHARACTER_MILLISECONDS) return "The list has moved, so that tap did nothing.";
+    if (since < SAME_CHARACTER_MILLISECONDS) return "Something else is there now, so that tap did nothing.";
   }
   const window = target.closest("button, a") === last.button ? SAME_BUTTON_MILLISECONDS : OTHER_TARGET_MILLISECONDS;
   return since < window && DOUBLED;
