@@ -138,7 +138,7 @@ def test_in_an_unfolded_cast_a_second_tap_on_the_spot_is_for_the_same_character(
     table("\n".join(f"add Elder{letter} --npc" for letter in "ABCDEFGHIJKLMN") + "\nnight")
     page = visitors.storyteller(PHONE)
     press(page, view, "link")
-    press(page, "Show 14 others")
+    press(page.locator(f"#{view.lower()}-view"), "Show 14 others")
     card(page, "ElderH").evaluate("card => card.scrollIntoView({ block: 'center' })")
     spot = middle(page.get_by_role("button", name="Spend 1: ElderH"))
     for left in (9, 8):

@@ -77,6 +77,12 @@ def _record_work(request: Request) -> Work:
     return Work.RECORDING
 
 
+@routes.add("GET ready", Work.RECORDING, "seats")
+def ready(request: Request) -> Answer:
+    """A page that can record asks as it opens, so that its first tap need not wait for a worker to start."""
+    return {"head": request.handle().entries}
+
+
 @routes.add("POST record", _record_work, "seats")
 def record(request: Request) -> Answer:
     form = request.body(Form)

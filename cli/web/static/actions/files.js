@@ -39,7 +39,7 @@ function openUpload(title, path, { about, accept, more, settings = () => ({}), r
     const [file] = chooser.files;
     const body = { name: file.name, encoding: encoding.value, ...settings() };
     if (file.size > MOST_MEGABYTES * 2 ** 20) return dialog.complain(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
-    const tap = { path, file, body, label: `${title}: ${file.name}`, form: { upload: path } };
+    const tap = { path, file, body, label: `${title}: ${file.name}`, form: { upload: path }, patient: true };
     submitFrom(dialog, tap, showRefusal).catch(() => dialog.complain("The file cannot be read. Choose it again."));
   }
 

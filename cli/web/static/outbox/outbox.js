@@ -5,7 +5,7 @@
 //   saved    It leaves, and only its entry numbers are kept.
 // Its idempotency key never changes, so neither sending it again nor sending it from two tabs can record it twice.
 
-import { post, sleep, upload } from "../core/api.js";
+import { get, post, sleep, upload } from "../core/api.js";
 import { onRefresh, refresh, state } from "../core/state.js";
 import { showAnswer } from "../parts/notice.js";
 import { files, newKey, slots } from "./store.js";
@@ -151,6 +151,7 @@ export function startOutbox() {
     setTimeout(work, TAKE_OVER_MILLISECONDS);
   });
   onRefresh(() => wake());
+  if (state.table.storyteller || state.table.seat) get("ready");
   changed();
   work();
 }
