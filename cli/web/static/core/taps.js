@@ -46,11 +46,11 @@ function ignore(event, why) {
 }
 
 function check(event) {
-  // The keyboard's clicks have no count, and no place.
-  if (!event.detail) return;
-  const why = whyStray(event);
+  // The clicks of a keyboard or a screen reader have no count, and no place.
+  const why = event.detail > 0 && whyStray(event);
   if (why) return ignore(event, why);
   touchesAndKeys++;
+  if (!event.detail) return;
   const button = event.target.closest("button:not([data-repeats]), a:not(nav a)");
   const character = characterAt(event.target);
   last = button && { button, character, x: event.clientX, y: event.clientY, time: performance.now() };

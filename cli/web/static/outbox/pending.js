@@ -119,16 +119,17 @@ export const when = (key, test) =>
     check();
   });
 
-// The dialog stays for a question, a quick refusal, or a preview if it is `patient`. A slow save must not hold up the
-// next blow, so then it closes. Resolves to whether the tap was saved while the dialog waited.
+// The dialog stays for a question, a quick refusal, or if it is `patient`, a slow answer. A slow save must not hold up
+// the next blow, so then it closes. Resolves to whether the tap was saved while the dialog waited.
 export function submitFrom(dialog, { file, patient, ...tap }, showRefusal = ({ message }) => dialog.complain(message)) {
   return dialog.whileBusy(async () => {
     dialog.forgetRefusal?.();
     const key = file ? watch(await outbox.submitFile(file, tap)) : submit(tap);
     inAForm.add(key);
     dialog.closed.then(outbox.changed);
+    const soon = () => fresh.has(key) || (patient && outbox.taps.all().find(outbox.isUnderWay)?.key === key);
     const stays = ({ state: now, question }) =>
-      key === asking || (question ? awaited.get(key) === activity() : now === "waiting" && (patient || fresh.has(key)));
+      key === asking || (question ? awaited.get(key) === activity() : now === "waiting" && soon());
     const left = await when(key, (now) => !dialog.isOpen || !stays(now));
     if (dialog.isOpen && left?.state === "refused" && left.refusal.code !== "late") {
       dialog.forgetRefusal = () => outbox.discard(key);
