@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser import PHONE, card, dialog, entry, fill, middle, press
 from tests.browser_tests import faults
 from tests.required import needs_posix
+from tests.web.serving import Link
 
 
 def commands(table):
@@ -100,6 +101,18 @@ def test_a_batch_whose_answer_is_lost_to_a_reload_lands_once(table, visitors):
     expect(page.locator("#notice")).to_contain_text("#6")
     expect(page.locator("#gathered, #pending")).to_have_text(["", ""])
     assert commands(table) == ["damage", "damage", "undo", "undo"]
+
+
+def test_a_saved_tap_is_not_called_refused_when_it_would_now_be_signed_otherwise(table, visitors):
+    page = visitors.storyteller()
+    page.route("**/record?*", lambda route: route.fetch(), times=1)
+    press(page, "Spend 1: Lucian Vane")
+    expect(entry(page, 3)).to_be_visible()
+    assert Link.at(visitors.links["storyteller_url"]).post("signature", name="Morgan").json["ok"]
+    page.reload()
+    expect(page.locator("#notice")).to_contain_text("On the record as #3")
+    expect(page.locator("#pending")).to_be_empty()
+    assert commands(table) == ["spend"]
 
 
 def test_a_page_whose_request_for_news_is_lost_warns_and_catches_up(table, visitors):

@@ -36,6 +36,8 @@ const quoted = (entry, label) =>
     {},
     html("p", {}, `${label} `, entryLink(entry.entry), " ", linked(entry.headline)),
     paragraphs([...entry.details, entry.reason && `Reason: ${entry.reason}`], "quiet"),
+    // Or it would stand under the name of whoever quotes it.
+    entry.author && html("small", {}, `Recorded by ${entry.author}`),
   );
 
 export function told(entry) {
