@@ -98,3 +98,16 @@ def test_a_player_joins_a_running_fight_once_with_the_ledgers_die(coterie):
     coterie.fails("undo --seat Ana")
     coterie("initiative --out zoe")
     assert "already" in coterie.fails("initiative zoe --seat Ana")
+
+
+def test_the_initiative_of_the_closed_is_told_without_its_totals_or_its_reason(coterie):
+    told = coterie("initiative sheriff --reason ambush")["told"]
+    assert (told["headline"], told["details"], told["reason"]) == ("Initiative for Sheriff", ["this is turn 1"], "")
+    coterie("scene Lair --with sheriff --private")
+    assert coterie("initiative sheriff")["told"] is None
+
+
+def test_a_private_condition_that_ends_does_not_change_the_order_in_which_a_night_is_told(coterie):
+    night = coterie("condition lucian cursed --lasts night --private \n night")["entry"]
+    coterie(f"adjust zoe --blood 0 --after {night - 1} --yes")
+    assert [event["who"] for event in coterie(f"show {night} --for-players")["events"] if event["who"]][-1] == "3"

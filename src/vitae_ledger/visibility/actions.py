@@ -12,7 +12,7 @@ from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
 from vitae_ledger.ledger.rules.people.table import ChangeRules
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.state import SHEET_TEXTS
+from vitae_ledger.ledger.rules.state import SHEET_TEXTS, arrival_order
 from vitae_ledger.visibility import allowed, characters
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.facts import Point
@@ -27,7 +27,8 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
         action = replace(action, **dict.fromkeys(unread, ""))
     if action.shown_by_character:
         # Where a closed character is can be seen, and what befalls them only from outside.
-        is_named = clearance.has_part if isinstance(action, Scene) else clearance.is_whole_in
+        in_plain_view = isinstance(action, Scene) or clearance.sees_the_order(action)
+        is_named = clearance.has_part if in_plain_view else clearance.is_whole_in
         action = action.limited_to([who for who in action.subjects if is_named(who, entry)])
     if isinstance(action, ChangeRules) and not clearance.reads(entry, "settings"):
         action = ChangeRules()
@@ -57,6 +58,9 @@ def _attack(clearance: Clearance, entry: Entry, attack: Attack) -> Attack:
 def events(clearance: Clearance, entry: Entry, happened: Iterable[e.Event], *, own_only: bool = False) -> list[e.Event]:
     if clearance.everything:
         return list(happened)
+    if entry.action.reads_each_character:
+        # Otherwise an event that they do not see could move a character up the list.
+        happened = sorted(happened, key=lambda event: arrival_order(event.who) if event.who else ())
     sees = clearance.sees_the_part_of if own_only else clearance.is_whole_in
     shown = (
         _event(clearance, entry, event)

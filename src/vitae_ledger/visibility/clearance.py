@@ -13,6 +13,7 @@ from vitae_ledger.ledger.rules.fights.scenes import Scene, Turn
 from vitae_ledger.ledger.rules.people.roster import Condition, Import
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal, Review, Undo
+from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.visibility.facts import Departure, Facts, Point, targets
 from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_names
@@ -80,6 +81,10 @@ class Clearance:
         attacks = isinstance(entry.action, Attack) and who == entry.action.who
         return self.is_whole_in(who, entry) if attacks else self.owns(who)
 
+    def sees_the_order(self, action: Action) -> bool:
+        """Whether it is an `initiative` in which closed characters are named, as they are in the order."""
+        return isinstance(action, Initiative) and not self.viewer.group.sheets_closed
+
     # Entries
 
     def is_their_own(self, entry: Entry) -> bool:
@@ -117,7 +122,7 @@ class Clearance:
         if self.everything:
             return "whole"
         access = self._own_access(entry)
-        return "private" if access == "whole" and not self._sees_what_it_names(entry) else access
+        return "private" if access in ("whole", "own-part") and not self._sees_what_it_names(entry) else access
 
     def _own_access(self, entry: Entry) -> Access:
         return self.remembered(self._access, self._work_out_access, entry)
@@ -144,7 +149,9 @@ class Clearance:
             if isinstance(action, Scene) and subjects:
                 seen = any(map(self.owns, self.cast_of(entry))) if self.viewer.group.sheets_closed else extents
                 return "whole" if seen or let_through else "private"
-            return "whole" if "whole" in extents or not subjects else "outside" if extents else "private"
+            if "whole" in extents or not subjects:
+                return "whole"
+            return "private" if not extents else "own-part" if self.sees_the_order(action) else "outside"
         by_the_attacker = isinstance(action, Attack) and not entry.request and self.is_whole_in(action.who, entry)
         if not all(self._admits(who, entry) for who in subjects):
             return "own-part" if by_the_attacker else "private"
