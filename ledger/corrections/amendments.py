@@ -27,9 +27,11 @@ from vitae_ledger.ledger.store.stream import Stream
 
 # An entry with one of these statuses holds its place.
 HOLDING = ("stands", "void")
+# And so does one that is held, though not yet in the story.
+IN_FORCE = (*HOLDING, "held")
 by_place = attrgetter("place")
 _NO_DIFFERENCE = Checkpoint()
-Settlement = Literal["approved", "declined", "withdrawn", "upheld", "overturned", "overruled"]
+Settlement = Literal["approved", "declined", "withdrawn", "lapsed", "upheld", "overturned", "overruled"]
 
 
 class Settled(Struct, frozen=True):
@@ -68,7 +70,11 @@ class Amendments:
         # By entry: who revised it and how, leaving out a jump's later parts, and who reviewed it.
         self.revisions: dict[int, list[tuple[Entry, Revision]]] = defaultdict(list)
         self.reviews: dict[int, list[Entry]] = defaultdict(list)
+        # By request: whatever approves it, declines it or lets it lapse.
+        self.answers: dict[int, list[Entry]] = defaultdict(list)
         self.disclosures: list[Entry] = []
+        # By scene in the past: the first entry in each of its places, in story order.
+        self.held: dict[str, list[Entry]] = defaultdict(list)
         # By place: its replacements, oldest first, and for the start of a group, the entries put in it, in order.
         self.replacements: dict[Place, list[Entry]] = defaultdict(list)
         self.groups: dict[Place, list[Entry]] = defaultdict(list)
@@ -111,12 +117,16 @@ class Amendments:
         (self.reviewing if isinstance(entry.action, Review) else self.acting)[milestone].append(entry)
         for number in entry.reviewed:
             self.reviews[number].append(entry)
+        for number in entry.settles:
+            self.answers[number].append(entry)
         if entry.added.spans:
             self.disclosures.append(entry)
         if entry.replaces:
             self.replacements[place].append(entry)
         elif entry.put_at:
             insort(self.groups[group_of(place)], entry, key=by_place)
+            if entry.held_in:
+                insort(self.held[entry.held_in], entry, key=by_place)
             jump, nights = in_jump(place)
             if nights:
                 self.cuts[milestone].setdefault(jump, set()).add(nights)
@@ -128,6 +138,8 @@ class Amendments:
             unread = self.unread[milestone_before(number)]
             (unread.discard if revision.status in HOLDING and number not in self.entries else unread.add)(number)
         if revision.place[0] > self._until:
+            return
+        if by.number == number and revision.status == "held":
             return
         if revision.part:
             self._part_revisions.setdefault(number, []).append((by, revision))
@@ -174,7 +186,7 @@ class Amendments:
         groups = by_character(entry.events)
         for by, revision in self.revisions.get(entry.number, ()):
             groups.update(revision.events)
-            stands = revision.status == "stands"
+            stands = revision.status in ("stands", "held")
             yield by, revision, in_order(groups) + _events_of(self.later_parts(entry, by.number)) if stands else ()
 
     def debate(self, number: int) -> list[Entry]:
@@ -190,12 +202,13 @@ class Amendments:
         number, disputed = asking.number, asking.action.entry if isinstance(asking.action, Dispute) else 0
         if not (asking.request or disputed):
             return None
-        for review in self.reviews.get(number, ()):
-            if (review.approves or isinstance(review.action, Decline)) and self.status(review.number) != "undone":
-                return Settled("approved" if review.approves else "declined", review)
+        for answer in self.answers.get(number, ()):
+            if self.status(answer.number) != "undone":
+                way: Settlement = "approved" if answer.approves == number else "declined"
+                return Settled("lapsed" if answer.pending and number in answer.pending.lapses else way, answer)
         if self.status(number) == "undone":
             return Settled("withdrawn", self.revisions[number][-1][0])
-        if disputed and self.status(disputed) not in HOLDING:
+        if disputed and self.status(disputed) not in IN_FORCE:
             return Settled("overturned", self.revisions[disputed][-1][0])
         for review in self.debate(disputed):
             if review.number > number and not isinstance(review.action, Dispute):

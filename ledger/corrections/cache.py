@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry, by_place, part_of
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Checkpoint, Entry, Revision, milestone_before
 from vitae_ledger.ledger.format.places import Place
-from vitae_ledger.ledger.rules.events import evolve
+from vitae_ledger.ledger.rules.events import Event, evolve
 from vitae_ledger.ledger.rules.reviews import Review, Undo
 from vitae_ledger.ledger.rules.state import State
 
@@ -53,6 +55,30 @@ class Stretch:
         return bisect_left(self._held, place, key=by_place)
 
 
+class Beat(Struct, frozen=True):
+    """A held entry, as it now comes out. If the rules refuse it, it has no events."""
+
+    entry: Entry
+    events: tuple[Event, ...]
+    refusal: str
+    before: State
+    after: State
+
+
+class Played(Struct):
+    """A scene in the past, so far."""
+
+    opening: State
+    beats: list[Beat] = []
+
+    @property
+    def state(self) -> State:
+        return self.beats[-1].after if self.beats else self.opening
+
+    def add(self, entry: Entry, events: tuple[Event, ...], refusal: str = "") -> None:
+        self.beats.append(Beat(entry, events, refusal, self.state, evolve(self.state.copy(), events)))
+
+
 class StoryCache(AsCorrected):
     """It keeps the stretches that it has opened. The one that `cached` gives moves on with the chronicle."""
 
@@ -66,6 +92,7 @@ class StoryCache(AsCorrected):
     ) -> None:
         super().__init__(history, first, last, head, among)
         self._stretches: dict[int, Stretch] = {}
+        self.played: dict[str, Played] = {}
         # No later entry both stands and is something other than an undo.
         self.newest_standing = self.head
 
@@ -103,13 +130,23 @@ class StoryCache(AsCorrected):
             self._stretches = {start: kept for start, kept in self._stretches.items() if start + MILESTONE <= after}
         for number, entry in amending.items():
             revisions = self.amendments.take_in(entry)
+            self._play_on(entry)
             if not isinstance(entry.action, Undo):
                 self.newest_standing = max(self.newest_standing, number)
                 self._update(Revision(number, entry.place, "stands"))
             for revision in revisions:
-                if revision.status == "stands":
+                if revision.status in ("stands", "held"):
                     self.newest_standing = max(self.newest_standing, revision.entry)
                 self._update(revision)
+
+    def _play_on(self, entry: Entry) -> None:
+        scene = self.played.get(entry.held_in) if entry.is_only_held else None
+        if scene and not (scene.beats and entry.place < scene.beats[-1].entry.place):
+            scene.add(entry, entry.events)
+        elif entry.is_only_held:
+            self.played.pop(entry.held_in, None)
+        elif entry.correction:
+            self.played.clear()
 
     def _update(self, revision: Revision) -> None:
         milestone = milestone_before(revision.place[0])

@@ -20,6 +20,7 @@ class Placing(Struct, frozen=True):
     after: int | None = None
     on: datetime.date | None = None
     same_dice: bool = False  # With `replace`: the rolls are those of the entry that is replaced.
+    scene: str = ""  # The side scene that it is in, by its title.
 
 
 def place_after(history: AsSeen, anchor: Entry) -> Place:
@@ -47,6 +48,11 @@ def place_on(history: AsSeen, date: datetime.date) -> tuple[Place, int] | None:
         night = night_in(jump.place, nights)
         inside = cached(history, jump.place[0]).amendments.groups.get(night)
         return between(inside[-1].place if inside else night, None), jump.number
+    return place_before(history, jump)
+
+
+def place_before(history: AsSeen, jump: Entry) -> tuple[Place, int]:
+    """Just before an entry that moves time on, and the entry that it then follows."""
     top = jump.place[0] - (len(jump.place) == 1)
     while (entry := cached(history, top).entry(top)).place != (top,):
         top -= 1

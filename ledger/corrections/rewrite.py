@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import StoryCache, Stretch
 from vitae_ledger.ledger.corrections.jumps import CutJump
-from vitae_ledger.ledger.corrections.side_by_side import Change, NotFollowed, SideBySide
+from vitae_ledger.ledger.corrections.side_by_side import Change, MovedSession, NotFollowed, SideBySide
 from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Entry, Revision, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump, night_in
 from vitae_ledger.ledger.progress import Progress
@@ -21,6 +21,7 @@ class Rewrite:
         self._past = past
         self._holders = holders
         self.changes: list[Change] = []
+        self.moved_sessions: list[MovedSession] = []
         # The revisions of jumps' later parts, of which the user is told nothing.
         self.parts: list[Revision] = []
         self.names: dict[str, str] = {}
@@ -55,6 +56,7 @@ class Rewrite:
 
     def _keep(self, stories: SideBySide) -> None:
         self.changes += stories.changes
+        self.moved_sessions += stories.moved_sessions
         self.names |= stories.names
         self._departed |= stories.departed()
         self._difference = stories.difference()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from vitae_ledger.ledger.corrections.amendments import HOLDING, Amendments, CorrectedEntry
+from vitae_ledger.ledger.corrections.amendments import IN_FORCE, Amendments, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import StoryCache, cached
 from vitae_ledger.ledger.corrections.calendar import first_to_reach
@@ -12,6 +12,8 @@ from vitae_ledger.ledger.format.places import Place, just_after, next_to
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Overturn, Redo, Undo
+from vitae_ledger.ledger.rules.state import PastScene
+from vitae_ledger.ledger.rules.time.dusk import Passage
 
 
 def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
@@ -20,6 +22,7 @@ def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
         found = _in_scene(history, history.entry(undo.scene))
     elif undo.session is not None:
         found = _in_session(history, undo.session)
+        found = [entry for entry in found if not (undo.keep_time and isinstance(entry.action, Passage))]
     elif undo.bare:
         found = [_newest_undo(history) if isinstance(undo, Redo) else _newest_standing(history)]
     else:
@@ -37,8 +40,16 @@ def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
 
 
 def require_in_force(entry: Entry, amendments: Amendments) -> None:
-    if (status := amendments.status(entry.number)) not in HOLDING:
+    if (status := amendments.status(entry.number)) not in IN_FORCE:
         raise Refusal(f"#{entry.number} has been {status}.", status, f"`show {entry.number}` tells by which entry.")
+
+
+def held_in(history: AsSeen, entry: Entry) -> PastScene | None:
+    """The scene that has this entry's place, while it is open in the past."""
+    present = history.present()
+    if not (entry.put_at and present.past_scenes):
+        return None
+    return present.past_scene(cached(history, entry.place[0]).versions(entry)[0].held_in)
 
 
 def _named(history: AsSeen, entries: Entries) -> list[Entry]:
@@ -59,7 +70,7 @@ def _named(history: AsSeen, entries: Entries) -> list[Entry]:
         if entry.action.outside_the_story:
             raise Refusal(f"#{entry.number} stands outside the story, and cannot be undone.", "outside_the_story")
         past = cached(history, entry.place[0])
-        holders = (e.number for e in past.versions(entry) if past.amendments.status(e.number) in HOLDING)
+        holders = (e.number for e in past.versions(entry) if past.amendments.status(e.number) in IN_FORCE)
         # A replaced entry can go together with the one that replaced it.
         if past.amendments.status(entry.number) == "undone" or next(holders) not in found:
             require_in_force(entry, past.amendments)
@@ -98,9 +109,13 @@ def _in_session(history: AsSeen, session: int) -> list[Entry]:
 
 
 def _in_scene(history: AsSeen, named: Entry) -> list[Entry]:
+    if scene_in_the_past := held_in(history, named):
+        past = cached(history, named.place[0])
+        firsts = (one for one in past.amendments.held[scene_in_the_past.id] if one.place != scene_in_the_past.place)
+        return _undoable(past, (version for first in firsts for version in past.versions(first)))
     action, added, point = named.action, named.added, just_after(named.place)
     state = cached(history, point[0]).opened(milestone_before(point[0])).state_before(named.place)
-    scene = scenes.opens(action, added) or scenes.scene_of(action, added, state) or ""
+    scene = scenes.opens(action, added) or named.held_in or scenes.scene_of(action, added, state) or ""
     opening = next((held.place for held in _back_from(history, point) if _opens(held, scene)), None)
     if opening is None and scene:
         raise Refusal(f"The scene of #{named.number} is no longer part of the story.", "no_scene")
@@ -114,7 +129,7 @@ def _in_scene(history: AsSeen, named: Entry) -> list[Entry]:
             entry = held.entry
             if held.happened and scenes.ends(entry.action, entry.added, scene):
                 return _undoable(past, found)
-            if scenes.scene_of(entry.action, entry.added, state) == scene:
+            if scene == ((entry.put_at and entry.held_in) or scenes.scene_of(entry.action, entry.added, state)):
                 found += past.versions(entry)
             evolve(state, held.happened)
     return _undoable(past, found)
@@ -135,7 +150,7 @@ def _newest_standing(history: AsSeen) -> Entry:
     for number in range(past.newest_standing, 1, -1):
         if number <= past.start:
             past = cached(history, number)
-        if past.amendments.status(number) == "stands":
+        if past.amendments.status(number) in ("stands", "held"):
             entry = past.entry(number)
             if not (isinstance(entry.action, Undo) or entry.action.outside_the_story):
                 past.newest_standing = number

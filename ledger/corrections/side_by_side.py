@@ -1,5 +1,6 @@
 """The story as it was and as it would have been, side by side, deciding again only what reads a difference."""
 
+import datetime
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.format.entries import Checkpoint, EventsByCharacter, Revision, by_character, in_order
+from vitae_ledger.ledger.format.entries import Checkpoint, EventsByCharacter, Revision, Status, by_character, in_order
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, Died, Event, FinalDeath, SessionOpened, TimePassed, TorporEntered
 from vitae_ledger.ledger.rules.hearing import decide
@@ -28,6 +29,12 @@ class Change(Struct, gc=False):
     differs_for: tuple[str, ...] = ()
 
 
+class MovedSession(Struct, frozen=True):
+    number: int
+    was_on: datetime.date
+    now_on: datetime.date
+
+
 class NotFollowed(Exception):
     """An entry reads characters who were left out. `needed` is who must be followed, or None for everyone."""
 
@@ -45,12 +52,21 @@ def length_of(events: Iterable[Event]) -> tuple[int, int]:
     return sum(event.nights for event in passed), sum(event.hours for event in passed)
 
 
-def _hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
+def hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
     """The events, or why the rules refuse."""
     try:
         return by_character(decide(state, action, added))
     except (Refusal, BadInput) as refusal:
         return refusal.cause or str(refusal)
+
+
+def revised(was: CorrectedEntry, now: tuple[Event, ...], status: Status, refusal: str = "") -> Change:
+    stored, heard = by_character(was.events), by_character(now)
+    events = {who: heard.get(who, ()) for who in stored | heard if heard.get(who) != stored.get(who)}
+    differs_for = tuple(who for who, own in events.items() if _outcomes(own) != _outcomes(stored.get(who, ())))
+    matters = differs_for or was.status == "void"
+    revision = Revision(was.entry.number, was.place, status, events, "revised" if matters else None)
+    return Change(replace(revision, effect="voided", refusal=refusal) if refusal else revision, was, now, differs_for)
 
 
 def _only(state: State, followed: Iterable[str]) -> State:
@@ -69,6 +85,7 @@ class SideBySide:
         self.differing = set(difference.characters)
         self._compare_tables()
         self.changes: list[Change] = []
+        self.moved_sessions: list[MovedSession] = []
         self.names: dict[str, str] = {}
 
     @property
@@ -85,6 +102,9 @@ class SideBySide:
         """An entry that holds its place in both stories."""
         was = corrected.happened
         self.step(was, self.decide_again(corrected) if self._reads_a_difference(corrected) else was)
+        old, new = self.old.clock, self.new.clock
+        if old.date != new.date and any(type(event) is SessionOpened for event in was):
+            self.moved_sessions.append(MovedSession(new.session, old.date, new.date))
 
     def step(self, was: tuple[Event, ...], now: tuple[Event, ...]) -> None:
         if was is now:
@@ -174,11 +194,7 @@ class SideBySide:
         if isinstance(heard, str):
             self.note(Change(Revision(entry.number, entry.place, "void", {}, "voided", heard), corrected, ()))
             return ()
-        events = {who: heard.get(who, ()) for who in stored | heard if heard.get(who) != stored.get(who)}
-        differs_for = tuple(who for who, now in events.items() if _outcomes(now) != _outcomes(stored.get(who, ())))
-        revised = differs_for or status == "void"
-        revision = Revision(entry.number, entry.place, "stands", events, "revised" if revised else None)
-        self.note(change := Change(revision, corrected, in_order(heard), differs_for))
+        self.note(change := revised(corrected, in_order(heard), "stands"))
         return change.now
 
     def note(self, change: Change) -> None:
@@ -196,16 +212,16 @@ class SideBySide:
         """`stored` events stand wherever the correction makes no difference, even if a rule's code has changed."""
         added, differing = corrected.entry.added, self.differing
         if stored is None:
-            return _hear(self.new, action, added)
+            return hear(self.new, action, added)
         one_by_one = action.reads_each_character and not action.reads_the_roster
         if one_by_one and (merged := self._hear_only_the_affected(corrected, action, stored)) is not None:
             return merged
-        heard = _hear(self.new, action, added)
+        heard = hear(self.new, action, added)
         if isinstance(heard, str):
             untouched = differing.isdisjoint(corrected.entry.reads)
-            return stored if untouched and isinstance(_hear(self.old, action, added), str) else heard
+            return stored if untouched and isinstance(hear(self.old, action, added), str) else heard
         bystanders = [who for who in stored | heard if who not in differing and heard.get(who) != stored.get(who)]
-        if bystanders and not isinstance(uncorrected := _hear(self.old, action, added), str):
+        if bystanders and not isinstance(uncorrected := hear(self.old, action, added), str):
             kept = {who: stored.get(who) for who in bystanders if uncorrected.get(who) == heard.get(who)}
             return {who: events for who, events in (heard | kept).items() if events}
         return heard
@@ -219,7 +235,7 @@ class SideBySide:
             if not self._only_the_calendar_differs:
                 return None
             affected = affected | {TABLE, *(e.who for e in corrected.events if type(e) in _FROM_THE_CALENDAR)}
-        heard = _hear(_only(self.new, affected), action, corrected.entry.added)
+        heard = hear(_only(self.new, affected), action, corrected.entry.added)
         if isinstance(heard, str):
             return None if self.table_differs else stored
         # A month is longer or shorter from another date.

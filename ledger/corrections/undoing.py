@@ -1,49 +1,92 @@
 """What follows from undoing some entries: each new status, and who then holds each place."""
 
+from collections import defaultdict
+
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
+from vitae_ledger.ledger.corrections.amendments import HOLDING, IN_FORCE, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.cache import StoryCache, cached
 from vitae_ledger.ledger.corrections.rewrite import Holder
+from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry, Status
+from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place
 from vitae_ledger.ledger.rules.reviews import Review, Undo
+from vitae_ledger.ledger.rules.state import PastScene
 
 
-class Undoing:
+class Undoing(Struct):
     """An entry is undone while any undo of it is in force. Of a place's other versions, the newest holds it."""
 
-    def __init__(self, history: AsSeen, taken: list[Entry]) -> None:
-        entries = _reached_from(history, taken)
-        self.past = cached(history, min(entry.place[0] for entry in entries))
-        # The numbers of the entries, other than undos, that it reaches.
-        self.reached = sorted(entry.number for entry in entries if not isinstance(entry.action, Undo))
-        # The entries whose status changes, with the new one.
-        self.moved: list[CorrectedEntry] = []
-        self.holders: dict[Place, Holder] = {}
-        self._undone = dict.fromkeys((entry.number for entry in taken), True)
-        # Newest first, since an undo is newer than what it takes out.
-        for entry in sorted(entries, key=lambda entry: -entry.number):
-            undos = (e.number for e in self.past.amendments.reviews.get(entry.number, ()) if isinstance(e.action, Undo))
-            self._undone.setdefault(entry.number, not all(map(self._is_undone, undos)))
-        for _, entry in sorted({entry.place: entry for entry in entries}.items()):
-            self._settle(self.past.versions(entry))
+    past: StoryCache
+    # The scenes that are open in the past afterwards.
+    scenes: tuple[PastScene, ...]
+    undone: dict[int, bool]
+    # The numbers of the entries, other than undos, that it reaches.
+    reached: list[int]
+    # The entries whose status changes, with the new one.
+    moved: list[CorrectedEntry] = []
+    # The places that change hands: in the story, and by scene in the past.
+    holders: dict[Place, Holder] = {}
+    held: dict[str, dict[Place, Holder]] = field(default_factory=lambda: defaultdict(dict))
 
-    def _is_undone(self, number: int) -> bool:
-        return self._undone.get(number, self.past.amendments.status(number) == "undone")
+    def is_undone(self, entry: Entry) -> bool:
+        return self.undone.get(entry.number, self.past.amendments.status(entry.number) == "undone")
 
-    def _settle(self, versions: list[Entry]) -> None:
-        amendments = self.past.amendments
-        former = next((entry for entry in versions if amendments.status(entry.number) in HOLDING), None)
-        holder = next((entry for entry in reversed(versions) if not self._is_undone(entry.number)), None)
+    def settle(self, versions: list[Entry]) -> None:
+        amendments, first = self.past.amendments, versions[0]
+        former = next((entry for entry in versions if amendments.status(entry.number) in IN_FORCE), None)
+        holder = next((entry for entry in reversed(versions) if not self.is_undone(entry)), None)
+        was_held = former is not None and amendments.status(former.number) not in HOLDING
+        is_held = holder is not None and self._is_held(first)
         for entry in versions:
-            status: Status = "stands" if entry is holder else "undone" if self._is_undone(entry.number) else "replaced"
-            if status != amendments.status(entry.number) and not (entry is holder is former):
+            holding: Status = "held" if is_held else "stands"
+            status: Status = holding if entry is holder else "undone" if self.is_undone(entry) else "replaced"
+            if status != amendments.status(entry.number) and not (entry is holder is former and was_held == is_held):
                 self.moved.append(replace(amendments.corrected(entry), status=status))
-        first = versions[0]
-        if holder is not former and first.can_be_revised and not isinstance(first.action, Review):
-            self.holders[first.place] = amendments.first_part(holder) if holder else None
+        if first.can_be_revised and not isinstance(first.action, Review):
+            now = amendments.first_part(holder) if holder else None
+            if (None if was_held else former) is not (None if is_held else holder):
+                self.holders[first.place] = None if is_held else now
+            if (former if was_held else None) is not (holder if is_held else None):
+                self.held[first.held_in][first.place] = now if is_held else None
+
+    def _is_held(self, first: Entry) -> bool:
+        if not (first.held_in and first.put_at):
+            return False
+        if any(scene.id == first.held_in for scene in self.scenes):
+            return True
+        if all(self.is_undone(entry) for entry in self.past.amendments.held[first.held_in] if entry.added.ends_scene):
+            raise still_held(first.number)
+        return False
+
+
+def still_held(number: int) -> Refusal:
+    cause = f"#{number} is held in a scene in the past, which would then be closed."
+    return Refusal(cause, "still_held", "First close that scene with `scene {end} TITLE`, with or without {discard}.")
+
+
+def undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None) -> Undoing:
+    entries = _reached_from(history, taken)
+    before = scenes = history.present().past_scenes
+    for pending in filter(None, (entry.pending for entry in reversed(taken))):
+        scenes = Pending(closes=pending.opens, opens=pending.closes).scenes_after(scenes)
+    scenes = closing.scenes_after(scenes) if closing else scenes
+    flipped = set(before) ^ set(scenes)
+    past = cached(history, min([*(e.place[0] for e in entries), *(scene.place[0] for scene in flipped), history.head]))
+    of_scenes = [entry for scene in flipped for entry in past.amendments.held.get(scene.id, ())]
+    past = cached(history, min((entry.place[0] for entry in of_scenes), default=history.head))
+    reached = sorted(entry.number for entry in entries if not isinstance(entry.action, Undo))
+    result = Undoing(past, scenes, dict.fromkeys((entry.number for entry in taken), True), reached)
+    # Newest first, since an undo is newer than what it takes out.
+    for entry in sorted(entries, key=lambda entry: -entry.number):
+        undos = (review for review in past.amendments.reviews.get(entry.number, ()) if isinstance(review.action, Undo))
+        result.undone.setdefault(entry.number, not all(map(result.is_undone, undos)))
+    for _, entry in sorted({entry.place: entry for entry in (*entries, *of_scenes)}.items()):
+        result.settle(past.versions(entry))
+    return result
 
 
 def _reached_from(history: AsSeen, taken: list[Entry]) -> list[Entry]:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.format import upcast
+from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place as Place
 from vitae_ledger.ledger.rules.actions import ACTIONS as ACTIONS
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
@@ -20,7 +21,7 @@ from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Ev
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
-from vitae_ledger.ledger.rules.reviews import Dispute, Review
+from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
@@ -30,7 +31,7 @@ FORMAT = 3
 MILESTONE = 250
 _FIRST_FEW = 8
 
-Status = Literal["stands", "undone", "replaced", "void"]
+Status = Literal["stands", "undone", "replaced", "void", "held"]
 
 # The topic column says whom an entry is about, so that a correction can skip everyone else.
 AMENDING = "amending"
@@ -197,6 +198,9 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     request: bool = False
     approves: int = 0
     requested_by: str = ""
+    # The scene in the past that it was played or asked for in.
+    held_in: str = ""
+    pending: Pending | None = None
     # Last, so that an entry can be read without the end of it.
     correction: Correction | None = None
 
@@ -251,9 +255,20 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return tuple(event.entry for event in self.events if type(event) is EntryUndone)
 
     @property
+    def settles(self) -> tuple[int, ...]:
+        """The requests that it approves, declines or lets lapse."""
+        answered = self.reviews if self.approves or type(self.action) is Decline else None
+        return (*([answered] if answered else ()), *(self.pending.lapses if self.pending else ()))
+
+    @property
+    def is_only_held(self) -> bool:
+        """Whether it adds to a scene in the past, and corrects nothing."""
+        return bool(self.held_in and self.put_at) and not (self.replaces or self.added.ends_scene)
+
+    @property
     def topic(self) -> str:
         action = self.action
-        if self.correction or isinstance(action, Review) or self.reviews:
+        if self.correction or isinstance(action, Review) or self.reviews or (self.pending and self.pending.lapses):
             return AMENDING
         subjects = self.subjects
         alone = len(subjects) == 1 and len(action.reads) < 2
@@ -264,6 +279,10 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         state.number = self.number
         if self.seat and (self.request or type(self.action) is Dispute):
             state.inbox = state.inbox.asked_by(self.seat, self.number)
+            if self.request and self.format < 3:
+                state.inbox = replace(state.inbox, waiting=None)
+        if self.pending:
+            self.pending.apply(state)
         if self.correction:
             (self.correction.present if with_retired else self.correction.in_play).apply(state)
         else:

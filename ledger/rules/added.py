@@ -25,6 +25,8 @@ class Added(Struct, frozen=True, omit_defaults=True, gc=False):
     ends_scene: bool = False
     # The blood that a donor gave. No correction makes it more.
     taken: int | None = None
+    # Those whom it adds are extras, however few.
+    as_extras: bool = False
     # The highest number among the extras of that name who were there already.
     numbered_from: int = 0
     # Whether a condition was one that the rules know and end with the scene, and not just a user's word.

@@ -1,5 +1,6 @@
 """Actions about other entries: undoing, disputing, settling requests, revealing and hiding."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Annotated
@@ -41,6 +42,8 @@ class _Several(Review, frozen=True, kw_only=True):
     entries: Entries = ()
     scene: EntryNumber | None = None
     session: EntryNumber | None = None
+    # With `session`: its nights and jumps stay.
+    keep_time: bool = False
 
 
 class Undo(_Several, frozen=True, tag="undo"):
@@ -54,6 +57,8 @@ class Undo(_Several, frozen=True, tag="undo"):
 
     def check(self) -> None:
         _check_ranges(self.entries)
+        if self.keep_time and self.session is None:
+            raise BadInput("", "missing_field", "{keep-time} needs {session}.")
         if sum(part is not None for part in (self.entry, self.entries or None, self.scene, self.session)) > 1:
             raise BadInput("", "conflicting_fields", "Give only one of entry numbers, {scene} and {session}.")
 
@@ -101,17 +106,37 @@ class Uphold(Review, frozen=True, tag="uphold"):
         ruling.emit(EntryUpheld(TABLE, self.entry))
 
 
-class Approve(Review, frozen=True, tag="approve"):
-    """Records a player's request as of now. The entry holds the requested action, not this one."""
+class _Answer(Review, frozen=True, kw_only=True):
+    """To one request, to several `entries`, or to `all` that wait."""
 
-    entry: EntryNumber
+    entries: Entries = ()
+    all: bool = False
+
+    def check(self) -> None:
+        _check_ranges(self.entries)
+        if sum(map(bool, (getattr(self, "entry", None) is not None, self.entries, self.all))) != 1:
+            raise BadInput("", "missing_field", "Give the requests, like 5 or 5-9, or else {all}.")
 
 
-class Decline(Review, frozen=True, tag="decline"):
+class Approve(_Answer, frozen=True, tag="approve"):
+    """Records a request where it was asked for, or `now`. The entry holds the requested action, not this one."""
+
+    entry: EntryNumber | None = None
+    now: bool = False
+
+
+class Decline(_Answer, frozen=True, tag="decline"):
     """Turns a player's request down."""
 
-    entry: EntryNumber
+    entry: EntryNumber | None = None
     text: Text = ""
+
+    def check(self) -> None:
+        super().check()
+        if re.fullmatch(r"#?\d+(-#?\d+)?", self.text):
+            raise BadInput(
+                f"'{self.text[:60]}' would be taken for your answer.", "bad_value", "List requests like 5,7-9."
+            )
 
 
 class Disclosure(Review, frozen=True):

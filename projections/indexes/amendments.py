@@ -32,7 +32,7 @@ class Amendments(Projection):
         revised = [number for revision in fact.revisions for number in (revision.entry, revision.place[0])]
         reached: dict[str, Iterable[int]] = {
             "placed": (entry.place[0], entry.number),
-            "reviews": entry.reviewed,
+            "reviews": (*entry.reviewed, *entry.settles),
             "revises": [*revised, *(entry.correction.milestones if entry.correction else ())],
         }
         for how, numbers in reached.items():

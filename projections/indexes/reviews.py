@@ -1,9 +1,10 @@
-"""Disputes and requests, what settles them, and which are still open."""
+"""Disputes and requests, what settles them, and which disputes are still open."""
 
 from typing import Any
 
 from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, Select, Text, and_, case, true
 
+from vitae_ledger.ledger.corrections.amendments import IN_FORCE
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo
 from vitae_ledger.projections.indexes.journal import of_entry, person_key, stands
 from vitae_ledger.projections.projection import Amendment, Projection
@@ -66,18 +67,13 @@ class Reviews(Projection):
 def _unsettled(rows: Rows) -> ColumnElement[bool]:
     answers = rows.select(_other, _other.c.entry).where(_other.c.target == reviews.c.target).correlate(reviews)
     ruled = answers.where(_other.c.kind == "ruling", _other.c.entry > reviews.c.entry, stands(_other))
-    settled = answers.where(_other.c.kind.in_(["approval", "decline"]), of_entry("status", _other) != "undone")
-    in_force = of_entry("status", reviews, "target").in_(["stands", "void"])
-    return case(
-        (reviews.c.kind == "dispute", and_(stands(reviews), in_force, ~ruled.exists())),
-        (reviews.c.kind == "request", and_(stands(reviews), ~settled.exists())),
-        else_=False,
-    )
+    in_force = of_entry("status", reviews, "target").in_(IN_FORCE)
+    return case((reviews.c.kind == "dispute", and_(stands(reviews), in_force, ~ruled.exists())), else_=False)
 
 
-def unsettled(rows: Rows, kind: str) -> Select[Any]:
-    """The entries under an open "dispute", or each open "request"."""
-    return rows.select(reviews, reviews.c.target).where(reviews.c.unsettled == true(), reviews.c.kind == kind)
+def disputed(rows: Rows) -> Select[Any]:
+    """The entries under an open dispute."""
+    return rows.select(reviews, reviews.c.target).where(reviews.c.unsettled == true(), reviews.c.kind == "dispute")
 
 
 def asked_by(rows: Rows, seat: str) -> Select[Any]:

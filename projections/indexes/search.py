@@ -34,7 +34,6 @@ class Search(Struct, frozen=True):
     subjects: Collection[str] = ()
     events: Collection[str] = ()
     disputed: bool = False
-    pending: bool = False
     seat: str | None = None
     author: str | None = None
     since: datetime.date | None = None
@@ -122,10 +121,8 @@ def _holds_any(rows: Rows, block: ColumnElement[int], wanted: Collection[str]) -
 def _listed(rows: Rows, search: Search) -> Iterator[Select[Any] | list[int]]:
     if search.numbers:
         yield list(search.numbers)
-    if search.pending:
-        yield reviews.unsettled(rows, "request")
     if search.disputed:
-        yield reviews.unsettled(rows, "dispute")
+        yield reviews.disputed(rows)
     elif search.seat is not None:
         yield reviews.asked_by(rows, person_key(search.seat))
 

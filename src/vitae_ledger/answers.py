@@ -56,6 +56,10 @@ class SceneView(Struct, frozen=True):
     title: str
     turn: int
     order: list[str] = []
+    id: str = ""
+    date: datetime.date | None = None
+    # It is played in the past, on that night.
+    past: bool = False
 
 
 class Status(Struct, frozen=True):
@@ -142,7 +146,7 @@ class Glance(Struct, frozen=True):
     earlier_attempts: bool
     log: list[LogEntry]
     earlier_entries: bool
-    # A player's newest requests and disputes.
+    # A player's newest requests and disputes, and all their requests that wait.
     mine: list[LogEntry]
     # By number, the entries that are `related` to those in `log`, if the viewer sees them.
     related: dict[int, LogEntry]
@@ -229,3 +233,6 @@ class Replay(Struct, frozen=True):
     frames: list[Frame]
     last: int | None = None  # The last game session, where it covers several.
     closing: list[AnyView] = []
+    scene: str = ""  # The title, where it is of one side scene.
+    # The scenes that were played in the past during it.
+    scenes: list[SceneView] = []

@@ -71,8 +71,13 @@ class Handle:
 
     @property
     def scenes(self) -> list[str]:
-        """The titles of the side scenes."""
-        return self._read(lambda reader: [view.title for view in reader.scenes(reader.present).values()])
+        """The titles of the side scenes, with those that are open in the past."""
+
+        def titles(reader: Reader) -> list[str]:
+            views = (*reader.scenes(reader.present).values(), *(one.scene for one in reader.past_scenes().values()))
+            return [view.title for view in views]
+
+        return self._read(titles)
 
     @property
     def seat(self) -> SeatView | None:
@@ -84,11 +89,12 @@ class Handle:
 
         return self._read(seats)
 
-    def offers(self) -> dict[str, list[str]]:
+    def offers(self, scene: str | None = None) -> dict[str, list[str]]:
         """The commands that could work now, by character id. Those that take no character are under ""."""
         from vitae_ledger.queries.people import offers
 
-        return self._read(offers)
+        _check_types(str, scene=scene)
+        return self._read(lambda reader: offers(reader, scene))
 
     def glance(self) -> Glance:
         """All that a live page shows. Handles on one `Chronicle` share the work, so fifty cost little more than one."""
@@ -220,20 +226,26 @@ class Handle:
         session: int | None = None,
         *,
         last: int | None = None,
+        scene: str | None = None,
         whole: bool = False,
         as_seen: bool = False,
         brief: bool = False,
         for_players: bool = False,
         most_frames: int | None = None,
     ) -> Replay:
-        """A game session, by default the newest; those from it to `last`; or the `whole` chronicle.
+        """A game session, by default the newest; those from it to `last`; a side `scene`; or the `whole` chronicle.
 
         With `most_frames`, the entries that matter most keep their frames, and each run of the others gets one.
         """
-        from vitae_ledger.queries.replay import replay
+        from vitae_ledger.queries.replay import of_a_scene, replay
 
         _check_types(int, session=session, last=last)
+        _check_types(str, scene=scene)
         most = _most(most_frames, "most_frames")
+        if scene is not None:
+            if (session, last) != (None, None) or whole or as_seen:
+                raise BadInput("", "conflicting_fields", "{in} replays one scene as it is now, so give nothing else.")
+            return self._read(lambda reader: of_a_scene(reader, scene, brief=brief, most=most), for_players)
         return self._read(
             lambda reader: replay(reader, session, last, whole=whole, as_seen=as_seen, brief=brief, most=most),
             for_players,

@@ -25,6 +25,8 @@ class Options(Struct, frozen=True, kw_only=True):
     same_dice: bool = False
     after: EntryNumber | None = None
     on: datetime.date | None = None
+    # The side scene that it is in, which may be one in the past.
+    scene: Label = ""
     # Consent to anything, or to the one preview whose token this is.
     yes: bool = False
     confirmed: str | None = None
@@ -36,11 +38,11 @@ class Options(Struct, frozen=True, kw_only=True):
 
     @property
     def placing(self) -> Placing:
-        return Placing(self.replace, self.after, self.on, self.same_dice)
+        return Placing(self.replace, self.after, self.on, self.same_dice, self.scene)
 
     @property
     def back_dated(self) -> bool:
-        return self.placing != Placing()
+        return self.placing != Placing(scene=self.scene)
 
     def check(self, command: Command) -> None:
         placed = [f"{{{name}}}" for name in ("replace", "after", "on") if getattr(self, name) is not None]
@@ -48,6 +50,8 @@ class Options(Struct, frozen=True, kw_only=True):
             raise BadInput("", "not_back_dated", f"`{command.name}` cannot replace an entry or be put in the past.")
         if placed[1:]:
             raise BadInput("", "conflicting_fields", f"Give {placed[0]} or {placed[1]}, not both.")
+        if self.scene and all(field.name != "in" for field in (*command.fields, *command.options)):
+            raise BadInput("", "not_in_a_scene", f"`{command.name}` is in no side scene, so it does not take {{in}}.")
         if self.same_dice and self.replace is None:
             raise BadInput("", "missing_field", "{same-dice} needs {replace}, to say whose dice they are.")
         if self.private and self.public:
@@ -71,6 +75,7 @@ class OptionValues(TypedDict, total=False):
     same_dice: bool
     after: int | None
     on: datetime.date | None
+    scene: str
     yes: bool
     confirmed: str | None
     dry_run: bool

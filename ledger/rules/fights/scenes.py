@@ -141,6 +141,8 @@ class Scene(Action, frozen=True, tag="scene"):
     title: Label = ""
     cast: Keys = ()
     end: Label = ""
+    # With `end`, for a scene in the past: nothing of it is brought into the story.
+    discard: bool = False
 
     reads_each_character = True
 
@@ -154,6 +156,8 @@ class Scene(Action, frozen=True, tag="scene"):
     def check(self) -> None:
         if self.end and (self.title or self.cast):
             raise BadInput("", "conflicting_fields", "{end} takes the side scene's title, and nothing else.")
+        if self.discard and not self.end:
+            raise BadInput("", "missing_field", "{discard} needs {end}, to say which scene.")
         if self.cast and not self.title.strip():
             raise BadInput("A side scene needs a title.", "missing_field", "Give one, like `scene Docks {with} NAME`.")
         if self.cast:
@@ -202,8 +206,10 @@ class Join(CharacterAction, frozen=True, tag="join"):
             _move(ruling, character, scene)
 
 
-class EndsEveryScene(Action, frozen=True):
-    """A new game session, or time passing."""
+class EndsEveryScene(Action, frozen=True, kw_only=True):
+    """A new game session, or time passing. With `keep_scenes`, the side scenes also stay open on their own night."""
+
+    keep_scenes: bool = False
 
     reads_each_character = True
 

@@ -96,7 +96,7 @@ class Add(Action, frozen=True, tag="add"):
         for number, who in enumerate(ruling.added.ids, self._numbered_from(ruling, holders) + 1):
             name = f"{self.name.strip()}{number}" if self.count else self.name
             sheet = Sheet(name, self.traits, self.blood, self.track, self.willpower_left)
-            sheet.enter(ruling, who, extra=self.count is not None)
+            sheet.enter(ruling, who, extra=self.count is not None or ruling.added.as_extras)
             _claim_name(holders, ruling[who].name, who)
             # If a correction has taken the side scene away, they are in the main one.
             if ruling.state.clock.side_scene(scene):

@@ -87,9 +87,29 @@ def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -
 NEWEST_ASKED = 8
 
 
+class PastScene(Struct, frozen=True, gc=False):
+    """A side scene that is left open in the past."""
+
+    id: str
+    title: str
+    # The place of the entry that opened it there, or of the one that moved on without it.
+    place: tuple[int, ...]
+
+
+class Waiting(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A request: whose it is, for which character, and in which scene."""
+
+    seat: str
+    who: str = ""
+    scene: str = ""
+    is_an_attack: bool = False
+
+
 class Inbox(Struct, frozen=True, omit_defaults=True, gc=False):
     """Requests and disputes, as the table saw them come."""
 
+    # By number. None where the entries do not say, and they must be searched.
+    waiting: dict[int, Waiting] | None = {}
     # By folded seat: the numbers of its newest few.
     newest: dict[str, tuple[int, ...]] = {}
 
@@ -112,6 +132,7 @@ class State(Struct, eq=False):
     secrecy: Secrecy = Secrecy()
     number: int = 0  # The entry that was last applied as seen.
     inbox: Inbox = Inbox()
+    past_scenes: tuple[PastScene, ...] = ()
 
     def __eq__(self, other: object) -> bool:
         """What is remembered of those who have left depends on how the state was reached, so it does not count."""
@@ -122,9 +143,10 @@ class State(Struct, eq=False):
         return not self == other
 
     def copy(self) -> "State":
-        return State(
-            self.clock, self.rules, self.characters.copy(), {}, self.group, self.secrecy, self.number, self.inbox
-        )
+        return replace(self, characters=self.characters.copy(), gone={})
+
+    def past_scene(self, scene: str) -> PastScene | None:
+        return next((past for past in self.past_scenes if past.id == scene), None)
 
     def put(self, who: str, character: Character | None) -> None:
         former = self.characters.get(who)

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from vitae_ledger.ledger.names import count, each, either
 from vitae_ledger.ledger.remedies import Advice
-from vitae_ledger.ledger.rules.events import DamageTaken, Died, Event, TorporEntered
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene
+from vitae_ledger.ledger.rules.events import DamageTaken, Died, Event, SceneJoined, TorporEntered
+from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Join, Scene
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import PARALYZED, Character, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
@@ -26,9 +26,18 @@ def questions(before: State, action: Action, events: Iterable[Event]) -> list[Qu
     if isinstance(action, Passage) and (harmed := _harmed(before, events)):
         text = f"This passing of time harms {count(len(harmed), 'character')}."
         asked.append(Question("harmful_time", text, _remedies(harmed)))
-    if isinstance(action, EndsEveryScene) and (fights := [side.title for side in before.clock.scenes if side.turn]):
-        advice = Advice("To move on in the main scene alone:", "`scene`.")
-        asked.append(Question("side_fight", f"This ends the fight in {each(fights, _MOST_NAMES)}.", [advice]))
+    fights = {side.id: side.title for side in before.clock.scenes if side.turn}
+    if fights and isinstance(action, EndsEveryScene) and not action.keep_scenes:
+        ways = {
+            "To leave the side scenes on their night:": "add {keep-scenes}.",
+            "To move on in the main scene alone:": "`scene`.",
+        }
+        text = f"This ends the fight in {each(fights.values(), _MOST_NAMES)}."
+        asked.append(Question("side_fight", text, [Advice(*way) for way in ways.items()]))
+    if fights and isinstance(action, Join | Scene):
+        moving = (before.characters[event.who] for event in events if isinstance(event, SceneJoined))
+        if leaving := [f"{c.name} out of the fight in {fights[c.scene]}" for c in moving if c.scene in fights]:
+            asked.append(Question("leaves_a_fight", f"This takes {each(leaving, _MOST_NAMES)}.", []))
     return asked
 
 

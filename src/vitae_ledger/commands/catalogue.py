@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, get_args
 
 from vitae_ledger.commands import offers
-from vitae_ledger.commands.fields import Command, Field, argument, choose, needing_approval
+from vitae_ledger.commands.fields import IN_SCENE, Command, Field, argument, choose, needing_approval
 from vitae_ledger.commands.shared_fields import (
     ALSO,
     ATTACKER,
@@ -13,7 +13,7 @@ from vitae_ledger.commands.shared_fields import (
     ENTRIES,
     ENTRY,
     HEAL_AS_IT_LANDS,
-    IN_SCENE,
+    KEEP_SCENES,
     POINTS,
     POINTS_HELD,
     PURPOSE,
@@ -63,7 +63,9 @@ _UNITS: tuple[str, ...] = get_args(Unit)
 _OTHER_UNITS = {unit[:-1]: unit for unit in _UNITS} | {"nights": "days", "night": "days"}
 _FEET_OR_METERS = dict.fromkeys(("ft", "foot", "feet"), "ft") | dict.fromkeys(("m", "meters", "metres"), "m")
 _OLDER = Field("older", "flag", "Every entry from before Vitae had seats.")
-_ANSWER = argument("text", "text", "What you have to say.", required=False)
+_ANSWER = argument("text", "text", "Your answer, for all who read what was asked.", required=False)
+_REQUESTS = "A request's number, or several, like 5,7-9."
+_EVERY_REQUEST = Field("all", "flag", "Every request that waits.")
 
 
 def _measure(name: str, attribute: str, example: str, units: dict[str, str]) -> Field:
@@ -84,6 +86,11 @@ def _count_or_all(text: str) -> int | str:
 def _one_or_several(text: str) -> dict[str, Any]:
     entries = parse_entries(text)
     return {"entry": entries[0]} if len(entries) == 1 and isinstance(entries[0], int) else {"entries": entries}
+
+
+def _requests_or_text(text: str) -> dict[str, Any]:
+    """With `all` there is no number, so the answer comes first."""
+    return {"text": text} if any(map(str.isalpha, text)) else _one_or_several(text)
 
 
 # fmt: off
@@ -264,25 +271,27 @@ _COMMANDS = (
     Command("turn", Turn, "Turns, scenes and time", "Start the next turn. The first starts a fight.", "turn",
         (IN_SCENE,)),
     Command("scene", Scene, "Turns, scenes and time",
-        "End the scene, with its fight, buffs and extras.\n\nWith a cast, open a side scene instead, and end nothing.",
+        "End the scene, with its fight, buffs and extras.\n\nWith a cast, open a side scene instead, and end nothing. "
+        "On an earlier night, it stays in the past, and changes only itself until it ends.",
         'scene "The docks"',
         (TITLE, Field("with", "character", "One of a side scene's cast. Repeat it for more.", sets="cast",
             repeated=True, shown_as="NAME"),
-         Field("end", "scene", "End this side scene.", shown_as="TITLE"))),
+         Field("end", "scene", "End this side scene.", shown_as="TITLE"),
+         Field("discard", "flag", "End a scene in the past, and bring nothing of it into the story."))),
     Command("join", Join, "Turns, scenes and time", "Move a character to a side scene, or back to the main one.",
         "join lucian", (WHO, IN_SCENE), offered=offers.join),
     Command("session", Session, "Turns, scenes and time", "Open the next game session.", 'session "Ashes to ashes"',
-        (TITLE,)),
+        (TITLE, KEEP_SCENES)),
     Command("note", Note, "Turns, scenes and time", "Put text on the record: privately, unless it is public.",
         'note "Dreams of his sire" --about lucian',
         (argument("text", "text", "The note."), Field("about", "character", "The character whom it concerns.")),
         players="at-once", private_by_default=True),
-    Command("night", Night, "Turns, scenes and time", "Move on to the next dusk.", "night", (DOWNTIME,)),
+    Command("night", Night, "Turns, scenes and time", "Move on to the next dusk.", "night", (DOWNTIME, KEEP_SCENES)),
     Command("advance", Advance, "Turns, scenes and time", "Jump forward in time.", "advance 2 weeks --downtime",
         (argument("amount", "number", "How many.", required=False, shown_as="N", needs="unit"),
          argument("unit", "choice", "Of what.", required=False, choices=_UNITS,
             parse=partial(choose, choices=_UNITS, also=_OTHER_UNITS)),
-         Field("to", "date", "The night to stop on."), DOWNTIME)),
+         Field("to", "date", "The night to stop on."), DOWNTIME, KEEP_SCENES)),
 
     Command("undo", Undo, "Disputes and corrections",
         "Take entries out of the story, and keep all that came after.\n\nBy default, the newest entry that stands. "
@@ -290,12 +299,14 @@ _COMMANDS = (
         'undo 5 --reason "the shot was never declared"',
         (argument("entries", "text", ENTRIES.help, required=False, repeated=True, parse=_one_or_several),
          Field("scene", "entry", "The whole scene that entry N is in."),
-         Field("session", "number", "The whole of game session N.")),
+         Field("session", "number", "The whole of game session N."),
+         Field("keep-time", "flag", "Leave that session's nights and jumps standing.")),
         players="at-once", back_dated=False),
     Command("redo", Redo, "Disputes and corrections", "Reverse the newest undo that is still in force.", "redo",
         back_dated=False),
     Command("dispute", Dispute, "Disputes and corrections", "Flag a ruling, without changing anything.",
-        'dispute 5 "Fortitude was forgotten" --author Ana', (ENTRY, argument("text", "text", "What is wrong with it.")),
+        'dispute 5 "Fortitude was forgotten" --author Ana',
+        (ENTRY, argument("text", "text", "What is wrong, for all who see that entry.")),
         players="at-once", back_dated=False),
     Command("uphold", Uphold, "Disputes and corrections", "Settle a dispute by letting the ruling stand.",
         'uphold 5 "he has none"', (ENTRY, _ANSWER), back_dated=False),
@@ -309,10 +320,15 @@ _COMMANDS = (
         back_dated=False),
     Command("unseat", Unseat, "Players", "End a seat, and its link.", "unseat Ana",
         (argument("name", "seat", "The person."),), back_dated=False),
-    Command("approve", Approve, "Players", "Record what a player has asked for, as of now.", "approve 7", (ENTRY,),
+    Command("approve", Approve, "Players", "Record what players have asked for, on the night that they asked.",
+        "approve 7",
+        (argument("entry", "entry", _REQUESTS, required=False, repeated=True, shown_as="N|N-M", parse=_one_or_several),
+         _EVERY_REQUEST, Field("now", "flag", "Record it tonight instead.")),
         back_dated=False),
-    Command("decline", Decline, "Players", "Turn a player's request down.", 'decline 7 "not in one hour"',
-        (ENTRY, _ANSWER), back_dated=False),
+    Command("decline", Decline, "Players", "Turn players' requests down.", 'decline 7 "not in one hour"',
+        (argument("entry", "entry", _REQUESTS, required=False, shown_as="N|N-M", parse=_requests_or_text),
+         _ANSWER, _EVERY_REQUEST),
+        back_dated=False),
     Command("sheets", Sheets, "Players", "Close the players' sheets to each other, or open them again.",
         "sheets closed", (argument("mode", "choice", "Closed, for a game of rivals.", choices=("open", "closed")),),
         back_dated=False),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from vitae_ledger.commands import values
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import either, fold, suggestion
+from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
@@ -107,6 +108,7 @@ VISIBILITY = (
     Field("private", "flag", "Keep the entry from the players."),
     Field("public", "flag", "Show the players its note, and an entry that is private by default."),
 )
+IN_SCENE = Field("in", "scene", "A side scene, by its title.", sets="scene", shown_as="TITLE")
 BACK_DATING = (
     Field("replace", "entry", "Take the place of entry N."),
     Field("same-dice", "flag", "In replacing, keep the dice of each roll."),
@@ -164,7 +166,8 @@ class Command(Struct, frozen=True):
     def options(self) -> tuple[Field, ...]:
         """The shared fields that it takes. One of its own with the same name wins."""
         visibility = () if self.action.outside_the_story else VISIBILITY
-        shared = (*SIGNING, *visibility, *(BACK_DATING if self.back_dated else ()))
+        scene = (IN_SCENE,) if self.takes_a_character or self.action is Note else ()
+        shared = (*SIGNING, *visibility, *(BACK_DATING if self.back_dated else ()), *scene)
         own = {name for field in self.fields for name in (field.name, field.opposite)}
         return tuple(field for field in shared if field.name not in own)
 

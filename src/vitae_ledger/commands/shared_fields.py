@@ -18,7 +18,7 @@ ENTRIES = argument(
 TITLE = argument("title", "text", "Its title.", required=False)
 DOWNTIME = Field("downtime", "flag", "The free feed and heal, and the living get care.")
 ALSO = Field("also", "character", "Another character whom it hits. Repeat it for more.", repeated=True, shown_as="NAME")
-IN_SCENE = Field("in", "scene", "A side scene, by its title.", sets="scene", shown_as="TITLE")
+KEEP_SCENES = Field("keep-scenes", "flag", "Leave the side scenes open on their own night.")
 PURPOSE = Field("for", "text", "What it is for.", sets="purpose")
 WILLPOWER = Field("willpower", "flag", "Spend a point for one more success.")
 HEAL_AS_IT_LANDS = Field("heal", "number", "Spend blood to heal it as it lands.")

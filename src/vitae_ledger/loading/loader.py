@@ -1,19 +1,21 @@
 """Gathering the facts that it takes to redact some entries or characters for any viewer, in few queries."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import StoryCache
+from vitae_ledger.ledger.corrections.past_scenes import played
 from vitae_ledger.ledger.format.entries import Entry, milestone_before
-from vitae_ledger.ledger.rules.events import ConditionCleared, Event, Remark
+from vitae_ledger.ledger.format.places import just_after
+from vitae_ledger.ledger.rules.events import CharacterAdded, ConditionCleared, Event, Remark
 from vitae_ledger.ledger.rules.reviews import Dispute, Review
-from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, Clock
+from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, Clock, arrival_order
 from vitae_ledger.loading import steps
-from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.source import Source, givers_after
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import MOST_MENTIONED
-from vitae_ledger.visibility.facts import Facts, Point, Said, Step, involved, targets
+from vitae_ledger.visibility.facts import Departure, Facts, Point, Said, Step, involved, targets
 from vitae_ledger.visibility.getting import Getting
 from vitae_ledger.visibility.viewer import Viewer
 
@@ -40,6 +42,19 @@ class Loader:
         facts = self.facts
         if missing := {who for who in ids if who and who not in facts.present.characters and who not in facts.departed}:
             facts.departed |= self._source.departures(missing)
+            unknown = [who for who in missing if who not in facts.departed or facts.departed[who].erased_by]
+            for who, added in zip(unknown, self.fetched(arrival_order(who)[0] for who in unknown), strict=True):
+                if added.held_in:
+                    self._extra_in_the_past(who, added)
+
+    def _extra_in_the_past(self, who: str, added: Entry) -> None:
+        scene = self.facts.present.past_scene(added.held_in)
+        if scene and (character := played(self._history, scene).state.anyone(who)):
+            self.facts.departed[who] = Departure(character, added)
+        elif who not in self.facts.departed:
+            sheet = next(event for event in added.events if isinstance(event, CharacterAdded) and event.who == who)
+            undo, _ = self._story([added], self.facts.head).amendments.revisions[added.number][-1]
+            self.facts.departed[who] = Departure(Character(who, sheet.traits), added, undo)
 
     def views(self, characters: Collection[Character], point: Point) -> None:
         self.characters(character.id for character in characters)
@@ -60,6 +75,10 @@ class Loader:
                 later = [by for by, _ in revisions.get(opening.number, ()) if by.added.scene == scene]
                 self.facts.openings[scene] = [entry.number for entry in (opening, *later)]
                 openings += later
+                if self.facts.present.group.sheets_closed and (past := self.facts.present.past_scene(scene)):
+                    cast = played(self._history, past).state.characters.values()
+                    self.facts.past_casts[scene] = [character.id for character in cast if character.scene == scene]
+                    self.characters(self.facts.past_casts[scene])
             self.access(openings)
 
     def rule_changes(self, numbers: list[int]) -> None:
@@ -153,9 +172,17 @@ class Loader:
         self._source.prepare_givers(who for who, *_ in texts)
         for who, slot, text, point in texts:
             if (key := (slot, text, point.place, point.head)) not in givers.setdefault(who, {}):
-                givers[who][key] = self._source.givers(who, slot, text, point)
+                in_the_story = self._source.givers(who, slot, text, point)
+                givers[who][key] = givers_after(in_the_story, self._held_before(point), who, text)
                 numbers += givers[who][key]
         self.access(self.fetched(numbers))
+
+    def _held_before(self, point: Point) -> Iterator[tuple[int, Sequence[Event]]]:
+        """Where the point lies in a scene in the past: what has happened in it so far."""
+        for scene in (scene for scene in self.facts.present.past_scenes if point.place[0] <= scene.place[0]):
+            beats = played(self._history, scene).beats
+            if beats and point.place <= just_after(beats[-1].entry.place):
+                yield from ((beat.entry.number, beat.events) for beat in beats if beat.entry.place < point.place)
 
     def frames(self, entries: Collection[CorrectedEntry], stepped: Collection[CorrectedEntry] = ()) -> None:
         """All that it takes to tell these, without what was said of them since."""
@@ -165,7 +192,11 @@ class Loader:
         self.getting([corrected.entry for corrected in entries], stepped)
         self._what_events_name(revised)
         stored = [corrected.entry for corrected in entries]
-        mentioned = [number for one in stored for number in (one.after, one.added.restores, one.reviews or 0)]
+        mentioned = [
+            number
+            for one in stored
+            for number in (0 if one.held_in else one.after, one.added.restores, one.reviews or 0)
+        ]
         for summary in (entry.correction.summary() for entry in stored if entry.correction):
             mentioned += (*summary.first_revised[:MOST_MENTIONED], *summary.first_voided[:MOST_MENTIONED])
         self._others(self.fetched(mentioned))
@@ -181,11 +212,14 @@ class Loader:
         entries = self.fetched(number for number in numbers if number not in self.told)
         disputed = self.fetched(entry.action.entry for entry in entries if isinstance(entry.action, Dispute))
         # Nothing has been said of the newest entry, and that is the one that a recording tells.
-        if older := [entry for entry in entries if entry.number < self.facts.head or entry.put_at]:
-            amendments = self._story([*older, *disputed], self.facts.head).amendments
+        newest = [
+            entry for entry in entries if entry.number == self.facts.head and (entry.is_only_held or not entry.put_at)
+        ]
+        if len(newest) < len(entries):
+            amendments = self._story([*entries, *disputed], self.facts.head).amendments
             told = [(amendments.corrected(entry), _said(entry, amendments)) for entry in entries]
         else:
-            told = [(CorrectedEntry(entry, "stands", entry.events), Said()) for entry in entries]
+            told = [(CorrectedEntry(one, "held" if one.put_at else "stands", one.events), Said()) for one in newest]
         corrected = [one for one, _ in told]
         self.frames(corrected, corrected)
         if self._for_players:

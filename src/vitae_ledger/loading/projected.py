@@ -151,4 +151,5 @@ class ProjectedSource(Source):
 
 def may_change_who_sees_what(entry: Entry) -> bool:
     action = entry.action
-    return bool(entry.correction or entry.added.spans or action.reads_the_roster or action.outside_the_story)
+    corrects = entry.correction and not entry.is_only_held
+    return bool(corrects or entry.added.spans or action.reads_the_roster or action.outside_the_story)

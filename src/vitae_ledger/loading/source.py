@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import StoryCache, cached
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, milestone_before
-from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained
+from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained, Event
 from vitae_ledger.ledger.rules.state import Character, arrival_order
 from vitae_ledger.visibility.facts import Departure, Point
 
@@ -72,13 +72,21 @@ class Source:
             if not holder or text not in holder.conditions:
                 break
             back = max(MILESTONE, back * 4)
-        givers: list[int] = []
-        for milestone in range(start, end, MILESTONE):
-            for corrected in story.opened(milestone).since(()):
-                for event in corrected.happened if corrected.place < point.place else ():
-                    if isinstance(event, ConditionGained | ConditionCleared) and (event.who, event.condition) == (
-                        who,
-                        text,
-                    ):
-                        givers = [*givers, corrected.entry.number] if isinstance(event, ConditionGained) else []
-        return givers
+        story_so_far = (one for at in range(start, end, MILESTONE) for one in story.opened(at).since(()))
+        return givers_after(
+            [], ((one.entry.number, one.happened) for one in story_so_far if one.place < point.place), who, text
+        )
+
+
+def givers_after(
+    givers: list[int], entries: Iterable[tuple[int, Iterable[Event]]], who: str, condition: str
+) -> list[int]:
+    """The entries that have given someone a condition, once these others have happened."""
+    for number, events in entries:
+        for event in events:
+            if isinstance(event, ConditionGained | ConditionCleared) and (event.who, event.condition) == (
+                who,
+                condition,
+            ):
+                givers = [*givers, number] if isinstance(event, ConditionGained) else []
+    return givers

@@ -10,9 +10,10 @@ from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntr
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import StoryCache
+from vitae_ledger.ledger.corrections.past_scenes import state_before
 from vitae_ledger.ledger.format.entries import Entry, Place, milestone_before
 from vitae_ledger.ledger.format.places import just_after, next_to
-from vitae_ledger.ledger.rules.events import evolve
+from vitae_ledger.ledger.rules.events import CharacterAdded, evolve
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.visibility.facts import Point, Step
@@ -24,8 +25,8 @@ def step_as_seen(entry: Entry, before: State, after: State) -> Step:
     return Step(before, after, Point.now(entry.number - 1), Point.now(entry.number), corrects=bool(entry.correction))
 
 
-def _step_in_place(corrected: CorrectedEntry, before: State, after: State, head: int) -> Step:
-    return Step(before, after, Point(corrected.place, head), Point(next_to(corrected.place), head))
+def step_in_place(place: Place, before: State, after: State, head: int) -> Step:
+    return Step(before, after, Point(place, head), Point(next_to(place), head))
 
 
 def walk_as_corrected(story: AsCorrected, start: Place, end: Place | None) -> tuple[State, Walk]:
@@ -38,7 +39,7 @@ def walk_as_corrected(story: AsCorrected, start: Place, end: Place | None) -> tu
         for corrected in story.walk(state, end, since=start):
             if corrected.status == "stands" and not isinstance(corrected.entry.action, Review):
                 after = _copied(state)
-                yield corrected, _step_in_place(corrected, before, after, story.head)
+                yield corrected, step_in_place(corrected.place, before, after, story.head)
                 before = after
 
     return opening, steps()
@@ -106,21 +107,37 @@ def in_place(
 
 def _last_stood(entry: Entry, amendments: Amendments, head: int) -> int | None:
     """None where that was just as it was announced."""
-    if amendments.status(entry.number) == "stands":
+    if amendments.status(entry.number) in ("stands", "held"):
         return head
     revisions = amendments.revisions[entry.number]
-    standing = [index for index, (_, revision) in enumerate(revisions) if revision.status == "stands"]
+    standing = [index for index, (_, revision) in enumerate(revisions) if revision.status in ("stands", "held")]
     if not standing and not entry.put_at:
         return None
     return revisions[standing[-1] + 1 if standing else 0][0].number - 1
 
 
 def _walked(story: StoryCache, entries: Iterable[Entry]) -> Iterator[tuple[int, Step]]:
-    for entry in sorted(entries, key=by_place):
+    held = {entry.number: entry for entry in entries if story.amendments.status(entry.number) == "held"}
+    for scene in {story.versions(entry)[0].held_in for entry in held.values()}:
+        yield from (found for found in _walked_in_the_past(story, scene) if found[0] in held)
+    for entry in sorted((entry for entry in entries if entry.number not in held), key=by_place):
         stretch, place = story.opened(milestone_before(entry.place[0])), entry.place
         # A jump's later parts lie inside it, among the entries that cut it.
         for part in takewhile(lambda held: held.place < just_after(place), stretch.since(place)):  # noqa: B023
             if part.entry.number == entry.number:
                 before = stretch.state_before(part.place)
                 after = evolve(before.copy(), part.happened)
-                yield entry.number, _narrowed(_step_in_place(part, before, after, story.head))
+                yield entry.number, _narrowed(step_in_place(part.place, before, after, story.head))
+
+
+def _walked_in_the_past(story: StoryCache, scene: str) -> Iterator[tuple[int, Step]]:
+    firsts = story.amendments.held[scene]
+    state = state_before(story, firsts[0].place)
+    for held in (story.amendments.first_part(version) for first in firsts for version in story.versions(first)):
+        if held.status == "held":
+            before, state = state, state.copy()
+            for event in held.events:
+                # A correction of the story before it may have taken someone out since this was stored.
+                if not event.who or event.who in state.characters or isinstance(event, CharacterAdded):
+                    event.apply(state)
+            yield held.entry.number, _narrowed(step_in_place(held.place, before, state, story.head))

@@ -3,6 +3,7 @@
 from itertools import chain, islice
 
 from vitae_ledger.answers import Attempt, Glance, LogEntry
+from vitae_ledger.ledger.corrections.waiting import waiting
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.log_query import Query
 from vitae_ledger.projections.queries import Search
@@ -41,7 +42,14 @@ def _glance(reader: Reader) -> Glance:
 
 def _their_own(reader: Reader) -> list[LogEntry]:
     """The whole room's are fetched together."""
-    asked = reader.present.inbox.newest
+
+    def by_seat() -> dict[str, set[int]]:
+        found = {seat: set(numbers) for seat, numbers in reader.present.inbox.newest.items()}
+        for number, request in waiting(reader.history).items():
+            found.setdefault(fold(request.seat), set()).add(number)
+        return found
+
+    asked = reader.once("asked by seat", by_seat)
 
     def everyones() -> dict[int, log.Row]:
         numbers = tuple(number for person in reader.viewer.group.seats for number in asked.get(fold(person.name), ()))
@@ -49,7 +57,7 @@ def _their_own(reader: Reader) -> list[LogEntry]:
         reader.loader.page(numbers)
         return {row.number: row for row in rows}
 
-    own = asked.get(fold(reader.viewer.seat), ())
+    own = sorted(asked.get(fold(reader.viewer.seat), ()))
     rows, entries = reader.once("asked", everyones) if own else {}, reader.loader.facts.entries
     return reader.told([rows[number] for number in own if reader.clearance.is_their_own(entries[number])])
 

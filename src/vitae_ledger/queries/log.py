@@ -8,11 +8,13 @@ from msgspec.structs import asdict, replace
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.waiting import waiting
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.format.entries import EVENTS, Entry, hash_of
+from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place, hash_of
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.loading.loader import BATCH
+from vitae_ledger.loading.steps import entries_between
 from vitae_ledger.log_query import Query
 from vitae_ledger.projections.queries import Search
 from vitae_ledger.projections.tables import damaged
@@ -27,6 +29,8 @@ from vitae_ledger.wording.events import details
 def pages(reader: Reader, query: Query, *, newest_first: bool = True, size: int = BATCH) -> Iterator[list[LogEntry]]:
     """No page is empty. The index can offer too much, so each entry is checked as its viewer would read it."""
     search = _search(reader, query)
+    if query.pending and not search.numbers:
+        return
     after, before = query.after or 0, min(2**31 if query.before is None else query.before, reader.now.head + 1)
     if query.search is None:
         yield from _pages(reader, query, search, range(after + 1, before), newest_first, size)
@@ -59,11 +63,24 @@ def rows(
     reader: Reader, search: Search, most: int, after: int = 0, before: int = 0, newest_first: bool = False
 ) -> list[Row]:
     def find() -> list[Row]:
+        end, past = before or reader.now.head + 1, played_in_the_past(reader, *search.places) if search.places else []
         with reader.source.queries() as queries:
-            found = queries.journal(search, after, before or reader.now.head + 1, most, newest_first)
-        return [Row(*row) for row in found]
+            found = queries.journal(search, after, end, most, newest_first)
+            if past:
+                elsewhere = tuple(
+                    entry.number for entry in past if entry.number in search.numbers or not search.numbers
+                )
+                also = replace(search, places=None, numbers=elsewhere or (0,))
+                found = sorted({*found, *queries.journal(also, after, end, most, newest_first)}, reverse=newest_first)
+        return [Row(*row) for row in found[:most]]
 
     return reader.once(("rows", search, most, after, before), find)
+
+
+def played_in_the_past(reader: Reader, start: Place, end: Place | None) -> list[Entry]:
+    """The entries of scenes in the past that were recorded while the story was between these places."""
+    recorded = reader.history.stream.on_topics([AMENDING], *entries_between(reader.history, start, end))
+    return [entry for entry in recorded if entry.held_in and entry.put_at]
 
 
 def newest(reader: Reader, query: Query, most: int | None) -> list[LogEntry]:
@@ -78,7 +95,7 @@ def _search(reader: Reader, query: Query) -> Search:
         subjects=() if query.name is None else tuple(ever_called(reader, query.name)),
         events=() if query.event is None else _event_kinds(query.event),
         disputed=query.disputed,
-        pending=query.pending,
+        numbers=tuple(waiting(reader.history)) if query.pending else (),
         seat=names.fold(reader.viewer.seat) if query.mine else None,
         author=None if query.author is None else names.fold(query.author),
         since=query.since,

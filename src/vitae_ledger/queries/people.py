@@ -27,11 +27,14 @@ def seats(reader: Reader, *, only_their_own: bool = False) -> list[SeatView]:
     ]
 
 
-def offers(reader: Reader) -> dict[str, list[str]]:
+def offers(reader: Reader, scene: str | None = None) -> dict[str, list[str]]:
     viewer = reader.viewer
     if viewer.role == "table":
         return {"": ["dispute"]}
-    state = reader.known_state([who for who, character in reader.present.characters.items() if viewer.owns(character)])
+    stage = None if scene is None else reader.stage(scene)
+    cast = stage.state.characters if stage else reader.present.characters
+    reader.loader.characters(cast)
+    state = reader.known_state(list(filter(reader.clearance.owns, cast)), stage)
     commands = [c for c in CATALOGUE.values() if not c.from_file and (viewer.sees_everything or c.players != "never")]
     for_characters = [command for command in commands if command.takes_a_character]
     return {"": [command.name for command in commands if not command.takes_a_character]} | {

@@ -4,10 +4,14 @@ import datetime
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from vitae_ledger.answers import AnyView, LogEntry, SceneView
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.past_scenes import played
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.format.places import just_after
+from vitae_ledger.ledger.names import find, fold
 from vitae_ledger.ledger.rules.events import TABLE
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.rules.settings import Rules
@@ -21,7 +25,7 @@ from vitae_ledger.visibility.facts import Point
 from vitae_ledger.visibility.getting import Getting, Got
 from vitae_ledger.visibility.texts import is_rules_word, typed_words
 from vitae_ledger.visibility.viewer import Viewer
-from vitae_ledger.wording.entries import CORRECTED, FROM_OUTSIDE, OUT_OF_SIGHT, in_words, log_entry
+from vitae_ledger.wording.entries import CORRECTED, OUT_OF_SIGHT, in_words, log_entry
 
 T = TypeVar("T")
 
@@ -32,6 +36,14 @@ class Row(NamedTuple):
     number: int
     date: datetime.date
     session: int
+
+
+class Stage(NamedTuple):
+    """A side scene, and the moment that it has reached."""
+
+    state: State
+    point: Point
+    scene: SceneView
 
 
 class Reader:
@@ -116,6 +128,23 @@ class Reader:
             self.loader.characters(state.characters)
         return characters.order(self.clearance, state, scene)
 
+    def past_scenes(self) -> dict[str, Stage]:
+        """Those that are open in the past, and that they see."""
+        found = {}
+        for scene in self.present.past_scenes:
+            so_far = played(self.history, scene)
+            end = just_after(so_far.beats[-1].entry.place) if so_far.beats else scene.place
+            state = replace(so_far.state, group=self.present.group)
+            if view := self.scenes(state).get(scene.id):
+                found[scene.id] = Stage(state, Point(end, self.now.head), replace(view, past=True))
+        return found
+
+    def stage(self, title: str) -> "Stage":
+        """A side scene by its title, in the present or the past."""
+        stages = {key: Stage(self.present, self.now, view) for key, view in self.scenes(self.present).items()}
+        stages |= self.past_scenes()
+        return stages[find(title, {key: stage.scene.title for key, stage in stages.items()}, "side scene")]
+
     def rules(self) -> Rules:
         return self.present.rules if self.viewer.sees_everything else self.once("rules", self._the_tables_rules)
 
@@ -123,14 +152,16 @@ class Reader:
         if all(map(is_rules_word, typed_words(self.present.rules))):
             return self.present.rules
         self.loader.rule_changes(self.source.givers(TABLE, "rules", "", self.now)[::-1])
-        return characters.rules(self.loader.table.clearance)
+        return characters.rules(self.loader.table.clearance, self.present.rules)
 
-    def known_state(self, ids: Collection[str]) -> State:
-        """The present, with only these characters, and only what the viewer knows of them."""
+    def known_state(self, ids: Collection[str], stage: Stage | None = None) -> State:
+        """The present or a scene's moment, with only these characters, and only what the viewer knows of them."""
+        state, point = stage[:2] if stage else (self.present, self.now)
         if self.viewer.sees_everything:
-            return self.present
-        self.loader.views([c for who in ids if (c := self.present.characters.get(who))], self.now)
-        return characters.known_state(self.clearance, self.rules(), ids, self.now)
+            return state
+        self.loader.views([c for who in ids if (c := state.characters.get(who))], point)
+        rules = self.rules() if state.rules == self.present.rules else characters.rules(self.clearance, state.rules)
+        return characters.known_state(self.clearance, state, rules, ids, point)
 
     def got(self, numbers: Collection[int]) -> dict[int, Got]:
         if self.viewer.sees_everything:
@@ -155,12 +186,14 @@ class Reader:
         entry = corrected.entry
 
         def players() -> set[str]:
-            others = loader.fetched([entry.after, entry.added.restores, entry.reviews or 0])
+            others = loader.fetched([0 if entry.held_in else entry.after, entry.added.restores, entry.reviews or 0])
             return audiences.players_in(loader.table.clearance, [entry, *said.speakers, *others], corrected.events)
 
         def tell(viewer: Getting) -> LogEntry | None:
             seen = redact(viewer, loader.table, corrected, loader.facts.steps.get(row.number, ()), said)
-            return log_entry(seen, row.date, row.session) if seen else None
+            # The calendar does not know the night of one that was never brought into a jump.
+            date = entry.on if entry.held_in and entry.on and corrected.status != "stands" else row.date
+            return log_entry(seen, date, row.session) if seen else None
 
         return self._by_audience(("entry", row.number), players, tell)
 
@@ -172,10 +205,9 @@ class Reader:
             self.loader.getting(entries)
 
         def headline(entry: Entry) -> str:
-            if self.getting.got(entry) in ("whole", "own-part"):
-                return in_words(itself(self.getting, CorrectedEntry(entry, "stands", ()), (), then))[0]
-            if entry.replaces or isinstance(entry.action, Undo):
-                return CORRECTED
-            return FROM_OUTSIDE if self.getting.got(entry) else OUT_OF_SIGHT
+            if got := self.getting.got(entry):
+                steps = self.loader.facts.steps.get(entry.number, ()) if got == "outside" else ()
+                return in_words(itself(self.getting, CorrectedEntry(entry, "stands", ()), steps, then))[0]
+            return CORRECTED if entry.replaces or isinstance(entry.action, Undo) else OUT_OF_SIGHT
 
         return {entry.number: headline(entry) for entry in entries}

@@ -6,19 +6,25 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from vitae_ledger.answers import AnyView, Frame, LogEntry, Replay
+from vitae_ledger.answers import AnyView, Frame, LogEntry, Replay, SceneView
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.past_scenes import played
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import Place
+from vitae_ledger.ledger.names import by_id, count, find, fold
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.fights.scenes import Session
+from vitae_ledger.ledger.rules.fights.scenes import Session, scene_of
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.loading import steps
 from vitae_ledger.loading.loader import BATCH
+from vitae_ledger.log_query import Query
+from vitae_ledger.queries import log
 from vitae_ledger.queries.reader import Reader
 from vitae_ledger.views import CharacterView, differs
-from vitae_ledger.visibility.characters import shows_wounds
+from vitae_ledger.visibility.characters import UNTITLED, shows_wounds
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.facts import Point, Step
 from vitae_ledger.visibility.seen import SeenEntry
@@ -48,7 +54,55 @@ def replay(
     else:
         story = source.story(start[0], end[0] if end else None, history.head)
         (opening, walk), point = steps.walk_as_corrected(story, start, end), Point(start, history.head)
-    framer = _Framer(reader, opening, point)
+    replayed = _replayed(reader, opening, point, walk, brief=brief, most=most)
+    past = [] if whole else _played_during(reader, start, end)
+    return replace(replayed, session=number, as_seen=as_seen, last=None if last == number else last, scenes=past)
+
+
+def _played_during(reader: Reader, start: Place, end: Place | None) -> list[SceneView]:
+    nights = {entry.held_in: entry.on for entry in log.played_in_the_past(reader, start, end) if entry.on}
+    reader.loader.scenes(nights)
+    titles = {scene: _title(reader, scene) for scene in nights if reader.clearance.sees_scene(scene)}
+    return [SceneView(title, 0, id=scene, date=nights[scene], past=True) for scene, title in titles.items()]
+
+
+def _title(reader: Reader, scene: str) -> str:
+    return reader.clearance.scene_title(scene) or UNTITLED
+
+
+def of_a_scene(reader: Reader, title: str, *, brief: bool, most: int | None) -> Replay:
+    """Any side scene, open or ended, in the present or the past. Of several with one title, the newest."""
+    history, opened = reader.history, log.newest(reader, Query(event="SceneOpened"), None)
+    events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
+    titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
+    newest = dict({fold(one): (scene, one) for scene, one in titles.items()}.values())
+    scene = find(title, titles if title in map(by_id, titles) else newest, "side scene")
+    taken, start = list[tuple[CorrectedEntry, Step]](), history.entry(int(scene)).place
+    past = reader.present.past_scene(scene)
+    if not (past and past.place == start):
+        for corrected, step in steps.walk_as_corrected(cached(history, start[0]), start, None)[1]:
+            entry = corrected.entry
+            if scene == (entry.held_in or scene_of(entry.action, entry.added, step.before)):
+                taken.append((corrected, step))
+            if not step.after.clock.side_scene(scene):
+                break
+    for beat in played(history, past).beats if past else ():
+        step = steps.step_in_place(beat.entry.place, beat.before, beat.after, history.head)
+        taken.append((CorrectedEntry(beat.entry, "held", beat.events), step))
+    if not taken:
+        raise Refusal("That side scene is no longer part of the story.", "no_scene")
+    cast = {who for _, step in taken for who, character in step.after.characters.items() if character.scene == scene}
+    replayed = _replayed(
+        reader, taken[0][1].before, taken[0][1].start, iter(taken), brief=brief, most=most, scene=scene
+    )
+    opening, closing = ([view for view in views if view.id in cast] for views in (replayed.opening, replayed.closing))
+    return replace(replayed, opening=opening, closing=closing, scene=titles[scene])
+
+
+def _replayed(
+    reader: Reader, opening: State, point: Point, walk: steps.Walk, *, brief: bool, most: int | None, scene: str = ""
+) -> Replay:
+    framer = _Framer(reader, opening, point, scene)
     moments = framer.moments(walk)
     if brief:
         frames = framer.recap(moments)[:most]
@@ -58,12 +112,12 @@ def replay(
         frames = framer.shortened(moments, most)
     views = reader.views(opening.characters.values(), opening, point)
     closing = reader.views(framer.end.after.characters.values(), framer.end.after, framer.end.end)
-    return Replay(source.title, number, as_seen, views, frames, None if last == number else last, closing)
+    return Replay(reader.source.title, None, False, views, frames, closing=closing)
 
 
 class _Framer:
-    def __init__(self, reader: Reader, opening: State, point: Point) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, opening: State, point: Point, scene: str) -> None:
+        self._reader, self._scene = reader, scene
         self._start = self.end = Step(opening, opening, point, point)
         self._last: _Moment | None = None
 
@@ -138,7 +192,14 @@ class _Framer:
         was, now = views(before, after, step.start), views(after, before, step.end)
         changed = [view for who, view in now.items() if _differs(view, was.get(who))]
         formerly = [view for who, view in was.items() if _differs(view, now.get(who))]
-        return Frame(told, after.clock.turn, changed, [who for who in was if who not in now], formerly, stands_for)
+        return Frame(
+            told,
+            after.clock.turn_in(self._scene),
+            changed,
+            [who for who in was if who not in now],
+            formerly,
+            stands_for,
+        )
 
     def recap(self, moments: Iterable[_Moment]) -> list[Frame]:
         """Blows, deaths, torpors, stakes and public notes."""

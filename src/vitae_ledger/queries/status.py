@@ -55,6 +55,8 @@ def ever_called(reader: Reader, name: str, then: State | None = None) -> set[str
 def _status(reader: Reader, state: State, point: Point, characters: Collection[Character]) -> Status:
     clock, views = state.clock, reader.views(characters, state, point)
     scenes = [replace(side, order=reader.order(state, key)) for key, side in reader.scenes(state).items()]
+    if point.place >= reader.now.place:
+        scenes += (replace(one.scene, order=reader.order(one.state, key)) for key, one in reader.past_scenes().items())
     order = reader.order(state, MAIN_SCENE)
     return Status(reader.source.title, clock.date, clock.session, clock.turn, views, scenes, order=order)
 
@@ -73,7 +75,10 @@ def status(
     as_seen: bool,
     with_retired: bool,
 ) -> Status:
-    state, point = reader.source.state(at, as_seen, with_retired=with_retired)
+    stage = reader.stage(scene) if scene is not None and at is None else None
+    state, point = (
+        stage[:2] if stage and stage.scene.past else reader.source.state(at, as_seen, with_retired=with_retired)
+    )
     characters = [*state.characters.values(), *(c for c in state.gone.values() if c and with_retired)]
     if wanted:
         known, meant = reader.names(characters), set[str]()
@@ -88,10 +93,14 @@ def status(
         characters = [character for character in characters if character.id in meant]
     if scene is not None:
         scenes = reader.scenes(state)
-        chosen = names.find(scene, {key: view.title for key, view in scenes.items()}, "side scene")
+        titles = {key: view.title for key, view in scenes.items()}
+        chosen = stage.scene.id if stage else names.find(scene, titles, "side scene")
         cast = [c for c in characters if c.scene == chosen]
         found = replace(
             _status(reader, state, point, cast), turn=scenes[chosen].turn, order=reader.order(state, chosen)
+        )
+        found = (
+            replace(found, scenes=[replace(stage.scene, order=found.order)]) if stage and stage.scene.past else found
         )
     else:
         found = _status(reader, state, point, characters)

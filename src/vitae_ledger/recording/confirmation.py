@@ -43,9 +43,16 @@ def questions(history: AsSeen, proposal: Proposal, outcome: Outcome, *, bare_und
         asked.append(("exposes_secret", f"This ends the secrecy of {', '.join(exposed)}."))
     if isinstance(entry.action, Reveal):
         asked.append(("reveals", "Players will be able to read this."))
-    if changed := len(outcome.revised) + len(outcome.voided):
-        asked.append(("changes_later_entries", f"This changes {count(changed, 'later entry', 'later entries')}."))
-    return [*asked, *proposal.questions]
+    return [*asked, *about_later_entries(outcome), *proposal.questions]
+
+
+def about_later_entries(outcome: Outcome) -> list[tuple[str, str]]:
+    changed = len({*outcome.revised, *outcome.voided})
+    return (
+        [("changes_later_entries", f"This changes {count(changed, 'later entry', 'later entries')}.")]
+        if changed
+        else []
+    )
 
 
 def _exposed(history: AsSeen, proposal: Proposal) -> list[str]:

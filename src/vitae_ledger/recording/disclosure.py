@@ -15,7 +15,7 @@ from vitae_ledger.loading.source import Source
 from vitae_ledger.visibility.audiences import viewers_of
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import redact
-from vitae_ledger.visibility.facts import Facts
+from vitae_ledger.visibility.facts import Facts, involved
 from vitae_ledger.visibility.getting import Getting
 from vitae_ledger.visibility.texts import SafetyNet, secret_names
 from vitae_ledger.wording.entries import in_one_line, log_entry
@@ -115,9 +115,9 @@ def _reading(loader: Loader, viewer: Getting, number: int) -> str:
 def _nothing_new(history: AsSeen, reveal: Entry) -> Refusal:
     loader = Loader(Source(history), for_players=False)
     first = history.entry(reveal.added.spans[0][0])
-    loader.characters(first.subjects)
-    if _is_about_a_secret(loader.facts, first):
-        why, remedy = f"#{first.number} is about a character who is secret now", "First `set` them {public}."
+    loader.characters(involved(first))
+    if any(one and one.traits.secret for one in map(loader.facts.character, involved(first))):
+        why, remedy = f"#{first.number} has a character in it who is secret now", "First `set` them {public}."
     else:
         why, remedy = "they read it already, or all that is left is inside a closed sheet", ""
     return Refusal(f"That would show no player anything new: {why}.", "nothing_to_reveal", remedy)

@@ -6,24 +6,28 @@ import time
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
-from vitae_ledger.ledger.corrections.amendments import Amendments
+from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
+from vitae_ledger.ledger.corrections.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.names import find
+from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.initiative import Initiative
 from vitae_ledger.ledger.rules.hearing import bind, declare
-from vitae_ledger.ledger.rules.reviews import Dispute, Undo
+from vitae_ledger.ledger.rules.people.table import Note
+from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
-from vitae_ledger.ledger.rules.state import Character, Traits
+from vitae_ledger.ledger.rules.state import Character, State, Traits
 from vitae_ledger.options import TIME_FORMAT, Options
 from vitae_ledger.queries import log
-from vitae_ledger.queries.reader import Reader
+from vitae_ledger.queries.reader import Reader, Stage
+from vitae_ledger.visibility.facts import involved
 
 UNDO_SECONDS = 120
 _ENTRIES_A_LOOK = 50
+_DISPUTE_IT = "You can `dispute` it."
 
 
 def _not_allowed(cause: str, remedy: str = "Ask the Storyteller.") -> Refusal:
@@ -32,6 +36,29 @@ def _not_allowed(cause: str, remedy: str = "Ask the Storyteller.") -> Refusal:
 
 def _age(entry: Entry) -> float:
     return time.time() - calendar.timegm(time.strptime(entry.recorded_at, TIME_FORMAT))
+
+
+def _joining_a_fight(action: Initiative, state: State, names: dict[str, str]) -> Initiative:
+    if not action.names or action.out or action.dice is not None:
+        raise _not_allowed(
+            "A player can only join a running fight, with the ledger's die.", "Give just your character's name."
+        )
+    for character in map(state.characters.__getitem__, action.names):
+        if not state.clock.turn_in(character.scene):
+            raise _not_allowed(f"There is no fight for {names[character.id]} to join.")
+        if character.initiative:
+            raise _not_allowed(f"{names[character.id]} has rolled initiative in this fight already.")
+    return replace(action, scene="")
+
+
+def _needs_approval(action: Action, state: State) -> bool:
+    command = CATALOGUE[action.command]
+    given = (getattr(action, field.attribute) for field in command.fields if field.needs_approval)
+    if any(value is not None and value is not False for value in given):
+        return True
+    if command.players == "if-owed":
+        return not state.characters[action.subjects[0]].owes(command.name)
+    return command.players == "request"
 
 
 class Permissions:
@@ -49,60 +76,39 @@ class Permissions:
         if isinstance(action, Dispute):
             self._known_entry(action.entry)
             return self._recorder.propose(replace(action, by_player=True), Placing())
-        return self._undo(action) if isinstance(action, Undo) else self._play(action)
+        return self._undo(action) if isinstance(action, Undo) else self._play(action, options.scene)
 
     def _known_entry(self, number: int) -> Entry:
         return self._history.entry(log.known(self._reader, number).entry)
 
-    def _play(self, typed: Action) -> Proposal:
-        characters = self._history.present().characters
-        action, added = bind(typed, self._viewer.names(characters.values()))
-        others = [who for who in action.reads if not self._viewer.owns(characters[who])]
+    def _play(self, typed: Action, title: str) -> Proposal:
+        reader = self._reader
+        # The rules would look for the title among the scenes that they cannot see, too.
+        stage = reader.stage(title) if (title := title or getattr(typed, "scene", "")) else None
+        state, placing = (stage.state, Placing(scene=by_id(stage.scene.id))) if stage else (reader.present, Placing())
+        names = reader.names(state.characters.values())
+        action, added = bind(typed, names)
+        others = [who for who in action.reads if not reader.clearance.owns(who)]
         acting = (action.who,) if isinstance(action, CharacterAction) else action.subjects[:1]
         for who in action.subjects if action.shown_by_character else acting:
             if who in others:
-                raise _not_allowed(f"{characters[who].name} is not your character.")
+                raise _not_allowed(f"{names[who]} is not your character.")
+        for who in action.reads if stage else ():
+            if stage and state.characters[who].scene != stage.scene.id:
+                raise Refusal(f"{names[who]} is not in that scene.", "elsewhere", name=names[who])
         if isinstance(action, Initiative):
-            action = self._joining_a_fight(action)
-        if not self._needs_approval(action):
-            return self._recorder.propose(action, Placing(), added)
-        self._check_as_seen(action, added)
+            action = _joining_a_fight(action, state, names)
+        if not _needs_approval(action, state):
+            return self._recorder.propose(action, placing, added)
+        self._check_as_seen(action, added, stage)
         trusted = self._viewer.person is not None and self._viewer.person.trusted
         if trusted and not others:
-            return self._recorder.propose(action, Placing(), added)
-        return self._recorder.request(action, added)
+            return self._recorder.propose(action, placing, added)
+        return self._recorder.request(action, added, stage.scene.id if stage and stage.scene.past else "")
 
-    def _joining_a_fight(self, action: Initiative) -> Initiative:
-        if not action.names or action.out or action.dice is not None:
-            raise _not_allowed(
-                "A player can only join a running fight, with the ledger's die.", "Give just your character's name."
-            )
-        present = self._history.present()
-        titles = {key: side.title for key, side in self._reader.scenes(present).items()} if action.scene else {}
-        for character in map(present.characters.__getitem__, action.names):
-            if action.scene and find(action.scene, titles, "side scene") != character.scene:
-                raise _not_allowed(f"{character.name} is in another scene.")
-            if not present.clock.turn_in(character.scene):
-                raise _not_allowed(f"There is no fight for {character.name} to join.")
-            if character.initiative:
-                raise _not_allowed(f"{character.name} has rolled initiative in this fight already.")
-        # The rules would look for the title among the scenes that they cannot see, too.
-        return replace(action, scene="")
-
-    def _needs_approval(self, action: Action) -> bool:
-        command = CATALOGUE[action.command]
-        given = (getattr(action, field.attribute) for field in command.fields if field.needs_approval)
-        if any(value is not None and value is not False for value in given):
-            return True
-        if command.players == "if-owed":
-            return all(
-                owed.roll != command.name for owed in self._history.present().characters[action.subjects[0]].owed
-            )
-        return command.players == "request"
-
-    def _check_as_seen(self, action: Action, added: Added) -> None:
+    def _check_as_seen(self, action: Action, added: Added, stage: Stage | None) -> None:
         """Whether a closed donor has the blood is for the approval to find out."""
-        state = self._reader.known_state(action.reads)
+        state = self._reader.known_state(action.reads, stage)
         if isinstance(action, Attack) and action.target not in state.characters:
             # Their own side of it is tried against anybody at all.
             state.characters[action.target] = Character(action.target, Traits("the target"))
@@ -116,30 +122,54 @@ class Permissions:
         if action.entry is None and not action.bare:
             raise _not_allowed("A player can take back only one entry at a time.")
         target = self._newest_own() if action.entry is None else self._known_entry(action.entry)
-        amendments = Amendments(self._history.stream, target.number - 1, target.number, self._history.head)
         if not self._reader.clearance.is_their_own(target) or isinstance(target.action, Undo):
-            raise _not_allowed(f"#{target.number} is not yours to take back.", "You can `dispute` it.")
-        if _age(target) > UNDO_SECONDS:
-            raise _not_allowed(f"#{target.number} is more than two minutes old.", "You can `dispute` it.")
-        if target.added.thrown:
-            raise _not_allowed(f"The ledger threw dice in #{target.number}.", "You can `dispute` it.")
-        if target.request and (settled := amendments.settlement(target)) and settled.way != "withdrawn":
-            raise _not_allowed(f"A Storyteller has answered request #{target.number}.")
+            raise _not_allowed(f"#{target.number} is not yours to take back.", _DISPUTE_IT)
+        if target.number not in waiting(self._history):
+            self._check_that_it_is_fresh(target)
         proposal = self._recorder.propose(Undo(target.number), Placing())
         if not self._changes_only_their_own(proposal):
-            raise _not_allowed(f"Later entries depend on #{target.number}.", "You can `dispute` it.")
+            raise _not_allowed(f"Later entries depend on #{target.number}.", _DISPUTE_IT)
         return proposal
 
+    def _check_that_it_is_fresh(self, target: Entry) -> None:
+        history, number = self._history, target.number
+        if _age(target) > UNDO_SECONDS:
+            raise _not_allowed(f"#{number} is more than two minutes old.", _DISPUTE_IT)
+        if target.added.thrown:
+            raise _not_allowed(f"The ledger threw dice in #{number}.", _DISPUTE_IT)
+        amendments = cached(history, number).amendments
+        if target.request and (settled := amendments.settlement(target)) and settled.way != "withdrawn":
+            cause = (
+                f"Request #{number} has lapsed."
+                if settled.way == "lapsed"
+                else f"A Storyteller has answered request #{number}."
+            )
+            raise _not_allowed(cause)
+        if isinstance(target.action, Note | Review):
+            return
+        theirs = [who for who in target.reads if self._reader.clearance.owns(who)]
+        later = [
+            entry
+            for entry in history.stream.entries(number, history.head)
+            if amendments.status(entry.number) in ("stands", "held") and not isinstance(entry.action, Note | Review)
+            if not involved(entry).isdisjoint(theirs)
+        ]
+        for following, got in self._reader.got([entry.number for entry in later]).items():
+            if got:
+                raise _not_allowed(f"Play has gone on from #{number}: your character is in #{following}.", _DISPUTE_IT)
+
     def _newest_own(self) -> Entry:
-        stream = self._history.stream
+        """Of the last two minutes, or since the newest of their requests that waits."""
+        stream, is_their_own = self._history.stream, self._reader.clearance.is_their_own
+        asked = (number for number, one in waiting(self._history).items() if self._viewer.is_called(one.seat))
+        newest_request = max(asked, default=stream.head + 1)
         for upto in range(stream.head, 0, -_ENTRIES_A_LOOK):
             after = max(0, upto - _ENTRIES_A_LOOK)
-            amendments, entries = Amendments(stream, after, upto, stream.head), list(stream.entries(after, upto))
-            for entry in reversed(entries):
-                own = self._reader.clearance.is_their_own(entry) and not isinstance(entry.action, Undo)
-                if own and amendments.status(entry.number) == "stands":
+            entries = list(stream.entries(after, upto))
+            for entry in (one for one in reversed(entries) if is_their_own(one) and not isinstance(one.action, Undo)):
+                if cached(self._history, entry.number).amendments.status(entry.number) in ("stands", "held"):
                     return entry
-            if _age(entries[0]) > UNDO_SECONDS:
+            if _age(entries[0]) > UNDO_SECONDS and after < newest_request:
                 break
         raise _not_allowed("You have recorded nothing in the last two minutes.", "You can `dispute` an older entry.")
 
@@ -147,7 +177,7 @@ class Permissions:
         assert proposal.entry.correction
         touched = set(proposal.entry.correction.present.characters)
         for change in proposal.changes:
-            if change.revision.status == change.was.status:
+            if change.revision.status == change.was.status and change.revision.effect != "voided":
                 touched.update(change.revision.events)
             elif change.was.entry.added.thrown:
                 # Voiding a roll would be a way to throw it again.

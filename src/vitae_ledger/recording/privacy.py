@@ -34,8 +34,7 @@ def _audience(entry: Entry, options: Options) -> Audience:
     action = entry.action
     if (options.private and not action.outside_the_story) or isinstance(action, Disclosure):
         return "storytellers"
-    # An approval is seen by those who see its request.
-    if options.public or entry.approves or not CATALOGUE[action.command].private_by_default:
+    if options.public or not CATALOGUE[action.command].private_by_default:
         return "table"
     return "storytellers" if isinstance(action, Note) else "actor"
 
@@ -47,8 +46,8 @@ def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry
     caught = []
     # A player's words are never searched, or they could test a guess.
     if viewer.sees_everything and not (isinstance(action, Dispute) and action.by_player):
-        caught = SafetyNet(secret_names(proposal.before, proposal.after)).catches(entry)
-        players_own = action_texts(entry) if entry.approves else {}
+        caught = SafetyNet(secret_names(proposal.before, proposal.after, *(proposal.in_place or ()))).catches(entry)
+        players_own = action_texts(entry) if entry.approves and options.replace is None else {}
         caught = [name for name in caught if name not in private and name not in players_own]
     entry = replace(
         entry,
@@ -73,7 +72,11 @@ def gives_itself_away(proposal: Proposal) -> list[Question]:
     if diablerist is None or Viewer("table", proposal.after.group).extent(diablerist) != "whole":
         return []
     text = f"The table sees {diablerist.name}'s sheet, and the change in it would give the diablerie away."
-    return [Question("gives_itself_away", text, [Advice("To close the sheet first:", "`set NAME {closed}`.")])]
+    return [
+        Question(
+            "gives_itself_away", text, [Advice(f"To close {diablerist.name}'s sheet first:", "`set NAME {closed}`.")]
+        )
+    ]
 
 
 def what_players_will_see(proposal: Proposal) -> list[str]:

@@ -1,36 +1,141 @@
-"""Approving and declining what a player has asked for."""
+"""Approving and declining what players have asked for."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import Amendments
+from vitae_ledger.answers import AnyView
+from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
+from vitae_ledger.ledger.corrections.waiting import lapsed, waiting
 from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import Entry, milestone_before
+from vitae_ledger.ledger.names import by_id, count, each
 from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.events import Died, TorporEntered
 from vitae_ledger.ledger.rules.reviews import Approve, Decline
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import Waiting
+from vitae_ledger.ledger.rules.time.questions import Question
+from vitae_ledger.outcome import Outcome
+from vitae_ledger.wording.entries import LAPSES
 
 _SEE_THE_OPEN_ONES = "`log {pending}` lists the open ones."
 
 
-def settle(history: AsSeen, recorder: Recorder, action: Approve | Decline) -> Proposal:
-    request = history.entry(action.entry)
-    number = request.number
-    amendments = Amendments(history.stream, number - 1, number, history.head)
+def _waiting_request(history: AsSeen, number: int) -> tuple[Entry, Waiting]:
+    request = history.entry(number)
     if not request.request:
         raise Refusal(f"#{number} is no request.", "not_a_request", _SEE_THE_OPEN_ONES)
-    if settled := amendments.settlement(request):
-        cause = f"Request #{number} was {settled.way} in #{settled.by.number}."
-        raise Refusal(cause, "request_settled", "`undo` that entry to open it again.", entry=settled.by.number)
-    if isinstance(action, Decline):
-        return recorder.propose(action, Placing(), Added(concerns=request.subjects))
-    proposal = recorder.propose(request.action, Placing(), request.added)
-    return replace(proposal, entry=replace(proposal.entry, approves=number, requested_by=request.seat))
+    if (asked := waiting(history).get(number)) is None:
+        settled = cached(history, number).amendments.settlement(request)
+        assert settled
+        cause = (
+            f"Request #{number} {'has' if settled.way == 'lapsed' else 'was'} {settled.way} in #{settled.by.number}."
+        )
+        remedy = _SEE_THE_OPEN_ONES if settled.way == "lapsed" else "`undo` that entry to open it again."
+        raise Refusal(cause, "request_settled", remedy, entry=settled.by.number)
+    # Only a request from an older release can be left waiting like this.
+    for why in lapsed({number: asked}, history.present()).values():
+        raise Refusal(f"Request #{number} has lapsed: {LAPSES[why]}.", "request_settled", _SEE_THE_OPEN_ONES)
+    return request, asked
+
+
+def decline(history: AsSeen, recorder: Recorder, action: Decline) -> Proposal:
+    request, _ = _waiting_request(history, action.entry or 0)
+    return recorder.propose(action, Placing(), Added(concerns=request.subjects))
+
+
+def approve(
+    history: AsSeen, recorder: Recorder, action: Approve, changed: Action | None = None, *, same_dice: bool = False
+) -> Proposal:
+    """The request as it is, or as the Storyteller has `changed` it."""
+    request, asked = _waiting_request(history, action.entry or 0)
+    placing = Placing() if action.now else _where_it_was_asked(history, request, asked)
+    if changed is None:
+        proposal = recorder.propose(request.action, placing, request.added)
+    else:
+        rolls_of = _as_asked(recorder, request, placing) if same_dice else None
+        proposal = recorder.propose(changed, placing, rolls_of=rolls_of)
+    entry = replace(proposal.entry, approves=request.number, requested_by=request.seat)
+    fallen = [proposal.names[event.who] for event in entry.events if isinstance(event, Died | TorporEntered)]
+    if fallen and changed is None and not entry.added.thrown:
+        dies = any(isinstance(event, Died) for event in entry.events)
+        text = f"Request #{request.number} brings {'death' if dies else 'torpor'} to {each(dict.fromkeys(fallen))}."
+        proposal = replace(proposal, asked=[*proposal.asked, Question("grave_request", text, [])])
+    return replace(proposal, entry=entry)
+
+
+def _as_asked(recorder: Recorder, request: Entry, placing: Placing) -> CorrectedEntry:
+    """A request has no events, so the faces that its player gave are found by trying it."""
+    try:
+        return CorrectedEntry(request, "stands", recorder.propose(request.action, placing, request.added).entry.events)
+    except Refusal:
+        return CorrectedEntry(request, "stands", ())
+
+
+def _where_it_was_asked(history: AsSeen, request: Entry, asked: Waiting) -> Placing:
+    present, past = history.present(), cached(history, request.number)
+    if present.past_scene(asked.scene):
+        return Placing(scene=by_id(asked.scene))
+    if request.held_in:
+        # That scene has been brought into the story since.
+        ends = (
+            one
+            for one in cached(history, int(request.held_in)).amendments.held[request.held_in]
+            if one.added.ends_scene
+        )
+        return Placing(after=max((one.number for one in ends), default=request.number))
+    then = past.opened(milestone_before(request.number)).state_before(request.place)
+    return Placing() if then.clock.date == present.clock.date else Placing(after=request.number)
 
 
 def check_undo(history: AsSeen, number: int) -> None:
     """Undoing a request would change nothing once it is approved, and seem to."""
     if (request := history.entry(number)).request:
-        settled = Amendments(history.stream, number - 1, number, history.head).settlement(request)
+        settled = cached(history, number).amendments.settlement(request)
         if settled and settled.way == "approved":
             cause = f"Request #{number} was approved in #{settled.by.number}."
             raise Refusal(cause, "request_settled", "`undo` that entry instead.", entry=settled.by.number)
+
+
+def chosen(history: AsSeen, action: Approve | Decline) -> list[int]:
+    """Oldest first. A range takes the requests that wait in it, and a number by itself must be one."""
+    named = {_waiting_request(history, one)[0].number for one in action.entries if isinstance(one, int)}
+    ranges = [range(span[0], span[1] + 1) for span in action.entries if not isinstance(span, int)]
+    named.update(number for number in waiting(history) if action.all or any(number in span for span in ranges))
+    if not named:
+        raise Refusal(f"No request waits{'' if action.all else ' there'}.", "nothing_waiting", _SEE_THE_OPEN_ONES)
+    return sorted(named)
+
+
+def together(action: Approve | Decline, done: Sequence[Outcome], refused: dict[int, Refusal], token: str) -> Outcome:
+    """One answer for several entries."""
+    left = [f"#{number} goes on waiting. {refusal.cause}" for number, refusal in refused.items()]
+    if not done:
+        raise Refusal(" ".join(left), "all_refused", left=list(refused))
+    before: dict[str, AnyView] = {view.id: view for one in reversed(done) for view in one.before}
+    return replace(
+        done[-1],
+        command=action.command,
+        headline=f"{count(len(done), 'request')} {'approved' if isinstance(action, Approve) else 'declined'}",
+        details=[*(f"#{one.entry} {'; '.join([one.headline, *one.details])}" for one in done), *left],
+        events=[event for one in done for event in one.events],
+        characters=list({view.id: view for one in done for view in one.characters}.values()),
+        before=list(before.values()),
+        roll=None,
+        revised=sorted({number for one in done for number in one.revised}),
+        voided=sorted({number for one in done for number in one.voided}),
+        consequences=list(dict.fromkeys(line for one in done for line in one.consequences)),
+        changed_pools=[line for one in done for line in one.changed_pools],
+        advice=list(dict.fromkeys(advice for one in done for advice in one.advice)),
+        token=token,
+        private=all(one.private for one in done),
+        withheld=any(one.withheld for one in done),
+        visibility=[f"#{one.entry} {line}" for one in done for line in one.visibility],
+        questions=[text for one in done for text in one.questions],
+        entries=[one.entry for one in done],
+        left=list(refused),
+    )

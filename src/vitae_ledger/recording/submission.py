@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
+from vitae_ledger.ledger.corrections import waiting
 from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import ACTIONS
@@ -86,7 +87,7 @@ class Submission:
         wish = f"{self._wish}/{self._viewer.role}"
         if key and (first := idempotency.first_outcome(chronicle, self._person, key, wish)):
             return first
-        done = self._as_a_storyteller() if self._viewer.sees_everything else self._as_a_player(readers())
+        done = self._as_a_storyteller(readers) if self._viewer.sees_everything else self._as_a_player(readers())
         if key and not self._options.dry_run:
             idempotency.keep_outcome(chronicle, self._person, key, wish, done)
         return done
@@ -102,15 +103,36 @@ class Submission:
             Telling.of(self._chronicle.history, self._appended).check_that_someone_gets_it()
         return self._appended.entry.number
 
-    def _as_a_storyteller(self) -> Outcome:
+    def _as_a_storyteller(self, readers: Callable[[], Readers]) -> Outcome:
         chronicle = self._chronicle
         token = confirmation.token(self._wish, chronicle.history.stream.seal, self._dice)
+        if isinstance(self._action, Approve | Decline) and self._action.entry is None:
+            return self._each_request(self._action, token, readers)
         unsigned = chronicle.previewed.get(token) or self._propose()
         chronicle.previewed = {token: unsigned}
         outcome = self._recorded(unsigned, token)
         if not self._options.dry_run:
             chronicle.previewed = {}
         return outcome
+
+    def _each_request(self, action: Approve | Decline, token: str, readers: Callable[[], Readers]) -> Outcome:
+        history, done, refused = self._chronicle.history, [], {}
+        head = history.head
+        for number in requests.chosen(history, action):
+            one = replace(action, entry=number, entries=(), all=False)
+            options = replace(
+                self._options, yes=True, dry_run=False, confirmed=None, key=None, seed=f"{self._dice}/{number}"
+            )
+            try:
+                done.append(Submission(self._chronicle, self._identity, one, options).submit(readers))
+            except Refusal as refusal:
+                refused[number] = refusal
+        outcome = requests.together(action, done, refused, token)
+        questions = [
+            *confirmation.about_later_entries(outcome),
+            *(("grave_request", text) for text in outcome.questions),
+        ]
+        return self._once_agreed(outcome, questions, head)
 
     def _recorded(self, unsigned: Proposal, token: str) -> Outcome:
         """The entry is appended so that it can be read as the table will. If it is refused, the transaction ends."""
@@ -122,23 +144,28 @@ class Submission:
         shown = disclosure.preview(history, entry, in_full=options.dry_run) if isinstance(entry.action, Reveal) else []
         history.append(entry, proposal.after)
         telling = Telling.of(history, proposal)
-        withheld = bool(caught) and telling.would_read(privacy.without_the_net(entry, caught, options), caught)
+        withheld = bool(set(caught) - {"formerly"}) and telling.would_be_seen(
+            privacy.without_the_net(entry, caught, options)
+        )
         if options.public and not withheld:
             telling.check_that_someone_gets_it()
-        approval = [f"approves request #{entry.approves}, from {entry.requested_by}"] if entry.approves else []
         outcome = replace(
             outcome,
-            details=[*outcome.details, *approval],
             consequences=[*outcome.consequences, *shown],
             private=telling.is_private,
             withheld=withheld,
             told=telling.told,
-            visibility=[*privacy.what_players_will_see(proposal), *telling.in_words(outcome)],
+            visibility=[*privacy.what_players_will_see(proposal), *telling.in_words(proposal)],
             questions=[text for code, text in questions if code != "changes_later_entries"],
         )
+        return self._once_agreed(outcome, questions, entry.number - 1)
+
+    def _once_agreed(self, outcome: Outcome, questions: list[tuple[str, str]], head: int) -> Outcome:
+        """`head` is where the chronicle stood before."""
+        options = self._options
         if options.dry_run:
-            history.roll_back(entry.number - 1)
-        elif not options.yes and options.confirmed != token:
+            self._chronicle.history.roll_back(head)
+        elif not options.yes and options.confirmed != outcome.token:
             asked = [confirmation.why_it_lapsed(self._wish, options.confirmed)] if options.confirmed else []
             if asked := asked + questions:
                 raise NeedsConfirmation(" ".join(text for _, text in asked), asked[0][0], outcome)
@@ -146,8 +173,12 @@ class Submission:
 
     def _propose(self) -> Proposal:
         action, history, recorder = self._action, self._chronicle.history, self._recorder(self._dice)
-        if isinstance(action, Approve | Decline):
-            return requests.settle(history, recorder, action)
+        if isinstance(action, Decline):
+            return requests.decline(history, recorder, action)
+        if isinstance(action, Approve):
+            return requests.approve(history, recorder, action)
+        if (number := self._options.replace) is not None and history.entry(number).request:
+            return requests.approve(history, recorder, Approve(number), action, same_dice=self._options.same_dice)
         if isinstance(action, Disclosure):
             return recorder.propose(action, Placing(), Added(spans=disclosure.spans(history, action)))
         if isinstance(action, Undo) and action.entry is not None:
@@ -177,6 +208,9 @@ class Submission:
             note=options.note,
             reason=options.reason,
             via=self._chronicle.via,
+            pending=waiting.pending_after(self._chronicle.history, proposal.entry, proposal.after, proposal.moved),
         )
+        if entry.pending:
+            entry.pending.apply(proposal.after)
         entry, caught = privacy.settled(replace(proposal, entry=entry), options, viewer)
         return replace(proposal, entry=entry), caught

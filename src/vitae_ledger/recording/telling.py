@@ -10,11 +10,13 @@ from vitae_ledger.ledger.corrections.recorder import Proposal
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import each, fold
+from vitae_ledger.ledger.rules.reviews import Decline
 from vitae_ledger.ledger.rules.state import Clock
+from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.loading.loader import Loader
 from vitae_ledger.loading.source import Source
-from vitae_ledger.loading.steps import step_as_seen
-from vitae_ledger.outcome import Outcome
+from vitae_ledger.loading.steps import step_as_seen, step_in_place
+from vitae_ledger.outcome import proposal_in_words
 from vitae_ledger.visibility.audiences import viewers_of
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import redact
@@ -34,6 +36,9 @@ class Telling:
         entry, loader = proposal.entry, Loader(Source(history), for_players=True)
         loader.facts.entries[entry.number] = entry
         loader.facts.steps[entry.number] = [step_as_seen(entry, proposal.before, proposal.after)]
+        if proposal.in_place and not isinstance(entry.action, Passage):
+            step = step_in_place(entry.place, *proposal.in_place, entry.number)
+            loader.facts.steps[entry.number].append(step)
         loader.page([entry.number])
         return cls(loader, entry, loader.clock_after(entry))
 
@@ -52,30 +57,35 @@ class Telling:
 
     @cached_property
     def _viewers(self) -> list[Getting]:
-        return viewers_of(self._loader.table, self._loader.fetched([self._entry.number, self._entry.after]))
+        return viewers_of(self._loader.table, [self._entry])
 
-    def would_read(self, unprotected: Entry, texts: list[str]) -> bool:
-        """Whether any player would have read one of these texts, had the entry been recorded like this."""
+    def would_be_seen(self, unprotected: Entry) -> bool:
+        """Had it been recorded like this. Text about a closed character counts, since their sheet may be opened."""
         facts = self._loader.facts
         facts = replace(facts, entries=facts.entries | {unprotected.number: unprotected})
-        viewers = [Getting(Clearance(facts, viewer.clearance.viewer)) for viewer in self._viewers]
-        return any(viewer.reads(unprotected, text) for viewer in viewers for text in texts if text != "formerly")
+        viewers = (Getting(Clearance(facts, viewer.clearance.viewer)) for viewer in self._viewers)
+        return any(one.got(unprotected) or one.clearance.access(unprotected) != "private" for one in viewers)
 
     def check_that_someone_gets_it(self) -> None:
         if not any(viewer.got(self._entry) for viewer in self._viewers):
             cause = "No player would be shown this: it is about a secret character, or shows nothing of a closed one."
             raise Refusal(cause, "nothing_to_show", "Leave out {public}.")
 
-    def in_words(self, outcome: Outcome) -> list[str]:
+    def in_words(self, proposal: Proposal) -> list[str]:
         """What the table reads, unless that is nothing or just what the Storyteller does, and who reads more."""
-        told, entry, lines = self.told, self._entry, []
-        same = told and fold(outcome.headline).startswith(fold(told.headline)) and told.details == outcome.details
-        if told and entry.number > 1 and not (same and (told.note, told.reason) == (entry.note, entry.reason)):
-            lines.append(f"The table reads: {in_one_line(told)}")
-        group, theirs = self._loader.facts.present.group, told and in_one_line(told, in_full=True)
+        told, entry, group = self.told, self._entry, self._loader.facts.present.group
         seated = (viewer for viewer in self._viewers if group.seat(viewer.clearance.viewer.seat))
         readings = {viewer.clearance.viewer.seat: self._read_by(viewer) for viewer in seated}
-        more = {seat: read for seat, read in readings.items() if read and in_one_line(read, in_full=True) != theirs}
-        if len(more) > _MOST_SEATS:
-            return [*lines, f"{each(more)} each read more."]
-        return [*lines, *(f"{seat} reads: {in_one_line(read)}" for seat, read in more.items())]
+        more = {seat: read for seat, read in readings.items() if read and not (told and _words(read) == _words(told))}
+        lines = [f"{seat} reads: {in_one_line(read)}" for seat, read in more.items()]
+        lines = [f"{each(more)} each read more."] if len(more) > _MOST_SEATS else lines
+        title, details = proposal_in_words(proposal)
+        if told and entry.number > 1 and (more or _words(told) != (fold(title), details, entry.note, entry.reason)):
+            lines.insert(0, f"The table reads: {in_one_line(told)}")
+        if entry.audience != "table" and (entry.added.answers or entry.approves or isinstance(entry.action, Decline)):
+            lines.append("Whoever asked still reads who settled it, and which way.")
+        return lines
+
+
+def _words(told: LogEntry) -> tuple[str, list[str], str, str]:
+    return fold(told.headline), told.details, told.note, told.reason

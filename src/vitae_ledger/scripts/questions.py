@@ -45,7 +45,7 @@ class WholeLog:
     "status lucian --at 5",
     argument("name", "character", "Only these characters.", required=False, repeated=True),
     Field("player", "seat", "Only this player's characters."),
-    Field("in", "scene", "Only the cast of this side scene.", sets="scene"),
+    Field("in", "scene", "Only the cast of this side scene, on its own night.", sets="scene"),
     Field("all", "flag", "The retired too.", sets="with_retired"),
     Field("brief", "flag", "One line a character."),
     *_VIEW,
@@ -134,6 +134,7 @@ def _sessions(text: str) -> tuple[int, int | None]:
 @_question(
     "replay 1 --for-players --format markdown",
     argument("sessions", "text", "A game session, or several.", required=False, shown_as="N|N-M", parse=_sessions),
+    Field("in", "scene", "One side scene, even one in the past.", sets="scene"),
     Field("brief", "flag", "A recap to read aloud: blows, deaths, torpors, stakes and public notes."),
     Field("step", "flag", "One entry at a time, back and forth."),
     _format("text", "markdown", "html"),

@@ -9,7 +9,7 @@ from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.scenes import Scene
-from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
+from vitae_ledger.ledger.rules.people.roster import Add, Condition, SetTraits
 from vitae_ledger.ledger.rules.people.table import ChangeRules
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS, arrival_order
@@ -61,6 +61,10 @@ def events(clearance: Clearance, entry: Entry, happened: Iterable[e.Event], *, o
     if entry.action.reads_each_character:
         # Otherwise an event that they do not see could move a character up the list.
         happened = sorted(happened, key=lambda event: arrival_order(event.who) if event.who else ())
+    if isinstance(entry.action, Condition) and not clearance.is_whole_in(entry.action.who, entry):
+        # It was made public. Only the word is, and not what it does to a closed sheet.
+        named = (one for one in happened if isinstance(one, e.ConditionGained | e.ConditionCleared))
+        return [type(one)(one.who, one.condition) for one in named if clearance.reads(entry, "text")]
     sees = clearance.sees_the_part_of if own_only else clearance.is_whole_in
     shown = (
         _event(clearance, entry, event)

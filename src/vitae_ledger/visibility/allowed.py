@@ -1,5 +1,6 @@
 """What may be shown to players. Whatever is new stays hidden until it is listed here."""
 
+from vitae_ledger.commands.catalogue import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
 
@@ -29,5 +30,7 @@ EVENTS = {
     e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.Engaged, e.PowerUsed, SheetsChanged,
 }
 # fmt: on
+# Made public, these say who did what even of a closed character, since their headlines hold nothing of a sheet.
+WHEN_PUBLIC = {Note, Condition, Feed, Drain, Embrace, Diablerize, Destroy}
 # The rules can hold a table's own words, and a seat holds a Discord id. A count of turns may be a private condition's.
 NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted}

@@ -20,6 +20,8 @@ from vitae_ledger.visibility.facts import Point, Step
 from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words
 
 UNTITLED = "A side scene"
+# These change with each turn, even of a scene that the viewer does not see.
+_OF_THE_TURN = {"engaged": False, "this_turn": NOTHING_YET, "blood_left_this_turn": None}
 
 
 class Change(Struct, frozen=True):
@@ -98,7 +100,7 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
             return found
         kept = other.conditions if other else character.conditions
         gained = [text for text in found.conditions if text not in kept]
-        return replace(found, movement="", conditions=gained, effects=[], engaged=False, this_turn=NOTHING_YET)
+        return replace(found, movement="", conditions=gained, effects=[], **_OF_THE_TURN)
 
     for who, was, now in sorted(step.changed(), key=lambda changed: arrival_order(changed[0])):
         if who not in leaving_out and clearance.extent(who):
@@ -110,7 +112,10 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
 def scenes(clearance: Clearance, state: State) -> dict[str, SceneView]:
     return {
         side.id: SceneView(
-            side.title if clearance.everything else clearance.scene_title(side.id, side.title) or UNTITLED, side.turn
+            side.title if clearance.everything else clearance.scene_title(side.id, side.title) or UNTITLED,
+            side.turn,
+            id=side.id,
+            date=state.clock.date,
         )
         for side in state.clock.scenes
         if clearance.sees_scene(side.id)
@@ -126,10 +131,8 @@ def order(clearance: Clearance, state: State, scene: str) -> list[str]:
     return [name(clearance, character.id, state) for character in ranked if clearance.shows(character)]
 
 
-def rules(clearance: Clearance) -> Rules:
-    whole, usual = clearance.facts.present.rules, preset()
-    if clearance.everything:
-        return whole
+def rules(clearance: Clearance, whole: Rules) -> Rules:
+    usual = preset()
 
     def shows(word: str) -> bool:
         return _shows_in_the_rules(clearance, word)
@@ -160,9 +163,8 @@ def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
     return False
 
 
-def known_state(clearance: Clearance, known_rules: Rules, ids: Iterable[str], now: Point) -> State:
-    """The present, with only these characters, and only what the viewer knows of them."""
-    present = clearance.facts.present
+def known_state(clearance: Clearance, present: State, known_rules: Rules, ids: Iterable[str], now: Point) -> State:
+    """With only these characters, and only what the viewer knows of them."""
     characters = {
         who: replace(
             character, conditions=tuple(c for c in character.conditions if clearance.sees_condition(who, c, now))

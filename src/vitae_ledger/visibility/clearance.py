@@ -79,7 +79,7 @@ class Clearance:
     def sees_the_part_of(self, who: str, entry: Entry) -> bool:
         """In an entry that they do not see whole."""
         attacks = isinstance(entry.action, Attack) and who == entry.action.who
-        return self.is_whole_in(who, entry) if attacks else self.owns(who)
+        return self.is_whole_in(who, entry) if attacks or self.is_public(entry) else self.owns(who)
 
     def sees_the_order(self, action: Action) -> bool:
         """Whether it is an `initiative` in which closed characters are named, as they are in the order."""
@@ -218,7 +218,7 @@ class Clearance:
     def cast_of(self, opening: Entry) -> list[str]:
         """Those with whom it opened, and those who are in it now."""
         members = (c.id for c in self.facts.present.characters.values() if c.scene == opening.added.scene)
-        return [*opening.subjects, *members]
+        return [*opening.subjects, *members, *self.facts.past_casts.get(opening.added.scene, ())]
 
     def sees_scene(self, scene: str) -> bool:
         openings = self.facts.openings.get(scene)

@@ -9,7 +9,6 @@ from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.people.roster import Adjust
-from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Redo, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.visibility import actions, characters
@@ -19,7 +18,13 @@ from vitae_ledger.visibility.seen import Changes, Comment, Mentions, SeenEntry, 
 from vitae_ledger.visibility.texts import entry_texts
 
 MOST_MENTIONED = 5
-_VERBS: dict[Status, Verb] = {"stands": "restored", "undone": "undone", "replaced": "replaced", "void": "void"}
+_VERBS: dict[Status, Verb] = {
+    "stands": "restored",
+    "undone": "undone",
+    "replaced": "replaced",
+    "void": "void",
+    "held": "held",
+}
 
 
 def redact(
@@ -37,7 +42,7 @@ def redact(
         return None
     if got:
         _add_mentions(viewer, entry, seen)
-        seen.private, seen.closed = table.got(entry) is None, table.got(entry) == "outside"
+        seen.private, seen.closed = table.got(entry) is None, table.got(entry) in ("outside", "own-part")
     if got == "whole" and (entry.private_texts or (entry.reason and not seen.private and targets(entry))):
         texts = (name for name in entry_texts(entry) if name != "author")
         reads = table.reads if table.got(entry) == "whole" else table.clearance.reads
@@ -81,7 +86,7 @@ def _add_the_action(viewer: Getting, corrected: CorrectedEntry, got: Got, seen: 
     public, named = clearance.is_public(entry), tuple(who for who in entry.subjects if clearance.has_part(who, entry))
     if got and isinstance(entry.action, Undo):
         _add_the_undo(viewer, entry, entry.action, seen)
-    elif got in ("whole", "own-part") or (got == "outside" and public and isinstance(entry.action, Note)):
+    elif got in ("whole", "own-part"):
         seen.action, seen.added = actions.declared(clearance, entry, with_text=got == "whole" or public)
         seen.events = actions.events(clearance, entry, corrected.events, own_only=got != "whole")
         if isinstance(entry.action, Review):
@@ -110,7 +115,7 @@ def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) ->
     elif undo.scene is not None:
         seen.action = Undo(scene=undo.scene if undo.scene in numbers else numbers[0])
     elif undo.session is not None:
-        seen.action = Undo(session=undo.session)
+        seen.action = Undo(session=undo.session, keep_time=undo.keep_time)
     else:
         seen.action = type(undo)(numbers[0]) if len(numbers) == 1 else Undo(entries=as_ranges(numbers))
     restores = viewer.clearance.facts.entries.get(entry.added.restores)
@@ -131,7 +136,8 @@ def _add_changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step],
     elif not corrects or got in ("whole", "own-part", "outside"):
         seen.happened = _changes(viewer, entry, got, in_the_story)
     # An entry that was put in the past can show nothing in its place, and still have changed what came after.
-    if isinstance(entry.action, Undo) or not (seen.action or seen.happened or seen.standing):
+    brings_in = entry.held_in and entry.added.ends_scene
+    if isinstance(entry.action, Undo) or brings_in or not (seen.action or seen.happened or seen.standing):
         seen.standing = _changes(viewer, entry, None, [step for step in steps if step.corrects])
         corrects = corrects or bool(seen.standing)
     seen.corrects = corrects and not (
@@ -182,7 +188,7 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
         seen.restores = _mentions(viewer, [seen.added.restores])
     if entry.replaces and viewer.got(viewer.clearance.facts.entries[entry.replaces]):
         seen.replaces = _mentions(viewer, [entry.replaces])
-    if seen.action and (entry.on or entry.after):
+    if seen.action and (entry.on or entry.after) and not entry.held_in:
         seen.on, seen.after = entry.on, _mentions(viewer, [entry.after])
     # A player reads of a revision on the entry that it revised, if they can see the difference.
     if entry.correction and everything:
@@ -193,12 +199,13 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
 
 def revisions(viewer: Getting, entry: Entry, said: Said) -> Iterator[tuple[Entry, Revision, Verb]]:
     """Those that they can see to matter."""
-    before: Status = "stands"
+    before: Status = "held" if entry.held_in and entry.put_at and not entry.added.ends_scene else "stands"
     for by, revision in said.revisions:
         shows = any(viewer.clearance.is_whole_in(who, entry) for who in revision.events if who)
         if revision.status != before:
             overturns = isinstance(by.action, Overturn) and by.action.entry == entry.number and viewer.got(by)
-            yield by, revision, "overturned" if overturns else _VERBS[revision.status]
+            brought_in = (before, revision.status) == ("held", "stands")
+            yield by, revision, "overturned" if overturns else "brought-in" if brought_in else _VERBS[revision.status]
         elif revision.effect and shows and viewer.got(entry) == "whole":
             yield by, revision, "revised"
         before = revision.status
@@ -228,6 +235,8 @@ def _add_what_was_said(viewer: Getting, entry: Entry, said: Said, seen: SeenEntr
         # Whoever asks reads who answered, however private the answer.
         if viewer.asked(entry) and not by.guarded and "author" not in by.private_texts:
             seen.settled = replace(seen.settled, author=by.author)
+        if by.pending and way == "lapsed":
+            seen.settled = Comment(way, by.number, text=by.pending.lapses[entry.number])
         if way != "withdrawn":
             comments[by.number] = seen.settled
     seen.comments = [comments[number] for number in sorted(comments)]

@@ -77,6 +77,7 @@ class Facts(Struct):
     givers: dict[str, dict[HeldText, list[int]]] = {}
     # By side scene, the entry that opened it and then its replacements.
     openings: dict[str, list[int]] = {}
+    past_casts: dict[str, list[str]] = {}
     rule_changes: list[int] = []
 
     def character(self, who: str) -> Character | None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Review, Undo
-from vitae_ledger.visibility import characters
+from vitae_ledger.visibility import allowed, characters
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.facts import targets
 from vitae_ledger.visibility.texts import action_texts
@@ -34,7 +34,10 @@ class Getting:
             return "correction" if access == "private" else access
         if access == "private" or (entry.replaces and not clearance.is_public(entry)):
             return None
-        return access if access != "outside" or self.public_texts(entry) or self._shows(entry) else None
+        if access == "outside" and not (self.public_texts(entry) or self._shows(entry)):
+            return None
+        is_named = clearance.is_public(entry) and type(entry.action) in allowed.WHEN_PUBLIC and not entry.request
+        return "own-part" if access == "outside" and is_named else access
 
     def _shows(self, entry: Entry) -> bool:
         steps = (step for step in self._facts.steps.get(entry.number, ()) if not step.corrects)
@@ -50,7 +53,11 @@ class Getting:
             return clearance.sees_wholly(entry)
         if isinstance(action, Dispute):
             return bool(self._got[action.entry]) and not any(map(self._is_a_closed_player_character, entry.subjects))
-        return self._got[action.entry] == "whole" if isinstance(action, Decline) else self._reads_what_it_answers(entry)
+        return (
+            self._got[targets(entry)[0]] == "whole"
+            if isinstance(action, Decline)
+            else self._reads_what_it_answers(entry)
+        )
 
     def _is_a_closed_player_character(self, who: str) -> bool:
         character = self._facts.character(who)

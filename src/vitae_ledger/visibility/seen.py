@@ -13,7 +13,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.visibility.characters import Change
 
-Verb = Literal["disputed", "restored", "undone", "replaced", "void", "revised"] | Settlement
+Verb = Literal["disputed", "restored", "undone", "replaced", "void", "revised", "held", "brought-in"] | Settlement
 
 
 class Changes(Struct, frozen=True):

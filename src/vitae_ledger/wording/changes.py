@@ -93,10 +93,10 @@ def _stands(before: AnyView | None, after: AnyView | None) -> list[str]:
     words += [f"does not have the condition '{condition}'" for condition in before.conditions or ()]
     if before.scene != after.scene:
         words.append(f"is in {after.scene}" if after.scene else f"is not in {before.scene}")
-    return words or [_the_rest("is now otherwise", before, after)]
+    return words or [_the_rest("now differs in", before, after)]
 
 
 def _the_rest(lead: str, before: AnyView, after: AnyView) -> str:
     changed = (key for key in after.__struct_fields__ if getattr(before, key) != getattr(after, key))
     told = ", ".join(key.replace("_", " ") for key in changed if key not in _IMPLIED)
-    return f"{lead}: {told}" if told else lead
+    return f"{lead}: {told}" if told else lead.removesuffix(" in")

@@ -36,7 +36,7 @@ def health(view: AnyView) -> str:
 
 def description(view: AnyView) -> str:
     if not isinstance(view, CharacterView):
-        return "seen from outside" if view.track else "a closed sheet"
+        return ("seen from outside" if view.track else "a closed sheet") + (f", in {view.scene}" if view.scene else "")
     parts = [f"generation {view.generation}" if view.kind == "vampire" else view.kind]
     parts += [f"{view.path or 'Humanity'} {view.humanity}"] if view.kind == "vampire" else []
     parts += [flag for flag, on in (("NPC", view.npc), ("secret", view.secret), ("retired", view.retired)) if on]

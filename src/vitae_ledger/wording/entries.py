@@ -17,9 +17,12 @@ FROM_OUTSIDE = "Seen only from outside"
 CORRECTED = "The record was corrected"
 _VERBS: dict[Verb, str] = {
     "void": "Made void",
+    "held": "Held again",
+    "brought-in": "Brought into the story",
     "upheld": "The ruling stands,",
     "overturned": "The ruling is overturned,",
 }
+LAPSES = {"seat": "its seat has ended", "player": "its character has changed player", "scene": "its scene has ended"}
 _LEADS = {"attacker": "from ", "purpose": "for "}
 _LONGEST_MENTION = 80
 _MOST_DETAILS = 6
@@ -75,7 +78,9 @@ def in_words(seen: SeenEntry) -> tuple[str, list[str]]:
     texts = [f"{_LEADS.get(field, '')}{text}" for field, text in seen.texts.items()]
     dealt = [f"dealt by {name(seen.added.attacker)}"] if seen.added.attacker else []
     if seen.corrects:
-        return CORRECTED, [*changes, *texts, *dealt]
+        anew = what_happened(seen.happened, seen.names)
+        title = f"Ruled again: {anew[0]}" if anew else CORRECTED
+        return title, [*changes[bool(anew) :], *texts, *dealt]
     if changes:
         return changes[0], [*changes[1:], *texts, *dealt]
     about = f"{'Request about' if seen.request else 'About'} {each(map(name, seen.subjects))}" if seen.subjects else ""
@@ -119,4 +124,6 @@ def _what_it_did(seen: SeenEntry) -> Iterator[str]:
 
 def _comment(comment: Comment) -> str:
     signed = f"{_VERBS.get(comment.verb, comment.verb.capitalize())} in #{comment.entry}"
+    if comment.verb == "lapsed":
+        return f"{signed}: {LAPSES[comment.text]}"
     return signed + (f" by {comment.author}" if comment.author else "") + (f": {comment.text}" if comment.text else "")

@@ -186,17 +186,19 @@ def _of_other_entries(action: Action, added: Added) -> str:
         case a.Redo():
             return f"Redo of #{added.restores}, reversing #{action.entry}"
         case a.Overturn():
-            return f"#{action.entry}: the ruling is overturned{_with(action.text, '. ')}"
+            return f"On #{action.entry}, the ruling is overturned{_with(action.text)}"
+        case a.Undo() if added.ends_scene:
+            return f"The scene of #{action.scene} is discarded"
         case a.Undo() if action.scene is not None:
             return f"Undo of the scene of #{action.scene}"
         case a.Undo() if action.session is not None:
-            return f"Undo of game session {action.session}"
+            return f"Undo of game session {action.session}" + (", but for its time" if action.keep_time else "")
         case a.Undo():
             return f"Undo of {_ranges(action.entries or (action.entry or 0,))}"
         case a.Dispute():
             return f"Dispute of #{action.entry}{_with(action.text)}"
         case a.Uphold():
-            return f"#{action.entry}: the ruling stands{_with(action.text, '. ')}"
+            return f"On #{action.entry}, the ruling stands{_with(action.text)}"
         case a.Approve():
             return f"Request #{action.entry} is approved"
         case a.Decline():

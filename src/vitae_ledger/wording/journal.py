@@ -39,10 +39,10 @@ def entry(found: LogEntry, more: Sequence[Line] = (), *, alone: bool = False) ->
     if found.command == "several":
         # It has no number of its own, and its headline says how many entries it stands for.
         return Line(found.headline, "quiet", label="...", under=more)
-    struck = found.status != "stands"
+    struck = found.status not in ("stands", "held")
     # In words, since a strike-through is lost in a pipe.
     marks = {
-        found.status: struck,
+        found.status: found.status != "stands",
         "disputed": found.disputed,
         "pending": found.pending,
         settlement(found): alone and bool(found.settlement),
@@ -89,7 +89,8 @@ def record(found: EntryRecord) -> Iterator[Line]:
         because = f" ({later.reason})" if later.reason else ""
         status = "it stands" if later.status == "stands" else f"it is {later.status}"
         under = indented(each((status, later.refusal), "warning") + each(later.details))
-        yield Line(f"After #{later.by}, by {later.author or 'someone'}{_at(later.recorded_at)}{because}:", under=under)
+        signed = f", by {later.author}" if later.author else ""
+        yield Line(f"After #{later.by}{signed}{_at(later.recorded_at)}{because}:", under=under)
 
 
 def replay_title(story: Replay) -> str:
@@ -97,6 +98,7 @@ def replay_title(story: Replay) -> str:
     if story.last is not None:
         stretch = f"game sessions {story.session} to {story.last}"
     whole = "the whole chronicle" if story.session is None else stretch
+    whole = f"the scene {story.scene}" if story.scene else whole
     return f"{story.title}: {whole}" + (", as the table saw it" if story.as_seen else "")
 
 
@@ -116,6 +118,8 @@ def replay(story: Replay, *, brief: bool = False, as_a_document: bool = False) -
             night = step.beat.date
             yield Line(f"The night of {night}", "heading")
         yield entry(step.beat) if brief else frame(step, in_full=as_a_document)
+    for side in story.scenes:
+        yield Line(f"Played in the past: {side.title}, on {side.date}. It has a replay of its own.", "quiet")
     if brief and not story.frames:
         yield Line("Nothing to tell.")
     if as_a_document:

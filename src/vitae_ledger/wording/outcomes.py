@@ -10,6 +10,8 @@ from vitae_ledger.wording.characters import MOST_CHARACTERS, Difference, in_deta
 from vitae_ledger.wording.journal import changes_nobody, names_its_character
 from vitae_ledger.wording.lines import Line, each
 
+_MOST_MOVED = 3
+
 
 def _for_the_players(done: Outcome, terms: Terms) -> Iterator[str]:
     yield from done.visibility
@@ -21,14 +23,18 @@ def _for_the_players(done: Outcome, terms: Terms) -> Iterator[str]:
         )
 
 
+def _folded(moved: list[str], terms: Terms) -> list[str]:
+    return [*moved[:_MOST_MOVED], terms.word("... and more, which {dry-run} lists before it is recorded.")]
+
+
 def outcome(done: Outcome, terms: Terms, *, asking: bool = False, dry_run: bool = False) -> Line:
     """`asking` is for a preview, which gives advice. A dry run does too, and leaves nobody out."""
     later = len(done.revised) + len(done.voided)
-    under = each((*done.details, *done.moved))
+    under = each(done.details)
     if consequences := each((*done.consequences, *done.changed_pools), label="-"):
         heading = f"This changes {count(later, 'later entry', 'later entries')}:" if later else ""
         under.append(Line(heading, "warning", under=consequences))
-    if not (done.pending or changes_nobody(done.command)):
+    if not done.pending and (done.command == "approve" or not changes_nobody(done.command)):
         touched = paired(done.before, done.characters)
         if done.command in ("night", "advance"):
             # Time touches everyone.
@@ -37,6 +43,7 @@ def outcome(done: Outcome, terms: Terms, *, asking: bool = False, dry_run: bool 
         under += rows(touched, named=named, in_full=dry_run)
         if asking and not dry_run and len(touched) > MOST_CHARACTERS:
             under.append(Line(terms.word("{dry-run} shows them all."), "quiet"))
+    under += each(done.moved if dry_run or len(done.moved) <= _MOST_MOVED + 1 else _folded(done.moved, terms))
     # A dry run asks nothing, so it says here what would be asked.
     under += each(done.questions if dry_run else (), "warning")
     under += each(_for_the_players(done, terms), "quiet")

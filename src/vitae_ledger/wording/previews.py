@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from heapq import nsmallest
 
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.proposal import Proposal
 from vitae_ledger.ledger.corrections.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
 from vitae_ledger.ledger.names import count
@@ -18,9 +19,11 @@ from vitae_ledger.wording.events import told
 _MOST_CHANGES = 10
 _MOST_MOVED = 20
 _MOST_ROLLS = 5
+_MOST_SESSIONS = 3
 _MOST_TURNING_POINTS = 4
-_MOVES = {"stands": "stands again", "undone": "is undone", "replaced": "is replaced"}
-_MOVES_OF_MANY = {"stands": "stand again", "undone": "are undone", "replaced": "are replaced"}
+_MOVES = {"stands": "stands again", "undone": "is undone", "replaced": "is replaced", "held": "is held again"}
+_MOVES_OF_MANY = {"stands": "stand again", "undone": "are undone", "replaced": "are replaced", "held": "are held again"}
+_FATES = {"dead": "dead", "torpor": "in torpor"}
 # Gravest first.
 _TURNING_POINTS: dict[type[Event], str] = {
     Died: "kills {}",
@@ -59,25 +62,40 @@ class Preview:
     def _called(self, entry: Entry) -> str:
         return f"#{entry.number} ({headlines.headline(entry.action, entry.added, self._name)[:120]})"
 
-    def moved(self, moved: list[CorrectedEntry]) -> list[str]:
+    def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[str]:
         """The entries that leave the story or come back into it."""
         listed = [one for one in moved if not isinstance(one.entry.action, Undo)] or moved
+        if brought_in:
+            return [f"{count(len(listed), 'held entry is', 'held entries are')} brought into the story"]
         shown = listed[: self._most(_MOST_MOVED, len(listed))]
         lines = [f"{self._called(one.entry)} {_MOVES[one.status]}" for one in shown]
         rest = Counter(one.status for one in listed[len(shown) :])
         return lines + [f"... and {n:,} more {(_MOVES_OF_MANY if n > 1 else _MOVES)[to]}" for to, n in rest.items()]
 
-    def consequences(self, changes: list[Change]) -> list[str]:
-        listed = [change for change in changes if change.revision.effect]
+    def consequences(self, proposal: Proposal) -> list[str]:
+        """Deaths, torpors and stakes come first, and then whatever moves on the calendar."""
+        listed = [change for change in proposal.changes if change.revision.effect]
         gravest = nsmallest(self._most(_MOST_CHANGES, len(listed)), listed, key=_gravity)
-        return [self._sentence(change) for change in gravest] + _the_rest(len(listed) - len(gravest))
+        turning = [change for change in gravest if _gravity(change) < len(_TURNING_POINTS)]
+        told_of = {who for change in turning for _, who, _ in _turning_points(change)}
+        sessions = proposal.moved_sessions[: self._most(_MOST_SESSIONS, len(proposal.moved_sessions))]
+        more = len(proposal.moved_sessions) - len(sessions)
+        return [
+            *(line for who, line in _fates(proposal) if who not in told_of),
+            *map(self._sentence, turning),
+            *(f"Game session {one.number} moves from {one.was_on} to {one.now_on}" for one in sessions),
+            *([f"... and so {'do' if more > 1 else 'does'} {count(more, 'later game session')}"] if more else ()),
+            *moved_clock(proposal.before.clock, proposal.after.clock),
+            *map(self._sentence, gravest[len(turning) :]),
+            *_the_rest(len(listed) - len(gravest)),
+        ]
 
     def _sentence(self, change: Change) -> str:
         revision, called = change.revision, self._called(change.was.entry)
         points = list(_turning_points(change))
         told_of = points[: self._most(_MOST_TURNING_POINTS, len(points))]
         turns = " and ".join(phrase.format(self._name(who)) for _, who, phrase in told_of)
-        if revision.status == "void":
+        if revision.effect == "voided":
             return f"{called} is void{turns and ', so it '}{turns}. {revision.refusal}"
         if change.was.status == "void":
             return f"{called} stands again{turns and ', and '}{turns}"
@@ -101,6 +119,16 @@ class Preview:
             for entry, who, purpose, old, new in pools[: self._most(_MOST_ROLLS, len(pools))]
         ]
         return lines + _the_rest(len(pools) - len(lines))
+
+
+def _fates(proposal: Proposal) -> Iterator[tuple[str, str]]:
+    """Whoever is dead or in torpor tonight and was not, or the other way round."""
+    for who, now in proposal.after.characters.items():
+        if (was := proposal.before.characters.get(who)) and was.state != now.state:
+            if now.state in _FATES:
+                yield who, f"{now.name} is now {_FATES[now.state]}"
+            elif was.state in _FATES:
+                yield who, f"{now.name} is no longer {_FATES[was.state]}"
 
 
 def _changed_pools(change: Change) -> Iterator[tuple[str, str, int, int]]:

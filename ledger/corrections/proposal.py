@@ -1,0 +1,34 @@
+"""An entry that is ready to append, and what it would do."""
+
+from msgspec import Struct
+
+from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.side_by_side import Change, MovedSession
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.rules.time.questions import Question
+
+
+class Proposal(Struct):
+    entry: Entry
+    # The present, on either side of it.
+    before: State
+    after: State
+    names: dict[str, str]
+    changes: list[Change] = []
+    asked: list[Question] = []
+    # The entries that leave the story or come back into it, with their new status.
+    moved: list[CorrectedEntry] = []
+    moved_sessions: list[MovedSession] = []
+    # For an entry that is put in the past: the state there, on either side of it.
+    in_place: tuple[State, State] | None = None
+    # For one that changes a scene in the past: its id, and how it ends on either side of the entry.
+    in_scene: tuple[str, State, State] | None = None
+
+    def name(self, who: str) -> str:
+        return self.names.get(who, "someone")
+
+    @property
+    def questions(self) -> list[tuple[str, str]]:
+        """What the rules want agreed first, each with its code."""
+        return [(question.code, question.text) for question in self.asked]
