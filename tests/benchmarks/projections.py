@@ -38,7 +38,6 @@ QUESTIONS = {
     "a page of a rare author": _page(author="nobody"),
     "a page of the first week": _page(until=_FIRST_WEEK),
     "open disputes": _page(disputed=True),
-    "open requests": _page(pending=True),
 }
 
 

@@ -362,8 +362,9 @@ def test_requests_and_disputes_are_listed_until_they_are_settled(any_table):
         ("undo 8 --yes \n undo 7 --yes", [5], []),
     ]:
         any_table(line)
+        waiting = [entry["entry"] for entry in any_table("log --pending")["entries"]]
         with asking(any_table) as queries:
-            assert (found(queries, pending=True), found(queries, disputed=True)) == (pending, disputed), line
+            assert (waiting, found(queries, disputed=True)) == (pending, disputed), line
     with asking(any_table) as queries:
         assert [found(queries, seat=seat) for seat in ("kim", "lee")] == [[5, 6], [7]]
         assert found(queries, author="kim") == [5, 6, 8]

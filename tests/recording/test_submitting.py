@@ -107,7 +107,9 @@ def test_an_entry_says_which_way_it_came(chronicle):
 def test_the_catalogue_gives_a_field_for_each_value_of_an_action(command):
     reached = {field.attribute.partition(".")[0] for field in command.fields}
     from_parsing = {"degrees", "height", "unit", "entry", "entries"}
-    for_front_ends = {"by_player", "discord"} | ({"scene", "session"} if command.name == "overturn" else set())
+    for_front_ends = {"by_player", "discord"} | (
+        {"scene", "session", "keep_time"} if command.name == "overturn" else set()
+    )
     assert set(command.action.__struct_fields__) - reached <= from_parsing | for_front_ends
     assert command.action.__struct_config__.tag == command.name
 

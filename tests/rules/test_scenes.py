@@ -48,9 +48,9 @@ def test_each_scene_ends_only_its_own_buffs_states_and_extras(docks):
     [
         ("spend Nora 3", 1),
         ("turn\nspend Nora 1", 0),
-        ("join Nora --in docks\nspend Nora 1\njoin Nora", 0),
-        ("join Nora --in docks\nspend Nora 1\njoin Nora\nscene", 0),
-        ("join Nora --in docks\nspend Nora 1\njoin Nora\nturn --in docks", 1),
+        ("join Nora --in docks\nspend Nora 1\njoin Nora --yes", 0),
+        ("join Nora --in docks\nspend Nora 1\njoin Nora --yes\nscene", 0),
+        ("join Nora --in docks\nspend Nora 1\njoin Nora --yes\nturn --in docks", 1),
     ],
 )
 def test_one_who_joins_a_fight_brings_only_what_they_spent_in_a_turn_still_running(docks, play, left):

@@ -111,6 +111,8 @@ def test_a_bare_undo_takes_the_players_own_newest_within_two_minutes(coterie, mo
 def test_a_players_undo_may_not_reach_another_character(coterie):
     coterie("spend zoe 2 --seat Ana \n drain sheriff zoe \n spend lucian 5 \n feed lucian 1")
     coterie("adjust zoe --blood 6 \n spend zoe 2 --seat Ana \n adjust sheriff --blood 0 \n drain sheriff zoe")
+    assert "your character is in #14" in coterie.fails("undo --seat Ana")
+    coterie("hide 14")
     assert "depend" in coterie.fails("undo --seat Ana")
 
 

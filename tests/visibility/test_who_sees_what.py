@@ -110,7 +110,7 @@ def test_time_imports_and_blasts_are_shown_character_by_character(coterie):
 
 
 def test_a_side_scene_of_secret_characters_is_not_seen(coterie):
-    coterie("add Lodin --secret \n scene Lair --with lodin \n turn --in lair \n scene Docks --with zoe --with lodin")
+    coterie("add Lodin --secret \n scene Lair --with lodin \n turn --in lair \n scene Docks --with zoe --with lodin -y")
     coterie("turn --in docks \n scene --end lair")
     assert "lair" not in (seen(coterie) + seen(coterie, view="status") + seen(coterie, view="replay")).lower()
     assert coterie.character("zoe --for-players")["scene"] == "Docks"

@@ -320,7 +320,7 @@ _COMMANDS = (
         back_dated=False),
     Command("unseat", Unseat, "Players", "End a seat, and its link.", "unseat Ana",
         (argument("name", "seat", "The person."),), back_dated=False),
-    Command("approve", Approve, "Players", "Record what players have asked for, on the night that they asked.",
+    Command("approve", Approve, "Players", "Record players' requests, on the night that each was made.",
         "approve 7",
         (argument("entry", "entry", _REQUESTS, required=False, repeated=True, shown_as="N|N-M", parse=_one_or_several),
          _EVERY_REQUEST, Field("now", "flag", "Record it tonight instead.")),
