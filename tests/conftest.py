@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 
@@ -14,7 +15,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def own_folder(tmp_path, monkeypatch):
     """Each test starts in an empty folder, with none of the user's settings."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    for name in ("XDG_CONFIG_HOME", "APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / ".config"))
+    if sys.platform == "darwin":
+        monkeypatch.setenv("HOME", str(tmp_path))
     for name in [name for name in os.environ if name.startswith("VITAE_")]:
         monkeypatch.delenv(name)
 
