@@ -1,1 +1,1 @@
-"""The two readings of a chronicle, as seen and as corrected, and the rewrite that keeps them in agreement."""
+"""The two readings of a chronicle, as seen and as corrected. The rooms inside keep them in agreement."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected, state_before
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.side_by_side import length_of
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import length_of
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.format.places import Place

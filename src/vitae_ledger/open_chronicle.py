@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.storage import Storage

@@ -7,7 +7,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from vitae_ledger.answers import AnyView, LogEntry, RollView
-from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Entry
 from vitae_ledger.ledger.format.pending import Pending

@@ -6,7 +6,7 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
-from vitae_ledger.ledger.corrections import side_by_side
+from vitae_ledger.ledger.corrections.rewriting import side_by_side
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 import vitae_ledger as vitae
-from vitae_ledger.ledger.corrections.recorder import Recorder
+from vitae_ledger.ledger.corrections.making.recorder import Recorder
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import StoryCache
-from vitae_ledger.ledger.corrections.past_scenes import played
+from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.format.entries import Entry, milestone_before
 from vitae_ledger.ledger.format.places import just_after
 from vitae_ledger.ledger.rules.events import CharacterAdded, ConditionCleared, Event, Remark

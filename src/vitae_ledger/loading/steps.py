@@ -10,7 +10,7 @@ from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntr
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import StoryCache
-from vitae_ledger.ledger.corrections.past_scenes import state_before
+from vitae_ledger.ledger.corrections.making.past_scenes import state_before
 from vitae_ledger.ledger.format.entries import Entry, Place, milestone_before
 from vitae_ledger.ledger.format.places import just_after, next_to
 from vitae_ledger.ledger.rules.events import CharacterAdded, evolve

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.waiting import waiting
+from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place, hash_of
 from vitae_ledger.ledger.rules.events import Event

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, LogEntry, SceneView
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.past_scenes import played
+from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import just_after
 from vitae_ledger.ledger.names import find, fold

@@ -10,7 +10,7 @@ from vitae_ledger.answers import AnyView, Frame, LogEntry, Replay, SceneView
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import cached
-from vitae_ledger.ledger.corrections.past_scenes import played
+from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.names import by_id, count, find, fold

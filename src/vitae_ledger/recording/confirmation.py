@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.names import count, fold
 from vitae_ledger.ledger.rules.people.roster import Import
 from vitae_ledger.ledger.rules.reviews import Reveal

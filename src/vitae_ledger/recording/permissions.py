@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.ledger.corrections.cache import cached
-from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
-from vitae_ledger.ledger.corrections.waiting import waiting
+from vitae_ledger.ledger.corrections.making.placing import Placing
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.making.recorder import Recorder
+from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, RollView
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.past_scenes import played
-from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.corrections.making.past_scenes import played
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.state import State

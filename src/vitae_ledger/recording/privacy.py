@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
-from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Audience, Entry
 from vitae_ledger.ledger.names import either
 from vitae_ledger.ledger.remedies import Advice

@@ -8,8 +8,10 @@ from vitae_ledger.answers import AnyView
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
-from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
-from vitae_ledger.ledger.corrections.waiting import lapsed, waiting
+from vitae_ledger.ledger.corrections.making.placing import Placing
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.making.recorder import Recorder
+from vitae_ledger.ledger.corrections.making.waiting import lapsed, waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry, milestone_before
 from vitae_ledger.ledger.names import by_id, count, each

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
-from vitae_ledger.ledger.corrections import waiting
-from vitae_ledger.ledger.corrections.recorder import Placing, Proposal, Recorder
+from vitae_ledger.ledger.corrections.making import waiting
+from vitae_ledger.ledger.corrections.making.placing import Placing
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.making.recorder import Recorder
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import ACTIONS
 from vitae_ledger.ledger.limits import checked

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.recorder import Proposal
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import each, fold

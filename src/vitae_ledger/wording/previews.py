@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from heapq import nsmallest
 
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.proposal import Proposal
-from vitae_ledger.ledger.corrections.side_by_side import Change
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
 from vitae_ledger.ledger.names import count
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered

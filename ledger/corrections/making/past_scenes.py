@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from vitae_ledger.ledger.corrections.amendments import by_place
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import Beat, Played, StoryCache, cached
-from vitae_ledger.ledger.corrections.placing import place_after, place_before
-from vitae_ledger.ledger.corrections.rewrite import Holder
-from vitae_ledger.ledger.corrections.side_by_side import Change, hear, length_of, revised
+from vitae_ledger.ledger.corrections.making.placing import place_after, place_before
+from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, hear, length_of, revised
 from vitae_ledger.ledger.format.entries import Entry, in_order, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.names import find, matches

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import StoryCache, Stretch
-from vitae_ledger.ledger.corrections.jumps import CutJump
-from vitae_ledger.ledger.corrections.side_by_side import Change, MovedSession, NotFollowed, SideBySide
+from vitae_ledger.ledger.corrections.rewriting.jumps import CutJump
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, MovedSession, NotFollowed, SideBySide
 from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Entry, Revision, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump, night_in
 from vitae_ledger.ledger.progress import Progress

@@ -8,12 +8,17 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.corrections.amendments import HOLDING, IN_FORCE, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import StoryCache, cached
-from vitae_ledger.ledger.corrections.rewrite import Holder
+from vitae_ledger.ledger.corrections.making import past_scenes
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.making.proposer import Proposer
+from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder, Rewrite
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry, Status
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place
-from vitae_ledger.ledger.rules.reviews import Review, Undo
+from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.events import TABLE, EntryUndone
+from vitae_ledger.ledger.rules.reviews import Redo, Review, Undo
 from vitae_ledger.ledger.rules.state import PastScene
 
 
@@ -68,7 +73,35 @@ def still_held(number: int) -> Refusal:
     return Refusal(cause, "still_held", "First close that scene with `scene {end} TITLE`, with or without {discard}.")
 
 
-def undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None) -> Undoing:
+def propose_undo(
+    proposer: Proposer, action: Undo, added: Added, taken: list[Entry], closing: Pending | None = None
+) -> Proposal:
+    history, before = proposer.history, proposer.history.present().past_scenes
+    undone = _undoing(history, taken, closing)
+    if action.bare or (taken and action.entries == (taken[0].number,)):
+        action = type(action)(taken[0].number)
+    added = replace(added, concerns=tuple(dict.fromkeys(who for entry in taken for who in entry.subjects)))
+    if isinstance(action, Redo) and len(undone.reached) == 1:
+        added = replace(added, restores=undone.reached[0])
+    entry = proposer.entry(action, added, tuple(EntryUndone(TABLE, entry.number) for entry in taken))
+    if set(undone.scenes) != set(before):
+        closes = tuple(scene for scene in before if scene not in undone.scenes)
+        entry = replace(entry, pending=Pending(closes=closes, opens=tuple(s for s in undone.scenes if s not in before)))
+    changes, in_scene = [], None
+    for scene in (scene for scene in undone.scenes if scene in before and scene.id in undone.held):
+        now = past_scenes.play(history, scene, undone.held[scene.id])
+        changes += past_scenes.changes_in(history, scene, now.beats, min(undone.held[scene.id]))
+        in_scene = None if undone.holders else (scene.id, past_scenes.played(history, scene).state, now.state)
+    past = cached(history, min(undone.holders, default=(history.head,))[0])
+    proposal = proposer.propose_correction(
+        entry, Rewrite(past, undone.holders, proposer.progress), undone.moved, changes
+    )
+    if in_scene:
+        proposal.names |= in_scene[1].names() | in_scene[2].names()
+    return replace(proposal, in_scene=in_scene)
+
+
+def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None) -> Undoing:
     entries = _reached_from(history, taken)
     before = scenes = history.present().past_scenes
     for pending in filter(None, (entry.pending for entry in reversed(taken))):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry
-from vitae_ledger.ledger.corrections.side_by_side import Change, SideBySide, length_of
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, SideBySide, length_of
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Revision, by_character, in_order
 from vitae_ledger.ledger.format.places import Place, part_place

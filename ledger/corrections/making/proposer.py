@@ -1,0 +1,120 @@
+"""Hearing a draft at its place, and making a proposal of the entry that comes of it."""
+
+import os
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.making.drafting import Draft, first_hearing
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder, Rewrite
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import FORMAT, Correction, Entry, Revision
+from vitae_ledger.ledger.format.long_corrections import split_if_large
+from vitae_ledger.ledger.format.pending import Pending
+from vitae_ledger.ledger.format.places import Place, in_jump
+from vitae_ledger.ledger.progress import Progress, no_progress
+from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.dice import Thrower
+from vitae_ledger.ledger.rules.events import Event, evolve
+from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import PastScene, State
+from vitae_ledger.ledger.rules.time.dusk import Passage
+from vitae_ledger.ledger.rules.time.questions import questions
+
+
+class Proposer:
+    def __init__(self, history: AsSeen, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
+        self.history = history
+        self._seat = seat
+        self._thrower = thrower
+        self.progress = progress
+        self.number = history.head + 1
+
+    def entry(self, action: Action, added: Added, events: tuple[Event, ...]) -> Entry:
+        stream = self.history.stream
+        return Entry(
+            format=FORMAT,
+            chronicle=stream.chronicle,
+            number=self.number,
+            previous=stream.seal,
+            nonce=os.urandom(4).hex(),
+            recorded_at="",
+            author="",
+            seat=self._seat,
+            action=action,
+            events=events,
+            added=added,
+        )
+
+    def heard(self, draft: Draft, state: State) -> Entry:
+        new_id = draft.new_id or str(self.number)
+        entry = self.entry(*first_hearing(draft, state, self.history.present, new_id, self._thrower))
+        entry = replace(entry, put_at=draft.place, after=draft.after, on=draft.on, held_in=draft.held_in)
+        action, kept = entry.action, draft.pending
+        if isinstance(action, EndsEveryScene) and action.keep_scenes:
+            left = tuple(PastScene(side.id, side.title, entry.place) for side in state.clock.scenes)
+            kept = replace(kept, opens=left)
+        return replace(entry, replaces=draft.replaces, pending=None if kept == Pending() else kept)
+
+    def hearing(self, draft: Draft) -> tuple[Callable[[State], Entry], list[tuple[Entry, State]]]:
+        """A holder that hears the draft once the state at its place is known, and the list that then has both."""
+        heard: list[tuple[Entry, State]] = []
+
+        def hearing(then: State) -> Entry:
+            heard.append((self.heard(draft, then), then.copy()))
+            return heard[0][0]
+
+        return hearing, heard
+
+    def now(self, draft: Draft) -> Proposal:
+        if isinstance(draft.action, Scene) and draft.action.discard:
+            remedy = "To take out a scene of the present, use `undo {scene} N`."
+            raise Refusal("Only a scene that is open in the past can be discarded.", "not_in_the_past", remedy)
+        state = self.history.present()
+        entry = self.heard(draft, state)
+        return replace(self.propose(entry, state), asked=questions(state, entry.action, entry.events))
+
+    def back_date(self, draft: Draft, moved: Sequence[CorrectedEntry] = (), *brought_in: CorrectedEntry) -> Proposal:
+        if isinstance(draft.action, Passage) and in_jump(draft.place)[1]:
+            raise Refusal(
+                "That is inside a jump, where time is passing already.",
+                "inside_a_jump",
+                "Put it {after} the jump, or {replace} the jump with a longer one.",
+            )
+        hearing, heard = self.hearing(draft)
+        holders: dict[Place, Holder] = {one.place: one for one in brought_in}
+        holders[draft.place] = hearing
+        rewrite = Rewrite(cached(self.history, min(holders)[0]), holders, self.progress)
+        return in_its_place(self.propose_correction(heard[0][0], rewrite, moved), heard[0][1])
+
+    def propose(self, entry: Entry, before: State) -> Proposal:
+        after = before.copy()
+        entry.apply_as_seen(after)
+        return Proposal(entry, before, after, before.names() | after.names())
+
+    def propose_correction(
+        self, entry: Entry, rewrite: Rewrite, moved: Sequence[CorrectedEntry], held: Sequence[Change] = ()
+    ) -> Proposal:
+        """`held` are its changes to entries that are held."""
+        changes = [*rewrite.changes, *held]
+        revisions = {one.entry.number: Revision(one.entry.number, one.place, one.status) for one in moved}
+        revisions |= {change.revision.entry: change.revision for change in changes}
+        correction = Correction.of([*revisions.values(), *rewrite.parts], rewrite.present, rewrite.milestones)
+        proposal = self.propose(replace(entry, correction=correction), self.history.present())
+        proposal.entry = split_if_large(proposal.entry, proposal.before, proposal.after)
+        gone = {who: character.name for who, character in proposal.after.gone.items() if character}
+        proposal.names = rewrite.names | gone | proposal.names
+        others = [one for one in moved if one.entry.number != entry.number]
+        return replace(proposal, changes=changes, moved=others, moved_sessions=rewrite.moved_sessions)
+
+
+def in_its_place(proposal: Proposal, then: State) -> Proposal:
+    entry = proposal.entry
+    in_place = then, evolve(then.copy(), entry.events)
+    return replace(proposal, asked=questions(then, entry.action, entry.events), in_place=in_place)

@@ -1,0 +1,120 @@
+"""Turning an action into the next entry, whether it adds to the story, changes the past, or is held there."""
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.making import past_scenes
+from vitae_ledger.ledger.corrections.making.drafting import Draft, check_the_title_is_free
+from vitae_ledger.ledger.corrections.making.holding import close, hold, open_in_the_past
+from vitae_ledger.ledger.corrections.making.placing import Placing, place_after, place_on
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.making.proposer import Proposer
+from vitae_ledger.ledger.corrections.making.selection import held_in, require_in_force, taken_by
+from vitae_ledger.ledger.corrections.making.undoing import propose_undo, still_held
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.format.pending import Pending
+from vitae_ledger.ledger.progress import Progress, no_progress
+from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
+from vitae_ledger.ledger.rules.dice import Thrower
+from vitae_ledger.ledger.rules.fights.scenes import Scene, opens
+from vitae_ledger.ledger.rules.people.roster import Add, Adjust
+from vitae_ledger.ledger.rules.people.table import Init
+from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import State
+
+
+class Recorder:
+    """Its entries are unsigned: whoever appends one adds the author, the note and who may see it."""
+
+    def __init__(self, history: AsSeen, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
+        self._history = history
+        self._proposer = Proposer(history, thrower, progress, seat)
+
+    def begin(self, action: Init, opening: State) -> Proposal:
+        return self._proposer.propose(self._proposer.heard(Draft(action), opening), opening)
+
+    def request(self, action: Action, added: Added, past_scene: str = "") -> Proposal:
+        """A bound action that is only asked for."""
+        entry = replace(self._proposer.entry(action, added, ()), request=True, held_in=past_scene)
+        return self._proposer.propose(entry, self._history.present())
+
+    def propose(
+        self, action: Action, placing: Placing, added: Added | None = None, rolls_of: CorrectedEntry | None = None
+    ) -> Proposal:
+        """With `added`, the action is bound already."""
+        history, present = self._history, self._history.present()
+        if isinstance(action, Dispute | Uphold | Overturn):
+            added = self._checked_review(action)
+        if isinstance(action, Undo):
+            return propose_undo(self._proposer, action, added or NOTHING_ADDED, taken_by(history, action))
+        if isinstance(action, Adjust) and action.overrules is not None:
+            history.entry(action.overrules)
+        draft = Draft(action, added, placing.scene, rolls_of=rolls_of)
+        if placing.on and past_scenes.named(present, draft.scene_title):
+            raise BadInput("A scene in the past has its own night.", "conflicting_fields", "Leave out {on}.")
+        if placing.replace is not None:
+            return self._replace(draft, history.entry(placing.replace), same_dice=placing.same_dice)
+        if placing.after is not None:
+            anchor = history.entry(placing.after)
+            draft = replace(draft, place=place_after(history, anchor), after=anchor.number)
+            scene = held_in(history, anchor)
+            return hold(self._proposer, draft, scene) if scene else self._proposer.back_date(draft)
+        if isinstance(action, Scene) and action.cast:
+            check_the_title_is_free(present, action.title, in_the_past=placing.on is not None)
+            if placing.on:
+                return open_in_the_past(self._proposer, draft, action.title.strip(), placing.on)
+        if placing.on and (found := place_on(history, placing.on)):
+            return self._proposer.back_date(replace(draft, place=found[0], after=found[1], on=placing.on))
+        if scene := past_scenes.named(present, draft.scene_title):
+            place, after = past_scenes.next_place(history, scene)
+            draft = replace(draft, place=place, after=after)
+            return (
+                close(self._proposer, draft, scene) if isinstance(action, Scene) else hold(self._proposer, draft, scene)
+            )
+        return self._proposer.now(replace(draft, on=placing.on))
+
+    def _checked_review(self, action: Dispute | Uphold | Overturn) -> Added:
+        target = self._history.entry(action.entry or 0)
+        amendments = cached(self._history, target.number).amendments
+        require_in_force(target, amendments)
+        if isinstance(action, Dispute):
+            return Added(concerns=target.subjects)
+        if not (disputes := amendments.open_disputes(target.number)):
+            raise Refusal(
+                f"#{target.number} is not disputed.",
+                "not_disputed",
+                "`log` with {disputed} lists the entries that are.",
+            )
+        return Added(concerns=target.subjects, answers=tuple(dispute.number for dispute in disputes))
+
+    def _replace(self, draft: Draft, former: Entry, *, same_dice: bool) -> Proposal:
+        history, ends = self._history, former.held_in and former.added.ends_scene
+        if isinstance(former.action, Init | Review) or not former.can_be_revised or ends:
+            kind = (
+                "a request" if former.request else "the end of a scene in the past" if ends else former.action.command
+            )
+            raise Refusal(f"#{former.number} is {kind}, which cannot be replaced.", "cannot_be_replaced")
+        past = cached(history, former.place[0])
+        require_in_force(former, past.amendments)
+        # Later entries follow a character, or a side scene, through the replacement of what brought it in.
+        ids = (e.added.ids[0] if isinstance(e.action, Add) else opens(e.action, e.added) for e in past.versions(former))
+        moved = replace(past.amendments.corrected(former), status="replaced")
+        draft = replace(draft, place=former.place, replaces=former.number, new_id=next(filter(None, ids), ""))
+        draft = replace(draft, rolls_of=moved if same_dice else None)
+        left_by_it = tuple(scene for scene in history.present().past_scenes if scene.place == former.place)
+        if scene := held_in(history, former):
+            if left_by_it and not (isinstance(draft.action, Scene) and draft.action.cast):
+                raise still_held(former.number)
+            renamed = tuple(replace(one, title=getattr(draft.action, "title", "").strip()) for one in left_by_it)
+            return hold(
+                self._proposer, replace(draft, pending=Pending(closes=left_by_it, opens=renamed)), scene, [moved]
+            )
+        proposal = self._proposer.back_date(replace(draft, pending=Pending(closes=left_by_it)), [moved])
+        for scene in (scene for scene in left_by_it if not proposal.after.past_scene(scene.id)):
+            for beat in past_scenes.played(history, scene).beats:
+                raise still_held(beat.entry.number)
+        return proposal

@@ -1,0 +1,1 @@
+"""Playing the story again with some places in other hands."""
