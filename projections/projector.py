@@ -13,7 +13,7 @@ from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.projections.engines import Tables, copy_chronicle, first_difference, temporary_file_errors
-from vitae_ledger.projections.indexes import position
+from vitae_ledger.projections.indexes import position, search_cache
 from vitae_ledger.projections.queries import POSITION_SEEN
 from vitae_ledger.projections.rows import Rows
 from vitae_ledger.projections.runner import Batch, project
@@ -85,6 +85,14 @@ class Projector:
         tables = tables or self._scratch_caught_up()
         self._level = tables, history.head, history.stream.seal
         return tables
+
+    def write_cache(self, write: Callable[[Rows], None]) -> bool:
+        """False if nothing can be kept: the ledger is read-only, or the entries may yet be rolled back."""
+        if self._level and not self._in_transaction():
+            with _unless_unusable(), self._level[0].writing() as connection:
+                write(Rows(connection, self._chronicle))
+                return True
+        return False
 
     def _stored_in_a_transaction(self, held: ExitStack) -> Connection | None:
         """The ledger's own tables, with the unsaved entries written into them until `held` rolls them back.
@@ -165,7 +173,8 @@ class Projector:
             self._catch_up(kept)
             self._catch_up(fresh)
             with kept.reading() as ours, fresh.reading() as right:
-                for table in metadata.sorted_tables:
+                # The search cache checks its own rows as it reads them.
+                for table in (table for table in metadata.sorted_tables if table not in search_cache.TABLES):
                     if wrong := first_difference(ours, right, table, self._chronicle):
                         where = f" at entry #{wrong[1]}" if table.columns[1].name == "entry" else ""
                         raise Refusal(

@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.projections import awakening_history, health_track
 from vitae_ledger.projections.bonds import Death, Drink
-from vitae_ledger.projections.indexes import amendments, calendar, disclosures, drinks, texts
+from vitae_ledger.projections.indexes import amendments, calendar, disclosures, drinks, search_cache, texts
 from vitae_ledger.projections.indexes.position import positions
 from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.projections.indexes.texts import TextChange
@@ -73,6 +73,12 @@ class Queries:
     ) -> list[tuple[int, datetime.date, int]]:
         """The number, date and game session of each entry found between `after` and `before`, which are left out."""
         return find(self._rows, search, after, before, limit, newest_first)
+
+    def search_position(self, viewer: str) -> search_cache.Position:
+        return search_cache.position(self._rows, viewer)
+
+    def search_texts(self, viewer: str, blocks: Collection[int]) -> dict[int, str]:
+        return search_cache.texts(self._rows, viewer, blocks)
 
     def amending(self, after: int, until: int) -> list[int]:
         """Every amending entry that bears on those in (after, until] or on their reviews, and some that do not."""

@@ -137,6 +137,8 @@ def _create_projections() -> None:
         by_target=["target"],
         unsettled=["unsettled", "kind"],
     )
+    _table("search_positions", _key("viewer", sa.Text), _required("position", sa.Integer), _required("stamp", sa.Text))
+    _table("search_texts", _key("viewer", sa.Text), _key("block", sa.Integer), _required("text", sa.LargeBinary))
     _event_table("texts", _required("slot", sa.Text), _required("value", sa.Text), by_character=["who"])
     _table(
         "torpor_countdown",

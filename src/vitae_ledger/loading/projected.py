@@ -1,7 +1,7 @@
 """Looking things up with the projections, at the same cost however old they are."""
 
 import datetime
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from vitae_ledger.ledger.corrections.amendments import Amendments
@@ -16,6 +16,7 @@ from vitae_ledger.ledger.rules.state import State, arrival_order
 from vitae_ledger.loading.source import Source
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.projections.queries import Queries, TextChange
+from vitae_ledger.projections.rows import Rows
 from vitae_ledger.visibility.facts import Departure, Point
 
 At = int | datetime.date | None
@@ -51,6 +52,9 @@ class ProjectedSource(Source):
         with self._chronicle.projector.reading(again=self._asked) as connection:
             self._asked = True
             yield Queries(connection, self._chronicle.id)
+
+    def write_cache(self, write: Callable[[Rows], None]) -> bool:
+        return self._chronicle.projector.write_cache(write)
 
     def state(self, at: At, as_seen: bool, *, with_retired: bool = False) -> tuple[State, Point]:
         history = self.history

@@ -32,25 +32,28 @@ def pages(reader: Reader, query: Query, *, newest_first: bool = True, size: int 
     if query.pending and not search.numbers:
         return
     after, before = query.after or 0, min(2**31 if query.before is None else query.before, reader.now.head + 1)
+    numbers = range(max(0, after) + 1, before)
     if query.search is None:
-        yield from _pages(reader, query, search, range(after + 1, before), newest_first, size)
+        yield from _pages(reader, query, search, numbers, newest_first, size)
         return
-    starts = range(after, before - 1, BATCH)
-    for start in reversed(starts) if newest_first else starts:
-        entries = list(reader.history.stream.entries(start, min(start + BATCH, before - 1)))
-        if found := searching.candidates(reader.source, entries, query.search):
-            yield from _pages(reader.for_the_next_batch(), query, search, found, newest_first, BATCH)
+
+    def read(within: range) -> list[LogEntry]:
+        fresh = reader.for_the_next_batch()
+        return fresh.told(rows(fresh, Search(), len(within), within.start - 1, within.stop))
+
+    for found in searching.candidates(reader, query.search, numbers, newest_first, read):
+        if listed := tuple(number for number in found if number in search.numbers or not search.numbers):
+            among = replace(search, numbers=listed)
+            yield from _pages(reader.for_the_next_batch(), query, among, numbers, newest_first, size)
 
 
 def _pages(
-    reader: Reader, query: Query, search: Search, numbers: Sequence[int], newest_first: bool, size: int
+    reader: Reader, query: Query, search: Search, numbers: range, newest_first: bool, size: int
 ) -> Iterator[list[LogEntry]]:
-    """`numbers` ascend, and are all that could match."""
-    wanted = numbers if isinstance(numbers, range) else set(numbers)
-    after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers else (0, 0)
+    after, before = numbers.start - 1, numbers.stop
     while after + 1 < before:
         found = rows(reader, search, size, after, before, newest_first)
-        told = reader.told([row for row in found if row.number in wanted])
+        told = reader.told(found)
         if page := [entry for entry in told if _matches(reader, query, search, entry)]:
             yield page
         if len(found) < size:

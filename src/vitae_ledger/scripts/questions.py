@@ -96,7 +96,7 @@ def _bonds(caller: Caller, **view: Any) -> list[Bond]:
     Field("author", "seat", "Entries that this person recorded or asked for."),
     Field("since", "date", "From this night on."),
     Field("until", "date", "Up to this night, and with it."),
-    Field("search", help="Entries that hold this text, in a note or a reason too."),
+    Field("search", help="Entries that hold all these words, in any order."),
     Field("limit", "number", f"The newest N. {LOG_PAGE}, by default."),
     Field("all", "flag", "No limit.", sets="everything"),
     _format("text", "csv", "markdown"),

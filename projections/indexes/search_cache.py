@@ -1,0 +1,64 @@
+"""The text that each viewer reads, a block of entries to a row. Only a search fills it, and any row can be missing."""
+
+import zlib
+from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlalchemy import Column, Integer, LargeBinary, Text
+
+from vitae_ledger.projections.rows import Rows, among
+from vitae_ledger.projections.tables import search_key, table
+
+search_texts = table(
+    "search_texts",
+    Column("viewer", Text, primary_key=True),
+    Column("block", Integer, primary_key=True),
+    Column("text", LargeBinary, nullable=False),
+)
+search_positions = table(
+    "search_positions",
+    Column("viewer", Text, primary_key=True),
+    Column("position", Integer, nullable=False),
+    Column("stamp", Text, nullable=False),
+)
+TABLES = (search_texts, search_positions)
+
+
+class Position(NamedTuple):
+    """The entry as of which a viewer's texts are right, and a hash of all else that they depend on."""
+
+    entry: int = 0
+    stamp: str = ""
+
+
+def position(rows: Rows, viewer: str) -> Position:
+    columns = search_positions.c
+    query = rows.select(search_positions, columns.position, columns.stamp).where(columns.viewer == search_key(viewer))
+    return next((Position(*row) for row in rows.all(query) if isinstance(row[0], int) and row[0] > 0), Position())
+
+
+def texts(rows: Rows, viewer: str, blocks: Collection[int]) -> dict[int, str]:
+    """A damaged row fails its checksum or lacks its heading, and is left out, so that it is made again."""
+    columns, found = search_texts.c, {}
+    query = rows.select(search_texts, columns.block, columns.text).where(columns.viewer == search_key(viewer))
+    for block, packed in rows.all(query.where(among(columns.block, blocks))):
+        with suppress(zlib.error, UnicodeError):
+            heading, _, text = zlib.decompress(packed).decode(errors="surrogatepass").partition("\n")
+            if heading == f"{viewer} {block}":
+                found[block] = text
+    return found
+
+
+def move(rows: Rows, viewer: str, start: Position, end: Position, outdated: Collection[int]) -> None:
+    """Unless another search has moved it since."""
+    if position(rows, viewer) == start:
+        key = search_key(viewer)
+        rows.delete(search_texts, search_texts.c.viewer == key, among(search_texts.c.block, outdated))
+        rows.insert(search_positions, [{"viewer": key, "position": end.entry, "stamp": end.stamp}], if_there="replace")
+
+
+def put(rows: Rows, viewer: str, as_of: Position, block: int, text: str) -> None:
+    if position(rows, viewer) == as_of:
+        packed = zlib.compress(f"{viewer} {block}\n{text}".encode(errors="surrogatepass"))
+        rows.insert(search_texts, [{"viewer": search_key(viewer), "block": block, "text": packed}], if_there="replace")
