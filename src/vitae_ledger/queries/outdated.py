@@ -24,7 +24,7 @@ def outdated_since(history: AsSeen, viewer: Viewer, position: int, head: int) ->
         if entry.is_only_held and not viewer.sees_everything:
             firsts.append(int(entry.held_in))
         elif entry.correction and not viewer.sees_everything:
-            firsts.append(min(one.place for one in (entry, *revisions))[0])
+            firsts += entry.place[0], min((revision.place[0] for revision in revisions), default=head)
     beginnings = list(_arrivals_of_the_changed(viewer, before, state, position))
     if not viewer.sees_everything:
         beginnings += _scenes_entered_or_left(viewer, before, state)
