@@ -1,4 +1,4 @@
-"""How fast a player may record, on the page or in Discord. docs/hosting.md states these figures."""
+"""How fast a player may record, on the page or in Discord. docs/reference/hosting.md states these figures."""
 
 import math
 import time

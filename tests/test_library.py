@@ -18,7 +18,7 @@ def ledger(location):
 
 
 def test_the_manuals_chat_bot_records_reads_and_undoes(ledger):
-    handle, chronicle = python_example("library.md")["handle"], ledger.chronicle()
+    handle, chronicle = python_example("programmers/library.md")["handle"], ledger.chronicle()
     chronicle.record(vitae.Add("The Prince", {"secret": True}))
     chronicle.record(vitae.Seat("kim", storyteller=True))
     chronicle.record(vitae.Seat("ana"))
@@ -81,7 +81,7 @@ def test_a_program_gets_the_same_checks_as_a_person(ledger, action, cause):
 
 
 def test_every_action_is_public_and_documented():
-    guide = (ROOT / "docs/library.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/programmers/library.md").read_text(encoding="utf-8")
     names = [action.__name__ for action in ACTIONS if action.__name__ != "Init"]
     assert [name for name in names if name not in vitae.__all__ or f"`{name}(" not in guide] == []
 

@@ -1,4 +1,4 @@
-"""The stored form of an entry. docs/format.md specifies it for other readers."""
+"""The stored form of an entry. docs/programmers/format.md specifies it for other readers."""
 
 import datetime
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Vitae: an append-only campaign ledger for Vampire: The Masquerade. docs/library.md is the guide.
+"""Vitae: an append-only campaign ledger for Vampire: The Masquerade. docs/programmers/library.md is the guide.
 
 The names in public.py are loaded at their first use, so that the `vitae` command can handle Ctrl-C before they are.
 """

@@ -35,7 +35,7 @@ def test_a_chronicle_of_format_1_reads_as_it_did_and_can_be_played_on(location):
 
 
 def test_the_manuals_reader_checks_an_export():
-    check = python_example("format.md")["check"]
+    check = python_example("programmers/format.md")["check"]
     assert check(EXPORT) == EXPECTED["seal"]
     Path("edited").write_bytes(EXPORT.read_bytes().replace(b'"number":9,', b'"number":9 ,'))
     with pytest.raises(AssertionError):
@@ -43,7 +43,7 @@ def test_the_manuals_reader_checks_an_export():
 
 
 def test_the_manual_specifies_every_event():
-    manual = (ROOT / "docs/format.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/programmers/format.md").read_text(encoding="utf-8")
     assert [event.__name__ for event in EVENTS if f"`{event.__name__}`" not in manual] == []
 
 

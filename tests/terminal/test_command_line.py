@@ -41,7 +41,9 @@ def test_every_command_has_help_with_an_example_and_is_in_the_manual(table, name
     assert f"  vitae {name}" in table.text(f"{name} --help")
     assert not COMMANDS[name].get_short_help_str(64).endswith("...")
     assert all(option.help for option in COMMANDS[name].params if isinstance(option, click.Option))
-    assert re.search(rf"`{name}[ `]", (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8"))
+    assert re.search(
+        rf"`{name}[ `]", (Path(__file__).parents[2] / "docs/reference/commands.md").read_text(encoding="utf-8")
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name not in NEED_FILES_OR_A_TERMINAL])

@@ -17,7 +17,7 @@ from tests.web.serving import Link, answer_on, site_of
 from vitae_ledger.cli.web import app
 
 needs_posix("The tests' nginx settings are for Unix")
-HOSTING = Path(__file__).parents[2] / "docs/hosting.md"
+HOSTING = Path(__file__).parents[2] / "docs/reference/hosting.md"
 
 
 @contextmanager

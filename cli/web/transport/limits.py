@@ -1,4 +1,4 @@
-"""What one link may take. docs/hosting.md states these figures."""
+"""What one link may take. docs/reference/hosting.md states these figures."""
 
 MOST_JSON_BYTES = 64 * 1024
 MOST_EXPORT_BYTES = 200 * 1024 * 1024
