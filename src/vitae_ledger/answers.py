@@ -236,3 +236,5 @@ class Replay(Struct, frozen=True):
     scene: str = ""  # The title, where it is of one side scene.
     # The scenes that were played in the past during it.
     scenes: list[SceneView] = []
+    # Where it is read in parts: the `part` to ask for next, or None at the end.
+    next_part: int | None = None

@@ -178,13 +178,19 @@ class Handle:
         return self._read(lambda reader: bonds(reader, name), for_players)
 
     def log(
-        self, name: str | None = None, *, limit: int | None = 20, for_players: bool = False, **only: Unpack[QueryValues]
+        self,
+        name: str | None = None,
+        *,
+        limit: int | None = 20,
+        oldest: bool = False,
+        for_players: bool = False,
+        **only: Unpack[QueryValues],
     ) -> list[LogEntry]:
-        """The newest `limit` entries that match, newest last."""
+        """The newest `limit` entries that match, or the `oldest`, to page on from `after`. Either way, newest last."""
         from vitae_ledger.queries import log
 
         query, most = checked(Query(name=name, **only), Query), _most(limit, "limit")
-        return self._read(lambda reader: log.newest(reader, query, most), for_players)
+        return self._read(lambda reader: (log.first if oldest else log.newest)(reader, query, most), for_players)
 
     def whole_log(
         self, name: str | None = None, *, for_players: bool = False, **only: Unpack[QueryValues]
@@ -215,6 +221,13 @@ class Handle:
         wanted = [checked(number, int, "entry")]
         return next(iter(self._read(lambda reader: log.numbered(reader, wanted), for_players)), None)
 
+    def entry_at(self, date: datetime.date, *, for_players: bool = False) -> LogEntry:
+        """Where the log has that night: the last entry played on it, and not one that was back-dated since."""
+        from vitae_ledger.queries import log
+
+        night = checked(date, datetime.date, "date")
+        return self._read(lambda reader: log.at_night(reader, night), for_players)
+
     def show(self, entry: int, *, for_players: bool = False) -> EntryRecord:
         """One entry whole, with each later revision."""
         from vitae_ledger.queries import log
@@ -232,16 +245,24 @@ class Handle:
         brief: bool = False,
         for_players: bool = False,
         most_frames: int | None = None,
+        part: int | None = None,
     ) -> Replay:
         """A game session, by default the newest; those from it to `last`; a side `scene`; or the `whole` chronicle.
 
         With `most_frames`, the entries that matter most keep their frames, and each run of the others gets one.
+        The `whole` can be read a `part` at a time, from 0 to each `next_part`. The parts share the `most_frames`.
         """
-        from vitae_ledger.queries.replay import of_a_scene, replay
+        from vitae_ledger.queries.replay import of_a_part, of_a_scene, replay
 
-        _check_types(int, session=session, last=last)
+        _check_types(int, session=session, last=last, part=part)
         _check_types(str, scene=scene)
         most = _most(most_frames, "most_frames")
+        if part is not None:
+            if not whole or (session, last, scene) != (None, None, None):
+                raise BadInput("Only the whole chronicle is replayed in parts.", "conflicting_fields")
+            return self._read(
+                lambda reader: of_a_part(reader, part, as_seen=as_seen, brief=brief, most=most), for_players
+            )
         if scene is not None:
             if (session, last) != (None, None) or whole or as_seen:
                 raise BadInput("", "conflicting_fields", "{in} replays one scene as it is now, so give nothing else.")

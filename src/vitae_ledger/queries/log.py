@@ -1,5 +1,6 @@
 """The log: finding entries, a page at a time, and showing one whole."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -24,6 +25,8 @@ from vitae_ledger.queries.reader import Row as Row
 from vitae_ledger.queries.status import ever_called
 from vitae_ledger.visibility.entries import itself, revisions
 from vitae_ledger.wording.events import details
+
+_FIRST_OF_A_NIGHT = 8
 
 
 def pages(reader: Reader, query: Query, *, newest_first: bool = True, size: int = BATCH) -> Iterator[list[LogEntry]]:
@@ -88,9 +91,24 @@ def played_in_the_past(reader: Reader, start: Place, end: Place | None) -> list[
 
 def newest(reader: Reader, query: Query, most: int | None) -> list[LogEntry]:
     """Newest last."""
+    return first(reader, query, most, newest_first=True)[::-1]
+
+
+def first(reader: Reader, query: Query, most: int | None, *, newest_first: bool = False) -> list[LogEntry]:
     # Some will be out of a player's sight, and a second query costs more than a few rows do.
     size = min(most if reader.viewer.sees_everything else most * 3 // 2, BATCH) if most else BATCH
-    return list(islice(chain.from_iterable(pages(reader, query, size=size)), most))[::-1]
+    return list(islice(chain.from_iterable(pages(reader, query, newest_first=newest_first, size=size)), most))
+
+
+def at_night(reader: Reader, date: datetime.date) -> LogEntry:
+    """The last that was played on that night; else the last put there since; else the jump over it, or the newest."""
+    put_there: list[LogEntry] = []
+    for page in pages(reader, Query(since=date, until=date), size=_FIRST_OF_A_NIGHT):
+        stored = reader.history.stream.numbered(told.entry for told in page)
+        if played := [told for told in page if not stored[told.entry].put_at]:
+            return played[0]
+        put_there = put_there or page
+    return (put_there or first(reader, Query(since=date), 1) or newest(reader, Query(), 1))[0]
 
 
 def _search(reader: Reader, query: Query) -> Search:

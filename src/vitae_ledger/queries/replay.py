@@ -11,7 +11,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making.past_scenes import played
-from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.names import by_id, count, find, fold
 from vitae_ledger.ledger.rules import events as e
@@ -32,6 +32,8 @@ from vitae_ledger.wording.entries import log_entry
 
 # How much an entry matters, by the most that can be seen to come of it.
 _QUIET, _ORDINARY, _WOUND, _TURNING_POINT = range(4)
+# In entries.
+_FIRST_PART, _LONGEST_PART = 500, 10_000
 _POOLS = (e.BloodSpent, e.BloodGained, e.BloodDrained, e.WillpowerSpent, e.WillpowerRegained)
 
 
@@ -46,17 +48,38 @@ class _Moment(Struct, frozen=True):
 def replay(
     reader: Reader, session: int | None, last: int | None, *, whole: bool, as_seen: bool, brief: bool, most: int | None
 ) -> Replay:
-    source, history = reader.source, reader.history
-    number, start, end = (None, (1,), None) if whole else source.sessions(session, last)
+    number, start, end = (None, (1,), None) if whole else reader.source.sessions(session, last)
+    replayed = _between(reader, start, end, as_seen=as_seen, brief=brief, most=most)
+    past = [] if whole else _played_during(reader, start, end)
+    return replace(replayed, session=number, last=None if last == number else last, scenes=past)
+
+
+def of_a_part(reader: Reader, after: int, *, as_seen: bool, brief: bool, most: int | None) -> Replay:
+    """A part is named by the entry before it. The first is short, so that its frames come at once."""
+    head = reader.now.head
+    if not 0 <= after < head:
+        raise BadInput(f"The replay has no part {after}.", "bad_value")
+    upto = min(head, after + min(max(_FIRST_PART, 3 * after), _LONGEST_PART))
+    if most and (after, upto) != (0, head):
+        of_the_first = max(most // 10, most * _FIRST_PART // head)
+        share = (most - of_the_first) * (upto - after) // max(1, head - _FIRST_PART) if after else of_the_first
+        most = max(1, min(share, most))
+    end = (upto + 1,) if upto < head else None
+    replayed = _between(reader, (after + 1,), end, as_seen=as_seen, brief=brief, most=most)
+    return replace(replayed, next_part=upto if end else None)
+
+
+def _between(
+    reader: Reader, start: Place, end: Place | None, *, as_seen: bool, brief: bool, most: int | None
+) -> Replay:
+    history = reader.history
     if as_seen:
         after, upto = steps.entries_between(history, start, end)
         (opening, walk), point = steps.walk_as_seen(history, after, upto), Point.now(after)
     else:
-        story = source.story(start[0], end[0] if end else None, history.head)
+        story = reader.source.story(start[0], end[0] if end else None, history.head)
         (opening, walk), point = steps.walk_as_corrected(story, start, end), Point(start, history.head)
-    replayed = _replayed(reader, opening, point, walk, brief=brief, most=most)
-    past = [] if whole else _played_during(reader, start, end)
-    return replace(replayed, session=number, as_seen=as_seen, last=None if last == number else last, scenes=past)
+    return replace(_replayed(reader, opening, point, walk, brief=brief, most=most), as_seen=as_seen)
 
 
 def _played_during(reader: Reader, start: Place, end: Place | None) -> list[SceneView]:
