@@ -294,10 +294,10 @@ def milestone_before(number: int) -> int:
 
 
 def by_character(events: Iterable[Event]) -> EventsByCharacter:
-    groups: EventsByCharacter = {}
+    groups: dict[str, list[Event]] = {}
     for event in events:
-        groups[event.who] = (*groups.get(event.who, ()), event)
-    return groups
+        groups.setdefault(event.who, []).append(event)
+    return {who: tuple(group) for who, group in groups.items()}
 
 
 def in_order(groups: EventsByCharacter) -> tuple[Event, ...]:

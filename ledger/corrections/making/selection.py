@@ -1,6 +1,9 @@
 """Which entries an undo takes out: those named, ranges, a scene, a game session, or the newest."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.amendments import IN_FORCE, Amendments, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
@@ -81,8 +84,14 @@ def _placed_between(history: AsSeen, start: Place, end: Place) -> list[Entry]:
     """Every version of every entry from `start` up to `end`, but for those that a range passes over."""
     past = cached(history, start[0])
     amending = past.amendments.entries
-    ordinary = history.stream.numbered(n for n in range(start[0], min(end[0], history.head) + 1) if n not in amending)
-    return _undoable(past, (e for e in (*ordinary.values(), *amending.values()) if start <= e.place < end))
+    stored = history.stream.entries(start[0] - 1, min(end[0], history.head))
+    ordinary = (_outline(entry) for entry in stored if entry.number not in amending)
+    return _undoable(past, (e for e in chain(ordinary, amending.values()) if start <= e.place < end))
+
+
+def _outline(entry: Entry) -> Entry:
+    """Without what taking it out has no need of, which is most of its memory. A range can hold years of entries."""
+    return replace(entry, events=(), chronicle="", previous="", nonce="", recorded_at="")
 
 
 def _undoable(past: StoryCache, entries: Iterable[Entry]) -> list[Entry]:

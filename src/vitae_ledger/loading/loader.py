@@ -15,7 +15,7 @@ from vitae_ledger.loading import steps
 from vitae_ledger.loading.source import Source, givers_after
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import MOST_MENTIONED
-from vitae_ledger.visibility.facts import Departure, Facts, Point, Said, Step, involved, targets
+from vitae_ledger.visibility.facts import Departure, Facts, Point, Said, Step, involved, is_vast, targets
 from vitae_ledger.visibility.getting import Getting
 from vitae_ledger.visibility.viewer import Viewer
 
@@ -100,7 +100,7 @@ class Loader:
             self._with_access.update(found)
             entries = self.fetched(n for entry in found.values() for n in (*targets(entry), *entry.added.answers))
         if new:
-            self.characters(who for entry in new.values() for who in involved(entry))
+            self.characters(who for entry in new.values() if not is_vast(entry) for who in involved(entry))
             numbers = sorted(new)
             for disclosure in (*self._source.disclosures(numbers[0]), *self._disclosed):
                 for first, last in disclosure.added.spans:
@@ -200,6 +200,8 @@ class Loader:
         for summary in (entry.correction.summary() for entry in stored if entry.correction):
             mentioned += (*summary.first_revised[:MOST_MENTIONED], *summary.first_voided[:MOST_MENTIONED])
         self._others(self.fetched(mentioned))
+        taken_out = self.fetched(number for one in stored if is_vast(one) for number in one.reviewed[:MOST_MENTIONED])
+        self.characters(who for entry in taken_out for who in involved(entry))
 
     def _others(self, entries: Collection[Entry]) -> None:
         if self._for_players:

@@ -15,7 +15,7 @@ from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character
-from vitae_ledger.visibility.facts import Departure, Facts, Point, targets
+from vitae_ledger.visibility.facts import Departure, Facts, Point, is_vast, targets
 from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_names
 from vitae_ledger.visibility.viewer import Extent, Viewer
 
@@ -185,7 +185,7 @@ class Clearance:
         return self.remembered(self._wholly, self._work_out_wholly, entry)
 
     def _work_out_wholly(self, entry: Entry) -> bool:
-        of_targets = all(self._wholly[number] for number in targets(entry))
+        of_targets = not is_vast(entry) and all(self._wholly[number] for number in targets(entry))
         if isinstance(entry.action, Review):
             return self.is_for_them(entry) and (of_targets or self.is_their_own(entry))
         return self._own_access(entry) == "whole" and (of_targets or self._was_let_through(entry))
@@ -200,7 +200,7 @@ class Clearance:
             is_open = isinstance(disclosure.action, Reveal)
         else:
             is_open = text not in entry.private_texts and ALL_TEXT not in entry.private_texts
-        if is_open and (disclosure or entry).guarded and text != "author" and targets(entry):
+        if is_open and (disclosure or entry).guarded and text != "author" and (is_vast(entry) or targets(entry)):
             return self.sees_wholly(entry)
         return is_open
 

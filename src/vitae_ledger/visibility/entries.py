@@ -12,7 +12,7 @@ from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Redo, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.visibility import actions, characters
-from vitae_ledger.visibility.facts import Said, Step, involved, targets
+from vitae_ledger.visibility.facts import Said, Step, involved, is_vast, targets
 from vitae_ledger.visibility.getting import Getting, Got
 from vitae_ledger.visibility.seen import Changes, Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.visibility.texts import entry_texts
@@ -43,7 +43,9 @@ def redact(
     if got:
         _add_mentions(viewer, entry, seen)
         seen.private, seen.closed = table.got(entry) is None, table.got(entry) in ("outside", "own-part")
-    if got == "whole" and (entry.private_texts or (entry.reason and not seen.private and targets(entry))):
+    if got == "whole" and (
+        entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
+    ):
         texts = (name for name in entry_texts(entry) if name != "author")
         reads = table.reads if table.got(entry) == "whole" else table.clearance.reads
         seen.withheld = any(viewer.reads(entry, name) and not reads(entry, name) for name in texts)
@@ -106,7 +108,7 @@ def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) ->
     """It names only the targets that they get."""
     gotten = viewer.targets(entry)
     numbers = [target.number for target in gotten]
-    direct = set(entry.reviewed).issuperset(numbers)
+    direct = set(targets(entry)).issuperset(numbers)
     if isinstance(undo, Overturn):
         seen.action = Overturn(undo.entry, undo.text if viewer.reads(entry, "text") else "")
     elif not numbers or not direct:

@@ -7,8 +7,10 @@ from msgspec import Struct
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry, Settled
 from vitae_ledger.ledger.format.entries import Entry, Place, Revision
 from vitae_ledger.ledger.rules.events import Event
-from vitae_ledger.ledger.rules.reviews import Review
+from vitae_ledger.ledger.rules.reviews import Review, Undo
 from vitae_ledger.ledger.rules.state import Character, State
+
+MOST_TARGETS = 2_000
 
 
 class Point(Struct, frozen=True):
@@ -98,8 +100,15 @@ class Facts(Struct):
         return [found[number] for number in sorted(found)]
 
 
+def is_vast(entry: Entry) -> bool:
+    """An undo of more entries than can be weighed at each reading. Players are told only that it is a correction."""
+    return len(entry.events) > MOST_TARGETS and isinstance(entry.action, Undo)
+
+
 def targets(entry: Entry) -> tuple[int, ...]:
-    """The entries that it corrects, disputes or answers."""
+    """The entries that it corrects, disputes or answers. A vast undo is read without them."""
+    if is_vast(entry):
+        return ()
     if isinstance(entry.action, Review) or entry.approves:
         return (*entry.reviewed, entry.replaces) if entry.replaces else entry.reviewed
     return (entry.replaces,) if entry.replaces else ()

@@ -6,7 +6,7 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Review, Undo
 from vitae_ledger.visibility import allowed, characters
 from vitae_ledger.visibility.clearance import Clearance
-from vitae_ledger.visibility.facts import targets
+from vitae_ledger.visibility.facts import is_vast, targets
 from vitae_ledger.visibility.texts import action_texts
 
 # As for `Access`. Of a replacement, they can get that it corrects its target, and nothing of its new action.
@@ -48,7 +48,7 @@ class Getting:
         if self.asked(entry) or (clearance.is_public(entry) and all(map(clearance.extent, entry.subjects))):
             return True
         if isinstance(action, Undo):
-            return bool(self.targets(entry)) or self._reads_what_it_answers(entry)
+            return is_vast(entry) or bool(self.targets(entry)) or self._reads_what_it_answers(entry)
         if entry.guarded:
             return clearance.sees_wholly(entry)
         if isinstance(action, Dispute):
