@@ -1,6 +1,6 @@
 """Every failure that a user can meet, by its JSON name and exit code."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from vitae_ledger.ledger.remedies import Advice, Terms, fields_in
 
@@ -20,6 +20,11 @@ class VitaeError(Exception):
 
     def worded(self, terms: Terms) -> str:
         return Advice(self.cause, self.remedy).worded(terms)
+
+    def located(self, where: str) -> Self:
+        """The same error, whose message now begins with a place, like "Line 4"."""
+        self.cause, self.args = f"{where}: {self.cause}".strip(), (f"{where}: {self}",)
+        return self
 
     @property
     def fields(self) -> list[str]:

@@ -3,10 +3,11 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from vitae_ledger.ledger.errors import BadInput, Refusal, UnknownName
+from vitae_ledger.ledger.prose import either
 
 # Accents, and what pasted text brings unseen: soft hyphens, joiners and direction marks.
 _IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
@@ -89,26 +90,3 @@ def suggestion(typed: str, choices: Iterable[str]) -> str:
     if close := nearest(typed, choices):
         return f" Did you mean {either(close)}?"
     return f" Choose {either(choices)}." if choices else ""
-
-
-def either(choices: Iterable[str], most: int = 14) -> str:
-    *others, last = choices
-    if len(others) >= most:
-        others, last = others[:most], f"one of {len(others) - most + 1} more"
-    return f"{', '.join(others)} or {last}" if others else last
-
-
-def each(names: Iterable[str], most: int = 14) -> str:
-    *others, last = names
-    if len(others) >= most:
-        others, last = others[:most], f"{len(others) - most + 1:,} more"
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def first_few(shown: Sequence[str], in_all: int) -> str:
-    """Like "Ana, Ben and 3 more"."""
-    return ", ".join(shown) + (f" and {in_all - len(shown):,} more" if in_all > len(shown) else "")
-
-
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -46,10 +46,10 @@ class AsCorrected:
             amending = amending + amendments.reviewing.get(milestone, [])
         entries = self._ordinary(milestone, stop, subjects)
         entries += (entry for entry in amending if entry.place[0] <= stop)
-        held = [corrected for corrected in map(amendments.first_part, entries) if corrected.status in HOLDING]
+        placed = [corrected for corrected in map(amendments.first_part, entries) if corrected.status in HOLDING]
         if milestone in amendments.cuts:
-            held += [part for first in held for part in amendments.later_parts(first.entry)]
-        return sorted(held, key=by_place) if amending else held
+            placed += [part for first in placed for part in amendments.later_parts(first.entry)]
+        return sorted(placed, key=by_place) if amending else placed
 
     def _ordinary(self, after: int, upto: int, subjects: Collection[str] | None) -> list[Entry]:
         stream = self.history.stream

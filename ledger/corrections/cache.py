@@ -21,24 +21,24 @@ _MOST_STRETCHES = 8
 class Stretch:
     """The entries that act between two milestones, in story order, with the state at every few of them."""
 
-    def __init__(self, opening: State, checkpoint: Checkpoint, held: list[CorrectedEntry]) -> None:
+    def __init__(self, opening: State, checkpoint: Checkpoint, placed: list[CorrectedEntry]) -> None:
         self.checkpoint = checkpoint
         self._states = [opening]
-        self._held = held
+        self._placed = placed
 
     def at(self, place: Place) -> CorrectedEntry | None:
         index = self._index(place)
-        return next((held for held in self._held[index : index + 1] if held.place == place), None)
+        return next((one for one in self._placed[index : index + 1] if one.place == place), None)
 
     def since(self, place: Place) -> list[CorrectedEntry]:
-        return self._held[self._index(place) :]
+        return self._placed[self._index(place) :]
 
     def state_before(self, place: Place) -> State:
         stop = self._index(place)
         nearest = min(stop // _ENTRIES_BETWEEN_STATES, len(self._states) - 1)
         state = self._states[nearest].copy()
         for index in range(nearest * _ENTRIES_BETWEEN_STATES, stop):
-            evolve(state, self._held[index].happened)
+            evolve(state, self._placed[index].happened)
             if index + 1 == len(self._states) * _ENTRIES_BETWEEN_STATES:
                 self._states.append(state.copy())
         return state
@@ -46,13 +46,13 @@ class Stretch:
     def update(self, corrected: CorrectedEntry) -> None:
         index, former = self._index(corrected.place), self.at(corrected.place)
         if corrected.status in HOLDING:
-            self._held[index : index + (former is not None)] = [corrected]
+            self._placed[index : index + (former is not None)] = [corrected]
         elif former and former.entry.number == corrected.entry.number:
-            del self._held[index]
+            del self._placed[index]
         del self._states[index // _ENTRIES_BETWEEN_STATES + 1 :]
 
     def _index(self, place: Place) -> int:
-        return bisect_left(self._held, place, key=by_place)
+        return bisect_left(self._placed, place, key=by_place)
 
 
 class Beat(Struct, frozen=True):

@@ -4,7 +4,9 @@ import msgspec
 from msgspec import Struct
 
 from vitae_ledger.ledger.errors import DamagedEntry
-from vitae_ledger.ledger.format.entries import Entry, hash_of, read_entry, unseal
+from vitae_ledger.ledger.format.decoding import read_entry
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.format.sealing import hash_of, unseal
 from vitae_ledger.ledger.rules.events import ChronicleBegan
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.state import Clock, State

@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from hashlib import sha256
 from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, Union
 
@@ -11,7 +10,6 @@ import msgspec
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place as Place
@@ -20,7 +18,6 @@ from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
-from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
@@ -163,7 +160,7 @@ class _Effect(Struct, gc=False):
 
 def _checkpoint(raw: Raw, stored_in: int) -> Checkpoint:
     checkpoint = msgspec.json.decode(raw, type=Checkpoint)
-    return _upcast_checkpoint(checkpoint, stored_in) if stored_in < FORMAT else checkpoint
+    return upcast_checkpoint(checkpoint, stored_in) if stored_in < FORMAT else checkpoint
 
 
 def _raw(part: Struct) -> Raw:
@@ -305,81 +302,6 @@ def in_order(groups: EventsByCharacter) -> tuple[Event, ...]:
     return (*groups.get(TABLE, ()), *(event for who, group in groups.items() if who for event in group))
 
 
-_HASH = slice(len('{"hash":"'), len('{"hash":"') + 64)
-_BODY = slice(_HASH.stop + len('","body":'), -1)
-_decoder = msgspec.json.Decoder(Entry)
-_SET_THE_RULES = (Init, ChangeRules)
-
-
-class _Versioned(Struct):
-    format: int
-
-
-def _opening(body: bytes | memoryview) -> bytes:
-    return b'{"hash":"%b","body":' % sha256(body).hexdigest().encode()
-
-
-def seal(body: bytes) -> bytes:
-    return _opening(body) + body + b"}"
-
-
-def hash_of(sealed: bytes) -> str:
-    return sealed[_HASH].decode("ascii", "replace")
-
-
-def unseal(sealed: bytes) -> memoryview | None:
-    """The body, if it is the one that was sealed."""
-    if not isinstance(sealed, bytes):
-        return None
-    body = memoryview(sealed)[_BODY]
-    return body if sealed.startswith(_opening(body)) and sealed.endswith(b"}") else None
-
-
-def read_entry(sealed: bytes, number: int) -> Entry:
-    body = unseal(sealed)
-    if body is None:
-        raise DamagedEntry(number, "it does not match its hash")
-    try:
-        entry = _decoder.decode(body)
-        if entry.format == 1:
-            entry = _from_format_1(entry, body)
-        if entry.format < FORMAT:
-            entry = with_present_rules(entry)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        try:
-            _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
-        except (msgspec.DecodeError, UnicodeError):
-            raise DamagedEntry(number, "it is not an entry") from None
-        raise DamagedEntry(number, f"it cannot be read ({error}). If a newer release wrote it, upgrade Vitae") from None
-    if entry.format > FORMAT:
-        _check_format(entry.format, number)
-    if entry.number != number:
-        raise DamagedEntry(number, f"#{entry.number} stands in its place")
-    return entry
-
-
-def _from_format_1(entry: Entry, body: memoryview) -> Entry:
-    return replace(
-        entry,
-        added=upcast.added(body),
-        events=upcast.events(entry.events),
-        # Format 1 did not say what players may read, so all that was typed is private until it is revealed.
-        audience="storytellers" if type(entry.action) is Note else "table",
-        private_texts=(ALL_TEXT,),
-    )
-
-
-def with_present_rules(entry: Entry) -> Entry:
-    """An entry of an older format, with today's shape for any rules that its action, events or correction holds."""
-    action, old = entry.action, entry.correction
-    if old:
-        in_play = _upcast_checkpoint(old.in_play, entry.format)
-        entry = replace(entry, correction=replace(old, in_play=in_play, stored_in=entry.format))
-    if type(action) is ChangeRules:
-        entry = replace(entry, action=replace(action, rules=action.rules and upcast.rules(action.rules)))
-    return replace(entry, events=upcast.rules_in(entry.events)) if type(action) in _SET_THE_RULES else entry
-
-
 def _upcast_revision(revision: Revision, stored_in: int) -> Revision:
     groups = revision.events
     if stored_in == 1:
@@ -389,13 +311,8 @@ def _upcast_revision(revision: Revision, stored_in: int) -> Revision:
     return revision if groups is revision.events else replace(revision, events=groups)
 
 
-def _upcast_checkpoint(checkpoint: Checkpoint, stored_in: int) -> Checkpoint:
+def upcast_checkpoint(checkpoint: Checkpoint, stored_in: int) -> Checkpoint:
     characters = checkpoint.characters
     if stored_in == 1:
         characters = {who: character and upcast.character(character) for who, character in characters.items()}
     return Checkpoint(characters, checkpoint.clock, checkpoint.rules and upcast.rules(checkpoint.rules))
-
-
-def _check_format(version: int, number: int) -> None:
-    if version > FORMAT:
-        raise StorageError(f"Entry #{number} was written by a newer release (format {version}). Upgrade Vitae.")

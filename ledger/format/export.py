@@ -11,12 +11,12 @@ from msgspec import Meta, Struct
 
 from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError
 from vitae_ledger.ledger.format.chain import DIRECTORY, Chain
-from vitae_ledger.ledger.format.entries import FORMAT, MILESTONE, Entry, hash_of, seal
+from vitae_ledger.ledger.format.entries import FORMAT, MILESTONE, Entry
+from vitae_ledger.ledger.format.sealing import BODY_START, hash_of
 from vitae_ledger.ledger.progress import Progress
 
 _LONGEST_HEADER = 1_000
 _ENTRY_START = b'{"hash"'
-_BODY_START = len(seal(b"")) - len("}")
 _LINE_END = len("}\r\n")
 _USUAL_LINE = 64 * 1024
 _LONGEST_LINE = 512 * 1024 * 1024
@@ -83,7 +83,7 @@ class _Text(io.TextIOWrapper):
 
     def _matches_its_hash(self, start: bytes) -> bool:
         """Reads to the line's end, a piece at a time. The closing brace and the line break are no part of the body."""
-        digest, held = sha256(), start[_BODY_START:]
+        digest, held = sha256(), start[BODY_START:]
         for piece in self._rest_of_line():
             digest.update(held[:-_LINE_END])
             held = held[-_LINE_END:] + piece

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import astuple, replace
 
+from vitae_ledger.ledger.format.decoding import with_present_rules
 from vitae_ledger.ledger.format.entries import (
     FORMAT,
     MILESTONE,
@@ -21,15 +22,13 @@ from vitae_ledger.ledger.format.entries import (
     Earlier,
     Entry,
     milestone_before,
-    seal,
-    with_present_rules,
 )
+from vitae_ledger.ledger.format.sealing import BODY_START
 from vitae_ledger.ledger.rules.state import State
 
 # In bytes. Of a longer correction, only so much is fetched at first.
 LARGE = 65_536
 
-_BODY_START = len(seal(b"")) - len("}")
 _EARLIER = b',"earlier":{"revisions":'
 _CHECK = re.compile(rb',"check":"([0-9a-f]{64})"\Z')
 _CHECK_LENGTH = len(',"check":""') + 64
@@ -87,7 +86,7 @@ def body_of(entry: Entry) -> bytes:
 
 def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry | None:
     """An entry from its first bytes, which calls `whole` if it needs more. None if they are not enough, or damaged."""
-    checked = sealed[_BODY_START : max(0, sealed.find(_EARLIER))]
+    checked = sealed[BODY_START : max(0, sealed.find(_EARLIER))]
     start, check = checked[:-_CHECK_LENGTH], _CHECK.match(checked[-_CHECK_LENGTH:])
     if not check or check[1].decode() != sha256(start).hexdigest():
         return None

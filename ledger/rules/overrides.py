@@ -10,7 +10,8 @@ import msgspec
 
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import MAX_AMOUNT, checked
-from vitae_ledger.ledger.names import either, fold, nearest, suggestion
+from vitae_ledger.ledger.names import fold, nearest, suggestion
+from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.rules import spans
 from vitae_ledger.ledger.rules.settings import Kind, Rules, UsualKind, is_open_table, row
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST

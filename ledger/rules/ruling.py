@@ -6,9 +6,9 @@ from typing import ClassVar, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import MAX_DICE, Key
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import KeptDice, Roll, Score, Thrower, score
 from vitae_ledger.ledger.rules.events import Event, Rolled, Terms
@@ -173,8 +173,8 @@ class Ruling:
                 self.remember(thrown=self.added.thrown | {key: kept + self._thrower(pool - len(kept))})
             elif isinstance(given, tuple) and len(given) != pool:
                 raise Refusal(
-                    f"The {label} pool is {names.count(pool, 'die', 'dice')}, "
-                    f"and {names.count(len(given), 'face was', 'faces were')} given.",
+                    f"The {label} pool is {count(pool, 'die', 'dice')}, "
+                    f"and {count(len(given), 'face was', 'faces were')} given.",
                     "wrong_number_of_dice",
                     f"Give one face for each die{', or change the pool with {bonus}' if label == 'soak' else ''}.",
                     pool=pool,

@@ -4,8 +4,10 @@ from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import JSONTranscoder, Mapper, StoredEvent
 from msgspec import Struct
 
-from vitae_ledger.ledger.format.entries import Entry, read_entry, seal
+from vitae_ledger.ledger.format.decoding import read_entry
+from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.long_corrections import body_of
+from vitae_ledger.ledger.format.sealing import seal
 
 
 class Recorded(Struct, frozen=True, gc=False):

@@ -7,7 +7,8 @@ import msgspec
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.chain import opening_state
-from vitae_ledger.ledger.format.entries import MILESTONE, seal, unseal
+from vitae_ledger.ledger.format.entries import MILESTONE
+from vitae_ledger.ledger.format.sealing import seal, unseal
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.spool import Spool

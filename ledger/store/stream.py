@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from vitae_ledger.ledger.errors import DamagedEntry
-from vitae_ledger.ledger.format.entries import Entry, hash_of
+from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.long_corrections import LARGE, read_start
+from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.store.database import HASH_WITHIN
 from vitae_ledger.ledger.store.event_store import Row, Store
 from vitae_ledger.ledger.store.mapper import EntryMapper, Recorded

@@ -1,4 +1,4 @@
-"""What a reader gets back. Their fields are the keys of the JSON output."""
+"""What a caller gets back. Their fields are the keys of the JSON output."""
 
 import datetime
 from collections.abc import Iterable
@@ -8,8 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from vitae_ledger.ledger.corrections.amendments import Settlement
+from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Via
 from vitae_ledger.ledger.format.entries import Status as EntryStatus
+from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import AwakeningResult, Event, Rolled
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
@@ -238,3 +240,49 @@ class Replay(Struct, frozen=True):
     scenes: list[SceneView] = []
     # Where it is read in parts: the `part` to ask for next, or None at the end.
     next_part: int | None = None
+
+
+class Outcome(Struct, frozen=True):
+    entry: int
+    command: str
+    headline: str
+    details: list[str] = []
+    events: list[AnyEvent] = []
+    # Those whom it touched, after and before. One who is missing from a list was not there then.
+    characters: list[AnyView] = []
+    before: list[AnyView] = []
+    date: str = ""
+    turn: int = 0  # In the main scene, or in the side scene whose turn or initiative this entry is.
+    roll: RollView | None = None
+    # For a correction: the entries that leave or rejoin the story, and those that it changes.
+    moved: list[str] = []
+    revised: list[int] = []
+    voided: list[int] = []
+    consequences: list[str] = []
+    changed_pools: list[str] = []
+    advice: list[Advice] = []
+    # Pass it to `record` as `confirmed` to record exactly this, with these dice.
+    token: str = ""
+    # Whether it is only a request, whether the table does not get it, and whether the safety net kept text back.
+    pending: bool = False
+    private: bool = False
+    withheld: bool = False
+    # The entry as the table reads it, if at all.
+    told: LogEntry | None = None
+    # What players are told or will see, where that is not simply the entry.
+    visibility: list[str] = []
+    # What a Storyteller is asked before it is recorded. A dry run and `yes` ask nothing, and have it only here.
+    questions: list[str] = []
+    # For an answer to requests: the entry of each, and those that the rules refused, which go on waiting.
+    entries: list[int] = []
+    left: list[int] = []
+    # For the passing of time: how many requests wait.
+    waiting: int = 0
+
+
+class NeedsConfirmation(Unconfirmed):
+    """Nothing was recorded. `preview` says what would be."""
+
+    def __init__(self, cause: str, code: str, preview: Outcome) -> None:
+        super().__init__(cause, code)
+        self.preview = preview

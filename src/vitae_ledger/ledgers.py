@@ -7,12 +7,15 @@ from contextlib import AbstractContextManager, suppress
 from itertools import chain
 from typing import BinaryIO, Self, TypeVar
 
+from vitae_ledger.answers import Outcome
 from vitae_ledger.chronicle import Chronicle
+from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput, Conflict, DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.progress import Progress, no_progress
+from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.rules.overrides import overridden, preset
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.settings import Rules
@@ -21,8 +24,6 @@ from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.options import Options
-from vitae_ledger.outcome import Outcome
 from vitae_ledger.recording.submission import Submission
 from vitae_ledger.storage import Storage
 from vitae_ledger.visibility.viewer import Identity
@@ -89,7 +90,7 @@ class Ledger:
             return self._open(own[0])
         if len(titles) > 1:
             raise BadInput(
-                f"This ledger holds several chronicles: {names.either(titles.values())}.",
+                f"This ledger holds several chronicles: {either(titles.values())}.",
                 "several_chronicles",
                 "Choose one with {chronicle}.",
             )

@@ -10,6 +10,8 @@ from vitae_ledger.answers import (
     Frame,
     Glance,
     LogEntry,
+    NeedsConfirmation,
+    Outcome,
     OutsideView,
     Replay,
     RollView,
@@ -24,6 +26,7 @@ from vitae_ledger.chronicle import Chronicle
 from vitae_ledger.commands import catalogue
 from vitae_ledger.commands.catalogue import *  # noqa: F403 - every action, and the catalogue itself.
 from vitae_ledger.commands.fields import Command, Field, choose
+from vitae_ledger.commands.options import Options
 from vitae_ledger.commands.values import parse_date, parse_entries, parse_entry, parse_point
 from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError, Unconfirmed, VitaeError
@@ -37,8 +40,6 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Effect, Owed, ThisTurn, Traits, TraitValues
 from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
 from vitae_ledger.links import Links
-from vitae_ledger.options import Options
-from vitae_ledger.outcome import NeedsConfirmation, Outcome
 from vitae_ledger.views import CharacterView
 
 __all__ = [

@@ -2,7 +2,8 @@
 
 import re
 
-from vitae_ledger.ledger.names import count, either, fold, nearest, suggestion
+from vitae_ledger.ledger.names import fold, nearest, suggestion
+from vitae_ledger.ledger.prose import count, either
 
 __all__ = ["count", "either", "fold", "nearest", "plain", "suggestion"]
 

@@ -24,7 +24,8 @@ from tests.storage.ledgers import (
 from tests.table import Table
 from vitae_ledger import Ledger, Refusal
 from vitae_ledger.ledger.format import export
-from vitae_ledger.ledger.format.entries import FORMAT, seal
+from vitae_ledger.ledger.format.entries import FORMAT
+from vitae_ledger.ledger.format.sealing import seal
 
 VIEWS = ("verify", "status --all", "countdown", "awakenings", "log --all")
 

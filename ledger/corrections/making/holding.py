@@ -54,7 +54,7 @@ def hold(proposer: Proposer, draft: Draft, scene: PastScene, moved: Sequence[Cor
     else:
         ending = evolve(was.state.copy(), hearing(was.state).events)
     entry, then = replace(heard[0][0], on=heard[0][1].clock.date), heard[0][1]
-    nothing = Rewrite(cached(history, history.head), {}, proposer.progress)
+    nothing = Rewrite(cached(history, history.head), {})
     proposal = proposer.propose_correction(entry, nothing, [*moved, CorrectedEntry(entry, "held", ())], changes)
     proposal.names |= was.state.names() | ending.names()
     return replace(in_its_place(proposal, then), in_scene=(scene.id, was.state, ending))

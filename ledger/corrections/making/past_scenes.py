@@ -78,7 +78,7 @@ def changes_in(history: AsSeen, scene: PastScene, beats: list[Beat], since: Plac
 def state_before(past: StoryCache, place: Place) -> State:
     """Inside a jump that no standing entry cuts there, the nights up to it are decided now."""
     stretch, (jump, nights) = past.opened(milestone_before(place[0])), in_jump(place)
-    for part in [held for held in stretch.since(jump) if held.place < place][-1:] if nights else ():
+    for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
         if isinstance(action := part.entry.action, Passage) and part.part + length_of(part.happened)[0] > nights:
             state = stretch.state_before(part.place)
             return evolve(state, decide(state, action.part(nights - part.part), part.entry.added))

@@ -90,7 +90,7 @@ class Proposer:
         hearing, heard = self.hearing(draft)
         holders: dict[Place, Holder] = {one.place: one for one in brought_in}
         holders[draft.place] = hearing
-        rewrite = Rewrite(cached(self.history, min(holders)[0]), holders, self.progress)
+        rewrite = Rewrite(cached(self.history, min(holders)[0]), holders).run(self.progress)
         return in_its_place(self.propose_correction(heard[0][0], rewrite, moved), heard[0][1])
 
     def propose(self, entry: Entry, before: State) -> Proposal:

@@ -125,7 +125,7 @@ def _in_scene(history: AsSeen, named: Entry) -> list[Entry]:
     action, added, point = named.action, named.added, just_after(named.place)
     state = cached(history, point[0]).opened(milestone_before(point[0])).state_before(named.place)
     scene = scenes.opens(action, added) or named.held_in or scenes.scene_of(action, added, state) or ""
-    opening = next((held.place for held in _back_from(history, point) if _opens(held, scene)), None)
+    opening = next((placed.place for placed in _back_from(history, point) if _opens(placed, scene)), None)
     if opening is None and scene:
         raise Refusal(f"The scene of #{named.number} is no longer part of the story.", "no_scene")
     start = next_to(opening or (1,))
@@ -134,24 +134,24 @@ def _in_scene(history: AsSeen, named: Entry) -> list[Entry]:
     for milestone in range(milestone_before(start[0]), history.head, MILESTONE):
         stretch = past.opened(milestone)
         state = stretch.state_before(start)
-        for held in stretch.since(start):
-            entry = held.entry
-            if held.happened and scenes.ends(entry.action, entry.added, scene):
+        for placed in stretch.since(start):
+            entry = placed.entry
+            if placed.happened and scenes.ends(entry.action, entry.added, scene):
                 return _undoable(past, found)
             if scene == ((entry.put_at and entry.held_in) or scenes.scene_of(entry.action, entry.added, state)):
                 found += past.versions(entry)
-            evolve(state, held.happened)
+            evolve(state, placed.happened)
     return _undoable(past, found)
 
 
-def _opens(held: CorrectedEntry, scene: str) -> bool:
-    return held.status == "stands" and scenes.opens(held.entry.action, held.entry.added) == scene
+def _opens(placed: CorrectedEntry, scene: str) -> bool:
+    return placed.status == "stands" and scenes.opens(placed.entry.action, placed.entry.added) == scene
 
 
 def _back_from(history: AsSeen, point: Place) -> Iterator[CorrectedEntry]:
     for milestone in range(milestone_before(point[0]), -1, -MILESTONE):
         stretch = cached(history, milestone + 1).opened(milestone)
-        yield from (held for held in reversed(stretch.since(())) if held.place < point)
+        yield from (placed for placed in reversed(stretch.since(())) if placed.place < point)
 
 
 def _newest_standing(history: AsSeen) -> Entry:

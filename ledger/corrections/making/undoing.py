@@ -94,7 +94,7 @@ def propose_undo(
         in_scene = None if undone.holders else (scene.id, past_scenes.played(history, scene).state, now.state)
     past = cached(history, min(undone.holders, default=(history.head,))[0])
     proposal = proposer.propose_correction(
-        entry, Rewrite(past, undone.holders, proposer.progress), undone.moved, changes
+        entry, Rewrite(past, undone.holders).run(proposer.progress), undone.moved, changes
     )
     if in_scene:
         proposal.names |= in_scene[1].names() | in_scene[2].names()

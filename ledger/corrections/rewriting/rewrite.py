@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import Self
 
 from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import StoryCache, Stretch
@@ -17,7 +18,7 @@ Holder = CorrectedEntry | Callable[[State], Entry] | None
 
 
 class Rewrite:
-    def __init__(self, past: StoryCache, holders: dict[Place, Holder], progress: Progress) -> None:
+    def __init__(self, past: StoryCache, holders: dict[Place, Holder]) -> None:
         self._past = past
         self._holders = holders
         self.changes: list[Change] = []
@@ -28,11 +29,14 @@ class Rewrite:
         self.milestones: dict[int, Checkpoint] = {}
         self._difference = Checkpoint()
         self._departed: dict[str, Character | None] = {}
-        if holders:
-            self._run(progress)
-        self.present = Checkpoint(self._departed).then(self._difference)
 
-    def _run(self, progress: Progress) -> None:
+    @property
+    def present(self) -> Checkpoint:
+        return Checkpoint(self._departed).then(self._difference)
+
+    def run(self, progress: Progress) -> Self:
+        if not self._holders:
+            return self
         past = self._past
         waiting: dict[int, list[Place]] = defaultdict(list)
         for place in sorted(self._holders):
@@ -53,6 +57,7 @@ class Rewrite:
             else:
                 stories = self._follow(milestone, stories)
             self._keep(stories)
+        return self
 
     def _keep(self, stories: SideBySide) -> None:
         self.changes += stories.changes
@@ -83,11 +88,11 @@ class Rewrite:
             start = min([*corrected, *(place for place, jump in jumps.items() if jump.is_cut_anew)])
         stories = SideBySide(stretch.state_before(start), self._difference, None)
         self.names |= stories.new.names()
-        held = {former.place: former for former in stretch.since(start)}
+        formers = {former.place: former for former in stretch.since(start)}
         parts = {place for jump in jumps.values() for place in jump.places if place >= start}
         last = corrected[-1] if corrected else ()
-        for place in sorted({*held, *corrected, *parts}):
-            former, (jump, nights) = held.get(place), in_jump(place)
+        for place in sorted({*formers, *corrected, *parts}):
+            former, (jump, nights) = formers.get(place), in_jump(place)
             if place > last and stories.agreed and not nights:
                 break
             if place in parts or (former and former.part):

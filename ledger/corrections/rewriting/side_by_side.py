@@ -92,8 +92,8 @@ class SideBySide:
     def agreed(self) -> bool:
         return not self.differing and not self.table_differs
 
-    def follow(self, held: Iterable[CorrectedEntry]) -> None:
-        for corrected in held:
+    def follow(self, placed: Iterable[CorrectedEntry]) -> None:
+        for corrected in placed:
             if self.agreed:
                 return
             self.pass_through(corrected)

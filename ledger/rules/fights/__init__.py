@@ -1,1 +1,1 @@
-"""Turns and scenes."""
+"""Turns, scenes, initiative and attacks."""

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import MAX_DICE, Amount, Difficulty, Key, RowName
-from vitae_ledger.ledger.names import either, fold
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.rules.blood.spending import pay_willpower
 from vitae_ledger.ledger.rules.dice import Roll
 from vitae_ledger.ledger.rules.events import Attacked, ConditionGained, NothingHappened, Terms

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import Keys, Label
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.dice import Faces
 from vitae_ledger.ledger.rules.events import (
     TABLE,

@@ -82,7 +82,7 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
 
     def _pass_nights(self, ruling: Ruling, vampire: Character, nights: int, before_resting: Character) -> None:
         # One who could not hunt at first, and whom a correction has freed, is not starved for it.
-        # Format 1 judged who could hunt before their rest, so its entries are still judged then.
+        # An entry that sweeps was first judged before the rest, and is judged so again.
         freed = (before_resting if ruling.added.sweeps else vampire).can_act and vampire.id in ruling.added.unable
         if self.downtime and vampire.free:
             _recover(ruling, vampire, nights, in_downtime=True)

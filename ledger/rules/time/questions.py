@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.names import count, each, either
+from vitae_ledger.ledger.prose import count, each, either
 from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.events import DamageTaken, Died, Event, SceneJoined, TorporEntered
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Join, Scene

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Amount, check_date
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.blood.collapse import fill_with_lethal, new_torpor, rise, torpor_of
 from vitae_ledger.ledger.rules.blood.spending import pay_blood
 from vitae_ledger.ledger.rules.dice import Roll

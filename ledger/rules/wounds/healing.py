@@ -4,7 +4,7 @@ from typing import Literal
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import Count
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.blood.spending import pay_blood, pay_willpower, spendable, with_a_blood_pool
 from vitae_ledger.ledger.rules.events import Healed, MendPaid, RestPaid
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling

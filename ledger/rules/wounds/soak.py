@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Amount, Difficulty
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.dice import Faces
 from vitae_ledger.ledger.rules.events import Rolled, Terms
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from vitae_ledger.commands import values
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.ledger.names import either, fold, suggestion
+from vitae_ledger.ledger.names import fold, suggestion
+from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action

@@ -123,7 +123,7 @@ def _walked(story: StoryCache, entries: Iterable[Entry]) -> Iterator[tuple[int, 
     for entry in sorted((entry for entry in entries if entry.number not in held), key=by_place):
         stretch, place = story.opened(milestone_before(entry.place[0])), entry.place
         # A jump's later parts lie inside it, among the entries that cut it.
-        for part in takewhile(lambda held: held.place < just_after(place), stretch.since(place)):  # noqa: B023
+        for part in takewhile(lambda one: one.place < just_after(place), stretch.since(place)):  # noqa: B023
             if part.entry.number == entry.number:
                 before = stretch.state_before(part.place)
                 after = evolve(before.copy(), part.happened)

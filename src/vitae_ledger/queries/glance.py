@@ -3,9 +3,9 @@
 from itertools import chain, islice
 
 from vitae_ledger.answers import Attempt, Glance, LogEntry
+from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.log_query import Query
 from vitae_ledger.projections.queries import Search
 from vitae_ledger.queries import log, people, status
 from vitae_ledger.queries.reader import Reader

@@ -7,16 +7,17 @@ from itertools import chain, islice
 from msgspec.structs import asdict, replace
 
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry
+from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place, hash_of
+from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place
+from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.loading.loader import BATCH
 from vitae_ledger.loading.steps import entries_between
-from vitae_ledger.log_query import Query
 from vitae_ledger.projections.queries import Search
 from vitae_ledger.projections.tables import damaged
 from vitae_ledger.queries import searching

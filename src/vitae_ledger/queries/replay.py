@@ -7,20 +7,21 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from vitae_ledger.answers import AnyView, Frame, LogEntry, Replay, SceneView
+from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Place
-from vitae_ledger.ledger.names import by_id, count, find, fold
+from vitae_ledger.ledger.names import by_id, find, fold
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import Session, scene_of
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.loading import steps
 from vitae_ledger.loading.loader import BATCH
-from vitae_ledger.log_query import Query
 from vitae_ledger.queries import log
 from vitae_ledger.queries.reader import Reader
 from vitae_ledger.views import CharacterView, differs

@@ -6,15 +6,16 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
+from vitae_ledger.answers import Outcome
+from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
-from vitae_ledger.ledger.names import count, fold
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.people.roster import Import
 from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.loading.source import Source
-from vitae_ledger.options import Options
-from vitae_ledger.outcome import Outcome
 
 
 def fingerprint(action: Action, options: Options, seat: str) -> str:

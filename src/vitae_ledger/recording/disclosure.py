@@ -8,7 +8,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal
 from vitae_ledger.loading.loader import BATCH, Loader
 from vitae_ledger.loading.source import Source

@@ -8,10 +8,9 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import fields
 
-from vitae_ledger.answers import view_from_json
+from vitae_ledger.answers import Outcome, view_from_json
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.outcome import Outcome
 
 
 class _Receipt(Struct):

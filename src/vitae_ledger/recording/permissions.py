@@ -6,6 +6,7 @@ import time
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
+from vitae_ledger.commands.options import TIME_FORMAT, Options
 from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -22,7 +23,6 @@ from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
 from vitae_ledger.ledger.rules.state import Character, State, Traits
-from vitae_ledger.options import TIME_FORMAT, Options
 from vitae_ledger.queries import log
 from vitae_ledger.queries.reader import Reader, Stage
 from vitae_ledger.visibility.facts import involved

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import AnyView, RollView
+from vitae_ledger.answers import AnyView, Outcome, RollView
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -12,7 +12,6 @@ from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.loading.steps import step_as_seen, step_in_place
-from vitae_ledger.outcome import Outcome
 from vitae_ledger.queries.cache import Readers
 from vitae_ledger.queries.reader import Reader, Row
 from vitae_ledger.visibility.facts import Point, Step

@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
+from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Audience, Entry
-from vitae_ledger.ledger.names import either
+from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.people.lineage import Diablerize
 from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
@@ -15,7 +16,6 @@ from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, Group, State
 from vitae_ledger.ledger.rules.time.questions import Question
-from vitae_ledger.options import Options
 from vitae_ledger.visibility.texts import SafetyNet, action_texts, secret_names
 from vitae_ledger.visibility.viewer import Viewer
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import AnyView
+from vitae_ledger.answers import AnyView, Outcome
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
@@ -14,14 +14,14 @@ from vitae_ledger.ledger.corrections.making.recorder import Recorder
 from vitae_ledger.ledger.corrections.making.waiting import lapsed, waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry, milestone_before
-from vitae_ledger.ledger.names import by_id, count, each
+from vitae_ledger.ledger.names import by_id
+from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import Died, TorporEntered
 from vitae_ledger.ledger.rules.reviews import Approve, Decline
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Waiting
 from vitae_ledger.ledger.rules.time.questions import Question
-from vitae_ledger.outcome import Outcome
 from vitae_ledger.wording.entries import LAPSES
 
 _SEE_THE_OPEN_ONES = "`log {pending}` lists the open ones."

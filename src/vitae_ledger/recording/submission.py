@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from vitae_ledger.answers import NeedsConfirmation, Outcome
 from vitae_ledger.commands.catalogue import CATALOGUE
+from vitae_ledger.commands.options import TIME_FORMAT, Options, check_author
 from vitae_ledger.ledger.corrections.making import waiting
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -27,9 +29,8 @@ from vitae_ledger.ledger.rules.reviews import Approve, Decline, Disclosure, Reve
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Group, State
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.options import TIME_FORMAT, Options, check_author
-from vitae_ledger.outcome import NeedsConfirmation, Outcome, outcome_of
 from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests
+from vitae_ledger.recording.outcome import outcome_of
 from vitae_ledger.recording.telling import Telling
 from vitae_ledger.visibility.viewer import Identity, Viewer
 

@@ -9,14 +9,15 @@ from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.names import each, fold
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.prose import each
 from vitae_ledger.ledger.rules.reviews import Decline
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.loading.loader import Loader
 from vitae_ledger.loading.source import Source
 from vitae_ledger.loading.steps import step_as_seen, step_in_place
-from vitae_ledger.outcome import proposal_in_words
+from vitae_ledger.recording.outcome import proposal_in_words
 from vitae_ledger.visibility.audiences import viewers_of
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import redact

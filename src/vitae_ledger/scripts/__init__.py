@@ -1,10 +1,9 @@
 """Commands as lines of text: splitting one, reading it, and running a whole script of them on a `Ledger`."""
 
-from vitae_ledger.options import check_author
+from vitae_ledger.commands.options import check_author
 from vitae_ledger.scripts.batch import BatchNeedsConfirmation, record_batch
 from vitae_ledger.scripts.caller import Caller, Venue
 from vitae_ledger.scripts.commands import COMMANDS, Link, Sealed
-from vitae_ledger.scripts.differences import Difference
 from vitae_ledger.scripts.forgiving import split_typed
 from vitae_ledger.scripts.line_command import ENCODING, EVERYWHERE, FileField, LineCommand
 from vitae_ledger.scripts.parsing import (
@@ -22,6 +21,7 @@ from vitae_ledger.scripts.parsing import (
 from vitae_ledger.scripts.questions import LOG_PAGE, WholeLog
 from vitae_ledger.scripts.running import MAX_SCRIPT_BYTES, Answer, Answers, ScriptResult, run_script
 from vitae_ledger.scripts.splitting import split_line
+from vitae_ledger.wording.characters import Difference
 
 __all__ = [
     "CLICK_SETTINGS",

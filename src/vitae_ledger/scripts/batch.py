@@ -5,11 +5,11 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
+from vitae_ledger.answers import Outcome
+from vitae_ledger.commands.options import Options
 from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import Unconfirmed, VitaeError
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.options import Options
-from vitae_ledger.outcome import Outcome
 from vitae_ledger.recording import confirmation
 
 
@@ -34,8 +34,7 @@ def record_batch(
         try:
             return handle.submit(action, replace(options, yes=True, seed=f"{dice}/{number}", key=f"{key}/{number}"))
         except VitaeError as error:
-            error.cause = f"Correction {number}: {error.cause}"
-            raise
+            raise error.located(f"Correction {number}") from None
 
     def record_all() -> list[Outcome]:
         head, token = handle.entries, confirmation.token(wish, handle.seal, dice)

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from vitae_ledger.commands.fields import Field
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.ledger.names import either, nearest
+from vitae_ledger.ledger.names import nearest
+from vitae_ledger.ledger.prose import either
 from vitae_ledger.scripts.caller import Venue
 from vitae_ledger.scripts.commands import COMMANDS
 from vitae_ledger.scripts.line_command import FileField, LineCommand

@@ -9,18 +9,17 @@ from typing import Any, Protocol
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from vitae_ledger.answers import Status
+from vitae_ledger.answers import Outcome, Status
 from vitae_ledger.ledger.errors import BadInput, Refusal, VitaeError
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledgers import Ledger
-from vitae_ledger.outcome import Outcome
 from vitae_ledger.scripts.caller import Caller
-from vitae_ledger.scripts.differences import Difference, differences
 from vitae_ledger.scripts.parsing import Help, parse_script_line
 from vitae_ledger.scripts.questions import WholeLog
 from vitae_ledger.scripts.splitting import split_line
+from vitae_ledger.wording.characters import Difference, paired
 
 MAX_SCRIPT_BYTES = 100 * 1024 * 1024
 MAX_LINES = 2_000_000
@@ -81,9 +80,8 @@ def _line_count(script: str) -> int:
 
 
 def _at_line(error: VitaeError, number: int) -> VitaeError:
-    error.cause, error.args = f"Line {number}: {error.cause}".strip(), (f"Line {number}: {error}",)
     error.facts["line"] = number
-    return error
+    return error.located(f"Line {number}")
 
 
 class _Run:
@@ -136,7 +134,8 @@ class _Run:
         self.play()
         after = self.result.after = self.caller.handle.status()
         self.result.before = before if before and before.title == after.title else None
-        self.result.differences = differences(self.result.before, after)
+        everyone = paired(self.result.before.characters if self.result.before else [], after.characters)
+        self.result.differences = [pair for pair in everyone if pair.differs()]
         raise _Dropped
 
     def _answer(self, number: int, words: list[str]) -> Answer:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 
 from vitae_ledger.answers import LogEntry
-from vitae_ledger.ledger.names import each, first_few
+from vitae_ledger.ledger.prose import each, first_few
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.visibility.seen import Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.wording.changes import how_things_stand, what_happened

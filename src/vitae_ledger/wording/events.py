@@ -7,7 +7,7 @@ from typing import TypeGuard
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import by_character
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged

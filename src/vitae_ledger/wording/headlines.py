@@ -3,7 +3,8 @@
 from typing import Any
 
 from vitae_ledger.commands import catalogue as a
-from vitae_ledger.ledger.names import count, each, first_few, fold
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.prose import count, each, first_few
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Entries

@@ -8,7 +8,7 @@ from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
-from vitae_ledger.ledger.names import count
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.rules.ruling import Namer

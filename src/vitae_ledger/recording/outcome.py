@@ -1,17 +1,14 @@
-"""What recording gives back: the entry, in figures and in words."""
+"""A Storyteller's outcome of a proposal: the entry, in figures and in words."""
 
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from msgspec import Struct
-
-from vitae_ledger.answers import AnyView, LogEntry, RollView
+from vitae_ledger.answers import Outcome, RollView
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
-from vitae_ledger.ledger.errors import Unconfirmed
-from vitae_ledger.ledger.format.entries import AnyEvent, Entry
+from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Pending
-from vitae_ledger.ledger.names import count, each
+from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session
 from vitae_ledger.ledger.rules.reviews import Decline, Review
@@ -22,52 +19,6 @@ from vitae_ledger.wording import previews
 from vitae_ledger.wording.entries import LAPSES
 from vitae_ledger.wording.events import details
 from vitae_ledger.wording.headlines import headline
-
-
-class Outcome(Struct, frozen=True):
-    entry: int
-    command: str
-    headline: str
-    details: list[str] = []
-    events: list[AnyEvent] = []
-    # Those whom it touched, after and before. One who is missing from a list was not there then.
-    characters: list[AnyView] = []
-    before: list[AnyView] = []
-    date: str = ""
-    turn: int = 0  # In the main scene, or in the side scene whose turn or initiative this entry is.
-    roll: RollView | None = None
-    # For a correction: the entries that leave or rejoin the story, and those that it changes.
-    moved: list[str] = []
-    revised: list[int] = []
-    voided: list[int] = []
-    consequences: list[str] = []
-    changed_pools: list[str] = []
-    advice: list[Advice] = []
-    # Pass it to `record` as `confirmed` to record exactly this, with these dice.
-    token: str = ""
-    # Whether it is only a request, whether the table does not get it, and whether the safety net kept text back.
-    pending: bool = False
-    private: bool = False
-    withheld: bool = False
-    # The entry as the table reads it, if at all.
-    told: LogEntry | None = None
-    # What players are told or will see, where that is not simply the entry.
-    visibility: list[str] = []
-    # What a Storyteller is asked before it is recorded. A dry run and `yes` ask nothing, and have it only here.
-    questions: list[str] = []
-    # For an answer to requests: the entry of each, and those that the rules refused, which go on waiting.
-    entries: list[int] = []
-    left: list[int] = []
-    # For the passing of time: how many requests wait.
-    waiting: int = 0
-
-
-class NeedsConfirmation(Unconfirmed):
-    """Nothing was recorded. `preview` says what would be."""
-
-    def __init__(self, cause: str, code: str, preview: Outcome) -> None:
-        super().__init__(cause, code)
-        self.preview = preview
 
 
 def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outcome:

@@ -1,0 +1,68 @@
+"""From a sealed entry of any format to an entry of the present one."""
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.errors import DamagedEntry, StorageError
+from vitae_ledger.ledger.format import upcast
+from vitae_ledger.ledger.format.entries import ALL_TEXT, FORMAT, Entry, upcast_checkpoint
+from vitae_ledger.ledger.format.sealing import unseal
+from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
+
+_decoder = msgspec.json.Decoder(Entry)
+_SET_THE_RULES = (Init, ChangeRules)
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def read_entry(sealed: bytes, number: int) -> Entry:
+    body = unseal(sealed)
+    if body is None:
+        raise DamagedEntry(number, "it does not match its hash")
+    try:
+        entry = _decoder.decode(body)
+        if entry.format == 1:
+            entry = _from_format_1(entry, body)
+        if entry.format < FORMAT:
+            entry = with_present_rules(entry)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        try:
+            _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
+        except (msgspec.DecodeError, UnicodeError):
+            raise DamagedEntry(number, "it is not an entry") from None
+        raise DamagedEntry(number, f"it cannot be read ({error}). If a newer release wrote it, upgrade Vitae") from None
+    if entry.format > FORMAT:
+        _check_format(entry.format, number)
+    if entry.number != number:
+        raise DamagedEntry(number, f"#{entry.number} stands in its place")
+    return entry
+
+
+def _from_format_1(entry: Entry, body: memoryview) -> Entry:
+    return replace(
+        entry,
+        added=upcast.added(body),
+        events=upcast.events(entry.events),
+        # Format 1 did not say what players may read, so all that was typed is private until it is revealed.
+        audience="storytellers" if type(entry.action) is Note else "table",
+        private_texts=(ALL_TEXT,),
+    )
+
+
+def with_present_rules(entry: Entry) -> Entry:
+    """An entry of an older format, with today's shape for any rules that its action, events or correction holds."""
+    action, old = entry.action, entry.correction
+    if old:
+        in_play = upcast_checkpoint(old.in_play, entry.format)
+        entry = replace(entry, correction=replace(old, in_play=in_play, stored_in=entry.format))
+    if type(action) is ChangeRules:
+        entry = replace(entry, action=replace(action, rules=action.rules and upcast.rules(action.rules)))
+    return replace(entry, events=upcast.rules_in(entry.events)) if type(action) in _SET_THE_RULES else entry
+
+
+def _check_format(version: int, number: int) -> None:
+    if version > FORMAT:
+        raise StorageError(f"Entry #{number} was written by a newer release (format {version}). Upgrade Vitae.")

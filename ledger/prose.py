@@ -1,0 +1,26 @@
+"""Lists and counts, as a sentence has them."""
+
+from collections.abc import Iterable, Sequence
+
+
+def either(choices: Iterable[str], most: int = 14) -> str:
+    *others, last = choices
+    if len(others) >= most:
+        others, last = others[:most], f"one of {len(others) - most + 1} more"
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def each(names: Iterable[str], most: int = 14) -> str:
+    *others, last = names
+    if len(others) >= most:
+        others, last = others[:most], f"{len(others) - most + 1:,} more"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def first_few(shown: Sequence[str], in_all: int) -> str:
+    """Like "Ana, Ben and 3 more"."""
+    return ", ".join(shown) + (f" and {in_all - len(shown):,} more" if in_all > len(shown) else "")
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
