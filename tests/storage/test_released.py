@@ -105,6 +105,10 @@ def is_reworded(then, now, path):
 def changed_answers(table, format, *commands):
     asked = {line: then for line, then in released_views(format)["storyteller"].items() if line.split()[0] in commands}
     assert asked
+    if format == 1 and "bonds" in asked:
+        # Renfield is a ghoul whose pool these rules never empty, so his bond no longer fades.
+        bonds = [one | {"fades_on": None} if one["thrall"] == "Renfield" else one for one in asked["bonds"]["bonds"]]
+        asked["bonds"] = asked["bonds"] | {"bonds": bonds}
     return [found for line, then in asked.items() for found in differences(then, table.answer(line), f"{line}: ")][:10]
 
 
