@@ -23,6 +23,7 @@ from vitae_ledger.cli.discord.commands.recording import record
 from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, described, why_not_posted, with_retries
 from vitae_ledger.cli.discord.feeds import LogFeed, StorytellersFeed
 from vitae_ledger.cli.discord.messages import TERMS, Message, said
+from vitae_ledger.cli.discord.notices import Notices
 from vitae_ledger.cli.discord.privacy import check_private, players_who_administer
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.cli.rates import WriteRates
@@ -49,7 +50,7 @@ class Bot(discord.Client):
         self._readers = Workers(location, title, 4)
         self._quick = Workers(location, title, 2)
         self._background = Workers(location, title, 1)
-        self.feeds = (StorytellersFeed(self, guild, self._background), LogFeed(self, guild, self._background))
+        self.feeds = [follower(self, guild, self._background) for follower in (StorytellersFeed, LogFeed, Notices)]
         # One job of a kind for each user at a time: their commands stay in order, and nobody takes every thread.
         self._turns: defaultdict[tuple[Workers, int], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rates = WriteRates()
@@ -113,8 +114,8 @@ class Bot(discord.Client):
             await self._suggest(interaction, data)
             return
         verb, _, number = data.get("custom_id", "").partition(":")
-        if verb == "dispute" and interaction.type is InteractionType.component:
-            await self._open_dispute_form(interaction, int(number))
+        if verb in buttons.FORMS and interaction.type is InteractionType.component:
+            await self._open_form(interaction, verb, int(number))
             return
         await interaction.response.defer(ephemeral=True, thinking=verb not in buttons.ON_A_PREVIEW)
         try:
@@ -122,7 +123,7 @@ class Bot(discord.Client):
                 answer = await self._run_command(interaction, data)
             elif interaction.type is InteractionType.modal_submit:
                 given = {"entry": number, "text": data["components"][0]["component"]["value"]}
-                answer = await self._write(interaction, lambda caller: record(caller, "dispute", given))
+                answer = await self._write(interaction, lambda caller: record(caller, verb, given))
             else:
                 answer = await self._press(interaction, verb, int(number))
         except VitaeError as error:
@@ -230,11 +231,12 @@ class Bot(discord.Client):
         command, choices = COMMANDS[data["name"]], []
         focused = next(option for option in data["options"] if option.get("focused"))
         field = next(field for field in command.options if field.name == focused["name"])
+        sent = {option["name"]: option["value"] for option in data["options"]}
         with suppress(VitaeError, TimeoutError):
-            choices = await self._quickly(interaction, lambda c: suggestions(c, command, field, str(focused["value"])))
+            choices = await self._quickly(interaction, lambda caller: suggestions(caller, command, field, sent))
         await interaction.response.autocomplete(choices)
 
-    async def _open_dispute_form(self, interaction: discord.Interaction, entry: int) -> None:
+    async def _open_form(self, interaction: discord.Interaction, verb: str, entry: int) -> None:
         try:
             # This only saves someone from writing in vain. The seat is checked again when the form is sent.
             with suppress(TimeoutError):
@@ -242,7 +244,7 @@ class Bot(discord.Client):
         except VitaeError as error:
             await interaction.response.send_message(_refusal(error).content(), ephemeral=True)
         else:
-            await interaction.response.send_modal(buttons.dispute_form(entry))
+            await interaction.response.send_modal(buttons.form(verb, entry))
 
     async def _quickly(self, interaction: discord.Interaction, job: Callable[[Caller], T]) -> T:
         return await asyncio.wait_for(self._as_caller(self._quick, interaction, job), QUICK_SECONDS)

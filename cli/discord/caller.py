@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import discord
 
-from vitae_ledger import Chronicle, Handle, Refusal, SeatView
+from vitae_ledger import Chronicle, Handle, Refusal, SceneView, SeatView
 from vitae_ledger.cli.discord.channels import Channels
 from vitae_ledger.cli.discord.messages import Message
 
@@ -41,10 +42,11 @@ class Caller:
         characters = self.seat.characters if self.seat and not self.is_storyteller else []
         return characters[0] if len(characters) == 1 else None
 
-    @property
-    def scene(self) -> str | None:
-        """The side scene that this channel is tied to, while it lasts."""
-        return self.channels.scene_of(self.channel, self.handle.scenes)
+    @cached_property
+    def scene(self) -> SceneView | None:
+        """The side scene that this channel is tied to, while it is open in the present or the past."""
+        tie = self.channels.ties().get(self.channel)
+        return next((side for side in self.handle.status().scenes if side.id == tie.scene), None) if tie else None
 
     def seated(self) -> SeatView:
         if self.seat:

@@ -1,13 +1,11 @@
 """What the server's channels are used for. It is kept in the ledger's memos, so it outlives a restart."""
 
-from collections.abc import Iterable
 from typing import Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
 
 from vitae_ledger import Chronicle
-from vitae_ledger.text import fold
 
 T = TypeVar("T")
 
@@ -24,6 +22,13 @@ class Cursor(Struct, frozen=True):
     message: int
 
 
+class Tie(Struct, frozen=True):
+    """The id of a channel's side scene, which no later one shares, and the id of the command that tied them."""
+
+    scene: str
+    since: int
+
+
 class Channels:
     def __init__(self, chronicle: Chronicle, guild: int) -> None:
         self._chronicle = chronicle
@@ -38,12 +43,19 @@ class Channels:
     def feed_in(self, channel: int) -> FeedName | None:
         return next((feed for feed in FEEDS if (cursor := self.cursor(feed)) and cursor.channel == channel), None)
 
-    def scene_of(self, channel: int, open_scenes: Iterable[str]) -> str | None:
-        tied = self._read(f"scene/{channel}", str)
-        return next((title for title in open_scenes if tied and fold(title) == fold(tied)), None)
+    def ties(self) -> dict[int, Tie]:
+        """By channel."""
+        return self._read("ties", dict[int, Tie]) or {}
 
-    def tie(self, channel: int, scene: str | None) -> None:
-        self._keep(f"scene/{channel}", scene)
+    def tie(self, channel: int, scene: Tie | None) -> None:
+        self._keep("ties", {key: tie for key, tie in (self.ties() | {channel: scene}).items() if tie})
+
+    def unanswered(self) -> set[int]:
+        """The requests whose channels have yet to hear what became of them."""
+        return self._read("unanswered", set[int]) or set()
+
+    def keep_unanswered(self, requests: set[int]) -> None:
+        self._keep("unanswered", requests)
 
     def raised_in(self, entry: int) -> int | None:
         """The channel where this entry was requested or disputed."""

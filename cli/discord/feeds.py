@@ -14,7 +14,7 @@ from vitae_ledger import Chronicle, LogEntry, VitaeError
 from vitae_ledger.cli.discord.channels import Channels, Cursor, FeedName
 from vitae_ledger.cli.discord.failures import FAILURES, why_not_posted
 from vitae_ledger.cli.discord.messages import TERMS, Message
-from vitae_ledger.cli.discord.posts import is_an_open_dispute, signed, to_settle
+from vitae_ledger.cli.discord.posts import CHANGING_THE_ORDER, is_an_open_dispute, signed, to_settle, turn_and_order
 from vitae_ledger.cli.discord.privacy import check_private
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.wording.lines import Line, Text
@@ -36,25 +36,22 @@ def _cursor_at(message: discord.Message) -> Cursor | None:
     return Cursor(message.channel.id, int(numbers[-1]), message.id) if numbers else None
 
 
-class Feed(ABC):
-    name: FeedName
+class Follower(ABC):
+    """It posts what the ledger calls for, whenever it is woken, and every few seconds."""
+
     title: str
+    # After a start or a failure, a post may have arrived without that being saved.
+    _in_doubt = True
+    _channel = 0
+    trouble = ""
 
     def __init__(self, client: discord.Client, guild: int, workers: Workers) -> None:
         self._client, self._guild, self._workers = client, guild, workers
         self._woken, self._posting = asyncio.Event(), asyncio.Lock()
-        # The cursor and the newest entry when there was last nothing to post.
-        self._level_at: tuple[Cursor, int] | None = None
-        # After a start or a failure, a post may have arrived without its cursor being saved.
-        self._in_doubt = True
-        self._channel = 0
-        self.trouble = ""
 
     @abstractmethod
-    def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]: ...
-
-    async def _check(self, channel: int) -> None:  # noqa: B027
-        """Called before each post."""
+    async def _post_a_batch(self) -> bool:
+        """Whether there may be more."""
 
     def wake(self) -> None:
         self._woken.set()
@@ -86,6 +83,18 @@ class Feed(ABC):
         if trouble != self.trouble:
             _log.warning(trouble)
         self.trouble, self._in_doubt = trouble, True
+
+
+class Feed(Follower):
+    name: FeedName
+    # The cursor and the newest entry when there was last nothing to post.
+    _level_at: tuple[Cursor, int] | None = None
+
+    @abstractmethod
+    def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]: ...
+
+    async def _check(self, channel: int) -> None:
+        """Called before each post."""
 
     async def _post_a_batch(self) -> bool:
         cursor, posts = await self._workers.run(self._next_batch)
@@ -160,7 +169,9 @@ class LogFeed(Feed):
         starts = range(entry, table.entries, BATCH)
         batches = (table.log(after=start, before=start + BATCH + 1, limit=BATCH) for start in starts)
         for found in next(filter(None, batches), list[LogEntry]()):
-            lines = signed(found)
+            # The order is today's, so it goes only under the newest entry.
+            is_current = found.command in CHANGING_THE_ORDER and found.entry == table.entries
+            lines = signed(found, turn_and_order(found, table) if is_current else [])
             if found.command == "session":
                 lines.append(_seal(chronicle, found.entry))
             if posts and (joined := Message([*posts[-1][1].lines, *lines])).fits:

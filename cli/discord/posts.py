@@ -2,12 +2,14 @@
 
 from discord import ButtonStyle
 
-from vitae_ledger import Handle, LogEntry, Outcome
+from vitae_ledger import Handle, LogEntry, Outcome, Status, by_id
 from vitae_ledger.cli.discord.messages import TERMS, Button, Message
 from vitae_ledger.wording import journal, outcomes
 from vitae_ledger.wording.characters import paired, rows
 from vitae_ledger.wording.lines import Line, each
 from vitae_ledger.wording.reads import clock
+
+CHANGING_THE_ORDER = ("turn", "initiative")
 
 
 def signed(found: LogEntry, more: list[Line] | None = None) -> list[Line]:
@@ -22,7 +24,11 @@ def is_an_open_dispute(found: LogEntry) -> bool:
 def _buttons(found: LogEntry) -> list[Button]:
     number = found.entry
     if found.pending:
-        return [Button("Approve", "approve", number, ButtonStyle.success), Button("Decline", "decline", number)]
+        approve, decline = (
+            Button("Approve", "approve", number, ButtonStyle.success),
+            Button("Decline", "decline", number),
+        )
+        return [approve, *([Button("Defend", "defend", number)] if found.command == "attack" else []), decline]
     if is_an_open_dispute(found):
         return [Button("Let it stand", "uphold", number), Button("Overturn", "overturn", number, ButtonStyle.danger)]
     # A dispute belongs on the ruling, and not on what is said of it.
@@ -30,15 +36,36 @@ def _buttons(found: LogEntry) -> list[Button]:
     return [Button("Dispute", "dispute", number)] if is_a_ruling else []
 
 
+def _its_scene(found: LogEntry, table: Handle, present: Status) -> Status | None:
+    """The side scene that an entry is in, as it stands."""
+    began = [getattr(event, "scene", "") for event in found.events if type(event).__name__ == "TurnBegan"]
+    for side in present.scenes:
+        if side.past == (found.status == "held") and side.date == found.date and began in ([], [side.id]):
+            there = table.status(scene=by_id(side.id))
+            if began or any(view.id in found.characters for view in there.characters):
+                return there
+    return None
+
+
+def turn_and_order(found: LogEntry, table: Handle) -> list[Line]:
+    """Of the fight that a turn or an initiative belongs to, as it stands now."""
+    present = table.status()
+    there = _its_scene(found, table, present)
+    return each(line.text for line in clock(there or present, of_a_scene=there is not None))
+
+
 def announcement(number: int, table: Handle) -> Message | None:
-    """An entry for everyone to read, with how its characters stand now."""
+    """An entry for everyone to read, with how its characters stand now: for one that is held, in its scene."""
     if (found := table.entry(number)) is None:
         return None
     more = []
-    if found.command == "turn":
-        more = each(line.text for line in clock(table.status()))
+    if found.command in CHANGING_THE_ORDER:
+        more = turn_and_order(found, table)
     elif found.characters and not found.pending and not journal.changes_nobody(found.command):
-        more = rows(paired([], [view for view in table.status().characters if view.id in found.characters]))
+        status: Status | None = table.status()
+        if status and found.status == "held":
+            status = _its_scene(found, table, status)
+        more = rows(paired([], [view for view in status.characters if view.id in found.characters])) if status else []
     return Message(signed(found, more), _buttons(found))
 
 
@@ -51,7 +78,7 @@ def to_settle(storyteller: Handle, found: LogEntry) -> Message:
 
 def recorded(done: Outcome) -> Message:
     """For the person who recorded it."""
-    buttons = [Button("Reveal", "reveal", done.entry)] if done.withheld else []
+    buttons = [Button("Reveal", "reveal", done.entry)] if done.withheld and not done.entries[1:] else []
     return Message(
         [outcomes.outcome(done, TERMS)], [Button("Withdraw", "withdraw", done.entry)] if done.pending else buttons
     )

@@ -153,8 +153,9 @@ class Server:
         """The private answer, once the bot has done all that it will."""
         return self.wait(self.send(self.typed(user, name, options, **where)))
 
-    def complete(self, user, name, option, typed="", **where):
-        exchange = self.discord.interaction(4, self.discord.slash(name, {option: typed}, option), user, **where)
+    def complete(self, user, name, option, typed="", others=None, **where):
+        data = self.discord.slash(name, {option: typed, **(others or {})}, option)
+        exchange = self.discord.interaction(4, data, user, **where)
         self.wait(self.send(exchange))
         return [choice["value"] for choice in exchange.callback["data"]["choices"]]
 

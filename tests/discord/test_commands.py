@@ -119,7 +119,8 @@ def test_suggestions_hold_only_what_the_person_can_see(game, table):
     assert game.complete(SAM, "dispute", "entry")[:3] == [10, 9, 8]
     assert game.complete(ANA, "dispute", "entry")[0] == 8
     request = game.slash(ANA, "feed", {"points": 1})
-    assert game.complete(SAM, "approve", "entry") == [request.entry]
+    assert game.complete(SAM, "approve", "entry") == [str(request.entry)]
+    assert game.complete(SAM, "decline", "entry", "3,1") == [f"3,{request.entry}"]
 
 
 def test_many_and_long_names_are_suggested_within_the_limits(game, table):

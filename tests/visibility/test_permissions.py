@@ -165,12 +165,12 @@ def test_a_link_lasts_until_a_newer_one_or_the_end_of_the_seat(coterie):
 @pytest.mark.parametrize(
     ("line", "told"),
     [
-        ("feed zoe 3", "points 3"),
-        ("condition zoe cold", "text cold"),
-        ("rotschreck zoe --successes 0", "successes 0"),
+        ("feed zoe 3", "3 points"),
+        ("condition zoe cold", "cold"),
+        ("rotschreck zoe --successes 0", "0 successes"),
         ("rotschreck zoe --dice 7,8,9 --difficulty 4", "difficulty 4, dice 7 8 9"),
-        ("damage zoe 2 blade --roll-soak", "levels 2, kind blade, roll soak"),
-        ("spend zoe 1 --over-limit", "points 1, over limit"),
+        ("damage zoe 2 blade --roll-soak", "2 levels, blade, roll soak"),
+        ("spend zoe 1 --over-limit", "1 point, over limit"),
     ],
 )
 def test_a_storyteller_reads_all_that_is_asked_for(coterie, line, told):

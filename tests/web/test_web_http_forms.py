@@ -290,4 +290,4 @@ def test_a_request_says_what_is_asked(storyteller):
     sam.record("damage", {"name": LUCIAN, "levels": 3, "kind": "blade", "soak-dice": "8 9"})
     sam.record("spend", {"name": LUCIAN, "points": 4, "over-limit": True, "for": "a secret"})
     asked = [entry["details"] for entry in storyteller.get("api/table").json["requests"]]
-    assert asked == [["points 2"], ["levels 3, kind blade, soak dice 8 9"], ["points 4, for a secret, over limit"]]
+    assert asked == [["2 points"], ["3 levels, blade, soak dice 8 9"], ["4 points, for a secret, over limit"]]

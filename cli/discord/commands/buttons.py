@@ -4,7 +4,7 @@ import discord
 
 from vitae_ledger import CATALOGUE, Refusal
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.commands.recording import cancel, confirm, record
+from vitae_ledger.cli.discord.commands.recording import DEFEND, cancel, confirm, record
 from vitae_ledger.wording.journal import settlement
 
 ON_A_REQUEST = ("approve", "decline")
@@ -13,7 +13,12 @@ ON_A_DISPUTE = ("uphold", "overturn")
 # The answer to these takes the preview's place.
 ON_A_PREVIEW = ("confirm", "cancel")
 # Once one of these has recorded, its message has no more use for buttons.
-SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE)
+SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE, DEFEND)
+# These open a form first: its title, its question, and what an empty answer means, if it may be empty.
+FORMS = {
+    "dispute": ("Dispute", "What is wrong with it?", None),
+    DEFEND: ("Defend against", "How many dice, for a parry or a block?", "Leave it empty to dodge."),
+}
 
 
 def press(caller: Caller, verb: str, number: int) -> Answer:
@@ -33,10 +38,12 @@ def disputed_entry(caller: Caller, dispute: int) -> int:
     return found.target
 
 
-def dispute_form(entry: int) -> discord.ui.Modal:
-    form = discord.ui.Modal(title=f"Dispute #{entry}", custom_id=f"dispute:{entry}")
-    text: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(custom_id="text", style=discord.TextStyle.long)
-    form.add_item(discord.ui.Label(text="What is wrong with it?", component=text))
+def form(verb: str, entry: int) -> discord.ui.Modal:
+    title, question, hint = FORMS[verb]
+    modal = discord.ui.Modal(title=f"{title} #{entry}", custom_id=f"{verb}:{entry}")
+    style = discord.TextStyle.short if hint else discord.TextStyle.long
+    text = discord.ui.TextInput[discord.ui.Modal](custom_id="text", style=style, required=not hint, placeholder=hint)
+    modal.add_item(discord.ui.Label(text=question, component=text))
     # Like a button, it is answered from its id.
-    form.stop()
-    return form
+    modal.stop()
+    return modal

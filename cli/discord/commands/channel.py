@@ -4,9 +4,9 @@ from typing import Any
 
 import discord
 
-from vitae_ledger import BadInput, Field, Refusal, choose
+from vitae_ledger import BadInput, Field, Refusal, SceneView, choose
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.channels import FEEDS, Cursor, FeedName
+from vitae_ledger.cli.discord.channels import FEEDS, Cursor, FeedName, Tie
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
 from vitae_ledger.cli.discord.failures import needed, obstacle, where_to_grant
 from vitae_ledger.cli.discord.messages import said
@@ -52,7 +52,7 @@ async def check_reach(interaction: discord.Interaction) -> None:
 def set_use(caller: Caller, given: dict[str, Any]) -> Answer:
     use, channels = chosen_use(caller, given), caller.channels
     scene = _side_scene(caller, given["scene"]) if use == "scene" else None
-    channels.tie(caller.channel, scene)
+    channels.tie(caller.channel, Tie(scene.id, caller.interaction.id) if scene else None)
     former = channels.feed_in(caller.channel)
     if former and former != use:
         channels.keep_cursor(former, None)
@@ -61,8 +61,9 @@ def set_use(caller: Caller, given: dict[str, Any]) -> Answer:
             if feed != former:
                 channels.keep_cursor(feed, Cursor(caller.channel, _start_of(feed, caller), caller.interaction.id))
             return Answer(said(_FEED_NEWS[feed]))
-    news = f"Commands in this channel are for the side scene {scene}." if scene else "This channel has no special use."
-    return Answer(said(news))
+    if not scene:
+        return Answer(said("This channel has no special use."))
+    return Answer(said(f"Commands in this channel are for the side scene {scene.title}, until it ends."))
 
 
 def _start_of(feed: FeedName, caller: Caller) -> int:
@@ -73,9 +74,9 @@ def _start_of(feed: FeedName, caller: Caller) -> int:
     return former.entry if former else caller.chronicle.entries
 
 
-def _side_scene(caller: Caller, typed: str) -> str:
-    titles = caller.handle.scenes
-    if title := next((title for title in titles if fold(title) == fold(typed)), None):
-        return title
-    cause = f"There is no side scene called '{typed[:200]}'.{suggestion(typed, titles)}"
+def _side_scene(caller: Caller, typed: str) -> SceneView:
+    scenes = caller.handle.status().scenes
+    if scene := next((scene for scene in scenes if fold(scene.title) == fold(typed)), None):
+        return scene
+    cause = f"There is no side scene called '{typed[:200]}'.{suggestion(typed, [scene.title for scene in scenes])}"
     raise Refusal(cause, "unknown_name", "`scene` opens one, given {with}.")

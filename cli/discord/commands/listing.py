@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vitae_ledger import Refusal
+from vitae_ledger import CATALOGUE, Field, Refusal, SceneView
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.commands.channel import CHANNEL
 from vitae_ledger.cli.discord.commands.reading import READING
@@ -21,12 +21,20 @@ def with_defaults(caller: Caller, command: SlashCommand, given: dict[str, Any]) 
     if command.own_character:
         defaults[command.fields[0].name] = caller.only_character
     for field in command.fields:
-        # A title opens a new scene, and a name or a point in time asks about more than this one.
-        opens_a_scene = field.name == "end" and given.keys() & {"title", "with"}
-        looks_elsewhere = command.name in READING and given.keys() & {"name", "player", "at"}
-        if field.kind == "scene" and not (opens_a_scene or looks_elsewhere):
-            defaults[field.name] = caller.scene
+        if field.kind == "scene" and caller.scene and _is_for_the_scene(command, field, given, caller.scene):
+            defaults[field.name] = caller.scene.title
     return {name: value for name, value in defaults.items() if value} | given
+
+
+def _is_for_the_scene(command: SlashCommand, field: Field, given: dict[str, Any], scene: SceneView) -> bool:
+    """Some options say for themselves where a command belongs."""
+    if command.name in READING:
+        elsewhere = {"at", "as-seen", "sessions", *(() if scene.past else ("name", "player"))}
+    elif field.name == "end":
+        elsewhere = {"title", "with"}
+    else:
+        elsewhere = {"replace", "after", "on"} if field in CATALOGUE[command.name].options else set()
+    return not any(given.get(name) for name in elsewhere)
 
 
 def personal_link(caller: Caller, page: str) -> Answer:

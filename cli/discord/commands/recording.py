@@ -8,7 +8,19 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger import CATALOGUE, Action, Command, Dispute, Field, Handle, NeedsConfirmation, Refusal, Seat
+from vitae_ledger import (
+    CATALOGUE,
+    Action,
+    Attack,
+    Command,
+    Dispute,
+    Field,
+    Handle,
+    NeedsConfirmation,
+    Refusal,
+    Seat,
+    by_id,
+)
 from vitae_ledger.cli.discord import posts
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.commands.slash import USER, SlashCommand
@@ -18,6 +30,8 @@ from vitae_ledger.wording import outcomes
 from vitae_ledger.wording.lines import Line
 
 _DRY_RUN = Field("dry-run", "flag", "Show what would happen, and ask before recording it.")
+# No command, but a button that approves an attack with a defense.
+DEFEND = "defend"
 
 
 def slash_command(listed: Command) -> SlashCommand:
@@ -61,15 +75,23 @@ def record(
         return _ask(caller, _Preview(name, asked, outcome.token, channel), shown, "A dry run.")
     if outcome.pending or isinstance(action, Dispute):
         caller.channels.keep_raised_in(action.entry if isinstance(action, Dispute) else outcome.entry, channel)
+    if outcome.pending:
+        caller.channels.keep_unanswered(caller.channels.unanswered() | {outcome.entry})
     private = posts.recorded(outcome)
     if isinstance(action, Seat) and action.discord is None and not _is_bound(caller, action.name):
         private.lines.append(Line("Nobody on Discord holds this seat. Use /seat again, with the option 'user'."))
     # The log would post it a second time, and the Storytellers' channel is not the table.
     public = None if caller.channels.feed_in(channel) else partial(posts.announcement, outcome.entry)
+    request = target or options.get("replace")
+    if outcome.entries and (request is None or caller.channels.raised_in(request)):
+        # `Notices` answers each request in its own channel.
+        public = None
     return Answer(private, public, channel, recorded=True)
 
 
 def _prepared(caller: Caller, name: str, given: dict[str, Any]) -> tuple[Handle, Action, dict[str, Any]]:
+    if name == DEFEND:
+        return caller.handle, *_defended(caller, int(given["entry"]), given["text"].strip())
     listed = CATALOGUE[name]
     first_storyteller = listed.action is Seat and given.get("storyteller") and _may_seat_the_first(caller)
     if not first_storyteller:
@@ -81,6 +103,18 @@ def _prepared(caller: Caller, name: str, given: dict[str, Any]) -> tuple[Handle,
     if first_storyteller:
         return caller.chronicle, action, options | {"author": caller.interaction.user.name}
     return caller.handle, action, options
+
+
+def _defended(caller: Caller, request: int, dice: str) -> tuple[Action, dict[str, Any]]:
+    """A player's attack as they asked for it, with a dodge or so many defense dice."""
+    caller.seated()
+    if not caller.is_storyteller:
+        raise Refusal("Only a Storyteller answers a request.", "not_allowed")
+    asked = caller.handle.show(request).action
+    assert isinstance(asked, Attack)
+    pool = Field("defense-pool", "number").read(dice) if dice else None
+    named = replace(asked, who=by_id(asked.who), target=by_id(asked.target))
+    return replace(named, dodge=pool is None, defense_pool=pool, defense=None), {"replace": request}
 
 
 def _may_seat_the_first(caller: Caller) -> bool:

@@ -17,9 +17,9 @@ USER = Field("user", help="The member of this server who holds the seat.")
 MORE = Field("more", help="The rarer options, like: max-blood=20 on=1999-03-02")
 # These are the first to go into `more` when a command has too many options.
 _RARE = (
-    "extra-boxes", "per-turn", "max-blood", "embraced", "willpower-left", "private", "public", "on", "after",
-    "replace", "dry-run", "reason", "appearance", "path", "boxes", "athletics", "firearms", "melee", "brawl", "potence",
-    "celerity", "wits", "dexterity",
+    "roll-soak", "soak-difficulty", "specialty", "bonus", "extra-boxes", "per-turn", "max-blood", "embraced",
+    "willpower-left", "on", "after", "public", "reason", "private", "same-dice", "replace", "dry-run", "appearance",
+    "path", "boxes", "athletics", "firearms", "melee", "brawl", "potence", "celerity", "wits", "dexterity",
 )  # fmt: skip
 _TYPES = {
     "number": OptionType.integer,
@@ -95,6 +95,10 @@ def is_a_list(field: Field) -> bool:
     return field.repeated and not field.parse
 
 
+def takes_several_entries(field: Field) -> bool:
+    return field.kind == "entry" and field.parse is not None
+
+
 def _overflow(fields: Sequence[Field]) -> list[Field]:
     if len(fields) <= MOST_OPTIONS:
         return []
@@ -106,8 +110,9 @@ def _overflow(fields: Sequence[Field]) -> list[Field]:
 
 def _option(field: Field) -> dict[str, Any]:
     hint = f" False: {field.opposite}." if field.opposite else " Several, with commas." if is_a_list(field) else ""
+    kind = "text" if takes_several_entries(field) else field.kind
     option: dict[str, Any] = {
-        "type": (OptionType.user if field is USER else _TYPES.get(field.kind, OptionType.string)).value,
+        "type": (OptionType.user if field is USER else _TYPES.get(kind, OptionType.string)).value,
         "name": field.name,
         "description": _shortened(field.help or field.label, LONGEST_LABEL - len(hint)) + hint,
     }

@@ -34,7 +34,8 @@ def _run(invocation: Invocation, listed: LineCommand, values: dict[str, Any]) ->
             break
     reply = reply_to(invocation, listed.name, values, result)
     if asked and isinstance(result, Outcome):
-        return replace(reply, lines=lambda: [paint(f"Recorded as #{result.entry}.")])
+        numbers = f"#{result.entries[0]} to #{result.entry}" if result.entries[1:] else f"#{result.entry}"
+        return replace(reply, lines=lambda: [paint(f"Recorded as {numbers}.")])
     return reply
 
 

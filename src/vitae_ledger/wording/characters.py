@@ -131,7 +131,9 @@ def in_brief(view: AnyView) -> Line:
     cells += [Track(view.track), _health_cell(view, width=13)] if view.track else []
     if isinstance(view, CharacterView):
         cells.append(Pool("blood", view.blood, view.max_blood, width=11) if view.max_blood else Text("", width=11))
-    cells += [Text(text) for text, on in (("staked", view.staked), ("owes a roll", view.owed)) if on]
+    marks = {"staked": view.staked, "owes a roll": view.owed, "attacked": view.this_turn and view.this_turn.attacked}
+    cells += [Text(text) for text, on in marks.items() if on]
+    cells += [Text(f"{_spelled(one.condition)} ({one.turns})") for one in view.effects or () if one.turns]
     return Line(cells=cells, clipped=True)
 
 

@@ -10,16 +10,19 @@ from vitae_ledger.wording.journal import changes_nobody, names_its_character
 from vitae_ledger.wording.lines import Line, each
 
 _MOST_MOVED = 3
+# These touch many whom they do not change, or are told in full by their dice.
+_ONLY_THE_CHANGED = ("night", "advance", "turn", "initiative", "attack", "roll")
 
 
 def _for_the_players(done: Outcome, terms: Terms) -> Iterator[str]:
     yield from done.visibility
     if done.pending:
         yield terms.word(f"Nothing changes until a Storyteller gives `approve {done.entry}`.")
+    if done.waiting:
+        yield terms.word("`log {pending}` lists the requests.")
     if done.withheld:
-        yield terms.word(
-            f"Its text may name a secret character, so players do not see it. `reveal {done.entry}` shows it to them."
-        )
+        reveal = f"`reveal {'N' if done.entries[1:] else done.entry}`"
+        yield terms.word(f"Its text may name a secret character, so players do not see it. {reveal} shows it to them.")
 
 
 def _folded(moved: list[str], terms: Terms) -> list[str]:
@@ -35,10 +38,9 @@ def outcome(done: Outcome, terms: Terms, *, asking: bool = False, dry_run: bool 
         under.append(Line(heading, "warning", under=consequences))
     if not done.pending and (done.command == "approve" or not changes_nobody(done.command)):
         touched = paired(done.before, done.characters)
-        if done.command in ("night", "advance"):
-            # Time touches everyone.
+        if done.command in _ONLY_THE_CHANGED:
             touched = [difference for difference in touched if difference.shows_in_a_row]
-        named = bool(done.moved or later) or not names_its_character(done.command)
+        named = bool(done.moved or later) or done.command == "attack" or not names_its_character(done.command)
         under += rows(touched, named=named, in_full=dry_run)
         if asking and not dry_run and len(touched) > MOST_CHARACTERS:
             under.append(Line(terms.word("{dry-run} shows them all."), "quiet"))
@@ -47,8 +49,11 @@ def outcome(done: Outcome, terms: Terms, *, asking: bool = False, dry_run: bool 
     under += each(done.questions if dry_run else (), "warning")
     under += each(_for_the_players(done, terms), "quiet")
     under += each((advice.worded(terms) for advice in done.advice if asking or dry_run), "quiet")
-    turn = f" ({done.turn})" if done.command == "turn" else ""
-    return Line(done.headline + turn, "strong", done.entry, marks=["private"] if done.private else [], under=under)
+    title = done.headline.replace("turn", f"turn ({done.turn})", 1) if done.command == "turn" else done.headline
+    # Where it stands for several entries, each has its number below.
+    return Line(
+        title, "strong", 0 if done.entries[1:] else done.entry, marks=["private"] if done.private else [], under=under
+    )
 
 
 def what_if(before: Status | None, after: Status, differences: Sequence[Difference]) -> Line:

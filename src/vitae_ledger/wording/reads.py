@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from vitae_ledger.answers import AnyView, Attempt, Bond, LogEntry, SeatView, Statement, Status, Why
+from vitae_ledger.answers import AnyView, Attempt, Bond, LogEntry, SceneView, SeatView, Statement, Status, Why
 from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.text import count
 from vitae_ledger.wording import journal
@@ -26,15 +26,26 @@ class Question(Struct, frozen=True):
         return claim if self.sees_everything and not self.values.get("for_players") else otherwise
 
 
-def clock(status: Status) -> list[Line]:
+def clock(status: Status, *, of_a_scene: bool = False) -> list[Line]:
+    """`of_a_scene` is for the status of one side scene, whose night, turn and order are that scene's."""
     parts = [status.title, f"night of {status.date}"]
     parts += [f"game session {status.session}"] if status.session else []
     parts += [f"turn {status.turn}"] if status.turn else []
-    more = [_order(status.order)] if status.order else []
-    for scene in status.scenes:
-        turn, order = f" · turn {scene.turn}" if scene.turn else "", f" · {_order(scene.order)}" if scene.order else ""
-        more.append(f"Side scene: {scene.title}{turn}{order}")
+    order = [_order(status.order)] if status.order else []
+    if of_a_scene:
+        titles = {view.scene for view in status.characters}
+        more = [*(_scene(side) for side in status.scenes if side.title in titles or not status.scenes[1:]), *order]
+    else:
+        more = [*order, *(_scene(side) + _its_fight(side) for side in status.scenes)]
     return [Line(" · ".join(parts), "title"), *each(more)]
+
+
+def _scene(side: SceneView) -> str:
+    return f"Scene in the past: {side.title} · night of {side.date}" if side.past else f"Side scene: {side.title}"
+
+
+def _its_fight(side: SceneView) -> str:
+    return (f" · turn {side.turn}" if side.turn else "") + (f" · {_order(side.order)}" if side.order else "")
 
 
 def _order(names: list[str]) -> str:
@@ -42,7 +53,7 @@ def _order(names: list[str]) -> str:
 
 
 def _status(found: Status, asked: Question) -> Iterator[Line]:
-    yield from (*clock(found), GAP)
+    yield from (*clock(found, of_a_scene="scene" in asked.values), GAP)
     for view in found.characters:
         dots = each([traits(view)], "quiet") if "name" in asked.values else []
         yield in_brief(view) if asked.values.get("brief") else sheet(view, dots + each(reminders(view)))
@@ -134,8 +145,12 @@ def _log(entries: Iterable[LogEntry], asked: Question) -> Iterator[Line]:
     if a_page and next(iter(entries)).entry > 1:
         yield Line(asked.terms.word(f"The newest {asked.page}. {{limit}} N or {{all}} shows more."), "quiet")
     listed = journal.log(entries, alone=bool(asked.values.get("mine")))
-    yield next(listed, Line("No entry matches."))
+    pending, first = asked.values.get("pending"), next(listed, None)
+    yield first or Line("No entry matches.")
     yield from listed
+    if first and pending and asked.sees_everything and not asked.values.get("for_players"):
+        advice = "`approve` and `decline` take several, like 5,7-9, or {all}. {dry-run} shows what would come of it."
+        yield Line(asked.terms.word(advice), "quiet")
 
 
 # By command.

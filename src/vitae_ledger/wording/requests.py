@@ -1,11 +1,23 @@
 """What a player asks for, in words. A request has no events, so its values must be told."""
 
+from typing import Any
+
 from msgspec.structs import fields
 
 from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.commands.fields import Field
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.wording.events import what_it_gives
+from vitae_ledger.text import count
+from vitae_ledger.wording.events import how_long, what_it_gives
+
+# What a field's number counts, for one and for several.
+_COUNTED = {
+    "points": ("point", "points"),
+    "levels": ("level", "levels"),
+    "successes": ("success", "successes"),
+    "pool": ("die", "dice"),
+    "defense-pool": ("defense die", "defense dice"),
+}
 
 
 def _could_give(field: Field, value: object) -> bool:
@@ -17,17 +29,26 @@ def _could_give(field: Field, value: object) -> bool:
     return field.kind not in ("dice", "flag")
 
 
+def _in_words(field: Field, value: Any) -> str:
+    if field.name == "lasts":
+        return how_long(value)
+    if isinstance(value, dict):
+        return what_it_gives(value.items())
+    if field.name in _COUNTED:
+        return count(value, *_COUNTED[field.name]) if isinstance(value, int) else f"{value} {field.name}"
+    if field.positional and isinstance(value, str):
+        return value
+    shown = " ".join(map(str, value)) if isinstance(value, tuple) else value
+    return field.name.replace("-", " ") + ("" if field.kind == "flag" else f" {shown}")
+
+
 def asked_for(action: Action) -> list[str]:
-    """Every value that is not the default, but for the characters, whom the headline names."""
+    """Every value that is not the default, but for the characters and a weapon, which the headline names."""
     usual = {field.name: field.default for field in fields(action)}
     told = []
     for field in CATALOGUE[action.command].fields:
         value = getattr(action, field.attribute)
-        if field.kind in ("character", "attacker") or value in ("", {}, usual[field.attribute]):
-            continue
-        if _could_give(field, value):
-            if isinstance(value, dict):
-                value = what_it_gives(value.items())
-            shown = " ".join(map(str, value)) if isinstance(value, tuple) else value
-            told.append(field.name.replace("-", " ") + ("" if field.kind == "flag" else f" {shown}"))
+        named = field.kind in ("character", "attacker") or field.name == "weapon"
+        if not named and value not in ("", {}, usual[field.attribute]) and _could_give(field, value):
+            told.append(_in_words(field, value))
     return [", ".join(told)] if told else []
