@@ -51,7 +51,7 @@ def test_the_options_of_a_fight(game, table):
     game.slash(SAM, "heal", {"name": "Mara", "levels": "all", "free": True})
     assert (table.character("Mara")["track"], table.character("Mara")["blood"]) == (".......", 10)
     game.slash(SAM, "condition", {"name": "Mara", "text": "Hard", "lasts": "2", "gives": "stamina=2, armor=1"})
-    assert "Hard (+2 Stamina, +1 Armor; 2 turns left)" in game.slash(BEN, "status")
+    assert "Hard (+1 Armor, +2 Stamina; 2 turns left)" in game.slash(BEN, "status")
     assert "Lucian rolls 5 dice" in game.slash(ANA, "roll", {"pool": 5})
 
 
@@ -96,13 +96,14 @@ def test_a_request_is_changed_as_it_is_approved(game, table):
     assert "Approves" not in game.posts()[-1]
 
 
-def test_a_lapse_is_posted_and_a_private_request_is_not(game, table):
-    game.slash(ANA, "attack", {"target": "Mara", "weapon": "fist"}, channel=DOCKS)
-    game.slash(ANA, "attack", {"target": "Mara", "weapon": "kick", "private": True}, channel=DOCKS)
-    table("scene")
-    _, lapse = game.posts(DOCKS)
-    assert "its scene has ended" in lapse
-    assert "kick" not in game.public_text()
+def test_a_lapse_is_posted_and_a_private_request_is_not(docks, table):
+    table("night --keep-scenes --yes")
+    docks.slash(BEN, "damage", {"levels": 1, "kind": "sword"}, channel=DOCKS)
+    docks.slash(BEN, "damage", {"levels": 1, "kind": "knife", "private": True}, channel=DOCKS)
+    table("scene --end Docks --discard --yes")
+    _, lapse, untied = docks.posts(DOCKS)
+    assert "its scene has ended" in lapse and "scene is over" in untied
+    assert "knife" not in docks.public_text()
 
 
 def test_a_channel_that_is_shut_holds_up_no_other(game, table, caplog):
@@ -142,5 +143,5 @@ def test_a_channel_stays_with_its_scene_in_the_past_until_it_ends(docks, table, 
 
 def test_a_game_session_is_undone_but_for_its_time(game, table):
     table("session \n spend Mara 3 \n night --yes \n session")
-    game.press(SAM, game.slash(SAM, "undo", {"session": 1, "keep-time": True}), "Record it")
+    assert "but for its time" in game.slash(SAM, "undo", {"session": 1, "keep-time": True})
     assert (table("status")["date"], table.character("Mara")["blood"]) == ("1999-03-02", 9)
