@@ -70,14 +70,14 @@ class Notices(Follower):
         if (newest := chronicle.entries) == self._level_at:
             return []
         channels = Channels(chronicle, self._guild)
-        owed = self._answers(chronicle, channels)
-        if ties := channels.ties():
-            still_open = {scene.id for scene in chronicle.status().scenes}
-            owed += [
-                _Notice(channel, said(_UNTIED), f"u{tie.since}", partial(_untie, channel, tie))
-                for channel, tie in ties.items()
-                if tie.scene not in still_open
-            ]
+        # Scenes are read first, so that one which ends meanwhile is not told before the requests that lapse with it.
+        ties = channels.ties()
+        still_open = {scene.id for scene in chronicle.status().scenes} if ties else set()
+        owed = self._answers(chronicle, channels) + [
+            _Notice(channel, said(_UNTIED), f"u{tie.since}", partial(_untie, channel, tie))
+            for channel, tie in ties.items()
+            if tie.scene not in still_open
+        ]
         self._level_at = 0 if owed else newest
         return owed
 
