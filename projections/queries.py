@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, Select
 
 from vitae_ledger.ledger.format.entries import Place
+from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.projections import awakening_history, health_track
-from vitae_ledger.projections.bonds import Death, Drink
 from vitae_ledger.projections.indexes import amendments, calendar, disclosures, drinks, search_cache, texts
 from vitae_ledger.projections.indexes.position import positions
 from vitae_ledger.projections.indexes.search import Search, find

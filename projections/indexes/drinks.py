@@ -7,8 +7,8 @@ from operator import attrgetter
 from sqlalchemy import Boolean, Column, Index, Integer, Text
 
 from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import Adjusted, BloodDrained, CharacterAdded, Died, Embraced, TraitsChanged
-from vitae_ledger.projections.bonds import Death, Drink
 from vitae_ledger.projections.indexes.calendar import date_at
 from vitae_ledger.projections.indexes.journal import standing, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table

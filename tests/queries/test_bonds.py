@@ -7,7 +7,7 @@ import pytest
 from tests.projections.test_projections import asking
 from tests.released import released_table
 from tests.simulation.run import milestones_every
-from vitae_ledger.projections.bonds import Death, Drink, bonds_of
+from vitae_ledger.ledger.rules.blood.bonds import Death, Drink, bonds_of
 
 SIP = "adjust mara --blood 5 \n feed mara 1 --from {} \n"
 NEXT = "night --yes \n"

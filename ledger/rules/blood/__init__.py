@@ -1,1 +1,1 @@
-"""Spending blood, drinking it, and running out."""
+"""Spending blood, drinking it, running out, and the bonds that it makes."""

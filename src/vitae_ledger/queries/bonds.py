@@ -8,10 +8,10 @@ from vitae_ledger.answers import Bond
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.format.entries import MILESTONE, milestone_before
 from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.blood.bonds import BloodBond, Drink, bonds_of
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.wounds.living import vitae_nights_left
 from vitae_ledger.loading import life
-from vitae_ledger.projections.bonds import BloodBond, Drink, bonds_of
 from vitae_ledger.projections.queries import Search
 from vitae_ledger.queries.reader import Reader
 from vitae_ledger.visibility.characters import shows_wounds
@@ -20,7 +20,7 @@ from vitae_ledger.visibility.facts import Point
 _CAN_EMPTY_A_POOL = (e.BloodSpent, e.BloodDrained, e.VitaeFaded, e.Adjusted, e.TraitsChanged)
 
 
-def held(reader: Reader, thralls: Collection[str], state: State, point: Point) -> list[BloodBond]:
+def known_bonds(reader: Reader, thralls: Collection[str], state: State, point: Point) -> list[BloodBond]:
     """A player knows only the bonds in which their own character is the thrall."""
     thralls = [who for who in thralls if reader.clearance.owns(who)]
     if not thralls:
@@ -39,11 +39,11 @@ def held(reader: Reader, thralls: Collection[str], state: State, point: Point) -
     by_thrall: dict[str, list[Drink]] = {}
     for drink in (drink for drink in drinks if drink.entry in seen):
         by_thrall.setdefault(drink.thrall, []).append(drink)
-    known_drinks = (drink for own in by_thrall.values() for drink in _held_by_vitae(reader, own, state, point))
+    known_drinks = (drink for own in by_thrall.values() for drink in _kept_by_vitae(reader, own, state, point))
     return bonds_of(known_drinks, known_deaths, state.clock.date)
 
 
-def _held_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
+def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
     """One thrall's drinks. A ghoul's begins to fade when their pool is empty, or they drink from someone else."""
     who, source = drinks[0].thrall, reader.source
     milestones = _where_the_pool_may_empty(reader, who, point) if any(one.by_a_ghoul for one in drinks) else set()
@@ -83,7 +83,7 @@ def _will_be_empty(state: State, who: str) -> datetime.date | None:
 def bonds(reader: Reader, name: str | None) -> list[Bond]:
     state = reader.present
     who = None if name is None else names.find(name, reader.names(state.characters.values()))
-    found = held(reader, state.characters, state, reader.now)
+    found = known_bonds(reader, state.characters, state, reader.now)
     reader.loader.characters({bond.regnant for bond in found})
     listed = (
         Bond(reader.name(bond.thrall), reader.name(bond.regnant), bond.step, bond.fades_on)

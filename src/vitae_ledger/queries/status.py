@@ -11,7 +11,7 @@ from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character, State
 from vitae_ledger.loading.projected import At
-from vitae_ledger.queries.bonds import held
+from vitae_ledger.queries.bonds import known_bonds
 from vitae_ledger.queries.reader import Reader
 from vitae_ledger.visibility.facts import Point
 
@@ -121,7 +121,7 @@ def countdown(reader: Reader, name: str | None, at: At, as_seen: bool) -> Status
     characters = state.characters.values() if name is None else [find(reader, name, state)]
     sleepers = [c for c in characters if c.torpor and reader.clearance.extent(c.id) == "whole"]
     found = _status(reader, state, point, sleepers)
-    bonded = {bond.thrall for bond in held(reader, [view.id for view in found.characters], state, point)}
+    bonded = {bond.thrall for bond in known_bonds(reader, [view.id for view in found.characters], state, point)}
     return replace(found, dreamers=[view.id for view in found.characters if view.id in bonded])
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.spans import later
 
+# Where in the story something happened. Only its order matters here.
+Place = tuple[int, ...]
 FULL_BOND = 3
 # A step lasts this many months, less the thrall's Willpower.
 _MONTHS = 12
@@ -46,7 +47,7 @@ class BloodBond(NamedTuple):
     fades_on: datetime.date | None  # The night on which the next step goes.
 
 
-class _Held(NamedTuple):
+class _Kept(NamedTuple):
     """A bond as its last drink left it."""
 
     step: int
@@ -63,19 +64,19 @@ class _Held(NamedTuple):
 
 def bonds_of(drinks: Iterable[Drink], deaths: Iterable[Death], tonight: datetime.date) -> list[BloodBond]:
     """The bonds that hold tonight. One that a death has ended stays ended, though the regnant be brought back."""
-    held: dict[str, dict[str, _Held]] = defaultdict(dict)
+    kept: dict[str, dict[str, _Kept]] = defaultdict(dict)
     story: list[Drink | Death] = [*drinks, *deaths]
     # The sort is stable, so a drink comes before a death in the same entry.
     for happening in sorted(story, key=attrgetter("place")):
         if isinstance(happening, Drink):
-            held[happening.thrall] = _after(happening, held[happening.thrall])
+            kept[happening.thrall] = _after(happening, kept[happening.thrall])
         else:
-            for regnants in held.values():
+            for regnants in kept.values():
                 regnants.pop(happening.who, None)
-    return [bond for regnants in held.values() for one in regnants.values() if (bond := one.on(tonight))]
+    return [bond for regnants in kept.values() for one in regnants.values() if (bond := one.on(tonight))]
 
 
-def _after(drink: Drink, regnants: dict[str, _Held]) -> dict[str, _Held]:
+def _after(drink: Drink, regnants: dict[str, _Kept]) -> dict[str, _Kept]:
     """One thrall's bonds, by regnant."""
     steps = {regnant: bond.step for regnant, one in regnants.items() if (bond := one.on(drink.date))}
     step = steps.pop(drink.regnant, 0)
@@ -84,4 +85,4 @@ def _after(drink: Drink, regnants: dict[str, _Held]) -> dict[str, _Held]:
     if not step or regnants[drink.regnant].drink.date != drink.date:
         step = min(step + 1, FULL_BOND)
     others = {} if step == FULL_BOND else {regnant: regnants[regnant] for regnant in steps}
-    return others | {drink.regnant: _Held(step, drink)}
+    return others | {drink.regnant: _Kept(step, drink)}
