@@ -197,17 +197,13 @@ class Loader:
             for one in stored
             for number in (0 if one.held_in else one.after, one.added.restores, one.reviews or 0)
         ]
+        if self._for_players:
+            self.getting(self.fetched(mentioned))
+        # Only a Storyteller is told of these, and needs no more than their names.
+        mentioned += (number for one in stored if is_vast(one) for number in one.reviewed[:MOST_MENTIONED])
         for summary in (entry.correction.summary() for entry in stored if entry.correction):
             mentioned += (*summary.first_revised[:MOST_MENTIONED], *summary.first_voided[:MOST_MENTIONED])
-        self._others(self.fetched(mentioned))
-        taken_out = self.fetched(number for one in stored if is_vast(one) for number in one.reviewed[:MOST_MENTIONED])
-        self.characters(who for entry in taken_out for who in involved(entry))
-
-    def _others(self, entries: Collection[Entry]) -> None:
-        if self._for_players:
-            self.getting(entries)
-        else:
-            self.characters(who for entry in entries for who in involved(entry))
+        self.characters(who for entry in self.fetched(mentioned) if not is_vast(entry) for who in involved(entry))
 
     def page(self, numbers: Iterable[int]) -> None:
         """Fills `told`."""

@@ -9,6 +9,9 @@ from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained, 
 from vitae_ledger.ledger.rules.state import Character, arrival_order
 from vitae_ledger.visibility.facts import Departure, Point
 
+# By id: a character as they last were, and the correction that erased them.
+_LastSeen = dict[str, tuple[Character, Entry | None]]
+
 
 class Source:
     """`ProjectedSource` gives the same answers from the indexes."""
@@ -33,13 +36,27 @@ class Source:
         return self._departures_by(ids, self.history.head)
 
     def _departures_by(self, ids: Collection[str], head: int) -> dict[str, Departure]:
+        history = self.history
+        arrivals = history.stream.numbered(arrival_order(who)[0] for who in ids)
+        touching, erasers = dict[str, list[int]](), dict[str, Entry | None]()
+        for entry in history.stream.on_topics([AMENDING], min(arrivals), head):
+            changed = entry.correction.present.characters if entry.correction else {}
+            for who in changed.keys() & ids:
+                touching.setdefault(who, []).append(entry.number)
+                erasers[who] = None if changed[who] else entry
+        last: _LastSeen = {}
+        for who, eraser in erasers.items():
+            if eraser and (sheet := history.seen_at(eraser.number - 1).characters.get(who)):
+                last[who] = sheet, eraser
+        if rest := set(ids) - last.keys():
+            last |= self._last_seen(rest, (n for who in rest for n in touching.get(who, ())), head)
+        return {who: Departure(sheet, arrivals[arrival_order(who)[0]], by) for who, (sheet, by) in last.items()}
+
+    def _last_seen(self, wanted: set[str], corrections: Iterable[int], head: int) -> _LastSeen:
         """It walks only the stretches in which one of them comes, goes or is corrected."""
-        history, wanted = self.history, set(ids)
-        arrivals = history.stream.numbered(arrival_order(who)[0] for who in wanted)
-        corrections = history.stream.on_topics([AMENDING], min(arrivals), head)
-        touching = (e for e in corrections if e.correction and not wanted.isdisjoint(e.correction.present.characters))
-        eventful = {milestone_before(entry.number) for entry in (*arrivals.values(), *touching)}
-        last: dict[str, tuple[Character, Entry | None]] = {}
+        history, arrivals = self.history, {arrival_order(who)[0] for who in wanted}
+        eventful = set(map(milestone_before, (*arrivals, *corrections)))
+        last: _LastSeen = {}
         in_play = set[str]()
         for milestone in range(min(eventful), head, MILESTONE):
             stop = min(milestone + MILESTONE, head)
@@ -56,7 +73,7 @@ class Source:
                         elif who in last:
                             last[who] = last[who][0], last[who][1] or entry
                     state.gone.clear()
-        return {who: Departure(sheet, arrivals[arrival_order(who)[0]], by) for who, (sheet, by) in last.items()}
+        return last
 
     def prepare_givers(self, ids: Iterable[str]) -> None:
         """Ahead of `givers`, where many cost no more than one."""
