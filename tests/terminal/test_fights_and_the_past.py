@@ -43,3 +43,9 @@ def test_requests_read_as_words_and_are_answered_together(table):
     assert "1 point\n" in inbox and "Cold, for 2 turns, -1 Wits" in inbox and "--dry-run" in inbox
     assert "approve" not in table.text("log --pending --seat Ana")
     assert table.text("approve --all").startswith("2 requests approved\n  #7 ")
+
+
+def test_an_answer_to_every_request_keeps_its_first_word(table):
+    table("seat Ana \n add Ada --player Ana --blood 5 \n feed ada 1 --seat Ana")
+    assert table("decline --all not tonight")["headline"] == "1 request declined"
+    assert table("log --limit 1")["entries"][0]["headline"].endswith("declined: not tonight")

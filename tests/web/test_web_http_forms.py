@@ -137,6 +137,14 @@ def test_a_tap_that_the_story_has_overtaken_is_not_recorded(table, storyteller, 
     assert storyteller.post("record?seen=5&own=8", **spend, key="late").json["ok"]
 
 
+@pytest.mark.parametrize(("undone", "overtaken"), [("turn", True), ("night", True), ("damage zoe 1 lethal", False)])
+def test_an_undo_overtakes_a_tap_if_it_moves_the_turn_or_the_night(table, storyteller, undone, overtaken):
+    seen = table(undone)["entry"]
+    table("undo")
+    answer = storyteller.post(f"record?seen={seen}", command="spend", values={"name": LUCIAN, "points": 1})
+    assert (answer.json.get("code") == "late") == overtaken
+
+
 def test_any_entry_fills_its_form_as_it_was_recorded():
     with Ledger(released_table().location) as ledger:
         for chronicle in (ledger.chronicle(), record_demo(ledger)):

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from vitae_ledger import BadInput, Chronicle, Handle, Ledger, Refusal, StorageError
+from vitae_ledger import BadInput, Chronicle, Handle, Ledger, LogEntry, Refusal, StorageError
 from vitae_ledger.cli.rates import WriteRates, record_unless
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.settings import Settings
@@ -17,7 +17,8 @@ Number = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
 Key = Annotated[str, msgspec.Meta(min_length=1, max_length=64)]
 T = TypeVar("T")
 ONLY_A_STORYTELLER = "Only a Storyteller can do that."
-_MOVE_THE_STORY_ON = ("turn", "scene", "session", "night", "advance", "redo")
+_MOVE_THE_STORY_ON = ("turn", "scene", "session", "night", "advance")
+_MAY_MOVE_IT = ("undo", "redo", "overturn")
 _MOST_MISSED = 500
 
 
@@ -104,11 +105,17 @@ class Request:
         if tapped.seen is None or all(str(number) in own for number in range(tapped.seen + 1, head + 1)):
             return None
         missed = self.handle().log(after=tapped.seen, limit=_MOST_MISSED)
-        moves = [told for told in missed if told.command in _MOVE_THE_STORY_ON and str(told.entry) not in own]
+        moves = [told for told in missed if str(told.entry) not in own and self._moves_the_story(told)]
         if not moves and len(missed) < _MOST_MISSED:
             return None
         last = (moves or missed)[-1]
         return Refusal(f"The story moved on before it arrived (#{last.entry} {last.headline}).", "late")
+
+    def _moves_the_story(self, told: LogEntry) -> bool:
+        if told.command not in _MAY_MOVE_IT:
+            return told.command in _MOVE_THE_STORY_ON
+        sides = (self.chronicle().status(at=number, as_seen=True) for number in (told.entry - 1, told.entry))
+        return len({(status.date, status.session, status.turn) for status in sides}) > 1
 
     def query(self, kind: type[T]) -> T:
         try:

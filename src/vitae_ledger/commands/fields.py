@@ -201,6 +201,9 @@ def _attributes(fields: tuple[Field, ...], given: Mapping[str, object]) -> dict[
         if (other := set_by.setdefault(field.attribute, field)) is not field:
             raise BadInput("", "conflicting_fields", f"Give only one of {{{other.name}}} and {{{field.name}}}.")
         value = field.read(typed)
+        if field.kind == "text" and isinstance(target.get(key), str):
+            # An optional argument before it has taken its first word.
+            value = f"{target[key]} {value}"
         target.update(value if isinstance(value, dict) else {key: value})
     return attributes
 
