@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import discord
 
-from vitae_ledger import Chronicle, Handle, LogEntry
+from vitae_ledger import CATALOGUE, Chronicle, Handle, LogEntry
 from vitae_ledger.cli.discord.channels import Channels, Tie
 from vitae_ledger.cli.discord.failures import why_not_posted
-from vitae_ledger.cli.discord.feeds import Follower
+from vitae_ledger.cli.discord.feeds import BATCH, Follower
 from vitae_ledger.cli.discord.messages import Message, said
 from vitae_ledger.cli.discord.posts import announcement, signed
 
@@ -34,6 +34,11 @@ def _answer(request: LogEntry, table: Handle) -> Message | None:
         return answer
     seen = table.entry(request.entry)
     return Message(signed(seen)) if seen and seen.settlement else None
+
+
+def _settles_nothing(found: LogEntry) -> bool:
+    """True of most entries, so that they cost no more when hundreds of requests wait."""
+    return CATALOGUE[found.command].takes_a_character and found.command != "set" and not found.remarks
 
 
 def _answered(request: int, channels: Channels) -> None:
@@ -68,6 +73,10 @@ class Notices(Follower):
 
     def _owed(self, chronicle: Chronicle) -> list[_Notice]:
         if (newest := chronicle.entries) == self._level_at:
+            return []
+        recent = self._level_at and newest - self._level_at < BATCH
+        if recent and all(map(_settles_nothing, chronicle.log(after=self._level_at, limit=None))):
+            self._level_at = newest
             return []
         channels = Channels(chronicle, self._guild)
         # Scenes are read first, so that one which ends meanwhile is not told before the requests that lapse with it.
