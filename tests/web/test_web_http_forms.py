@@ -153,11 +153,11 @@ def test_any_entry_fills_its_form_as_it_was_recorded():
                 if command.back_dated and not command.from_file:
                     values = {name: value for name, value in refilling.filled(record).items() if name != "from"}
                     action = forms.read(command.name, values)[0].bound(lambda name: name.removeprefix("id:"))
-                    # What the ledger rolled comes back as typed dice.
-                    rolled = {"roll", "attack", "strength", "soak"} if record.added.thrown else set()
-                    for box in values.keys() & {"dice", "soak-dice"} if command.name != "initiative" else ():
-                        assert values[box].replace(",", " ") in " ".join(record.announced), record.entry
-                    for name in set(action.__struct_fields__) - {"attacker", "donor"} - rolled:
+                    # The ledger keeps the faces, so the form has none.
+                    assert values.get("same-dice") or not record.added.thrown, record.entry
+                    faces = {name for name in ("roll", "soak", "defense", "damage", "dice") if "same-dice" in values}
+                    faces = {name for name in faces if isinstance(getattr(record.action, name, None), tuple)}
+                    for name in set(action.__struct_fields__) - {"attacker", "donor"} - faces:
                         assert stored(getattr(action, name)) == stored(getattr(record.action, name)), record.entry
 
 

@@ -22,6 +22,7 @@ def reads(head, rng):
     for only in ("disputed=true", "mine=true", "search=plot", "search=Lodin", "session=0", f"until={START}"):
         yield f"journal?{only}"
     yield from (f"journal?before={rng.randint(2, head)}", f"status?at={rng.randint(1, head)}", f"status?at={START}")
+    yield from (f"scene?id={number}" for number in range(1, head + 1))
     for who in IDS:
         yield from (f"{path}?who={who}" for path in ("journal", "why", "blood", "bonds"))
         yield f"why?who={who}&at={rng.randint(1, head)}"

@@ -1,5 +1,6 @@
 """The routes under api/."""
 
-from vitae_ledger.cli.web.api import files, links, reading, recording, rules, start
+from vitae_ledger.cli.web.api import files, links, reading, recording, rules, scenes, start
 
-ROUTES = {key: route for room in (files, links, reading, recording, rules, start) for key, route in room.routes.items()}
+_ROOMS = (files, links, reading, recording, rules, scenes, start)
+ROUTES = {key: route for room in _ROOMS for key, route in room.routes.items()}

@@ -21,7 +21,6 @@ MOST_WAITING = 50
 MOST_FRAMES = 500
 MOST_STATEMENT_LINES = 200
 _NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() if command.action.outside_the_story)}
-_ENDS_EVERY_SCENE = ("session", "night", "advance")
 
 
 class JournalQuery(Struct, frozen=True):
@@ -72,11 +71,10 @@ def table(request: Request) -> Answer:
         "head": now.head,
         "seal": now.seal,
         "characters": list(map(answers.character, now.status.characters)),
-        "involved": _involved(now.log),
         "attempts": now.attempts,
         "earlier_attempts": now.earlier_attempts,
         "offers": now.offers | {"": _with_something_to_act_on(now)},
-        "fallen": [told.entry for told in now.log if told.status != "stands"],
+        "fallen": [told.entry for told in now.log if told.status not in ("stands", "held")],
         "storyteller": storyteller,
         "seat": now.seat,
         # The forms change only with these.
@@ -103,17 +101,6 @@ def _with_something_to_act_on(now: Glance) -> list[str]:
     standing = {told.command for told in now.log if told.status == "stands"} - _NEVER_UNDONE
     possible = {"undo": standing - {"undo", "overturn"}, "redo": standing & {"undo", "overturn"}}
     return [command for command in now.offers[""] if now.earlier_entries or possible.get(command, True)]
-
-
-def _involved(log: list[LogEntry]) -> list[str]:
-    """Who has been in an entry lately, the most recent first. A large cast shows these before the rest."""
-    found: dict[str, None] = {}
-    for told in reversed(log):
-        if told.command in _ENDS_EVERY_SCENE:
-            break
-        if told.command not in ("import", "rules", "scene", "turn"):
-            found |= dict.fromkeys(told.characters)
-    return list(found)
 
 
 def _with_related(entries: list[LogEntry], entry: Callable[[int], LogEntry | None]) -> list[Answer]:
@@ -180,7 +167,9 @@ def why(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
     causes = viewer.why(by_id(asked.who), at=parse_point(asked.at) if asked.at else None)
-    return asdict(causes) | {"character": answers.character(causes.character)}
+    behind = filter(None, map(viewer.entry, sorted({box.entry for box in causes.boxes})))
+    details = {str(told.entry): told.details for told in behind}
+    return asdict(causes) | {"character": answers.character(causes.character), "details": details}
 
 
 @routes.add("GET blood", Work.LOOKING_UP, "anyone")

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from vitae_ledger import (
     Action,
     Advance,
+    Attack,
     BadInput,
     Destroy,
     Diablerize,
@@ -71,7 +72,7 @@ def _record_work(request: Request) -> Work:
     """A Storyteller's correction can reach back through the whole chronicle, and a tap must not wait behind it."""
     with suppress(BadInput):
         form = request.body(Form)
-        reaches_back = form.command in _REACH_BACK or any(map(form.values.get, _PLACINGS))
+        reaches_back = form.command in _REACH_BACK or any(map(form.values.get, (*_PLACINGS, "end")))
         if reaches_back and request.visitor.storyteller:
             return Work.CORRECTING
     return Work.RECORDING
@@ -103,8 +104,16 @@ def record(request: Request) -> Answer:
 
 def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
     """A tap can stray, so the page asks in more cases than the command line does."""
+    if isinstance(action, Scene) and action.cast and "on" in options:
+        # A flashback changes nothing as it opens.
+        return ""
+    if isinstance(action, Attack) and "replace" in options and _waits(viewer, options["replace"]):
+        # Its dice fall now, as at any approval.
+        return ""
     if options.keys() & _PLACINGS or isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat):
         return _NOT_YET
+    if isinstance(action, Scene) and action.end and _is_in_the_past(viewer, action.end):
+        return "Nothing of this scene will have happened." if action.discard else "This brings it into the story."
     if isinstance(action, Night | Advance | Session | Scene) and (fights := _fights_ended(viewer, action)):
         return f"This ends the fight in {' and in '.join(fights)}, with its buffs and extras."
     if isinstance(action, SetTraits) and action.traits.get("secret") is False:
@@ -117,12 +126,21 @@ def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
     return ""
 
 
-def _fights_ended(viewer: Handle, action: Action) -> list[str]:
+def _waits(viewer: Handle, number: int) -> bool:
+    told = viewer.entry(number)
+    return told is not None and told.pending
+
+
+def _is_in_the_past(viewer: Handle, title: str) -> bool:
+    return any(side.past and fold(side.title) == fold(title) for side in viewer.status().scenes)
+
+
+def _fights_ended(viewer: Handle, action: Night | Advance | Session | Scene) -> list[str]:
     status = viewer.status()
     main = ["the main scene"] if status.turn else []
-    sides = [side.title for side in status.scenes if side.turn]
+    sides = [side.title for side in status.scenes if side.turn and not side.past]
     if not isinstance(action, Scene):
-        return main + sides
+        return main if action.keep_scenes else main + sides
     if action.end:
         return [title for title in sides if fold(action.end) == fold(title)]
     return [] if action.cast else main

@@ -26,6 +26,7 @@ _TITLES = {
     "advance": "Let time pass",
     "uphold": "Let the ruling stand",
     "overturn": "Overturn the ruling",
+    "roll": "Roll dice",
     "sheets": "Open or close sheets",
 }
 _LABELS = {
@@ -46,6 +47,17 @@ _LABELS = {
     "replace": "In place of entry",
     "after": "After entry",
     "on": "On the night of",
+    "same-dice": "Keep the dice",
+    "keep-scenes": "Keep side scenes open",
+    "names": "Who rolls",
+    "out": "Who leaves the order",
+    "pool": "Dice pool",
+    "defense-pool": "Parry dice pool",
+    "defense-dice": "Defense dice thrown",
+    "defense": "Defense successes",
+    "damage-dice": "Damage dice thrown",
+    "free": "By a power",
+    "boxes": "Health boxes",
 }
 # Where the command line's help speaks of its own notation, or would only repeat the label.
 _HELP = {
@@ -53,6 +65,12 @@ _HELP = {
     "dice": "The faces thrown at the table.",
     "overrules": "This settles the dispute on that entry.",
     "note": "Text to keep with the entry.",
+    "same-dice": "Each roll stands, a defense or soak too, unless you type over it.",
+    "keep-scenes": "They stay on this night, each with its tab, until you end them.",
+    "lasts": "A number of turns, “scene” or “night”. If empty, until it is cleared.",
+    "gives": "Dots added to ratings, like stamina=3 dexterity=-1.",
+    "defense": "",
+    "on": "",
     "replace": "",
     "after": "",
     "scene": "Any entry in the scene, by its number.",

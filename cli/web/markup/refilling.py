@@ -1,6 +1,5 @@
 """Filling a form from an earlier entry, so that it can be changed."""
 
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +11,6 @@ from vitae_ledger import (
     Command,
     EntryRecord,
     Field,
-    Initiative,
     by_id,
 )
 from vitae_ledger.cli.web.markup.forms import usual
@@ -24,10 +22,10 @@ def filled(record: EntryRecord) -> dict[str, Any]:
         return {}
     command = CATALOGUE[record.action.command]
     values = _values(command, record.action)
-    if isinstance(record.action, Attack | Initiative):
+    if record.status in ("stands", "held") and not record.pending:
+        values = _without_the_faces(command, values)
+    if record.added.thrown or any(field.kind == "dice" for field in command.fields):
         values["same-dice"] = True
-    else:
-        values = _with_the_dice(command, values, record.added.thrown)
     if record.added.attacker and not isinstance(record.action, Attack):
         values["from"] = by_id(record.added.attacker)
     options = {
@@ -38,18 +36,12 @@ def filled(record: EntryRecord) -> dict[str, Any]:
     return values | {field.name: options[field.name] for field in command.options if options.get(field.name)}
 
 
-def _with_the_dice(command: Command, values: dict[str, Any], thrown: Mapping[str, Sequence[int]]) -> dict[str, Any]:
-    """The faces that the ledger rolled, as if they were typed, so that a change does not throw them again."""
-    soaks = [faces for roll, faces in thrown.items() if roll.startswith("soak")]
-    others = [faces for roll, faces in thrown.items() if not roll.startswith("soak")]
-    # The form has one box for the soak, which cannot hold the rolls of several blows.
-    one_blow = not values.keys() & {"turns", "also"}
-    boxes = [("dice", others, {"attack", "strength"}), ("soak-dice", soaks if one_blow else [], {"roll-soak"})]
-    for box, rolls, asking_for_a_roll in boxes:
-        if len(rolls) == 1 and rolls[0] and any(field.name == box for field in command.fields):
-            values = {name: value for name, value in values.items() if name not in asking_for_a_roll}
-            values[box] = ",".join(map(str, rolls[0]))
-    return values
+def _without_the_faces(command: Command, values: dict[str, Any]) -> dict[str, Any]:
+    """Faces that are typed again must fit their pool, while those that the ledger keeps are fitted to it."""
+    rolls = {"roll-soak": "soak-dice" in values, "dodge": "defense-dice" in values and "defense-pool" not in values}
+    faces = {field.name for field in command.fields if field.kind == "dice"}
+    kept = {name: value for name, value in values.items() if name not in faces}
+    return kept | {name: True for name, asked in rolls.items() if asked}
 
 
 def _values(command: Command, action: Action) -> dict[str, Any]:

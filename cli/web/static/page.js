@@ -1,6 +1,6 @@
 // The page's frame: the views, the toolbar, and who is told when the chronicle changes.
 
-import { openAllActions, openSceneMenu, recordNow, reopen, undoButton } from "./actions/actions.js";
+import { nextNight, openAllActions, openSceneMenu, recordNow, reopen, undoButton } from "./actions/actions.js";
 import { showChronicle } from "./views/chronicle.js";
 import { startCommandBox } from "./actions/command-box.js";
 import { refreshCoterie, startCoterie } from "./views/coterie.js";
@@ -35,7 +35,7 @@ function toolbar() {
   const nextTurn = () => recordNow("turn");
   return [
     html("button", { type: "button", class: "primary", onclick: nextTurn }, "Next turn"),
-    button("Next night", () => recordNow("night")),
+    button("Next night", nextNight),
     button("Scene & time", () => openSceneMenu()),
     button("Add character", () => openForm("add")),
     button("Note", () => openForm("note")),

@@ -8,7 +8,7 @@ import { isUnderWay, taps } from "../outbox/outbox.js";
 import { submit } from "../outbox/pending.js";
 import { DOUBLED, hint } from "../core/taps.js";
 import { openRules } from "./rules.js";
-import { offered, state } from "../core/state.js";
+import { offered, remember, state } from "../core/state.js";
 
 // Nobody means two turns or two nights within a second.
 const NEVER_DOUBLED = ["turn", "night", "approve"];
@@ -73,36 +73,73 @@ export function undoButton(command) {
   return made;
 }
 
-export function openSceneMenu(scene) {
+const presentSideScenes = () => state.table.scenes.filter(({ past }) => !past);
+
+// With side scenes open, its form asks whether they stay on this night.
+export const nextNight = () => (presentSideScenes().length ? openForm("night") : recordNow("night"));
+
+export const endPastScene = ({ title }, discard = false) =>
+  recordNow("scene", { end: title, discard }, `${discard ? "Discard" : "End"} ${title}`);
+
+function openFlashback() {
+  const dialog = openForm("scene", {
+    title: "Flashback",
+    subject: "It is played on an earlier night, and changes nothing else until you end it.",
+    only: ["title", "with"],
+    needs: ["title", "with", "on"],
+  });
+  // The fight goes to its tab, once it is there.
+  dialog.closed.then(() => remember("flashback", dialog.form.elements.title.value.trim()));
+}
+
+// `scene` is the one whose tab is on view.
+export function openSceneMenu(scene = {}) {
   function form(command, label, settings) {
     const title = label ?? state.forms[command].title;
     return offered(command) && [title, () => openForm(command, { title, ...settings })];
   }
-  const inScene = scene ? { in: scene } : {};
+  const inScene = scene.title ? { in: scene.title } : {};
+  const extras = form("add", "Add extras", {
+    values: { count: "2", kind: "mortal", ...inScene },
+    needs: ["count"],
+    folded: ["generation", "humanity", "fortitude", "player", "npc"],
+    subject: "They share a name, and each gets a number after it.",
+  });
+  if (scene.past) {
+    const joining = { title: "Bring someone in", fixed: inScene, cast: state.table.characters };
+    return openMenu(scene.title, {
+      "In the past": [
+        extras,
+        [joining.title, () => openForm("join", joining)],
+        form("note", null, { fixed: inScene }),
+        ["End", () => endPastScene(scene)],
+        ["Discard", () => endPastScene(scene, true)],
+      ],
+    });
+  }
   openMenu("Scene and time", {
     Scenes: [
       // From a side scene's tab it would end a scene that is not on view.
-      !scene && form("scene", "New scene", { only: ["title"] }),
+      !scene.title && form("scene", "New scene", { only: ["title"] }),
       form("scene", "Side scene", {
         only: ["title", "with"],
         needs: ["title", "with"],
         subject: "It runs beside the main scene, and ends nothing.",
       }),
-      state.table.scenes.length > 0 && form("join", null, { values: inScene }),
-      ...state.table.scenes
-        .filter(({ title }) => !scene || title === scene)
+      ["Flashback", openFlashback],
+      presentSideScenes().length > 0 && form("join", null, { values: inScene }),
+      ...presentSideScenes()
+        .filter(({ id }) => !scene.title || id === scene.id)
         .map(({ title }) => form("scene", `End ${title}`, { fixed: { end: title }, only: [] })),
-      form("add", "Add extras", {
-        values: { count: "2", kind: "mortal", ...inScene },
-        needs: ["count"],
-        folded: ["generation", "humanity", "fortitude", "player", "npc"],
-        subject: "They share a name, and each gets a number after it.",
-      }),
+      extras,
     ],
     Time: [
       form("night"),
-      form("advance", null, { values: { amount: "1", unit: "weeks" }, only: ["amount", "unit", "downtime"] }),
-      form("advance", "Jump to a date", { only: ["to", "downtime"], needs: ["to"] }),
+      form("advance", null, {
+        values: { amount: "1", unit: "weeks" },
+        only: ["amount", "unit", "downtime", "keep-scenes"],
+      }),
+      form("advance", "Jump to a date", { only: ["to", "downtime", "keep-scenes"], needs: ["to"] }),
       form("session"),
     ],
   });

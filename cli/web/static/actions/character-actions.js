@@ -2,16 +2,18 @@
 
 import { byTask, openMenu, recordNow } from "./actions.js";
 import { button, html } from "../core/dom.js";
+import { openAttack } from "./fighting.js";
 import { openForm } from "./form.js";
 import { openBlood, openBonds, openWhy } from "../parts/history.js";
-import { offered, reference, state } from "../core/state.js";
+import { can, othersFor, subjectOf, whereIs } from "./stage.js";
+import { isStoryteller, offered, reference, state } from "../core/state.js";
 import { awakeningRoll } from "../parts/torpor.js";
 import { count } from "../core/words.js";
 
-const SHOWN_AS_GIVEN =
-  "kind generation humanity stamina fortitude strength courage self_control armor npc secret".split(" ");
-
-const subjectOf = (command, character) => ({ [state.forms[command].fields[0].name]: reference(character) });
+const SHOWN_AS_GIVEN = [
+  ..."kind generation humanity stamina fortitude strength courage self_control armor npc secret".split(" "),
+  ..."dexterity wits celerity potence brawl melee firearms athletics".split(" "),
+];
 
 const asText = (value) => (value == null || typeof value === "boolean" ? value : [value].flat().join(","));
 
@@ -34,21 +36,24 @@ function reminder(command, character) {
   return command === "awaken" && character.torpor ? awakeningRoll(character.torpor) : undefined;
 }
 
-export const openFor = (command, character) =>
+function openFor(command, character) {
+  if (command === "attack") return openAttack(character);
   openForm(command, {
     title: `${state.forms[command].title}: ${character.name}`,
     subject: reminder(command, character),
     fixed: { ...subjectOf(command, character), ...(command === "set" && !character.extra && { stay: false }) },
     present: present(command, character),
     folded: owedRoll(command, character) && ["difficulty"],
+    cast: othersFor(character),
   });
+}
 
 // Each of these gives [label, what to do], or false if it could not work.
 const byForm = (character, command, label = state.forms[command]?.title) =>
-  offered(command, character.id) && [label, () => openFor(command, character)];
+  can(character, command) && [label, () => openFor(command, character)];
 
 const atOnce = (character, command, label, values = {}) =>
-  offered(command, character.id) && [
+  can(character, command) && [
     label,
     () => recordNow(command, { ...subjectOf(command, character), ...values }, `${label}: ${character.name}`),
   ];
@@ -60,10 +65,56 @@ const hasRoom = ({ blood, max_blood: most }) => blood < most;
 
 const spendable = ({ blood, blood_left_this_turn: left }) => Math.min(blood, left ?? blood);
 
+const rating = (character, trait) =>
+  character.effects.reduce((dots, { gives }) => dots + (Object.fromEntries(gives)[trait] ?? 0), character[trait]);
+
+// What changes this turn's pools, in a fight.
+function powers(character) {
+  const { this_turn: turn, blood, penalty, willpower } = character;
+  if (character.blood_left_this_turn === null) return [];
+  const spend = (label, values) => atOnce(character, "spend", label, { points: 1, for: label, ...values });
+  return [
+    blood > 0 && rating(character, "celerity") > turn.celerity && spend("Celerity"),
+    spendable(character) > 0 && rating(character, "potence") > 0 && !turn.potence && spend("Potence"),
+    penalty && willpower > 0 && !turn.ignores_wounds && spend("Ignore pain", { resource: "willpower", for: "pain" }),
+  ];
+}
+
+function leaveTheOrder(character) {
+  const leave = () => recordNow("initiative", { out: [reference(character)], ...whereIs(character) }, label);
+  const label = `Leave the order: ${character.name}`;
+  return isStoryteller() && character.initiative !== null && ["Leave the order", leave];
+}
+
+// It works on anyone who is hurt, whatever their own blood can do.
+function healByAPower(character) {
+  const title = `Heal by a power: ${character.name}`;
+  const settings = {
+    title,
+    subject: "Another’s power heals them, and it costs them nothing.",
+    fixed: { ...subjectOf("heal", character), free: true },
+    only: ["levels", "aggravated"],
+  };
+  return character.state !== "dead" && /[^.]/.test(character.track) && ["Heal by a power", () => openForm("heal", settings)];
+}
+
+const readings = (character) => [
+  ["Why these wounds?", () => openWhy(character)],
+  character.max_blood > 0 && ["Where did the blood go?", () => openBlood(character)],
+  character.max_blood > 0 && ["Blood bonds", () => openBonds(character)],
+];
+
 function openMore(character) {
   const quick = (...how) => atOnce(character, ...how);
-  const note = () => openForm("note", { title: `Note: ${character.name}`, fixed: { about: reference(character) } });
+  const about = { about: reference(character), ...whereIs(character) };
+  const note = () => openForm("note", { title: `Note: ${character.name}`, fixed: about });
+  const tasks = byTask(
+    (form) => form.takes_a_character && can(character, form.command),
+    (command) => openFor(command, character),
+  );
+  const { Fights: fights = [], "Blood and healing": healing = [], Hazards: hazards = [], ...rest } = tasks;
   openMenu(character.name, {
+    Fights: [...powers(character), ...fights, leaveTheOrder(character)],
     "In one tap": [
       quick("heal", "Heal 1"),
       quick("heal", "Heal all", { levels: "all" }),
@@ -73,23 +124,17 @@ function openMore(character) {
       ...(character.conditions ?? []).map((text) => quick("condition", `Clear: ${text}`, { text, clear: true })),
       character.secret ? quick("set", "Reveal", { secret: false }) : quick("set", "Make secret", { secret: true }),
     ],
-    // These two come first, as they are the most wanted.
-    "Blood and healing": [],
-    Hazards: [],
-    ...byTask(
-      (form) => form.takes_a_character && offered(form.command, character.id),
-      (command) => openFor(command, character),
-    ),
+    "Blood and healing": [...healing, healByAPower(character)],
+    Hazards: hazards,
+    ...rest,
     "The record": [
       offered("note") && ["Note", note],
-      ["Why these wounds?", () => openWhy(character)],
-      character.max_blood > 0 && ["Where did the blood go?", () => openBlood(character)],
-      character.max_blood > 0 && ["Blood bonds", () => openBonds(character)],
+      ...(character.past ? [] : readings(character)),
     ],
   });
 }
 
-const canAct = (character) => state.table.offers[character.id]?.some((command) => offered(command, character.id));
+const canAct = (character) => Object.keys(state.forms).some((command) => can(character, command));
 
 // What is not on offer leaves its place empty, so that no other button slides under the finger.
 const inPlace = (character, choice, sign = choice?.[0]) =>
@@ -111,11 +156,12 @@ export function cardButtons(character) {
   return { common: buttons(common), pressing: buttons(pressing.filter(Boolean)) };
 }
 
-// A blow, the roll that is owed or else a point of blood, and the rest.
+// An attack, a blow, the roll that is owed or else a point of blood, and the rest.
 export function rowButtons(character) {
   if (!canAct(character)) return null;
   const roll = owedRolls(character).find(Boolean);
   const places = [
+    ["Attack", byForm(character, "attack")],
     ["Hit", byForm(character, "damage")],
     roll ? ["Roll", roll] : ["−1", spendOne(character)],
     ["⋯", ["More", () => openMore(character)]],

@@ -1,7 +1,8 @@
 // The damage form's keys: one tap gives the levels and their kind, and sends them with all else that the form holds.
 
 import { html, render } from "../core/dom.js";
-import { offered, reference, state } from "../core/state.js";
+import { can } from "./stage.js";
+import { reference, state } from "../core/state.js";
 import { capitalized } from "../core/words.js";
 
 const SEVERITIES = ["bashing", "lethal", "aggravated"];
@@ -42,7 +43,7 @@ export function damagePad(controls, read, send, cast) {
     // Only while the form holds nothing that a staking cannot take.
     const { fields = [], options = [] } = state.forms.stake ?? {};
     const takes = (given) => [...fields, ...options].some((field) => field.name === given);
-    const stakes = target && offered("stake", target.id) && Object.keys(more).every(takes);
+    const stakes = target && can(target, "stake") && Object.keys(more).every(takes);
     render(
       node,
       html("p", { class: "quiet" }, "Tap the levels, before soak and halving."),

@@ -6,6 +6,7 @@ import { capitalized, folded } from "../core/words.js";
 
 const MOST_CHIPS = 4;
 const PROSE = ["text", "note"];
+const SUGGESTIONS = { lasts: ["1", "2", "3", "scene", "night"] };
 let made = 0;
 
 const worded = (choice) => capitalized(choice.replaceAll("-", " "));
@@ -133,7 +134,7 @@ const CONTROLS = {
       {},
       (state.table.seats ?? []).map(({ name }) => name),
     ),
-  text: (field, value) => (PROSE.includes(field.name) ? prose(value) : text(value)),
+  text: (field, value) => (PROSE.includes(field.name) ? prose(value) : text(value, {}, SUGGESTIONS[field.name])),
 };
 
 // `context` has the `cast` and the `scenes` to choose from. Returns the field's `node`, its `read`, and `mark` for a refusal.

@@ -13,13 +13,19 @@ import { capitalized, dotted } from "../core/words.js";
 const FOLDED = new Set([
   ...["bonus", "soak-dice", "soak-difficulty", "specialty", "exact", "heal", "also", "over-limit", "acting"],
   ...["appearance", "path", "max-blood", "per-turn", "embraced", "extra-boxes", "open", "offstage", "overrules"],
-  "count",
+  ...["count", "boxes", "free"],
 ]);
-const FOLDED_ON_ADDING = ["blood", "track", "willpower-left", "strength", "courage", "self-control", "armor"];
+const FOLDED_IN = {
+  add: "blood track willpower-left courage self-control armor wits celerity potence athletics".split(" "),
+  attack: "successes pool difficulty defense-pool defense-dice defense damage damage-bonus soak roll-soak".split(" "),
+};
 const PLACING = ["replace", "after", "on"];
-const LEDGER_ROLLS = ["awaken", "frenzy", "rotschreck", "break-free"];
+const LEDGER_ROLLS = ["attack", "initiative", "roll", "awaken", "frenzy", "rotschreck", "break-free"];
 
-const isCorrection = (command, values) => ["undo", "overturn"].includes(command) || PLACING.some((name) => name in values);
+// A flashback changes nothing as it opens.
+const isCorrection = (command, values) =>
+  ["undo", "overturn"].includes(command) ||
+  (PLACING.some((name) => name in values) && !("with" in values && "on" in values));
 
 function isUpFront(field, form, given, scenes) {
   if (form.options.includes(field)) {
@@ -27,22 +33,24 @@ function isUpFront(field, form, given, scenes) {
     return field.name in given || (field.name === "public" && form.private_by_default && form.command === "note");
   }
   if (field.kind === "scene" && !scenes.length) return field.name in given;
+  if (field.name === "keep-scenes") return field.name in given || scenes.some(({ past }) => !past);
+  if (field.name === "aggravated") return field.name in given || "free" in given;
   if (form.task === "Hazards" && field.name === "roll-soak") return field.name in given;
-  const seldom = FOLDED.has(field.name) || (form.command === "add" && FOLDED_ON_ADDING.includes(field.name));
+  const seldom = FOLDED.has(field.name) || FOLDED_IN[form.command]?.includes(field.name);
   return field.required || field.name in given || !seldom;
 }
 
-function needsApproval(form, values) {
+function needsApproval(form, values, cast) {
   if (form.fields.some((field) => field.needs_approval && field.name in values)) return true;
   if (form.players !== "if-owed") return form.players === "request";
-  const roller = state.table.characters.find((character) => reference(character) === values.name);
+  const roller = cast.find((character) => reference(character) === values.name);
   return !roller?.owed?.some(({ roll }) => roll === form.command);
 }
 
-function submitLabel(form, values) {
+function submitLabel(form, values, cast) {
   const { storyteller, seat } = state.table;
   if (isCorrection(form.command, values) && storyteller) return "Preview";
-  if (!storyteller && !seat.trusted && needsApproval(form, values)) return "Ask the Storyteller";
+  if (!storyteller && !seat.trusted && needsApproval(form, values, cast)) return "Ask the Storyteller";
   const thrown = ["dice", "successes", "force"].some((name) => name in values);
   return LEDGER_ROLLS.includes(form.command) && !thrown ? "Let the ledger roll" : "Record";
 }
@@ -61,12 +69,12 @@ const emptied = (command, field) => (command === "set" ? null : field.kind === "
 // fixed: values that are settled, and not shown. values: those that the boxes start with.
 // present: how things stand, for a form that sends only what is changed. only: the action's own fields to show.
 // needs: optional fields without which the form would do something else than its title says.
-// folded: fields that this use of the form seldom needs.
+// folded: fields that this use of the form seldom needs. approves: it settles a request, with no preview.
 // cast, scenes: those to choose from, where they are not tonight's. refusal: an answer to show at once.
 export function openForm(command, settings = {}) {
   const form = state.forms[command];
   const { title = form.title, subject, fixed = {}, values = {}, present = {}, only, needs = [], refusal } = settings;
-  const { folded = [] } = settings;
+  const { folded = [], approves = false } = settings;
   const cast = settings.cast ?? state.table.characters;
   const scenes = settings.scenes ?? state.table.scenes;
   const given = { ...fixed, ...values };
@@ -144,7 +152,9 @@ export function openForm(command, settings = {}) {
     dialog.close();
   }
 
-  const upFront = controls.filter(({ field }) => !folded.includes(field.name) && isUpFront(field, form, given, scenes));
+  const upFront = controls.filter(
+    ({ field }) => needs.includes(field.name) || (!folded.includes(field.name) && isUpFront(field, form, given, scenes)),
+  );
   const rest = controls.filter((one) => !upFront.includes(one));
   const grid = (some) =>
     some.length > 0 &&
@@ -168,8 +178,8 @@ export function openForm(command, settings = {}) {
   });
   dialog.form.oninput = () => {
     const chosen = read();
-    render(main, submitLabel(form, chosen));
-    later.hidden = !(state.table.storyteller && isCorrection(command, chosen));
+    render(main, approves ? "Approve" : submitLabel(form, chosen, cast));
+    later.hidden = approves || !(state.table.storyteller && isCorrection(command, chosen));
     if (pad) pad.update();
   };
   dialog.form.oninput();

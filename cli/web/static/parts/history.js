@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { Dialog } from "./dialog.js";
 import { html, paragraph, render } from "../core/dom.js";
-import { entryLink, linked } from "./entry.js";
+import { entryLink, linked, paragraphs } from "./entry.js";
 import { boxes } from "./tracks.js";
 import { capitalized, count, night } from "../core/words.js";
 
@@ -16,19 +16,22 @@ export async function openReading(title, path, query, draw) {
   return dialog;
 }
 
-const cause = (label, { entry, headline }, chosen = false) =>
+const cause = (label, { entry, headline }, chosen = false, rolls = []) =>
   html(
     "li",
     { class: chosen && "chosen" },
     html("b", {}, label),
     html("span", {}, entryLink(entry), " ", linked(headline)),
+    rolls.length > 0 && html("div", { class: "rolls" }, paragraphs(rolls)),
   );
 
 // `box` is the one that was tapped, counted from 1.
 export function openWhy(character, at, box) {
   openReading(`Why: ${character.name}`, "why", { who: character.id, at }, (why) => {
+    // An entry's dice stand once, under the last of its boxes.
+    const rolls = (mark) => (why.boxes.findLast(({ entry }) => entry === mark.entry) === mark ? why.details[mark.entry] : []);
     const causes = [
-      why.boxes.map((mark) => cause(`${capitalized(mark.level)}, ${mark.severity}`, mark, mark.box === box)),
+      why.boxes.map((mark) => cause(`${capitalized(mark.level)}, ${mark.severity}`, mark, mark.box === box, rolls(mark))),
       ["torpor", "stake", "death"].filter((what) => why[what]).map((what) => cause(capitalized(what), why[what])),
     ].flat();
     return [
@@ -81,8 +84,12 @@ export function openBonds(character) {
   );
 }
 
+// The story does not hold what happens in a scene in the past, so it cannot explain it.
+const unexplained = (content) => html("span", { class: "bare" }, content);
+
 // The health boxes as a button, which tells why they are marked.
 export function trackButton(character, at) {
+  if (character.past) return unexplained(boxes(character.track));
   function onclick({ target }) {
     const box = target.closest(".box");
     openWhy(character, at, box && [...box.parentNode.children].indexOf(box) + 1);
@@ -92,6 +99,7 @@ export function trackButton(character, at) {
 }
 
 export function bloodButton(character, at, content) {
+  if (character.past) return unexplained(content);
   const spoken = `Blood ${character.blood} of ${character.max_blood}, and why: ${character.name}`;
   const onclick = () => openBlood(character, at);
   return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, content);

@@ -43,9 +43,11 @@ function changes(outcomes) {
 
 function inWords(outcome, offerReveal) {
   const changed = outcome.revised.length + outcome.voided.length;
+  const details = paragraphs(outcome.details);
   const effects = [...outcome.consequences, ...outcome.changed_pools].map((line) => html("li", {}, linked(line)));
   return [
-    paragraphs([...outcome.details, ...outcome.moved, ...(outcome.read ?? [])]),
+    outcome.command === "attack" ? html("div", { class: "rolls" }, details) : details,
+    paragraphs([...outcome.moved, ...(outcome.read ?? [])]),
     changed > 0 && paragraph(`This changes ${count(changed, "later entry", "later entries")}:`, "warning"),
     effects.length > 0 && html("ul", { class: "effects" }, effects),
     outcome.withheld && paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning"),

@@ -8,6 +8,7 @@ export class CastList {
   // The ids above the fold, and the occasion for which they were chosen.
   #shown = [];
   #occasion = null;
+  #known = new Set();
 
   // A cast of up to `most` is shown whole.
   constructor(search, most, redraw) {
@@ -35,8 +36,10 @@ export class CastList {
     const present = new Map(cast.map((one) => [one.id, one]));
     const staying = occasion === this.#occasion ? this.#shown.filter((id) => present.has(id)) : [];
     const joining = occasion === this.#occasion && this.#unfolded ? [] : this.#whoMatter(cast, tests);
-    const shown = new Set([...staying, ...joining.map(({ id }) => id)]);
-    [this.#shown, this.#occasion] = [[...shown], occasion];
+    // Someone who was just added is wanted, unless a whole roster came with them.
+    const added = occasion === this.#occasion ? cast.filter(({ id }) => !this.#known.has(id)) : [];
+    const shown = new Set([...staying, ...[...joining, ...(added.length > this.most ? [] : added)].map(({ id }) => id)]);
+    [this.#shown, this.#occasion, this.#known] = [[...shown], occasion, new Set(present.keys())];
     const above = this.#shown.map((id) => drawOne(present.get(id)));
     const rest = cast.filter(({ id }) => !shown.has(id));
     if (!rest.length) {

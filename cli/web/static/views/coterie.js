@@ -77,7 +77,7 @@ function draw() {
   const own = characters.filter(isOwn);
   const others = characters.filter((character) => !own.includes(character));
   const shown = {
-    always: ({ id }) => table.involved.includes(id),
+    always: ({ engaged, extra }) => engaged || extra,
     usually: ({ npc }) => npc === false,
     occasion: dotted(table.date, table.session, past?.at),
   };

@@ -6,6 +6,7 @@ import { showMoment } from "./coterie.js";
 import { closeDialogs, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
 import { entryRow, isOpenDispute } from "../parts/entry.js";
+import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
 import { submitFrom } from "../outbox/pending.js";
 import { isStoryteller, looking, recall, remember, state } from "../core/state.js";
@@ -59,7 +60,8 @@ export function settlingChoices(entry) {
   const ruling = isOpenDispute(entry) ? entry.ruling : entry.disputed && entry;
   if (ruling) return [review("uphold", ruling, "Let stand"), review("overturn", ruling, "Overturn")];
   const approve = () => recordNow("approve", { entry: entry.entry }, `Approve #${entry.entry}`);
-  return entry.pending ? [["Approve", approve, entry.entry], review("decline", entry, "Decline")] : [];
+  const defend = entry.command === "attack" && ["Defend", () => openDefense(entry), entry.entry];
+  return entry.pending ? [["Approve", approve, entry.entry], defend, review("decline", entry, "Decline")] : [];
 }
 
 function firstChoices(entry) {

@@ -1,17 +1,23 @@
-// The fight: a compact row for each one in the scene, with Next turn always in reach.
+// The fight: a compact row for each one in the scene, in the order of initiative, with Next turn always in reach.
 
-import { openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
+import { endPastScene, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
 import { CastList } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
 import { button, byId, html, paragraph, render } from "../core/dom.js";
+import { canFight, openInitiative } from "../actions/fighting.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { isOwn, isStoryteller, recall, remember, state } from "../core/state.js";
-import { dotted } from "../core/words.js";
+import { castOf, readPastScene, whereIs } from "../actions/stage.js";
+import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
+import { count, dotted, night } from "../core/words.js";
 
 const MOST_ROWS = 10;
-const list = new CastList(byId("fight-search"), MOST_ROWS, showFight);
-// The title of the side scene on view, or "" for the main one.
-let scene = null;
+const SETTLING_MILLISECONDS = 400;
+const LASTS = { scene: "this scene", night: "until dusk" };
+const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
+// The id of the side scene on view, or "" for the main one.
+let chosen = null;
+// The order by which the rows were last sorted.
+let sortedBy = [];
 
 function soak({ soak: pools }) {
   const figures = ["bashing", "lethal", "aggravated"].map((severity) => [severity, pools[severity]]);
@@ -28,61 +34,152 @@ function blood(character) {
   ]);
 }
 
-function combatant(character) {
-  const { id, name, state: condition, staked, conditions, penalty, health } = character;
-  const hurt = condition === "active" ? penalty && `${penalty}`.replace("-", "−") : health;
+function withWhatIsLeft(condition, { effects }) {
+  const { lasts } = effects.find((effect) => effect.condition === condition) ?? {};
+  return lasts ? `${condition} (${LASTS[lasts] ?? count(lasts, "turn")})` : condition;
+}
+
+function standing(character) {
+  const { state: body, staked, conditions, penalty, health, this_turn: turn } = character;
+  if (body === "dead") return health;
+  return dotted(
+    body === "active" ? penalty && `${penalty}`.replace("-", "−") : health,
+    staked && "staked",
+    turn?.celerity && `Celerity ${turn.celerity}`,
+    turn?.potence && "Potence",
+    turn?.ignores_wounds && "ignores pain",
+    ...(conditions ?? []).map((condition) => withWhatIsLeft(condition, character)),
+  );
+}
+
+// Their place in the order, which gives way to a tick once they have attacked.
+function place({ name, initiative, this_turn: turn }, order) {
+  const rank = order.indexOf(name) + 1;
+  const spoken = dotted(
+    rank && `Number ${rank} in the order`,
+    initiative !== null && `initiative ${initiative}`,
+    turn?.attacked && "has attacked",
+  );
+  if (!order.length && !turn?.attacked) return null;
+  const attributes = spoken ? { role: "img", "aria-label": spoken, title: spoken } : {};
+  return html("b", { class: `place${turn?.attacked ? " done" : ""}`, ...attributes }, turn?.attacked ? "✓" : rank || "–");
+}
+
+function combatant(character, order) {
+  const { id, name, state: body } = character;
   const actions = rowButtons(character);
   return html(
     "article",
-    { class: `combatant ${condition ?? ""}${character.secret ? " secret" : ""}`, "data-key": id, "aria-label": name },
-    html("h3", {}, html("span", {}, name), html("em", {}, dotted(hurt, staked && "staked", ...(conditions ?? [])))),
+    { class: `combatant ${body ?? ""}${character.secret ? " secret" : ""}`, "data-key": id, "aria-label": name },
+    html("h3", {}, place(character, order), html("span", {}, name), html("em", {}, standing(character))),
     character.track && trackButton(character),
     html("div", { class: "figures" }, character.max_blood > 0 && blood(character), character.soak && soak(character)),
     actions && html("footer", {}, actions),
   );
 }
 
-function choose(title) {
-  scene = title;
-  remember("scene", scene);
-  showFight();
+const scenes = ({ turn, order, scenes: sides } = state.table) => [{ id: "", title: "", turn, order }, ...sides];
+
+const onView = () => scenes().find(({ id }) => id === chosen) ?? scenes()[0];
+
+function choose(id) {
+  chosen = id;
+  remember("scene", id);
 }
 
-function sceneTab({ title, turn }) {
-  const attributes = { type: "button", "data-key": title, "aria-pressed": `${title === scene}`, "data-repeats": "" };
-  return html(
-    "button",
-    { ...attributes, onclick: () => choose(title) },
-    dotted(title || "Main scene", turn && `turn ${turn}`),
-  );
+function sceneTab({ id, title, turn, past, date }) {
+  const attributes = { type: "button", "data-key": id, "aria-pressed": `${id === onView().id}`, "data-repeats": "" };
+  function onclick() {
+    choose(id);
+    showFight();
+  }
+  return html("button", { ...attributes, onclick }, dotted(title || "Main scene", past ? night(date) : turn && `turn ${turn}`));
 }
 
-export function showFight() {
-  const { table } = state;
-  const scenes = [{ title: "", turn: table.turn }, ...table.scenes];
-  scene ??= recall("scene") ?? table.characters.find(isOwn)?.scene ?? "";
-  if (!scenes.some(({ title }) => title === scene)) scene = "";
-  const { turn } = scenes.find(({ title }) => title === scene);
-  const cast = table.characters.filter((character) => (character.scene ?? "") === scene);
-  const shown = {
-    always: (one) => isOwn(one) || one.extra || scene !== "" || table.involved.includes(one.id),
-    usually: ({ offstage }) => offstage === false,
-    occasion: dotted(table.date, table.session, scene),
-  };
-  render(byId("scenes"), scenes.length > 1 && scenes.map(sceneTab));
-  render(
-    byId("combatants"),
-    list.draw([...cast.filter(isOwn), ...cast.filter((one) => !isOwn(one))], shown, combatant),
-    !cast.length && paragraph("Nobody is in this scene.", "empty"),
-  );
-  const nextTurn = () => recordNow("turn", scene ? { in: scene } : {}, dotted("Next turn", scene));
-  render(
-    byId("fight-bar"),
-    html("span", {}, turn ? `Turn ${turn}` : "No fight yet"),
+// Whoever falls keeps their row, so the rows are sorted again only when someone joins the order or overtakes another.
+function sorted(cast, { order }) {
+  if (`${sortedBy.filter((name) => order.includes(name))}` !== `${order}`) sortedBy = order;
+  const rank = (one) => (order.includes(one.name) ? order.indexOf(one.name) : order.length + (isOwn(one) ? 0 : 1));
+  return [...cast].sort((one, other) => rank(one) - rank(other));
+}
+
+// A row that has just moved takes no tap, which was meant for the one that was there.
+function settling(parent, change) {
+  const where = (row) => `${row.offsetLeft} ${row.offsetTop}`;
+  const before = [...parent.querySelectorAll("article")].map((row) => [row, where(row)]);
+  change();
+  const untouchable = { opacity: [0.4, 1], pointerEvents: ["none", "none"] };
+  for (const [row, was] of before) if (where(row) !== was) row.animate(untouchable, SETTLING_MILLISECONDS);
+}
+
+const pastStrip = (scene) =>
+  html(
+    "div",
+    { class: "strip past" },
+    html("span", {}, "In the past. It changes nothing else until it ends."),
     isStoryteller() && [
-      undoButton("undo"),
-      button("Scene", () => openSceneMenu(scene), "Scene and time"),
-      html("button", { type: "button", class: "primary", "data-key": "turn", onclick: nextTurn }, "Next turn"),
+      button("End", () => endPastScene(scene), `End ${scene.title}`),
+      button("Discard", () => endPastScene(scene, true), `Discard ${scene.title}`),
     ],
   );
+
+function rows(scene) {
+  const cast = castOf(scene);
+  if (!cast) return paragraph("Reading the chronicle…", "empty");
+  const inOrder = sorted(cast, scene);
+  // Of a closed character, a player knows only the wounds.
+  const fights = (one) => scene.order.includes(one.name) || (one.engaged ?? /[^.]/.test(one.track ?? ""));
+  const shown = {
+    always: (one) => isOwn(one) || one.extra || scene.id !== "" || fights(one),
+    usually: ({ offstage }) => offstage === false,
+    occasion: dotted(state.table.date, state.table.session, scene.id, scene.turn > 0, ...sortedBy),
+  };
+  const drawn = list.draw(inOrder, shown, (one) => combatant(one, scene.order));
+  return [drawn, !cast.length && paragraph("Nobody is in this scene.", "empty")];
+}
+
+function storytellersBar(scene) {
+  const { title, turn } = scene;
+  const nextTurn = button("Next turn", () => recordNow("turn", title ? { in: title } : {}, dotted("Next turn", title)));
+  const initiative = button("Initiative", () => openInitiative(scene));
+  (turn ? nextTurn : initiative).className = "primary";
+  return [undoButton("undo"), button("Scene", () => openSceneMenu(scene), "Scene and time"), initiative, nextTurn];
+}
+
+function playersBar(scene) {
+  const outside = (castOf(scene) ?? []).filter((one) => isOwn(one) && canFight(one) && one.initiative === null);
+  const join = (one) => () =>
+    recordNow("initiative", { names: [reference(one)], ...whereIs(one) }, `Initiative: ${one.name}`);
+  const label = ({ name }) => (outside.length > 1 ? `Join: ${name}` : "Join the fight");
+  return scene.turn > 0 && offered("initiative") && outside.map((one) => button(label(one), join(one)));
+}
+
+function draw() {
+  const scene = onView();
+  settling(byId("combatants"), () => {
+    render(byId("scenes"), scenes().length > 1 && scenes().map(sceneTab));
+    render(byId("combatants"), scene.past && pastStrip(scene), rows(scene));
+  });
+  render(
+    byId("fight-bar"),
+    html("span", {}, scene.turn ? [`Turn ${scene.turn}`, html("small", {}, "✓ attacked")] : "No fight"),
+    isStoryteller() ? storytellersBar(scene) : playersBar(scene),
+  );
+}
+
+export async function showFight() {
+  const { characters } = state.table;
+  const titled = (title, past) => scenes().find((one) => one.title === title && Boolean(one.past) === past);
+  chosen ??= recall("scene") ?? titled(characters.find(isOwn)?.scene, false)?.id ?? "";
+  const opened = titled(recall("flashback"), true);
+  if (opened) {
+    remember("flashback", null);
+    choose(opened.id);
+    location.hash = "fight";
+  }
+  draw();
+  if (!onView().past) return true;
+  const { ok, refused } = await readPastScene(onView());
+  draw();
+  return ok || refused;
 }
