@@ -150,6 +150,8 @@ class Glance(Struct, frozen=True):
     earlier_entries: bool
     # A player's newest requests and disputes, and all their requests that wait.
     mine: list[LogEntry]
+    # For a Storyteller, the numbers of the requests that wait, oldest first.
+    waiting: list[int]
     # By number, the entries that are `related` to those in `log`, if the viewer sees them.
     related: dict[int, LogEntry]
 
@@ -276,6 +278,8 @@ class Outcome(Struct, frozen=True):
     # For an answer to requests: the entry of each, and those that the rules refused, which go on waiting.
     entries: list[int] = []
     left: list[int] = []
+    # The approved requests for which the ledger threw dice.
+    rolled: list[int] = []
     # For the passing of time: how many requests wait.
     waiting: int = 0
 

@@ -17,7 +17,8 @@ from vitae_ledger.cli.web.transport.routes import Routes, Work
 routes = Routes()
 
 JOURNAL_PAGE = 40
-MOST_WAITING = 50
+MOST_REQUESTS = 5
+MOST_DISPUTED = 50
 MOST_FRAMES = 500
 MOST_STATEMENT_LINES = 200
 _NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() if command.action.outside_the_story)}
@@ -81,10 +82,13 @@ def table(request: Request) -> Answer:
         "forms_version": zlib.crc32(msgspec.json.encode((now.rules, now.seat and now.seat.role))),
     }
     if storyteller:
+        # The inbox fetches the rest when it is opened.
+        oldest = viewer.log(pending=True, before=now.waiting[:MOST_REQUESTS][-1] + 1) if now.waiting else []
         answer |= {
             "seats": viewer.seats(),
-            "requests": [answers.entry(told) for told in viewer.log(pending=True, limit=MOST_WAITING)],
-            "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_WAITING)],
+            "requests": list(map(answers.entry, oldest)),
+            "waiting": len(now.waiting),
+            "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_DISPUTED)],
             "table_token": request.settings.table_token if request.visitor.title in site.settings else None,
             "address": site.address,
             "author": request.author,
@@ -150,8 +154,9 @@ def entry(request: Request) -> Answer:
     viewer = request.handle()
     if (told := viewer.entry(number) if number else None) is None:
         raise Refusal("There is no such entry in the journal.", "no_entry")
-    values = refilling.filled(viewer.show(number)) if viewer.sees_everything else {}
-    return {"entry": _with_related([told], viewer.entry)[0], "values": values}
+    record = viewer.show(number)
+    values = refilling.filled(record) if viewer.sees_everything else {}
+    return {"entry": _with_related([told], viewer.entry)[0], "values": values, "record": answers.record(record)}
 
 
 @routes.add("GET status", Work.LOOKING_UP, "anyone")

@@ -1,12 +1,14 @@
 """The library's views, as the page is sent them. The library has done all the hiding."""
 
+import datetime
 from typing import Any
 
 from msgspec.structs import asdict
 
-from vitae_ledger import AnyView, CharacterView, LogEntry, Outcome
+from vitae_ledger import AnyView, CharacterView, EntryRecord, LogEntry, Outcome
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.files import ImportOutcome
+from vitae_ledger.ledger.rules.events import TimePassed
 from vitae_ledger.wording import characters as character_words
 
 Answer = dict[str, Any]
@@ -29,6 +31,18 @@ def entry(told: LogEntry) -> Answer:
     answer = asdict(told)
     del answer["events"]
     return answer
+
+
+def record(found: EntryRecord) -> Answer:
+    """What `show` has beyond the entry, and for a jump, its first and last nights."""
+    passed = [event for event in found.events if isinstance(event, TimePassed)]
+    jumps = sum(event.nights for event in passed) > 1
+    return {
+        "hash": found.hash,
+        "announced": found.announced,
+        "revisions": [{key: it for key, it in asdict(later).items() if key != "events"} for later in found.revisions],
+        "jump": [passed[0].date - datetime.timedelta(passed[0].nights), passed[-1].date] if jumps else None,
+    }
 
 
 def outcome(done: Outcome) -> Answer:

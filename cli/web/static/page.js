@@ -18,7 +18,7 @@ import { keepStill } from "./core/still.js";
 import { refreshReplay, startReplay, wakeReplay } from "./views/replay.js";
 import { isStoryteller, looking, onRefresh, refresh, state } from "./core/state.js";
 import { ignoreStrayTaps } from "./core/taps.js";
-import { showWaiting } from "./views/waiting.js";
+import { showAnswers, showWaiting } from "./views/waiting.js";
 import { dotted, night } from "./core/words.js";
 
 let begun = false;
@@ -82,6 +82,6 @@ for (const start of [startCoterie, startJournal, startReplay, startCommandBox, s
 addEventListener("hashchange", showView);
 addEventListener("hashchange", () => state.table && showChronicle());
 for (const change of ["offline", "online"]) addEventListener(change, refresh);
-const views = [refreshCoterie, showFight, showWaiting, showChronicle, refreshReplay, refreshJournal];
+const views = [refreshCoterie, showFight, showWaiting, showAnswers, showChronicle, refreshReplay, refreshJournal];
 [showFrame, ...views, refreshNotice, begin].forEach(onRefresh);
 follow(() => state.table?.seal, refresh);

@@ -36,6 +36,7 @@ def _glance(reader: Reader) -> Glance:
         log=shown,
         earlier_entries=len(newest) > MOST_ENTRIES,
         mine=_their_own(reader) if reader.viewer.role == "player" else [],
+        waiting=sorted(waiting(reader.history)) if reader.viewer.sees_everything else [],
         related={told.entry: told for told in log.numbered(reader, related)},
     )
 

@@ -71,6 +71,7 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
         advice=advice,
         token=token,
         entries=[entry.number] if entry.approves or isinstance(entry.action, Decline) else [],
+        rolled=[entry.approves] if entry.approves and entry.added.thrown else [],
         waiting=waiting,
     )
 

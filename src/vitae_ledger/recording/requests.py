@@ -23,6 +23,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Waiting
 from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.wording.entries import LAPSES
+from vitae_ledger.wording.previews import gravest_first
 
 _SEE_THE_OPEN_ONES = "`log {pending}` lists the open ones."
 
@@ -130,7 +131,7 @@ def together(action: Approve | Decline, done: Sequence[Outcome], refused: dict[i
         roll=None,
         revised=sorted({number for one in done for number in one.revised}),
         voided=sorted({number for one in done for number in one.voided}),
-        consequences=list(dict.fromkeys(line for one in done for line in one.consequences)),
+        consequences=gravest_first(line for one in done for line in one.consequences),
         changed_pools=[line for one in done for line in one.changed_pools],
         advice=list(dict.fromkeys(advice for one in done for advice in one.advice)),
         token=token,
@@ -140,4 +141,5 @@ def together(action: Approve | Decline, done: Sequence[Outcome], refused: dict[i
         questions=[text for one in done for text in one.questions],
         entries=[one.entry for one in done],
         left=list(refused),
+        rolled=[number for one in done for number in one.rolled],
     )

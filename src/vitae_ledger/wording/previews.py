@@ -1,7 +1,8 @@
 """What a correction would change, in words: the gravest first, and in short unless all of it is asked for."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
@@ -30,6 +31,12 @@ _TURNING_POINTS: dict[type[Event], str] = {
     TorporEntered: "sends {} into torpor",
     Staked: "stakes {}",
 }
+_GRAVE = re.compile(r"(now|no longer) (dead|in torpor|kills|sends|stakes)|^Game session")
+
+
+def gravest_first(consequences: Iterable[str]) -> list[str]:
+    """Those of several entries as one list."""
+    return sorted(dict.fromkeys(consequences), key=lambda line: not _GRAVE.search(line))
 
 
 def _turning_points(change: Change) -> Iterator[tuple[int, str, str]]:

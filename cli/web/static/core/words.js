@@ -1,6 +1,9 @@
 // Dates and counts in words.
 
 const CALENDAR = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
+const CLOCK = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const moment = (isoTime) => CLOCK.format(new Date(isoTime));
 
 export const night = (isoDate) => CALENDAR.format(new Date(isoDate));
 

@@ -69,7 +69,9 @@ async function send(tap, patience) {
 }
 
 function markSaved(tap, answer) {
-  const entries = (answer.outcomes ?? [answer.outcome ?? answer]).flatMap(({ entry }) => entry ?? []);
+  const entries = (answer.outcomes ?? [answer.outcome ?? answer]).flatMap((one) =>
+    one.entries?.length ? one.entries : (one.entry ?? []),
+  );
   saved.put({ key: "entries", entries: [...ownEntries(), ...entries].slice(-MOST_SAVED) });
   tap.gathered?.forEach(gathered.remove);
   showAnswer(answer, tap.label);

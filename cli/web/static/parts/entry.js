@@ -30,18 +30,18 @@ function badges(entry) {
     .map(badge);
 }
 
-const quoted = (entry, label) =>
+export const quoted = (entry, label) =>
   html(
     "blockquote",
     {},
     html("p", {}, `${label} `, entryLink(entry.entry), " ", linked(entry.headline)),
     paragraphs([...entry.details, entry.reason && `Reason: ${entry.reason}`], "quiet"),
     // Or it would stand under the name of whoever quotes it.
-    entry.author && html("small", {}, `Recorded by ${entry.author}`),
+    html("small", {}, `Recorded by ${entry.author || "someone else"}`),
   );
 
 export function told(entry) {
-  const stands = entry.status === "stands";
+  const stands = ["stands", "held"].includes(entry.status);
   // The ruling is quoted in full instead.
   const remarks = entry.remarks.filter((remark) => !(entry.ruling && remark.startsWith("About #")));
   return [
@@ -60,7 +60,8 @@ export function told(entry) {
 }
 
 export function entryRow(entry, actions) {
-  const signed = entry.requested_by ? `${entry.requested_by}, approved by ${entry.author}` : entry.author;
+  const approver = entry.author || "a Storyteller";
+  const signed = entry.requested_by ? `${entry.requested_by}, approved by ${approver}` : entry.author;
   return html(
     "li",
     { class: `entry ${entry.status}${entry.private ? " private" : ""}`, "data-key": entry.entry },

@@ -7,6 +7,9 @@ import { count, dotted } from "../core/words.js";
 
 const TOUCH_NOBODY = ["note", "dispute", "uphold", "decline", "reveal", "hide"];
 
+const MOST_EFFECTS = 10;
+const MOST_MOVED = 3;
+
 const shift = (old, now) => (old === now ? `${now}` : `${old} → ${now}`);
 
 function difference(old, now) {
@@ -41,15 +44,26 @@ function changes(outcomes) {
   );
 }
 
+const effectList = (lines) =>
+  lines.length > 0 && html("ul", { class: "effects" }, lines.map((line) => html("li", {}, linked(line))));
+
+const fold = (summary, content) => html("details", {}, html("summary", {}, summary), content);
+
+// The entries that leave or join the story matter least, so they come last.
+const movedList = ({ moved }) =>
+  moved.length > MOST_MOVED ? fold("The entries, one by one", effectList(moved)) : paragraphs(moved);
+
 function inWords(outcome, offerReveal) {
   const changed = outcome.revised.length + outcome.voided.length;
   const details = paragraphs(outcome.details);
-  const effects = [...outcome.consequences, ...outcome.changed_pools].map((line) => html("li", {}, linked(line)));
+  const effects = [...outcome.consequences, ...outcome.changed_pools];
+  const rest = effects.length > MOST_EFFECTS + 1 ? effects.splice(MOST_EFFECTS) : [];
   return [
     outcome.command === "attack" ? html("div", { class: "rolls" }, details) : details,
-    paragraphs([...outcome.moved, ...(outcome.read ?? [])]),
+    paragraphs(outcome.read ?? []),
     changed > 0 && paragraph(`This changes ${count(changed, "later entry", "later entries")}:`, "warning"),
-    effects.length > 0 && html("ul", { class: "effects" }, effects),
+    effectList(effects),
+    rest.length > 0 && fold("More changes", effectList(rest)),
     outcome.withheld && paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning"),
     paragraphs([...outcome.visibility, ...(outcome.passed_over ?? [])], "quiet"),
   ];
@@ -70,10 +84,11 @@ export function previewParts(preview, message) {
       several && html("h3", {}, linked(outcome.headline)),
       paragraphs(unasked(outcome), "warning"),
       inWords(outcome),
+      several && movedList(outcome),
     ]),
     several && html("h3", {}, "All together"),
     changes(touching(outcomes)),
-    !several && paragraphs(preview.advice, "quiet"),
+    !several && [paragraphs(preview.advice, "quiet"), movedList(preview)],
   );
 }
 
@@ -94,6 +109,7 @@ function recorded(outcome, table) {
     heading(outcome, outcome.pending && badge("Waiting"), outcome.private && badge("Private")),
     outcome.pending && paragraph("Nothing changes until a Storyteller approves it."),
     inWords(outcome, table.storyteller && offerReveal),
+    movedList(outcome),
   ];
 }
 

@@ -5,31 +5,34 @@ import { get } from "../core/api.js";
 import { showMoment } from "./coterie.js";
 import { closeDialogs, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
-import { entryRow, isOpenDispute } from "../parts/entry.js";
+import { entryRow, isOpenDispute, linked, paragraphs } from "../parts/entry.js";
 import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
-import { submitFrom } from "../outbox/pending.js";
+import { submit, submitFrom } from "../outbox/pending.js";
 import { isStoryteller, looking, recall, remember, state } from "../core/state.js";
+import { dotted, moment, night } from "../core/words.js";
 
 const OUTSIDE_THE_STORY = ["init", "seat", "unseat", "sheets"];
 const OWN_UNDO_MILLISECONDS = 2 * 60 * 1000;
 
 // Whether it is worth offering a button. The ledger has the last word.
-const inForce = (entry) => !OUTSIDE_THE_STORY.includes(entry.command) && ["stands", "void"].includes(entry.status);
+const inForce = ({ command, status }) =>
+  !OUTSIDE_THE_STORY.includes(command) && ["stands", "void", "held"].includes(status);
 
-const isRequest = (entry) => entry.pending || ["approved", "declined", "withdrawn"].includes(entry.settlement);
+const isRequest = ({ pending, settlement }) =>
+  pending || ["approved", "declined", "withdrawn", "lapsed"].includes(settlement);
 
 const about = (entry, verb) => ({ title: `${verb} #${entry.entry}`, subject: entry.headline });
 
 const review = (command, entry, verb) => [
   verb,
-  () => openForm(command, { ...about(entry, verb), fixed: { entry: entry.entry } }),
+  () => openForm(command, { ...about(entry, verb), fixed: { entry: entry.entry }, only: ["text"] }),
   entry.entry,
 ];
 
-const undo = (entry, verb, fixed = { entries: entry.entry }) => [
+const undo = (entry, verb, fixed = { entries: entry.entry }, only = []) => [
   verb,
-  () => openForm("undo", { ...about(entry, verb), fixed, only: [] }),
+  () => openForm("undo", { ...about(entry, verb), fixed, only }),
   entry.entry,
 ];
 
@@ -38,7 +41,7 @@ function disputeAsTheTable(entry) {
   const text = html("textarea", { rows: 3, maxlength: 1000, required: "" });
   const name = html("input", { maxlength: 40, required: "", value: recall("name") });
   const { title, subject } = about(entry, "Dispute");
-  function submit() {
+  function raise() {
     remember("name", name.value);
     submitFrom(dialog, {
       path: "dispute",
@@ -52,14 +55,26 @@ function disputeAsTheTable(entry) {
     labelled("Your name", name),
     html("small", {}, "The whole table reads both."),
   ];
-  const dialog = new Dialog(title, { body, foot: primary("Raise the dispute"), submit });
+  const dialog = new Dialog(title, { body, foot: primary("Raise the dispute"), submit: raise });
 }
+
+export const isLate = (request) => request.date !== state.table.date;
+
+// A tap that has one preview for all these requests, short of dice. `now` records them tonight.
+export const approvals = (entries, now) => ({
+  path: "approvals",
+  body: { entries, now },
+  label: entries.length > 1 ? `Approve ${entries.length} requests` : `Approve #${entries[0]}`,
+});
 
 // Each choice is [label, what to do, the entry that it is about], or false.
 export function settlingChoices(entry) {
   const ruling = isOpenDispute(entry) ? entry.ruling : entry.disputed && entry;
   if (ruling) return [review("uphold", ruling, "Let stand"), review("overturn", ruling, "Overturn")];
-  const approve = () => recordNow("approve", { entry: entry.entry }, `Approve #${entry.entry}`);
+  function approve() {
+    if (isLate(entry)) submit(approvals([entry.entry], false));
+    else recordNow("approve", { entry: entry.entry }, `Approve #${entry.entry}`);
+  }
   const defend = entry.command === "attack" && ["Defend", () => openDefense(entry), entry.entry];
   return entry.pending ? [["Approve", approve, entry.entry], defend, review("decline", entry, "Decline")] : [];
 }
@@ -73,6 +88,7 @@ function firstChoices(entry) {
     return settling.length || !disputable ? settling : [review("dispute", entry, "Dispute"), undo(entry, "Undo")];
   }
   if (!seat) return [disputable && ["Dispute", () => disputeAsTheTable(entry), entry.entry]];
+  if (entry.pending) return [entry.author === seat.name && undo(entry, "Withdraw")];
   const fresh = entry.author === seat.name && Date.now() - Date.parse(entry.recorded_at) < OWN_UNDO_MILLISECONDS;
   return [
     disputable && review("dispute", entry, "Dispute"),
@@ -93,9 +109,9 @@ export const entryButtons = (entry) =>
   choiceButtons([...firstChoices(entry), isStoryteller() && ["More", () => openEntry(entry.entry), entry.entry]]);
 
 // A form for that moment of the story, with those who were in play then.
-async function openBackDated(command, entry, settings) {
+async function openBackDated(command, entry, settings, at = entry.entry) {
   const reading = new Dialog(settings.title, { body: paragraph("Reading the chronicle…", "empty") });
-  const then = await get("status", { at: entry.entry });
+  const then = await get("status", { at });
   if (!reading.isOpen) return;
   if (!then.ok) {
     render(reading.body);
@@ -105,34 +121,66 @@ async function openBackDated(command, entry, settings) {
   openForm(command, { subject: entry.headline, cast: then.characters, scenes: then.scenes, ...settings });
 }
 
-function chooseAction(entry, verb, placing) {
-  const title = `${verb} #${entry.entry}`;
-  const fixed = { [placing]: entry.entry };
-  const open = (command) => openBackDated(command, entry, { title: `${title}: ${state.forms[command].title}`, fixed });
+// `fixed` says where it goes: `replace` or `after` an entry, or `on` a night.
+function chooseAction(entry, title, fixed) {
+  const open = (command) =>
+    openBackDated(command, entry, { title: `${title}: ${state.forms[command].title}`, fixed }, fixed.on);
   openMenu(
     title,
     byTask((form) => form.back_dated && !form.from_file, open),
   );
 }
 
-function corrections(entry, values) {
+// A jump has many nights, and whoever died in it was still there on the earlier ones.
+function insertAfter(entry, jump) {
+  const after = () => chooseAction(entry, `Insert after #${entry.entry}`, { after: entry.entry });
+  if (!jump) return after();
+  const [min, max] = jump;
+  const date = html("input", { type: "date", required: "", min, max, value: max });
+  function next() {
+    dialog.close();
+    if (date.value === max) after();
+    else chooseAction(entry, `Insert on ${night(date.value)}`, { on: date.value });
+  }
+  const body = [
+    paragraph(`This jump runs from ${night(min)} to ${night(max)}. Choose an earlier night to go inside it.`, "quiet"),
+    labelled("On the night of", date),
+  ];
+  const dialog = new Dialog(`Insert in or after #${entry.entry}`, { body, foot: primary("Next"), submit: next });
+}
+
+// The player's note, and who sees the request, are not the approval's.
+export async function approveAsChanged(request) {
+  const { values = {} } = await get("entry", { entry: request.entry });
+  for (const name of ["note", "private", "public"]) delete values[name];
+  const title = `Approve #${request.entry} as changed`;
+  openBackDated(request.command, request, { title, fixed: { replace: request.entry }, values });
+}
+
+function otherAnswers(request) {
+  const number = request.entry;
+  return [
+    isLate(request) && ["Approve tonight instead", () => submit(approvals([number], true)), number],
+    ["Approve as changed", () => approveAsChanged(request), number],
+  ];
+}
+
+function corrections(entry, values, jump) {
   const { entry: number, session } = entry;
   const form = state.forms[entry.command];
-  if (!isStoryteller() || isRequest(entry)) return [];
+  if (!isStoryteller()) return [];
+  if (isRequest(entry)) return entry.pending ? otherAnswers(entry) : [];
   if (entry.command === "dispute") return [isOpenDispute(entry) && undo(entry, "Withdraw the dispute")];
   const inTheStory = inForce(entry) && form?.back_dated;
   const change = () =>
     openBackDated(entry.command, entry, { ...about(entry, "Change"), fixed: { replace: number }, values });
   return [
     inTheStory && !form.from_file && ["Change", change, number],
-    (inTheStory || entry.command === "init") && [
-      "Insert after",
-      () => chooseAction(entry, "Insert after", "after"),
-      number,
-    ],
-    inTheStory && ["Replace", () => chooseAction(entry, "Replace", "replace"), number],
+    (inTheStory || entry.command === "init") && ["Insert after", () => insertAfter(entry, jump), number],
+    inTheStory && ["Replace", () => chooseAction(entry, `Replace #${number}`, { replace: number }), number],
     inTheStory && ["Undo the scene", undo(entry, "Undo the scene of", { scene: number })[1]],
-    inTheStory && session > 0 && ["Undo the game session", undo(entry, "Undo the game session of", { session })[1]],
+    inTheStory &&
+      session > 0 && ["Undo the game session", undo(entry, "Undo the game session of", { session }, ["keep-time"])[1]],
   ];
 }
 
@@ -142,20 +190,43 @@ function disclosures({ entry, private: hidden, withheld, command }) {
   return possible ? [(hidden || withheld) && change("Reveal"), !hidden && change("Hide")] : [];
 }
 
+function revision({ by, author, recorded_at: time, reason, status, refusal, details }) {
+  const signed = dotted(`After #${by}${author && `, by ${author}`}`, time && moment(time), reason);
+  const how = status === "stands" ? "It stands." : `It is ${status}.`;
+  return html("li", {}, html("b", {}, linked(signed)), paragraphs([how, refusal, ...details], "quiet"));
+}
+
+// Who recorded it and when, and if it has changed since, the ruling as first given and each revision.
+function provenance(entry, { announced, revisions, hash, jump }) {
+  const nights = jump ? `the nights from ${jump.map(night).join(" to ")}` : `the night of ${night(entry.date)}`;
+  const time = entry.recorded_at && ` on ${moment(entry.recorded_at)}`;
+  const first = html("li", {}, html("b", {}, "As first given"), paragraphs(announced, "quiet"));
+  return html(
+    "div",
+    { class: "provenance" },
+    paragraph(`Recorded by ${entry.author || "someone"}${time}, for ${nights}.`, "quiet"),
+    entry.status === "held" && paragraph("It is held until its scene in the past is ended.", "quiet"),
+    entry.closed && !entry.private && paragraph("Players get only what shows from outside.", "quiet"),
+    revisions.length > 0 && html("ol", {}, first, revisions.map(revision)),
+    hash && html("small", {}, `Hash ${hash}`),
+  );
+}
+
 export async function openEntry(number) {
   const dialog = new Dialog(`Entry #${number}`, { body: paragraph("Reading the chronicle…", "empty") });
-  const { ok, message, entry, values } = await get("entry", { entry: number });
+  const { ok, message, entry, values, record } = await get("entry", { entry: number });
   dialog.complain(message);
   if (!ok) return render(dialog.body);
   const then = ["Everyone at this moment", () => showMoment(number)];
   const rows = [
-    [...firstChoices(entry), ...corrections(entry, values)],
+    [...firstChoices(entry), ...corrections(entry, values, record.jump)],
     [...disclosures(entry), then],
   ];
   render(
     dialog.body,
     html("ul", {}, entryRow(entry)),
     rows.filter((choices) => choices.some(Boolean)).map((choices) => row(choiceButtons(choices, closeDialogs))),
+    provenance(entry, record),
   );
   dialog.body.querySelector(".row button").focus();
 }

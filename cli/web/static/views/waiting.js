@@ -1,45 +1,108 @@
-// Requests and disputes: those that wait for the Storyteller, in every view, and a player's own with their answers.
+// Requests and disputes: the oldest that waits for the Storyteller, in every view, and a player's own with their answers.
 
-import { Dialog } from "../parts/dialog.js";
-import { button, byId, html, render } from "../core/dom.js";
+import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
+import { byId, html, render } from "../core/dom.js";
 import { choiceButtons, entryButtons, settlingChoices } from "./entry-actions.js";
-import { entryLink, entryRow } from "../parts/entry.js";
-import { isStoryteller, state } from "../core/state.js";
+import { entryLink, entryRow, isOpenDispute } from "../parts/entry.js";
+import { openInbox, refreshInbox } from "./inbox.js";
+import { isStoryteller, looking, state } from "../core/state.js";
+import { slots } from "../outbox/store.js";
 
-const MOST_SETTLED = 3;
-let listing = null;
-
-const waiting = () => (isStoryteller() ? [...state.table.requests, ...state.table.disputes] : []);
-
-function drawListing() {
-  const rows = waiting().map((entry) => entryRow(entry, choiceButtons(settlingChoices(entry))));
-  if (rows.length) render(listing.body, html("ul", { class: "settling" }, rows));
-  else listing.close();
-}
-
-function openListing() {
-  listing = new Dialog("Waiting for you", {});
-  drawListing();
-}
+// The newest answers stay in a player's list though they have been seen.
+const ALWAYS_KEPT = 3;
+const looks = slots("looked");
+// By number, all of a player's own that this page has been told of.
+const own = new Map();
+// `since` is the newest entry when they last looked, before this visit. All theirs up to `after` was settled by then.
+let lastLook = null;
+let fetchedFor = null;
+let inView = false;
 
 // The oldest, which stays in its place however many come after it.
 function first(entry, all) {
   const who = entry.pending ? entry.author : "Disputed";
   const what = [entry.headline.replace(/^Request: /, ""), ...entry.details].join(", ");
+  const inbox = { type: "button", "data-key": "inbox", "aria-label": "Inbox", onclick: openInbox };
   return html(
     "div",
     { "data-key": entry.entry },
     html("span", {}, entryLink(entry.entry), " ", html("b", {}, `${who}:`), " ", what),
-    all > 1 && button(`+${all - 1}`, openListing, `All ${all} that wait`),
+    html("button", inbox, html("b", {}, all), "Inbox"),
     choiceButtons(settlingChoices(entry)),
   );
 }
 
-export function showWaiting({ mine = [] }) {
-  const all = waiting();
-  render(byId("waiting"), all.length > 0 && first(all[0], all.length));
-  if (listing?.isOpen) drawListing();
-  const shown = mine.filter((entry, index) => !entry.settlement || index >= mine.length - MOST_SETTLED);
+export function showWaiting({ requests, disputes, waiting }) {
+  const oldest = isStoryteller() && (requests[0] ?? disputes[0]);
+  render(byId("waiting"), oldest && first(oldest, waiting + disputes.length));
+  refreshInbox();
+}
+
+const isOpen = (entry) => entry.pending || isOpenDispute(entry);
+
+const signature = () => state.table.mine.map(({ entry, settlement, status }) => [entry, settlement, status]).join();
+
+function thisLook() {
+  const { head } = state.table;
+  const open = [...own.values()].filter(isOpen).map(({ entry }) => entry - 1);
+  return { key: "last", since: head, after: Math.min(head, ...open) };
+}
+
+function noteTheLook() {
+  if (inView && !document.hidden && !looking && fetchedFor === signature()) looks.put(thisLook());
+}
+
+function clear() {
+  lastLook = thisLook();
+  drawAnswers();
+}
+
+function drawAnswers() {
+  const all = [...own.values()].sort((one, other) => other.entry - one.entry);
+  const answered = all.filter((entry) => !isOpen(entry)).sort((one, other) => other.settled_by - one.settled_by);
+  const news = answered.filter((entry, index) => index < ALWAYS_KEPT || entry.settled_by > (lastLook.since ?? 0));
+  const shown = all.filter((entry) => isOpen(entry) || news.includes(entry));
   byId("mine").hidden = !shown.length;
-  render(byId("my-entries"), shown.map((entry) => entryRow(entry, entryButtons(entry))).reverse());
+  render(
+    byId("my-entries"),
+    shown.map((entry) => entryRow(entry, entryButtons(entry))),
+  );
+  const clearing = html("button", { type: "button", class: "small", onclick: clear }, "Clear older answers");
+  render(byId("clear-mine"), news.length > ALWAYS_KEPT && clearing);
+  noteTheLook();
+}
+
+// The table brings only their newest few, and their requests that wait.
+const fetchAnswers = oneAtATime(async () => {
+  const asked = signature();
+  const { ok, entries } = await get("answers", { after: lastLook.after, since: lastLook.since }, BRIEF_MILLISECONDS);
+  if (!ok) return;
+  own.clear();
+  for (const entry of [...entries, ...state.table.mine]) own.set(entry.entry, entry);
+  fetchedFor = asked;
+  // On a first visit, what is settled from now on is news.
+  lastLook = lastLook.since === undefined ? { ...thisLook(), since: oldestAnswer() } : lastLook;
+  if (!looking && !looks.get("last")) looks.put(lastLook);
+  drawAnswers();
+});
+
+const oldestAnswer = () => Math.min(state.table.head, ...state.table.mine.map((one) => (one.settled_by ?? Infinity) - 1));
+
+function watchForLooks() {
+  new IntersectionObserver((changes) => {
+    inView = changes.at(-1).isIntersecting;
+    noteTheLook();
+  }).observe(byId("mine"));
+  document.addEventListener("visibilitychange", noteTheLook);
+}
+
+export function showAnswers({ mine }) {
+  if (!mine) return void (byId("mine").hidden = true);
+  if (!lastLook) watchForLooks();
+  lastLook ??= looks.get("last") ?? {};
+  for (const entry of mine) own.set(entry.entry, entry);
+  const beyondTheTable = [...own.values()].some((one) => isOpen(one) && !mine.includes(one));
+  if (beyondTheTable) fetchedFor = null;
+  drawAnswers();
+  if (fetchedFor !== signature()) fetchAnswers();
 }

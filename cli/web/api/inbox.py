@@ -1,0 +1,156 @@
+"""What waits for a Storyteller, what approving it would do, and the answers that a player has not seen yet."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from vitae_ledger import Approve, BadInput, Handle, LogEntry, NeedsConfirmation, Outcome, Refusal
+from vitae_ledger.cli.web.markup import answers
+from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.transport.requests import Key, Number, Request
+from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.text import count
+
+routes = Routes()
+
+MOST_FORECASTS = 10
+MOST_ANSWERS = 500
+_MOST_CONSEQUENCES = 3
+
+
+class ForecastQuery(Struct, frozen=True):
+    entries: str
+    now: bool = False
+
+
+class AnswersQuery(Struct, frozen=True):
+    # All of theirs up to this entry were settled when they last looked.
+    after: Number = 0
+    # The newest entry when they last looked. None if they never have.
+    since: Number | None = None
+
+
+class Approvals(Struct, frozen=True, forbid_unknown_fields=True):
+    entries: Annotated[list[Number], Meta(min_length=1)]
+    key: Key
+    now: bool = False
+    confirmed: str | None = None
+
+
+def _is_open(told: LogEntry) -> bool:
+    return told.pending or (told.command == "dispute" and told.status == "stands" and not told.settlement)
+
+
+@routes.add("GET inbox", Work.LOOKING_UP, "storytellers")
+def inbox(request: Request) -> Answer:
+    """Every request that waits, and every disputed ruling with its open disputes, the longest waiting first."""
+    viewer, _ = request.as_a_storyteller()
+    rulings = {told.entry: told for told in viewer.log(disputed=True, limit=None)}
+    disputes: dict[int, list[Answer]] = {}
+    for told in viewer.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
+        if _is_open(told) and told.target in rulings:
+            disputes.setdefault(told.target, []).append(answers.entry(told))
+    waiting = [
+        *((told.entry, answers.entry(told)) for told in viewer.log(pending=True, limit=None)),
+        *((found[0]["entry"], answers.entry(rulings[n]) | {"disputes": found}) for n, found in disputes.items()),
+    ]
+    return {"waiting": [item for _, item in sorted(waiting, key=lambda pair: pair[0])]}
+
+
+@routes.add("GET forecasts", Work.LOOKING_UP, "storytellers")
+def forecasts(request: Request) -> Answer:
+    """What approving each of these would do, if it were the only one."""
+    asked = request.query(ForecastQuery)
+    viewer, _ = request.as_a_storyteller()
+    numbers = asked.entries.split(",")
+    if len(numbers) > MOST_FORECASTS or not all(one.isdecimal() and len(one) < 10 for one in numbers):
+        raise BadInput(f"Give the numbers of at most {MOST_FORECASTS} requests.")
+    return {"forecasts": {one: _forecast(viewer, Approve(int(one), now=asked.now)) for one in numbers}}
+
+
+def _forecast(viewer: Handle, action: Approve) -> Answer:
+    try:
+        trial = viewer.record(action, dry_run=True)
+    except Refusal as refusal:
+        return {"lead": "Cannot be approved:", "lines": [refusal.cause], "grave": True}
+    if trial.rolled:
+        return {"lead": "Dice decide.", "lines": ["They are thrown when you approve."], "grave": False}
+    later = len({*trial.revised, *trial.voided})
+    lines = [
+        *trial.questions,
+        *(line for line in trial.details if not line.startswith("approves request")),
+        *([f"changes {count(later, 'later entry', 'later entries')}"] if later else ()),
+        *trial.consequences[:_MOST_CONSEQUENCES],
+    ]
+    return {
+        "lead": "If approved:",
+        "lines": lines or ["it is recorded"],
+        "grave": bool(trial.questions or trial.voided),
+    }
+
+
+def _approving(numbers: list[int], now: bool) -> Approve:
+    """As ranges, which pass over a request that has been settled meanwhile."""
+    return Approve(entries=tuple((number, number) for number in numbers), now=now)
+
+
+@routes.add("POST approvals", Work.CORRECTING, "storytellers")
+def approvals(request: Request) -> Answer:
+    """It asks first, with a preview that is tied to the seal. No dice are kept from it."""
+    asked = request.body(Approvals)
+    viewer, _ = request.as_a_storyteller()
+    action = _approving(asked.entries, asked.now)
+
+    def ask_or_record() -> Outcome:
+        head, seal = viewer.entries, viewer.seal
+        agreed = asked.confirmed == seal
+        outcome = viewer.record(action, author=request.author, key=asked.key, yes=agreed, dry_run=not agreed)
+        # One that is sent again gets its first outcome, also from a dry run.
+        if agreed or outcome.entry <= head:
+            return outcome
+        moved_on = "The chronicle has moved on since the preview. " if asked.confirmed else ""
+        preview = replace(_short_of_dice(viewer, asked, outcome), token=seal)
+        raise NeedsConfirmation(f"{moved_on}Nothing is recorded until you go ahead.", "tapped", preview)
+
+    return {"outcome": _listed_last(request.record(lambda: viewer.atomically(ask_or_record)))}
+
+
+def _short_of_dice(viewer: Handle, asked: Approvals, trial: Outcome) -> Outcome:
+    """Tries again without those for which the ledger threw dice, and says so."""
+    rolled: list[int] = []
+    while trial.rolled:
+        rolled += trial.rolled
+        rest = sorted(set(asked.entries) - set(rolled))
+        trial = Outcome(trial.entry, trial.command, "")
+        try:
+            trial = viewer.record(_approving(rest, asked.now), dry_run=True) if rest else trial
+        except Refusal as refusal:
+            trial = replace(trial, details=[refusal.cause] if refusal.code == "all_refused" else [])
+    numbers = ", ".join(f"#{number}" for number in sorted(rolled))
+    dice = f"Dice decide {numbers}. They are thrown when you go ahead, so what comes of them is not shown here."
+    approved = len(trial.entries)
+    return replace(
+        trial,
+        headline=f"Approve {count(approved + len(rolled), 'request')}{' tonight' if asked.now else ''}",
+        details=[*trial.details[approved:], *([dice] if rolled else ())],
+        # Without the numbers that the approvals do not have yet.
+        moved=[line.partition(" ")[2] for line in trial.details[:approved]],
+    )
+
+
+def _listed_last(done: Outcome) -> Answer:
+    """Those that go on waiting come before the list of the approved."""
+    approved = len(done.entries)
+    return answers.outcome(replace(done, details=done.details[approved:], moved=done.details[:approved]))
+
+
+@routes.add("GET answers", Work.LOOKING_UP, "seats")
+def own_answers(request: Request) -> Answer:
+    """A player's requests and disputes that are open, or were settled since they last looked."""
+    asked = request.query(AnswersQuery)
+    own = request.handle().log(mine=True, after=asked.after or None, limit=MOST_ANSWERS)
+    unseen = (
+        told for told in own if _is_open(told) or (asked.since is not None and (told.settled_by or 0) > asked.since)
+    )
+    return {"entries": list(map(answers.entry, unseen))}

@@ -1,0 +1,198 @@
+// The Storyteller's inbox: all requests and disputes, oldest first, to be settled one by one or together.
+
+import { openForm } from "../actions/form.js";
+import { get, oneAtATime } from "../core/api.js";
+import { button, html, paragraph, render, row } from "../core/dom.js";
+import { state } from "../core/state.js";
+import { count, dotted, moment, night } from "../core/words.js";
+import { submitFrom } from "../outbox/pending.js";
+import { Dialog } from "../parts/dialog.js";
+import { entryLink, linked, paragraphs, quoted } from "../parts/entry.js";
+import { approvals, approveAsChanged, choiceButtons, isLate, settlingChoices } from "./entry-actions.js";
+
+const FORECASTS_AT_ONCE = 5;
+// The server's limit on a batch of corrections.
+const MOST_RULINGS = 50;
+let inbox = null;
+
+function checkbox(checked, onclick, attributes = {}) {
+  return html("input", { type: "checkbox", "data-checked": checked && "", onclick, ...attributes });
+}
+
+const signature = ({ entry, author, date, recorded_at: time }) =>
+  html("small", {}, entryLink(entry), " ", dotted(author, `night of ${night(date)}`, time && `sent ${moment(time)}`));
+
+const note = (entry) => paragraphs([entry.note && `Note: ${entry.note}`, entry.reason && `Reason: ${entry.reason}`], "aside");
+
+class Inbox {
+  // By number, in the order shown. One that is settled keeps its place until the inbox is closed.
+  items = new Map();
+  waiting = new Set();
+  chosen = new Set();
+  unfolded = new Set();
+  // By number, each with the `version` of the chronicle and of the choice of night that it was made for.
+  forecasts = new Map();
+  tonight = false;
+  choosing = html("div", { class: "choosing" });
+  list = html("ul", { class: "told" });
+  foot = html("div", { class: "row" });
+
+  open() {
+    this.dialog = new Dialog("Inbox", { body: [paragraph("Reading the chronicle…", "empty")], wide: true });
+    this.dialog.form.classList.add("inbox");
+    this.dialog.body.before(this.choosing);
+    this.dialog.trouble.after(this.foot);
+    this.dialog.body.addEventListener("scroll", this.forecast);
+    this.load();
+  }
+
+  get version() {
+    return `${state.table.seal} ${this.tonight}`;
+  }
+
+  load = oneAtATime(async () => {
+    const { ok, message, waiting } = await get("inbox");
+    if (!ok) return this.dialog.complain(message);
+    if (!this.list.isConnected) this.dialog.body.replaceChildren(this.list);
+    // The verbs at the foot are settled now, since more of them would move the others.
+    this.kinds ??= new Set(waiting.map(({ pending }) => pending));
+    for (const item of waiting) this.items.set(item.entry, item);
+    this.waiting = new Set(waiting.map(({ entry }) => entry));
+    for (const number of this.chosen) if (!this.waiting.has(number)) this.chosen.delete(number);
+    this.draw();
+    this.forecast();
+  });
+
+  // Only for the rows that are on the screen, or next to come.
+  forecast = oneAtATime(async () => {
+    if (!this.dialog.isOpen) return;
+    const { version } = this;
+    const { top, height } = this.dialog.body.getBoundingClientRect();
+    const isNear = (box) => box.bottom > top && box.top < top + 2 * height;
+    const entries = [...this.list.children]
+      .filter((node) => isNear(node.getBoundingClientRect()))
+      .map((node) => Number(node.dataset.key))
+      .filter((one) => this.waiting.has(one) && this.items.get(one).pending)
+      .filter((one) => this.forecasts.get(one)?.version !== version)
+      .slice(0, FORECASTS_AT_ONCE);
+    if (!entries.length) return;
+    const { ok, message, forecasts } = await get("forecasts", { entries, now: this.tonight });
+    if (!ok) return this.dialog.complain(message);
+    for (const number of entries) this.forecasts.set(number, { ...forecasts[number], version });
+    this.draw(entries);
+    this.forecast();
+  });
+
+  toggle(set, number) {
+    if (!set.delete(number)) set.add(number);
+    this.draw([number]);
+  }
+
+  chooseAll() {
+    this.chosen = new Set(this.chosen.size === this.waiting.size ? [] : this.waiting);
+    this.draw();
+  }
+
+  chooseTheNight() {
+    this.tonight = !this.tonight;
+    this.forecasts.clear();
+    this.draw();
+    this.forecast();
+  }
+
+  forecastOf({ entry }) {
+    const { lead = "Working out what it would do…", lines = [], grave } = this.forecasts.get(entry) ?? {};
+    const kind = ["forecast", grave && "grave", this.unfolded.has(entry) && "unfolded"].filter(Boolean).join(" ");
+    const words = lines.map((line) => line.replace(/\.$/, "")).join("; ");
+    return html("p", { class: kind, onclick: () => this.toggle(this.unfolded, entry) }, lead, " ", words);
+  }
+
+  choicesFor(item) {
+    const number = item.entry;
+    const choices = settlingChoices(item);
+    if (!item.pending) return choices;
+    const tonight = this.tonight && isLate(item) && ["Approve", () => this.approve([number]), number];
+    return [tonight || choices[0], ...choices.slice(1), ["Change", () => approveAsChanged(item), number]];
+  }
+
+  contentOf(item) {
+    const { entry: number, disputes } = item;
+    const waits = this.waiting.has(number);
+    const choose = () => this.toggle(this.chosen, number);
+    const box = checkbox(this.chosen.has(number), choose, { "aria-label": `Select #${number}`, disabled: !waits && "" });
+    const title = (...words) => html("label", {}, box, html("span", {}, words));
+    const objection = (one) => [html("p", {}, one.headline.replace(/^Dispute of #\d+: /, "")), note(one), signature(one)];
+    const asked = [item.headline.replace(/^Request: /, ""), ...item.details].join(", ");
+    return [
+      disputes
+        ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), quoted(item, "The ruling:")]
+        : [title(html("b", {}, `${item.author}: `), linked(asked)), note(item), signature(item), this.forecastOf(item)],
+      row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
+    ];
+  }
+
+  approve(numbers) {
+    submitFrom(this.dialog, { ...approvals(numbers, this.tonight), patient: true });
+  }
+
+  decline(numbers) {
+    const title = `Decline ${count(numbers.length, "request")}`;
+    const subject = numbers.map((number) => `#${number}`).join(", ");
+    const entry = numbers.map((number) => `${number}-${number}`).join(",");
+    openForm("decline", { title, subject, fixed: { entry }, only: ["text"] });
+  }
+
+  rule(command, numbers, label) {
+    const steps = numbers.map((entry) => ({ command, values: { entry } }));
+    submitFrom(this.dialog, { path: "corrections", body: { steps }, label, patient: true });
+  }
+
+  verbs() {
+    const chosen = [...this.items.values()].filter(({ entry }) => this.chosen.has(entry));
+    const numbers = (pending) => chosen.filter((item) => item.pending === pending).map(({ entry }) => entry);
+    const [requests, rulings] = [numbers(true), numbers(false).slice(0, MOST_RULINGS)];
+    function verb(words, some, act) {
+      const label = words.replace("N", some.length || "selected");
+      return Object.assign(button(label, () => act(some, label)), { disabled: !some.length });
+    }
+    const approve = verb("Approve N", requests, (some) => this.approve(some));
+    approve.className = "primary";
+    return [
+      (this.kinds.has(true) || requests.length > 0) && [approve, verb("Decline N", requests, this.decline)],
+      (this.kinds.has(false) || rulings.length > 0) && [
+        verb("Let N stand", rulings, (...what) => this.rule("uphold", ...what)),
+        verb("Overturn N", rulings, (...what) => this.rule("overturn", ...what)),
+      ],
+    ];
+  }
+
+  // All the rows, or `only` these.
+  draw(only) {
+    const line = (item) =>
+      html("li", { "data-key": item.entry, class: !this.waiting.has(item.entry) && "settled" }, this.contentOf(item));
+    if (!only) render(this.list, [...this.items.values()].map(line));
+    for (const one of only ?? []) render(this.list.querySelector(`li[data-key="${one}"]`), this.contentOf(this.items.get(one)));
+    const { size } = this.waiting;
+    const all = checkbox(size > 0 && this.chosen.size === size, () => this.chooseAll());
+    const tonight = checkbox(this.tonight, () => this.chooseTheNight());
+    const why = "A late approval goes on the night that it was asked for, unless this is ticked.";
+    render(
+      this.choosing,
+      html("label", {}, all, size ? `Select all ${size}` : "Nothing waits"),
+      [...this.items.values()].some((item) => item.pending && isLate(item)) &&
+        html("label", { title: why }, tonight, "Approve tonight instead"),
+    );
+    render(this.foot, this.verbs());
+    // A box that has been tapped no longer follows its attribute.
+    for (const box of this.dialog.form.querySelectorAll("[type=checkbox]")) box.checked = "checked" in box.dataset;
+  }
+}
+
+export function openInbox() {
+  inbox = new Inbox();
+  inbox.open();
+}
+
+export function refreshInbox() {
+  if (inbox?.dialog.isOpen) inbox.load();
+}

@@ -1,0 +1,158 @@
+"""Requests that wait for nights, their answers, and reaching the past."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import dialog, entry, fill, press
+from vitae_ledger import Dispute, Feed, Frenzy, Ledger
+
+SMALL_PHONE = (375, 667)
+PLAYERS = ["Ana", "Ben", "Cy", "Di"]
+
+
+@pytest.fixture
+def ask(table):
+    """Seats four players, and gives a function that records as one of them."""
+    for player in PLAYERS:
+        table(f"add {player}sdottir --player {player} --generation 8 --blood 3\nseat {player}")
+    with Ledger(table.location) as ledger:
+        chronicle = ledger.chronicle("Test")
+        yield lambda player, action, **options: chronicle.as_seat(player).record(action, **options).entry
+
+
+def hunt(ask, player, **options):
+    return ask(player, Feed(f"{player}sdottir", 1), **options)
+
+
+def row(page, number):
+    return page.locator(f".inbox li[data-key='{number}']")
+
+
+def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, ask, visitors):
+    asked = []
+    for nights_ago in (2, 1, 0):
+        asked += [hunt(ask, player, note="Down by the docks") for player in PLAYERS * (3 + (nights_ago == 0))]
+        table("night" if nights_ago else "status")
+    page = visitors.storyteller(SMALL_PHONE)
+    page.evaluate("addEventListener('pointerdown', () => (window.taps = (window.taps ?? 0) + 1))")
+
+    press(page, "Inbox")
+    expect(page.locator(".inbox li")).to_have_count(40)
+    for words in ("Ana: Anasdottir feeds, points 1", "Down by the docks", "1 March 1999", "gains 1 blood"):
+        expect(page.locator(".inbox li").first).to_contain_text(words)
+    press(page, "Select all 40", "checkbox")
+    press(page, "Approve 40")
+    expect(dialog(page)).to_contain_text("blood 1 → 11/15")
+    assert len(table("log --pending --all")["entries"]) == 40
+    press(page, "Go ahead")
+
+    expect(page.locator("#notice")).to_contain_text("40 requests approved")
+    expect(page.locator("#waiting, dialog")).to_have_text([""])
+    assert page.evaluate("taps") == 4
+    assert table.character("anasdottir")["blood"] == 11
+    assert table.character("anasdottir --at 1999-03-01")["blood"] == 6
+
+
+def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visitors):
+    table("add Victim --kind mortal")
+    late, rolling = hunt(ask, "Ana"), ask("Ben", Frenzy("bensdottir"))
+    refused = ask("Cy", Feed("cysdottir", 1, donor="victim"))
+    changed = hunt(ask, "Di")
+    ask("Ana", Dispute(table("night")["entry"], "It was still the same night"))
+    table("retire victim --yes")
+    page = visitors.storyteller()
+    press(page, "Inbox")
+    expect(row(page, rolling)).to_contain_text("Dice decide")
+    expect(page.locator(".inbox li").last).to_contain_text("It was still the same night")
+
+    places = page.locator(".inbox li").last.bounding_box()
+    press(row(page, changed), f"Change #{changed}")
+    fill(page, Points="4")
+    for name in ("Preview", "Go ahead"):
+        press(page, name)
+    expect(row(page, changed)).to_contain_text("It waits no longer")
+    assert page.locator(".inbox li").last.bounding_box() == places
+    assert table.character("disdottir")["blood"] == 6
+
+    press(page, "Approve tonight instead", "checkbox")
+    expect(row(page, refused)).to_contain_text("Cannot be approved")
+    press(page, "Select all 4", "checkbox")
+    press(page, "Approve 3")
+    expect(dialog(page)).to_contain_text(f"#{refused} goes on waiting")
+    expect(dialog(page)).to_contain_text(f"Dice decide #{rolling}")
+    expect(dialog(page)).not_to_contain_text(re.compile("Bensdottir|success"))
+    press(page, "Go ahead")
+    expect(page.locator("#notice")).to_contain_text(f"#{refused} goes on waiting")
+    assert [one["entry"] for one in table("log --pending")["entries"]] == [refused]
+    assert table.character("anasdottir --at 1999-03-01")["blood"] == 3
+    assert table(f"show {late}")["settlement"] == "approved"
+
+    press(page, "Inbox")
+    press(page, "Select all 2", "checkbox")
+    press(page, "Decline 1")
+    press(dialog(page), "Record")
+    expect(row(page, refused)).to_contain_text("It waits no longer")
+    for name in ("Let 1 stand", "Go ahead"):
+        press(page, name)
+    expect(page.locator("#waiting, dialog")).to_have_text([""])
+
+
+def test_a_player_comes_back_to_every_answer_and_withdraws_what_still_waits(table, ask, visitors):
+    page = visitors.storyteller()
+    press(page, "Chronicle", "link")
+    for name in ("New link: Ana", "Make the link"):
+        press(page, name)
+    link = dialog(page).get_by_role("textbox", name="Ana\u2019s link").input_value()
+    table("add Moth --player Ana")
+    asked = [ask("Ana", Feed("moth", 1)), *(hunt(ask, "Ana") for _ in range(13))]
+    ana = visitors.visit(visitors.blank(SMALL_PHONE), link)
+    listed = ana.locator("#my-entries > li")
+    expect(listed).to_have_count(14)
+    ana.wait_for_function("() => Object.keys(localStorage).some((name) => name.includes('looked'))")
+
+    ana.goto("about:blank")
+    table(f"set moth --player Ben\napprove {asked[2]}-{asked[7]} --yes\ndecline {asked[8]}-{asked[13]} Enough")
+    visitors.visit(ana, link)
+    expect(listed).to_have_count(14)
+    expect(listed.last).to_contain_text("its character has changed player")
+    expect(listed.last.locator(".badge")).to_have_text(["Lapsed"])
+    listed.first.scroll_into_view_if_needed()
+    press(ana.locator("#mine"), f"Withdraw #{asked[1]}")
+    press(dialog(ana), "Record")
+    expect(listed.nth(12)).to_contain_text("Withdrawn")
+    expect(listed).to_have_count(14)
+
+    visitors.visit(ana, link)
+    expect(listed).to_have_count(3)
+
+
+def test_a_feeding_is_put_inside_a_jump_for_one_who_has_since_died(table, visitors):
+    table("add Zoe --blood 5\nsession")
+    jump = table("advance 3 weeks --yes")["entry"]
+    table("destroy zoe --yes")
+    page = visitors.storyteller(SMALL_PHONE)
+    press(page, "Journal", "link")
+    press(entry(page, jump), f"More #{jump}")
+    expect(dialog(page)).to_contain_text("the nights from 1 March 1999 to 22 March 1999")
+    press(dialog(page), f"Insert after #{jump}")
+    fill(page, On_the_night_of="1999-03-04")
+    for name in ("Next", "Feed"):
+        press(dialog(page), name)
+    dialog(page).get_by_label("Character", exact=True).select_option(label="Zoe")
+    fill(page, Points="6")
+    for name in ("Preview", "Go ahead"):
+        press(page, name)
+    expect(page.locator("#notice")).to_contain_text("Zoe feeds")
+    assert table.character("zoe --at 1999-03-04")["blood"] == 8
+
+    press(entry(page, jump), f"More #{jump}")
+    for words in ("As first given", f"After #{jump + 2}", "from 1 March 1999 to 22 March 1999"):
+        expect(dialog(page).locator(".provenance")).to_contain_text(words)
+    press(dialog(page), "Undo the game session")
+    dialog(page).get_by_label("Keep time").check()
+    for name in ("Preview", "Go ahead"):
+        press(page, name)
+    expect(entry(page, jump + 1)).to_contain_text("Undone")
+    assert table("status")["date"] == "1999-03-22"
