@@ -96,7 +96,7 @@ def project(
         entry.apply_as_seen(state)
         publish(entry)
         publish_events(entry.events, entry.number, 0, entry.place)
-        if entry.correction or entry.request or entry.approves or type(entry.action) in _MAY_REVIEW:
+        if entry.correction or entry.request or entry.settles or type(entry.action) in _MAY_REVIEW:
             revisions = entry.correction.revisions_after() if entry.correction else []
             publish(Amendment(entry, revisions))
             for revision in revisions:
