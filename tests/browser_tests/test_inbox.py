@@ -67,13 +67,13 @@ def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visit
     expect(row(page, rolling)).to_contain_text("Dice decide")
     expect(page.locator(".inbox li").last).to_contain_text("It was still the same night")
 
-    places = page.locator(".inbox li").last.bounding_box()
+    place = page.locator(".inbox li").last.evaluate("row => row.offsetTop")
     press(row(page, changed), f"Change #{changed}")
     fill(page, Points="4")
     for name in ("Preview", "Go ahead"):
         press(page, name)
     expect(row(page, changed)).to_contain_text("It waits no longer")
-    assert page.locator(".inbox li").last.bounding_box() == places
+    assert page.locator(".inbox li").last.evaluate("row => row.offsetTop") == place
     assert table.character("disdottir")["blood"] == 6
 
     press(page, "Approve tonight instead", "checkbox")
@@ -131,7 +131,7 @@ def test_a_player_comes_back_to_every_answer_and_withdraws_what_still_waits(tabl
 def test_a_feeding_is_put_inside_a_jump_for_one_who_has_since_died(table, visitors):
     table("add Zoe --blood 5\nsession")
     jump = table("advance 3 weeks --yes")["entry"]
-    table("destroy zoe --yes")
+    table("destroy zoe decapitation --yes")
     page = visitors.storyteller(SMALL_PHONE)
     press(page, "Journal", "link")
     press(entry(page, jump), f"More #{jump}")

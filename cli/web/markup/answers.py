@@ -8,7 +8,6 @@ from msgspec.structs import asdict
 from vitae_ledger import AnyView, CharacterView, EntryRecord, LogEntry, Outcome
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.files import ImportOutcome
-from vitae_ledger.ledger.rules.events import TimePassed
 from vitae_ledger.wording import characters as character_words
 
 Answer = dict[str, Any]
@@ -35,7 +34,7 @@ def entry(told: LogEntry) -> Answer:
 
 def record(found: EntryRecord) -> Answer:
     """What `show` has beyond the entry, and for a jump, its first and last nights."""
-    passed = [event for event in found.events if isinstance(event, TimePassed)]
+    passed: list[Any] = [event for event in found.events if type(event).__name__ == "TimePassed"]
     jumps = sum(event.nights for event in passed) > 1
     return {
         "hash": found.hash,
