@@ -5,7 +5,9 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import traceback
+from dataclasses import replace
 from multiprocessing.connection import wait
 from threading import Thread
 
@@ -14,6 +16,9 @@ from vitae_ledger.cli.rates import WriteRates
 from vitae_ledger.cli.web.api import ROUTES
 from vitae_ledger.cli.web.transport.replies import Reply, failure, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
+
+# About 150 MB of objects.
+_MOST_BLOCKS = 1_500_000
 
 
 class Worker:
@@ -38,6 +43,7 @@ class Worker:
 
 
 _of_this_process: Worker
+_bloated = False
 
 
 def start_process(location: str) -> None:
@@ -48,12 +54,19 @@ def start_process(location: str) -> None:
     # Reading entries makes many objects and no cycles, so frequent collections would only cost time.
     gc.freeze()
     gc.set_threshold(50_000)
+    gc.callbacks.append(_weigh)
     _of_this_process = Worker(location)
     atexit.register(_of_this_process.close)
 
 
 def answer_in_process(request: Request) -> Reply:
-    return _of_this_process.answer(request)
+    return replace(_of_this_process.answer(request), bloated=_bloated)
+
+
+def _weigh(*_: object) -> None:
+    """The collector calls it as objects pile up, so it sees the peak."""
+    global _bloated
+    _bloated = _bloated or sys.getallocatedblocks() > _MOST_BLOCKS
 
 
 def _end_with_the_server() -> None:

@@ -23,15 +23,28 @@ class Answering(Protocol):
 
 
 class WorkerProcess:
-    """A `Worker` in a process of its own, which starts when it is first needed, and again if it has died."""
+    """A `Worker` in a process of its own, which starts when it is first needed, and again if it has ended."""
 
     def __init__(self, location: str) -> None:
         self._location = location
         self._executor: ProcessPoolExecutor | None = None
+        self._last_in_line: Future[Reply] | None = None
 
     def submit(self, request: Request) -> Future[Reply]:
+        self._last_in_line = answer = self._submit(request)
+        answer.add_done_callback(self._end_if_bloated)
+        return answer
+
+    def _end_if_bloated(self, answer: Future[Reply]) -> None:
+        """Its preview goes with it, and is worked out again if it is confirmed."""
+        idle = answer is self._last_in_line
+        if idle and self._executor and not (answer.cancelled() or answer.exception()) and answer.result().bloated:
+            self._executor.shutdown(wait=False)
+
+    def _submit(self, request: Request) -> Future[Reply]:
         if self._executor:
-            with suppress(BrokenExecutor):
+            # It has died, or was ended.
+            with suppress(RuntimeError):
                 return self._executor.submit(worker.answer_in_process, request)
         # A fork would share the server's sockets and its connections to the ledger.
         spawn = multiprocessing.get_context("spawn")

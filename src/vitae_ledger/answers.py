@@ -227,6 +227,9 @@ class Frame(Struct, frozen=True):
     # Both of those, as they were just before it.
     before: list[AnyView] = []
     stands_for: int = 1
+    upto: int = 0  # The last entry that it stands for.
+    # The entry that it replaces or was put after, or else `upto`.
+    spot: int = 0
 
 
 class Replay(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """Statements of blood, searching the log, and replays that are shortened."""
 
+from itertools import accumulate
+
 import pytest
 
 import vitae_ledger as vitae
@@ -85,6 +87,7 @@ def test_a_shortened_replay_never_shows_a_change_on_an_entry_that_did_not_cause_
         every = {frame.beat.entry: frame for frame in chronicle.replay(whole=True).frames}
         frames = chronicle.replay(whole=True, most_frames=most).frames
         assert len(frames) <= most and sum(frame.stands_for for frame in frames) == 99
+        assert [frame.upto for frame in frames] == list(accumulate(frame.stands_for for frame in frames))
         own = [frame for frame in frames if frame.beat.command != "several"]
         assert own == [every[frame.beat.entry] for frame in own]
         assert most < 7 or {30, 61} <= {frame.beat.entry for frame in own}

@@ -19,7 +19,17 @@ LIVE = ("head", "table", "journal")
 def reads(head, rng):
     yield from (path for method, path in ROUTES if method == "GET")
     yield from ("table?eyes=table", "table?eyes=seat:Sam", "replay?as_seen=true", "replay?session=0")
-    for only in ("disputed=true", "mine=true", "search=plot", "search=Lodin", "session=0", f"until={START}"):
+    yield from ("replay?part=0", "replay?scene=5")
+    for only in (
+        "disputed=true",
+        "mine=true",
+        "search=plot",
+        "search=Lodin",
+        "search=4",
+        "after=2",
+        "session=0",
+        f"search={START}",
+    ):
         yield f"journal?{only}"
     yield from (f"journal?before={rng.randint(2, head)}", f"status?at={rng.randint(1, head)}", f"status?at={START}")
     yield from (f"scene?id={number}" for number in range(1, head + 1))

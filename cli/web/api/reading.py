@@ -1,5 +1,6 @@
 """The routes that read. Each asks the visitor's own handle, so that the library does the hiding."""
 
+import datetime
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +9,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from vitae_ledger import CATALOGUE, BadInput, Glance, LogEntry, Refusal, by_id, parse_date, parse_point
+from vitae_ledger import CATALOGUE, AnyView, BadInput, CharacterView, Glance, LogEntry, Refusal, by_id, parse_point
+from vitae_ledger.cli.web.api import paging
+from vitae_ledger.cli.web.api.paging import JournalQuery
 from vitae_ledger.cli.web.markup import answers, forms, refilling
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Number, Request
@@ -24,17 +27,6 @@ MOST_STATEMENT_LINES = 200
 _NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() if command.action.outside_the_story)}
 
 
-class JournalQuery(Struct, frozen=True):
-    # An id, since the refusal of an unknown name would quote it.
-    who: str | None = None
-    session: Number | None = None
-    disputed: bool = False
-    mine: bool = False
-    search: str | None = None
-    until: str | None = None
-    before: Number | None = None
-
-
 class EntryQuery(Struct, frozen=True):
     entry: Number
 
@@ -43,10 +35,17 @@ class MomentQuery(Struct, frozen=True):
     who: str = ""
     # An entry's number, or a night.
     at: str | None = None
+    as_seen: bool = False
+
+    @property
+    def point(self) -> int | datetime.date | None:
+        return parse_point(self.at) if self.at else None
 
 
 class ReplayQuery(Struct, frozen=True):
     session: Number | None = None  # None: the whole chronicle.
+    scene: str | None = None  # An id.
+    part: Number | None = None  # Of the whole chronicle.
     as_seen: bool = False
 
 
@@ -133,19 +132,21 @@ def journal(request: Request) -> Answer:
     if asked == JournalQuery():
         now = viewer.glance()
         return {"entries": _with_related(now.log, now.related.get), "older": now.earlier_entries}
-    entries = viewer.log(
-        asked.who and by_id(asked.who),
-        session=asked.session,
-        disputed=asked.disputed,
-        mine=asked.mine,
-        search=asked.search,
-        until=parse_date(asked.until) if asked.until else None,
-        before=asked.before,
-        limit=JOURNAL_PAGE + 1,
-    )
-    at_hand = {told.entry: told for told in entries}
-    page = _with_related(entries[-JOURNAL_PAGE:], lambda number: at_hand.get(number) or viewer.entry(number))
-    return {"entries": page, "older": len(entries) > JOURNAL_PAGE}
+    found = paging.page(viewer, asked, JOURNAL_PAGE)
+    at_hand = {told.entry: told for told in found.entries}
+    entries = _with_related(found.entries, lambda number: at_hand.get(number) or viewer.entry(number))
+    return asdict(found) | {"entries": entries}
+
+
+@routes.add("GET retired", Work.LOOKING_UP, "anyone")
+def retired(request: Request) -> Answer:
+    """Less the extras. Seen from outside they cannot be told from others, so there each name is given once."""
+    viewer = request.handle()
+    in_play = {view.id for view in viewer.status().characters}
+    gone = [view for view in viewer.status(with_retired=True).characters if view.id not in in_play]
+    whole: list[AnyView] = [view for view in gone if isinstance(view, CharacterView) and not view.extra]
+    outside = {view.name: view for view in gone if not isinstance(view, CharacterView)}
+    return {"retired": [{"id": view.id, "name": view.name} for view in (*whole, *outside.values())]}
 
 
 @routes.add("GET entry", Work.FOLLOWING, "anyone")
@@ -163,7 +164,7 @@ def entry(request: Request) -> Answer:
 def status(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
-    then = viewer.status(at=parse_point(asked.at) if asked.at else None)
+    then = viewer.status(at=asked.point, as_seen=asked.as_seen)
     return asdict(then) | {"characters": [answers.character(view) for view in then.characters]}
 
 
@@ -171,8 +172,9 @@ def status(request: Request) -> Answer:
 def why(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
-    causes = viewer.why(by_id(asked.who), at=parse_point(asked.at) if asked.at else None)
-    behind = filter(None, map(viewer.entry, sorted({box.entry for box in causes.boxes})))
+    causes = viewer.why(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)
+    # An entry's details are as corrected, so they could contradict what was seen.
+    behind = () if asked.as_seen else filter(None, map(viewer.entry, sorted({box.entry for box in causes.boxes})))
     details = {str(told.entry): told.details for told in behind}
     return asdict(causes) | {"character": answers.character(causes.character), "details": details}
 
@@ -181,7 +183,7 @@ def why(request: Request) -> Answer:
 def blood(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
-    lines = viewer.blood(by_id(asked.who), at=parse_point(asked.at) if asked.at else None).lines
+    lines = viewer.blood(by_id(asked.who), at=asked.point, as_seen=asked.as_seen).lines
     return {"lines": lines[-MOST_STATEMENT_LINES:], "earlier": max(0, len(lines) - MOST_STATEMENT_LINES)}
 
 
@@ -199,16 +201,24 @@ def sheets(request: Request) -> Answer:
 
 
 def _replay_work(request: Request) -> Work:
-    return Work.LOOKING_UP if "session" in request.args else Work.WHOLE_REPLAYS
+    """The first part of the whole is short, and should not wait for another worker to start."""
+    short = request.args.keys() & {"session", "scene"} or request.args.get("part") == "0"
+    return Work.LOOKING_UP if short else Work.WHOLE_REPLAYS
 
 
 @routes.add("GET replay", _replay_work, "anyone")
 def replay(request: Request) -> Answer:
     asked = request.query(ReplayQuery)
     viewer = request.handle()
-    whole = asked.session is None
-    story = viewer.replay(asked.session, whole=whole, as_seen=asked.as_seen, most_frames=MOST_FRAMES)
+    scene = asked.scene and by_id(asked.scene)
+    whole = asked.session is None and scene is None
+    story = viewer.replay(
+        asked.session, scene=scene, whole=whole, part=asked.part, as_seen=asked.as_seen, most_frames=MOST_FRAMES
+    )
     return {
+        "next_part": story.next_part,
+        "scene": story.scene,
+        "scenes": story.scenes,
         "opening": [answers.plotted(view) for view in story.opening],
         "frames": [
             {
@@ -216,6 +226,8 @@ def replay(request: Request) -> Answer:
                 "characters": [answers.plotted(view) for view in frame.characters],
                 "left": frame.left,
                 "stands_for": frame.stands_for,
+                "spot": frame.spot,
+                "upto": frame.upto,
             }
             for frame in story.frames
         ],

@@ -26,6 +26,8 @@ class Reply:
     download: str | None = None
     # A chronicle's title, and its settings from now on.
     opens: tuple[str, Settings] | None = None
+    # Its worker's process has taken much memory, which only ending it gives back.
+    bloated: bool = False
 
 
 def json_reply(answer: Answer, status: int = 200, opens: tuple[str, Settings] | None = None) -> Reply:

@@ -44,6 +44,7 @@ class _Moment(Struct, frozen=True):
     weight: int
     index: int  # Among the entries that the viewer is told of.
     whole: bool
+    previous: int  # The number of the one before it, among those.
 
 
 def replay(
@@ -167,10 +168,14 @@ class _Framer:
                 got = self._reader.getting.got(corrected.entry)
                 if got or self._seen(corrected, self.end):
                     index += 1
-                    self._last = _Moment(corrected, self.end, self._weight(corrected, self.end), index, got == "whole")
+                    weight, previous = self._weight(corrected, self.end), self._last_number()
+                    self._last = _Moment(corrected, self.end, weight, index, got == "whole", previous)
                     found.append(self._last)
             # Only now, since whoever takes them may load other facts.
             yield from found
+
+    def _last_number(self) -> int:
+        return self._last.corrected.entry.number if self._last else 0
 
     def _touched(self, corrected: CorrectedEntry, step: Step) -> Iterator[tuple[Character | None, Character]]:
         correction = corrected.entry.correction
@@ -198,7 +203,10 @@ class _Framer:
             for moment in batch:
                 seen, clock = self._seen(moment.corrected, moment.step), moment.step.after.clock
                 assert seen
-                frames.append(self._frame(log_entry(seen, clock.date, clock.session), moment.step))
+                frame = self._frame(log_entry(seen, clock.date, clock.session), moment.step)
+                moved = seen.replaces.in_all or seen.after.in_all or seen.on
+                spot = moment.corrected.entry.place[0] if moved else seen.number
+                frames.append(replace(frame, upto=seen.number, spot=spot))
         return frames
 
     def _frame(self, told: LogEntry, step: Step, stands_for: int = 1) -> Frame:
@@ -250,18 +258,18 @@ class _Framer:
         for moment, frame in zip(kept, self.frames(kept), strict=True):
             step = moment.step
             between = Step(since.after, step.before, since.end, step.start)
-            frames += [*self._summary(between, moment.index - index - 1, frame.beat.entry), frame]
+            frames += [*self._summary(between, moment.index - index - 1, frame.beat.entry, moment.previous), frame]
             index, since = moment.index, step
         rest = Step(since.after, self.end.after, since.end, self.end.end)
-        return frames + self._summary(rest, in_all - index, self._last.corrected.entry.number, to_the_end=True)
+        return frames + self._summary(rest, in_all - index, self._last_number(), self._last_number())
 
-    def _summary(self, step: Step, entries: int, number: int, *, to_the_end: bool = False) -> list[Frame]:
+    def _summary(self, step: Step, entries: int, number: int, upto: int) -> list[Frame]:
         if not entries:
             return []
         clock = step.after.clock
-        headline = f"{count(entries, 'entry', 'entries')} {'up to' if to_the_end else 'before'} #{number}, in short"
+        headline = f"{count(entries, 'entry', 'entries')} {'up to' if upto == number else 'before'} #{number}, in short"
         told = LogEntry(entry=number, command="several", date=clock.date, session=clock.session, headline=headline)
-        return [self._frame(told, step, entries)]
+        return [replace(self._frame(told, step, entries), upto=upto, spot=upto)]
 
 
 def _is_news(moment: _Moment) -> bool:

@@ -5,6 +5,32 @@ import { screenChanged } from "../core/taps.js";
 
 let made = 0;
 
+const openDialogs = () => [...document.querySelectorAll("dialog[open]")];
+const historyStep = () => ({ address: location.href, dialogs: history.state?.dialogs ?? 0 });
+let step = historyStep();
+
+// Each open dialog has a step in the browser's history, so that Back closes it. One that is closed otherwise leaves
+// its step for the next, since taking it back would race with whatever the page does then.
+function addHistoryStep() {
+  const { dialogs } = historyStep();
+  if (dialogs < openDialogs().length) history.pushState({ dialogs: dialogs + 1 }, "");
+  step = historyStep();
+}
+
+addEventListener("popstate", () => {
+  const left = step;
+  step = historyStep();
+  if (step.address !== left.address || step.dialogs >= left.dialogs) return;
+  if (openDialogs().length > step.dialogs) closeDialogsPast(step.dialogs);
+  else history.back();
+});
+
+function closeDialogsPast(kept) {
+  for (const open of openDialogs().slice(kept).reverse()) open.close();
+}
+
+export const closeDialogs = () => closeDialogsPast(0);
+
 export class Dialog {
   // `foot` stays in view below a long `body`. `submit` is what Enter and the main button do.
   constructor(title, { body, foot, submit, wide = false }) {
@@ -29,6 +55,7 @@ export class Dialog {
     this.closed.then(() => this.element.remove());
     document.body.append(this.element);
     this.element.showModal();
+    addHistoryStep();
     // A body that scrolls would take the focus from its first box.
     if (document.activeElement === this.body) this.body.querySelector("input, select, textarea, button")?.focus();
     // The focus may start at the foot of a long preview, which is still read from the top.
@@ -59,10 +86,6 @@ export class Dialog {
       this.form.ariaBusy = "false";
     }
   }
-}
-
-export function closeDialogs() {
-  for (const open of [...document.querySelectorAll("dialog[open]")].reverse()) open.close();
 }
 
 // Resolves to whether the user went ahead.

@@ -5,7 +5,7 @@ import { Dialog } from "./dialog.js";
 import { html, paragraph, render } from "../core/dom.js";
 import { entryLink, linked, paragraphs } from "./entry.js";
 import { boxes } from "./tracks.js";
-import { capitalized, count, night } from "../core/words.js";
+import { capitalized, count, dotted, night } from "../core/words.js";
 
 // Opens at once, and is filled when the answer comes.
 export async function openReading(title, path, query, draw) {
@@ -16,6 +16,8 @@ export async function openReading(title, path, query, draw) {
   return dialog;
 }
 
+const asOf = (moment) => moment && `as ${moment.as_seen ? "seen at" : "of"} ${moment.at}`;
+
 const cause = (label, { entry, headline }, chosen = false, rolls = []) =>
   html(
     "li",
@@ -25,9 +27,9 @@ const cause = (label, { entry, headline }, chosen = false, rolls = []) =>
     rolls.length > 0 && html("div", { class: "rolls" }, paragraphs(rolls)),
   );
 
-// `box` is the one that was tapped, counted from 1.
-export function openWhy(character, at, box) {
-  openReading(`Why: ${character.name}`, "why", { who: character.id, at }, (why) => {
+// `moment` has `at` and `as_seen`, or is left out for now. `box` is the one that was tapped, counted from 1.
+export function openWhy(character, moment, box) {
+  openReading(dotted(`Why: ${character.name}`, asOf(moment)), "why", { who: character.id, ...moment }, (why) => {
     // An entry's dice stand once, under the last of its boxes.
     const rolls = (mark) => (why.boxes.findLast(({ entry }) => entry === mark.entry) === mark ? why.details[mark.entry] : []);
     const causes = [
@@ -50,8 +52,8 @@ const statementRow = ({ entry, date, headline, change, balance }) =>
     html("td", {}, balance),
   );
 
-export function openBlood(character, at) {
-  openReading(`Blood: ${character.name}`, "blood", { who: character.id, at }, ({ lines, earlier }) => [
+export function openBlood(character, moment) {
+  openReading(dotted(`Blood: ${character.name}`, asOf(moment)), "blood", { who: character.id, ...moment }, ({ lines, earlier }) => [
     html(
       "table",
       { class: "statement" },
@@ -88,19 +90,19 @@ export function openBonds(character) {
 const unexplained = (content) => html("span", { class: "bare" }, content);
 
 // The health boxes as a button, which tells why they are marked.
-export function trackButton(character, at) {
+export function trackButton(character, moment) {
   if (character.past) return unexplained(boxes(character.track));
   function onclick({ target }) {
     const box = target.closest(".box");
-    openWhy(character, at, box && [...box.parentNode.children].indexOf(box) + 1);
+    openWhy(character, moment, box && [...box.parentNode.children].indexOf(box) + 1);
   }
   const spoken = `Why these wounds: ${character.name}`;
   return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, boxes(character.track));
 }
 
-export function bloodButton(character, at, content) {
+export function bloodButton(character, moment, content) {
   if (character.past) return unexplained(content);
   const spoken = `Blood ${character.blood} of ${character.max_blood}, and why: ${character.name}`;
-  const onclick = () => openBlood(character, at);
+  const onclick = () => openBlood(character, moment);
   return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, content);
 }

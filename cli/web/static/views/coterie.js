@@ -7,14 +7,15 @@ import { cardButtons } from "../actions/character-actions.js";
 import { Dialog } from "../parts/dialog.js";
 import { badge, button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { isOwn, isStoryteller, state } from "../core/state.js";
+import { isOwn, isStoryteller, recall, remember, state, warnOf } from "../core/state.js";
 import { showTorpor } from "../parts/torpor.js";
 import { legend, pool } from "../parts/tracks.js";
 import { capitalized, dotted, night } from "../core/words.js";
 
 const MOST_CARDS = 12;
 const list = new CastList(byId("coterie-search"), MOST_CARDS, draw);
-// The status at an earlier moment, with `at`, while one is shown.
+// The earlier moment that is shown, if any, as `at` and `as_seen`, and the status then. A reload comes back to it.
+let moment;
 let past = null;
 
 function description(character) {
@@ -31,7 +32,6 @@ function description(character) {
 function card(character) {
   const flags = { Staked: character.staked, Secret: character.secret, NPC: character.npc };
   const actions = !past && cardButtons(character);
-  const at = past?.at;
   return html(
     "article",
     { class: `card ${character.state ?? "unseen-state"}`, "data-key": character.id, "aria-label": character.name },
@@ -44,8 +44,8 @@ function card(character) {
         .map(badge),
     ),
     paragraph(description(character), "quiet"),
-    character.track && html("p", { class: "health" }, trackButton(character, at), html("strong", {}, character.health)),
-    character.max_blood > 0 && bloodButton(character, at, pool("Blood", character.blood, character.max_blood)),
+    character.track && html("p", { class: "health" }, trackButton(character, moment), html("strong", {}, character.health)),
+    character.max_blood > 0 && bloodButton(character, moment, pool("Blood", character.blood, character.max_blood)),
     character.whole && pool("Willpower", character.willpower, character.max_willpower),
     actions && html("footer", {}, actions.common),
     actions?.pressing?.length > 0 && html("div", { class: "pressing" }, actions.pressing),
@@ -79,7 +79,7 @@ function draw() {
   const shown = {
     always: ({ engaged, extra }) => engaged || extra,
     usually: ({ npc }) => npc === false,
-    occasion: dotted(table.date, table.session, past?.at),
+    occasion: dotted(table.date, table.session, moment?.at),
   };
   const seatedPlayer = Boolean(table.seat) && !table.storyteller;
   byId("own").hidden = !seatedPlayer;
@@ -90,26 +90,38 @@ function draw() {
     list.draw(others, shown, card),
     !others.length && nobodyYet(),
   );
-  const moment = past && `${night(past.date)}${/^\d+$/.test(past.at) ? `, just after #${past.at}` : ""}`;
-  render(
-    byId("past"),
-    past && [html("span", {}, `As it stood on ${moment}`), button("Back to tonight", backToTonight)],
-  );
+  render(byId("past"), past && pastStrip());
   byId("toolbar").hidden = Boolean(past);
   showTorpor(past ? { characters, attempts: [] } : table);
 }
 
+function pastStrip() {
+  const { at, as_seen: asSeen } = moment;
+  const when = `${night(past.date)}${at.startsWith("#") ? `, just after ${at}` : ""}`;
+  return [
+    html("span", {}, `As ${asSeen ? "the table saw it" : "it stood"} on ${when}`),
+    button(asSeen ? "As corrected" : "As seen", async () => warnOf(await showMoment(at, !asSeen))),
+    button("Back to tonight", backToTonight),
+  ];
+}
+
+function moveTo(wanted, status) {
+  [moment, past] = [wanted, status];
+  remember("moment", moment);
+}
+
 function backToTonight() {
-  past = null;
+  moveTo(null, null);
   draw();
   byId("go-to-date").focus();
 }
 
 // `at` is a date or an entry's number.
-export async function showMoment(at) {
-  const answer = await get("status", { at });
+export async function showMoment(at, asSeen = false) {
+  const wanted = { at: `${at}`.replace(/^(?=\d+$)/, "#"), as_seen: asSeen };
+  const answer = await get("status", wanted);
   if (answer.ok) {
-    past = { ...answer, at: `${at}`.replace("#", "") };
+    moveTo(wanted, answer);
     draw();
     location.hash = "coterie";
     byId("coterie-view").scrollTop = 0;
@@ -119,13 +131,17 @@ export async function showMoment(at) {
 
 function openDateForm() {
   const input = html("input", { required: "", placeholder: `Like ${state.table.date}` });
+  const asSeen = html("input", { type: "checkbox" });
   const submit = () =>
     dialog.whileBusy(async () => {
-      const answer = await showMoment(input.value.trim());
+      const answer = await showMoment(input.value.trim(), asSeen.checked);
       if (answer.ok) dialog.close();
       else dialog.complain(answer.message);
     });
-  const body = labelled("A night, or an entry’s number", input);
+  const body = [
+    labelled("A night, or an entry’s number", input),
+    html("label", {}, asSeen, "As seen at the time, without later corrections"),
+  ];
   const dialog = new Dialog("Go to a date", { body, foot: primary("Go"), submit });
 }
 
@@ -136,10 +152,11 @@ export function startCoterie() {
 
 // A correction changes the past too.
 export async function refreshCoterie() {
-  const at = past?.at;
-  const answer = at && (await get("status", { at }, BRIEF_MILLISECONDS));
+  if (moment === undefined) moment = recall("moment");
+  const asked = moment;
+  const answer = asked && (await get("status", asked, BRIEF_MILLISECONDS));
   if (answer && !answer.ok && !answer.refused) return false;
-  if (answer && past?.at === at) past = answer.ok ? { ...answer, at } : null;
+  if (answer && moment === asked) moveTo(answer.ok ? asked : null, answer.ok ? answer : null);
   draw();
   return true;
 }

@@ -10,15 +10,19 @@ import { dotted, night } from "../core/words.js";
 const filter = byId("journal-filter");
 const { who, session, sought } = filter.elements;
 const toggles = { disputed: byId("disputed"), mine: byId("only-mine") };
-// Where each page that led here ended. With none, the journal follows the newest entries.
-let cursors = [];
-let oldestShown;
+// The page that was turned to, as `before` or `after`. With neither, it is the newest, or where the box says.
+let turned = {};
+let shown = [];
+// The entry's number or the date that the box was taken for.
+let openedAt = null;
+let retired = [];
+let inPlay = null;
 let answered = true;
 
 const isOn = (toggle) => toggle.ariaPressed === "true";
 
 export const sessionOptions = (newest) =>
-  Array.from({ length: newest }, (_, back) => option(newest - back, `Game session ${newest - back}`));
+  Array.from({ length: newest }, (_, back) => option(newest - back, `Session ${newest - back}`));
 
 const dateline = (entry) => dotted(night(entry.date), entry.session && `session ${entry.session}`);
 
@@ -30,61 +34,95 @@ function rows(entry, index, entries) {
   ];
 }
 
-// One box goes to an entry's number or to a date, or else searches.
-function soughtAs() {
-  const text = sought.value.trim();
-  if (/^#?\d{1,9}$/.test(text)) return { before: Number(text.replace("#", "")) + 1 };
-  return /^\d{4}-\d\d?-\d\d?$|^\d\d? \p{L}+ \d{4}$/u.test(text) ? { until: text } : { search: text };
+const atAnEntry = () => typeof openedAt === "number";
+
+function whereItOpened(narrowed) {
+  if (openedAt === null || !shown.length || turned.before || turned.after) return null;
+  if (shown[0]?.date === openedAt) return `From the night of ${night(openedAt)}, going back.`;
+  if (!atAnEntry()) return `Nothing here is from ${night(openedAt)}. These are the nearest.`;
+  if (shown[0]?.entry !== openedAt) return `There is no #${openedAt} in the journal. These come before it.`;
+  return `From #${openedAt}, going back${narrowed ? ", with the filters set aside" : ""}.`;
 }
 
 const load = oneAtATime(async () => {
   const chosen = { who: who.value, session: session.value, disputed: isOn(toggles.disputed), mine: isOn(toggles.mine) };
-  const query = { ...chosen, ...soughtAs(), ...(cursors.length && { before: cursors.at(-1) }) };
+  const query = { ...chosen, search: sought.value.trim(), ...turned };
   // A search may be slow, but the page follows nothing new while it waits.
   const answer = await get("journal", query, BRIEF_MILLISECONDS * (Object.values(query).some(Boolean) ? 4 : 1));
   answered = answer.ok || answer.refused;
   if (!answered) return warnOf(answer);
-  const entries = answer.ok ? answer.entries.reverse() : [];
-  oldestShown = entries.at(-1)?.entry;
+  shown = answer.ok ? answer.entries.reverse() : [];
+  openedAt = answer.opened_at ?? null;
+  // Back at the newest page, it is again what the whole room reads.
+  if (query.after && query.after === turned.after && !answer.newer && openedAt === null) turned = {};
+  render(byId("journal-note"), whereItOpened(Object.values(chosen).some(Boolean)));
   render(
     byId("entries"),
-    entries.length ? entries.map(rows) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
+    shown.length ? shown.map(rows) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
   );
   byId("older").hidden = !answer.older;
-  byId("newer").hidden = !cursors.length;
+  byId("newer").hidden = !answer.newer;
 });
 
-async function turnTo(pages) {
-  cursors = pages;
+async function turnTo(page) {
+  turned = page;
   await load();
-  byId("journal-scroll").scrollTop = 0;
+  // Which of them scrolls depends on the screen.
+  byId("journal-scroll").scrollTop = byId("journal-view").scrollTop = 0;
 }
 
-async function turnPage(pages) {
-  await turnTo(pages);
+async function turnPage(page) {
+  await turnTo(page);
   // The button that was pressed is now at the far end of the page, or gone.
   byId("journal-heading").focus();
+  // Going forward, one reads on upward from where one was.
+  const next = page.after && shown.findLast(({ entry }) => entry > page.after);
+  if (next) byId("entries").querySelector(`[data-key="${next.entry}"]`).scrollIntoView({ block: "end" });
 }
 
+function narrow() {
+  // An entry's number would set the new filter aside.
+  if (atAnEntry()) sought.value = "";
+  turnTo({});
+}
+
+function showNames() {
+  const options = (characters) => characters.map(({ id, name }) => option(id, name));
+  const chosen = who.value;
+  // Whoever is chosen stays so as they retire.
+  const left = chosen && ![...inPlay, ...retired].some(({ id }) => id === chosen);
+  const gone = retired.filter(({ id }) => !inPlay.some((one) => one.id === id));
+  if (left) gone.push({ id: chosen, name: who.selectedOptions[0].text });
+  const group = gone.length > 0 && html("optgroup", { label: "Retired" }, options(gone));
+  render(who, option("", "Everyone"), options(inPlay), group);
+  if (who.value !== chosen) who.value = chosen;
+}
+
+const loadRetired = oneAtATime(async () => {
+  retired = (await get("retired")).retired ?? retired;
+  retired.sort((one, other) => one.name.localeCompare(other.name));
+  showNames();
+});
+
 export function startJournal() {
-  filter.oninput = () => turnTo([]);
+  filter.oninput = ({ target }) => (target === sought ? turnTo({}) : narrow());
+  who.onfocus = () => inPlay && loadRetired();
   filter.onsubmit = (event) => event.preventDefault();
   for (const toggle of Object.values(toggles)) {
     toggle.onclick = () => {
       toggle.ariaPressed = `${!isOn(toggle)}`;
-      turnTo([]);
+      narrow();
     };
   }
-  byId("older").onclick = () => turnPage([...cursors, oldestShown]);
-  byId("newer").onclick = () => turnPage(cursors.slice(0, -1));
+  byId("older").onclick = () => turnPage({ before: shown.at(-1).entry });
+  byId("newer").onclick = () => turnPage({ after: shown[0]?.entry ?? 0 });
 }
 
 export async function refreshJournal(table) {
-  render(
-    who,
-    option("", "Everyone"),
-    table.characters.map(({ id, name }) => option(id, name)),
-  );
+  const mayHaveRetired = ({ id, extra }) => !extra && !table.characters.some((one) => one.id === id);
+  if (!inPlay || inPlay.some(mayHaveRetired)) loadRetired();
+  inPlay = table.characters;
+  showNames();
   render(session, option("", "All sessions"), sessionOptions(table.session));
   toggles.mine.hidden = !table.seat || table.storyteller;
   await load();

@@ -1,12 +1,13 @@
 // The replay: a slider over the beats, and everyone as they were at the chosen one.
 
 import { get, oneAtATime } from "../core/api.js";
-import { badge, byId, html, option, paragraph, render } from "../core/dom.js";
+import { badge, button, byId, html, option, paragraph, render } from "../core/dom.js";
 import { told } from "../parts/entry.js";
+import { openEntry } from "./entry-actions.js";
 import { sessionOptions } from "./journal.js";
 import { beatAt, moveCursor, plot } from "./plot.js";
 import { recall, remember } from "../core/state.js";
-import { boxes } from "../parts/tracks.js";
+import { bloodButton, trackButton } from "../parts/history.js";
 import { count, dotted, night } from "../core/words.js";
 
 const BEAT_MILLISECONDS = 1200;
@@ -16,8 +17,9 @@ let beats = [];
 let cast = [];
 let player = null;
 let stale = true;
-// The stretch and the entry on view. A reload comes back to them.
-let place = {};
+// The stretch, the scene within it if any, and the beat that was `watched`. A reload comes back to them.
+const place = {};
+let loaded = null;
 
 const isOpen = () => document.body.dataset.view === "replay";
 
@@ -48,59 +50,132 @@ function rowOf(one) {
   one.drawn = plot(one.name, one.views);
   one.drawn.onclick = (event) => seek(beatAt(one.drawn, event.clientX));
   one.figures = html("div");
+  one.figures.addEventListener("click", (event) => explainIfHeld(one, event), { capture: true });
   return (one.row = html("li", { "aria-label": one.name }, one.figures, one.drawn));
 }
 
-function figuresOf(name, view) {
+const momentOf = (beat) => ({ at: `#${beat.upto}`, as_seen: loaded.as_seen === "true" });
+
+function figuresOf(name, view, beat) {
   if (!view) return [html("h3", { class: "quiet" }, name), html("p", { class: "empty" }, "Not in play")];
+  const moment = momentOf(beat);
+  const blood = view.max_blood > 0 && bloodButton(view, moment, `blood ${view.blood}/${view.max_blood}`);
   return [
     html("h3", {}, view.name, view.staked && badge("Staked")),
-    view.track && html("p", { class: "health" }, boxes(view.track)),
-    html("p", {}, dotted(view.health, view.max_blood && `blood ${view.blood}/${view.max_blood}`)),
+    view.track && html("p", { class: "health" }, trackButton(view, moment)),
+    html("p", {}, view.health, view.health && blood && " · ", blood),
   ];
 }
 
-function seek(wanted) {
-  slider.value = wanted;
+// What is held is not in the story, so the story cannot say why. The beat that made the change does.
+function explainIfHeld(one, event) {
+  const pressed = event.target.closest("button");
+  if (!pressed || beats[slider.valueAsNumber].status !== "held") return;
+  const box = event.target.closest(".box");
+  const nth = box && [...box.parentNode.children].indexOf(box);
+  const part = (view) => (box ? view?.track[nth] : pressed.closest(".health") ? view?.track : view?.blood);
+  const views = one.views.slice(0, slider.valueAsNumber + 1);
+  const cause = views.findLastIndex((view, beat) => beat > 0 && part(view) !== part(views[beat - 1]));
+  if (cause < 0) return;
+  event.stopPropagation();
+  openEntry(beats[cause].entry);
+}
+
+function show(frame, remark) {
+  slider.value = frame;
   const index = slider.valueAsNumber;
   const beat = beats[index];
   render(byId("position"), beat && dotted(`${index + 1} of ${beats.length}`, night(beat.date)));
   const several = beat?.stands_for > 1 && `This frame stands for ${count(beat.stands_for, "entry", "entries")}.`;
-  render(byId("beat"), beat && html("div", { class: "entry" }, told(beat)), paragraph(several, "remark"));
+  render(byId("beat"), beat && html("div", { class: "entry" }, told(beat)), paragraph(several || remark, "remark"));
   slider.setAttribute("aria-valuetext", beat ? `#${beat.entry} ${beat.headline}` : "Nothing to replay");
-  if (beat) remember("replay", Object.assign(place, { entry: beat.entry }));
   const there = cast.filter((one) => one.keepsRow || one.views[index]);
-  byId("plots").replaceChildren(...there.map(rowOf));
+  const rows = there.map(rowOf);
+  const drawn = byId("plots").children;
+  // Left alone, a row keeps the focus.
+  if (rows.length !== drawn.length || rows.some((row, at) => row !== drawn[at])) byId("plots").replaceChildren(...rows);
   for (const one of there) {
-    if (one.shown !== one.views[index]) render(one.figures, figuresOf(one.name, one.views[index]));
-    one.shown = one.views[index];
+    render(one.figures, figuresOf(one.name, one.views[index], beat));
     moveCursor(one.drawn, index);
   }
 }
 
-// The same entry if it is still in the story, or else the nearest before it.
-function placeOf(entry) {
-  const same = beats.findIndex((beat) => beat.entry === entry);
-  return same >= 0 ? same : beats.findLastIndex((beat) => beat.entry < entry);
+// Only the user moves the watched beat, so switching there and back returns to it.
+function seek(frame) {
+  show(frame);
+  const beat = beats[slider.valueAsNumber];
+  if (beat) keep({ watched: { entry: beat.entry, spot: beat.spot, command: beat.command, as_seen: loaded.as_seen } });
 }
 
-const load = oneAtATime(async () => {
-  const query = Object.fromEntries(new FormData(choice));
-  stale = false;
-  const same = beats.length > 0 && query.session === place.session && query.as_seen === place.as_seen;
-  if (!same) render(byId("replay-note"), "Reading the chronicle…");
-  const answer = await get("replay", query);
-  stale ||= !answer.ok;
-  const story = answer.ok ? answer : { opening: [], frames: [] };
-  const watched = query.session === place.session ? place.entry : 0;
-  place = { ...query, entry: watched };
-  beats = story.frames.map(({ beat, stands_for }) => ({ ...beat, stands_for }));
-  const shortened = beats.some((beat) => beat.stands_for > 1);
-  render(byId("replay-note"), answer.message, shortened && "A long stretch: some frames stand for several entries.");
+const keep = (change) => remember("replay", Object.assign(place, change));
+
+// As corrected, a replacement is at the `spot` of the blow that it replaced. As seen, that blow is still there.
+function showWatched() {
+  const { watched } = place;
+  if (!watched) return seek(0);
+  const asSeen = loaded.as_seen === "true";
+  const switched = watched.as_seen !== loaded.as_seen;
+  const spotOf = (beat) => (asSeen ? beat.entry : beat.spot);
+  const itself = beats.findIndex((beat) => beat.entry === watched.entry && beat.command === watched.command);
+  const counterpart = beats.findIndex((beat) => spotOf(beat) === watched.spot && beat.command !== "several");
+  const found = (asSeen && switched ? [counterpart, itself] : [itself, counterpart]).find((index) => index >= 0);
+  const nearest = found ?? beats.findLastIndex((beat) => spotOf(beat) < watched.spot);
+  const missing = found === undefined && switched && !beats.some((beat) => beat.stands_for > 1);
+  show(nearest, missing && `#${watched.entry} is not in the story as ${asSeen ? "seen" : "corrected"}.`);
+}
+
+function goTo(scene) {
+  // The game session is found again as it was left.
+  keep({ scene, watched: scene ? null : place.left, left: place.watched });
+  load();
+}
+
+function showScenes({ scene, scenes = [] }) {
+  const way = ({ id, title, date }) => button(dotted(title, night(date)), () => goTo(id));
+  const inside = [button("Back to the game session", () => goTo(null)), html("b", {}, scene)];
+  const around = scenes.length > 0 && [html("span", { class: "quiet" }, "Played in the past:"), scenes.map(way)];
+  render(byId("replay-scenes"), place.scene ? inside : around);
+  // A scene is replayed only as it now stands.
+  for (const radio of choice.elements.as_seen) radio.parentNode.hidden = Boolean(place.scene);
+}
+
+function draw(story, query) {
+  loaded = query;
+  beats = story.frames.map(({ beat, stands_for, spot, upto }) => ({ ...beat, stands_for, spot, upto }));
+  const shortened = beats.some((beat) => beat.stands_for > 1) && "Some frames stand for several entries.";
+  render(byId("replay-note"), story.message ?? (story.next_part ? "Reading on: there is more to come…" : shortened));
+  showScenes(story);
   cast = timelines(story).map(member);
   slider.max = Math.max(0, beats.length - 1);
-  seek(placeOf(watched));
+  showWatched();
+}
+
+const wanted = ({ session, scene, as_seen } = place) => (scene ? { scene, as_seen: "false" } : { session, as_seen });
+
+const isWanted = (query) => JSON.stringify(query) === JSON.stringify(wanted());
+
+// The whole chronicle comes in parts, each drawn as it comes. What is on view already stays until all have come.
+const load = oneAtATime(async () => {
+  const query = wanted();
+  const onView = isWanted(loaded) && beats.length > 0;
+  if (!onView) render(byId("replay-note"), "Reading the chronicle…");
+  let story = null;
+  stale = false;
+  do {
+    const part = await get("replay", { part: query.session === "" ? (story?.next_part ?? 0) : null, ...query });
+    stale ||= !part.ok;
+    if (!isWanted(query)) return;
+    if (!part.ok) return draw({ opening: [], frames: [], message: part.message }, query);
+    story = story ? { ...story, frames: [...story.frames, ...part.frames], next_part: part.next_part } : part;
+    if (!onView || !story.next_part) draw(story, query);
+  } while (story.next_part && isOpen());
+  stale ||= Boolean(story.next_part);
 });
+
+function choose({ target }) {
+  keep({ [target.name]: target.value, ...(target.name === "session" && { scene: null, watched: null }) });
+  load();
+}
 
 const atTheEnd = () => slider.valueAsNumber >= beats.length - 1;
 
@@ -120,7 +195,7 @@ function play() {
 }
 
 export function startReplay() {
-  choice.onchange = load;
+  choice.onchange = choose;
   slider.oninput = () => seek(slider.valueAsNumber);
   byId("back").onclick = () => seek(slider.valueAsNumber - 1);
   byId("forward").onclick = () => seek(slider.valueAsNumber + 1);
@@ -138,7 +213,7 @@ export function refreshReplay(table) {
   const first = !session.length;
   render(session, option("", "The whole chronicle"), sessionOptions(table.session));
   if (first) {
-    place = recall("replay") ?? { session: `${table.session || ""}`, as_seen: "false" };
+    keep(recall("replay") ?? { session: `${table.session || ""}`, as_seen: "false" });
     [session.value, asSeen.value] = [place.session, place.as_seen];
   }
   stale = true;

@@ -1,0 +1,114 @@
+"""Finding things in the journal and the replay, and staying there."""
+
+from playwright.sync_api import expect
+
+from tests.browser import PHONE, card, dialog, entry, press, shows_track
+
+NEWEST = "#entries .entry >> nth=0"
+
+
+def test_the_box_finds_words_a_night_and_an_entry(table, visitors):
+    table("session\nnight\ndamage lucian 2 claws --soak 0\nnight\n" + "turn\n" * 45)
+    table("add Mara\nspend lucian 1 --on 1999-03-01 --yes")
+    page = visitors.storyteller(PHONE)
+    press(page, "Journal", "link")
+    box = page.get_by_label("go to an entry")
+    box.fill("aggravated LUCIAN")
+    expect(page.locator("#entries .entry")).to_have_count(1)
+    for spelling in ("March 2, 1999", "2nd Mar 1999", "1999/3/2"):
+        box.fill("")
+        expect(page.locator(NEWEST)).to_have_attribute("data-key", "53")
+        box.fill(spelling)
+        expect(page.locator(NEWEST)).to_have_attribute("data-key", "5")
+    box.fill("2/3/1999")
+    expect(page.locator("#entries")).to_contain_text("ambiguous")
+
+    box.fill("")
+    page.get_by_label("Whose entries").select_option(label="Mara")
+    box.fill("#4")
+    expect(page.locator(NEWEST)).to_have_attribute("data-key", "4")
+    for newest in ("44", "53"):
+        press(page, "Newer")
+        expect(page.locator(NEWEST)).to_have_attribute("data-key", newest)
+    expect(page.locator("#newer")).to_be_hidden()
+
+
+def test_the_filter_has_the_retired_whom_one_may_know(table, visitors):
+    table("add Mara\nadd Ilse --npc --secret\nretire ilse")
+    pages = visitors.storyteller(), visitors.player()
+    pages[1].get_by_label("Whose entries").select_option(label="Mara")
+    table("retire mara")
+    for page, names in zip(pages, (["Ilse", "Mara"], ["Mara"]), strict=True):
+        expect(page.locator("#journal-filter optgroup option")).to_have_text(names)
+    expect(entry(pages[1], 6)).to_be_visible()
+    expect(entry(pages[1], 2)).to_have_count(0)
+
+
+def test_the_replay_stays_on_the_blow_and_says_why(table, visitors):
+    table("session\ndamage lucian 3 claws --soak 0\ndamage lucian 1 fist --soak 0\nturn")
+    table("damage lucian 1 blade --soak 0 --replace 4 --yes\nundo 5 --yes")
+    page = visitors.storyteller(PHONE)
+    press(page, "Replay", "link")
+    number, plotted = page.locator("#beat .number"), page.locator("#plots li")
+    expect(number).to_have_text("#3")
+    press(page, "Next entry")
+    expect(number).to_have_text("#7")
+    page.get_by_label("As seen").check()
+    expect(number).to_have_text("#4")
+    page.reload()
+    shows_track(plotted, "3 aggravated, 4 unmarked")
+    plotted.locator(".box").first.click()
+    expect(dialog(page).locator(".causes a")).to_have_text(["#4"] * 3)
+    page.go_back()
+    expect(page.locator("dialog")).to_have_count(0)
+
+    press(page, "Next entry")
+    page.get_by_label("As corrected").check()
+    expect(page.locator("#beat")).to_contain_text("#5 is not in the story as corrected")
+    page.get_by_label("As seen").check()
+    expect(number).to_have_text("#5")
+
+
+def test_a_date_as_seen_outlives_a_reload_and_back_closes_one_dialog(table, visitors):
+    table("damage lucian 3 claws --soak 0\nnight\nundo 3 --yes")
+    page = visitors.storyteller(PHONE)
+    press(page, "Journal", "link")
+    press(page, "Coterie", "link")
+    press(page, "Go to a date")
+    dialog(page).get_by_role("textbox").fill("March 1, 1999")
+    dialog(page).get_by_role("checkbox").check()
+    press(dialog(page), "Go")
+    shows_track(card(page, "Lucian Vane"), "3 aggravated, 4 unmarked")
+    page.reload()
+    shows_track(card(page, "Lucian Vane"), "3 aggravated, 4 unmarked")
+    press(page, "Why these wounds: Lucian Vane")
+    press(dialog(page), "#3", "link")
+    for left in (1, 0):
+        expect(page.locator("dialog")).to_have_count(left + 1)
+        page.go_back()
+        expect(page.locator("dialog")).to_have_count(left)
+    press(page, "As corrected")
+    shows_track(card(page, "Lucian Vane"), "7 unmarked")
+
+    # A dialog that was closed by hand costs no extra Back.
+    press(page, "Go to a date")
+    press(dialog(page), "Close")
+    page.evaluate("history.back()")
+    expect(page.locator("body")).to_have_attribute("data-view", "journal")
+
+
+def test_a_game_session_leads_to_a_scene_played_in_the_past(table, visitors):
+    table("night\nsession\nscene Docks --with lucian --on 1999-03-01")
+    table("damage lucian 2 claws --soak 0 --in Docks\nturn --in Docks")
+    page = visitors.player()
+    press(page, "Replay", "link")
+    press(page, "Docks · 1 March 1999")
+    expect(page.locator("#position")).to_contain_text("1 March 1999")
+    page.get_by_role("slider").press("End")
+    page.reload()
+    shows_track(page.locator("#plots li"), "2 aggravated, 5 unmarked")
+    page.locator("#plots .box").first.click()
+    expect(dialog(page)).to_contain_text("Entry #6")
+    press(dialog(page), "Close")
+    press(page, "Back to the game session")
+    expect(page.locator("#beat .number")).to_have_text("#4")
