@@ -6,6 +6,7 @@ import vitae_ledger as v
 
 START = datetime.date(1999, 1, 30)
 NAMES = ["Ada", "Bram", "Cato", "Dara", "Eli"]
+PLAYERS = {"Bram": "Ana", "Cato": "Sam"}
 SCENES = ["Docks", "Docks", "Elysium"]
 SETTINGS = {
     "marking": ["push-down", "overwrite"],
@@ -81,6 +82,14 @@ def random_attack(rng, who, target):
         soak=pick([None, None, 0]),
         **defense,
     )
+
+
+def random_request(rng, who, other):
+    """What a player may ask for, and a little that they may simply do."""
+    return rng.choice([
+        v.Feed(who, rng.randint(1, 4)), v.Feed(who, 1), v.Feed(who, 2, other), v.Attack(who, other, "knife"),
+        v.Damage(who, rng.randint(1, 9), "blade"), v.Spend(who, 1),
+    ])  # fmt: skip
 
 
 def random_action(rng, names):

@@ -3,9 +3,26 @@
 It shares the rules with the product, and none of its ways of keeping corrections: its story is a tree.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
-from vitae_ledger import Advance, BadInput, Dispute, Hide, Night, Overturn, Redo, Refusal, Reveal, Undo, Uphold
+from tests.simulation.inbox import Inbox, Request
+from vitae_ledger import (
+    Advance,
+    BadInput,
+    Decline,
+    Dispute,
+    Hide,
+    Night,
+    Overturn,
+    Redo,
+    Refusal,
+    Reveal,
+    Scene,
+    Undo,
+    Uphold,
+)
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed, evolve
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.hearing import decide
@@ -17,6 +34,12 @@ class Declared:
     action: object
     added: object
     undoes: frozenset = frozenset()
+    # The events of what no rule decides again: a seat, or a request, which has none.
+    fixed: tuple | None = None
+    # By id, the titles of the scenes that it leaves open in the past.
+    leaves: dict = field(default_factory=dict)
+    # The scene in the past that it ends or discards.
+    closes: str = ""
 
 
 @dataclass(eq=False)
@@ -26,6 +49,8 @@ class Place:
     # What was put inside its jump, by night.
     inside: dict = field(default_factory=dict)
     is_inside: bool = False
+    # The scene in the past that it was played in.
+    scene: str = ""
 
     def with_followers(self):
         yield self
@@ -62,29 +87,94 @@ class Chronicle:
         self.opening, self.declared = opening, [first]
         self.story = [Place([first])]
         self.place_of = {1: self.story[0]}
+        self.inbox, self.lapses = Inbox(), 0
         self.replayed = Replayed(self)
 
-    def declare(self, entry, replace=None, after=None, on=None):
+    @property
+    def waiting(self):
+        return self.inbox.waiting(self.replayed.undone)
+
+    def ask(self, entry, seat, title):
+        former = self.replayed
+        past = former.past_scene(title)
+        scene = past or former.state.characters[entry.action.who].scene
+        self.inbox.requests[entry.number] = Request(seat, entry.action, scene, bool(past))
+        self.declare(entry)
+
+    def where_it_was_asked(self, number):
+        request, replayed = self.inbox.requests[number], self.replayed
+        if request.scene in replayed.open:
+            return {"scene": replayed.open[request.scene][0]}
+        if request.in_the_past and (ends := replayed.ends_of(request.scene)):
+            return {"after": ends[-1]}
+        return {} if replayed.state_after[number].clock.date == replayed.state.clock.date else {"after": number}
+
+    def declare(self, entry, replace=None, after=None, on=None, scene="", answers=None):
+        former, action = self.replayed, entry.action
         place = self.place_of[replace] if replace else Place([])
+        past = former.past_scene(scene)
         if after:
-            place.is_inside = self.place_of[after].is_inside
-            self.place_of[after].followers.append(place)
-        elif on and (ending := self.replayed.step_that_ends(on)):
+            anchor = self.place_of[after]
+            self._put_after(place, anchor)
+            place.scene = anchor.scene if anchor.scene in former.open else ""
+        elif on and (ending := former.step_that_ends(on)):
             self._put_on(place, on, ending)
+            place.scene = str(entry.number) if isinstance(action, Scene) and action.cast else ""
+        elif past and not replace:
+            entry.closes = past if isinstance(action, Scene | Undo) else ""
+            self._put_in(place, past, discards=isinstance(action, Undo))
         elif not replace:
             self.story.append(place)
+        if place.scene in former.open.keys() | {str(entry.number)} and isinstance(action, Scene) and action.cast:
+            entry.leaves = {place.scene: action.title}
         place.versions.append(entry)
         self.place_of[entry.number] = place
         self.declared.append(entry)
+        if answers:
+            self.inbox.answer(answers, entry.number)
         self.replayed = Replayed(self)
+        if getattr(action, "keep_scenes", False):
+            entry.leaves = {
+                side.id: side.title
+                for side in self.replayed.state_before(place).clock.scenes
+                if side.id not in self.replayed.open
+            }
+            self.replayed = Replayed(self)
+        self._let_requests_lapse(entry, former)
+
+    def _let_requests_lapse(self, entry, former):
+        now = self.replayed
+        closed = former.open.keys() - now.open.keys() - {side.id for side in now.state.clock.scenes}
+        self.lapses += self.inbox.take_in(entry, now, closed if isinstance(entry.action, Undo) else ())
+
+    def _put_after(self, place, anchor):
+        place.is_inside = anchor.is_inside
+        anchor.followers.append(place)
+
+    def _put_before(self, place, following):
+        places = in_order(self.story)
+        if following.is_inside:
+            nights = (in_order(night) for outer in places for night in outer.inside.values())
+            places = next(night for night in nights if following in night)
+        place.is_inside = following.is_inside
+        places[places.index(following) - 1].followers.insert(0, place)
+
+    def _put_in(self, place, scene, discards):
+        if discards:
+            self.story.append(place)
+            return
+        if earlier := self.replayed.places_of(scene):
+            self._put_after(place, earlier[-1])
+        else:
+            self._put_before(place, self.replayed.open[scene][1])
+        place.scene = scene
 
     def _put_on(self, place, date, ending):
         if night := ending.night + (date - ending.before.clock.date).days:
             place.is_inside = True
             ending.place.inside.setdefault(night, []).append(place)
         else:
-            places = in_order(self.story)
-            places[places.index(ending.place) - 1].followers.insert(0, place)
+            self._put_before(place, ending.place)
 
     def taken_by(self, undo):
         """The numbers that an undo should take out. Empty if it should be refused."""
@@ -94,7 +184,10 @@ class Chronicle:
         if undo.scene is not None:
             return self._undoable(replayed.scene_of(undo.scene))
         if undo.session is not None:
-            return self._undoable(self._session(undo.session))
+            taken = self._undoable(self._session(undo.session))
+            return {
+                n for n in taken if not (undo.keep_time and isinstance(self.declared[n - 1].action, Advance | Night))
+            }
         if undo.bare:
             return self._newest(isinstance(undo, Redo))
         named = undo.entries or (undo.entry,)
@@ -108,6 +201,10 @@ class Chronicle:
             if fixed or replayed.statuses[number] == "undone" or holder.number not in taken | singles:
                 return set()
         return taken | singles
+
+    def discarded_with(self, title):
+        places = self.replayed.places_of(self.replayed.past_scene(title))
+        return self._undoable(places)
 
     def _undoable(self, places):
         return {
@@ -130,8 +227,10 @@ class Chronicle:
     def _newest(self, redo):
         undos = {entry.number for entry in self.declared if isinstance(entry.action, Undo)}
         for entry in reversed(self.declared[1:]):
-            wanted = entry.undoes - undos if redo else not (entry.undoes or entry.action.outside_the_story)
-            if wanted and self.replayed.statuses[entry.number] == "stands":
+            wanted = not (entry.number in undos or entry.action.outside_the_story)
+            if redo:
+                wanted = entry.number in undos and (entry.undoes - undos or entry.closes)
+            if wanted and self.replayed.statuses[entry.number] in ("stands", "held"):
                 return {entry.number}
         return set()
 
@@ -139,10 +238,11 @@ class Chronicle:
 class Replayed:
     def __init__(self, chronicle):
         self._chronicle = chronicle
-        self._undone = set()
+        self.undone = set()
         for entry in reversed(chronicle.declared):
-            if entry.number not in self._undone:
-                self._undone |= entry.undoes
+            if entry.number not in self.undone:
+                self.undone |= entry.undoes
+        self.open = self._open_in_the_past()
         self.state = chronicle.opening.copy()
         self.statuses, self.events, self.state_after, self.steps = {}, {}, {}, []
         # For each place: the state before it, and how many steps lead up to its end.
@@ -150,22 +250,76 @@ class Replayed:
         for place in in_order(chronicle.story):
             self._play(place)
 
+    def _open_in_the_past(self):
+        """By id: each one's title, and the place that left it there."""
+        found = {}
+        for entry in self._chronicle.declared:
+            place = self._chronicle.place_of[entry.number]
+            if entry.leaves and self.holder(place) is entry:
+                found |= {scene: (title, place) for scene, title in entry.leaves.items()}
+            if entry.closes and entry.number not in self.undone:
+                found.pop(entry.closes, None)
+        order = {place: index for index, place in enumerate(self._every_place())} if found else {}
+        return dict(sorted(found.items(), key=lambda item: order[item[1][1]]))
+
+    def _every_place(self):
+        return (each for outer in in_order(self._chronicle.story) for each in outer.with_all_inside())
+
+    def has_ended(self, scene, since):
+        if scene:
+            return scene not in self.open and not self.state.clock.side_scene(scene)
+        later = dropwhile(lambda step: step.entry.number != since, self.steps)
+        return any(scenes.ends(step.entry.action, step.entry.added, scene) for step in later)
+
+    def past_scene(self, title):
+        return next((scene for scene, (its, _) in reversed(self.open.items()) if its == title), "")
+
+    def places_of(self, scene):
+        return [place for place in self._every_place() if place.scene == scene]
+
+    def ends_of(self, scene):
+        ends = (
+            entry for entry in self._chronicle.declared if entry.closes == scene and isinstance(entry.action, Scene)
+        )
+        return [entry.number for entry in ends if entry.number not in self.undone]
+
+    def state_before(self, place):
+        for step in self.steps if place.is_inside else ():
+            for night, inside in step.place.inside.items():
+                if step.night < night < step.night + step.nights and place in in_order(inside):
+                    return evolve(step.before.copy(), _passing(step.before, step.entry, 24 * (night - step.night)))
+        return self._reached[place][0].copy()
+
+    def scene_state(self, scene):
+        """The story up to its first entry, and then its own entries alone."""
+        places = self.places_of(scene)
+        state = self.state_before(places[0] if places else self.open[scene][1])
+        for entry in filter(None, map(self.holder, places)):
+            with suppress(Refusal, BadInput):
+                evolve(state, decide(state, entry.action, entry.added))
+        return state
+
+    def _stands(self, place):
+        return self.holder(place) and place.scene not in self.open
+
     def holder(self, place):
-        return next((entry for entry in reversed(place.versions) if entry.number not in self._undone), None)
+        return next((entry for entry in reversed(place.versions) if entry.number not in self.undone), None)
 
     def _play(self, place):
         for entry in place.versions:
-            self.statuses[entry.number] = "undone" if entry.number in self._undone else "replaced"
+            self.statuses[entry.number] = "undone" if entry.number in self.undone else "replaced"
         before, holder, events = self.state.copy(), self.holder(place), None
-        if holder:
+        if holder and place.scene in self.open:
+            self.statuses[holder.number] = "held"
+        elif holder:
             try:
-                events = decide(self.state, holder.action, holder.added)
+                events = decide(self.state, holder.action, holder.added) if holder.fixed is None else holder.fixed
             except (Refusal, BadInput):
                 self.steps.append(Step(place, holder, before, None))
             self.statuses[holder.number] = "void" if events is None else "stands"
         jump = next((event for event in events or () if isinstance(event, TimePassed)), None)
         nights = {night: in_order(place.inside[night]) for night in sorted(place.inside)}
-        cuts = [night for night in nights if jump and night < jump.nights and any(map(self.holder, nights[night]))]
+        cuts = [night for night in nights if jump and night < jump.nights and any(map(self._stands, nights[night]))]
         if events is not None and not cuts:
             self._happen(place, holder, events, 0)
         for night in (0, *nights):
@@ -207,8 +361,16 @@ class Replayed:
     def scene_of(self, number):
         """The places in the scene that this entry is in, or opens."""
         named = self._chronicle.declared[number - 1]
-        before, reached = self._reached[self._chronicle.place_of[number]]
-        scene = scenes.opens(named.action, named.added) or scenes.scene_of(named.action, named.added, before) or ""
+        place = self._chronicle.place_of[number]
+        if place.scene in self.open:
+            yield from (each for each in self.places_of(place.scene) if each is not self.open[place.scene][1])
+            return
+        before, reached = self._reached[place]
+        request = self._chronicle.inbox.requests.get(number)
+        past = request.scene if request and request.in_the_past else place.scene
+        scene = (
+            scenes.opens(named.action, named.added) or past or scenes.scene_of(named.action, named.added, before) or ""
+        )
         openings = [
             index
             for index, step in enumerate(self.steps[:reached])
@@ -218,16 +380,17 @@ class Replayed:
             action, added = step.entry.action, step.entry.added
             if step.events is not None and scenes.ends(action, added, scene):
                 return
-            if scenes.scene_of(action, added, step.before) == scene and not isinstance(action, Dispute | Uphold):
+            its_scene = step.place.scene or scenes.scene_of(action, added, step.before)
+            if its_scene == scene and not isinstance(action, Dispute | Uphold | Decline):
                 yield step.place
 
     def disputed(self):
         flagged = set()
         for entry in self._chronicle.declared:
             target = getattr(entry.action, "entry", None) or getattr(entry.action, "overrules", None)
-            if self.statuses[entry.number] == "stands" and type(entry.action) not in (Undo, Redo):
+            if self.statuses[entry.number] == "stands" and type(entry.action) not in (Undo, Redo, Decline):
                 (flagged.add if isinstance(entry.action, Dispute) else flagged.discard)(target)
-        return {number for number in flagged if self.statuses[number] in ("stands", "void")}
+        return {number for number in flagged if self.statuses[number] in ("stands", "void", "held")}
 
     def outcome(self, number):
         """By character, without the dates and dice pools."""

@@ -11,17 +11,20 @@ import random
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 from itertools import accumulate
 from unittest import mock
 
+from msgspec.structs import replace
+
 import vitae_ledger as v
 from tests.simulation import oracle
-from tests.simulation.actions import NAMES, START, newcomer, random_action
+from tests.simulation.actions import NAMES, PLAYERS, SCENES, START, newcomer, random_action, random_request
 from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
+from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.format import entries
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve
 from vitae_ledger.views import character_views, differs
@@ -68,13 +71,15 @@ class Simulation:
     def __init__(self, ledger, seed):
         self.rng = random.Random(seed)
         self.ledger, self.counts = ledger, Counter()
+        # Each chronicle leans one way, so that there is time for its requests or its scenes to meet corrections.
+        self.asks, self.looks_back = [(0, 0), (1, 0.1), (0, 1), (0.7, 0.7), (0, 1)][seed % 5]
         ledger.begin(f"Seed {seed}", date=START, rules=self.rng.choice(["v20", "house"]))
         self.chronicle = ledger.chronicle(f"Seed {seed}")
         self.history = self.chronicle._open.history
         first = self.history.entry(1)
         self.oracle = oracle.Chronicle(self.history.opening(), oracle.Declared(1, first.action, first.added))
         self.seen = {1: self.truth.state}
-        self.attempts_shown = {1: []}
+        self.attempts_shown, self.answers = {1: []}, []
 
     @property
     def truth(self):
@@ -87,6 +92,7 @@ class Simulation:
     def play(self, steps):
         while self.counts["steps"] < steps:
             self.step(*self.next_move())
+        self.counts["lapses"] = self.oracle.lapses
         self.check_the_status()
         self.check_every_place()
         self.check_the_journal()
@@ -106,7 +112,16 @@ class Simulation:
     def next_move(self):
         rng, head, truth = self.rng, self.head, self.truth
         if head < 4:
-            return newcomer(rng, NAMES[head]), {}
+            added = newcomer(rng, NAMES[head])
+            if self.asks and (player := PLAYERS.get(NAMES[head])):
+                added = v.Add(NAMES[head], {"player": player}, blood=rng.randint(1, 6))
+            return added, {}
+        if head < 6 and self.asks:
+            return v.Seat(sorted(PLAYERS.values())[head - 4]), {}
+        if rng.random() < 0.45 * self.looks_back:
+            return self.move_in_the_past()
+        if rng.random() < 0.45 * self.asks:
+            return self.move_with_a_request()
         entry, recent = rng.randint(1, head), rng.randint(max(1, head - 4), head)
         jump = rng.choice([*sorted(truth.cut_jumps), entry])
         stretch = (entry, min(head, entry + rng.randint(0, 6)))
@@ -125,7 +140,7 @@ class Simulation:
             (1.5, v.Undo(entries=(stretch,)), {}),
             (1, v.Undo(entries=(recent, rng.randint(1, head), stretch)), {}),
             (1.5, v.Undo(scene=entry), {}),
-            (0.5, v.Undo(session=rng.randint(0, truth.state.clock.session + 1)), {}),
+            (0.5, v.Undo(session=rng.randint(0, truth.state.clock.session + 1), keep_time=rng.random() < 0.5), {}),
             (2, v.Undo(), {}),
             (4, v.Redo(), {}),
             (2, v.Dispute(entry, "No"), {}),
@@ -133,37 +148,139 @@ class Simulation:
             (2, v.Overturn(rng.choice([*sorted(truth.disputed()), entry])), {}),
             (1, v.Adjust(rng.choice(NAMES), blood=1, overrules=entry), {}),
         ]
-        return rng.choices(moves, [weight for weight, _, _ in moves])[0][1:]
+        return self.one_of(moves)
+
+    def one_of(self, moves):
+        return self.rng.choices(moves, [weight for weight, _, _ in moves])[0][1:]
+
+    def move_in_the_past(self):
+        pick, truth = self.rng.choice, self.truth
+        names = list(truth.state.names().values()) or NAMES
+        title, cast = pick([*SCENES, "Venice"]), tuple(self.rng.sample(names, min(2, len(names))))
+        keeping = pick([v.Night(), v.Session(), v.Advance(3, "days")])
+        moves = [
+            (3, v.Scene(title, cast=cast), {"on": self.some_night()}),
+            (1, v.Scene(title, cast=cast), {}),
+            (3 if truth.state.clock.scenes else 0.3, replace(keeping, keep_scenes=True), {}),
+        ]
+        mine = [n for n, place in self.oracle.place_of.items() if place.scene or self.oracle.declared[n - 1].leaves]
+        if truth.open:
+            scene = pick(sorted(truth.open))
+            title, there = truth.open[scene][0], truth.scene_state(scene).characters.values()
+            names = [character.name for character in there if character.scene == scene] or names
+            action = random_action(self.rng, names)
+            in_it = (replace(action, scene=title), {}) if hasattr(action, "scene") else (action, {"scene": title})
+            moves += [(30, *in_it), (2, v.Scene(end=title), {}), (0.7, v.Scene(end=title, discard=True), {})]
+        if mine:
+            entry, action = pick(mine), random_action(self.rng, names)
+            moves += [
+                (2, v.Undo(entry), {}),
+                (1, v.Undo(), {}),
+                (2, v.Redo(), {}),
+                (0.7, v.Undo(scene=entry), {}),
+                (2, action, {"replace": entry}),
+                (0.3, v.Scene("Canal", cast=cast), {"replace": entry}),
+                (0.3, replace(keeping, keep_scenes=True), {pick(["replace", "after"]): entry}),
+                (2, action, {"after": entry}),
+                (0.5, v.Dispute(entry, "No"), {}),
+            ]
+        return self.one_of(moves)
+
+    def move_with_a_request(self):
+        pick, truth = self.rng.choice, self.truth
+        (who, seat), other = pick(sorted(PLAYERS.items())), pick(NAMES[1:4])
+        title = pick(["", *(title for title, _ in truth.open.values())])
+        asking = random_request(self.rng, who, other)
+        moves = [
+            (14, asking, {"seat": seat, "scene": title}),
+            (2, v.Night(), {}),
+            (0.4, v.Unseat(seat), {}),
+            (0.5 if truth.state.group.seat(seat) else 8, v.Seat(seat), {}),
+            (1, v.SetTraits(who, {"player": pick([seat, seat, "Kim"])}), {}),
+            (1, v.Undo(), {}),
+        ]
+        if waiting := sorted(self.oracle.waiting):
+            request, span = pick(waiting), (waiting[0], pick(waiting))
+            moves += [
+                (5, v.Approve(request, now=self.rng.random() < 0.2), {}),
+                (1, pick([v.Approve(all=True), v.Approve(entries=(span,))]), {}),
+                (1, pick([v.Decline(request), v.Decline(entries=(span,))]), {}),
+                (1.5, asking, {"replace": request}),
+                (0.5, v.Undo(request), pick([{}, {"seat": self.oracle.inbox.requests[request].seat}])),
+            ]
+        if self.answers:
+            moves += [(2, v.Undo(pick(self.answers)), {}), (1.5, asking, {"replace": pick(self.answers)})]
+        return self.one_of(moves)
 
     def step(self, action, where):
         undoes = frozenset(self.oracle.taken_by(action) if isinstance(action, v.Undo) else ())
+        if isinstance(action, v.Scene) and action.discard:
+            undoes = frozenset(self.oracle.discarded_with(action.end))
+        seat, former = where.pop("seat", None), self.truth
         try:
-            outcome = self.chronicle.record(action, yes=True, seed=str(self.rng.random()), **where)
-        except (v.Refusal, v.BadInput):
-            assert not undoes
+            if seat:
+                outcome = self.chronicle.as_seat(seat).record(action, **where)
+            else:
+                outcome = self.chronicle.record(action, yes=True, seed=str(self.rng.random()), **where)
+        except (v.Refusal, v.BadInput) as refusal:
+            assert not undoes or refusal.code in self.grounds_to_refuse(undoes)
             assert self.chronicle.entries == self.head
             self.counts["refused"] += 1
             return
-        entry, former = self.history.entry(outcome.entry), self.truth
-        if isinstance(action, v.Undo):
+        if isinstance(action, v.Approve | v.Decline) and action.entry is None:
+            self.several_answers(action, outcome)
+            return
+        entry = self.history.entry(outcome.entry)
+        if isinstance(entry.action, v.Undo):
             assert undoes == set(entry.reviewed)
-        placing = {key: value for key, value in where.items() if key != "same_dice"}
-        self.oracle.declare(oracle.Declared(entry.number, entry.action, entry.added, undoes), **placing)
-        self.counts.update(steps=1, corrections=bool(entry.correction), revised=len(outcome.revised))
-        self.counts.update({"voided": len(outcome.voided), "undos of several": len(undoes) > 1})
-        self.counts["inside jumps"] += self.oracle.place_of[entry.number].is_inside
+        self.declare(entry, action, where, undoes)
+        self.counts.update(revised=len(outcome.revised), voided=len(outcome.voided))
         self.check_the_present()
-        if entry.correction:
+        if entry.correction and not seat:
             self.check_what_was_announced(outcome, former)
         # Reading through the library costs several steps, so these take turns.
-        if self.rng.random() < (0.8 if entry.correction else 0.1):
+        if self.rng.random() < (0.8 if entry.correction and not entry.is_only_held else 0.1):
             turns = self.check_the_status, self.check_the_past, self.check_a_night, self.check_undo_then_redo
             self.rng.choice(turns)()
 
-    def check_the_present(self):
-        truth = self.truth.state
-        assert AsSeen(self.chronicle.id, self.history.stream.store).present() == truth
-        self.seen[self.head] = truth
+    def grounds_to_refuse(self, undoes):
+        if undoes & (self.oracle.inbox.requests.keys() - self.oracle.waiting):
+            yield "request_settled"
+        if any(place.scene for place in self.oracle.place_of.values()):
+            yield "still_held"
+
+    def several_answers(self, action, outcome):
+        named = {n for n in self.oracle.waiting if action.all or action.entries[0][0] <= n <= action.entries[0][1]}
+        entries = list(map(self.history.entry, outcome.entries))
+        assert [entry.reviews for entry in entries] == sorted(named - set(outcome.left))
+        for entry in entries:
+            self.declare(entry, type(action)(entry.reviews), {}, frozenset())
+        self.check_the_present()
+
+    def declare(self, entry, action, where, undoes):
+        chronicle = self.oracle
+        declared = oracle.Declared(entry.number, entry.action, entry.added, undoes)
+        declared.fixed = None if entry.can_be_revised else entry.events
+        title = where.get("scene") or (action.end if isinstance(action, v.Scene) else getattr(action, "scene", ""))
+        placing = {key: value for key, value in where.items() if key != "same_dice"}
+        placing["scene"] = "" if isinstance(action, v.Undo) else title
+        if isinstance(action, v.Decline):
+            placing = {"answers": action.entry}
+        elif isinstance(action, v.Approve) or where.get("replace") in chronicle.inbox.requests:
+            request = where.get("replace") or action.entry
+            placing = {} if getattr(action, "now", False) else chronicle.where_it_was_asked(request)
+            self.counts["late approvals"] += bool(placing)
+            placing["answers"] = request
+        if entry.request:
+            chronicle.ask(declared, entry.seat, title)
+        else:
+            chronicle.declare(declared, **placing)
+        self.answers += [entry.number] if entry.settles else []
+        self.counts.update(steps=1, corrections=bool(entry.correction), requests=entry.request)
+        self.counts.update({"undos of several": len(undoes) > 1, "held": self.truth.statuses[entry.number] == "held"})
+        self.counts.update({"inside jumps": chronicle.place_of[entry.number].is_inside})
+        self.counts.update({"scenes closed": bool(declared.closes)})
+        self.seen[self.head] = self.truth.state
         self.attempts_shown[self.head] = [
             (step.entry.number, event.date, event.result)
             for step in self.truth.steps
@@ -171,10 +288,31 @@ class Simulation:
             if isinstance(event, AwakeningAttempted)
         ]
 
+    def check_the_present(self):
+        truth, present = self.truth, AsSeen(self.chronicle.id, self.history.stream.store).present()
+        assert present == truth.state
+        assert set(present.inbox.waiting) == self.oracle.waiting
+        assert {one.id: one.title for one in present.past_scenes} == {s: its[0] for s, its in truth.open.items()}
+        for scene in present.past_scenes:
+            expected = replace(truth.scene_state(scene.id), group=present.group)
+            assert replace(played(self.history, scene).state, group=present.group) == expected
+        for number, place in self.oracle.place_of.items():
+            if place.scene and truth.statuses[number] in ("stands", "void"):
+                assert truth.ends_of(place.scene), "An entry stands, though its scene was never brought in."
+
     def check_the_status(self):
         truth, status = self.truth.state, self.chronicle.status(with_retired=True)
         assert status.characters == character_views([*truth.characters.values(), *truth.gone.values()], truth)
         assert (status.date, status.session, status.turn) == (truth.clock.date, truth.clock.session, truth.clock.turn)
+        for scene, (title, _) in self.truth.open.items():
+            then = self.truth.scene_state(scene)
+            if then.clock.side_scene(scene) and self.truth.past_scene(title) == scene:
+                there = self.chronicle.status(scene=title)
+                cast = [character for character in then.characters.values() if character.scene == scene]
+                assert (there.date, there.turn) == (then.clock.date, then.clock.turn_in(scene))
+                assert [(c.id, c.track, c.blood) for c in there.characters] == [
+                    (c.id, c.track, c.blood) for c in character_views(cast, then)
+                ]
         for view in status.characters:
             assert view.retired or 0 <= view.blood <= view.max_blood
 
@@ -200,11 +338,16 @@ class Simulation:
             self.chronicle.record(undo, yes=True)
             self.chronicle.record(v.Redo(self.head + 1), yes=True)
             assert self.history.present() == self.truth.state
+            assert {one.id for one in self.history.present().past_scenes} == self.truth.open.keys()
             raise _RollBack
 
-        if self.oracle.taken_by(undo):
-            with suppress(_RollBack):
+        if undoes := self.oracle.taken_by(undo):
+            try:
                 self.ledger.atomically(there_and_back)
+            except v.Refusal as refusal:
+                assert refusal.code in self.grounds_to_refuse(undoes)
+            except _RollBack:
+                pass
 
     def check_the_past(self):
         number = self.rng.randint(1, self.head)
@@ -241,14 +384,17 @@ class Simulation:
         log, truth = self.chronicle.log(limit=None), self.truth
         assert {entry.entry: entry.status for entry in log} == truth.statuses
         assert {entry.entry for entry in self.chronicle.log(disputed=True, limit=None)} == truth.disputed()
+        assert {entry.entry for entry in self.chronicle.log(pending=True, limit=None)} == self.oracle.waiting
         for entry in log:
             clock = truth.state_after[entry.entry].clock
             # A place with entries inside it spans several nights, and perhaps game sessions.
-            if not self.oracle.place_of[entry.entry].inside:
+            if (place := self.oracle.place_of[entry.entry]).scene and entry.status != "stands":
+                assert entry.status != "held" or entry.date == truth.scene_state(place.scene).clock.date
+            elif not place.inside:
                 assert (entry.date, entry.session) == (clock.date, clock.session)
             elif entry.entry in truth.cut_jumps:
                 assert entry.date == truth.last_night_of(entry.entry)
-            if entry.status == "stands" and not self.oracle.declared[entry.entry - 1].undoes:
+            if entry.status == "stands" and not isinstance(self.oracle.declared[entry.entry - 1].action, v.Undo):
                 assert entries.by_character(entry.events) == entries.by_character(truth.events[entry.entry])
         for number in (len(log), self.rng.randint(1, len(log))):
             attempts = self.chronicle.awakenings(at=number, as_seen=True)

@@ -11,8 +11,9 @@ from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, hear, length_of, revised
 from vitae_ledger.ledger.format.entries import Entry, in_order, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump
-from vitae_ledger.ledger.names import find, matches
+from vitae_ledger.ledger.names import matches
 from vitae_ledger.ledger.rules.events import evolve
+from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.ledger.rules.hearing import decide
 from vitae_ledger.ledger.rules.state import PastScene, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
@@ -23,7 +24,7 @@ def named(present: State, typed: str) -> PastScene | None:
     titles = {s.id: s.title for s in present.clock.scenes} | {s.id: s.title for s in present.past_scenes}
     if not (present.past_scenes and typed and matches(typed, titles)):
         return None
-    return present.past_scene(find(typed, titles, "side scene"))
+    return present.past_scene(find_title(typed, titles))
 
 
 def _entries_of(history: AsSeen, scene: PastScene) -> tuple[StoryCache, list[Entry]]:

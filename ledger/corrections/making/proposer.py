@@ -58,7 +58,9 @@ class Proposer:
         entry = replace(entry, put_at=draft.place, after=draft.after, on=draft.on, held_in=draft.held_in)
         action, kept = entry.action, draft.pending
         if isinstance(action, EndsEveryScene) and action.keep_scenes:
-            left = tuple(PastScene(side.id, side.title, entry.place) for side in state.clock.scenes)
+            already = {scene.id for scene in kept.scenes_after(self.history.present().past_scenes)}
+            sides = (side for side in state.clock.scenes if side.id not in already)
+            left = tuple(PastScene(side.id, side.title, entry.place) for side in sides)
             kept = replace(kept, opens=left)
         return replace(entry, replaces=draft.replaces, pending=None if kept == Pending() else kept)
 

@@ -174,7 +174,8 @@ def _newest_undo(history: AsSeen) -> Entry:
         past = cached(history, max(1, history.head - back))
         for entry in reversed(past.amendments.entries.values()):
             in_force = type(entry.action) in (Undo, Overturn) and past.amendments.status(entry.number) == "stands"
-            if in_force and not all(isinstance(past.entry(number).action, Undo) for number in entry.reviewed):
+            took_out = (not isinstance(past.entry(number).action, Undo) for number in entry.reviewed)
+            if in_force and (entry.added.ends_scene or any(took_out)):
                 return entry
         if not past.start:
             raise Refusal("There is nothing to redo.", "nothing_to_redo")

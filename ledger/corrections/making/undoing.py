@@ -40,10 +40,24 @@ class Undoing(Struct):
     def is_undone(self, entry: Entry) -> bool:
         return self.undone.get(entry.number, self.past.amendments.status(entry.number) == "undone")
 
+    def left_open_at(self, place: Place) -> list[PastScene]:
+        """The scenes that this place's holder left in the past, and that nothing in force has closed since."""
+        amending = self.past.amendments.entries.values()
+        first = next(entry for entry in amending if entry.place == place) if place[1:] else self.past.entry(place[0])
+        holder = self._holder(self.past.versions(first))
+        if not (holder and holder.pending):
+            return []
+        ends = (one for one in amending if one.added.ends_scene and one.pending and one.number > holder.number)
+        closed = {end.added.scene for end in ends if not self.is_undone(end)}
+        return [scene for scene in holder.pending.opens if scene.id not in closed]
+
+    def _holder(self, versions: list[Entry]) -> Entry | None:
+        return next((entry for entry in reversed(versions) if not self.is_undone(entry)), None)
+
     def settle(self, versions: list[Entry]) -> None:
         amendments, first = self.past.amendments, versions[0]
         former = next((entry for entry in versions if amendments.status(entry.number) in IN_FORCE), None)
-        holder = next((entry for entry in reversed(versions) if not self.is_undone(entry)), None)
+        holder = self._holder(versions)
         was_held = former is not None and amendments.status(former.number) not in HOLDING
         is_held = holder is not None and self._is_held(first)
         for entry in versions:
@@ -88,10 +102,11 @@ def propose_undo(
         closes = tuple(scene for scene in before if scene not in undone.scenes)
         entry = replace(entry, pending=Pending(closes=closes, opens=tuple(s for s in undone.scenes if s not in before)))
     changes, in_scene = [], None
-    for scene in (scene for scene in undone.scenes if scene in before and scene.id in undone.held):
+    for scene in (scene for scene in undone.scenes if scene.id in undone.held):
         now = past_scenes.play(history, scene, undone.held[scene.id])
         changes += past_scenes.changes_in(history, scene, now.beats, min(undone.held[scene.id]))
-        in_scene = None if undone.holders else (scene.id, past_scenes.played(history, scene).state, now.state)
+        if scene in before and not undone.holders:
+            in_scene = scene.id, past_scenes.played(history, scene).state, now.state
     past = cached(history, min(undone.holders, default=(history.head,))[0])
     proposal = proposer.propose_correction(
         entry, Rewrite(past, undone.holders).run(proposer.progress), undone.moved, changes
@@ -103,20 +118,24 @@ def propose_undo(
 
 def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None) -> Undoing:
     entries = _reached_from(history, taken)
-    before = scenes = history.present().past_scenes
-    for pending in filter(None, (entry.pending for entry in reversed(taken))):
-        scenes = Pending(closes=pending.opens, opens=pending.closes).scenes_after(scenes)
-    scenes = closing.scenes_after(scenes) if closing else scenes
-    flipped = set(before) ^ set(scenes)
-    past = cached(history, min([*(e.place[0] for e in entries), *(scene.place[0] for scene in flipped), history.head]))
-    of_scenes = [entry for scene in flipped for entry in past.amendments.held.get(scene.id, ())]
+    before = history.present().past_scenes
+    pendings = filter(None, (closing, *(entry.pending for entry in entries)))
+    touched = {scene for pending in pendings for scene in (*pending.opens, *pending.closes)}
+    past = cached(history, min([*(e.place[0] for e in entries), *(scene.place[0] for scene in touched), history.head]))
+    of_scenes = [entry for scene in touched for entry in past.amendments.held.get(scene.id, ())]
     past = cached(history, min((entry.place[0] for entry in of_scenes), default=history.head))
     reached = sorted(entry.number for entry in entries if not isinstance(entry.action, Undo))
-    result = Undoing(past, scenes, dict.fromkeys((entry.number for entry in taken), True), reached)
+    result = Undoing(past, before, dict.fromkeys((entry.number for entry in taken), True), reached)
     # Newest first, since an undo is newer than what it takes out.
     for entry in sorted(entries, key=lambda entry: -entry.number):
         undos = (review for review in past.amendments.reviews.get(entry.number, ()) if isinstance(review.action, Undo))
         result.undone.setdefault(entry.number, not all(map(result.is_undone, undos)))
+    places = {scene.place for scene in touched}
+    opens = (scene for place in places for scene in result.left_open_at(place))
+    result.scenes = Pending(closes=tuple(s for s in before if s.place in places), opens=tuple(opens)).scenes_after(
+        before
+    )
+    result.scenes = closing.scenes_after(result.scenes) if closing else result.scenes
     for _, entry in sorted({entry.place: entry for entry in (*entries, *of_scenes)}.items()):
         result.settle(past.versions(entry))
     return result

@@ -1,10 +1,11 @@
 """Which requests wait, and how a new entry changes that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
+from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.format.entries import Entry
@@ -12,8 +13,11 @@ from vitae_ledger.ledger.format.pending import Lapse, Pending
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SceneEnded
 from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.scenes import ends
 from vitae_ledger.ledger.rules.reviews import Decline, Undo
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, State, Waiting
+
+_SCENE: Lapse = "scene"
 
 
 def waiting(history: AsSeen) -> dict[int, Waiting]:
@@ -27,12 +31,14 @@ def waiting(history: AsSeen) -> dict[int, Waiting]:
 
 
 def _as_waiting(request: Entry, state: State) -> Waiting:
+    if request.pending and request.number in request.pending.waits:
+        return request.pending.waits[request.number]
     who = getattr(request.action, "who", "")
     scene = request.held_in or (state.characters[who].scene if who in state.characters else MAIN_SCENE)
     return Waiting(request.seat, who, scene, isinstance(request.action, Attack))
 
 
-def pending_after(history: AsSeen, entry: Entry, after: State, moved: Iterable[CorrectedEntry]) -> Pending | None:
+def pending_after(history: AsSeen, entry: Entry, after: State, moved: Sequence[CorrectedEntry]) -> Pending | None:
     """`moved` are the entries that it takes out or brings back. None if it leaves all as it is."""
     before, pending = history.present() if history.head else after, entry.pending or Pending()
     known = before.inbox.waiting is not None
@@ -41,10 +47,17 @@ def pending_after(history: AsSeen, entry: Entry, after: State, moved: Iterable[C
     waits |= {request.number: _as_waiting(request, after) for request in ([entry] if entry.request else reopened)}
     if entry.approves or isinstance(entry.action, Decline):
         settles.append(entry.reviews or 0)
-    ended, lapses = _scenes_ended(entry), {}
-    if not known or ended or entry.correction or entry.action.reads_the_roster or after.group is not before.group:
+    ends_a_scene, lapses = any(isinstance(event, SceneEnded) for event in entry.events), {}
+    if (
+        not known
+        or ends_a_scene
+        or entry.correction
+        or entry.action.reads_the_roster
+        or after.group is not before.group
+    ):
         still = {number: one for number, one in ((before.inbox.waiting or {}) | waits).items() if number not in settles}
-        lapses = lapsed(still, after, ended, discarded=isinstance(entry.action, Undo))
+        over = _with_their_scenes(history, entry, after, still, reopened, moved)
+        lapses = dict.fromkeys(over, _SCENE) | lapsed(still, after)
     pending = replace(pending, waits=waits, settles=tuple(settles), lapses=lapses)
     return None if known and pending == Pending() else pending
 
@@ -64,16 +77,35 @@ def _reopened(history: AsSeen, moved: Iterable[CorrectedEntry]) -> tuple[list[En
     return list(history.stream.numbered(again).values()), sorted(asked - again)
 
 
-def _scenes_ended(entry: Entry) -> set[str]:
-    pending = entry.pending or Pending()
-    ended = {event.scene for event in entry.events if isinstance(event, SceneEnded) and not entry.put_at}
-    return (ended | {scene.id for scene in pending.closes}) - {scene.id for scene in pending.opens}
+def _with_their_scenes(
+    history: AsSeen,
+    entry: Entry,
+    after: State,
+    requests: dict[int, Waiting],
+    reopened: list[Entry],
+    moved: Sequence[CorrectedEntry],
+) -> Iterator[int]:
+    """An attack lapses once its scene has ended, and any request when its scene in the past is taken out."""
+    gone = {scene.id for scene in entry.pending.closes} if entry.pending and isinstance(entry.action, Undo) else ()
+    for number, request in requests.items():
+        if request.scene != MAIN_SCENE:
+            is_open = after.clock.side_scene(request.scene) or after.past_scene(request.scene)
+            if not is_open and (request.is_an_attack or request.scene in gone):
+                yield number
+        elif request.is_an_attack:
+            since = _standing_since(history, number, moved) if any(one.number == number for one in reopened) else ()
+            if any(ends(one.action, one.added, MAIN_SCENE) and one.place > (number,) for one in chain([entry], since)):
+                yield number
 
 
-def lapsed(
-    requests: dict[int, Waiting], state: State, ended: Iterable[str] = (), *, discarded: bool = False
-) -> dict[int, Lapse]:
-    """An attack lapses when its scene ends, and any request when its scene is discarded."""
+def _standing_since(history: AsSeen, number: int, moved: Sequence[CorrectedEntry]) -> Iterator[Entry]:
+    amendments, statuses = cached(history, number).amendments, {one.entry.number: one.status for one in moved}
+    later = history.stream.entries(number, history.head)
+    return (one for one in later if statuses.get(one.number, amendments.status(one.number)) in HOLDING)
+
+
+def lapsed(requests: dict[int, Waiting], state: State) -> dict[int, Lapse]:
+    """Those whose seat has ended, or whose character has changed player."""
     seated = {fold(person.name): person.since for person in state.group.seats}
     found: dict[int, Lapse] = {}
     for number, request in requests.items():
@@ -82,6 +114,4 @@ def lapsed(
             found[number] = "seat"
         elif character and fold(character.traits.player) != fold(request.seat):
             found[number] = "player"
-        elif request.scene in ended and (request.is_an_attack or discarded):
-            found[number] = "scene"
     return found

@@ -1,6 +1,6 @@
 """Turns, scenes and game sessions. Side scenes run beside the main one, each with its own cast and its own turns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Self
 
 from msgspec.structs import replace
@@ -31,12 +31,16 @@ from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character, Clock, SideSc
 from vitae_ledger.ledger.rules.wounds.living import regenerate, regeneration
 
 
+def find_title(typed: str, titles: Mapping[str, str]) -> str:
+    """The id, as for a name. A correction can leave two scenes open under one title, which then means the last."""
+    last = {names.fold(title): scene for scene, title in titles.items()}
+    return names.find(typed, {scene: titles[scene] for scene in last.values()}, "side scene")
+
+
 def find_scene(clock: Clock, typed: str) -> SideScene:
-    """The open side scene that `typed` means. Titles are matched as names are."""
-    # A correction can leave two open under one title, and then the title means the newer.
-    sides = {side.id: side for side in {names.fold(side.title): side for side in clock.scenes}.values()}
+    sides = {side.id: side for side in clock.scenes}
     try:
-        return sides[names.find(typed, {side.id: side.title for side in sides.values()}, "side scene")]
+        return sides[find_title(typed, {side.id: side.title for side in clock.scenes})]
     except UnknownName as unknown:
         remedy = "" if sides else "Open one with `scene TITLE {with} NAME`."
         raise Refusal(unknown.cause, "unknown_scene", remedy, typed=typed) from None

@@ -11,8 +11,9 @@ from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import just_after
-from vitae_ledger.ledger.names import find, fold
+from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import TABLE
+from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
@@ -143,7 +144,7 @@ class Reader:
         """A side scene by its title, in the present or the past."""
         stages = {key: Stage(self.present, self.now, view) for key, view in self.scenes(self.present).items()}
         stages |= self.past_scenes()
-        return stages[find(title, {key: stage.scene.title for key, stage in stages.items()}, "side scene")]
+        return stages[find_title(title, {key: stage.scene.title for key, stage in stages.items()})]
 
     def rules(self) -> Rules:
         return self.present.rules if self.viewer.sees_everything else self.once("rules", self._the_tables_rules)
@@ -193,6 +194,8 @@ class Reader:
             seen = redact(viewer, loader.table, corrected, loader.facts.steps.get(row.number, ()), said)
             # The calendar does not know the night of one that was never brought into a jump.
             date = entry.on if entry.held_in and entry.on and corrected.status != "stands" else row.date
+            if corrected.status == "held" and (scene := self.present.past_scene(entry.held_in)):
+                date = played(self.history, scene).state.clock.date
             return log_entry(seen, date, row.session) if seen else None
 
         return self._by_audience(("entry", row.number), players, tell)

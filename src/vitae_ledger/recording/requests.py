@@ -80,18 +80,18 @@ def _as_asked(recorder: Recorder, request: Entry, placing: Placing) -> Corrected
 
 
 def _where_it_was_asked(history: AsSeen, request: Entry, asked: Waiting) -> Placing:
-    present, past = history.present(), cached(history, request.number)
+    present = history.present()
     if present.past_scene(asked.scene):
         return Placing(scene=by_id(asked.scene))
     if request.held_in:
-        # That scene has been brought into the story since.
-        ends = (
-            one
-            for one in cached(history, int(request.held_in)).amendments.held[request.held_in]
-            if one.added.ends_scene
-        )
-        return Placing(after=max((one.number for one in ends), default=request.number))
-    then = past.opened(milestone_before(request.number)).state_before(request.place)
+        amendments = cached(history, int(request.held_in)).amendments
+        for entry in reversed(amendments.held.get(request.held_in, [])):
+            if entry.added.ends_scene and amendments.status(entry.number) != "undone":
+                return Placing(after=entry.number)
+        if not present.clock.side_scene(request.held_in):
+            cause = f"Request #{request.number} was made in a scene that is no longer part of the story."
+            raise Refusal(cause, "no_scene", "`decline` it, or approve it with {now}.")
+    then = cached(history, request.number).opened(milestone_before(request.number)).state_before(request.place)
     return Placing() if then.clock.date == present.clock.date else Placing(after=request.number)
 
 
