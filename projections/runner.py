@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from vitae_ledger.ledger.format.entries import ACTIONS, EVENTS, MILESTONE, Entry, Place
+from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, MILESTONE, Entry, Place
 from vitae_ledger.ledger.rules.events import Event
-from vitae_ledger.ledger.rules.people.roster import Adjust
-from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.store.stream import Stream
 from vitae_ledger.projections import awakening_history, health_track, torpor_countdown
@@ -47,7 +45,6 @@ _HANDLED_BY = {
     fact: [index for index, projection in enumerate(PROJECTIONS) if issubclass(fact, projection.handles)]
     for fact in (Entry, Revised, Amendment, CharacterChanged, *EVENTS)
 }
-_MAY_REVIEW = frozenset(kind for kind in ACTIONS if issubclass(kind, Review | Adjust))
 
 
 class Batch(NamedTuple):
@@ -96,7 +93,7 @@ def project(
         entry.apply_as_seen(state)
         publish(entry)
         publish_events(entry.events, entry.number, 0, entry.place)
-        if entry.correction or entry.request or entry.settles or type(entry.action) in _MAY_REVIEW:
+        if entry.request or entry.topic == AMENDING:
             revisions = entry.correction.revisions_after() if entry.correction else []
             publish(Amendment(entry, revisions))
             for revision in revisions:

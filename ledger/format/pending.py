@@ -29,5 +29,5 @@ class Pending(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def scenes_after(self, scenes: tuple[PastScene, ...]) -> tuple[PastScene, ...]:
         changed = {scene.id for scene in (*self.closes, *self.opens)}
-        kept = {scene.id: scene for scene in (*(scene for scene in scenes if scene.id not in changed), *self.opens)}
-        return tuple(sorted(kept.values(), key=lambda scene: scene.place))
+        kept = (scene for scene in scenes if scene.id not in changed)
+        return tuple(sorted((*kept, *self.opens), key=lambda scene: scene.place))

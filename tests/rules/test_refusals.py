@@ -57,3 +57,14 @@ def test_a_name_must_be_one_that_can_be_read_and_typed(table, name):
     table("add Vera")
     for words in (["add", name], ["add", name, "--count", "2"], ["set", "Vera", "--name", name]):
         table.fails(words, "usage")
+
+
+@pytest.mark.parametrize("option", ["--bonus 2", "--soak-difficulty 4", "--specialty"])
+@pytest.mark.parametrize(
+    "blow", ["damage Mara 2 blade", "stake Mara 2", "fall Mara 20ft --soak 0", "fire Mara torch --soak 0"]
+)
+def test_an_option_for_the_soak_dice_is_refused_where_none_are_rolled(table, blow, option):
+    table("add Mara")
+    assert option.split()[0] in table.text(f"{blow} {option}")
+    table.fails(f"{blow} {option}", "usage")
+    table(f"{blow.removesuffix(' --soak 0')} {option} --roll-soak")

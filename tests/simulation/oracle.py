@@ -134,11 +134,7 @@ class Chronicle:
             self.inbox.answer(answers, entry.number)
         self.replayed = Replayed(self)
         if getattr(action, "keep_scenes", False):
-            entry.leaves = {
-                side.id: side.title
-                for side in self.replayed.state_before(place).clock.scenes
-                if side.id not in self.replayed.open
-            }
+            entry.leaves = {side.id: side.title for side in self.replayed.state_before(place).clock.scenes}
             self.replayed = Replayed(self)
         self._let_requests_lapse(entry, former)
 

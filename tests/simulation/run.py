@@ -223,7 +223,7 @@ class Simulation:
             else:
                 outcome = self.chronicle.record(action, yes=True, seed=str(self.rng.random()), **where)
         except (v.Refusal, v.BadInput) as refusal:
-            assert not undoes or refusal.code in self.grounds_to_refuse(undoes)
+            assert not undoes or refusal.code in self.grounds_to_refuse(undoes), refusal
             assert self.chronicle.entries == self.head
             self.counts["refused"] += 1
             return
@@ -244,8 +244,15 @@ class Simulation:
             self.rng.choice(turns)()
 
     def grounds_to_refuse(self, undoes):
-        if undoes & (self.oracle.inbox.requests.keys() - self.oracle.waiting):
+        asked = self.oracle.inbox.requests
+        # A player no longer sees what they asked for a character whom a correction has erased.
+        if any(asked[number].action.who not in self.truth.state.characters for number in undoes & asked.keys()):
+            yield "no_entry"
+        if undoes & (asked.keys() - self.oracle.waiting):
             yield "request_settled"
+        left = [scene for entry in self.oracle.declared for scene in entry.leaves]
+        if len(left) > len(set(left)):
+            yield "left_twice"
         if any(place.scene for place in self.oracle.place_of.values()):
             yield "still_held"
 
@@ -378,7 +385,7 @@ class Simulation:
             for as_seen in (False, True):
                 lines = self.chronicle.blood(v.by_id(who), as_seen=as_seen).lines
                 assert [line.balance for line in lines] == list(accumulate(line.change for line in lines))
-                assert lines[-1].balance == character.blood
+                assert lines[-1].balance == character.blood, (who, as_seen, lines[-2:])
 
     def check_the_journal(self):
         log, truth = self.chronicle.log(limit=None), self.truth

@@ -16,6 +16,11 @@ def test_random_chronicles_with_random_corrections_equal_a_plain_replay(location
     assert all(counts[kind] for kind in ("revised", "voided", "undos of several", "inside jumps"))
 
 
+def test_requests_and_scenes_in_the_past_equal_a_plain_replay(location):
+    counts = simulate(location, [33, 41, 48])
+    assert all(counts[kind] for kind in ("late approvals", "lapses", "held", "scenes closed"))
+
+
 def test_the_simulation_plays_every_command():
     rng = random.Random(0)
     played = {random_action(rng, []).command for _ in range(2_000)} | ON_OTHER_ENTRIES | {"init"}

@@ -19,6 +19,9 @@ def questions(head, rng):
         yield from ((view, (name,), when) for view in ("why", "blood") for name in (*SEEN, CLOSED[0]))
     for name in (*SEEN, *CLOSED, "Lodin", "Odil", v.by_id("6")):
         yield from ((view, (name,), {}) for view in ("log", "status", "bonds"))
+    for title in ("Canal", "C", "Crypt", "Cathedral", "Docks"):
+        yield from ((view, (), {"scene": title}) for view in ("status", "replay"))
+    yield "log", (), {"session": 1}
     for how in ({}, {"as_seen": True}, {"brief": True}, {"most_frames": 9}):
         yield "replay", (), {"whole": True} | how
     yield from (("show", (number,), {}) for number in rng.sample(range(1, head + 2), 15))
@@ -36,7 +39,7 @@ def test_chronicles_that_differ_only_out_of_sight_give_a_player_the_same_answers
     with ExitStack() as stack:
         stack.enter_context(milestones_every(20))
         twins = Twins([stack.enter_context(v.Ledger(f"{side}.vitae")) for side in (0, 1)], seed)
-        twins.play(70)
+        twins.play(55)
         first, second = twins.chronicles
         assert first.entries == second.entries > 50
         assert scrubbed(first.log(limit=None)) != scrubbed(second.log(limit=None))

@@ -34,7 +34,7 @@ class Chronicle:
         self.storyteller.record(v.Scene())
         self.table = self.storyteller.as_table()
         self.viewers = {"": self.table} | {seat: self.storyteller.as_seat(seat) for seat in SEATS}
-        self.first, self.checked = self.storyteller.entries + 1, {"correction": 0, "answer": 0}
+        self.first, self.checked = self.storyteller.entries + 1, {"correction": 0, "answer": 0, "held": 0}
 
     def any_entry(self):
         head = self.storyteller.entries
@@ -49,6 +49,7 @@ class Chronicle:
             v.Note("a word", who), v.Condition(who, "cursed", clear=pick([True, False])), v.Frenzy(who), v.Night(),
             v.Add("Thug", {"kind": "mortal"}, count=2), v.Scene(), v.Advance(3, "days", downtime=True), v.Session(),
             v.Scene("Roof", cast=(who, other)), v.Turn(scene="Roof"), v.Join(who, "Roof"), v.Scene(end="Roof"),
+            v.Attack(who, other, "knife"), v.Attack(other, who, "fist", dodge=True), v.Night(keep_scenes=True),
             v.Adjust(who, track="X"), v.SetTraits(pick(["Lodin", "Sheriff"]), {"secret": pick([True, False])}),
         ])  # fmt: skip
 
@@ -70,6 +71,46 @@ class Chronicle:
         action = self.action()
         where = self.rng.choice([{}] * 7 + [{"after": self.any_entry()}])
         self.record(action, **where, **({} if isinstance(action, v.Add | v.SetTraits) else self.visibility()))
+
+    def look_back(self):
+        pick, status = self.rng.choice, self.storyteller.status()
+        if not (past := [scene.title for scene in status.scenes if scene.past]):
+            self.record(v.Night())
+            cast = (pick(list(SEATS.values())), *self.rng.sample(list(CAST), 2))
+            self.record(v.Scene("Canal", cast), on=status.date)
+            return
+        title = pick(past)
+        cast = [view.name for view in self.storyteller.status(scene=title).characters] or ["Vera"]
+        who, other, there = pick(cast), pick(cast), {"scene": title}
+        seat = pick([None, next((seat for seat, name in SEATS.items() if name == who), None)])
+        action, where = pick([
+            (v.Damage(who, 1, "blade"), there), (v.Heal(who), there), (v.Attack(who, other, "fist"), there),
+            (v.Spend(who, 1), there), (v.Add("Spy", {"secret": True}, scene=title), {}),
+            (v.Scene(end=title, discard=self.rng.random() < 0.3), {}),
+        ])  # fmt: skip
+        present = [viewer.status().characters for viewer in self.viewers.values()]
+        outcome = self.record(action, seat, **where)
+        if outcome.pending:
+            outcome = self.record(v.Approve(outcome.entry))
+        if isinstance(action, v.Scene):
+            return
+        true = {view.id: view for view in self.storyteller.status(scene=title).characters}
+        for viewer, before in zip(self.viewers.values(), present, strict=True):
+            assert viewer.status().characters == before
+            assert (told := viewer.entry(outcome.entry)) is None or told.status == "held"
+            if any(scene.title == title and scene.past for scene in viewer.status().scenes):
+                whole = [view for view in viewer.status(scene=title).characters if isinstance(view, v.CharacterView)]
+                assert all((view.track, view.blood) == (true[view.id].track, true[view.id].blood) for view in whole)
+                assert viewer.replay(scene=title).frames
+        self.checked["held"] += 1
+
+    def let_lapse(self):
+        seat = self.rng.choice(list(SEATS))
+        asked = self.record(v.Attack(SEATS[seat], "Sheriff", "fist"), seat).entry
+        number = self.record(v.Night(), **self.visibility()).entry
+        told = self.viewers[seat].entry(asked)
+        assert (told.settlement, told.settled_by) == ("lapsed", number)
+        assert "scene" in told.remarks[-1]
 
     def disclose(self):
         entry, mode = (self.any_entry(),), self.rng.choice(["open", "open", "closed"])
@@ -97,12 +138,14 @@ class Chronicle:
             if told and told.command in ("undo", "redo"):
                 assert all(gets(viewer, event.entry) for event in told.events)
             if told and told.command == "outside" and not options.get("public"):
-                assert told.headline == "The record was corrected"
+                assert told.headline == "The record was corrected", (seat, told, options)
 
     def ask(self):
         seat, pick = self.rng.choice(list(self.viewers)), self.rng.choice
         if seat and pick([True, False]):
             asked = self.record(v.Feed(SEATS[seat], 1, pick([None, "Sheriff", "Tom"])), seat).entry
+            if pick([True, False]):
+                self.record(v.Night())
             answer, way = pick([(v.Approve(asked), "approved"), (v.Decline(asked, "my answer"), "declined")])
         else:
             target = self.any_entry()
@@ -127,10 +170,17 @@ def gets(viewer, number):
 def play(seed, steps):
     with milestones_every(20), v.Ledger(f"truth-{seed}.vitae") as ledger:
         chronicle = Chronicle(ledger, seed)
-        moves = [chronicle.play, chronicle.correct, chronicle.ask, chronicle.disclose]
+        moves = [
+            chronicle.play,
+            chronicle.correct,
+            chronicle.ask,
+            chronicle.disclose,
+            chronicle.look_back,
+            chronicle.let_lapse,
+        ]
         for _ in range(steps):
             with suppress(v.Refusal, v.BadInput):
-                chronicle.rng.choices(moves, [6, 3, 2, 1])[0]()
+                chronicle.rng.choices(moves, [6, 3, 2, 1, 3, 0.5])[0]()
         for viewer in chronicle.viewers.values():
             log = viewer.log(limit=None)
             assert log[-40:] == viewer.glance().log

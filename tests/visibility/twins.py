@@ -65,8 +65,9 @@ class Twins:
         return outcomes[0].entry
 
     def play(self, steps):
+        moves = [self.in_sight, self.out_of_sight, self.by_a_player, self.correct, self.in_the_past, self.ask]
         for _ in range(steps):
-            self.rng.choices([self.in_sight, self.out_of_sight, self.by_a_player, self.correct], [5, 5, 2, 2])[0]()
+            self.rng.choices(moves, [5, 5, 2, 2, 4, 1])[0]()
 
     def in_sight(self):
         pick, number = self.rng.choice, self.rng.randint
@@ -149,6 +150,50 @@ class Twins:
         self.both(lambda side, rng: (action, {}), seat="Ana")
         self.both(lambda side, rng: (v.Note(f"Sam's plan {rng.random()}"), {}), seat="Sam")
 
+    def ask(self):
+        """A request that is approved on a later night, or that lapses."""
+        pick = self.rng.choice
+        action = pick([v.Feed("Zoë", 1), v.Attack("Zoë", "Lucian", "fist", roll=0)])
+        number = self.both(lambda side, rng: (action, {}), seat="Ana")
+        self.out_of_sight()
+        for later in pick([
+            [v.Night(), v.Approve(number or 1)], [v.Scene(), v.Undo()], [v.Night(), v.Approve(all=True)],
+            [v.SetTraits("Zoë", {"player": "Sam"}), v.Undo()],
+        ]):  # fmt: skip
+            self.both(lambda side, rng, later=later: (later, {}))
+
+    def in_the_past(self):
+        """Canal is in sight. The other scene has only secret characters, and a title that differs."""
+        pick, first = self.rng.choice, self.chronicles[0]
+        night = START + datetime.timedelta(self.rng.randint(0, max(0, (first.status().date - START).days - 1)))
+        lairs, there = ("Crypt", "Cathedral"), {"scene": "Canal"}
+        if not any(scene.title == "Canal" for scene in first.status().scenes):
+            self.both(lambda side, rng: (v.Night(), {}))
+            self.both(lambda side, rng: (v.Scene("Canal", ("Zoë", "Sheriff", SECRET_NAMES[side][0])), {"on": night}))
+            self.both(lambda side, rng: (v.Scene(lairs[side], (SECRET_NAMES[side][1],)), {"on": night}))
+        same = pick([
+            (v.Damage("Zoë", 1, "blade"), there), (v.Turn("Canal"), {}), (v.Initiative(scene="Canal"), {}),
+            (v.Stake("Sheriff", 3), there), (v.Scene(end="Canal", discard=pick([False, False, True])), {}),
+        ])  # fmt: skip
+        extras = [f"{name}'s spy {first.entries}" for name in ("Lodin", "Odile")]
+        seen = [lambda side, rng: same] * 2 + [
+            lambda side, rng: (v.Damage("Zoë", 1, "blade", attacker=SECRET_NAMES[side][0]), there)
+        ]
+        unseen = [
+            lambda side, rng: (v.Add(extras[side], {"secret": True}, scene="Canal"), {}),
+            lambda side, rng: (v.Damage(SECRET_NAMES[side][0], rng.randint(1, 2), "blade"), there),
+            lambda side, rng: (v.Spend("Sheriff", 1, rng.choice(["blood", "willpower"])), there),
+            lambda side, rng: (v.Note(f"plot {rng.random()}"), there),
+            lambda side, rng: (v.Roll(SECRET_NAMES[side][1], rng.randint(1, 5)), {"scene": lairs[side]}),
+        ]
+        self.hidden.append(self.both(pick(unseen)))
+        title = pick(["Canal", "Canal", "Canal", "C", "Ca", *lairs])
+        action = pick([v.Heal("Zoë"), v.Feed("Zoë", 1), v.Attack("Zoë", pick([*CLOSED, "Lodin"]), "fist", roll=0)])
+        assert len({str(refusal_of(chronicle, action, scene=title)) for chronicle in self.chronicles}) == 1
+        self.both(lambda side, rng: (action, {"scene": title}), seat="Ana")
+        self.shared.append(self.both(pick(seen)))
+        assert len({scrubbed(chronicle.as_seat("Ana").status()) for chronicle in self.chronicles}) == 1
+
     def correct(self):
         pick = self.rng.choice
         shared, hidden = (pick([n for n in numbers if n] or [2]) for numbers in (self.shared, self.hidden))
@@ -173,9 +218,9 @@ class _RollBack(Exception):
     pass
 
 
-def refusal_of(chronicle, action):
+def refusal_of(chronicle, action, **options):
     def trial():
-        chronicle.as_seat("Ana").record(action)
+        chronicle.as_seat("Ana").record(action, **options)
         raise _RollBack
 
     try:

@@ -21,6 +21,7 @@ from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene
 from vitae_ledger.ledger.rules.reviews import Undo
+from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import PastScene
 
 _STAND_INS = "Play it as an ordinary side scene, with stand-ins: leave out {on}, and `add` them with {count}."
@@ -39,11 +40,16 @@ def open_in_the_past(proposer: Proposer, draft: Draft, title: str, night: dateti
         raise
 
 
+def check_that_it_fits(action: Action) -> None:
+    if isinstance(action, Scene | EndsEveryScene) or action.command == "rules":
+        raise BadInput("", "not_in_a_scene", f"`{action.command}` cannot be part of a scene in the past.")
+
+
 def hold(proposer: Proposer, draft: Draft, scene: PastScene, moved: Sequence[CorrectedEntry] = ()) -> Proposal:
     history, action = proposer.history, draft.action
     opens_it = isinstance(action, Scene) and action.cast and draft.place == scene.place
-    if not opens_it and (isinstance(action, Scene | EndsEveryScene) or action.command == "rules"):
-        raise BadInput("", "not_in_a_scene", f"`{action.command}` cannot be part of a scene in the past.")
+    if not opens_it:
+        check_that_it_fits(action)
     if draft.scene_title and past_scenes.named(history.present(), draft.scene_title) not in (scene, None):
         raise Refusal(f"That entry is in the scene {scene.title}.", "elsewhere", "Leave out {in}.")
     hearing, heard = proposer.hearing(replace(draft, held_in=scene.id, scene="" if opens_it else by_id(scene.id)))

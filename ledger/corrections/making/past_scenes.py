@@ -9,7 +9,9 @@ from vitae_ledger.ledger.corrections.cache import Beat, Played, StoryCache, cach
 from vitae_ledger.ledger.corrections.making.placing import place_after, place_before
 from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, hear, length_of, revised
+from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry, in_order, milestone_before
+from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.names import matches
 from vitae_ledger.ledger.rules.events import evolve
@@ -25,6 +27,24 @@ def named(present: State, typed: str) -> PastScene | None:
     if not (present.past_scenes and typed and matches(typed, titles)):
         return None
     return present.past_scene(find_title(typed, titles))
+
+
+def left_twice(scene: PastScene) -> Refusal:
+    cause = f"Another entry has left {scene.title} in the past."
+    return Refusal(cause, "left_twice", "`undo` that entry first.", title=scene.title)
+
+
+def end_of(history: AsSeen, scene: str) -> Entry | None:
+    """The entry that has brought a scene into the story."""
+    amendments = cached(history, int(scene)).amendments
+    ends = (entry for entry in reversed(amendments.held.get(scene, [])) if entry.added.ends_scene)
+    return next((entry for entry in ends if amendments.status(entry.number) != "undone"), None)
+
+
+def check_that_it_can_be_left(history: AsSeen, scene: PastScene, pending: Pending) -> None:
+    still_open = pending.scenes_after(history.present().past_scenes)
+    if any(one.id == scene.id for one in still_open) or end_of(history, scene.id):
+        raise left_twice(scene)
 
 
 def _entries_of(history: AsSeen, scene: PastScene) -> tuple[StoryCache, list[Entry]]:

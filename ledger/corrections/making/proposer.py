@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft, first_hearing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder, Rewrite
@@ -58,9 +59,9 @@ class Proposer:
         entry = replace(entry, put_at=draft.place, after=draft.after, on=draft.on, held_in=draft.held_in)
         action, kept = entry.action, draft.pending
         if isinstance(action, EndsEveryScene) and action.keep_scenes:
-            already = {scene.id for scene in kept.scenes_after(self.history.present().past_scenes)}
-            sides = (side for side in state.clock.scenes if side.id not in already)
-            left = tuple(PastScene(side.id, side.title, entry.place) for side in sides)
+            left = tuple(PastScene(side.id, side.title, entry.place) for side in state.clock.scenes)
+            for scene in left if draft.place else ():
+                past_scenes.check_that_it_can_be_left(self.history, scene, kept)
             kept = replace(kept, opens=left)
         return replace(entry, replaces=draft.replaces, pending=None if kept == Pending() else kept)
 

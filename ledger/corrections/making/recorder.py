@@ -7,7 +7,7 @@ from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft, check_the_title_is_free
-from vitae_ledger.ledger.corrections.making.holding import close, hold, open_in_the_past
+from vitae_ledger.ledger.corrections.making.holding import check_that_it_fits, close, hold, open_in_the_past
 from vitae_ledger.ledger.corrections.making.placing import Placing, place_after, place_on
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.proposer import Proposer
@@ -113,6 +113,11 @@ class Recorder:
             return hold(
                 self._proposer, replace(draft, pending=Pending(closes=left_by_it, opens=renamed)), scene, [moved]
             )
+        if former.held_in:
+            # Its scene has ended, but may yet be opened again.
+            draft = replace(draft, held_in=former.held_in)
+            if not (opens(former.action, former.added) and isinstance(draft.action, Scene) and draft.action.cast):
+                check_that_it_fits(draft.action)
         proposal = self._proposer.back_date(replace(draft, pending=Pending(closes=left_by_it)), [moved])
         for scene in (scene for scene in left_by_it if not proposal.after.past_scene(scene.id)):
             for beat in past_scenes.played(history, scene).beats:

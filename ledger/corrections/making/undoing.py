@@ -131,10 +131,11 @@ def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None
         undos = (review for review in past.amendments.reviews.get(entry.number, ()) if isinstance(review.action, Undo))
         result.undone.setdefault(entry.number, not all(map(result.is_undone, undos)))
     places = {scene.place for scene in touched}
-    opens = (scene for place in places for scene in result.left_open_at(place))
-    result.scenes = Pending(closes=tuple(s for s in before if s.place in places), opens=tuple(opens)).scenes_after(
-        before
-    )
+    result.scenes = tuple(scene for scene in before if scene.place not in places)
+    for scene in (scene for place in places for scene in result.left_open_at(place)):
+        if any(one.id == scene.id for one in result.scenes):
+            raise past_scenes.left_twice(scene)
+        result.scenes += (scene,)
     result.scenes = closing.scenes_after(result.scenes) if closing else result.scenes
     for _, entry in sorted({entry.place: entry for entry in (*entries, *of_scenes)}.items()):
         result.settle(past.versions(entry))

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal, Self
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import Amount, Difficulty
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.dice import Faces
@@ -56,10 +56,23 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         terms = soak_terms(ruling.rules, ruling[who], severity, armor, armored=armored)
         return ruling[who].dice(ruling.rules, "soak", sum(dice for _, dice in terms) + self.bonus)
 
+    def _refuse_idle_options(self, ruling: Ruling, successes: int, severity: Severity) -> None:
+        """With no dice thrown, an option counts only where it bears on how many successes may be claimed."""
+        idle = {
+            "bonus": self.bonus and not successes,
+            "soak-difficulty": self.soak_difficulty,
+            "specialty": self.specialty and not (successes and severity == "aggravated"),
+        }
+        if ruling.first_hearing and (option := next(filter(idle.get, idle), None)):
+            remedy = f"Leave out {{{option}}}, or give {{roll-soak}} or {{soak-dice}}."
+            raise BadInput("No soak dice are rolled here.", "conflicting_fields", remedy)
+
     def throw_soak(
         self, ruling: Ruling, who: str, severity: Severity, pool: int, turn: int = 1
     ) -> int | tuple[int, ...]:
         given = None if self.soak == "roll" else self.soak
+        if isinstance(given, int):
+            self._refuse_idle_options(ruling, given, severity)
         if ruling.first_hearing and given:
             name = ruling[who].name
             if pool == 0:
@@ -100,6 +113,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
     ) -> int:
         if self.soak is None and not self.rolls_the_soak:
+            self._refuse_idle_options(ruling, 0, severity)
             return 0
         pool = self.soak_pool(ruling, who, severity, armor, armored=armored)
         thrown = self.throw_soak(ruling, who, severity, pool)

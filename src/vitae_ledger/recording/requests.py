@@ -8,6 +8,7 @@ from vitae_ledger.answers import AnyView, Outcome
 from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
+from vitae_ledger.ledger.corrections.making.past_scenes import end_of
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.recorder import Recorder
@@ -84,10 +85,8 @@ def _where_it_was_asked(history: AsSeen, request: Entry, asked: Waiting) -> Plac
     if present.past_scene(asked.scene):
         return Placing(scene=by_id(asked.scene))
     if request.held_in:
-        amendments = cached(history, int(request.held_in)).amendments
-        for entry in reversed(amendments.held.get(request.held_in, [])):
-            if entry.added.ends_scene and amendments.status(entry.number) != "undone":
-                return Placing(after=entry.number)
+        if end := end_of(history, request.held_in):
+            return Placing(after=end.number)
         if not present.clock.side_scene(request.held_in):
             cause = f"Request #{request.number} was made in a scene that is no longer part of the story."
             raise Refusal(cause, "no_scene", "`decline` it, or approve it with {now}.")
