@@ -1,10 +1,12 @@
 """Flashbacks and slow threads."""
 
+import datetime
 import subprocess
 import sys
 
 import pytest
 
+import vitae_ledger as v
 from tests.released import released_table
 from tests.table import Table
 
@@ -157,6 +159,14 @@ def test_a_night_too_early_is_refused_with_advice(canal):
     assert "stand-ins" in canal.fails("scene Rome --with Late --on 1999-03-02")
 
 
+def test_a_scene_that_was_refused_leaves_nothing_behind(canal):
+    with v.Ledger(canal.location) as ledger:
+        chronicle = ledger.chronicle()
+        with pytest.raises(v.Refusal):
+            chronicle.record(v.Scene("Rome", ("Nobody",)), on=datetime.date(1999, 3, 2))
+        assert chronicle.record(v.Scene("Rome", ("Ivo",)), on=datetime.date(1999, 3, 7)).date.day == 7
+
+
 def test_one_who_has_since_died_plays_in_the_past(canal):
     canal("destroy Ivo axe --yes \n scene Rome --with Ivo --on 1999-03-02 \n damage Ivo 1 blade --in Rome")
     assert canal.character("Ivo --in Rome")["state"] == "active"
@@ -191,7 +201,7 @@ def test_a_back_dated_turn_has_that_nights_number(table):
 
 def test_later_game_sessions_keep_their_dates_or_the_preview_says_so(table):
     table("add Myca \n session \n damage Myca 1 claws \n advance 3 days \n session")
-    preview = table.text("undo --session 1")
+    preview = table.text("undo --session 1 --dry-run")
     assert preview.lower().index("session 2") < preview.index("#4")
     table("undo --session 1 --keep-time --yes")
     assert (table("status")["date"], shape(table, "Myca")) == ("1999-03-04", (".......", 7))

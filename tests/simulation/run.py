@@ -302,7 +302,7 @@ class Simulation:
         assert {one.id: one.title for one in present.past_scenes} == {s: its[0] for s, its in truth.open.items()}
         for scene in present.past_scenes:
             expected = replace(truth.scene_state(scene.id), group=present.group)
-            assert replace(played(self.history, scene).state, group=present.group) == expected
+            assert replace(played(self.history, scene).state, group=present.group) == expected, scene
         for number, place in self.oracle.place_of.items():
             if place.scene and truth.statuses[number] in ("stands", "void"):
                 assert truth.ends_of(place.scene), "An entry stands, though its scene was never brought in."

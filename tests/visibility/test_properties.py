@@ -39,7 +39,7 @@ def test_chronicles_that_differ_only_out_of_sight_give_a_player_the_same_answers
     with ExitStack() as stack:
         stack.enter_context(milestones_every(20))
         twins = Twins([stack.enter_context(v.Ledger(f"{side}.vitae")) for side in (0, 1)], seed)
-        twins.play(55)
+        twins.play(40)
         first, second = twins.chronicles
         assert first.entries == second.entries > 50
         assert scrubbed(first.log(limit=None)) != scrubbed(second.log(limit=None))

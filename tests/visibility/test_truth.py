@@ -138,7 +138,8 @@ class Chronicle:
             if told and told.command in ("undo", "redo"):
                 assert all(gets(viewer, event.entry) for event in told.events)
             if told and told.command == "outside" and not options.get("public"):
-                assert told.headline == "The record was corrected", (seat, told, options)
+                ruled_again = "replace" in options and got[seat] and told.headline.startswith("Ruled again")
+                assert ruled_again or told.headline == "The record was corrected", (seat, told)
 
     def ask(self):
         seat, pick = self.rng.choice(list(self.viewers)), self.rng.choice

@@ -65,6 +65,9 @@ def next_place(history: AsSeen, scene: PastScene) -> tuple[Place, int]:
 
 def played(history: AsSeen, scene: PastScene) -> Played:
     """Its entries are decided afresh, since the story before them may have been corrected."""
+    if scene not in history.present().past_scenes:
+        # It is only proposed, and another may yet take its id.
+        return play(history, scene, {})
     past, _ = _entries_of(history, scene)
     if scene.id not in past.played:
         past.played[scene.id] = play(history, scene, {})
