@@ -164,7 +164,7 @@ def test_a_scene_that_was_refused_leaves_nothing_behind(canal):
         chronicle = ledger.chronicle()
         with pytest.raises(v.Refusal):
             chronicle.record(v.Scene("Rome", ("Nobody",)), on=datetime.date(1999, 3, 2))
-        assert chronicle.record(v.Scene("Rome", ("Ivo",)), on=datetime.date(1999, 3, 7)).date.day == 7
+        assert chronicle.record(v.Scene("Rome", ("Ivo",)), on=datetime.date(1999, 3, 7)).date == "1999-03-07"
 
 
 def test_one_who_has_since_died_plays_in_the_past(canal):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -59,9 +60,12 @@ def test_a_name_must_be_one_that_can_be_read_and_typed(table, name):
         table.fails(words, "usage")
 
 
-@pytest.mark.parametrize("option", ["--bonus 2", "--soak-difficulty 4", "--specialty"])
 @pytest.mark.parametrize(
-    "blow", ["damage Mara 2 blade", "stake Mara 2", "fall Mara 20ft --soak 0", "fire Mara torch --soak 0"]
+    ("blow", "option"),
+    [
+        *product(["damage Mara 2 blade", "stake Mara 2"], ["--bonus 2", "--soak-difficulty 4", "--specialty"]),
+        *product(["fall Mara 20ft --soak 0", "fire Mara torch --soak 0"], ["--soak-difficulty 4", "--specialty"]),
+    ],
 )
 def test_an_option_for_the_soak_dice_is_refused_where_none_are_rolled(table, blow, option):
     table("add Mara")

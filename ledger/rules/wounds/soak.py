@@ -56,10 +56,10 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         terms = soak_terms(ruling.rules, ruling[who], severity, armor, armored=armored)
         return ruling[who].dice(ruling.rules, "soak", sum(dice for _, dice in terms) + self.bonus)
 
-    def _refuse_idle_options(self, ruling: Ruling, successes: int, severity: Severity) -> None:
-        """With no dice thrown, an option counts only where it bears on how many successes may be claimed."""
+    def _refuse_idle_options(self, ruling: Ruling, successes: int | None, severity: Severity) -> None:
+        """With no dice thrown, an option counts only where it bears on the pool of the successes that are claimed."""
         idle = {
-            "bonus": self.bonus and not successes,
+            "bonus": self.bonus and successes is None,
             "soak-difficulty": self.soak_difficulty,
             "specialty": self.specialty and not (successes and severity == "aggravated"),
         }
@@ -113,7 +113,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
     ) -> int:
         if self.soak is None and not self.rolls_the_soak:
-            self._refuse_idle_options(ruling, 0, severity)
+            self._refuse_idle_options(ruling, None, severity)
             return 0
         pool = self.soak_pool(ruling, who, severity, armor, armored=armored)
         thrown = self.throw_soak(ruling, who, severity, pool)
