@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -108,6 +109,12 @@ class CharacterView(Struct, frozen=True):
     traits: Traits
 
 
+def wounds_view(character: Character) -> dict[str, Any]:
+    """The part of a view that can be seen from outside. It takes far less working out than the rest."""
+    track, level = character.track.drawn(character.boxes), character.level or "unhurt"
+    return {"track": track, "level": level, "state": character.state, "staked": character.staked}
+
+
 def character_view(character: Character, state: State) -> CharacterView:
     """`state` gives the night and the rules."""
     traits, rules = character.traits, state.rules
@@ -117,12 +124,8 @@ def character_view(character: Character, state: State) -> CharacterView:
         id=character.id,
         name=traits.name,
         kind=traits.kind,
-        track=character.track.drawn(character.boxes),
-        level=character.level or "unhurt",
         penalty=character.penalty(rules),
         movement=rules.levels[character.level].movement if character.level else "free",
-        state=character.state,
-        staked=character.staked,
         blood=character.blood,
         max_blood=pool.pool,
         per_turn=pool.per_turn,
@@ -173,6 +176,7 @@ def character_view(character: Character, state: State) -> CharacterView:
         this_turn=character.turn,
         effects=list(character.effects),
         traits=traits,
+        **wounds_view(character),
     )
 
 

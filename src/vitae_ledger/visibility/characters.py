@@ -13,7 +13,7 @@ from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import NOTHING_YET, SHEET_TEXTS, Character, State, Traits, arrival_order
 from vitae_ledger.ledger.rules.track import Level
-from vitae_ledger.views import CharacterView, character_view
+from vitae_ledger.views import CharacterView, character_view, wounds_view
 from vitae_ledger.visibility import allowed
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.facts import Point, Step
@@ -48,14 +48,14 @@ def shows_wounds(clearance: Clearance, character: Character) -> bool:
 
 
 def view(clearance: Clearance, character: Character, state: State, point: Point) -> AnyView:
-    who, full = character.id, character_view(character, state)
     if clearance.everything:
-        return full
-    side = scenes(clearance, state).get(character.scene) if character.scene else None
+        return character_view(character, state)
+    who, side = character.id, scenes(clearance, state).get(character.scene) if character.scene else None
     if clearance.extent(who) != "whole":
         keys = () if clearance.viewer.group.sheets_closed else allowed.FROM_OUTSIDE
-        outside = {key: getattr(full, key) for key in keys}
+        outside = {key: value for key, value in wounds_view(character).items() if key in keys}
         return OutsideView(id=who, name=name(clearance, who), scene=side.title if side else None, **outside)
+    full = character_view(character, state)
     texts = {key: _sheet_text(clearance, character, key, point) for key in SHEET_TEXTS}
     listed = {key: getattr(full, key) if key in allowed.OF_A_SHEET else None for key in full.__struct_fields__}
     conditions = [text for text in full.conditions if clearance.sees_condition(who, text, point)]
