@@ -27,7 +27,7 @@ def hunt(ask, player, **options):
 
 
 def row(page, number):
-    return page.locator(f".inbox li[data-key='{number}']")
+    return page.locator(f".inbox .body li[data-key='{number}']")
 
 
 def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, ask, visitors):
@@ -40,7 +40,7 @@ def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, a
 
     press(page, "Inbox")
     expect(page.locator(".inbox li")).to_have_count(40)
-    for words in ("Ana: Anasdottir feeds, points 1", "Down by the docks", "1 March 1999", "gains 1 blood"):
+    for words in ("Ana: Anasdottir feeds, 1 point", "Down by the docks", "1 March 1999", "gains 1 blood"):
         expect(page.locator(".inbox li").first).to_contain_text(words)
     press(page, "Select all 40", "checkbox")
     press(page, "Approve 40")
@@ -78,6 +78,9 @@ def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visit
 
     press(page, "Approve tonight instead", "checkbox")
     expect(row(page, refused)).to_contain_text("Cannot be approved")
+    press(row(page, refused), f"Approve #{refused}")
+    expect(page.locator(".inbox #pending")).to_contain_text("Not recorded")
+    press(page, f"Dismiss: Approve #{refused}")
     press(page, "Select all 4", "checkbox")
     press(page, "Approve 3")
     expect(dialog(page)).to_contain_text(f"#{refused} goes on waiting")
@@ -89,6 +92,8 @@ def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visit
     assert table.character("anasdottir --at 1999-03-01")["blood"] == 3
     assert table(f"show {late}")["settlement"] == "approved"
 
+    press(page, "Next night")
+    expect(page.locator("#notice")).to_contain_text("1 request is waiting")
     press(page, "Inbox")
     press(page, "Select all 2", "checkbox")
     press(page, "Decline 1")
@@ -156,3 +161,19 @@ def test_a_feeding_is_put_inside_a_jump_for_one_who_has_since_died(table, visito
         press(page, name)
     expect(entry(page, jump + 1)).to_contain_text("Undone")
     assert table("status")["date"] == "1999-03-22"
+
+
+def test_a_form_that_is_given_a_night_offers_those_who_were_there_then(table, visitors):
+    table("add Zoe --blood 5\nnight\nretire zoe --yes\nadd Newcomer")
+    page = visitors.storyteller()
+    press(page, "All actions")
+    press(dialog(page), "Feed")
+    dialog(page).get_by_text("More options").click()
+    fill(page, On_the_night_of="1999-03-01")
+    character = dialog(page).get_by_label("Character", exact=True)
+    expect(character.locator("option")).to_have_text(["Choose…", "Lucian Vane", "Zoe"])
+    character.select_option(label="Zoe")
+    for name in ("Preview", "Go ahead"):
+        press(page, name)
+    expect(page.locator("#notice")).to_contain_text("Zoe feeds")
+    assert table.character("zoe --at 1999-03-01")["blood"] == 6

@@ -16,7 +16,6 @@ routes = Routes()
 
 MOST_FORECASTS = 10
 MOST_ANSWERS = 500
-_MOST_CONSEQUENCES = 3
 
 
 class ForecastQuery(Struct, frozen=True):
@@ -80,8 +79,9 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
     lines = [
         *trial.questions,
         *(line for line in trial.details if not line.startswith("approves request")),
+        # The gravest is first. A mere change of figures is left to the preview.
+        *(line for line in trial.consequences[:1] if " was: " not in line),
         *([f"changes {count(later, 'later entry', 'later entries')}"] if later else ()),
-        *trial.consequences[:_MOST_CONSEQUENCES],
     ]
     return {
         "lead": "If approved:",

@@ -1,5 +1,6 @@
 // The form of any action, made from the catalogue.
 
+import { get, oneAtATime } from "../core/api.js";
 import { damagePad } from "./damage-pad.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, html, paragraph, primary, render } from "../core/dom.js";
@@ -75,19 +76,20 @@ export function openForm(command, settings = {}) {
   const form = state.forms[command];
   const { title = form.title, subject, fixed = {}, values = {}, present = {}, only, needs = [], refusal } = settings;
   const { folded = [], approves = false } = settings;
-  const cast = settings.cast ?? state.table.characters;
+  let cast = settings.cast ?? state.table.characters;
+  let anyoneCanAct = Boolean(settings.cast);
   const scenes = settings.scenes ?? state.table.scenes;
   const given = { ...fixed, ...values };
   const placed = PLACING.some((name) => name in fixed);
 
-  function control(field) {
+  function control(field, chosen = values) {
     const acts = form.takes_a_character && field === form.fields[0];
     const actor = form.takes_a_character && fixed[form.fields[0].name];
     const canBe = CAN_BE[`${command} ${field.name}`] ?? CAN_BE[field.name] ?? isAlive;
     const second = (one) => reference(one) !== actor && (field.kind === "attacker" || canBe(one));
-    const choosable = (one) => (acts ? settings.cast || offered(command, one.id) : second(one));
+    const choosable = (one) => (acts ? anyoneCanAct || offered(command, one.id) : second(one));
     const usual = field.name === "points" && field.required ? "1" : undefined;
-    const value = (field.name in values ? values[field.name] : present[field.name]) ?? usual;
+    const value = (field.name in chosen ? chosen[field.name] : present[field.name]) ?? usual;
     // Without the present values, an empty box of a sheet leaves its trait alone.
     const leftAlone = command === "set" && !("generation" in present);
     return fieldControl(leftAlone ? { ...field, usual: "" } : field, value, {
@@ -99,7 +101,7 @@ export function openForm(command, settings = {}) {
   }
   const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
     .filter(({ name }) => !(name in fixed) && !(placed && PLACING.includes(name)))
-    .map(control);
+    .map((field) => control(field));
 
   function read() {
     const chosen = { ...fixed };
@@ -146,6 +148,20 @@ export function openForm(command, settings = {}) {
     return submitFrom(dialog, tap, showRefusal);
   }
 
+  // Once a night or an entry is typed, the characters to choose from are those who were there then.
+  const followThePlace = oneAtATime(async () => {
+    const at = PLACING.map((name) => read()[name]).find(Boolean);
+    const then = at ? await get("status", { at }) : { ok: true, characters: settings.cast };
+    if (!then.ok) return;
+    cast = then.characters ?? state.table.characters;
+    anyoneCanAct = Boolean(then.characters);
+    for (const one of controls.filter(({ field }) => ["character", "attacker"].includes(field.kind))) {
+      const fresh = control(one.field, read());
+      one.node.replaceWith(fresh.node);
+      Object.assign(one, fresh);
+    }
+  });
+
   function keepForLater() {
     if (!dialog.form.reportValidity()) return;
     gather({ command, values: read() }, named(read()));
@@ -183,6 +199,7 @@ export function openForm(command, settings = {}) {
     if (pad) pad.update();
   };
   dialog.form.oninput();
+  dialog.form.addEventListener("input", ({ target }) => PLACING.includes(target.name) && followThePlace());
   // A phone's keyboard would cover the form, which can often be sent as it is.
   if (pad) pad.focus();
   else if (matchMedia("(pointer: coarse)").matches && dialog.form.checkValidity()) main.focus();

@@ -2,10 +2,10 @@
 
 import { openForm } from "../actions/form.js";
 import { get, oneAtATime } from "../core/api.js";
-import { button, html, paragraph, render, row } from "../core/dom.js";
+import { button, byId, html, paragraph, render, row } from "../core/dom.js";
 import { state } from "../core/state.js";
 import { count, dotted, moment, night } from "../core/words.js";
-import { submitFrom } from "../outbox/pending.js";
+import { submit, submitFrom } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
 import { entryLink, linked, paragraphs, quoted } from "../parts/entry.js";
 import { approvals, approveAsChanged, choiceButtons, isLate, settlingChoices } from "./entry-actions.js";
@@ -19,10 +19,12 @@ function checkbox(checked, onclick, attributes = {}) {
   return html("input", { type: "checkbox", "data-checked": checked && "", onclick, ...attributes });
 }
 
-const signature = ({ entry, author, date, recorded_at: time }) =>
-  html("small", {}, entryLink(entry), " ", dotted(author, `night of ${night(date)}`, time && `sent ${moment(time)}`));
+const when = ({ entry, date, recorded_at: time }) =>
+  html("small", {}, entryLink(entry), " ", dotted(night(date), time && `sent ${moment(time)}`));
 
-const note = (entry) => paragraphs([entry.note && `Note: ${entry.note}`, entry.reason && `Reason: ${entry.reason}`], "aside");
+const saidBy = ({ author }, words) => [html("b", {}, `${author}: `), linked(words)];
+
+const asides = ({ note, reason }) => paragraphs([note && `Note: ${note}`, reason && `Reason: ${reason}`], "aside");
 
 class Inbox {
   // By number, in the order shown. One that is settled keeps its place until the inbox is closed.
@@ -43,7 +45,16 @@ class Inbox {
     this.dialog.body.before(this.choosing);
     this.dialog.trouble.after(this.foot);
     this.dialog.body.addEventListener("scroll", this.forecast);
+    this.borrowThePendingTaps();
     this.load();
+  }
+
+  // Or a refusal or a question would be hidden behind the inbox.
+  borrowThePendingTaps() {
+    const pending = byId("pending");
+    const { nextSibling } = pending;
+    this.dialog.body.after(pending);
+    this.dialog.element.addEventListener("close", () => nextSibling.before(pending), { capture: true });
   }
 
   get version() {
@@ -111,7 +122,7 @@ class Inbox {
     const number = item.entry;
     const choices = settlingChoices(item);
     if (!item.pending) return choices;
-    const tonight = this.tonight && isLate(item) && ["Approve", () => this.approve([number]), number];
+    const tonight = this.tonight && isLate(item) && ["Approve", () => submit(approvals([number], true)), number];
     return [tonight || choices[0], ...choices.slice(1), ["Change", () => approveAsChanged(item), number]];
   }
 
@@ -121,12 +132,16 @@ class Inbox {
     const choose = () => this.toggle(this.chosen, number);
     const box = checkbox(this.chosen.has(number), choose, { "aria-label": `Select #${number}`, disabled: !waits && "" });
     const title = (...words) => html("label", {}, box, html("span", {}, words));
-    const objection = (one) => [html("p", {}, one.headline.replace(/^Dispute of #\d+: /, "")), note(one), signature(one)];
+    const objection = (one) => [
+      html("p", {}, saidBy(one, one.headline.replace(/^Dispute of #\d+: /, ""))),
+      asides(one),
+      when(one),
+    ];
     const asked = [item.headline.replace(/^Request: /, ""), ...item.details].join(", ");
     return [
       disputes
         ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), quoted(item, "The ruling:")]
-        : [title(html("b", {}, `${item.author}: `), linked(asked)), note(item), signature(item), this.forecastOf(item)],
+        : [title(saidBy(item, asked)), asides(item), when(item), this.forecastOf(item)],
       row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
     ];
   }
@@ -152,7 +167,7 @@ class Inbox {
     const numbers = (pending) => chosen.filter((item) => item.pending === pending).map(({ entry }) => entry);
     const [requests, rulings] = [numbers(true), numbers(false).slice(0, MOST_RULINGS)];
     function verb(words, some, act) {
-      const label = words.replace("N", some.length || "selected");
+      const label = words.replace(" N", some.length ? ` ${some.length}` : "");
       return Object.assign(button(label, () => act(some, label)), { disabled: !some.length });
     }
     const approve = verb("Approve N", requests, (some) => this.approve(some));
@@ -171,7 +186,9 @@ class Inbox {
     const line = (item) =>
       html("li", { "data-key": item.entry, class: !this.waiting.has(item.entry) && "settled" }, this.contentOf(item));
     if (!only) render(this.list, [...this.items.values()].map(line));
-    for (const one of only ?? []) render(this.list.querySelector(`li[data-key="${one}"]`), this.contentOf(this.items.get(one)));
+    for (const number of only ?? []) {
+      render(this.list.querySelector(`li[data-key="${number}"]`), this.contentOf(this.items.get(number)));
+    }
     const { size } = this.waiting;
     const all = checkbox(size > 0 && this.chosen.size === size, () => this.chooseAll());
     const tonight = checkbox(this.tonight, () => this.chooseTheNight());
