@@ -6,6 +6,9 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
+from tests.storage.ledgers import contents, sample
+from tests.storage.processes import obey_permissions, restrained
+from tests.storage.test_files import read_only
 from tests.visibility.twins import CLOSED, SEEN, START, Twins
 from vitae_ledger.queries import searching
 from vitae_ledger.queries.reader import Reader
@@ -102,6 +105,18 @@ def test_a_search_in_a_transaction_sees_its_entries_and_keeps_nothing_of_them(fi
             ledger.atomically(what_if)
         chronicle.record(v.Turn())
         assert [told.entry for told in chronicle.log(search="lucian blade")] == [6]
+
+
+@pytest.mark.parametrize("first", ["status", "note unprojected", "log --search anything"])
+def test_a_read_only_ledger_is_searched(first, monkeypatch):
+    monkeypatch.setattr(searching, "BLOCK", 500)
+    table = sample("sample.vitae")
+    table(f"status\n{first}")
+    before = contents()
+    with read_only("sample.vitae", "."):
+        answer = restrained(obey_permissions, "sample.vitae", ["log", "--search", "joins lucian"])
+    assert [entry["entry"] for entry in answer["entries"]] == [2]
+    assert contents() == before
 
 
 def changes_who_reads_what(rng, chronicle):
