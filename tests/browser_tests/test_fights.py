@@ -103,6 +103,7 @@ def test_two_players_and_a_storyteller_fight_for_three_turns_and_correct_it(tabl
         assert sam.record("Request", "Attack: Lucian Vane", *target, "Sword") == (3 if turn == 1 else 2)
         assert approved("Approve #{}") == 1
         expect(card(sam.page, "Lucian Vane").locator(".place")).to_have_text("✓")
+        expect(sam.page.locator("#notice")).to_contain_text("Lucian Vane: attack roll of 3 dice")
 
         ana.record("Request", "Attack: Zoe", f".Thug{turn}", "Fist")
         assert approved("Defend #{}", "Dodge") == 2
@@ -193,6 +194,40 @@ def test_a_flashback_is_played_with_a_player_and_ended(table, visitors, coterie)
     shows_track(card(sam.page, "Lucian Vane"), "2 lethal, 5 unmarked")
     assert table("status lucian")["characters"][0]["blood"] == blood - 1
     assert "Lurker" not in sam.all_that_was_sent()
+
+
+def test_a_parry_is_added_to_a_players_own_dice_and_to_an_attack_on_them(table, visitors, coterie):
+    table("initiative lucian wolf\ndamage lucian 3 lethal")
+    teller, sam = phones(table, visitors, "Sam")
+    assert sam.record("pain", "More: Lucian Vane", "Ignore pain") == 2
+    assert sam.record("Potence", "More: Lucian Vane", "Potence") == 2
+    expect(card(sam.page, "Lucian Vane")).to_contain_text("Potence · ignores pain")
+    sam.tap("Attack: Lucian Vane", ".Wolf", "Own dice and more options")
+    dialog(sam.page).get_by_label("Weapon", exact=True).select_option("knife")
+    fill(sam.page, Dice_thrown="9 8 7 2")
+    sam.record("Request", "Ask the Storyteller")
+
+    teller.tap(f"Defend #{newest(table).entry}", "Parry…")
+    fill(teller.page, Parry_dice_pool="1")
+    teller.record("attacks Wolf: knife", "Approve")
+    expect(teller.page.locator("#notice")).to_contain_text("9 8 7 2 at difficulty 6")
+    expect(teller.page.locator("#notice")).to_contain_text("Wolf: defense roll of 1 die")
+
+    teller.tap("Attack: Wolf", ".Lucian Vane", ".Parry…", "Claws")
+    fill(teller.page, Parry_dice_pool="4")
+    teller.record("Wolf attacks", "Let the ledger roll")
+    assert newest(table).action.defense_pool == 4
+    teller.record("without Wolf", "More: Wolf", "Leave the order")
+    assert "Wolf" not in table("status")["order"]
+
+
+def test_whoever_was_hit_or_just_added_stays_in_view_in_a_large_cast(table, visitors):
+    table("\n".join(f"add Elder{letter} --npc" for letter in "ABCDEFGHIJKL"))
+    table("damage elderk 1 lethal\n" + "note Rain\n" * 45)
+    (teller,) = phones(table, visitors)
+    expect(teller.rows()).to_have_text(["Lucian Vane", "ElderK"])
+    table("add Wolf --kind werewolf --npc")
+    expect(teller.rows()).to_have_text(["Lucian Vane", "ElderK", "Wolf"])
 
 
 def test_a_side_scene_is_kept_on_its_night_and_discarded(table, visitors):

@@ -95,7 +95,11 @@ def table(request: Request) -> Answer:
             "can_switch": request.visitor.host and not site.fixed,
         }
     elif now.seat:
-        answer["mine"] = list(map(answers.entry, now.mine))
+        answer["mine"] = [
+            answers.entry(told)
+            | {"result": settling.details if (settling := now.related.get(told.settled_by or 0)) else []}
+            for told in now.mine
+        ]
     return answer
 
 

@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 from vitae_ledger import (
     Action,
     Advance,
-    Attack,
     BadInput,
     Destroy,
     Diablerize,
@@ -54,6 +53,8 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
 class Form(Step, frozen=True, forbid_unknown_fields=True):
     key: Key | None = None
     confirmed: str | None = None
+    # A defense against a request: its dice fall at once, as at any approval, so it has no preview.
+    approves: bool = False
 
 
 class Gathered(Struct, frozen=True, forbid_unknown_fields=True):
@@ -92,7 +93,8 @@ def record(request: Request) -> Answer:
     viewer = request.handle()
 
     def ask_or_record() -> Outcome:
-        question = viewer.sees_everything and not form.confirmed and _question(viewer, action, options)
+        agreed = form.confirmed or form.approves
+        question = viewer.sees_everything and not agreed and _question(viewer, action, options)
         outcome = viewer.record(action, **options, dry_run=bool(question))
         # A resent form gets its first outcome, also from a dry run, and there is nothing left to ask.
         if question and outcome.entry > viewer.entries:
@@ -106,9 +108,6 @@ def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
     """A tap can stray, so the page asks in more cases than the command line does."""
     if isinstance(action, Scene) and action.cast and "on" in options:
         # A flashback changes nothing as it opens.
-        return ""
-    if isinstance(action, Attack) and "replace" in options and _waits(viewer, options["replace"]):
-        # Its dice fall now, as at any approval.
         return ""
     if options.keys() & _PLACINGS or isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat):
         return _NOT_YET
@@ -124,11 +123,6 @@ def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
         if killed := [view.name for view in trial.characters if view.state == "dead" and view.id in living]:
             return f"This kills {' and '.join(killed)}."
     return ""
-
-
-def _waits(viewer: Handle, number: int) -> bool:
-    told = viewer.entry(number)
-    return told is not None and told.pending
 
 
 def _is_in_the_past(viewer: Handle, title: str) -> bool:

@@ -1,11 +1,11 @@
 // Initiative, an attack in three taps, and the defense against one that a player has asked for.
 
-import { openMenu, recordNow } from "./actions.js";
+import { openMenu } from "./actions.js";
 import { get } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, html, paragraph } from "../core/dom.js";
 import { openForm } from "./form.js";
-import { submitFrom } from "../outbox/pending.js";
+import { submit, submitFrom } from "../outbox/pending.js";
 import { castOf, othersFor, sceneMates, subjectOf } from "./stage.js";
 import { isStoryteller, recall, reference, remember, state } from "../core/state.js";
 import { hint } from "../core/taps.js";
@@ -26,10 +26,13 @@ export function openInitiative(scene) {
   });
 }
 
+const group = (legend, kind, controls) =>
+  html("fieldset", { class: "field" }, html("legend", {}, legend), html("div", { class: kind }, controls));
+
 function radios(legend, name, choices, chosen) {
   const radio = ([value, label]) =>
     html("label", {}, html("input", { type: "radio", name, value, checked: value === chosen && "" }), label);
-  return html("fieldset", { class: "field" }, html("legend", {}, legend), html("div", { class: "chips" }, choices.map(radio)));
+  return group(legend, "chips", choices.map(radio));
 }
 
 const DEFENSES = [
@@ -78,12 +81,7 @@ export function openAttack(attacker) {
   const body = [
     radios("Target", "target", named, targets.length === 1 ? reference(targets[0]) : last.target),
     !asks && radios("Defend", "defense", DEFENSES, "none"),
-    html(
-      "fieldset",
-      { class: "field" },
-      html("legend", {}, asks ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll"),
-      html("div", { class: "weapons" }, weapons.map(weaponKey)),
-    ),
+    group(asks ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll", "weapons", weapons.map(weaponKey)),
   ];
   const dialog = new Dialog(title, {
     body: targets.length ? html("div", { class: "attack" }, body) : paragraph("Nobody else is in this scene.", "empty"),
@@ -101,13 +99,13 @@ export async function openDefense({ entry, headline }) {
   const values = Object.fromEntries(asked.filter(([, value]) => value !== undefined));
   const { name, target, weapon, ...rest } = values;
   const title = `Defend against #${entry}`;
-  const inFull = (needs) => () =>
-    openForm("attack", { title, subject: headline, fixed: { ...fixed, name, target, weapon }, values: rest, needs, approves: true });
+  const settings = { title, subject: headline, fixed: { ...fixed, name, target, weapon }, values: rest, approves: true };
+  const dodged = { command: "attack", values: { ...values, ...fixed, dodge: true }, approves: true };
   openMenu(title, {
     [headline.replace(/^Request: /, "")]: [
-      ["Dodge", () => recordNow("attack", { ...values, ...fixed, dodge: true }, title)],
-      ["Parry…", inFull(["defense-pool"])],
-      ["Own dice…", inFull(["defense-dice"])],
+      ["Dodge", () => submit({ body: dodged, label: title })],
+      ["Parry…", () => openForm("attack", { ...settings, needs: ["defense-pool"] })],
+      ["Own dice…", () => openForm("attack", { ...settings, needs: ["defense-dice"] })],
     ],
   });
 }

@@ -140,7 +140,7 @@ export function openForm(command, settings = {}) {
     const untouched = Object.keys(present).length > 0 && Object.keys(chosen).every((name) => name in fixed);
     if (untouched) return showRefusal({ message: "Nothing is changed yet. Type over what should change." });
     const tap = {
-      body: { command: sentAs, values: chosen },
+      body: { command: sentAs, values: chosen, ...(approves && { approves }) },
       label: named(chosen),
       form: { command: sentAs, settings: { ...settings, values: chosen } },
       patient: isCorrection(command, chosen),

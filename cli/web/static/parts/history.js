@@ -31,9 +31,10 @@ const cause = (label, { entry, headline }, chosen = false, rolls = []) =>
 export function openWhy(character, moment, box) {
   openReading(dotted(`Why: ${character.name}`, asOf(moment)), "why", { who: character.id, ...moment }, (why) => {
     // An entry's dice stand once, under the last of its boxes.
-    const rolls = (mark) => (why.boxes.findLast(({ entry }) => entry === mark.entry) === mark ? why.details[mark.entry] : []);
+    const isLast = (mark) => why.boxes.findLast(({ entry }) => entry === mark.entry) === mark;
+    const label = ({ level, severity }) => `${capitalized(level)}, ${severity}`;
     const causes = [
-      why.boxes.map((mark) => cause(`${capitalized(mark.level)}, ${mark.severity}`, mark, mark.box === box, rolls(mark))),
+      why.boxes.map((mark) => cause(label(mark), mark, mark.box === box, isLast(mark) ? why.details[mark.entry] : [])),
       ["torpor", "stake", "death"].filter((what) => why[what]).map((what) => cause(capitalized(what), why[what])),
     ].flat();
     return [

@@ -53,19 +53,24 @@ const fold = (summary, content) => html("details", {}, html("summary", {}, summa
 const movedList = ({ moved }) =>
   moved.length > MOST_MOVED ? fold("The entries, one by one", effectList(moved)) : paragraphs(moved);
 
+const arithmetic = (command, lines) =>
+  command === "attack" && lines.length ? html("div", { class: "rolls" }, paragraphs(lines)) : paragraphs(lines);
+
 function inWords(outcome, offerReveal) {
   const changed = outcome.revised.length + outcome.voided.length;
-  const details = paragraphs(outcome.details);
+  const toldToOthers = paragraphs([...outcome.visibility, ...(outcome.passed_over ?? [])], "quiet");
+  // Of an attack, that would give most of the rolls again.
+  const repeats = outcome.command === "attack" && toldToOthers.length > 0;
   const effects = [...outcome.consequences, ...outcome.changed_pools];
   const rest = effects.length > MOST_EFFECTS + 1 ? effects.splice(MOST_EFFECTS) : [];
   return [
-    outcome.command === "attack" ? html("div", { class: "rolls" }, details) : details,
+    arithmetic(outcome.command, outcome.details),
     paragraphs(outcome.read ?? []),
     changed > 0 && paragraph(`This changes ${count(changed, "later entry", "later entries")}:`, "warning"),
     effectList(effects),
     rest.length > 0 && fold("More changes", effectList(rest)),
     outcome.withheld && paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning"),
-    paragraphs([...outcome.visibility, ...(outcome.passed_over ?? [])], "quiet"),
+    repeats ? fold("What the players are told", toldToOthers) : toldToOthers,
   ];
 }
 
@@ -100,7 +105,8 @@ function recorded(outcome, table) {
   const caughtUp = table.head >= outcome.entry;
   const request = outcome.pending && table.mine?.find(({ entry }) => entry === outcome.entry);
   if (request && !request.pending) {
-    return [heading(request, settledBadge(request)), paragraphs(request.remarks, "quiet")];
+    const result = request.settlement === "approved" && arithmetic(request.command, request.result);
+    return [heading(request, settledBadge(request)), result, paragraphs(request.remarks, "quiet")];
   }
   if (table.fallen.includes(outcome.entry)) return heading(outcome, badge("No longer stands"));
   if (outcome.pending && caughtUp && !request) return heading(outcome);

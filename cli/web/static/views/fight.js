@@ -18,6 +18,7 @@ const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
 let chosen = null;
 // The order by which the rows were last sorted.
 let sortedBy = [];
+let drawnTurn = null;
 
 function soak({ soak: pools }) {
   const figures = ["bashing", "lethal", "aggravated"].map((severity) => [severity, pools[severity]]);
@@ -62,7 +63,8 @@ function place({ name, initiative, this_turn: turn }, order) {
   );
   if (!order.length && !turn?.attacked) return null;
   const attributes = spoken ? { role: "img", "aria-label": spoken, title: spoken } : {};
-  return html("b", { class: `place${turn?.attacked ? " done" : ""}`, ...attributes }, turn?.attacked ? "✓" : rank || "–");
+  const [kind, sign] = turn?.attacked ? ["place done", "✓"] : ["place", rank || "–"];
+  return html("b", { class: kind, ...attributes }, sign);
 }
 
 function combatant(character, order) {
@@ -93,7 +95,8 @@ function sceneTab({ id, title, turn, past, date }) {
     choose(id);
     showFight();
   }
-  return html("button", { ...attributes, onclick }, dotted(title || "Main scene", past ? night(date) : turn && `turn ${turn}`));
+  const when = past ? night(date) : turn && `turn ${turn}`;
+  return html("button", { ...attributes, onclick }, dotted(title || "Main scene", when));
 }
 
 // Whoever falls keeps their row, so the rows are sorted again only when someone joins the order or overtakes another.
@@ -104,12 +107,15 @@ function sorted(cast, { order }) {
 }
 
 // A row that has just moved takes no tap, which was meant for the one that was there.
-function settling(parent, change) {
-  const where = (row) => `${row.offsetLeft} ${row.offsetTop}`;
-  const before = [...parent.querySelectorAll("article")].map((row) => [row, where(row)]);
+function settling(change) {
+  const where = (row) => `${row.getBoundingClientRect().left} ${row.getBoundingClientRect().top}`;
+  const before = [...byId("combatants").querySelectorAll("article")].map((row) => [row, where(row)]);
   change();
   const untouchable = { opacity: [0.4, 1], pointerEvents: ["none", "none"] };
-  for (const [row, was] of before) if (where(row) !== was) row.animate(untouchable, SETTLING_MILLISECONDS);
+  // By then the view has been scrolled to keep the row that was last tapped in its place.
+  queueMicrotask(() => {
+    for (const [row, was] of before) if (where(row) !== was) row.animate(untouchable, SETTLING_MILLISECONDS);
+  });
 }
 
 const pastStrip = (scene) =>
@@ -156,10 +162,14 @@ function playersBar(scene) {
 
 function draw() {
   const scene = onView();
-  settling(byId("combatants"), () => {
+  const turn = `${scene.id} ${scene.turn}`;
+  settling(() => {
     render(byId("scenes"), scenes().length > 1 && scenes().map(sceneTab));
     render(byId("combatants"), scene.past && pastStrip(scene), rows(scene));
+    // A new turn begins with whoever acts first.
+    if (turn !== drawnTurn && scene.order.length) queueMicrotask(() => (byId("fight-view").scrollTop = 0));
   });
+  drawnTurn = turn;
   render(
     byId("fight-bar"),
     html("span", {}, scene.turn ? [`Turn ${scene.turn}`, html("small", {}, "✓ attacked")] : "No fight"),
