@@ -82,9 +82,6 @@ class Notices(Follower):
         # Scenes are read first, so that one which ends meanwhile is not told before the requests that lapse with it.
         ties = channels.ties()
         still_open = {scene.id for scene in chronicle.status().scenes} if ties else set()
-        if chronicle.entries != newest:
-            # A scene that was left in the past during that read can be missing from it.
-            ties = {}
         owed = self._answers(chronicle, channels) + [
             _Notice(channel, said(_UNTIED), f"u{tie.since}", partial(_untie, channel, tie))
             for channel, tie in ties.items()

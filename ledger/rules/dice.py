@@ -17,17 +17,26 @@ Thrower = Callable[[int], tuple[int, ...]]
 class KeptDice:
     """The faces of an entry that is being replaced, for its replacement to use again."""
 
-    def __init__(self, rolls: Iterable[tuple[str, str, tuple[int, ...]]], instead_of: Mapping[str, str]) -> None:
-        """Each roll is whose it was, its purpose and its faces. `instead_of` says who has taken whose place."""
-        self._rolls = list(rolls)
-        self._instead_of = instead_of
+    def __init__(
+        self,
+        rolls: Iterable[tuple[str, str, tuple[int, ...]]],
+        unused: Mapping[str, tuple[int, ...]],
+        instead_of: Mapping[str, str],
+    ) -> None:
+        """Each roll is whose it was, its purpose and its faces. `instead_of` says who has taken whose place.
+
+        `unused` has, by purpose, the faces that were never scored. Its "roll" is the action's own roll.
+        """
+        self._rolls, self._unused, self._instead_of = list(rolls), dict(unused), instead_of
 
     def take(self, who: str, purpose: str) -> tuple[int, ...]:
         for roller in (who, self._instead_of.get(who)):
             for index, roll in enumerate(self._rolls):
                 if roll[:2] == (roller, purpose):
                     return self._rolls.pop(index)[2]
-        return ()
+        if purpose in self._unused or purpose in ("defense", "damage", "soak"):
+            return self._unused.pop(purpose, ())
+        return self._unused.pop("roll", ())
 
 
 class Score(Struct, frozen=True):

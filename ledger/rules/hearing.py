@@ -16,6 +16,9 @@ from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
 from vitae_ledger.ledger.rules.wounds.resisting import drop_needless_rolls
 
+# The fields of an action that can hold faces from the table.
+_GIVEN_ROLLS = ("roll", "defense", "damage", "soak")
+
 
 def bind(action: Action, known: Mapping[str, str]) -> tuple[Action, Added]:
     """The action as it is stored, with ids for names. `known` holds the names that its author can see."""
@@ -28,7 +31,7 @@ def bind(action: Action, known: Mapping[str, str]) -> tuple[Action, Added]:
     return action, NOTHING_ADDED
 
 
-def dice_kept(former: Action, events: Iterable[Event], action: Action) -> KeptDice:
+def dice_kept(former: Action, added: Added, events: Iterable[Event], action: Action) -> KeptDice:
     """The dice of `former`, for the bound `action` that replaces it. They follow whoever rolled them."""
     rolls = []
     for event in events:
@@ -36,9 +39,13 @@ def dice_kept(former: Action, events: Iterable[Event], action: Action) -> KeptDi
             rolls.append((event.who, event.purpose, event.dice))
         elif isinstance(event, InitiativeRolled):
             rolls.append((event.who, INITIATIVE, (event.die,)))
+    # A request has no events, and nor have the damage and the soak of an attack that missed.
+    given = {name: faces for name in _GIVEN_ROLLS if isinstance(faces := getattr(former, name, None), tuple)}
+    told = {purpose for _, purpose, _ in rolls} | ({"roll"} if rolls else set())
+    unused = {purpose: faces for purpose, faces in (added.thrown | given).items() if purpose not in told}
     # One who takes another's part takes their dice, unless the other is still there to roll them.
     pairs = zip(action.reads, former.reads, strict=False)
-    return KeptDice(rolls, {new: old for new, old in pairs if not {new, old} <= set(action.subjects)})
+    return KeptDice(rolls, unused, {new: old for new, old in pairs if not {new, old} <= set(action.subjects)})
 
 
 def declare(

@@ -121,7 +121,7 @@ def test_a_player_comes_back_to_every_answer_and_withdraws_what_still_waits(tabl
     table(f"set moth --player Ben\napprove {asked[2]}-{asked[7]} --yes\ndecline {asked[8]}-{asked[13]} Enough")
     visitors.visit(ana, link)
     expect(listed).to_have_count(14)
-    expect(listed.last).to_contain_text("its character has changed player")
+    expect(listed.last).to_contain_text("the character has changed player")
     expect(listed.last.locator(".badge")).to_have_text(["Lapsed"])
     listed.first.scroll_into_view_if_needed()
     press(ana.locator("#mine"), f"Withdraw #{asked[1]}")

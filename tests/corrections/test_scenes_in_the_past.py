@@ -3,12 +3,15 @@
 import datetime
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
 import vitae_ledger as v
 from tests.released import released_table
 from tests.table import Table
+from vitae_ledger import Ledger
+from vitae_ledger.loading.projected import ProjectedSource
 
 
 @pytest.fixture
@@ -239,3 +242,40 @@ def test_a_storyteller_plays_out_of_order_with_no_read_side(canal):
         loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
         assert "eventsourcing.sqlite" in loaded and "sqlalchemy" not in loaded, line
     assert max(statuses(canal)) == 11 + len(lines)
+
+
+def test_nothing_from_outside_comes_between_a_scenes_entries(table):
+    table("add Ivo \n night \n scene A --with Ivo --on 1999-03-01 \n spend Ivo 8 --on 1999-03-01 --yes")
+    table("spend Ivo 5 --in A \n spend Ivo 2 --in A \n spend Ivo 1 --after 6 --yes \n scene --end A --yes")
+    statement = [(line["entry"], line["change"]) for line in table("blood Ivo")["lines"][1:]]
+    assert statement == [(6, -5), (8, -1), (7, -2), (5, -2)]
+
+
+def test_players_are_told_of_a_scene_in_the_past_by_its_title(table):
+    table("add Ivo --player Ana --blood 3 \n seat Ana \n night \n scene Canal --with Ivo --on 1999-03-01")
+    assert table("spend Ivo 1 --in Canal --seat Ana")["headline"].endswith("(held, on 1999-03-01)")
+    asked = "Asked in a scene in the past: Canal"
+    assert asked in table("feed Ivo 2 --in Canal --seat Ana")["details"]
+    assert table("log --pending")["entries"][0]["remarks"] == [asked]
+    assert table("scene --end Canal --yes")["told"]["headline"] == "The end of the side scene Canal"
+    table("scene Roof --with Ivo --on 1999-03-01")
+    assert table("scene --end Roof --discard --yes")["told"]["headline"].endswith("is discarded")
+
+
+def test_a_scene_that_is_left_in_the_past_during_a_read_is_still_listed(table):
+    table("add Ivo \n scene Docks --with Ivo")
+    state = ProjectedSource.state
+
+    def interrupted(source, *arguments, **keywords):
+        if len(table("log")["entries"]) == 3:
+            table("night --keep-scenes \n log")
+        return state(source, *arguments, **keywords)
+
+    with Ledger(table.location) as ledger, mock.patch.object(ProjectedSource, "state", interrupted):
+        assert [(scene.title, scene.past) for scene in ledger.chronicle().status().scenes] == [("Docks", True)]
+
+
+def test_undoing_a_game_session_passes_over_a_request_whose_approval_stays(table):
+    table("add Rico --player Ana --blood 2 \n seat Ana \n session \n feed Rico 5 --seat Ana \n spend Rico 1")
+    table("session \n approve 5")
+    assert [event["entry"] for event in table("undo --session 1 --yes")["events"]] == [6]

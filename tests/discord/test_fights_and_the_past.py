@@ -102,7 +102,7 @@ def test_a_lapse_is_posted_and_a_private_request_is_not(docks, table):
     docks.slash(BEN, "damage", {"levels": 1, "kind": "knife", "private": True}, channel=DOCKS)
     table("scene --end Docks --discard --yes")
     _, lapse, untied = docks.posts(DOCKS)
-    assert "its scene has ended" in lapse and "scene is over" in untied
+    assert "the scene has ended" in lapse and "scene is over" in untied
     assert "knife" not in docks.public_text()
 
 

@@ -202,6 +202,16 @@ class TestSameDice:
         changed = table("initiative Cy Bo Ada --replace 5 --same-dice --yes")
         assert [one["die"] for one in events(changed, "InitiativeRolled")][1:] == [9, 3]
 
+    def test_a_request_keeps_its_faces_though_the_pool_has_shrunk(self, table):
+        table("add Vera --player Ana \n seat Ana \n roll Vera 4 --dice 10,9,8,7 --seat Ana \n damage Vera 2 lethal")
+        assert table("roll Vera 4 --replace 4 --same-dice")["roll"]["dice"] == [10, 9, 8]
+
+    def test_an_attack_that_misses_and_then_hits_again_has_its_first_dice(self, table):
+        table("add A \n add B \n attack A B sword --dice 7,2 --damage-dice 9,8,7,10 --soak-dice 2,3")
+        table("attack A B sword --difficulty 8 --replace 4 --same-dice --yes")
+        again = table("attack A B sword --replace 5 --same-dice --yes")
+        assert dice(again, "damage") + dice(again, "soak") == [[9, 8, 7, 10], [2, 3]]
+
     def test_it_needs_an_entry_to_replace(self, table):
         table("add Ada")
         assert "--replace" in table.fails("damage Ada 1 blade --same-dice", "usage")

@@ -96,4 +96,5 @@ def test_a_person_there_holds_what_they_did_until_the_rules_are_renewed(format_2
     assert format_2("set Tom --stamina 3 --after 3")["revised"] == []
     drain = "adjust Vera --blood 0 \n add {0} --kind mortal \n drain Vera {0}"
     assert_shows(format_2(drain.format("Ann")), "Vera", blood=8)
+    assert_shows(format_2(drain.format("Dog").replace("mortal", "mortal --max-blood 2")), "Vera", blood=2)
     assert_shows(format_2("rules v20 \n" + drain.format("Bob")), "Vera", blood=10)

@@ -88,6 +88,8 @@ class Chronicle:
         self.story = [Place([first])]
         self.place_of = {1: self.story[0]}
         self.inbox, self.lapses = Inbox(), 0
+        # By approval, its request.
+        self.approvals = {}
         self.replayed = Replayed(self)
 
     @property
@@ -132,6 +134,7 @@ class Chronicle:
         self.declared.append(entry)
         if answers:
             self.inbox.answer(answers, entry.number)
+            self.approvals |= {} if isinstance(action, Decline) else {entry.number: answers}
         self.replayed = Replayed(self)
         if getattr(action, "keep_scenes", False):
             entry.leaves = {side.id: side.title for side in self.replayed.state_before(place).clock.scenes}
@@ -145,7 +148,7 @@ class Chronicle:
 
     def _put_after(self, place, anchor):
         place.is_inside = anchor.is_inside
-        anchor.followers.append(place)
+        anchor.followers.insert(0 if anchor.scene in self.replayed.open else len(anchor.followers), place)
 
     def _put_before(self, place, following):
         places = in_order(self.story)
@@ -174,6 +177,11 @@ class Chronicle:
 
     def taken_by(self, undo):
         """The numbers that an undo should take out. Empty if it should be refused."""
+        taken = self._reached_by(undo)
+        staying = self.approvals.keys() - taken - self.replayed.undone
+        return taken - {self.approvals[approval] for approval in staying}
+
+    def _reached_by(self, undo):
         replayed = self.replayed
         if isinstance(undo, Overturn) and undo.entry not in replayed.disputed():
             return set()

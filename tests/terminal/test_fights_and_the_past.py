@@ -49,3 +49,9 @@ def test_an_answer_to_every_request_keeps_its_first_word(table):
     table("seat Ana \n add Ada --player Ana --blood 5 \n feed ada 1 --seat Ana")
     assert table("decline --all not tonight")["headline"] == "1 request declined"
     assert table("log --limit 1")["entries"][0]["headline"].endswith("declined: not tonight")
+
+
+def test_what_the_table_reads_of_an_attack_does_not_repeat_its_rolls(table):
+    table("add Ada \n add Bo --npc")
+    (reading,) = table("attack ada bo sword --dice 7,2 --damage-dice 7,7,2,2 --soak 0")["visibility"]
+    assert reading == "The table reads: Ada attacks Bo: sword; Ada: as above; Bo takes 2 lethal"

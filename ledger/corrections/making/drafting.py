@@ -59,7 +59,7 @@ def first_hearing(
         added = replace(added, as_extras=True)
     if rolls_of := draft.rolls_of:
         action = action.with_rolls_of(rolls_of.entry.action)
-        kept = dice_kept(rolls_of.entry.action, rolls_of.events, action)
+        kept = dice_kept(rolls_of.entry.action, rolls_of.entry.added, rolls_of.events, action)
     added, events = declare(state, action, added, new_id, thrower, kept)
     return action, added, tuple(events)
 

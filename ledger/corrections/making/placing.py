@@ -9,6 +9,7 @@ from vitae_ledger.ledger.corrections.amendments import by_place
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.calendar import passage_past
+from vitae_ledger.ledger.corrections.making.selection import held_in
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import Place, between, group_of, night_in
 
@@ -24,7 +25,10 @@ class Placing(Struct, frozen=True):
 
 
 def place_after(history: AsSeen, anchor: Entry) -> Place:
-    """Past all that was put after this entry before, each with its own followers."""
+    """Past all that was put after this entry before, each with its own followers.
+
+    In a scene that is open in the past it is the very next place, so that nothing from outside comes into the scene.
+    """
     amendments = cached(history, anchor.place[0]).amendments
     group = amendments.groups.get(group_of(anchor.place), [])
 
@@ -33,7 +37,7 @@ def place_after(history: AsSeen, anchor: Entry) -> Place:
         return parent is not None and parent.place >= anchor.place
 
     end = bisect_right(group, anchor.place, key=by_place) if anchor.place[1:] else len(group)
-    while end < len(group) and follows(group[end]):
+    while end < len(group) and follows(group[end]) and not held_in(history, anchor):
         end += 1
     return between(group[end - 1].place if end else anchor.place, group[end].place if end < len(group) else None)
 

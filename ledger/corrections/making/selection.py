@@ -30,6 +30,8 @@ def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
         found = [_newest_undo(history) if isinstance(undo, Redo) else _newest_standing(history)]
     else:
         found = _named(history, undo.entries or (undo.entry or 0,))
+    numbers = {entry.number for entry in found}
+    found = [entry for entry in found if not (entry.request and _stays_approved(history, entry, numbers))]
     if not found:
         raise Refusal(
             "Nothing there can be undone. Undos, redos, seats, reveals and hides are passed over, "
@@ -40,6 +42,12 @@ def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
     if isinstance(undo, Redo) and not isinstance(found[0].action, Undo):
         raise Refusal(f"#{found[0].number} is no undo, so there is nothing to redo.", "not_an_undo")
     return sorted(found, key=lambda entry: entry.number)
+
+
+def _stays_approved(history: AsSeen, request: Entry, taken: set[int]) -> bool:
+    """Undoing it would then change nothing, and seem to."""
+    settled = cached(history, request.number).amendments.settlement(request)
+    return settled is not None and settled.way == "approved" and settled.by.number not in taken
 
 
 def require_in_force(entry: Entry, amendments: Amendments) -> None:

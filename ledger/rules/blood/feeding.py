@@ -88,9 +88,9 @@ def body_blood(rules: Rules, vessel: Character) -> int:
     if vessel.vampire:
         return 0
     kind, track = vessel.kind(rules), vessel.track
-    if kind.blood == "boxes":
-        return vessel.boxes - track.marked + 1
     unhurt = kind.blood if kind.vitae or vessel.traits.max_blood is None else vessel.traits.max_blood
+    if unhurt == "boxes":
+        return vessel.boxes - track.marked + 1
     return max(1, unhurt - track.lethal - track.aggravated)
 
 

@@ -72,7 +72,8 @@ class Loader:
             revisions = self._story(openings, self.facts.head).amendments.revisions if self._for_players else {}
             for opening in list(openings):
                 scene = str(opening.number)
-                later = [by for by, _ in revisions.get(opening.number, ()) if by.added.scene == scene]
+                revising = (by for by, _ in revisions.get(opening.number, ()))
+                later = [by for by in revising if by.added.scene == scene and not by.added.ends_scene]
                 self.facts.openings[scene] = [entry.number for entry in (opening, *later)]
                 openings += later
                 if self.facts.present.group.sheets_closed and (past := self.facts.present.past_scene(scene)):
@@ -112,7 +113,7 @@ class Loader:
         self.access(entries)
         new = self.facts.lineage(entries, self._with_getting)
         self._with_getting.update(entry.number for entry in new)
-        self.scenes(entry.added.scene for entry in new)
+        self.scenes(entry.held_in if entry.request and entry.held_in else entry.added.scene for entry in new)
         self._what_events_name((entry, entry.events) for entry in new)
         wanted = {entry.number: entry for entry in new if self.table.clearance.access(entry) == "outside"}
         if self._for_players:

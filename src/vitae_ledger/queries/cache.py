@@ -58,4 +58,8 @@ class Readers:
     def _is_safe(self, viewer: Viewer, head: int) -> bool:
         """Entries that others record during a read can come into its answer, and could have hidden part of it."""
         stream = self._chronicle.history.stream
-        return viewer.sees_everything or not any(map(may_change_who_sees_what, stream.entries(head, stream.head)))
+        return not any(
+            # A scene that is left in the past would be found in neither place.
+            (entry.pending and entry.pending.opens) or (not viewer.sees_everything and may_change_who_sees_what(entry))
+            for entry in stream.entries(head, stream.head)
+        )

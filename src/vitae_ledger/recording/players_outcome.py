@@ -65,8 +65,9 @@ def _told(reader: Reader, entry: Entry, step: Step, shown: Step, outcome: Outcom
     )
     return replace(
         outcome,
-        headline=own.headline if own else outcome.headline,
-        details=own.details if own else [],
+        headline=(own.headline if own else outcome.headline)
+        + (f" (held, on {entry.on})" if entry.is_only_held else ""),
+        details=[*own.details, *(own.remarks[:1] if entry.request and entry.held_in else ())] if own else [],
         events=own.events if own else [],
         roll=RollView.among(own.events if own else ()),
         characters=views(shown.after, shown.end),

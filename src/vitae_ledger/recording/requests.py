@@ -61,7 +61,7 @@ def approve(
     if changed is None:
         proposal = recorder.propose(request.action, placing, request.added)
     else:
-        rolls_of = _as_asked(recorder, request, placing) if same_dice else None
+        rolls_of = CorrectedEntry(request, "stands", ()) if same_dice else None
         proposal = recorder.propose(changed, placing, rolls_of=rolls_of)
     entry = replace(proposal.entry, approves=request.number, requested_by=request.seat)
     fallen = [proposal.names[event.who] for event in entry.events if isinstance(event, Died | TorporEntered)]
@@ -70,14 +70,6 @@ def approve(
         text = f"Request #{request.number} brings {'death' if dies else 'torpor'} to {each(dict.fromkeys(fallen))}."
         proposal = replace(proposal, asked=[*proposal.asked, Question("grave_request", text, [])])
     return replace(proposal, entry=entry)
-
-
-def _as_asked(recorder: Recorder, request: Entry, placing: Placing) -> CorrectedEntry:
-    """A request has no events, so the faces that its player gave are found by trying it."""
-    try:
-        return CorrectedEntry(request, "stands", recorder.propose(request.action, placing, request.added).entry.events)
-    except Refusal:
-        return CorrectedEntry(request, "stands", ())
 
 
 def _where_it_was_asked(history: AsSeen, request: Entry, asked: Waiting) -> Placing:

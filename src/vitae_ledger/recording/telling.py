@@ -82,10 +82,18 @@ class Telling:
         lines = [f"{each(more)} each read more."] if len(more) > _MOST_SEATS else lines
         title, details = proposal_in_words(proposal)
         if told and entry.number > 1 and (more or _words(told) != (fold(title), details, entry.note, entry.reason)):
-            lines.insert(0, f"The table reads: {in_one_line(told)}")
+            lines.insert(0, f"The table reads: {in_one_line(_without_the_rolls(told, details))}")
         if entry.audience != "table" and (entry.added.answers or entry.approves or isinstance(entry.action, Decline)):
             lines.append("Whoever asked still reads who settled it, and which way.")
         return lines
+
+
+def _without_the_rolls(told: LogEntry, read_already: list[str]) -> LogEntry:
+    """An attack's rolls take a line each, and once is enough."""
+    if told.command != "attack":
+        return told
+    lines = (f"{line.partition(': ')[0]}: as above" if line in read_already else line for line in told.details)
+    return replace(told, details=list(dict.fromkeys(lines)))
 
 
 def _words(told: LogEntry) -> tuple[str, list[str], str, str]:

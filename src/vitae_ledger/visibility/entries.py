@@ -116,6 +116,7 @@ def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) ->
         seen.action = type(undo)()
     elif undo.scene is not None:
         seen.action = Undo(scene=undo.scene if undo.scene in numbers else numbers[0])
+        seen.added = Added(ends_scene=entry.added.ends_scene)
     elif undo.session is not None:
         seen.action = Undo(session=undo.session, keep_time=undo.keep_time)
     else:
@@ -190,6 +191,8 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
         seen.restores = _mentions(viewer, [seen.added.restores])
     if entry.replaces and viewer.got(viewer.clearance.facts.entries[entry.replaces]):
         seen.replaces = _mentions(viewer, [entry.replaces])
+    if entry.request and entry.held_in and (everything or viewer.clearance.is_their_own(entry)):
+        seen.asked_in = viewer.clearance.scene_title(entry.held_in)
     if seen.action and (entry.on or entry.after) and not entry.held_in:
         seen.on, seen.after = entry.on, _mentions(viewer, [entry.after])
     # A player reads of a revision on the entry that it revised, if they can see the difference.

@@ -66,6 +66,8 @@ class SeenEntry(Struct, kw_only=True):
     recorded_at: str = ""
     via: Via | None = None
     request: bool = False
+    # For a request in a scene in the past: its title, if they may read that.
+    asked_in: str | None = None
     approves: int = 0
     requested_by: str = ""
     on: datetime.date | None = None

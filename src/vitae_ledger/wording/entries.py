@@ -22,7 +22,7 @@ _VERBS: dict[Verb, str] = {
     "upheld": "The ruling stands,",
     "overturned": "The ruling is overturned,",
 }
-LAPSES = {"seat": "its seat has ended", "player": "its character has changed player", "scene": "its scene has ended"}
+LAPSES = {"seat": "the seat has ended", "player": "the character has changed player", "scene": "the scene has ended"}
 _LEADS = {"attacker": "from ", "purpose": "for "}
 _LONGEST_MENTION = 80
 _MOST_DETAILS = 6
@@ -112,6 +112,8 @@ def _listed(verb: str, mentions: Mentions) -> list[str]:
 def _what_it_did(seen: SeenEntry) -> Iterator[str]:
     if seen.approves:
         yield f"Approves request #{seen.approves}, from {seen.requested_by}"
+    elif seen.asked_in is not None:
+        yield f"Asked in a scene in the past{': ' if seen.asked_in else ''}{seen.asked_in}"
     elif seen.restores.in_all:
         yield from _listed("Brings back", seen.restores)
     else:
