@@ -20,7 +20,7 @@ function checkbox(checked, onclick, attributes = {}) {
 }
 
 const when = ({ entry, date, recorded_at: time }) =>
-  html("small", {}, entryLink(entry), " ", dotted(night(date), time && `sent ${moment(time)}`));
+  html("small", {}, entryLink(entry), " · ", dotted(night(date), time && `sent ${moment(time)}`));
 
 const saidBy = ({ author }, words) => [html("b", {}, `${author}: `), linked(words)];
 
