@@ -30,6 +30,7 @@ def read_one_by_one(handle):
         log=shown,
         earlier_entries=len(log) > len(shown),
         mine=mine,
+        waiting=[told.entry for told in handle.log(pending=True, limit=None)] if handle.sees_everything else [],
         related={told.entry: told for told in related},
     )
 
