@@ -4,11 +4,13 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
+from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.loading.loader import Loader
 from vitae_ledger.loading.projected import ProjectedSource, may_change_who_sees_what
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.queries.reader import Reader
+from vitae_ledger.queries.reader import THEIR_OWN, Reader
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 T = TypeVar("T")
@@ -25,8 +27,11 @@ class Readers:
         """All who read the present share their work until the next entry, so fifty cost little more than one."""
         seal, shared = self._chronicle.history.stream.seal, self._shared
         if shared is None or self._seal != seal:
-            source = shared[0] if shared and shared[0].move_to_the_head() else ProjectedSource(self._chronicle)
-            shared = source, Loader(source, for_players=True), {}
+            if shared and shared[0].move_to_the_head():
+                source, cache = shared[0], _still_right(*shared[1:], self._chronicle.history)
+            else:
+                source, cache = ProjectedSource(self._chronicle), {}
+            shared = source, Loader(source, for_players=True), cache
         # If loading is cut short, what is half loaded must not be found again.
         self._shared = None
         try:
@@ -63,3 +68,13 @@ class Readers:
             (entry.pending and entry.pending.opens) or (not viewer.sees_everything and may_change_who_sees_what(entry))
             for entry in stream.entries(head, stream.head)
         )
+
+
+def _still_right(loader: Loader, cache: dict[Hashable, Any], history: AsSeen) -> dict[Hashable, Any]:
+    """Ordinary play leaves each player's own requests reading as they did, unless someone changes scene."""
+    was, now = (
+        {c.id: c.scene for c in s.characters.values() if c.scene} for s in (loader.facts.present, history.present())
+    )
+    if was != now or any(history.stream.on_topics([AMENDING], loader.facts.head, history.head)):
+        return {}
+    return {THEIR_OWN: cache[THEIR_OWN]} if THEIR_OWN in cache else {}

@@ -8,7 +8,7 @@ from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.projections.queries import Search
 from vitae_ledger.queries import log, people, status
-from vitae_ledger.queries.reader import Reader
+from vitae_ledger.queries.reader import THEIR_OWN, Reader
 
 MOST_ENTRIES = 40
 MOST_ATTEMPTS = 30
@@ -58,9 +58,15 @@ def _their_own(reader: Reader) -> list[LogEntry]:
         reader.loader.page(numbers)
         return {row.number: row for row in rows}
 
-    own = sorted(asked.get(fold(reader.viewer.seat), ()))
-    rows, entries = reader.once("asked", everyones) if own else {}, reader.loader.facts.entries
-    return reader.told([rows[number] for number in own if reader.clearance.is_their_own(entries[number])])
+    seat = fold(reader.viewer.seat)
+    own, kept = sorted(asked.get(seat, ())), reader.once(THEIR_OWN, dict[str, tuple[list[int], list[LogEntry]]])
+    if seat not in kept or kept[seat][0] != own:
+        rows, entries = reader.once("asked", everyones) if own else {}, reader.loader.facts.entries
+        kept[seat] = (
+            own,
+            reader.told([rows[number] for number in own if reader.clearance.is_their_own(entries[number])]),
+        )
+    return kept[seat][1]
 
 
 def _newest_attempts(reader: Reader) -> list[Attempt]:

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -29,6 +30,8 @@ from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.entries import CORRECTED, OUT_OF_SIGHT, in_words, log_entry
 
 T = TypeVar("T")
+# The one key of the cache that can outlast an entry.
+THEIR_OWN = "their own"
 
 
 class Row(NamedTuple):
@@ -63,6 +66,10 @@ class Reader:
         self.clearance = Clearance(self.loader.facts, viewer)
         self.getting = Getting(self.clearance)
 
+    @cached_property
+    def _seat(self) -> str:
+        return fold(self.viewer.seat)
+
     def for_the_next_batch(self) -> "Reader":
         """One with nothing loaded, so that memory does not grow with a long read."""
         return self if self._cache is not None else Reader(self.source, self.viewer)
@@ -85,8 +92,8 @@ class Reader:
             return work(self.getting)
         if self.viewer.sees_everything:
             return self.once(("storytellers", key), lambda: work(self.getting))
-        if (seat := fold(self.viewer.seat)) in self.once(("players", key), players):
-            return self.once(("seat", seat, key), lambda: work(self.getting))
+        if self._seat in self.once(("players", key), players):
+            return self.once(("seat", self._seat, key), lambda: work(self.getting))
         return self.once(("table", key), lambda: work(self.loader.table))
 
     def shown(self, found: Iterable[Character]) -> list[Character]:
