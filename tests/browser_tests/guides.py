@@ -1,0 +1,184 @@
+"""Follows both guides, tap for tap, and takes their pictures: python -m tests.browser_tests.guides"""
+
+import re
+from contextlib import chdir, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest import mock
+
+from playwright.sync_api import expect
+
+from tests.browser import PHONE, Visitors, card, chromium, dialog, fill, press, serving, shows_track
+from tests.manual import ROOT
+
+SMALL_LAPTOP = (1100, 700)
+
+
+class Reader:
+    """Someone with a guide open. Each word that it has in bold must be the next that they see on the page."""
+
+    def __init__(self, page, guide, pictures):
+        self.page, self._pictures = page, pictures
+        text = (ROOT / "docs" / guide).read_text(encoding="utf-8")
+        self.ahead = re.findall(r"\*\*(.+?)\*\*", text) + re.findall(r"pictures/([\w-]+)\.png", text)
+
+    def _read(self, words):
+        assert words == self.ahead.pop(0)
+
+    def tap(self, words, name=None, role="button"):
+        """`name` is the button's spoken name, where that says more than it shows."""
+        self._read(words)
+        within = dialog(self.page) if dialog(self.page).count() else self.page
+        button = within.get_by_role(role, name=name or words, exact=True).first
+        assert words.split()[0] in button.inner_text(), button.inner_text()
+        press(within, name or words, role)
+
+    def type(self, label, text):
+        self._read(label)
+        fill(self.page, **{label: text})
+
+    def is_told(self, words):
+        expect(self.page.locator("#notice")).to_contain_text(words)
+        expect(self.page.locator("dialog[open]")).to_have_count(0)
+
+    def attack(self, attacker, target, weapon):
+        self.tap("Attack", f"Attack: {attacker}")
+        dialog(self.page).get_by_label(target, exact=True).check()
+        press(dialog(self.page), weapon)
+
+    def open_a_blow(self, name):
+        """Returns its number."""
+        press(self.page, f"Why these wounds: {name}")
+        number = dialog(self.page).get_by_role("link").last.inner_text()
+        press(dialog(self.page), number, "link")
+        return number
+
+    def picture(self, name):
+        self.ahead.remove(name)
+        self.page.screenshot(path=self._pictures / f"{name}.png", animations="disabled")
+
+
+def follow(browser, pictures):
+    """In a folder with no chronicle. Returns whatever the guides hold that was not followed."""
+    with serving() as (_, links), closing(Visitors(browser, links)) as visitors:
+        teller = Reader(visitors.blank(SMALL_LAPTOP), "storyteller.md", pictures)
+        teller.page.goto(links["storyteller_url"])
+        _begin(teller)
+        ana = Reader(visitors.visit(visitors.blank(PHONE), _invite(teller)), "player.md", pictures)
+        _spend_and_feed(teller, ana)
+        _fight(teller, ana)
+        _dispute(teller, ana)
+        _overturn(teller, ana)
+    return visitors.faults + teller.ahead + ana.ahead
+
+
+def _begin(teller):
+    page = teller.page
+    page.get_by_label("Title").fill("Chicago by Night")
+    page.get_by_label("The first night").fill("1 March 1999")
+    teller.tap("Begin")
+    teller.tap("Add character")
+    fill(page, Name="Zoë", Generation="10", Stamina="4")
+    teller.type("Player", "Ana")
+    teller.tap("Record")
+    teller.is_told("Zoë joins")
+    press(page, "Add character")
+    fill(page, Name="Lucian", Player="Ben", Stamina="4")
+    press(dialog(page), "Record")
+    teller.is_told("Lucian joins")
+    teller.picture("coterie")
+
+
+def _invite(teller):
+    teller.tap("Chronicle", role="link")
+    teller.tap("Invite")
+    fill(teller.page, Name="Ana")
+    teller.tap("Make the link")
+    expect(teller.page.get_by_role("img", name="QR code")).to_be_visible()
+    link = dialog(teller.page).get_by_role("textbox").input_value()
+    teller.picture("invite")
+    teller.tap("×", "Close")
+    return link
+
+
+def _approve(teller, words):
+    number = re.search(r"#\d+", teller.page.locator("#waiting a").first.inner_text())[0]
+    return words, f"Approve {number}"
+
+
+def _spend_and_feed(teller, ana):
+    ana.tap("Spend 1", "Spend 1: Zoë")
+    expect(card(ana.page, "Zoë")).to_contain_text("12/13")
+    ana.tap("Feed 1", "Feed 1: Zoë")
+    expect(ana.page.locator("#mine")).to_contain_text("Waiting")
+    ana.picture("player-character")
+    press(teller.page, _approve(teller, "")[1])
+    expect(card(ana.page, "Zoë")).to_contain_text("13/13")
+
+
+def _fight(teller, ana):
+    teller.tap("Fight", role="link")
+    teller.tap("Scene", "Scene and time")
+    teller.tap("Add extras")
+    fill(teller.page, Name="Thug")
+    teller.tap("Record")
+    teller.is_told("Thug")
+    teller.tap("Initiative")
+    teller.tap("Let the ledger roll")
+    teller.is_told("Initiative")
+    teller.attack("Thug1", "Lucian", "Club")
+    teller.is_told("Thug1 attacks Lucian")
+    teller.tap("Hit", "Damage: Zoë")
+    teller.tap("3 lethal")
+    teller.is_told("Zoë is hit")
+    ana.tap("Fight", role="link")
+    ana.attack("Zoë", "Thug2", "Knife")
+    teller.tap(*_approve(teller, "Approve"))
+    teller.is_told("Zoë attacks Thug2")
+    ana.is_told("attack roll")
+    teller.picture("fight")
+    ana.picture("player-fight")
+    teller.tap("Next turn")
+    teller.is_told("A new turn")
+
+
+def _dispute(teller, ana):
+    blow = ana.open_a_blow("Zoë")
+    ana.tap("Dispute", f"Dispute {blow}")
+    fill(ana.page, Text="I was behind the door")
+    ana.tap("Record")
+    teller.tap("Let stand", f"Let stand {blow}")
+    fill(teller.page, Text="The door was open")
+    teller.tap("Record")
+    teller.is_told("the ruling stands")
+    ana.tap("Coterie", role="link")
+    expect(ana.page.locator("#mine")).to_contain_text("The door was open")
+    ana.page.locator("#mine").scroll_into_view_if_needed()
+    ana.picture("player-dispute")
+
+
+def _overturn(teller, ana):
+    teller.tap("Coterie", role="link")
+    for name in ("Next night", "Go ahead"):
+        press(teller.page, name)
+    teller.is_told("Dusk")
+    blow = teller.open_a_blow("Zoë")
+    teller.tap("Undo the scene", f"Undo the scene of {blow}")
+    fill(teller.page, Reason="They were warned")
+    teller.tap("Preview")
+    expect(dialog(teller.page).get_by_role("button", name="Go ahead")).to_be_visible()
+    teller.picture("overturn")
+    teller.tap("Go ahead")
+    shows_track(card(teller.page, "Zoë"), "7 unmarked")
+    ana.tap("Journal", role="link")
+    ana.page.get_by_role("searchbox", name="Search, or go to").fill("warned")
+    ana.page.keyboard.press("Enter")
+    expect(ana.page.locator("#entries .entry")).to_have_count(1)
+    expect(ana.page.locator("#entries")).to_contain_text("Undo of the scene")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder, chdir(folder), chromium() as launched:
+        # The printed links must not be kept in the user's own settings folder.
+        with mock.patch.dict("os.environ", XDG_CONFIG_HOME=folder, HOME=folder, APPDATA=folder):
+            assert follow(launched, Path(ROOT / "docs/pictures")) == []
