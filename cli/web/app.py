@@ -14,6 +14,7 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from vitae_ledger.cli.web import manual
 from vitae_ledger.cli.web.api import ROUTES
 from vitae_ledger.cli.web.transport import admission, limits
 from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, lasting_token, split_path, visitor_with
@@ -38,6 +39,7 @@ class App:
         # Some Windows machines call it plain text, which a browser will not run.
         mimetypes.add_type("text/javascript", ".js")
         self._static = {f"/{path.relative_to(_HERE).as_posix()}": path for path in _HERE.glob("static/**/*.*")}
+        self._static |= manual.files()
         self._templates = Environment(loader=PackageLoader("vitae_ledger.cli.web"), autoescape=True)
         self._site = site
         self._watcher = Watcher(location, site.title if site.fixed else None)
@@ -112,6 +114,9 @@ class App:
             if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
                 return RedirectResponse(f"../{lasting}/")
             return HTMLResponse(self._templates.get_template("start.html" if starting else "page.html").render())
+        if path in self._static and path.endswith(".md"):
+            page, root = await asyncio.to_thread(manual.as_html, path), "../" * (path.count("/") - 1)
+            return HTMLResponse(self._templates.get_template("manual.html").render(page=page, root=root))
         if path in self._static:
             return FileResponse(self._static[path])
         raise Rejected(404, "There is no such address.")

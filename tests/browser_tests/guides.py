@@ -2,7 +2,6 @@
 
 import re
 from contextlib import chdir, closing
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
@@ -78,7 +77,7 @@ def _begin(teller):
     page.get_by_label("The first night").fill("1 March 1999")
     teller.tap("Begin")
     teller.tap("Add character")
-    fill(page, Name="Zoë", Generation="10", Stamina="4")
+    fill(page, Name="Zoë", Generation="10", Stamina="4", Dexterity="4", Melee="3")
     teller.type("Player", "Ana")
     teller.tap("Record")
     teller.is_told("Zoë joins")
@@ -96,14 +95,14 @@ def _invite(teller):
     teller.tap("Make the link")
     expect(teller.page.get_by_role("img", name="QR code")).to_be_visible()
     link = dialog(teller.page).get_by_role("textbox").input_value()
-    teller.picture("invite")
     teller.tap("×", "Close")
+    teller.picture("invite")
     return link
 
 
-def _approve(teller, words):
-    number = re.search(r"#\d+", teller.page.locator("#waiting a").first.inner_text())[0]
-    return words, f"Approve {number}"
+def _approval(teller):
+    """The name of the button that approves the request that waits."""
+    return f"Approve {teller.page.locator('#waiting a').first.inner_text()}"
 
 
 def _spend_and_feed(teller, ana):
@@ -112,7 +111,7 @@ def _spend_and_feed(teller, ana):
     ana.tap("Feed 1", "Feed 1: Zoë")
     expect(ana.page.locator("#mine")).to_contain_text("Waiting")
     ana.picture("player-character")
-    press(teller.page, _approve(teller, "")[1])
+    press(teller.page, _approval(teller))
     expect(card(ana.page, "Zoë")).to_contain_text("13/13")
 
 
@@ -133,7 +132,7 @@ def _fight(teller, ana):
     teller.is_told("Zoë is hit")
     ana.tap("Fight", role="link")
     ana.attack("Zoë", "Thug2", "Knife")
-    teller.tap(*_approve(teller, "Approve"))
+    teller.tap("Approve", _approval(teller))
     teller.is_told("Zoë attacks Thug2")
     ana.is_told("attack roll")
     teller.picture("fight")
@@ -162,8 +161,8 @@ def _overturn(teller, ana):
     for name in ("Next night", "Go ahead"):
         press(teller.page, name)
     teller.is_told("Dusk")
-    blow = teller.open_a_blow("Zoë")
-    teller.tap("Undo the scene", f"Undo the scene of {blow}")
+    teller.open_a_blow("Zoë")
+    teller.tap("Undo the scene")
     fill(teller.page, Reason="They were warned")
     teller.tap("Preview")
     expect(dialog(teller.page).get_by_role("button", name="Go ahead")).to_be_visible()
@@ -181,4 +180,4 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder, chdir(folder), chromium() as launched:
         # The printed links must not be kept in the user's own settings folder.
         with mock.patch.dict("os.environ", XDG_CONFIG_HOME=folder, HOME=folder, APPDATA=folder):
-            assert follow(launched, Path(ROOT / "docs/pictures")) == []
+            assert follow(launched, ROOT / "docs/pictures") == []

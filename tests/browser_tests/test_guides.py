@@ -1,5 +1,24 @@
+from playwright.sync_api import expect
+
+from tests.browser import PHONE, press
 from tests.browser_tests.guides import follow
 
 
 def test_whoever_follows_the_guides_gets_what_they_show(browser, tmp_path):
     assert follow(browser, tmp_path) == []
+
+
+def test_the_page_leads_each_reader_to_their_guide_and_on_to_the_reference(visitors, tmp_path):
+    for page, title in (
+        (visitors.storyteller(), "The Storyteller's guide"),
+        (visitors.player(PHONE), "The player's guide"),
+    ):
+        with page.expect_popup() as opened:
+            press(page, "Guide", "link")
+        guide = opened.value
+        expect(guide.locator("article h1")).to_have_text(title)
+        guide.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 0)")
+        guide.screenshot(path="/tmp/guide.png")
+        press(guide, "who sees what", "link")
+        expect(guide.get_by_role("table")).to_contain_text("A correction is told as a correction")
+        assert guide.evaluate("getComputedStyle(document.querySelector('td')).verticalAlign") == "top"

@@ -214,7 +214,9 @@ def test_no_json_repeats_a_column(table):
 
 def test_each_projection_has_a_table_of_its_own_and_torpor_has_a_column_for_each_field():
     projected = sorted(projection.table.name for projection in PROJECTIONS)
-    assert projected == sorted(metadata.tables.keys() - {"positions", "journal_terms"})
+    assert projected == sorted(
+        metadata.tables.keys() - {"positions", "journal_terms", "search_texts", "search_positions"}
+    )
     assert torpor_countdown.columns.keys() == ["chronicle", "who", *Torpor.__struct_fields__]
 
 

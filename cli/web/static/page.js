@@ -57,6 +57,7 @@ function showFrame({ title, date, session, turn, seat }) {
   const back = html("a", { class: "button", href: "./#chronicle" }, "Back to your own");
   render(byId("eyes"), looking && [html("span", {}, `You are looking through ${whose} eyes.`), back]);
   render(byId("toolbar"), storyteller && toolbar());
+  byId("guide").href = `manual/${storyteller ? "storyteller" : "player"}.md`;
   byId("command-box").hidden = byId("chronicle-tab").hidden = !storyteller;
   showView();
 }
