@@ -9,6 +9,7 @@ import discord
 from vitae_ledger import Chronicle, Handle, Refusal, SceneView, SeatView
 from vitae_ledger.cli.discord.channels import Channels
 from vitae_ledger.cli.discord.messages import Message
+from vitae_ledger.text import fold
 
 
 @dataclass
@@ -45,8 +46,11 @@ class Caller:
     @cached_property
     def scene(self) -> SceneView | None:
         """The side scene that this channel is tied to, while it is open in the present or the past."""
-        tie = self.channels.ties().get(self.channel)
-        return next((side for side in self.handle.status().scenes if side.id == tie.scene), None) if tie else None
+        if tie := self.channels.ties().get(self.channel):
+            return next((side for side in self.handle.status().scenes if side.id == tie.scene), None)
+        if title := self.channels.older_tie(self.channel):
+            return next((side for side in self.handle.status().scenes if fold(side.title) == fold(title)), None)
+        return None
 
     def seated(self) -> SeatView:
         if self.seat:

@@ -47,7 +47,13 @@ class Channels:
         """By channel."""
         return self._read("ties", dict[int, Tie]) or {}
 
+    def older_tie(self, channel: int) -> str | None:
+        """Release 0.2 kept each channel's tie by itself, as the scene's title."""
+        return self._read(f"scene/{channel}", str)
+
     def tie(self, channel: int, scene: Tie | None) -> None:
+        if self.older_tie(channel):
+            self._keep(f"scene/{channel}", None)
         self._keep("ties", {key: tie for key, tie in (self.ties() | {channel: scene}).items() if tie})
 
     def unanswered(self) -> set[int]:

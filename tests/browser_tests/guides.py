@@ -7,10 +7,10 @@ from unittest import mock
 
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, Visitors, card, chromium, dialog, fill, press, serving, shows_track
+from tests.browser import Visitors, card, chromium, dialog, fill, press, serving, shows_track
 from tests.manual import ROOT
 
-SMALL_LAPTOP = (1100, 700)
+SMALL_LAPTOP, TALL_PHONE = (1100, 760), (390, 780)
 
 
 class Reader:
@@ -63,7 +63,7 @@ def follow(browser, pictures):
         teller = Reader(visitors.blank(SMALL_LAPTOP), "storyteller.md", pictures)
         teller.page.goto(links["storyteller_url"])
         _begin(teller)
-        ana = Reader(visitors.visit(visitors.blank(PHONE), _invite(teller)), "player.md", pictures)
+        ana = Reader(visitors.visit(visitors.blank(TALL_PHONE), _invite(teller)), "player.md", pictures)
         _spend_and_feed(teller, ana)
         _fight(teller, ana)
         _dispute(teller, ana)
@@ -84,7 +84,8 @@ def _begin(teller):
     press(page, "Add character")
     fill(page, Name="Lucian", Player="Ben", Stamina="4")
     press(dialog(page), "Record")
-    teller.is_told("Lucian joins")
+    expect(card(page, "Lucian")).to_be_visible()
+    expect(page.locator("#entries")).to_contain_text("Lucian joins")
     teller.picture("coterie")
 
 
@@ -95,7 +96,7 @@ def _invite(teller):
     teller.tap("Make the link")
     expect(teller.page.get_by_role("img", name="QR code")).to_be_visible()
     link = dialog(teller.page).get_by_role("textbox").input_value()
-    teller.tap("×", "Close")
+    teller.tap("\N{MULTIPLICATION SIGN}", "Close")
     teller.picture("invite")
     return link
 
@@ -110,6 +111,7 @@ def _spend_and_feed(teller, ana):
     expect(card(ana.page, "Zoë")).to_contain_text("12/13")
     ana.tap("Feed 1", "Feed 1: Zoë")
     expect(ana.page.locator("#mine")).to_contain_text("Waiting")
+    ana.page.locator("#my-entries").scroll_into_view_if_needed()
     ana.picture("player-character")
     press(teller.page, _approval(teller))
     expect(card(ana.page, "Zoë")).to_contain_text("13/13")
@@ -117,6 +119,10 @@ def _spend_and_feed(teller, ana):
 
 def _fight(teller, ana):
     teller.tap("Fight", role="link")
+    teller.tap("Scene", "Scene and time")
+    teller.tap("New scene")
+    teller.tap("Record")
+    teller.is_told("A new scene")
     teller.tap("Scene", "Scene and time")
     teller.tap("Add extras")
     fill(teller.page, Name="Thug")
@@ -135,6 +141,7 @@ def _fight(teller, ana):
     teller.tap("Approve", _approval(teller))
     teller.is_told("Zoë attacks Thug2")
     ana.is_told("attack roll")
+    expect(teller.page.locator("#entries")).to_contain_text("Approves request #13")
     teller.picture("fight")
     ana.picture("player-fight")
     teller.tap("Next turn")
@@ -177,7 +184,11 @@ def _overturn(teller, ana):
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder, chdir(folder), chromium() as launched:
+    with (
+        TemporaryDirectory() as folder,
+        chdir(folder),
+        chromium() as launched,
         # The printed links must not be kept in the user's own settings folder.
-        with mock.patch.dict("os.environ", XDG_CONFIG_HOME=folder, HOME=folder, APPDATA=folder):
-            assert follow(launched, ROOT / "docs/pictures") == []
+        mock.patch.dict("os.environ", XDG_CONFIG_HOME=folder, HOME=folder, APPDATA=folder),
+    ):
+        assert follow(launched, ROOT / "docs/pictures") == []

@@ -8,7 +8,7 @@ def test_whoever_follows_the_guides_gets_what_they_show(browser, tmp_path):
     assert follow(browser, tmp_path) == []
 
 
-def test_the_page_leads_each_reader_to_their_guide_and_on_to_the_reference(visitors, tmp_path):
+def test_the_page_leads_each_reader_to_their_guide_and_on_to_the_reference(visitors):
     for page, title in (
         (visitors.storyteller(), "The Storyteller's guide"),
         (visitors.player(PHONE), "The player's guide"),
@@ -18,7 +18,6 @@ def test_the_page_leads_each_reader_to_their_guide_and_on_to_the_reference(visit
         guide = opened.value
         expect(guide.locator("article h1")).to_have_text(title)
         guide.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 0)")
-        guide.screenshot(path="/tmp/guide.png")
         press(guide, "who sees what", "link")
         expect(guide.get_by_role("table")).to_contain_text("A correction is told as a correction")
         assert guide.evaluate("getComputedStyle(document.querySelector('td')).verticalAlign") == "top"

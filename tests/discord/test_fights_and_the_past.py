@@ -3,7 +3,8 @@
 import pytest
 
 from tests.discord.server import ANA, BEN, SAM
-from tests.discord.stand_in import BACK_ROOM, DOCKS, LOG, TABLE
+from tests.discord.stand_in import BACK_ROOM, DOCKS, GUILD, LOG, TABLE
+from vitae_ledger import Ledger
 
 
 @pytest.fixture
@@ -145,3 +146,14 @@ def test_a_game_session_is_undone_but_for_its_time(game, table):
     table("session \n spend Mara 3 \n night --yes \n session")
     assert "but for its time" in game.slash(SAM, "undo", {"session": 1, "keep-time": True})
     assert (table("status")["date"], table.character("Mara")["blood"]) == ("1999-03-02", 9)
+
+
+def test_a_channel_that_the_last_release_tied_is_still_tied(game, table):
+    table("scene Roof --with Mara")
+    with Ledger(table.location) as ledger:
+        ledger.chronicle().keep_memo(f"discord/{GUILD}/scene/{DOCKS}", b'"Roof"')
+    game.slash(SAM, "turn", channel=DOCKS)
+    game.slash(SAM, "channel", {"use": "nothing"}, channel=DOCKS)
+    game.slash(SAM, "turn", channel=DOCKS)
+    status = table("status")
+    assert (status["turn"], status["scenes"][0]["turn"]) == (1, 1)
