@@ -256,3 +256,18 @@ def test_a_side_scene_is_kept_on_its_night_and_discarded(table, visitors):
     press(dialog(page), "Go ahead")
     expect(page.locator("#scenes")).to_be_empty()
     shows_track(card(page, "Lucian Vane"), "7 unmarked")
+
+
+def test_a_tap_in_a_scene_that_has_gone_lands_in_no_other(table, visitors):
+    table("add Zoe\nscene Roof --with lucian\nnight --keep-scenes\nscene 'Roof garden' --with zoe")
+    page = visitors.storyteller(SMALL_PHONE)
+    press(page, "Fight", "link")
+    page.locator("#scenes button").last.click()
+    press(page, "Discard Roof")
+    expect(page.locator(".preview")).to_be_visible()
+    page.route("**/api/record?*", lambda route: route.abort())
+    press(dialog(page), "Go ahead")
+    press(page.locator("#fight-bar"), "Next turn")
+    page.unroute("**/api/record?*")
+    expect(page.locator("#pending")).to_contain_text("Not recorded: Next turn · Roof", timeout=15_000)
+    assert [(side["title"], side["turn"]) for side in table("status")["scenes"]] == [("Roof garden", 0)]

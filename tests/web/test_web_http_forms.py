@@ -137,12 +137,17 @@ def test_a_tap_that_the_story_has_overtaken_is_not_recorded(table, storyteller, 
     assert storyteller.post("record?seen=5&own=8", **spend, key="late").json["ok"]
 
 
-@pytest.mark.parametrize(("undone", "overtaken"), [("turn", True), ("night", True), ("damage zoe 1 lethal", False)])
+@pytest.mark.parametrize(
+    ("undone", "overtaken"), [("turn", True), ("turn --in Roof", True), ("night", True), ("damage zoe 1 lethal", False)]
+)
 def test_an_undo_overtakes_a_tap_if_it_moves_the_turn_or_the_night(table, storyteller, undone, overtaken):
+    sam = storyteller.invite("Sam")
+    table("scene Cellar --with zoe\nnight --keep-scenes\nscene Roof --with lucian")
     seen = table(undone)["entry"]
     table("undo")
-    answer = storyteller.post(f"record?seen={seen}", command="spend", values={"name": LUCIAN, "points": 1})
-    assert (answer.json.get("code") == "late") == overtaken
+    for link in (storyteller, sam):
+        answer = link.post(f"record?seen={seen}", command="spend", values={"name": LUCIAN, "points": 1}).json
+        assert answer.get("code") == ("late" if overtaken else None)
 
 
 def test_any_entry_fills_its_form_as_it_was_recorded():
@@ -299,3 +304,49 @@ def test_a_request_says_what_is_asked(storyteller):
     sam.record("spend", {"name": LUCIAN, "points": 4, "over-limit": True, "for": "a secret"})
     asked = [entry["details"] for entry in storyteller.get("api/table").json["requests"]]
     assert asked == [["2 points"], ["3 levels, blade, soak dice 8 9"], ["4 points, for a secret, over limit"]]
+
+
+def test_no_preview_shows_the_dice_of_a_request(table, storyteller):
+    asked = storyteller.invite("Sam").record("attack", {"name": LUCIAN, "target": ZOE, "weapon": "fist"})
+    number = asked["outcome"]["entry"]
+    changed = {"name": LUCIAN, "target": ZOE, "weapon": "knife", "replace": number}
+    steps = [{"command": "attack", "values": changed}, {"command": "spend", "values": {"name": ZOE, "points": 1}}]
+    alone = storyteller.record("attack", changed)["preview"]
+    gathered = storyteller.post("corrections", steps=steps, key="a").json["preview"]["outcomes"]
+    for preview in (alone, *gathered):
+        assert f"Dice decide #{number}." in preview["details"][0] and not preview["characters"]
+        assert "difficulty" not in str(preview)
+    assert "attack roll" in storyteller.record("attack", changed, confirmed=alone["token"])["outcome"]["details"][0]
+
+
+def test_a_tap_keeps_its_dice_when_its_question_is_put_again(storyteller):
+    values = {"name": LUCIAN, "target": ZOE, "weapon": "fist", "pool": 20, "after": 4}
+    first, again, other = (storyteller.record("attack", values, key=key)["preview"]["details"] for key in "aab")
+    assert first == again != other
+
+
+def test_a_players_key_does_not_choose_their_dice(storyteller):
+    values = {"name": LUCIAN, "pool": 20}
+    foreseen = storyteller.record("roll", values | {"after": 4}, key="a")["preview"]["details"]
+    thrown = storyteller.invite("Sam").record("roll", values, key="a")["outcome"]
+    assert not thrown["pending"] and thrown["details"] != foreseen
+
+
+@pytest.mark.parametrize("discard", [False, True])
+def test_a_scene_in_the_past_is_ended_by_its_id_after_a_question(table, storyteller, discard):
+    roof = f"id:{table('scene Roof --with zoe')['entry']}"
+    table("night --keep-scenes\nscene 'Roof garden' --with lucian")
+    ending = {"end": roof, "discard": discard}
+    preview = storyteller.record("scene", ending)["preview"]
+    assert "id:" not in storyteller.record("scene", ending, confirmed=preview["token"])["outcome"]["headline"]
+    assert [side["title"] for side in table("status")["scenes"]] == ["Roof garden"]
+
+
+def test_a_refusal_points_to_no_command_that_the_page_lacks(table, storyteller):
+    table("turn\nundo")
+    for answer in (
+        storyteller.post("approvals", entries=[5], key="a").json,
+        storyteller.record("uphold", {"entry": 4}),
+        storyteller.record("dispute", {"entry": 5, "text": "No"}),
+    ):
+        assert answer["error"] == "refused" and not re.search("Log|Show", answer["message"])

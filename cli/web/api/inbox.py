@@ -127,13 +127,11 @@ def _short_of_dice(viewer: Handle, asked: Approvals, trial: Outcome) -> Outcome:
             trial = viewer.record(_approving(rest, asked.now), dry_run=True) if rest else trial
         except Refusal as refusal:
             trial = replace(trial, details=[refusal.cause] if refusal.code == "all_refused" else [])
-    numbers = ", ".join(f"#{number}" for number in sorted(rolled))
-    dice = f"Dice decide {numbers}. They are thrown when you go ahead, so what comes of them is not shown here."
     approved = len(trial.entries)
     return replace(
         trial,
         headline=f"Approve {count(approved + len(rolled), 'request')}{' tonight' if asked.now else ''}",
-        details=[*trial.details[approved:], *([dice] if rolled else ())],
+        details=[*trial.details[approved:], *([answers.dice_decide(rolled)] if rolled else ())],
         # Without the numbers that the approvals do not have yet.
         moved=[line.partition(" ")[2] for line in trial.details[:approved]],
     )

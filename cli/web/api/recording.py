@@ -21,10 +21,12 @@ from vitae_ledger import (
     Outcome,
     Retire,
     Scene,
+    SceneView,
     Session,
     SetTraits,
     Undo,
     Unseat,
+    by_id,
 )
 from vitae_ledger.cli.terminal.command_box import run_typed
 from vitae_ledger.cli.web.api.disputes import SharedDispute
@@ -89,7 +91,8 @@ def ready(request: Request) -> Answer:
 def record(request: Request) -> Answer:
     form = request.body(Form)
     action, options = forms.read(form.command, form.values)
-    options |= {"author": request.author, "key": form.key, "confirmed": form.confirmed}
+    # A tap whose question is put again, as after a reload, keeps its dice. The library ignores a player's seed.
+    options |= {"author": request.author, "key": form.key, "seed": form.key, "confirmed": form.confirmed}
     viewer = request.handle()
 
     def ask_or_record() -> Outcome:
@@ -125,18 +128,22 @@ def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
     return ""
 
 
-def _is_in_the_past(viewer: Handle, title: str) -> bool:
-    return any(side.past and fold(side.title) == fold(title) for side in viewer.status().scenes)
+def _names(typed: str, scene: SceneView) -> bool:
+    return typed == by_id(scene.id) or fold(typed) == fold(scene.title)
+
+
+def _is_in_the_past(viewer: Handle, typed: str) -> bool:
+    return any(side.past and _names(typed, side) for side in viewer.status().scenes)
 
 
 def _fights_ended(viewer: Handle, action: Night | Advance | Session | Scene) -> list[str]:
     status = viewer.status()
     main = ["the main scene"] if status.turn else []
-    sides = [side.title for side in status.scenes if side.turn and not side.past]
+    sides = [side for side in status.scenes if side.turn and not side.past]
     if not isinstance(action, Scene):
-        return main if action.keep_scenes else main + sides
+        return main if action.keep_scenes else main + [side.title for side in sides]
     if action.end:
-        return [title for title in sides if fold(action.end) == fold(title)]
+        return [side.title for side in sides if _names(action.end, side)]
     return [] if action.cast else main
 
 

@@ -83,6 +83,8 @@ _HELP = {
 }
 # In a remedy, what stands for a value that the user would type after the command.
 _PLACEHOLDER = re.compile(r"\b[A-Z]{4,}\b|\bN\b|\.\.\.")
+# The page has no such button: its inbox and its journal are always at hand.
+_POINTS_TO_A_READING = re.compile(r"`(log|show)\b")
 # The library begins such a refusal with the value's name in the code.
 _PAST_ITS_LIMIT = re.compile(r"(?:traits\.)?([a-z_.]+)(?= cannot | has )")
 
@@ -112,6 +114,8 @@ TERMS = Terms(field=_field, command=_button)
 
 def worded(error: VitaeError) -> tuple[str, list[str]]:
     """The message, and the fields that it is about."""
+    if _POINTS_TO_A_READING.match(error.remedy):
+        return error.cause, []
     message = error.worded(TERMS)
     if error.code == "bad_value" and (found := _PAST_ITS_LIMIT.match(message)):
         name = found[1].replace("_", "-")

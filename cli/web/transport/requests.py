@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from vitae_ledger import BadInput, Chronicle, Handle, Ledger, LogEntry, Refusal, StorageError
+from vitae_ledger import BadInput, Chronicle, Handle, Ledger, LogEntry, Refusal, Status, StorageError
 from vitae_ledger.cli.rates import WriteRates, record_unless
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.settings import Settings
@@ -114,8 +114,8 @@ class Request:
     def _moves_the_story(self, told: LogEntry) -> bool:
         if told.command not in _MAY_MOVE_IT:
             return told.command in _MOVE_THE_STORY_ON
-        sides = (self.chronicle().status(at=number, as_seen=True) for number in (told.entry - 1, told.entry))
-        return len({(status.date, status.session, status.turn) for status in sides}) > 1
+        before, after = (self.handle().status(at=number, as_seen=True) for number in (told.entry - 1, told.entry))
+        return _clock(before) != _clock(after)
 
     def query(self, kind: type[T]) -> T:
         try:
@@ -128,6 +128,12 @@ class Request:
             return msgspec.json.decode(self.data, type=kind)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise _not_understood() from None
+
+
+def _clock(status: Status) -> object:
+    # Scenes in the past are listed only at the newest entry.
+    sides = [(side.id, side.turn) for side in status.scenes if not side.past]
+    return status.date, status.session, status.turn, sides
 
 
 def _not_understood() -> BadInput:

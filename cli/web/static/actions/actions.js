@@ -8,6 +8,7 @@ import { isUnderWay, taps } from "../outbox/outbox.js";
 import { submit } from "../outbox/pending.js";
 import { DOUBLED, hint } from "../core/taps.js";
 import { openRules } from "./rules.js";
+import { inScene, sceneReference } from "./stage.js";
 import { offered, remember, state } from "../core/state.js";
 
 // Nobody means two turns or two nights within a second.
@@ -78,8 +79,8 @@ const presentSideScenes = () => state.table.scenes.filter(({ past }) => !past);
 // With side scenes open, its form asks whether they stay on this night.
 export const nextNight = () => (presentSideScenes().length ? openForm("night") : recordNow("night"));
 
-export const endPastScene = ({ title }, discard = false) =>
-  recordNow("scene", { end: title, discard }, `${discard ? "Discard" : "End"} ${title}`);
+export const endPastScene = (scene, discard = false) =>
+  recordNow("scene", { end: sceneReference(scene), discard }, `${discard ? "Discard" : "End"} ${scene.title}`);
 
 function openFlashback() {
   const dialog = openForm("scene", {
@@ -98,20 +99,20 @@ export function openSceneMenu(scene = {}) {
     const title = label ?? state.forms[command].title;
     return offered(command) && [title, () => openForm(command, { title, ...settings })];
   }
-  const inScene = scene.title ? { in: scene.title } : {};
+  const preselected = scene.title ? { in: scene.title } : {};
   const extras = form("add", "Add extras", {
-    values: { count: "2", kind: "mortal", ...inScene },
+    values: { count: "2", kind: "mortal", ...preselected },
     needs: ["count"],
     folded: ["generation", "humanity", "fortitude", "player", "npc"],
     subject: "They share a name, and each gets a number after it.",
   });
   if (scene.past) {
-    const joining = { title: "Bring someone in", fixed: inScene, cast: state.table.characters };
+    const joining = { title: "Bring someone in", fixed: inScene(scene), cast: state.table.characters };
     return openMenu(scene.title, {
       "In the past": [
         extras,
         [joining.title, () => openForm("join", joining)],
-        form("note", null, { fixed: inScene }),
+        form("note", null, { fixed: inScene(scene) }),
         ["End", () => endPastScene(scene)],
         ["Discard", () => endPastScene(scene, true)],
       ],
@@ -127,7 +128,7 @@ export function openSceneMenu(scene = {}) {
         subject: "It runs beside the main scene, and ends nothing.",
       }),
       ["Flashback", openFlashback],
-      presentSideScenes().length > 0 && form("join", null, { values: inScene }),
+      presentSideScenes().length > 0 && form("join", null, { values: preselected }),
       ...presentSideScenes()
         .filter(({ id }) => !scene.title || id === scene.id)
         .map(({ title }) => form("scene", `End ${title}`, { fixed: { end: title }, only: [] })),

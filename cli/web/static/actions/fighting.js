@@ -4,9 +4,10 @@ import { openMenu } from "./actions.js";
 import { get } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, html, paragraph } from "../core/dom.js";
+import { askedFor } from "../parts/entry.js";
 import { openForm } from "./form.js";
 import { submit, submitFrom } from "../outbox/pending.js";
-import { castOf, othersFor, sceneMates, subjectOf } from "./stage.js";
+import { castOf, inScene, othersFor, sceneMates, subjectOf } from "./stage.js";
 import { isStoryteller, recall, reference, remember, state } from "../core/state.js";
 import { hint } from "../core/taps.js";
 import { capitalized } from "../core/words.js";
@@ -18,7 +19,7 @@ export function openInitiative(scene) {
   const likely = (one) => one.initiative === null && (scene.title || one.extra || one.engaged || !one.offstage);
   openForm("initiative", {
     subject: "Tick those who roll. The ledger throws the dice, unless you give one face for each.",
-    fixed: scene.title ? { in: scene.title } : {},
+    fixed: inScene(scene),
     values: { names: cast.filter(likely).map(reference) },
     only: ["names", "dice"],
     needs: ["names"],
@@ -91,7 +92,8 @@ export function openAttack(attacker) {
 }
 
 // It approves the request, with the defense added.
-export async function openDefense({ entry, headline }) {
+export async function openDefense(request) {
+  const { entry, headline } = request;
   const answer = await get("entry", { entry });
   if (!answer.ok) return hint(answer.message);
   const asked = state.forms.attack.fields.map(({ name }) => [name, answer.values[name]]);
@@ -102,7 +104,7 @@ export async function openDefense({ entry, headline }) {
   const settings = { title, subject: headline, fixed: { ...fixed, name, target, weapon }, values: rest, approves: true };
   const dodged = { command: "attack", values: { ...values, ...fixed, dodge: true }, approves: true };
   openMenu(title, {
-    [headline.replace(/^Request: /, "")]: [
+    [askedFor(request)]: [
       ["Dodge", () => submit({ body: dodged, label: title })],
       ["Parry…", () => openForm("attack", { ...settings, needs: ["defense-pool"] })],
       ["Own dice…", () => openForm("attack", { ...settings, needs: ["defense-dice"] })],

@@ -24,6 +24,12 @@ export const can = (character, command) =>
     ? !looking && command in state.forms && character.offers.includes(command)
     : offered(command, character.id);
 
+// Once a scene has ended, its title could be taken for a word of another's. Tonight's still go by their titles, since
+// their entries are told with what was sent.
+export const sceneReference = (scene) => (scene.past ? reference(scene) : scene.title);
+
+export const inScene = (scene) => (scene.title ? { in: sceneReference(scene) } : {});
+
 export const whereIs = ({ past }) => (past ? { in: `id:${past}` } : {});
 
 // The values that say whom a command is about, and where.

@@ -33,6 +33,8 @@ export const row = (...children) => html("div", { class: "row" }, children);
 
 export const paragraph = (text, kind) => text && html("p", { class: kind }, text);
 
+export const loading = () => paragraph("Reading the chronicle…", "empty");
+
 export const badge = (text) => html("span", { class: `badge ${text.toLowerCase()}` }, text);
 
 export const labelled = (label, control) => html("label", { class: "field" }, label, control);

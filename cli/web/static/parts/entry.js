@@ -11,6 +11,8 @@ export const linked = (text) => text.split(/#(\d{1,9})\b/).map((part, index) => 
 export const paragraphs = (lines, kind) =>
   lines.filter(Boolean).map((line) => html("p", { class: kind }, linked(line)));
 
+export const askedFor = ({ headline, details }) => [headline.replace(/^Request: /, ""), ...details].join(", ");
+
 export const isOpenDispute = (entry) => entry.command === "dispute" && entry.status === "stands" && !entry.settlement;
 
 // A player who lost a dispute would read "upheld" as a win.

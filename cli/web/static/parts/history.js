@@ -2,14 +2,14 @@
 
 import { get } from "../core/api.js";
 import { Dialog } from "./dialog.js";
-import { html, paragraph, render } from "../core/dom.js";
+import { html, loading, paragraph, render } from "../core/dom.js";
 import { entryLink, linked, paragraphs } from "./entry.js";
 import { boxes } from "./tracks.js";
 import { capitalized, count, dotted, night } from "../core/words.js";
 
 // Opens at once, and is filled when the answer comes.
 export async function openReading(title, path, query, draw) {
-  const dialog = new Dialog(title, { body: paragraph("Reading the chronicle…", "empty") });
+  const dialog = new Dialog(title, { body: loading() });
   const answer = await get(path, query);
   render(dialog.body, answer.ok && draw(answer));
   dialog.complain(answer.message);

@@ -4,12 +4,13 @@ import { byTask, openMenu, recordNow } from "../actions/actions.js";
 import { get } from "../core/api.js";
 import { showMoment } from "./coterie.js";
 import { closeDialogs, Dialog } from "../parts/dialog.js";
-import { button, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
+import { button, html, labelled, loading, paragraph, primary, render, row } from "../core/dom.js";
 import { entryRow, isOpenDispute, linked, paragraphs } from "../parts/entry.js";
 import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
 import { submit, submitFrom } from "../outbox/pending.js";
 import { isStoryteller, looking, recall, remember, state } from "../core/state.js";
+import { hint } from "../core/taps.js";
 import { dotted, moment, night } from "../core/words.js";
 
 const OUTSIDE_THE_STORY = ["init", "seat", "unseat", "sheets"];
@@ -110,7 +111,7 @@ export const entryButtons = (entry) =>
 
 // A form for that moment of the story, with those who were in play then.
 async function openBackDated(command, entry, settings, at = entry.entry) {
-  const reading = new Dialog(settings.title, { body: paragraph("Reading the chronicle…", "empty") });
+  const reading = new Dialog(settings.title, { body: loading() });
   const then = await get("status", { at });
   if (!reading.isOpen) return;
   if (!then.ok) {
@@ -151,7 +152,8 @@ function insertAfter(entry, jump) {
 
 // The player's note, and who sees the request, are not the approval's.
 export async function approveAsChanged(request) {
-  const { values = {} } = await get("entry", { entry: request.entry });
+  const { ok, message, values } = await get("entry", { entry: request.entry });
+  if (!ok) return hint(message);
   for (const name of ["note", "private", "public"]) delete values[name];
   const title = `Approve #${request.entry} as changed`;
   openBackDated(request.command, request, { title, fixed: { replace: request.entry }, values });
@@ -213,7 +215,7 @@ function provenance(entry, { announced, revisions, hash, jump }) {
 }
 
 export async function openEntry(number) {
-  const dialog = new Dialog(`Entry #${number}`, { body: paragraph("Reading the chronicle…", "empty") });
+  const dialog = new Dialog(`Entry #${number}`, { body: loading() });
   const { ok, message, entry, values, record } = await get("entry", { entry: number });
   dialog.complain(message);
   if (!ok) return render(dialog.body);

@@ -3,10 +3,10 @@
 import { endPastScene, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
 import { CastList } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
-import { button, byId, html, paragraph, render } from "../core/dom.js";
+import { button, byId, html, loading, paragraph, render } from "../core/dom.js";
 import { canFight, openInitiative } from "../actions/fighting.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { castOf, readPastScene, whereIs } from "../actions/stage.js";
+import { castOf, inScene, readPastScene, whereIs } from "../actions/stage.js";
 import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
 import { count, dotted, night } from "../core/words.js";
 
@@ -131,7 +131,7 @@ const pastStrip = (scene) =>
 
 function rows(scene) {
   const cast = castOf(scene);
-  if (!cast) return paragraph("Reading the chronicle…", "empty");
+  if (!cast) return loading();
   const inOrder = sorted(cast, scene);
   // Of a closed character, a player knows only the wounds.
   const fights = (one) => scene.order.includes(one.name) || (one.engaged ?? /[^.]/.test(one.track ?? ""));
@@ -146,7 +146,7 @@ function rows(scene) {
 
 function storytellersBar(scene) {
   const { title, turn } = scene;
-  const nextTurn = button("Next turn", () => recordNow("turn", title ? { in: title } : {}, dotted("Next turn", title)));
+  const nextTurn = button("Next turn", () => recordNow("turn", inScene(scene), dotted("Next turn", title)));
   const initiative = button("Initiative", () => openInitiative(scene));
   (turn ? nextTurn : initiative).className = "primary";
   return [undoButton("undo"), button("Scene", () => openSceneMenu(scene), "Scene and time"), initiative, nextTurn];

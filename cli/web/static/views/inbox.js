@@ -2,12 +2,12 @@
 
 import { openForm } from "../actions/form.js";
 import { get, oneAtATime } from "../core/api.js";
-import { button, byId, html, paragraph, render, row } from "../core/dom.js";
+import { button, byId, html, loading, render, row } from "../core/dom.js";
 import { state } from "../core/state.js";
 import { count, dotted, moment, night } from "../core/words.js";
 import { submit, submitFrom } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
-import { entryLink, linked, paragraphs, quoted } from "../parts/entry.js";
+import { askedFor, entryLink, linked, paragraphs, quoted } from "../parts/entry.js";
 import { approvals, approveAsChanged, choiceButtons, isLate, settlingChoices } from "./entry-actions.js";
 
 const FORECASTS_AT_ONCE = 5;
@@ -40,7 +40,7 @@ class Inbox {
   foot = html("div", { class: "row" });
 
   open() {
-    this.dialog = new Dialog("Inbox", { body: [paragraph("Reading the chronicle…", "empty")], wide: true });
+    this.dialog = new Dialog("Inbox", { body: [loading()], wide: true });
     this.dialog.form.classList.add("inbox");
     this.dialog.body.before(this.choosing);
     this.dialog.trouble.after(this.foot);
@@ -137,11 +137,10 @@ class Inbox {
       asides(one),
       when(one),
     ];
-    const asked = [item.headline.replace(/^Request: /, ""), ...item.details].join(", ");
     return [
       disputes
         ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), quoted(item, "The ruling:")]
-        : [title(saidBy(item, asked)), asides(item), when(item), this.forecastOf(item)],
+        : [title(saidBy(item, askedFor(item))), asides(item), when(item), this.forecastOf(item)],
       row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
     ];
   }

@@ -3,7 +3,7 @@
 import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, render } from "../core/dom.js";
 import { choiceButtons, entryButtons, settlingChoices } from "./entry-actions.js";
-import { entryLink, entryRow, isOpenDispute } from "../parts/entry.js";
+import { askedFor, entryLink, entryRow, isOpenDispute } from "../parts/entry.js";
 import { openInbox, refreshInbox } from "./inbox.js";
 import { isStoryteller, looking, state } from "../core/state.js";
 import { slots } from "../outbox/store.js";
@@ -21,12 +21,11 @@ let inView = false;
 // The oldest, which stays in its place however many come after it.
 function first(entry, all) {
   const who = entry.pending ? entry.author : "Disputed";
-  const what = [entry.headline.replace(/^Request: /, ""), ...entry.details].join(", ");
   const inbox = { type: "button", "data-key": "inbox", "aria-label": "Inbox", onclick: openInbox };
   return html(
     "div",
     { "data-key": entry.entry },
-    html("span", {}, entryLink(entry.entry), " ", html("b", {}, `${who}:`), " ", what),
+    html("span", {}, entryLink(entry.entry), " ", html("b", {}, `${who}:`), " ", askedFor(entry)),
     html("button", inbox, html("b", {}, all), "Inbox"),
     choiceButtons(settlingChoices(entry)),
   );
