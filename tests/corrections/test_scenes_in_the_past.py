@@ -279,3 +279,9 @@ def test_undoing_a_game_session_passes_over_a_request_whose_approval_stays(table
     table("add Rico --player Ana --blood 2 \n seat Ana \n session \n feed Rico 5 --seat Ana \n spend Rico 1")
     table("session \n approve 5")
     assert [event["entry"] for event in table("undo --session 1 --yes")["events"]] == [6]
+
+
+def test_a_night_that_gets_its_place_back_leaves_its_scene_in_the_past_again(table):
+    table("add Ivo \n scene Docks --with Ivo \n night --keep-scenes \n scene --end Docks --discard --yes")
+    table("note Quiet --replace 4 --yes \n undo 5 --yes \n undo 6 --yes")
+    assert [(scene["title"], scene["past"]) for scene in table("status")["scenes"]] == [("Docks", True)]

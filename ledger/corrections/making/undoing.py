@@ -119,9 +119,11 @@ def propose_undo(
 def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None) -> Undoing:
     entries = _reached_from(history, taken)
     before = history.present().past_scenes
-    pendings = filter(None, (closing, *(entry.pending for entry in entries)))
+    past = cached(history, min((entry.place[0] for entry in entries), default=history.head))
+    # An older version that gets its place back may have left a scene in the past.
+    pendings = filter(None, (closing, *(version.pending for entry in entries for version in past.versions(entry))))
     touched = {scene for pending in pendings for scene in (*pending.opens, *pending.closes)}
-    past = cached(history, min([*(e.place[0] for e in entries), *(scene.place[0] for scene in touched), history.head]))
+    past = cached(history, min((scene.place[0] for scene in touched), default=history.head))
     of_scenes = [entry for scene in touched for entry in past.amendments.held.get(scene.id, ())]
     past = cached(history, min((entry.place[0] for entry in of_scenes), default=history.head))
     reached = sorted(entry.number for entry in entries if not isinstance(entry.action, Undo))

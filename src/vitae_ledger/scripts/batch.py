@@ -28,7 +28,7 @@ def record_batch(
     seat = handle.seat
     wishes = (confirmation.fingerprint(action, options, seat.name if seat else "") for action, options in steps)
     wish = sha256("".join(wishes).encode()).hexdigest()[:32]
-    dice = confirmation.dice_for(wish, Options(confirmed=confirmed))
+    dice = confirmation.dice_for(wish, Options(confirmed=confirmed, seed=key))
 
     def record_step(number: int, action: Action, options: Options) -> Outcome:
         try:
