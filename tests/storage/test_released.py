@@ -79,7 +79,9 @@ def differences(then, now, path):
         then, now = tomllib.loads(then), tomllib.loads(now)
     if isinstance(then, dict) and isinstance(now, dict):
         # Format 1 is seated anew for each run.
-        for key in then.keys() - MARKS - ({"recorded_at"} if then.get("command") == "seat" else set()):
+        # What a request asks for is now worded like "2 points", and not like "points 2".
+        reworded = {"details"} if str(then.get("headline")).startswith("Request: ") else set()
+        for key in then.keys() - MARKS - reworded - ({"recorded_at"} if then.get("command") == "seat" else set()):
             yield from differences(then[key], now.get(key, "absent"), f"{path}.{key}")
     elif isinstance(then, list) and isinstance(now, list):
         if path.endswith(".remarks"):
