@@ -143,6 +143,59 @@ def test_whoever_is_added_in_the_past_is_an_extra(canal):
     assert [one["name"] for one in canal("status")["characters"]] == ["Myca", "Ivo"]
 
 
+def test_an_extra_whose_name_a_correction_takes_is_still_in_the_log(table):
+    table("""
+        add Doge
+        add Myca
+        undo 2 --yes
+        scene Canal --with Myca
+        night --keep-scenes
+        add Doge --in Canal
+        undo 4 --yes
+    """)
+    assert [one["name"] for one in table("status --in Canal")["characters"]] == ["Myca"]
+    for options in ("", "--for-players"):
+        assert statuses(table, options)[7] == "held"
+
+
+@pytest.fixture
+def left_again(table):
+    """Entry 4 left the Docks in the past and is undone. Entry 6 left them again, and entry 7 ended them."""
+    table("""
+        add Ivo
+        scene Docks --with Ivo
+        night --keep-scenes
+        undo 4 --yes
+        night --keep-scenes
+        scene --end Docks --yes
+    """)
+    return table
+
+
+def test_a_redo_cannot_leave_a_scene_that_was_ended_from_another_night(left_again):
+    assert "Another entry has left Docks" in left_again.fails("undo 5 --yes")
+
+
+def test_an_end_cannot_be_redone_once_another_night_has_left_its_scene(left_again):
+    left_again("undo 7 --yes \n undo 6 --yes \n undo 5 --yes")
+    assert "Another entry has left Docks" in left_again.fails("undo 8 --yes")
+
+
+def test_a_discarded_scene_that_is_left_earlier_is_played_from_there(table):
+    table("""
+        add Ivo
+        scene Docks --with Ivo
+        note Fog
+        night --keep-scenes
+        turn --in Docks
+        scene --end Docks --discard --yes
+        session --keep-scenes --after 3 --yes
+        damage Ivo 1 claws --in Docks
+        scene --end Docks --yes
+    """)
+    assert (statuses(table)[9], shape(table, "Ivo --at 8")[0]) == ("stands", "*......")
+
+
 @pytest.mark.parametrize("line", ["night", "advance 1 day", "session", "scene", "rules --set rest_blood=2"])
 def test_time_scenes_and_rules_take_no_scene(canal, line):
     canal.fails(f"{line} --in Canal", "usage")

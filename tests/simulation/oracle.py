@@ -5,7 +5,7 @@ It shares the rules with the product, and none of its ways of keeping correction
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from tests.simulation.inbox import Inbox, Request
 from vitae_ledger import (
@@ -162,7 +162,7 @@ class Chronicle:
         if discards:
             self.story.append(place)
             return
-        if earlier := self.replayed.places_of(scene):
+        if earlier := self.replayed.places_while_open(scene):
             self._put_after(place, earlier[-1])
         else:
             self._put_before(place, self.replayed.open[scene][1])
@@ -281,6 +281,14 @@ class Replayed:
     def places_of(self, scene):
         return [place for place in self._every_place() if place.scene == scene]
 
+    def places_while_open(self, scene):
+        """Without any that lie beyond the entry that now leaves it in the past."""
+        keeper = self.open[scene][1]
+        if keeper.scene == scene:
+            return self.places_of(scene)
+        before = takewhile(lambda place: place is not keeper, self._every_place())
+        return [place for place in before if place.scene == scene]
+
     def ends_of(self, scene):
         ends = (
             entry for entry in self._chronicle.declared if entry.closes == scene and isinstance(entry.action, Scene)
@@ -296,9 +304,8 @@ class Replayed:
 
     def scene_state(self, scene):
         """The story up to its first entry, and then its own entries alone."""
-        places = self.places_of(scene)
-        state = self.state_before(places[0] if places else self.open[scene][1])
-        for entry in filter(None, map(self.holder, places)):
+        state = self.state_before([*self.places_while_open(scene), self.open[scene][1]][0])
+        for entry in filter(None, map(self.holder, self.places_of(scene))):
             with suppress(Refusal, BadInput):
                 evolve(state, decide(state, entry.action, entry.added))
         return state

@@ -56,6 +56,9 @@ def _entries_of(history: AsSeen, scene: PastScene) -> tuple[StoryCache, list[Ent
 def next_place(history: AsSeen, scene: PastScene) -> tuple[Place, int]:
     """For a new entry at its end, with the entry that it follows."""
     past, entries = _entries_of(history, scene)
+    if entries and entries[0].place != scene.place:
+        # It ends at the entry that left it, even if it was once played on from a later one.
+        entries = [entry for entry in entries if entry.place < scene.place]
     if entries:
         return place_after(history, entries[-1]), entries[-1].number
     keeper = past.opened(milestone_before(scene.place[0])).at(scene.place)

@@ -47,8 +47,17 @@ class Undoing(Struct):
         holder = self._holder(self.past.versions(first))
         if not (holder and holder.pending):
             return []
-        ends = (one for one in amending if one.added.ends_scene and one.pending and one.number > holder.number)
-        closed = {end.added.scene for end in ends if not self.is_undone(end)}
+        ends = (one for one in amending if one.added.ends_scene and one.number > holder.number)
+        closed = {
+            scene.id: scene.place
+            for end in ends
+            if end.pending and not self.is_undone(end)
+            for scene in end.pending.closes
+            if scene.id == end.added.scene
+        }
+        for scene in holder.pending.opens:
+            if closed.get(scene.id, place) != place:
+                raise past_scenes.left_twice(scene)
         return [scene for scene in holder.pending.opens if scene.id not in closed]
 
     def _holder(self, versions: list[Entry]) -> Entry | None:
@@ -123,6 +132,8 @@ def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None
     # An older version that gets its place back may have left a scene in the past.
     pendings = filter(None, (closing, *(version.pending for entry in entries for version in past.versions(entry))))
     touched = {scene for pending in pendings for scene in (*pending.opens, *pending.closes)}
+    ids = {scene.id for scene in touched}
+    touched |= {scene for scene in before if scene.id in ids}
     past = cached(history, min((scene.place[0] for scene in touched), default=history.head))
     of_scenes = [entry for scene in touched for entry in past.amendments.held.get(scene.id, ())]
     past = cached(history, min((entry.place[0] for entry in of_scenes), default=history.head))

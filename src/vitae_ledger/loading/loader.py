@@ -53,8 +53,10 @@ class Loader:
             self.facts.departed[who] = Departure(character, added)
         elif who not in self.facts.departed:
             sheet = next(event for event in added.events if isinstance(event, CharacterAdded) and event.who == who)
-            undo, _ = self._story([added], self.facts.head).amendments.revisions[added.number][-1]
-            self.facts.departed[who] = Departure(Character(who, sheet.traits), added, undo)
+            # There is none if the `add` is still held, and only a correction before its scene has made it fail.
+            revisions = self._story([added], self.facts.head).amendments.revisions.get(added.number)
+            erased_by = revisions[-1][0] if revisions else None
+            self.facts.departed[who] = Departure(Character(who, sheet.traits), added, erased_by)
 
     def views(self, characters: Collection[Character], point: Point) -> None:
         self.characters(character.id for character in characters)
