@@ -158,6 +158,17 @@ def test_an_extra_whose_name_a_correction_takes_is_still_in_the_log(table):
         assert statuses(table, options)[7] == "held"
 
 
+def test_players_read_a_held_blow_on_the_track_as_it_has_since_been_corrected(table):
+    table("""
+        add Thug --npc
+        scene Docks --with Thug
+        night --keep-scenes
+        damage Thug 3 blade --in Docks
+        damage Thug 6 blade --after 2 --yes
+    """)
+    assert "torpor" in table.text("log --for-players").split("#5")[1].split("#6")[0]
+
+
 @pytest.fixture
 def left_again(table):
     """Entry 4 left the Docks in the past and is undone. Entry 6 left them again, and entry 7 ended them."""

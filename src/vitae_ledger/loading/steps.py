@@ -11,9 +11,10 @@ from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
 from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.cache import StoryCache
 from vitae_ledger.ledger.corrections.making.past_scenes import state_before
-from vitae_ledger.ledger.format.entries import Entry, Place, milestone_before
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import hear
+from vitae_ledger.ledger.format.entries import Entry, Place, in_order, milestone_before
 from vitae_ledger.ledger.format.places import just_after, next_to
-from vitae_ledger.ledger.rules.events import CharacterAdded, evolve
+from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.visibility.facts import Point, Step
@@ -135,9 +136,7 @@ def _walked_in_the_past(story: StoryCache, scene: str) -> Iterator[tuple[int, St
     state = state_before(story, firsts[0].place)
     for held in (story.amendments.first_part(version) for first in firsts for version in story.versions(first)):
         if held.status == "held":
-            before, state = state, state.copy()
-            for event in held.events:
-                # A correction of the story before it may have taken someone out since this was stored.
-                if not event.who or event.who in state.characters or isinstance(event, CharacterAdded):
-                    event.apply(state)
+            # Afresh, since the story before it may have been corrected after its events were stored.
+            heard = hear(state, held.entry.action, held.entry.added)
+            before, state = state, evolve(state.copy(), () if isinstance(heard, str) else in_order(heard))
             yield held.entry.number, _narrowed(step_in_place(held.place, before, state, story.head))
