@@ -154,8 +154,7 @@ def test_an_extra_whose_name_a_correction_takes_is_still_in_the_log(table):
         undo 4 --yes
     """)
     assert [one["name"] for one in table("status --in Canal")["characters"]] == ["Myca"]
-    for options in ("", "--for-players"):
-        assert statuses(table, options)[7] == "held"
+    assert (statuses(table)[7], statuses(table, "--for-players").get(7)) == ("held", None)
 
 
 def test_players_read_a_held_blow_on_the_track_as_it_has_since_been_corrected(table):
