@@ -103,7 +103,7 @@ def test_two_players_and_a_storyteller_fight_for_three_turns_and_correct_it(tabl
         assert sam.record("Request", "Attack: Lucian Vane", *target, "Sword") == (3 if turn == 1 else 2)
         assert approved("Approve #{}") == 1
         expect(card(sam.page, "Lucian Vane").locator(".place")).to_have_text("✓")
-        expect(sam.page.locator("#notice")).to_contain_text("Lucian Vane: attack roll of 3 dice")
+        expect(sam.page.locator("#notice")).to_contain_text("(Dexterity 2 + Melee 1")
 
         ana.record("Request", "Attack: Zoe", f".Thug{turn}", "Fist")
         assert approved("Defend #{}", "Dodge") == 2

@@ -45,6 +45,10 @@ def test_a_miss_is_told_unless_it_is_private(coterie):
     assert coterie("status --for-players") == before
 
 
+def test_whoever_gets_none_of_the_rolls_still_reads_who_is_missed(coterie):
+    assert coterie("attack sheriff zoe knife --successes 0")["told"]["details"] == ["Zoë: is not hit"]
+
+
 def test_a_secret_attacker_or_target_is_only_someone(coterie):
     coterie("add Lodin --secret --npc")
     told = [coterie(f"attack {pair} fist --successes 1")["told"] for pair in ("lodin zoe", "zoe lodin")]

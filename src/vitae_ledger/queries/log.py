@@ -174,7 +174,7 @@ def show(reader: Reader, number: int) -> EntryRecord:
         version = CorrectedEntry(entry, "stands", happened)
         reader.loader.frames([version])
         seen = itself(reader.getting, version, ())
-        return details(seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
+        return details(seen.command, seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
 
     noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)}, []
     for by, revision, happened in reader.source.amendments([number]).history(entry):

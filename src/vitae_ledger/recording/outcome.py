@@ -78,7 +78,8 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
 
 def proposal_in_words(proposal: Proposal) -> tuple[str, list[str]]:
     entry = proposal.entry
-    return headline(entry.action, entry.added, proposal.name), details(entry.subjects, entry.events, proposal.name)
+    lines = details(entry.action.command, entry.subjects, entry.events, proposal.name)
+    return headline(entry.action, entry.added, proposal.name), lines
 
 
 def _of_requests(entry: Entry, waiting: int) -> Iterator[str]:

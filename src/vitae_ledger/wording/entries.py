@@ -72,7 +72,7 @@ def in_words(seen: SeenEntry) -> tuple[str, list[str]]:
         title = headline(seen.action, seen.added, name)
         if seen.request:
             return f"Request: {title}", asked_for(seen.action)
-        return title, [*details(seen.subjects, seen.events, name), *changes]
+        return title, [*details(seen.command, seen.subjects, seen.events, name), *changes]
     if seen.command == "hidden":
         return CORRECTED if seen.corrects else OUT_OF_SIGHT, changes
     texts = [f"{_LEADS.get(field, '')}{text}" for field, text in seen.texts.items()]

@@ -51,7 +51,7 @@ _MOST_CLAUSES = 12
 _MOST_NAMES = 6
 
 
-def details(subjects: tuple[str, ...], events: Iterable[e.Event], name: Namer) -> list[str]:
+def details(command: str, subjects: tuple[str, ...], events: Iterable[e.Event], name: Namer) -> list[str]:
     """One line for each thing that happened, with those who shared it named together."""
     events = list(events)
     # An attack's rolls have a line each, in the order in which they are made.
@@ -67,8 +67,10 @@ def details(subjects: tuple[str, ...], events: Iterable[e.Event], name: Namer) -
         # The headline names the scene. Only a preview, which has no headline, needs words for joining it.
         if text := told(event for event in group if not isinstance(event, e.SceneJoined)):
             alike.setdefault(text, []).append(who)
+    # An attack's headline begins with the attacker, so a line without a name would read as theirs.
+    all_named = bool(steps) or command == "attack"
     for text, characters in alike.items():
-        if characters == [e.TABLE] or (tuple(characters) == subjects[:1] == subjects and not steps):
+        if characters == [e.TABLE] or (tuple(characters) == subjects[:1] == subjects and not all_named):
             lines.append(text)
         else:
             more = len(characters) - _MOST_NAMES
