@@ -1,10 +1,13 @@
 import os
+import random
 import signal
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from tests.table import Table
+from vitae_ledger.recording import confirmation
 
 pytest_plugins = ["tests.postgres"]
 # A run in the background ignores Ctrl-C, and the processes that the tests start would inherit that.
@@ -21,6 +24,12 @@ def own_folder(tmp_path, monkeypatch):
         monkeypatch.setenv("HOME", str(tmp_path))
     for name in [name for name in os.environ if name.startswith("VITAE_")]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def same_dice_each_run(monkeypatch):
+    """So that no test passes or fails by luck. The processes that a test starts still throw their own."""
+    monkeypatch.setattr(confirmation, "os", SimpleNamespace(urandom=random.Random(0).randbytes))
 
 
 @pytest.fixture

@@ -106,7 +106,8 @@ def test_in_a_fight_the_bar_shows_those_who_are_in_it(table):
 
     table("add Sheriff --npc \n" + "\n".join(f"add {name}" for name in everyone[:9]) + "\n spend playera 1 \n scene")
     assert shown() == everyone[:8]
-    table("add Thug --count 1 \n turn \n attack sheriff playeri blade \n scene Docks --with playerb")
+    table("add Thug --count 1 \n turn \n attack sheriff playeri blade --successes 1 --damage 1 --soak 0")
+    table("scene Docks --with playerb")
     assert shown() == ["PlayerI", "Sheriff", "Thug1"]
     table("scene \n turn --in docks")
     assert shown() == ["PlayerB"]
