@@ -1,15 +1,14 @@
 import os
-import random
 import signal
 import sys
-from types import SimpleNamespace
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
-from tests.table import Table
-from vitae_ledger.recording import confirmation
+from tests.postgres import new_database, new_server
+from tests.prepared import prepared_database, prepared_file, same_dice
 
-pytest_plugins = ["tests.postgres"]
 # A run in the background ignores Ctrl-C, and the processes that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -27,15 +26,31 @@ def own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def same_dice_each_run(monkeypatch):
+def same_dice_each_run():
     """So that no test passes or fails by luck. The processes that a test starts still throw their own."""
-    monkeypatch.setattr(confirmation, "os", SimpleNamespace(urandom=random.Random(0).randbytes))
+    with same_dice():
+        yield
 
 
 @pytest.fixture
 def table(tmp_path):
     """A chronicle that began on 1999-03-01 under v20, in an SQLite file."""
-    return Table.begun(tmp_path / "chronicle.vitae")
+    return prepared_file(tmp_path / "chronicle.vitae")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    """The URL of the server, without a database."""
+    with new_server() as server:
+        server.start()
+        yield server.url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """The URL of a new, empty database."""
+    with new_database(postgres_server) as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -46,7 +61,18 @@ def location(request, tmp_path):
     return str(tmp_path / "chronicle.vitae")
 
 
+@pytest.fixture(params=["sqlite", "postgres"])
+def prepare(request, tmp_path):
+    """On each engine, a function that makes the test's one table from a recipe, as `prepared_file` does."""
+    if request.param == "sqlite":
+        yield partial(prepared_file, tmp_path / "chronicle.vitae")
+    else:
+        server = request.getfixturevalue("postgres_server")
+        with ExitStack() as databases:
+            yield lambda recipe="": databases.enter_context(prepared_database(server, recipe))
+
+
 @pytest.fixture
-def any_table(location):
+def any_table(prepare):
     """As `table`, on each engine."""
-    return Table.begun(location)
+    return prepare()

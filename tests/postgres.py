@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-import pytest
-
 from tests.required import missing, needs_posix
 
 PASSWORD = "cainite-s3cret"
@@ -82,21 +80,28 @@ def new_server():
             server.stop()
 
 
-@contextmanager
-def new_database(server_url, options=""):
-    """Its URL."""
+def _administer(server_url, statement):
     import psycopg
 
-    def administer(statement):
-        with psycopg.connect(f"{server_url}/postgres", autocommit=True) as connection:
-            connection.execute(statement)
+    with psycopg.connect(f"{server_url}/postgres", autocommit=True) as connection:
+        connection.execute(statement)
 
+
+def create_database(server_url, options=""):
+    """Its name."""
     name = f"ledger_{os.urandom(6).hex()}"
-    administer(f"CREATE DATABASE {name} {options}")
+    _administer(server_url, f"CREATE DATABASE {name} {options}")
+    return name
+
+
+@contextmanager
+def new_database(server_url, options=""):
+    """Its URL. It is dropped afterwards."""
+    name = create_database(server_url, options)
     try:
         yield f"{server_url}/{name}"
     finally:
-        administer(f"DROP DATABASE {name} WITH (FORCE)")
+        _administer(server_url, f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @contextmanager
@@ -124,18 +129,3 @@ def pgbouncer(server_url, mode):
                 yield f"postgresql://vitae:{PASSWORD}@{quote(name, safe='')}"
             finally:
                 process.kill()
-
-
-@pytest.fixture(scope="session")
-def postgres_server():
-    """The URL of the server, without a database."""
-    with new_server() as server:
-        server.start()
-        yield server.url
-
-
-@pytest.fixture
-def postgres_url(postgres_server):
-    """The URL of a new, empty database."""
-    with new_database(postgres_server) as url:
-        yield url

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from tests.browser import Visitors, chromium, serving
-from tests.table import Table
+from tests.prepared import prepared_file
 
 
 @pytest.fixture(scope="package")
@@ -14,9 +14,7 @@ def browser():
 
 @pytest.fixture
 def table(tmp_path):
-    table = Table.begun(tmp_path / "chronicle.vitae")
-    table('add "Lucian Vane" --generation 10 --humanity 7 --stamina 3')
-    return table
+    return prepared_file(tmp_path / "chronicle.vitae", 'add "Lucian Vane" --generation 10 --humanity 7 --stamina 3')
 
 
 @pytest.fixture

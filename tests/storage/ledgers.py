@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from tests.postgres import new_database
+from tests.prepared import prepared_file
 from tests.table import Table
 from vitae_ledger import Ledger, migrations
 from vitae_ledger.ledger.format.decoding import read_entry
@@ -81,10 +82,14 @@ def sample_export():
         return Path(folder, "export").read_bytes()
 
 
-def sample(location):
+def restored_sample(location):
     with Ledger(location) as ledger:
         ledger.restore(io.BytesIO(sample_export()))
     return Table(location)
+
+
+def sample(location):
+    return restored_sample(location) if on_postgres(location) else prepared_file(location, restored_sample)
 
 
 def older_sample(location):
