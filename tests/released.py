@@ -1,9 +1,11 @@
-"""The ledgers that releases made in formats 1 and 2, and what they answered. commands.txt tells each one's story."""
+"""The ledgers that releases made in formats 1 to 3, and what they answered. commands.txt tells each one's story."""
 
 import json
 import lzma
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from tests.table import Table
 
@@ -15,14 +17,14 @@ def _unpacked(name):
 
 
 def released_table(path="released.vitae", format=1):
-    """A fresh copy of the file, still in its own schema: 0002 for format 1, and 0003 for format 2."""
+    """A fresh copy of the file, still in its own schema: 0002, 0003 and 0004 for formats 1, 2 and 3."""
     Path(path).write_bytes(_unpacked(f"format-{format}/chronicle.vitae.xz"))
     return Table(Path(path).resolve())
 
 
-def released_export(path="released.jsonl"):
-    """A copy of the export of the ledger in format 2."""
-    Path(path).write_bytes(_unpacked("format-2/chronicle.jsonl.xz"))
+def released_export(path="released.jsonl", format=2):
+    """A copy of the export of the ledger in format 2 or 3."""
+    Path(path).write_bytes(_unpacked(f"format-{format}/chronicle.jsonl.xz"))
     return Path(path).resolve()
 
 
@@ -38,8 +40,14 @@ def released_answers():
 
 @cache
 def released_views(format):
-    """What the release of format 2 answered, by viewer ("storyteller", "table" or a seat) and whole command line.
+    """What a release answered, by viewer ("storyteller", "table" or a seat) and whole command line.
 
-    Format 1 had no seats, so Ana, Ben and Dana were first seated in its ledger, in that order.
+    Format 1 had no seats, so the release of format 2 answered for it, after seating Ana, Ben and Dana in that order.
+    Each answer is left as JSON, since so many objects would slow the garbage collector for every later test.
     """
-    return json.loads(_unpacked("format-2/answers.json.xz" if format == 2 else "format-2/answers-for-format-1.json.xz"))
+    name = "format-2/answers-for-format-1" if format == 1 else f"format-{format}/answers"
+    return msgspec.json.decode(_unpacked(f"{name}.json.xz"), type=dict[str, dict[str, msgspec.Raw]])
+
+
+def released_view(format, viewer, line):
+    return msgspec.json.decode(released_views(format)[viewer][line])

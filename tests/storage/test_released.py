@@ -1,24 +1,49 @@
 """What an upgrade promises of an older ledger: the same seal, the same answers and the same secrets."""
 
+import io
 import json
 import re
 import tomllib
+from contextlib import ExitStack, closing, redirect_stdout
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import pytest
 
-from tests.released import released_answers, released_commands, released_export, released_table, released_views
+from tests.released import (
+    released_answers,
+    released_commands,
+    released_export,
+    released_table,
+    released_view,
+    released_views,
+)
 from tests.table import Table
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.main import answer as print_answer
+from vitae_ledger.scripts import split_line
 
-SEATS = {1: ["Ana", "Ben", "Dana"], 2: ["Ana", "Ben", "Cléo", "Dana", "Sam", "Morgan"]}
+SEATS = {
+    1: ["Ana", "Ben", "Dana"],
+    2: ["Ana", "Ben", "Cléo", "Dana", "Sam", "Morgan"],
+    3: ["Ana", "Ben", "Cléo", "Dana"],
+}
 PLAYERS = [(format, viewer) for format, seats in SEATS.items() for viewer in ("table", *seats)]
-SECRET_NAMES = {1: ["Lodin", "Helena", "Menele", "Methuselah", "Critias"], 2: ["Lodin", "Helena", "Menele", "Sly"]}
+SECRET_NAMES = {
+    1: ["Lodin", "Helena", "Menele", "Methuselah", "Critias"],
+    2: ["Lodin", "Helena", "Menele", "Sly"],
+    3: ["Lodin", "Helena", "Menele"],
+}
 each_format = pytest.mark.parametrize("format", SEATS)
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def released_verify(format):
-    return (released_answers() if format == 1 else released_views(2)["storyteller"])["verify"]
+    return released_answers()["verify"] if format == 1 else released_view(format, "storyteller", "verify")
 
 
 def seated(format, path="released.vitae"):
@@ -29,9 +54,41 @@ def seated(format, path="released.vitae"):
     return table
 
 
+class KeptOpen:
+    """A ledger that stays open between questions, as in the shell."""
+
+    def __init__(self, table):
+        self._invocation = Invocation(table.location, as_json=True)
+        self.close = self._invocation.close
+
+    def answer(self, line):
+        # A line's --seat would hold for the next line too.
+        self._invocation.seat = None
+        with redirect_stdout(io.StringIO()) as output:
+            code = print_answer(self._invocation, split_line(line))
+        return json.loads(output.getvalue()) | {"exit": code}
+
+
 @pytest.fixture(scope="module")
 def read_only(tmp_path_factory):
-    return cache(lambda format: seated(format, tmp_path_factory.mktemp("released") / "released.vitae"))
+    with ExitStack() as opened:
+
+        def of(format):
+            table = seated(format, tmp_path_factory.mktemp("released") / "released.vitae")
+            return opened.enter_context(closing(KeptOpen(table)))
+
+        yield cache(of)
+
+
+def asked(format, viewer, *commands):
+    """The lines that the release answered: all of them, or those of some commands."""
+    return [line for line in released_views(format)[viewer] if not commands or line.split()[0] in commands]
+
+
+def a_sample(lines):
+    """The first line of each command, and every twelfth after it."""
+    commands = dict.fromkeys(line.split()[0] for line in lines)
+    return [line for command in commands for line in [one for one in lines if one.split()[0] == command][::12]]
 
 
 def assert_whole(table, format):
@@ -53,17 +110,23 @@ def test_the_export_of_format_1_is_restored_with_its_seal(location):
     assert table(f"verify --seal {seal}")["seal"] == seal
 
 
-def test_the_export_of_format_2_is_restored_with_its_seal_and_its_answers(location):
-    export, table = released_export(), Table(location)
-    assert export.read_bytes().count(b'"earlier":{"revisions":') == 1
-    table(["restore", str(export)])
-    assert_whole(table, 2)
-    assert changed_answers(table, 2, "status", "log", "seats") == []
+@pytest.mark.parametrize(("format", "lines"), [(3, a_sample), slow(2, list), slow(3, list)])
+def test_an_export_is_restored_with_its_seal_and_its_answers(location, format, lines):
+    table = Table(location)
+    table(["restore", str(released_export(format=format))])
+    assert_whole(table, format)
+    assert changed_answers(table, format, lines(asked(format, "storyteller", "status", "log", "seats"))) == []
 
 
-def test_the_file_of_format_2_is_exported_as_it_was():
-    released_table(format=2)("export again.jsonl")
-    assert Path("again.jsonl").read_bytes().splitlines()[1:] == released_export().read_bytes().splitlines()[1:]
+def test_the_export_of_format_2_has_a_correction_in_two_parts():
+    assert released_export().read_bytes().count(b'"earlier":{"revisions":') == 1
+
+
+@pytest.mark.parametrize("format", [2, 3])
+def test_the_file_is_exported_as_it_was(format):
+    released_table(format=format)("export again.jsonl")
+    then, now = released_export(format=format), Path("again.jsonl")
+    assert now.read_bytes().splitlines()[1:] == then.read_bytes().splitlines()[1:]
 
 
 # The same answers
@@ -71,31 +134,45 @@ def test_the_file_of_format_2_is_exported_as_it_was():
 
 MARKS = {"private", "closed", "withheld"}
 SETTLING = re.compile(r"\b(uph[eo]ld|overturn|overrul|ruling (\S+ )?stands)", re.IGNORECASE)
+# In format 3, a correction before their scene made these two held blows deadly. That release went on telling them as
+# first ruled. A held entry has one reading, what the timeline now decides it to be, so their answers may change.
+CHANGED_WHILE_HELD = (251, 252)
 
 
-def differences(then, now, path):
-    """Where an answer has lost or changed a value. It may gain keys, and say otherwise how a dispute was settled."""
-    if path == "rules: .text":
+def differences(then, now, path, older):
+    """Where an answer has lost or changed a value. It may gain keys, and one `older` than format 3 may be reworded."""
+    if path.split()[0].rstrip(":") == "rules" and path.endswith(": .text"):
         then, now = tomllib.loads(then), tomllib.loads(now)
     if isinstance(then, dict) and isinstance(now, dict):
-        # Format 1 is seated anew for each run.
-        # What a request asks for is now worded like "2 points", and not like "points 2".
-        reworded = {"details"} if str(then.get("headline")).startswith("Request: ") else set()
-        for key in then.keys() - MARKS - reworded - ({"recorded_at"} if then.get("command") == "seat" else set()):
-            yield from differences(then[key], now.get(key, "absent"), f"{path}.{key}")
+        for key in then.keys() - (free_to_change(then) if older else set()):
+            yield from differences(then[key], now.get(key, "absent"), f"{path}.{key}", older)
     elif isinstance(then, list) and isinstance(now, list):
-        if path.endswith(".remarks"):
+        if not older:
+            then, now = ([item for item in items if not changed_while_held(item)] for items in (then, now))
+        elif path.endswith(".remarks"):
             then, now = ([remark for remark in remarks if not SETTLING.search(remark)] for remarks in (then, now))
-        if "--brief" in path and path.endswith(".frames"):
+        elif "--brief" in path and path.endswith(".frames"):
             # The release read out a note on a closed character, which the table never got.
             then = [frame for frame in then if not (frame["beat"]["command"] == "note" and frame["beat"]["closed"])]
         if len(then) != len(now):
             yield f"{path} had {len(then)}, and has {len(now)}: {now!r:.200}"
             return
         for index, pair in enumerate(zip(then, now, strict=True)):
-            yield from differences(*pair, f"{path}[{index}]")
-    elif then != now and not is_reworded(then, now, path):
+            yield from differences(*pair, f"{path}[{index}]", older)
+    elif then != now and not (older and is_reworded(then, now, path)):
         yield f"{path} was {then!r:.200}, and is {now!r:.200}"
+
+
+def free_to_change(then):
+    # What a request asks for is now worded like "2 points", and not like "points 2".
+    reworded = {"details"} if str(then.get("headline")).startswith("Request: ") else set()
+    # Format 1 is seated anew for each run.
+    return MARKS | reworded | ({"recorded_at"} if then.get("command") == "seat" else set())
+
+
+def changed_while_held(item):
+    """Of an entry of a log, or the answer of `show`. A scene's own replay was right already."""
+    return isinstance(item, dict) and item.get("status") == "held" and item.get("entry") in CHANGED_WHILE_HELD
 
 
 def is_reworded(then, now, path):
@@ -104,29 +181,52 @@ def is_reworded(then, now, path):
     return is_prose and "upheld" in then.lower() and "stands" in now
 
 
-def changed_answers(table, format, *commands):
-    asked = {line: then for line, then in released_views(format)["storyteller"].items() if line.split()[0] in commands}
-    assert asked
-    if format == 1 and "bonds" in asked:
+def changed_answers(table, format, lines, viewer="storyteller"):
+    answers = {line: released_view(format, viewer, line) for line in lines}
+    assert answers
+    if format == 1 and "bonds" in answers:
         # Renfield is a ghoul whose pool these rules never empty, so his bond no longer fades.
-        bonds = [one | {"fades_on": None} if one["thrall"] == "Renfield" else one for one in asked["bonds"]["bonds"]]
-        asked["bonds"] = asked["bonds"] | {"bonds": bonds}
-    return [found for line, then in asked.items() for found in differences(then, table.answer(line), f"{line}: ")][:10]
+        bonds = answers["bonds"]["bonds"]
+        bonds = [one | {"fades_on": None} if one["thrall"] == "Renfield" else one for one in bonds]
+        answers["bonds"] = answers["bonds"] | {"bonds": bonds}
+    return [
+        found
+        for line, then in answers.items()
+        if not changed_while_held(then)
+        for found in differences(then, table.answer(line), f"{line}: ", older=format < 3)
+    ][:10]
 
 
 @each_format
-@pytest.mark.parametrize(
-    "command", ["status", "countdown", "awakenings", "bonds", "rules", "seats", "why", "blood", "log", "show", "replay"]
-)
-def test_a_storyteller_gets_the_same_answers(read_only, format, command):
-    assert changed_answers(read_only(format), format, command) == []
+@pytest.mark.parametrize("lines", [a_sample, slow(list)])
+def test_a_storyteller_gets_the_same_answers(read_only, format, lines):
+    assert changed_answers(read_only(format), format, lines(asked(format, "storyteller"))) == []
 
 
-@each_format
-def test_a_storyteller_gets_them_after_a_rebuild(format):
+@pytest.mark.parametrize(("viewer", "lines"), [("Dana", a_sample), *(slow(one, list) for one in ("table", *SEATS[3]))])
+def test_a_player_gets_the_same_answers_of_format_3(read_only, viewer, lines):
+    assert changed_answers(read_only(3), 3, lines(asked(3, viewer)), viewer) == []
+
+
+@pytest.mark.parametrize("viewer", ["storyteller", "Cléo"])
+def test_the_open_scenes_of_format_3_give_the_same_answers(read_only, viewer):
+    lines = [line for line in asked(3, viewer) if re.search("--in (roof|crypt|canal)", line)]
+    assert changed_answers(read_only(3), 3, lines, viewer) == []
+
+
+@pytest.mark.parametrize("number", CHANGED_WHILE_HELD)
+def test_a_held_entry_that_a_correction_changed_is_still_the_same_ruling(read_only, number):
+    then, now = released_view(3, "storyteller", f"show {number}"), read_only(3).answer(f"show {number}")
+    for key in ("status", "headline", "author", "reason", "date", "hash", "action"):
+        assert now[key] == then[key]
+
+
+@pytest.mark.parametrize(("format", "lines"), [(3, a_sample), *(slow(format, list) for format in SEATS)])
+def test_a_storyteller_gets_them_after_a_rebuild(format, lines):
     table = seated(format)
     table("rebuild")
-    assert changed_answers(table, format, "countdown", "awakenings", "bonds", "log", "why") == []
+    projected = asked(format, "storyteller", "countdown", "awakenings", "bonds", "log", "why")
+    assert changed_answers(table, format, lines(projected)) == []
 
 
 # The same secrets
@@ -134,21 +234,26 @@ def test_a_storyteller_gets_them_after_a_rebuild(format):
 
 @cache
 def typed_texts(format):
-    """The marker of each text in format 2, each quoted text in format 1, and the names of the secret characters."""
+    """Each text's marker in formats 2 and 3, each quoted text in format 1, and the names of the secret characters."""
     commands = re.sub(r"(?m)^#.*", "", released_commands(format))
-    return {*re.findall(r"mk\d{3}" if format == 2 else r'(?<= )"([^"]+)"', commands), *SECRET_NAMES[format]}
+    return {*re.findall(r"mk\d{3}" if format > 1 else r'(?<= )"([^"]+)"', commands), *SECRET_NAMES[format]}
 
 
 def texts_in(format, answers):
     """A refusal repeats the name that was asked for, so only what succeeds counts."""
-    everything = json.dumps([answer for answer in answers if answer["ok"]], ensure_ascii=False)
-    return {text for text in typed_texts(format) if text in everything}
+    everything = b"".join(msgspec.json.encode(answer) for answer in answers if answer["ok"])
+    return {text for text in typed_texts(format) if text.encode() in everything}
 
 
+def shown_then(format, viewer):
+    return texts_in(format, (released_view(format, viewer, line) for line in asked(format, viewer)))
+
+
+@cache
 def withheld_from(format, viewer):
     # A correction is now told with its author. Referee is the one who made corrections in the open.
     authors = re.findall(r'--author "Referee (mk\d{3})"', released_commands(format))
-    return typed_texts(format) - texts_in(format, released_views(format)[viewer].values()) - set(authors)
+    return typed_texts(format) - shown_then(format, viewer) - set(authors)
 
 
 def leaks(table, format, viewer, lines):
@@ -166,27 +271,35 @@ def as_viewer(viewer):
     return "--for-players" if viewer == "table" else f"--seat {viewer}"
 
 
-def test_a_storyteller_was_shown_every_marker():
-    assert typed_texts(2) - texts_in(2, released_views(2)["storyteller"].values()) == set()
+@pytest.mark.parametrize("format", [2, 3])
+def test_a_storyteller_was_shown_every_marker(format):
+    assert typed_texts(format) - shown_then(format, "storyteller") == set()
 
 
-@pytest.mark.parametrize(("format", "viewer"), PLAYERS)
-def test_no_text_that_was_withheld_is_shown(read_only, format, viewer):
-    assert leaks(read_only(format), format, viewer, released_views(format)[viewer]) == {}
+@pytest.mark.parametrize(
+    ("format", "viewer", "lines"),
+    [*((format, "Dana", a_sample) for format in SEATS), *(slow(*one, list) for one in PLAYERS)],
+)
+def test_no_text_that_was_withheld_is_shown(read_only, format, viewer, lines):
+    assert leaks(read_only(format), format, viewer, lines(asked(format, viewer))) == {}
 
 
-@pytest.mark.parametrize("viewer", ["table", "Ana", "Dana", "Sam"])
-def test_no_text_that_was_withheld_is_found_by_a_search(read_only, viewer):
+@pytest.mark.parametrize(
+    ("format", "viewer", "lines"), [(3, "Dana", a_sample), *(slow(*one, list) for one in PLAYERS if one[0] > 1)]
+)
+def test_no_text_that_was_withheld_is_found_by_a_search(read_only, format, viewer, lines):
     """Each search is for ten markers at once: mk01 finds mk010 to mk019."""
-    table, withheld = read_only(2), withheld_from(2, viewer)
-    for start in sorted({text[:4] for text in withheld if text.startswith("mk")}):
-        for found in table(f"log --all --search {start} {as_viewer(viewer)}")["entries"]:
-            assert any(text.startswith(start) for text in texts_in(2, [found | {"ok": True}]) - withheld), found
+    table, withheld = read_only(format), withheld_from(format, viewer)
+    starts = sorted({text[:4] for text in withheld if text.startswith("mk")})
+    for line in lines([f"log --all {as_viewer(viewer)} --search {start}" for start in starts]):
+        start = line.split()[-1]
+        for found in table.answer(line)["entries"]:
+            assert any(text.startswith(start) for text in texts_in(format, [found | {"ok": True}]) - withheld), found
 
 
-@pytest.mark.parametrize("viewer", ["table", "Ana", "Cléo"])
+@pytest.mark.parametrize("viewer", ["Dana", slow("table"), slow("Ana"), slow("Cléo")])
 def test_what_was_said_in_the_open_is_still_shown(read_only, viewer):
-    commands, log = released_commands(2), read_only(2)(f"log --all {as_viewer(viewer)}")
+    commands, log = released_commands(2), read_only(2).answer(f"log --all {as_viewer(viewer)}")
     said = ("The ambush", "The car is bugged", "She is pale", "That was bashing", "Inside the jump")
     assert {re.search(rf'"{text} (mk\d+)"', commands)[1] for text in said} <= texts_in(2, [log])
 
@@ -194,10 +307,12 @@ def test_what_was_said_in_the_open_is_still_shown(read_only, viewer):
 # Playing on
 
 
-@pytest.mark.parametrize(("format", "blow"), [(1, 27), (2, 55)])
-def test_it_is_played_on_and_corrected_and_keeps_its_seal_and_its_secrets(format, blow):
-    table = seated(format)
-    entries = table("verify")["entries"]
+@pytest.mark.parametrize(
+    ("format", "viewers"), [(1, []), (2, []), (3, ["Ana"]), *(slow(one, ["table", "Ana", "Dana"]) for one in SEATS)]
+)
+def test_it_is_played_on_and_corrected_and_keeps_its_seal_and_its_secrets(format, viewers):
+    table, blow = seated(format), {1: 27, 2: 55, 3: 37}[format]
+    entries = table("log --limit 1")["entries"][0]["entry"]
     table("session Later\nscene Elysium\nadd Newcomer --player Ana\ndamage newcomer 2 lethal")
     table("spend newcomer 1 --seat Ana")
     table(f"approve {table('feed newcomer 1 --seat Ana')['entry']}\nnight --yes")
@@ -210,7 +325,7 @@ def test_it_is_played_on_and_corrected_and_keeps_its_seal_and_its_secrets(format
     assert table.character(f"mara --at {blow} --as-seen")["track"] != table.character(f"mara --at {blow}")["track"]
 
     assert table(f"verify --seal {released_verify(format)['seal']}")["entries"] == entries + 9
-    for viewer in ("table", "Ana", "Dana"):
+    for viewer in viewers:
         assert leaks(table, format, viewer, [f"log --all {as_viewer(viewer)}"]) == {}
 
 
@@ -232,3 +347,37 @@ def test_a_request_that_waited_is_approved_and_a_dispute_is_answered():
     assert table("show 55")["disputed"]
     table("uphold 55")
     assert not table("show 55")["disputed"]
+
+
+def test_the_waiting_requests_of_format_3_are_approved_and_its_open_scenes_are_ended(location):
+    table = Table(location)
+    table(["restore", str(released_export(format=3))])
+    assert [found["entry"] for found in table("log --pending")["entries"]] == [259, 260, 261, 263]
+    assert table.character("mara")["blood"] == 11
+    approvals = [table(f"show {number}") for number in table("approve --all --yes")["entries"]]
+    assert [(one["status"], one["date"]) for one in approvals] == [
+        ("held", "1999-03-14"),
+        ("stands", "1999-03-18"),
+        ("stands", "1999-03-18"),
+        ("stands", "1999-03-19"),
+    ]
+    # Her hunt filled the pool last night, and dusk has taken a point since.
+    assert (table("log --pending")["entries"], table.character("mara")["blood"]) == ([], 12)
+
+    assert (table.character("myca")["state"], table.character("myca --in canal")["state"]) == ("active", "dead")
+    table("uphold 253\nscene --end canal --yes\nscene --end roof --yes\nscene --end crypt --yes")
+    assert (table("status")["scenes"], table.character("myca")["state"]) == ([], "dead")
+    assert table("why myca")["death"]["entry"] == 251
+    assert {table(f"show {number}")["status"] for number in (242, 245, *CHANGED_WHILE_HELD)} == {"stands"}
+
+    table(f"verify --seal {released_verify(3)['seal']}")
+    assert leaks(table, 3, "table", ["log --all --for-players", "replay --in crypt --for-players"]) == {}
+
+
+def test_the_closed_scenes_of_format_3_are_opened_again():
+    table = released_table(format=3)
+    table("undo 115 --yes\nundo 120 --yes")
+    assert [table(f"show {number}")["status"] for number in (113, 117)] == ["held", "held"]
+    assert table.character("mara --in dream")["track"].count("X") == 3
+    table(f"scene --end dream --yes\nverify --seal {released_verify(3)['seal']}")
+    assert table("show 117")["status"] == "stands"
