@@ -32,12 +32,12 @@ class AwakeningHistory(EventProjection):
 
 
 def attempts(rows: Rows, before: Place | None, newest: int | None) -> list[tuple[int, AwakeningAttempted]]:
-    history = awakening_history.c
-    columns = history.entry, history.who, history.date, history.outcome, history.successes, history.dice
+    timeline = awakening_history.c
+    columns = timeline.entry, timeline.who, timeline.date, timeline.outcome, timeline.successes, timeline.dice
     query = standing(rows, awakening_history, *columns).limit(newest)
     query = query.order_by(*(column.desc() for column in story_order(awakening_history)))
     if before is not None:
-        query = query.where(history.place < place_key(before))
+        query = query.where(timeline.place < place_key(before))
     return [(entry, _attempt(*values)) for entry, *values in reversed(rows.all(query))]
 
 

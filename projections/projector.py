@@ -7,11 +7,10 @@ from contextlib import ExitStack, closing, contextmanager
 
 from sqlalchemy import Connection
 
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
-from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.projections.engines import Tables, copy_chronicle, first_difference, temporary_file_errors
 from vitae_ledger.projections.indexes import position, search_cache
 from vitae_ledger.projections.queries import POSITION_SEEN
@@ -26,10 +25,10 @@ _COST_OF_A_TRIAL = 200
 
 
 class Projector:
-    def __init__(self, history: AsSeen, progress: Progress, in_transaction: Callable[[], bool] = bool) -> None:
+    def __init__(self, timeline: Timeline, progress: Progress, in_transaction: Callable[[], bool] = bool) -> None:
         self._in_transaction = in_transaction
-        self._history = history
-        self._chronicle = history.stream.chronicle
+        self._timeline = timeline
+        self._chronicle = timeline.stream.chronicle
         self._progress = progress
         self._stored: Tables | None = None
         # A private copy, for where the ledger's own tables cannot serve, and the head and seal that it has reached.
@@ -61,29 +60,29 @@ class Projector:
         process has projected since, the history is refreshed to take them in. Inside a transaction none can.
         `again` says that this read has used the tables before, which saves asking whether they are level.
         """
-        history = self._history
+        timeline = self._timeline
         with ExitStack() as held:
             if self._in_transaction() and (connection := self._stored_in_a_transaction(held)):
                 yield connection
                 return
-            if again and self._level and self._level[1:] == (history.head, history.stream.seal):
+            if again and self._level and self._level[1:] == (timeline.head, timeline.stream.seal):
                 tables = self._level[0]
             else:
                 tables = self.caught_up()
             connection = held.enter_context(tables.connected())
             yield connection
             seen = connection.info.pop(POSITION_SEEN, None)
-        if isinstance(seen, int) and seen > history.head:
+        if isinstance(seen, int) and seen > timeline.head:
             self._see_entries_up_to(seen)
 
     def caught_up(self) -> Tables:
-        history, tables = self._history, None
+        timeline, tables = self._timeline, None
         if not self._in_transaction() and (stored := self._stored_tables()) and not self._scratch:
             with _unless_unusable():
                 self._catch_up(stored)
                 tables = stored
         tables = tables or self._scratch_caught_up()
-        self._level = tables, history.head, history.stream.seal
+        self._level = tables, timeline.head, timeline.stream.seal
         return tables
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
@@ -99,7 +98,7 @@ class Projector:
 
         None if another writer has moved them on, or once a private copy would have been cheaper.
         """
-        stream, stored = self._history.stream, self._stored_tables()
+        stream, stored = self._timeline.stream, self._stored_tables()
         unsaved = stream.head - stream.saved
         if unsaved:
             self._spent += unsaved + _COST_OF_A_TRIAL
@@ -107,7 +106,9 @@ class Projector:
             return None
         with _unless_unusable(), ExitStack() as trial:
             self._catch_up(stored, stream.saved)
-            batch = project(stream, self._state_at(stream.saved), stream.saved, stream.head) if unsaved else None
+            batch = (
+                project(stream, self._timeline.seen_at(stream.saved), stream.saved, stream.head) if unsaved else None
+            )
             connection = trial.enter_context(stored.writing(keep=False) if batch else stored.reading())
             rows = Rows(connection, self._chronicle)
             if batch.write(rows) if batch else position.current(rows) == stream.saved:
@@ -116,7 +117,7 @@ class Projector:
         return None
 
     def _scratch_caught_up(self) -> Tables:
-        stream = self._history.stream
+        stream = self._timeline.stream
         # A backup may have been copied over the ledger.
         if self._scratch and self._scratch_at != (stream.head, stream.seal) and not stream.holds(*self._scratch_at):
             self.drop_scratch()
@@ -132,23 +133,23 @@ class Projector:
     def rebuild(self) -> None:
         """Worked out first and then written in one transaction, so that a rebuild that fails takes nothing away."""
         self.drop_scratch()
-        history = self._history
-        if (store := history.stream.store) and store.unmigrated:
+        timeline = self._timeline
+        if (store := timeline.stream.store) and store.unmigrated:
             raise store.unmigrated
         if not (stored := self._stored_tables()):
             return
         stored.reshape()
-        starts, state = range(0, history.head, _ENTRIES_A_BATCH), history.opening()
+        starts, state = range(0, timeline.head, _ENTRIES_A_BATCH), timeline.opening()
         with temporary_file_errors(), tempfile.TemporaryFile() as spool:
             for start in starts:
-                stop = min(start + _ENTRIES_A_BATCH, history.head)
-                pickle.dump(project(history.stream, state, start, stop, history.snapshots.mend), spool)
-                self._progress("Projecting", stop, history.head)
-            history.snapshots.save()
-            history.snapshots.drop_orphans()
+                stop = min(start + _ENTRIES_A_BATCH, timeline.head)
+                pickle.dump(project(timeline.stream, state, start, stop, timeline.snapshots.mend), spool)
+                self._progress("Projecting", stop, timeline.head)
+            timeline.snapshots.save()
+            timeline.snapshots.drop_orphans()
             spool.seek(0)
             self._replace_with(stored, (pickle.load(spool) for _ in starts))
-        if history.head >= _ENTRIES_TO_ANALYSE:
+        if timeline.head >= _ENTRIES_TO_ANALYSE:
             stored.analyse()
 
     def _replace_with(self, stored: Tables, batches: Iterator[Batch]) -> None:
@@ -158,7 +159,7 @@ class Projector:
                 rows.delete(table)
             for batch in batches:
                 batch.write(rows)
-                self._progress("Saving", batch.stop, self._history.head)
+                self._progress("Saving", batch.stop, self._timeline.head)
 
     def verify(self) -> None:
         if (stored := self._stored_tables()) and (misshapen := stored.misshapen()):
@@ -182,14 +183,14 @@ class Projector:
                         )
 
     def _stored_tables(self) -> Tables | None:
-        store = self._history.stream.store
+        store = self._timeline.stream.store
         if not store or store.unmigrated:
             return None
         self._stored = self._stored or Tables.stored_in(store.database)
         return self._stored
 
     def _copy_of_stored(self) -> Tables:
-        scratch, stream = Tables.scratch(), self._history.stream
+        scratch, stream = Tables.scratch(), self._timeline.stream
         with ExitStack() as on_failure:
             on_failure.callback(scratch.close)
             if stored := self._stored_tables():
@@ -200,37 +201,34 @@ class Projector:
             on_failure.pop_all()
         return scratch
 
-    def _state_at(self, number: int) -> State:
-        return self._history.seen_at(number) if number else self._history.opening()
-
     def _catch_up(self, target: Tables, upto: int | None = None) -> None:
         """To the head, or to at least `upto`."""
-        history = self._history
+        timeline = self._timeline
         with target.connected() as connection:
             reached = position.current(Rows(connection, self._chronicle))
         state, began = None, reached
-        while reached != history.head if upto is None else reached < upto:
-            if reached > history.head:
+        while reached != timeline.head if upto is None else reached < upto:
+            if reached > timeline.head:
                 self._see_entries_up_to(reached)
                 continue
-            state = state or self._state_at(reached)
-            batch = project(history.stream, state, reached, min(reached + _ENTRIES_A_BATCH, upto or history.head))
+            state = state or timeline.seen_at(reached)
+            batch = project(timeline.stream, state, reached, min(reached + _ENTRIES_A_BATCH, upto or timeline.head))
             with target.writing() as connection:
                 rows = Rows(connection, self._chronicle)
                 # Another process may have got there first. Then carry on from where it left off.
                 reached, state = (batch.stop, state) if batch.write(rows) else (position.current(rows), None)
-            self._progress("Projecting", reached, history.head)
+            self._progress("Projecting", reached, timeline.head)
         if reached - began >= _ENTRIES_TO_ANALYSE:
             target.analyse()
 
     def _see_entries_up_to(self, reached: int) -> None:
         """Another process has projected entries that were recorded since we looked."""
-        history = self._history
+        timeline = self._timeline
         if not self._in_transaction():
-            history.refresh()
-        if reached > history.head:
+            timeline.refresh()
+        if reached > timeline.head:
             raise DamagedProjections(
-                f"Entry #{history.head + 1} is missing, though the projections have seen up to #{reached}. "
+                f"Entry #{timeline.head + 1} is missing, though the projections have seen up to #{reached}. "
                 "Use a backup if entries were lost; otherwise `rebuild` mends it."
             )
 

@@ -80,13 +80,9 @@ class Queries:
     def search_texts(self, viewer: str, blocks: Collection[int]) -> dict[int, str]:
         return search_cache.texts(self._rows, viewer, blocks)
 
-    def amending(self, after: int, until: int) -> list[int]:
-        """Every amending entry that bears on those in (after, until] or on their reviews, and some that do not."""
-        return amendments.entries(self._rows, after, until)
-
-    def amending_any(self, numbers: Collection[int]) -> list[int]:
-        """As `amending`, for scattered entries."""
-        return amendments.entries_for(self._rows, numbers)
+    def amending(self, numbers: Collection[int]) -> list[int]:
+        """Every amending entry that bears on these entries' blocks or on their reviews, and some that do not."""
+        return amendments.entries(self._rows, numbers)
 
     def disclosures(self, first: int, last: int) -> list[tuple[int, int, int, bool]]:
         """The reveals and hides that stand and overlap these entries, oldest first: entry, first, last and shown."""

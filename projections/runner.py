@@ -8,6 +8,7 @@ from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, MILESTONE, Entr
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.store.stream import Stream
+from vitae_ledger.ledger.timeline.steps import fold_as_seen
 from vitae_ledger.projections import awakening_history, health_track, torpor_countdown
 from vitae_ledger.projections.indexes import (
     aliases,
@@ -89,8 +90,7 @@ def project(
 
     before = state.characters.copy()
     state.gone.clear()
-    for entry in stream.entries(start, stop):
-        entry.apply_as_seen(state)
+    for entry in fold_as_seen(state, stream.entries(start, stop)):
         publish(entry)
         publish_events(entry.events, entry.number, 0, entry.place)
         if entry.request or entry.topic == AMENDING:

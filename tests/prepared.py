@@ -10,12 +10,12 @@ from unittest import mock
 
 from tests.postgres import create_database, new_database
 from tests.table import Table
-from vitae_ledger.recording import confirmation
+from vitae_ledger.recording import trial
 
 
 def same_dice():
     """A patch under which the dice fall the same way each time."""
-    return mock.patch.object(confirmation, "os", SimpleNamespace(urandom=random.Random(0).randbytes))
+    return mock.patch.object(trial, "os", SimpleNamespace(urandom=random.Random(0).randbytes))
 
 
 def _build(location, recipe):

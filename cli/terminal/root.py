@@ -8,8 +8,8 @@ import click
 
 from vitae_ledger import scripts
 from vitae_ledger.cli.terminal.command import Command, HelpWanted, global_options
-from vitae_ledger.cli.terminal.commands.from_library import click_command
 from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.library.from_library import click_command
 from vitae_ledger.cli.terminal.markup.text import WIDTH
 from vitae_ledger.cli.terminal.reply import Reply
 

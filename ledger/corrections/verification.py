@@ -2,32 +2,32 @@
 
 import re
 
-from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.format.chain import Chain, blaming
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.timeline.story import Story
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 # Corrections are held in memory for this many entries at a time.
 _AT_ONCE = 200 * MILESTONE
 
 
-def check_history(history: AsSeen, earlier_seal: str | None, progress: Progress) -> None:
+def check_history(timeline: Timeline, earlier_seal: str | None, progress: Progress) -> None:
     """Raises at the first fault."""
-    chain = Chain(history.stream.chronicle)
+    chain = Chain(timeline.stream.chronicle)
     sealed_entry = bad_snapshot = None
-    for row in history.stream.rows(0, history.head):
+    for row in timeline.stream.rows(0, timeline.head):
         entry = chain.replay(row.state)
         if row.topic != entry.topic:
             raise DamagedEntry(entry.number, "it is filed under the wrong subject")
         if chain.seal == earlier_seal:
             sealed_entry = entry.number
         if entry.number % MILESTONE == 0:
-            progress("Checking entries", entry.number, history.head)
-            if history.snapshots.check(entry.number, chain.state) is False:
+            progress("Checking entries", entry.number, timeline.head)
+            if timeline.snapshots.check(entry.number, chain.state) is False:
                 bad_snapshot = bad_snapshot or entry.number
     if earlier_seal is not None and sealed_entry is None:
         if not re.fullmatch("[0-9a-f]{64}", earlier_seal):
@@ -36,25 +36,25 @@ def check_history(history: AsSeen, earlier_seal: str | None, progress: Progress)
     if bad_snapshot:
         raise Refusal(f"The snapshot at entry #{bad_snapshot} is damaged. The entries are sound: `rebuild` mends it.")
     try:
-        _check_story(history, chain.state, progress)
+        _check_story(timeline, chain.state, progress)
     except DamagedEntry:
         # The story is read by an index, so the fault may be the file's and no entry's.
-        if history.stream.store:
-            history.stream.store.database.check_integrity()
+        if timeline.stream.store:
+            timeline.stream.store.database.check_integrity()
         raise
 
 
-def _check_story(history: AsSeen, as_seen: State, progress: Progress) -> None:
-    state = history.opening()
-    for start in range(0, history.head, _AT_ONCE):
-        past = AsCorrected(history, start + 1, start + _AT_ONCE)
+def _check_story(timeline: Timeline, as_seen: State, progress: Progress) -> None:
+    state = timeline.opening()
+    for start in range(0, timeline.head, _AT_ONCE):
+        past = Story(timeline, start + 1, start + _AT_ONCE)
         for milestone in range(start, past.last, MILESTONE):
-            progress("Checking corrections", milestone, history.head)
-            if state.copy() != past.state_at(milestone).copy():
+            progress("Checking corrections", milestone, timeline.head)
+            if state.copy() != past.opening(milestone).copy():
                 raise DamagedEntry(milestone, "the corrections do not add up to the state recorded for it")
-            for corrected in past.stretch(milestone):
+            for corrected in past.placed(milestone, with_reviews=True):
                 with blaming(corrected.entry.number):
                     evolve(state, corrected.happened)
             state.gone.clear()
     if state != as_seen:
-        raise DamagedEntry(history.head, "the corrected story does not end in the state that the table saw")
+        raise DamagedEntry(timeline.head, "the corrected story does not end in the state that the table saw")

@@ -6,7 +6,6 @@ import msgspec
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
-from vitae_ledger.ledger.format.chain import opening_state
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.format.sealing import seal, unseal
 from vitae_ledger.ledger.rules.state import State
@@ -34,20 +33,8 @@ class Snapshots:
         self.unsaved: dict[int, int] = {}
         self._spool = Spool()
 
-    def nearest(self, upto: int) -> tuple[int, State] | None:
-        """The newest milestone at or before an entry, and its state. Takes the snapshots that are missing up to it."""
-        milestone = min(upto, self._stream.head) // MILESTONE * MILESTONE
-        if milestone <= 0:
-            return None
-        start, state = self._newest_sound(milestone) or (0, opening_state(self._stream.entry(1)))
-        for entry in self._stream.entries(start, milestone):
-            entry.apply_as_seen(state)
-            if entry.number % MILESTONE == 0:
-                state = state.copy()
-                self.take(entry.number, state)
-        return milestone, state
-
-    def _newest_sound(self, number: int) -> tuple[int, State] | None:
+    def newest(self, number: int) -> State | None:
+        """The newest sound one at or before an entry."""
         while number > 0:
             taken = number if number in self.unsaved else max((n for n in self.unsaved if n < number), default=0)
             row = None
@@ -59,7 +46,8 @@ class Snapshots:
             else:
                 number, sealed = taken, self._spool[self.unsaved[taken]] if taken else b""
             if number % MILESTONE == 0 and (state := _opened(sealed)):
-                return number, state
+                state.number = number
+                return state
             number -= 1
         return None
 

@@ -45,19 +45,13 @@ def blocks_placed_in(rows: Rows, first: ColumnElement[int] | int, last: ColumnEl
     return placed.where(amendments.c.block.between(first, last))
 
 
-def entries(rows: Rows, after: int, until: int) -> list[int]:
-    return _bearing_on(rows, _direct.c.block.between(block_of(after + 1), block_of(until)), after)
-
-
-def entries_for(rows: Rows, numbers: Collection[int]) -> list[int]:
-    blocks = {block_of(number) for number in numbers}
-    return _bearing_on(rows, among(_direct.c.block, blocks), min(numbers) - 1) if numbers else []
-
-
-def _bearing_on(rows: Rows, blocks: ColumnElement[bool], after: int) -> list[int]:
-    near = rows.select(_direct, _direct.c.entry).where(blocks)
+def entries(rows: Rows, numbers: Collection[int]) -> list[int]:
+    if not numbers:
+        return []
+    near = rows.select(_direct, _direct.c.entry).where(among(_direct.c.block, set(map(block_of, numbers))))
     # Whether a dispute or an approval holds depends on the corrections that reach it in turn.
     reviewers = near.with_only_columns(block_of(_direct.c.entry)).where(_direct.c.how == "reviews")
     of_reviews = rows.select(_second, _second.c.entry).where(_second.c.how == "revises", _second.c.block.in_(reviewers))
     found = rows.values(near.where(_direct.c.how.in_(["placed", "reviews", "revises"])).union(of_reviews))
-    return sorted(number for number in found if number > after)
+    first = min(numbers)
+    return sorted(number for number in found if number >= first)

@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, Select, Text, and_, case, true
 
-from vitae_ledger.ledger.corrections.amendments import IN_FORCE
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE
 from vitae_ledger.projections.indexes.journal import of_entry, person_key, stands
 from vitae_ledger.projections.projection import Amendment, Projection
 from vitae_ledger.projections.rows import Rows, among

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 from msgspec import Struct
 
-from vitae_ledger.ledger.corrections.amendments import Settlement
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Via
 from vitae_ledger.ledger.format.entries import Status as EntryStatus
@@ -18,6 +17,7 @@ from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.track import Severity
+from vitae_ledger.ledger.timeline.amendments import Settlement
 from vitae_ledger.views import CharacterView
 
 if TYPE_CHECKING:

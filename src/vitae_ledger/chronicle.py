@@ -4,9 +4,9 @@ from contextlib import closing
 from typing import BinaryIO
 
 from vitae_ledger.handle import Handle
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.limits import PersonName, checked
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.links import Links, new_link
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity
@@ -59,10 +59,10 @@ class Chronicle(Handle):
         from vitae_ledger.ledger.corrections.verification import check_history
 
         seal = None if seal is None else checked(seal, str, "seal")
-        history = self._open.refreshed()
-        checked_up_to = history.head, history.stream.seal
+        timeline = self._open.refreshed()
+        checked_up_to = timeline.head, timeline.stream.seal
         try:
-            check_history(history, seal and seal.strip().lower(), self._open.progress)
+            check_history(timeline, seal and seal.strip().lower(), self._open.progress)
         except DamagedEntry as fault:
             raise Refusal(str(fault)) from None
         if self._open.storage.store:
@@ -77,7 +77,7 @@ class Chronicle(Handle):
         head = self.entries
         self._open.projector.drop_scratch()
         # A history of its own: it trusts no cached state, and holds no entry that is not saved yet.
-        saved = AsSeen(self.id, self._open.storage.store)
+        saved = Timeline(self.id, self._open.storage.store)
         if saved.head:
             with closing(Projector(saved, self._open.progress)) as projector:
                 projector.rebuild()

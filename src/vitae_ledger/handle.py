@@ -33,8 +33,8 @@ from vitae_ledger.recording.submission import Submission
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
-    from vitae_ledger.queries.cache import Readers
-    from vitae_ledger.queries.reader import Reader
+    from vitae_ledger.redacted import View
+    from vitae_ledger.redacted.asking import Readers
 
 T = TypeVar("T")
 At = int | datetime.date | None
@@ -73,20 +73,20 @@ class Handle:
     @property
     def rules(self) -> Rules:
         """The rules in force."""
-        return self._open.history.present().rules if self.sees_everything else self._read(lambda reader: reader.rules())
+        return self._open.timeline.present().rules if self.sees_everything else self._read(lambda view: view.rules())
 
     @property
     def names(self) -> list[str]:
         """The characters in play."""
-        return list(self._viewer().names(self._open.history.present().characters.values()).values())
+        return list(self._viewer().names(self._open.timeline.present().characters.values()).values())
 
     @property
     def scenes(self) -> list[str]:
         """The titles of the side scenes, with those that are open in the past."""
 
-        def titles(reader: Reader) -> list[str]:
-            views = (*reader.scenes(reader.present).values(), *(one.scene for one in reader.past_scenes().values()))
-            return [view.title for view in views]
+        def titles(view: View) -> list[str]:
+            past = (moment.scene for moment in view.past_scenes())
+            return [side.title for side in (*view.now.scenes().values(), *past) if side]
 
         return self._read(titles)
 
@@ -96,16 +96,14 @@ class Handle:
         return next((view for view in self.seats() if view.name == seat), None)
 
     def seats(self) -> list[SeatView]:
-        from vitae_ledger.queries.people import seats
-
-        return self._read(seats)
+        return self._read(lambda view: view.seats())
 
     def offers(self, scene: str | None = None) -> dict[str, list[str]]:
         """The commands that could work now, by character id. Those that take no character are under ""."""
-        from vitae_ledger.queries.people import offers
+        from vitae_ledger.queries.glance import offers
 
         _check_types(str, scene=scene)
-        return self._read(lambda reader: offers(reader, scene))
+        return self._read(lambda view: offers(view, scene))
 
     def glance(self) -> Glance:
         """All that a live page shows. Handles on one `Chronicle` share the work, so fifty cost little more than one."""
@@ -113,9 +111,10 @@ class Handle:
 
         return self._read(glance, shared=True)
 
-    def submit(self, action: Action, options: Options | None = None) -> Outcome:
-        """Append one entry. What needs consent raises `NeedsConfirmation`."""
-        return Submission(self._open, self._identity, action, options or Options()).submit(lambda: self._readers)
+    def submit(self, action: Action, options: Options | None = None, *, careful: bool = False) -> Outcome:
+        """Append one entry. What needs consent raises `NeedsConfirmation`. `careful` asks as often as the page does."""
+        submission = Submission(self._open, self._identity, action, options or Options(), careful=careful)
+        return submission.submit(lambda: self._readers)
 
     def record(self, action: Action, **options: Unpack[OptionValues]) -> Outcome:
         """`submit`, with the options as keywords."""
@@ -144,7 +143,7 @@ class Handle:
         wanted = [] if name is None else name if isinstance(name, list | tuple) else [name]
         names = [checked(one, str, "name") for one in wanted]
         _check_types(str, player=player, scene=scene)
-        return self._read(lambda reader: status(reader, names, player, scene, at, as_seen, with_retired), for_players)
+        return self._read(lambda view: status(view, names, player, scene, at, as_seen, with_retired), for_players)
 
     def countdown(
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
@@ -153,7 +152,7 @@ class Handle:
         from vitae_ledger.queries.status import countdown
 
         _check_types(str, name=name)
-        return self._read(lambda reader: countdown(reader, name, at, as_seen), for_players)
+        return self._read(lambda view: countdown(view, name, at, as_seen), for_players)
 
     def awakenings(
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
@@ -162,31 +161,29 @@ class Handle:
         from vitae_ledger.queries.status import awakenings
 
         _check_types(str, name=name)
-        return self._read(lambda reader: awakenings(reader, name, at, as_seen), for_players)
+        return self._read(lambda view: awakenings(view, name, at, as_seen), for_players)
 
     def why(self, name: str, *, at: At = None, as_seen: bool = False, for_players: bool = False) -> Why:
         """The entry behind each marked box, the torpor, the stake and the death."""
-        from vitae_ledger.queries.why import why
+        from vitae_ledger.queries.lives import why
 
-        return self._read(lambda reader: why(reader, checked(name, str, "name"), at, as_seen), for_players)
+        return self._read(lambda view: why(view, checked(name, str, "name"), at, as_seen), for_players)
 
     def blood(
         self, name: str, *, session: int | None = None, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Statement:
         """Every change to a pool, with the balance after it."""
-        from vitae_ledger.queries.blood import statement
+        from vitae_ledger.queries.lives import statement
 
         _check_types(int, session=session)
-        return self._read(
-            lambda reader: statement(reader, checked(name, str, "name"), session, at, as_seen), for_players
-        )
+        return self._read(lambda view: statement(view, checked(name, str, "name"), session, at, as_seen), for_players)
 
     def bonds(self, name: str | None = None, *, for_players: bool = False) -> list[Bond]:
         """Blood bonds: all of them, or those in which `name` is thrall or regnant."""
         from vitae_ledger.queries.bonds import bonds
 
         _check_types(str, name=name)
-        return self._read(lambda reader: bonds(reader, name), for_players)
+        return self._read(lambda view: bonds(view, name), for_players)
 
     def log(
         self,
@@ -201,7 +198,7 @@ class Handle:
         from vitae_ledger.queries import log
 
         query, most = checked(Query(name=name, **only), Query), _most(limit, "limit")
-        return self._read(lambda reader: (log.first if oldest else log.newest)(reader, query, most), for_players)
+        return self._read(lambda view: (log.first if oldest else log.newest)(view, query, most), for_players)
 
     def whole_log(
         self, name: str | None = None, *, for_players: bool = False, **only: Unpack[QueryValues]
@@ -212,8 +209,8 @@ class Handle:
         query = checked(Query(name=name, **only), Query)
         query = replace(query, before=min(2**31 if query.before is None else query.before, self.entries + 1))
 
-        def next_page(reader: Reader) -> list[LogEntry]:
-            return next(log.pages(reader, query, newest_first=False), [])
+        def next_page(view: View) -> list[LogEntry]:
+            return next(log.pages(view, query, newest_first=False), [])
 
         def from_the_first(page: list[LogEntry]) -> Iterator[LogEntry]:
             nonlocal query
@@ -227,23 +224,19 @@ class Handle:
 
     def entry(self, number: int, *, for_players: bool = False) -> LogEntry | None:
         """None if there is no such entry, or none that they can see."""
-        from vitae_ledger.queries import log
-
         wanted = [checked(number, int, "entry")]
-        return next(iter(self._read(lambda reader: log.numbered(reader, wanted), for_players)), None)
+        return next(iter(self._read(lambda view: view.journal.numbered(wanted), for_players)), None)
 
     def entry_at(self, date: datetime.date, *, for_players: bool = False) -> LogEntry:
         """Where the log has that night: the last entry played on it, and not one that was back-dated since."""
         from vitae_ledger.queries import log
 
         night = checked(date, datetime.date, "date")
-        return self._read(lambda reader: log.at_night(reader, night), for_players)
+        return self._read(lambda view: log.at_night(view, night), for_players)
 
     def show(self, entry: int, *, for_players: bool = False) -> EntryRecord:
         """One entry whole, with each later revision."""
-        from vitae_ledger.queries import log
-
-        return self._read(lambda reader: log.show(reader, checked(entry, int, "entry")), for_players)
+        return self._read(lambda view: view.journal.show(checked(entry, int, "entry")), for_players)
 
     def replay(
         self,
@@ -271,25 +264,23 @@ class Handle:
         if part is not None:
             if not whole or (session, last, scene) != (None, None, None):
                 raise BadInput("Only the whole chronicle is replayed in parts.", "conflicting_fields")
-            return self._read(
-                lambda reader: of_a_part(reader, part, as_seen=as_seen, brief=brief, most=most), for_players
-            )
+            return self._read(lambda view: of_a_part(view, part, as_seen=as_seen, brief=brief, most=most), for_players)
         if scene is not None:
             if (session, last) != (None, None) or whole or as_seen:
                 raise BadInput("", "conflicting_fields", "{in} replays one scene as it is now, so give nothing else.")
-            return self._read(lambda reader: of_a_scene(reader, scene, brief=brief, most=most), for_players)
+            return self._read(lambda view: of_a_scene(view, scene, brief=brief, most=most), for_players)
         return self._read(
-            lambda reader: replay(reader, session, last, whole=whole, as_seen=as_seen, brief=brief, most=most),
+            lambda view: replay(view, session, last, whole=whole, as_seen=as_seen, brief=brief, most=most),
             for_players,
         )
 
     @cached_property
     def _readers(self) -> Readers:
-        from vitae_ledger.queries.cache import Readers
+        from vitae_ledger.redacted.asking import Readers
 
         return self._origin._readers if self._origin else Readers(self._open)
 
-    def _read(self, question: Callable[[Reader], T], for_players: bool = False, *, shared: bool = False) -> T:
+    def _read(self, question: Callable[[View], T], for_players: bool = False, *, shared: bool = False) -> T:
         return self._readers.ask(self._identity, question, as_the_table=for_players, shared=shared)
 
 

@@ -100,7 +100,7 @@ class Ledger:
         return OpenChronicle(self._storage, chronicle_id, self._storage.titles[chronicle_id], self._progress, self._via)
 
     def _open(self, chronicle_id: str) -> Chronicle:
-        if not self._storage.history(chronicle_id).head:
+        if not self._storage.timeline(chronicle_id).head:
             raise DamagedEntry(1, "it is missing, and so is every later one")
         if chronicle_id not in self._chronicles:
             self._chronicles[chronicle_id] = Chronicle(self._opened(chronicle_id))

@@ -37,7 +37,7 @@ def new_link(chronicle: OpenChronicle, name: str) -> str:
     token = secrets.token_hex(16)
 
     def keep() -> None:
-        group = chronicle.history.present().group
+        group = chronicle.timeline.present().group
         digests = _digests(chronicle) | {seated(group, name).since: _digest(token)}
         held = {person.since: digests[person.since] for person in group.seats if person.since in digests}
         chronicle.keep_memo(_MEMO, msgspec.json.encode(held))

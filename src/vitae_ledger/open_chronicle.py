@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.progress import Progress
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.storage import Storage
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ class OpenChronicle:
         self._projector: Projector | None = None
 
     @property
-    def history(self) -> AsSeen:
-        return self.storage.history(self.id)
+    def timeline(self) -> Timeline:
+        return self.storage.timeline(self.id)
 
-    def refreshed(self) -> AsSeen:
+    def refreshed(self) -> Timeline:
         self.storage.refresh()
-        return self.history
+        return self.timeline
 
     @property
     def projector(self) -> Projector:
@@ -39,7 +39,7 @@ class OpenChronicle:
         from vitae_ledger.projections.projector import Projector
 
         if self._projector is None:
-            self._projector = Projector(self.history, self.progress, lambda: self.storage.in_transaction)
+            self._projector = Projector(self.timeline, self.progress, lambda: self.storage.in_transaction)
             self.storage.on_discard.append(self._projector.drop_scratch)
             self.storage.on_reopen.append(self._projector.close)
         return self._projector

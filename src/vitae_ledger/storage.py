@@ -8,7 +8,6 @@ from itertools import chain
 from typing import TypeVar
 
 from vitae_ledger import migrations
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.format.chain import DIRECTORY
 from vitae_ledger.ledger.format.entries import MILESTONE
@@ -16,6 +15,7 @@ from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA, LOCK_TIMEOUT_SECONDS, Database
 from vitae_ledger.ledger.store.event_store import Row, Store
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 T = TypeVar("T")
 # A writer who has been losing races for this long asks the others to wait.
@@ -32,7 +32,7 @@ class Storage:
         self.titles: dict[str, str] = {}
         self.in_transaction = False
         self._refreshing_once = self._refreshed = False
-        self._histories: dict[str, AsSeen] = {}
+        self._timelines: dict[str, Timeline] = {}
         # Listings and memos, which are saved with the transaction's entries.
         self._unsaved_rows: list[Row] = []
         # Called as each transaction ends, to drop what was built on its unsaved entries.
@@ -48,11 +48,11 @@ class Storage:
 
     def _save_snapshots(self) -> None:
         """Those that reads have taken. A read cannot save them, since its own lock on the file would be in the way."""
-        if self.store and not self.store.unmigrated and any(h.snapshots.unsaved for h in self._histories.values()):
+        if self.store and not self.store.unmigrated and any(h.snapshots.unsaved for h in self._timelines.values()):
             with suppress(StorageError):
                 self._look_again()
-                for key in self._histories.keys() & self.titles.keys():
-                    self._histories[key].snapshots.save()
+                for key in self._timelines.keys() & self.titles.keys():
+                    self._timelines[key].snapshots.save()
 
     def refresh(self) -> None:
         """See what others have recorded. Inside a transaction, the view holds still."""
@@ -79,18 +79,18 @@ class Storage:
         if self.store is None and self.database.holds_a_ledger():
             self.store, self._schema = Store(self.database), None
         # Those that were begun in a transaction that failed.
-        self._histories = {key: history for key, history in self._histories.items() if history.stream.saved}
+        self._timelines = {key: timeline for key, timeline in self._timelines.items() if timeline.stream.saved}
         if self.store is None:
             self.titles = {}
             return
-        with self.store.survey(DIRECTORY, list(self._histories)) as (schema, listings):
+        with self.store.survey(DIRECTORY, list(self._timelines)) as (schema, listings):
             if schema != self._schema:
                 self.store.unmigrated = self._migrate(schema)
                 self._schema = schema if self.store.unmigrated else HEAD_SCHEMA
             self.titles = directory.titles_in(self.store, listings)
-            for key in self._histories.keys() & self.titles.keys():
-                self._histories[key].stream.store = self.store
-                self._histories[key].refresh()
+            for key in self._timelines.keys() & self.titles.keys():
+                self._timelines[key].stream.store = self.store
+                self._timelines[key].refresh()
 
     def _migrate(self, version: str) -> StorageError | None:
         """Returns what prevented it, if anything did: an older ledger on a full or read-only disk can still be read."""
@@ -102,12 +102,12 @@ class Storage:
                 return StorageError(f"The ledger's older schema must be migrated first. {error}")
         return None
 
-    def history(self, chronicle: str) -> AsSeen:
-        if chronicle not in self._histories:
-            self._histories[chronicle] = AsSeen(chronicle, self.store)
-        elif chronicle not in self.titles and self._histories[chronicle].stream.saved:
+    def timeline(self, chronicle: str) -> Timeline:
+        if chronicle not in self._timelines:
+            self._timelines[chronicle] = Timeline(chronicle, self.store)
+        elif chronicle not in self.titles and self._timelines[chronicle].stream.saved:
             raise StorageError(f"The ledger {self.database} was removed, or replaced by one without this chronicle.")
-        return self._histories[chronicle]
+        return self._timelines[chronicle]
 
     def list_chronicle(self, chronicle: str, title: str) -> None:
         self._unsaved_rows.append(directory.listing(self.titles, chronicle, title))
@@ -149,15 +149,15 @@ class Storage:
                 time.sleep(random.uniform(0, 0.02))
 
     def _nested(self, work: Callable[[], T]) -> T:
-        heads = {key: history.head for key, history in self._histories.items()}
+        heads = {key: timeline.head for key, timeline in self._timelines.items()}
         titles, listings = dict(self.titles), list(self._unsaved_rows)
         try:
             return work()
         except BaseException:
             self.titles, self._unsaved_rows = titles, listings
-            for key, history in self._histories.items():
-                if (head := heads.get(key, history.stream.saved)) < history.head:
-                    history.roll_back(head)
+            for key, timeline in self._timelines.items():
+                if (head := heads.get(key, timeline.stream.saved)) < timeline.head:
+                    timeline.roll_back(head)
                     self._discard()
             raise
 
@@ -178,10 +178,10 @@ class Storage:
 
     def _save(self, *, give_way: bool) -> None:
         # In one order for everyone, so that two who write to several chronicles cannot deadlock.
-        histories = [h for key, h in sorted(self._histories.items()) if h.stream.unsaved and key in self.titles]
-        if not histories and not self._unsaved_rows:
+        timelines = [h for key, h in sorted(self._timelines.items()) if h.stream.unsaved and key in self.titles]
+        if not timelines and not self._unsaved_rows:
             return
-        streams = [history.stream for history in histories]
+        streams = [timeline.stream for timeline in timelines]
         for stream in streams:
             # A snapshot can stand in for the newest entry, but nothing may follow one that cannot be read.
             if stream.saved and stream.saved % MILESTONE == 0:
@@ -195,9 +195,9 @@ class Storage:
         with self.writing() as store:
             store.append(chain(self._unsaved_rows, *(stream.rows(stream.saved, stream.head) for stream in streams)))
         self._unsaved_rows = []
-        for history in histories:
-            history.stream.mark_saved(self.store or store)
-            history.snapshots.save()
+        for timeline in timelines:
+            timeline.stream.mark_saved(self.store or store)
+            timeline.snapshots.save()
 
     @contextmanager
     def writing(self) -> Iterator[Store]:

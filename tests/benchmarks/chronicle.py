@@ -22,7 +22,7 @@ class Storyteller:
 
     @property
     def cast(self):
-        return list(self.chronicle._open.history.present().characters.values())
+        return list(self.chronicle._open.timeline.present().characters.values())
 
     def record(self, action, **where):
         if self.head >= self.entries:

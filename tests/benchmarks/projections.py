@@ -31,7 +31,7 @@ QUESTIONS = {
     "characters": lambda queries, head: queries.characters(["2", "3"]),
     "the retired of a name": lambda queries, head: queries.called(["rare"]),
     "disclosures": lambda queries, head: queries.disclosures(head - 20, head),
-    "what amends the last page": lambda queries, head: queries.amending(head - 20, head),
+    "what amends the last page": lambda queries, head: queries.amending(range(head - 19, head + 1)),
     "the last page": _page(),
     "a page of one character": _page(subjects=["2"]),
     "a page of a rare event": _page(events=["ChronicleBegan"]),
@@ -50,7 +50,7 @@ def seconds(work, times=20):
 
 def ask(chronicle, question):
     with chronicle._open.projector.reading() as connection:
-        return question(Queries(connection, chronicle.id), chronicle._open.history.head)
+        return question(Queries(connection, chronicle.id), chronicle._open.timeline.head)
 
 
 def add_retired(chronicle, extras):

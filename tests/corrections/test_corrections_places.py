@@ -51,7 +51,7 @@ def test_a_chain_keeps_its_places_short_and_reads_each_entry_once(location):
         with mock.patch.object(mapper, "read_entry", wraps=mapper.read_entry) as read:
             ledger.atomically(chain)
         assert read.call_count < 5 * 900
-        assert len(chronicle._open.history.entry(904).place) == 2
+        assert len(chronicle._open.timeline.entry(904).place) == 2
         assert chronicle.status(at=904).date < chronicle.status().date
 
 

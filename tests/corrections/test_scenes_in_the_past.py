@@ -11,7 +11,7 @@ import vitae_ledger as v
 from tests.released import released_table
 from tests.table import Table
 from vitae_ledger import Ledger
-from vitae_ledger.loading.projected import ProjectedSource
+from vitae_ledger.redacted import View
 
 
 @pytest.fixture
@@ -327,14 +327,14 @@ def test_players_are_told_of_a_scene_in_the_past_by_its_title(table):
 
 def test_a_scene_that_is_left_in_the_past_during_a_read_is_still_listed(table):
     table("add Ivo \n scene Docks --with Ivo")
-    state = ProjectedSource.state
+    state = View.moment
 
     def interrupted(source, *arguments, **keywords):
         if len(table("log")["entries"]) == 3:
             table("night --keep-scenes \n log")
         return state(source, *arguments, **keywords)
 
-    with Ledger(table.location) as ledger, mock.patch.object(ProjectedSource, "state", interrupted):
+    with Ledger(table.location) as ledger, mock.patch.object(View, "moment", interrupted):
         assert [(scene.title, scene.past) for scene in ledger.chronicle().status().scenes] == [("Docks", True)]
 
 

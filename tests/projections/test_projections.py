@@ -16,11 +16,11 @@ from tests.benchmarks.projections import QUESTIONS
 from tests.released import released_table
 from tests.simulation.run import milestones_every
 from tests.storage.ledgers import schema_of, sql
-from vitae_ledger.ledger.corrections.amendments import Amendments
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed
 from vitae_ledger.ledger.rules.state import Torpor
+from vitae_ledger.ledger.timeline.amendments import Amendments
 from vitae_ledger.projections import projector
 from vitae_ledger.projections.health_track import health_tracks
 from vitae_ledger.projections.queries import Queries, Search
@@ -106,16 +106,16 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
         chronicle = ledger.chronicle()
         play(chronicle, rng, 90)
         chronicle.verify()
-        history, head = chronicle._open.history, chronicle.entries
-        amendments = Amendments(history.stream, 0, head, head)
-        entries = list(history.stream.entries(0, head))
+        timeline, head = chronicle._open.timeline, chronicle.entries
+        amendments = Amendments(timeline.stream, 0, head, head)
+        entries = list(timeline.stream.entries(0, head))
         corrected = [amendments.corrected(entry) for entry in entries]
         secrets = {who: [] for who in ("2", "3", "4")}
         for number in range(5, head + 1):
-            for who, character in history.seen_at(number).characters.items():
+            for who, character in timeline.seen_at(number).characters.items():
                 if character.traits.secret != (secrets[who][-1][1] if secrets[who] else False):
                     secrets[who].append((number, character.traits.secret))
-        present = history.present()
+        present = timeline.present()
 
         with queries_of(chronicle) as queries:
             assert queries.present() == present
@@ -148,11 +148,9 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
                 bearing = [e for e in entries if e.topic == AMENDING and bears_on(e) & wanted]
                 wanted |= {e.number for e in bearing if e.reviewed}
                 needed = {e.number for e in entries if e.correction and bears_on(e) & wanted}
-                assert needed | {e.number for e in bearing} <= set(queries.amending(after, upto))
+                assert needed | {e.number for e in bearing} <= set(queries.amending(range(after + 1, upto + 1)))
                 scattered = rng.sample(range(1, head + 1), 3)
-                assert set(queries.amending_any(scattered)) >= {
-                    m for n in scattered for m in queries.amending(n - 1, n)
-                }
+                assert set(queries.amending(scattered)) >= {m for n in scattered for m in queries.amending([n])}
 
 
 def test_the_tables_have_columns_that_anyone_can_query(any_table):
@@ -274,13 +272,13 @@ def test_a_very_long_place_fits_the_indexes(any_table):
     place = (1, *random.Random(0).sample(range(2, 10**9), 900))
     with v.Ledger(any_table.location) as ledger:
         chronicle = ledger.chronicle()
-        history = chronicle._open.history
+        timeline = chronicle._open.timeline
 
         def record_there():
             chronicle.record(v.Night())
-            entry, state = history.entry(2), history.present()
-            history.roll_back(1)
-            history.append(replace(entry, put_at=place), state)
+            entry, state = timeline.entry(2), timeline.present()
+            timeline.roll_back(1)
+            timeline.append(replace(entry, put_at=place), state)
 
         ledger.atomically(record_there)
         chronicle.catch_up()
@@ -309,7 +307,7 @@ def test_a_query_that_meets_newer_entries_brings_the_history_along(any_table):
         any_table("add Mara \n status")
         with chronicle._open.projector.reading(again=True) as connection:
             assert Queries(connection, chronicle.id).names() == {"2": "Lucian", "3": "Mara"}
-        assert chronicle._open.history.head == 3
+        assert chronicle._open.timeline.head == 3
 
 
 @pytest.mark.parametrize("lagging", [False, True])

@@ -11,7 +11,7 @@ from tests.storage.processes import obey_permissions, restrained
 from tests.storage.test_files import read_only
 from tests.visibility.twins import CLOSED, SEEN, START, Twins
 from vitae_ledger.queries import searching
-from vitae_ledger.queries.reader import Reader
+from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.text import fold
 
 

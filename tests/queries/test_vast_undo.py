@@ -1,4 +1,4 @@
-from vitae_ledger.visibility import facts
+from vitae_ledger.loading import facts
 
 
 def test_players_read_a_vast_undo_as_a_correction_with_how_things_stand(table, monkeypatch):

@@ -22,11 +22,11 @@ from msgspec.structs import replace
 import vitae_ledger as v
 from tests.simulation import oracle
 from tests.simulation.actions import NAMES, PLAYERS, SCENES, START, newcomer, random_action, random_request
-from vitae_ledger.ledger.corrections.as_corrected import AsCorrected
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.making.past_scenes import played
 from vitae_ledger.ledger.format import entries
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.ledger.timeline.story import Story
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.views import character_views, differs
 
 STEPS_A_CHRONICLE = 60
@@ -75,9 +75,9 @@ class Simulation:
         self.asks, self.looks_back = [(0, 0), (1, 0.1), (0, 1), (0.7, 0.7), (0, 1)][seed % 5]
         ledger.begin(f"Seed {seed}", date=START, rules=self.rng.choice(["v20", "house"]))
         self.chronicle = ledger.chronicle(f"Seed {seed}")
-        self.history = self.chronicle._open.history
-        first = self.history.entry(1)
-        self.oracle = oracle.Chronicle(self.history.opening(), oracle.Declared(1, first.action, first.added))
+        self.timeline = self.chronicle._open.timeline
+        first = self.timeline.entry(1)
+        self.oracle = oracle.Chronicle(self.timeline.opening(), oracle.Declared(1, first.action, first.added))
         self.seen = {1: self.truth.state}
         self.attempts_shown, self.answers = {1: []}, []
 
@@ -230,7 +230,7 @@ class Simulation:
         if isinstance(action, v.Approve | v.Decline) and action.entry is None:
             self.several_answers(action, outcome)
             return
-        entry = self.history.entry(outcome.entry)
+        entry = self.timeline.entry(outcome.entry)
         if isinstance(entry.action, v.Undo):
             assert undoes == set(entry.reviewed)
         self.declare(entry, action, where, undoes)
@@ -258,7 +258,7 @@ class Simulation:
 
     def several_answers(self, action, outcome):
         named = {n for n in self.oracle.waiting if action.all or action.entries[0][0] <= n <= action.entries[0][1]}
-        entries = list(map(self.history.entry, outcome.entries))
+        entries = list(map(self.timeline.entry, outcome.entries))
         assert [entry.reviews for entry in entries] == sorted(named - set(outcome.left))
         for entry in entries:
             self.declare(entry, type(action)(entry.reviews), {}, frozenset())
@@ -296,13 +296,13 @@ class Simulation:
         ]
 
     def check_the_present(self):
-        truth, present = self.truth, AsSeen(self.chronicle.id, self.history.stream.store).present()
+        truth, present = self.truth, Timeline(self.chronicle.id, self.timeline.stream.store).present()
         assert present == truth.state
         assert set(present.inbox.waiting) == self.oracle.waiting
         assert {one.id: one.title for one in present.past_scenes} == {s: its[0] for s, its in truth.open.items()}
         for scene in present.past_scenes:
             expected = replace(truth.scene_state(scene.id), group=present.group)
-            assert replace(played(self.history, scene).state, group=present.group) == expected, scene
+            assert self.timeline.scene(scene).closing() == expected, scene
         for number, place in self.oracle.place_of.items():
             if place.scene and truth.statuses[number] in ("stands", "void"):
                 assert truth.ends_of(place.scene), "An entry stands, though its scene was never brought in."
@@ -344,8 +344,8 @@ class Simulation:
         def there_and_back():
             self.chronicle.record(undo, yes=True)
             self.chronicle.record(v.Redo(self.head + 1), yes=True)
-            assert self.history.present() == self.truth.state
-            assert {one.id for one in self.history.present().past_scenes} == self.truth.open.keys()
+            assert self.timeline.present() == self.truth.state
+            assert {one.id for one in self.timeline.present().past_scenes} == self.truth.open.keys()
             raise _RollBack
 
         if undoes := self.oracle.taken_by(undo):
@@ -363,14 +363,17 @@ class Simulation:
 
     def check_every_place(self):
         for number, state in self.seen.items():
-            assert self.history.seen_at(number) == state
-        past = AsCorrected(self.history, 1)
+            assert self.timeline.seen_at(number) == state
+        past = Story(self.timeline, 1)
         for milestone in range(0, self.head, entries.MILESTONE):
-            state = past.state_at(milestone)
-            for corrected in past.stretch(milestone):
+            state = past.opening(milestone)
+            for corrected in past.placed(milestone, with_reviews=True):
                 evolve(state, corrected.happened)
                 if not self.oracle.place_of[corrected.entry.number].inside:
                     assert state == self.truth.state_after[corrected.entry.number]
+        for step in self.timeline.steps(Point((1,), self.head), Point.now(self.head)):
+            if not self.oracle.place_of[number := step.corrected.entry.number].inside:
+                assert step.after == self.truth.state_after[number]
 
     def check_a_night(self):
         date = self.some_night()

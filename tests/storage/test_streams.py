@@ -13,7 +13,7 @@ def test_scattered_entries_are_fetched_together_whether_saved_or_not(location):
     sql(location, f"DELETE FROM stored_events WHERE {ON_ENTRY} = 7")
     with Ledger(location) as ledger:
         chronicle = ledger.chronicle()
-        stream = ledger._storage.history(chronicle.id).stream
+        stream = ledger._storage.timeline(chronicle.id).stream
 
         def work():
             chronicle.record(Note("unsaved"))

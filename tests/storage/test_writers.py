@@ -23,9 +23,9 @@ from tests.storage.ledgers import (
 from tests.storage.processes import FORKS, Child, race, vitae
 from tests.table import Table
 from vitae_ledger import Ledger, Note, StorageError
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.store import sqlite
 from vitae_ledger.ledger.store.location import locate
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.projections.projector import Projector
 
 WRITERS = 8
@@ -141,9 +141,9 @@ def test_a_writer_that_dies_with_the_right_of_way_holds_nobody_up(any_table):
 
 def test_verify_is_not_misled_by_projections_that_others_have_moved_on(any_table):
     with Ledger(any_table.location) as ledger:
-        history = AsSeen(ledger.chronicle().id, ledger._storage.store)
+        timeline = Timeline(ledger.chronicle().id, ledger._storage.store)
         any_table("add Lucian\nstatus\ndamage lucian 1 lethal")
-        with closing(Projector(history, lambda *progress: None)) as projector:
+        with closing(Projector(timeline, lambda *progress: None)) as projector:
             projector.verify()
 
 

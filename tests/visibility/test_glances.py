@@ -10,7 +10,7 @@ from tests.visibility.twins import START, Twins
 from vitae_ledger.ledger.rules.state import NEWEST_ASKED
 from vitae_ledger.projections.queries import Queries
 from vitae_ledger.queries import glance as glances
-from vitae_ledger.queries import reader
+from vitae_ledger.redacted import moments, reader
 
 
 def read_one_by_one(handle):
@@ -54,8 +54,9 @@ def change_who_sees_what(chronicle, rng):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_glance_is_what_each_viewer_reads_one_question_at_a_time(seed, monkeypatch):
-    for name, most in (("MOST_ENTRIES", 8), ("MOST_ATTEMPTS", 1), ("_FIRST_FETCH", 4)):
+    for name, most in (("MOST_ENTRIES", 8), ("MOST_ATTEMPTS", 1)):
         monkeypatch.setattr(glances, name, most)
+    monkeypatch.setattr(moments, "_FIRST_FETCH", 2)
     with ExitStack() as stack:
         stack.enter_context(milestones_every(20))
         # Both twins get every move, so that `Twins` can go on, but only the first is read.

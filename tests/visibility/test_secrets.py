@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 
 import vitae_ledger
-from vitae_ledger.loading.projected import ProjectedSource
+from vitae_ledger.redacted import View
 
 VIEWS = [
     "status --all",
@@ -102,14 +102,14 @@ def test_a_slip_that_was_taken_back_gives_no_name_away(table, slip):
 
 
 def test_someone_who_is_added_in_secret_during_a_read_stays_secret(table):
-    status = ProjectedSource.state
+    status = View.moment
 
     def interrupted(reader, *arguments, **keywords):
         if len(table("log")["entries"]) == 1:
             table("add Lodin --secret \n log")
         return status(reader, *arguments, **keywords)
 
-    with vitae_ledger.Ledger(table.location) as ledger, mock.patch.object(ProjectedSource, "state", interrupted):
+    with vitae_ledger.Ledger(table.location) as ledger, mock.patch.object(View, "moment", interrupted):
         assert ledger.chronicle().status(for_players=True).characters == []
 
 

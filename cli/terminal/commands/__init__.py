@@ -1,1 +1,1 @@
-"""The click commands: those that the library runs, and those that only a terminal has."""
+"""The commands that the terminal runs itself."""

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from vitae_ledger import DEFAULT_LEDGER, Chronicle, Ledger, Outcome, Refusal, scripts
-from vitae_ledger.cli.terminal.commands.answers import reply_to
 from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.library.answers import reply_to
 from vitae_ledger.cli.terminal.markup.text import paint, plain, wrapped
 from vitae_ledger.cli.terminal.reply import Reply
 

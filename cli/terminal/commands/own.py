@@ -7,8 +7,8 @@ import click
 
 from vitae_ledger import Field
 from vitae_ledger.cli.terminal.command import HelpWanted, command
-from vitae_ledger.cli.terminal.commands.answers import sealed
 from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.library.answers import sealed
 from vitae_ledger.cli.terminal.reply import Reply
 from vitae_ledger.scripts import ENCODING, EVERYWHERE, FileField, Sealed, check_author
 

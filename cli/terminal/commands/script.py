@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from vitae_ledger import BadInput, Outcome, VitaeError, files, scripts
-from vitae_ledger.cli.terminal.commands.answers import NOTHING_RECORDED, reply_to, sealed
 from vitae_ledger.cli.terminal.interrupts import at_once
 from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.library.answers import NOTHING_RECORDED, reply_to, sealed
 from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.reply import Reply, failure, pieces, said
 from vitae_ledger.cli.terminal.root import execute

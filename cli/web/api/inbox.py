@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from vitae_ledger import Approve, BadInput, Handle, LogEntry, NeedsConfirmation, Outcome, Refusal
+from vitae_ledger import Approve, BadInput, Handle, LogEntry, NeedsConfirmation, Options, Outcome, Refusal
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
@@ -90,51 +90,25 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
     }
 
 
-def _approving(numbers: list[int], now: bool) -> Approve:
-    """As ranges, which pass over a request that has been settled meanwhile."""
-    return Approve(entries=tuple((number, number) for number in numbers), now=now)
-
-
 @routes.add("POST approvals", Work.CORRECTING, "storytellers")
 def approvals(request: Request) -> Answer:
-    """It asks first, with a preview that is tied to the seal. No dice are kept from it."""
     asked = request.body(Approvals)
     viewer, _ = request.as_a_storyteller()
-    action = _approving(asked.entries, asked.now)
-
-    def ask_or_record() -> Outcome:
-        head, seal = viewer.entries, viewer.seal
-        agreed = asked.confirmed == seal
-        outcome = viewer.record(action, author=request.author, key=asked.key, yes=agreed, dry_run=not agreed)
-        # One that is sent again gets its first outcome, also from a dry run.
-        if agreed or outcome.entry <= head:
-            return outcome
-        moved_on = "The chronicle has moved on since the preview. " if asked.confirmed else ""
-        preview = replace(_short_of_dice(viewer, asked, outcome), token=seal)
-        raise NeedsConfirmation(f"{moved_on}Nothing is recorded until you go ahead.", "tapped", preview)
-
-    return {"outcome": _listed_last(request.record(lambda: viewer.atomically(ask_or_record)))}
-
-
-def _short_of_dice(viewer: Handle, asked: Approvals, trial: Outcome) -> Outcome:
-    """Tries again without those for which the ledger threw dice, and says so."""
-    rolled: list[int] = []
-    while trial.rolled:
-        rolled += trial.rolled
-        rest = sorted(set(asked.entries) - set(rolled))
-        trial = Outcome(trial.entry, trial.command, "")
-        try:
-            trial = viewer.record(_approving(rest, asked.now), dry_run=True) if rest else trial
-        except Refusal as refusal:
-            trial = replace(trial, details=[refusal.cause] if refusal.code == "all_refused" else [])
-    approved = len(trial.entries)
-    return replace(
-        trial,
-        headline=f"Approve {count(approved + len(rolled), 'request')}{' tonight' if asked.now else ''}",
-        details=[*trial.details[approved:], *([answers.dice_decide(rolled)] if rolled else ())],
-        # Without the numbers that the approvals do not have yet.
-        moved=[line.partition(" ")[2] for line in trial.details[:approved]],
-    )
+    # As ranges, which pass over a request that has been settled meanwhile.
+    action = Approve(entries=tuple((number, number) for number in asked.entries), now=asked.now)
+    options = Options(author=request.author, key=asked.key, confirmed=asked.confirmed)
+    try:
+        return {"outcome": _listed_last(request.record(lambda: viewer.submit(action, options, careful=True)))}
+    except NeedsConfirmation as question:
+        trial, approved = question.preview, len(question.preview.entries)
+        question.preview = replace(
+            trial,
+            headline=f"Approve {count(approved + len(trial.rolled), 'request')}{' tonight' if asked.now else ''}",
+            details=trial.details[approved:],
+            # Without the numbers that the approvals do not have yet.
+            moved=[line.partition(" ")[2] for line in trial.details[:approved]],
+        )
+        raise
 
 
 def _listed_last(done: Outcome) -> Answer:

@@ -6,27 +6,9 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from vitae_ledger import (
-    Action,
-    Advance,
     BadInput,
-    Destroy,
-    Diablerize,
-    Drain,
-    EnterTorpor,
-    Feed,
-    Handle,
-    NeedsConfirmation,
-    Night,
     Options,
     Outcome,
-    Retire,
-    Scene,
-    SceneView,
-    Session,
-    SetTraits,
-    Undo,
-    Unseat,
-    by_id,
 )
 from vitae_ledger.cli.terminal.command_box import run_typed
 from vitae_ledger.cli.web.api.disputes import SharedDispute
@@ -35,12 +17,10 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Rejected, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 from vitae_ledger.scripts import record_batch
-from vitae_ledger.text import fold
 
 routes = Routes()
 
 MOST_GATHERED = 50
-_NOT_YET = "Nothing is recorded until you go ahead."
 _PLACINGS = {"replace", "after", "on"}
 _REACH_BACK = {"undo", "redo", "overturn", "reveal", "hide"}
 
@@ -93,58 +73,8 @@ def record(request: Request) -> Answer:
     action, options = forms.read(form.command, form.values)
     # A tap whose question is put again, as after a reload, keeps its dice. The library ignores a player's seed.
     options |= {"author": request.author, "key": form.key, "seed": form.key, "confirmed": form.confirmed}
-    viewer = request.handle()
-
-    def ask_or_record() -> Outcome:
-        agreed = form.confirmed or form.approves
-        question = viewer.sees_everything and not agreed and _question(viewer, action, options)
-        outcome = viewer.record(action, **options, dry_run=bool(question))
-        # A resent form gets its first outcome, also from a dry run, and there is nothing left to ask.
-        if question and outcome.entry > viewer.entries:
-            raise NeedsConfirmation(question, "tapped", outcome)
-        return outcome
-
-    return {"outcome": answers.outcome(request.record(ask_or_record))}
-
-
-def _question(viewer: Handle, action: Action, options: dict[str, Any]) -> str:
-    """A tap can stray, so the page asks in more cases than the command line does."""
-    if isinstance(action, Scene) and action.cast and "on" in options:
-        # A flashback changes nothing as it opens.
-        return ""
-    if options.keys() & _PLACINGS or isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat):
-        return _NOT_YET
-    if isinstance(action, Scene) and action.end and _is_in_the_past(viewer, action.end):
-        return "Nothing of this scene will have happened." if action.discard else "This brings it into the story."
-    if isinstance(action, Night | Advance | Session | Scene) and (fights := _fights_ended(viewer, action)):
-        return f"This ends the fight in {' and in '.join(fights)}, with its buffs and extras."
-    if isinstance(action, SetTraits) and action.traits.get("secret") is False:
-        return "The players will see this character from now on."
-    if isinstance(action, Drain | Diablerize) or (isinstance(action, Feed) and action.donor):
-        trial = viewer.record(action, **options, dry_run=True)
-        living = {view.id for view in trial.before if view.state != "dead"}
-        if killed := [view.name for view in trial.characters if view.state == "dead" and view.id in living]:
-            return f"This kills {' and '.join(killed)}."
-    return ""
-
-
-def _names(typed: str, scene: SceneView) -> bool:
-    return typed == by_id(scene.id) or fold(typed) == fold(scene.title)
-
-
-def _is_in_the_past(viewer: Handle, typed: str) -> bool:
-    return any(side.past and _names(typed, side) for side in viewer.status().scenes)
-
-
-def _fights_ended(viewer: Handle, action: Night | Advance | Session | Scene) -> list[str]:
-    status = viewer.status()
-    main = ["the main scene"] if status.turn else []
-    sides = [side for side in status.scenes if side.turn and not side.past]
-    if not isinstance(action, Scene):
-        return main if action.keep_scenes else main + [side.title for side in sides]
-    if action.end:
-        return [side.title for side in sides if _names(action.end, side)]
-    return [] if action.cast else main
+    viewer, given = request.handle(), Options(**options)
+    return {"outcome": answers.outcome(request.record(lambda: viewer.submit(action, given, careful=not form.approves)))}
 
 
 @routes.add("POST corrections", Work.CORRECTING, "storytellers")

@@ -1,10 +1,9 @@
 """The library's views, as the page is sent them. The library has done all the hiding."""
 
 import datetime
-from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from vitae_ledger import AnyView, CharacterView, EntryRecord, LogEntry, Outcome
 from vitae_ledger.cli.web.markup.labels import TERMS
@@ -43,22 +42,6 @@ def record(found: EntryRecord) -> Answer:
         "revisions": [{key: it for key, it in asdict(later).items() if key != "events"} for later in found.revisions],
         "jump": [passed[0].date - datetime.timedelta(passed[0].nights), passed[-1].date] if jumps else None,
     }
-
-
-def dice_decide(requests: Iterable[int]) -> str:
-    numbers = ", ".join(f"#{number}" for number in sorted(requests))
-    return f"Dice decide {numbers}. They are thrown when you go ahead, so what comes of them is not shown here."
-
-
-def previews(trials: Sequence[Outcome]) -> list[Answer]:
-    """Short of a request's dice and all that follows from them, which could be seen, left, and thrown again."""
-    shown, rolled = [], list[int]()
-    for trial in trials:
-        rolled += trial.rolled
-        headline = f"Approve #{trial.rolled[0]}" if len(trial.rolled) == 1 else trial.headline
-        bare = Outcome(trial.entry, trial.command, headline, [dice_decide(rolled)])
-        shown.append(replace(bare, token=trial.token, questions=trial.questions) if rolled else trial)
-    return list(map(outcome, shown))
 
 
 def outcome(done: Outcome) -> Answer:

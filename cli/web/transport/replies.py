@@ -53,7 +53,7 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
     if isinstance(error, AmbiguousText):
         answer["samples"] = error.samples
     if isinstance(error, NeedsConfirmation):
-        answer["preview"] = answers.previews([error.preview])[0]
+        answer["preview"] = answers.outcome(error.preview)
     if isinstance(error, BatchNeedsConfirmation):
-        answer["preview"] = {"token": error.token, "outcomes": answers.previews(error.previews)}
+        answer["preview"] = {"token": error.token, "outcomes": list(map(answers.outcome, error.previews))}
     return json_reply(answer, 429 if error.code == "too_fast" else _STATUS[error.kind])

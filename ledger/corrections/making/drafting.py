@@ -6,7 +6,6 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place
@@ -19,6 +18,7 @@ from vitae_ledger.ledger.rules.hearing import bind, declare, dice_kept
 from vitae_ledger.ledger.rules.people.roster import Add
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 
 
 class Draft(Struct, frozen=True):

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft
 from vitae_ledger.ledger.corrections.making.placing import place_on
@@ -23,18 +21,19 @@ from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import PastScene
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 
 _STAND_INS = "Play it as an ordinary side scene, with stand-ins: leave out {on}, and `add` them with {count}."
 
 
 def open_in_the_past(proposer: Proposer, draft: Draft, title: str, night: datetime.date) -> Proposal:
     try:
-        if (found := place_on(proposer.history, night)) is None:
+        if (found := place_on(proposer.timeline, night)) is None:
             return proposer.now(replace(draft, on=night))
         scene = PastScene(str(proposer.number), title, found[0])
         return hold(proposer, replace(draft, place=found[0], after=found[1], pending=Pending(opens=(scene,))), scene)
     except Refusal as refusal:
-        too_early = refusal.code == "outside_the_chronicle" and night < proposer.history.present().clock.date
+        too_early = refusal.code == "outside_the_chronicle" and night < proposer.timeline.present().clock.date
         if too_early or refusal.code == "not_yet_added":
             raise Refusal(refusal.cause, refusal.code, _STAND_INS) from None
         raise
@@ -46,36 +45,37 @@ def check_that_it_fits(action: Action) -> None:
 
 
 def hold(proposer: Proposer, draft: Draft, scene: PastScene, moved: Sequence[CorrectedEntry] = ()) -> Proposal:
-    history, action = proposer.history, draft.action
+    timeline, action = proposer.timeline, draft.action
     opens_it = isinstance(action, Scene) and action.cast and draft.place == scene.place
     if not opens_it:
         check_that_it_fits(action)
-    if draft.scene_title and past_scenes.named(history.present(), draft.scene_title) not in (scene, None):
+    if draft.scene_title and past_scenes.named(timeline.present(), draft.scene_title) not in (scene, None):
         raise Refusal(f"That entry is in the scene {scene.title}.", "elsewhere", "Leave out {in}.")
     hearing, heard = proposer.hearing(replace(draft, held_in=scene.id, scene="" if opens_it else by_id(scene.id)))
-    was, changes = past_scenes.played(history, scene), []
-    if was.beats and draft.place <= was.beats[-1].entry.place:
-        now = past_scenes.play(history, scene, {draft.place: hearing})
-        ending, changes = now.state, past_scenes.changes_in(history, scene, now.beats, draft.place)
+    was, changes = timeline.scene(scene), []
+    before = was.closing()
+    if was.since(draft.place):
+        now = timeline.scene(scene, {draft.place: hearing})
+        ending, changes = now.closing(), past_scenes.changes_in(timeline, scene, now.since(draft.place))
     else:
-        ending = evolve(was.state.copy(), hearing(was.state).events)
+        ending = evolve(before.copy(), hearing(before).events)
     entry, then = replace(heard[0][0], on=heard[0][1].clock.date), heard[0][1]
-    nothing = Rewrite(cached(history, history.head), {})
+    nothing = Rewrite(timeline.story(timeline.head), {})
     proposal = proposer.propose_correction(entry, nothing, [*moved, CorrectedEntry(entry, "held", ())], changes)
-    proposal.names |= was.state.names() | ending.names()
-    return replace(in_its_place(proposal, then), in_scene=(scene.id, was.state, ending))
+    proposal.names |= before.names() | ending.names()
+    return replace(in_its_place(proposal, then), in_scene=(scene.id, before, ending))
 
 
 def close(proposer: Proposer, draft: Draft, scene: PastScene) -> Proposal:
-    history, closing = proposer.history, Pending(closes=(scene,))
-    beats = past_scenes.played(history, scene).beats
-    past = cached(history, draft.place[0])
+    timeline, closing = proposer.timeline, Pending(closes=(scene,))
+    played = timeline.scene(scene).placed
+    past = timeline.story(draft.place[0])
     if isinstance(draft.action, Scene) and draft.action.discard:
-        versions = (one for beat in beats for one in past.versions(beat.entry))
+        versions = (one for held in played for one in past.versions(held.entry))
         taken = sorted(
             (one for one in versions if past.amendments.status(one.number) != "undone"), key=lambda one: one.number
         )
         return propose_undo(proposer, Undo(scene=int(scene.id)), Added(scene=scene.id, ends_scene=True), taken, closing)
-    held = [past.amendments.first_part(beat.entry) for beat in beats]
+    held = [past.amendments.first_part(one.entry) for one in played]
     draft = replace(draft, action=Scene(end=scene.title), held_in=scene.id, pending=closing)
     return proposer.back_date(draft, [replace(one, status="stands") for one in held], *held)

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, MovedSession
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.time.questions import Question
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 
 
 class Proposal(Struct):

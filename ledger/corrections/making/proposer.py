@@ -5,14 +5,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft, first_hearing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
-from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder, Rewrite
-from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
+from vitae_ledger.ledger.corrections.rewriting.rewrite import Rewrite
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, revised
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import FORMAT, Correction, Entry, Revision
 from vitae_ledger.ledger.format.long_corrections import split_if_large
@@ -27,18 +24,21 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import PastScene, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.ledger.rules.time.questions import questions
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.story import Holder
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
 class Proposer:
-    def __init__(self, history: AsSeen, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
-        self.history = history
+    def __init__(self, timeline: Timeline, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
+        self.timeline = timeline
         self._seat = seat
         self._thrower = thrower
         self.progress = progress
-        self.number = history.head + 1
+        self.number = timeline.head + 1
 
     def entry(self, action: Action, added: Added, events: tuple[Event, ...]) -> Entry:
-        stream = self.history.stream
+        stream = self.timeline.stream
         return Entry(
             format=FORMAT,
             chronicle=stream.chronicle,
@@ -55,13 +55,13 @@ class Proposer:
 
     def heard(self, draft: Draft, state: State) -> Entry:
         new_id = draft.new_id or str(self.number)
-        entry = self.entry(*first_hearing(draft, state, self.history.present, new_id, self._thrower))
+        entry = self.entry(*first_hearing(draft, state, self.timeline.present, new_id, self._thrower))
         entry = replace(entry, put_at=draft.place, after=draft.after, on=draft.on, held_in=draft.held_in)
         action, kept = entry.action, draft.pending
         if isinstance(action, EndsEveryScene) and action.keep_scenes:
             left = tuple(PastScene(side.id, side.title, entry.place) for side in state.clock.scenes)
             for scene in left if draft.place else ():
-                past_scenes.check_that_it_can_be_left(self.history, scene, kept)
+                past_scenes.check_that_it_can_be_left(self.timeline, scene, kept)
             kept = replace(kept, opens=left)
         return replace(entry, replaces=draft.replaces, pending=None if kept == Pending() else kept)
 
@@ -79,7 +79,7 @@ class Proposer:
         if isinstance(draft.action, Scene) and draft.action.discard:
             remedy = "To take out a scene of the present, use `undo {scene} N`."
             raise Refusal("Only a scene that is open in the past can be discarded.", "not_in_the_past", remedy)
-        state = self.history.present()
+        state = self.timeline.present()
         entry = self.heard(draft, state)
         return replace(self.propose(entry, state), asked=questions(state, entry.action, entry.events))
 
@@ -93,7 +93,7 @@ class Proposer:
         hearing, heard = self.hearing(draft)
         holders: dict[Place, Holder] = {one.place: one for one in brought_in}
         holders[draft.place] = hearing
-        rewrite = Rewrite(cached(self.history, min(holders)[0]), holders).run(self.progress)
+        rewrite = Rewrite(self.timeline.story(min(holders)[0]), holders).run(self.progress)
         return in_its_place(self.propose_correction(heard[0][0], rewrite, moved), heard[0][1])
 
     def propose(self, entry: Entry, before: State) -> Proposal:
@@ -106,15 +106,25 @@ class Proposer:
     ) -> Proposal:
         """`held` are its changes to entries that are held."""
         changes = [*rewrite.changes, *held]
-        revisions = {one.entry.number: Revision(one.entry.number, one.place, one.status) for one in moved}
+        revisions = {one.entry.number: self._moving(one) for one in moved}
         revisions |= {change.revision.entry: change.revision for change in changes}
         correction = Correction.of([*revisions.values(), *rewrite.parts], rewrite.present, rewrite.milestones)
-        proposal = self.propose(replace(entry, correction=correction), self.history.present())
+        proposal = self.propose(replace(entry, correction=correction), self.timeline.present())
         proposal.entry = split_if_large(proposal.entry, proposal.before, proposal.after)
         gone = {who: character.name for who, character in proposal.after.gone.items() if character}
         proposal.names = rewrite.names | gone | proposal.names
         others = [one for one in moved if one.entry.number != entry.number]
         return replace(proposal, changes=changes, moved=others, moved_sessions=rewrite.moved_sessions)
+
+    def _moving(self, moved: CorrectedEntry) -> Revision:
+        """An entry's new status. A held one that is taken out keeps the events that its scene last gave it."""
+        entry, timeline = moved.entry, self.timeline
+        if not (entry.held_in and moved.status in ("undone", "replaced")):
+            return Revision(entry.number, moved.place, moved.status)
+        last = timeline.corrected(entry, timeline.story(entry.place[0]))
+        return Revision(
+            entry.number, moved.place, moved.status, revised(moved, last.events, moved.status).revision.events
+        )
 
 
 def in_its_place(proposal: Proposal, then: State) -> Proposal:

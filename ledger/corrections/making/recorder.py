@@ -2,9 +2,6 @@
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft, check_the_title_is_free
 from vitae_ledger.ledger.corrections.making.holding import check_that_it_fits, close, hold, open_in_the_past
@@ -25,14 +22,16 @@ from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
 class Recorder:
     """Its entries are unsigned: whoever appends one adds the author, the note and who may see it."""
 
-    def __init__(self, history: AsSeen, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
-        self._history = history
-        self._proposer = Proposer(history, thrower, progress, seat)
+    def __init__(self, timeline: Timeline, thrower: Thrower, progress: Progress = no_progress, seat: str = "") -> None:
+        self._timeline = timeline
+        self._proposer = Proposer(timeline, thrower, progress, seat)
 
     def begin(self, action: Init, opening: State) -> Proposal:
         return self._proposer.propose(self._proposer.heard(Draft(action), opening), opening)
@@ -40,37 +39,37 @@ class Recorder:
     def request(self, action: Action, added: Added, past_scene: str = "") -> Proposal:
         """A bound action that is only asked for."""
         entry = replace(self._proposer.entry(action, added, ()), request=True, held_in=past_scene)
-        return self._proposer.propose(entry, self._history.present())
+        return self._proposer.propose(entry, self._timeline.present())
 
     def propose(
         self, action: Action, placing: Placing, added: Added | None = None, rolls_of: CorrectedEntry | None = None
     ) -> Proposal:
         """With `added`, the action is bound already."""
-        history, present = self._history, self._history.present()
+        timeline, present = self._timeline, self._timeline.present()
         if isinstance(action, Dispute | Uphold | Overturn):
             added = self._checked_review(action)
         if isinstance(action, Undo):
-            return propose_undo(self._proposer, action, added or NOTHING_ADDED, taken_by(history, action))
+            return propose_undo(self._proposer, action, added or NOTHING_ADDED, taken_by(timeline, action))
         if isinstance(action, Adjust) and action.overrules is not None:
-            history.entry(action.overrules)
+            timeline.entry(action.overrules)
         draft = Draft(action, added, placing.scene, rolls_of=rolls_of)
         if placing.on and past_scenes.named(present, draft.scene_title):
             raise BadInput("A scene in the past has its own night.", "conflicting_fields", "Leave out {on}.")
         if placing.replace is not None:
-            return self._replace(draft, history.entry(placing.replace), same_dice=placing.same_dice)
+            return self._replace(draft, timeline.entry(placing.replace), same_dice=placing.same_dice)
         if placing.after is not None:
-            anchor = history.entry(placing.after)
-            draft = replace(draft, place=place_after(history, anchor), after=anchor.number)
-            scene = held_in(history, anchor)
+            anchor = timeline.entry(placing.after)
+            draft = replace(draft, place=place_after(timeline, anchor), after=anchor.number)
+            scene = held_in(timeline, anchor)
             return hold(self._proposer, draft, scene) if scene else self._proposer.back_date(draft)
         if isinstance(action, Scene) and action.cast:
             check_the_title_is_free(present, action.title, in_the_past=placing.on is not None)
             if placing.on:
                 return open_in_the_past(self._proposer, draft, action.title.strip(), placing.on)
-        if placing.on and (found := place_on(history, placing.on)):
+        if placing.on and (found := place_on(timeline, placing.on)):
             return self._proposer.back_date(replace(draft, place=found[0], after=found[1], on=placing.on))
         if scene := past_scenes.named(present, draft.scene_title):
-            place, after = past_scenes.next_place(history, scene)
+            place, after = past_scenes.next_place(timeline, scene)
             draft = replace(draft, place=place, after=after)
             return (
                 close(self._proposer, draft, scene) if isinstance(action, Scene) else hold(self._proposer, draft, scene)
@@ -78,8 +77,8 @@ class Recorder:
         return self._proposer.now(replace(draft, on=placing.on))
 
     def _checked_review(self, action: Dispute | Uphold | Overturn) -> Added:
-        target = self._history.entry(action.entry or 0)
-        amendments = cached(self._history, target.number).amendments
+        target = self._timeline.entry(action.entry or 0)
+        amendments = self._timeline.story(target.number).amendments
         require_in_force(target, amendments)
         if isinstance(action, Dispute):
             return Added(concerns=target.subjects)
@@ -92,21 +91,21 @@ class Recorder:
         return Added(concerns=target.subjects, answers=tuple(dispute.number for dispute in disputes))
 
     def _replace(self, draft: Draft, former: Entry, *, same_dice: bool) -> Proposal:
-        history, ends = self._history, former.held_in and former.added.ends_scene
+        timeline, ends = self._timeline, former.held_in and former.added.ends_scene
         if isinstance(former.action, Init | Review) or not former.can_be_revised or ends:
             kind = (
                 "a request" if former.request else "the end of a scene in the past" if ends else former.action.command
             )
             raise Refusal(f"#{former.number} is {kind}, which cannot be replaced.", "cannot_be_replaced")
-        past = cached(history, former.place[0])
+        past = timeline.story(former.place[0])
         require_in_force(former, past.amendments)
         # Later entries follow a character, or a side scene, through the replacement of what brought it in.
         ids = (e.added.ids[0] if isinstance(e.action, Add) else opens(e.action, e.added) for e in past.versions(former))
         moved = replace(past.amendments.corrected(former), status="replaced")
         draft = replace(draft, place=former.place, replaces=former.number, new_id=next(filter(None, ids), ""))
         draft = replace(draft, rolls_of=moved if same_dice else None)
-        left_by_it = tuple(scene for scene in history.present().past_scenes if scene.place == former.place)
-        if scene := held_in(history, former):
+        left_by_it = tuple(scene for scene in timeline.present().past_scenes if scene.place == former.place)
+        if scene := held_in(timeline, former):
             if left_by_it and not (isinstance(draft.action, Scene) and draft.action.cast):
                 raise still_held(former.number)
             renamed = tuple(replace(one, title=getattr(draft.action, "title", "").strip()) for one in left_by_it)
@@ -120,6 +119,6 @@ class Recorder:
                 check_that_it_fits(draft.action)
         proposal = self._proposer.back_date(replace(draft, pending=Pending(closes=left_by_it)), [moved])
         for scene in (scene for scene in left_by_it if not proposal.after.past_scene(scene.id)):
-            for beat in past_scenes.played(history, scene).beats:
-                raise still_held(beat.entry.number)
+            for held in timeline.scene(scene).placed:
+                raise still_held(held.entry.number)
         return proposal

@@ -5,33 +5,33 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import IN_FORCE, Amendments, CorrectedEntry
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import StoryCache, cached
-from vitae_ledger.ledger.corrections.calendar import first_to_reach
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_before
 from vitae_ledger.ledger.format.places import Place, just_after, next_to
-from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Overturn, Redo, Undo
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.rules.time.dusk import Passage
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE, Amendments, CorrectedEntry
+from vitae_ledger.ledger.timeline.calendar import first_to_reach
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.ledger.timeline.story import Story
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
-def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
+def taken_by(timeline: Timeline, undo: Undo) -> list[Entry]:
     """At least one entry, and none that is undone already, by number."""
     if undo.scene is not None:
-        found = _in_scene(history, history.entry(undo.scene))
+        found = _in_scene(timeline, timeline.entry(undo.scene))
     elif undo.session is not None:
-        found = _in_session(history, undo.session)
+        found = _in_session(timeline, undo.session)
         found = [entry for entry in found if not (undo.keep_time and isinstance(entry.action, Passage))]
     elif undo.bare:
-        found = [_newest_undo(history) if isinstance(undo, Redo) else _newest_standing(history)]
+        found = [_newest_undo(timeline) if isinstance(undo, Redo) else _newest_standing(timeline)]
     else:
-        found = _named(history, undo.entries or (undo.entry or 0,))
+        found = _named(timeline, undo.entries or (undo.entry or 0,))
     numbers = {entry.number for entry in found}
-    found = [entry for entry in found if not (entry.request and _stays_approved(history, entry, numbers))]
+    found = [entry for entry in found if not (entry.request and _stays_approved(timeline, entry, numbers))]
     if not found:
         raise Refusal(
             "Nothing there can be undone. Undos, redos, seats, reveals and hides are passed over, "
@@ -44,9 +44,9 @@ def taken_by(history: AsSeen, undo: Undo) -> list[Entry]:
     return sorted(found, key=lambda entry: entry.number)
 
 
-def _stays_approved(history: AsSeen, request: Entry, taken: set[int]) -> bool:
+def _stays_approved(timeline: Timeline, request: Entry, taken: set[int]) -> bool:
     """Undoing it would then change nothing, and seem to."""
-    settled = cached(history, request.number).amendments.settlement(request)
+    settled = timeline.story(request.number).amendments.settlement(request)
     return settled is not None and settled.way == "approved" and settled.by.number not in taken
 
 
@@ -55,32 +55,32 @@ def require_in_force(entry: Entry, amendments: Amendments) -> None:
         raise Refusal(f"#{entry.number} has been {status}.", status, f"`show {entry.number}` tells by which entry.")
 
 
-def held_in(history: AsSeen, entry: Entry) -> PastScene | None:
+def held_in(timeline: Timeline, entry: Entry) -> PastScene | None:
     """The scene that has this entry's place, while it is open in the past."""
-    present = history.present()
+    present = timeline.present()
     if not (entry.put_at and present.past_scenes):
         return None
-    return present.past_scene(cached(history, entry.place[0]).versions(entry)[0].held_in)
+    return present.past_scene(timeline.story(entry.place[0]).versions(entry)[0].held_in)
 
 
-def _named(history: AsSeen, entries: Entries) -> list[Entry]:
+def _named(timeline: Timeline, entries: Entries) -> list[Entry]:
     found: dict[int, Entry] = {}
     reached = 0
     for first, last in sorted(span for span in entries if isinstance(span, tuple)):
-        history.require(first, last)
+        timeline.require(first, last)
         if last > reached:
-            found |= {e.number: e for e in _placed_between(history, (max(first, reached + 1),), (last + 1,))}
+            found |= {e.number: e for e in _placed_between(timeline, (max(first, reached + 1),), (last + 1,))}
             reached = last
     numbers = [number for number in entries if isinstance(number, int) and number not in found]
-    history.require(*numbers)
-    named = history.stream.numbered(numbers)
+    timeline.require(*numbers)
+    named = timeline.stream.numbered(numbers)
     found |= named
     for entry in named.values():
         if entry.number == 1:
             raise Refusal("The start of the chronicle cannot be undone.", "cannot_be_undone")
         if entry.action.outside_the_story:
             raise Refusal(f"#{entry.number} stands outside the story, and cannot be undone.", "outside_the_story")
-        past = cached(history, entry.place[0])
+        past = timeline.story(entry.place[0])
         holders = (e.number for e in past.versions(entry) if past.amendments.status(e.number) in IN_FORCE)
         # A replaced entry can go together with the one that replaced it.
         if past.amendments.status(entry.number) == "undone" or next(holders) not in found:
@@ -88,11 +88,11 @@ def _named(history: AsSeen, entries: Entries) -> list[Entry]:
     return list(found.values())
 
 
-def _placed_between(history: AsSeen, start: Place, end: Place) -> list[Entry]:
+def _placed_between(timeline: Timeline, start: Place, end: Place) -> list[Entry]:
     """Every version of every entry from `start` up to `end`, but for those that a range passes over."""
-    past = cached(history, start[0])
+    past = timeline.story(start[0])
     amending = past.amendments.entries
-    stored = history.stream.entries(start[0] - 1, min(end[0], history.head))
+    stored = timeline.stream.entries(start[0] - 1, min(end[0], timeline.head))
     ordinary = (_outline(entry) for entry in stored if entry.number not in amending)
     return _undoable(past, (e for e in chain(ordinary, amending.values()) if start <= e.place < end))
 
@@ -102,7 +102,7 @@ def _outline(entry: Entry) -> Entry:
     return replace(entry, events=(), chronicle="", previous="", nonce="", recorded_at="")
 
 
-def _undoable(past: StoryCache, entries: Iterable[Entry]) -> list[Entry]:
+def _undoable(past: Story, entries: Iterable[Entry]) -> list[Entry]:
     """Undoing a hide by accident would give a secret away."""
     return [
         entry
@@ -113,42 +113,38 @@ def _undoable(past: StoryCache, entries: Iterable[Entry]) -> list[Entry]:
     ]
 
 
-def _in_session(history: AsSeen, session: int) -> list[Entry]:
+def _in_session(timeline: Timeline, session: int) -> list[Entry]:
     def opening(number: int) -> Place | None:
-        found = first_to_reach(history, lambda clock: clock.session >= number, cached)
-        return found[1].place if found else None
+        found = first_to_reach(timeline, lambda clock: clock.session >= number)
+        return found.corrected.place if found else None
 
     if (start := opening(session)) is None:
-        newest = history.present().clock.session
+        newest = timeline.present().clock.session
         opened = f"The newest is {newest}." if newest else "None has been opened."
         raise Refusal(f"There is no game session {session}. {opened}", "no_session")
-    return _placed_between(history, next_to(start), opening(session + 1) or (history.head + 1,))
+    return _placed_between(timeline, next_to(start), opening(session + 1) or (timeline.head + 1,))
 
 
-def _in_scene(history: AsSeen, named: Entry) -> list[Entry]:
-    if scene_in_the_past := held_in(history, named):
-        past = cached(history, named.place[0])
+def _in_scene(timeline: Timeline, named: Entry) -> list[Entry]:
+    if scene_in_the_past := held_in(timeline, named):
+        past = timeline.story(named.place[0])
         firsts = (one for one in past.amendments.held[scene_in_the_past.id] if one.place != scene_in_the_past.place)
         return _undoable(past, (version for first in firsts for version in past.versions(first)))
     action, added, point = named.action, named.added, just_after(named.place)
-    state = cached(history, point[0]).opened(milestone_before(point[0])).state_before(named.place)
+    state = timeline.state_at(Point(named.place, timeline.head))
     scene = scenes.opens(action, added) or named.held_in or scenes.scene_of(action, added, state) or ""
-    opening = next((placed.place for placed in _back_from(history, point) if _opens(placed, scene)), None)
+    opening = next((placed.place for placed in _back_from(timeline, point) if _opens(placed, scene)), None)
     if opening is None and scene:
         raise Refusal(f"The scene of #{named.number} is no longer part of the story.", "no_scene")
     start = next_to(opening or (1,))
-    past = cached(history, start[0])
+    past = timeline.story(start[0])
     found: list[Entry] = []
-    for milestone in range(milestone_before(start[0]), history.head, MILESTONE):
-        stretch = past.opened(milestone)
-        state = stretch.state_before(start)
-        for placed in stretch.since(start):
-            entry = placed.entry
-            if placed.happened and scenes.ends(entry.action, entry.added, scene):
-                return _undoable(past, found)
-            if scene == ((entry.put_at and entry.held_in) or scenes.scene_of(entry.action, entry.added, state)):
-                found += past.versions(entry)
-            evolve(state, placed.happened)
+    for step in timeline.steps(Point(start, timeline.head), Point.now(timeline.head)):
+        entry = step.corrected.entry
+        if step.corrected.happened and scenes.ends(entry.action, entry.added, scene):
+            break
+        if scene == ((entry.put_at and entry.held_in) or scenes.scene_of(entry.action, entry.added, step.before)):
+            found += past.versions(entry)
     return _undoable(past, found)
 
 
@@ -156,17 +152,17 @@ def _opens(placed: CorrectedEntry, scene: str) -> bool:
     return placed.status == "stands" and scenes.opens(placed.entry.action, placed.entry.added) == scene
 
 
-def _back_from(history: AsSeen, point: Place) -> Iterator[CorrectedEntry]:
+def _back_from(timeline: Timeline, point: Place) -> Iterator[CorrectedEntry]:
     for milestone in range(milestone_before(point[0]), -1, -MILESTONE):
-        stretch = cached(history, milestone + 1).opened(milestone)
-        yield from (placed for placed in reversed(stretch.since(())) if placed.place < point)
+        stretch = timeline.story(milestone + 1).stretch(milestone + 1)
+        yield from (placed for placed in reversed(stretch.placed) if placed.place < point)
 
 
-def _newest_standing(history: AsSeen) -> Entry:
-    past = cached(history, history.head)
+def _newest_standing(timeline: Timeline) -> Entry:
+    past = timeline.story(timeline.head)
     for number in range(past.newest_standing, 1, -1):
         if number <= past.start:
-            past = cached(history, number)
+            past = timeline.story(number)
         if past.amendments.status(number) in ("stands", "held"):
             entry = past.entry(number)
             if not (isinstance(entry.action, Undo) or entry.action.outside_the_story):
@@ -175,11 +171,11 @@ def _newest_standing(history: AsSeen) -> Entry:
     raise Refusal("There is nothing to undo.", "nothing_to_undo")
 
 
-def _newest_undo(history: AsSeen) -> Entry:
+def _newest_undo(timeline: Timeline) -> Entry:
     """The newest that is in force and took out something other than an undo."""
     back = 0
     while True:
-        past = cached(history, max(1, history.head - back))
+        past = timeline.story(max(1, timeline.head - back))
         for entry in reversed(past.amendments.entries.values()):
             in_force = type(entry.action) in (Undo, Overturn) and past.amendments.status(entry.number) == "stands"
             took_out = (not isinstance(past.entry(number).action, Undo) for number in entry.reviewed)
@@ -187,4 +183,4 @@ def _newest_undo(history: AsSeen) -> Entry:
                 return entry
         if not past.start:
             raise Refusal("There is nothing to redo.", "nothing_to_redo")
-        back = (history.head - past.start) * 4
+        back = (timeline.head - past.start) * 4

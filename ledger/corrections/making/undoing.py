@@ -5,13 +5,10 @@ from collections import defaultdict
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import HOLDING, IN_FORCE, CorrectedEntry
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import StoryCache, cached
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.proposer import Proposer
-from vitae_ledger.ledger.corrections.rewriting.rewrite import Holder, Rewrite
+from vitae_ledger.ledger.corrections.rewriting.rewrite import Rewrite
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry, Status
 from vitae_ledger.ledger.format.pending import Pending
@@ -20,12 +17,15 @@ from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone
 from vitae_ledger.ledger.rules.reviews import Redo, Review, Undo
 from vitae_ledger.ledger.rules.state import PastScene
+from vitae_ledger.ledger.timeline.amendments import HOLDING, IN_FORCE, CorrectedEntry
+from vitae_ledger.ledger.timeline.story import Holder, Story
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
 class Undoing(Struct):
     """An entry is undone while any undo of it is in force. Of a place's other versions, the newest holds it."""
 
-    past: StoryCache
+    past: Story
     # The scenes that are open in the past afterwards.
     scenes: tuple[PastScene, ...]
     undone: dict[int, bool]
@@ -99,8 +99,8 @@ def still_held(number: int) -> Refusal:
 def propose_undo(
     proposer: Proposer, action: Undo, added: Added, taken: list[Entry], closing: Pending | None = None
 ) -> Proposal:
-    history, before = proposer.history, proposer.history.present().past_scenes
-    undone = _undoing(history, taken, closing)
+    timeline, before = proposer.timeline, proposer.timeline.present().past_scenes
+    undone = _undoing(timeline, taken, closing)
     if action.bare or (taken and action.entries == (taken[0].number,)):
         action = type(action)(taken[0].number)
     added = replace(added, concerns=tuple(dict.fromkeys(who for entry in taken for who in entry.subjects)))
@@ -112,11 +112,11 @@ def propose_undo(
         entry = replace(entry, pending=Pending(closes=closes, opens=tuple(s for s in undone.scenes if s not in before)))
     changes, in_scene = [], None
     for scene in (scene for scene in undone.scenes if scene.id in undone.held):
-        now = past_scenes.play(history, scene, undone.held[scene.id])
-        changes += past_scenes.changes_in(history, scene, now.beats, min(undone.held[scene.id]))
+        now = timeline.scene(scene, undone.held[scene.id])
+        changes += past_scenes.changes_in(timeline, scene, now.since(min(undone.held[scene.id])))
         if scene in before and not undone.holders:
-            in_scene = scene.id, past_scenes.played(history, scene).state, now.state
-    past = cached(history, min(undone.holders, default=(history.head,))[0])
+            in_scene = scene.id, timeline.scene(scene).closing(), now.closing()
+    past = timeline.story(min(undone.holders, default=(timeline.head,))[0])
     proposal = proposer.propose_correction(
         entry, Rewrite(past, undone.holders).run(proposer.progress), undone.moved, changes
     )
@@ -125,18 +125,18 @@ def propose_undo(
     return replace(proposal, in_scene=in_scene)
 
 
-def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None) -> Undoing:
-    entries = _reached_from(history, taken)
-    before = history.present().past_scenes
-    past = cached(history, min((entry.place[0] for entry in entries), default=history.head))
+def _undoing(timeline: Timeline, taken: list[Entry], closing: Pending | None = None) -> Undoing:
+    entries = _reached_from(timeline, taken)
+    before = timeline.present().past_scenes
+    past = timeline.story(min((entry.place[0] for entry in entries), default=timeline.head))
     # An older version that gets its place back may have left a scene in the past.
     pendings = filter(None, (closing, *(version.pending for entry in entries for version in past.versions(entry))))
     touched = {scene for pending in pendings for scene in (*pending.opens, *pending.closes)}
     ids = {scene.id for scene in touched}
     touched |= {scene for scene in before if scene.id in ids}
-    past = cached(history, min((scene.place[0] for scene in touched), default=history.head))
+    past = timeline.story(min((scene.place[0] for scene in touched), default=timeline.head))
     of_scenes = [entry for scene in touched for entry in past.amendments.held.get(scene.id, ())]
-    past = cached(history, min((entry.place[0] for entry in of_scenes), default=history.head))
+    past = timeline.story(min((entry.place[0] for entry in of_scenes), default=timeline.head))
     reached = sorted(entry.number for entry in entries if not isinstance(entry.action, Undo))
     result = Undoing(past, before, dict.fromkeys((entry.number for entry in taken), True), reached)
     # Newest first, since an undo is newer than what it takes out.
@@ -155,12 +155,12 @@ def _undoing(history: AsSeen, taken: list[Entry], closing: Pending | None = None
     return result
 
 
-def _reached_from(history: AsSeen, taken: list[Entry]) -> list[Entry]:
+def _reached_from(timeline: Timeline, taken: list[Entry]) -> list[Entry]:
     """Undoing an undo reaches through to what that took out."""
     reached: dict[int, Entry] = {}
     found = {entry.number: entry for entry in taken}
     while found:
         reached |= found
         undos = (entry for entry in found.values() if isinstance(entry.action, Undo))
-        found = history.stream.numbered(n for undo in undos for n in undo.reviewed if n not in reached)
+        found = timeline.stream.numbered(n for undo in undos for n in undo.reviewed if n not in reached)
     return list(reached.values())

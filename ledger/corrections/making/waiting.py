@@ -5,9 +5,6 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Lapse, Pending
 from vitae_ledger.ledger.names import fold
@@ -16,16 +13,18 @@ from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.scenes import ends
 from vitae_ledger.ledger.rules.reviews import Decline, Undo
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, State, Waiting
+from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 _SCENE: Lapse = "scene"
 
 
-def waiting(history: AsSeen) -> dict[int, Waiting]:
+def waiting(timeline: Timeline) -> dict[int, Waiting]:
     """By number. In a chronicle with older requests and no newer entry, that takes one pass over all of it."""
-    present = history.present()
+    present = timeline.present()
     if present.inbox.waiting is None:
-        amendments = cached(history, 1).amendments
-        requests = (entry for entry in history.stream.entries(0, history.head) if entry.request)
+        amendments = timeline.story(1).amendments
+        requests = (entry for entry in timeline.stream.entries(0, timeline.head) if entry.request)
         return {one.number: _as_waiting(one, present) for one in requests if not amendments.settlement(one)}
     return present.inbox.waiting
 
@@ -38,12 +37,12 @@ def _as_waiting(request: Entry, state: State) -> Waiting:
     return Waiting(request.seat, who, scene, isinstance(request.action, Attack))
 
 
-def pending_after(history: AsSeen, entry: Entry, after: State, moved: Sequence[CorrectedEntry]) -> Pending | None:
+def pending_after(timeline: Timeline, entry: Entry, after: State, moved: Sequence[CorrectedEntry]) -> Pending | None:
     """`moved` are the entries that it takes out or brings back. None if it leaves all as it is."""
-    before, pending = history.present() if history.head else after, entry.pending or Pending()
+    before, pending = timeline.present() if timeline.head else after, entry.pending or Pending()
     known = before.inbox.waiting is not None
-    waits = {} if known else waiting(history)
-    reopened, settles = _reopened(history, moved) if isinstance(entry.action, Undo) else ([], [])
+    waits = {} if known else waiting(timeline)
+    reopened, settles = _reopened(timeline, moved) if isinstance(entry.action, Undo) else ([], [])
     waits |= {request.number: _as_waiting(request, after) for request in ([entry] if entry.request else reopened)}
     if entry.approves or isinstance(entry.action, Decline):
         settles.append(entry.reviews or 0)
@@ -56,29 +55,29 @@ def pending_after(history: AsSeen, entry: Entry, after: State, moved: Sequence[C
         or after.group is not before.group
     ):
         still = {number: one for number, one in ((before.inbox.waiting or {}) | waits).items() if number not in settles}
-        over = _with_their_scenes(history, entry, after, still, reopened, moved)
+        over = _with_their_scenes(timeline, entry, after, still, reopened, moved)
         lapses = dict.fromkeys(over, _SCENE) | lapsed(still, after)
     pending = replace(pending, waits=waits, settles=tuple(settles), lapses=lapses)
     return None if known and pending == Pending() else pending
 
 
-def _reopened(history: AsSeen, moved: Iterable[CorrectedEntry]) -> tuple[list[Entry], list[int]]:
+def _reopened(timeline: Timeline, moved: Iterable[CorrectedEntry]) -> tuple[list[Entry], list[int]]:
     """The requests that wait again, and the numbers of those that no longer do."""
     statuses = {one.entry.number: one.status for one in moved}
     asked = {number for one in moved for number in ([one.entry.number] if one.entry.request else one.entry.settles)}
     if not asked:
         return [], []
-    amendments = cached(history, min(asked)).amendments
+    amendments = timeline.story(min(asked)).amendments
 
     def is_undone(number: int) -> bool:
         return statuses.get(number, amendments.status(number)) == "undone"
 
     again = {n for n in asked if not is_undone(n) and all(is_undone(by.number) for by in amendments.answers.get(n, ()))}
-    return list(history.stream.numbered(again).values()), sorted(asked - again)
+    return list(timeline.stream.numbered(again).values()), sorted(asked - again)
 
 
 def _with_their_scenes(
-    history: AsSeen,
+    timeline: Timeline,
     entry: Entry,
     after: State,
     requests: dict[int, Waiting],
@@ -93,14 +92,14 @@ def _with_their_scenes(
             if not is_open and (request.is_an_attack or request.scene in gone):
                 yield number
         elif request.is_an_attack:
-            since = _standing_since(history, number, moved) if any(one.number == number for one in reopened) else ()
+            since = _standing_since(timeline, number, moved) if any(one.number == number for one in reopened) else ()
             if any(ends(one.action, one.added, MAIN_SCENE) and one.place > (number,) for one in chain([entry], since)):
                 yield number
 
 
-def _standing_since(history: AsSeen, number: int, moved: Sequence[CorrectedEntry]) -> Iterator[Entry]:
-    amendments, statuses = cached(history, number).amendments, {one.entry.number: one.status for one in moved}
-    later = history.stream.entries(number, history.head)
+def _standing_since(timeline: Timeline, number: int, moved: Sequence[CorrectedEntry]) -> Iterator[Entry]:
+    amendments, statuses = timeline.story(number).amendments, {one.entry.number: one.status for one in moved}
+    later = timeline.stream.entries(number, timeline.head)
     return (one for one in later if statuses.get(one.number, amendments.status(one.number)) in HOLDING)
 
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from vitae_ledger.ledger.corrections.amendments import Amendments, CorrectedEntry
-from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, SideBySide, length_of
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, SideBySide
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Revision, by_character, in_order
 from vitae_ledger.ledger.format.places import Place, part_place
 from vitae_ledger.ledger.rules.events import DamageTaken, Event, Healed
-from vitae_ledger.ledger.rules.time.dusk import Passage
+from vitae_ledger.ledger.rules.time.dusk import Passage, length_of
 from vitae_ledger.ledger.rules.track import WORST_FIRST
+from vitae_ledger.ledger.timeline.amendments import Amendments, CorrectedEntry
 
 
 def _in_sum(events: Iterable[Event]) -> Counter[object]:

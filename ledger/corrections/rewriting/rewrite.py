@@ -1,24 +1,22 @@
 """Working out a correction of any number of places in one pass, which skips wherever the two stories agree."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Self
 
-from vitae_ledger.ledger.corrections.amendments import HOLDING, CorrectedEntry
-from vitae_ledger.ledger.corrections.cache import StoryCache, Stretch
 from vitae_ledger.ledger.corrections.rewriting.jumps import CutJump
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, MovedSession, NotFollowed, SideBySide
-from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Entry, Revision, milestone_before
+from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Revision, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump, night_in
 from vitae_ledger.ledger.progress import Progress
-from vitae_ledger.ledger.rules.state import Character, State
-
-# What a place holds once it is corrected: an older entry that comes back, a new one that is decided there, or nothing.
-Holder = CorrectedEntry | Callable[[State], Entry] | None
+from vitae_ledger.ledger.rules.state import Character
+from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry
+from vitae_ledger.ledger.timeline.story import Holder, Story
+from vitae_ledger.ledger.timeline.stretch import Stretch
 
 
 class Rewrite:
-    def __init__(self, past: StoryCache, holders: dict[Place, Holder]) -> None:
+    def __init__(self, past: Story, holders: dict[Place, Holder]) -> None:
         self._past = past
         self._holders = holders
         self.changes: list[Change] = []
@@ -69,19 +67,19 @@ class Rewrite:
     def _follow(self, milestone: int, last: SideBySide) -> SideBySide:
         """A stretch in which no place changes hands. It reads only the entries of those who differ, if it can."""
         followed = None if last.table_differs else set(last.differing)
-        old = self._past.state_at(milestone) if followed is None and last.followed is not None else last.old
+        old = self._past.opening(milestone) if followed is None and last.followed is not None else last.old
         while True:
             stories = SideBySide(old, self._difference, followed)
             try:
-                stories.follow(self._past.stretch(milestone, followed, with_reviews=False))
+                stories.follow(self._past.placed(milestone, followed))
             except NotFollowed as more:
-                old, followed = self._past.state_at(milestone), more.needed
+                old, followed = self._past.opening(milestone), more.needed
             else:
                 return stories
 
     def _correct(self, milestone: int, corrected: list[Place]) -> SideBySide:
         """A stretch in which the places `corrected` change hands, or a jump has entries inside it."""
-        stretch = self._past.opened(milestone)
+        stretch = self._past.stretch(milestone + 1)
         jumps = self._cut_jumps(milestone, stretch, corrected)
         start: Place = ()
         if self._difference == Checkpoint():

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Checkpoint, EventsByCharacter, Revision, Status, by_character, in_order
-from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.events import TABLE, Died, Event, FinalDeath, SessionOpened, TimePassed, TorporEntered
-from vitae_ledger.ledger.rules.hearing import decide
+from vitae_ledger.ledger.rules.events import TABLE, Died, Event, FinalDeath, SessionOpened, TorporEntered
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.rules.time.dusk import length_of
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.story import hear
 
 # Any action can lead to these, which depend on the date or the game session's number.
 _FROM_THE_CALENDAR = frozenset((SessionOpened, TorporEntered, Died, FinalDeath))
@@ -44,20 +43,6 @@ class NotFollowed(Exception):
 
 def _outcomes(events: Iterable[Event]) -> list[object]:
     return [outcome for event in events if (outcome := event.outcome()) is not None]
-
-
-def length_of(events: Iterable[Event]) -> tuple[int, int]:
-    """The nights and odd hours that pass."""
-    passed = [event for event in events if isinstance(event, TimePassed)]
-    return sum(event.nights for event in passed), sum(event.hours for event in passed)
-
-
-def hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
-    """The events, or why the rules refuse."""
-    try:
-        return by_character(decide(state, action, added))
-    except (Refusal, BadInput) as refusal:
-        return refusal.cause or str(refusal)
 
 
 def revised(was: CorrectedEntry, now: tuple[Event, ...], status: Status, refusal: str = "") -> Change:

@@ -4,6 +4,7 @@ Time adds up: whole nights give the same state in one jump, in several, or one b
 """
 
 import datetime
+from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta
@@ -18,6 +19,7 @@ from vitae_ledger.ledger.rules.events import (
     BloodSpent,
     ConditionEnded,
     DamageTaken,
+    Event,
     Healed,
     RecoveryProgressed,
     TimePassed,
@@ -180,3 +182,9 @@ def _note_wasting(ruling: Ruling, character: Character, *, wounded: bool) -> Non
     wasting = wounded and not character.dead and not character.torpor
     if wasting != character.wasting:
         ruling.emit(WastingChanged(character.id, wasting))
+
+
+def length_of(events: Iterable[Event]) -> tuple[int, int]:
+    """The nights and odd hours that pass."""
+    passed = [event for event in events if isinstance(event, TimePassed)]
+    return sum(event.nights for event in passed), sum(event.hours for event in passed)

@@ -1,1 +1,1 @@
-"""Fetching what a question needs, from the entries and the projections. It never asks who is looking."""
+"""Fetching whole entries and characters for a question, whoever asks it."""

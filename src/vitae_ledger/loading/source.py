@@ -2,51 +2,58 @@
 
 from collections.abc import Collection, Iterable
 
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import StoryCache, cached
+from msgspec import Struct
+
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, milestone_before
 from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained, Event
 from vitae_ledger.ledger.rules.state import Character, arrival_order
-from vitae_ledger.visibility.facts import Departure, Point
+from vitae_ledger.ledger.timeline.steps import Point, fold_as_seen
+from vitae_ledger.ledger.timeline.story import Story
+from vitae_ledger.ledger.timeline.timeline import Timeline
 
 # By id: a character as they last were, and the correction that erased them.
 _LastSeen = dict[str, tuple[Character, Entry | None]]
 
 
+class Departure(Struct, frozen=True):
+    """One who is no longer in play, as they last were."""
+
+    character: Character
+    added_by: Entry
+    erased_by: Entry | None = None
+
+
 class Source:
     """`ProjectedSource` gives the same answers from the indexes."""
 
-    def __init__(self, history: AsSeen) -> None:
-        self.history = history
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
 
-    def story_around(self, numbers: Collection[int], head: int) -> StoryCache:
-        """It is right for these entries, and for the stretches that they are in."""
-        if head == self.history.head:
-            return cached(self.history, min(numbers))
-        return StoryCache(self.history, min(numbers), max(numbers), head)
+    def story_around(self, numbers: Collection[int], head: int) -> Story:
+        return self.timeline.story_around(numbers, head)
 
     def disclosures(self, first: int) -> list[Entry]:
         """Each `reveal` and `hide` that stands and may reach this entry or a later one, oldest first."""
-        if first >= self.history.head:
+        if first >= self.timeline.head:
             return []
-        amendments = cached(self.history, first).amendments
+        amendments = self.timeline.story(first).amendments
         return [entry for entry in amendments.disclosures if amendments.status(entry.number) == "stands"]
 
     def departures(self, ids: Collection[str]) -> dict[str, Departure]:
-        return self._departures_by(ids, self.history.head)
+        return self._departures_by(ids, self.timeline.head)
 
     def _departures_by(self, ids: Collection[str], head: int) -> dict[str, Departure]:
-        history = self.history
-        arrivals = history.stream.numbered(arrival_order(who)[0] for who in ids)
+        timeline = self.timeline
+        arrivals = timeline.stream.numbered(arrival_order(who)[0] for who in ids)
         touching, erasers = dict[str, list[int]](), dict[str, Entry | None]()
-        for entry in history.stream.on_topics([AMENDING], min(arrivals), head):
+        for entry in timeline.stream.on_topics([AMENDING], min(arrivals), head):
             changed = entry.correction.present.characters if entry.correction else {}
             for who in changed.keys() & ids:
                 touching.setdefault(who, []).append(entry.number)
                 erasers[who] = None if changed[who] else entry
         last: _LastSeen = {}
         for who, eraser in erasers.items():
-            if eraser and (sheet := history.seen_at(eraser.number - 1).characters.get(who)):
+            if eraser and (sheet := timeline.seen_at(eraser.number - 1).characters.get(who)):
                 last[who] = sheet, eraser
         if rest := set(ids) - last.keys():
             last |= self._last_seen(rest, (n for who in rest for n in touching.get(who, ())), head)
@@ -54,16 +61,16 @@ class Source:
 
     def _last_seen(self, wanted: set[str], corrections: Iterable[int], head: int) -> _LastSeen:
         """It walks only the stretches in which one of them comes, goes or is corrected."""
-        history, arrivals = self.history, {arrival_order(who)[0] for who in wanted}
+        timeline, arrivals = self.timeline, {arrival_order(who)[0] for who in wanted}
         eventful = set(map(milestone_before, (*arrivals, *corrections)))
         last: _LastSeen = {}
         in_play = set[str]()
         for milestone in range(min(eventful), head, MILESTONE):
             stop = min(milestone + MILESTONE, head)
-            if milestone in eventful or (in_play and not in_play <= history.seen_at(stop).characters.keys()):
-                state = history.seen_at(milestone)
+            if milestone in eventful or (in_play and not in_play <= timeline.seen_at(stop).characters.keys()):
+                state = timeline.seen_at(milestone)
                 last |= {who: (state.characters[who], None) for who in in_play}
-                for entry in history.walk(state, milestone, stop):
+                for entry in fold_as_seen(state, timeline.stream.entries(milestone, stop)):
                     if entry.number in arrivals or entry.correction or state.gone:
                         in_play = wanted & state.characters.keys()
                     last |= {who: (state.characters[who], None) for who in in_play}
@@ -75,8 +82,9 @@ class Source:
                     state.gone.clear()
         return last
 
-    def prepare_givers(self, ids: Iterable[str]) -> None:
-        """Ahead of `givers`, where many cost no more than one."""
+    def every_giver(self, who: str, condition: str) -> list[int]:
+        """All the entries that ever gave a character this condition. Only an index can tell, so here: none."""
+        return []
 
     def givers(self, who: str, slot: str, text: str, point: Point) -> list[int]:
         """The entries that have given a character this text since they were last without it."""
@@ -85,11 +93,11 @@ class Source:
         while True:
             start = milestone_before(max(1, end - back))
             story = self.story_around([start + 1, end], point.head)
-            holder = story.opened(start).state_before(()).characters.get(who)
+            holder = story.opening(start).characters.get(who)
             if not holder or text not in holder.conditions:
                 break
             back = max(MILESTONE, back * 4)
-        story_so_far = (one for at in range(start, end, MILESTONE) for one in story.opened(at).since(()))
+        story_so_far = (one for at in range(start, end, MILESTONE) for one in story.stretch(at + 1).placed)
         return givers_after(
             [], ((one.entry.number, one.happened) for one in story_so_far if one.place < point.place), who, text
         )

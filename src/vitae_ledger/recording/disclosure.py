@@ -2,21 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from vitae_ledger.ledger.batches import batched
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal
-from vitae_ledger.loading.loader import BATCH, Loader
+from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.loading.source import Source
-from vitae_ledger.visibility.audiences import viewers_of
-from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import redact
-from vitae_ledger.visibility.facts import Facts, involved
-from vitae_ledger.visibility.getting import Getting
+from vitae_ledger.visibility.getting import Getting, for_every_player
 from vitae_ledger.visibility.texts import SafetyNet, secret_names
 from vitae_ledger.wording.entries import in_one_line, log_entry
 
@@ -24,10 +22,10 @@ Span = tuple[int, int]
 _MOST_LINES = 20
 
 
-def spans(history: AsSeen, action: Disclosure) -> tuple[Span, ...]:
-    single, ranges = _named(history, action)
+def spans(timeline: Timeline, action: Disclosure) -> tuple[Span, ...]:
+    single, ranges = _named(timeline, action)
     if isinstance(action, Reveal):
-        ranges = [(number, number) for span in ranges for number in _harmless(history, span)]
+        ranges = [(number, number) for span in ranges for number in _harmless(timeline, span)]
     if not single and not ranges:
         raise Refusal(
             "Each of those entries names a secret character, or is about one.",
@@ -37,16 +35,16 @@ def spans(history: AsSeen, action: Disclosure) -> tuple[Span, ...]:
     return _joined([*single, *ranges])
 
 
-def _named(history: AsSeen, action: Disclosure) -> tuple[list[Span], list[Span]]:
+def _named(timeline: Timeline, action: Disclosure) -> tuple[list[Span], list[Span]]:
     """Those that are named by their own numbers, and the ranges."""
-    single = [(history.entry(number).number, number) for number in action.entries if isinstance(number, int)]
+    single = [(timeline.entry(number).number, number) for number in action.entries if isinstance(number, int)]
     ranges = [
-        (history.entry(span[0]).number, min(span[1], history.head))
+        (timeline.entry(span[0]).number, min(span[1], timeline.head))
         for span in action.entries
         if not isinstance(span, int)
     ]
     if action.older:
-        last = bisect_left(range(1, history.head + 1), True, key=lambda number: not history.entry(number).unscreened)
+        last = bisect_left(range(1, timeline.head + 1), True, key=lambda number: not timeline.entry(number).unscreened)
         if not last:
             raise Refusal("This chronicle has no entries from before Vitae had seats.", "nothing_to_reveal")
         ranges.append((1, last))
@@ -63,11 +61,11 @@ def _joined(found: list[Span]) -> tuple[Span, ...]:
     return tuple(joined)
 
 
-def _harmless(history: AsSeen, span: Span) -> Iterator[int]:
-    loader, net = Loader(Source(history), for_players=False), SafetyNet(secret_names(history.present()))
-    for entries in batched(history.stream.entries(span[0] - 1, span[1]), BATCH):
-        loader.characters(who for entry in entries for who in entry.subjects)
-        yield from (one.number for one in entries if not net.catches(one) and not _is_about_a_secret(loader.facts, one))
+def _harmless(timeline: Timeline, span: Span) -> Iterator[int]:
+    facts, net = Facts(Source(timeline)), SafetyNet(secret_names(timeline.present()))
+    for entries in batched(timeline.stream.entries(span[0] - 1, span[1]), BATCH):
+        facts.prefetch_characters(who for entry in entries for who in entry.subjects)
+        yield from (one.number for one in entries if not net.catches(one) and not _is_about_a_secret(facts, one))
 
 
 def _is_about_a_secret(facts: Facts, entry: Entry) -> bool:
@@ -76,15 +74,15 @@ def _is_about_a_secret(facts: Facts, entry: Entry) -> bool:
     return bool(secret) and (all if entry.action.shown_by_character else any)(secret)
 
 
-def preview(history: AsSeen, reveal: Entry, *, in_full: bool) -> list[str]:
+def preview(timeline: Timeline, reveal: Entry, *, in_full: bool) -> list[str]:
     """What players would read that they cannot now. It refuses a reveal that would show nothing."""
     assert isinstance(reveal.action, Reveal)
-    lines = list(islice(_newly_read(history, reveal), None if in_full else _MOST_LINES + 1))
+    lines = list(islice(_newly_read(timeline, reveal), None if in_full else _MOST_LINES + 1))
     if not lines:
-        raise _nothing_new(history, reveal)
+        raise _nothing_new(timeline, reveal)
     if not in_full and lines[_MOST_LINES:]:
         lines[_MOST_LINES:] = ["... and more. A dry run lists them all"]
-    single, ranges = _named(history, reveal.action)
+    single, ranges = _named(timeline, reveal.action)
     named, reached = (
         sum(last - first + 1 for first, last in one) for one in (_joined(single + ranges), reveal.added.spans)
     )
@@ -92,31 +90,34 @@ def preview(history: AsSeen, reveal: Entry, *, in_full: bool) -> list[str]:
     return [*lines, passed] if named > reached else lines
 
 
-def _newly_read(history: AsSeen, reveal: Entry) -> Iterator[str]:
+def _newly_read(timeline: Timeline, reveal: Entry) -> Iterator[str]:
+    now, then = (Facts(Source(timeline), disclosed) for disclosed in ([], [reveal]))
+
+    def news(number: int, viewer: Getting) -> str:
+        read = _reading(viewer, number)
+        return read if read and read != _reading(Getting(now, viewer.clearance.viewer), number) else ""
+
     for numbers in batched((n for first, last in reveal.added.spans for n in range(first, last + 1)), BATCH):
-        now, then = (Loader(Source(history), for_players=True, disclosed=one) for one in ([], [reveal]))
-        now.page(numbers)
-        then.page(numbers)
+        for facts in (now, then):
+            facts.forget()
+            facts.readings.fetch(numbers)
         for number in numbers:
-            for viewer in viewers_of(then.table, then.fetched([number])):
-                looking = viewer.clearance.viewer
-                read = _reading(then, viewer, number)
-                if read and read != _reading(now, Getting(Clearance(now.facts, looking)), number):
-                    yield f"#{number} {read}" + (f" (read by {looking.seat} alone)" if looking.seat else "")
+            for viewer, read in for_every_player(then, partial(news, number)):
+                if read:
+                    yield f"#{number} {read}" + (f" (read by {viewer.seat} alone)" if viewer.seat else "")
                     break
 
 
-def _reading(loader: Loader, viewer: Getting, number: int) -> str:
-    seen = redact(viewer, loader.table, loader.told[number][0], loader.facts.steps.get(number, ()))
-    clock = loader.facts.present.clock
+def _reading(viewer: Getting, number: int) -> str:
+    """An entry in one line, which has none of the marks that tell what the table gets."""
+    facts = viewer.clearance.facts
+    seen, clock = redact(viewer, viewer, facts.readings[number][0]), facts.present.clock
     return in_one_line(log_entry(seen, clock.date, clock.session), in_full=True) if seen else ""
 
 
-def _nothing_new(history: AsSeen, reveal: Entry) -> Refusal:
-    loader = Loader(Source(history), for_players=False)
-    first = history.entry(reveal.added.spans[0][0])
-    loader.characters(involved(first))
-    if any(one and one.traits.secret for one in map(loader.facts.character, involved(first))):
+def _nothing_new(timeline: Timeline, reveal: Entry) -> Refusal:
+    first = timeline.entry(reveal.added.spans[0][0])
+    if any(one and one.traits.secret for one in map(Facts(Source(timeline)).character, involved(first))):
         why, remedy = f"#{first.number} has a character in it who is secret now", "First `set` them {public}."
     else:
         why, remedy = "they read it already, or all that is left is inside a closed sheet", ""

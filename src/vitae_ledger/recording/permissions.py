@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.commands.options import TIME_FORMAT, Options
-from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.recorder import Recorder
@@ -23,9 +22,10 @@ from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
 from vitae_ledger.ledger.rules.state import Character, State, Traits
-from vitae_ledger.queries import log
-from vitae_ledger.queries.reader import Reader, Stage
-from vitae_ledger.visibility.facts import involved
+from vitae_ledger.loading.facts import involved
+from vitae_ledger.redacted import Journal
+from vitae_ledger.redacted.reader import Reader, Stage
+from vitae_ledger.visibility.characters import known_state
 
 UNDO_SECONDS = 120
 _ENTRIES_A_LOOK = 50
@@ -65,7 +65,7 @@ def _needs_approval(action: Action, state: State) -> bool:
 
 class Permissions:
     def __init__(self, reader: Reader, recorder: Recorder) -> None:
-        self._reader, self._viewer, self._history = reader, reader.viewer, reader.history
+        self._reader, self._viewer, self._timeline = reader, reader.viewer, reader.timeline
         self._recorder = recorder
 
     def propose(self, action: Action, options: Options) -> Proposal:
@@ -81,7 +81,7 @@ class Permissions:
         return self._undo(action) if isinstance(action, Undo) else self._play(action, options.scene)
 
     def _known_entry(self, number: int) -> Entry:
-        return self._history.entry(log.known(self._reader, number).entry)
+        return self._timeline.entry(Journal(self._reader).known(number).entry)
 
     def _play(self, typed: Action, title: str) -> Proposal:
         reader = self._reader
@@ -110,7 +110,8 @@ class Permissions:
 
     def _check_as_seen(self, action: Action, added: Added, stage: Stage | None) -> None:
         """Whether a closed donor has the blood is for the approval to find out."""
-        state = self._reader.known_state(action.reads, stage)
+        whole, point = stage[:2] if stage else (self._reader.present, self._reader.now)
+        state = known_state(self._reader.clearance, whole, action.reads, point)
         if isinstance(action, Attack) and action.target not in state.characters:
             # Their own side of it is tried against anybody at all.
             state.characters[action.target] = Character(action.target, Traits("the target"))
@@ -126,7 +127,7 @@ class Permissions:
         target = self._newest_own() if action.entry is None else self._known_entry(action.entry)
         if not self._reader.clearance.is_their_own(target) or isinstance(target.action, Undo):
             raise _not_allowed(f"#{target.number} is not yours to take back.", _DISPUTE_IT)
-        if target.number not in waiting(self._history):
+        if target.number not in waiting(self._timeline):
             self._check_that_it_is_fresh(target)
         proposal = self._recorder.propose(Undo(target.number), Placing())
         if not self._changes_only_their_own(proposal):
@@ -134,12 +135,12 @@ class Permissions:
         return proposal
 
     def _check_that_it_is_fresh(self, target: Entry) -> None:
-        history, number = self._history, target.number
+        timeline, number = self._timeline, target.number
         if _age(target) > UNDO_SECONDS:
             raise _not_allowed(f"#{number} is more than two minutes old.", _DISPUTE_IT)
         if target.added.thrown:
             raise _not_allowed(f"The ledger threw dice in #{number}.", _DISPUTE_IT)
-        amendments = cached(history, number).amendments
+        amendments = timeline.story(number).amendments
         if target.request and (settled := amendments.settlement(target)) and settled.way != "withdrawn":
             cause = (
                 f"Request #{number} has lapsed."
@@ -152,7 +153,7 @@ class Permissions:
         theirs = [who for who in target.reads if self._reader.clearance.owns(who)]
         later = [
             entry
-            for entry in history.stream.entries(number, history.head)
+            for entry in timeline.stream.entries(number, timeline.head)
             if amendments.status(entry.number) in ("stands", "held") and not isinstance(entry.action, Note | Review)
             if not involved(entry).isdisjoint(theirs)
         ]
@@ -162,14 +163,14 @@ class Permissions:
 
     def _newest_own(self) -> Entry:
         """Of the last two minutes, or since the newest of their requests that waits."""
-        stream, is_their_own = self._history.stream, self._reader.clearance.is_their_own
-        asked = (number for number, one in waiting(self._history).items() if self._viewer.is_called(one.seat))
+        stream, is_their_own = self._timeline.stream, self._reader.clearance.is_their_own
+        asked = (number for number, one in waiting(self._timeline).items() if self._viewer.is_called(one.seat))
         newest_request = max(asked, default=stream.head + 1)
         for upto in range(stream.head, 0, -_ENTRIES_A_LOOK):
             after = max(0, upto - _ENTRIES_A_LOOK)
             entries = list(stream.entries(after, upto))
             for entry in (one for one in reversed(entries) if is_their_own(one) and not isinstance(one.action, Undo)):
-                if cached(self._history, entry.number).amendments.status(entry.number) in ("stands", "held"):
+                if self._timeline.story(entry.number).amendments.status(entry.number) in ("stands", "held"):
                     return entry
             if _age(entries[0]) > UNDO_SECONDS and after < newest_request:
                 break
@@ -186,5 +187,5 @@ class Permissions:
                 return False
             else:
                 touched.update(event.who for event in (*change.was.events, *change.now))
-        self._reader.loader.characters(touched)
+        self._reader.facts.prefetch_characters(touched)
         return all(map(self._reader.clearance.owns, touched))

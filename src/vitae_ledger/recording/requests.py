@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, Outcome
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
-from vitae_ledger.ledger.corrections.as_seen import AsSeen
-from vitae_ledger.ledger.corrections.cache import cached
 from vitae_ledger.ledger.corrections.making.past_scenes import end_of
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.recorder import Recorder
 from vitae_ledger.ledger.corrections.making.waiting import lapsed, waiting
 from vitae_ledger.ledger.errors import Refusal
-from vitae_ledger.ledger.format.entries import Entry, milestone_before
+from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.rules.added import Added
@@ -23,18 +20,21 @@ from vitae_ledger.ledger.rules.reviews import Approve, Decline
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Waiting
 from vitae_ledger.ledger.rules.time.questions import Question
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.wording.entries import LAPSES
 from vitae_ledger.wording.previews import gravest_first
 
 _SEE_THE_OPEN_ONES = "`log {pending}` lists the open ones."
 
 
-def _waiting_request(history: AsSeen, number: int) -> tuple[Entry, Waiting]:
-    request = history.entry(number)
+def _waiting_request(timeline: Timeline, number: int) -> tuple[Entry, Waiting]:
+    request = timeline.entry(number)
     if not request.request:
         raise Refusal(f"#{number} is no request.", "not_a_request", _SEE_THE_OPEN_ONES)
-    if (asked := waiting(history).get(number)) is None:
-        settled = cached(history, number).amendments.settlement(request)
+    if (asked := waiting(timeline).get(number)) is None:
+        settled = timeline.story(number).amendments.settlement(request)
         assert settled
         cause = (
             f"Request #{number} {'has' if settled.way == 'lapsed' else 'was'} {settled.way} in #{settled.by.number}."
@@ -42,22 +42,22 @@ def _waiting_request(history: AsSeen, number: int) -> tuple[Entry, Waiting]:
         remedy = _SEE_THE_OPEN_ONES if settled.way == "lapsed" else "`undo` that entry to open it again."
         raise Refusal(cause, "request_settled", remedy, entry=settled.by.number)
     # Only a request from an older release can be left waiting like this.
-    for why in lapsed({number: asked}, history.present()).values():
+    for why in lapsed({number: asked}, timeline.present()).values():
         raise Refusal(f"Request #{number} has lapsed: {LAPSES[why]}.", "request_settled", _SEE_THE_OPEN_ONES)
     return request, asked
 
 
-def decline(history: AsSeen, recorder: Recorder, action: Decline) -> Proposal:
-    request, _ = _waiting_request(history, action.entry or 0)
+def decline(timeline: Timeline, recorder: Recorder, action: Decline) -> Proposal:
+    request, _ = _waiting_request(timeline, action.entry or 0)
     return recorder.propose(action, Placing(), Added(concerns=request.subjects))
 
 
 def approve(
-    history: AsSeen, recorder: Recorder, action: Approve, changed: Action | None = None, *, same_dice: bool = False
+    timeline: Timeline, recorder: Recorder, action: Approve, changed: Action | None = None, *, same_dice: bool = False
 ) -> Proposal:
     """The request as it is, or as the Storyteller has `changed` it."""
-    request, asked = _waiting_request(history, action.entry or 0)
-    placing = Placing() if action.now else _where_it_was_asked(history, request, asked)
+    request, asked = _waiting_request(timeline, action.entry or 0)
+    placing = Placing() if action.now else _where_it_was_asked(timeline, request, asked)
     if changed is None:
         proposal = recorder.propose(request.action, placing, request.added)
     else:
@@ -72,34 +72,34 @@ def approve(
     return replace(proposal, entry=entry)
 
 
-def _where_it_was_asked(history: AsSeen, request: Entry, asked: Waiting) -> Placing:
-    present = history.present()
+def _where_it_was_asked(timeline: Timeline, request: Entry, asked: Waiting) -> Placing:
+    present = timeline.present()
     if present.past_scene(asked.scene):
         return Placing(scene=by_id(asked.scene))
     if request.held_in:
-        if end := end_of(history, request.held_in):
+        if end := end_of(timeline, request.held_in):
             return Placing(after=end.number)
         if not present.clock.side_scene(request.held_in):
             cause = f"Request #{request.number} was made in a scene that is no longer part of the story."
             raise Refusal(cause, "no_scene", "`decline` it, or approve it with {now}.")
-    then = cached(history, request.number).opened(milestone_before(request.number)).state_before(request.place)
+    then = timeline.state_at(Point(request.place, timeline.head))
     return Placing() if then.clock.date == present.clock.date else Placing(after=request.number)
 
 
-def check_undo(history: AsSeen, number: int) -> None:
+def check_undo(timeline: Timeline, number: int) -> None:
     """Undoing a request would change nothing once it is approved, and seem to."""
-    if (request := history.entry(number)).request:
-        settled = cached(history, number).amendments.settlement(request)
+    if (request := timeline.entry(number)).request:
+        settled = timeline.story(number).amendments.settlement(request)
         if settled and settled.way == "approved":
             cause = f"Request #{number} was approved in #{settled.by.number}."
             raise Refusal(cause, "request_settled", "`undo` that entry instead.", entry=settled.by.number)
 
 
-def chosen(history: AsSeen, action: Approve | Decline) -> list[int]:
+def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
     """Oldest first. A range takes the requests that wait in it, and a number by itself must be one."""
-    named = {_waiting_request(history, one)[0].number for one in action.entries if isinstance(one, int)}
+    named = {_waiting_request(timeline, one)[0].number for one in action.entries if isinstance(one, int)}
     ranges = [range(span[0], span[1] + 1) for span in action.entries if not isinstance(span, int)]
-    named.update(number for number in waiting(history) if action.all or any(number in span for span in ranges))
+    named.update(number for number in waiting(timeline) if action.all or any(number in span for span in ranges))
     if not named:
         raise Refusal(f"No request waits{'' if action.all else ' there'}.", "nothing_waiting", _SEE_THE_OPEN_ONES)
     return sorted(named)
@@ -108,11 +108,9 @@ def chosen(history: AsSeen, action: Approve | Decline) -> list[int]:
 def together(action: Approve | Decline, done: Sequence[Outcome], refused: dict[int, Refusal], token: str) -> Outcome:
     """One answer for several entries."""
     left = [f"#{number} goes on waiting. {refusal.cause}" for number, refusal in refused.items()]
-    if not done:
-        raise Refusal(" ".join(left), "all_refused", left=list(refused))
     before: dict[str, AnyView] = {view.id: view for one in reversed(done) for view in one.before}
     return replace(
-        done[-1],
+        done[-1] if done else Outcome(0, "", ""),
         command=action.command,
         headline=f"{count(len(done), 'request')} {'approved' if isinstance(action, Approve) else 'declined'}",
         details=[*(f"#{one.entry} {'; '.join([one.headline, *one.details])}" for one in done), *left],

@@ -7,7 +7,7 @@ import os
 import random
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -32,10 +32,11 @@ from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests
 from vitae_ledger.recording.outcome import outcome_of
 from vitae_ledger.recording.telling import Telling
+from vitae_ledger.recording.trial import NOT_YET, Questions, Trial, dice_decide, fingerprint, tried, without_dice
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
-    from vitae_ledger.queries.cache import Readers
+    from vitae_ledger.redacted.asking import Readers
 
 
 @cache
@@ -52,7 +53,9 @@ class Submission:
     _viewer: Viewer
     _appended: Proposal | None
 
-    def __init__(self, chronicle: OpenChronicle, identity: Identity, action: Action, options: Options) -> None:
+    def __init__(
+        self, chronicle: OpenChronicle, identity: Identity, action: Action, options: Options, *, careful: bool = False
+    ) -> None:
         if type(action) not in ACTIONS:
             raise BadInput(f"{type(action).__name__} is no action that a chronicle can record.", "not_an_action")
         action, options = checked(action, type(action)), checked(options, Options)
@@ -60,10 +63,10 @@ class Submission:
         check_author(identity.seat or None, options.author)
         self._action, self._options = privacy.with_secrecy_as_a_trait(action, options)
         self._action.check()
-        self._chronicle, self._identity = chronicle, identity
+        self._chronicle, self._identity, self._careful = chronicle, identity, careful and not options.confirmed
         self._person = "the table" if identity.table else f"seat {fold(identity.seat)}"
-        self._wish = confirmation.fingerprint(self._action, self._options, self._person)
-        self._dice = confirmation.dice_for(self._wish, self._options)
+        self._wish = fingerprint(self._action, self._options, self._person)
+        self._trial = Trial(self._wish, self._options)
         # A player has no say in their dice.
         self._players_dice = os.urandom(16).hex()
         self._bare_undo = type(action) is Undo and action.bare
@@ -76,16 +79,16 @@ class Submission:
             return done
         from vitae_ledger.recording.players_outcome import players_outcome
 
-        return players_outcome(readers(), self._viewer, self._chronicle.history, done, self._appended)
+        return players_outcome(readers(), self._viewer, self._chronicle.timeline, done, self._appended)
 
     def begin(self, action: Init, opening: State) -> Outcome:
         self._viewer = self._identity.among(Group())
-        return self._recorded(self._recorder(self._dice).begin(action, opening), "")
+        return self._once_agreed(self._recorder(self._trial.dice).begin(action, opening), "")
 
     def _attempt(self, readers: Callable[[], Readers]) -> Outcome | int:
         """A player is told only once the entry is saved, so for them it gives its number."""
         chronicle, key = self._chronicle, self._options.key
-        self._viewer, self._appended = self._identity.among(chronicle.history.present().group), None
+        self._viewer, self._appended = self._identity.among(chronicle.timeline.present().group), None
         # With the role, so that a former Storyteller's key does not bring back a Storyteller's outcome.
         wish = f"{self._wish}/{self._viewer.role}"
         if key and (first := idempotency.first_outcome(chronicle, self._person, key, wish)):
@@ -98,55 +101,76 @@ class Submission:
     def _as_a_player(self, readers: Readers) -> int:
         from vitae_ledger.recording.permissions import Permissions
 
-        with readers.sharing(self._viewer) as reader:
-            unsigned = Permissions(reader, self._recorder(self._players_dice)).propose(self._action, self._options)
+        permissions = Permissions(readers.sharing(self._viewer), self._recorder(self._players_dice))
+        unsigned = permissions.propose(self._action, self._options)
         self._appended, _ = self._signed(unsigned)
-        self._chronicle.history.append(self._appended.entry, self._appended.after)
+        self._chronicle.timeline.append(self._appended.entry, self._appended.after)
         if self._options.public:
-            Telling.of(self._chronicle.history, self._appended).check_that_someone_gets_it()
+            Telling(self._chronicle.timeline, self._appended).check_that_someone_gets_it()
         return self._appended.entry.number
 
     def _as_a_storyteller(self, readers: Callable[[], Readers]) -> Outcome:
         chronicle = self._chronicle
-        token = confirmation.token(self._wish, chronicle.history.stream.seal, self._dice)
+        token = self._trial.token(chronicle.timeline.stream.seal)
         if isinstance(self._action, Approve | Decline) and self._action.entry is None:
             return self._each_request(self._action, token, readers)
         unsigned = chronicle.previewed.get(token) or self._propose()
         chronicle.previewed = {token: unsigned}
-        outcome = self._recorded(unsigned, token)
+        outcome = self._once_agreed(unsigned, token)
         if not self._options.dry_run:
             chronicle.previewed = {}
         return outcome
 
     def _each_request(self, action: Approve | Decline, token: str, readers: Callable[[], Readers]) -> Outcome:
-        history, done, refused = self._chronicle.history, [], {}
-        head = history.head
-        for number in requests.chosen(history, action):
-            one = replace(action, entry=number, entries=(), all=False)
-            options = replace(
-                self._options, yes=True, dry_run=False, confirmed=None, key=None, seed=f"{self._dice}/{number}"
-            )
-            try:
-                done.append(Submission(self._chronicle, self._identity, one, options).submit(readers))
-            except Refusal as refusal:
-                refused[number] = refusal
-        outcome = requests.together(action, done, refused, token)
-        questions = [
-            *confirmation.about_later_entries(outcome),
-            *(("grave_request", text) for text in outcome.questions),
-        ]
-        return self._once_agreed(outcome, questions, head)
+        chronicle = self._chronicle
+        chosen = requests.chosen(chronicle.timeline, action)
 
-    def _recorded(self, unsigned: Proposal, token: str) -> Outcome:
-        """The entry is appended so that it can be read as the table will. If it is refused, the transaction ends."""
-        history, options = self._chronicle.history, self._options
+        def settle(numbers: list[int]) -> Outcome:
+            done, refused = [], {}
+            for number in numbers:
+                one, options = (
+                    replace(action, entry=number, entries=(), all=False),
+                    self._trial.step(number, self._options),
+                )
+                try:
+                    done.append(Submission(chronicle, self._identity, one, options).submit(readers))
+                except Refusal as refusal:
+                    refused[number] = refusal
+            return requests.together(action, done, refused, token)
+
+        def work() -> tuple[Outcome, str, Questions]:
+            if not (outcome := settle(chosen)).entries:
+                raise Refusal(" ".join(outcome.details), "all_refused", left=outcome.left)
+            asked = [*confirmation.about_later_entries(outcome), *(("grave_request", q) for q in outcome.questions)]
+            return outcome, token, [("tapped", NOT_YET)] if self._careful and isinstance(action, Approve) else asked
+
+        def preview(outcome: Outcome) -> Outcome:
+            """The others are tried again without those for which the ledger threw dice."""
+            shown, rolled = outcome, list[int]()
+            while shown.rolled:
+                rolled += shown.rolled
+                shown = tried(chronicle.storage, partial(settle, sorted(set(chosen).difference(rolled))))
+            details = [*shown.details, *([dice_decide(rolled)] if rolled else ())]
+            return replace(shown, entry=outcome.entry, headline=outcome.headline, details=details, rolled=rolled)
+
+        return self._trial.run(chronicle.storage, work, preview, NeedsConfirmation)
+
+    def _once_agreed(self, unsigned: Proposal, token: str) -> Outcome:
+        storage, work = self._chronicle.storage, partial(self._recorded, unsigned, token)
+        return self._trial.run(storage, work, lambda outcome: without_dice([outcome])[0], NeedsConfirmation)
+
+    def _recorded(self, unsigned: Proposal, token: str) -> tuple[Outcome, str, Questions]:
+        """The entry is appended so that it can be read as the table will."""
+        timeline, options = self._chronicle.timeline, self._options
         proposal, caught = self._signed(unsigned)
         proposal = replace(proposal, asked=[*proposal.asked, *privacy.gives_itself_away(proposal)])
         entry, outcome = proposal.entry, outcome_of(proposal, token, in_full=options.dry_run)
-        questions = confirmation.questions(history, proposal, outcome, bare_undo=self._bare_undo)
-        shown = disclosure.preview(history, entry, in_full=options.dry_run) if isinstance(entry.action, Reveal) else []
-        history.append(entry, proposal.after)
-        telling = Telling.of(history, proposal)
+        if stray := self._careful and confirmation.before_a_tap(self._action, options, proposal, outcome):
+            outcome = outcome_of(proposal, token, in_full=True)
+        questions = confirmation.questions(timeline, proposal, outcome, bare_undo=self._bare_undo)
+        shown = disclosure.preview(timeline, entry, in_full=options.dry_run) if isinstance(entry.action, Reveal) else []
+        timeline.append(entry, proposal.after)
+        telling = Telling(timeline, proposal)
         withheld = bool(set(caught) - {"formerly"}) and telling.would_be_seen(
             privacy.without_the_net(entry, caught, options)
         )
@@ -158,34 +182,23 @@ class Submission:
             private=telling.is_private,
             withheld=withheld,
             told=telling.told,
-            visibility=[*privacy.what_players_will_see(proposal), *telling.in_words(proposal)],
+            visibility=[*privacy.what_players_will_see(proposal), *telling.in_words()],
             questions=[text for code, text in questions if code != "changes_later_entries"],
         )
-        return self._once_agreed(outcome, questions, entry.number - 1)
-
-    def _once_agreed(self, outcome: Outcome, questions: list[tuple[str, str]], head: int) -> Outcome:
-        """`head` is where the chronicle stood before."""
-        options = self._options
-        if options.dry_run:
-            self._chronicle.history.roll_back(head)
-        elif not options.yes and options.confirmed != outcome.token:
-            asked = [confirmation.why_it_lapsed(self._wish, options.confirmed)] if options.confirmed else []
-            if asked := asked + questions:
-                raise NeedsConfirmation(" ".join(text for _, text in asked), asked[0][0], outcome)
-        return outcome
+        return outcome, token, [("tapped", stray)] if stray else questions
 
     def _propose(self) -> Proposal:
-        action, history, recorder = self._action, self._chronicle.history, self._recorder(self._dice)
+        action, timeline, recorder = self._action, self._chronicle.timeline, self._recorder(self._trial.dice)
         if isinstance(action, Decline):
-            return requests.decline(history, recorder, action)
+            return requests.decline(timeline, recorder, action)
         if isinstance(action, Approve):
-            return requests.approve(history, recorder, action)
-        if (number := self._options.replace) is not None and history.entry(number).request:
-            return requests.approve(history, recorder, Approve(number), action, same_dice=self._options.same_dice)
+            return requests.approve(timeline, recorder, action)
+        if (number := self._options.replace) is not None and timeline.entry(number).request:
+            return requests.approve(timeline, recorder, Approve(number), action, same_dice=self._options.same_dice)
         if isinstance(action, Disclosure):
-            return recorder.propose(action, Placing(), Added(spans=disclosure.spans(history, action)))
+            return recorder.propose(action, Placing(), Added(spans=disclosure.spans(timeline, action)))
         if isinstance(action, Undo) and action.entry is not None:
-            requests.check_undo(history, action.entry)
+            requests.check_undo(timeline, action.entry)
         proposal = recorder.propose(action, self._options.placing)
         if isinstance(action, Undo) and action.bare:
             # If it must be tried again, it must not move on to what someone else recorded in the meantime.
@@ -198,7 +211,7 @@ class Submission:
         def throw(pool: int) -> tuple[int, ...]:
             return tuple(dice.choices(range(1, 11), k=pool))
 
-        return Recorder(chronicle.history, throw, chronicle.progress, self._viewer.seat)
+        return Recorder(chronicle.timeline, throw, chronicle.progress, self._viewer.seat)
 
     def _signed(self, proposal: Proposal) -> tuple[Proposal, list[str]]:
         """With the texts that the safety net has caught."""
@@ -211,7 +224,7 @@ class Submission:
             note=options.note,
             reason=options.reason,
             via=self._chronicle.via,
-            pending=waiting.pending_after(self._chronicle.history, proposal.entry, proposal.after, proposal.moved),
+            pending=waiting.pending_after(self._chronicle.timeline, proposal.entry, proposal.after, proposal.moved),
         )
         if entry.pending:
             entry.pending.apply(proposal.after)

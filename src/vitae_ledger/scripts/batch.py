@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from msgspec.structs import replace
-
 from vitae_ledger.answers import Outcome
 from vitae_ledger.commands.options import Options
 from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import Unconfirmed, VitaeError
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.recording import confirmation
+from vitae_ledger.recording.trial import NOT_YET, Questions, Trial, fingerprint, without_dice
 
 
 class BatchNeedsConfirmation(Unconfirmed):
@@ -26,23 +24,22 @@ def record_batch(
 ) -> list[Outcome]:
     """It always asks first. Sent again with its idempotency `key`, it gives the first outcomes."""
     seat = handle.seat
-    wishes = (confirmation.fingerprint(action, options, seat.name if seat else "") for action, options in steps)
-    wish = sha256("".join(wishes).encode()).hexdigest()[:32]
-    dice = confirmation.dice_for(wish, Options(confirmed=confirmed, seed=key))
+    wishes = (fingerprint(action, options, seat.name if seat else "") for action, options in steps)
+    trial = Trial(sha256("".join(wishes).encode()).hexdigest()[:32], Options(confirmed=confirmed, seed=key))
+    token = ""
 
     def record_step(number: int, action: Action, options: Options) -> Outcome:
         try:
-            return handle.submit(action, replace(options, yes=True, seed=f"{dice}/{number}", key=f"{key}/{number}"))
+            return handle.submit(action, trial.step(number, options, f"{key}/{number}"))
         except VitaeError as error:
             raise error.located(f"Correction {number}") from None
 
-    def record_all() -> list[Outcome]:
-        head, token = handle.entries, confirmation.token(wish, handle.seal, dice)
+    def work() -> tuple[list[Outcome], str, Questions]:
+        nonlocal token
+        head, token = handle.entries, trial.token(handle.seal)
         outcomes = [record_step(number, *step) for number, step in enumerate(steps, 1)]
-        if handle.entries > head and confirmed != token:
-            first_time = "batch", "Nothing is recorded until you go ahead."
-            code, cause = confirmation.why_it_lapsed(wish, confirmed) if confirmed else first_time
-            raise BatchNeedsConfirmation(cause, code, token, outcomes)
-        return outcomes
+        return outcomes, token if handle.entries > head else "", [] if confirmed else [("batch", NOT_YET)]
 
-    return handle.atomically(record_all)
+    return trial.run(
+        handle, work, without_dice, lambda cause, code, shown: BatchNeedsConfirmation(cause, code, token, shown)
+    )

@@ -1,6 +1,5 @@
 """Running a script: commands one a line, decided in turn and saved at once."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -10,11 +9,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome, Status
+from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.errors import BadInput, Refusal, VitaeError
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledgers import Ledger
+from vitae_ledger.recording.trial import Trial, tried
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.parsing import Help, parse_script_line
 from vitae_ledger.scripts.questions import WholeLog
@@ -66,7 +67,7 @@ class ScriptResult(Struct):
 
 
 class _Dropped(Exception):
-    """Ends a transaction, or an export's draft, with nothing kept."""
+    """Ends an export's draft with nothing kept."""
 
 
 def _lines(script: str) -> Iterator[str]:
@@ -98,7 +99,7 @@ class _Run:
         self.caller = self._starter = replace(caller, until_saved=self.exports)
         self.result = ScriptResult()
         self._answers = self.result.answers if answers is None else answers
-        self._seed = os.urandom(16).hex()
+        self._dice = Trial("", Options()).dice
         # By line. A bare undo must not move on to what someone else recorded in the meantime.
         self._undone: dict[int, int] = {}
         self._first_own_entry = 0
@@ -126,7 +127,6 @@ class _Run:
             self._progress("Running", min(number, self.lines), self.lines)
 
     def play_and_compare(self) -> None:
-        """Always raises, so that nothing is saved."""
         before = None
         with suppress(VitaeError):
             # There may be no chronicle until the script begins one.
@@ -136,7 +136,6 @@ class _Run:
         self.result.before = before if before and before.title == after.title else None
         everyone = paired(self.result.before.characters if self.result.before else [], after.characters)
         self.result.differences = [pair for pair in everyone if pair.differs()]
-        raise _Dropped
 
     def _answer(self, number: int, words: list[str]) -> Answer:
         line = parse_script_line(words)
@@ -147,7 +146,7 @@ class _Run:
         bare_undo = isinstance(action, Undo) and action.bare
         if isinstance(action, Undo) and number in self._undone:
             values["action"] = type(action)(self._undone[number])
-        self.caller.seed = f"{self._seed}:{number}"
+        self.caller.seed = f"{self._dice}/{number}"
         caller = self.caller.in_seat(line.seat)
         result = command.run(caller, **values)
         if isinstance(result, Outcome) and not values.get("dry_run"):
@@ -186,9 +185,10 @@ def run_script(
         keep_going = True
     run = _Run(caller, script, keep_going, answers, progress)
     try:
-        ledger.atomically(run.play_and_compare if dry_run else run.play)
-    except _Dropped:
-        return run.result
+        if dry_run:
+            tried(ledger, run.play_and_compare)
+            return run.result
+        ledger.atomically(run.play)
     except BaseException:
         run.drop_exports()
         raise

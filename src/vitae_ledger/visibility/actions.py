@@ -15,7 +15,6 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS, arrival_order
 from vitae_ledger.visibility import allowed, characters
 from vitae_ledger.visibility.clearance import Clearance
-from vitae_ledger.visibility.facts import Point
 from vitae_ledger.visibility.texts import action_texts, is_rules_word, scene_field
 
 
@@ -84,8 +83,7 @@ def _event(clearance: Clearance, entry: Entry, event: e.Event) -> e.Event | None
             return event if is_rules_word(event.condition, entry) or clearance.reads(entry, "text") else None
         case e.ConditionCleared():
             named = clearance.is_public(entry) and "text" in action_texts(entry) and clearance.reads(entry, "text")
-            before = Point(entry.place, clearance.facts.head)
-            return event if named or clearance.sees_condition(event.who, event.condition, before) else None
+            return event if named or clearance.sees_cleared(entry, event) else None
         case e.CharacterAdded():
             texts = {key: getattr(event.traits, key) if clearance.reads(entry, key) else "" for key in SHEET_TEXTS}
             return replace(event, traits=characters.traits(clearance, event.who, event.traits, texts))

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, OutsideView, SceneView
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.rules.events import ChronicleBegan, RulesChanged
+from vitae_ledger.ledger.rules.events import TABLE, ChronicleBegan, RulesChanged
 from vitae_ledger.ledger.rules.fights.order import order_of
 from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import NOTHING_YET, SHEET_TEXTS, Character, State, Traits, arrival_order
+from vitae_ledger.ledger.rules.state import NOTHING_YET, SHEET_TEXTS, Character, Effect, State, Traits, arrival_order
 from vitae_ledger.ledger.rules.track import Level
+from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.views import CharacterView, character_view, wounds_view
 from vitae_ledger.visibility import allowed
 from vitae_ledger.visibility.clearance import Clearance
-from vitae_ledger.visibility.facts import Point, Step
 from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words
 
 UNTITLED = "A side scene"
@@ -39,7 +39,12 @@ def name(clearance: Clearance, who: str, then: State | None = None) -> str:
 
 
 def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Character]:
-    return sorted(filter(clearance.shows, characters), key=lambda character: arrival_order(character.id))
+    """Those whom the viewer sees, in order of arrival."""
+    found = sorted(characters, key=lambda character: arrival_order(character.id))
+    if clearance.everything:
+        return found
+    clearance.facts.prefetch_characters(character.id for character in found)
+    return list(filter(clearance.shows, found))
 
 
 def shows_wounds(clearance: Clearance, character: Character) -> bool:
@@ -47,10 +52,13 @@ def shows_wounds(clearance: Clearance, character: Character) -> bool:
     return clearance.shows(character) and (whole or not clearance.viewer.group.sheets_closed)
 
 
-def view(clearance: Clearance, character: Character, state: State, point: Point) -> AnyView:
+def view(
+    clearance: Clearance, character: Character, state: State, point: Point, among: Collection[str] | None = None
+) -> AnyView:
+    """With `among`, a player's view has only those of the conditions."""
     if clearance.everything:
         return character_view(character, state)
-    who, side = character.id, scenes(clearance, state).get(character.scene) if character.scene else None
+    who, side = character.id, scene(clearance, state, character.scene) if character.scene else None
     if clearance.extent(who) != "whole":
         keys = () if clearance.viewer.group.sheets_closed else allowed.FROM_OUTSIDE
         outside = {key: value for key, value in wounds_view(character).items() if key in keys}
@@ -58,13 +66,13 @@ def view(clearance: Clearance, character: Character, state: State, point: Point)
     full = character_view(character, state)
     texts = {key: _sheet_text(clearance, character, key, point) for key in SHEET_TEXTS}
     listed = {key: getattr(full, key) if key in allowed.OF_A_SHEET else None for key in full.__struct_fields__}
-    conditions = [text for text in full.conditions if clearance.sees_condition(who, text, point)]
+    conditions = clearance.conditions(who, full.conditions if among is None else among, point)
     built = {
         "name": name(clearance, who),
         "movement": _movement(clearance, character.level, full.movement) if character.level else full.movement,
         "traits": traits(clearance, who, character.traits, texts),
         "conditions": conditions,
-        "effects": [effect for effect in full.effects if effect.condition in conditions],
+        "effects": _effects_of(conditions, full.effects),
         # A private blow that did nothing must not show, so these need a place in the order, or a wound.
         "engaged": character.in_the_order or (character.engaged and character.track.marked > 0),
         "this_turn": full.this_turn if character.in_the_order else replace(full.this_turn, attacked=False),
@@ -73,9 +81,14 @@ def view(clearance: Clearance, character: Character, state: State, point: Point)
     return CharacterView(**listed | texts | built)  # type: ignore[arg-type]
 
 
+def _effects_of(conditions: list[str], effects: list[Effect]) -> list[Effect]:
+    seen = set(conditions) if effects else ()
+    return [effect for effect in effects if effect.condition in seen]
+
+
 def _sheet_text(clearance: Clearance, character: Character, key: str, point: Point) -> str:
     text: str = getattr(character.traits, key)
-    givers = clearance.facts.givers_of(character.id, key, text, point)
+    givers = clearance.facts.givers(character.id, key, [text], point)[text] if text else ()
     return text if any(clearance.reads(entry, key) for entry in givers) else ""
 
 
@@ -92,15 +105,15 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
         # Both on one night, so that a passing night alone is no change.
         clock = replace(step.after.clock, scenes=state.clock.scenes)
         untyped = replace(character, traits=replace(character.traits, **dict.fromkeys(SHEET_TEXTS, "")))
-        found = view(clearance, untyped, replace(step.after, clock=clock), point)
+        kept = set((other or character).conditions)
+        gained = [text for text in character.conditions if text not in kept]
+        found = view(clearance, untyped, replace(step.after, clock=clock), point, gained)
         # An entry that is told whole says itself who goes where, and so does the end of a scene.
         moves = other is not None and character.scene != other.scene and not entry.action.reads_each_character
         found = replace(found, scene=found.scene if moves else None)
         if not isinstance(found, CharacterView):
             return found
-        kept = other.conditions if other else character.conditions
-        gained = [text for text in found.conditions if text not in kept]
-        return replace(found, movement="", conditions=gained, effects=[], **_OF_THE_TURN)
+        return replace(found, movement="", effects=[], **_OF_THE_TURN)
 
     for who, was, now in sorted(step.changed(), key=lambda changed: arrival_order(changed[0])):
         if who not in leaving_out and clearance.extent(who):
@@ -109,17 +122,13 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
                 yield Change(who, before, after)
 
 
-def scenes(clearance: Clearance, state: State) -> dict[str, SceneView]:
-    return {
-        side.id: SceneView(
-            side.title if clearance.everything else clearance.scene_title(side.id, side.title) or UNTITLED,
-            side.turn,
-            id=side.id,
-            date=state.clock.date,
-        )
-        for side in state.clock.scenes
-        if clearance.sees_scene(side.id)
-    }
+def scene(clearance: Clearance, state: State, scene_id: str) -> SceneView | None:
+    """A side scene that is open in this state, if the viewer sees it."""
+    side = state.clock.side_scene(scene_id)
+    if side is None or not clearance.sees_scene(side.id):
+        return None
+    title = side.title if clearance.everything else clearance.scene_title(side.id, side.title) or UNTITLED
+    return SceneView(title, side.turn, id=side.id, date=state.clock.date)
 
 
 def order(clearance: Clearance, state: State, scene: str) -> list[str]:
@@ -132,6 +141,8 @@ def order(clearance: Clearance, state: State, scene: str) -> list[str]:
 
 
 def rules(clearance: Clearance, whole: Rules) -> Rules:
+    if clearance.everything or all(map(is_rules_word, typed_words(whole))):
+        return whole
     usual = preset()
 
     def shows(word: str) -> bool:
@@ -156,22 +167,23 @@ def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
     """A word of the table's own is seen with the entry that first brought it in."""
     if is_rules_word(word):
         return True
-    for entry in (clearance.facts.entries[number] for number in clearance.facts.rule_changes):
+    facts = clearance.facts
+    for entry in reversed(facts.givers(TABLE, "rules", [""], Point.now(facts.head))[""]):
         sets = (event.rules for event in entry.events if isinstance(event, ChronicleBegan | RulesChanged))
         if any(word in typed_words(one) for one in sets):
             return clearance.access(entry) == "whole" and clearance.reads(entry, "settings")
     return False
 
 
-def known_state(clearance: Clearance, present: State, known_rules: Rules, ids: Iterable[str], now: Point) -> State:
-    """With only these characters, and only what the viewer knows of them."""
+def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: Point) -> State:
+    """A state with only these characters, and only what the viewer knows of them."""
+    if clearance.everything:
+        return state
     characters = {
-        who: replace(
-            character, conditions=tuple(c for c in character.conditions if clearance.sees_condition(who, c, now))
-        )
+        who: replace(character, conditions=tuple(clearance.conditions(who, character.conditions, point)))
         for who in ids
-        if (character := present.characters.get(who)) and clearance.extent(who) == "whole"
+        if (character := state.characters.get(who)) and clearance.extent(who) == "whole"
     }
     # Whoever sees a character whole knows what their kind can do, though they may not read its row.
-    known_rules = replace(known_rules, kinds=present.rules.kinds)
-    return State(present.clock, known_rules, characters, group=present.group)
+    known_rules = replace(rules(clearance, state.rules), kinds=state.rules.kinds)
+    return State(state.clock, known_rules, characters, group=state.group)

@@ -1,6 +1,6 @@
 """How much of each character and each entry a viewer may see. Nothing here looks at the words of any text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -15,7 +15,9 @@ from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character
-from vitae_ledger.visibility.facts import Departure, Facts, Point, is_vast, targets
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.loading.facts import Facts, is_vast, targets
+from vitae_ledger.loading.source import Departure
 from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_names
 from vitae_ledger.visibility.viewer import Extent, Viewer
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 # Of an entry: all of it; the part of their own character, or of an attacker whom they see whole;
 # what shows from outside; or only what it changes.
 Access = Literal["whole", "own-part", "outside", "private"]
+_MOST_GIVERS = 8
 
 
 class Clearance:
@@ -31,6 +34,8 @@ class Clearance:
         self._extents: dict[str, Extent | None] = {}
         self._access: dict[int, Access] = {}
         self._wholly: dict[int, bool] = {}
+        # By character: the conditions that are seen, or not, whenever they have them.
+        self._conditions: dict[str, dict[str, bool]] = {}
 
     # Characters
 
@@ -40,9 +45,9 @@ class Clearance:
         if who not in self._extents:
             if character := self.facts.present.characters.get(who):
                 self._extents[who] = self.viewer.extent(character)
-            elif departure := self.facts.departed.get(who):
-                self._extents[who] = self._extent_of_one_gone(departure)
-        return self._extents.get(who)
+            else:
+                self._extents[who] = self._extent_of_one_gone(self.facts.departed[who]) if who else None
+        return self._extents[who]
 
     def _extent_of_one_gone(self, departure: Departure) -> Extent | None:
         character, undo = departure.character, departure.erased_by
@@ -60,8 +65,10 @@ class Clearance:
         return secret_names(self.facts.present)
 
     def owns(self, who: str) -> bool:
+        if self.everything:
+            return True
         character = self.facts.character(who)
-        return self.everything or bool(character and self.extent(who) and self.viewer.owns(character))
+        return bool(character and self.extent(who) and self.viewer.owns(character))
 
     def shows(self, character: Character, entry: Entry | None = None) -> bool:
         """As they are in some state. Coming into the open does not show the time in secret, but revealing it does."""
@@ -90,21 +97,21 @@ class Clearance:
     def is_their_own(self, entry: Entry) -> bool:
         """Whether they recorded it as a player, since their name was last seated anew."""
         person = self.viewer.person
-        if not (person and self.viewer.is_called(entry.seat) and entry.number > person.since):
+        if not (self.viewer.is_called(entry.seat) and person and entry.number > person.since):
             return False
         return not self.facts.present.secrecy.was_storyteller(entry.seat, entry.number)
 
     def is_revealed(self, entry: Entry | None) -> bool:
-        disclosure = self.facts.disclosures.get(entry.number) if entry else None
+        disclosure = self.facts.disclosures[entry.number] if entry else None
         return disclosure is not None and isinstance(disclosure.action, Reveal) and not disclosure.guarded
 
     def is_public(self, entry: Entry) -> bool:
         """Whether its text is shown, whoever it is about."""
-        return self.is_revealed(entry) if entry.number in self.facts.disclosures else entry.public
+        return self.is_revealed(entry) if self.facts.disclosures[entry.number] else entry.public
 
     def _was_let_through(self, entry: Entry) -> bool:
         """As `is_public`, and by a guarded reveal too."""
-        disclosure = self.facts.disclosures.get(entry.number)
+        disclosure = self.facts.disclosures[entry.number]
         return isinstance(disclosure.action, Reveal) if disclosure else entry.public
 
     def is_for_them(self, entry: Entry) -> bool:
@@ -113,7 +120,7 @@ class Clearance:
             return True
         if isinstance(entry.action, Disclosure):
             return False
-        if entry.number in self.facts.disclosures:
+        if self.facts.disclosures[entry.number]:
             return self._was_let_through(entry)
         return entry.audience == "table" or (entry.audience == "actor" and self.owns(entry.subjects[0]))
 
@@ -130,7 +137,8 @@ class Clearance:
     def remembered(self, known: dict[int, T], work_out: Callable[[Entry], T], entry: Entry) -> T:
         """Targets are worked out first and with no recursion, since corrections of corrections can run to any depth."""
         if entry.number not in known:
-            for one in self.facts.lineage([entry], known):
+            is_alone = not (entry.replaces or entry.approves or isinstance(entry.action, Review))
+            for one in [entry] if is_alone else self.facts.lineage([entry], known):
                 known[one.number] = work_out(one)
         return known[entry.number]
 
@@ -147,7 +155,7 @@ class Clearance:
         if action.shown_by_character and not (entry.unscreened and isinstance(action, Import)):
             extents = {self.extent(who) for who in subjects if self.has_part(who, entry)}
             if isinstance(action, Scene) and subjects:
-                seen = any(map(self.owns, self.cast_of(entry))) if self.viewer.group.sheets_closed else extents
+                seen = self._is_in_the_cast(entry) if self.viewer.group.sheets_closed else extents
                 return "whole" if seen or let_through else "private"
             if "whole" in extents or not subjects:
                 return "whole"
@@ -164,7 +172,7 @@ class Clearance:
         character = self.facts.character(who)
         if character is None or self.extent(who) is None:
             return False
-        if self.is_their_own(entry) or entry.number in self.facts.disclosures:
+        if self.is_their_own(entry) or self.facts.disclosures[entry.number]:
             return True
         secret = character.traits.secret or self.facts.present.secrecy.was_secret(who, entry.number)
         return not secret or (self.owns(who) and not isinstance(entry.action, Note))
@@ -174,8 +182,7 @@ class Clearance:
         action = entry.action
         if isinstance(action, Condition) and not self.is_their_own(entry):
             for cleared in (event for event in entry.events if isinstance(event, ConditionCleared)):
-                before = Point(entry.place, self.facts.head)
-                return self.is_public(entry) or self.sees_condition(action.who, cleared.condition, before)
+                return self.is_public(entry) or self.sees_cleared(entry, cleared)
             return is_rules_word(action.text, entry) or self.reads(entry, "text")
         in_a_scene = scene_field(action) if isinstance(action, Turn | Scene) else isinstance(action, Initiative)
         return not (in_a_scene and entry.added.scene) or self.sees_scene(entry.added.scene)
@@ -196,7 +203,7 @@ class Clearance:
         """Whether the entry's text of that name is open to them in itself. Their access to it is another question."""
         if self.everything or self.is_their_own(entry):
             return True
-        if disclosure := self.facts.disclosures.get(entry.number):
+        if disclosure := self.facts.disclosures[entry.number]:
             is_open = isinstance(disclosure.action, Reveal)
         else:
             is_open = text not in entry.private_texts and ALL_TEXT not in entry.private_texts
@@ -204,29 +211,50 @@ class Clearance:
             return self.sees_wholly(entry)
         return is_open
 
-    def sees_condition(self, who: str, condition: str, point: Point) -> bool:
-        """A condition is seen by those who see an entry that gave it."""
-        return self.everything or any(
-            self._own_access(entry) == "whole"
-            and self.has_part(who, entry)
-            and (is_rules_word(condition, entry) or self.reads(entry, "text"))
-            for entry in self.facts.givers_of(who, "condition", condition, point)
-        )
+    def conditions(self, who: str, held: Collection[str], point: Point) -> list[str]:
+        """Those of a character's conditions at a point that they see: they see an entry that gave it."""
+        if self.everything or not held:
+            return list(held)
+        settled = self._conditions.setdefault(who, {})
+        if unsettled := set(held).difference(settled):
+            self._settle(who, unsettled, settled)
+            if givers := self.facts.givers(who, "condition", unsettled.difference(settled), point):
+                settled = settled | {
+                    text: any(self._sees_given(one, who, text) for one in givers[text]) for text in givers
+                }
+        return list(filter(settled.get, held))
+
+    def _settle(self, who: str, conditions: set[str], settled: dict[str, bool]) -> None:
+        """Where all that ever gave a condition agree, the point does not matter. That keeps a long replay linear."""
+        facts = self.facts
+        # The rules' own conditions also come of events that a correction has since removed from the index.
+        ever = {text: facts.source.every_giver(who, text) for text in conditions if not is_rules_word(text)}
+        few = {text: numbers for text, numbers in ever.items() if len(numbers) <= _MOST_GIVERS}
+        facts.prefetch(facts.numbered([number for numbers in few.values() for number in numbers]))
+        for text, numbers in few.items():
+            if len(verdicts := {self._sees_given(entry, who, text) for entry in facts.numbered(numbers)}) == 1:
+                settled[text] = verdicts.pop()
+
+    def _sees_given(self, entry: Entry, who: str, condition: str) -> bool:
+        is_seen = self._own_access(entry) == "whole" and self.has_part(who, entry)
+        return is_seen and (is_rules_word(condition, entry) or self.reads(entry, "text"))
+
+    def sees_cleared(self, entry: Entry, cleared: ConditionCleared) -> bool:
+        """Whether they saw the condition that this entry takes away."""
+        return bool(self.conditions(cleared.who, [cleared.condition], self.facts.point_before(entry)))
 
     # Side scenes
 
-    def cast_of(self, opening: Entry) -> list[str]:
-        """Those with whom it opened, and those who are in it now."""
-        members = (c.id for c in self.facts.present.characters.values() if c.scene == opening.added.scene)
-        return [*opening.subjects, *members, *self.facts.past_casts.get(opening.added.scene, ())]
+    def _is_in_the_cast(self, opening: Entry) -> bool:
+        """Whether the scene opened with a character of theirs, or has one now."""
+        return any(map(self.owns, (*opening.subjects, *self.facts.cast_now(opening.added.scene))))
 
     def sees_scene(self, scene: str) -> bool:
-        openings = self.facts.openings.get(scene)
-        return self.everything or bool(openings and self._own_access(self.facts.entries[openings[0]]) == "whole")
+        return self.everything or self._own_access(self.facts.entries[int(scene)]) == "whole"
 
     def scene_title(self, scene: str, title: str | None = None) -> str:
         """Its `title`, or by default the newest, if they can read an entry that gave it."""
-        for entry in (self.facts.entries[number] for number in reversed(self.facts.openings.get(scene, ()))):
+        for entry in reversed(self.facts.openings[scene]):
             given = entry.action.title.strip() if isinstance(entry.action, Scene) else ""
             if title in (None, given) and self._own_access(entry) == "whole" and self.reads(entry, "title"):
                 return given

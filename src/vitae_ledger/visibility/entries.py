@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.events import EntryUndone
+from vitae_ledger.ledger.rules.events import EntryUndone, Remark
 from vitae_ledger.ledger.rules.people.roster import Adjust
-from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Redo, Review, Undo, Uphold, as_ranges
+from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.steps import Step
+from vitae_ledger.loading.facts import Said, involved, is_vast, targets
 from vitae_ledger.visibility import actions, characters
-from vitae_ledger.visibility.facts import Said, Step, involved, is_vast, targets
 from vitae_ledger.visibility.getting import Getting, Got
 from vitae_ledger.visibility.seen import Changes, Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.visibility.texts import entry_texts
@@ -31,18 +32,23 @@ def redact(
     viewer: Getting,
     table: Getting,
     corrected: CorrectedEntry,
-    steps: Sequence[Step],
     said: Said | None = None,
-    then: State | None = None,
+    step: Step | None = None,
 ) -> SeenEntry | None:
-    """None if they are told nothing of it. Storytellers and players alike are told what the `table` does not get."""
+    """None if they are told nothing of it. Storytellers and players alike are told what the `table` does not get.
+
+    In a replay it is told by that `step` alone, with the names of the time.
+    """
     entry, got = corrected.entry, viewer.got(corrected.entry)
-    seen = itself(viewer, corrected, steps, then)
-    if not got and not (seen.happened or seen.standing or (seen.corrects and _is_noticed(viewer, entry, steps))):
+    seen = _itself(viewer, corrected, got, step.after if step else None)
+    if not viewer.clearance.everything:
+        _add_changes(viewer, corrected, got, step, seen)
+    if not got and not (seen.happened or seen.standing or (seen.corrects and _is_noticed(viewer, corrected, step))):
         return None
     if got:
         _add_mentions(viewer, entry, seen)
-        seen.private, seen.closed = table.got(entry) is None, table.got(entry) in ("outside", "own-part")
+        by_the_table = table.got(entry)
+        seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
     if got == "whole" and (
         entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
     ):
@@ -54,19 +60,25 @@ def redact(
     return seen
 
 
-def itself(viewer: Getting, corrected: CorrectedEntry, steps: Sequence[Step], then: State | None = None) -> SeenEntry:
-    """With no word of any other entry, which is enough for its headline."""
+def itself(viewer: Getting, corrected: CorrectedEntry, then: State | None = None) -> SeenEntry:
+    """An entry with no word of any other, which is enough for its headline."""
+    got = viewer.got(corrected.entry)
+    seen = _itself(viewer, corrected, got, then)
+    if got == "outside":
+        _add_changes(viewer, corrected, got, None, seen)
+    seen.corrects = seen.corrects or got == "correction"
+    return seen
+
+
+def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | None) -> SeenEntry:
     clearance, entry = viewer.clearance, corrected.entry
-    got = viewer.got(entry)
     seen = SeenEntry(number=entry.number, status=corrected.status, command="outside" if got else "hidden")
     if clearance.everything:
         seen.action, seen.added, seen.events = entry.action, entry.added, list(corrected.events)
         seen.subjects, about = entry.subjects, involved(entry, corrected.events)
     else:
         _add_the_action(viewer, corrected, got, seen)
-        _add_changes(viewer, entry, got, steps, seen)
-        changed = (change.who for change in (*seen.happened.characters, *seen.standing.characters))
-        about = {*seen.subjects, seen.added.attacker, *(event.who for event in seen.events), *changed} - {""}
+        about = {*seen.subjects, seen.added.attacker, *(event.who for event in seen.events)} - {""}
     seen.names = {who: characters.name(clearance, who, then) for who in about}
     if seen.action:
         seen.command, seen.approves, seen.requested_by = entry.action.command, entry.approves, entry.requested_by
@@ -121,31 +133,50 @@ def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) ->
         seen.action = Undo(session=undo.session, keep_time=undo.keep_time)
     else:
         seen.action = type(undo)(numbers[0]) if len(numbers) == 1 else Undo(entries=as_ranges(numbers))
-    restores = viewer.clearance.facts.entries.get(entry.added.restores)
-    if isinstance(undo, Redo) and restores and viewer.got(restores):
-        seen.added = Added(restores=restores.number)
+    if (restores := entry.added.restores) and viewer.got(viewer.clearance.facts.entries[restores]):
+        seen.added = Added(restores=restores)
     seen.events = [EntryUndone("", number) for number in numbers if direct]
     corrected = (one for one in viewer.clearance.facts.lineage(gotten) if not isinstance(one.action, Review))
     named = (who for one in corrected if viewer.got(one) for who in one.subjects if viewer.clearance.has_part(who, one))
     seen.subjects = tuple(dict.fromkeys(named))
 
 
-def _add_changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step], seen: SeenEntry) -> None:
-    clearance = viewer.clearance
+def _steps_in_place(viewer: Getting, corrected: CorrectedEntry, step: Step | None) -> Sequence[Step]:
+    """The steps by whose difference an entry is told. There are none where its events tell all."""
+    if step:
+        return () if step.corrects else [step]
+    entry, clearance = corrected.entry, viewer.clearance
+    if entry.request or isinstance(entry.action, Review):
+        return ()
+    access, changing = clearance.access(entry), {one.who for one in corrected.events if not isinstance(one, Remark)}
+    is_whole = access == "whole" and not entry.replaces and all(clearance.is_whole_in(w, entry) for w in changing if w)
+    return clearance.facts.steps[entry.number] if access == "outside" or (changing and not is_whole) else ()
+
+
+def _effects(viewer: Getting, entry: Entry, step: Step | None) -> Sequence[Step]:
+    """What a correction did to the present."""
+    if step:
+        return [step] if step.corrects else ()
+    return viewer.clearance.facts.effects[entry.number] if entry.correction else ()
+
+
+def _add_changes(viewer: Getting, corrected: CorrectedEntry, got: Got, step: Step | None, seen: SeenEntry) -> None:
+    clearance, entry = viewer.clearance, corrected.entry
     corrects = bool(entry.replaces) or isinstance(entry.action, Undo)
-    in_the_story = [step for step in steps if not step.corrects]
     if got and isinstance(entry.action, Adjust):
-        seen.standing = _changes(viewer, entry, got, in_the_story)
+        seen.standing = _changes(viewer, entry, got, _steps_in_place(viewer, corrected, step))
     elif not corrects or got in ("whole", "own-part", "outside"):
-        seen.happened = _changes(viewer, entry, got, in_the_story)
+        seen.happened = _changes(viewer, entry, got, _steps_in_place(viewer, corrected, step))
     # An entry that was put in the past can show nothing in its place, and still have changed what came after.
     brings_in = entry.held_in and entry.added.ends_scene
     if isinstance(entry.action, Undo) or brings_in or not (seen.action or seen.happened or seen.standing):
-        seen.standing = _changes(viewer, entry, None, [step for step in steps if step.corrects])
+        seen.standing = _changes(viewer, entry, None, _effects(viewer, entry, step))
         corrects = corrects or bool(seen.standing)
     seen.corrects = corrects and not (
         got and entry.replaces and clearance.is_public(entry) and not viewer.targets(entry)
     )
+    for change in (*seen.happened.characters, *seen.standing.characters):
+        seen.names[change.who] = characters.name(clearance, change.who)
 
 
 def _changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step]) -> Changes:
@@ -167,19 +198,19 @@ def _changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step]) -> 
     return Changes(changes, clocks)
 
 
-def _is_noticed(viewer: Getting, correction: Entry, steps: Sequence[Step]) -> bool:
+def _is_noticed(viewer: Getting, correction: CorrectedEntry, step: Step | None) -> bool:
     """A correction that they do not get can leave the present alone, and still change the past that they read."""
-    return bool(viewer.targets(correction) or _changes(viewer, correction, None, steps))
+    entry = correction.entry
+    if viewer.targets(entry):
+        return True
+    return bool(
+        _changes(viewer, entry, None, [*_steps_in_place(viewer, correction, step), *_effects(viewer, entry, step)])
+    )
 
 
 def _mentions(viewer: Getting, numbers: Sequence[int], in_all: int = 0) -> Mentions:
-    facts = viewer.clearance.facts
-
-    def mention(entry: Entry) -> SeenEntry | int:
-        steps = facts.steps.get(entry.number, ())
-        return itself(viewer, CorrectedEntry(entry, "stands", ()), steps) if viewer.got(entry) else entry.number
-
-    first = [mention(facts.entries[number]) for number in numbers[:MOST_MENTIONED] if number]
+    entries = viewer.clearance.facts.numbered([number for number in numbers[:MOST_MENTIONED] if number])
+    first = [itself(viewer, CorrectedEntry(one, "stands", ())) if viewer.got(one) else one.number for one in entries]
     return Mentions(first, in_all or (len(numbers) if first else 0))
 
 

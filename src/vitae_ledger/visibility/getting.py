@@ -1,14 +1,17 @@
 """Which entries a viewer gets, and which of their texts. A review or a correction is got through its targets."""
 
-from typing import Literal
+from collections.abc import Callable, Iterator
+from typing import Literal, TypeVar
 
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Review, Undo
+from vitae_ledger.loading.facts import Facts, is_vast, targets
 from vitae_ledger.visibility import allowed, characters
 from vitae_ledger.visibility.clearance import Clearance
-from vitae_ledger.visibility.facts import is_vast, targets
 from vitae_ledger.visibility.texts import action_texts
+from vitae_ledger.visibility.viewer import Viewer
 
+T = TypeVar("T")
 # As for `Access`. Of a replacement, they can get that it corrects its target, and nothing of its new action.
 Got = Literal["whole", "own-part", "outside", "correction"] | None
 
@@ -16,8 +19,8 @@ Got = Literal["whole", "own-part", "outside", "correction"] | None
 class Getting:
     """To get an entry is to be told it as itself. That something happens out of sight is not getting it."""
 
-    def __init__(self, clearance: Clearance) -> None:
-        self.clearance, self._facts = clearance, clearance.facts
+    def __init__(self, facts: Facts, viewer: Viewer) -> None:
+        self.clearance, self._facts = Clearance(facts, viewer), facts
         self._got: dict[int, Got] = {}
 
     def got(self, entry: Entry) -> Got:
@@ -40,7 +43,7 @@ class Getting:
         return "own-part" if access == "outside" and is_named else access
 
     def _shows(self, entry: Entry) -> bool:
-        steps = (step for step in self._facts.steps.get(entry.number, ()) if not step.corrects)
+        steps = () if entry.request else self._facts.steps[entry.number]
         return any(True for step in steps for _ in characters.changes(self.clearance, entry, step))
 
     def _gets_the_review(self, entry: Entry) -> bool:
@@ -115,3 +118,18 @@ class Getting:
             return {}
         texts = action_texts(entry) | {"note": entry.note, "reason": entry.reason}
         return {name: text for name, text in texts.items() if text and self.clearance.reads(entry, name)}
+
+
+def as_the_table(facts: Facts, work: Callable[[Getting], T]) -> tuple[T, set[str]]:
+    """What `work` gives for the table, and the folded names of the only players for whom it could differ."""
+    players = set[str]()
+    return work(Getting(facts, Viewer("table", facts.present.group, compared_with=players))), players
+
+
+def for_every_player(facts: Facts, work: Callable[[Getting], T]) -> Iterator[tuple[Viewer, T]]:
+    """What `work` gives for the table, and then for each player who may differ, seated or not."""
+    group, (found, players) = facts.present.group, as_the_table(facts, work)
+    yield Viewer("table", group), found
+    for viewer in (Viewer.player(name, group) for name in sorted(players)):
+        if not (viewer.person and viewer.person.storyteller):
+            yield viewer, work(Getting(facts, viewer))

@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.corrections.amendments import Settlement
 from vitae_ledger.ledger.format.entries import Status, Via
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Clock
+from vitae_ledger.ledger.timeline.amendments import Settlement
 from vitae_ledger.visibility.characters import Change
 
 Verb = Literal["disputed", "restored", "undone", "replaced", "void", "revised", "held", "brought-in"] | Settlement

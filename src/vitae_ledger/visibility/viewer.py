@@ -21,6 +21,8 @@ class Viewer(Struct, frozen=True):
     role: Role
     group: Group
     person: Person | None = None
+    # If it is a set, it gathers each folded name that this viewer is compared with.
+    compared_with: set[str] | None = None
 
     @classmethod
     def in_seat(cls, name: str, group: Group) -> "Viewer":
@@ -41,6 +43,9 @@ class Viewer(Struct, frozen=True):
         return self.person.name if self.person else ""
 
     def is_called(self, name: str) -> bool:
+        """Whether this is their name. Nothing else tells one player from another, or from the table."""
+        if name and self.compared_with is not None:
+            self.compared_with.add(_folded(name))
         return bool(name and self.person) and _folded(name) == _folded(self.seat)
 
     def owns(self, character: Character) -> bool:

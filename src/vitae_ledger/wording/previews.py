@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
-from vitae_ledger.ledger.corrections.amendments import CorrectedEntry
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
@@ -14,6 +13,7 @@ from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Ro
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.rules.ruling import Namer
 from vitae_ledger.ledger.rules.state import Clock
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.wording import headlines
 from vitae_ledger.wording.events import told
 

@@ -47,6 +47,7 @@ class CorrectedEntry(Struct, gc=False):
     events: tuple[Event, ...]
     place: Place = ()  # By default, the entry's.
     part: int = 0  # How many nights into the jump this part begins.
+    refusal: str = ""  # For a held entry: why the rules now refuse it. Then it has no events.
 
     def __post_init__(self) -> None:
         self.place = self.place or self.entry.place
@@ -150,6 +151,16 @@ class Amendments:
 
     def status(self, number: int) -> Status:
         return self._statuses.get(number, "stands")
+
+    def last_stood(self, entry: Entry, head: int) -> int | None:
+        """The last head at which an entry stood or was held. None if it was then just as it was announced."""
+        if self.status(entry.number) in ("stands", "held"):
+            return head
+        revisions = self.revisions[entry.number]
+        standing = [index for index, (_, revision) in enumerate(revisions) if revision.status in ("stands", "held")]
+        if not standing and not entry.put_at:
+            return None
+        return revisions[standing[-1] + 1 if standing else 0][0].number - 1
 
     def checkpoint(self, milestone: int) -> Checkpoint:
         """All that the corrections have made different at a milestone. The same object until another does."""

@@ -45,7 +45,7 @@ def _document(command: str, values: dict[str, Any], found: Any) -> Callable[[], 
 def reply_to_a_read(invocation: Invocation, command: str, values: dict[str, Any], found: Any) -> Reply:
     """`values` are the command's arguments and options, as the library read them."""
     if values.get("step"):
-        from vitae_ledger.cli.terminal.commands.stepper import step_through
+        from vitae_ledger.cli.terminal.library.stepper import step_through
 
         if invocation.as_json:
             raise BadInput("--step is for text, at a prompt.")

@@ -87,6 +87,6 @@ def reply_to(invocation: Invocation, command: str, values: dict[str, Any], resul
             return said(f"Rebuilt from {count(result, 'entry', 'entries')}.", entries=result)
         case "roster", _:
             return Reply({}, document=lambda: [result])
-    from vitae_ledger.cli.terminal.commands.reading_answers import reply_to_a_read
+    from vitae_ledger.cli.terminal.library.reading_answers import reply_to_a_read
 
     return reply_to_a_read(invocation, command, values, result)

@@ -1,0 +1,1 @@
+"""The commands that the library runs, and their answers in a terminal."""

@@ -1,0 +1,91 @@
+"""The chronicle as the table saw it: a plain fold of the entries in the order they were recorded."""
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.chain import opening_state
+from vitae_ledger.ledger.format.entries import MILESTONE, Entry
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.store.event_store import Store
+from vitae_ledger.ledger.store.snapshots import Snapshots
+from vitae_ledger.ledger.store.stream import Stream
+from vitae_ledger.ledger.timeline.steps import fold_as_seen
+
+_MOST_STATES = 3
+
+
+class AsSeen:
+    def __init__(self, chronicle: str, store: Store | None) -> None:
+        self.stream = Stream(chronicle, store)
+        self.snapshots = Snapshots(self.stream)
+        # By entry number: the newest state, and the last few that were asked for.
+        self._states: dict[int, State] = {}
+        self.stream.refresh()
+
+    @property
+    def head(self) -> int:
+        return self.stream.head
+
+    def refresh(self) -> None:
+        stream = self.stream
+        self.roll_back(stream.saved)
+        known = stream.saved, stream.seal
+        stream.refresh()
+        # A backup may have been copied over the ledger, and then the same number is another entry.
+        if known[0] and known != (stream.saved, stream.seal) and not stream.holds(*known):
+            self.forget_after(0)
+
+    def roll_back(self, head: int) -> None:
+        """Drop the unsaved entries past `head`."""
+        if head < self.head:
+            del self.stream.unsaved[head - self.stream.saved :]
+            self.forget_after(head)
+
+    def forget_after(self, number: int) -> None:
+        """Drop all that was worked out from later entries."""
+        self._states = {at: state for at, state in self._states.items() if at <= number}
+        self.snapshots.unsaved = {at: index for at, index in self.snapshots.unsaved.items() if at <= number}
+
+    def present(self) -> State:
+        """The state after the newest entry. It is shared between callers: copy it before changing it."""
+        head = self.head
+        if head not in self._states:
+            self.seen_at(head)
+        return self._states[head]
+
+    def seen_at(self, number: int) -> State:
+        """The state on the table just after an entry, or at 0 before the first."""
+        milestone = number - number % MILESTONE
+        near = [at for at in self._states if milestone <= at <= number]
+        state = self._states[max(near)].copy() if near else self.snapshots.newest(milestone) or self.opening()
+        entries = self.stream.entries(state.number, number)
+        for entry in fold_as_seen(state, entries, with_retired=state.number < milestone):
+            if entry.number % MILESTONE == 0:
+                state.gone.clear()
+                self.snapshots.take(entry.number, state)
+        self._keep(state)
+        return state.copy()
+
+    def _keep(self, state: State) -> None:
+        states = self._states
+        states[state.number] = states.pop(state.number) if state.number in states else state.copy()
+        if len(states) > _MOST_STATES:
+            del states[next(at for at in states if at != max(states))]
+
+    def opening(self) -> State:
+        return opening_state(self.stream.entry(1))
+
+    def append(self, entry: Entry, state: State) -> None:
+        """Add an entry, unsaved, with the state that it leads to."""
+        self.stream.append(entry)
+        self._keep(state)
+        if entry.number % MILESTONE == 0:
+            self.snapshots.take(entry.number, state)
+
+    def entry(self, number: int) -> Entry:
+        """An entry by a number that the user gave."""
+        self.require(number)
+        return self.stream.entry(number)
+
+    def require(self, *numbers: int) -> None:
+        for number in numbers:
+            if not 1 <= number <= self.head:
+                raise Refusal(f"There is no entry #{number}. The chronicle runs from #1 to #{self.head}.", "no_entry")

@@ -1,0 +1,226 @@
+"""The chronicle as corrected: the entries that hold their places, and the scenes in the past that branch from it."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.entries import (
+    AMENDING,
+    MILESTONE,
+    SHARED,
+    Entry,
+    EventsByCharacter,
+    Revision,
+    by_character,
+    in_order,
+    milestone_before,
+)
+from vitae_ledger.ledger.format.places import Place, in_jump
+from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.events import evolve
+from vitae_ledger.ledger.rules.hearing import decide
+from vitae_ledger.ledger.rules.reviews import Review, Undo
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.rules.time.dusk import Passage, length_of
+from vitae_ledger.ledger.timeline.amendments import HOLDING, Amendments, CorrectedEntry, by_place, part_of
+from vitae_ledger.ledger.timeline.as_seen import AsSeen
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.ledger.timeline.stretch import Stretch
+
+# What a place holds once it is corrected: an older entry that comes back, a new one that is decided there, or nothing.
+Holder = CorrectedEntry | Callable[[State], Entry] | None
+_NO_END = 2**62
+_MOST_STRETCHES = 8
+
+
+class Story:
+    """From the milestone before entry `first` to entry `last`, as corrected up to `head`."""
+
+    def __init__(
+        self,
+        seen: AsSeen,
+        first: int,
+        last: int | None = None,
+        head: int | None = None,
+        among: Iterable[int] | None = None,
+    ) -> None:
+        """`among` is as for `Amendments`."""
+        self._seen = seen
+        self.head = seen.head if head is None else head
+        self.start = milestone_before(first)
+        self.last = self.head if last is None else min(last, self.head)
+        self.amendments = Amendments(seen.stream, self.start, last or _NO_END, self.head, among)
+        self._stretches: dict[int, Stretch] = {}
+        self._scenes: dict[str, Stretch] = {}
+        # No later entry both stands and is something other than an undo.
+        self.newest_standing = self.head
+
+    def entry(self, number: int) -> Entry:
+        return self.amendments.entries.get(number) or self._seen.entry(number)
+
+    def versions(self, entry: Entry) -> list[Entry]:
+        """The first entry in this one's place, and all its replacements, oldest first."""
+        replacements = self.amendments.replacements.get(entry.place)
+        return [self.entry(replacements[0].replaces), *replacements] if replacements else [entry]
+
+    def opening(self, milestone: int) -> State:
+        """The state at a milestone: its snapshot, and what the corrections have made different there."""
+        state = self._seen.seen_at(milestone)
+        self.amendments.checkpoint(milestone).apply(state)
+        return state
+
+    def placed(
+        self, milestone: int, subjects: Collection[str] | None = None, *, with_reviews: bool = False
+    ) -> list[CorrectedEntry]:
+        """The entries from one milestone to the next. With `subjects`, other characters' own may be left out."""
+        amendments = self.amendments
+        stop = min(milestone + MILESTONE, self.last)
+        amending = amendments.acting.get(milestone, [])
+        if with_reviews:
+            amending = amending + amendments.reviewing.get(milestone, [])
+        entries = self._ordinary(milestone, stop, subjects)
+        entries += (entry for entry in amending if entry.place[0] <= stop)
+        placed = [corrected for corrected in map(amendments.first_part, entries) if corrected.status in HOLDING]
+        if milestone in amendments.cuts:
+            placed += [part for first in placed for part in amendments.later_parts(first.entry)]
+        return sorted(placed, key=by_place) if amending else placed
+
+    def _ordinary(self, after: int, upto: int, subjects: Collection[str] | None) -> list[Entry]:
+        stream = self._seen.stream
+        unread = self.amendments.unread.get(after, set())
+        if 2 * len(unread) > upto - after:
+            entries: Iterable[Entry] = stream.numbered(set(range(after + 1, upto + 1)) - unread).values()
+        elif subjects is None:
+            entries = stream.entries(after, upto)
+        else:
+            entries = stream.on_topics([SHARED, *subjects], after, upto)
+        return [entry for entry in entries if entry.number not in unread and not entry.put_at]
+
+    def between(self, start: Place, end: Point, subjects: Collection[str] | None = None) -> Iterator[CorrectedEntry]:
+        """As `placed`, from one place to a point."""
+        for milestone in range(milestone_before(start[0]), min(end.place[0], self.last), MILESTONE):
+            yield from (one for one in self.placed(milestone, subjects) if start <= one.place < end.place)
+        if end.partial and start <= end.place:
+            yield end.partial
+
+    def is_empty(self, milestone: int) -> bool:
+        """Whether nothing acts from this milestone to the next, as after a long run of undos."""
+        unread, acting = self.amendments.unread.get(milestone, ()), self.amendments.acting.get(milestone)
+        return len(unread) == min(MILESTONE, self.head - milestone) and not acting
+
+    def stretch(self, number: int) -> Stretch:
+        """The stretch that holds the place of this number. The last few are kept."""
+        milestone = milestone_before(number)
+        checkpoint = self.amendments.checkpoint(milestone)
+        stretch = self._stretches.pop(milestone, None)
+        if stretch is None or stretch.checkpoint is not checkpoint:
+            stretch = Stretch(self.opening(milestone), self.placed(milestone), checkpoint)
+        self._stretches[milestone] = stretch
+        if len(self._stretches) > _MOST_STRETCHES:
+            del self._stretches[next(iter(self._stretches))]
+        return stretch
+
+    def state_at(self, point: Point) -> State:
+        state = self.stretch(min(point.place[0], self.head)).state_before(point.place)
+        return evolve(state, point.partial.events).copy() if point.partial else state
+
+    def scene(self, scene: str, start: Place, holders: Mapping[Place, Holder] | None = None) -> Stretch:
+        """A scene in the past, as its held entries now come out. `holders` tries it with some of them replaced."""
+        group, kept = self._seen.present().group, self._scenes.get(scene)
+        if holders is None and kept and kept.opening.group == group:
+            return kept
+        firsts = self.amendments.held.get(scene, [])
+        versions = (self.amendments.first_part(version) for first in firsts for version in self.versions(first))
+        held: dict[Place, Holder] = {one.place: one for one in versions if one.status == "held"}
+        state = self.state_at(self._branch(min([start, *map(by_place, firsts[:1]), *(holders or ())])))
+        state.group = group
+        played = Stretch(state.copy(), [])
+        for _, holder in sorted((held | dict(holders or {})).items()):
+            if holder:
+                played.placed.append(_held(holder, state))
+                evolve(state, played.placed[-1].events)
+        if holders is None:
+            self._scenes[scene] = played
+        return played
+
+    def _branch(self, place: Place) -> Point:
+        """The point from which a scene at this place is played. That can be a night inside a jump that is not cut."""
+        jump, nights = in_jump(place)
+        stretch = self.stretch(place[0])
+        for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
+            if partial := first_nights(part, nights - part.part, stretch.state_before(part.place)):
+                return Point(part.place, self.head, partial=partial)
+        return Point(place, self.head)
+
+    def catch_up(self) -> None:
+        """Take in the entries that have been recorded since, so that a long run of corrections reads each once."""
+        after, head = self.head, self._seen.head
+        if after == head:
+            return
+        self.head = self.last = head
+        amending = {entry.number: entry for entry in self._seen.stream.on_topics([AMENDING], after, head)}
+        if len(amending) < head - after:
+            self.newest_standing = head
+            self._stretches = {start: kept for start, kept in self._stretches.items() if start + MILESTONE <= after}
+        for number, entry in amending.items():
+            revisions = self.amendments.take_in(entry)
+            self._play_on(entry)
+            if not isinstance(entry.action, Undo):
+                self.newest_standing = max(self.newest_standing, number)
+                self._update(Revision(number, entry.place, "stands"))
+            for revision in revisions:
+                if revision.status in ("stands", "held"):
+                    self.newest_standing = max(self.newest_standing, revision.entry)
+                self._update(revision)
+
+    def _play_on(self, entry: Entry) -> None:
+        scene = self._scenes.get(entry.held_in) if entry.is_only_held else None
+        if scene and not scene.since(entry.place):
+            scene.placed.append(CorrectedEntry(entry, "held", entry.events))
+        elif entry.is_only_held:
+            self._scenes.pop(entry.held_in, None)
+        elif entry.correction:
+            self._scenes.clear()
+
+    def _update(self, revision: Revision) -> None:
+        milestone = milestone_before(revision.place[0])
+        if (stretch := self._stretches.get(milestone)) is None:
+            return
+        former = stretch.at(revision.place)
+        entry = self.amendments.entries.get(revision.entry)
+        if former and former.entry.number == revision.entry:
+            entry = former.entry
+        if entry is None and revision.status in HOLDING:
+            # Reading the stretch again takes one query, however many of its entries come back.
+            del self._stretches[milestone]
+        elif entry and not isinstance(entry.action, Review):
+            stretch.update(part_of(entry, revision) if revision.part else self.amendments.first_part(entry))
+
+
+def _held(holder: CorrectedEntry | Callable[[State], Entry], state: State) -> CorrectedEntry:
+    """A held entry is decided afresh, since the story before it may have been corrected."""
+    if callable(holder):
+        entry = holder(state)
+        return CorrectedEntry(entry, "held", entry.events)
+    entry, heard = holder.entry, hear(state, holder.entry.action, holder.entry.added)
+    if isinstance(heard, str):
+        return CorrectedEntry(entry, "held", (), refusal=heard)
+    # Where nothing has changed, it reads in the order in which it was stored.
+    return CorrectedEntry(entry, "held", holder.events if heard == by_character(holder.events) else in_order(heard))
+
+
+def first_nights(jump: CorrectedEntry, nights: int, before: State) -> CorrectedEntry | None:
+    """A jump with only what happens in so many of its nights. None if that is none of it, or all."""
+    action = jump.entry.action
+    if not (isinstance(action, Passage) and 0 < nights < length_of(jump.happened)[0]):
+        return None
+    events = tuple(decide(before, action.part(nights), jump.entry.added))
+    return CorrectedEntry(jump.entry, "stands", events, jump.place, jump.part)
+
+
+def hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
+    """The events of a stored action in this state, or why the rules refuse it."""
+    try:
+        return by_character(decide(state, action, added))
+    except (Refusal, BadInput) as refusal:
+        return refusal.cause or str(refusal)

@@ -1,0 +1,120 @@
+"""The timeline, which answers every question of the form "what was the state then?"."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_before
+from vitae_ledger.ledger.format.places import Place, just_after
+from vitae_ledger.ledger.rules.state import PastScene, State
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.as_seen import AsSeen
+from vitae_ledger.ledger.timeline.steps import Point, Step, fold, fold_as_seen, sides
+from vitae_ledger.ledger.timeline.story import Holder, Story
+from vitae_ledger.ledger.timeline.stretch import Stretch
+
+# Opens a story that is right for some entries and their stretches, as corrected up to a head.
+# A reader gives one that uses an index. The timeline's own reads every later correction.
+Opener = Callable[[Collection[int], int], Story]
+
+
+class Timeline(AsSeen):
+    _story: Story | None = None
+
+    def forget_after(self, number: int) -> None:
+        super().forget_after(number)
+        if self._story and self._story.head > number:
+            self._story = None
+
+    def story(self, first: int) -> Story:
+        """The story from entry `first` or earlier, up to date. It is kept for the next caller."""
+        # One that is interrupted while it catches up must not be found again.
+        kept, self._story = self._story, None
+        if kept and kept.start < first:
+            kept.catch_up()
+        else:
+            kept = Story(self, first)
+        self._story = kept
+        return kept
+
+    def story_around(self, numbers: Collection[int], head: int) -> Story:
+        """The `Opener` that needs no index."""
+        if head == self.head:
+            return self.story(min(numbers))
+        return Story(self, min(numbers), milestone_before(max(numbers)) + MILESTONE, head)
+
+    def scene(self, scene: PastScene, holders: Mapping[Place, Holder] | None = None) -> Stretch:
+        """A scene that is open in the past, so far. `holders` tries it with some of its entries replaced."""
+        if scene not in self.present().past_scenes:
+            # It is only proposed, and another may yet take its id, so it must not be kept.
+            holders = holders or {}
+        return self.story_of(scene).scene(scene.id, scene.place, holders)
+
+    def story_of(self, scene: PastScene) -> Story:
+        """The story from the first entry of a scene in the past."""
+        firsts = self.story(scene.place[0]).amendments.held.get(scene.id, [])
+        return self.story(min([scene.place, *(entry.place for entry in firsts[:1])])[0])
+
+    def state_at(self, point: Point, opener: Opener | None = None, *, with_retired: bool = False) -> State:
+        """With `with_retired`, its `gone` has all who had left. Snapshots lack them, so that walks from the start."""
+        if scene := self.present().past_scene(point.scene) if point.scene else None:
+            return self.scene(scene).state_before(point.place)
+        if with_retired:
+            state = self.opening()
+            deque(fold(state, self._opened((1,), point, opener).between((1,), point)), 0)
+            return state
+        if point == Point.now(point.head):
+            return self.seen_at(point.head)
+        return self._opened(point.place, point, opener).state_at(point)
+
+    def steps(self, start: Point, end: Point, who: str | None = None, opener: Opener | None = None) -> Iterator[Step]:
+        """Each entry between two points: as seen if the end has a later head, and else as corrected.
+
+        With `who`, only those that change that character, and other characters' own entries are not even read.
+        """
+        if scene := self.present().past_scene(start.scene) if start.scene else None:
+            yield from self.scene(scene).steps(start.place, end.place, end.head)
+        elif start.head < end.head:
+            state = self.seen_at(start.head)
+            announced = fold_as_seen(state, self.stream.entries(start.head, end.head))
+            yield from (Step.as_seen(*found) for found in sides(state, announced, who))
+            partial = fold(state, [end.partial] if end.partial else [])
+            yield from (Step.in_place(*found, end.head) for found in sides(state, partial, who))
+        elif start.head == end.head and start.place <= end.place:
+            story = self._opened(start.place, end, opener)
+            milestone = milestone_before(min(start.place[0], end.head))
+            state = story.opening(milestone)
+            if who:
+                state.characters = {key: one for key, one in state.characters.items() if key == who}
+            placed = fold(state, story.between((milestone + 1,), end, [who] if who else None), who)
+            found = sides(state, placed, who)
+            yield from (Step.in_place(*one, end.head) for one in found if one[0].place >= start.place)
+
+    def _opened(self, start: Place, end: Point, opener: Opener | None) -> Story:
+        last = min(end.place[0], end.head)
+        return (opener or self.story_around)([*range(min(start[0], last), last, MILESTONE), last], end.head)
+
+    def corrected(self, entry: Entry, story: Story) -> CorrectedEntry:
+        """An entry's one reading. For a held entry, that is what its scene now decides it to be."""
+        corrected = story.amendments.corrected(entry)
+        scene = self.present().past_scene(entry.held_in) if corrected.status == "held" else None
+        held = self.scene(scene).at(entry.place) if scene else None
+        return replace(corrected, events=held.events) if held and held.entry.number == entry.number else corrected
+
+    def steps_of(self, entry: Entry, head: int, opener: Opener) -> list[Step]:
+        """An entry's step in its place, or one for each part of a jump: as it stands at `head`, or last stood."""
+        numbers, place = (entry.number, entry.place[0]), entry.place
+        last = opener(numbers, head).amendments.last_stood(entry, head)
+        if last is None:
+            return list(self.steps(Point.now(entry.number - 1), Point.now(entry.number)))
+        story = opener(numbers, last)
+        if story.amendments.status(entry.number) != "held":
+            stretch = story.stretch(place[0])
+        elif last == self.head and (scene := self.present().past_scene(entry.held_in)):
+            stretch = self.scene(scene)
+        else:
+            stretch = story.scene(entry.held_in, place)
+        # A jump's later parts lie inside it, among the entries that cut it.
+        found = stretch.steps(place, just_after(place), last)
+        return [step for step in found if step.corrected.entry.number == entry.number]

@@ -1,0 +1,238 @@
+"""The facts that it takes to redact anything, each fetched when it is first asked for."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from vitae_ledger.ledger.format.entries import Entry, Revision, milestone_before
+from vitae_ledger.ledger.rules.events import CharacterAdded, Event
+from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
+from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry, Settled
+from vitae_ledger.ledger.timeline.steps import Point, Step
+from vitae_ledger.ledger.timeline.story import Story
+from vitae_ledger.loading.source import Departure, Source, givers_after
+
+K = TypeVar("K")
+V = TypeVar("V")
+MOST_TARGETS = 2_000
+# A long read forgets its facts after so many entries.
+BATCH = 2_000
+_MOST_STORIES = 8
+
+
+class Said(Struct, frozen=True, gc=False):
+    """What later entries have said of one."""
+
+    # The disputes, and the answers to them, that stand.
+    reviews: Sequence[Entry] = ()
+    open_disputes: Sequence[Entry] = ()
+    revisions: Sequence[tuple[Entry, Revision]] = ()
+    settled: Settled | None = None
+
+
+class Lookup(dict[K, V], Generic[K, V]):
+    """A dict that loads a key when it is missing. `fetch` loads many at the cost of one."""
+
+    def __init__(self, load: Callable[[set[K]], dict[K, V]]) -> None:
+        self._load = load
+
+    def fetch(self, keys: Iterable[K]) -> None:
+        if missing := set(keys).difference(self):
+            self.update(self._load(missing))
+
+    def __missing__(self, key: K) -> V:
+        self.update(loaded := self._load({key}))
+        return loaded[key]
+
+
+class Facts:
+    """They are whole, and hold for one head. Nothing here knows who is looking."""
+
+    def __init__(self, source: Source, disclosed: Sequence[Entry] = ()) -> None:
+        """`disclosed` is for a preview: a `reveal` to take as recorded."""
+        self.source, self.timeline, self._disclosed = source, source.timeline, disclosed
+        self.entries = Lookup(self.timeline.stream.numbered)
+        # By entry: how the timeline reads it, and what has been said of it since.
+        self.readings = Lookup(self._readings)
+        # By character who is no longer in play: how they last were.
+        self.departed = Lookup(self._departures)
+        # By entry: the newest `reveal` or `hide` that reaches it and stands.
+        self.disclosures = Lookup(self._disclosures)
+        # By entry: its steps in its place, and for a correction what it did to the present.
+        self.steps = Lookup(self._steps)
+        self.effects = Lookup(self._effects)
+        # By side scene: the entry that opened it, and then its replacements.
+        self.openings = Lookup(self._openings)
+        self.move_to_the_head()
+
+    def move_to_the_head(self) -> None:
+        """The caller must know that the entries since have outdated nothing."""
+        self.present, self.head = self.timeline.present(), self.timeline.head
+        self._stories: list[tuple[set[int], Story]] = []
+
+    def forget(self) -> None:
+        """Free the memory that grows with a long read."""
+        lookups = self.entries, self.readings, self.departed, self.disclosures, self.steps, self.effects, self.openings
+        for loaded in (*lookups, self._stories):
+            loaded.clear()
+
+    def story(self, numbers: Collection[int], head: int) -> Story:
+        """The timeline's `Opener`. One of the last few stories is used again if it covers what is asked."""
+        milestones, stories = set(map(milestone_before, numbers)), self._stories
+        covering = (
+            index for index, (covered, story) in enumerate(stories) if story.head == head and milestones <= covered
+        )
+        if (index := next(covering, None)) is None:
+            stories[:] = (milestones, self.source.story_around(numbers, head)), *stories[: _MOST_STORIES - 1]
+        elif index:
+            stories.insert(0, stories.pop(index))
+        return stories[0][1]
+
+    # Entries
+
+    def prefetch(self, entries: Collection[Entry]) -> None:
+        """Fetch these entries' targets, characters and disclosures in a few queries, and not in one each."""
+        found = {entry.number: entry for entry in entries}
+        self.entries |= found
+        while named := {n for entry in entries for n in (*targets(entry), *entry.added.answers)}.difference(found):
+            found |= zip(named, entries := self.numbered(named), strict=True)
+        self.disclosures.fetch(found)
+        self.prefetch_characters(who for entry in found.values() if not is_vast(entry) for who in involved(entry))
+
+    def take_in(self, as_seen: Step, in_place: Step | None) -> None:
+        """The newest entry's steps, from the recording that has just worked them out."""
+        entry = as_seen.corrected.entry
+        self.entries[entry.number] = entry
+        if as_seen.corrects:
+            self.effects[entry.number] = [as_seen]
+        if in_place and not in_place.corrects:
+            self.steps[entry.number] = [in_place]
+
+    def numbered(self, numbers: Collection[int]) -> list[Entry]:
+        self.entries.fetch(numbers)
+        return list(map(self.entries.__getitem__, numbers))
+
+    def lineage(self, entries: Iterable[Entry], known: Container[int] = ()) -> list[Entry]:
+        """These entries, their targets and theirs in turn, oldest first, short of those that are `known`."""
+        found, waiting = dict[int, Entry](), list(entries)
+        while waiting:
+            if (entry := waiting.pop()).number not in found and entry.number not in known:
+                found[entry.number] = entry
+                waiting += self.numbered((*targets(entry), *entry.added.answers))
+        return [found[number] for number in sorted(found)]
+
+    def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, Said]]:
+        entries = self.numbered(numbers)
+        # Nothing has been said of the newest entry, and that is the one that a recording tells.
+        if all(entry.number == self.head and (entry.is_only_held or not entry.put_at) for entry in entries):
+            return {e.number: (CorrectedEntry(e, "held" if e.put_at else "stands", e.events), Said()) for e in entries}
+        disputed = self.numbered([entry.action.entry for entry in entries if isinstance(entry.action, Dispute)])
+        story = self.story({n for entry in (*entries, *disputed) for n in (entry.number, entry.place[0])}, self.head)
+        readings = {entry.number: (self.timeline.corrected(entry, story), _said(entry, story)) for entry in entries}
+        speakers = (by for _, said in readings.values() for by in (*said.reviews, *(by for by, _ in said.revisions)))
+        self.prefetch([*self.numbered({by.number for by in speakers}), *entries])
+        return readings
+
+    def _disclosures(self, numbers: set[int]) -> dict[int, Entry | None]:
+        found, ordered = dict[int, Entry | None].fromkeys(numbers), sorted(numbers)
+        for disclosure in (*self.source.disclosures(ordered[0]), *self._disclosed):
+            for first, last in disclosure.added.spans:
+                found |= dict.fromkeys(ordered[bisect_left(ordered, first) : bisect_right(ordered, last)], disclosure)
+        return found
+
+    def _steps(self, numbers: set[int]) -> dict[int, list[Step]]:
+        found = {entry: self.timeline.steps_of(self.entries[entry], self.head, self.story) for entry in numbers}
+        return {entry: [step.narrowed() for step in steps] for entry, steps in found.items()}
+
+    def _effects(self, numbers: set[int]) -> dict[int, list[Step]]:
+        return {n: [step.narrowed() for step in self.timeline.steps(Point.now(n - 1), Point.now(n))] for n in numbers}
+
+    # Characters
+
+    def character(self, who: str) -> Character | None:
+        """A character as they are now, or last were."""
+        if character := self.present.characters.get(who):
+            return character
+        return self.departed[who].character if who else None
+
+    def prefetch_characters(self, ids: Iterable[str]) -> None:
+        self.departed.fetch(set(ids).difference(self.present.characters, [""]))
+
+    def _departures(self, ids: set[str]) -> dict[str, Departure]:
+        found = self.source.departures(ids)
+        unknown = [who for who in ids if who not in found or found[who].erased_by]
+        for who, added in zip(unknown, self.numbered([arrival_order(who)[0] for who in unknown]), strict=True):
+            scene = self.present.past_scene(added.held_in)
+            if scene and (character := self._last_seen_in(scene, who)):
+                found[who] = Departure(character, added)
+            elif who not in found:
+                sheet = next(event for event in added.events if isinstance(event, CharacterAdded) and event.who == who)
+                # There is none if the `add` is still held, and only a correction before its scene has made it fail.
+                revisions = self._revisions(added)
+                found[who] = Departure(Character(who, sheet.traits), added, revisions[-1][0] if revisions else None)
+        return found
+
+    def _last_seen_in(self, scene: PastScene, who: str) -> Character | None:
+        played = self.timeline.scene(scene)
+        retired = (step.after.gone.get(who) for step in played.steps((), (self.head + 1,), self.head))
+        return played.closing().characters.get(who) or next(filter(None, retired), None)
+
+    def _revisions(self, entry: Entry) -> Sequence[tuple[Entry, Revision]]:
+        return self.story((entry.number, entry.place[0]), self.head).amendments.revisions.get(entry.number, ())
+
+    def givers(self, who: str, slot: str, texts: Iterable[str], point: Point) -> dict[str, list[Entry]]:
+        """By text: the entries that have given it to a character since they were last without it."""
+        held: list[tuple[int, Sequence[Event]]] = []
+        if scene := self.present.past_scene(point.scene):
+            held = [
+                (one.entry.number, one.events) for one in self.timeline.scene(scene).placed if one.place < point.place
+            ]
+        found = {text: givers_after(self.source.givers(who, slot, text, point), held, who, text) for text in texts}
+        self.prefetch(self.numbered({number for numbers in found.values() for number in numbers}))
+        return {text: self.numbered(numbers) for text, numbers in found.items()}
+
+    def point_before(self, entry: Entry) -> Point:
+        return Point(entry.place, self.head, entry.held_in)
+
+    # Side scenes
+
+    def _openings(self, scenes: set[str]) -> dict[str, list[Entry]]:
+        found = {}
+        for opening in self.numbered(list(map(int, scenes))):
+            scene, revising = str(opening.number), (by for by, _ in self._revisions(opening))
+            found[scene] = [opening, *(by for by in revising if by.added.scene == scene and not by.added.ends_scene)]
+        return found
+
+    def cast_now(self, scene: str) -> list[str]:
+        """The ids of those who are in a side scene, tonight or on its night in the past."""
+        past = self.present.past_scene(scene)
+        states = [self.present, *([self.timeline.scene(past).closing()] if past else ())]
+        return [who for state in states for who, character in state.characters.items() if character.scene == scene]
+
+
+def _said(entry: Entry, story: Story) -> Said:
+    amendments, number = story.amendments, entry.number
+    revisions, settled = tuple(amendments.revisions.get(number, ())), amendments.settlement(entry)
+    if number not in amendments.reviews:
+        return Said((), (), revisions, settled)
+    return Said(amendments.debate(number), amendments.open_disputes(number), revisions, settled)
+
+
+def is_vast(entry: Entry) -> bool:
+    """Whether it is an undo of more entries than can be weighed at each reading. Players read only a correction."""
+    return len(entry.events) > MOST_TARGETS and isinstance(entry.action, Undo)
+
+
+def targets(entry: Entry) -> tuple[int, ...]:
+    """The entries that it corrects, disputes or answers. A vast undo is read without them."""
+    if isinstance(entry.action, Review) or entry.approves:
+        return () if is_vast(entry) else (*entry.reviewed, entry.replaces) if entry.replaces else entry.reviewed
+    return (entry.replaces,) if entry.replaces else ()
+
+
+def involved(entry: Entry, events: Iterable[Event] = ()) -> set[str]:
+    """The ids of everyone in an entry, and in these events of it."""
+    return {*entry.subjects, entry.added.attacker, *[event.who for event in (*entry.events, *events)]} - {""}

@@ -1,0 +1,117 @@
+"""The one way to try some steps, show what they would do, and keep them only once that is agreed to."""
+
+import os
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from vitae_ledger.answers import Outcome
+from vitae_ledger.commands.options import Options
+from vitae_ledger.ledger.errors import Unconfirmed
+from vitae_ledger.ledger.rules.ruling import Action
+
+T = TypeVar("T")
+# Each reason to ask first: its code, and its words.
+Questions = list[tuple[str, str]]
+NOT_YET = "Nothing is recorded until you go ahead."
+
+
+class Transacting(Protocol):
+    def atomically(self, work: Callable[[], T]) -> T: ...
+
+
+class _NotKept(Exception):
+    """Ends a transaction with nothing saved."""
+
+    def __init__(self, result: Any, questions: Questions) -> None:
+        self.result, self.questions = result, questions
+
+
+def fingerprint(action: Action, options: Options, seat: str) -> str:
+    """A hash that is the same for the same wish of the same person, however it is confirmed or sent."""
+    wish = replace(options, yes=False, confirmed=None, dry_run=False, seed=None, key=None)
+    return sha256(msgspec.json.encode((action, wish, seat), order="deterministic")).hexdigest()[:32]
+
+
+class Trial:
+    """`options` say what is agreed to. A token ties that to the `wish`, the chronicle's seal and the dice."""
+
+    def __init__(self, wish: str, options: Options) -> None:
+        self._wish, self._options = wish, options
+        previewed, _, rest = (options.confirmed or "").partition("/")
+        self._was_previewed = previewed == wish != ""
+        # One seed for every try, so that neither a race nor a second look throws the dice again.
+        self.dice = rest.partition("/")[2] if self._was_previewed else options.seed or os.urandom(16).hex()
+
+    def token(self, seal: str) -> str:
+        return f"{self._wish}/{seal}/{self.dice}"
+
+    def step(self, number: int, options: Options, key: str | None = None) -> Options:
+        """The options of one of several steps, which asks nothing by itself."""
+        return replace(options, yes=True, dry_run=False, confirmed=None, seed=f"{self.dice}/{number}", key=key)
+
+    def run(
+        self,
+        within: Transacting,
+        work: Callable[[], tuple[T, str, Questions]],
+        preview: Callable[[T], T],
+        asking: Callable[[str, str, T], Unconfirmed],
+    ) -> T:
+        """`work` records, and gives its result, its token and its questions. With no token, it recorded nothing new.
+
+        Unless that is agreed to, it is rolled back. A dry run then returns its `preview`, and others raise it.
+        """
+        options = self._options
+
+        def attempt() -> T:
+            result, token, questions = work()
+            if options.dry_run:
+                raise _NotKept(result, [])
+            if token and not options.yes and options.confirmed != token and (questions or options.confirmed):
+                raise _NotKept(result, [*self._why_it_lapsed(), *questions])
+            return result
+
+        try:
+            return within.atomically(attempt)
+        except _NotKept as tried:
+            result, questions = tried.result, tried.questions
+        if questions:
+            raise asking(" ".join(text for _, text in questions), questions[0][0], preview(result))
+        return preview(result)
+
+    def _why_it_lapsed(self) -> Questions:
+        if self._was_previewed:
+            return [("moved_on", "The chronicle has moved on since the preview.")]
+        return [("not_previewed", "This is not what was previewed.")] if self._options.confirmed else []
+
+
+def tried(within: Transacting, work: Callable[[], T]) -> T:
+    """What `work` gives, with nothing that it recorded kept."""
+
+    def attempt() -> None:
+        raise _NotKept(work(), [])
+
+    try:
+        within.atomically(attempt)
+    except _NotKept as dropped:
+        result: T = dropped.result
+    return result
+
+
+def dice_decide(requests: Sequence[int]) -> str:
+    numbers = ", ".join(f"#{number}" for number in sorted(requests))
+    return f"Dice decide {numbers}. They are thrown when you go ahead, so what comes of them is not shown here."
+
+
+def without_dice(steps: Sequence[Outcome]) -> list[Outcome]:
+    """A preview stops short of a request's dice and all that follows, which could be seen, left, and thrown again."""
+    shown, rolled = [], list[int]()
+    for step in steps:
+        rolled += step.rolled
+        headline = f"Approve #{step.rolled[0]}" if len(step.rolled) == 1 else step.headline
+        bare = Outcome(step.entry, step.command, headline, [dice_decide(rolled)], date=step.date, token=step.token)
+        shown.append(replace(bare, questions=step.questions, rolled=step.rolled) if rolled else step)
+    return shown

@@ -1,0 +1,71 @@
+"""Putting a question to a chronicle, and the one cache that those who read its present share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.entries import milestone_before
+from vitae_ledger.loading.facts import Facts
+from vitae_ledger.loading.projected import ProjectedSource
+from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.redacted.outdated import outdated
+from vitae_ledger.redacted.reader import Answers, Reader
+from vitae_ledger.redacted.view import View
+from vitae_ledger.visibility.viewer import Identity, Viewer
+
+T = TypeVar("T")
+
+
+class Readers:
+    def __init__(self, chronicle: OpenChronicle) -> None:
+        self._chronicle = chronicle
+        # The facts and answers so far, and the seal at which they are right.
+        self._shared: tuple[ProjectedSource, Facts, Answers, str] | None = None
+
+    def sharing(self, viewer: Viewer) -> Reader:
+        """A reader that shares its work with all who read the present, so that fifty cost little more than one."""
+        seal = self._chronicle.timeline.stream.seal
+        if self._shared and (
+            self._shared[3] == seal or self._has_only_played_on(self._shared[1].head, self._shared[3])
+        ):
+            source, facts, answers, _ = self._shared
+            facts.move_to_the_head()
+        else:
+            if self._shared:
+                self._shared[1].forget()
+            source = ProjectedSource(self._chronicle)
+            facts, answers = Facts(source), {}
+        self._shared = source, facts, answers, seal
+        return Reader(source, facts, viewer, answers)
+
+    def _has_only_played_on(self, position: int, seal: str) -> bool:
+        """The cache also starts again at each milestone, so that it does not grow for ever."""
+        timeline = self._chronicle.timeline
+        is_near = position < timeline.head and milestone_before(position) == milestone_before(timeline.head)
+        return is_near and timeline.stream.holds(position, seal) and self._is_fresh(position, for_players=True)
+
+    def _is_fresh(self, position: int, *, for_players: bool) -> bool:
+        return not any(outdated(self._chronicle.timeline, position, for_players=for_players))
+
+    def ask(self, identity: Identity, question: Callable[[View], T], *, as_the_table: bool, shared: bool) -> T:
+        """Entries that others record meanwhile can come into an answer. If they outdate it, it is asked again."""
+        while True:
+            timeline = self._chronicle.refreshed()
+            head, viewer = timeline.head, identity.among(timeline.present().group)
+            viewer = Viewer("table", viewer.group) if as_the_table else viewer
+            reader = (
+                self.sharing(viewer)
+                if shared
+                else Reader(source := ProjectedSource(self._chronicle), Facts(source), viewer)
+            )
+            try:
+                answer = question(View(reader))
+            except (Refusal, BadInput):
+                # A refusal could name someone too.
+                if self._is_fresh(head, for_players=reader.is_a_players):
+                    raise
+            else:
+                if self._is_fresh(head, for_players=reader.is_a_players):
+                    return answer
+            finally:
+                reader.forget()

@@ -1,0 +1,199 @@
+"""The entries, as one viewer reads them: found by the index, a page at a time, or one whole."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import asdict, replace
+
+from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry, SceneView
+from vitae_ledger.commands.log_query import Query
+from vitae_ledger.ledger.corrections.making.waiting import waiting
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place
+from vitae_ledger.ledger.format.sealing import hash_of
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.events import Event
+from vitae_ledger.ledger.rules.reviews import Dispute
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.loading.facts import BATCH, involved
+from vitae_ledger.projections.queries import Search
+from vitae_ledger.projections.tables import damaged
+from vitae_ledger.redacted.reader import Reader, Row
+from vitae_ledger.visibility.characters import UNTITLED
+from vitae_ledger.visibility.entries import itself, revisions
+from vitae_ledger.wording.events import details
+
+EVENT_KINDS = [kind.__name__ for kind in EVENTS]
+
+
+class Journal:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def pages(
+        self,
+        query: Query,
+        numbers: Sequence[int],
+        subjects: Collection[str] = (),
+        events: Collection[str] = (),
+        places: tuple[Place, Place | None] | None = None,
+        *,
+        newest_first: bool = False,
+        size: int = BATCH,
+    ) -> Iterator[list[LogEntry]]:
+        """Those of `numbers` that may match a query, whose name, event and game session are given resolved."""
+        reader, listed = self._reader, None if isinstance(numbers, range) else set(numbers)
+        if query.pending:
+            listed = {number for number in waiting(reader.timeline) if listed is None or number in listed}
+        search = Search(
+            numbers=tuple(listed or ()),
+            subjects=tuple(subjects),
+            events=tuple(events),
+            disputed=query.disputed,
+            seat=reader.seat if query.mine else None,
+            author=None if query.author is None else fold(query.author),
+            since=query.since,
+            until=query.until,
+            places=places,
+        )
+        after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and listed != set() else (0, 0)
+        searches = list(self._with_scenes_in_the_past(search))
+        while after + 1 < before:
+            reader.forget()
+            rows = self._rows(searches, size, after, before, newest_first)
+            told = reader.told(rows)
+            yield [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
+            if len(rows) < size:
+                return
+            after, before = (after, rows[-1].number) if newest_first else (rows[-1].number, before)
+            size = min(size * 4, BATCH)
+
+    def _with_scenes_in_the_past(self, search: Search) -> Iterator[Search]:
+        """A search, and others for the held entries that the index would miss."""
+        timeline, searches = self._reader.timeline, [search]
+        if search.places:
+            played = [entry.number for entry in self._played_in_the_past(*search.places)]
+            searches += _among(replace(search, places=None), played)
+        yield from searches
+        if search.subjects or search.events:
+            # The index has a held entry as it was stored, and its scene may since have decided it otherwise.
+            changed = [
+                held.entry.number
+                for scene in self._reader.present.past_scenes
+                for held in timeline.scene(scene).placed
+                if held.events is not held.entry.events
+                if not search.subjects or not involved(held.entry, held.events).isdisjoint(search.subjects)
+            ]
+            yield from (more for one in searches for more in _among(replace(one, subjects=(), events=()), changed))
+
+    def _played_in_the_past(self, start: Place, end: Place | None) -> list[Entry]:
+        """The entries of scenes in the past that were recorded while the story was between these places."""
+        stream = self._reader.timeline.stream
+        after, upto = Point.seen_before(start).head, Point.seen_before(end).head if end else stream.head
+        return [entry for entry in stream.on_topics([AMENDING], after, upto) if entry.held_in and entry.put_at]
+
+    def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[Row]:
+        def find() -> list[Row]:
+            with self._reader.source.queries() as queries:
+                found = {
+                    row for search in searches for row in queries.journal(search, after, before, most, newest_first)
+                }
+            return list(map(Row._make, sorted(found, reverse=newest_first)[:most]))
+
+        return self._reader.once(("rows", *searches, most, after, self._reader.now.head - before), find)
+
+    def _is_their_own_question(self, number: int) -> bool:
+        reader, entry = self._reader, self._reader.facts.entries[number]
+        own = reader.clearance.is_their_own(entry) if reader.is_a_players else reader.viewer.is_called(entry.seat)
+        return own and (entry.request or isinstance(entry.action, Dispute))
+
+    def numbered(self, numbers: Collection[int]) -> list[LogEntry]:
+        """Those of these few entries that the viewer can see, oldest first."""
+        existing = sorted(number for number in numbers if 1 <= number <= self._reader.now.head)
+        return [told for page in self.pages(Query(), existing, size=len(existing) + 1) for told in page]
+
+    def known(self, number: int) -> LogEntry:
+        """An entry that the viewer cannot see is answered like one that does not exist."""
+        for told in self.numbered([number]):
+            return told
+        if self._reader.is_a_players:
+            raise Refusal("There is no such entry in the journal.", "no_entry")
+        self._reader.timeline.entry(number)
+        raise damaged()
+
+    def was_put_in(self, told: LogEntry) -> bool:
+        """Whether an entry was put into the past, and not played in its turn."""
+        return bool(self._reader.facts.entries[told.entry].put_at)
+
+    def waiting(self) -> list[int]:
+        """For a Storyteller, the numbers of the requests that wait."""
+        return [] if self._reader.is_a_players else sorted(waiting(self._reader.timeline))
+
+    def own_questions(self) -> list[LogEntry]:
+        """A player's newest requests and disputes, and all their requests that wait."""
+        reader = self._reader
+
+        def by_seat() -> dict[str, set[int]]:
+            found = {seat: set(numbers) for seat, numbers in reader.present.inbox.newest.items()}
+            for number, request in waiting(reader.timeline).items():
+                found.setdefault(fold(request.seat), set()).add(number)
+            return found
+
+        def everyones() -> dict[int, Row]:
+            """The whole room's are fetched together."""
+            numbers = tuple(n for person in reader.viewer.group.seats for n in asked.get(fold(person.name), ()))
+            reader.facts.readings.fetch(numbers)
+            return {
+                row.number: row for row in self._rows([Search(numbers)], len(numbers), 0, reader.now.head + 1, False)
+            }
+
+        def told() -> list[LogEntry]:
+            rows = reader.once("everyone's questions", everyones) if own else {}
+            return reader.told([rows[number] for number in own if self._is_their_own_question(number)])
+
+        asked = reader.once("questions by seat", by_seat)
+        own = sorted(asked.get(reader.seat, ())) if reader.viewer.role == "player" else []
+        return reader.once(("own questions", reader.seat, *own), told, lasting=True)
+
+    def scenes_played(self, start: Place, end: Place | None) -> list[SceneView]:
+        """The scenes that were played in the past while the story was between these places."""
+        reader = self._reader
+        nights = {entry.held_in: entry.on for entry in self._played_in_the_past(start, end) if entry.on}
+        return [
+            SceneView(reader.clearance.scene_title(scene) or UNTITLED, 0, id=scene, date=night, past=True)
+            for scene, night in nights.items()
+            if reader.clearance.sees_scene(scene)
+        ]
+
+    def show(self, number: int) -> EntryRecord:
+        """One entry, with how it was announced and each later revision if the viewer gets it whole."""
+        reader, told = self._reader, self.known(number)
+        corrected, said = reader.facts.readings[number]
+        entry, everything = corrected.entry, not reader.is_a_players
+        if reader.getting.got(entry) != "whole":
+            return EntryRecord(**asdict(told))
+
+        def as_it_was(happened: tuple[Event, ...]) -> tuple[list[str], list[Event]]:
+            seen = itself(reader.getting, CorrectedEntry(entry, "stands", happened))
+            return details(seen.command, seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
+
+        noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)}, []
+        for by, revision, happened in reader.source.amendments([number]).history(entry):
+            if everything or by.number in noticed:
+                signed = itself(reader.getting, CorrectedEntry(by, "stands", ()))
+                # A refusal can quote what a closed character has.
+                how = revision.status, revision.refusal if everything else "", *as_it_was(happened)
+                later.append(LaterRevision(by.number, signed.author, signed.reason, signed.recorded_at, *how))
+        announced, events = as_it_was(entry.events)
+        record = EntryRecord(**asdict(told), announced=announced, announced_events=events, revisions=later)
+        if not everything:
+            return record
+        sealed = next(reader.timeline.stream.rows(number - 1, number)).state
+        return replace(record, hash=hash_of(sealed), action=entry.action, added=entry.added)
+
+
+def _among(search: Search, numbers: list[int]) -> list[Search]:
+    """A search narrowed to these entries, or none if it could find none of them."""
+    allowed = set(search.numbers)
+    narrowed = tuple(number for number in numbers if number in allowed or not allowed)
+    return [replace(search, numbers=narrowed)] if narrowed else []

@@ -1,0 +1,209 @@
+"""Following one character through the story: what harmed them, what they spent, and whose blood they drank."""
+
+import datetime
+from collections.abc import Collection, Iterator
+from itertools import zip_longest
+
+from vitae_ledger.answers import Cause, StatementLine
+from vitae_ledger.ledger.batches import batched
+from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, milestone_before
+from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
+from vitae_ledger.ledger.rules.state import Character, State, arrival_order
+from vitae_ledger.ledger.rules.track import WORST_FIRST
+from vitae_ledger.ledger.rules.wounds.living import vitae_nights_left
+from vitae_ledger.ledger.timeline.steps import Point, Step
+from vitae_ledger.loading.facts import BATCH
+from vitae_ledger.projections.queries import Search
+from vitae_ledger.redacted.reader import Reader
+from vitae_ledger.visibility.characters import shows_wounds
+
+# One thing to explain: the nth mark of a severity, or the torpor, the stake or the death.
+Harm = tuple[str, int]
+TORPOR, STAKE, DEATH = ("torpor", 0), ("stake", 0), ("death", 0)
+_BY_EVENT: dict[type[e.Event], Harm] = {
+    e.TorporEntered: TORPOR,
+    e.TorporRescheduled: TORPOR,
+    e.Staked: STAKE,
+    e.Died: DEATH,
+    e.FinalDeath: DEATH,
+}
+# These can bring any harm. A change of traits does so for a player, by ending a secrecy.
+_ANYTHING = (e.Adjusted, e.CharacterAdded, e.TraitsChanged)
+_CAN_HARM: tuple[type[e.Event], ...] = (e.DamageTaken, *_BY_EVENT, *_ANYTHING)
+_CAN_EMPTY_A_POOL = (e.BloodSpent, e.BloodDrained, e.VitaeFaded, e.Adjusted, e.TraitsChanged)
+_FIRST_LOOK = 20
+
+
+class Life:
+    """One character's story up to a point."""
+
+    def __init__(self, reader: Reader, character: Character, state: State, point: Point) -> None:
+        self._reader, self._character, self._state, self._point = reader, character, state, point
+        self._who = character.id
+
+    def _sides(self, step: Step) -> tuple[Character | None, Character | None]:
+        """The character before and after a step. None where they were out of play, or secret."""
+        was, now, shows = (
+            step.before.characters.get(self._who),
+            step.after.characters.get(self._who),
+            self._reader.clearance.shows,
+        )
+        return was if was and shows(was) else None, now if now and shows(now) else None
+
+    def causes(self) -> dict[Harm, Cause]:
+        """The entry behind each harm that shows: the marks first, in the order of their boxes."""
+        reader, entries = self._reader, dict[Harm, Entry]()
+        harms = _harms(self._character) if shows_wounds(reader.clearance, self._character) else []
+        unexplained = set(harms)
+        for milestone in self._milestones(unexplained) if harms else ():
+            for step in reversed(list(_in_a_stretch(reader, self._who, milestone, (), self._point))):
+                before, after = self._sides(step)
+                brought = set(_harms(after)) - set(_harms(before))
+                if (
+                    before
+                    and after
+                    and before.torpor
+                    and after.torpor
+                    and reader.clearance.extent(self._who) == "whole"
+                ):
+                    brought |= {TORPOR} if before.torpor.cause != after.torpor.cause else set()
+                entries |= dict.fromkeys(brought & unexplained, step.corrected.entry)
+                unexplained -= brought
+            if not unexplained:
+                break
+        headlines = reader.headlines(list(entries.values()), self._state)
+        return {harm: Cause(entries[harm].number, headlines[entries[harm].number]) for harm in harms if harm in entries}
+
+    def level_of_box(self, box: int) -> str:
+        return self._character.level_of_box(box)
+
+    def _milestones(self, unexplained: Collection[Harm]) -> Iterator[int]:
+        """Newest first, the milestones after which something still `unexplained` may have come about."""
+        source, point = self._reader.source, self._point
+        yield (newest := milestone_before(min(point.place[0], point.head)))
+        before, size = point.head + 1, _FIRST_LOOK
+        waiting: dict[int, list[e.Event]] = {}
+        while before:
+            entries = _newest_with(self._reader, self._who, _CAN_HARM, before, size)
+            before, size = min(entries) if len(entries) == size else 0, min(size * 4, BATCH)
+            for corrected in map(source.amendments(entries, point.head).corrected, entries.values()) if entries else ():
+                events = (event for event in corrected.happened if event.who == self._who)
+                waiting.setdefault(milestone_before(corrected.place[0]), []).extend(events)
+            # An entry is never placed past its own number, so those still to be found cannot fall after these.
+            for milestone in sorted((m for m in waiting if m + MILESTONE + 1 >= before), reverse=True):
+                events_there = waiting.pop(milestone)
+                if milestone < newest and any(_could_bring(event, unexplained) for event in events_there):
+                    yield milestone
+
+    def statement(self, session: int | None, *, as_seen: bool) -> list[StatementLine]:
+        """Each change to their blood pool, if the viewer sees them whole."""
+        reader, end, lines = self._reader, self._point, list[StatementLine]()
+        if reader.clearance.extent(self._who) != "whole":
+            return []
+        first: Place = (reader.timeline.entry(arrival_order(self._who)[0]).place[0],)
+        if session is not None:
+            _, first, following = reader.source.sessions(session)
+            if following is not None and following <= end.place:
+                end = Point.seen_before(following) if as_seen else Point(following, end.head)
+        start = Point.seen_before(first) if as_seen else Point(first, end.head)
+        sides = (
+            (step, *self._sides(step)) for step in reader.timeline.steps(start, end, self._who, reader.facts.story)
+        )
+        changes = ((step, was, now) for step, was, now in sides if now and not (was and was.blood == now.blood))
+        for batch in batched(changes, BATCH):
+            headlines = reader.headlines([step.corrected.entry for step, _, _ in batch])
+            for step, was, now in batch:
+                # From the line before, since they may have been erased or secret in between.
+                former, number = lines[-1].balance if lines else was and was.blood, step.corrected.entry.number
+                if now.blood != former:
+                    change = now.blood - (former or 0)
+                    lines.append(StatementLine(number, step.after.clock.date, headlines[number], change, now.blood))
+            reader.forget()
+        return lines
+
+
+def _harms(character: Character | None) -> list[Harm]:
+    """The newest mark of a kind is in its last box, and is the first to go, so a mark keeps its number."""
+    if character is None:
+        return []
+    marks = [(severity, n) for severity in WORST_FIRST for n in range(character.track[severity])]
+    others = {TORPOR: character.torpor, STAKE: character.staked, DEATH: character.dead}
+    return [*marks, *(harm for harm, held in others.items() if held)]
+
+
+def _could_bring(event: e.Event, harms: Collection[Harm]) -> bool:
+    if isinstance(event, e.DamageTaken):
+        return any(event.marks[severity] > 0 and (severity, n) in harms for severity in WORST_FIRST for _, n in harms)
+    return isinstance(event, _ANYTHING) or _BY_EVENT.get(type(event)) in harms
+
+
+def _newest_with(reader: Reader, who: str, kinds: Collection[type], before: int, most: int) -> dict[int, Entry]:
+    """The newest entries that may hold one of these events for a character."""
+    search = Search(subjects=[who], events=[kind.__name__ for kind in kinds])
+    with reader.source.queries() as queries:
+        numbers = [number for number, _, _ in queries.journal(search, 0, before, most, True)]
+    return reader.timeline.stream.numbered(numbers)
+
+
+def _in_a_stretch(reader: Reader, who: str, milestone: int, start: Place, end: Point) -> Iterator[Step]:
+    """The steps that change a character from `start` to `end`, between one milestone and the next."""
+    following = (milestone + MILESTONE + 1,)
+    end = end if end.place < following or (end.partial and end.place[0] > end.head) else Point(following, end.head)
+    return reader.timeline.steps(Point(max(start, (milestone + 1,)), end.head), end, who, reader.facts.story)
+
+
+def drinks_and_deaths(
+    reader: Reader, thralls: Collection[str], state: State, point: Point
+) -> tuple[list[Drink], list[Death]]:
+    """The drinks of these thralls, and their regnants' deaths. A player knows only those of their own characters."""
+    facts = reader.facts
+    if not (thralls := list(filter(reader.clearance.owns, thralls))):
+        return [], []
+    with reader.source.queries() as queries:
+        drinks = [drink for drink in queries.drinks(thralls) if drink.place < point.place and drink.entry <= point.head]
+        deaths = queries.deaths({drink.regnant for drink in drinks}) if drinks else []
+    got = reader.got([drink.entry for drink in drinks])
+    facts.prefetch_characters(drink.regnant for drink in drinks)
+    by_thrall: dict[str, list[Drink]] = {}
+    for drink in (drink for drink in drinks if got[drink.entry] in ("whole", "own-part")):
+        by_thrall.setdefault(drink.thrall, []).append(drink)
+    known_deaths = [
+        death
+        for death in deaths
+        if death.place < point.place and (dead := facts.character(death.who)) and shows_wounds(reader.clearance, dead)
+    ]
+    return [drink for own in by_thrall.values() for drink in _kept_by_vitae(reader, own, state, point)], known_deaths
+
+
+def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
+    """One thrall's drinks. A ghoul's begins to fade when their pool is empty, or they drink from someone else."""
+    who, is_a_ghoul = drinks[0].thrall, any(drink.by_a_ghoul for drink in drinks)
+    # By milestone, so that the years in which a ghoul is kept and idle are never read.
+    draining = _newest_with(reader, who, _CAN_EMPTY_A_POOL, point.head + 1, point.head) if is_a_ghoul else {}
+    milestones = {milestone_before(entry.place[0]) for entry in draining.values()}
+    for drink, then in zip_longest(drinks, drinks[1:]):
+        renewed = then and then.regnant == drink.regnant and then.date < (drink.fades_on(1) or then.date)
+        if renewed or not drink.by_a_ghoul:
+            yield drink
+            continue
+        end, first = Point(then.place, point.head) if then else point, milestone_before(drink.place[0])
+        within = (one for one in sorted({first, *milestones}) if first <= one < min(end.place[0], point.head))
+        steps = (step for milestone in within for step in _in_a_stretch(reader, who, milestone, drink.place, end))
+        night = next(filter(None, (_ran_out(step, who) for step in steps)), None)
+        night = night or (then.date if then else _will_run_out(state, who))
+        yield drink._replace(kept_for=(night - drink.date).days if night else None)
+
+
+def _ran_out(step: Step, who: str) -> datetime.date | None:
+    """The night on which a step empties a ghoul's pool, even inside a jump, or leaves them a ghoul no longer."""
+    ghoul, night = step.after.characters.get(who), step.after.clock.date
+    if ghoul and ghoul.blood and not ghoul.vampire:
+        return None
+    due = _will_run_out(step.before, who) if who in step.before.characters else None
+    return min(night, due) if due and due > step.before.clock.date else night
+
+
+def _will_run_out(state: State, who: str) -> datetime.date | None:
+    left = vitae_nights_left(state.rules, state.characters[who])
+    return None if left is None else state.clock.date + datetime.timedelta(left)

@@ -1,0 +1,107 @@
+"""The cast and the clock at one point, as one viewer sees them."""
+
+from collections.abc import Collection, Sequence
+
+from vitae_ledger.answers import AnyView, Attempt, SceneView
+from vitae_ledger.commands.fields import Command
+from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
+from vitae_ledger.ledger.rules.events import AwakeningAttempted
+from vitae_ledger.ledger.rules.state import MAIN_SCENE, State
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.redacted.lives import Life, drinks_and_deaths
+from vitae_ledger.redacted.reader import Reader
+from vitae_ledger.visibility import characters
+
+_FIRST_FETCH = 64
+
+
+class Moment:
+    """Its characters include the retired, if the state that it is given has them."""
+
+    def __init__(self, reader: Reader, state: State, point: Point, scene: SceneView | None = None) -> None:
+        self._reader, self._state, self._point = reader, state, point
+        self._cast = state.characters | {who: one for who, one in state.gone.items() if one}
+        self.date, self.session, self.turn = state.clock.date, state.clock.session, state.clock.turn
+        self.is_the_present = point.place >= reader.now.place
+        # The side scene that has reached this moment, if it was found by one.
+        self.scene = scene
+
+    def names(self) -> dict[str, str]:
+        """By id."""
+        return self._reader.names(self._cast.values())
+
+    def characters(self, ids: Collection[str] | None = None, scene: str | None = None) -> list[AnyView]:
+        """Everyone in view, or only those with these `ids`, or in that `scene`."""
+        found = self._cast.values() if ids is None else [self._cast[who] for who in ids]
+        return self._reader.views((one for one in found if scene in (None, one.scene)), self._state, self._point)
+
+    def sleepers(self) -> list[AnyView]:
+        """Those in torpor who are seen whole."""
+        asleep = (who for who, one in self._cast.items() if one.torpor)
+        return self.characters([who for who in asleep if self._reader.clearance.extent(who) == "whole"])
+
+    def scenes(self) -> dict[str, SceneView]:
+        """The side scenes, by id."""
+        return self._reader.scenes(self._state)
+
+    def order(self, scene: str = MAIN_SCENE) -> list[str]:
+        return characters.order(self._reader.clearance, self._state, scene)
+
+    def offered(self, commands: Sequence[Command]) -> dict[str, list[str]]:
+        """By the id of each of the viewer's own characters: the commands that could work, for all that they know."""
+        clearance = self._reader.clearance
+        known = characters.known_state(clearance, self._state, filter(clearance.owns, self._cast), self._point)
+        return {
+            who: [command.name for command in commands if command.offered(character, known)]
+            for who, character in known.characters.items()
+        }
+
+    def life(self, who: str) -> Life:
+        return Life(self._reader, self._cast[who], self._state, self._point)
+
+    def drinks(self, thralls: Collection[str]) -> tuple[list[Drink], list[Death]]:
+        """All that it takes to work out the bonds of these thralls, as far as the viewer knows them."""
+        return drinks_and_deaths(self._reader, thralls, self._state, self._point)
+
+    def attempts(self, ids: Collection[str] | None = None) -> list[Attempt]:
+        """The attempts to awaken so far, in story order."""
+        source, point = self._reader.source, self._point
+        with source.queries() as queries:
+            if point.head >= self._reader.now.head:
+                found, numbers = queries.attempts(point.place), []
+            else:
+                found, numbers = [], queries.awakening_entries(point.head)
+        if numbers:
+            # The projection has them as they are corrected now, and these are as they were seen then.
+            then = map(source.amendments(numbers, point.head).corrected, self._reader.facts.numbered(numbers))
+            events = (
+                (one.entry.number, event) for one in sorted(then, key=lambda one: one.place) for event in one.happened
+            )
+            found = [(number, event) for number, event in events if isinstance(event, AwakeningAttempted)]
+        return self._seen([(number, event) for number, event in found if ids is None or event.who in ids])
+
+    def newest_attempts(self, fewest: int) -> list[Attempt]:
+        """At least so many of the present's, if the viewer can see as many."""
+        reader, fetch = self._reader, max(fewest, _FIRST_FETCH)
+
+        def newest() -> list[tuple[int, AwakeningAttempted]]:
+            with reader.source.queries() as queries:
+                return queries.attempts(newest=fetch)
+
+        while True:
+            seen = self._seen(fetched := reader.once(("attempts", fetch), newest))
+            if len(seen) >= fewest or len(fetched) < fetch:
+                return seen
+            fetch *= 4
+
+    def _seen(self, attempts: list[tuple[int, AwakeningAttempted]]) -> list[Attempt]:
+        clearance = self._reader.clearance
+        clearance.facts.prefetch_characters(event.who for _, event in attempts)
+        got = self._reader.got([number for number, event in attempts if clearance.extent(event.who) == "whole"])
+        return [
+            Attempt(
+                n, e.who, characters.name(clearance, e.who, self._state), e.date, list(e.dice), e.successes, e.result
+            )
+            for n, e in attempts
+            if got.get(n) == "whole"
+        ]

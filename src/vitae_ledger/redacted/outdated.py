@@ -1,0 +1,93 @@
+"""The one rule for what is stale: which entries may read differently because of later ones."""
+
+from collections.abc import Iterable, Iterator
+
+from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
+from vitae_ledger.ledger.rules.events import SceneJoined
+from vitae_ledger.ledger.rules.state import Character, State, arrival_order
+from vitae_ledger.ledger.timeline.steps import fold_as_seen
+from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.projections.indexes.texts import Texts
+from vitae_ledger.visibility.texts import secret_names
+
+
+def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterator[range]:
+    """The entries that those after `position` have outdated. It can name too many, but for ordinary play it names none.
+
+    An entry's words depend only on what is before it in the story or in the log, and on who is who now.
+    """
+    head = timeline.head
+    if position == head:
+        return
+    state = timeline.seen_at(position)
+    before, revised = state.copy(), set[int]()
+    # The first place that has changed in the story, and by scene in the past.
+    changed: dict[str, Place] = {}
+    for entry in fold_as_seen(state, timeline.stream.entries(position, head)):
+        if not _is_ordinary(entry, for_players):
+            yield range(entry.number, entry.number + 1)
+        if entry.correction:
+            revisions, scene = entry.correction.revisions_after(), entry.held_in if entry.is_only_held else ""
+            revised.update(revision.entry for revision in revisions if revision.entry <= position)
+            changed[scene] = min(changed.get(scene, entry.place), entry.place, *(one.place for one in revisions))
+        if for_players and entry.is_only_held and not _is_ordinary(entry, for_players):
+            yield range(int(entry.held_in), head + 1)
+    for past in timeline.present().past_scenes:
+        if places := [changed[key] for key in ("", past.id) if key in changed]:
+            held = (one.entry.number for one in timeline.scene(past).since(min(places)))
+            revised.update(number for number in held if number <= position)
+    yield from (range(number, number + 1) for number in revised)
+    beginnings = _arrivals_of_the_changed(before, state, for_players)
+    if for_players:
+        beginnings += _changes_of_scene_or_secrecy(timeline, before, state)
+        # A Storyteller reads events, but a player also reads how the states on each side of an entry differ.
+        yield from (range(first, head + 1) for first in _disclosed(timeline, position, revised))
+        yield from [range(changed[""][0], head + 1)] if "" in changed else ()
+    yield from (range(entry.place[0], head + 1) for entry in timeline.stream.numbered(beginnings).values())
+
+
+def _is_ordinary(entry: Entry, for_players: bool) -> bool:
+    """Whether it only moves the story, or a scene in the past, on by one entry."""
+    if (
+        (entry.topic == AMENDING and not entry.is_only_held)
+        or entry.approves
+        or (entry.pending and entry.pending.opens)
+    ):
+        return False
+    kinds = (*Texts.handles, SceneJoined) if entry.held_in else Texts.handles
+    names_something = entry.action.reads_the_roster or any(isinstance(event, kinds) for event in entry.events)
+    return not (for_players and (names_something or entry.action.outside_the_story))
+
+
+def _arrivals_of_the_changed(before: State, after: State, for_players: bool) -> list[int]:
+    """The entries that added those who are now called otherwise, or seen by other players."""
+
+    def identity(character: Character | None) -> object:
+        if character is None or not for_players:
+            return character and character.name
+        traits = character.traits
+        return character.name, traits.secret, traits.npc, traits.open, traits.player
+
+    now = (after.gone | after.characters).items()
+    changed = (who for who, one in now if (was := before.characters.get(who)) is None or identity(was) != identity(one))
+    return [arrival for who in changed if (arrival := arrival_order(who)[0]) <= before.number]
+
+
+def _changes_of_scene_or_secrecy(timeline: Timeline, before: State, after: State) -> Iterable[int]:
+    """The entries from which players may now read otherwise, for other reasons than a character's own sheet."""
+    # In the oldest format, one who has left is hidden while a secret character has their name.
+    namesakes = secret_names(before) != secret_names(after) and timeline.entry(1).unscreened
+    if namesakes or before.group.sheets_closed != after.group.sheets_closed:
+        return [1]
+    # Where sheets are closed, a player sees a side scene while their character is in it.
+    was, now = ({(c.traits.player, c.scene) for c in state.characters.values()} for state in (before, after))
+    return [int(scene) for player, scene in was ^ now if player and scene and after.group.sheets_closed]
+
+
+def _disclosed(timeline: Timeline, position: int, revised: set[int]) -> Iterator[int]:
+    """Where the story is first reached by each `reveal` or `hide` that was since recorded, undone or redone."""
+    stream = timeline.stream
+    for entry in stream.on_topics([AMENDING], min(position, min(revised, default=stream.head) - 1), stream.head):
+        if (spans := entry.added.spans) and (entry.number > position or entry.number in revised):
+            first, last = min(span[0] for span in spans), max(span[1] for span in spans)
+            yield min([first, *(one.place[0] for one in stream.on_topics([AMENDING], first - 1, last))])

@@ -1,0 +1,158 @@
+"""A run of steps, as one viewer can replay it. A frame shows only what its own entry changed."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import astuple, replace
+
+from vitae_ledger.answers import AnyView, Frame, LogEntry
+from vitae_ledger.ledger.batches import batched
+from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.fights.scenes import Session
+from vitae_ledger.ledger.rules.people.table import Note
+from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.timeline.steps import Point, Step
+from vitae_ledger.loading.facts import BATCH
+from vitae_ledger.redacted.reader import Reader
+from vitae_ledger.views import CharacterView, differs
+from vitae_ledger.visibility.characters import shows_wounds
+from vitae_ledger.visibility.entries import redact
+from vitae_ledger.wording.entries import log_entry
+
+# How much an entry matters, by the most that can be seen to come of it.
+QUIET, ORDINARY, WOUND, TURNING_POINT = range(4)
+_Side = tuple[State, Point]
+
+
+class Beat:
+    """An entry of which the viewer is told something."""
+
+    __slots__ = ("_reader", "_step", "index", "number", "previous")
+
+    def __init__(self, reader: Reader, step: Step, before: "Beat | None") -> None:
+        self._reader, self._step, self.number = reader, step, step.corrected.entry.number
+        # Its position among the beats from 1, and the number of the one before it.
+        self.index: int = before.index + 1 if before else 1
+        self.previous: int = before.number if before else 0
+
+    def weight(self) -> int:
+        step, clearance = self._step, self._reader.clearance
+        entry = step.corrected.entry
+        weight = WOUND if isinstance(entry.action, Session) else QUIET
+        corrected = entry.correction.present.characters if entry.correction else ()
+        for who in {*[event.who for event in step.corrected.events], *corrected}:
+            before, after = step.before.characters.get(who), step.after.characters.get(who)
+            if after is None or after is before or not shows_wounds(clearance, after):
+                continue
+            if before is None or not clearance.shows(before):
+                weight = max(weight, ORDINARY)
+            elif (before.dead, before.staked, not before.torpor) != (after.dead, after.staked, not after.torpor):
+                return TURNING_POINT
+            elif before.track != after.track:
+                worse = astuple(after.track) > astuple(before.track)  # A track's counts are worst first.
+                weight = max(weight, WOUND if worse else ORDINARY)
+        return weight
+
+    def is_news(self) -> bool:
+        """Whether it is a note that the viewer reads, or a blow, even one that left no mark."""
+        entry, events = self._step.corrected.entry, self._step.corrected.events
+        if isinstance(entry.action, Note) or (
+            entry.note and "note" not in entry.private_texts and not entry.unscreened
+        ):
+            return entry.public or self._reader.getting.got(entry) == "whole"
+        blow = any(isinstance(event, e.DamageTaken) and event.source == "blow" for event in events)
+        return blow and not entry.action.reads_each_character and self._reader.getting.got(entry) == "whole"
+
+
+class Reel:
+    """Its `beats` can be gone through once. Only after that does it know its `closing`."""
+
+    def __init__(
+        self, reader: Reader, opening: _Side, steps: Iterable[Step], scene: str = "", cast: set[str] | None = None
+    ) -> None:
+        """For a side `scene`, the opening and the closing have only its `cast`."""
+        self._reader, self._steps, self._scene, self._cast = reader, steps, scene, cast
+        self._opening = self._closing = opening
+        self.last: Beat | None = None
+
+    def opening(self) -> list[AnyView]:
+        return self._everyone(*self._opening)
+
+    def closing(self) -> list[AnyView]:
+        return self._everyone(*self._closing)
+
+    def _everyone(self, state: State, point: Point) -> list[AnyView]:
+        cast = (one for who, one in state.characters.items() if self._cast is None or who in self._cast)
+        return self._reader.views(cast, state, point)
+
+    def _load(self, steps: list[Step]) -> None:
+        facts = self._reader.facts
+        facts.steps |= {step.corrected.entry.number: [step] for step in steps if not step.corrects}
+        facts.prefetch([step.corrected.entry for step in steps])
+
+    def beats(self) -> Iterator[Beat]:
+        reader = self._reader
+        for batch in batched(self._steps, BATCH):
+            self._closing, told = (batch[-1].after, batch[-1].end), batch
+            reader.forget()
+            if reader.is_a_players:
+                self._load(batch)
+                got, viewer, table = reader.getting.got, reader.getting, reader.table
+                told = [s for s in batch if got(s.corrected.entry) or redact(viewer, table, s.corrected, step=s)]
+            for step in told:
+                self.last = Beat(reader, step, self.last)
+                yield self.last
+
+    def frames(self, beats: Iterable[Beat], leaving_out: tuple[type[e.Event], ...] = ()) -> Iterator[Frame]:
+        """A frame for each beat, with no word of the kinds of event that are left out."""
+        reader = self._reader
+        for steps in batched((beat._step for beat in beats), BATCH):
+            self._load(steps)
+            for step in steps:
+                corrected, clock = step.corrected, step.after.clock
+                if leaving_out:
+                    events = tuple(event for event in corrected.events if not isinstance(event, leaving_out))
+                    corrected = replace(corrected, events=events)
+                seen = redact(reader.getting, reader.table, corrected, step=step)
+                assert seen
+                spot = corrected.entry.place[0] if seen.replaces.in_all or seen.after.in_all or seen.on else seen.number
+                told = log_entry(seen, clock.date, clock.session)
+                yield self._frame(told, (step.before, step.start), (step.after, step.end), seen.number, spot)
+
+    def summary(self, since: Beat | None, until: Beat | None, number: int, headline: str) -> Frame:
+        """One frame for all that lies between two beats. None stands for the reel's own start or end."""
+        start = (since._step.after, since._step.end) if since else self._opening
+        end = (until._step.before, until._step.start) if until else self._closing
+        clock = end[0].clock
+        told = LogEntry(entry=number, command="several", date=clock.date, session=clock.session, headline=headline)
+        return self._frame(told, start, end)
+
+    def _frame(self, told: LogEntry, start: _Side, end: _Side, upto: int = 0, spot: int = 0) -> Frame:
+        before, after = start[0], end[0]
+        everyone = before.rules is not after.rules or before.clock.date != after.clock.date
+
+        def views(state: State, point: Point, other: dict[str, Character]) -> dict[str, AnyView]:
+            stale = [
+                one
+                for who, one in state.characters.items()
+                if other.get(who) is not one or (everyone and _reads_the_clock(one, before, after))
+            ]
+            return {view.id: view for view in self._reader.views(stale, state, point)} if stale else {}
+
+        was, now = views(*start, after.characters), views(*end, before.characters)
+        changed = [view for who, view in now.items() if _differs(view, was.get(who))]
+        formerly = [view for who, view in was.items() if _differs(view, now.get(who))]
+        left = [who for who in was if who not in now]
+        return Frame(told, after.clock.turn_in(self._scene), changed, left, formerly, upto=upto, spot=spot)
+
+
+def _differs(view: AnyView, other: AnyView | None) -> bool:
+    return (
+        differs(view, other) if isinstance(view, CharacterView) and isinstance(other, CharacterView) else view != other
+    )
+
+
+def _reads_the_clock(character: Character, before: State, after: State) -> bool:
+    """Whether the view of an unchanged character can differ between these states."""
+    if before.rules is not after.rules:
+        return True
+    return before.clock.date != after.clock.date and (character.torpor is not None or not character.vampire)

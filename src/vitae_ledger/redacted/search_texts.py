@@ -1,0 +1,70 @@
+"""The stored text that one viewer reads, a block of entries to a row.
+
+It holds nothing that is hidden from its viewer, so the time of a search says nothing of hidden words.
+"""
+
+from functools import cache
+from hashlib import sha256
+
+from vitae_ledger.projections.indexes import search_cache
+from vitae_ledger.projections.indexes.search_cache import Position
+from vitae_ledger.projections.rows import Rows
+from vitae_ledger.redacted.outdated import outdated
+from vitae_ledger.redacted.reader import Reader
+
+
+class SearchTexts:
+    def __init__(self, reader: Reader, block_size: int) -> None:
+        self._reader, self._size, head = reader, block_size, reader.now.head
+        self._viewer = f"seat {reader.seat}" if reader.viewer.role == "player" else reader.viewer.role
+        with reader.source.queries() as queries:
+            self._stored = stored = queries.search_position(self._viewer)
+        stale = [range(1, head + 1)]
+        if 0 < stored.entry <= head and stored == self._position(stored.entry):
+            since = outdated(reader.timeline, stored.entry, for_players=reader.is_a_players)
+            stale = [range(stored.entry + 1, head + 2), *since]
+        blocks = {(self.block_of(numbers[0]), self.block_of(numbers[-1])) for numbers in stale if numbers}
+        self._outdated = {block for first, last in blocks for block in range(first, last + 1)}
+        self._writable = stored.entry <= head
+
+    def block_of(self, number: int) -> int:
+        return (number - 1) // self._size
+
+    def get(self, blocks: list[int]) -> dict[int, str]:
+        """Those of these blocks that are stored, and still right."""
+        if not (wanted := set(blocks) - self._outdated):
+            return {}
+        with self._reader.source.queries() as queries:
+            return queries.search_texts(self._viewer, wanted)
+
+    def put(self, block: int, text: str) -> None:
+        reader = self._reader
+        # Entries that others have recorded during the search may have come into the text.
+        if not self._writable or reader.timeline.head != reader.now.head:
+            return
+        now = self._position(reader.now.head)
+
+        def write(rows: Rows) -> None:
+            if self._stored != now:
+                search_cache.move(rows, self._viewer, self._stored, now, self._outdated)
+            search_cache.put(rows, self._viewer, now, block, text)
+
+        self._writable = reader.source.write_cache(write)
+
+    def _position(self, number: int) -> Position:
+        """Another release may word entries differently, and a name that is seated anew is another player."""
+        person = self._reader.viewer.person if self._reader.is_a_players else None
+        depends_on = (
+            _release(),
+            self._size,
+            self._reader.timeline.entry(number).nonce,
+            person and (person.name, person.since),
+        )
+        return Position(number, sha256(ascii(depends_on).encode()).hexdigest())
+
+
+@cache
+def _release() -> str:
+    from importlib.metadata import version
+
+    return version("vitae-ledger")

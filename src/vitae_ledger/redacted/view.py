@@ -1,0 +1,141 @@
+"""All that a query is given: the chronicle, redacted for whoever asks."""
+
+import datetime
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from vitae_ledger.answers import SeatView
+from vitae_ledger.ledger import names
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import Place
+from vitae_ledger.ledger.rules.fights.scenes import scene_of
+from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.timeline.calendar import point_of
+from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.redacted.journal import Journal
+from vitae_ledger.redacted.moments import Moment
+from vitae_ledger.redacted.reader import Reader
+from vitae_ledger.redacted.reels import Reel
+from vitae_ledger.redacted.search_texts import SearchTexts
+from vitae_ledger.visibility import characters
+
+T = TypeVar("T")
+At = int | datetime.date | None
+
+
+class View:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self.title, self.head, self.seal = reader.source.title, reader.now.head, reader.timeline.stream.seal
+        self.role, self.seat = reader.viewer.role, reader.viewer.seat
+        self.journal, self.now = Journal(reader), Moment(reader, reader.present, reader.now)
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """An answer that is worked out once for this viewer, until the next entry."""
+        return self._reader.once((key, self.role, self.seat), work)
+
+    def search_texts(self, block_size: int) -> SearchTexts:
+        return SearchTexts(self._reader, block_size)
+
+    def rules(self) -> Rules:
+        reader = self._reader
+        return self.once("rules", lambda: characters.rules(reader.clearance, reader.present.rules))
+
+    # Moments
+
+    def moment(self, at: At = None, *, as_seen: bool = False, with_retired: bool = False) -> Moment:
+        """Tonight, as the projections have it, or just after the entry or night `at`."""
+        reader = self._reader
+
+        def projected() -> State:
+            with reader.source.queries() as queries:
+                return queries.present(with_retired=with_retired)
+
+        if at is None:
+            return Moment(reader, reader.once(("present", with_retired), projected), reader.now)
+        point = point_of(reader.timeline, at, as_seen=as_seen)
+        return Moment(reader, reader.timeline.state_at(point, reader.facts.story, with_retired=with_retired), point)
+
+    def stage(self, title: str) -> Moment:
+        """The moment that a side scene has reached, in the present or the past."""
+        return Moment(self._reader, *self._reader.stage(title))
+
+    def past_scenes(self) -> list[Moment]:
+        """Likewise, for each scene that is open in the past."""
+        return [Moment(self._reader, *stage) for stage in self._reader.past_scenes().values()]
+
+    # People
+
+    def name(self, who: str) -> str:
+        return characters.name(self._reader.clearance, who)
+
+    def owns(self, who: str) -> bool:
+        return self._reader.clearance.owns(who)
+
+    def retired_called(self, name: str) -> dict[str, str]:
+        """By id, the names of the retired whom a typed name could mean."""
+        with self._reader.source.queries() as queries:
+            retired = queries.called(names.fold(name).split())
+        return self._reader.names(retired)
+
+    def once_called(self, name: str) -> dict[str, str]:
+        """Likewise, with those whom a correction has erased."""
+        with self._reader.source.queries() as queries:
+            everyone = queries.names()
+        if not self._reader.is_a_players:
+            return everyone
+        self._reader.facts.prefetch_characters(found := names.matches(name, everyone))
+        return {who: self.name(who) for who in found if self._reader.clearance.extent(who)}
+
+    def seats(self, *, only_their_own: bool = False) -> list[SeatView]:
+        reader, played = self._reader, dict[str, list[str]]()
+        viewer, cast = reader.viewer, reader.present.characters
+        owned = [who for who, one in cast.items() if one.traits.player and (viewer.owns(one) or not only_their_own)]
+        for view in self.now.characters(owned):
+            player = viewer.seat if viewer.owns(cast[view.id]) else view.player
+            played.setdefault(names.fold(player or ""), []).append(view.name)
+        return [
+            SeatView(
+                name=person.name,
+                role="storyteller" if person.storyteller else "player",
+                trusted=person.trusted,
+                characters=played.get(names.fold(person.name), []),
+                discord="" if reader.is_a_players else person.discord,
+            )
+            for person in viewer.group.seats
+            if not only_their_own or person == viewer.person
+        ]
+
+    # Replays
+
+    def sessions(self, first: int | None, last: int | None) -> tuple[int, Place, Place | None]:
+        """The number of the first game session, by default the newest, and the places between which they lie."""
+        return self._reader.source.sessions(first, last)
+
+    def reel(self, start: Place, end: Place | None, *, as_seen: bool) -> Reel:
+        """The entries from one place to another, or to the present."""
+        reader = self._reader
+        first = Point.seen_before(start) if as_seen else Point(start, self.head)
+        last = reader.now if end is None else Point.seen_before(end) if as_seen else Point(end, self.head)
+        opening = reader.timeline.state_at(first, reader.facts.story)
+        steps = reader.timeline.steps(first, last, opener=reader.facts.story)
+        return Reel(reader, (opening, first), (step for step in steps if step.corrected.status == "stands"))
+
+    def reel_of_a_scene(self, scene: str) -> Reel:
+        """The entries of a side scene that the viewer sees, open or ended, in the present or the past."""
+        reader, taken = self._reader, []
+        start, past = reader.facts.entries[int(scene)].place, reader.present.past_scene(scene)
+        in_the_story = reader.timeline.steps(Point(start, self.head), reader.now)
+        for step in () if past and past.place == start else in_the_story:
+            entry = step.corrected.entry
+            if step.corrected.status == "stands":
+                taken += [step] if scene == (entry.held_in or scene_of(entry.action, entry.added, step.before)) else []
+                if not step.after.clock.side_scene(scene):
+                    break
+        if past:
+            taken += reader.timeline.steps(Point((), self.head, scene), reader.now)
+        if not (taken and reader.clearance.sees_scene(scene)):
+            raise Refusal("That side scene is no longer part of the story.", "no_scene")
+        cast = {who for step in taken for who, one in step.after.characters.items() if one.scene == scene}
+        return Reel(reader, (taken[0].before, taken[0].start), taken, scene, cast)
