@@ -13,6 +13,14 @@ from tests.table import VITAE
 PATIENCE_SECONDS = 30
 LAPTOP, PHONE, SIDEWAYS = (1366, 768), (390, 664), (740, 340)
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+_UNWANTED_FEATURES = [
+    # Each window would draw its address bar's menus, which take longer than the page.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI"),
+    # This list replaces Playwright's, so it repeats those that use the network or change how a page loads.
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose"),
+    *("HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "PaintHolding", "ThirdPartyStoragePartitioning"),
+]
 
 
 @contextmanager
@@ -41,7 +49,8 @@ def chromium():
         missing("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+        arguments = [*_OFFLINE, f"--disable-features={','.join(_UNWANTED_FEATURES)}"]
+        yield playwright.chromium.launch(executable_path=program, args=arguments)
 
 
 class Visitors:

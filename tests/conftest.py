@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -11,6 +12,12 @@ from tests.prepared import prepared_database, prepared_file, same_dice
 
 # A run in the background ignores Ctrl-C, and the processes that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    # The modules and the collected tests live to the end, so the garbage collector need not go through them again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -9,11 +9,20 @@ from tests.table import Table
 from vitae_ledger.ledger.format.entries import ACTIONS
 
 
-@pytest.fixture
-def ledger(location):
+def begin(location):
     with vitae.Ledger(location) as ledger:
         ledger.begin("Test", date=datetime.date(1999, 3, 1))
         ledger.chronicle().record(vitae.Add("Lucian Vane", {"stamina": 3}))
+
+
+@pytest.fixture
+def location(prepare):
+    return prepare(begin).location
+
+
+@pytest.fixture
+def ledger(location):
+    with vitae.Ledger(location) as ledger:
         yield ledger
 
 

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.browser import card, dialog, fill, press, shows_track
 from vitae_ledger import Ledger
 
+pytestmark = pytest.mark.slow
+
 SMALL_PHONE = (375, 667)
 THUGS = [f"Thug{number}" for number in range(1, 5)]
 

@@ -1,8 +1,11 @@
 """Finding things in the journal and the replay, and staying there."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, card, dialog, entry, press, shows_track
+
+pytestmark = pytest.mark.slow
 
 NEWEST = "#entries .entry >> nth=0"
 

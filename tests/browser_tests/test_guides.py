@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, press
 from tests.browser_tests.guides import follow
+
+pytestmark = pytest.mark.slow
 
 
 def test_whoever_follows_the_guides_gets_what_they_show(browser, tmp_path):

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.browser import dialog, entry, fill, press
 from vitae_ledger import Dispute, Feed, Frenzy, Ledger
 
+pytestmark = pytest.mark.slow
+
 SMALL_PHONE = (375, 667)
 PLAYERS = ["Ana", "Ben", "Cy", "Di"]
 

@@ -8,6 +8,8 @@ from tests.browser_tests import faults
 from tests.required import needs_posix
 from tests.web.serving import Link
 
+pytestmark = pytest.mark.slow
+
 
 def commands(table):
     return [entry["command"] for entry in table("log --all")["entries"][2:]]

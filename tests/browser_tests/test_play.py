@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, shows_track
@@ -48,6 +49,7 @@ def test_a_fight_is_played_by_taps_and_a_player_follows_it(table, visitors):
     expect(player.locator("#command-box")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_character_is_added_fed_marked_and_put_to_sleep_by_taps(table, visitors):
     page = visitors.storyteller()
     press(page, "Add character")
@@ -78,6 +80,7 @@ def test_a_character_is_added_fed_marked_and_put_to_sleep_by_taps(table, visitor
     ]
 
 
+@pytest.mark.slow
 def test_an_entry_from_the_command_line_appears_without_disturbing_the_storyteller(table, visitors):
     page = visitors.storyteller()
     page.locator("#command").fill("note half a thou")
@@ -155,6 +158,7 @@ def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     expect(plotted).to_contain_text("blood 13/13")
 
 
+@pytest.mark.slow
 def test_the_journal_pages_back_to_an_entry_whose_dispute_is_then_lost(table, visitors):
     table("turn\n" * 45 + "dispute 3 Early")
     page = visitors.storyteller()
@@ -168,6 +172,7 @@ def test_the_journal_pages_back_to_an_entry_whose_dispute_is_then_lost(table, vi
     expect(entry(page, 3)).to_contain_text("#49")
 
 
+@pytest.mark.slow
 def test_a_narrow_phone_never_scrolls_sideways(table, visitors):
     long_name = "W" * 200
     table(["add", long_name, "--generation", "4", "--extra-boxes", ",".join(["bruised"] * 20), "--secret", "--npc"])
@@ -191,6 +196,7 @@ def test_a_narrow_phone_never_scrolls_sideways(table, visitors):
         fits()
 
 
+@pytest.mark.slow
 def test_the_keyboard_is_enough(visitors):
     page = visitors.storyteller()
     damage = page.get_by_role("button", name="Damage: Lucian Vane")
@@ -218,6 +224,7 @@ def test_the_keyboard_is_enough(visitors):
     expect(page.locator("#notice")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_page_says_when_it_has_lost_the_server_and_catches_up_afterwards(table, visitors):
     player = visitors.player()
     player.context.set_offline(True)
@@ -228,6 +235,7 @@ def test_a_page_says_when_it_has_lost_the_server_and_catches_up_afterwards(table
     expect(player.locator("#trouble")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(table, visitors):
     page = visitors.storyteller()
     boxes = """async (command) => {
@@ -245,6 +253,7 @@ def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(tabl
     expect(dialog(page).get_by_role("button", name="Treat")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_an_owed_roll_has_its_button_and_a_refusal_marks_its_field(table, visitors):
     table("fire lucian chemical --soak 0")
     (owed,) = table.character("lucian")["owed"]
@@ -258,6 +267,7 @@ def test_an_owed_roll_has_its_button_and_a_refusal_marks_its_field(table, visito
     expect(page.locator("#notice")).to_contain_text(f"9 9 10 at difficulty {owed['difficulty']}")
 
 
+@pytest.mark.slow
 def test_ten_combatants_fit_a_phone_and_the_rest_are_searched(table, visitors):
     table("add Prince --npc\nadd Sheriff --npc\nnight\nadd Thug --count 8 --kind mortal\nadd Zoe\nturn")
     page = visitors.storyteller(PHONE)
@@ -284,6 +294,7 @@ def test_ten_combatants_fit_a_phone_and_the_rest_are_searched(table, visitors):
     assert table("status")["turn"] == 1
 
 
+@pytest.mark.slow
 def test_a_blow_is_inserted_hidden_and_revealed_and_its_scene_undone(table, visitors):
     table("scene Docks\nadd Thug --count 1 --kind mortal\ndamage lucian 1 lethal\nscene Haven")
     page, player = visitors.storyteller(), visitors.player()
@@ -316,6 +327,7 @@ def test_a_blow_is_inserted_hidden_and_revealed_and_its_scene_undone(table, visi
     shows_track(card(page, "Lucian Vane"), "7 unmarked")
 
 
+@pytest.mark.slow
 def test_closed_sheets_and_a_long_replay_are_shown_for_what_they_are(table, visitors):
     Path("long.txt").write_text("sheets closed\n" + "turn\n" * 600)
     assert table.process("run", "long.txt").returncode == 0
@@ -336,6 +348,7 @@ def test_closed_sheets_and_a_long_replay_are_shown_for_what_they_are(table, visi
     assert player.evaluate(with_several)
 
 
+@pytest.mark.slow
 def test_each_form_of_the_scene_menu_has_its_title(table, visitors):
     table("scene Roof --with lucian")
     page = visitors.storyteller()
@@ -346,6 +359,7 @@ def test_each_form_of_the_scene_menu_has_its_title(table, visitors):
         page.keyboard.press("Escape")
 
 
+@pytest.mark.slow
 def test_a_change_keeps_the_dice_that_the_ledger_rolled(table, visitors):
     rolls = ["frenzy lucian", "fall lucian 20ft", "stake lucian 1 --attack 5 --roll-soak"]
     table("\n".join(rolls))
@@ -360,6 +374,7 @@ def test_a_change_keeps_the_dice_that_the_ledger_rolled(table, visitors):
         press(dialog(page), "Close")
 
 
+@pytest.mark.slow
 def test_a_phone_shows_the_whole_of_a_long_answer_below_ten_combatants(table, visitors):
     table("add Thug --count 9")
     page = visitors.storyteller(PHONE)

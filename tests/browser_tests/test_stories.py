@@ -20,6 +20,8 @@ from tests.browser import (
 )
 from tests.table import Table
 
+pytestmark = pytest.mark.slow
+
 
 def by_keyboard(within, name, role="button"):
     """As `press`, with Tab and Enter alone."""

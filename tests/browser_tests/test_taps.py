@@ -14,6 +14,8 @@ from tests.browser import (
     shows_track,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def commands(table):
     return [entry["command"] for entry in table("log --all")["entries"][2:]]

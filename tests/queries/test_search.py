@@ -6,6 +6,7 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
+from tests.slow import slow_after
 from tests.storage.ledgers import contents, sample
 from tests.storage.processes import obey_permissions, restrained
 from tests.storage.test_files import read_only
@@ -139,7 +140,7 @@ def words_of(told):
     return fold(" ".join(parts))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", slow_after(1, range(3)))
 def test_a_search_equals_filtering_that_viewers_whole_log(seed):
     rng = random.Random(seed)
     with ExitStack() as stack:

@@ -7,8 +7,12 @@ from vitae_ledger.ledger.corrections.making.recorder import Recorder
 
 
 @pytest.fixture
+def any_table(prepare):
+    return prepare("add Mara \n damage mara 1 blade \n heal mara \n turn")
+
+
+@pytest.fixture
 def chronicle(any_table):
-    any_table("add Mara \n damage mara 1 blade \n heal mara \n turn")
     with vitae.Ledger(any_table.location) as ledger:
         yield ledger.chronicle()
 

@@ -1,5 +1,6 @@
 """What was stored in an older format keeps its meaning under today's rules and corrections."""
 
+import io
 import lzma
 import random
 from contextlib import suppress
@@ -60,19 +61,20 @@ def test_random_play_and_corrections_on_top_of_it_verify(seed):
     assert play_on(released_table(), random.Random(seed), 40) > 524 + 10
 
 
+def restore_format_2(location):
+    export = lzma.decompress((Path(__file__).parents[1] / "format-2/rules.jsonl.xz").read_bytes())
+    with vitae.Ledger(location) as ledger:
+        ledger.restore(io.BytesIO(export))
+
+
 @pytest.fixture
-def format_2(location):
+def format_2(prepare):
     """Made by the release of format 2. It has rules in an action, in events, in a revision and in checkpoints.
 
     #2 adds Vera with no blood, and #3 the mortal Tom. #5 makes knives bashing and adds a whip, #6 is `rules house`,
     and #7 makes swords bashing. #8 changes a setting after #6, and #270 replaces it. In #9 Vera drains Tom.
     """
-    Path("rules.jsonl").write_bytes(
-        lzma.decompress((Path(__file__).parents[1] / "format-2/rules.jsonl.xz").read_bytes())
-    )
-    table = Table(location)
-    table("restore rules.jsonl")
-    return table
+    return prepare(restore_format_2)
 
 
 @pytest.mark.parametrize("where", ["", "--after 4", "--after 5", "--after 7", "--after 255"])

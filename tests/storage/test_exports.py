@@ -15,6 +15,7 @@ from tests.storage.ledgers import (
     on_postgres,
     overwrite_entry,
     rehashed,
+    restored_sample,
     sample,
     sample_export,
     sample_seal,
@@ -44,7 +45,7 @@ def test_a_chronicle_goes_between_the_engines_with_the_same_seal_and_the_same_by
 
 
 def test_play_goes_on_in_a_restored_chronicle(location):
-    sample(location)(f"damage lucian 1 lethal\nundo 3 --yes\nverify --seal {sample_seal()}")
+    restored_sample(location)(f"damage lucian 1 lethal\nundo 3 --yes\nverify --seal {sample_seal()}")
 
 
 def test_an_export_that_went_through_a_windows_editor_is_restored():

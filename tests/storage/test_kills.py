@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.required import needs_posix
+from tests.slow import slow_after
 from tests.storage.ledgers import (
     ENTRIES,
     copy_of,
@@ -168,7 +169,7 @@ def prepared(work, location):
         return child.wrote_for
 
 
-@pytest.mark.parametrize("kind", WORK)
+@pytest.mark.parametrize("kind", slow_after(1, WORK))
 def test_work_that_is_killed_is_whole_or_absent(kind, location):
     work, dice, tally = kind(), random.Random(kind.__name__), Counter()
     span = 1.3 * prepared(work, location)
@@ -187,7 +188,7 @@ def test_work_that_is_killed_is_whole_or_absent(kind, location):
     print(f"\nkills: {kind.__name__} on {'PostgreSQL' if on_postgres(location) else 'SQLite'}: {dict(tally)}")
 
 
-@pytest.mark.parametrize("kind", [Script, Restore, Rebuild, Migration])
+@pytest.mark.parametrize("kind", slow_after(1, [Script, Restore, Rebuild, Migration]))
 def test_ctrl_c_leaves_the_ledger_whole_and_nothing_lying_about(kind, location):
     work, dice = kind(), random.Random(kind.__name__)
     span = prepared(work, location)

@@ -12,6 +12,7 @@ from tests.storage.ledgers import (
     on_postgres,
     overwrite_entry,
     rehashed,
+    restored_sample,
     sample,
     sample_seal,
     sql,
@@ -39,8 +40,9 @@ def swap(location, number):
 
 
 @pytest.mark.parametrize("tamper", [edit, edit_and_rehash, remove, swap])
-def test_verify_names_the_first_bad_entry_and_no_export_is_made_of_it(location, tamper):
-    table = sample(location)
+def test_verify_names_the_first_bad_entry_and_no_export_is_made_of_it(prepare, tamper):
+    table = prepare(restored_sample)
+    location = table.location
     drop_triggers(location)
     for number in (ENTRIES - 1, 250, 7, 1):
         tamper(location, number)
@@ -48,8 +50,9 @@ def test_verify_names_the_first_bad_entry_and_no_export_is_made_of_it(location, 
         assert f"Entry #{number} " in table.fails("export out.jsonl", "storage")
 
 
-def test_an_entry_filed_under_another_subject_is_found(location):
-    table = sample(location)
+def test_an_entry_filed_under_another_subject_is_found(prepare):
+    table = prepare(restored_sample)
+    location = table.location
     drop_triggers(location)
     sql(location, f"UPDATE stored_events SET topic = 'shared' WHERE {ON_ENTRY} = 3")
     assert "Entry #3 " in table.fails("verify")
@@ -64,8 +67,9 @@ def test_a_seal_proves_that_the_history_up_to_it_is_unchanged(any_table):
         assert "is no seal" in any_table.fails(f"verify --seal {mangled}")
 
 
-def test_once_the_newest_entries_are_removed_and_all_is_rebuilt_only_a_seal_tells(location):
-    table = sample(location)
+def test_once_the_newest_entries_are_removed_and_all_is_rebuilt_only_a_seal_tells(prepare):
+    table = prepare(restored_sample)
+    location = table.location
     drop_triggers(location)
     remove(location, ENTRIES)
     assert f"Entry #{ENTRIES} is missing" in table.fails("verify")
@@ -88,8 +92,9 @@ def test_a_damaged_list_of_chronicles_is_reported(any_table):
 
 
 @pytest.mark.parametrize("head", [ENTRIES, 500], ids=["past a snapshot", "at a snapshot"])
-def test_nothing_is_recorded_after_an_entry_in_a_newer_format(location, head):
-    table = sample(location)
+def test_nothing_is_recorded_after_an_entry_in_a_newer_format(prepare, head):
+    table = prepare(restored_sample)
+    location = table.location
     drop_triggers(location)
     sql(location, f"DELETE FROM stored_events WHERE {ON_ENTRY} > ?", head)
     table("rebuild")
@@ -146,8 +151,10 @@ HARM = [
 ]
 
 
-def test_whatever_befalls_a_projection_or_a_snapshot_verify_reports_it_and_rebuild_mends_it(location):
-    table = sample(location)
+@pytest.mark.slow
+def test_whatever_befalls_a_projection_or_a_snapshot_verify_reports_it_and_rebuild_mends_it(prepare):
+    table = prepare(restored_sample)
+    location = table.location
     table("add Marguerite")
     views = ("status", "log --limit 3")
     sound = [table(view) for view in views]
@@ -171,8 +178,9 @@ def test_whatever_befalls_a_projection_or_a_snapshot_verify_reports_it_and_rebui
         "DROP TABLE stored_snapshots",
     ],
 )
-def test_recording_passes_over_a_snapshot_that_is_damaged_or_gone(location, harm):
-    table = sample(location)
+def test_recording_passes_over_a_snapshot_that_is_damaged_or_gone(prepare, harm):
+    table = prepare(restored_sample)
+    location = table.location
     sql(location, harm)
     assert table("damage lucian 1 lethal")["characters"][0]["track"] == "X......"
     table("rebuild\nverify")
@@ -193,8 +201,9 @@ def test_rebuilding_one_chronicle_after_a_table_was_dropped_leaves_the_others_ri
     assert any_table.character("--chronicle Test")["name"] == "Lucian"
 
 
-def test_a_snapshot_of_lost_entries_is_not_taken_for_the_new_ones(location):
-    table = sample(location)
+def test_a_snapshot_of_lost_entries_is_not_taken_for_the_new_ones(prepare):
+    table = prepare(restored_sample)
+    location = table.location
     drop_triggers(location)
     sql(location, f"DELETE FROM stored_events WHERE {ON_ENTRY} > ?", 249)
     table("rebuild \n add Newcomer \n turn")
@@ -220,8 +229,9 @@ def snapshots(location):
 
 
 @pytest.mark.parametrize("first_use", ["note hello", "status --at 510", "undo 3 --dry-run", "verify"])
-def test_a_ledger_with_only_an_older_releases_snapshots_gets_new_ones_at_first_use(location, first_use):
-    table = sample(location)
+def test_a_ledger_with_only_an_older_releases_snapshots_gets_new_ones_at_first_use(prepare, first_use):
+    table = prepare(restored_sample)
+    location = table.location
     new = snapshots(location)
     sql(location, "UPDATE stored_snapshots SET originator_id = substr(originator_id, 1, 17) || '1', state = 'older'")
     table(first_use)

@@ -36,6 +36,7 @@ def each_of(location, lines):
         print(json.dumps(Table(location).answer(line)))
 
 
+@pytest.mark.slow
 def test_eight_writers_among_readers_each_land_exactly_once(any_table):
     any_table("add Lucian")
     writers = [(each_of, any_table.location, [f"note {who}-{n}" for n in range(35)]) for who in range(WRITERS)]
@@ -107,6 +108,7 @@ def write_steadily(location, stop):
             time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_a_long_script_is_not_starved_by_steady_writers(any_table):
     Path("long.txt").write_text("status\nrebuild\n" + "note scripted\n" * 1500)
     stop = FORKS.Event()

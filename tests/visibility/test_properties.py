@@ -6,6 +6,7 @@ import pytest
 import vitae_ledger as v
 from tests.simulation.actions import NAMES, newcomer, random_action
 from tests.simulation.run import milestones_every
+from tests.slow import slow_after
 from tests.visibility.twins import CLOSED, SEEN, START, Twins, scrubbed
 
 
@@ -34,7 +35,7 @@ def answer(handle, method, arguments, keywords):
         return f"{error.code} {error} {error.facts}"
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", slow_after(1, range(4)))
 def test_chronicles_that_differ_only_out_of_sight_give_a_player_the_same_answers(seed):
     with ExitStack() as stack:
         stack.enter_context(milestones_every(20))
@@ -52,7 +53,7 @@ def test_chronicles_that_differ_only_out_of_sight_give_a_player_the_same_answers
                 assert answer(handles[0], *question) == answer(handles[1], *question), question
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", slow_after(1, range(4)))
 def test_no_action_by_a_player_changes_a_character_who_is_not_theirs(seed):
     rng, recorded = random.Random(seed), 0
     with v.Ledger("one.vitae") as ledger:
