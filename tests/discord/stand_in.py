@@ -261,8 +261,9 @@ class Discord:
                 self.events, self.intents = [], packet["d"]["intents"]
                 session = {"session_id": "s", "resume_gateway_url": self.gateway_url}
                 ready = {"v": 10, "user": BOT, "guilds": [], "application": {"id": APP, "flags": 0}}
-                await self.dispatch("READY", ready | session)
+                # First, since a bot in another process can act on READY before this one goes on.
                 self.connected.set()
+                await self.dispatch("READY", ready | session)
             elif packet["op"] == 6:
                 for event in self.events[packet["d"]["seq"] :]:
                     await socket.send_json(event)
