@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from tests.postgres import new_database, new_server
+from tests.postgres import new_database, new_server, quicken_logins
 from tests.prepared import prepared_database, prepared_file, same_dice
 
 # A run in the background ignores Ctrl-C, and the processes that the tests start would inherit that.
@@ -40,9 +40,15 @@ def same_dice_each_run():
 
 
 @pytest.fixture
-def table(tmp_path):
+def prepare_file(tmp_path):
+    """A function that makes the test's one table, in an SQLite file, from a recipe as for `prepared_file`."""
+    return partial(prepared_file, tmp_path / "chronicle.vitae")
+
+
+@pytest.fixture
+def table(prepare_file):
     """A chronicle that began on 1999-03-01 under v20, in an SQLite file."""
-    return prepared_file(tmp_path / "chronicle.vitae")
+    return prepare_file()
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +56,7 @@ def postgres_server():
     """The URL of the server, without a database."""
     with new_server() as server:
         server.start()
+        quicken_logins(server.url)
         yield server.url
 
 
@@ -69,10 +76,10 @@ def location(request, tmp_path):
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
-def prepare(request, tmp_path):
-    """On each engine, a function that makes the test's one table from a recipe, as `prepared_file` does."""
+def prepare(request, prepare_file):
+    """As `prepare_file`, on each engine."""
     if request.param == "sqlite":
-        yield partial(prepared_file, tmp_path / "chronicle.vitae")
+        yield prepare_file
     else:
         server = request.getfixturevalue("postgres_server")
         with ExitStack() as databases:

@@ -1,5 +1,7 @@
 """A real PostgreSQL server, and a real PgBouncer, each in a temporary folder with a Unix socket of its own."""
 
+import hashlib
+import hmac
 import importlib.util
 import os
 import shutil
@@ -7,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from base64 import b64encode
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -85,6 +88,15 @@ def _administer(server_url, statement):
 
     with psycopg.connect(f"{server_url}/postgres", autocommit=True) as connection:
         connection.execute(statement)
+
+
+def quicken_logins(server_url):
+    """Keeps the password with one round of hashing. Each new connection would otherwise work out 4,096."""
+    salt = os.urandom(16)
+    salted = hashlib.pbkdf2_hmac("sha256", PASSWORD.encode(), salt, 1)
+    client_key, server_key = (hmac.digest(salted, name, "sha256") for name in (b"Client Key", b"Server Key"))
+    parts = (b64encode(part).decode() for part in (salt, hashlib.sha256(client_key).digest(), server_key))
+    _administer(server_url, "ALTER ROLE vitae PASSWORD 'SCRAM-SHA-256$1:{}${}:{}'".format(*parts))
 
 
 def create_database(server_url, options=""):

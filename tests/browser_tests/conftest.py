@@ -3,7 +3,6 @@ from contextlib import closing
 import pytest
 
 from tests.browser import Visitors, chromium, serving
-from tests.prepared import prepared_file
 
 
 @pytest.fixture(scope="package")
@@ -13,8 +12,8 @@ def browser():
 
 
 @pytest.fixture
-def table(tmp_path):
-    return prepared_file(tmp_path / "chronicle.vitae", 'add "Lucian Vane" --generation 10 --humanity 7 --stamina 3')
+def table(prepare_file):
+    return prepare_file('add "Lucian Vane" --generation 10 --humanity 7 --stamina 3')
 
 
 @pytest.fixture

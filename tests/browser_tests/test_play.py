@@ -105,6 +105,7 @@ def test_an_entry_from_the_command_line_appears_without_disturbing_the_storytell
     expect(dialog(page).get_by_label("Name", exact=True)).to_have_value("Marta")
 
 
+@pytest.mark.slow
 def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     table("session\ndamage lucian 7 bullet --soak 2\ndamage lucian 6 blade")
     page, player = visitors.storyteller(), visitors.player()

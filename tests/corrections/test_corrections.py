@@ -9,9 +9,8 @@ from vitae_ledger.ledger.rules.wounds import blows
 
 
 @pytest.fixture
-def table(any_table):
-    any_table("add Mara --stamina 3")  # Entry 2.
-    return any_table
+def table(prepare):
+    return prepare("add Mara --stamina 3")  # Entry 2.
 
 
 def statuses(table):

@@ -36,6 +36,7 @@ def test_a_place_always_fits_between_its_neighbours():
         group.insert(index + 1, place)
 
 
+@pytest.mark.slow
 def test_a_chain_keeps_its_places_short_and_reads_each_entry_once(location):
     with v.Ledger(location) as ledger:
         ledger.begin("Chain")

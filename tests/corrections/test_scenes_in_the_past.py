@@ -15,9 +15,9 @@ from vitae_ledger.redacted import View
 
 
 @pytest.fixture
-def canal(table):
+def canal(prepare_file):
     """Entry 7 has opened a scene inside a jump."""
-    table("""
+    return prepare_file("""
         add Myca --player Ana
         add Ivo
         seat Ana
@@ -25,7 +25,6 @@ def canal(table):
         session
         scene Canal --with Myca --on 1999-03-04
     """)
-    return table
 
 
 def shape(table, arguments):

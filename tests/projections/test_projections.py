@@ -15,6 +15,7 @@ import vitae_ledger as v
 from tests.benchmarks.projections import QUESTIONS
 from tests.released import released_table
 from tests.simulation.run import milestones_every
+from tests.slow import slow_after
 from tests.storage.ledgers import schema_of, sql
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.ledger.names import fold
@@ -98,7 +99,7 @@ def bears_on(entry):
     return {*entry.reviewed, *(revision.entry for revision in revisions)}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", slow_after(1, range(2)))
 def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed):
     rng = random.Random(seed)
     with milestones_every(4), v.Ledger(location) as ledger:
@@ -161,6 +162,7 @@ def test_the_tables_have_columns_that_anyone_can_query(any_table):
     assert sql(any_table.location, query) == [("2", "voluntary")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table_name", "changes", "line"),
     [
@@ -391,6 +393,7 @@ def test_a_jump_with_an_entry_inside_it_is_dated_by_its_last_part(any_table):
     assert days()[4] == 3
 
 
+@pytest.mark.slow
 def test_no_query_does_more_work_in_a_longer_chronicle_with_more_retired(table):
     def steps():
         counts = {}

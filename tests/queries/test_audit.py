@@ -16,8 +16,8 @@ def entries(table, arguments):
 
 
 @pytest.fixture
-def story(table):
-    table("""
+def story(prepare_file):
+    return prepare_file("""
         add Lucian --blood 6
         add Rosa
         session
@@ -28,7 +28,6 @@ def story(table):
         advance 4 days
         undo 5 --yes --reason "never declared"
     """)
-    return table
 
 
 def test_a_statement_follows_corrections_or_shows_them_as_they_came(story):

@@ -2,8 +2,8 @@ import pytest
 
 
 @pytest.fixture
-def story(table):
-    table("""
+def story(prepare_file):
+    return prepare_file("""
         add Mara --humanity 9
         session One
         damage mara 4 claws --from Wolf
@@ -15,7 +15,6 @@ def story(table):
         night
         awaken mara --successes 2
     """)  # Entries 2 to 11.
-    return table
 
 
 def numbers(answer):

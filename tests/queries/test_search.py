@@ -6,7 +6,6 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
-from tests.slow import slow_after
 from tests.storage.ledgers import contents, sample
 from tests.storage.processes import obey_permissions, restrained
 from tests.storage.test_files import read_only
@@ -26,8 +25,8 @@ def found(table, words, options=""):
 
 
 @pytest.fixture
-def fight(any_table):
-    any_table("""
+def fight(prepare):
+    return prepare("""
         add "Lucian Vane"
         add Zoë
         add Sheriff --npc
@@ -35,7 +34,6 @@ def fight(any_table):
         damage Lucian 5 blade
         damage Zoë 1 claws
     """)  # Entries 2 to 7.
-    return any_table
 
 
 def test_every_word_is_found_in_any_order_anywhere_in_the_entry(fight):
@@ -140,7 +138,8 @@ def words_of(told):
     return fold(" ".join(parts))
 
 
-@pytest.mark.parametrize("seed", slow_after(1, range(3)))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
 def test_a_search_equals_filtering_that_viewers_whole_log(seed):
     rng = random.Random(seed)
     with ExitStack() as stack:

@@ -6,16 +6,15 @@ from tests.released import released_table
 
 
 @pytest.fixture
-def club(table):
+def club(prepare_file):
     """Its next entry is #7."""
-    table("""
+    return prepare_file("""
         add Rico --player Ana --blood 2 --generation 8
         add Mara --player Sam --blood 2
         add Elder --npc --blood 1
         seat Ana
         seat Sam
     """)
-    return table
 
 
 def waiting(table):

@@ -12,6 +12,7 @@ import vitae_ledger as vitae
 from tests.released import released_table
 from tests.rules.checks import assert_shows
 from tests.simulation.actions import random_action
+from tests.slow import slow_after
 from tests.table import Table
 
 
@@ -56,7 +57,7 @@ def play_on(table: Table, rng, steps):
         return chronicle.verify()[0]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", slow_after(1, range(2)))
 def test_random_play_and_corrections_on_top_of_it_verify(seed):
     assert play_on(released_table(), random.Random(seed), 40) > 524 + 10
 
@@ -77,7 +78,7 @@ def format_2(prepare):
     return prepare(restore_format_2)
 
 
-@pytest.mark.parametrize("where", ["", "--after 4", "--after 5", "--after 7", "--after 255"])
+@pytest.mark.parametrize("where", slow_after(2, ["", "--after 4", "--after 5", "--after 7", "--after 255"]))
 def test_a_fight_works_at_once_anywhere_in_a_chronicle_of_format_2(format_2, where):
     last = format_2(f"add Fang --kind werewolf {where} --yes")["entry"]
     for line in ("initiative", "attack Vera Fang crossbow --successes 1 --damage 2 --soak 0", "turn"):

@@ -223,6 +223,7 @@ def test_a_file_cut_off_in_its_entries_says_so(size):
     assert contents() == before
 
 
+@pytest.mark.slow
 def test_random_damage_never_ends_in_a_traceback_or_a_wrong_export():
     sample(LEDGER)
     sound, dice = Path(LEDGER).read_bytes(), random.Random(1)

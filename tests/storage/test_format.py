@@ -7,6 +7,7 @@ import pytest
 
 from tests.manual import ROOT, python_example
 from tests.released import released_answers, released_table
+from tests.slow import slow_after
 from tests.table import Table
 from vitae_ledger.ledger.format.entries import EVENTS
 
@@ -82,11 +83,14 @@ def read_only(tmp_path_factory):
     return released_table(tmp_path_factory.mktemp("released") / "released.vitae")
 
 
-@pytest.mark.parametrize("command", ["status", "countdown", "awakenings", "why", "log", "show", "replay", "verify"])
+@pytest.mark.parametrize(
+    "command", slow_after(3, ["status", "countdown", "awakenings", "why", "log", "show", "replay", "verify"])
+)
 def test_the_released_file_gives_the_answers_that_it_gave(read_only, command):
     assert changed_answers(read_only, command)[:10] == []
 
 
+@pytest.mark.slow
 def test_the_released_file_gives_them_after_a_rebuild():
     table = released_table()
     table("rebuild")
@@ -115,6 +119,7 @@ def test_the_released_file_is_played_on_and_keeps_its_seal():
     assert table.character("mara")["conditions"] == []
 
 
+@pytest.mark.slow
 def test_the_released_file_moves_to_another_ledger(location):
     released_table()("export moved.jsonl")
     table = Table(location)

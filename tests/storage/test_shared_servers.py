@@ -136,6 +136,7 @@ def test_a_user_with_only_a_schema_of_their_own_gets_a_ledger_there(postgres_url
     assert schemas_with(postgres_url, "stored_events") == ["public", user]
 
 
+@pytest.mark.slow
 def test_commands_keep_within_their_round_trips():
     counts = {line: len(trips) for line, trips in round_trips.measure()}
     assert {line: count for line, count in counts.items() if count > round_trips.TARGETS[line]} == {}

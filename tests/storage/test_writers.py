@@ -75,6 +75,7 @@ def vacant(request):
     return request.getfixturevalue("postgres_url") if request.param == "postgres" else "chronicle.vitae"
 
 
+@pytest.mark.slow
 def test_racing_inits_give_each_title_to_one_of_them(vacant):
     children = race([(vitae, vacant, "init", f"City{n % 4}") for n in range(WRITERS)])
     assert sorted(child.code for child in children) == [0] * 4 + [1] * 4, [child.stderr for child in children]
@@ -161,6 +162,7 @@ def test_a_commit_that_timed_out_keeps_no_lock(table, monkeypatch):
         assert ledger.chronicle().record(Note("ours")).entry == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("journal_mode", ["DELETE", "WAL"])
 def test_after_any_command_the_file_alone_is_a_backup_even_while_it_is_open_elsewhere(journal_mode):
     table = sample("chronicle.vitae")

@@ -18,15 +18,14 @@ from vitae_ledger.cli.terminal.shell import CommandCompleter
 
 
 @pytest.fixture
-def table(table):
-    table("""
+def table(prepare_file):
+    return prepare_file("""
         add Zoë --player Ana
         add Sheriff --npc --generation 7
         add Lodin --secret
         seat Ana
         seat Morgan --storyteller
     """)
-    return table
 
 
 def lines_of(table, *words, **options):

@@ -2,13 +2,12 @@ import pytest
 
 
 @pytest.fixture
-def coterie(table):
+def coterie(prepare_file):
     """Entries 2 to 6."""
-    table("""
+    return prepare_file("""
         add Zoë --player Ana --blood 6 --humanity 10
         add Lucian --player Sam
         add Sheriff --npc --generation 7
         seat Ana
         seat Sam
     """)
-    return table

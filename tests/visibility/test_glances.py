@@ -6,7 +6,6 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
-from tests.slow import slow_after
 from tests.visibility.twins import START, Twins
 from vitae_ledger.ledger.rules.state import NEWEST_ASKED
 from vitae_ledger.projections.queries import Queries
@@ -53,7 +52,8 @@ def change_who_sees_what(chronicle, rng):
         by.record(action, yes=True, private=isinstance(action, v.Condition | v.Scene))
 
 
-@pytest.mark.parametrize("seed", slow_after(1, range(2)))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
 def test_a_glance_is_what_each_viewer_reads_one_question_at_a_time(seed, monkeypatch):
     for name, most in (("MOST_ENTRIES", 8), ("MOST_ATTEMPTS", 1)):
         monkeypatch.setattr(glances, name, most)

@@ -20,8 +20,8 @@ VIEWS = [
 
 
 @pytest.fixture
-def intrigue(table):
-    table("""
+def intrigue(prepare_file):
+    return prepare_file("""
         session "The hunt"
         add "Mara Vane" --blood 2
         add "Örsolya Vane" --humanity 10
@@ -52,7 +52,6 @@ def intrigue(table):
         rules --set weapons.quill.vampire=lethal --set weapons.quill.living=lethal
         damage mara 1 quill
     """)
-    return table
 
 
 @pytest.mark.parametrize("view", VIEWS)

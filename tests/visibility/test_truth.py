@@ -8,7 +8,6 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
-from tests.slow import slow_after
 from tests.visibility.twins import START
 
 SEATS = {"Ana": "Vera", "Sam": "Lucian", "Kim": "Mole"}
@@ -192,6 +191,7 @@ def play(seed, steps):
     return chronicle.checked
 
 
-@pytest.mark.parametrize("seed", slow_after(1, range(4)))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_no_player_is_told_what_did_not_happen(seed):
     assert all(play(seed, 90).values())

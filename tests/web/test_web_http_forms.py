@@ -150,6 +150,7 @@ def test_an_undo_overtakes_a_tap_if_it_moves_the_turn_or_the_night(table, storyt
         assert answer.get("code") == ("late" if overtaken else None)
 
 
+@pytest.mark.slow
 def test_any_entry_fills_its_form_as_it_was_recorded():
     with Ledger(released_table().location) as ledger:
         for chronicle in (ledger.chronicle(), record_demo(ledger)):

@@ -56,6 +56,7 @@ def heard(answer):
     return answer.status_code, scrubbed(answer.text), answer.headers.items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_every_endpoint_gives_a_player_the_same_answer(seed):
     with ExitStack() as stack:

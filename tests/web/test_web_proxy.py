@@ -60,6 +60,7 @@ def test_a_default_nginx_carries_writes_and_news(table, tmp_path, path, passed_o
             assert direct.post("record", {"Origin": direct.server}, command="turn").json["ok"]
 
 
+@pytest.mark.slow
 def test_the_manuals_recipe_serves_a_browser_over_https(table, tmp_path):
     if shutil.which("openssl") is None:
         missing("openssl is not installed")
