@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, shows_track
+from tests.web.serving import Link
 from vitae_ledger import CATALOGUE
 
 
@@ -258,6 +259,8 @@ def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(tabl
 def test_an_owed_roll_has_its_button_and_a_refusal_marks_its_field(table, visitors):
     table("fire lucian chemical --soak 0")
     (owed,) = table.character("lucian")["owed"]
+    # A refusal reaches its form only within half a second, so the worker must have started.
+    assert Link.at(visitors.links["storyteller_url"]).get("api/ready").status_code == 200
     page = visitors.storyteller(PHONE)
     press(page, "Roll Rötschreck: Lucian Vane")
     fill(page, Dice_thrown="9 9 11")
