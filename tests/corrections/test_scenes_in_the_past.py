@@ -291,6 +291,7 @@ def test_a_released_ledger_has_a_flashback(format):
     assert (statuses(table)[blow["entry"]], table("status")["characters"]) == ("stands", before)
 
 
+@pytest.mark.slow
 def test_a_storyteller_plays_out_of_order_with_no_read_side(canal):
     canal("feed Myca 1 --seat Ana \n feed Myca 1 --seat Ana \n feed Myca 1 --seat Ana \n scene Roof --with Ivo")
     lines = [

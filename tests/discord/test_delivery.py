@@ -33,6 +33,7 @@ def test_an_interaction_that_discord_has_given_up_on_records_nothing(game, table
     assert table.character("Lucian")["blood"] == 8
 
 
+@pytest.mark.slow
 def test_commands_that_come_all_at_once_are_each_recorded_and_posted_once(server, any_table):
     server.begin_game(any_table)
     orders = [

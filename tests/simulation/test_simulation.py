@@ -5,12 +5,12 @@ import pytest
 import vitae_ledger as v
 from tests.simulation.actions import random_action
 from tests.simulation.run import simulate
-from tests.slow import slow_after
 
 ON_OTHER_ENTRIES = {"undo", "redo", "dispute", "uphold", "overturn"}
 
 
-@pytest.mark.parametrize("seeds", slow_after(1, [range(3), range(3, 6)]), ids=str)
+@pytest.mark.slow
+@pytest.mark.parametrize("seeds", [range(3), range(3, 6)], ids=str)
 def test_random_chronicles_with_random_corrections_equal_a_plain_replay(location, seeds):
     counts = simulate(location, seeds)
     assert counts["corrections"] > 10

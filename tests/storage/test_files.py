@@ -92,6 +92,7 @@ def lagging_sample(location):
     sample(location)("note unprojected")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [lagging_sample, older_sample])
 @pytest.mark.parametrize("paths", [[LEDGER], ["."], [LEDGER, "."]], ids=["file", "folder", "both"])
 def test_a_read_only_ledger_is_read_and_left_as_it_is(paths, make):

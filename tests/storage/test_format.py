@@ -7,7 +7,6 @@ import pytest
 
 from tests.manual import ROOT, python_example
 from tests.released import released_answers, released_table
-from tests.slow import slow_after
 from tests.table import Table
 from vitae_ledger.ledger.format.entries import EVENTS
 
@@ -83,9 +82,8 @@ def read_only(tmp_path_factory):
     return released_table(tmp_path_factory.mktemp("released") / "released.vitae")
 
 
-@pytest.mark.parametrize(
-    "command", slow_after(3, ["status", "countdown", "awakenings", "why", "log", "show", "replay", "verify"])
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["status", "countdown", "awakenings", "why", "log", "show", "replay", "verify"])
 def test_the_released_file_gives_the_answers_that_it_gave(read_only, command):
     assert changed_answers(read_only, command)[:10] == []
 

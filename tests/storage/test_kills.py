@@ -188,7 +188,8 @@ def test_work_that_is_killed_is_whole_or_absent(kind, location):
     print(f"\nkills: {kind.__name__} on {'PostgreSQL' if on_postgres(location) else 'SQLite'}: {dict(tally)}")
 
 
-@pytest.mark.parametrize("kind", slow_after(1, [Script, Restore, Rebuild, Migration]))
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [Script, Restore, Rebuild, Migration])
 def test_ctrl_c_leaves_the_ledger_whole_and_nothing_lying_about(kind, location):
     work, dice = kind(), random.Random(kind.__name__)
     span = prepared(work, location)

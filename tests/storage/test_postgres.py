@@ -92,6 +92,7 @@ def test_a_mistyped_url_does_not_give_its_password_away(postgres_url):
     assert list(Path().iterdir()) == []
 
 
+@pytest.mark.slow
 def test_commands_end_with_no_warning_and_print_no_password(postgres_url):
     table, strict = Table(postgres_url), os.environ | {"PYTHONDEVMODE": "1"}
     for line in ("demo", "--json status", "rebuild"):

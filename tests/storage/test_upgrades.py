@@ -33,6 +33,7 @@ def everything(location):
     return {name: sql(location, f"SELECT * FROM {name}") for name in ("stored_events", *metadata.tables)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", [1, 2])
 def test_a_released_ledger_keeps_every_row_and_plays_on(location, format):
     table = released(location, format)
@@ -64,6 +65,7 @@ def test_an_older_release_that_is_still_running_can_neither_read_nor_write(locat
     assert everything(location) == before
 
 
+@pytest.mark.slow
 def test_an_older_export_still_restores_into_a_migrated_ledger(location):
     released(location, 1)(["restore", str(released_export())])
     with Ledger(location) as ledger:

@@ -5,6 +5,7 @@ import sqlite3
 import pytest
 
 from tests.simulation.run import milestones_every
+from tests.slow import slow_after
 from tests.storage.ledgers import (
     ENTRIES,
     ON_ENTRY,
@@ -228,7 +229,7 @@ def snapshots(location):
     return sorted((name.partition("/")[2], number) for name, number in found)
 
 
-@pytest.mark.parametrize("first_use", ["note hello", "status --at 510", "undo 3 --dry-run", "verify"])
+@pytest.mark.parametrize("first_use", slow_after(1, ["note hello", "status --at 510", "undo 3 --dry-run", "verify"]))
 def test_a_ledger_with_only_an_older_releases_snapshots_gets_new_ones_at_first_use(prepare, first_use):
     table = prepare(restored_sample)
     location = table.location

@@ -35,7 +35,8 @@ def answer(handle, method, arguments, keywords):
         return f"{error.code} {error} {error.facts}"
 
 
-@pytest.mark.parametrize("seed", slow_after(1, range(4)))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_chronicles_that_differ_only_out_of_sight_give_a_player_the_same_answers(seed):
     with ExitStack() as stack:
         stack.enter_context(milestones_every(20))
