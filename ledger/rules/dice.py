@@ -1,6 +1,7 @@
 """Ten-sided dice: what the table declared, how faces score, and the odds."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from math import comb
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def score(faces: tuple[int, ...], difficulty: int, *, ones_cancel: bool = True, 
     return Score(max(0, hits - ones) if ones_cancel else hits, botch=ones > 0 and hits == 0)
 
 
+@cache
 def odds(pool: int, difficulty: int) -> float:
     """The exact chance of at least one success, with 1s cancelling."""
     hit, blank = 11 - difficulty, difficulty - 2

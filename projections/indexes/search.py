@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Select, and_, case, false, func, literal, or_, true
+from sqlalchemy import ColumnElement, Select, Text, and_, case, false, func, literal, or_, true
 
 from vitae_ledger.ledger.format.entries import MILESTONE, Place
 from vitae_ledger.projections.indexes import amendments, reviews
@@ -93,7 +93,9 @@ def _ends(rows: Rows, search: Search) -> Iterator[ColumnElement[str]]:
     if search.places and search.places[1]:
         yield literal(place_key(search.places[1]))
     if search.until and search.until < datetime.date.max:
-        yield first_from(rows, calendar.c.place, search.until + datetime.timedelta(days=1)).scalar_subquery()
+        # With all that is inside a jump, since a scene in the past can lie on any night of it.
+        following = first_from(rows, calendar.c.place, search.until + datetime.timedelta(days=1)).scalar_subquery()
+        yield func.substr(following, 1, len(place_key((1,))), type_=Text) + PAST_EVERY_PLACE
 
 
 def _blocks_between(

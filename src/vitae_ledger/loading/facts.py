@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.format.entries import Entry, Revision, milestone_before
+from vitae_ledger.ledger.format.entries import Entry, Place, Revision, milestone_before
 from vitae_ledger.ledger.rules.events import CharacterAdded, Event
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
@@ -27,10 +27,10 @@ class Said(Struct, frozen=True, gc=False):
     """What later entries have said of one."""
 
     # The disputes, and the answers to them, that stand.
-    reviews: Sequence[Entry] = ()
-    open_disputes: Sequence[Entry] = ()
-    revisions: Sequence[tuple[Entry, Revision]] = ()
-    settled: Settled | None = None
+    reviews: list[Entry]
+    open_disputes: list[Entry]
+    revisions: Sequence[tuple[Entry, Revision]]
+    settled: Settled | None
 
 
 class Lookup(dict[K, V], Generic[K, V]):
@@ -81,15 +81,14 @@ class Facts:
 
     def story(self, numbers: Collection[int], head: int) -> Story:
         """The timeline's `Opener`. One of the last few stories is used again if it covers what is asked."""
-        milestones, stories = set(map(milestone_before, numbers)), self._stories
-        covering = (
-            index for index, (covered, story) in enumerate(stories) if story.head == head and milestones <= covered
-        )
-        if (index := next(covering, None)) is None:
-            stories[:] = (milestones, self.source.story_around(numbers, head)), *stories[: _MOST_STORIES - 1]
-        elif index:
-            stories.insert(0, stories.pop(index))
-        return stories[0][1]
+        milestones = set(map(milestone_before, numbers))
+        for covered, story in self._stories:
+            if story.head == head and milestones <= covered:
+                return story
+        # The first is usually a whole page's, so it stays.
+        del self._stories[1:-_MOST_STORIES]
+        self._stories.append((milestones, self.source.story_around(numbers, head)))
+        return self._stories[-1][1]
 
     # Entries
 
@@ -97,10 +96,14 @@ class Facts:
         """Fetch these entries' targets, characters and disclosures in a few queries, and not in one each."""
         found = {entry.number: entry for entry in entries}
         self.entries |= found
-        while named := {n for entry in entries for n in (*targets(entry), *entry.added.answers)}.difference(found):
+        while (
+            named := {n for e in filter(refers_back, entries) for n in (*targets(e), *e.added.answers)} - found.keys()
+        ):
             found |= zip(named, entries := self.numbered(named), strict=True)
         self.disclosures.fetch(found)
-        self.prefetch_characters(who for entry in found.values() if not is_vast(entry) for who in involved(entry))
+        in_events = {event.who for entry in found.values() for event in entry.events}
+        others = (one.subjects for one in found.values() if one.request or (one.added.concerns and not is_vast(one)))
+        self.prefetch_characters(in_events.union(*others))
 
     def take_in(self, as_seen: Step, in_place: Step | None) -> None:
         """The newest entry's steps, from the recording that has just worked them out."""
@@ -124,15 +127,17 @@ class Facts:
                 waiting += self.numbered((*targets(entry), *entry.added.answers))
         return [found[number] for number in sorted(found)]
 
-    def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, Said]]:
+    def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, Said | None]]:
         entries = self.numbered(numbers)
         # Nothing has been said of the newest entry, and that is the one that a recording tells.
         if all(entry.number == self.head and (entry.is_only_held or not entry.put_at) for entry in entries):
-            return {e.number: (CorrectedEntry(e, "held" if e.put_at else "stands", e.events), Said()) for e in entries}
+            return {e.number: (CorrectedEntry(e, "held" if e.put_at else "stands", e.events), None) for e in entries}
         disputed = self.numbered([entry.action.entry for entry in entries if isinstance(entry.action, Dispute)])
         story = self.story({n for entry in (*entries, *disputed) for n in (entry.number, entry.place[0])}, self.head)
         readings = {entry.number: (self.timeline.corrected(entry, story), _said(entry, story)) for entry in entries}
-        speakers = (by for _, said in readings.values() for by in (*said.reviews, *(by for by, _ in said.revisions)))
+        speakers = (
+            by for _, said in readings.values() if said for by in (*said.reviews, *(by for by, _ in said.revisions))
+        )
         self.prefetch([*self.numbered({by.number for by in speakers}), *entries])
         return readings
 
@@ -157,6 +162,16 @@ class Facts:
         if character := self.present.characters.get(who):
             return character
         return self.departed[who].character if who else None
+
+    def may_have_been_secret(self, who: str, place: Place) -> bool:
+        """Whether a character was ever secret on the table, or a correction may have made them so at this place."""
+        if who in self.present.secrecy.characters:
+            return True
+        amendments, milestone = self.story(place[:1], self.head).amendments, milestone_before(place[0])
+        if any(entry.action.reads_the_roster for entry in amendments.acting.get(milestone, ())):
+            return True
+        corrected = amendments.checkpoint(milestone).characters.get(who)
+        return corrected is not None and corrected.traits.secret
 
     def prefetch_characters(self, ids: Iterable[str]) -> None:
         self.departed.fetch(set(ids).difference(self.present.characters, [""]))
@@ -213,17 +228,22 @@ class Facts:
         return [who for state in states for who, character in state.characters.items() if character.scene == scene]
 
 
-def _said(entry: Entry, story: Story) -> Said:
+def _said(entry: Entry, story: Story) -> Said | None:
     amendments, number = story.amendments, entry.number
     revisions, settled = tuple(amendments.revisions.get(number, ())), amendments.settlement(entry)
-    if number not in amendments.reviews:
-        return Said((), (), revisions, settled)
+    if not (revisions or settled or number in amendments.reviews):
+        return None
     return Said(amendments.debate(number), amendments.open_disputes(number), revisions, settled)
 
 
 def is_vast(entry: Entry) -> bool:
     """Whether it is an undo of more entries than can be weighed at each reading. Players read only a correction."""
     return len(entry.events) > MOST_TARGETS and isinstance(entry.action, Undo)
+
+
+def refers_back(entry: Entry) -> bool:
+    """Whether it can have targets."""
+    return bool(entry.replaces or entry.approves) or isinstance(entry.action, Review)
 
 
 def targets(entry: Entry) -> tuple[int, ...]:
@@ -235,4 +255,5 @@ def targets(entry: Entry) -> tuple[int, ...]:
 
 def involved(entry: Entry, events: Iterable[Event] = ()) -> set[str]:
     """The ids of everyone in an entry, and in these events of it."""
-    return {*entry.subjects, entry.added.attacker, *[event.who for event in (*entry.events, *events)]} - {""}
+    every_event = entry.events if events is entry.events else (*entry.events, *events)
+    return {*entry.subjects, entry.added.attacker, *[event.who for event in every_event]} - {""}

@@ -177,7 +177,7 @@ class Journal:
             seen = itself(reader.getting, CorrectedEntry(entry, "stands", happened))
             return details(seen.command, seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
 
-        noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)}, []
+        noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)} if said else set(), []
         for by, revision, happened in reader.source.amendments([number]).history(entry):
             if everything or by.number in noticed:
                 signed = itself(reader.getting, CorrectedEntry(by, "stands", ()))

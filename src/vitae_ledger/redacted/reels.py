@@ -9,7 +9,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import Session
 from vitae_ledger.ledger.rules.people.table import Note
-from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.loading.facts import BATCH
 from vitae_ledger.redacted.reader import Reader
@@ -72,6 +72,7 @@ class Reel:
         """For a side `scene`, the opening and the closing have only its `cast`."""
         self._reader, self._steps, self._scene, self._cast = reader, steps, scene, cast
         self._opening = self._closing = opening
+        self._last_views: dict[str, tuple[Character, object, AnyView | None]] = {}
         self.last: Beat | None = None
 
     def opening(self) -> list[AnyView]:
@@ -94,6 +95,7 @@ class Reel:
         for batch in batched(self._steps, BATCH):
             self._closing, told = (batch[-1].after, batch[-1].end), batch
             reader.forget()
+            self._last_views.clear()
             if reader.is_a_players:
                 self._load(batch)
                 got, viewer, table = reader.getting.got, reader.getting, reader.table
@@ -136,13 +138,27 @@ class Reel:
                 for who, one in state.characters.items()
                 if other.get(who) is not one or (everyone and _reads_the_clock(one, before, after))
             ]
-            return {view.id: view for view in self._reader.views(stale, state, point)} if stale else {}
+            return self._views(stale, state, point) if stale else {}
 
         was, now = views(*start, after.characters), views(*end, before.characters)
         changed = [view for who, view in now.items() if _differs(view, was.get(who))]
         formerly = [view for who, view in was.items() if _differs(view, now.get(who))]
         left = [who for who in was if who not in now]
         return Frame(told, after.clock.turn_in(self._scene), changed, left, formerly, upto=upto, spot=spot)
+
+    def _views(self, cast: list[Character], state: State, point: Point) -> dict[str, AnyView]:
+        """By id, in order of arrival. One frame's view of a character is usually the next one's `before`."""
+        clock, kept = state.clock, self._last_views
+        setting = state.rules, state.group, clock.date, clock.scenes, clock.turn > 0, point.head
+        new = {
+            one.id: one
+            for one in cast
+            if (last := kept.get(one.id)) is None or last[0] is not one or last[1] != setting
+        }
+        views = {view.id: view for view in self._reader.views(new.values(), state, point)} if new else {}
+        kept |= {who: (one, setting, views.get(who)) for who, one in new.items()}
+        ids = sorted((one.id for one in cast), key=arrival_order) if cast[1:] else [cast[0].id]
+        return {who: view for who in ids if (view := kept[who][2])}
 
 
 def _differs(view: AnyView, other: AnyView | None) -> bool:

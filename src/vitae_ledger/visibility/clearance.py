@@ -16,7 +16,7 @@ from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.loading.facts import Facts, is_vast, targets
+from vitae_ledger.loading.facts import Facts, is_vast, refers_back, targets
 from vitae_ledger.loading.source import Departure
 from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_names
 from vitae_ledger.visibility.viewer import Extent, Viewer
@@ -97,7 +97,7 @@ class Clearance:
     def is_their_own(self, entry: Entry) -> bool:
         """Whether they recorded it as a player, since their name was last seated anew."""
         person = self.viewer.person
-        if not (self.viewer.is_called(entry.seat) and person and entry.number > person.since):
+        if not (entry.seat and self.viewer.is_called(entry.seat) and person and entry.number > person.since):
             return False
         return not self.facts.present.secrecy.was_storyteller(entry.seat, entry.number)
 
@@ -137,8 +137,7 @@ class Clearance:
     def remembered(self, known: dict[int, T], work_out: Callable[[Entry], T], entry: Entry) -> T:
         """Targets are worked out first and with no recursion, since corrections of corrections can run to any depth."""
         if entry.number not in known:
-            is_alone = not (entry.replaces or entry.approves or isinstance(entry.action, Review))
-            for one in [entry] if is_alone else self.facts.lineage([entry], known):
+            for one in self.facts.lineage([entry], known) if refers_back(entry) else (entry,):
                 known[one.number] = work_out(one)
         return known[entry.number]
 
@@ -149,7 +148,7 @@ class Clearance:
         if isinstance(action, Review) or not self.is_for_them(entry):
             return "private"
         let_through = self._was_let_through(entry)
-        if not (own or let_through) and any(self._access[number] == "private" for number in targets(entry)):
+        if not (own or let_through) and "private" in map(self._access.get, targets(entry)):
             return "private"
         # Nobody checked an unscreened import for secret characters, so it is shown whole or not at all.
         if action.shown_by_character and not (entry.unscreened and isinstance(action, Import)):

@@ -46,7 +46,8 @@ def redact(
     if not got and not (seen.happened or seen.standing or (seen.corrects and _is_noticed(viewer, corrected, step))):
         return None
     if got:
-        _add_mentions(viewer, entry, seen)
+        if entry.correction or entry.put_at or entry.request or entry.on or entry.reviewed:
+            _add_mentions(viewer, entry, seen)
         by_the_table = table.got(entry)
         seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
     if got == "whole" and (
@@ -84,7 +85,9 @@ def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | 
         seen.command, seen.approves, seen.requested_by = entry.action.command, entry.approves, entry.requested_by
     if got:
         seen.request = entry.request
-        seen.author, seen.note, seen.reason = (_text(viewer, entry, name) for name in ("author", "note", "reason"))
+        seen.author = _text(viewer, entry, "author")
+        if entry.note or entry.reason:
+            seen.note, seen.reason = _text(viewer, entry, "note"), _text(viewer, entry, "reason")
         if seen.action or seen.author:
             seen.recorded_at, seen.via = entry.recorded_at, entry.via
     return seen

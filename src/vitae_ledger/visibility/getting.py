@@ -6,8 +6,9 @@ from typing import Literal, TypeVar
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Review, Undo
 from vitae_ledger.loading.facts import Facts, is_vast, targets
-from vitae_ledger.visibility import allowed, characters
+from vitae_ledger.visibility import allowed
 from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.outside import shows_from_outside
 from vitae_ledger.visibility.texts import action_texts
 from vitae_ledger.visibility.viewer import Viewer
 
@@ -37,14 +38,10 @@ class Getting:
             return "correction" if access == "private" else access
         if access == "private" or (entry.replaces and not clearance.is_public(entry)):
             return None
-        if access == "outside" and not (self.public_texts(entry) or self._shows(entry)):
+        if access == "outside" and not (self.public_texts(entry) or shows_from_outside(clearance, entry)):
             return None
         is_named = clearance.is_public(entry) and type(entry.action) in allowed.WHEN_PUBLIC and not entry.request
         return "own-part" if access == "outside" and is_named else access
-
-    def _shows(self, entry: Entry) -> bool:
-        steps = () if entry.request else self._facts.steps[entry.number]
-        return any(True for step in steps for _ in characters.changes(self.clearance, entry, step))
 
     def _gets_the_review(self, entry: Entry) -> bool:
         clearance, action = self.clearance, entry.action

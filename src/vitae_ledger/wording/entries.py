@@ -65,7 +65,8 @@ def in_words(seen: SeenEntry) -> tuple[str, list[str]]:
     def name(who: str) -> str:
         return seen.names.get(who, "someone")
 
-    changes = [*what_happened(seen.happened, seen.names), *how_things_stand(seen.standing, seen.names)]
+    changes = what_happened(seen.happened, seen.names) if seen.happened else []
+    changes += how_things_stand(seen.standing, seen.names) if seen.standing else ()
     if isinstance(seen.action, Undo) and seen.action.bare:
         return CORRECTED, changes
     if seen.action:
@@ -116,12 +117,13 @@ def _what_it_did(seen: SeenEntry) -> Iterator[str]:
         yield f"Asked in a scene in the past{': ' if seen.asked_in else ''}{seen.asked_in}"
     elif seen.restores.in_all:
         yield from _listed("Brings back", seen.restores)
-    else:
+    elif seen.targets.in_all:
         takes_out = isinstance(seen.action, Undo) and not seen.action.bare
         yield from _listed("Takes out" if takes_out else "About", seen.targets)
-    yield from _listed("Replaces", seen.replaces)
-    yield from [f"Put on the night of {seen.on}"] if seen.on else _listed("Put after", seen.after)
-    yield from (*_listed("Revises", seen.revised), *_listed("Voids", seen.voided))
+    if seen.on or seen.replaces.in_all or seen.after.in_all or seen.revised.in_all or seen.voided.in_all:
+        yield from _listed("Replaces", seen.replaces)
+        yield from [f"Put on the night of {seen.on}"] if seen.on else _listed("Put after", seen.after)
+        yield from (*_listed("Revises", seen.revised), *_listed("Voids", seen.voided))
 
 
 def _comment(comment: Comment) -> str:

@@ -1,8 +1,7 @@
 """Events in words, with the arithmetic of each ruling."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import TypeGuard
 
 from msgspec.structs import replace
 
@@ -40,12 +39,12 @@ _RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "sleeps on
 _CARE = {"none": "the care given so far lapses", "first-aid": "has first aid"}
 _CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed", DAZED: "is dazed"}
 # These have no words: the headline has said it all, or they only keep count.
-_SILENT = (
+_SILENT = {
     *(e.RulesChanged, e.TurnBegan, e.SceneOpened, e.SceneEnded, e.Noted, e.Retired, e.ExtraRetired),
     *(e.EntryUndone, e.EntryDisputed, e.EntryUpheld, SeatTaken, SeatEnded, SheetsChanged),
     *(e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.VitaeAged),
     *(e.BoxesChanged, e.TurnCounted, e.Engaged),
-)
+}
 _STEPS_OF_AN_ATTACK = ("attack", "defense", "damage", "soak")
 _MOST_CLAUSES = 12
 _MOST_NAMES = 6
@@ -53,19 +52,29 @@ _MOST_NAMES = 6
 
 def details(command: str, subjects: tuple[str, ...], events: Iterable[e.Event], name: Namer) -> list[str]:
     """One line for each thing that happened, with those who shared it named together."""
-    events = list(events)
-    # An attack's rolls have a line each, in the order in which they are made.
-    steps = sorted(filter(_is_a_step, events), key=lambda roll: _STEPS_OF_AN_ATTACK.index(roll.purpose))
-    lines = [f"{name(roll.who)}: {_roll(roll)}" for roll in steps]
-    rolled = sorted((one for one in events if isinstance(one, e.InitiativeRolled)), key=_first_to_last)
-    lines += [f"{name(one.who)}: {_clause(one)}" for one in rolled]
-    rest = [event for event in events if not (_is_a_step(event) or isinstance(event, e.InitiativeRolled))]
-    # The blow still says that it was soaked against.
-    rest = [*(replace(roll, dice=()) for roll in steps if roll.purpose == "soak"), *rest]
+    steps: list[e.Rolled] = []
+    rolled: list[e.InitiativeRolled] = []
+    rest: dict[str, list[e.Event]] = {}
+    for event in events:
+        if type(event) is e.Rolled and _is_a_step(event):
+            steps.append(event)
+        elif type(event) is e.InitiativeRolled:
+            rolled.append(event)
+        else:
+            # The headline names the scene. Only a preview, which has no headline, needs words for joining it.
+            rest.setdefault(event.who, []).extend(() if type(event) is e.SceneJoined else (event,))
+    lines = []
+    if steps or rolled:
+        # An attack's rolls have a line each, in the order in which they are made.
+        steps.sort(key=lambda roll: _STEPS_OF_AN_ATTACK.index(roll.purpose))
+        lines += [f"{name(roll.who)}: {_roll(roll)}" for roll in steps]
+        lines += [f"{name(one.who)}: {_clause(one)}" for one in sorted(rolled, key=_first_to_last)]
+        # The blow still says that it was soaked against.
+        soaks = by_character(replace(roll, dice=()) for roll in steps if roll.purpose == "soak")
+        rest = {who: [*soaks.get(who, ()), *rest.get(who, ())] for who in (*soaks, *rest)}
     alike: dict[str, list[str]] = {}
-    for who, group in by_character(rest).items():
-        # The headline names the scene. Only a preview, which has no headline, needs words for joining it.
-        if text := told(event for event in group if not isinstance(event, e.SceneJoined)):
+    for who, group in rest.items():
+        if text := told(group):
             alike.setdefault(text, []).append(who)
     # An attack's headline begins with the attacker, so a line without a name would read as theirs.
     all_named = bool(steps) or command == "attack"
@@ -79,22 +88,25 @@ def details(command: str, subjects: tuple[str, ...], events: Iterable[e.Event], 
     return lines
 
 
-def _is_a_step(event: e.Event) -> TypeGuard[e.Rolled]:
-    return (
-        isinstance(event, e.Rolled)
-        and event.purpose != ANY_ROLL
-        and (bool(event.terms) or (event.pool is None and event.purpose == "defense"))
-    )
+def _is_a_step(roll: e.Rolled) -> bool:
+    return roll.purpose != ANY_ROLL and (bool(roll.terms) or (roll.pool is None and roll.purpose == "defense"))
 
 
 def _first_to_last(rolled: e.InitiativeRolled) -> tuple[int, int]:
     return -rolled.rating - rolled.die, -rolled.rating
 
 
-def told(events: Iterable[e.Event]) -> str:
+def told(events: Sequence[e.Event]) -> str:
     """One character's events."""
-    runs = [(clause, len(list(run))) for clause, run in groupby(filter(None, _clauses(_summed(events))))]
-    clauses = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]
+    kinds = set(map(type, events))
+    events = events if len(kinds) == len(events) else _summed(events)
+    if e.Embraced in kinds:
+        clauses = [_rising(events), *_clauses(event for event in events if isinstance(event, e.ExtraStayed))]
+    else:
+        clauses = _clauses(events)
+    if len(set(clauses)) < len(clauses):
+        runs = [(clause, len(list(run))) for clause, run in groupby(clauses)]
+        clauses = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]
     if len(clauses) > _MOST_CLAUSES:
         half = _MOST_CLAUSES // 2
         clauses = [*clauses[:half], f"({len(clauses) - 2 * half:,} more)", *clauses[-half:]]
@@ -130,20 +142,18 @@ def _sum(first: e.Event, then: e.Event) -> e.Event | None:
     return None
 
 
-def _clauses(events: list[e.Event]) -> Iterator[str]:
+def _clauses(events: Iterable[e.Event]) -> list[str]:
     """A soak roll is told with its blow, and not at all if nothing came at them."""
-    if any(isinstance(event, e.Embraced) for event in events):
-        yield _rising(events)
-        events = [event for event in events if isinstance(event, e.ExtraStayed)]
-    soak = None
+    clauses, soak = [], None
     for event in events:
-        if isinstance(event, e.Rolled) and event.purpose == "soak":
+        if type(event) is e.Rolled and event.purpose == "soak":
             soak = event
-        elif isinstance(event, e.DamageTaken):
-            yield _blow(event, soak)
+        elif type(event) is e.DamageTaken:
+            clauses.append(_blow(event, soak))
             soak = None
-        elif not isinstance(event, _SILENT):
-            yield _clause(event)
+        elif type(event) not in _SILENT and (clause := _clause(event)):
+            clauses.append(clause)
+    return clauses
 
 
 def _condition_name(condition: str) -> str:
@@ -158,7 +168,7 @@ def _until(torpor: Torpor) -> str:
     return f"may rise on {torpor.rises_on}" if torpor.rises_on else "sleeps until fed"
 
 
-def _rising(events: list[e.Event]) -> str:
+def _rising(events: Iterable[e.Event]) -> str:
     """All that the Embrace does to the childe."""
     generation = closed = blood = ""
     for event in events:
