@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, MILESTONE, Entry, Place
+from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.store.snapshots import is_due
 from vitae_ledger.ledger.store.stream import Stream
 from vitae_ledger.ledger.timeline.steps import fold_as_seen
 from vitae_ledger.projections import awakening_history, health_track, torpor_countdown
@@ -69,7 +70,7 @@ class Batch(NamedTuple):
 
 
 def project(
-    stream: Stream, state: State, start: int, stop: int, at_milestone: Callable[[int, State], None] | None = None
+    stream: Stream, state: State, start: int, stop: int, at_snapshot: Callable[[int, State], None] | None = None
 ) -> Batch:
     """The entries in (start, stop]. `state` is as seen at `start`, and is evolved to `stop`."""
     projections = [kind() for kind in PROJECTIONS]
@@ -102,8 +103,8 @@ def project(
                 if not revision.part or revision.status == "stands":
                     for events in revision.events.values():
                         publish_events(events, revision.entry, revision.part, revision.place)
-        if at_milestone and entry.number % MILESTONE == 0:
-            at_milestone(entry.number, state)
+        if at_snapshot and is_due(entry):
+            at_snapshot(entry.number, state)
     for who, character in (state.characters | state.gone).items():
         if character is None or character is not before.get(who):
             publish(CharacterChanged(who, before.get(who), character))

@@ -8,6 +8,7 @@ from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.store.snapshots import is_due
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
@@ -25,7 +26,7 @@ def check_history(timeline: Timeline, earlier_seal: str | None, progress: Progre
             raise DamagedEntry(entry.number, "it is filed under the wrong subject")
         if chain.seal == earlier_seal:
             sealed_entry = entry.number
-        if entry.number % MILESTONE == 0:
+        if is_due(entry):
             progress("Checking entries", entry.number, timeline.head)
             if timeline.snapshots.check(entry.number, chain.state) is False:
                 bad_snapshot = bad_snapshot or entry.number

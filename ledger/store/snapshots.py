@@ -1,4 +1,4 @@
-"""The state as it was seen at each milestone. Only a cache: a missing or damaged one is worked out again."""
+"""The state as it was seen every so often. Only a cache: a missing or damaged one is worked out again."""
 
 from contextlib import suppress
 
@@ -6,8 +6,9 @@ import msgspec
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
-from vitae_ledger.ledger.format.entries import MILESTONE
+from vitae_ledger.ledger.format.entries import MILESTONE, Entry
 from vitae_ledger.ledger.format.sealing import seal, unseal
+from vitae_ledger.ledger.rules.events import ExtraRetired
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.spool import Spool
@@ -16,6 +17,15 @@ from vitae_ledger.ledger.store.stream import Stream
 # Raise it when `State` changes shape. Older snapshots are then not found, and new ones are taken.
 _VERSION = 4
 _BATCH = 100
+_CROWD = 50
+
+
+def is_due(entry: Entry) -> bool:
+    """Whether a snapshot follows an entry: at a milestone, and once a crowd has left, whom no read need then replay."""
+    events = entry.events
+    return entry.number % MILESTONE == 0 or (
+        len(events) > _CROWD and sum(type(event) is ExtraRetired for event in events) >= _CROWD
+    )
 
 
 def _opened(sealed: bytes) -> State | None:
@@ -45,8 +55,7 @@ class Snapshots:
                 number, sealed = row.originator_version, row.state
             else:
                 number, sealed = taken, self._spool[self.unsaved[taken]] if taken else b""
-            if number % MILESTONE == 0 and (state := _opened(sealed)):
-                state.number = number
+            if (state := _opened(sealed)) and state.number == number:
                 return state
             number -= 1
         return None
@@ -77,7 +86,7 @@ class Snapshots:
                     store.put_snapshots(batch)
 
     def mend(self, number: int, state: State) -> None:
-        """Call with each milestone in turn, and then `save`."""
+        """Call for each that is due in turn, and then `save`."""
         sound = self.check(number, state)
         if sound is False and self._stream.store:
             self._stream.store.drop_snapshots(self._id, number, number)

@@ -5,7 +5,7 @@ from vitae_ledger.ledger.format.chain import opening_state
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.store.event_store import Store
-from vitae_ledger.ledger.store.snapshots import Snapshots
+from vitae_ledger.ledger.store.snapshots import Snapshots, is_due
 from vitae_ledger.ledger.store.stream import Stream
 from vitae_ledger.ledger.timeline.steps import fold_as_seen
 
@@ -55,10 +55,10 @@ class AsSeen:
         """The state on the table just after an entry, or at 0 before the first."""
         milestone = number - number % MILESTONE
         near = [at for at in self._states if milestone <= at <= number]
-        state = self._states[max(near)].copy() if near else self.snapshots.newest(milestone) or self.opening()
+        state = self._states[max(near)].copy() if near else self.snapshots.newest(number) or self.opening()
         entries = self.stream.entries(state.number, number)
         for entry in fold_as_seen(state, entries, with_retired=state.number < milestone):
-            if entry.number % MILESTONE == 0:
+            if is_due(entry):
                 state.gone.clear()
                 self.snapshots.take(entry.number, state)
         self._keep(state)
@@ -77,7 +77,7 @@ class AsSeen:
         """Add an entry, unsaved, with the state that it leads to."""
         self.stream.append(entry)
         self._keep(state)
-        if entry.number % MILESTONE == 0:
+        if is_due(entry):
             self.snapshots.take(entry.number, state)
 
     def entry(self, number: int) -> Entry:

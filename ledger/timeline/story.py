@@ -7,6 +7,7 @@ from vitae_ledger.ledger.format.entries import (
     AMENDING,
     MILESTONE,
     SHARED,
+    Checkpoint,
     Entry,
     EventsByCharacter,
     Revision,
@@ -74,7 +75,7 @@ class Story:
     ) -> list[CorrectedEntry]:
         """The entries from one milestone to the next. With `subjects`, other characters' own may be left out."""
         amendments = self.amendments
-        stop = min(milestone + MILESTONE, self.last)
+        stop = min(milestone_before(milestone + 1) + MILESTONE, self.last)
         amending = amendments.acting.get(milestone, [])
         if with_reviews:
             amending = amending + amendments.reviewing.get(milestone, [])
@@ -108,13 +109,17 @@ class Story:
         unread, acting = self.amendments.unread.get(milestone, ()), self.amendments.acting.get(milestone)
         return len(unread) == min(MILESTONE, self.head - milestone) and not acting
 
-    def stretch(self, number: int) -> Stretch:
-        """The stretch that holds the place of this number. The last few are kept."""
-        milestone = milestone_before(number)
-        checkpoint = self.amendments.checkpoint(milestone)
-        stretch = self._stretches.pop(milestone, None)
-        if stretch is None or stretch.checkpoint is not checkpoint:
-            stretch = Stretch(self.opening(milestone), self.placed(milestone), checkpoint)
+    def stretch(self, number: int, *, whole: bool = True) -> Stretch:
+        """The stretch that holds the place of this number. The last few are kept.
+
+        Unless it must be `whole`, one that no correction has touched begins there, from the nearest snapshot.
+        """
+        amendments, milestone = self.amendments, milestone_before(number)
+        checkpoint = amendments.checkpoint(milestone)
+        is_touched = amendments.unread.get(milestone) or amendments.acting.get(milestone) or checkpoint != Checkpoint()
+        start, stretch = milestone if whole or is_touched else number - 1, self._stretches.pop(milestone, None)
+        if stretch is None or stretch.checkpoint is not checkpoint or stretch.opening.number > start:
+            stretch = Stretch(self.opening(start), self.placed(start), checkpoint)
         self._stretches[milestone] = stretch
         if len(self._stretches) > _MOST_STRETCHES:
             del self._stretches[next(iter(self._stretches))]

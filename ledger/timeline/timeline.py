@@ -110,7 +110,7 @@ class Timeline(AsSeen):
             return list(self.steps(Point.now(entry.number - 1), Point.now(entry.number)))
         story = opener(numbers, last)
         if story.amendments.status(entry.number) != "held":
-            stretch = story.stretch(place[0])
+            stretch = story.stretch(place[0], whole=False)
         elif last == self.head and (scene := self.present().past_scene(entry.held_in)):
             stretch = self.scene(scene)
         else:

@@ -22,7 +22,9 @@ class Storyteller:
 
     @property
     def cast(self):
-        return list(self.chronicle._open.timeline.present().characters.values())
+        opened = self.chronicle._open
+        # Earlier releases generate this chronicle too, and call the timeline their history.
+        return list((getattr(opened, "timeline", None) or opened.history).present().characters.values())
 
     def record(self, action, **where):
         if self.head >= self.entries:

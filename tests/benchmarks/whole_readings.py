@@ -108,12 +108,12 @@ def with_conditions(folder, size):
     return recorded(folder / f"conditions-{size}.vitae", [v.Condition("Zoë", f"omen {n}") for n in range(size)])
 
 
-def after_extras(folder, size):
-    """The newest page is of a closed character, so a player's reading needs the state around each entry."""
+def after_extras(folder, size, who):
+    """A page about the Sheriff, who is closed, needs the state around each entry for a player's reading."""
     crowds = [v.Add("Thug", count=min(size, 1_000)), v.Scene()] * max(1, size // 1_000)
-    blows = [v.Damage("Sheriff", 1, "blade"), v.Heal("Sheriff", free=True)] * 15
+    blows = [v.Damage(who, 1, "blade"), v.Heal(who, free=True)] * 15
     cast = [v.Add("Lodin", {"secret": True}), v.Add("Sheriff", {"npc": True})]
-    return recorded(folder / f"crowds-{size}.vitae", [*cast, *crowds, *blows])
+    return recorded(folder / f"crowds-{size}-{who}.vitae", [*cast, *crowds, *blows])
 
 
 def a_players(path, question):
@@ -133,10 +133,10 @@ def conditions(folder, most, repeats):
 
 
 def extras(folder, most, repeats):
-    paths = [after_extras(folder, size) for size in (most, most // 20)]
-    works = [partial(as_a_command, sys.executable, path, "Ana", "log") for path in paths]
-    compare(f"A player's page of log after {most:,} extras / {most // 20:,}", *works, 1.2, 3 * repeats)
-    compare("    in the library", *(partial(a_players, path, v.Handle.log) for path in paths), None, 3 * repeats)
+    for who in ("Zoë", "Sheriff"):
+        paths = [after_extras(folder, size, who) for size in (most, most // 20)]
+        works = [partial(as_a_command, sys.executable, path, "Ana", "log") for path in paths]
+        compare(f"A player's page about {who} after {most:,} extras / {most // 20:,}", *works, 1.2, 3 * repeats)
 
 
 def main():

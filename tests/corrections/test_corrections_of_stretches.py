@@ -6,7 +6,7 @@ import pytest
 
 import vitae_ledger as v
 from tests.simulation.run import milestones_every
-from vitae_ledger.ledger.corrections.rewriting import side_by_side
+from vitae_ledger.ledger.timeline import story
 
 
 @pytest.fixture
@@ -138,7 +138,7 @@ def test_a_game_session_keeps_its_opening_and_the_next_keeps_its_number(table):
 
 def test_a_correction_of_many_places_decides_each_later_entry_once(table):
     table("\n".join(["spend mara 1"] * 5 + ["night"] * 3))
-    with mock.patch.object(side_by_side, "decide", wraps=side_by_side.decide) as decide:
+    with mock.patch.object(story, "decide", wraps=story.decide) as decide:
         table("undo 3-7")
     assert decide.call_count == 3
 

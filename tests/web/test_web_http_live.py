@@ -180,7 +180,7 @@ def test_the_rates_are_for_a_minute_and_for_an_hour(table, monkeypatch):
 
 
 def test_reads_and_taps_go_on_during_a_correction_and_a_replay(storyteller, ana, monkeypatch):
-    undoing = Gate(monkeypatch, Handle, "record", lambda action, **options: action.command == "undo")
+    undoing = Gate(monkeypatch, Handle, "submit", lambda action, *_, **options: action.command == "undo")
     with ThreadPoolExecutor() as pool, closing(undoing), closing(Gate(monkeypatch, Handle, "replay")) as replaying:
         slow = [pool.submit(storyteller.record, "undo", {"entries": 4}), pool.submit(ana.get, "api/replay")]
         undoing.wait_for_a_caller()

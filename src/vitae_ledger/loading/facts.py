@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.format.entries import Entry, Place, Revision, milestone_before
+from vitae_ledger.ledger.format.entries import Entry, Place, Revision, Summary, milestone_before
 from vitae_ledger.ledger.rules.events import CharacterAdded, Event
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
@@ -96,6 +96,9 @@ class Facts:
         """Fetch these entries' targets, characters and disclosures in a few queries, and not in one each."""
         found = {entry.number: entry for entry in entries}
         self.entries |= found
+        self.entries.fetch(
+            number for entry in entries if entry.correction or entry.put_at for number in _mentioned(entry)
+        )
         while (
             named := {n for e in filter(refers_back, entries) for n in (*targets(e), *e.added.answers)} - found.keys()
         ):
@@ -109,6 +112,9 @@ class Facts:
         """The newest entry's steps, from the recording that has just worked them out."""
         entry = as_seen.corrected.entry
         self.entries[entry.number] = entry
+        retired = {who: one for who, one in as_seen.after.gone.items() if one and who in as_seen.before.characters}
+        arrivals = self.numbered([arrival_order(who)[0] for who in retired])
+        self.departed |= {who: Departure(retired[who], added) for who, added in zip(retired, arrivals, strict=True)}
         if as_seen.corrects:
             self.effects[entry.number] = [as_seen]
         if in_place and not in_place.corrects:
@@ -131,14 +137,16 @@ class Facts:
         entries = self.numbered(numbers)
         # Nothing has been said of the newest entry, and that is the one that a recording tells.
         if all(entry.number == self.head and (entry.is_only_held or not entry.put_at) for entry in entries):
+            self.prefetch(entries)
             return {e.number: (CorrectedEntry(e, "held" if e.put_at else "stands", e.events), None) for e in entries}
         disputed = self.numbered([entry.action.entry for entry in entries if isinstance(entry.action, Dispute)])
         story = self.story({n for entry in (*entries, *disputed) for n in (entry.number, entry.place[0])}, self.head)
         readings = {entry.number: (self.timeline.corrected(entry, story), _said(entry, story)) for entry in entries}
-        speakers = (
-            by for _, said in readings.values() if said for by in (*said.reviews, *(by for by, _ in said.revisions))
-        )
-        self.prefetch([*self.numbered({by.number for by in speakers}), *entries])
+        remarks = [said for _, said in readings.values() if said]
+        related = {by.number for said in remarks for by in (*said.reviews, *(by for by, _ in said.revisions))}
+        related.update(said.settled.by.number for said in remarks if said.settled)
+        self.prefetch([*entries, *self.numbered(related)])
+        self.prefetch_characters(who for said in remarks for _, revision in said.revisions for who in revision.events)
         return readings
 
     def _disclosures(self, numbers: set[int]) -> dict[int, Entry | None]:
@@ -234,6 +242,12 @@ def _said(entry: Entry, story: Story) -> Said | None:
     if not (revisions or settled or number in amendments.reviews):
         return None
     return Said(amendments.debate(number), amendments.open_disputes(number), revisions, settled)
+
+
+def _mentioned(entry: Entry) -> Iterable[int]:
+    """The entries besides its targets that a correction's remarks can name."""
+    summary = entry.correction.summary() if entry.correction else Summary()
+    return filter(None, (entry.after, entry.added.restores, *summary.first_revised, *summary.first_voided))
 
 
 def is_vast(entry: Entry) -> bool:

@@ -115,7 +115,9 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
             return found
         return replace(found, movement="", effects=[], **_OF_THE_TURN)
 
-    for who, was, now in sorted(step.changed(), key=lambda changed: arrival_order(changed[0])):
+    changed = sorted(step.changed(), key=lambda one: arrival_order(one[0]))
+    clearance.facts.prefetch_characters(who for who, _, _ in changed)
+    for who, was, now in changed:
         if who not in leaving_out and clearance.extent(who):
             before, after = seen(was, now, step.before, step.start), seen(now, was, step.after, step.end)
             if before != after:
