@@ -94,18 +94,12 @@ class Facts:
 
     def prefetch(self, entries: Collection[Entry]) -> None:
         """Fetch these entries' targets, characters and disclosures in a few queries, and not in one each."""
-        found = {entry.number: entry for entry in entries}
-        self.entries |= found
-        self.entries.fetch(
-            number for entry in entries if entry.correction or entry.put_at for number in _mentioned(entry)
-        )
-        while (
-            named := {n for e in filter(refers_back, entries) for n in (*targets(e), *e.added.answers)} - found.keys()
-        ):
-            found |= zip(named, entries := self.numbered(named), strict=True)
-        self.disclosures.fetch(found)
-        in_events = {event.who for entry in found.values() for event in entry.events}
-        others = (one.subjects for one in found.values() if one.request or (one.added.concerns and not is_vast(one)))
+        self.entries |= {entry.number: entry for entry in entries}
+        self.entries.fetch(n for entry in entries if entry.correction or entry.put_at for n in _mentioned(entry))
+        found = self.lineage(entries)
+        self.disclosures.fetch(entry.number for entry in found)
+        in_events = {event.who for entry in found for event in entry.events}
+        others = (one.subjects for one in found if one.request or (one.added.concerns and not is_vast(one)))
         self.prefetch_characters(in_events.union(*others))
 
     def take_in(self, as_seen: Step, in_place: Step | None) -> None:
@@ -126,11 +120,11 @@ class Facts:
 
     def lineage(self, entries: Iterable[Entry], known: Container[int] = ()) -> list[Entry]:
         """These entries, their targets and theirs in turn, oldest first, short of those that are `known`."""
-        found, waiting = dict[int, Entry](), list(entries)
-        while waiting:
-            if (entry := waiting.pop()).number not in found and entry.number not in known:
-                found[entry.number] = entry
-                waiting += self.numbered((*targets(entry), *entry.added.answers))
+        found: dict[int, Entry] = {}
+        while new := {one.number: one for one in entries if one.number not in found and one.number not in known}:
+            found |= new
+            referring = filter(refers_back, new.values())
+            entries = self.numbered([n for entry in referring for n in (*targets(entry), *entry.added.answers)])
         return [found[number] for number in sorted(found)]
 
     def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, Said | None]]:
@@ -157,8 +151,8 @@ class Facts:
         return found
 
     def _steps(self, numbers: set[int]) -> dict[int, list[Step]]:
-        found = {entry: self.timeline.steps_of(self.entries[entry], self.head, self.story) for entry in numbers}
-        return {entry: [step.narrowed() for step in steps] for entry, steps in found.items()}
+        found = ((n, self.timeline.steps_of(self.entries[n], self.head, self.story)) for n in numbers)
+        return {number: [step.narrowed() for step in steps] for number, steps in found}
 
     def _effects(self, numbers: set[int]) -> dict[int, list[Step]]:
         return {n: [step.narrowed() for step in self.timeline.steps(Point.now(n - 1), Point.now(n))] for n in numbers}
@@ -208,17 +202,11 @@ class Facts:
 
     def givers(self, who: str, slot: str, texts: Iterable[str], point: Point) -> dict[str, list[Entry]]:
         """By text: the entries that have given it to a character since they were last without it."""
-        held: list[tuple[int, Sequence[Event]]] = []
-        if scene := self.present.past_scene(point.scene):
-            held = [
-                (one.entry.number, one.events) for one in self.timeline.scene(scene).placed if one.place < point.place
-            ]
+        scene = self.present.past_scene(point.scene)
+        held = [one for one in self.timeline.scene(scene).placed if one.place < point.place] if scene else []
         found = {text: givers_after(self.source.givers(who, slot, text, point), held, who, text) for text in texts}
         self.prefetch(self.numbered({number for numbers in found.values() for number in numbers}))
         return {text: self.numbered(numbers) for text, numbers in found.items()}
-
-    def point_before(self, entry: Entry) -> Point:
-        return Point(entry.place, self.head, entry.held_in)
 
     # Side scenes
 

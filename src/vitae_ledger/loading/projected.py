@@ -1,13 +1,13 @@
 """Looking things up with the projections, at the same cost however old they are."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from typing import TypeVar
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, milestone_before
 from vitae_ledger.ledger.rules.state import arrival_order
-from vitae_ledger.ledger.timeline.amendments import Amendments, by_place
+from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.facts import Lookup
@@ -16,6 +16,7 @@ from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.projections.queries import Queries, TextChange
 from vitae_ledger.projections.rows import Rows
 
+T = TypeVar("T")
 _EVERY_ENTRY = 2**31 - 1
 # One character's changes of text in story order, by the slot, and for a condition by its text too.
 _Changes = dict[tuple[str, str], list[TextChange]]
@@ -30,19 +31,18 @@ class ProjectedSource(Source):
         self._disclosures: tuple[int, list[Entry]] = _EVERY_ENTRY, []
         self.texts = Lookup(self._texts)
 
-    @contextmanager
-    def queries(self) -> Iterator[Queries]:
+    def ask(self, question: Callable[[Queries], T]) -> T:
+        """Put a question to the projections. It must read no entries, since it may hold a lock."""
         with self._chronicle.projector.reading(again=self._level_at == self.timeline.head) as connection:
             self._level_at = self.timeline.head
-            yield Queries(connection, self._chronicle.id)
+            return question(Queries(connection, self._chronicle.id))
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
         return self._chronicle.projector.write_cache(write)
 
     def sessions(self, first: int | None, last: int | None = None) -> tuple[int, Place, Place | None]:
         """The first's number, and where they start and end. 0 is what came before the first, and None the newest."""
-        with self.queries() as queries:
-            starts: list[Place] = [(1,), *queries.sessions()]
+        starts: list[Place] = [(1,), *self.ask(Queries.sessions)]
         first = len(starts) - 1 if first is None else first
         last = first if last is None else last
         if first > last:
@@ -54,41 +54,32 @@ class ProjectedSource(Source):
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
         """It reads only the corrections that bear on these entries."""
-        with self.queries() as queries:
-            # The checkpoint at a milestone is filed with the entries before that.
-            among = queries.amending({*numbers, *(max(1, milestone_before(number)) for number in numbers)})
+        # The checkpoint at a milestone is filed with the entries before that.
+        among = self._amending({*numbers, *(max(1, milestone_before(number)) for number in numbers)})
         return Story(self.timeline, min(numbers), milestone_before(max(numbers)) + MILESTONE, head, among)
 
-    def amendments(self, numbers: Collection[int], head: int | None = None) -> Amendments:
-        """All that had been said of these entries by `head`, or by now."""
-        with self.queries() as queries:
-            among = queries.amending(numbers)
-        return Amendments(self.timeline.stream, min(numbers) - 1, max(numbers), head or self.timeline.head, among)
+    def _amending(self, numbers: Collection[int]) -> list[int]:
+        return self.ask(lambda queries: queries.amending(numbers))
 
     def disclosures(self, first: int) -> list[Entry]:
         if first < min(self._disclosures[0], self.timeline.head):
-            with self.queries() as queries:
-                numbers = {span[0] for span in queries.disclosures(first, _EVERY_ENTRY)}
+            numbers = {span[0] for span in self.ask(lambda queries: queries.disclosures(first, _EVERY_ENTRY))}
             self._disclosures = first, list(self.timeline.stream.numbered(numbers).values())
         return self._disclosures[1]
 
     def departures(self, ids: Collection[str]) -> dict[str, Departure]:
-        with self.queries() as queries:
-            retired = queries.characters(ids)
+        retired = self.ask(lambda queries: queries.characters(ids))
         added = self.timeline.stream.numbered(arrival_order(who)[0] for who in retired)
         found = {who: Departure(one, added[arrival_order(who)[0]]) for who, one in retired.items()}
         if erased := set(ids) - retired.keys():
             # Whatever erased them has revised the entry that added them.
-            with self.queries() as queries:
-                newest = max(queries.amending({arrival_order(who)[0] for who in erased}), default=self.timeline.head)
+            newest = max(self._amending({arrival_order(who)[0] for who in erased}), default=self.timeline.head)
             found |= self._departures_by(erased, min(newest, self.timeline.head))
         return found
 
     def _texts(self, ids: set[str]) -> dict[str, _Changes]:
-        with self.queries() as queries:
-            changes = queries.texts(ids)
         found: dict[str, _Changes] = {who: {} for who in ids}
-        for change in (change for change in changes if change.who in ids):
+        for change in (one for one in self.ask(lambda queries: queries.texts(ids)) if one.who in ids):
             key = ("condition", change.value) if change.slot in ("condition", "cleared") else (change.slot, "")
             found[change.who].setdefault(key, []).append(change)
         return found
@@ -109,4 +100,4 @@ class ProjectedSource(Source):
         """What the table saw at the time may have been undone since, or brought back."""
         if head == self.timeline.head or change.entry > head:
             return change.stands and change.entry <= head
-        return self.amendments([change.entry], head).status(change.entry) == "stands"
+        return self.story_around([change.entry], head).amendments.status(change.entry) == "stands"

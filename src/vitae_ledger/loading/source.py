@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, milestone_before
-from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained, Event
+from vitae_ledger.ledger.rules.events import ConditionCleared, ConditionGained
 from vitae_ledger.ledger.rules.state import Character, arrival_order
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point, fold_as_seen
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.ledger.timeline.timeline import Timeline
@@ -91,27 +92,16 @@ class Source:
         assert slot == "condition", "A recording tells of no text on a sheet."
         end, back = min(point.place[0], point.head), 0
         while True:
-            start = milestone_before(max(1, end - back))
-            story = self.story_around([start + 1, end], point.head)
-            holder = story.opening(start).characters.get(who)
+            start = Point((milestone_before(max(1, end - back)) + 1,), point.head)
+            holder = self.timeline.state_at(start).characters.get(who)
             if not holder or text not in holder.conditions:
-                break
+                return givers_after([], (step.corrected for step in self.timeline.steps(start, point, who)), who, text)
             back = max(MILESTONE, back * 4)
-        story_so_far = (one for at in range(start, end, MILESTONE) for one in story.stretch(at + 1).placed)
-        return givers_after(
-            [], ((one.entry.number, one.happened) for one in story_so_far if one.place < point.place), who, text
-        )
 
 
-def givers_after(
-    givers: list[int], entries: Iterable[tuple[int, Iterable[Event]]], who: str, condition: str
-) -> list[int]:
+def givers_after(givers: list[int], story: Iterable[CorrectedEntry], who: str, condition: str) -> list[int]:
     """The entries that have given someone a condition, once these others have happened."""
-    for number, events in entries:
-        for event in events:
-            if isinstance(event, ConditionGained | ConditionCleared) and (event.who, event.condition) == (
-                who,
-                condition,
-            ):
-                givers = [*givers, number] if isinstance(event, ConditionGained) else []
+    for number, event in ((one.entry.number, event) for one in story for event in one.events if event.who == who):
+        if isinstance(event, ConditionGained | ConditionCleared) and event.condition == condition:
+            givers = [*givers, number] if isinstance(event, ConditionGained) else []
     return givers

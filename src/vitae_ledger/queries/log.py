@@ -10,7 +10,7 @@ from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.queries import searching
 from vitae_ledger.queries.status import ever_called
-from vitae_ledger.redacted import BATCH, EVENT_KINDS, View
+from vitae_ledger.redacted import BATCH, EVENT_KINDS, Search, View
 
 _FIRST_OF_A_NIGHT = 8
 
@@ -21,11 +21,12 @@ def pages(view: View, query: Query, *, newest_first: bool = True, size: int = BA
     events = () if query.event is None else _event_kinds(query.event)
     numbers = range(max(0, query.after or 0) + 1, min(2**31 if query.before is None else query.before, view.head + 1))
     places = None if query.session is None else view.sessions(query.session, None)[1:]
+    found = Search(subjects=tuple(subjects), events=events, places=places)
     lists: Iterable[Sequence[int]] = (
         [numbers] if query.search is None else searching.candidates(view, query.search, numbers, newest_first)
     )
     for among in lists:
-        for told in view.journal.pages(query, among, subjects, events, places, newest_first=newest_first, size=size):
+        for told in view.journal.pages(query, among, found, newest_first, size):
             if page := [entry for entry in told if _matches(query, subjects, events, entry)]:
                 yield page
 

@@ -54,7 +54,8 @@ def of_a_scene(view: View, title: str, *, brief: bool, most: int | None) -> Repl
 
 def _replayed(view: View, reel: Reel, *, brief: bool, most: int | None) -> Replay:
     frames = _recap(reel)[:most] if brief else _shortened(reel, most) if most else list(reel.frames(reel.beats()))
-    return Replay(view.title, None, False, reel.opening(), frames, closing=reel.closing())
+    opening, closing = reel.ends()
+    return Replay(view.title, None, False, opening, frames, closing=closing)
 
 
 def _recap(reel: Reel) -> list[Frame]:

@@ -49,7 +49,8 @@ def _told(reader: Reader, entry: Entry, step: Step, shown: Step, outcome: Outcom
     facts, row = reader.facts, Row(entry.number, clock.date, clock.session)
     if entry.number == facts.head:
         facts.take_in(step, shown if entry.put_at else step)
-    own, tables = (next(iter(one.told([row])), None) for one in (reader, reader.as_the_table()))
+    table = reader.for_viewer(Viewer("table", reader.viewer.group))
+    own, tables = (next(iter(one.told([row])), None) for one in (reader, table))
 
     def views(state: State, point: Point) -> list[AnyView]:
         theirs = (who for who in dict.fromkeys(entry.reads) if reader.clearance.owns(who))

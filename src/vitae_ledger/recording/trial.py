@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -24,10 +24,7 @@ class Transacting(Protocol):
 
 
 class _NotKept(Exception):
-    """Ends a transaction with nothing saved."""
-
-    def __init__(self, result: Any, questions: Questions) -> None:
-        self.result, self.questions = result, questions
+    """Ends a transaction with nothing saved. Its one argument is what the work gave."""
 
 
 def fingerprint(action: Action, options: Options, seat: str) -> str:
@@ -64,23 +61,16 @@ class Trial:
 
         Unless that is agreed to, it is rolled back. A dry run then returns its `preview`, and others raise it.
         """
+        (result, _, questions), is_kept = _attempt(within, work, lambda done: self._is_agreed(*done[1:]))
+        if is_kept or self._options.dry_run:
+            return result if is_kept else preview(result)
+        questions = [*self._why_it_lapsed(), *questions]
+        raise asking(" ".join(text for _, text in questions), questions[0][0], preview(result))
+
+    def _is_agreed(self, token: str, questions: Questions) -> bool:
         options = self._options
-
-        def attempt() -> T:
-            result, token, questions = work()
-            if options.dry_run:
-                raise _NotKept(result, [])
-            if token and not options.yes and options.confirmed != token and (questions or options.confirmed):
-                raise _NotKept(result, [*self._why_it_lapsed(), *questions])
-            return result
-
-        try:
-            return within.atomically(attempt)
-        except _NotKept as tried:
-            result, questions = tried.result, tried.questions
-        if questions:
-            raise asking(" ".join(text for _, text in questions), questions[0][0], preview(result))
-        return preview(result)
+        has_consent = options.confirmed == token if options.confirmed else not questions
+        return not options.dry_run and (options.yes or has_consent or not token)
 
     def _why_it_lapsed(self) -> Questions:
         if self._was_previewed:
@@ -88,17 +78,21 @@ class Trial:
         return [("not_previewed", "This is not what was previewed.")] if self._options.confirmed else []
 
 
-def tried(within: Transacting, work: Callable[[], T]) -> T:
-    """What `work` gives, with nothing that it recorded kept."""
-
-    def attempt() -> None:
-        raise _NotKept(work(), [])
+def _attempt(within: Transacting, work: Callable[[], T], keeps: Callable[[T], bool]) -> tuple[T, bool]:
+    def attempt() -> T:
+        if not keeps(result := work()):
+            raise _NotKept(result)
+        return result
 
     try:
-        within.atomically(attempt)
+        return within.atomically(attempt), True
     except _NotKept as dropped:
-        result: T = dropped.result
-    return result
+        return dropped.args[0], False
+
+
+def tried(within: Transacting, work: Callable[[], T]) -> T:
+    """What `work` gives, with nothing that it recorded kept."""
+    return _attempt(within, work, lambda _: False)[0]
 
 
 def dice_decide(requests: Sequence[int]) -> str:

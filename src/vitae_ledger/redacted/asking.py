@@ -19,24 +19,22 @@ T = TypeVar("T")
 class Readers:
     def __init__(self, chronicle: OpenChronicle) -> None:
         self._chronicle = chronicle
-        # The facts and answers so far, and the seal at which they are right.
-        self._shared: tuple[ProjectedSource, Facts, Answers, str] | None = None
+        # The last reader that shared its work, and the seal at which that is right.
+        self._shared: Reader | None = None
+        self._seal = ""
 
     def sharing(self, viewer: Viewer) -> Reader:
         """A reader that shares its work with all who read the present, so that fifty cost little more than one."""
-        seal = self._chronicle.timeline.stream.seal
-        if self._shared and (
-            self._shared[3] == seal or self._has_only_played_on(self._shared[1].head, self._shared[3])
-        ):
-            source, facts, answers, _ = self._shared
-            facts.move_to_the_head()
+        last, seal = self._shared, self._chronicle.timeline.stream.seal
+        if last and (self._seal == seal or self._has_only_played_on(last.facts.head, self._seal)):
+            last.facts.move_to_the_head()
+            self._shared, self._seal = last.for_viewer(viewer), seal
         else:
-            if self._shared:
-                self._shared[1].forget()
-            source = ProjectedSource(self._chronicle)
-            facts, answers = Facts(source), {}
-        self._shared = source, facts, answers, seal
-        return Reader(source, facts, viewer, answers)
+            self._shared, self._seal = self._new(viewer, {}), seal
+        return self._shared
+
+    def _new(self, viewer: Viewer, answers: Answers | None = None) -> Reader:
+        return Reader(source := ProjectedSource(self._chronicle), Facts(source), viewer, answers)
 
     def _has_only_played_on(self, position: int, seal: str) -> bool:
         """The cache also starts again at each milestone, so that it does not grow for ever."""
@@ -53,11 +51,7 @@ class Readers:
             timeline = self._chronicle.refreshed()
             head, viewer = timeline.head, identity.among(timeline.present().group)
             viewer = Viewer("table", viewer.group) if as_the_table else viewer
-            reader = (
-                self.sharing(viewer)
-                if shared
-                else Reader(source := ProjectedSource(self._chronicle), Facts(source), viewer)
-            )
+            reader = self.sharing(viewer) if shared else self._new(viewer)
             try:
                 answer = question(View(reader))
             except (Refusal, BadInput):

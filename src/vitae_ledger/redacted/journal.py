@@ -16,13 +16,14 @@ from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import BATCH, involved
-from vitae_ledger.projections.queries import Search
+from vitae_ledger.projections.queries import Queries, Search
 from vitae_ledger.projections.tables import damaged
 from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions
 from vitae_ledger.wording.events import details
 
+_ANY = Search()
 EVENT_KINDS = [kind.__name__ for kind in EVENTS]
 
 
@@ -31,31 +32,16 @@ class Journal:
         self._reader = reader
 
     def pages(
-        self,
-        query: Query,
-        numbers: Sequence[int],
-        subjects: Collection[str] = (),
-        events: Collection[str] = (),
-        places: tuple[Place, Place | None] | None = None,
-        *,
-        newest_first: bool = False,
-        size: int = BATCH,
+        self, query: Query, numbers: Sequence[int], found: Search = _ANY, newest_first: bool = False, size: int = BATCH
     ) -> Iterator[list[LogEntry]]:
-        """Those of `numbers` that may match a query, whose name, event and game session are given resolved."""
+        """Those of `numbers` that may match a query. `found` is what its name, event and game session stand for."""
         reader, listed = self._reader, None if isinstance(numbers, range) else set(numbers)
         if query.pending:
             listed = {number for number in waiting(reader.timeline) if listed is None or number in listed}
-        search = Search(
-            numbers=tuple(listed or ()),
-            subjects=tuple(subjects),
-            events=tuple(events),
-            disputed=query.disputed,
-            seat=reader.seat if query.mine else None,
-            author=None if query.author is None else fold(query.author),
-            since=query.since,
-            until=query.until,
-            places=places,
+        search = replace(
+            found, numbers=tuple(listed or ()), since=query.since, until=query.until, disputed=query.disputed
         )
+        search = replace(search, seat=reader.seat if query.mine else None, author=query.author and fold(query.author))
         after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and listed != set() else (0, 0)
         searches = list(self._with_scenes_in_the_past(search))
         while after + 1 < before:
@@ -93,14 +79,12 @@ class Journal:
         return [entry for entry in stream.on_topics([AMENDING], after, upto) if entry.held_in and entry.put_at]
 
     def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[Row]:
-        def find() -> list[Row]:
-            with self._reader.source.queries() as queries:
-                found = {
-                    row for search in searches for row in queries.journal(search, after, before, most, newest_first)
-                }
+        def find(queries: Queries) -> list[Row]:
+            found = {row for search in searches for row in queries.journal(search, after, before, most, newest_first)}
             return list(map(Row._make, sorted(found, reverse=newest_first)[:most]))
 
-        return self._reader.once(("rows", *searches, most, after, self._reader.now.head - before), find)
+        reader = self._reader
+        return reader.once(("rows", *searches, most, after, reader.now.head - before), lambda: reader.source.ask(find))
 
     def _is_their_own_question(self, number: int) -> bool:
         reader, entry = self._reader, self._reader.facts.entries[number]
@@ -178,7 +162,7 @@ class Journal:
             return details(seen.command, seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
 
         noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)} if said else set(), []
-        for by, revision, happened in reader.source.amendments([number]).history(entry):
+        for by, revision, happened in reader.facts.story([number], reader.now.head).amendments.history(entry):
             if everything or by.number in noticed:
                 signed = itself(reader.getting, CorrectedEntry(by, "stands", ()))
                 # A refusal can quote what a closed character has.

@@ -80,16 +80,17 @@ class Life:
 
     def _milestones(self, unexplained: Collection[Harm]) -> Iterator[int]:
         """Newest first, the milestones after which something still `unexplained` may have come about."""
-        source, point = self._reader.source, self._point
+        point = self._point
         yield (newest := milestone_before(min(point.place[0], point.head)))
         before, size = point.head + 1, _FIRST_LOOK
         waiting: dict[int, list[e.Event]] = {}
         while before:
             entries = _newest_with(self._reader, self._who, _CAN_HARM, before, size)
             before, size = min(entries) if len(entries) == size else 0, min(size * 4, BATCH)
-            for corrected in map(source.amendments(entries, point.head).corrected, entries.values()) if entries else ():
-                events = (event for event in corrected.happened if event.who == self._who)
-                waiting.setdefault(milestone_before(corrected.place[0]), []).extend(events)
+            story = self._reader.facts.story(entries or [point.head], point.head)
+            for entry in entries.values():
+                events = (event for event in story.amendments.corrected(entry).happened if event.who == self._who)
+                waiting.setdefault(milestone_before(entry.place[0]), []).extend(events)
             # An entry is never placed past its own number, so those still to be found cannot fall after these.
             for milestone in sorted((m for m in waiting if m + MILESTONE + 1 >= before), reverse=True):
                 events_there = waiting.pop(milestone)
@@ -141,9 +142,8 @@ def _could_bring(event: e.Event, harms: Collection[Harm]) -> bool:
 def _newest_with(reader: Reader, who: str, kinds: Collection[type], before: int, most: int) -> dict[int, Entry]:
     """The newest entries that may hold one of these events for a character."""
     search = Search(subjects=[who], events=[kind.__name__ for kind in kinds])
-    with reader.source.queries() as queries:
-        numbers = [number for number, _, _ in queries.journal(search, 0, before, most, True)]
-    return reader.timeline.stream.numbered(numbers)
+    rows = reader.source.ask(lambda queries: queries.journal(search, 0, before, most, True))
+    return reader.timeline.stream.numbered(number for number, _, _ in rows)
 
 
 def _in_a_stretch(reader: Reader, who: str, milestone: int, start: Place, end: Point) -> Iterator[Step]:
@@ -160,9 +160,9 @@ def drinks_and_deaths(
     facts = reader.facts
     if not (thralls := list(filter(reader.clearance.owns, thralls))):
         return [], []
-    with reader.source.queries() as queries:
-        drinks = [drink for drink in queries.drinks(thralls) if drink.place < point.place and drink.entry <= point.head]
-        deaths = queries.deaths({drink.regnant for drink in drinks}) if drinks else []
+    drinks = reader.source.ask(lambda queries: queries.drinks(thralls))
+    drinks = [drink for drink in drinks if drink.place < point.place and drink.entry <= point.head]
+    deaths = reader.source.ask(lambda queries: queries.deaths({drink.regnant for drink in drinks})) if drinks else []
     got = reader.got([drink.entry for drink in drinks])
     facts.prefetch_characters(drink.regnant for drink in drinks)
     by_thrall: dict[str, list[Drink]] = {}

@@ -1,13 +1,16 @@
 """The cast and the clock at one point, as one viewer sees them."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from vitae_ledger.answers import AnyView, Attempt, SceneView
 from vitae_ledger.commands.fields import Command
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, State
+from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.projections.queries import Queries
 from vitae_ledger.redacted.lives import Life, drinks_and_deaths
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility import characters
@@ -65,31 +68,23 @@ class Moment:
 
     def attempts(self, ids: Collection[str] | None = None) -> list[Attempt]:
         """The attempts to awaken so far, in story order."""
-        source, point = self._reader.source, self._point
-        with source.queries() as queries:
-            if point.head >= self._reader.now.head:
-                found, numbers = queries.attempts(point.place), []
-            else:
-                found, numbers = [], queries.awakening_entries(point.head)
-        if numbers:
+        facts, ask, point = self._reader.facts, self._reader.source.ask, self._point
+        if point.head >= facts.head:
+            found = ask(lambda queries: queries.attempts(point.place))
+        else:
             # The projection has them as they are corrected now, and these are as they were seen then.
-            then = map(source.amendments(numbers, point.head).corrected, self._reader.facts.numbered(numbers))
-            events = (
-                (one.entry.number, event) for one in sorted(then, key=lambda one: one.place) for event in one.happened
-            )
+            numbers = ask(lambda queries: queries.awakening_entries(point.head))
+            then = map(facts.story(numbers or [point.head], point.head).amendments.corrected, facts.numbered(numbers))
+            events = ((one.entry.number, event) for one in sorted(then, key=by_place) for event in one.happened)
             found = [(number, event) for number, event in events if isinstance(event, AwakeningAttempted)]
         return self._seen([(number, event) for number, event in found if ids is None or event.who in ids])
 
     def newest_attempts(self, fewest: int) -> list[Attempt]:
         """At least so many of the present's, if the viewer can see as many."""
         reader, fetch = self._reader, max(fewest, _FIRST_FETCH)
-
-        def newest() -> list[tuple[int, AwakeningAttempted]]:
-            with reader.source.queries() as queries:
-                return queries.attempts(newest=fetch)
-
         while True:
-            seen = self._seen(fetched := reader.once(("attempts", fetch), newest))
+            newest = partial(Queries.attempts, newest=fetch)
+            seen = self._seen(fetched := reader.once(("attempts", fetch), partial(reader.source.ask, newest)))
             if len(seen) >= fewest or len(fetched) < fetch:
                 return seen
             fetch *= 4

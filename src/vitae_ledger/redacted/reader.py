@@ -64,8 +64,8 @@ class Reader:
             self.facts.forget()
             self._start_afresh()
 
-    def as_the_table(self) -> "Reader":
-        return Reader(self.source, self.facts, Viewer("table", self.viewer.group), self._answers)
+    def for_viewer(self, viewer: Viewer) -> "Reader":
+        return Reader(self.source, self.facts, viewer, self._answers)
 
     def once(self, key: Hashable, work: Callable[[], T], *, lasting: bool = False) -> T:
         """An answer that is the same whoever asks. It holds until the next entry, or if `lasting`, until outdated."""

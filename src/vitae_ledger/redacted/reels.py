@@ -64,7 +64,7 @@ class Beat:
 
 
 class Reel:
-    """Its `beats` can be gone through once. Only after that does it know its `closing`."""
+    """Its `beats` can be gone through once. Only after that does it know its closing."""
 
     def __init__(
         self, reader: Reader, opening: _Side, steps: Iterable[Step], scene: str = "", cast: set[str] | None = None
@@ -75,15 +75,11 @@ class Reel:
         self._last_views: dict[str, tuple[Character, object, AnyView | None]] = {}
         self.last: Beat | None = None
 
-    def opening(self) -> list[AnyView]:
-        return self._everyone(*self._opening)
-
-    def closing(self) -> list[AnyView]:
-        return self._everyone(*self._closing)
-
-    def _everyone(self, state: State, point: Point) -> list[AnyView]:
-        cast = (one for who, one in state.characters.items() if self._cast is None or who in self._cast)
-        return self._reader.views(cast, state, point)
+    def ends(self) -> Iterator[list[AnyView]]:
+        """Everyone at its opening, and then at its closing."""
+        for state, point in (self._opening, self._closing):
+            cast = (one for who, one in state.characters.items() if self._cast is None or who in self._cast)
+            yield self._reader.views(cast, state, point)
 
     def _load(self, steps: list[Step]) -> None:
         facts = self._reader.facts

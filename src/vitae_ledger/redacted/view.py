@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar
 
 from vitae_ledger.answers import SeatView
@@ -10,9 +11,9 @@ from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.fights.scenes import scene_of
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.timeline.calendar import point_of
 from vitae_ledger.ledger.timeline.steps import Point
+from vitae_ledger.projections.queries import Queries
 from vitae_ledger.redacted.journal import Journal
 from vitae_ledger.redacted.moments import Moment
 from vitae_ledger.redacted.reader import Reader
@@ -47,12 +48,8 @@ class View:
     def moment(self, at: At = None, *, as_seen: bool = False, with_retired: bool = False) -> Moment:
         """Tonight, as the projections have it, or just after the entry or night `at`."""
         reader = self._reader
-
-        def projected() -> State:
-            with reader.source.queries() as queries:
-                return queries.present(with_retired=with_retired)
-
         if at is None:
+            projected = partial(reader.source.ask, partial(Queries.present, with_retired=with_retired))
             return Moment(reader, reader.once(("present", with_retired), projected), reader.now)
         point = point_of(reader.timeline, at, as_seen=as_seen)
         return Moment(reader, reader.timeline.state_at(point, reader.facts.story, with_retired=with_retired), point)
@@ -75,14 +72,11 @@ class View:
 
     def retired_called(self, name: str) -> dict[str, str]:
         """By id, the names of the retired whom a typed name could mean."""
-        with self._reader.source.queries() as queries:
-            retired = queries.called(names.fold(name).split())
-        return self._reader.names(retired)
+        return self._reader.names(self._reader.source.ask(lambda queries: queries.called(names.fold(name).split())))
 
     def once_called(self, name: str) -> dict[str, str]:
         """Likewise, with those whom a correction has erased."""
-        with self._reader.source.queries() as queries:
-            everyone = queries.names()
+        everyone = self._reader.source.ask(Queries.names)
         if not self._reader.is_a_players:
             return everyone
         self._reader.facts.prefetch_characters(found := names.matches(name, everyone))

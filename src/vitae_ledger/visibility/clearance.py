@@ -240,7 +240,8 @@ class Clearance:
 
     def sees_cleared(self, entry: Entry, cleared: ConditionCleared) -> bool:
         """Whether they saw the condition that this entry takes away."""
-        return bool(self.conditions(cleared.who, [cleared.condition], self.facts.point_before(entry)))
+        before = Point(entry.place, self.facts.head, entry.held_in)
+        return bool(self.conditions(cleared.who, [cleared.condition], before))
 
     # Side scenes
 
