@@ -149,6 +149,10 @@ def differences(then, now, path, older):
     elif isinstance(then, list) and isinstance(now, list):
         if not older:
             then, now = ([item for item in items if not changed_while_held(item)] for items in (then, now))
+            if "--until" in path and path.endswith(".entries"):
+                # It also left out those of a scene in the past that lay inside the jump that ends the range.
+                listed = {item["entry"] for item in then}
+                now = [item for item in now if item["entry"] in listed or item["status"] == "stands"]
         elif path.endswith(".remarks"):
             then, now = ([remark for remark in remarks if not SETTLING.search(remark)] for remarks in (then, now))
         elif "--brief" in path and path.endswith(".frames"):

@@ -1,6 +1,7 @@
 """What `verify` finds, what `rebuild` mends, and what the database itself refuses."""
 
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -239,3 +240,13 @@ def test_a_ledger_with_only_an_older_releases_snapshots_gets_new_ones_at_first_u
     assert snapshots(location) == [("1", 250), ("1", 500), *new]
     table("verify\nrebuild")
     assert snapshots(location) == new
+
+
+def test_a_snapshot_follows_a_crowd_that_has_left_and_is_checked_like_any(table):
+    table("add Mara \n add Thug --count 60 \n scene \n damage Mara 1 blade \n rebuild")
+    with closing(sqlite3.connect(table.location)) as connection, connection:
+        assert connection.execute("SELECT originator_version FROM stored_snapshots").fetchall() == [(4,)]
+        connection.execute("UPDATE stored_snapshots SET state = x'00'")
+    assert "snapshot at entry #4" in table.fails("verify")
+    assert table.character("Mara")["track"] == "X......"
+    table("rebuild \n verify")

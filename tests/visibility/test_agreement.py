@@ -69,7 +69,10 @@ def unlike_fields(what, subject, one, other, fields):
 def unlike_views(what, where, views, others):
     yield from unlike(f"{what}: who is there", (where, sorted(views)), (where, sorted(others)))
     for who in views.keys() & others.keys():
-        yield from unlike_fields(what, f"{views[who].name} {where}", views[who], others[who], OF_A_CHARACTER)
+        # A player is told no entry of a private side scene, so only `status` shows who has gone off to one.
+        is_unseen = {views[who].scene, others[who].scene} == {None, "A side scene"}
+        fields = [key for key in OF_A_CHARACTER if not (is_unseen and key == "scene")]
+        yield from unlike_fields(what, f"{views[who].name} {where}", views[who], others[who], fields)
 
 
 class Readings:

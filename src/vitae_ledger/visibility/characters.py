@@ -100,7 +100,8 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
     """It compares two views, so it can tell nothing that they do not show."""
 
     def seen(character: Character | None, other: Character | None, state: State, point: Point) -> AnyView | None:
-        if character is None or not clearance.shows(character, entry):
+        # A reveal shows what befell them in secret, but must not hide that they come into the open or leave it.
+        if character is None or not clearance.shows(character, None if other and not other.traits.secret else entry):
             return None
         # Both on one night, so that a passing night alone is no change.
         clock = replace(step.after.clock, scenes=state.clock.scenes)
