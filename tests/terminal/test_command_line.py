@@ -176,6 +176,17 @@ def test_a_terminal_is_asked_before_a_correction(table, key, code, entries):
     assert table("verify")["entries"] == entries
 
 
+def test_a_requests_dice_are_shown_only_once_it_is_agreed_to(table):
+    table("add Mara --player Ana --fortitude 1 \n seat Ana \n damage mara 1 blade --seat Ana")
+    table("night \n damage mara 5 blade")
+    with terminal("damage", "mara", "6", "claws", "--roll-soak", "--replace", "4") as screen:
+        screen.expect("Dice decide #4")
+        screen.expect("Go ahead? [y/N]")
+        assert b"6 aggravated" not in screen.output
+        screen.type("y\n")
+        screen.expect("6 aggravated")
+
+
 class TestTheDemo:
     def test_it_plays_three_game_sessions_into_a_ledger_to_explore(self):
         table = Table("chronicle.vitae")
