@@ -21,7 +21,7 @@ _CROWD = 50
 
 
 def is_due(entry: Entry) -> bool:
-    """Whether a snapshot follows an entry: at a milestone, and once a crowd has left, whom no read need then replay."""
+    """Whether a snapshot follows an entry: at a milestone, and when a crowd of extras leaves, to spare replaying it."""
     events = entry.events
     return entry.number % MILESTONE == 0 or (
         len(events) > _CROWD and sum(type(event) is ExtraRetired for event in events) >= _CROWD

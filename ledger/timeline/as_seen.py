@@ -55,7 +55,9 @@ class AsSeen:
         """The state on the table just after an entry, or at 0 before the first."""
         milestone = number - number % MILESTONE
         near = [at for at in self._states if milestone <= at <= number]
-        state = self._states[max(near)].copy() if near else self.snapshots.newest(number) or self.opening()
+        # Between milestones no snapshot stands in for the entry itself, so a damaged newest entry is found.
+        start = self._states[max(near)].copy() if near else self.snapshots.newest(max(milestone, number - 1))
+        state = start or self.opening()
         entries = self.stream.entries(state.number, number)
         for entry in fold_as_seen(state, entries, with_retired=state.number < milestone):
             if is_due(entry):

@@ -45,7 +45,7 @@ class Story:
         head: int | None = None,
         among: Iterable[int] | None = None,
     ) -> None:
-        """`among` is as for `Amendments`."""
+        """A caller who knows which amending entries bear on it can name them in `among`."""
         self._seen = seen
         self.head = seen.head if head is None else head
         self.start = milestone_before(first)

@@ -20,6 +20,8 @@ Opener = Callable[[Collection[int], int], Story]
 
 
 class Timeline(AsSeen):
+    """One chronicle's entries, and its state at any point. It keeps the last story that it opened."""
+
     _story: Story | None = None
 
     def forget_after(self, number: int) -> None:

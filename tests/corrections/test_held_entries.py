@@ -58,3 +58,8 @@ def test_a_page_that_stays_open_follows_it(deadly):
         assert "Final Death" in table.glance().log[4].details[0]
         deadly("undo 6 --yes")
         assert table.glance().log[4].details == ["4 aggravated, no soak"]
+
+
+def test_an_extra_who_turns_secret_and_retires_in_the_scene_stays_unseen(deadly):
+    deadly("add Nemo --in Canal \n set Nemo --secret --in Canal \n retire Nemo --in Canal \n turn --in Canal")
+    assert "Nemo" in deadly.text("log --all") and "Nemo" not in deadly.text("log --all --for-players")

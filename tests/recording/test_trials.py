@@ -70,3 +70,20 @@ def test_careful_asks_before_what_a_stray_tap_could_do_and_before_nothing_else(a
                 chronicle.submit(action, careful=True)
             agreed = v.Options(confirmed=question.value.preview.token)
             assert chronicle.submit(action, agreed, careful=True).entry == chronicle.entries
+
+
+def test_the_question_before_a_late_approval_gives_no_count_that_its_dice_decide(table):
+    table("add Bea --player Ana --track XXXXX \n seat Ana \n damage Bea 9 blade --roll-soak --seat Ana")
+    table("night \n spend Bea 1")
+    assert table.fails("approve 4", "confirm").startswith("This changes later entries.")
+    preview = table("approve 4-4 --dry-run")
+    assert (preview["date"], preview["private"], preview["characters"]) == ("1999-03-02", False, [])
+
+
+def test_a_dry_run_in_a_batch_is_not_recorded(asked):
+    steps = [(v.Spend("Zoe", 1), v.Options(dry_run=True)), (v.Note("Kept"), v.Options())]
+    with v.Ledger(asked.location) as ledger:
+        with pytest.raises(scripts.BatchNeedsConfirmation) as question:
+            scripts.record_batch(ledger.chronicle(), steps, key="k")
+        scripts.record_batch(ledger.chronicle(), steps, key="k", confirmed=question.value.token)
+    assert [told["command"] for told in asked("log")["entries"][6:]] == ["note"]

@@ -250,3 +250,10 @@ def test_a_snapshot_follows_a_crowd_that_has_left_and_is_checked_like_any(table)
     assert "snapshot at entry #4" in table.fails("verify")
     assert table.character("Mara")["track"] == "X......"
     table("rebuild \n verify")
+
+
+def test_nothing_is_recorded_after_a_damaged_entry_that_a_crowds_snapshot_follows(table):
+    table("add Mara \n add Thug --count 60 \n scene")
+    drop_triggers(table.location)
+    overwrite_entry(table.location, 4, b"{}")
+    assert "Entry #4 is damaged" in table.fails("spend Mara 1", "storage")

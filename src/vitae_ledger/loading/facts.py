@@ -2,12 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from functools import cache
 from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import Entry, Place, Revision, Summary, milestone_before
-from vitae_ledger.ledger.rules.events import CharacterAdded, Event
+from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry, Settled
@@ -49,7 +51,7 @@ class Lookup(dict[K, V], Generic[K, V]):
 
 
 class Facts:
-    """They are whole, and hold for one head. Nothing here knows who is looking."""
+    """Unredacted entries, characters and steps, as of the newest entry. It does not know who is looking."""
 
     def __init__(self, source: Source, disclosed: Sequence[Entry] = ()) -> None:
         """`disclosed` is for a preview: a `reveal` to take as recorded."""
@@ -180,10 +182,11 @@ class Facts:
 
     def _departures(self, ids: set[str]) -> dict[str, Departure]:
         found = self.source.departures(ids)
+        everyone_in = cache(self._everyone_in)
         unknown = [who for who in ids if who not in found or found[who].erased_by]
         for who, added in zip(unknown, self.numbered([arrival_order(who)[0] for who in unknown]), strict=True):
             scene = self.present.past_scene(added.held_in)
-            if scene and (character := self._last_seen_in(scene, who)):
+            if scene and (character := everyone_in(scene).get(who)):
                 found[who] = Departure(character, added)
             elif who not in found:
                 sheet = next(event for event in added.events if isinstance(event, CharacterAdded) and event.who == who)
@@ -192,10 +195,12 @@ class Facts:
                 found[who] = Departure(Character(who, sheet.traits), added, revisions[-1][0] if revisions else None)
         return found
 
-    def _last_seen_in(self, scene: PastScene, who: str) -> Character | None:
+    def _everyone_in(self, scene: PastScene) -> dict[str, Character]:
+        """The characters of a scene in the past as they last were, with those who have retired in it."""
         played = self.timeline.scene(scene)
-        retired = (step.after.gone.get(who) for step in played.steps((), (self.head + 1,), self.head))
-        return played.closing().characters.get(who) or next(filter(None, retired), None)
+        retiring = (one for one in played.placed if any(isinstance(event, Retired) for event in one.events))
+        left = (played.state_before(one.place).characters[one.entry.subjects[0]] for one in retiring)
+        return {one.id: replace(one, retired=True) for one in left} | played.closing().characters
 
     def _revisions(self, entry: Entry) -> Sequence[tuple[Entry, Revision]]:
         return self.story((entry.number, entry.place[0]), self.head).amendments.revisions.get(entry.number, ())

@@ -92,10 +92,12 @@ class Source:
         assert slot == "condition", "A recording tells of no text on a sheet."
         end, back = min(point.place[0], point.head), 0
         while True:
-            start = Point((milestone_before(max(1, end - back)) + 1,), point.head)
-            holder = self.timeline.state_at(start).characters.get(who)
+            first = milestone_before(max(1, end - back)) + 1
+            story = self.story_around([first, end], point.head)
+            holder = story.stretch(first).opening.characters.get(who)
             if not holder or text not in holder.conditions:
-                return givers_after([], (step.corrected for step in self.timeline.steps(start, point, who)), who, text)
+                placed = (one for at in range(first, end + 1, MILESTONE) for one in story.stretch(at).placed)
+                return givers_after([], (one for one in placed if one.place < point.place and one.happened), who, text)
             back = max(MILESTONE, back * 4)
 
 

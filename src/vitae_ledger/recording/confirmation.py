@@ -40,11 +40,9 @@ def questions(timeline: Timeline, proposal: Proposal, outcome: Outcome, *, bare_
 
 def about_later_entries(outcome: Outcome) -> Questions:
     changed = len({*outcome.revised, *outcome.voided})
-    return (
-        [("changes_later_entries", f"This changes {count(changed, 'later entry', 'later entries')}.")]
-        if changed
-        else []
-    )
+    # The count could give a request's dice away.
+    which = "later entries" if outcome.rolled else count(changed, "later entry", "later entries")
+    return [("changes_later_entries", f"This changes {which}.")] if changed else []
 
 
 def _exposed(timeline: Timeline, proposal: Proposal) -> list[str]:
@@ -63,7 +61,7 @@ def _exposed(timeline: Timeline, proposal: Proposal) -> list[str]:
 
 
 def before_a_tap(action: Action, options: Options, proposal: Proposal, outcome: Outcome) -> str:
-    """What to ask where a finger can stray, which is in more cases than at the command line."""
+    """The question that the page adds before a drastic action, since a tap is more easily a slip than a command."""
     if isinstance(action, Scene) and action.cast and options.on:
         # A flashback changes nothing as it opens.
         return ""

@@ -28,12 +28,11 @@ def players_outcome(
     if scene:
         played = timeline.scene(scene)
         steps = played.steps(entry.place, just_after(entry.place), number)
-        if not (own := next((one for one in steps if one.corrected.entry.number == number), None)):
-            # A request or an undo has no step of its own in the scene.
-            sides = just.in_scene[1:] if just and just.in_scene else (played.closing(), played.closing())
-            last = played.placed[-1].place if played.placed else scene.place
-            own = Step(step.corrected, *sides, Point(last, number, scene.id), Point(just_after(last), number, scene.id))
-        shown = own
+        # A request or an undo has no step of its own in the scene.
+        sides = just.in_scene[1:] if just and just.in_scene else (played.closing(), played.closing())
+        last = played.placed[-1].place if played.placed else scene.place
+        beside = Step(step.corrected, *sides, Point(last, number, scene.id), Point(just_after(last), number, scene.id))
+        shown = next((one for one in steps if one.corrected.entry.number == number), beside)
     clock = shown.after.clock
     date, turn = clock.date.isoformat(), clock.turn_in(scene.id if scene else entry.added.scene)
     outcome = Outcome(number, entry.action.command, "Recorded", date=date, turn=turn, pending=entry.request)

@@ -32,7 +32,7 @@ from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests
 from vitae_ledger.recording.outcome import outcome_of
 from vitae_ledger.recording.telling import Telling
-from vitae_ledger.recording.trial import NOT_YET, Questions, Trial, dice_decide, fingerprint, tried, without_dice
+from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, dice_decide, fingerprint, tried, without_dice
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
@@ -45,6 +45,10 @@ def _login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):
         return "storyteller"
+
+
+def _asking(cause: str, code: str, token: str, preview: Outcome) -> NeedsConfirmation:
+    return NeedsConfirmation(cause, code, preview)
 
 
 class Submission:
@@ -122,27 +126,26 @@ class Submission:
         return outcome
 
     def _each_request(self, action: Approve | Decline, token: str, readers: Callable[[], Readers]) -> Outcome:
-        chronicle = self._chronicle
+        chronicle, options = self._chronicle, replace(self._options, dry_run=False)
         chosen = requests.chosen(chronicle.timeline, action)
 
         def settle(numbers: list[int]) -> Outcome:
             done, refused = [], {}
             for number in numbers:
-                one, options = (
-                    replace(action, entry=number, entries=(), all=False),
-                    self._trial.step(number, self._options),
-                )
+                one = replace(action, entry=number, entries=(), all=False)
                 try:
-                    done.append(Submission(chronicle, self._identity, one, options).submit(readers))
+                    step = Submission(chronicle, self._identity, one, self._trial.step(number, options))
+                    done.append(step.submit(readers))
                 except Refusal as refusal:
                     refused[number] = refusal
             return requests.together(action, done, refused, token)
 
-        def work() -> tuple[Outcome, str, Questions]:
+        def work() -> Tried[Outcome]:
             if not (outcome := settle(chosen)).entries:
                 raise Refusal(" ".join(outcome.details), "all_refused", left=outcome.left)
             asked = [*confirmation.about_later_entries(outcome), *(("grave_request", q) for q in outcome.questions)]
-            return outcome, token, [("tapped", NOT_YET)] if self._careful and isinstance(action, Approve) else asked
+            always = self._careful and isinstance(action, Approve)
+            return Tried(outcome, token, [("tapped", NOT_YET)] if always else asked)
 
         def preview(outcome: Outcome) -> Outcome:
             """The others are tried again without those for which the ledger threw dice."""
@@ -151,15 +154,16 @@ class Submission:
                 rolled += shown.rolled
                 shown = tried(chronicle.storage, partial(settle, sorted(set(chosen).difference(rolled))))
             details = [*shown.details, *([dice_decide(rolled)] if rolled else ())]
-            return replace(shown, entry=outcome.entry, headline=outcome.headline, details=details, rolled=rolled)
+            same = {key: getattr(outcome, key) for key in ("entry", "headline", "date", "private")}
+            return replace(shown, details=details, rolled=rolled, **same)
 
-        return self._trial.run(chronicle.storage, work, preview, NeedsConfirmation)
+        return self._trial.run(chronicle.storage, work, preview, _asking)
 
     def _once_agreed(self, unsigned: Proposal, token: str) -> Outcome:
         storage, work = self._chronicle.storage, partial(self._recorded, unsigned, token)
-        return self._trial.run(storage, work, lambda outcome: without_dice([outcome])[0], NeedsConfirmation)
+        return self._trial.run(storage, work, lambda outcome: without_dice([outcome])[0], _asking)
 
-    def _recorded(self, unsigned: Proposal, token: str) -> tuple[Outcome, str, Questions]:
+    def _recorded(self, unsigned: Proposal, token: str) -> Tried[Outcome]:
         """The entry is appended so that it can be read as the table will."""
         timeline, options = self._chronicle.timeline, self._options
         proposal, caught = self._signed(unsigned)
@@ -185,7 +189,7 @@ class Submission:
             visibility=[*privacy.what_players_will_see(proposal), *telling.in_words()],
             questions=[text for code, text in questions if code != "changes_later_entries"],
         )
-        return outcome, token, [("tapped", stray)] if stray else questions
+        return Tried(outcome, token, [("tapped", stray)] if stray else questions)
 
     def _propose(self) -> Proposal:
         action, timeline, recorder = self._action, self._chronicle.timeline, self._recorder(self._trial.dice)

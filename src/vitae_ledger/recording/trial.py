@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from typing import Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome
@@ -16,11 +17,20 @@ from vitae_ledger.ledger.rules.ruling import Action
 T = TypeVar("T")
 # Each reason to ask first: its code, and its words.
 Questions = list[tuple[str, str]]
+# Makes the error that asks, from its message, its code, the token and the preview.
+Asking = Callable[[str, str, str, T], Unconfirmed]
 NOT_YET = "Nothing is recorded until you go ahead."
 
 
 class Transacting(Protocol):
     def atomically(self, work: Callable[[], T]) -> T: ...
+
+
+class Tried(Struct, Generic[T], frozen=True):
+    result: T
+    # Empty if nothing new was recorded, so that there is nothing to agree to.
+    token: str
+    questions: Questions
 
 
 class _NotKept(Exception):
@@ -39,7 +49,7 @@ class Trial:
     def __init__(self, wish: str, options: Options) -> None:
         self._wish, self._options = wish, options
         previewed, _, rest = (options.confirmed or "").partition("/")
-        self._was_previewed = previewed == wish != ""
+        self._was_previewed = previewed == wish
         # One seed for every try, so that neither a race nor a second look throws the dice again.
         self.dice = rest.partition("/")[2] if self._was_previewed else options.seed or os.urandom(16).hex()
 
@@ -48,29 +58,20 @@ class Trial:
 
     def step(self, number: int, options: Options, key: str | None = None) -> Options:
         """The options of one of several steps, which asks nothing by itself."""
-        return replace(options, yes=True, dry_run=False, confirmed=None, seed=f"{self.dice}/{number}", key=key)
+        return replace(options, yes=True, confirmed=None, seed=f"{self.dice}/{number}", key=key)
 
-    def run(
-        self,
-        within: Transacting,
-        work: Callable[[], tuple[T, str, Questions]],
-        preview: Callable[[T], T],
-        asking: Callable[[str, str, T], Unconfirmed],
-    ) -> T:
-        """`work` records, and gives its result, its token and its questions. With no token, it recorded nothing new.
-
-        Unless that is agreed to, it is rolled back. A dry run then returns its `preview`, and others raise it.
-        """
-        (result, _, questions), is_kept = _attempt(within, work, lambda done: self._is_agreed(*done[1:]))
+    def run(self, within: Transacting, work: Callable[[], Tried[T]], preview: Callable[[T], T], asking: Asking[T]) -> T:
+        """Keep what `work` records if it is agreed to. If not, roll it back, and return or ask with its `preview`."""
+        done, is_kept = _attempt(within, work, self._is_agreed)
         if is_kept or self._options.dry_run:
-            return result if is_kept else preview(result)
-        questions = [*self._why_it_lapsed(), *questions]
-        raise asking(" ".join(text for _, text in questions), questions[0][0], preview(result))
+            return done.result if is_kept else preview(done.result)
+        codes, texts = zip(*self._why_it_lapsed(), *done.questions, strict=True)
+        raise asking(" ".join(texts), codes[0], done.token, preview(done.result))
 
-    def _is_agreed(self, token: str, questions: Questions) -> bool:
+    def _is_agreed(self, done: Tried[T]) -> bool:
         options = self._options
-        has_consent = options.confirmed == token if options.confirmed else not questions
-        return not options.dry_run and (options.yes or has_consent or not token)
+        has_consent = options.confirmed == done.token if options.confirmed else not done.questions
+        return not options.dry_run and (options.yes or has_consent or not done.token)
 
     def _why_it_lapsed(self) -> Questions:
         if self._was_previewed:

@@ -38,12 +38,10 @@ class Journal:
         reader, listed = self._reader, None if isinstance(numbers, range) else set(numbers)
         if query.pending:
             listed = {number for number in waiting(reader.timeline) if listed is None or number in listed}
-        search = replace(
-            found, numbers=tuple(listed or ()), since=query.since, until=query.until, disputed=query.disputed
-        )
-        search = replace(search, seat=reader.seat if query.mine else None, author=query.author and fold(query.author))
+        seat, author = reader.seat if query.mine else None, query.author and fold(query.author)
+        search = replace(found, numbers=tuple(listed or ()), seat=seat, author=author, disputed=query.disputed)
         after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and listed != set() else (0, 0)
-        searches = list(self._with_scenes_in_the_past(search))
+        searches = list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until)))
         while after + 1 < before:
             reader.forget()
             rows = self._rows(searches, size, after, before, newest_first)
@@ -127,9 +125,8 @@ class Journal:
             """The whole room's are fetched together."""
             numbers = tuple(n for person in reader.viewer.group.seats for n in asked.get(fold(person.name), ()))
             reader.facts.readings.fetch(numbers)
-            return {
-                row.number: row for row in self._rows([Search(numbers)], len(numbers), 0, reader.now.head + 1, False)
-            }
+            rows = self._rows([Search(numbers)], len(numbers), 0, reader.now.head + 1, newest_first=False)
+            return {row.number: row for row in rows}
 
         def told() -> list[LogEntry]:
             rows = reader.once("everyone's questions", everyones) if own else {}

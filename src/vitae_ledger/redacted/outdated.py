@@ -42,7 +42,8 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
         beginnings += _changes_of_scene_or_secrecy(timeline, before, state)
         # A Storyteller reads events, but a player also reads how the states on each side of an entry differ.
         yield from (range(first, head + 1) for first in _disclosed(timeline, position, revised))
-        yield from [range(changed[""][0], head + 1)] if "" in changed else ()
+        if "" in changed:
+            yield range(changed[""][0], head + 1)
     yield from (range(entry.place[0], head + 1) for entry in timeline.stream.numbered(beginnings).values())
 
 

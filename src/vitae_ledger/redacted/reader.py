@@ -93,11 +93,11 @@ class Reader:
         shown = characters.shown(self.clearance, found)
         if self.is_a_players:
             self._prefetch_texts([one.id for one in shown if one.conditions or one.traits.player or one.traits.path])
+        if point != self.now:
+            return [characters.view(self.clearance, one, state, point) for one in shown]
 
         def view(one: Character) -> AnyView:
-            # Counted back from the head, so that the next entry's views take the place of these.
-            key = "view", point.scene, one.id, self.now.head - point.place[0], point.place[1:]
-            return self._by_audience(key, lambda viewer: characters.view(viewer.clearance, one, state, point))
+            return self._by_audience(one.id, lambda viewer: characters.view(viewer.clearance, one, state, point))
 
         return list(map(view, shown))
 
@@ -121,11 +121,9 @@ class Reader:
         """The scenes that are open in the past, and that the viewer sees."""
         found = {}
         for scene in self.present.past_scenes:
-            played = self.timeline.scene(scene)
-            point = Point(
-                just_after(played.placed[-1].place) if played.placed else scene.place, self.now.head, scene.id
-            )
-            if view := characters.scene(self.clearance, state := played.closing(), scene.id):
+            held = self.timeline.scene(scene).placed
+            point = Point(just_after(held[-1].place) if held else scene.place, self.now.head, scene.id)
+            if view := characters.scene(self.clearance, state := self.timeline.state_at(point), scene.id):
                 found[scene.id] = Stage(state, point, replace(view, past=True))
         return found
 
@@ -141,12 +139,12 @@ class Reader:
         """How much the viewer gets of each of these entries."""
         if not self.is_a_players:
             return dict.fromkeys(numbers, "whole")
-        self.facts.prefetch(entries := self.facts.numbered(numbers))
+        self.facts.prefetch(entries := self.facts.numbered(sorted(numbers)))
 
         def got(entry: Entry) -> Got:
             return self._by_audience(("got", entry.number), lambda viewer: viewer.got(entry), lasting=True)
 
-        return {entry.number: got(entry) for entry in sorted(entries, key=lambda entry: entry.number)}
+        return {entry.number: got(entry) for entry in entries}
 
     def told(self, rows: Sequence[Row]) -> list[LogEntry]:
         """Those of which the viewer is told anything, with what has been said of each since."""

@@ -8,7 +8,7 @@ from vitae_ledger.commands.options import Options
 from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import Unconfirmed, VitaeError
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.recording.trial import NOT_YET, Questions, Trial, fingerprint, without_dice
+from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, fingerprint, without_dice
 
 
 class BatchNeedsConfirmation(Unconfirmed):
@@ -26,7 +26,6 @@ def record_batch(
     seat = handle.seat
     wishes = (fingerprint(action, options, seat.name if seat else "") for action, options in steps)
     trial = Trial(sha256("".join(wishes).encode()).hexdigest()[:32], Options(confirmed=confirmed, seed=key))
-    token = ""
 
     def record_step(number: int, action: Action, options: Options) -> Outcome:
         try:
@@ -34,12 +33,9 @@ def record_batch(
         except VitaeError as error:
             raise error.located(f"Correction {number}") from None
 
-    def work() -> tuple[list[Outcome], str, Questions]:
-        nonlocal token
+    def work() -> Tried[list[Outcome]]:
         head, token = handle.entries, trial.token(handle.seal)
         outcomes = [record_step(number, *step) for number, step in enumerate(steps, 1)]
-        return outcomes, token if handle.entries > head else "", [] if confirmed else [("batch", NOT_YET)]
+        return Tried(outcomes, token if handle.entries > head else "", [] if confirmed else [("batch", NOT_YET)])
 
-    return trial.run(
-        handle, work, without_dice, lambda cause, code, shown: BatchNeedsConfirmation(cause, code, token, shown)
-    )
+    return trial.run(handle, work, without_dice, BatchNeedsConfirmation)

@@ -1,5 +1,6 @@
 """Running a script: commands one a line, decided in turn and saved at once."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -9,13 +10,12 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome, Status
-from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.errors import BadInput, Refusal, VitaeError
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledgers import Ledger
-from vitae_ledger.recording.trial import Trial, tried
+from vitae_ledger.recording.trial import tried
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.parsing import Help, parse_script_line
 from vitae_ledger.scripts.questions import WholeLog
@@ -99,7 +99,7 @@ class _Run:
         self.caller = self._starter = replace(caller, until_saved=self.exports)
         self.result = ScriptResult()
         self._answers = self.result.answers if answers is None else answers
-        self._dice = Trial("", Options()).dice
+        self._dice = os.urandom(16).hex()
         # By line. A bare undo must not move on to what someone else recorded in the meantime.
         self._undone: dict[int, int] = {}
         self._first_own_entry = 0

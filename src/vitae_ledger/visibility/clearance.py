@@ -115,7 +115,7 @@ class Clearance:
         return isinstance(disclosure.action, Reveal) if disclosure else entry.public
 
     def is_for_them(self, entry: Entry) -> bool:
-        """Whether it is not private from them in itself."""
+        """Whether the entry's own privacy mark lets this viewer see it."""
         if self.everything or self.is_their_own(entry):
             return True
         if isinstance(entry.action, Disclosure):
@@ -125,7 +125,7 @@ class Clearance:
         return entry.audience == "table" or (entry.audience == "actor" and self.owns(entry.subjects[0]))
 
     def access(self, entry: Entry) -> Access:
-        """To an entry that is no review."""
+        """How much of an entry this viewer may see. A review is got through its targets instead."""
         if self.everything:
             return "whole"
         access = self._own_access(entry)
