@@ -130,7 +130,8 @@ class Journal:
 
         def told() -> list[LogEntry]:
             rows = reader.once("everyone's questions", everyones) if own else {}
-            return reader.told([rows[number] for number in own if self._is_their_own_question(number)])
+            told = (reader.tell(rows[number], reader.getting) for number in filter(self._is_their_own_question, own))
+            return list(filter(None, told))
 
         asked = reader.once("questions by seat", by_seat)
         own = sorted(asked.get(reader.seat, ())) if reader.viewer.role == "player" else []

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -150,16 +151,13 @@ class Reader:
         """Those of which the viewer is told anything, with what has been said of each since."""
         self.facts.readings.fetch(row.number for row in rows)
         # Oldest first, which is the order in which the timeline gives their steps most cheaply.
-        told = {row: self._told(row) for row in sorted(rows)}
+        told = {row: self._by_audience(row, partial(self.tell, row), lasting=True) for row in sorted(rows)}
         return list(filter(None, map(told.get, rows)))
 
-    def _told(self, row: Row) -> LogEntry | None:
-        def tell(viewer: Getting) -> LogEntry | None:
-            corrected, said = self.facts.readings[row.number]
-            seen = redact(viewer, self.table, corrected, said)
-            return log_entry(seen, self._night_of(corrected) or row.date, row.session) if seen else None
-
-        return self._by_audience(row, tell, lasting=True)
+    def tell(self, row: Row, viewer: Getting) -> LogEntry | None:
+        corrected, said = self.facts.readings[row.number]
+        seen = redact(viewer, self.table, corrected, said)
+        return log_entry(seen, self._night_of(corrected) or row.date, row.session) if seen else None
 
     def _night_of(self, corrected: CorrectedEntry) -> datetime.date | None:
         """The night of an entry that is not part of the story, but of a scene in the past. No index has it."""

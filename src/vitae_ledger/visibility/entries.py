@@ -80,7 +80,9 @@ def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | 
     else:
         _add_the_action(viewer, corrected, got, seen)
         about = {*seen.subjects, seen.added.attacker, *(event.who for event in seen.events)} - {""}
-    seen.names = {who: characters.name(clearance, who, then) for who in about}
+    # A vast undo can be about thousands who are long gone, and its words name none of them.
+    is_nameless = clearance.everything and is_vast(entry)
+    seen.names = {who: "" if is_nameless else characters.name(clearance, who, then) for who in about}
     if seen.action:
         seen.command, seen.approves, seen.requested_by = entry.action.command, entry.approves, entry.requested_by
     if got:
@@ -100,14 +102,14 @@ def _text(viewer: Getting, entry: Entry, name: str) -> str:
 
 def _add_the_action(viewer: Getting, corrected: CorrectedEntry, got: Got, seen: SeenEntry) -> None:
     clearance, entry = viewer.clearance, corrected.entry
-    public, named = clearance.is_public(entry), tuple(who for who in entry.subjects if clearance.has_part(who, entry))
+    public, named = clearance.is_public(entry), (who for who in entry.subjects if clearance.has_part(who, entry))
     if got and isinstance(entry.action, Undo):
         _add_the_undo(viewer, entry, entry.action, seen)
     elif got in ("whole", "own-part"):
         seen.action, seen.added = actions.declared(clearance, entry, with_text=got == "whole" or public)
         seen.events = actions.events(clearance, entry, corrected.events, own_only=got != "whole")
         if isinstance(entry.action, Review):
-            seen.subjects = named if viewer.targets(entry) else ()
+            seen.subjects = tuple(named) if viewer.targets(entry) else ()
         else:
             seen.subjects = seen.action.subjects + seen.added.ids
     elif got == "outside":
@@ -115,7 +117,7 @@ def _add_the_action(viewer: Getting, corrected: CorrectedEntry, got: Got, seen: 
         if attacker and (clearance.owns(attacker) or (public and clearance.has_part(attacker, entry))):
             seen.added = Added(attacker=attacker)
         if texts := viewer.public_texts(entry):
-            seen.subjects = named
+            seen.subjects = tuple(named)
             seen.texts = {name: text for name, text in texts.items() if name not in ("note", "reason")}
 
 
@@ -212,9 +214,12 @@ def _is_noticed(viewer: Getting, correction: CorrectedEntry, step: Step | None) 
 
 
 def _mentions(viewer: Getting, numbers: Sequence[int], in_all: int = 0) -> Mentions:
-    entries = viewer.clearance.facts.numbered([number for number in numbers[:MOST_MENTIONED] if number])
+    if not any(numbers):
+        return Mentions()
+    entries = viewer.clearance.facts.numbered(numbers[:MOST_MENTIONED])
+    viewer.clearance.facts.prefetch(entries)
     first = [itself(viewer, CorrectedEntry(one, "stands", ())) if viewer.got(one) else one.number for one in entries]
-    return Mentions(first, in_all or (len(numbers) if first else 0))
+    return Mentions(first, in_all or len(numbers))
 
 
 def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:

@@ -45,10 +45,12 @@ class Getting:
 
     def _gets_the_review(self, entry: Entry) -> bool:
         clearance, action = self.clearance, entry.action
-        if self.asked(entry) or (clearance.is_public(entry) and all(map(clearance.extent, entry.subjects))):
+        if self.asked(entry) or is_vast(entry):
+            return True
+        if clearance.is_public(entry) and all(map(clearance.extent, entry.subjects)):
             return True
         if isinstance(action, Undo):
-            return is_vast(entry) or bool(self.targets(entry)) or self._reads_what_it_answers(entry)
+            return bool(self.targets(entry)) or self._reads_what_it_answers(entry)
         if entry.guarded:
             return clearance.sees_wholly(entry)
         if isinstance(action, Dispute):
