@@ -31,7 +31,10 @@ class AwakeningHistory(EventProjection):
         yield {"date": event.date, "outcome": event.result, "successes": event.successes, "dice": dice}
 
 
-def attempts(rows: Rows, before: Place | None, newest: int | None) -> list[tuple[int, AwakeningAttempted]]:
+def attempts(
+    rows: Rows, before: Place | None = None, newest: int | None = None
+) -> list[tuple[int, AwakeningAttempted]]:
+    """The attempts that stand, or only so many of the `newest`, each with its entry, in story order."""
     timeline = awakening_history.c
     columns = timeline.entry, timeline.who, timeline.date, timeline.outcome, timeline.successes, timeline.dice
     query = standing(rows, awakening_history, *columns).limit(newest)
@@ -47,5 +50,6 @@ def _attempt(who: str, date: datetime.date, outcome: str, successes: int, dice: 
 
 
 def entries(rows: Rows, upto: int) -> list[int]:
+    """The entries that hold an attempt, whatever their status."""
     entry = awakening_history.c.entry
     return rows.values(rows.select(awakening_history, entry).where(entry <= upto).distinct().order_by(entry))

@@ -109,7 +109,8 @@ def _select(rows: Rows) -> Select[Any]:
     return rows.select(health_tracks, sheet, *_READ).select_from(_WITH_TORPOR)
 
 
-def present(rows: Rows, *, with_retired: bool) -> State:
+def present(rows: Rows, *, with_retired: bool = False) -> State:
+    """The state tonight. The retired are in its `gone`."""
     cast = _select(rows) if with_retired else _select(rows).where(health_tracks.c.retired == false())
     # In one query, so that the characters and the clock are of one moment.
     blanks = [null()] * len(_READ)
@@ -130,14 +131,17 @@ def _matching(rows: Rows, condition: ColumnElement[bool]) -> list[Character]:
 
 
 def characters(rows: Rows, ids: Collection[str]) -> dict[str, Character]:
+    """Those in play or retired. One whom a correction erased is left out."""
     return {character.id: character for character in _matching(rows, among(health_tracks.c.who, ids))}
 
 
 def retired_called(rows: Rows, words: Collection[str]) -> list[Character]:
+    """The retired whom a typed name, given as its folded words, could mean. It can find others too."""
     return [one for one in _matching(rows, health_tracks.c.who.in_(aliases.called(rows, words))) if one.retired]
 
 
-def names(rows: Rows, ids: Collection[str] | None) -> dict[str, str]:
+def names(rows: Rows, ids: Collection[str] | None = None) -> dict[str, str]:
+    """Present names, or the last known of those whom a correction erased. None: everyone's."""
     now = rows.select(health_tracks, literal(1), literal(0), health_tracks.c.who, health_tracks.c.name)
     given = aliases.aliases.c
     former = rows.select(aliases.aliases, literal(0), given.entry, given.who, given.name)

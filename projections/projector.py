@@ -13,7 +13,7 @@ from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.projections.engines import Tables, copy_chronicle, first_difference, temporary_file_errors
 from vitae_ledger.projections.indexes import position, search_cache
-from vitae_ledger.projections.queries import POSITION_SEEN
+from vitae_ledger.projections.indexes.position import POSITION_SEEN
 from vitae_ledger.projections.rows import Rows
 from vitae_ledger.projections.runner import Batch, project
 from vitae_ledger.projections.tables import DamagedProjections, metadata

@@ -46,6 +46,7 @@ def blocks_placed_in(rows: Rows, first: ColumnElement[int] | int, last: ColumnEl
 
 
 def entries(rows: Rows, numbers: Collection[int]) -> list[int]:
+    """Every amending entry that bears on these entries' blocks or on their reviews, and some that do not."""
     if not numbers:
         return []
     near = rows.select(_direct, _direct.c.entry).where(among(_direct.c.block, set(map(block_of, numbers))))

@@ -84,5 +84,6 @@ def first_from(rows: Rows, column: ColumnElement[Any], date: datetime.date) -> S
 
 
 def sessions(rows: Rows) -> list[Place]:
+    """Where each game session opened, from the first."""
     query = standing(rows, game_sessions, game_sessions.c.place).order_by(*story_order(game_sessions))
     return list(map(place_of, rows.values(query)))

@@ -28,6 +28,7 @@ class Disclosures(Projection):
 
 
 def overlapping(rows: Rows, first: int, last: int) -> list[tuple[int, int, int, bool]]:
+    """The reveals and hides that stand and overlap these entries, oldest first: entry, first, last and shown."""
     spans = disclosures.c
     query = standing(rows, disclosures, spans.entry, spans.first_entry, spans.last_entry, spans.shown)
     return sorted(rows.all(query.where(spans.last_entry >= first, spans.first_entry <= last)))

@@ -64,7 +64,8 @@ class Deaths(EventProjection):
             yield {}
 
 
-def drinks_of(rows: Rows, thralls: Collection[str] | None) -> list[Drink]:
+def drinks_of(rows: Rows, thralls: Collection[str] | None = None) -> list[Drink]:
+    """The drinks from vampires that stand, in story order. None: everyone's."""
     query = standing(
         rows, drinks, drinks.c.place, drinks.c.drinker, drinks.c.donor, drinks.c.entry, date_at(rows, drinks)
     )
@@ -89,5 +90,6 @@ def drinks_of(rows: Rows, thralls: Collection[str] | None) -> list[Drink]:
 
 
 def deaths_of(rows: Rows, ids: Collection[str]) -> list[Death]:
+    """The deaths that stand, in story order, also of anyone who was brought back since."""
     query = standing(rows, deaths, deaths.c.who, deaths.c.entry, deaths.c.place).where(among(deaths.c.who, ids))
     return sorted((Death(who, entry, place_of(key)) for who, entry, key in rows.all(query)), key=attrgetter("place"))

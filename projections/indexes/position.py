@@ -1,11 +1,13 @@
 """How far the projections have read, and what the state holds there besides its characters."""
 
+from typing import Any
+
 import msgspec
 from msgspec.structs import asdict
-from sqlalchemy import Column, Integer
+from sqlalchemy import Column, Integer, Select
 
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.projections.rows import Rows
+from vitae_ledger.projections.rows import Query, Rows
 from vitae_ledger.projections.tables import Json, damaged, decoded, struct_without, table
 
 # The clock, the rules, the seats and so on.
@@ -40,3 +42,19 @@ def current(rows: Rows) -> int:
             raise damaged()
         return position
     return 0
+
+
+# In a connection's `info`: how far the projections had read when they last answered with any rows.
+POSITION_SEEN = "position seen"
+
+
+class NotingThePosition(Rows):
+    """Another process can move the projections on at any time. Each answer says so itself, at no extra round trip."""
+
+    def all(self, query: Query) -> list[tuple[Any, ...]]:
+        query = query if isinstance(query, Select) else query.subquery().select()
+        position = self.select(positions, positions.c.position).correlate(None).scalar_subquery()
+        answer = super().all(query.add_columns(position))
+        if answer:
+            self.connection.info[POSITION_SEEN] = answer[0][-1]
+        return [row[:-1] for row in answer]

@@ -45,6 +45,7 @@ class Search(Struct, frozen=True):
 def find(
     rows: Rows, search: Search, after: int, before: int, limit: int, newest_first: bool
 ) -> list[tuple[int, datetime.date, int]]:
+    """The number, date and game session of each entry found between `after` and `before`, which are left out."""
     starts, ends = list(_starts(rows, search)), list(_ends(rows, search))
     # Left to judge these, each engine has a plan that reads the whole journal.
     matches = _unplanned(

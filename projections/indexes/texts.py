@@ -59,6 +59,7 @@ class Texts(EventProjection):
 
 
 def changes(rows: Rows, ids: Collection[str]) -> list[TextChange]:
+    """The changes of text of these characters, and every change of the rules, in story order."""
     columns = texts.c.who, texts.c.slot, texts.c.value, texts.c.entry, texts.c.place, stands(texts)
     query = rows.select(texts, *columns).where(among(texts.c.who, {*ids, TABLE})).order_by(*story_order(texts))
     return [

@@ -14,7 +14,10 @@ from pathlib import Path
 
 import vitae_ledger as v
 from tests.benchmarks.run import chronicle_of, compare
-from vitae_ledger.projections.queries import Queries, Search
+from vitae_ledger.projections import health_track
+from vitae_ledger.projections.indexes import amendments, disclosures
+from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.search import Search, find
 
 _SMALL = 3_000
 _FIRST_WEEK = datetime.date(1999, 3, 8)
@@ -22,16 +25,16 @@ _EXTRAS_A_SCENE = 500
 
 
 def _page(**search):
-    return lambda queries, head: queries.journal(Search(**search), 0, head + 1, 20, True)
+    return lambda rows, head: find(rows, Search(**search), 0, head + 1, 20, True)
 
 
 QUESTIONS = {
-    "the present": lambda queries, head: queries.present(),
-    "names": lambda queries, head: queries.names(["2", "3"]),
-    "characters": lambda queries, head: queries.characters(["2", "3"]),
-    "the retired of a name": lambda queries, head: queries.called(["rare"]),
-    "disclosures": lambda queries, head: queries.disclosures(head - 20, head),
-    "what amends the last page": lambda queries, head: queries.amending(range(head - 19, head + 1)),
+    "the present": lambda rows, head: health_track.present(rows),
+    "names": lambda rows, head: health_track.names(rows, ["2", "3"]),
+    "characters": lambda rows, head: health_track.characters(rows, ["2", "3"]),
+    "the retired of a name": lambda rows, head: health_track.retired_called(rows, ["rare"]),
+    "disclosures": lambda rows, head: disclosures.overlapping(rows, head - 20, head),
+    "what amends the last page": lambda rows, head: amendments.entries(rows, range(head - 19, head + 1)),
     "the last page": _page(),
     "a page of one character": _page(subjects=["2"]),
     "a page of a rare event": _page(events=["ChronicleBegan"]),
@@ -50,7 +53,7 @@ def seconds(work, times=20):
 
 def ask(chronicle, question):
     with chronicle._open.projector.reading() as connection:
-        return question(Queries(connection, chronicle.id), chronicle._open.timeline.head)
+        return question(NotingThePosition(connection, chronicle.id), chronicle._open.timeline.head)
 
 
 def add_retired(chronicle, extras):

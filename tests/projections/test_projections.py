@@ -22,9 +22,11 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed
 from vitae_ledger.ledger.rules.state import Torpor
 from vitae_ledger.ledger.timeline.amendments import Amendments
-from vitae_ledger.projections import projector
+from vitae_ledger.projections import health_track, projector
 from vitae_ledger.projections.health_track import health_tracks
-from vitae_ledger.projections.queries import Queries, Search
+from vitae_ledger.projections.indexes import amendments, disclosures, texts
+from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.projections.rows import among
 from vitae_ledger.projections.runner import PROJECTIONS
 from vitae_ledger.projections.tables import metadata
@@ -38,13 +40,13 @@ NAMES = ("Lucian", "Mara", "Vesna")
 def queries_of(chronicle):
     chronicle._open.refreshed()
     with chronicle._open.projector.reading() as connection:
-        yield Queries(connection, chronicle.id)
+        yield NotingThePosition(connection, chronicle.id)
 
 
 @contextmanager
 def asking(table):
-    with v.Ledger(table.location) as ledger, queries_of(ledger.chronicle()) as queries:
-        yield queries
+    with v.Ledger(table.location) as ledger, queries_of(ledger.chronicle()) as rows:
+        yield rows
 
 
 @contextmanager
@@ -62,8 +64,8 @@ def statements():
         sqlalchemy.event.remove(sqlalchemy.Engine, "before_cursor_execute", note)
 
 
-def found(queries, **search):
-    return [entry for entry, _, _ in queries.journal(Search(**search), 0, 10_000, 10_000, False)]
+def found(rows, **search):
+    return [entry for entry, _, _ in find(rows, Search(**search), 0, 10_000, 10_000, False)]
 
 
 def play(chronicle, rng, steps):
@@ -108,9 +110,9 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
         play(chronicle, rng, 90)
         chronicle.verify()
         timeline, head = chronicle._open.timeline, chronicle.entries
-        amendments = Amendments(timeline.stream, 0, head, head)
+        said = Amendments(timeline.stream, 0, head, head)
         entries = list(timeline.stream.entries(0, head))
-        corrected = [amendments.corrected(entry) for entry in entries]
+        corrected = [said.corrected(entry) for entry in entries]
         secrets = {who: [] for who in ("2", "3", "4")}
         for number in range(5, head + 1):
             for who, character in timeline.seen_at(number).characters.items():
@@ -118,40 +120,42 @@ def test_the_queries_agree_with_the_entries_of_a_random_chronicle(location, seed
                     secrets[who].append((number, character.traits.secret))
         present = timeline.present()
 
-        with queries_of(chronicle) as queries:
-            assert queries.present() == present
-            assert queries.present().secrecy.characters == {
+        with queries_of(chronicle) as rows:
+            assert health_track.present(rows) == present
+            assert health_track.present(rows).secrecy.characters == {
                 who: tuple(n for n, _ in turns) for who, turns in secrets.items() if turns
             }
-            assert found(queries, disputed=True) == [n for n in range(1, head + 1) if amendments.open_disputes(n)]
-            assert found(queries, author="zoe") == [entry.number for entry in entries if entry.author == "Zoë"]
+            assert found(rows, disputed=True) == [n for n in range(1, head + 1) if said.open_disputes(n)]
+            assert found(rows, author="zoe") == [entry.number for entry in entries if entry.author == "Zoë"]
             for who in secrets:
                 about = {c.entry.number for c in corrected if who in (*c.entry.subjects, *(e.who for e in c.events))}
-                assert about <= set(found(queries, subjects=[who]))
+                assert about <= set(found(rows, subjects=[who]))
             for kind in (TimePassed, SessionOpened):
                 having = {c.entry.number for c in corrected if kind in map(type, c.events)}
-                assert having <= set(found(queries, events=[kind.__name__, "Staked"]))
+                assert having <= set(found(rows, events=[kind.__name__, "Staked"]))
 
-            dates = {entry: date for entry, date, _ in queries.journal(Search(), 0, head + 1, head, True)}
+            dates = {entry: date for entry, date, _ in find(rows, Search(), 0, head + 1, head, True)}
             for one in corrected:
                 if passed := [event.date for event in one.happened if isinstance(event, TimePassed)]:
                     assert dates[one.entry.number] == max(passed)
             for _ in range(10):
                 since, until = sorted(rng.choices(list(dates.values()), k=2))
                 within = {entry for entry, date in dates.items() if since <= date <= until}
-                assert within <= set(found(queries, since=since, until=until))
+                assert within <= set(found(rows, since=since, until=until))
                 start, end = sorted(entry.place for entry in rng.sample(entries, 2))
-                assert found(queries, places=(start, end)) == [e.number for e in entries if start <= e.place < end]
+                assert found(rows, places=(start, end)) == [e.number for e in entries if start <= e.place < end]
                 after, upto = sorted(rng.sample(range(head), 2))
-                page = [n for n in found(queries, subjects=["2"]) if after < n < upto][::-1][:3]
-                assert [row[0] for row in queries.journal(Search(subjects=["2"]), after, upto, 3, True)] == page
+                page = [n for n in found(rows, subjects=["2"]) if after < n < upto][::-1][:3]
+                assert [row[0] for row in find(rows, Search(subjects=["2"]), after, upto, 3, True)] == page
                 wanted = set(range(after + 1, upto + 1))
                 bearing = [e for e in entries if e.topic == AMENDING and bears_on(e) & wanted]
                 wanted |= {e.number for e in bearing if e.reviewed}
                 needed = {e.number for e in entries if e.correction and bears_on(e) & wanted}
-                assert needed | {e.number for e in bearing} <= set(queries.amending(range(after + 1, upto + 1)))
+                assert needed | {e.number for e in bearing} <= set(amendments.entries(rows, range(after + 1, upto + 1)))
                 scattered = rng.sample(range(1, head + 1), 3)
-                assert set(queries.amending(scattered)) >= {m for n in scattered for m in queries.amending([n])}
+                assert set(amendments.entries(rows, scattered)) >= {
+                    m for n in scattered for m in amendments.entries(rows, [n])
+                }
 
 
 def test_the_tables_have_columns_that_anyone_can_query(any_table):
@@ -208,8 +212,8 @@ def test_no_json_repeats_a_column(table):
         assert sheet.keys().isdisjoint({"id", "track", "torpor", *health_tracks.columns.keys()})
         assert sheet["traits"].keys().isdisjoint({"name", "kind"})
     assert json.loads(sql(table.location, "SELECT setting FROM positions")[0][0]).keys().isdisjoint({"number", "date"})
-    with asking(table) as queries:
-        assert queries.characters(["4"])["4"].torpor.cause == "voluntary"
+    with asking(table) as rows:
+        assert health_track.characters(rows, ["4"])["4"].torpor.cause == "voluntary"
 
 
 def test_each_projection_has_a_table_of_its_own_and_torpor_has_a_column_for_each_field():
@@ -223,9 +227,9 @@ def test_each_projection_has_a_table_of_its_own_and_torpor_has_a_column_for_each
 def test_a_long_list_of_values_may_hold_backslashes_and_quotes(any_table):
     any_table("status")
     odd = "a\\b' 100%"
-    with asking(any_table) as queries:
+    with asking(any_table) as rows:
         listed = among(sqlalchemy.literal(odd), [odd, *map(str, range(200))])
-        assert queries._rows.values(sqlalchemy.select(listed)) == [True]
+        assert rows.values(sqlalchemy.select(listed)) == [True]
 
 
 def test_a_released_ledger_is_backed_up_and_projected_at_its_first_read():
@@ -240,27 +244,27 @@ def test_any_text_comes_back_as_it_was_typed(any_table):
         chronicle = ledger.chronicle()
         chronicle.record(v.Add(text, {"path": text, "secret": True}), author=text)
         chronicle.verify()
-        with queries_of(chronicle) as queries:
-            assert queries.names(["2"]) == {"2": text}
-            assert [change.value for change in queries.texts(["2"])] == ["", text]
-            assert found(queries, author=fold(text)) == [2]
+        with queries_of(chronicle) as rows:
+            assert health_track.names(rows, ["2"]) == {"2": text}
+            assert [change.value for change in texts.changes(rows, ["2"])] == ["", text]
+            assert found(rows, author=fold(text)) == [2]
 
 
 def test_the_retired_are_found_by_a_word_of_their_name_and_the_erased_keep_theirs(any_table):
     any_table("add 'Zoë Ash' \n add Ash \n add Thug --count 2 \n scene \n retire zoe \n add Slip \n undo")
-    with asking(any_table) as queries:
+    with asking(any_table) as rows:
         for typed, meant in {"ash": ["2"], "zoe ash": ["2"], "thug 2": ["4.2"], "slip": [], "": []}.items():
-            assert [character.id for character in queries.called(typed.split())] == meant
-        assert queries.characters(["2", "3", "7"]).keys() == {"2", "3"}
-        assert queries.names(["7", *map(str, range(100, 40_000))]) == {"7": "Slip"}
-        assert queries.present(with_retired=True).gone.keys() == {"2", "4", "4.2"}
+            assert [character.id for character in health_track.retired_called(rows, typed.split())] == meant
+        assert health_track.characters(rows, ["2", "3", "7"]).keys() == {"2", "3"}
+        assert health_track.names(rows, ["7", *map(str, range(100, 40_000))]) == {"7": "Slip"}
+        assert health_track.present(rows, with_retired=True).gone.keys() == {"2", "4", "4.2"}
 
 
 def test_texts_follow_corrections(any_table):
     any_table("add Mara --player Kim \n condition mara cursed \n condition mara cursed --clear")
     any_table("set mara --path Night --after 2 --yes \n undo 4 --yes")
-    with asking(any_table) as queries:
-        assert [(one.slot, one.value, one.entry, one.stands) for one in queries.texts(["2"])] == [
+    with asking(any_table) as rows:
+        assert [(one.slot, one.value, one.entry, one.stands) for one in texts.changes(rows, ["2"])] == [
             ("rules", "", 1, True),
             ("player", "Kim", 2, True),
             ("path", "Night", 5, True),
@@ -308,7 +312,7 @@ def test_a_query_that_meets_newer_entries_brings_the_history_along(any_table):
         chronicle.catch_up()
         any_table("add Mara \n status")
         with chronicle._open.projector.reading(again=True) as connection:
-            assert Queries(connection, chronicle.id).names() == {"2": "Lucian", "3": "Mara"}
+            assert health_track.names(NotingThePosition(connection, chronicle.id)) == {"2": "Lucian", "3": "Mara"}
         assert chronicle._open.timeline.head == 3
 
 
@@ -320,8 +324,8 @@ def test_a_read_in_a_transaction_copies_nothing_holds_still_and_leaves_no_trace(
         chronicle = ledger.chronicle()
 
         def blood():
-            with queries_of(chronicle) as queries:
-                return queries.present().characters["2"].blood
+            with queries_of(chronicle) as rows:
+                return health_track.present(rows).characters["2"].blood
 
         def work():
             with statements() as sent:
@@ -365,27 +369,27 @@ def test_requests_and_disputes_are_listed_until_they_are_settled(any_table):
     ]:
         any_table(line)
         waiting = [entry["entry"] for entry in any_table("log --pending")["entries"]]
-        with asking(any_table) as queries:
-            assert (waiting, found(queries, disputed=True)) == (pending, disputed), line
-    with asking(any_table) as queries:
-        assert [found(queries, seat=seat) for seat in ("kim", "lee")] == [[5, 6], [7]]
-        assert found(queries, author="kim") == [5, 6, 8]
+        with asking(any_table) as rows:
+            assert (waiting, found(rows, disputed=True)) == (pending, disputed), line
+    with asking(any_table) as rows:
+        assert [found(rows, seat=seat) for seat in ("kim", "lee")] == [[5, 6], [7]]
+        assert found(rows, author="kim") == [5, 6, 8]
     any_table("verify")
 
 
 def test_only_the_disclosures_that_stand_and_overlap_are_given(any_table):
     any_table("note a \n note b \n note c \n reveal 2-4 --yes \n hide 3 \n hide 4 \n undo --yes")
-    with asking(any_table) as queries:
-        assert queries.disclosures(3, 9) == [(5, 2, 4, True), (6, 3, 3, False)]
-        assert queries.disclosures(4, 4) == [(5, 2, 4, True)]
+    with asking(any_table) as rows:
+        assert disclosures.overlapping(rows, 3, 9) == [(5, 2, 4, True), (6, 3, 3, False)]
+        assert disclosures.overlapping(rows, 4, 4) == [(5, 2, 4, True)]
 
 
 def test_a_jump_with_an_entry_inside_it_is_dated_by_its_last_part(any_table):
     any_table("add Mara --npc \n advance 10 days \n status \n spend mara 1 --on 1999-03-04 --yes")
 
     def days(**search):
-        with asking(any_table) as queries:
-            return {entry: date.day for entry, date, _ in queries.journal(Search(**search), 2, 5, 9, False)}
+        with asking(any_table) as rows:
+            return {entry: date.day for entry, date, _ in find(rows, Search(**search), 2, 5, 9, False)}
 
     assert days() == {3: 11, 4: 4}
     assert 3 in days(since=datetime.date(1999, 3, 11))
@@ -397,12 +401,12 @@ def test_a_jump_with_an_entry_inside_it_is_dated_by_its_last_part(any_table):
 def test_no_query_does_more_work_in_a_longer_chronicle_with_more_retired(table):
     def steps():
         counts = {}
-        with v.Ledger(table.location) as ledger, queries_of(chronicle := ledger.chronicle()) as queries:
-            connection, head = queries._rows.connection.connection.driver_connection, chronicle.entries
+        with v.Ledger(table.location) as ledger, queries_of(chronicle := ledger.chronicle()) as rows:
+            connection, head = rows.connection.connection.driver_connection, chronicle.entries
             for name, question in QUESTIONS.items():
                 taken = []
                 connection.set_progress_handler(partial(taken.append, None), 1)
-                question(queries, head)
+                question(rows, head)
                 counts[name] = len(taken)
         return counts
 

@@ -8,15 +8,19 @@ from tests.projections.test_projections import asking
 from tests.released import released_table
 from tests.simulation.run import milestones_every
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink, bonds_of
+from vitae_ledger.projections import health_track
+from vitae_ledger.projections.indexes.drinks import deaths_of, drinks_of
 
 SIP = "adjust mara --blood 5 \n feed mara 1 --from {} \n"
 NEXT = "night --yes \n"
 
 
 def bonds(table):
-    with asking(table) as queries:
-        drinks, names = queries.drinks(), queries.names()
-        held = bonds_of(drinks, queries.deaths({drink.regnant for drink in drinks}), queries.present().clock.date)
+    with asking(table) as rows:
+        drinks, names = drinks_of(rows), health_track.names(rows)
+        held = bonds_of(
+            drinks, deaths_of(rows, {drink.regnant for drink in drinks}), health_track.present(rows).clock.date
+        )
     return sorted((names[thrall], names[regnant], step, str(fades_on)) for thrall, regnant, step, fades_on in held)
 
 

@@ -68,6 +68,7 @@ class Facts:
         self.effects = Lookup(self._effects)
         # By side scene: the entry that opened it, and then its replacements.
         self.openings = Lookup(self._openings)
+        self._prefetched: set[int] = set()
         self.move_to_the_head()
 
     def move_to_the_head(self) -> None:
@@ -78,7 +79,7 @@ class Facts:
     def forget(self) -> None:
         """Free the memory that grows with a long read."""
         lookups = self.entries, self.readings, self.departed, self.disclosures, self.steps, self.effects, self.openings
-        for loaded in (*lookups, self._stories):
+        for loaded in (*lookups, self._stories, self._prefetched):
             loaded.clear()
 
     def story(self, numbers: Collection[int], head: int) -> Story:
@@ -96,10 +97,13 @@ class Facts:
 
     def prefetch(self, entries: Collection[Entry]) -> None:
         """Fetch these entries' targets, characters and disclosures in a few queries, and not in one each."""
+        if not (entries := [entry for entry in entries if entry.number not in self._prefetched]):
+            return
         self.entries |= {entry.number: entry for entry in entries}
         self.entries.fetch(n for entry in entries if entry.correction or entry.put_at for n in _mentioned(entry))
-        found = self.lineage(entries)
-        self.disclosures.fetch(entry.number for entry in found)
+        found = self.lineage(entries, self._prefetched)
+        self._prefetched.update(numbers := [entry.number for entry in found])
+        self.disclosures.fetch(numbers)
         in_events = {event.who for entry in found for event in entry.events}
         others = (one.subjects for one in found if one.request or (one.added.concerns and not is_vast(one)))
         self.prefetch_characters(in_events.union(*others))
@@ -117,7 +121,8 @@ class Facts:
             self.steps[entry.number] = [in_place]
 
     def numbered(self, numbers: Collection[int]) -> list[Entry]:
-        self.entries.fetch(numbers)
+        if len(numbers) > 1:
+            self.entries.fetch(numbers)
         return list(map(self.entries.__getitem__, numbers))
 
     def lineage(self, entries: Iterable[Entry], known: Container[int] = ()) -> list[Entry]:

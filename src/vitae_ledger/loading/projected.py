@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, milestone_before
@@ -13,9 +13,13 @@ from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.facts import Lookup
 from vitae_ledger.loading.source import Departure, Source
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.projections.queries import Queries, TextChange
+from vitae_ledger.projections import health_track
+from vitae_ledger.projections.indexes import amendments, calendar, disclosures, texts
+from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.texts import TextChange
 from vitae_ledger.projections.rows import Rows
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _EVERY_ENTRY = 2**31 - 1
 # One character's changes of text in story order, by the slot, and for a condition by its text too.
@@ -31,18 +35,18 @@ class ProjectedSource(Source):
         self._disclosures: tuple[int, list[Entry]] = _EVERY_ENTRY, []
         self.texts = Lookup(self._texts)
 
-    def ask(self, question: Callable[[Queries], T]) -> T:
+    def ask(self, question: Callable[Concatenate[Rows, P], T], *values: P.args, **named: P.kwargs) -> T:
         """Put a question to the projections. It must read no entries, since it may hold a lock."""
         with self._chronicle.projector.reading(again=self._level_at == self.timeline.head) as connection:
             self._level_at = self.timeline.head
-            return question(Queries(connection, self._chronicle.id))
+            return question(NotingThePosition(connection, self._chronicle.id), *values, **named)
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
         return self._chronicle.projector.write_cache(write)
 
     def sessions(self, first: int | None, last: int | None = None) -> tuple[int, Place, Place | None]:
         """The first's number, and where they start and end. 0 is what came before the first, and None the newest."""
-        starts: list[Place] = [(1,), *self.ask(Queries.sessions)]
+        starts: list[Place] = [(1,), *self.ask(calendar.sessions)]
         first = len(starts) - 1 if first is None else first
         last = first if last is None else last
         if first > last:
@@ -55,31 +59,30 @@ class ProjectedSource(Source):
     def story_around(self, numbers: Collection[int], head: int) -> Story:
         """It reads only the corrections that bear on these entries."""
         # The checkpoint at a milestone is filed with the entries before that.
-        among = self._amending({*numbers, *(max(1, milestone_before(number)) for number in numbers)})
+        among = self.ask(amendments.entries, {*numbers, *(max(1, milestone_before(number)) for number in numbers)})
         return Story(self.timeline, min(numbers), milestone_before(max(numbers)) + MILESTONE, head, among)
-
-    def _amending(self, numbers: Collection[int]) -> list[int]:
-        return self.ask(lambda queries: queries.amending(numbers))
 
     def disclosures(self, first: int) -> list[Entry]:
         if first < min(self._disclosures[0], self.timeline.head):
-            numbers = {span[0] for span in self.ask(lambda queries: queries.disclosures(first, _EVERY_ENTRY))}
+            numbers = {span[0] for span in self.ask(disclosures.overlapping, first, _EVERY_ENTRY)}
             self._disclosures = first, list(self.timeline.stream.numbered(numbers).values())
         return self._disclosures[1]
 
     def departures(self, ids: Collection[str]) -> dict[str, Departure]:
-        retired = self.ask(lambda queries: queries.characters(ids))
+        retired = self.ask(health_track.characters, ids)
         added = self.timeline.stream.numbered(arrival_order(who)[0] for who in retired)
         found = {who: Departure(one, added[arrival_order(who)[0]]) for who, one in retired.items()}
         if erased := set(ids) - retired.keys():
             # Whatever erased them has revised the entry that added them.
-            newest = max(self._amending({arrival_order(who)[0] for who in erased}), default=self.timeline.head)
+            newest = max(
+                self.ask(amendments.entries, {arrival_order(who)[0] for who in erased}), default=self.timeline.head
+            )
             found |= self._departures_by(erased, min(newest, self.timeline.head))
         return found
 
     def _texts(self, ids: set[str]) -> dict[str, _Changes]:
         found: dict[str, _Changes] = {who: {} for who in ids}
-        for change in (one for one in self.ask(lambda queries: queries.texts(ids)) if one.who in ids):
+        for change in (one for one in self.ask(texts.changes, ids) if one.who in ids):
             key = ("condition", change.value) if change.slot in ("condition", "cleared") else (change.slot, "")
             found[change.who].setdefault(key, []).append(change)
         return found

@@ -1,7 +1,7 @@
 """The chronicle as one viewer may see it. The queries get these names, and nothing whole lies within their reach."""
 
 from vitae_ledger.loading.facts import BATCH
-from vitae_ledger.projections.queries import Search
+from vitae_ledger.projections.indexes.search import Search
 from vitae_ledger.redacted.journal import EVENT_KINDS, Journal
 from vitae_ledger.redacted.lives import DEATH, STAKE, TORPOR, Life
 from vitae_ledger.redacted.moments import Moment

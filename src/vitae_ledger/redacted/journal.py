@@ -16,7 +16,7 @@ from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import BATCH, involved
-from vitae_ledger.projections.queries import Queries, Search
+from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.projections.tables import damaged
 from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
@@ -77,12 +77,12 @@ class Journal:
         return [entry for entry in stream.on_topics([AMENDING], after, upto) if entry.held_in and entry.put_at]
 
     def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[Row]:
-        def find(queries: Queries) -> list[Row]:
-            found = {row for search in searches for row in queries.journal(search, after, before, most, newest_first)}
+        def rows() -> list[Row]:
+            found = {row for one in searches for row in reader.source.ask(find, one, after, before, most, newest_first)}
             return list(map(Row._make, sorted(found, reverse=newest_first)[:most]))
 
         reader = self._reader
-        return reader.once(("rows", *searches, most, after, reader.now.head - before), lambda: reader.source.ask(find))
+        return reader.once(("rows", *searches, most, after, reader.now.head - before), rows)
 
     def _is_their_own_question(self, number: int) -> bool:
         reader, entry = self._reader, self._reader.facts.entries[number]

@@ -14,7 +14,8 @@ from vitae_ledger.ledger.rules.track import WORST_FIRST
 from vitae_ledger.ledger.rules.wounds.living import vitae_nights_left
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.loading.facts import BATCH
-from vitae_ledger.projections.queries import Search
+from vitae_ledger.projections.indexes.drinks import deaths_of, drinks_of
+from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility.characters import shows_wounds
 
@@ -142,7 +143,7 @@ def _could_bring(event: e.Event, harms: Collection[Harm]) -> bool:
 def _newest_with(reader: Reader, who: str, kinds: Collection[type], before: int, most: int) -> dict[int, Entry]:
     """The newest entries that may hold one of these events for a character."""
     search = Search(subjects=[who], events=[kind.__name__ for kind in kinds])
-    rows = reader.source.ask(lambda queries: queries.journal(search, 0, before, most, True))
+    rows = reader.source.ask(find, search, 0, before, most, True)
     return reader.timeline.stream.numbered(number for number, _, _ in rows)
 
 
@@ -160,9 +161,9 @@ def drinks_and_deaths(
     facts = reader.facts
     if not (thralls := list(filter(reader.clearance.owns, thralls))):
         return [], []
-    drinks = reader.source.ask(lambda queries: queries.drinks(thralls))
+    drinks = reader.source.ask(drinks_of, thralls)
     drinks = [drink for drink in drinks if drink.place < point.place and drink.entry <= point.head]
-    deaths = reader.source.ask(lambda queries: queries.deaths({drink.regnant for drink in drinks})) if drinks else []
+    deaths = reader.source.ask(deaths_of, {drink.regnant for drink in drinks}) if drinks else []
     got = reader.got([drink.entry for drink in drinks])
     facts.prefetch_characters(drink.regnant for drink in drinks)
     by_thrall: dict[str, list[Drink]] = {}

@@ -10,7 +10,7 @@ from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, State
 from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.projections.queries import Queries
+from vitae_ledger.projections import awakening_history
 from vitae_ledger.redacted.lives import Life, drinks_and_deaths
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility import characters
@@ -70,10 +70,10 @@ class Moment:
         """The attempts to awaken so far, in story order."""
         facts, ask, point = self._reader.facts, self._reader.source.ask, self._point
         if point.head >= facts.head:
-            found = ask(lambda queries: queries.attempts(point.place))
+            found = ask(awakening_history.attempts, point.place)
         else:
             # The projection has them as they are corrected now, and these are as they were seen then.
-            numbers = ask(lambda queries: queries.awakening_entries(point.head))
+            numbers = ask(awakening_history.entries, point.head)
             then = map(facts.story(numbers or [point.head], point.head).amendments.corrected, facts.numbered(numbers))
             events = ((one.entry.number, event) for one in sorted(then, key=by_place) for event in one.happened)
             found = [(number, event) for number, event in events if isinstance(event, AwakeningAttempted)]
@@ -83,8 +83,8 @@ class Moment:
         """At least so many of the present's, if the viewer can see as many."""
         reader, fetch = self._reader, max(fewest, _FIRST_FETCH)
         while True:
-            newest = partial(Queries.attempts, newest=fetch)
-            seen = self._seen(fetched := reader.once(("attempts", fetch), partial(reader.source.ask, newest)))
+            newest = partial(reader.source.ask, awakening_history.attempts, newest=fetch)
+            seen = self._seen(fetched := reader.once(("attempts", fetch), newest))
             if len(seen) >= fewest or len(fetched) < fetch:
                 return seen
             fetch *= 4

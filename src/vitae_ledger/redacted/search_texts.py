@@ -17,7 +17,7 @@ class SearchTexts:
     def __init__(self, reader: Reader, block_size: int) -> None:
         self._reader, self._size, head = reader, block_size, reader.now.head
         self._viewer = f"seat {reader.seat}" if reader.viewer.role == "player" else reader.viewer.role
-        self._stored = stored = reader.source.ask(lambda queries: queries.search_position(self._viewer))
+        self._stored = stored = reader.source.ask(search_cache.position, self._viewer)
         stale = [range(1, head + 1)]
         if 0 < stored.entry <= head and stored == self._position(stored.entry):
             since = outdated(reader.timeline, stored.entry, for_players=reader.is_a_players)
@@ -32,7 +32,7 @@ class SearchTexts:
     def get(self, blocks: list[int]) -> dict[int, str]:
         """Those of these blocks that are stored, and still right."""
         wanted = set(blocks) - self._outdated
-        return self._reader.source.ask(lambda queries: queries.search_texts(self._viewer, wanted)) if wanted else {}
+        return self._reader.source.ask(search_cache.texts, self._viewer, wanted) if wanted else {}
 
     def put(self, block: int, text: str) -> None:
         reader = self._reader

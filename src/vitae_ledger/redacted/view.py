@@ -13,7 +13,7 @@ from vitae_ledger.ledger.rules.fights.scenes import scene_of
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.timeline.calendar import point_of
 from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.projections.queries import Queries
+from vitae_ledger.projections import health_track
 from vitae_ledger.redacted.journal import Journal
 from vitae_ledger.redacted.moments import Moment
 from vitae_ledger.redacted.reader import Reader
@@ -49,7 +49,7 @@ class View:
         """Tonight, as the projections have it, or just after the entry or night `at`."""
         reader = self._reader
         if at is None:
-            projected = partial(reader.source.ask, partial(Queries.present, with_retired=with_retired))
+            projected = partial(reader.source.ask, health_track.present, with_retired=with_retired)
             return Moment(reader, reader.once(("present", with_retired), projected), reader.now)
         point = point_of(reader.timeline, at, as_seen=as_seen)
         return Moment(reader, reader.timeline.state_at(point, reader.facts.story, with_retired=with_retired), point)
@@ -72,11 +72,11 @@ class View:
 
     def retired_called(self, name: str) -> dict[str, str]:
         """By id, the names of the retired whom a typed name could mean."""
-        return self._reader.names(self._reader.source.ask(lambda queries: queries.called(names.fold(name).split())))
+        return self._reader.names(self._reader.source.ask(health_track.retired_called, names.fold(name).split()))
 
     def once_called(self, name: str) -> dict[str, str]:
         """Likewise, with those whom a correction has erased."""
-        everyone = self._reader.source.ask(Queries.names)
+        everyone = self._reader.source.ask(health_track.names)
         if not self._reader.is_a_players:
             return everyone
         self._reader.facts.prefetch_characters(found := names.matches(name, everyone))

@@ -1,5 +1,6 @@
 """What a player asks for, in words. A request has no events, so its values must be told."""
 
+from functools import cache
 from typing import Any
 
 from msgspec.structs import fields
@@ -42,10 +43,14 @@ def _in_words(field: Field, value: Any) -> str:
     return field.name.replace("-", " ") + ("" if field.kind == "flag" else f" {shown}")
 
 
+@cache
+def _defaults(kind: type[Action]) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(kind)}
+
+
 def asked_for(action: Action) -> list[str]:
     """Every value that is not the default, but for the characters and a weapon, which the headline names."""
-    usual = {field.name: field.default for field in fields(action)}
-    told = []
+    usual, told = _defaults(type(action)), []
     for field in CATALOGUE[action.command].fields:
         value = getattr(action, field.attribute)
         named = field.kind in ("character", "attacker") or field.name == "weapon"
