@@ -70,6 +70,8 @@ class Projector:
             else:
                 tables = self.caught_up()
             connection = held.enter_context(tables.connected())
+            # The connection may last have seen entries that were then rolled back.
+            connection.info.pop(POSITION_SEEN, None)
             yield connection
             seen = connection.info.pop(POSITION_SEEN, None)
         if isinstance(seen, int) and seen > timeline.head:

@@ -17,6 +17,7 @@ from tests.released import released_table
 from tests.simulation.run import milestones_every
 from tests.slow import slow_after
 from tests.storage.ledgers import schema_of, sql
+from vitae_ledger import scripts
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed
@@ -435,3 +436,11 @@ def test_postgres_counts_the_rows_after_a_bulk_write(postgres_url, monkeypatch):
                 chronicle.record(v.Turn())
             write()
             assert connection.execute("SELECT reltuples FROM pg_class WHERE relname = 'journal'").fetchone() == (rows,)
+
+
+def test_a_read_of_entries_that_were_rolled_back_leaves_no_trace_for_the_next(table, monkeypatch):
+    monkeypatch.setattr(projector, "_COST_OF_A_TRIAL", 0)
+    table("add Mara \n turn \n turn \n turn \n status")
+    with v.Ledger(table.location) as ledger:
+        assert scripts.run_script(ledger, "spend Mara 1\nstatus", dry_run=True).differences
+        assert ledger.chronicle().awakenings(at=3, as_seen=True) == []
