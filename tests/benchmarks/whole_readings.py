@@ -2,11 +2,12 @@
 
 python -m tests.benchmarks.whole_readings [--against PYTHON] [--entries 100000] [--conditions 500] [--extras 20000]
 
-PYTHON is the interpreter of another installed release. A size of 0 leaves its rows out. Times are processor time.
+PYTHON is the interpreter of an earlier release. A size of 0 leaves its rows out. Times are processor time.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,12 +29,6 @@ with v.Ledger(sys.argv[1]) as ledger:
         chronicle.record(action, yes=True)
     chronicle.record(v.Seat("Ana"))
     chronicle.catch_up()
-"""
-_STORY = """
-import sys, vitae_ledger as v
-with v.Ledger(sys.argv[1]) as ledger:
-    chronicle = ledger.chronicle()
-    print(chronicle.entries, [(view.name, view.track, view.blood) for view in chronicle.status().characters])
 """
 _ASK = """
 import sys, time, vitae_ledger as v
@@ -74,13 +69,11 @@ def in_the_library(python, ledger, seat, question):
 
 
 def against(other, folder, entries, repeats):
-    """Each release records the same story in a ledger of its own."""
+    """The other release records the chronicle, and this one reads a migrated copy."""
     releases = (sys.executable, folder / f"own-{entries}.vitae"), (other, folder / f"other-{entries}.vitae")
-    for python, path in releases:
-        if not path.exists():
-            subprocess.run([python, "-c", _GENERATE, path, str(entries)], check=True)
-    if len({subprocess.check_output([python, "-c", _STORY, path]) for python, path in releases}) > 1:
-        raise SystemExit("The two releases did not record the same story.")
+    if not releases[1][1].exists():
+        subprocess.run([other, "-c", _GENERATE, releases[1][1], str(entries)], check=True)
+    shutil.copyfile(releases[1][1], releases[0][1])
     with v.Ledger(releases[0][1]) as ledger:
         sessions = ledger.chronicle().status().session
     for who, seat in (("Storyteller", ""), ("Player", "Ana")):

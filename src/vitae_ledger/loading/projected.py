@@ -57,7 +57,9 @@ class ProjectedSource(Source):
         return first, starts[first], starts[last + 1] if starts[last + 1 :] else None
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
-        """It reads only the corrections that bear on these entries."""
+        """It reads only the corrections that bear on these entries. Near the head, the timeline's own does too."""
+        if head == self.timeline.head and min(numbers) > head - MILESTONE:
+            return super().story_around(numbers, head)
         # The checkpoint at a milestone is filed with the entries before that.
         among = self.ask(amendments.entries, {*numbers, *(max(1, milestone_before(number)) for number in numbers)})
         return Story(self.timeline, min(numbers), milestone_before(max(numbers)) + MILESTONE, head, among)
