@@ -9,7 +9,7 @@ from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry, by_place
 from vitae_ledger.ledger.timeline.steps import Step, fold, sides
 
-_ENTRIES_BETWEEN_STATES = 16
+_ENTRIES_BETWEEN_STATES = 4
 
 
 class Stretch:

@@ -1,6 +1,7 @@
 """The library's lines on a terminal: colours, columns, tracks as boxes and blood as a bar."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -30,6 +31,7 @@ def _mark(mark: str) -> str:
     return paint(mark, fg=_MARK_COLORS[mark], bold=True) if mark in _MARK_COLORS else mark
 
 
+@lru_cache(maxsize=1024)
 def _boxes(track: str, compact: bool) -> str:
     marks = list(map(_mark, track))
     return "".join(marks) if compact else boxed(marks)
@@ -61,6 +63,10 @@ def _line(line: Line, indent: int, name_column: int) -> Iterator[str]:
     under = hang if label else indent + 2
     text = ("-- " if line.tone == "heading" else "") + line.text + "".join(f" [{mark}]" for mark in line.marks)
     style = _STYLES.get(line.tone, {})
+    if text and not line.cells:
+        yield from wrapped(text, hang, lead, **style)
+        yield from drawn(line.under, under) if line.under else ()
+        return
     cells = [piece for cell in line.cells for piece in _pieces(cell, name_column)]
     beside = lead + "".join(f"{cell}  " for cell in cells)
     # Text wraps beside a column, and otherwise goes under the cells if it does not fit.
@@ -72,7 +78,7 @@ def _line(line: Line, indent: int, name_column: int) -> Iterator[str]:
         yield from wrapped(text, under, **style) if text else ()
     elif not line.under:
         yield ""
-    yield from drawn(line.under, under)
+    yield from drawn(line.under, under) if line.under else ()
 
 
 def _name(line: Line) -> Name | None:

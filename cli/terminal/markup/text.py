@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import click
@@ -15,8 +16,13 @@ FLAGS = Terms(field="--{}".format)
 _FIRST_WIDE = "\u1100"
 
 
+@cache
+def _styled(**style: Any) -> str:
+    return click.style("{}", **style)
+
+
 def paint(text: str, **style: Any) -> str:
-    return click.style(plain(text), **style) if style else plain(text)
+    return _styled(**style).format(plain(text)) if style else plain(text)
 
 
 def _has_wide(text: str) -> bool:
@@ -35,15 +41,16 @@ def width(text: str) -> int:
 def wrapped(text: str, indent: int = 0, lead: str = "", **style: Any) -> list[str]:
     """`lead` is already painted, and stands in the first line's indent."""
     text, room = plain(text), WIDTH - indent
+    first = lead + " " * (indent - width(lead))
     if width(text) <= room:
-        lines = [text]
-    elif _has_wide(text):
+        return [first + (_styled(**style).format(text) if style else text)]
+    if _has_wide(text):
         import wcwidth
 
         lines = wcwidth.wrap(text, room)
     else:
         lines = textwrap.wrap(text, room, break_on_hyphens=False)
-    margins = [lead + " " * (indent - width(lead))] + [" " * indent] * len(lines)
+    margins = [first] + [" " * indent] * len(lines)
     return [margin + paint(line, **style) for margin, line in zip(margins, lines, strict=False)]
 
 

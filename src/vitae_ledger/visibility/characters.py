@@ -20,6 +20,7 @@ from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words
 
 UNTITLED = "A side scene"
+_NO_TEXTS = dict.fromkeys(SHEET_TEXTS, "")
 # These change with each turn, even of a scene that the viewer does not see.
 _OF_THE_TURN = {"engaged": False, "this_turn": NOTHING_YET, "blood_left_this_turn": None}
 
@@ -105,7 +106,7 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
             return None
         # Both on one night, so that a passing night alone is no change.
         clock = replace(step.after.clock, scenes=state.clock.scenes)
-        untyped = replace(character, traits=replace(character.traits, **dict.fromkeys(SHEET_TEXTS, "")))
+        untyped = replace(character, traits=replace(character.traits, **_NO_TEXTS))
         kept = set((other or character).conditions)
         gained = [text for text in character.conditions if text not in kept]
         found = view(clearance, untyped, replace(step.after, clock=clock), point, gained)

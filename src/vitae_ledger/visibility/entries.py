@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.events import EntryUndone, Remark
+from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.state import State
@@ -151,11 +151,15 @@ def _steps_in_place(viewer: Getting, corrected: CorrectedEntry, step: Step | Non
     if step:
         return () if step.corrects else [step]
     entry, clearance = corrected.entry, viewer.clearance
+    got = viewer.got(entry)
     if entry.request or isinstance(entry.action, Review):
         return ()
-    access, changing = clearance.access(entry), {one.who for one in corrected.events if not isinstance(one, Remark)}
-    is_whole = access == "whole" and not entry.replaces and all(clearance.is_whole_in(w, entry) for w in changing if w)
-    return clearance.facts.steps[entry.number] if access == "outside" or (changing and not is_whole) else ()
+    changing = {event.who for event in corrected.events if not isinstance(event, Remark)}
+    if got == "whole" and not entry.replaces and all(clearance.is_whole_in(who, entry) for who in changing if who):
+        return ()
+    # If an entry about a closed character showed anything, they would get it.
+    shows_nothing = not (got or entry.replaces or TABLE in changing) and clearance.access(entry) == "outside"
+    return clearance.facts.steps[entry.number] if got == "outside" or (changing and not shows_nothing) else ()
 
 
 def _effects(viewer: Getting, entry: Entry, step: Step | None) -> Sequence[Step]:
@@ -185,6 +189,8 @@ def _add_changes(viewer: Getting, corrected: CorrectedEntry, got: Got, step: Ste
 
 
 def _changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step]) -> Changes:
+    if not steps:
+        return Changes()
     clearance, changes, clocks = viewer.clearance, list[characters.Change](), []
     for step in steps:
         told_by_events = [

@@ -25,7 +25,9 @@ class Getting:
         self._got: dict[int, Got] = {}
 
     def got(self, entry: Entry) -> Got:
-        return "whole" if self.clearance.everything else self.clearance.remembered(self._got, self._work_out, entry)
+        if self.clearance.everything:
+            return "whole"
+        return self._got.get(entry.number) or self.clearance.remembered(self._got, self._work_out, entry)
 
     def _work_out(self, entry: Entry) -> Got:
         clearance = self.clearance
