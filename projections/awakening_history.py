@@ -35,12 +35,12 @@ def attempts(
     rows: Rows, before: Place | None = None, newest: int | None = None
 ) -> list[tuple[int, AwakeningAttempted]]:
     """The attempts that stand, or only so many of the `newest`, each with its entry, in story order."""
-    timeline = awakening_history.c
-    columns = timeline.entry, timeline.who, timeline.date, timeline.outcome, timeline.successes, timeline.dice
+    history = awakening_history.c
+    columns = history.entry, history.who, history.date, history.outcome, history.successes, history.dice
     query = standing(rows, awakening_history, *columns).limit(newest)
     query = query.order_by(*(column.desc() for column in story_order(awakening_history)))
     if before is not None:
-        query = query.where(timeline.place < place_key(before))
+        query = query.where(history.place < place_key(before))
     return [(entry, _attempt(*values)) for entry, *values in reversed(rows.all(query))]
 
 

@@ -76,7 +76,7 @@ class Chronicle(Handle):
 
         head = self.entries
         self._open.projector.drop_scratch()
-        # A history of its own: it trusts no cached state, and holds no entry that is not saved yet.
+        # A timeline of its own: it trusts no cached state, and holds no entry that is not saved yet.
         saved = Timeline(self.id, self._open.storage.store)
         if saved.head:
             with closing(Projector(saved, self._open.progress)) as projector:

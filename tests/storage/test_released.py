@@ -19,6 +19,7 @@ from tests.released import (
     released_view,
     released_views,
 )
+from tests.slow import slow
 from tests.table import Table
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.main import answer as print_answer
@@ -36,10 +37,6 @@ SECRET_NAMES = {
     3: ["Lodin", "Helena", "Menele"],
 }
 each_format = pytest.mark.parametrize("format", SEATS)
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def released_verify(format):

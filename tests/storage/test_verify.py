@@ -1,7 +1,6 @@
 """What `verify` finds, what `rebuild` mends, and what the database itself refuses."""
 
 import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -244,9 +243,8 @@ def test_a_ledger_with_only_an_older_releases_snapshots_gets_new_ones_at_first_u
 
 def test_a_snapshot_follows_a_crowd_that_has_left_and_is_checked_like_any(table):
     table("add Mara \n add Thug --count 60 \n scene \n damage Mara 1 blade \n rebuild")
-    with closing(sqlite3.connect(table.location)) as connection, connection:
-        assert connection.execute("SELECT originator_version FROM stored_snapshots").fetchall() == [(4,)]
-        connection.execute("UPDATE stored_snapshots SET state = x'00'")
+    assert sql(table.location, "SELECT originator_version FROM stored_snapshots") == [(4,)]
+    sql(table.location, "UPDATE stored_snapshots SET state = x'00'")
     assert "snapshot at entry #4" in table.fails("verify")
     assert table.character("Mara")["track"] == "X......"
     table("rebuild \n verify")

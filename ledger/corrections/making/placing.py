@@ -10,6 +10,7 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import Place, between, group_of, night_in
 from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.calendar import passage_past
+from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
@@ -55,7 +56,7 @@ def place_on(timeline: Timeline, date: datetime.date) -> tuple[Place, int] | Non
 
 def place_before(timeline: Timeline, jump: Entry) -> tuple[Place, int]:
     """Just before an entry that moves time on, and the entry that it then follows."""
-    top = jump.place[0] - (len(jump.place) == 1)
+    top = Point.seen_before(jump.place).head
     while (entry := timeline.story(top).entry(top)).place != (top,):
         top -= 1
     group = timeline.story(top).amendments.groups.get((top,), [])

@@ -26,12 +26,12 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
     for entry in fold_as_seen(state, timeline.stream.entries(position, head)):
         if not _is_ordinary(entry, for_players):
             yield range(entry.number, entry.number + 1)
+            if for_players and entry.is_only_held:
+                yield range(int(entry.held_in), head + 1)
         if entry.correction:
             revisions, scene = entry.correction.revisions_after(), entry.held_in if entry.is_only_held else ""
             revised.update(revision.entry for revision in revisions if revision.entry <= position)
             changed[scene] = min(changed.get(scene, entry.place), entry.place, *(one.place for one in revisions))
-        if for_players and entry.is_only_held and not _is_ordinary(entry, for_players):
-            yield range(int(entry.held_in), head + 1)
     for past in timeline.present().past_scenes:
         if places := [changed[key] for key in ("", past.id) if key in changed]:
             held = (one.entry.number for one in timeline.scene(past).since(min(places)))
