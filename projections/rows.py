@@ -29,7 +29,7 @@ class Rows:
 
     def all(self, query: Query) -> list[tuple[Any, ...]]:
         with wrong_values_as_damage():
-            return list(map(tuple, self.connection.execute(query)))
+            return list(map(tuple, self.connection.execute(query).all()))
 
     def values(self, query: Query) -> list[Any]:
         return [value for (value,) in self.all(query)]

@@ -42,7 +42,7 @@ class Lookup(dict[K, V], Generic[K, V]):
         self._load = load
 
     def fetch(self, keys: Iterable[K]) -> None:
-        if missing := set(keys).difference(self):
+        if missing := {key for key in keys if key not in self}:
             self.update(self._load(missing))
 
     def __missing__(self, key: K) -> V:

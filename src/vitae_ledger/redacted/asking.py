@@ -26,12 +26,17 @@ class Readers:
     def sharing(self, viewer: Viewer) -> Reader:
         """A reader that shares its work with all who read the present, so that fifty cost little more than one."""
         last, seal = self._shared, self._chronicle.timeline.stream.seal
-        if last and (self._seal == seal or self._has_only_played_on(last.facts.head, self._seal)):
+        if last and self._seal != seal and not self._has_only_played_on(last.facts.head, self._seal):
+            last = None
+        if last and self._is_fresh(last.facts.head, for_players=True):
             last.facts.move_to_the_head()
-            self._shared, self._seal = last.for_viewer(viewer), seal
+            reader = last.for_viewer(viewer)
         else:
-            self._shared, self._seal = self._new(viewer, {}), seal
-        return self._shared
+            reader = self._new(viewer, {})
+            # Only what was worked out from the entries is stale, and never the entries themselves.
+            reader.facts.entries |= last.facts.entries if last else {}
+        self._shared, self._seal = reader, seal
+        return reader
 
     def _new(self, viewer: Viewer, answers: Answers | None = None) -> Reader:
         return Reader(source := ProjectedSource(self._chronicle), Facts(source), viewer, answers)
@@ -40,7 +45,7 @@ class Readers:
         """The cache also starts again at each milestone, so that it does not grow for ever."""
         timeline = self._chronicle.timeline
         is_near = position < timeline.head and milestone_before(position) == milestone_before(timeline.head)
-        return is_near and timeline.stream.holds(position, seal) and self._is_fresh(position, for_players=True)
+        return is_near and timeline.stream.holds(position, seal)
 
     def _is_fresh(self, position: int, *, for_players: bool) -> bool:
         return not any(outdated(self._chronicle.timeline, position, for_players=for_players))
