@@ -45,7 +45,7 @@ class Journal:
         while after + 1 < before:
             reader.forget()
             rows = self._rows(searches, size, after, before, newest_first)
-            told = reader.told(rows)
+            told = reader.told(self._whose_events_they_read(rows) if found.events else rows)
             yield [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
             if len(rows) < size:
                 return
@@ -83,6 +83,12 @@ class Journal:
 
         reader = self._reader
         return reader.once(("rows", *searches, most, after, reader.now.head - before), rows)
+
+    def _whose_events_they_read(self, rows: list[Row]) -> list[Row]:
+        """No other row can match a kind of event, and telling one from outside takes its whole stretch."""
+        self._reader.facts.readings.fetch(numbers := [row.number for row in rows])
+        got = self._reader.got(numbers)
+        return [row for row in rows if got[row.number] in ("whole", "own-part")]
 
     def _is_their_own_question(self, number: int) -> bool:
         reader, entry = self._reader, self._reader.facts.entries[number]
