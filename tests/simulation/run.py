@@ -275,9 +275,10 @@ class Simulation:
             placing = {"answers": action.entry}
         elif isinstance(action, v.Approve) or where.get("replace") in chronicle.inbox.requests:
             request = where.get("replace") or action.entry
-            placing = {} if getattr(action, "now", False) else chronicle.where_it_was_asked(request)
-            self.counts["late approvals"] += bool(placing)
-            placing["answers"] = request
+            asked = {} if getattr(action, "now", False) else chronicle.where_it_was_asked(request)
+            self.counts["late approvals"] += bool(asked)
+            # What is approved in its place can name a scene of its own.
+            placing = {"scene": placing["scene"], "answers": request} | asked
         if entry.request:
             chronicle.ask(declared, entry.seat, title)
         else:
