@@ -45,6 +45,28 @@ def test_it_keeps_its_last_reading_when_it_is_taken_out(deadly, taking_it_out):
     assert deadly("show 5")["details"] == last and numbers(deadly, "--event Died") == [5]
 
 
+@pytest.mark.parametrize(
+    ("correction", "night"),
+    [
+        ("spend Myca 1", "1999-03-04"),
+        ("undo 3 --yes", "1999-03-01"),
+        ("advance 2 days --downtime --replace 3 --yes", "1999-03-03"),
+        ("advance 20 days --downtime --after 2 --yes", "1999-03-24"),
+    ],
+)
+def test_a_discarded_scene_is_dated_and_found_by_where_it_now_lies(table, correction, night):
+    table(f"""
+        add Myca
+        advance 9 days --downtime
+        scene Canal --with Myca --on 1999-03-04
+        damage Myca 1 claws --in Canal
+        scene --end Canal --discard --yes
+        {correction}
+    """)
+    assert [table(f"show {number}")["date"] for number in (4, 5)] == [night, night]
+    assert {4, 5} <= set(numbers(table, f"--since {night} --until {night}"))
+
+
 def test_a_stored_search_text_follows_a_correction_before_the_scene(table, monkeypatch):
     monkeypatch.setattr("vitae_ledger.queries.searching.BLOCK", 5)
     table("add Myca \n advance 9 days --downtime \n scene Canal --with Myca --on 1999-03-04")

@@ -45,16 +45,6 @@ def by_id(views):
     return {view.id: view for view in views}
 
 
-def may_correct(told):
-    """A frame that tells of nothing but, at most, the end of a scene."""
-    return not told.details and (told.command == "scene" or not told.events)
-
-
-def in_any_order(told):
-    """A player is given the characters of an entry in an order that gives nothing away."""
-    return replace(told, events=sorted(told.events, key=repr), details=sorted(re.findall(r"\w+", str(told.details))))
-
-
 def unlike(what, one, other):
     if one != other:
         yield what, f"{one!r:.400} against {other!r:.400}"
@@ -66,12 +56,12 @@ def unlike_fields(what, subject, one, other, fields):
         yield what, f"{subject}: {'; '.join(values)}"
 
 
-def unlike_views(what, where, views, others):
+def unlike_views(what, where, views, others, but=()):
     yield from unlike(f"{what}: who is there", (where, sorted(views)), (where, sorted(others)))
     for who in views.keys() & others.keys():
         # A player is told no entry of a private side scene, so only `status` shows who has gone off to one.
         is_unseen = {views[who].scene, others[who].scene} == {None, "A side scene"}
-        fields = [key for key in OF_A_CHARACTER if not (is_unseen and key == "scene")]
+        fields = [key for key in OF_A_CHARACTER if key not in but and not (is_unseen and key == "scene")]
         yield from unlike_fields(what, f"{views[who].name} {where}", views[who], others[who], fields)
 
 
@@ -139,10 +129,16 @@ class Readings:
                 fields = ("command", "author", "status", "note", "reason")
             elif self.storyteller.renamed.intersection(told.characters):
                 fields = UNWORDED
-            elif self is not self.storyteller and told.status == "stands" and may_correct(told):
+            elif self is not self.storyteller and told.status == "stands" and self.only_corrects(told):
                 # A player's log adds how a correction left the present, which is no part of its own moment.
-                fields = (*UNWORDED, "headline")
+                fields, logged = (*UNWORDED, "headline"), self.log.get(told.entry, told)
+                yield from unlike(f"{what} / log, its own details", set(told.details) - set(logged.details), set())
             yield from self.as_in_the_log(what, [told], fields)
+
+    def only_corrects(self, told):
+        """Whether a frame is of a correction that is told by no event, or of the end of a scene in the past."""
+        is_a_correction = self.handle._open.timeline.entry(told.entry).correction is not None
+        return is_a_correction and (told.command == "scene" or not told.events)
 
     def is_cut(self, number):
         return sum(frame.beat.entry == number for frame in self.replay.frames) > 1
@@ -218,7 +214,9 @@ class Readings:
             views = {who: view for who, view in views.items() if who not in frame.left} | by_id(frame.characters)
             if frame.upto in stops:
                 then = by_id(self.handle.status(at=frame.upto).characters)
-                yield from unlike_views("replay / status --at", f"at #{frame.upto}", views, then)
+                # A player gets no frame for a hidden entry that only begins or ends someone's part in a fight.
+                but = () if self is self.storyteller else ("engaged",)
+                yield from unlike_views("replay / status --at", f"at #{frame.upto}", views, then, but)
         yield from unlike_views("replay / status", "now", by_id(self.replay.closing), by_id(self.status.characters))
 
     def in_scenes(self):
@@ -260,6 +258,13 @@ class Readings:
         in_the_open = not (told.private or told.withheld or tells_of_another)
         return in_the_open and told.characters and seen_whole.issuperset(told.characters)
 
+    def comparable(self, told):
+        """A player gets an entry's characters in an order that gives nothing away, and no end of an unseen scene."""
+        ends = [event for event in told.events if type(event).__name__ == "SceneEnded" and event.scene]
+        unseen = [event for event in ends if event.scene not in self.scene_replays]
+        events = sorted((event for event in told.events if event not in unseen), key=repr)
+        return replace(told, events=events, details=sorted(re.findall(r"\w+", str(told.details))))
+
     def as_the_storyteller_reads(self):
         truth = self.storyteller
         seen_whole = {view.id for view in self.status.characters if view.kind} - truth.ever_secret - truth.renamed
@@ -269,7 +274,10 @@ class Readings:
                 if told is None:
                     yield f"{what}: not told", f"#{number} {whole.headline}"
                     continue
-                yield from unlike_fields(what, f"#{number}", in_any_order(told), in_any_order(whole), HAPPENED)
+                # A replacement's reason can be about its target, which may be out of sight.
+                replaces = any(remark.startswith("Replaces") for remark in whole.remarks)
+                fields = [key for key in HAPPENED if not (replaces and key == "reason")]
+                yield from unlike_fields(what, f"#{number}", *map(self.comparable, (told, whole)), fields)
             elif told and told.command == "outside" and told.status in ("stands", "held") and whole.command == "damage":
                 for words, kinds in FATES.items():
                     if words in told.headline and not kinds & kinds_in(whole):
@@ -341,7 +349,7 @@ def test_they_agree_on_held_blows_that_a_correction_has_made_deadly(table):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), 1156, 1159])
 def test_they_agree_for_every_viewer_in_longer_chronicles(tmp_path, seed):
     assert disagreements(tmp_path / "chronicle.vitae", seed, 90, most=2, filler=180 * (seed == 5))[1] == []
 

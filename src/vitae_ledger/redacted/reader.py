@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, LogEntry, SceneView
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.places import just_after
+from vitae_ledger.ledger.format.places import in_jump, just_after
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.ledger.rules.reviews import Undo
@@ -157,15 +157,16 @@ class Reader:
     def tell(self, row: Row, viewer: Getting) -> LogEntry | None:
         corrected, said = self.facts.readings[row.number]
         seen = redact(viewer, self.table, corrected, said)
-        return log_entry(seen, self._night_of(corrected) or row.date, row.session) if seen else None
+        return log_entry(seen, self._night_of(corrected, row.date), row.session) if seen else None
 
-    def _night_of(self, corrected: CorrectedEntry) -> datetime.date | None:
-        """The night of an entry that is not part of the story, but of a scene in the past. No index has it."""
-        entry = corrected.entry
-        if not entry.held_in or corrected.status == "stands":
-            return None
-        scene = self.present.past_scene(entry.held_in) if corrected.status == "held" else None
-        return self.timeline.scene(scene).opening.clock.date if scene else entry.on
+    def _night_of(self, corrected: CorrectedEntry, indexed: datetime.date) -> datetime.date:
+        """An entry's date. The index lacks it where a scene in the past lies inside a jump, and does not cut it."""
+        entry, status = corrected.entry, corrected.status
+        if status == "held" and (scene := self.present.past_scene(entry.held_in)):
+            return self.timeline.scene(scene).opening.clock.date
+        jump, nights = in_jump(entry.place) if entry.held_in and status != "stands" else ((), 0)
+        start = self.timeline.state_at(Point(jump, self.now.head), self.facts.story).clock.date if nights else indexed
+        return start + datetime.timedelta(min(nights, (indexed - start).days))
 
     def headlines(self, entries: Collection[Entry], then: State | None = None) -> dict[int, str]:
         """By number, for entries that are known to have changed something in view."""

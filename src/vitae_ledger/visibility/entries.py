@@ -148,8 +148,6 @@ def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) ->
 
 def _steps_in_place(viewer: Getting, corrected: CorrectedEntry, step: Step | None) -> Sequence[Step]:
     """The steps by whose difference an entry is told. There are none where its events tell all."""
-    if step:
-        return () if step.corrects else [step]
     entry, clearance = corrected.entry, viewer.clearance
     got = viewer.got(entry)
     if entry.request or isinstance(entry.action, Review):
@@ -157,6 +155,8 @@ def _steps_in_place(viewer: Getting, corrected: CorrectedEntry, step: Step | Non
     changing = {event.who for event in corrected.events if not isinstance(event, Remark)}
     if got == "whole" and not entry.replaces and all(clearance.is_whole_in(who, entry) for who in changing if who):
         return ()
+    if step:
+        return () if step.corrects else [step]
     # If an entry about a closed character showed anything, they would get it.
     shows_nothing = not (got or entry.replaces or TABLE in changing) and clearance.access(entry) == "outside"
     return clearance.facts.steps[entry.number] if got == "outside" or (changing and not shows_nothing) else ()
