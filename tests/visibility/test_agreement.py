@@ -18,6 +18,8 @@ from msgspec.structs import replace
 
 import vitae_ledger as v
 from tests.visibility import troupe
+from vitae_ledger.ledger.format.places import in_jump
+from vitae_ledger.visibility.allowed import NEVER_SHOWN
 
 VIEWERS = ("Storyteller", "table", *troupe.PLAYERS)
 WHOLE = v.LogEntry.__struct_fields__
@@ -59,9 +61,7 @@ def unlike_fields(what, subject, one, other, fields):
 def unlike_views(what, where, views, others, but=()):
     yield from unlike(f"{what}: who is there", (where, sorted(views)), (where, sorted(others)))
     for who in views.keys() & others.keys():
-        # A player is told no entry of a private side scene, so only `status` shows who has gone off to one.
-        is_unseen = {views[who].scene, others[who].scene} == {None, "A side scene"}
-        fields = [key for key in OF_A_CHARACTER if key not in but and not (is_unseen and key == "scene")]
+        fields = [key for key in OF_A_CHARACTER if key not in but]
         yield from unlike_fields(what, f"{views[who].name} {where}", views[who], others[who], fields)
 
 
@@ -104,6 +104,16 @@ class Readings:
         scenes = {event.scene for told in opened for event in told.events if type(event).__name__ == "SceneOpened"}
         return {scene: self.handle.replay(scene=v.by_id(scene)) for scene in sorted(scenes)}
 
+    @cached_property
+    def unframed(self):
+        """A player gets no frame for a hidden entry that changes only who is in a fight, or in which side scene."""
+        moves = (told for told in self.storyteller.log.values() if any(k.startswith("Scene") for k in kinds_in(told)))
+        unseen = any(told.entry not in self.log or told.private for told in moves)
+        return () if self is self.storyteller else ("engaged", "scene") if unseen else ("engaged",)
+
+    def stored(self, number):
+        return self.handle._open.timeline.entry(number)
+
     def disagreements(self):
         checks = self.shown, self.filtered, self.by_session, self.searched, self.replayed, self.in_scenes, self.causes
         for check in checks if self is self.storyteller else (*checks, self.as_the_storyteller_reads):
@@ -137,8 +147,7 @@ class Readings:
 
     def only_corrects(self, told):
         """Whether a frame is of a correction that is told by no event, or of the end of a scene in the past."""
-        is_a_correction = self.handle._open.timeline.entry(told.entry).correction is not None
-        return is_a_correction and (told.command == "scene" or not told.events)
+        return self.stored(told.entry).correction and (told.command == "scene" or not told.events)
 
     def is_cut(self, number):
         return sum(frame.beat.entry == number for frame in self.replay.frames) > 1
@@ -209,14 +218,15 @@ class Readings:
         standing = (told for told in self.log.values() if told.status == "stands" and told.details and told.events)
         happened = {told.entry for told in standing if "EntryUndone" not in kinds_in(told)}
         yield from unlike("replay: entries missed", happened - {frame.beat.entry for frame in frames}, set())
-        stops = self.some(frame.upto for frame in frames if not self.storyteller.is_cut(frame.upto))
+        # `--at` an entry is after all that lies inside it, even once that entry is a jump no longer.
+        places = (in_jump(self.stored(frame.upto).place) for frame in self.storyteller.replay.frames)
+        cut = {jump for jump, nights in places if nights}
+        stops = self.some(frame.upto for frame in frames if self.stored(frame.upto).place not in cut)
         for frame in frames:
             views = {who: view for who, view in views.items() if who not in frame.left} | by_id(frame.characters)
             if frame.upto in stops:
                 then = by_id(self.handle.status(at=frame.upto).characters)
-                # A player gets no frame for a hidden entry that only begins or ends someone's part in a fight.
-                but = () if self is self.storyteller else ("engaged",)
-                yield from unlike_views("replay / status --at", f"at #{frame.upto}", views, then, but)
+                yield from unlike_views("replay / status --at", f"at #{frame.upto}", views, then, self.unframed)
         yield from unlike_views("replay / status", "now", by_id(self.replay.closing), by_id(self.status.characters))
 
     def in_scenes(self):
@@ -262,7 +272,7 @@ class Readings:
         """A player gets an entry's characters in an order that gives nothing away, and no end of an unseen scene."""
         ends = [event for event in told.events if type(event).__name__ == "SceneEnded" and event.scene]
         unseen = [event for event in ends if event.scene not in self.scene_replays]
-        events = sorted((event for event in told.events if event not in unseen), key=repr)
+        events = sorted((one for one in told.events if one not in unseen and type(one) not in NEVER_SHOWN), key=repr)
         return replace(told, events=events, details=sorted(re.findall(r"\w+", str(told.details))))
 
     def as_the_storyteller_reads(self):
