@@ -235,7 +235,7 @@ class Readings:
         for scene in self.status.scenes:
             if (replay := self.scene_replays.get(scene.id)) and replay.frames:
                 # Until a scene has a held entry, a blow from outside it can follow its last frame.
-                last = replay.frames[-1]
+                last = self.storyteller.scene_replays[scene.id].frames[-1]
                 at = None if last.beat.status == "held" else last.upto
                 cast = by_id(self.handle.status(scene=v.by_id(scene.id), at=at).characters)
                 closing = by_id(view for view in replay.closing if view.id in cast)
