@@ -21,6 +21,7 @@ from vitae_ledger.projections.tables import damaged
 from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions
+from vitae_ledger.visibility.getting import WITH_EVENTS
 from vitae_ledger.wording.events import details
 
 _ANY = Search()
@@ -88,7 +89,7 @@ class Journal:
         """No other row can match a kind of event, and telling one from outside takes its whole stretch."""
         self._reader.facts.readings.fetch(numbers := [row.number for row in rows])
         got = self._reader.got(numbers)
-        return [row for row in rows if got[row.number] in ("whole", "own-part")]
+        return [row for row in rows if got[row.number] in WITH_EVENTS]
 
     def _is_their_own_question(self, number: int) -> bool:
         reader, entry = self._reader, self._reader.facts.entries[number]

@@ -18,6 +18,7 @@ from vitae_ledger.projections.indexes.drinks import deaths_of, drinks_of
 from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility.characters import shows_wounds
+from vitae_ledger.visibility.getting import WITH_EVENTS
 
 # One thing to explain: the nth mark of a severity, or the torpor, the stake or the death.
 Harm = tuple[str, int]
@@ -167,7 +168,7 @@ def drinks_and_deaths(
     got = reader.got([drink.entry for drink in drinks])
     facts.prefetch_characters(drink.regnant for drink in drinks)
     by_thrall: dict[str, list[Drink]] = {}
-    for drink in (drink for drink in drinks if got[drink.entry] in ("whole", "own-part")):
+    for drink in (drink for drink in drinks if got[drink.entry] in WITH_EVENTS):
         by_thrall.setdefault(drink.thrall, []).append(drink)
     known_deaths = [
         death

@@ -165,7 +165,9 @@ class Reader:
         if status == "held" and (scene := self.present.past_scene(entry.held_in)):
             return self.timeline.scene(scene).opening.clock.date
         jump, nights = in_jump(entry.place) if entry.held_in and status != "stands" else ((), 0)
-        start = self.timeline.state_at(Point(jump, self.now.head), self.facts.story).clock.date if nights else indexed
+        if not nights:
+            return indexed
+        start = self.timeline.state_at(Point(jump, self.now.head), self.facts.story).clock.date
         return start + datetime.timedelta(min(nights, (indexed - start).days))
 
     def headlines(self, entries: Collection[Entry], then: State | None = None) -> dict[int, str]:

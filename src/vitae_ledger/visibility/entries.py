@@ -14,7 +14,7 @@ from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.loading.facts import Said, involved, is_vast, targets
 from vitae_ledger.visibility import actions, characters
-from vitae_ledger.visibility.getting import Getting, Got
+from vitae_ledger.visibility.getting import WITH_EVENTS, Getting, Got
 from vitae_ledger.visibility.seen import Changes, Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.visibility.texts import entry_texts
 
@@ -105,7 +105,7 @@ def _add_the_action(viewer: Getting, corrected: CorrectedEntry, got: Got, seen: 
     public, named = clearance.is_public(entry), (who for who in entry.subjects if clearance.has_part(who, entry))
     if got and isinstance(entry.action, Undo):
         _add_the_undo(viewer, entry, entry.action, seen)
-    elif got in ("whole", "own-part"):
+    elif got in WITH_EVENTS:
         seen.action, seen.added = actions.declared(clearance, entry, with_text=got == "whole" or public)
         seen.events = actions.events(clearance, entry, corrected.events, own_only=got != "whole")
         if isinstance(entry.action, Review):

@@ -15,6 +15,8 @@ from vitae_ledger.visibility.viewer import Viewer
 T = TypeVar("T")
 # As for `Access`. Of a replacement, they can get that it corrects its target, and nothing of its new action.
 Got = Literal["whole", "own-part", "outside", "correction"] | None
+# The ways of getting an entry in which its events are read.
+WITH_EVENTS = ("whole", "own-part")
 
 
 class Getting:
