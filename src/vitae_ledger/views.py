@@ -100,7 +100,7 @@ class CharacterView(Struct, frozen=True):
     extra: bool
     # Their total, if they are in a fight's order.
     initiative: int | None
-    # Whether they have rolled initiative, attacked or been hit in this scene.
+    # Whether they have rolled initiative, attacked or been hit in this scene. For a player: if they are in the order.
     engaged: bool
     this_turn: ThisTurn
     # What is left of each condition that ends by itself, and what it gives.

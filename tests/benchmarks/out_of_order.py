@@ -4,6 +4,7 @@ python -m tests.benchmarks.out_of_order [--entries 100000] [--folder DIR]
 """
 
 import argparse
+import os
 import shutil
 import tempfile
 from contextlib import nullcontext
@@ -44,6 +45,8 @@ def approvals(large, folder, repeats):
 
     def in_the_library(action):
         with v.Ledger(shutil.copyfile(path, folder / "copy.vitae")) as ledger:
+            # Otherwise the commit waits for the whole copy to reach the disk.
+            os.sync()
             return seconds_of(partial(ledger.chronicle().record, action, yes=True))
 
     every, one = (partial(in_the_library, action) for action in (v.Approve(all=True), v.Approve(first)))

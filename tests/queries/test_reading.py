@@ -1,4 +1,9 @@
+import gc
+
 import pytest
+
+import vitae_ledger as v
+from vitae_ledger.loading.source import Source
 
 
 @pytest.fixture
@@ -142,3 +147,20 @@ def test_the_retired_outlast_their_generations_row_in_the_rules(table):
     table("rules --set generations.3.pool=100 --set generations.3.per_turn=20")
     table("add Elder --generation 3 \n damage elder 1 blade \n retire elder \n rules v20 \n undo 4")
     assert table.character("--all")["blood"] == 100
+
+
+def test_what_a_recording_or_a_question_loads_is_freed_without_the_garbage_collector(story):
+    def in_memory():
+        return sum(issubclass(type(one), Source) for one in gc.get_objects())
+
+    with v.Ledger(story.location) as ledger:
+        chronicle = ledger.chronicle()
+        gc.disable()
+        try:
+            before = in_memory()
+            chronicle.record(v.Note("Dawn"), public=True)
+            for handle in (chronicle, chronicle.as_table()):
+                assert handle.replay(1).frames and handle.why("Mara").boxes and handle.status(at=5).characters
+            assert in_memory() == before
+        finally:
+            gc.enable()

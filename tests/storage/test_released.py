@@ -182,9 +182,31 @@ def is_reworded(then, now, path):
     return is_prose and "upheld" in then.lower() and "stands" in now
 
 
+def without_its_leaks(then):
+    """A player's answer of format 3, less what that release gave away of entries out of their sight."""
+    if isinstance(then, list):
+        return [without_its_leaks(one) for one in then if not (isinstance(one, dict) and one.get("type") == "Engaged")]
+    if not isinstance(then, dict):
+        return then
+    then = {key: without_its_leaks(value) for key, value in then.items()}
+    # `engaged` and its event told of a private blow. A frame listed those for whom nothing else had changed.
+    if then.get("engaged"):
+        then["engaged"] = then["initiative"] is not None
+    if "beat" in then:
+        turn = {"blood_left_this_turn": None}
+        same = {one["id"] for one in then["before"] for now in then["characters"] if one | turn == now | turn}
+        then |= {key: [one for one in then[key] if one["id"] not in same] for key in ("before", "characters")}
+    # Entry 106 changed this jump only for a closed character.
+    if then.get("entry") == 104 and "revisions" in then:
+        then["revisions"] = [revision for revision in then["revisions"] if revision["by"] != 106]
+    return then
+
+
 def changed_answers(table, format, lines, viewer="storyteller"):
     answers = {line: released_view(format, viewer, line) for line in lines}
     assert answers
+    if viewer != "storyteller":
+        answers = without_its_leaks(answers)
     if format == 1 and "bonds" in answers:
         # Renfield is a ghoul whose pool these rules never empty, so his bond no longer fades.
         bonds = answers["bonds"]["bonds"]

@@ -106,10 +106,10 @@ class Readings:
 
     @cached_property
     def unframed(self):
-        """A player gets no frame for a hidden entry that changes only who is in a fight, or in which side scene."""
+        """A player gets no frame for a hidden entry that changes only who is in which side scene."""
         moves = (told for told in self.storyteller.log.values() if any(k.startswith("Scene") for k in kinds_in(told)))
         unseen = any(told.entry not in self.log or told.private for told in moves)
-        return () if self is self.storyteller else ("engaged", "scene") if unseen else ("engaged",)
+        return ("scene",) if unseen and self is not self.storyteller else ()
 
     def stored(self, number):
         return self.handle._open.timeline.entry(number)

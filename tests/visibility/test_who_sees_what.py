@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 import vitae_ledger as vitae
 from tests.released import released_answers, released_table
 from vitae_ledger.ledger.format.entries import EVENTS
@@ -64,6 +66,26 @@ def test_a_private_change_happens_out_of_sight_and_can_be_disputed(coterie):
     assert "never did" not in seen(coterie, "Sam")
     assert "Dominate" not in seen(coterie, "Ana", "blood zoe") + seen(coterie, "Ana", "show 7")
     assert coterie("log --search dominate --seat Ana")["entries"] == []
+
+
+@pytest.mark.parametrize("blow", ["damage zoe 1 blade --soak 1", "attack sheriff zoe fist --successes 1 --damage 0"])
+def test_a_private_blow_that_does_nothing_shows_nothing_even_on_the_wounded(coterie, blow):
+    coterie("damage zoe 1 blade --soak 0 \n scene")
+    before = coterie.character("zoe --seat Ana")
+    coterie(f"{blow} --private")
+    assert coterie.character("zoe")["engaged"]
+    assert coterie.character("zoe --seat Ana") == before
+    coterie("damage zoe 1 blade --soak 0")
+    first, later = (entry(coterie, number, "Ana")["events"] for number in (7, 10))
+    assert first == later
+
+
+@pytest.mark.parametrize(("who", "is_told"), [("sheriff", False), ("zoe", True)])
+def test_a_player_reads_that_a_jump_was_revised_only_if_it_was_for_someone_they_see_whole(coterie, who, is_told):
+    coterie(f"advance 2 weeks --downtime \n damage {who} 1 blade --soak 0 --on 1999-03-04 --yes")
+    assert [revision["by"] for revision in coterie("show 7")["revisions"]] == [8]
+    shown = coterie("show 7 --seat Ana")
+    assert (bool(shown["revisions"]), bool(shown["remarks"])) == (is_told, is_told)
 
 
 def test_an_unseen_entry_is_answered_like_one_that_does_not_exist(coterie):

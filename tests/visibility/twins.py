@@ -121,6 +121,7 @@ class Twins:
             action, options = rng.choice([
                 (v.Note(f"plot {rng.random()}", rng.choice([None, who, secret])), {}),
                 (v.Condition(who, rng.choice(["cold", "poisoned"])), {"private": True}),
+                (v.Damage(who, 1, "blade", soak=1), {"private": True}),
                 (v.Damage(secret, rng.randint(1, 2), "blade", attacker=who), {}),
                 (v.Spend(secret, 1, purpose="Dominate"), {}),
                 (v.Feed(secret, 1, closed), {}),

@@ -27,6 +27,13 @@ def _in_sum(events: Iterable[Event]) -> Counter[object]:
     return total
 
 
+def differing_in_sum(was: Iterable[Event], now: Iterable[Event]) -> tuple[str, ...]:
+    """The characters for whom two versions of an entry come out differently, wherever a jump is cut."""
+    before, after = by_character(was), by_character(now)
+    pairs = ((who, before.get(who, ()), after.get(who, ())) for who in before | after)
+    return tuple(who for who, one, other in pairs if one != other and _in_sum(one) != _in_sum(other))
+
+
 class CutJump:
     """One place that has had entries put inside it, as a correction passes through. It may hold no jump any more."""
 
@@ -98,10 +105,7 @@ class CutJump:
             return None
         entry = self._jump.entry
         was, now = self._amendments.corrected(entry), self._whole()
-        before, after = by_character(was.events), by_character(now)
-        differs_for = tuple(
-            who for who in before | after if _in_sum(before.get(who, ())) != _in_sum(after.get(who, ()))
-        )
+        differs_for = differing_in_sum(was.events, now)
         # A jump that this correction records has been announced to nobody yet.
         revised = entry.number <= head and (differs_for or was.status == "void")
         groups = dict.fromkeys(by_character(self._jump.events), ()) | by_character(self._events[0])

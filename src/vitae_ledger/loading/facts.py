@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from functools import cache
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+from weakref import WeakMethod
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,7 +32,7 @@ class Said(Struct, frozen=True, gc=False):
     # The disputes, and the answers to them, that stand.
     reviews: list[Entry]
     open_disputes: list[Entry]
-    revisions: Sequence[tuple[Entry, Revision]]
+    revisions: Sequence[tuple[Entry, Revision, tuple[Event, ...]]]  # As `Amendments.history` gives them.
     settled: Settled | None
 
 
@@ -39,14 +40,16 @@ class Lookup(dict[K, V], Generic[K, V]):
     """A dict that loads a key when it is missing. `fetch` loads many at the cost of one."""
 
     def __init__(self, load: Callable[[set[K]], dict[K, V]]) -> None:
-        self._load = load
+        # `load` is a method of its owner, who would otherwise stay in memory until the next garbage collection.
+        self._load: Callable[[], Any] = WeakMethod(load)
 
     def fetch(self, keys: Iterable[K]) -> None:
         if missing := {key for key in keys if key not in self}:
-            self.update(self._load(missing))
+            self.update(self._load()(missing))
 
     def __missing__(self, key: K) -> V:
-        self.update(loaded := self._load({key}))
+        loaded: dict[K, V] = self._load()({key})
+        self.update(loaded)
         return loaded[key]
 
 
@@ -144,10 +147,10 @@ class Facts:
         story = self.story({n for entry in (*entries, *disputed) for n in (entry.number, entry.place[0])}, self.head)
         readings = {entry.number: (self.timeline.corrected(entry, story), _said(entry, story)) for entry in entries}
         remarks = [said for _, said in readings.values() if said]
-        related = {by.number for said in remarks for by in (*said.reviews, *(by for by, _ in said.revisions))}
+        related = {by.number for said in remarks for by in (*said.reviews, *(by for by, _, _ in said.revisions))}
         related.update(said.settled.by.number for said in remarks if said.settled)
         self.prefetch([*entries, *self.numbered(related)])
-        self.prefetch_characters(who for said in remarks for _, revision in said.revisions for who in revision.events)
+        self.prefetch_characters(who for said in remarks for _, one, _ in said.revisions for who in one.events)
         return readings
 
     def _disclosures(self, numbers: set[int]) -> dict[int, Entry | None]:
@@ -236,10 +239,10 @@ class Facts:
 
 def _said(entry: Entry, story: Story) -> Said | None:
     amendments, number = story.amendments, entry.number
-    revisions, settled = tuple(amendments.revisions.get(number, ())), amendments.settlement(entry)
-    if not (revisions or settled or number in amendments.reviews):
+    settled = amendments.settlement(entry)
+    if not (settled or amendments.revisions.get(number) or number in amendments.reviews):
         return None
-    return Said(amendments.debate(number), amendments.open_disputes(number), revisions, settled)
+    return Said(amendments.debate(number), amendments.open_disputes(number), list(amendments.history(entry)), settled)
 
 
 def _mentioned(entry: Entry) -> Iterable[int]:

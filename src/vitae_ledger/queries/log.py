@@ -37,8 +37,8 @@ def newest(view: View, query: Query, most: int | None) -> list[LogEntry]:
 
 
 def first(view: View, query: Query, most: int | None, *, newest_first: bool = False) -> list[LogEntry]:
-    # Some will be out of a player's sight, and a second query costs more than a few rows do.
-    size = min(most if view.role == "storyteller" else most * 3 // 2, BATCH) if most else BATCH
+    # The index offers one past a date, and others out of a player's sight. A second query costs more than a few rows.
+    size = min(most + 1 if view.role == "storyteller" else most * 3 // 2, BATCH) if most else BATCH
     return list(islice(chain.from_iterable(pages(view, query, newest_first=newest_first, size=size)), most))
 
 

@@ -66,5 +66,3 @@ class Readers:
             else:
                 if self._is_fresh(head, for_players=reader.is_a_players):
                     return answer
-            finally:
-                reader.forget()

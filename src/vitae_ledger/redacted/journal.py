@@ -167,7 +167,7 @@ class Journal:
             return details(seen.command, seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
 
         noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)} if said else set(), []
-        for by, revision, happened in reader.facts.story([number], reader.now.head).amendments.history(entry):
+        for by, revision, happened in said.revisions if said else ():
             if everything or by.number in noticed:
                 signed = itself(reader.getting, CorrectedEntry(by, "stands", ()))
                 # A refusal can quote what a closed character has.

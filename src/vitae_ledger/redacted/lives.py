@@ -46,29 +46,20 @@ class Life:
 
     def _sides(self, step: Step) -> tuple[Character | None, Character | None]:
         """The character before and after a step. None where they were out of play, or secret."""
-        was, now, shows = (
-            step.before.characters.get(self._who),
-            step.after.characters.get(self._who),
-            self._reader.clearance.shows,
-        )
+        was, now = step.before.characters.get(self._who), step.after.characters.get(self._who)
+        shows = self._reader.clearance.shows
         return was if was and shows(was) else None, now if now and shows(now) else None
 
     def causes(self) -> dict[Harm, Cause]:
         """The entry behind each harm that shows: the marks first, in the order of their boxes."""
         reader, entries = self._reader, dict[Harm, Entry]()
         harms = _harms(self._character) if shows_wounds(reader.clearance, self._character) else []
-        unexplained = set(harms)
+        unexplained, is_whole = set(harms), reader.clearance.extent(self._who) == "whole"
         for milestone in self._milestones(unexplained) if harms else ():
             for step in reversed(list(_in_a_stretch(reader, self._who, milestone, (), self._point))):
                 before, after = self._sides(step)
                 brought = set(_harms(after)) - set(_harms(before))
-                if (
-                    before
-                    and after
-                    and before.torpor
-                    and after.torpor
-                    and reader.clearance.extent(self._who) == "whole"
-                ):
+                if is_whole and before and after and before.torpor and after.torpor:
                     brought |= {TORPOR} if before.torpor.cause != after.torpor.cause else set()
                 entries |= dict.fromkeys(brought & unexplained, step.corrected.entry)
                 unexplained -= brought

@@ -27,10 +27,10 @@ EVENTS = {
     e.CareChanged, e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.BloodSpent, e.BloodGained,
     e.BloodDrained, e.VitaeFaded, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed, e.Staked, e.Unstaked,
     e.TorporEntered, e.TorporRescheduled, e.AwakeningAttempted, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced,
-    e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.Engaged, e.PowerUsed, SheetsChanged,
+    e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.PowerUsed, SheetsChanged,
 }
 # fmt: on
 # Made public, these say who did what even of a closed character, since their headlines hold nothing of a sheet.
 WHEN_PUBLIC = {Note, Condition, Feed, Drain, Embrace, Diablerize, Destroy}
-# The rules can hold a table's own words, and a seat holds a Discord id. A count of turns may be a private condition's.
-NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted}
+# Rules can hold a table's own words, and a seat a Discord id. The last two can betray a private condition or blow.
+NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted, e.Engaged}

@@ -74,8 +74,8 @@ def view(
         "traits": traits(clearance, who, character.traits, texts),
         "conditions": conditions,
         "effects": _effects_of(conditions, full.effects),
-        # A private blow that did nothing must not show, so these need a place in the order, or a wound.
-        "engaged": character.in_the_order or (character.engaged and character.track.marked > 0),
+        # A private blow that did nothing must not show, so these need a place in the order.
+        "engaged": character.in_the_order,
         "this_turn": full.this_turn if character.in_the_order else replace(full.this_turn, attacked=False),
         "scene": side.title if side else UNTITLED if character.scene else None,
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.corrections.rewriting.jumps import differing_in_sum
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark
@@ -250,15 +251,18 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
 def revisions(viewer: Getting, entry: Entry, said: Said) -> Iterator[tuple[Entry, Revision, Verb]]:
     """Those that they can see to matter."""
     before: Status = "held" if entry.held_in and entry.put_at and not entry.added.ends_scene else "stands"
-    for by, revision in said.revisions:
-        shows = any(viewer.clearance.is_whole_in(who, entry) for who in revision.events if who)
+    clearance, was = viewer.clearance, entry.events
+    for by, revision, now in said.revisions:
         if revision.status != before:
             overturns = isinstance(by.action, Overturn) and by.action.entry == entry.number and viewer.got(by)
             brought_in = (before, revision.status) == ("held", "stands")
             yield by, revision, "overturned" if overturns else "brought-in" if brought_in else _VERBS[revision.status]
-        elif revision.effect and shows and viewer.got(entry) == "whole":
-            yield by, revision, "revised"
-        before = revision.status
+        elif revision.effect and viewer.got(entry) == "whole":
+            # It may matter only to someone out of sight, and change a mere detail for the others.
+            differing = revision.events if clearance.everything else differing_in_sum(was, now)
+            if any(clearance.is_whole_in(who, entry) for who in differing if who):
+                yield by, revision, "revised"
+        before, was = revision.status, now
 
 
 def _comment(viewer: Getting, verb: Verb, by: Entry) -> Comment:

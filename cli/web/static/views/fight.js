@@ -129,12 +129,14 @@ const pastStrip = (scene) =>
     ],
   );
 
+const wounded = ({ track }) => /[^.]/.test(track ?? "");
+
 function rows(scene) {
   const cast = castOf(scene);
   if (!cast) return loading();
   const inOrder = sorted(cast, scene);
-  // Of a closed character, a player knows only the wounds.
-  const fights = (one) => scene.order.includes(one.name) || (one.engaged ?? /[^.]/.test(one.track ?? ""));
+  // A player is not told who has been struck, since a blow can be private, but sees the wounds.
+  const fights = (one) => scene.order.includes(one.name) || (isStoryteller() ? one.engaged : wounded(one));
   const shown = {
     always: (one) => isOwn(one) || one.extra || scene.id !== "" || fights(one),
     usually: ({ offstage }) => offstage === false,
