@@ -81,7 +81,9 @@ class Journal(Projection):
 
     def _add(self, entry: Entry) -> None:
         author = person_key(entry.author)
-        subjects = _ids((*entry.subjects, entry.added.attacker, *map(_WHO, entry.events)))
+        # A player is told whom a correction leaves different, though it is not about them.
+        changed = entry.correction.present.characters if entry.correction else ()
+        subjects = _ids((*entry.subjects, entry.added.attacker, *map(_WHO, entry.events), *changed))
         events = _kinds(tuple(map(type, entry.events)))
         place = place_key(entry.place)
         self.new.append(

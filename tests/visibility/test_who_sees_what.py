@@ -88,6 +88,18 @@ def test_a_player_reads_that_a_jump_was_revised_only_if_it_was_for_someone_they_
     assert (bool(shown["revisions"]), bool(shown["remarks"])) == (is_told, is_told)
 
 
+@pytest.mark.parametrize("private", ["condition zoe marked --lasts scene --private", "note plot"])
+def test_a_characters_log_has_each_correction_that_a_player_reads_to_change_them(coterie, private):
+    coterie(f"""
+        night
+        scene Canal --with zoe --on 1999-03-01
+        damage zoe 1 blade --soak 0 --in Canal
+        {private} --in Canal
+        scene --end Canal --yes
+    """)
+    assert coterie("log zoe --seat Ana")["entries"][-1]["entry"] == 11
+
+
 def test_an_unseen_entry_is_answered_like_one_that_does_not_exist(coterie):
     coterie("note 'a plot'")
     for line in ("show {} --seat Ana", "dispute {} why --seat Ana", "undo {} --seat Ana"):

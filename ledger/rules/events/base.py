@@ -5,10 +5,7 @@ from typing import cast
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.rules.state import (
-    Character,
-    State,
-)
+from vitae_ledger.ledger.rules.state import Character, State
 
 TABLE = ""  # The `who` of an event that belongs to no one character.
 
