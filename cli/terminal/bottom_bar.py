@@ -9,19 +9,21 @@ from vitae_ledger.wording.reads import clock
 _MOST_SHOWN = 8
 
 
-def _in_the_fight(status: Status) -> list[AnyView]:
+def _in_the_fight(status: Status, *, for_a_player: bool) -> list[AnyView]:
     """A side scene's whole cast. In the main one, whoever has rolled initiative, attacked or been hit, and extras."""
     fights = {scene.title for scene in status.scenes if scene.turn and not scene.past}
-    return [
-        view
-        for view in status.characters
-        if (view.scene in fights if view.scene else status.turn and (view.engaged or view.extra))
-    ]
+
+    def takes_part(view: AnyView) -> bool:
+        # A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
+        return bool(view.engaged or view.extra or (for_a_player and view.kind and view.track.strip(".")))
+
+    return [v for v in status.characters if (v.scene in fights if v.scene else status.turn and takes_part(v))]
 
 
 def bottom_bar(handle: Handle) -> str:
     status = handle.status()
-    chosen = sorted(_in_the_fight(status) or status.characters, key=lambda view: view.npc is not False)
+    fighting = _in_the_fight(status, for_a_player=not handle.sees_everything)
+    chosen = sorted(fighting or status.characters, key=lambda view: view.npc is not False)
     # In the order of `status`, so that a line does not jump about as the blows fall.
     shown = {view.id for view in chosen[:_MOST_SHOWN]}
     lines = [in_brief(view) for view in status.characters if view.id in shown]

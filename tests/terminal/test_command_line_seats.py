@@ -99,6 +99,13 @@ def test_completion_and_the_bar_show_only_what_the_seat_sees(table):
     assert "Sheriff" in bar and "20/20" not in bar and "Lodin" not in bar
 
 
+def test_a_players_bar_keeps_a_character_who_is_wounded_outside_the_order(table):
+    table("add Idle \n initiative sheriff \n attack sheriff zoe sword --successes 1 --damage 3 --soak 0")
+    with Ledger(table.location) as ledger:
+        bar = bottom_bar(ledger.chronicle().as_seat("Ana"))
+    assert "Zoë" in bar and "Idle" not in bar
+
+
 def test_the_command_box_cannot_change_its_seat(table):
     with Ledger(table.location) as ledger, pytest.raises(BadInput, match="--seat"):
         run_typed(ledger.chronicle().as_seat("Ana"), "status --seat Morgan")

@@ -80,7 +80,7 @@ def test_a_private_blow_that_does_nothing_shows_nothing_even_on_the_wounded(cote
     assert first == later
 
 
-@pytest.mark.parametrize(("who", "is_told"), [("sheriff", False), ("zoe", True)])
+@pytest.mark.parametrize(("who", "is_told"), [("sheriff", False), ("zoe", True), ("lucian", True)])
 def test_a_player_reads_that_a_jump_was_revised_only_if_it_was_for_someone_they_see_whole(coterie, who, is_told):
     coterie(f"advance 2 weeks --downtime \n damage {who} 1 blade --soak 0 --on 1999-03-04 --yes")
     assert [revision["by"] for revision in coterie("show 7")["revisions"]] == [8]

@@ -3,6 +3,8 @@
 import { html } from "../core/dom.js";
 import { count, folded } from "../core/words.js";
 
+export const wounded = ({ track }) => /[^.]/.test(track ?? "");
+
 export class CastList {
   #unfolded = false;
   // The ids above the fold, and the occasion for which they were chosen.

@@ -2,7 +2,7 @@
 
 import { openAction } from "../actions/actions.js";
 import { BRIEF_MILLISECONDS, get } from "../core/api.js";
-import { CastList } from "./cast.js";
+import { CastList, wounded } from "./cast.js";
 import { cardButtons } from "../actions/character-actions.js";
 import { Dialog } from "../parts/dialog.js";
 import { badge, button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
@@ -77,7 +77,8 @@ function draw() {
   const own = characters.filter(isOwn);
   const others = characters.filter((character) => !own.includes(character));
   const shown = {
-    always: ({ engaged, extra }) => engaged || extra,
+    // A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
+    always: (one) => one.engaged || one.extra || (!isStoryteller() && one.kind && wounded(one)),
     usually: ({ npc }) => npc === false,
     occasion: dotted(table.date, table.session, moment?.at),
   };

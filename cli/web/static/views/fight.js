@@ -1,7 +1,7 @@
 // The fight: a compact row for each one in the scene, in the order of initiative, with Next turn always in reach.
 
 import { endPastScene, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
-import { CastList } from "./cast.js";
+import { CastList, wounded } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
 import { button, byId, html, loading, paragraph, render } from "../core/dom.js";
 import { canFight, openInitiative } from "../actions/fighting.js";
@@ -128,8 +128,6 @@ const pastStrip = (scene) =>
       button("Discard", () => endPastScene(scene, true), `Discard ${scene.title}`),
     ],
   );
-
-const wounded = ({ track }) => /[^.]/.test(track ?? "");
 
 function rows(scene) {
   const cast = castOf(scene);
