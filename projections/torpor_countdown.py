@@ -1,7 +1,7 @@
 """Who lies in torpor now, and until when. health_track.py reads each character together with their row here."""
 
 from msgspec.structs import asdict
-from sqlalchemy import Column, Date, Text
+from sqlalchemy import Boolean, Column, Date, Text
 
 from vitae_ledger.ledger.rules.state import Torpor
 from vitae_ledger.projections.projection import CharacterChanged, Projection
@@ -20,6 +20,7 @@ torpor_countdown = table(
     # NULL for one who sleeps until they are fed.
     Column("rises_on", Date),
     Column("last_attempt", Date),
+    Column("already_down", Boolean, nullable=False),
 )
 
 

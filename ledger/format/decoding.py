@@ -26,7 +26,7 @@ def read_entry(sealed: bytes, number: int) -> Entry:
         entry = _decoder.decode(body)
         if entry.format == 1:
             entry = _from_format_1(entry, body)
-        if entry.format < FORMAT:
+        if entry.format in upcast.WITH_OLDER_RULES:
             entry = with_present_rules(entry)
     except (msgspec.DecodeError, UnicodeError) as error:
         try:
@@ -53,7 +53,7 @@ def _from_format_1(entry: Entry, body: memoryview) -> Entry:
 
 
 def with_present_rules(entry: Entry) -> Entry:
-    """An entry of an older format, with today's shape for any rules that its action, events or correction holds."""
+    """An entry of format 1 or 2, with today's shape for any rules that its action, events or correction holds."""
     action, old = entry.action, entry.correction
     if old:
         in_play = upcast_checkpoint(old.in_play, entry.format)

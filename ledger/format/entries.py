@@ -23,7 +23,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
 
-FORMAT = 3
+FORMAT = 4
 # Snapshots and a correction's checkpoints fall on multiples of this. It is part of the format.
 MILESTONE = 250
 _FIRST_FEW = 8

@@ -24,6 +24,7 @@ from vitae_ledger.ledger.format.entries import (
     milestone_before,
 )
 from vitae_ledger.ledger.format.sealing import BODY_START
+from vitae_ledger.ledger.format.upcast import WITH_OLDER_RULES
 from vitae_ledger.ledger.rules.state import State
 
 # In bytes. Of a longer correction, only so much is fetched at first.
@@ -97,4 +98,4 @@ def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry 
     if entry.format > FORMAT or entry.number != number or entry.correction is None:
         return None
     entry = replace(entry, correction=_Started(*astuple(entry.correction), whole=cache(whole)))
-    return with_present_rules(entry) if entry.format < FORMAT else entry
+    return with_present_rules(entry) if entry.format in WITH_OLDER_RULES else entry

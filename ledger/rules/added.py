@@ -19,6 +19,8 @@ class Added(Struct, frozen=True, omit_defaults=True, gc=False):
     formerly: str = ""
     # Who could not hunt as time began to pass. One whom a correction frees is not starved for it.
     unable: tuple[str, ...] = ()
+    # Those of them whom only a torpor of hunger held. Once freed they pay for each dusk, but do not wither.
+    starved: tuple[str, ...] = ()
     # The side scene that the action opens, ends or names.
     scene: str = ""
     # Whether it ends that scene. A reader who may see neither the title nor the cast can still tell.

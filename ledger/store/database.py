@@ -17,7 +17,7 @@ POLL_SECONDS = 0.05
 # An entry can be megabytes, and its hash is within this many of its first bytes.
 HASH_WITHIN = 100
 # The newest migration, and the query for a ledger's.
-HEAD_SCHEMA = "0004"
+HEAD_SCHEMA = "0005"
 SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 

@@ -236,7 +236,7 @@ def test_a_long_list_of_values_may_hold_backslashes_and_quotes(any_table):
 def test_a_released_ledger_is_backed_up_and_projected_at_its_first_read():
     table = released_table()
     assert len(table("status --all")["characters"]) == sql(table.location, "SELECT count(*) FROM health_tracks")[0][0]
-    assert (schema_of(table.location), schema_of(f"{table.location}.schema-0002.bak")) == ("0004", "0002")
+    assert (schema_of(table.location), schema_of(f"{table.location}.schema-0002.bak")) == ("0005", "0002")
 
 
 def test_any_text_comes_back_as_it_was_typed(any_table):

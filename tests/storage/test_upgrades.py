@@ -34,7 +34,7 @@ def everything(location):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 def test_a_released_ledger_keeps_every_row_and_plays_on(location, format):
     table = released(location, format)
     before = set(sql(location, ROWS))

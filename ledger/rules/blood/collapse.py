@@ -2,6 +2,8 @@
 
 import datetime
 
+from msgspec.structs import replace
+
 from vitae_ledger.ledger.rules import spans
 from vitae_ledger.ledger.rules.events import (
     ConditionEnded,
@@ -33,8 +35,10 @@ def new_torpor(ruling: Ruling, who: str, cause: TorporCause, since: datetime.dat
     return torpor_of(ruling.rules, length, cause, since or ruling.tonight)
 
 
-def fall_into_torpor(ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None) -> None:
-    ruling.emit(TorporEntered(who, new_torpor(ruling, who, cause, since)))
+def fall_into_torpor(
+    ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None, *, already_down: bool = False
+) -> None:
+    ruling.emit(TorporEntered(who, replace(new_torpor(ruling, who, cause, since), already_down=already_down)))
 
 
 def collapse_if_spent(ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None) -> None:
@@ -42,7 +46,7 @@ def collapse_if_spent(ruling: Ruling, who: str, cause: TorporCause, since: datet
     character = ruling[who]
     spent = character.blood == 0 and character.vampire and character.incapacitated
     if spent and ruling.rules.empty_pool_torpor and not character.torpor and not character.dead:
-        fall_into_torpor(ruling, who, cause, since)
+        fall_into_torpor(ruling, who, cause, since, already_down=cause == "hunger")
 
 
 def fill_with_lethal(ruling: Ruling, who: str, boxes: int) -> None:

@@ -38,6 +38,7 @@ class Torpor(Struct, frozen=True, omit_defaults=True, gc=False):
     length: str
     rises_on: datetime.date | None  # None: it lasts until they are fed.
     last_attempt: datetime.date | None = None
+    already_down: bool = False  # For hunger: their wounds had left them Incapacitated before it.
 
 
 class Owed(Struct, frozen=True, gc=False):
@@ -157,6 +158,12 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def can_act(self) -> bool:
         return self.free and not self.incapacitated and not self.dead
+
+    @property
+    def only_starved(self) -> bool:
+        """Whether a torpor of hunger is all that keeps this vampire from acting."""
+        starved = self.torpor is not None and self.torpor.cause == "hunger" and not self.torpor.already_down
+        return starved and not (self.staked or PARALYZED in self.conditions)
 
     @property
     def offstage(self) -> bool:

@@ -62,9 +62,9 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
             for effect in character.effects:
                 if effect.lasts == "night":
                     ruling.emit(ConditionEnded(character.id, effect.condition, ran_out=True))
-        unable = []
-        for character in list(ruling.state.characters.values()):
-            who, first_event = character.id, len(ruling.events)
+        unable, before = [], ruling.state.characters.copy()
+        for who, character in before.items():
+            first_event = len(ruling.events)
             awake = not character.dead and not character.torpor
             if awake and character.vampire:
                 # The rest comes first, since it can put the Incapacitated back on their feet.
@@ -80,7 +80,8 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
                 wounded = any(isinstance(event, DamageTaken) for event in ruling.events[first_event:])
                 _note_wasting(ruling, ruling[who], wounded=wounded)
         if ruling.first_hearing:
-            ruling.remember(unable=tuple(unable))
+            starved = (who for who in unable if before[who].only_starved)
+            ruling.remember(unable=tuple(unable), starved=tuple(starved))
 
     def _pass_nights(self, ruling: Ruling, vampire: Character, nights: int, before_resting: Character) -> None:
         # One who could not hunt at first, and whom a correction has freed, is not starved for it.
@@ -93,6 +94,8 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
                 _recover(ruling, vampire, nights, in_downtime=False)
         elif not freed:
             _go_hungry(ruling, vampire, nights)
+        elif vampire.id in ruling.added.starved:
+            _pay_for_dusks(ruling, vampire, nights)
 
 
 class _Part(Passage, frozen=True):
@@ -162,19 +165,24 @@ def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bo
         ruling.emit(WillpowerRegained(who, points))
 
 
+def _pay_for_dusks(ruling: Ruling, vampire: Character, nights: int) -> int:
+    """Spend a point for each dusk, while there is any. Returns how many were paid for."""
+    if burnt := min(vampire.blood, nights):
+        ruling.emit(BloodSpent(vampire.id, burnt, "night"))
+        collapse_if_spent(ruling, vampire.id, "hunger", ruling.tonight + datetime.timedelta(burnt))
+    return burnt
+
+
 def _go_hungry(ruling: Ruling, vampire: Character, nights: int) -> None:
-    who = vampire.id
-    burnt = min(vampire.blood, nights)
-    if burnt:
-        ruling.emit(BloodSpent(who, burnt, "night"))
-        collapse_if_spent(ruling, who, "hunger", ruling.tonight + datetime.timedelta(burnt))
+    who, burnt = vampire.id, _pay_for_dusks(ruling, vampire, nights)
     if burnt == nights or ruling[who].torpor:
         return
     withered = min(nights - burnt, max(1, vampire.boxes - vampire.track.marked))
     marks = vampire.track.pushed_down("lethal", vampire.boxes, withered) - vampire.track
     ruling.emit(DamageTaken(who, "lethal", withered, withered, marks, source="hunger"))
     if ruling[who].incapacitated:
-        fall_into_torpor(ruling, who, "hunger", ruling.tonight + datetime.timedelta(burnt + withered))
+        since = ruling.tonight + datetime.timedelta(burnt + withered)
+        fall_into_torpor(ruling, who, "hunger", since, already_down=vampire.incapacitated)
 
 
 def _note_wasting(ruling: Ruling, character: Character, *, wounded: bool) -> None:

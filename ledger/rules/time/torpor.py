@@ -73,7 +73,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
             )
         else:
             moved = torpor_of(ruling.rules, torpor.length, self.cause or torpor.cause, self.since or torpor.since)
-            torpor = replace(moved, last_attempt=torpor.last_attempt)
+            torpor = replace(moved, last_attempt=torpor.last_attempt, already_down=torpor.already_down)
         if self.until and self.until < torpor.since:
             raise Refusal(
                 f"A torpor cannot end before it starts, on {torpor.since}.",

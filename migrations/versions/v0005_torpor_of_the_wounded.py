@@ -1,0 +1,34 @@
+"""A torpor says whether its sleeper was Incapacitated already, and the journal lists more of each entry.
+
+The projections are emptied, and fill from the entries at the first read.
+"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+_PROJECTIONS = (
+    "aliases amendments awakening_history bond_traits calendar deaths disclosures drinks game_sessions health_tracks "
+    "journal journal_terms name_words positions reviews search_positions search_texts texts"
+)
+
+
+def upgrade() -> None:
+    # A table that has been lost is left for `rebuild`.
+    for name in set(_PROJECTIONS.split()).intersection(sa.inspect(op.get_bind()).get_table_names()):
+        op.execute(sa.table(name).delete())
+    op.drop_table("torpor_countdown", if_exists=True)
+    op.create_table(
+        "torpor_countdown",
+        sa.Column("chronicle", sa.Text, primary_key=True),
+        sa.Column("who", sa.Text, primary_key=True),
+        sa.Column("cause", sa.Text, nullable=False),
+        sa.Column("since", sa.Date, nullable=False),
+        sa.Column("length", sa.Text, nullable=False),
+        sa.Column("rises_on", sa.Date),
+        sa.Column("last_attempt", sa.Date),
+        sa.Column("already_down", sa.Boolean, nullable=False),
+        sqlite_with_rowid=False,
+    )
