@@ -253,14 +253,31 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def settles(self) -> tuple[int, ...]:
-        """The requests that it approves, declines or lets lapse."""
+        """The requests that it approves, declines, overturns or lets lapse."""
         answered = self.reviews if self.approves or type(self.action) is Decline else None
-        return (*([answered] if answered else ()), *(self.pending.lapses if self.pending else ()))
+        pending = self.pending or Pending()
+        return (*([answered] if answered else ()), *pending.lapses, *pending.overturns)
+
+    @property
+    def asked_in(self) -> str:
+        """For a request: the id of the side scene that it was made in, if any."""
+        waits = self.pending.waits.get(self.number) if self.pending else None
+        return waits.scene if waits else ""
+
+    @property
+    def is_placed_in_a_scene(self) -> bool:
+        """Whether it has its place in a scene in the past, which may since have ended. A request there has none."""
+        return bool(self.held_in and self.put_at)
 
     @property
     def is_only_held(self) -> bool:
         """Whether it adds to a scene in the past, and corrects nothing."""
-        return bool(self.held_in and self.put_at) and not (self.replaces or self.added.ends_scene)
+        return self.is_placed_in_a_scene and not (self.replaces or self.added.ends_scene)
+
+    @property
+    def brings_in(self) -> bool:
+        """Whether it ends a scene in the past, and brings it into the story."""
+        return bool(self.held_in) and self.added.ends_scene
 
     @property
     def topic(self) -> str:

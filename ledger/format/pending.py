@@ -16,6 +16,8 @@ class Pending(Struct, frozen=True, omit_defaults=True, gc=False):
     waits: dict[int, Waiting] = {}
     settles: tuple[int, ...] = ()
     lapses: dict[int, Lapse] = {}
+    # The request whose approval it overturns, which does not wait again.
+    overturns: tuple[int, ...] = ()
     # Scenes in the past. One that is in both is restated.
     closes: tuple[PastScene, ...] = ()
     opens: tuple[PastScene, ...] = ()

@@ -21,6 +21,7 @@ from vitae_ledger.ledger.format.entries import (
     milestone_before,
 )
 from vitae_ledger.ledger.format.places import Place, group_of, in_jump
+from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review, Undo, Uphold
 from vitae_ledger.ledger.store.stream import Stream
@@ -31,12 +32,17 @@ HOLDING = ("stands", "void")
 IN_FORCE = (*HOLDING, "held")
 by_place = attrgetter("place")
 _NO_DIFFERENCE = Checkpoint()
-Settlement = Literal["approved", "declined", "withdrawn", "lapsed", "upheld", "overturned", "overruled"]
+Settlement = Literal["approved", "declined", "withdrawn", "undone", "lapsed", "upheld", "overturned", "overruled"]
+
+# A request or a dispute is itself undone, by its author or by someone else.
+TAKEN_OUT = ("withdrawn", "undone")
 
 
 class Settled(Struct, frozen=True):
     way: Settlement
     by: Entry
+    # For an approval: the version of it that stands, which may have replaced it.
+    as_approved: Entry | None = None
 
 
 class CorrectedEntry(Struct, gc=False):
@@ -71,7 +77,7 @@ class Amendments:
         # By entry: who revised it and how, leaving out a jump's later parts, and who reviewed it.
         self.revisions: dict[int, list[tuple[Entry, Revision]]] = defaultdict(list)
         self.reviews: dict[int, list[Entry]] = defaultdict(list)
-        # By request: whatever approves it, declines it or lets it lapse.
+        # By request: whatever approves it, declines it, overturns it or lets it lapse.
         self.answers: dict[int, list[Entry]] = defaultdict(list)
         self.disclosures: list[Entry] = []
         # By scene in the past: the first entry in each of its places, in story order.
@@ -215,16 +221,26 @@ class Amendments:
             return None
         for answer in self.answers.get(number, ()):
             if self.status(answer.number) != "undone":
-                way: Settlement = "approved" if answer.approves == number else "declined"
-                return Settled("lapsed" if answer.pending and number in answer.pending.lapses else way, answer)
+                return self._answered(number, answer)
         if self.status(number) == "undone":
-            return Settled("withdrawn", self.revisions[number][-1][0])
+            undo = self.revisions[number][-1][0]
+            return Settled("withdrawn" if fold(undo.author) == fold(asking.author) else "undone", undo)
+        rulings = [
+            Settled("upheld" if isinstance(review.action, Uphold) else "overruled", review)
+            for review in self.debate(disputed)
+            if review.number > number and not isinstance(review.action, Dispute)
+        ]
         if disputed and self.status(disputed) not in IN_FORCE:
-            return Settled("overturned", self.revisions[disputed][-1][0])
-        for review in self.debate(disputed):
-            if review.number > number and not isinstance(review.action, Dispute):
-                return Settled("upheld" if isinstance(review.action, Uphold) else "overruled", review)
-        return None
+            rulings.append(Settled("overturned", self.revisions[disputed][-1][0]))
+        return min(rulings, key=lambda ruling: ruling.by.number, default=None)
+
+    def _answered(self, request: int, answer: Entry) -> Settled:
+        if answer.approves == request:
+            changed = (one for one in self.replacements.get(answer.place, ()) if self.status(one.number) in IN_FORCE)
+            return Settled("approved", answer, next(changed, answer))
+        if answer.pending and request in answer.pending.lapses:
+            return Settled("lapsed", answer)
+        return Settled("declined" if isinstance(answer.action, Decline) else "overturned", answer)
 
 
 def part_of(entry: Entry, revision: Revision) -> CorrectedEntry:

@@ -1,6 +1,7 @@
 """The chronicle as corrected: the entries that hold their places, and the scenes in the past that branch from it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import (
@@ -30,8 +31,18 @@ from vitae_ledger.ledger.timeline.stretch import Stretch
 
 # What a place holds once it is corrected: an older entry that comes back, a new one that is decided there, or nothing.
 Holder = CorrectedEntry | Callable[[State], Entry] | None
+# Places of a scene in the past that change hands, each with the entry that then holds it.
+Held = dict[Place, CorrectedEntry | None]
 _NO_END = 2**62
 _MOST_STRETCHES = 8
+
+
+class Proposed(NamedTuple):
+    """A correction of the story that is not recorded yet."""
+
+    entry: Entry
+    revisions: list[Revision]
+    milestones: dict[int, Checkpoint]
 
 
 class Story:
@@ -129,18 +140,23 @@ class Story:
         state = self.stretch(min(point.place[0], self.head)).state_before(point.place)
         return evolve(state, point.partial.events).copy() if point.partial else state
 
-    def scene(self, scene: str, start: Place, holders: Mapping[Place, Holder] | None = None) -> Stretch:
-        """A scene in the past, as its held entries now come out. `holders` tries it with some of them replaced."""
+    def scene(self, scene: str, start: Place, holders: Held | None = None, proposed: Proposed | None = None) -> Stretch:
+        """A scene in the past, as its held entries now come out.
+
+        `holders` tries it with some of them replaced, and after any correction that is `proposed` for the story.
+        """
         group, kept = self._seen.present().group, self._scenes.get(scene)
         if holders is None and kept and kept.opening.group == group:
             return kept
         firsts = self.amendments.held.get(scene, [])
         versions = (self.amendments.first_part(version) for first in firsts for version in self.versions(first))
-        held: dict[Place, Holder] = {one.place: one for one in versions if one.status == "held"}
-        state = self.state_at(self._branch(min([start, *map(by_place, firsts[:1]), *(holders or ())])))
+        held: Held = {one.place: one for one in versions if one.status == "held"}
+        start = min([start, *map(by_place, firsts[:1]), *(holders or ())])
+        stretch = self.stretch(min(start[0], self.head))
+        state = _branching(self._after(proposed, stretch) if proposed else stretch, start)
         state.group = group
         played = Stretch(state.copy(), [])
-        for _, holder in sorted((held | dict(holders or {})).items()):
+        for _, holder in sorted((held | (holders or {})).items()):
             if holder:
                 played.placed.append(_held(holder, state))
                 evolve(state, played.placed[-1].events)
@@ -148,14 +164,18 @@ class Story:
             self._scenes[scene] = played
         return played
 
-    def _branch(self, place: Place) -> Point:
-        """The point from which a scene at this place is played. That can be a night inside a jump that is not cut."""
-        jump, nights = in_jump(place)
-        stretch = self.stretch(place[0])
-        for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
-            if partial := first_nights(part, nights - part.part, stretch.state_before(part.place)):
-                return Point(part.place, self.head, partial=partial)
-        return Point(place, self.head)
+    def _after(self, proposed: Proposed, stretch: Stretch) -> Stretch:
+        """A copy of a whole stretch, as a correction would leave it."""
+        new, opening = proposed.entry, stretch.opening.copy()
+        proposed.milestones.get(opening.number, Checkpoint()).apply(opening)
+        tried, known = Stretch(opening, list(stretch.placed)), {one.entry.number: one.entry for one in stretch.placed}
+        for revision in (Revision(new.number, new.place, "stands"), *proposed.revisions):
+            if milestone_before(revision.place[0]) == opening.number:
+                entry = new if revision.entry == new.number else known.get(revision.entry) or self.entry(revision.entry)
+                events = in_order(by_character(self.amendments.first_part(entry).events) | revision.events)
+                whole = CorrectedEntry(entry, revision.status, events)
+                tried.update(part_of(entry, revision) if revision.part else whole)
+        return tried
 
     def catch_up(self) -> None:
         """Take in the entries that have been recorded since, so that a long run of corrections reads each once."""
@@ -202,11 +222,18 @@ class Story:
             stretch.update(part_of(entry, revision) if revision.part else self.amendments.first_part(entry))
 
 
-def _held(holder: CorrectedEntry | Callable[[State], Entry], state: State) -> CorrectedEntry:
-    """A held entry is decided afresh, since the story before it may have been corrected."""
-    if callable(holder):
-        entry = holder(state)
-        return CorrectedEntry(entry, "held", entry.events)
+def _branching(stretch: Stretch, place: Place) -> State:
+    """The state from which a scene at this place is played. That can be a night inside a jump that is not cut."""
+    jump, nights = in_jump(place)
+    for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
+        before = stretch.state_before(part.place)
+        if partial := first_nights(part, nights - part.part, before):
+            return evolve(before, partial.events).copy()
+    return stretch.state_before(place)
+
+
+def _held(holder: CorrectedEntry, state: State) -> CorrectedEntry:
+    """A held entry is decided afresh, since an older release did not revise it when the story before it changed."""
     entry, heard = holder.entry, hear(state, holder.entry.action, holder.entry.added)
     if isinstance(heard, str):
         return CorrectedEntry(entry, "held", (), refusal=heard)

@@ -1,7 +1,7 @@
 """The timeline, which answers every question of the form "what was the state then?"."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.state import PastScene, State
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.as_seen import AsSeen
 from vitae_ledger.ledger.timeline.steps import Point, Step, fold, fold_as_seen, sides
-from vitae_ledger.ledger.timeline.story import Holder, Story
+from vitae_ledger.ledger.timeline.story import Held, Proposed, Story
 from vitae_ledger.ledger.timeline.stretch import Stretch
 
 # Opens a story that is right for some entries and their stretches, as corrected up to a head.
@@ -46,12 +46,12 @@ class Timeline(AsSeen):
             return self.story(min(numbers))
         return Story(self, min(numbers), milestone_before(max(numbers)) + MILESTONE, head)
 
-    def scene(self, scene: PastScene, holders: Mapping[Place, Holder] | None = None) -> Stretch:
-        """A scene that is open in the past, so far. `holders` tries it with some of its entries replaced."""
+    def scene(self, scene: PastScene, holders: Held | None = None, proposed: Proposed | None = None) -> Stretch:
+        """A scene that is open in the past, so far. The other arguments are as for `Story.scene`."""
         if scene not in self.present().past_scenes:
             # It is only proposed, and another may yet take its id, so it must not be kept.
             holders = holders or {}
-        return self.story_of(scene).scene(scene.id, scene.place, holders)
+        return self.story_of(scene).scene(scene.id, scene.place, holders, proposed)
 
     def story_of(self, scene: PastScene) -> Story:
         """The story from the first entry of a scene in the past."""

@@ -16,6 +16,7 @@ from vitae_ledger.projections.rows import Rows, among
 from vitae_ledger.projections.tables import place_key, search_key, table
 
 EVERY_BLOCK = ""  # The term that each block has.
+ASKED_IN_THE_PAST = "AskedInThePast"  # In place of events, for a request that was made in a scene in the past.
 _WHO = attrgetter("who")
 
 journal = table(
@@ -84,7 +85,7 @@ class Journal(Projection):
         # A player is told whom a correction leaves different, though it is not about them.
         changed = entry.correction.present.characters if entry.correction else ()
         subjects = _ids((*entry.subjects, entry.added.attacker, *map(_WHO, entry.events), *changed))
-        events = _kinds(tuple(map(type, entry.events)))
+        events = f" {ASKED_IN_THE_PAST} " if entry.request and entry.held_in else _kinds(tuple(map(type, entry.events)))
         place = place_key(entry.place)
         self.new.append(
             {"entry": entry.number, "place": place, "author": author, "subjects": subjects, "events": events}

@@ -127,6 +127,9 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     target: int | None = None
     settlement: Settlement | Literal[""] = ""
     settled_by: int | None = None
+    # For a request: the title of its side scene, and what was approved, where that differs from what was asked.
+    scene: str = ""
+    approved: str = ""
 
     @property
     def related(self) -> list[int]:
@@ -278,13 +281,15 @@ class Outcome(Struct, frozen=True):
     visibility: list[str] = []
     # What a Storyteller is asked before it is recorded. A dry run and `yes` ask nothing, and have it only here.
     questions: list[str] = []
-    # For an answer to requests: the entry of each, and those that the rules refused, which go on waiting.
+    # For an answer to requests, or one of several entries: each entry. And the requests that go on waiting, refused.
     entries: list[int] = []
     left: list[int] = []
     # The approved requests for which the ledger threw dice.
     rolled: list[int] = []
     # For the passing of time: how many requests wait.
     waiting: int = 0
+    # For the end of a scene in the past: the names of those whom `wake` would rouse.
+    may_rise: list[str] = []
 
 
 class NeedsConfirmation(Unconfirmed):

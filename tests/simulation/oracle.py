@@ -135,6 +135,8 @@ class Chronicle:
         if answers:
             self.inbox.answer(answers, entry.number)
             self.approvals |= {} if isinstance(action, Decline) else {entry.number: answers}
+        if isinstance(action, Overturn) and action.entry in self.approvals:
+            self.inbox.answer(self.approvals[action.entry], entry.number)
         self.replayed = Replayed(self)
         if getattr(action, "keep_scenes", False):
             entry.leaves = {side.id: side.title for side in self.replayed.state_before(place).clock.scenes}
@@ -221,11 +223,18 @@ class Chronicle:
 
     def _session(self, number):
         opening = {s.place for s in self.replayed.steps if any(isinstance(e, SessionOpened) for e in s.events or ())}
-        session = 0
+        session, sessions = 0, {}
         for place in (each for outer in in_order(self.story) for each in outer.with_all_inside()):
-            if place in opening:
-                session += 1
-            elif session == number:
+            session += place in opening
+            sessions[place] = session
+        for place in sessions:
+            played = place
+            if place.scene:
+                # It goes with whatever was recorded next in the present.
+                later = (top for top in self.story if top.versions[0].number > place.versions[0].number)
+                before = takewhile(lambda one, top=next(later, None): one is not top, sessions)
+                played = list(before)[-1]
+            if place not in opening and sessions[played] == number:
                 yield place
 
     def _newest(self, redo):

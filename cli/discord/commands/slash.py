@@ -17,7 +17,7 @@ USER = Field("user", help="The member of this server who holds the seat.")
 MORE = Field("more", help="The rarer options, like: max-blood=20 on=1999-03-02")
 # These are the first to go into `more` when a command has too many options.
 _RARE = (
-    "roll-soak", "soak-difficulty", "specialty", "bonus", "extra-boxes", "per-turn", "max-blood", "embraced",
+    "roll-soak", "soak-difficulty", "specialty", "bonus", "extra-boxes", "per-turn", "max-blood", "embraced", "now",
     "willpower-left", "on", "after", "public", "reason", "private", "same-dice", "replace", "dry-run", "appearance",
     "path", "boxes", "athletics", "firearms", "melee", "brawl", "potence", "celerity", "wits", "dexterity",
 )  # fmt: skip

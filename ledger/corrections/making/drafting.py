@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place
-from vitae_ledger.ledger.names import fold, matches
+from vitae_ledger.ledger.names import by_id, matches
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import Event
@@ -61,6 +61,9 @@ def first_hearing(
         action = action.with_rolls_of(rolls_of.entry.action)
         kept = dice_kept(rolls_of.entry.action, rolls_of.entry.added, rolls_of.events, action)
     added, events = declare(state, action, added, new_id, thrower, kept)
+    field = "end" if isinstance(action, Scene) else "scene"
+    if getattr(action, field, "") and (side := state.clock.side_scene(added.scene)):
+        action = replace(action, **{field: side.title})
     return action, added, tuple(events)
 
 
@@ -68,21 +71,12 @@ def in_the_scene(state: State, action: Action, title: str) -> Action:
     """A bound action, which is refused for anyone who is elsewhere."""
     side = find_scene(state.clock, title)
     if hasattr(action, "scene"):
-        return replace(action, scene=side.title)
+        return replace(action, scene=by_id(side.id))
     for character in filter(None, map(state.characters.get, action.reads)):
         if character.scene != side.id:
             cause, remedy = f"{character.name} is not in that scene.", "Bring them in with `join NAME {in} TITLE`."
             raise Refusal(cause, "elsewhere", remedy, name=character.name)
     return action
-
-
-def check_the_title_is_free(present: State, title: str, *, in_the_past: bool) -> None:
-    """A title must mean one scene, whichever night each is on."""
-    tonight = [side.title for side in present.clock.scenes if in_the_past]
-    for taken in (*(scene.title for scene in present.past_scenes), *tonight):
-        if fold(taken) == fold(title):
-            cause = f"A side scene called {taken} is open already."
-            raise Refusal(cause, "title_taken", "Play in it with {in}, or choose another title.", title=taken)
 
 
 def _named_otherwise(typed: str, now: State, then: State) -> Refusal | None:

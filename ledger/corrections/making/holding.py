@@ -22,6 +22,7 @@ from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.story import Held
 
 _STAND_INS = "Play it as an ordinary side scene, with stand-ins: leave out {on}, and `add` them with {count}."
 
@@ -33,8 +34,7 @@ def open_in_the_past(proposer: Proposer, draft: Draft, title: str, night: dateti
         scene = PastScene(str(proposer.number), title, found[0])
         return hold(proposer, replace(draft, place=found[0], after=found[1], pending=Pending(opens=(scene,))), scene)
     except Refusal as refusal:
-        too_early = refusal.code == "outside_the_chronicle" and night < proposer.timeline.present().clock.date
-        if too_early or refusal.code == "not_yet_added":
+        if refusal.code == "not_yet_added" or night < proposer.timeline.opening().clock.date:
             raise Refusal(refusal.cause, refusal.code, _STAND_INS) from None
         raise
 
@@ -49,21 +49,20 @@ def hold(proposer: Proposer, draft: Draft, scene: PastScene, moved: Sequence[Cor
     opens_it = isinstance(action, Scene) and action.cast and draft.place == scene.place
     if not opens_it:
         check_that_it_fits(action)
-    if draft.scene_title and past_scenes.named(timeline.present(), draft.scene_title) not in (scene, None):
-        raise Refusal(f"That entry is in the scene {scene.title}.", "elsewhere", "Leave out {in}.")
-    hearing, heard = proposer.hearing(replace(draft, held_in=scene.id, scene="" if opens_it else by_id(scene.id)))
-    was, changes = timeline.scene(scene), []
-    before = was.closing()
-    if was.since(draft.place):
-        now = timeline.scene(scene, {draft.place: hearing})
-        ending, changes = now.closing(), past_scenes.changes_in(timeline, scene, now.since(draft.place))
-    else:
-        ending = evolve(before.copy(), hearing(before).events)
-    entry, then = replace(heard[0][0], on=heard[0][1].clock.date), heard[0][1]
-    nothing = Rewrite(timeline.story(timeline.head), {})
-    proposal = proposer.propose_correction(entry, nothing, [*moved, CorrectedEntry(entry, "held", ())], changes)
-    proposal.names |= before.names() | ending.names()
-    return replace(in_its_place(proposal, then), in_scene=(scene.id, before, ending))
+    if draft.scene_title and past_scenes.named(timeline, draft.scene_title) not in (scene, None):
+        cause = f"That entry is in the scene {past_scenes.title_of(timeline, scene)}."
+        raise Refusal(cause, "elsewhere", "Leave out {in}.")
+    played = timeline.scene(scene)
+    then = played.state_before(draft.place)
+    draft = replace(draft, held_in=scene.id, scene="" if opens_it else by_id(scene.id), on=then.clock.date)
+    entry = proposer.heard(draft, then)
+    held, nothing = CorrectedEntry(entry, "held", entry.events), Rewrite(timeline.story(timeline.head), {})
+    # At the scene's end it changes no other entry, so the scene need not be played again.
+    changing: dict[str, Held] = {scene.id: {draft.place: held}} if played.since(draft.place) else {}
+    proposal = proposer.propose_correction(entry, nothing, [*moved, held], changing)
+    if not changing:
+        proposal.ends_in_scene(scene.id, then, evolve(then.copy(), entry.events))
+    return in_its_place(proposal, then)
 
 
 def close(proposer: Proposer, draft: Draft, scene: PastScene) -> Proposal:
@@ -77,5 +76,5 @@ def close(proposer: Proposer, draft: Draft, scene: PastScene) -> Proposal:
         )
         return propose_undo(proposer, Undo(scene=int(scene.id)), Added(scene=scene.id, ends_scene=True), taken, closing)
     held = [past.amendments.first_part(one.entry) for one in played]
-    draft = replace(draft, action=Scene(end=scene.title), held_in=scene.id, pending=closing)
+    draft = replace(draft, action=Scene(end=by_id(scene.id)), held_in=scene.id, pending=closing)
     return proposer.back_date(draft, [replace(one, status="stands") for one in held], *held)

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, MovedSession
 from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
@@ -27,6 +28,15 @@ class Proposal(Struct):
 
     def name(self, who: str) -> str:
         return self.names.get(who, "someone")
+
+    def ends_in_scene(self, scene: str, before: State, after: State) -> None:
+        """Note how a scene in the past ends without the entry, and with it."""
+        self.in_scene = scene, before, after
+        self.names |= before.names() | after.names()
+
+    @property
+    def advice(self) -> list[Advice]:
+        return [advice for question in self.asked for advice in question.advice]
 
     @property
     def questions(self) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Hearing a draft at its place, and making a proposal of the entry that comes of it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft, first_hearing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.rewrite import Rewrite
-from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, revised
+from vitae_ledger.ledger.corrections.rewriting.side_by_side import revised
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import FORMAT, Correction, Entry, Revision
 from vitae_ledger.ledger.format.long_corrections import split_if_large
@@ -25,7 +25,7 @@ from vitae_ledger.ledger.rules.state import PastScene, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.ledger.rules.time.questions import questions
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.ledger.timeline.story import Holder
+from vitae_ledger.ledger.timeline.story import Held, Holder, Proposed
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
@@ -65,16 +65,6 @@ class Proposer:
             kept = replace(kept, opens=left)
         return replace(entry, replaces=draft.replaces, pending=None if kept == Pending() else kept)
 
-    def hearing(self, draft: Draft) -> tuple[Callable[[State], Entry], list[tuple[Entry, State]]]:
-        """A holder that hears the draft once the state at its place is known, and the list that then has both."""
-        heard: list[tuple[Entry, State]] = []
-
-        def hearing(then: State) -> Entry:
-            heard.append((self.heard(draft, then), then.copy()))
-            return heard[0][0]
-
-        return hearing, heard
-
     def now(self, draft: Draft) -> Proposal:
         if isinstance(draft.action, Scene) and draft.action.discard:
             remedy = "To take out a scene of the present, use `undo {scene} N`."
@@ -90,7 +80,13 @@ class Proposer:
                 "inside_a_jump",
                 "Put it {after} the jump, or {replace} the jump with a longer one.",
             )
-        hearing, heard = self.hearing(draft)
+        heard: list[tuple[Entry, State]] = []
+
+        def hearing(then: State) -> Entry:
+            """The rewrite calls this once it has reached the draft's place."""
+            heard.append((self.heard(draft, then), then.copy()))
+            return heard[0][0]
+
         holders: dict[Place, Holder] = {one.place: one for one in brought_in}
         holders[draft.place] = hearing
         rewrite = Rewrite(self.timeline.story(min(holders)[0]), holders).run(self.progress)
@@ -102,17 +98,30 @@ class Proposer:
         return Proposal(entry, before, after, before.names() | after.names())
 
     def propose_correction(
-        self, entry: Entry, rewrite: Rewrite, moved: Sequence[CorrectedEntry], held: Sequence[Change] = ()
+        self, entry: Entry, rewrite: Rewrite, moved: Sequence[CorrectedEntry], held: Mapping[str, Held] = {}
     ) -> Proposal:
-        """`held` are its changes to entries that are held."""
-        changes = [*rewrite.changes, *held]
-        revisions = {one.entry.number: self._moving(one) for one in moved}
-        revisions |= {change.revision.entry: change.revision for change in changes}
+        """`held` has, by scene in the past, the places there that change hands."""
+        timeline, revisions = self.timeline, {one.entry.number: self._moving(one) for one in moved}
+        revisions |= {change.revision.entry: change.revision for change in rewrite.changes}
+        scenes = (entry.pending or Pending()).scenes_after(timeline.present().past_scenes)
+        story = Proposed(entry, [*revisions.values(), *rewrite.parts] if scenes else [], rewrite.milestones)
+        played = {
+            scene: timeline.scene(scene, held.get(scene.id, {}), story if rewrite.reaches(scene.place) else None)
+            for scene in scenes
+            if scene.id in held or rewrite.reaches(scene.place)
+        }
+        in_scenes = [change for scene, now in played.items() for change in past_scenes.changes_in(timeline, scene, now)]
+        revisions |= {change.revision.entry: change.revision for change in in_scenes}
         correction = Correction.of([*revisions.values(), *rewrite.parts], rewrite.present, rewrite.milestones)
-        proposal = self.propose(replace(entry, correction=correction), self.timeline.present())
+        proposal = self.propose(replace(entry, correction=correction), timeline.present())
         proposal.entry = split_if_large(proposal.entry, proposal.before, proposal.after)
         gone = {who: character.name for who, character in proposal.after.gone.items() if character}
-        proposal.names = rewrite.names | gone | proposal.names
+        there = {who: name for now in played.values() for who, name in now.closing().names().items()}
+        proposal.names = there | rewrite.names | gone | proposal.names
+        for scene, now in () if rewrite.reaches((self.number,)) else played.items():
+            if was_open := proposal.before.past_scene(scene.id):
+                proposal.ends_in_scene(scene.id, timeline.scene(was_open).closing(), now.closing())
+        changes = [*rewrite.changes, *in_scenes]
         others = [one for one in moved if one.entry.number != entry.number]
         return replace(proposal, changes=changes, moved=others, moved_sessions=rewrite.moved_sessions)
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.making import past_scenes
-from vitae_ledger.ledger.corrections.making.drafting import Draft, check_the_title_is_free
+from vitae_ledger.ledger.corrections.making.drafting import Draft
 from vitae_ledger.ledger.corrections.making.holding import check_that_it_fits, close, hold, open_in_the_past
 from vitae_ledger.ledger.corrections.making.placing import Placing, place_after, place_on
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -45,7 +45,7 @@ class Recorder:
         self, action: Action, placing: Placing, added: Added | None = None, rolls_of: CorrectedEntry | None = None
     ) -> Proposal:
         """With `added`, the action is bound already."""
-        timeline, present = self._timeline, self._timeline.present()
+        timeline = self._timeline
         if isinstance(action, Dispute | Uphold | Overturn):
             added = self._checked_review(action)
         if isinstance(action, Undo):
@@ -53,7 +53,7 @@ class Recorder:
         if isinstance(action, Adjust) and action.overrules is not None:
             timeline.entry(action.overrules)
         draft = Draft(action, added, placing.scene, rolls_of=rolls_of)
-        if placing.on and past_scenes.named(present, draft.scene_title):
+        if placing.on and past_scenes.named(timeline, draft.scene_title):
             raise BadInput("A scene in the past has its own night.", "conflicting_fields", "Leave out {on}.")
         if placing.replace is not None:
             return self._replace(draft, timeline.entry(placing.replace), same_dice=placing.same_dice)
@@ -63,12 +63,12 @@ class Recorder:
             scene = held_in(timeline, anchor)
             return hold(self._proposer, draft, scene) if scene else self._proposer.back_date(draft)
         if isinstance(action, Scene) and action.cast:
-            check_the_title_is_free(present, action.title, in_the_past=placing.on is not None)
+            past_scenes.check_the_title_is_free(timeline, action.title, in_the_past=placing.on is not None)
             if placing.on:
                 return open_in_the_past(self._proposer, draft, action.title.strip(), placing.on)
         if placing.on and (found := place_on(timeline, placing.on)):
             return self._proposer.back_date(replace(draft, place=found[0], after=found[1], on=placing.on))
-        if scene := past_scenes.named(present, draft.scene_title):
+        if scene := past_scenes.named(timeline, draft.scene_title):
             place, after = past_scenes.next_place(timeline, scene)
             draft = replace(draft, place=place, after=after)
             return (
@@ -91,7 +91,7 @@ class Recorder:
         return Added(concerns=target.subjects, answers=tuple(dispute.number for dispute in disputes))
 
     def _replace(self, draft: Draft, former: Entry, *, same_dice: bool) -> Proposal:
-        timeline, ends = self._timeline, former.held_in and former.added.ends_scene
+        timeline, ends = self._timeline, former.brings_in
         if isinstance(former.action, Init | Review) or not former.can_be_revised or ends:
             kind = (
                 "a request" if former.request else "the end of a scene in the past" if ends else former.action.command
@@ -104,6 +104,9 @@ class Recorder:
         moved = replace(past.amendments.corrected(former), status="replaced")
         draft = replace(draft, place=former.place, replaces=former.number, new_id=next(filter(None, ids), ""))
         draft = replace(draft, rolls_of=moved if same_dice else None)
+        if isinstance(draft.action, Scene) and draft.action.cast:
+            is_past = timeline.present().past_scene(draft.new_id) is not None
+            past_scenes.check_the_title_is_free(timeline, draft.action.title, in_the_past=is_past, own=draft.new_id)
         left_by_it = tuple(scene for scene in timeline.present().past_scenes if scene.place == former.place)
         if scene := held_in(timeline, former):
             if left_by_it and not (isinstance(draft.action, Scene) and draft.action.cast):

@@ -6,7 +6,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
-from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_before
+from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, milestone_before
 from vitae_ledger.ledger.format.places import Place, just_after, next_to
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Overturn, Redo, Undo
@@ -16,7 +16,7 @@ from vitae_ledger.ledger.timeline.amendments import IN_FORCE, Amendments, Correc
 from vitae_ledger.ledger.timeline.calendar import first_to_reach
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.story import Story
-from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.ledger.timeline.timeline import Opener, Timeline
 
 
 def taken_by(timeline: Timeline, undo: Undo) -> list[Entry]:
@@ -122,7 +122,21 @@ def _in_session(timeline: Timeline, session: int) -> list[Entry]:
         newest = timeline.present().clock.session
         opened = f"The newest is {newest}." if newest else "None has been opened."
         raise Refusal(f"There is no game session {session}. {opened}", "no_session")
-    return _placed_between(timeline, next_to(start), opening(session + 1) or (timeline.head + 1,))
+    end = opening(session + 1)
+    placed = _placed_between(timeline, next_to(start), end or (timeline.head + 1,))
+    played = played_in_the_past(timeline, start, end, timeline.story_around)
+    in_the_story = [entry for entry in placed if not entry.is_placed_in_a_scene]
+    return in_the_story + _undoable(timeline.story(start[0]), played)
+
+
+def played_in_the_past(timeline: Timeline, start: Place, end: Place | None, opener: Opener) -> list[Entry]:
+    """The entries of scenes in the past that were played while the story was between these places, in every version."""
+    stream, head = timeline.stream, timeline.head
+    recorded = stream.on_topics([AMENDING], Point.seen_before(start).head, Point.seen_before(end).head if end else head)
+    if not (firsts := [entry for entry in recorded if entry.is_placed_in_a_scene and not entry.replaces]):
+        return []
+    story = opener({entry.place[0] for entry in firsts}, head)
+    return [version for first in firsts for version in story.versions(first)]
 
 
 def _in_scene(timeline: Timeline, named: Entry) -> list[Entry]:

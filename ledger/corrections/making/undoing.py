@@ -18,7 +18,7 @@ from vitae_ledger.ledger.rules.events import TABLE, EntryUndone
 from vitae_ledger.ledger.rules.reviews import Redo, Review, Undo
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.timeline.amendments import HOLDING, IN_FORCE, CorrectedEntry
-from vitae_ledger.ledger.timeline.story import Holder, Story
+from vitae_ledger.ledger.timeline.story import Held, Holder, Story
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
@@ -35,7 +35,7 @@ class Undoing(Struct):
     moved: list[CorrectedEntry] = []
     # The places that change hands: in the story, and by scene in the past.
     holders: dict[Place, Holder] = {}
-    held: dict[str, dict[Place, Holder]] = field(default_factory=lambda: defaultdict(dict))
+    held: dict[str, Held] = field(default_factory=lambda: defaultdict(dict))
 
     def is_undone(self, entry: Entry) -> bool:
         return self.undone.get(entry.number, self.past.amendments.status(entry.number) == "undone")
@@ -57,7 +57,7 @@ class Undoing(Struct):
         }
         for scene in holder.pending.opens:
             if closed.get(scene.id, place) != place:
-                raise past_scenes.left_twice(scene)
+                raise past_scenes.left_twice(scene.title)
         return [scene for scene in holder.pending.opens if scene.id not in closed]
 
     def _holder(self, versions: list[Entry]) -> Entry | None:
@@ -110,19 +110,9 @@ def propose_undo(
     if set(undone.scenes) != set(before):
         closes = tuple(scene for scene in before if scene not in undone.scenes)
         entry = replace(entry, pending=Pending(closes=closes, opens=tuple(s for s in undone.scenes if s not in before)))
-    changes, in_scene = [], None
-    for scene in (scene for scene in undone.scenes if scene.id in undone.held):
-        now = timeline.scene(scene, undone.held[scene.id])
-        changes += past_scenes.changes_in(timeline, scene, now.since(min(undone.held[scene.id])))
-        if scene in before and not undone.holders:
-            in_scene = scene.id, timeline.scene(scene).closing(), now.closing()
     past = timeline.story(min(undone.holders, default=(timeline.head,))[0])
-    proposal = proposer.propose_correction(
-        entry, Rewrite(past, undone.holders).run(proposer.progress), undone.moved, changes
-    )
-    if in_scene:
-        proposal.names |= in_scene[1].names() | in_scene[2].names()
-    return replace(proposal, in_scene=in_scene)
+    rewrite = Rewrite(past, undone.holders).run(proposer.progress)
+    return proposer.propose_correction(entry, rewrite, undone.moved, undone.held)
 
 
 def _undoing(timeline: Timeline, taken: list[Entry], closing: Pending | None = None) -> Undoing:
@@ -147,7 +137,7 @@ def _undoing(timeline: Timeline, taken: list[Entry], closing: Pending | None = N
     result.scenes = tuple(scene for scene in before if scene.place not in places)
     for scene in (scene for place in places for scene in result.left_open_at(place)):
         if any(one.id == scene.id for one in result.scenes):
-            raise past_scenes.left_twice(scene)
+            raise past_scenes.left_twice(past_scenes.title_of(timeline, scene))
         result.scenes += (scene,)
     result.scenes = closing.scenes_after(result.scenes) if closing else result.scenes
     for _, entry in sorted({entry.place: entry for entry in (*entries, *of_scenes)}.items()):

@@ -11,7 +11,7 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SceneEnded
 from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.scenes import ends
-from vitae_ledger.ledger.rules.reviews import Decline, Undo
+from vitae_ledger.ledger.rules.reviews import Decline, Overturn, Undo
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, State, Waiting
 from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.timeline.timeline import Timeline
@@ -43,6 +43,9 @@ def pending_after(timeline: Timeline, entry: Entry, after: State, moved: Sequenc
     known = before.inbox.waiting is not None
     waits = {} if known else waiting(timeline)
     reopened, settles = _reopened(timeline, moved) if isinstance(entry.action, Undo) else ([], [])
+    overturned = timeline.entry(entry.reviews or 0).approves if isinstance(entry.action, Overturn) else 0
+    if any(request.number == overturned for request in reopened):
+        reopened, pending = [], replace(pending, overturns=(overturned,))
     waits |= {request.number: _as_waiting(request, after) for request in ([entry] if entry.request else reopened)}
     if entry.approves or isinstance(entry.action, Decline):
         settles.append(entry.reviews or 0)

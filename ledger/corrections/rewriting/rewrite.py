@@ -32,6 +32,10 @@ class Rewrite:
     def present(self) -> Checkpoint:
         return Checkpoint(self._departed).then(self._difference)
 
+    def reaches(self, place: Place) -> bool:
+        """Whether it changes the story before this place."""
+        return any(changed < place for changed in self._holders)
+
     def run(self, progress: Progress) -> Self:
         if not self._holders:
             return self

@@ -147,6 +147,8 @@ class Scene(Action, frozen=True, tag="scene"):
     end: Label = ""
     # With `end`, for a scene in the past: nothing of it is brought into the story.
     discard: bool = False
+    # Likewise: whoever it leaves in torpor is roused when they may rise. Each rousing is an entry of its own.
+    wake: bool = False
 
     reads_each_character = True
 
@@ -160,8 +162,11 @@ class Scene(Action, frozen=True, tag="scene"):
     def check(self) -> None:
         if self.end and (self.title or self.cast):
             raise BadInput("", "conflicting_fields", "{end} takes the side scene's title, and nothing else.")
-        if self.discard and not self.end:
-            raise BadInput("", "missing_field", "{discard} needs {end}, to say which scene.")
+        if (self.discard or self.wake) and not self.end:
+            given = "{discard}" if self.discard else "{wake}"
+            raise BadInput("", "missing_field", f"{given} needs {{end}}, to say which scene.")
+        if self.discard and self.wake:
+            raise BadInput("", "conflicting_fields", "Give {discard} or {wake}, not both.")
         if self.cast and not self.title.strip():
             raise BadInput("A side scene needs a title.", "missing_field", "Give one, like `scene Docks {with} NAME`.")
         if self.cast:

@@ -15,6 +15,7 @@ from vitae_ledger.ledger.rules.reviews import Dispute, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.rules.time.dusk import Night
 
 # What a front end should offer for a field. An attacker is any text, or a character's name.
 # A toggle is on, off or left alone.
@@ -113,6 +114,7 @@ IN_SCENE = Field("in", "scene", "A side scene, by its title.", sets="scene", sho
 BACK_DATING = (
     Field("replace", "entry", "Take the place of entry N."),
     Field("same-dice", "flag", "In replacing, keep the dice of each roll."),
+    Field("now", "flag", "In replacing a request, approve it tonight instead."),
     Field("after", "entry", "Put it in the story just after entry N."),
     Field("on", "date", "Put it at the end of that night."),
 )
@@ -167,7 +169,7 @@ class Command(Struct, frozen=True):
     def options(self) -> tuple[Field, ...]:
         """The shared fields that it takes. One of its own with the same name wins."""
         visibility = () if self.action.outside_the_story else VISIBILITY
-        scene = (IN_SCENE,) if self.takes_a_character or self.action is Note else ()
+        scene = (IN_SCENE,) if self.takes_a_character or self.action in (Note, Night) else ()
         shared = (*SIGNING, *visibility, *(BACK_DATING if self.back_dated else ()), *scene)
         own = {name for field in self.fields for name in (field.name, field.opposite)}
         return tuple(field for field in shared if field.name not in own)

@@ -23,6 +23,8 @@ class Options(Struct, frozen=True, kw_only=True):
     replace: EntryNumber | None = None
     # With `replace`: each roll keeps its dice, as far as they fit its pool.
     same_dice: bool = False
+    # With `replace` of a request: it is approved tonight, and not on the night when it was made.
+    now: bool = False
     after: EntryNumber | None = None
     on: datetime.date | None = None
     # The side scene that it is in, which may be one in the past.
@@ -54,6 +56,8 @@ class Options(Struct, frozen=True, kw_only=True):
             raise BadInput("", "not_in_a_scene", f"`{command.name}` is in no side scene, so it does not take {{in}}.")
         if self.same_dice and self.replace is None:
             raise BadInput("", "missing_field", "{same-dice} needs {replace}, to say whose dice they are.")
+        if self.now and self.replace is None:
+            raise BadInput("", "missing_field", "{now} needs {replace}, to say which request is approved.")
         if self.private and self.public:
             raise BadInput("", "conflicting_fields", "Give {private} or {public}, not both.")
 
@@ -73,6 +77,7 @@ class OptionValues(TypedDict, total=False):
     public: bool
     replace: int | None
     same_dice: bool
+    now: bool
     after: int | None
     on: datetime.date | None
     scene: str

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import Entry, Place, Revision, Summary, milestone_before
 from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired
+from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
-from vitae_ledger.ledger.timeline.amendments import CorrectedEntry, Settled
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.source import Departure, Source, givers_after
@@ -69,7 +70,7 @@ class Facts:
         # By entry: its steps in its place, and for a correction what it did to the present.
         self.steps = Lookup(self._steps)
         self.effects = Lookup(self._effects)
-        # By side scene: the entry that opened it, and then its replacements.
+        # By side scene: every version of the entry that opened it, with the one that stands last.
         self.openings = Lookup(self._openings)
         self._prefetched: set[int] = set()
         self.move_to_the_head()
@@ -148,7 +149,8 @@ class Facts:
         readings = {entry.number: (self.timeline.corrected(entry, story), _said(entry, story)) for entry in entries}
         remarks = [said for _, said in readings.values() if said]
         related = {by.number for said in remarks for by in (*said.reviews, *(by for by, _, _ in said.revisions))}
-        related.update(said.settled.by.number for said in remarks if said.settled)
+        answers = (said.settled for said in remarks if said.settled)
+        related.update(by.number for settled in answers for by in (settled.by, settled.as_approved) if by)
         self.prefetch([*entries, *self.numbered(related)])
         self.prefetch_characters(who for said in remarks for _, one, _ in said.revisions for who in one.events)
         return readings
@@ -224,10 +226,11 @@ class Facts:
     # Side scenes
 
     def _openings(self, scenes: set[str]) -> dict[str, list[Entry]]:
-        found = {}
-        for opening in self.numbered(list(map(int, scenes))):
-            scene, revising = str(opening.number), (by for by, _ in self._revisions(opening))
-            found[scene] = [opening, *(by for by in revising if by.added.scene == scene and not by.added.ends_scene)]
+        found, firsts = {}, self.numbered(list(map(int, scenes)))
+        story = self.story({n for first in firsts for n in (first.number, first.place[0])}, self.head)
+        for first in firsts:
+            versions = (one for one in story.versions(first)[::-1] if opens(one.action, one.added) == str(first.number))
+            found[str(first.number)] = sorted(versions, key=lambda one: story.amendments.status(one.number) in IN_FORCE)
         return found
 
     def cast_now(self, scene: str) -> list[str]:

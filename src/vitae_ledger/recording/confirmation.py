@@ -15,12 +15,12 @@ from vitae_ledger.commands.catalogue import (
 from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.ledger.prose import count
+from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, ends
 from vitae_ledger.ledger.rules.people.roster import Import
 from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.state import MAIN_SCENE
+from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.source import Source
 from vitae_ledger.recording.trial import NOT_YET, Questions
@@ -35,7 +35,24 @@ def questions(timeline: Timeline, proposal: Proposal, outcome: Outcome, *, bare_
         asked.append(("exposes_secret", f"This ends the secrecy of {', '.join(exposed)}."))
     if isinstance(entry.action, Reveal):
         asked.append(("reveals", "Players will be able to read this."))
-    return [*asked, *about_later_entries(outcome), *proposal.questions]
+    return [*asked, *about_later_entries(outcome), *about_the_fallen(proposal), *proposal.questions]
+
+
+def about_the_fallen(proposal: Proposal) -> Questions:
+    """The end of a scene in the past asks if it leaves anyone dead, in torpor or staked tonight who was not."""
+    if not proposal.entry.brings_in:
+        return []
+    fallen = [
+        f"{now.name} {' and '.join(fates)}"
+        for who, now in proposal.after.characters.items()
+        if (fates := sorted(_fates(now) - _fates(proposal.before.characters.get(who))))
+    ]
+    return [("grave_ending", f"This leaves {each(fallen)} tonight.")] if fallen else []
+
+
+def _fates(character: Character | None) -> set[str]:
+    fates = {"dead": character.dead, "in torpor": character.torpor, "staked": character.staked} if character else {}
+    return {fate for fate, holds in fates.items() if holds}
 
 
 def about_later_entries(outcome: Outcome) -> Questions:

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from msgspec.structs import replace
+
 from vitae_ledger.answers import Outcome, RollView
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.remedies import Advice
+from vitae_ledger.ledger.rules.events import SceneJoined
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session
 from vitae_ledger.ledger.rules.reviews import Decline, Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
@@ -20,31 +23,22 @@ from vitae_ledger.wording.entries import LAPSES
 from vitae_ledger.wording.events import details
 from vitae_ledger.wording.headlines import headline
 
+_NOT_ALL = Advice("Not every change is listed.", "Before recording, {dry-run} shows them all.")
+
 
 def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outcome:
     """As a Storyteller sees it. `in_full` lists every change, however many."""
     entry, after = proposal.entry, proposal.after
     now, earlier = _touched(proposal)
     preview = previews.Preview(proposal.name, in_full=in_full)
-    revised, voided = (
-        sorted(change.revision.entry for change in proposal.changes if change.revision.effect == effect)
-        for effect in ("revised", "voided")
-    )
     # One that comes back only to be void is among the consequences.
-    void = set(voided)
-    moved = preview.moved(
-        [one for one in proposal.moved if one.entry.number not in void],
-        brought_in=bool(entry.held_in and entry.added.ends_scene),
-    )
-    consequences = preview.consequences(proposal) if entry.correction else []
-    changed_pools = preview.changed_pools(proposal.changes)
-    advice = [advice for question in proposal.asked for advice in question.advice]
-    if (revised or voided) and not entry.held_in and not entry.approves:
+    void = set(_with_effect(proposal, "voided"))
+    moved = preview.moved([one for one in proposal.moved if one.entry.number not in void], brought_in=entry.brings_in)
+    advice = proposal.advice
+    if any(change.revision.effect for change in proposal.changes) and not entry.held_in and not entry.approves:
         taken_out = [one.entry.number for one in proposal.moved if not isinstance(one.entry.action, Review)]
         overruling = f" {{overrules}} {'N' if entry.reviewed[1:] else taken_out[0]}" if taken_out else ""
         advice.append(Advice("To fix it from now on instead, and leave the past:", f"`adjust NAME ...{overruling}`."))
-    if preview.left_out:
-        advice.append(Advice("Not every change is listed.", "Before recording, {dry-run} shows them all."))
     title, lines = proposal_in_words(proposal)
     waiting = len(after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene) else 0
     scene, there = entry.added.scene if isinstance(entry.action, InAScene) else MAIN_SCENE, after
@@ -52,11 +46,11 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
         scene, _, there = proposal.in_scene
     elif proposal.in_place and isinstance(entry.action, InAScene):
         there = proposal.in_place[1]
-    return Outcome(
+    outcome = Outcome(
         entry=entry.number,
         command=entry.action.command,
         headline=title + _where(entry),
-        details=[*lines, *_of_requests(entry, waiting)],
+        details=[*lines, *_of_other_scenes(proposal), *_of_requests(proposal, waiting)],
         events=list(entry.events),
         characters=[*now],
         before=[*earlier],
@@ -64,16 +58,31 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
         turn=there.clock.turn_in(scene),
         roll=RollView.among(entry.events),
         moved=moved,
-        revised=revised,
-        voided=voided,
-        consequences=consequences,
-        changed_pools=changed_pools,
-        advice=advice,
+        advice=[*advice, _NOT_ALL] if preview.left_out else advice,
         token=token,
         entries=[entry.number] if entry.approves or isinstance(entry.action, Decline) else [],
         rolled=[entry.approves] if entry.approves and entry.added.thrown else [],
         waiting=waiting,
     )
+    return with_later_entries(outcome, proposal, in_full=in_full) if entry.correction else outcome
+
+
+def with_later_entries(outcome: Outcome, proposal: Proposal, *, in_full: bool) -> Outcome:
+    """An outcome, with what a proposal changes in the entries that come after it in the story."""
+    preview = previews.Preview(proposal.name, in_full=in_full)
+    consequences, changed_pools = preview.consequences(proposal), preview.changed_pools(proposal.changes)
+    return replace(
+        outcome,
+        revised=_with_effect(proposal, "revised"),
+        voided=_with_effect(proposal, "voided"),
+        consequences=consequences,
+        changed_pools=changed_pools,
+        advice=list(dict.fromkeys([*outcome.advice, _NOT_ALL])) if preview.left_out else outcome.advice,
+    )
+
+
+def _with_effect(proposal: Proposal, effect: str) -> list[int]:
+    return sorted(change.revision.entry for change in proposal.changes if change.revision.effect == effect)
 
 
 def proposal_in_words(proposal: Proposal) -> tuple[str, list[str]]:
@@ -82,12 +91,24 @@ def proposal_in_words(proposal: Proposal) -> tuple[str, list[str]]:
     return headline(entry.action, entry.added, proposal.name), lines
 
 
-def _of_requests(entry: Entry, waiting: int) -> Iterator[str]:
+def _of_other_scenes(proposal: Proposal) -> Iterator[str]:
+    """Whom it takes out of one side scene and into another."""
+    then = proposal.in_place[0] if proposal.in_place else proposal.before
+    joining = (event.who for event in proposal.entry.events if isinstance(event, SceneJoined) and event.scene)
+    for character in filter(None, map(then.characters.get, joining)):
+        if side := then.clock.side_scene(character.scene):
+            yield f"{character.name} leaves the side scene {side.title}"
+
+
+def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
+    entry, pending = proposal.entry, proposal.entry.pending or Pending()
     if entry.approves:
         yield f"approves request #{entry.approves}, from {entry.requested_by}"
-    for why, numbers in groupby(
-        sorted((why, n) for n, why in (entry.pending or Pending()).lapses.items()), itemgetter(0)
-    ):
+    yield from (f"request #{number} is overturned, and does not wait again" for number in pending.overturns)
+    answered = {number for one in proposal.moved for number in (one.entry.number, *one.entry.settles)}
+    if again := [f"#{n}" for n in sorted(answered.intersection(pending.waits).difference(pending.lapses))]:
+        yield f"requests {each(again)} wait again" if again[1:] else f"request {again[0]} waits again"
+    for why, numbers in groupby(sorted((why, n) for n, why in pending.lapses.items()), itemgetter(0)):
         lapsing = [f"#{number}" for _, number in numbers]
         yield f"{'requests' if lapsing[1:] else 'request'} {each(lapsing)} lapsed: {LAPSES[why]}"
     if waiting:

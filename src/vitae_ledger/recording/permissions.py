@@ -22,6 +22,7 @@ from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
 from vitae_ledger.ledger.rules.state import Character, State, Traits
+from vitae_ledger.ledger.timeline.amendments import TAKEN_OUT
 from vitae_ledger.loading.facts import involved
 from vitae_ledger.redacted import Journal
 from vitae_ledger.redacted.reader import Reader, Stage
@@ -141,7 +142,7 @@ class Permissions:
         if target.added.thrown:
             raise _not_allowed(f"The ledger threw dice in #{number}.", _DISPUTE_IT)
         amendments = timeline.story(number).amendments
-        if target.request and (settled := amendments.settlement(target)) and settled.way != "withdrawn":
+        if target.request and (settled := amendments.settlement(target)) and settled.way not in TAKEN_OUT:
             cause = (
                 f"Request #{number} has lapsed."
                 if settled.way == "lapsed"

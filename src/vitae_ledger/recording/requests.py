@@ -1,10 +1,8 @@
 """Approving and declining what players have asked for."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
-from vitae_ledger.answers import AnyView, Outcome
+from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.corrections.making.past_scenes import end_of
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -13,7 +11,7 @@ from vitae_ledger.ledger.corrections.making.waiting import lapsed, waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
-from vitae_ledger.ledger.prose import count, each
+from vitae_ledger.ledger.prose import each
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import Died, TorporEntered
 from vitae_ledger.ledger.rules.reviews import Approve, Decline
@@ -23,8 +21,8 @@ from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.recording.steps import Steps
 from vitae_ledger.wording.entries import LAPSES
-from vitae_ledger.wording.previews import gravest_first
 
 _SEE_THE_OPEN_ONES = "`log {pending}` lists the open ones."
 
@@ -105,30 +103,12 @@ def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
     return sorted(named)
 
 
-def together(action: Approve | Decline, done: Sequence[Outcome], refused: dict[int, Refusal], token: str) -> Outcome:
-    """One answer for several entries."""
-    left = [f"#{number} goes on waiting. {refusal.cause}" for number, refusal in refused.items()]
-    before: dict[str, AnyView] = {view.id: view for one in reversed(done) for view in one.before}
-    return replace(
-        done[-1] if done else Outcome(0, "", ""),
-        command=action.command,
-        headline=f"{count(len(done), 'request')} {'approved' if isinstance(action, Approve) else 'declined'}",
-        details=[*(f"#{one.entry} {'; '.join([one.headline, *one.details])}" for one in done), *left],
-        events=[event for one in done for event in one.events],
-        characters=list({view.id: view for one in done for view in one.characters}.values()),
-        before=list(before.values()),
-        roll=None,
-        revised=sorted({number for one in done for number in one.revised}),
-        voided=sorted({number for one in done for number in one.voided}),
-        consequences=gravest_first(line for one in done for line in one.consequences),
-        changed_pools=[line for one in done for line in one.changed_pools],
-        advice=list(dict.fromkeys(advice for one in done for advice in one.advice)),
-        token=token,
-        private=all(one.private for one in done),
-        withheld=any(one.withheld for one in done),
-        visibility=[f"#{one.entry} {line}" for one in done for line in one.visibility],
-        questions=[text for one in done for text in one.questions],
-        entries=[one.entry for one in done],
-        left=list(refused),
-        rolled=[number for one in done for number in one.rolled],
-    )
+def settle_each(steps: Steps, action: Approve | Decline, options: Options, numbers: list[int]) -> dict[int, str]:
+    """Answer these requests in turn. Returns a line for each that the rules refuse, which goes on waiting."""
+    left = {}
+    for number in numbers:
+        try:
+            steps.take(replace(action, entry=number, entries=(), all=False), options, number)
+        except Refusal as refusal:
+            left[number] = f"#{number} goes on waiting. {refusal.cause}"
+    return left

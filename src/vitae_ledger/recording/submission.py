@@ -8,7 +8,7 @@ import random
 import time
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -23,20 +23,28 @@ from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import ACTIONS
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.prose import count, each
+from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Approve, Decline, Disclosure, Reveal, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Group, State
+from vitae_ledger.ledger.rules.time.dusk import Night
+from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests
+from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests, scene_ends
 from vitae_ledger.recording.outcome import outcome_of
+from vitae_ledger.recording.steps import Recorded, Steps
 from vitae_ledger.recording.telling import Telling
 from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, dice_decide, fingerprint, tried, without_dice
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
     from vitae_ledger.redacted.asking import Readers
+
+A = TypeVar("A", bound=Action)
 
 
 @cache
@@ -97,7 +105,7 @@ class Submission:
         wish = f"{self._wish}/{self._viewer.role}"
         if key and (first := idempotency.first_outcome(chronicle, self._person, key, wish)):
             return first
-        done = self._as_a_storyteller(readers) if self._viewer.sees_everything else self._as_a_player(readers())
+        done = self._as_a_storyteller() if self._viewer.sees_everything else self._as_a_player(readers())
         if key and not self._options.dry_run:
             idempotency.keep_outcome(chronicle, self._person, key, wish, done)
         return done
@@ -113,11 +121,15 @@ class Submission:
             Telling(self._chronicle.timeline, self._appended).check_that_someone_gets_it()
         return self._appended.entry.number
 
-    def _as_a_storyteller(self, readers: Callable[[], Readers]) -> Outcome:
+    def _as_a_storyteller(self) -> Outcome:
         chronicle = self._chronicle
         token = self._trial.token(chronicle.timeline.stream.seal)
         if isinstance(self._action, Approve | Decline) and self._action.entry is None:
-            return self._each_request(self._action, token, readers)
+            return self._each_request(self._action, token)
+        if isinstance(self._action, Scene) and self._action.wake:
+            return self._scene_end(scene_ends.end_and_wake, self._action, token)
+        if isinstance(self._action, Night) and self._options.scene:
+            return self._scene_end(scene_ends.next_night, self._action, token)
         unsigned = chronicle.previewed.get(token) or self._propose()
         chronicle.previewed = {token: unsigned}
         outcome = self._once_agreed(unsigned, token)
@@ -125,45 +137,68 @@ class Submission:
             chronicle.previewed = {}
         return outcome
 
-    def _each_request(self, action: Approve | Decline, token: str, readers: Callable[[], Readers]) -> Outcome:
-        chronicle, options = self._chronicle, replace(self._options, dry_run=False)
-        chosen = requests.chosen(chronicle.timeline, action)
+    def _steps(self) -> Steps:
+        def record(action: Action, options: Options) -> Recorded:
+            step = Submission(self._chronicle, self._identity, action, options)
+            step._viewer = self._viewer
+            return step._recorded(step._propose(), "")
 
-        def settle(numbers: list[int]) -> Outcome:
-            done, refused = [], {}
-            for number in numbers:
-                one = replace(action, entry=number, entries=(), all=False)
-                try:
-                    step = Submission(chronicle, self._identity, one, self._trial.step(number, options))
-                    done.append(step.submit(readers))
-                except Refusal as refusal:
-                    refused[number] = refusal
-            return requests.together(action, done, refused, token)
+        return Steps(record, self._trial)
+
+    def _each_request(self, action: Approve | Decline, token: str) -> Outcome:
+        storage, options = self._chronicle.storage, self._options
+        chosen = requests.chosen(self._chronicle.timeline, action)
+
+        def settle(numbers: list[int]) -> Tried[Outcome]:
+            left = requests.settle_each(steps := self._steps(), action, options, numbers)
+            title = f"{count(len(steps.done), 'request')} {'approved' if isinstance(action, Approve) else 'declined'}"
+            done = Tried(Outcome(0, action.command, title), token, [])
+            if steps.done:
+                done = steps.together(action.command, title, token, in_full=options.dry_run)
+            details = [*done.result.details, *left.values()]
+            return replace(done, result=replace(done.result, details=details, left=list(left), token=token))
 
         def work() -> Tried[Outcome]:
-            if not (outcome := settle(chosen)).entries:
+            if not (outcome := (done := settle(chosen)).result).entries:
                 raise Refusal(" ".join(outcome.details), "all_refused", left=outcome.left)
-            asked = [*confirmation.about_later_entries(outcome), *(("grave_request", q) for q in outcome.questions)]
             always = self._careful and isinstance(action, Approve)
-            return Tried(outcome, token, [("tapped", NOT_YET)] if always else asked)
+            return replace(done, questions=[("tapped", NOT_YET)]) if always else done
 
         def preview(outcome: Outcome) -> Outcome:
             """The others are tried again without those for which the ledger threw dice."""
             shown, rolled = outcome, list[int]()
             while shown.rolled:
                 rolled += shown.rolled
-                shown = tried(chronicle.storage, partial(settle, sorted(set(chosen).difference(rolled))))
+                shown = tried(storage, partial(settle, sorted(set(chosen).difference(rolled)))).result
             details = [*shown.details, *([dice_decide(rolled)] if rolled else ())]
             same = {key: getattr(outcome, key) for key in ("entry", "headline", "date", "private")}
             return replace(shown, details=details, rolled=rolled, **same)
 
-        return self._trial.run(chronicle.storage, work, preview, _asking)
+        return self._trial.run(storage, work, preview, _asking)
+
+    def _scene_end(self, plan: Callable[[Timeline, Steps, A, Options], str], action: A, token: str) -> Outcome:
+        def work() -> Tried[Outcome]:
+            headline = plan(self._chronicle.timeline, steps := self._steps(), action, self._options)
+            done = steps.together(action.command, headline, token, in_full=self._options.dry_run)
+            if isinstance(action, Night):
+                # The second step shows its cast on the scene's night, and the first what comes of it tonight.
+                ending = steps.done[0].outcome
+                done = replace(done, result=replace(done.result, characters=ending.characters, before=ending.before))
+            return replace(done, questions=[("tapped", NOT_YET)]) if self._careful else done
+
+        return self._trial.run(self._chronicle.storage, work, lambda outcome: outcome, _asking)
 
     def _once_agreed(self, unsigned: Proposal, token: str) -> Outcome:
-        storage, work = self._chronicle.storage, partial(self._recorded, unsigned, token)
-        return self._trial.run(storage, work, lambda outcome: without_dice([outcome])[0], _asking)
+        def work() -> Tried[Outcome]:
+            proposal, outcome, questions = self._recorded(unsigned, token)
+            if sleepers := list(map(proposal.name, scene_ends.risings(self._chronicle.timeline, proposal))):
+                waking = Advice(f"To have {each(sleepers)} roused on the night when they may rise:", "add {wake}.")
+                outcome = replace(outcome, may_rise=sleepers, advice=[waking, *outcome.advice])
+            return Tried(outcome, token, questions)
 
-    def _recorded(self, unsigned: Proposal, token: str) -> Tried[Outcome]:
+        return self._trial.run(self._chronicle.storage, work, lambda outcome: without_dice([outcome])[0], _asking)
+
+    def _recorded(self, unsigned: Proposal, token: str) -> Recorded:
         """The entry is appended so that it can be read as the table will."""
         timeline, options = self._chronicle.timeline, self._options
         proposal, caught = self._signed(unsigned)
@@ -189,7 +224,7 @@ class Submission:
             visibility=[*privacy.what_players_will_see(proposal), *telling.in_words()],
             questions=[text for code, text in questions if code != "changes_later_entries"],
         )
-        return Tried(outcome, token, [("tapped", stray)] if stray else questions)
+        return Recorded(proposal, outcome, [("tapped", stray)] if stray else questions)
 
     def _propose(self) -> Proposal:
         action, timeline, recorder = self._action, self._chronicle.timeline, self._recorder(self._trial.dice)
@@ -198,7 +233,10 @@ class Submission:
         if isinstance(action, Approve):
             return requests.approve(timeline, recorder, action)
         if (number := self._options.replace) is not None and timeline.entry(number).request:
-            return requests.approve(timeline, recorder, Approve(number), action, same_dice=self._options.same_dice)
+            approval = Approve(number, now=self._options.now)
+            return requests.approve(timeline, recorder, approval, action, same_dice=self._options.same_dice)
+        if self._options.now:
+            raise Refusal(f"#{number} is no request.", "not_a_request", "Leave out {now}.")
         if isinstance(action, Disclosure):
             return recorder.propose(action, Placing(), Added(spans=disclosure.spans(timeline, action)))
         if isinstance(action, Undo) and action.entry is not None:

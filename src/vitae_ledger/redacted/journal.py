@@ -6,16 +6,17 @@ from msgspec.structs import asdict, replace
 
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry, SceneView
 from vitae_ledger.commands.log_query import Query
+from vitae_ledger.ledger.corrections.making.selection import played_in_the_past
 from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
-from vitae_ledger.ledger.format.entries import AMENDING, EVENTS, Entry, Place
+from vitae_ledger.ledger.format.entries import EVENTS, Entry, Place
 from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import BATCH, involved
+from vitae_ledger.projections.indexes.journal import ASKED_IN_THE_PAST
 from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.projections.tables import damaged
 from vitae_ledger.redacted.reader import Reader, Row
@@ -42,23 +43,25 @@ class Journal:
         seat, author = reader.seat if query.mine else None, query.author and fold(query.author)
         search = replace(found, numbers=tuple(listed or ()), seat=seat, author=author, disputed=query.disputed)
         after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and listed != set() else (0, 0)
-        searches = list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until)))
+        played = {entry.number for entry in self._played_in_the_past(*found.places)} if found.places else set()
+        searches = list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until), played))
         while after + 1 < before:
             reader.forget()
             rows = self._rows(searches, size, after, before, newest_first)
-            told = reader.told(self._whose_events_they_read(rows) if found.events else rows)
+            listing = self._without_scenes_played_later(rows, played) if found.places else rows
+            told = reader.told(self._whose_events_they_read(listing) if found.events else listing)
             yield [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
             if len(rows) < size:
                 return
             after, before = (after, rows[-1].number) if newest_first else (rows[-1].number, before)
             size = min(size * 4, BATCH)
 
-    def _with_scenes_in_the_past(self, search: Search) -> Iterator[Search]:
-        """A search, and others for the held entries that the index would miss."""
-        timeline, searches = self._reader.timeline, [search]
-        if search.places:
-            played = [entry.number for entry in self._played_in_the_past(*search.places)]
-            searches += _among(replace(search, places=None), played)
+    def _with_scenes_in_the_past(self, search: Search, played: Collection[int]) -> Iterator[Search]:
+        """A search, and others for what the index would miss. `played` are those of its game session in the past."""
+        timeline, searches = self._reader.timeline, [search, *_among(replace(search, places=None), played)]
+        if search.until and not search.events:
+            # Such a request is dated by its scene, and the index has it where it was recorded.
+            searches.append(replace(search, until=None, events=(ASKED_IN_THE_PAST,)))
         yield from searches
         if search.subjects or search.events:
             # The index has a held entry as it was stored, and its scene may since have decided it otherwise.
@@ -72,10 +75,14 @@ class Journal:
             yield from (more for one in searches for more in _among(replace(one, subjects=(), events=()), changed))
 
     def _played_in_the_past(self, start: Place, end: Place | None) -> list[Entry]:
-        """The entries of scenes in the past that were recorded while the story was between these places."""
-        stream = self._reader.timeline.stream
-        after, upto = Point.seen_before(start).head, Point.seen_before(end).head if end else stream.head
-        return [entry for entry in stream.on_topics([AMENDING], after, upto) if entry.held_in and entry.put_at]
+        return played_in_the_past(self._reader.timeline, start, end, self._reader.facts.story)
+
+    def _without_scenes_played_later(self, rows: list[Row], played: Collection[int]) -> list[Row]:
+        """A scene in the past belongs to the game session in which it was played, and not to that of its night."""
+        entries = self._reader.facts.numbered([row.number for row in rows])
+        return [
+            row for row, one in zip(rows, entries, strict=True) if not one.is_placed_in_a_scene or one.number in played
+        ]
 
     def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[Row]:
         def rows() -> list[Row]:
@@ -181,7 +188,7 @@ class Journal:
         return replace(record, hash=hash_of(sealed), action=entry.action, added=entry.added)
 
 
-def _among(search: Search, numbers: list[int]) -> list[Search]:
+def _among(search: Search, numbers: Collection[int]) -> list[Search]:
     """A search narrowed to these entries, or none if it could find none of them."""
     allowed = set(search.numbers)
     narrowed = tuple(number for number in numbers if number in allowed or not allowed)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.events import SceneJoined
+from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import fold_as_seen
 from vitae_ledger.ledger.timeline.timeline import Timeline
@@ -32,6 +33,8 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
             revisions, scene = entry.correction.revisions_after(), entry.held_in if entry.is_only_held else ""
             revised.update(revision.entry for revision in revisions if revision.entry <= position)
             changed[scene] = min(changed.get(scene, entry.place), entry.place, *(one.place for one in revisions))
+    # A side scene's entries read with the title that stands.
+    yield from (range(first, head + 1) for first in _retitled(timeline, position, revised))
     for past in timeline.present().past_scenes:
         if places := [changed[key] for key in ("", past.id) if key in changed]:
             held = (one.entry.number for one in timeline.scene(past).since(min(places)))
@@ -58,6 +61,15 @@ def _is_ordinary(entry: Entry, for_players: bool) -> bool:
     kinds = (*Texts.handles, SceneJoined) if entry.held_in else Texts.handles
     names_something = entry.action.reads_the_roster or any(isinstance(event, kinds) for event in entry.events)
     return not (for_players and (names_something or entry.action.outside_the_story))
+
+
+def _retitled(timeline: Timeline, position: int, revised: set[int]) -> Iterator[int]:
+    """The ids of the side scenes for which a replacement of the opening entry was since recorded, undone or redone."""
+    stream = timeline.stream
+    for entry in stream.on_topics([AMENDING], min(position, min(revised) - 1), stream.head) if revised else ():
+        is_new = entry.number > position or entry.number in revised
+        if is_new and entry.replaces and (scene := opens(entry.action, entry.added)):
+            yield int(scene)
 
 
 def _arrivals_of_the_changed(before: State, after: State, for_players: bool) -> list[int]:

@@ -20,6 +20,8 @@ from vitae_ledger.visibility.texts import action_texts, is_rules_word, scene_fie
 
 def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Action, Added]:
     action, added = entry.action, entry.added
+    if added.scene and (field := scene_field(action)):
+        action = replace(action, **{field: clearance.scene_title(added.scene)})
     if clearance.everything:
         return action, added
     if unread := [name for name in action_texts(entry) if not (with_text and clearance.reads(entry, name))]:
@@ -31,8 +33,6 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
         action = action.limited_to([who for who in action.subjects if is_named(who, entry)])
     if isinstance(action, ChangeRules) and not clearance.reads(entry, "settings"):
         action = ChangeRules()
-    if added.scene and (field := scene_field(action)):
-        action = replace(action, **{field: clearance.scene_title(added.scene)})
     ids = tuple(who for who in added.ids if clearance.is_whole_in(who, entry))
     if isinstance(action, Add):
         name = characters.name(clearance, ids[0])

@@ -253,9 +253,11 @@ class Clearance:
         return self.everything or self._own_access(self.facts.entries[int(scene)]) == "whole"
 
     def scene_title(self, scene: str, title: str | None = None) -> str:
-        """Its `title`, or by default the newest, if they can read an entry that gave it."""
-        for entry in reversed(self.facts.openings[scene]):
+        """A scene's `title` of the time, or by default the one that stands, if they can read an entry that gave it."""
+        versions = self.facts.openings[scene]
+        for entry in versions[-1:] if title is None else versions:
             given = entry.action.title.strip() if isinstance(entry.action, Scene) else ""
-            if title in (None, given) and self._own_access(entry) == "whole" and self.reads(entry, "title"):
+            is_seen = self.everything or self._own_access(entry) == "whole"
+            if title in (None, given) and is_seen and self.reads(entry, "title"):
                 return given
         return ""

@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.amendments import TAKEN_OUT, CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.loading.facts import Said, involved, is_vast, targets
 from vitae_ledger.visibility import actions, characters
@@ -76,7 +76,8 @@ def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | 
     clearance, entry = viewer.clearance, corrected.entry
     seen = SeenEntry(number=entry.number, status=corrected.status, command="outside" if got else "hidden")
     if clearance.everything:
-        seen.action, seen.added, seen.events = entry.action, entry.added, list(corrected.events)
+        seen.action, seen.added = actions.declared(clearance, entry, with_text=True)
+        seen.events = list(corrected.events)
         seen.subjects, about = entry.subjects, involved(entry, corrected.events)
     else:
         _add_the_action(viewer, corrected, got, seen)
@@ -237,6 +238,8 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
         seen.restores = _mentions(viewer, [seen.added.restores])
     if entry.replaces and viewer.got(viewer.clearance.facts.entries[entry.replaces]):
         seen.replaces = _mentions(viewer, [entry.replaces])
+    if seen.action and (scene := entry.asked_in) and viewer.clearance.sees_scene(scene):
+        seen.scene = viewer.clearance.scene_title(scene) or characters.UNTITLED
     if entry.request and entry.held_in and (everything or viewer.clearance.is_their_own(entry)):
         seen.asked_in = viewer.clearance.scene_title(entry.held_in)
     if seen.action and (entry.on or entry.after) and not entry.held_in:
@@ -291,7 +294,10 @@ def _add_what_was_said(viewer: Getting, entry: Entry, said: Said, seen: SeenEntr
             seen.settled = replace(seen.settled, author=by.author)
         if by.pending and way == "lapsed":
             seen.settled = Comment(way, by.number, text=by.pending.lapses[entry.number])
-        if way != "withdrawn":
+        approval = said.settled.as_approved
+        if approval and approval.action != entry.action and viewer.got(approval) == "whole":
+            seen.approved = itself(viewer, CorrectedEntry(approval, "stands", ()))
+        if way not in TAKEN_OUT:
             comments[by.number] = seen.settled
     seen.comments = [comments[number] for number in sorted(comments)]
     seen.disputed = any(map(viewer.got, said.open_disputes))

@@ -68,6 +68,9 @@ class SeenEntry(Struct, kw_only=True):
     request: bool = False
     # For a request in a scene in the past: its title, if they may read that.
     asked_in: str | None = None
+    # For a request in any side scene: its title. And its approval, if that is for another action than was asked.
+    scene: str = ""
+    approved: "SeenEntry | None" = None
     approves: int = 0
     requested_by: str = ""
     on: datetime.date | None = None

@@ -3,6 +3,8 @@
 import datetime
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger.prose import each, first_few
 from vitae_ledger.ledger.rules.reviews import Undo
@@ -23,6 +25,7 @@ _VERBS: dict[Verb, str] = {
     "overturned": "The ruling is overturned,",
 }
 LAPSES = {"seat": "the seat has ended", "player": "the character has changed player", "scene": "the scene has ended"}
+_REQUEST = "Request: "
 _LEADS = {"attacker": "from ", "purpose": "for "}
 _LONGEST_MENTION = 80
 _MOST_DETAILS = 6
@@ -30,6 +33,8 @@ _MOST_DETAILS = 6
 
 def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
     title, lines = in_words(seen)
+    approved = _as_approved(seen, seen.approved) if seen.approved else ""
+    as_approved = [f"Approved as: {approved}"] if approved else []
     named = seen.targets if seen.action else seen.replaces
     return LogEntry(
         entry=seen.number,
@@ -44,7 +49,7 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         details=lines,
         note=seen.note,
         reason=seen.reason,
-        remarks=[*_what_it_did(seen), *map(_comment, seen.comments)],
+        remarks=[*_what_it_did(seen), *map(_comment, seen.comments), *as_approved],
         events=seen.events,
         via=seen.via,
         characters=sorted(seen.names),
@@ -56,7 +61,17 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         target=_number(named.first[0]) if named.in_all == 1 else None,
         settlement=seen.settled.verb if seen.settled else "",  # type: ignore[arg-type]
         settled_by=seen.settled.entry if seen.settled else None,
+        scene=seen.scene,
+        approved=approved,
     )
+
+
+def _as_approved(request: SeenEntry, approval: SeenEntry) -> str:
+    """An approval in the words of a request, if those differ. Its headline is left out where only the values do."""
+    (asked, asked_values), (title, values) = in_words(request), in_words(replace(approval, request=True))
+    if (asked, asked_values) == (title, values):
+        return ""
+    return ", ".join(values if values and asked == title else [title.removeprefix(_REQUEST), *values])
 
 
 def in_words(seen: SeenEntry) -> tuple[str, list[str]]:
@@ -72,7 +87,7 @@ def in_words(seen: SeenEntry) -> tuple[str, list[str]]:
     if seen.action:
         title = headline(seen.action, seen.added, name)
         if seen.request:
-            return f"Request: {title}", asked_for(seen.action)
+            return _REQUEST + title, asked_for(seen.action)
         return title, [*details(seen.command, seen.subjects, seen.events, name), *changes]
     if seen.command == "hidden":
         return CORRECTED if seen.corrects else OUT_OF_SIGHT, changes

@@ -45,7 +45,7 @@ def entry(found: LogEntry, more: Sequence[Line] = (), *, alone: bool = False) ->
         found.status: found.status != "stands",
         "disputed": found.disputed,
         "pending": found.pending,
-        settlement(found): alone and bool(found.settlement),
+        settlement(found): (alone and bool(found.settlement)) or found.settlement == "undone",
         "private": found.private,
         "private text": found.withheld and not found.private,
     }

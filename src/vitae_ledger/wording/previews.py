@@ -1,8 +1,7 @@
 """What a correction would change, in words: the gravest first, and in short unless all of it is asked for."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from heapq import nsmallest
 
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -31,18 +30,17 @@ _TURNING_POINTS: dict[type[Event], str] = {
     TorporEntered: "sends {} into torpor",
     Staked: "stakes {}",
 }
-_GRAVE = re.compile(r"(now|no longer) (dead|in torpor|kills|sends|stakes)|^Game session")
 
 
-def gravest_first(consequences: Iterable[str]) -> list[str]:
-    """Those of several entries as one list."""
-    return sorted(dict.fromkeys(consequences), key=lambda line: not _GRAVE.search(line))
+def _as_it_was(change: Change) -> tuple[Event, ...]:
+    """What had happened in an entry: in the story, or in the scene in the past where it stays held."""
+    return change.was.events if change.was.status == change.revision.status else change.was.happened
 
 
 def _turning_points(change: Change) -> Iterator[tuple[int, str, str]]:
     """Gravity, character and phrase for each death, torpor or staking that comes or goes."""
     for gravity, (kind, phrase) in enumerate(_TURNING_POINTS.items()):
-        was = {event.who for event in change.was.happened if isinstance(event, kind)}
+        was = {event.who for event in _as_it_was(change) if isinstance(event, kind)}
         now = {event.who for event in change.now if isinstance(event, kind)}
         for who in sorted(was ^ now):
             yield gravity, who, f"{'now' if who in now else 'no longer'} {phrase}"
@@ -81,19 +79,25 @@ class Preview:
 
     def consequences(self, proposal: Proposal) -> list[str]:
         """Deaths, torpors and stakes come first, and then whatever moves on the calendar."""
+
+        def sentence(change: Change) -> str:
+            elsewhere = change.revision.status == "held" and not proposal.in_scene
+            return ("In a scene in the past, " if elsewhere else "") + self._sentence(change)
+
         listed = [change for change in proposal.changes if change.revision.effect]
         gravest = nsmallest(self._most(_MOST_CHANGES, len(listed)), listed, key=_gravity)
         turning = [change for change in gravest if _gravity(change) < len(_TURNING_POINTS)]
-        told_of = {who for change in turning for _, who, _ in _turning_points(change)}
+        in_the_story = (change for change in turning if change.revision.status != "held")
+        told_of = {who for change in in_the_story for _, who, _ in _turning_points(change)}
         sessions = proposal.moved_sessions[: self._most(_MOST_SESSIONS, len(proposal.moved_sessions))]
         more = len(proposal.moved_sessions) - len(sessions)
         return [
             *(line for who, line in _fates(proposal) if who not in told_of),
-            *map(self._sentence, turning),
+            *map(sentence, turning),
             *(f"Game session {one.number} moves from {one.was_on} to {one.now_on}" for one in sessions),
             *([f"... and so {'do' if more > 1 else 'does'} {count(more, 'later game session')}"] if more else ()),
             *moved_clock(proposal.before.clock, proposal.after.clock),
-            *map(self._sentence, gravest[len(turning) :]),
+            *map(sentence, gravest[len(turning) :]),
             *_the_rest(len(listed) - len(gravest)),
         ]
 
@@ -139,7 +143,7 @@ def _fates(proposal: Proposal) -> Iterator[tuple[str, str]]:
 
 
 def _changed_pools(change: Change) -> Iterator[tuple[str, str, int, int]]:
-    if change.revision.status == "stands":
+    if not change.revision.refusal:
         was, now = (
             {(e.who, e.purpose): e.pool or 0 for e in events if isinstance(e, Rolled)}
             for events in (change.was.events, change.now)

@@ -1,0 +1,65 @@
+"""One wish that takes several entries, such as approving every request. They have one preview and one answer."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from vitae_ledger.answers import AnyView, Outcome
+from vitae_ledger.commands.options import Options
+from vitae_ledger.ledger.corrections.making.net_effect import net_effect
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.recording import confirmation
+from vitae_ledger.recording.outcome import with_later_entries
+from vitae_ledger.recording.trial import Questions, Trial, Tried
+
+# These are asked of the net effect, and not of each step.
+_OF_THE_WHOLE = ("changes_later_entries", "grave_ending")
+
+
+class Recorded(NamedTuple):
+    """An entry that is appended, and what a Storyteller would have been asked of it alone."""
+
+    proposal: Proposal
+    outcome: Outcome
+    questions: Questions
+
+
+class Steps:
+    def __init__(self, record: Callable[[Action, Options], Recorded], trial: Trial) -> None:
+        self._record, self._trial = record, trial
+        self.done: list[Recorded] = []
+
+    def take(self, action: Action, options: Options, number: int = 0) -> Recorded:
+        """Append one entry. Steps with the same `number` have the same dice, in every try."""
+        self.done.append(self._record(action, self._trial.step(number, replace(options, dry_run=False))))
+        return self.done[-1]
+
+    def together(self, command: str, headline: str, token: str, *, in_full: bool) -> Tried[Outcome]:
+        """One answer for all the entries so far, with a line for each, and what to ask before they are kept."""
+        done, net = [step.outcome for step in self.done], net_effect([step.proposal for step in self.done])
+        before: dict[str, AnyView] = {view.id: view for one in reversed(done) for view in one.before}
+        outcome = replace(
+            done[-1],
+            command=command,
+            headline=headline,
+            details=[f"#{one.entry} {'; '.join([one.headline, *one.details])}" for one in done],
+            events=[event for one in done for event in one.events],
+            characters=list({view.id: view for one in done for view in one.characters}.values()),
+            before=list(before.values()),
+            roll=None,
+            moved=[line for one in done for line in one.moved],
+            advice=list(dict.fromkeys(advice for step in self.done for advice in step.proposal.advice)),
+            token=token,
+            private=all(one.private for one in done),
+            withheld=any(one.withheld for one in done),
+            visibility=[f"#{one.entry} {line}" for one in done for line in one.visibility],
+            entries=[one.entry for one in done],
+            rolled=[number for one in done for number in one.rolled],
+        )
+        outcome = with_later_entries(outcome, net, in_full=in_full)
+        of_each = (asked for step in self.done for asked in step.questions if asked[0] not in _OF_THE_WHOLE)
+        questions = [*confirmation.about_the_fallen(net), *dict.fromkeys(of_each)]
+        outcome = replace(outcome, questions=[text for _, text in questions])
+        return Tried(outcome, token, [*confirmation.about_later_entries(outcome), *questions])
