@@ -37,11 +37,12 @@ def upgrade(database: Database, revision: str = "head") -> None:
                 found = MigrationContext.configure(connection).get_current_revision()
                 if found == HEAD_SCHEMA:
                     return
-                if found:
-                    check_known(database, found)
-                    backup.enter_context(database.backed_up(f"schema-{found}", migrating))
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-                command.upgrade(config, revision)
+                with database.keeping_grants(migrating):
+                    if found:
+                        check_known(database, found)
+                        backup.enter_context(database.backed_up(f"schema-{found}", migrating))
+                    command.upgrade(config, revision)
         except sqlalchemy.exc.DBAPIError as error:
             raise error.orig or error from None

@@ -8,12 +8,12 @@ from itertools import chain, zip_longest
 from typing import Any, Self
 
 import sqlalchemy
-from sqlalchemy import BigInteger, Column, Connection, Engine, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Column, Connection, Engine, ExceptionContext, LargeBinary, MetaData, Table, Text
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA, SCHEMA_VERSION, Database
-from vitae_ledger.ledger.store.sqlite import SQLiteFile
+from vitae_ledger.ledger.store.sqlite import SQLiteFile, explain_scratch
 from vitae_ledger.projections.rows import Rows
 from vitae_ledger.projections.tables import damaged, metadata, wrong_values_as_damage
 
@@ -55,6 +55,11 @@ class Tables:
     def __init__(self, engine: Engine, database: Database | None) -> None:
         self._engine = engine
         self._database = database
+        self._last_error: BaseException | None = None
+        sqlalchemy.event.listen(engine, "handle_error", self._note_error)
+
+    def _note_error(self, context: ExceptionContext) -> None:
+        self._last_error = context.original_exception
 
     @classmethod
     def stored_in(cls, database: Database) -> Self:
@@ -84,9 +89,12 @@ class Tables:
                 yield connection
         except (sqlalchemy.exc.DBAPIError, UnicodeDecodeError) as error:
             cause = getattr(error, "orig", None) or error
+            # Where two databases are open, the other's error passes through here on its way out.
+            if isinstance(error, sqlalchemy.exc.DBAPIError) and error.orig is not self._last_error:
+                raise
             if isinstance(error, sqlalchemy.exc.IntegrityError) or (self._database or SQLiteFile).is_misshapen(cause):
                 raise damaged() from error
-            raise (StorageError(self._database.explain(cause)) if self._database else _no_room(cause)) from error
+            raise StorageError(self._database.explain(cause) if self._database else explain_scratch(cause)) from error
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -129,9 +137,13 @@ class Tables:
             return _misshapen(connection)
 
     def reshape(self) -> None:
-        if not self.misshapen():
+        if not self._database or not self.misshapen():
             return
-        with self.writing() as connection:
+        with (
+            self.writing() as connection,
+            self._database.errors(),
+            self._database.keeping_grants(connection.connection.driver_connection),
+        ):
             wrong = _misshapen(connection)
             # Every chronicle has lost rows with a lost table, so every one must be projected from its start.
             for table in {*wrong, *(metadata.sorted_tables if set(wrong) - {_snapshots} else ())}:
@@ -139,16 +151,12 @@ class Tables:
                 table.create(connection)
 
 
-def _no_room(cause: object) -> StorageError:
-    return StorageError(f"A temporary file cannot be written, as when the disk is full: {cause}.")
-
-
 @contextmanager
 def temporary_file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise _no_room(error.strerror) from error
+        raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from error
 
 
 def _misshapen(connection: Connection) -> list[Table]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, ClassVar
 
 from eventsourcing.persistence import InfrastructureFactory, PersistenceError
@@ -23,6 +23,10 @@ SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 class Duplicate(StorageError):
     """The database refused a row, as it does one whose key is taken."""
+
+
+class Misshapen(StorageError):
+    """A table is missing, or has the wrong columns or kinds of value."""
 
 
 class Database(ABC):
@@ -82,6 +86,10 @@ class Database(ABC):
     def backed_up(self, label: str, migrating: Any) -> AbstractContextManager[None]:
         """A copy of the entries, kept unless the migration fails."""
 
+    def keeping_grants(self, connection: Any) -> AbstractContextManager[None]:
+        """Put it around whatever makes tables, in the transaction of `connection`, so that other users can go on."""
+        return nullcontext()
+
     @abstractmethod
     def right_of_way(self) -> AbstractContextManager[None]:
         """Ask other writers to wait. It is only a courtesy: entry numbers keep the ledger right without it."""
@@ -120,4 +128,5 @@ class Database(ABC):
         except (PersistenceError, UnicodeDecodeError, self.driver_error) as error:
             # The library wraps the driver's errors, which carry the codes.
             cause = error.__cause__ or error if isinstance(error, PersistenceError) else error
-            raise (Duplicate if self.is_duplicate(cause) else StorageError)(self.explain(cause)) from error
+            kind = Duplicate if self.is_duplicate(cause) else Misshapen if self.is_misshapen(cause) else StorageError
+            raise kind(self.explain(cause)) from error

@@ -12,7 +12,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.ledger.format.long_corrections import LARGE
-from vitae_ledger.ledger.store.database import HASH_WITHIN, SCHEMA_VERSION, Database, Duplicate
+from vitae_ledger.ledger.store.database import HASH_WITHIN, HEAD_SCHEMA, SCHEMA_VERSION, Database, Duplicate
 from vitae_ledger.ledger.store.mapper import EntryMapper
 
 Row = StoredEvent
@@ -71,7 +71,8 @@ class Store(Application[str]):
             found = [self._in_place_of(row) for row in firsts]
             if found == list(firsts):
                 return
-            if any(found):
+            # A newer release may have migrated the ledger, and shut this one out. The next try says so.
+            if any(found) or any(schema != HEAD_SCHEMA for (schema,) in self.database.select(SCHEMA_VERSION)):
                 raise Conflict from None
             raise StorageError(f"{self.database} is damaged: it refuses a new entry. Use a backup.") from None
 

@@ -8,7 +8,7 @@ import os
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from typing import Any, Self
 
 import psycopg
@@ -21,6 +21,7 @@ from psycopg.rows import dict_row, tuple_row
 
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.store.database import LOCK_TIMEOUT_SECONDS, POLL_SECONDS, Database
+from vitae_ledger.ledger.store.postgres_grants import keeping_grants
 from vitae_ledger.ledger.store.postgres_url import parse_url
 
 _MIGRATION_LOCK = int.from_bytes(b"VITA")
@@ -32,10 +33,15 @@ _MISSHAPEN = (
     errors.SyntaxError,  # An INSERT with more values than the table has columns.
     errors.InFailedSqlTransaction,  # After the one error that is passed over: a misshapen table of snapshots.
 )
+# Some servers answer before a commit is on disk, and Vitae says "recorded" only after. Only one value waits for more.
+_WAIT_FOR_THE_DISK = (
+    "SELECT set_config('synchronous_commit', 'on', true)"
+    " WHERE current_setting('synchronous_commit') <> 'remote_apply'; "
+)
 # The first schema on the search path with a ledger that this user may read, or else the first of all. Unless the user
 # named a path, `public` ends it, since earlier releases wrote there. It is one statement, to save a round trip.
 _FIND_SCHEMA = """
-    SELECT name, ours,
+    SELECT name, current_user, ours, NOT has_schema_privilege(oid, 'USAGE'),
         EXISTS (SELECT FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = found.oid AND NOT EXISTS (
             SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e'))
     FROM (
@@ -68,7 +74,10 @@ class _Cursor(psycopg.Cursor[Any]):
         if not (isinstance(connection, _Connection) and connection.idle):
             return super().execute(query, params, **options)
         # The server takes several statements at once only if their values are written into them.
-        super().execute((connection.settings + psycopg.ClientCursor(connection).mogrify(query, params)).encode())
+        statement = psycopg.ClientCursor(connection).mogrify(query, params)
+        # No SELECT may come before a choice of isolation, and Vitae chooses one only to read.
+        durable = "" if statement.startswith("BEGIN ISOLATION") else _WAIT_FOR_THE_DISK
+        super().execute((connection.settings + durable + statement).encode())
         while self.nextset():
             pass
         return self
@@ -109,6 +118,7 @@ class PostgresDatabase(Database):
     def __init__(self, url: str) -> None:
         self._options, self._search_path = parse_url(url, os.environ.get("PGOPTIONS"))
         self._schema: str | None = None
+        self._user = ""
 
     def __str__(self) -> str:
         host, port, name = (self._options.get(key, "") for key in ("host", "port", "dbname"))
@@ -127,8 +137,6 @@ class PostgresDatabase(Database):
         ]
         # Whoever has waited for a lock must see what its holder wrote.
         settings.append("transaction_isolation = 'read committed'")
-        # Some servers answer before a commit is on disk, and Vitae says "recorded" only after.
-        settings.append("synchronous_commit = on")
         if self._schema:
             settings.append(f"search_path = {sql.Identifier(self._schema).as_string()}")
         return "".join(f"SET LOCAL {setting}; " for setting in settings)
@@ -210,14 +218,24 @@ class PostgresDatabase(Database):
         found = self.select(_FIND_SCHEMA, [[self._schema] if self._schema else self._search_path])
         if not found:
             raise StorageError(f"{self} has no schema on the search_path that was given.")
-        self._schema, ours, has_tables = found[0]
+        self._schema, self._user, ours, shut_out, has_tables = found[0]
         self._shared().settings = self._settings()
         if has_tables and not ours:
             raise StorageError(
                 f"The schema {self._schema} of {self} belongs to another program. "
                 "Give Vitae its own: end the URL with ?options=-csearch_path%3Dvitae"
             )
+        # The server would pass over such a schema, and say that the tables do not exist.
+        if shut_out:
+            raise StorageError(
+                f"This database user may not use the schema {self._schema} of {self}. "
+                f"Its owner can allow it: GRANT USAGE ON {self._schema_to_user()}"
+            )
         return bool(ours)
+
+    def _schema_to_user(self) -> str:
+        """The end of a GRANT."""
+        return sql.SQL("SCHEMA {} TO {}").format(*map(sql.Identifier, (str(self._schema), self._user))).as_string()
 
     def check_integrity(self) -> None:
         """That is the server's job."""
@@ -233,6 +251,9 @@ class PostgresDatabase(Database):
         copy = sql.Identifier(f"stored_events_{label.replace('-', '_')}")
         migrating.execute(sql.SQL("CREATE TABLE IF NOT EXISTS {} AS TABLE stored_events").format(copy))
         yield
+
+    def keeping_grants(self, connection: Any) -> AbstractContextManager[None]:
+        return keeping_grants(connection)
 
     @contextmanager
     def right_of_way(self) -> Iterator[None]:
@@ -269,4 +290,17 @@ class PostgresDatabase(Database):
         message = super().explain(error)
         if self.is_misshapen(error):
             message = f"The ledger {self} is damaged: {str(error).splitlines()[0]}. Use a backup."
+        elif isinstance(error, errors.InsufficientPrivilege):
+            cause = str(error).splitlines()[0]
+            message = f"The ledger {self} refuses this database user: {cause}. {self._remedy_for(cause)}"
         return message.replace(password, "***") if password else message
+
+    def _remedy_for(self, refusal: str) -> str:
+        """The server has one code for all that a user may not do, so only its words tell them apart."""
+        if not refusal.startswith(("permission denied for table", "permission denied for sequence")):
+            return "Ask the owner of the ledger, or of its database, to run this command."
+        return (
+            "Reading takes SELECT on every table. To allow recording too, the ledger's owner runs: "
+            f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN {self._schema_to_user()}; "
+            f"GRANT USAGE ON ALL SEQUENCES IN {self._schema_to_user()}"
+        )

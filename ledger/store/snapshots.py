@@ -10,6 +10,7 @@ from vitae_ledger.ledger.format.entries import MILESTONE, Entry
 from vitae_ledger.ledger.format.sealing import seal, unseal
 from vitae_ledger.ledger.rules.events import ExtraRetired
 from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.store.database import Misshapen
 from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.spool import Spool
 from vitae_ledger.ledger.store.stream import Stream
@@ -71,7 +72,7 @@ class Snapshots:
         """Whether the stored snapshot is this state. None if there is none."""
         try:
             row = self._stored(number)
-        except StorageError:
+        except Misshapen:
             return False
         # By value: msgspec omits a default by identity, so equal states can differ as bytes.
         return _opened(row.state) == state.copy() if row and row.originator_version == number else None

@@ -38,6 +38,13 @@ def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
+def explain_scratch(error: BaseException) -> str:
+    """As `explain`, for a database in a temporary file."""
+    if _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+        return f"A temporary file {_CAUSES[_code(error)]}."
+    return f"A temporary database cannot be used: {error}."
+
+
 def _retrying_while_busy(step: Callable[..., T], *arguments: Any) -> T:
     """Ctrl-C cannot reach SQLite while it sleeps, so it is told to wait only briefly, and is asked again."""
     deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS

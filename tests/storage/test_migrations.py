@@ -14,7 +14,7 @@ from alembic.script import ScriptDirectory
 from tests.required import needs_posix
 from tests.storage.ledgers import ENTRIES, contents, older_sample, on_postgres, sample_seal, schema_of, sql
 from tests.table import Table
-from vitae_ledger import migrations
+from vitae_ledger import StorageError, migrations
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.projections import tables
@@ -98,3 +98,11 @@ def test_a_recording_command_loads_neither_sqlalchemy_nor_alembic(any_table):
     )
     words = ["--ledger", any_table.location, "damage", "lucian", "1", "lethal"]
     subprocess.run([sys.executable, "-c", program, *words], check=True, capture_output=True)
+
+
+def test_a_fault_in_the_ledger_is_not_blamed_on_the_scratch_database_that_it_is_copied_to(any_table):
+    with closing(Tables.stored_in(locate(any_table.location))) as stored, closing(Tables.scratch()) as scratch:
+        overflow = "SELECT 1 / 0" if on_postgres(any_table.location) else "SELECT zeroblob(2e9)"
+        with pytest.raises(StorageError, match=r"The ledger .* cannot be used"), stored.reading() as source:  # noqa: SIM117
+            with scratch.writing():
+                source.exec_driver_sql(overflow)

@@ -45,8 +45,9 @@ def test_a_ledger_in_its_own_schema_works_through_pgbouncer(pooled_url, postgres
     assert sql(postgres_url, "SELECT * FROM public.journal") == []
 
 
-def test_every_commit_waits_for_the_disk_on_a_server_that_would_not(pooled_url, postgres_url):
-    sql(postgres_url, f"ALTER DATABASE {postgres_url.rpartition('/')[2]} SET synchronous_commit = off")
+@pytest.mark.parametrize(("servers", "ours"), [("off", "on"), ("remote_apply", "remote_apply")])
+def test_every_commit_waits_for_the_disk_and_for_all_that_the_server_would(pooled_url, postgres_url, servers, ours):
+    sql(postgres_url, f"ALTER DATABASE {postgres_url.rpartition('/')[2]} SET synchronous_commit = {servers}")
     table = Table.begun(pooled_url)
     sql(
         postgres_url,
@@ -59,8 +60,8 @@ def test_every_commit_waits_for_the_disk_on_a_server_that_would_not(pooled_url, 
     # Each has its own way to the server: one entry, and a restore of many.
     table(["note", "one"])
     table(["restore", str(released_export())])
-    assert sql(postgres_url, "SHOW synchronous_commit") == [("off",)]
-    assert sql(postgres_url, "SELECT DISTINCT setting FROM commits") == [("on",)]
+    assert sql(postgres_url, "SHOW synchronous_commit") == [(servers,)]
+    assert sql(postgres_url, "SELECT DISTINCT setting FROM commits") == [(ours,)]
 
 
 def test_a_ledger_opens_on_a_server_with_no_xml(postgres_url):

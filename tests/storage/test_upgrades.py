@@ -86,6 +86,17 @@ def test_a_running_program_notices_a_newer_schema_and_says_to_restart(any_table)
     assert everything(location) == before
 
 
+def test_an_entry_that_a_newer_schema_refuses_is_not_taken_for_damage(table):
+    def migrate_meanwhile():
+        chronicle.record(Note("lost"))
+        sql(table.location, "UPDATE alembic_version SET version_num = '9999'")
+        sql(table.location, "CREATE TRIGGER newer BEFORE INSERT ON stored_events BEGIN SELECT RAISE(ABORT, 'No'); END")
+
+    with Ledger(table.location) as ledger, pytest.raises(StorageError, match="newer release"):
+        chronicle = ledger.chronicle()
+        chronicle.atomically(migrate_meanwhile)
+
+
 def test_a_command_that_began_before_a_newer_migration_leaves_the_projections_alone(any_table):
     location = any_table.location
     any_table("status \n add Lucian")
