@@ -16,7 +16,7 @@ from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.channels import FEEDS
 from vitae_ledger.cli.discord.commands import buttons
 from vitae_ledger.cli.discord.commands.channel import CHANNEL, check_reach, chosen_use, set_use
-from vitae_ledger.cli.discord.commands.completion import suggestions
+from vitae_ledger.cli.discord.commands.completion import as_meant, suggestions
 from vitae_ledger.cli.discord.commands.listing import COMMANDS, LINK, personal_link, with_defaults
 from vitae_ledger.cli.discord.commands.reading import READING, read
 from vitae_ledger.cli.discord.commands.recording import record
@@ -50,7 +50,8 @@ class Bot(discord.Client):
         self._readers = Workers(location, title, 4)
         self._quick = Workers(location, title, 2)
         self._background = Workers(location, title, 1)
-        self.feeds = [follower(self, guild, self._background) for follower in (StorytellersFeed, LogFeed, Notices)]
+        self.notices = Notices(self, guild, self._background)
+        self.feeds = [*(feed(self, guild, self._background) for feed in (StorytellersFeed, LogFeed)), self.notices]
         # One job of a kind for each user at a time: their commands stay in order, and nobody takes every thread.
         self._turns: defaultdict[tuple[Workers, int], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rates = WriteRates()
@@ -136,9 +137,9 @@ class Bot(discord.Client):
         try:
             await _reply(interaction, answer.private)
         finally:
-            await self._post(interaction, answer)
-        if verb in buttons.SETTLING and answer.recorded and interaction.message:
-            await interaction.message.edit(view=None)
+            # Side by side, since they can be in two channels, and either can be slow.
+            settled = interaction.message if verb in buttons.SETTLING and answer.recorded else None
+            await asyncio.gather(self._post(interaction, answer), _remove_buttons(settled))
 
     async def _run_command(self, interaction: discord.Interaction, data: dict[str, Any]) -> Answer:
         if not (command := COMMANDS.get(data["name"])):
@@ -168,7 +169,7 @@ class Bot(discord.Client):
             seats = await self._readers.run(Chronicle.seats)
             await check_private(self, self._guild, interaction.channel_id or 0, seats)
             administrators = await players_who_administer(self, self._guild, seats)
-        answer = await self._write(interaction, lambda caller: set_use(caller, given))
+        answer = await self._write(interaction, lambda caller: set_use(caller, as_meant(caller, CHANNEL, given)))
         if administrators:
             names = ", ".join(administrators)
             answer.private.lines.append(Line(f"Administrators can read every channel, and these are players: {names}."))
@@ -199,8 +200,8 @@ class Bot(discord.Client):
             self._writers, interaction, lambda caller: (job(caller), caller.is_storyteller), atomic=True
         )
         for feed in self.feeds:
-            if feed.trouble and by_a_storyteller:
-                answer.private.lines.append(Line(feed.trouble, "quiet"))
+            if by_a_storyteller:
+                answer.private.lines += [Line(news, "quiet") for news in feed.news()]
             feed.wake()
         return answer
 
@@ -260,6 +261,14 @@ def _worded(error: VitaeError) -> str:
 
 def _refusal(error: VitaeError) -> Message:
     return Message([Line(_worded(error), cells=[Text("Refused:" if error.kind == "refused" else "Error:", "strong")])])
+
+
+async def _remove_buttons(message: discord.Message | None) -> None:
+    try:
+        if message:
+            await message.edit(view=None)
+    except FAILURES as error:
+        _log.warning("The buttons of a settled matter could not be removed: %s", described(error))
 
 
 async def _reply(interaction: discord.Interaction, message: Message) -> None:

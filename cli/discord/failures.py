@@ -14,7 +14,7 @@ T = TypeVar("T")
 OUTAGES = (discord.DiscordServerError, aiohttp.ClientError, OSError)
 FAILURES = (discord.HTTPException, *OUTAGES)
 PAUSES = (0.5, 2.0)
-_ARCHIVED_THREAD = 50083
+_UNKNOWN_CHANNEL = 10003
 _LABELS = {"send_messages_in_threads": "Send Messages in Threads"}
 
 
@@ -30,6 +30,11 @@ async def with_retries(send: Callable[[], Awaitable[T]]) -> T:
 def described(error: BaseException) -> str:
     """A timeout has no text."""
     return str(error) or type(error).__name__
+
+
+def is_deleted(error: BaseException) -> bool:
+    """Whether the channel is gone for good. A proxy's 404 has no such code."""
+    return isinstance(error, discord.NotFound) and error.code == _UNKNOWN_CHANNEL
 
 
 def invitation(client: discord.Client) -> str:
@@ -76,11 +81,13 @@ async def obstacle(client: discord.Client, guild: int, channel_id: int) -> tuple
 async def why_not_posted(
     error: Exception, client: discord.Client, guild: int, channel_id: int, *, as_a_feed: bool = False
 ) -> str:
-    if isinstance(error, discord.HTTPException) and (error.status in (403, 404) or error.code == _ARCHIVED_THREAD):
+    # A locked thread can answer 400, as if the message were at fault.
+    if isinstance(error, discord.HTTPException) and error.status in (400, 403, 404):
         with suppress(*FAILURES):
             found, channel = await obstacle(client, guild, channel_id)
-            labels = ", ".join(needed(channel, as_a_feed=as_a_feed).values())
-            return (
-                found or f"The bot may not post there. It needs these permissions {where_to_grant(channel)}: {labels}."
-            )
+            if found:
+                return found
+            if error.status == 403:
+                labels = ", ".join(needed(channel, as_a_feed=as_a_feed).values())
+                return f"The bot may not post there. It needs these permissions {where_to_grant(channel)}: {labels}."
     return f"Discord has failed: {described(error)}"

@@ -37,9 +37,11 @@ def _cursor_at(message: discord.Message) -> Cursor | None:
 
 
 class Follower(ABC):
-    """It posts what the ledger calls for, whenever it is woken, and every few seconds."""
+    """It posts what the ledger calls for, whenever it is woken, and again after a failure."""
 
     title: str
+    # Whether it also looks every few seconds.
+    polls = True
     # After a start or a failure, a post may have arrived without that being saved.
     _in_doubt = True
     _channel = 0
@@ -53,6 +55,10 @@ class Follower(ABC):
     async def _post_a_batch(self) -> bool:
         """Whether there may be more."""
 
+    def news(self) -> list[str]:
+        """What to tell a Storyteller who has just recorded something."""
+        return [self.trouble] if self.trouble else []
+
     def wake(self) -> None:
         self._woken.set()
 
@@ -61,7 +67,8 @@ class Follower(ABC):
             self._woken.clear()
             await self.catch_up()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), RETRY_SECONDS if self.trouble else POLL_SECONDS)
+                async with asyncio.timeout(RETRY_SECONDS if self.trouble else POLL_SECONDS if self.polls else None):
+                    await self._woken.wait()
 
     async def catch_up(self) -> None:
         try:
@@ -71,7 +78,8 @@ class Follower(ABC):
         except VitaeError as error:
             self._failed(error.worded(TERMS))
         except FAILURES as error:
-            self._failed(await why_not_posted(error, self._client, self._guild, self._channel, as_a_feed=True))
+            as_a_feed = isinstance(self, Feed)
+            self._failed(await why_not_posted(error, self._client, self._guild, self._channel, as_a_feed=as_a_feed))
         except Exception:
             _log.exception("A feed has failed.")
             self._failed("Something has gone wrong in the bot.")

@@ -153,11 +153,17 @@ class Server:
         """The private answer, once the bot has done all that it will."""
         return self.wait(self.send(self.typed(user, name, options, **where)))
 
-    def complete(self, user, name, option, typed="", others=None, **where):
+    def suggested(self, user, name, option, typed="", others=None, **where):
+        """Each suggestion's value, by its name."""
         data = self.discord.slash(name, {option: typed, **(others or {})}, option)
         exchange = self.discord.interaction(4, data, user, **where)
         self.wait(self.send(exchange))
-        return [choice["value"] for choice in exchange.callback["data"]["choices"]]
+        choices = exchange.callback["data"]["choices"]
+        assert len({choice["name"] for choice in choices}) == len(choices)
+        return {choice["name"]: choice["value"] for choice in choices}
+
+    def complete(self, *arguments, **where):
+        return list(self.suggested(*arguments, **where).values())
 
     def press(self, user, said, label, text=None):
         """`text` is for the form that the button opens."""
@@ -175,6 +181,8 @@ class Server:
         """All that is in a channel, once the feeds are level."""
         for feed in self.bot.feeds if self.bot else ():
             self.run(feed.catch_up())
+        for outbox in list(self.bot.notices.outboxes.values()) if self.bot else ():
+            self.run(outbox.catch_up())
         return [Said(message) for message in self.discord.messages[channel]]
 
     def public_text(self):

@@ -38,6 +38,12 @@ def refusal(status, code, message):
     return answer({"code": code, "message": message}, status)
 
 
+def not_now(status, seconds):
+    response = answer({"message": "Not now", "retry_after": seconds}, status)
+    response.headers.update({"Via": "1.1 google", "Retry-After": str(int(seconds))})
+    return response
+
+
 def overwrite(id, *, allow=0, deny=0, member=False):
     return {"id": id, "type": int(member), "allow": str(allow), "deny": str(deny)}
 
@@ -76,6 +82,9 @@ class Discord:
         self.gateway_is_down = False
         # The channels where the bot may not post, and those where a post arrives but its answer is lost.
         self.forbidden, self.answers_lost = set(), set()
+        # By channel: the refusal that every post meets, and an event that every post waits for.
+        self.refusals, self.slow = {}, {}
+        self.deleted = set()
         self.connected = asyncio.Event()
 
     async def start(self):
@@ -116,12 +125,17 @@ class Discord:
             if "_token}" not in path and request.headers.get("Authorization") != f"Bot {TOKEN}":
                 return refusal(401, 0, "401: Unauthorized")
             self.requests.append(request.path)
+            channel = request.match_info.get("channel_id")
+            if channel in self.deleted:
+                return refusal(404, 10003, "Unknown Channel")
+            if method == "post" and channel in self.slow:
+                await self.slow[channel].wait()
+            if method == "post" and channel in self.refusals:
+                return self.refusals[channel]()
             waiting = self.mishaps.get((method, path.rpartition("/")[2]))
             mishap = waiting.pop(0) if waiting else None
             if isinstance(mishap, int):
-                response = answer({"message": "Not now", "retry_after": 0.01}, mishap)
-                response.headers.update({"Via": "1.1 google", "Retry-After": "0"})
-                return response
+                return not_now(mishap, 0.01)
             response = web.Response()
             if mishap != "dropped":
                 response = handler(request, body | {"file": "".join(files.values())} if files else body)
@@ -198,6 +212,8 @@ class Discord:
         channel = request.match_info["channel_id"]
         if channel in self.forbidden | self.unseen or not self.has_the_bot:
             return refusal(403, 50013, "Missing Permissions")
+        if self.channel(channel).get("thread_metadata", {}).get("locked"):
+            return refusal(400, 50083, "Thread is archived")
         # Discord forgets a nonce after some minutes.
         earlier = [message for message in self.messages[channel] if message["nonce"] == body["nonce"]]
         if earlier and body["enforce_nonce"] and self.remembers_nonces:

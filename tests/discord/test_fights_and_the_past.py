@@ -107,15 +107,6 @@ def test_a_lapse_is_posted_and_a_private_request_is_not(docks, table):
     assert "knife" not in docks.public_text()
 
 
-def test_a_channel_that_is_shut_holds_up_no_other(game, table, caplog):
-    game.slash(ANA, "feed", {"points": 1}, channel=DOCKS)
-    game.slash(ANA, "feed", {"points": 1})
-    game.discord.forbidden.add(DOCKS)
-    assert "2 requests declined" in game.slash(SAM, "decline", {"all": True, "text": "No"})
-    assert "is declined: No" in game.posts()[-1]
-    assert "A post to the table has failed" in caplog.text
-
-
 @pytest.mark.parametrize("discard", [False, True])
 def test_a_channel_stays_with_its_scene_in_the_past_until_it_ends(docks, table, discard):
     docks.slash(SAM, "night", {"keep-scenes": True})

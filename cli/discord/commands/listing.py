@@ -5,6 +5,7 @@ from typing import Any
 from vitae_ledger import CATALOGUE, Field, Refusal, SceneView
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.commands.channel import CHANNEL
+from vitae_ledger.cli.discord.commands.completion import as_meant
 from vitae_ledger.cli.discord.commands.reading import READING
 from vitae_ledger.cli.discord.commands.recording import RECORDING
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
@@ -16,8 +17,8 @@ COMMANDS = RECORDING | READING | {"link": LINK, "channel": CHANNEL}
 
 
 def with_defaults(caller: Caller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
-    """Fills in a player's only character, and the side scene that the channel is tied to."""
-    defaults = {}
+    """Reads the suggestions, and fills in a player's only character and the side scene that the channel is tied to."""
+    given, defaults = as_meant(caller, command, given), {}
     if command.own_character:
         defaults[command.fields[0].name] = caller.only_character
     for field in command.fields:

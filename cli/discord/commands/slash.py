@@ -95,6 +95,10 @@ def is_a_list(field: Field) -> bool:
     return field.repeated and not field.parse
 
 
+def is_completed(field: Field) -> bool:
+    return field is MORE or field.kind in _COMPLETED or bool(field.table) or len(field.choices) > MOST_CHOICES
+
+
 def takes_several_entries(field: Field) -> bool:
     return field.kind == "entry" and field.parse is not None
 
@@ -116,7 +120,7 @@ def _option(field: Field) -> dict[str, Any]:
         "name": field.name,
         "description": _shortened(field.help or field.label, LONGEST_LABEL - len(hint)) + hint,
     }
-    if field is MORE or field.kind in _COMPLETED or field.table or len(field.choices) > MOST_CHOICES:
+    if is_completed(field):
         option["autocomplete"] = True
     elif field.choices:
         option["choices"] = [{"name": choice, "value": choice} for choice in field.choices]
