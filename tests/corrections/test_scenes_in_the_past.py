@@ -205,7 +205,7 @@ def test_a_discarded_scene_that_is_left_earlier_is_played_from_there(table):
     assert (statuses(table)[9], shape(table, "Ivo --at 8")[0]) == ("stands", "*......")
 
 
-@pytest.mark.parametrize("line", ["night", "advance 1 day", "session", "scene", "rules --set rest_blood=2"])
+@pytest.mark.parametrize("line", ["night --downtime", "advance 1 day", "session", "scene", "rules --set rest_blood=2"])
 def test_time_scenes_and_rules_take_no_scene(canal, line):
     canal.fails(f"{line} --in Canal", "usage")
 

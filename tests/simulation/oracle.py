@@ -227,13 +227,13 @@ class Chronicle:
         for place in (each for outer in in_order(self.story) for each in outer.with_all_inside()):
             session += place in opening
             sessions[place] = session
-        for place in sessions:
+        ordered = list(sessions)
+        for place in ordered:
             played = place
             if place.scene:
-                # It goes with whatever was recorded next in the present.
-                later = (top for top in self.story if top.versions[0].number > place.versions[0].number)
-                before = takewhile(lambda one, top=next(later, None): one is not top, sessions)
-                played = list(before)[-1]
+                # It was played just before whatever was recorded next in the present.
+                later = (ordered.index(top) for top in self.story if top.versions[0].number > place.versions[0].number)
+                played = ordered[next(later, 0) - 1]
             if place not in opening and sessions[played] == number:
                 yield place
 
@@ -262,6 +262,8 @@ class Replayed:
         self._reached = {}
         for place in in_order(chronicle.story):
             self._play(place)
+        # By number, the events of each held entry. None if the rules refuse it.
+        self.held = {number: events for scene in self.open for number, events in self._play_held(scene)[1].items()}
 
     def _open_in_the_past(self):
         """By id: each one's title, and the place that left it there."""
@@ -272,6 +274,10 @@ class Replayed:
                 found |= {scene: (title, place) for scene, title in entry.leaves.items()}
             if entry.closes and entry.number not in self.undone:
                 found.pop(entry.closes, None)
+        for scene, (title, place) in found.items():
+            opening = self.holder(self._chronicle.place_of[int(scene)])
+            stands = opening and scenes.opens(opening.action, opening.added) == scene
+            found[scene] = opening.action.title if stands else title, place
         order = {place: index for index, place in enumerate(self._every_place())} if found else {}
         return dict(sorted(found.items(), key=lambda item: order[item[1][1]]))
 
@@ -313,11 +319,16 @@ class Replayed:
 
     def scene_state(self, scene):
         """The story up to its first entry, and then its own entries alone."""
-        state = self.state_before([*self.places_while_open(scene), self.open[scene][1]][0])
+        return self._play_held(scene)[0]
+
+    def _play_held(self, scene):
+        state, held = self.state_before([*self.places_while_open(scene), self.open[scene][1]][0]), {}
         for entry in filter(None, map(self.holder, self.places_of(scene))):
+            held[entry.number] = None
             with suppress(Refusal, BadInput):
-                evolve(state, decide(state, entry.action, entry.added))
-        return state
+                held[entry.number] = decide(state, entry.action, entry.added)
+                evolve(state, held[entry.number])
+        return state, held
 
     def _stands(self, place):
         return self.holder(place) and place.scene not in self.open
@@ -413,9 +424,11 @@ class Replayed:
         return {number for number in flagged if self.statuses[number] in ("stands", "void", "held")}
 
     def outcome(self, number):
-        """By character, without the dates and dice pools."""
-        outcomes = {}
-        for event in self.events[number]:
+        """By character, without the dates and dice pools. None if the rules refuse it."""
+        outcomes, events = {}, self.held.get(number, self.events.get(number))
+        if events is None:
+            return None
+        for event in events:
             if event.outcome() is not None:
                 outcomes.setdefault(event.who, []).append(event.outcome())
         return outcomes

@@ -22,6 +22,7 @@ from msgspec.structs import replace
 import vitae_ledger as v
 from tests.simulation import oracle
 from tests.simulation.actions import NAMES, PLAYERS, SCENES, START, newcomer, random_action, random_request
+from vitae_ledger.ledger.corrections.making.past_scenes import title_of
 from vitae_ledger.ledger.format import entries
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve
 from vitae_ledger.ledger.timeline.steps import Point
@@ -171,6 +172,9 @@ class Simulation:
             action = random_action(self.rng, names)
             in_it = (replace(action, scene=title), {}) if hasattr(action, "scene") else (action, {"scene": title})
             moves += [(30, *in_it), (2, v.Scene(end=title), {}), (0.7, v.Scene(end=title, discard=True), {})]
+            moves += [(1.5, v.Scene(end=title, wake=True), {}), (1.5, v.Night(), {"scene": title})]
+            moves += [(1, v.EnterTorpor(pick(names), "wounds"), {"scene": title})]
+            moves += [(0.7, v.Scene(pick(["Pier", title]), cast=cast), {"replace": int(scene)})]
         if mine:
             entry, action = pick(mine), random_action(self.rng, names)
             moves += [
@@ -205,11 +209,13 @@ class Simulation:
                 (5, v.Approve(request, now=self.rng.random() < 0.2), {}),
                 (1, pick([v.Approve(all=True), v.Approve(entries=(span,))]), {}),
                 (1, pick([v.Decline(request), v.Decline(entries=(span,))]), {}),
-                (1.5, asking, {"replace": request}),
+                (1.5, asking, {"replace": request, "now": self.rng.random() < 0.2}),
                 (0.5, v.Undo(request), pick([{}, {"seat": self.oracle.inbox.requests[request].seat}])),
             ]
         if self.answers:
             moves += [(2, v.Undo(pick(self.answers)), {}), (1.5, asking, {"replace": pick(self.answers)})]
+            disputed = sorted(truth.disputed().intersection(self.answers))
+            moves += [(1, v.Dispute(pick(self.answers), "No"), {}), *((3, v.Overturn(n), {}) for n in disputed)]
         return self.one_of(moves)
 
     def step(self, action, where):
@@ -218,17 +224,17 @@ class Simulation:
             undoes = frozenset(self.oracle.discarded_with(action.end))
         seat, former = where.pop("seat", None), self.truth
         try:
-            if seat:
-                outcome = self.chronicle.as_seat(seat).record(action, **where)
-            else:
-                outcome = self.chronicle.record(action, yes=True, seed=str(self.rng.random()), **where)
+            outcome = (self.chronicle.as_seat(seat).record if seat else self.as_previewed)(action, **where)
         except (v.Refusal, v.BadInput) as refusal:
             assert not undoes or refusal.code in self.grounds_to_refuse(undoes), refusal
             assert self.chronicle.entries == self.head
             self.counts["refused"] += 1
             return
-        if isinstance(action, v.Approve | v.Decline) and action.entry is None:
-            self.several_answers(action, outcome)
+        is_in_steps = getattr(action, "wake", False) or (isinstance(action, v.Night) and where.get("scene"))
+        if is_in_steps or (isinstance(action, v.Approve | v.Decline) and action.entry is None):
+            (self.end_in_steps if is_in_steps else self.several_answers)(action, outcome)
+            self.check_the_present()
+            self.check_what_was_announced(outcome, former)
             return
         entry = self.timeline.entry(outcome.entry)
         if isinstance(entry.action, v.Undo):
@@ -242,6 +248,28 @@ class Simulation:
         if self.rng.random() < (0.8 if entry.correction and not entry.is_only_held else 0.1):
             turns = self.check_the_status, self.check_the_past, self.check_a_night, self.check_undo_then_redo
             self.rng.choice(turns)()
+
+    def as_previewed(self, action, **where):
+        """Some are previewed first. Unless dice decide a request, the preview must list the same changes."""
+        options = where | {"seed": str(self.rng.random())}
+        preview = self.chronicle.record(action, dry_run=True, **options) if self.rng.random() < 0.2 else None
+        outcome = self.chronicle.record(action, yes=True, **options)
+        if preview and not preview.rolled:
+            assert (preview.revised, preview.voided) == (outcome.revised, outcome.voided)
+        return outcome
+
+    def end_in_steps(self, action, outcome):
+        """The end of a scene in the past, and then its next night's opening, or each rousing."""
+        end, *rest = map(self.timeline.entry, outcome.entries)
+        title = self.truth.open[end.held_in][0]
+        night = self.truth.scene_state(end.held_in).clock.date
+        self.declare(end, v.Scene(end=title), {}, frozenset())
+        for entry in rest:
+            on = night + datetime.timedelta(1)
+            if isinstance(action, v.Scene):
+                on = max(night, self.truth.state_on(entry.on).characters[entry.action.who].torpor.rises_on)
+            self.declare(entry, entry.action, {"on": on}, frozenset())
+            self.counts["roused" if isinstance(action, v.Scene) else "threads moved on"] += 1
 
     def grounds_to_refuse(self, undoes):
         asked = self.oracle.inbox.requests
@@ -262,20 +290,19 @@ class Simulation:
         assert [entry.reviews for entry in entries] == sorted(named - set(outcome.left))
         for entry in entries:
             self.declare(entry, type(action)(entry.reviews), {}, frozenset())
-        self.check_the_present()
 
     def declare(self, entry, action, where, undoes):
         chronicle = self.oracle
         declared = oracle.Declared(entry.number, entry.action, entry.added, undoes)
         declared.fixed = None if entry.can_be_revised else entry.events
         title = where.get("scene") or (action.end if isinstance(action, v.Scene) else getattr(action, "scene", ""))
-        placing = {key: value for key, value in where.items() if key != "same_dice"}
+        placing = {key: value for key, value in where.items() if key not in ("same_dice", "now")}
         placing["scene"] = "" if isinstance(action, v.Undo) else title
         if isinstance(action, v.Decline):
             placing = {"answers": action.entry}
         elif isinstance(action, v.Approve) or where.get("replace") in chronicle.inbox.requests:
             request = where.get("replace") or action.entry
-            asked = {} if getattr(action, "now", False) else chronicle.where_it_was_asked(request)
+            asked = {} if where.get("now") or getattr(action, "now", False) else chronicle.where_it_was_asked(request)
             self.counts["late approvals"] += bool(asked)
             # What is approved in its place can name a scene of its own.
             placing = {"scene": placing["scene"], "answers": request} | asked
@@ -300,7 +327,8 @@ class Simulation:
         truth, present = self.truth, Timeline(self.chronicle.id, self.timeline.stream.store).present()
         assert present == truth.state
         assert set(present.inbox.waiting) == self.oracle.waiting
-        assert {one.id: one.title for one in present.past_scenes} == {s: its[0] for s, its in truth.open.items()}
+        titles = {one.id: title_of(self.timeline, one) for one in present.past_scenes}
+        assert titles == {scene: title for scene, (title, _) in truth.open.items()}
         for scene in present.past_scenes:
             expected = replace(truth.scene_state(scene.id), group=present.group)
             assert self.timeline.scene(scene).closing() == expected, scene
@@ -325,18 +353,16 @@ class Simulation:
             assert view.retired or 0 <= view.blood <= view.max_blood
 
     def check_what_was_announced(self, outcome, former):
+        """Its changes are exactly the difference that recording made, in the story and in scenes that stay open."""
         now = self.truth
-        held_throughout = set(former.holders) & set(now.holders)
-        voided = {n for n in held_throughout if (former.statuses[n], now.statuses[n]) == ("stands", "void")}
-        assert set(outcome.voided) & held_throughout == voided
+        staying = (set(former.holders) & set(now.holders)) | (former.held.keys() & now.held.keys())
+        changed = {n for n in staying if former.outcome(n) != now.outcome(n)}
+        voided = {n for n in changed if now.outcome(n) is None}
+        assert set(outcome.voided) & staying == voided
         # A jump in parts is compared by its sums, which the oracle has no need of.
-        uncut = {n for n in held_throughout if not self.oracle.place_of[n].inside}
-        revised = {
-            n
-            for n in uncut
-            if now.statuses[n] == "stands" and (former.statuses[n] == "void" or former.outcome(n) != now.outcome(n))
-        }
-        assert set(outcome.revised) & uncut == revised
+        uncut = {n for n in staying if not self.oracle.place_of[n].inside}
+        assert set(outcome.revised) & uncut == (changed - voided) & uncut
+        self.counts["changed while held"] += len(changed & now.held.keys())
 
     def check_undo_then_redo(self):
         first = self.rng.randint(2, self.head)
@@ -399,12 +425,19 @@ class Simulation:
         for entry in log:
             clock = truth.state_after[entry.entry].clock
             # A place with entries inside it spans several nights, and perhaps game sessions.
-            if (place := self.oracle.place_of[entry.entry]).scene and entry.status != "stands":
+            if (request := self.oracle.inbox.requests.get(entry.entry)) and request.in_the_past:
+                assert request.scene not in truth.open or entry.date == truth.scene_state(request.scene).clock.date
+                assert entry.entry in {
+                    one.entry for one in self.chronicle.log(since=entry.date, until=entry.date, limit=None)
+                }
+            elif (place := self.oracle.place_of[entry.entry]).scene and entry.status != "stands":
                 assert entry.status != "held" or entry.date == truth.scene_state(place.scene).clock.date
             elif not place.inside:
                 assert (entry.date, entry.session) == (clock.date, clock.session)
             elif entry.entry in truth.cut_jumps:
                 assert entry.date == truth.last_night_of(entry.entry)
+            if entry.status == "held":
+                assert entries.by_character(entry.events) == entries.by_character(truth.held[entry.entry] or ())
             if entry.status == "stands" and not isinstance(self.oracle.declared[entry.entry - 1].action, v.Undo):
                 assert entries.by_character(entry.events) == entries.by_character(truth.events[entry.entry])
         for number in (len(log), self.rng.randint(1, len(log))):

@@ -134,6 +134,11 @@ SETTLING = re.compile(r"\b(uph[eo]ld|overturn|overrul|ruling (\S+ )?stands)", re
 # In format 3, a correction before their scene made these two held blows deadly. That release went on telling them as
 # first ruled. A held entry has one reading, what the timeline now decides it to be, so their answers may change.
 CHANGED_WHILE_HELD = (251, 252)
+# By format and entry: the answer that a dispute keeps, and the night of a request's scene.
+UPHELD_AND_THEN_UNDONE = {(2, 73): 74, (3, 68): 69}
+ASKED_IN_THE_PAST = {(3, 118): "1999-03-07", (3, 255): "1999-03-14"}
+# By the word that a Storyteller typed, which that release gave back in place of the title.
+TITLES = {"cellar": "The cellar mk063", "roof": "The roof mk102"}
 
 
 def differences(then, now, path, older):
@@ -147,9 +152,9 @@ def differences(then, now, path, older):
         if not older:
             then, now = ([item for item in items if not changed_while_held(item)] for items in (then, now))
             if "--until" in path and path.endswith(".entries"):
-                # It also left out those of a scene in the past that lay inside the jump that ends the range.
+                # It also left out a scene in the past that lay inside the jump that ends the range, and any request.
                 listed = {item["entry"] for item in then}
-                now = [item for item in now if item["entry"] in listed or item["status"] == "stands"]
+                now = [one for one in now if one["entry"] in listed or (one["status"] == "stands" and not one["scene"])]
         elif path.endswith(".remarks"):
             then, now = ([remark for remark in remarks if not SETTLING.search(remark)] for remarks in (then, now))
         elif "--brief" in path and path.endswith(".frames"):
@@ -202,8 +207,28 @@ def without_its_leaks(then):
     return then
 
 
+def as_now_told(then, format):
+    """A released answer, with the mends that the changelog lists for disputes, requests and the titles of scenes."""
+    if isinstance(then, list):
+        return [as_now_told(one, format) for one in then]
+    if not isinstance(then, dict):
+        return then
+    then = {key: as_now_told(value, format) for key, value in then.items()}
+    if "settlement" not in then:
+        return then
+    if (format, then["entry"]) == (3, 68) and then["settlement"]:
+        then["remarks"] = [then["remarks"][0], "The ruling stands, in #69 by sam: He soaked it mk056"]
+    if (format, then["entry"]) == (3, 88) and then["settlement"]:
+        then["remarks"].append("Approved as: 1 point")
+    if then["settlement"] and (answer := UPHELD_AND_THEN_UNDONE.get((format, then["entry"]))):
+        then |= {"settlement": "upheld", "settled_by": answer}
+    then["date"] = ASKED_IN_THE_PAST.get((format, then["entry"]), then["date"])
+    then["headline"] = re.sub("(?<=side scene )(cellar|roof)$", lambda typed: TITLES[typed[0]], then["headline"])
+    return then
+
+
 def changed_answers(table, format, lines, viewer="storyteller"):
-    answers = {line: released_view(format, viewer, line) for line in lines}
+    answers = {line: as_now_told(released_view(format, viewer, line), format) for line in lines}
     assert answers
     if viewer != "storyteller":
         answers = without_its_leaks(answers)

@@ -157,15 +157,15 @@ class Reader:
     def tell(self, row: Row, viewer: Getting) -> LogEntry | None:
         corrected, said = self.facts.readings[row.number]
         seen = redact(viewer, self.table, corrected, said)
-        return log_entry(seen, self._night_of(corrected, row.date), row.session) if seen else None
+        return log_entry(seen, self.night_of(corrected, row.date), row.session) if seen else None
 
-    def _night_of(self, corrected: CorrectedEntry, indexed: datetime.date) -> datetime.date:
+    def night_of(self, corrected: CorrectedEntry, indexed: datetime.date) -> datetime.date:
         """An entry's date. In a scene in the past, the index lacks it for a request, or inside a jump that is uncut."""
         entry, status = corrected.entry, corrected.status
         if entry.request and entry.held_in:
             opening = self.facts.readings[self.facts.openings[entry.held_in][-1].number][0]
             then = self.timeline.state_at(Point(opening.place, self.now.head), self.facts.story)
-            return self._night_of(opening, then.clock.date)
+            return self.night_of(opening, then.clock.date)
         if status == "held" and (scene := self.present.past_scene(entry.held_in)):
             return self.timeline.scene(scene).opening.clock.date
         jump, nights = in_jump(entry.place) if entry.held_in and status != "stands" else ((), 0)

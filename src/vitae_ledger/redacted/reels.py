@@ -113,7 +113,8 @@ class Reel:
                 seen = redact(reader.getting, reader.table, corrected, step=step)
                 assert seen
                 spot = corrected.entry.place[0] if seen.replaces.in_all or seen.after.in_all or seen.on else seen.number
-                told = log_entry(seen, clock.date, clock.session)
+                night = reader.night_of(corrected, clock.date) if corrected.entry.request else clock.date
+                told = log_entry(seen, night, clock.session)
                 yield self._frame(told, (step.before, step.start), (step.after, step.end), seen.number, spot)
 
     def summary(self, since: Beat | None, until: Beat | None, number: int, headline: str) -> Frame:
