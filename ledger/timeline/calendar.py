@@ -13,10 +13,6 @@ from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import first_nights
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
-_TOO_EARLY = (
-    "Use its first night or a later one. To say how an older past left someone, `adjust` them, or write a `note`."
-)
-
 
 def first_to_reach(timeline: Timeline, reached: Callable[[Clock], bool]) -> Step | None:
     """The first step after which the clock has `reached` a point that it never leaves."""
@@ -35,13 +31,12 @@ def first_to_reach(timeline: Timeline, reached: Callable[[Clock], bool]) -> Step
     return next((step for step in steps if reached(step.after.clock)), None)
 
 
-def passage_past(timeline: Timeline, date: datetime.date) -> Step | None:
-    """The passing of time that ends this night. None for tonight."""
+def passage_past(timeline: Timeline, date: datetime.date, too_early: str = "Give a later night.") -> Step | None:
+    """The passing of time that ends this night. None for tonight. `too_early` is the remedy before the first night."""
     first, last = timeline.opening().clock.date, timeline.present().clock.date
     if not first <= date <= last:
-        remedy = _TOO_EARLY if date < first else "`advance` to that night first."
         cause = f"{date} is outside the chronicle, which runs from {first} to {last}."
-        raise Refusal(cause, "outside_the_chronicle", remedy)
+        raise Refusal(cause, "outside_the_chronicle", too_early if date < first else "")
     return first_to_reach(timeline, lambda clock: clock.date > date)
 
 

@@ -13,7 +13,7 @@ from vitae_ledger.ledger.names import by_id, matches
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import Event
-from vitae_ledger.ledger.rules.fights.scenes import Scene, find_scene
+from vitae_ledger.ledger.rules.fights.scenes import Scene, find_scene, titled
 from vitae_ledger.ledger.rules.hearing import bind, declare, dice_kept
 from vitae_ledger.ledger.rules.people.roster import Add
 from vitae_ledger.ledger.rules.ruling import Action
@@ -61,9 +61,8 @@ def first_hearing(
         action = action.with_rolls_of(rolls_of.entry.action)
         kept = dice_kept(rolls_of.entry.action, rolls_of.entry.added, rolls_of.events, action)
     added, events = declare(state, action, added, new_id, thrower, kept)
-    field = "end" if isinstance(action, Scene) else "scene"
-    if getattr(action, field, "") and (side := state.clock.side_scene(added.scene)):
-        action = replace(action, **{field: side.title})
+    if side := state.clock.side_scene(added.scene):
+        action = titled(action, side.title)
     return action, added, tuple(events)
 
 

@@ -18,14 +18,20 @@ from vitae_ledger.ledger.timeline.stretch import Stretch
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
-def title_of(timeline: Timeline, scene: PastScene) -> str:
-    """The title that stands. A scene may have been retitled since it was left in the past."""
-    story = timeline.story(timeline.entry(int(scene.id)).place[0])
-    for entry in story.versions(story.entry(int(scene.id))):
+def standing_title(timeline: Timeline, scene: str) -> str:
+    """The title in the version of a side scene's opening entry that stands. Empty if none does."""
+    first = timeline.entry(int(scene))
+    story = timeline.story(first.place[0])
+    for entry in story.versions(first):
         stands = story.amendments.status(entry.number) in IN_FORCE
-        if stands and isinstance(entry.action, Scene) and opens(entry.action, entry.added) == scene.id:
+        if stands and isinstance(entry.action, Scene) and opens(entry.action, entry.added) == scene:
             return entry.action.title.strip()
-    return scene.title
+    return ""
+
+
+def title_of(timeline: Timeline, scene: PastScene) -> str:
+    """A scene may have been retitled since it was left in the past."""
+    return standing_title(timeline, scene.id) or scene.title
 
 
 def named(timeline: Timeline, typed: str) -> PastScene | None:

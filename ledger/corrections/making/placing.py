@@ -13,6 +13,8 @@ from vitae_ledger.ledger.timeline.calendar import passage_past
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
+_TOO_EARLY = "Give a later night. For what an older past has left on someone, use `adjust`, `torpor {since}` or `note`."
+
 
 class Placing(Struct, frozen=True):
     """Where in the story an action goes. By default, at its end."""
@@ -44,7 +46,7 @@ def place_after(timeline: Timeline, anchor: Entry) -> Place:
 
 def place_on(timeline: Timeline, date: datetime.date) -> tuple[Place, int] | None:
     """The place at the end of a night, and the entry that it follows. None for tonight."""
-    if (passage := passage_past(timeline, date)) is None:
+    if (passage := passage_past(timeline, date, _TOO_EARLY)) is None:
         return None
     jump = passage.corrected.entry
     if nights := (date - passage.before.clock.date).days + passage.corrected.part:

@@ -25,6 +25,8 @@ class Proposal(Struct):
     in_place: tuple[State, State] | None = None
     # For one that changes a scene in the past: its id, and how it ends on either side of the entry.
     in_scene: tuple[str, State, State] | None = None
+    # By id, the titles of the side scenes that its changed and moved entries name.
+    titles: dict[str, str] = {}
 
     def name(self, who: str) -> str:
         return self.names.get(who, "someone")

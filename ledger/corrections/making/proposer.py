@@ -21,7 +21,7 @@ from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import Event, evolve
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.state import PastScene, State
+from vitae_ledger.ledger.rules.state import MAIN_SCENE, PastScene, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.ledger.rules.time.questions import questions
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
@@ -123,7 +123,9 @@ class Proposer:
                 proposal.ends_in_scene(scene.id, timeline.scene(was_open).closing(), now.closing())
         changes = [*rewrite.changes, *in_scenes]
         others = [one for one in moved if one.entry.number != entry.number]
-        return replace(proposal, changes=changes, moved=others, moved_sessions=rewrite.moved_sessions)
+        named = {one.entry.added.scene for one in (*others, *(change.was for change in changes))} - {MAIN_SCENE}
+        titles = {scene: past_scenes.standing_title(timeline, scene) for scene in named}
+        return replace(proposal, changes=changes, moved=others, moved_sessions=rewrite.moved_sessions, titles=titles)
 
     def _moving(self, moved: CorrectedEntry) -> Revision:
         """An entry's new status. A held one that is taken out keeps the events that its scene last gave it."""

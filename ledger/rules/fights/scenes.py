@@ -235,6 +235,13 @@ class Session(EndsEveryScene, frozen=True, tag="session"):
         self.end_every_scene(ruling, SessionOpened(TABLE, ruling.state.clock.session + 1))
 
 
+def titled(action: Action, title: str) -> Action:
+    """An action that names an open side scene, with that scene's title in place of what was typed."""
+    field = "end" if isinstance(action, Scene) else "scene"
+    typed = getattr(action, field, "")
+    return replace(action, **{field: title}) if title and typed and isinstance(typed, str) else action
+
+
 def opens(action: Action, added: Added) -> str | None:
     """The id of the scene that an entry opens, if any. Whatever ends the main scene opens the next."""
     if isinstance(action, Scene) and action.cast:

@@ -30,7 +30,7 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     """As a Storyteller sees it. `in_full` lists every change, however many."""
     entry, after = proposal.entry, proposal.after
     now, earlier = _touched(proposal)
-    preview = previews.Preview(proposal.name, in_full=in_full)
+    preview = previews.Preview(proposal, in_full=in_full)
     # One that comes back only to be void is among the consequences.
     void = set(_with_effect(proposal, "voided"))
     moved = preview.moved([one for one in proposal.moved if one.entry.number not in void], brought_in=entry.brings_in)
@@ -69,8 +69,8 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
 
 def with_later_entries(outcome: Outcome, proposal: Proposal, *, in_full: bool) -> Outcome:
     """An outcome, with what a proposal changes in the entries that come after it in the story."""
-    preview = previews.Preview(proposal.name, in_full=in_full)
-    consequences, changed_pools = preview.consequences(proposal), preview.changed_pools(proposal.changes)
+    preview = previews.Preview(proposal, in_full=in_full)
+    consequences, changed_pools = preview.consequences(), preview.changed_pools()
     return replace(
         outcome,
         revised=_with_effect(proposal, "revised"),

@@ -63,7 +63,7 @@ def end_and_wake(timeline: Timeline, steps: Steps, action: Scene, options: Optio
     signed = Options(author=options.author, reason=options.reason, private=options.private)
     for who, night in risings(timeline, ending.proposal).items():
         steps.take(Awaken(by_id(who), force=True), replace(signed, on=night))
-    return ending.outcome.headline
+    return ending.outcome.headline + ("" if steps.done[1:] else ", with nobody to rouse")
 
 
 def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options) -> str:

@@ -9,8 +9,8 @@ from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered
+from vitae_ledger.ledger.rules.fights.scenes import titled
 from vitae_ledger.ledger.rules.reviews import Undo
-from vitae_ledger.ledger.rules.ruling import Namer
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.wording import headlines
@@ -55,8 +55,8 @@ def _gravity(change: Change) -> int:
 class Preview:
     """`left_out` tells afterwards whether any of its answers was shortened."""
 
-    def __init__(self, name: Namer, *, in_full: bool) -> None:
-        self._name = name
+    def __init__(self, proposal: Proposal, *, in_full: bool) -> None:
+        self._proposal, self._name = proposal, proposal.name
         self._in_full = in_full
         self.left_out = False
 
@@ -65,7 +65,8 @@ class Preview:
         return found if self._in_full else min(usual, found)
 
     def _called(self, entry: Entry) -> str:
-        return f"#{entry.number} ({headlines.headline(entry.action, entry.added, self._name)[:120]})"
+        action = titled(entry.action, self._proposal.titles.get(entry.added.scene, ""))
+        return f"#{entry.number} ({headlines.headline(action, entry.added, self._name)[:120]})"
 
     def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[str]:
         """The entries that leave the story or come back into it."""
@@ -77,8 +78,9 @@ class Preview:
         rest = Counter(one.status for one in listed[len(shown) :])
         return lines + [f"... and {n:,} more {(_MOVES_OF_MANY if n > 1 else _MOVES)[to]}" for to, n in rest.items()]
 
-    def consequences(self, proposal: Proposal) -> list[str]:
+    def consequences(self) -> list[str]:
         """Deaths, torpors and stakes come first, and then whatever moves on the calendar."""
+        proposal = self._proposal
 
         def sentence(change: Change) -> str:
             elsewhere = change.revision.status == "held" and not proposal.in_scene
@@ -122,9 +124,9 @@ class Preview:
             sentences.append(f"It also changes for {count(rest, 'other character')}")
         return ". ".join(sentences) + ("." if others else "")
 
-    def changed_pools(self, changes: list[Change]) -> list[str]:
+    def changed_pools(self) -> list[str]:
         """The rolls that stand as they were thrown, though their pool is now another."""
-        pools = [(change.revision.entry, *pool) for change in changes for pool in _changed_pools(change)]
+        pools = [(change.revision.entry, *pool) for change in self._proposal.changes for pool in _changed_pools(change)]
         lines = [
             f"#{entry} {self._name(who)}'s {purpose} pool is now {new}, not {old}. Nothing is rolled again"
             for entry, who, purpose, old, new in pools[: self._most(_MOST_ROLLS, len(pools))]
