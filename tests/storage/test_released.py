@@ -136,7 +136,7 @@ SETTLING = re.compile(r"\b(uph[eo]ld|overturn|overrul|ruling (\S+ )?stands)", re
 CHANGED_WHILE_HELD = (251, 252)
 # By format and entry: the answer that a dispute keeps, and the night of a request's scene.
 UPHELD_AND_THEN_UNDONE = {(2, 73): 74, (3, 68): 69}
-ASKED_IN_THE_PAST = {(3, 118): "1999-03-07", (3, 255): "1999-03-14"}
+ASKED_IN_THE_PAST = {(3, 118): "1999-03-07", (3, 255): "1999-03-14", (3, 259): "1999-03-14"}
 # By the word that a Storyteller typed, which that release gave back in place of the title.
 TITLES = {"cellar": "The cellar mk063", "roof": "The roof mk102"}
 
