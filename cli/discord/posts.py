@@ -78,7 +78,7 @@ def to_settle(storyteller: Handle, found: LogEntry) -> Message:
 
 def recorded(done: Outcome) -> Message:
     """For the person who recorded it."""
-    buttons = [Button("Reveal", "reveal", done.entry)] if done.withheld and not done.entries[1:] else []
+    buttons = [Button("Reveal", "reveal", done.entry)] if done.revealable and not done.entries[1:] else []
     return Message(
         [outcomes.outcome(done, TERMS)], [Button("Withdraw", "withdraw", done.entry)] if done.pending else buttons
     )

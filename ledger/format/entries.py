@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place as Place
+from vitae_ledger.ledger.format.secrets import Secrets
 from vitae_ledger.ledger.rules.actions import ACTIONS as ACTIONS
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
@@ -35,8 +36,9 @@ AMENDING = "amending"
 SHARED = "shared"
 
 Via = Literal["terminal", "library", "page", "discord"]
-# Who may see an entry, besides Storytellers and the seat that recorded it: anyone, the player who acts, or nobody.
-Audience = Literal["table", "actor", "storytellers"]
+# Who may see an entry, besides Storytellers and the seat that recorded it: anyone, the player who acts, the players of
+# the cast of the side scene that it opens, or nobody.
+Audience = Literal["table", "actor", "cast", "storytellers"]
 # Among an entry's `private_texts`, this stands for all of them.
 ALL_TEXT = "*"
 
@@ -198,6 +200,9 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     # The scene in the past that it was played or asked for in.
     held_in: str = ""
     pending: Pending | None = None
+    # The side scene, in the present or the past, whose privacy it shares.
+    played_in: str = ""
+    secrets: Secrets | None = None
     # Last, so that an entry can be read without the end of it.
     correction: Correction | None = None
 
@@ -301,6 +306,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
             (self.correction.present if with_retired else self.correction.in_play).apply(state)
         else:
             evolve(state, self.events)
+        if self.secrets:
+            self.secrets.apply(state)
 
 
 def milestone_before(number: int) -> int:

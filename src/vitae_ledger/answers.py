@@ -122,6 +122,10 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     private: bool = False
     closed: bool = False
     withheld: bool = False
+    # For a Storyteller: the table gets it, but not the whole part of everyone in it.
+    partly: bool = False
+    # It is private only as its side scene is, so the cast's players get it.
+    for_the_cast: bool = False
     pending: bool = False
     requested_by: str = ""
     target: int | None = None
@@ -179,6 +183,8 @@ class EntryRecord(LogEntry, frozen=True, kw_only=True):
     announced: list[str] = []
     announced_events: list[Event] = []
     revisions: list[LaterRevision] = []
+    # For a Storyteller: whether `reveal` would show some player more of it.
+    revealable: bool = False
 
 
 class Cause(Struct, frozen=True):
@@ -275,6 +281,8 @@ class Outcome(Struct, frozen=True):
     pending: bool = False
     private: bool = False
     withheld: bool = False
+    # Whether it or some text of it is kept from the table, and `reveal` would show some player more.
+    revealable: bool = False
     # The entry as the table reads it, if at all.
     told: LogEntry | None = None
     # What players are told or will see, where that is not simply the entry.

@@ -58,11 +58,10 @@ def unlike_fields(what, subject, one, other, fields):
         yield what, f"{subject}: {'; '.join(values)}"
 
 
-def unlike_views(what, where, views, others, but=()):
+def unlike_views(what, where, views, others):
     yield from unlike(f"{what}: who is there", (where, sorted(views)), (where, sorted(others)))
     for who in views.keys() & others.keys():
-        fields = [key for key in OF_A_CHARACTER if key not in but]
-        yield from unlike_fields(what, f"{views[who].name} {where}", views[who], others[who], fields)
+        yield from unlike_fields(what, f"{views[who].name} {where}", views[who], others[who], OF_A_CHARACTER)
 
 
 class Readings:
@@ -103,13 +102,6 @@ class Readings:
         opened = (told for told in self.log.values() if told.status in ("stands", "held"))
         scenes = {event.scene for told in opened for event in told.events if type(event).__name__ == "SceneOpened"}
         return {scene: self.handle.replay(scene=v.by_id(scene)) for scene in sorted(scenes)}
-
-    @cached_property
-    def unframed(self):
-        """A player gets no frame for a hidden entry that changes only who is in which side scene."""
-        moves = (told for told in self.storyteller.log.values() if any(k.startswith("Scene") for k in kinds_in(told)))
-        unseen = any(told.entry not in self.log or told.private for told in moves)
-        return ("scene",) if unseen and self is not self.storyteller else ()
 
     def stored(self, number):
         return self.handle._open.timeline.entry(number)
@@ -228,7 +220,7 @@ class Readings:
             views = {who: view for who, view in views.items() if who not in frame.left} | by_id(frame.characters)
             if frame.upto in stops:
                 then = by_id(self.handle.status(at=frame.upto).characters)
-                yield from unlike_views("replay / status --at", f"at #{frame.upto}", views, then, self.unframed)
+                yield from unlike_views("replay / status --at", f"at #{frame.upto}", views, then)
         yield from unlike_views("replay / status", "now", by_id(self.replay.closing), by_id(self.status.characters))
 
     def in_scenes(self):

@@ -38,6 +38,7 @@ def record(found: EntryRecord) -> Answer:
     jumps = sum(event.nights for event in passed) > 1
     return {
         "hash": found.hash,
+        "revealable": found.revealable,
         "announced": found.announced,
         "revisions": [{key: it for key, it in asdict(later).items() if key != "events"} for later in found.revisions],
         "jump": [passed[0].date - datetime.timedelta(passed[0].nights), passed[-1].date] if jumps else None,

@@ -30,8 +30,10 @@ def filled(record: EntryRecord) -> dict[str, Any]:
         values["from"] = by_id(record.added.attacker)
     options = {
         "note": record.note,
-        "private": record.private and not command.private_by_default,
-        "public": not record.private and not record.withheld and (bool(record.note) or command.private_by_default),
+        "private": record.private and not (command.private_by_default or record.for_the_cast),
+        "public": (record.for_the_cast or not record.private)
+        and not record.withheld
+        and (bool(record.note) or command.private_by_default),
     }
     return values | {field.name: options[field.name] for field in command.options if options.get(field.name)}
 

@@ -7,17 +7,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal, UnknownName
+from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place
 from vitae_ledger.ledger.names import by_id, matches
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import Event
-from vitae_ledger.ledger.rules.fights.scenes import Scene, find_scene, titled
+from vitae_ledger.ledger.rules.fights.scenes import Join, Scene, find_scene, scene_of, titled
 from vitae_ledger.ledger.rules.hearing import bind, declare, dice_kept
 from vitae_ledger.ledger.rules.people.roster import Add
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.rules.state import MAIN_SCENE, State
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 
 
@@ -76,6 +77,16 @@ def in_the_scene(state: State, action: Action, title: str) -> Action:
             cause, remedy = f"{character.name} is not in that scene.", "Bring them in with `join NAME {in} TITLE`."
             raise Refusal(cause, "elsewhere", remedy, name=character.name)
     return action
+
+
+def played_in(entry: Entry, before: State, title: str = "") -> str:
+    """The id of the side scene that an entry is part of. A return to the main scene is part of the one that is left."""
+    action = entry.action
+    if scene := entry.held_in or (
+        find_scene(before.clock, title).id if title else scene_of(action, entry.added, before)
+    ):
+        return scene
+    return before.characters[action.who].scene if isinstance(action, Join) else MAIN_SCENE
 
 
 def _named_otherwise(typed: str, now: State, then: State) -> Refusal | None:

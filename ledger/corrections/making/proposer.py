@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.making import past_scenes
-from vitae_ledger.ledger.corrections.making.drafting import Draft, first_hearing
+from vitae_ledger.ledger.corrections.making.drafting import Draft, first_hearing, played_in
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.rewrite import Rewrite
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import revised
@@ -57,6 +57,7 @@ class Proposer:
         new_id = draft.new_id or str(self.number)
         entry = self.entry(*first_hearing(draft, state, self.timeline.present, new_id, self._thrower))
         entry = replace(entry, put_at=draft.place, after=draft.after, on=draft.on, held_in=draft.held_in)
+        entry = replace(entry, played_in=played_in(entry, state, draft.scene))
         action, kept = entry.action, draft.pending
         if isinstance(action, EndsEveryScene) and action.keep_scenes:
             left = tuple(PastScene(side.id, side.title, entry.place) for side in state.clock.scenes)

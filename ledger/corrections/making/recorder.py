@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.making import past_scenes
-from vitae_ledger.ledger.corrections.making.drafting import Draft
+from vitae_ledger.ledger.corrections.making.drafting import Draft, played_in
 from vitae_ledger.ledger.corrections.making.holding import check_that_it_fits, close, hold, open_in_the_past
 from vitae_ledger.ledger.corrections.making.placing import Placing, place_after, place_on
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -39,6 +39,7 @@ class Recorder:
     def request(self, action: Action, added: Added, past_scene: str = "") -> Proposal:
         """A bound action that is only asked for."""
         entry = replace(self._proposer.entry(action, added, ()), request=True, held_in=past_scene)
+        entry = replace(entry, played_in=played_in(entry, self._timeline.present()))
         return self._proposer.propose(entry, self._timeline.present())
 
     def propose(

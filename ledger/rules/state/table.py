@@ -67,16 +67,23 @@ class Secrecy(Struct, frozen=True, omit_defaults=True, gc=False):
     # The entries that turned each on and off in turn: a character's secrecy, by id, and being a Storyteller, by seat.
     characters: dict[str, tuple[int, ...]] = {}
     storytellers: dict[str, tuple[int, ...]] = {}
-    # The names of secret characters who have since retired, been erased or been renamed. Text could give them away.
+    # The names that secret characters have had, other than those of tonight. Text could give them away.
     former_names: tuple[str, ...] = ()
+    # By scene in the past: as `characters`, for those whom its own entries made secret.
+    in_scenes: dict[str, dict[str, tuple[int, ...]]] = {}
 
-    def was_secret(self, who: str, number: int) -> bool:
-        """Just before that entry was recorded, or just after."""
-        turns = self.characters.get(who, ())
-        return bool(turns) and (bisect_right(turns, number) % 2 == 1 or number in turns)
+    def was_secret(self, who: str, number: int, held_in: str = "") -> bool:
+        """Whether they were secret just before an entry was recorded, or just after: tonight, or in its scene."""
+        if held_in in self.in_scenes and _was_on(self.in_scenes[held_in].get(who, ()), number):
+            return True
+        return _was_on(self.characters.get(who, ()), number)
 
     def was_storyteller(self, seat: str, number: int) -> bool:
         return bisect_right(self.storytellers.get(fold(seat), ()), number) % 2 == 1
+
+
+def _was_on(turns: tuple[int, ...], number: int) -> bool:
+    return bool(turns) and (bisect_right(turns, number) % 2 == 1 or number in turns)
 
 
 def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:
@@ -167,7 +174,7 @@ class State(Struct, eq=False):
             turns = turned(turns, who, character.traits.secret, self.number)
             if character.retired and character.traits.secret != (character.name in names):
                 names = tuple(sorted({*names} ^ {character.name}))
-        self.secrecy = Secrecy(turns, self.secrecy.storytellers, names)
+        self.secrecy = replace(self.secrecy, characters=turns, former_names=names)
 
     def anyone(self, who: str) -> Character | None:
         return self.characters.get(who) or self.gone.get(who)

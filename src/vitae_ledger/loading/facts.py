@@ -1,7 +1,7 @@
 """The facts that it takes to redact anything, each fetched when it is first asked for."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, Generic, TypeVar
 from weakref import WeakMethod
@@ -9,12 +9,12 @@ from weakref import WeakMethod
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.format.entries import Entry, Place, Revision, Summary, milestone_before
-from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired
+from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, Revision, Summary, milestone_before
+from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired, SceneEnded, SceneJoined
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
-from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled
+from vitae_ledger.ledger.timeline.amendments import CorrectedEntry, Settled
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.source import Departure, Source, givers_after
@@ -70,8 +70,10 @@ class Facts:
         # By entry: its steps in its place, and for a correction what it did to the present.
         self.steps = Lookup(self._steps)
         self.effects = Lookup(self._effects)
-        # By side scene: every version of the entry that opened it, with the one that stands last.
+        # By side scene: every version of the entry that opened it, in the order in which they last stood.
         self.openings = Lookup(self._openings)
+        # By side scene: the ids of all who are or have been in it.
+        self.casts = Lookup(self._casts)
         self._prefetched: set[int] = set()
         self.move_to_the_head()
 
@@ -83,7 +85,7 @@ class Facts:
     def forget(self) -> None:
         """Free the memory that grows with a long read."""
         lookups = self.entries, self.readings, self.departed, self.disclosures, self.steps, self.effects, self.openings
-        for loaded in (*lookups, self._stories, self._prefetched):
+        for loaded in (*lookups, self.casts, self._stories, self._prefetched):
             loaded.clear()
 
     def story(self, numbers: Collection[int], head: int) -> Story:
@@ -179,7 +181,8 @@ class Facts:
 
     def may_have_been_secret(self, who: str, place: Place) -> bool:
         """Whether a character was ever secret on the table, or a correction may have made them so at this place."""
-        if who in self.present.secrecy.characters:
+        secrecy = self.present.secrecy
+        if who in secrecy.characters or any(who in turns for turns in secrecy.in_scenes.values()):
             return True
         amendments, milestone = self.story(place[:1], self.head).amendments, milestone_before(place[0])
         if any(entry.action.reads_the_roster for entry in amendments.acting.get(milestone, ())):
@@ -230,14 +233,34 @@ class Facts:
         story = self.story({n for first in firsts for n in (first.number, first.place[0])}, self.head)
         for first in firsts:
             versions = (one for one in story.versions(first)[::-1] if opens(one.action, one.added) == str(first.number))
-            found[str(first.number)] = sorted(versions, key=lambda one: story.amendments.status(one.number) in IN_FORCE)
+            found[str(first.number)] = sorted(versions, key=self._last_stood)
         return found
 
-    def cast_now(self, scene: str) -> list[str]:
-        """The ids of those who are in a side scene, tonight or on its night in the past."""
-        past = self.present.past_scene(scene)
-        states = [self.present, *([self.timeline.scene(past).closing()] if past else ())]
-        return [who for state in states for who, character in state.characters.items() if character.scene == scene]
+    def _last_stood(self, entry: Entry) -> int:
+        """The last head at which an entry stood or was held."""
+        amendments = self.story((entry.number, entry.place[0]), self.head).amendments
+        return amendments.last_stood(entry, self.head) or amendments.revisions[entry.number][0][0].number - 1
+
+    def _casts(self, scenes: set[str]) -> dict[str, set[str]]:
+        found = {}
+        for scene in scenes:
+            opening = self.openings[scene][-1]
+            joins = (one for one in self._events_during(opening) if isinstance(one, SceneJoined) and one.scene == scene)
+            found[scene] = {*opening.subjects, *(join.who for join in joins)}
+        return found
+
+    def _events_during(self, opening: Entry) -> Iterator[Event]:
+        """The events of the stretches that a side scene runs through, as they were when its opening last stood."""
+        head, scene = self._last_stood(opening), opening.added.scene
+        for milestone in range(milestone_before(opening.place[0]), head, MILESTONE):
+            story = self.story([milestone + 1], head)
+            acting = map(story.amendments.first_part, story.amendments.acting.get(milestone, ()))
+            yield from (event for one in acting if one.status == "held" for event in one.events)
+            happened = [event for one in story.placed(milestone) for event in one.happened]
+            yield from happened
+            # A flashback lies in one place, so in one stretch.
+            if opening.held_in or any(isinstance(event, SceneEnded) and event.scene == scene for event in happened):
+                return
 
 
 def _said(entry: Entry, story: Story) -> Said | None:

@@ -18,7 +18,6 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, ends
 from vitae_ledger.ledger.rules.people.roster import Import
-from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character
 from vitae_ledger.ledger.timeline.timeline import Timeline
@@ -33,8 +32,6 @@ def questions(timeline: Timeline, proposal: Proposal, outcome: Outcome, *, bare_
             asked.append(("anothers_entry", f"#{target.number} was recorded by {target.author}."))
     if exposed := _exposed(timeline, proposal):
         asked.append(("exposes_secret", f"This ends the secrecy of {', '.join(exposed)}."))
-    if isinstance(entry.action, Reveal):
-        asked.append(("reveals", "Players will be able to read this."))
     return [*asked, *about_later_entries(outcome), *about_the_fallen(proposal), *proposal.questions]
 
 

@@ -1,22 +1,22 @@
-"""Working out a `reveal` or a `hide`: which entries it reaches, and what players would then read."""
+"""What an entry would let players read: a `reveal`, or one that opens a sheet. Also what `reveal` and `hide` reach."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from vitae_ledger.ledger.batches import batched
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.prose import count
+from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.loading.source import Source
-from vitae_ledger.visibility.entries import redact
-from vitae_ledger.visibility.getting import Getting, for_every_player
-from vitae_ledger.visibility.texts import SafetyNet, secret_names
-from vitae_ledger.wording.entries import in_one_line, log_entry
+from vitae_ledger.recording import opened_sheets, secrets
+from vitae_ledger.visibility.texts import SafetyNet, secret_in_an_open_scene, secret_names
+from vitae_ledger.wording.disclosed import newly_read
 
 Span = tuple[int, int]
 _MOST_LINES = 20
@@ -62,57 +62,69 @@ def _joined(found: list[Span]) -> tuple[Span, ...]:
 
 
 def _harmless(timeline: Timeline, span: Span) -> Iterator[int]:
-    facts, net = Facts(Source(timeline)), SafetyNet(secret_names(timeline.present()))
+    present = secrets.the_present_with_them(timeline)
+    facts, net = Facts(Source(timeline)), SafetyNet(secret_names(present))
+    elsewhere = {character.id for character in secret_in_an_open_scene(present)}
     for entries in batched(timeline.stream.entries(span[0] - 1, span[1]), BATCH):
         facts.prefetch_characters(who for entry in entries for who in entry.subjects)
-        yield from (one.number for one in entries if not net.catches(one) and not _is_about_a_secret(facts, one))
+        yield from (
+            one.number for one in entries if not (net.catches(one) or _is_about_a_secret(facts, one, elsewhere))
+        )
 
 
-def _is_about_a_secret(facts: Facts, entry: Entry) -> bool:
-    """One that is shown character by character is so only if there is nobody else in it."""
-    secret = [character.traits.secret for character in filter(None, map(facts.character, entry.subjects))]
+def _is_about_a_secret(facts: Facts, entry: Entry, secret_elsewhere: set[str]) -> bool:
+    """Whether an entry is about a secret character. One that is shown character by character must have no other."""
+    found = filter(None, map(facts.character, entry.subjects))
+    secret = [one.traits.secret or one.id in secret_elsewhere for one in found]
     return bool(secret) and (all if entry.action.shown_by_character else any)(secret)
 
 
-def preview(timeline: Timeline, reveal: Entry, *, in_full: bool) -> list[str]:
-    """What players would read that they cannot now. It refuses a reveal that would show nothing."""
-    assert isinstance(reveal.action, Reveal)
-    lines = list(islice(_newly_read(timeline, reveal), None if in_full else _MOST_LINES + 1))
-    if not lines:
-        raise _nothing_new(timeline, reveal)
-    if not in_full and lines[_MOST_LINES:]:
-        lines[_MOST_LINES:] = ["... and more. A dry run lists them all"]
-    single, ranges = _named(timeline, reveal.action)
+def question(entry: Entry) -> tuple[str, str]:
+    """What is asked before an entry whose `preview` has any lines."""
+    if isinstance(entry.action, Reveal):
+        return "reveals", "Players will be able to read this."
+    return "opens_the_past", "Players will be able to read what was kept from them."
+
+
+def preview(timeline: Timeline, proposal: Proposal, *, in_full: bool) -> list[str]:
+    """What players would read of earlier entries that they cannot now. It refuses a reveal that would show nothing."""
+    entry = proposal.entry
+    if not isinstance(entry.action, Reveal):
+        return _listed(opened_sheets.given_away(timeline, proposal), in_full)
+    if not (lines := _listed(_revealed(timeline, entry), in_full)):
+        raise _nothing_new(timeline, entry)
+    single, ranges = _named(timeline, entry.action)
     named, reached = (
-        sum(last - first + 1 for first, last in one) for one in (_joined(single + ranges), reveal.added.spans)
+        sum(last - first + 1 for first, last in one) for one in (_joined(single + ranges), entry.added.spans)
     )
     passed = f"Passed over, for a secret character's sake: {count(named - reached, 'entry', 'entries')}"
     return [*lines, passed] if named > reached else lines
 
 
-def _newly_read(timeline: Timeline, reveal: Entry) -> Iterator[str]:
+def _listed(found: Iterable[str], in_full: bool) -> list[str]:
+    lines = list(islice(filter(None, found), None if in_full else _MOST_LINES + 1))
+    if not in_full and lines[_MOST_LINES:]:
+        lines[_MOST_LINES:] = ["... and more. A dry run lists them all"]
+    return lines
+
+
+def _revealed(timeline: Timeline, reveal: Entry) -> Iterator[str]:
+    """A line for each entry that it reaches, and then for the others of any side scene whose opening it reaches."""
     now, then = (Facts(Source(timeline), disclosed) for disclosed in ([], [reveal]))
+    spans, scenes = reveal.added.spans, set[str]()
 
-    def news(number: int, viewer: Getting) -> str:
-        read = _reading(viewer, number)
-        return read if read and read != _reading(Getting(now, viewer.clearance.viewer), number) else ""
+    def lines(numbers: Iterable[int]) -> Iterator[str]:
+        for batch in batched(numbers, BATCH):
+            for facts in (now, then):
+                facts.forget()
+                facts.readings.fetch(batch)
+            scenes.update(filter(None, (opens(one.action, one.added) for one in now.numbered(batch))))
+            yield from (newly_read(now, then, number) for number in batch)
 
-    for numbers in batched((n for first, last in reveal.added.spans for n in range(first, last + 1)), BATCH):
-        for facts in (now, then):
-            facts.forget()
-            facts.readings.fetch(numbers)
-        for number in numbers:
-            for viewer, read in for_every_player(then, partial(news, number)):
-                if read:
-                    yield f"#{number} {read}" + (f" (read by {viewer.seat} alone)" if viewer.seat else "")
-                    break
-
-
-def _reading(viewer: Getting, number: int) -> str:
-    """An entry in one line, which has none of the marks that tell what the table gets."""
-    facts = viewer.clearance.facts
-    seen, clock = redact(viewer, viewer, facts.readings[number][0]), facts.present.clock
-    return in_one_line(log_entry(seen, clock.date, clock.session), in_full=True) if seen else ""
+    yield from lines(number for first, last in spans for number in range(first, last + 1))
+    later = timeline.stream.entries(min(map(int, scenes), default=timeline.head), timeline.head)
+    played = (one.number for one in later if one.played_in in scenes)
+    yield from lines(number for number in played if not any(first <= number <= last for first, last in spans))
 
 
 def _nothing_new(timeline: Timeline, reveal: Entry) -> Refusal:

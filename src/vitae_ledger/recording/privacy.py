@@ -1,5 +1,8 @@
 """Settling who may see an entry, at the moment that it is recorded."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from vitae_ledger.commands.catalogue import CATALOGUE
@@ -8,6 +11,7 @@ from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Audience, Entry
 from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.remedies import Advice
+from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.people.lineage import Diablerize
 from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets
@@ -16,10 +20,30 @@ from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, Group, State
 from vitae_ledger.ledger.rules.time.questions import Question
+from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.texts import SafetyNet, action_texts, secret_names
 from vitae_ledger.visibility.viewer import Viewer
 
 _OUTSIDE = "name, wounds, stake, torpor and death"
+
+
+class Marks(NamedTuple):
+    """Privacy that an entry takes over from an earlier one, whatever its options say."""
+
+    audience: Audience = "table"
+    private_texts: tuple[str, ...] = ()
+
+
+NO_MARKS = Marks()
+
+
+def marks_to_go_on_with(table: Clearance, scene: str, cast: Iterable[str]) -> Marks:
+    """The marks with which a side scene opens again for this cast, so that nobody reads more of it than before."""
+    audience, opening = table.audience_of(scene), table.facts.openings[scene][-1]
+    # It was unseen only because all of its cast were secret, and they no longer are.
+    was_unseen = audience == "table" and not (table.viewer.group.sheets_closed or table.sees_scene(scene))
+    keeps_its_title = not table.reads(opening, "title") or (was_unseen and any(map(table.extent, cast)))
+    return Marks(audience, ("title",) if keeps_its_title and audience != "storytellers" else ())
 
 
 def with_secrecy_as_a_trait(action: Action, options: Options) -> tuple[Action, Options]:
@@ -32,6 +56,8 @@ def with_secrecy_as_a_trait(action: Action, options: Options) -> tuple[Action, O
 
 def _audience(entry: Entry, options: Options) -> Audience:
     action = entry.action
+    if options.private and opens(action, entry.added):
+        return "cast"
     if (options.private and not action.outside_the_story) or isinstance(action, Disclosure):
         return "storytellers"
     if options.public or not CATALOGUE[action.command].private_by_default:
@@ -39,7 +65,7 @@ def _audience(entry: Entry, options: Options) -> Audience:
     return "storytellers" if isinstance(action, Note) else "actor"
 
 
-def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry, list[str]]:
+def settled(proposal: Proposal, options: Options, viewer: Viewer, marks: Marks) -> tuple[Entry, list[str]]:
     """The entry with who may see it, and the texts that the safety net has caught."""
     entry, action = proposal.entry, proposal.entry.action
     private = ["note"] if entry.note and not options.public else []
@@ -49,10 +75,11 @@ def settled(proposal: Proposal, options: Options, viewer: Viewer) -> tuple[Entry
         caught = SafetyNet(secret_names(proposal.before, proposal.after, *(proposal.in_place or ()))).catches(entry)
         players_own = action_texts(entry) if entry.approves and options.replace is None else {}
         caught = [name for name in caught if name not in private and name not in players_own]
+    audience = "storytellers" if "text" in caught and isinstance(action, Note) else _audience(entry, options)
     entry = replace(
         entry,
-        audience="storytellers" if "text" in caught and isinstance(action, Note) else _audience(entry, options),
-        private_texts=(*private, *caught),
+        audience=audience if marks.audience == "table" else marks.audience,
+        private_texts=tuple(dict.fromkeys((*private, *caught, *marks.private_texts))),
         public=options.public,
         by_the_table=viewer.role == "table" and not options.private,
     )
@@ -83,6 +110,8 @@ def what_players_will_see(proposal: Proposal) -> list[str]:
     action, after = proposal.entry.action, proposal.after
     if isinstance(action, Seat):
         return _of_a_seat(Viewer.in_seat(action.name, after.group), after)
+    if proposal.entry.audience == "cast":
+        return ["Only the players of its cast see this scene. Others get what it changes in the present."]
     if isinstance(action, Sheets):
         others = "only the names" if after.group.sheets_closed else f"open sheets whole, and the {_OUTSIDE}"
         return [f"Players see their own characters whole, and {others} of the rest, unless they are set open."]

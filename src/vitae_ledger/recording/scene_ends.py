@@ -18,6 +18,7 @@ from vitae_ledger.ledger.timeline.calendar import point_of
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.source import Source
+from vitae_ledger.recording.privacy import NO_MARKS, marks_to_go_on_with
 from vitae_ledger.recording.steps import Steps
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.viewer import Viewer
@@ -28,6 +29,10 @@ def _open_in_the_past(timeline: Timeline, title: str, remedy: str) -> PastScene:
         return scene
     side = find_scene(timeline.present().clock, title)
     raise Refusal(f"The side scene {side.title} is not in the past.", "not_in_the_past", remedy)
+
+
+def _the_table(timeline: Timeline) -> Clearance:
+    return Clearance(Facts(Source(timeline)), Viewer("table", timeline.present().group))
 
 
 def _at_the_end_of(timeline: Timeline, night: datetime.date) -> State:
@@ -58,9 +63,11 @@ def risings(timeline: Timeline, ending: Proposal) -> dict[str, datetime.date]:
 
 def end_and_wake(timeline: Timeline, steps: Steps, action: Scene, options: Options) -> str:
     """Record `scene --end --wake`. Returns its headline."""
-    _open_in_the_past(timeline, action.end, "Leave out {wake}, and `awaken` them when their night comes.")
+    scene = _open_in_the_past(timeline, action.end, "Leave out {wake}, and `awaken` them when their night comes.")
+    # The awakenings are no part of the scene, so they would not keep its reason private.
+    reason = options.reason if _the_table(timeline).sees_scene(scene.id) else ""
     ending = steps.take(replace(action, wake=False), options)
-    signed = Options(author=options.author, reason=options.reason, private=options.private)
+    signed = Options(author=options.author, reason=reason, private=options.private)
     for who, night in risings(timeline, ending.proposal).items():
         steps.take(Awaken(by_id(who), force=True), replace(signed, on=night))
     return ending.outcome.headline + ("" if steps.done[1:] else ", with nobody to rouse")
@@ -76,15 +83,14 @@ def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options
     night, tonight = closing.clock.date + datetime.timedelta(1), timeline.present().clock.date
     if night > tonight:
         raise Refusal(f"{title} has reached tonight.", "not_in_the_past", "First pass a `night` for the chronicle.")
-    facts = Facts(Source(timeline))
-    table, opening = Clearance(facts, Viewer("table", facts.present.group)), facts.entries[int(scene.id)]
-    if not (options.private or options.public):
-        options = replace(options, private=not table.is_for_them(opening), public=table.is_public(opening))
-    options = replace(options, scene="")
+    table = _the_table(timeline)
+    played = [who for who, one in closing.characters.items() if one.scene == scene.id and not one.extra]
+    marks = NO_MARKS if options.public else marks_to_go_on_with(table, scene.id, played)
+    was_public = not options.private and table.is_public(table.facts.openings[scene.id][-1])
+    options = replace(options, scene="", public=options.public or was_public)
     steps.take(Scene(end=by_id(scene.id)), replace(options, public=False))
     there = _at_the_end_of(timeline, night).characters
-    played = (who for who, one in closing.characters.items() if one.scene == scene.id and not one.extra)
     if not (cast := tuple(by_id(who) for who in played if who in there and not there[who].dead)):
         raise Refusal(f"Nobody of {title} is left to play on {night}.", "no_cast", "End it with `scene {end} TITLE`.")
-    steps.take(Scene(title, cast), replace(options, note="", on=night if night < tonight else None))
+    steps.take(Scene(title, cast), replace(options, note="", on=night if night < tonight else None), marks=marks)
     return f"The side scene {title} moves on to {'tonight' if night == tonight else night}"

@@ -12,6 +12,7 @@ from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.recording import confirmation
 from vitae_ledger.recording.outcome import with_later_entries
+from vitae_ledger.recording.privacy import NO_MARKS, Marks
 from vitae_ledger.recording.trial import Questions, Trial, Tried
 
 # These are asked of the net effect, and not of each step.
@@ -27,13 +28,13 @@ class Recorded(NamedTuple):
 
 
 class Steps:
-    def __init__(self, record: Callable[[Action, Options], Recorded], trial: Trial) -> None:
+    def __init__(self, record: Callable[[Action, Options, Marks], Recorded], trial: Trial) -> None:
         self._record, self._trial = record, trial
         self.done: list[Recorded] = []
 
-    def take(self, action: Action, options: Options, number: int = 0) -> Recorded:
+    def take(self, action: Action, options: Options, number: int = 0, marks: Marks = NO_MARKS) -> Recorded:
         """Append one entry. Steps with the same `number` have the same dice, in every try."""
-        self.done.append(self._record(action, self._trial.step(number, replace(options, dry_run=False))))
+        self.done.append(self._record(action, self._trial.step(number, replace(options, dry_run=False)), marks))
         return self.done[-1]
 
     def together(self, command: str, headline: str, token: str, *, in_full: bool) -> Tried[Outcome]:
@@ -54,6 +55,7 @@ class Steps:
             token=token,
             private=all(one.private for one in done),
             withheld=any(one.withheld for one in done),
+            revealable=any(one.revealable for one in done),
             visibility=[f"#{one.entry} {line}" for one in done for line in one.visibility],
             entries=[one.entry for one in done],
             rolled=[number for one in done for number in one.rolled],

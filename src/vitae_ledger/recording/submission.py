@@ -28,13 +28,13 @@ from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.table import Init
-from vitae_ledger.ledger.rules.reviews import Approve, Decline, Disclosure, Reveal, Undo
+from vitae_ledger.ledger.rules.reviews import Approve, Decline, Disclosure, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Group, State
 from vitae_ledger.ledger.rules.time.dusk import Night
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests, scene_ends
+from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests, scene_ends, secrets
 from vitae_ledger.recording.outcome import outcome_of
 from vitae_ledger.recording.steps import Recorded, Steps
 from vitae_ledger.recording.telling import Telling
@@ -64,6 +64,7 @@ class Submission:
 
     _viewer: Viewer
     _appended: Proposal | None
+    _marks = privacy.NO_MARKS
 
     def __init__(
         self, chronicle: OpenChronicle, identity: Identity, action: Action, options: Options, *, careful: bool = False
@@ -138,9 +139,9 @@ class Submission:
         return outcome
 
     def _steps(self) -> Steps:
-        def record(action: Action, options: Options) -> Recorded:
+        def record(action: Action, options: Options, marks: privacy.Marks) -> Recorded:
             step = Submission(self._chronicle, self._identity, action, options)
-            step._viewer = self._viewer
+            step._viewer, step._marks = self._viewer, marks
             return step._recorded(step._propose(), "")
 
         return Steps(record, self._trial)
@@ -207,7 +208,8 @@ class Submission:
         if stray := self._careful and confirmation.before_a_tap(self._action, options, proposal, outcome):
             outcome = outcome_of(proposal, token, in_full=True)
         questions = confirmation.questions(timeline, proposal, outcome, bare_undo=self._bare_undo)
-        shown = disclosure.preview(timeline, entry, in_full=options.dry_run) if isinstance(entry.action, Reveal) else []
+        if shown := disclosure.preview(timeline, proposal, in_full=options.dry_run):
+            questions.append(disclosure.question(entry))
         timeline.append(entry, proposal.after)
         telling = Telling(timeline, proposal)
         withheld = bool(set(caught) - {"formerly"}) and telling.would_be_seen(
@@ -220,8 +222,13 @@ class Submission:
             consequences=[*outcome.consequences, *shown],
             private=telling.is_private,
             withheld=withheld,
+            revealable=telling.is_worth_revealing(),
             told=telling.told,
-            visibility=[*privacy.what_players_will_see(proposal), *telling.in_words()],
+            visibility=[
+                *secrets.changes_in_words(proposal),
+                *privacy.what_players_will_see(proposal),
+                *telling.in_words(),
+            ],
             questions=[text for code, text in questions if code != "changes_later_entries"],
         )
         return Recorded(proposal, outcome, [("tapped", stray)] if stray else questions)
@@ -267,8 +274,11 @@ class Submission:
             reason=options.reason,
             via=self._chronicle.via,
             pending=waiting.pending_after(self._chronicle.timeline, proposal.entry, proposal.after, proposal.moved),
+            secrets=secrets.begun_in_the_past(self._chronicle.timeline, proposal),
         )
         if entry.pending:
             entry.pending.apply(proposal.after)
-        entry, caught = privacy.settled(replace(proposal, entry=entry), options, viewer)
+        if entry.secrets:
+            entry.secrets.apply(proposal.after)
+        entry, caught = privacy.settled(replace(proposal, entry=entry), options, viewer, self._marks)
         return replace(proposal, entry=entry), caught

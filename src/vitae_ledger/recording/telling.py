@@ -19,6 +19,7 @@ from vitae_ledger.recording.outcome import proposal_in_words
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.getting import Getting, for_every_player
 from vitae_ledger.visibility.viewer import Viewer
+from vitae_ledger.wording.disclosed import newly_read, reveal_of, unread_texts
 from vitae_ledger.wording.entries import in_one_line, log_entry
 
 _MOST_SEATS = 3
@@ -41,8 +42,8 @@ class Telling:
         self.told = next(self._readings)[1]
         self.is_private = self._table.got(entry) is None
 
-    def _facts_with(self, entry: Entry) -> Facts:
-        proposal, facts = self._proposal, Facts(Source(self._timeline))
+    def _facts_with(self, entry: Entry, *disclosed: Entry) -> Facts:
+        proposal, facts = self._proposal, Facts(Source(self._timeline), disclosed)
         as_seen = in_place = Step.as_seen(entry, proposal.before, proposal.after)
         # A jump can be cut into several steps, which the timeline finds.
         if proposal.in_place and not isinstance(entry.action, Passage):
@@ -59,9 +60,18 @@ class Telling:
 
         return any(seen for _, seen in for_every_player(self._facts_with(unprotected), sees))
 
+    def is_worth_revealing(self) -> bool:
+        """Whether `reveal` would show more of an entry that is private, or has text that the table does not read."""
+        entry = self._entry
+        if not (self.is_private or unread_texts(self._table, entry)):
+            return False
+        return bool(newly_read(self._facts, self._facts_with(entry, reveal_of(entry)), entry.number))
+
     def check_that_someone_gets_it(self) -> None:
         if not any(got for _, got in for_every_player(self._facts, lambda viewer: viewer.got(self._entry))):
             cause = "No player would be shown this: it is about a secret character, or shows nothing of a closed one."
+            if self._table.clearance.is_shut_out_of(self._entry):
+                cause = "No player would be shown this: it is part of a side scene that none of them sees."
             raise Refusal(cause, "nothing_to_show", "Leave out {public}.")
 
     def in_words(self) -> list[str]:

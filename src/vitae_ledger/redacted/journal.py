@@ -15,7 +15,7 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.loading.facts import BATCH, involved
+from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.projections.indexes.journal import ASKED_IN_THE_PAST
 from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.projections.tables import damaged
@@ -23,6 +23,7 @@ from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions
 from vitae_ledger.visibility.getting import WITH_EVENTS
+from vitae_ledger.wording.disclosed import newly_read, reveal_of
 from vitae_ledger.wording.events import details
 
 _ANY = Search()
@@ -185,7 +186,8 @@ class Journal:
         if not everything:
             return record
         sealed = next(reader.timeline.stream.rows(number - 1, number)).state
-        return replace(record, hash=hash_of(sealed), action=entry.action, added=entry.added)
+        revealable = bool(newly_read(reader.facts, Facts(reader.source, [reveal_of(entry)]), number))
+        return replace(record, hash=hash_of(sealed), action=entry.action, added=entry.added, revealable=revealable)
 
 
 def _among(search: Search, numbers: Collection[int]) -> list[Search]:

@@ -1,12 +1,12 @@
 """The one rule for what is stale: which entries may read differently because of later ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.events import SceneJoined
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
-from vitae_ledger.ledger.timeline.steps import fold_as_seen
+from vitae_ledger.ledger.timeline.steps import Point, fold_as_seen
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.projections.indexes.texts import Texts
 from vitae_ledger.visibility.texts import secret_names
@@ -24,7 +24,10 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
     before, revised = state.copy(), set[int]()
     # The first place that has changed in the story, and by scene in the past.
     changed: dict[str, Place] = {}
+    joined = set[str]()
     for entry in fold_as_seen(state, timeline.stream.entries(position, head)):
+        if for_players and entry.played_in and entry.played_in != str(entry.number):
+            joined.update(_joined_by_players(entry, state))
         if not _is_ordinary(entry, for_players):
             yield range(entry.number, entry.number + 1)
             if for_players and entry.is_only_held:
@@ -42,12 +45,26 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
     yield from (range(number, number + 1) for number in revised)
     beginnings = _arrivals_of_the_changed(before, state, for_players)
     if for_players:
-        beginnings += _changes_of_scene_or_secrecy(timeline, before, state)
+        beginnings += [*map(int, joined), *([1] if _changes_everything(timeline, before, state) else ())]
+    places = [entry.place for entry in timeline.stream.numbered(beginnings).values()]
+    if for_players:
         # A Storyteller reads events, but a player also reads how the states on each side of an entry differ.
-        yield from (range(first, head + 1) for first in _disclosed(timeline, position, revised))
-        if "" in changed:
-            yield range(changed[""][0], head + 1)
-    yield from (range(entry.place[0], head + 1) for entry in timeline.stream.numbered(beginnings).values())
+        places += [*((first,) for first in _disclosed(timeline, position, revised)), *filter(None, [changed.get("")])]
+    if places:
+        yield range(min(places)[0], head + 1)
+    if places and for_players:
+        # Whoever comes to be in a side scene's cast, or ceases to, does so for all of it.
+        under_way = timeline.state_at(Point(min(places), head)).clock.scenes
+        yield from (
+            range(one.place[0], head + 1) for one in timeline.stream.numbered(int(s.id) for s in under_way).values()
+        )
+
+
+def _joined_by_players(entry: Entry, after: State) -> Iterator[str]:
+    """The side scenes that players' characters join in an entry."""
+    for join in (event for event in entry.events if isinstance(event, SceneJoined) and event.scene):
+        if (character := after.characters.get(join.who)) and character.traits.player:
+            yield join.scene
 
 
 def _is_ordinary(entry: Entry, for_players: bool) -> bool:
@@ -86,15 +103,11 @@ def _arrivals_of_the_changed(before: State, after: State, for_players: bool) -> 
     return [arrival for who in changed if (arrival := arrival_order(who)[0]) <= before.number]
 
 
-def _changes_of_scene_or_secrecy(timeline: Timeline, before: State, after: State) -> Iterable[int]:
-    """The entries from which players may now read otherwise, for other reasons than a character's own sheet."""
+def _changes_everything(timeline: Timeline, before: State, after: State) -> bool:
+    """Whether players may now read any entry otherwise, for another reason than a character's own sheet."""
     # In the oldest format, one who has left is hidden while a secret character has their name.
     namesakes = secret_names(before) != secret_names(after) and timeline.entry(1).unscreened
-    if namesakes or before.group.sheets_closed != after.group.sheets_closed:
-        return [1]
-    # Where sheets are closed, a player sees a side scene while their character is in it.
-    was, now = ({(c.traits.player, c.scene) for c in state.characters.values()} for state in (before, after))
-    return [int(scene) for player, scene in was ^ now if player and scene and after.group.sheets_closed]
+    return namesakes or before.group.sheets_closed != after.group.sheets_closed
 
 
 def _disclosed(timeline: Timeline, position: int, revised: set[int]) -> Iterator[int]:

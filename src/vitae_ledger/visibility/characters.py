@@ -11,7 +11,16 @@ from vitae_ledger.ledger.rules.events import TABLE, ChronicleBegan, RulesChanged
 from vitae_ledger.ledger.rules.fights.order import order_of
 from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import NOTHING_YET, SHEET_TEXTS, Character, Effect, State, Traits, arrival_order
+from vitae_ledger.ledger.rules.state import (
+    MAIN_SCENE,
+    NOTHING_YET,
+    SHEET_TEXTS,
+    Character,
+    Effect,
+    State,
+    Traits,
+    arrival_order,
+)
 from vitae_ledger.ledger.rules.track import Level
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.views import CharacterView, character_view, wounds_view
@@ -59,6 +68,7 @@ def view(
     """With `among`, a player's view has only those of the conditions."""
     if clearance.everything:
         return character_view(character, state)
+    character = _out_of_private_scenes(clearance, character)
     who, side = character.id, scene(clearance, state, character.scene) if character.scene else None
     if clearance.extent(who) != "whole":
         keys = () if clearance.viewer.group.sheets_closed else allowed.FROM_OUTSIDE
@@ -80,6 +90,14 @@ def view(
         "scene": side.title if side else UNTITLED if character.scene else None,
     }
     return CharacterView(**listed | texts | built)  # type: ignore[arg-type]
+
+
+def _out_of_private_scenes(clearance: Clearance, character: Character) -> Character:
+    """Someone else's character, with no sign of any side scene that is kept from the viewer, or of its fight."""
+    opening = clearance.facts.entries[int(character.scene)] if character.scene else None
+    if not (opening and opening.played_in) or clearance.is_let_into(character.scene) or clearance.owns(character.id):
+        return character
+    return replace(character, scene=MAIN_SCENE, initiative=None, engaged=False, this_turn=None, spent_this_turn=0)
 
 
 def _effects_of(conditions: list[str], effects: list[Effect]) -> list[Effect]:
@@ -110,13 +128,15 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
         kept = set((other or character).conditions)
         gained = [text for text in character.conditions if text not in kept]
         found = view(clearance, untyped, replace(step.after, clock=clock), point, gained)
-        # An entry that is told whole says itself who goes where, and so does the end of a scene.
-        moves = other is not None and character.scene != other.scene and not entry.action.reads_each_character
+        moves = other is not None and character.scene != other.scene and not says_who_moves
         found = replace(found, scene=found.scene if moves else None)
         if not isinstance(found, CharacterView):
             return found
         return replace(found, movement="", effects=[], **_OF_THE_TURN)
 
+    # The passing of time, and the opening or end of a scene that they see, say themselves who goes where.
+    is_unseen = bool(entry.played_in) and clearance.access(entry) == "private"
+    says_who_moves = entry.action.reads_each_character and not is_unseen
     changed = sorted(step.changed(), key=lambda one: arrival_order(one[0]))
     clearance.facts.prefetch_characters(who for who, _, _ in changed)
     for who, was, now in changed:
@@ -184,7 +204,10 @@ def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: P
     if clearance.everything:
         return state
     characters = {
-        who: replace(character, conditions=tuple(clearance.conditions(who, character.conditions, point)))
+        who: replace(
+            _out_of_private_scenes(clearance, character),
+            conditions=tuple(clearance.conditions(who, character.conditions, point)),
+        )
         for who in ids
         if (character := state.characters.get(who)) and clearance.extent(who) == "whole"
     }

@@ -1,10 +1,10 @@
 """How much of each character and each entry a viewer may see. Nothing here looks at the words of any text."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import Literal, TypeVar
 
-from vitae_ledger.ledger.format.entries import ALL_TEXT, Entry
+from vitae_ledger.ledger.format.entries import ALL_TEXT, Audience, Entry
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import ConditionCleared
 from vitae_ledger.ledger.rules.fights.attacks import Attack
@@ -34,6 +34,7 @@ class Clearance:
         self._extents: dict[str, Extent | None] = {}
         self._access: dict[int, Access] = {}
         self._wholly: dict[int, bool] = {}
+        self._let_into: dict[str, bool] = {}
         # By character: the conditions that are seen, or not, whenever they have them.
         self._conditions: dict[str, dict[str, bool]] = {}
 
@@ -51,10 +52,13 @@ class Clearance:
 
     def _extent_of_one_gone(self, departure: Departure) -> Extent | None:
         character, undo = departure.character, departure.erased_by
-        extent = self.viewer.extent(character)
+        extent, added = self.viewer.extent(character), departure.added_by
+        # One who was only ever in a private scene in the past has changed nothing in the present.
+        if added.held_in and (undo or self.facts.present.past_scene(added.held_in)) and self.is_shut_out_of(added):
+            return None
         if undo is None:
             namesake = not character.traits.secret and fold(character.name) in self._secret_names
-            return None if namesake and departure.added_by.unscreened else extent
+            return None if namesake and added.unscreened else extent
         # One whose own `add` was taken back was never there. Often that was a secret character, added openly by a slip.
         if not isinstance(undo.action, Undo) or (undo.action.scene, undo.action.session) == (None, None):
             return None
@@ -77,7 +81,7 @@ class Clearance:
 
     def has_part(self, who: str, entry: Entry) -> bool:
         """Whether this character may be named with the entry."""
-        was_secret = self.facts.present.secrecy.was_secret(who, entry.number)
+        was_secret = self.facts.present.secrecy.was_secret(who, entry.number, entry.held_in)
         return bool(self.extent(who)) and (not was_secret or self.owns(who) or self.is_revealed(entry))
 
     def is_whole_in(self, who: str, entry: Entry) -> bool:
@@ -115,13 +119,31 @@ class Clearance:
         return isinstance(disclosure.action, Reveal) if disclosure else entry.public
 
     def is_for_them(self, entry: Entry) -> bool:
-        """Whether the entry's own privacy mark lets this viewer see it."""
+        """Whether the entry's own privacy mark, and that of its side scene, let this viewer see it."""
         if self.everything or self.is_their_own(entry):
             return True
-        if isinstance(entry.action, Disclosure):
+        return (
+            not isinstance(entry.action, Disclosure)
+            and self._is_marked_for_them(entry)
+            and not self.is_shut_out_of(entry)
+        )
+
+    def is_shut_out_of(self, entry: Entry) -> bool:
+        """Whether the entry is part of a side scene that is kept from them, and is not revealed by itself."""
+        if not entry.played_in or self.is_let_into(entry.played_in):
             return False
+        return not (self.is_their_own(entry) or self.is_revealed(entry))
+
+    def is_only_for_the_cast(self, entry: Entry) -> bool:
+        """Whether the entry is part of a private side scene, with no privacy of its own."""
+        has_a_mark = entry.audience not in ("table", "cast") or self.facts.disclosures[entry.number]
+        return bool(entry.played_in) and not has_a_mark and self.audience_of(entry.played_in) == "cast"
+
+    def _is_marked_for_them(self, entry: Entry) -> bool:
         if self.facts.disclosures[entry.number]:
             return self._was_let_through(entry)
+        if entry.audience == "cast":
+            return self._is_in_the_cast(entry.added.scene)
         return entry.audience == "table" or (entry.audience == "actor" and self.owns(entry.subjects[0]))
 
     def access(self, entry: Entry) -> Access:
@@ -154,8 +176,11 @@ class Clearance:
         if action.shown_by_character and not (entry.unscreened and isinstance(action, Import)):
             extents = {self.extent(who) for who in subjects if self.has_part(who, entry)}
             if isinstance(action, Scene) and subjects:
-                seen = self._is_in_the_cast(entry) if self.viewer.group.sheets_closed else extents
-                return "whole" if seen or let_through else "private"
+                scene = entry.added.scene
+                by_the_cast = self.viewer.group.sheets_closed or self.audience_of(scene) == "cast"
+                return (
+                    "whole" if let_through or (self._is_in_the_cast(scene) if by_the_cast else extents) else "private"
+                )
             if "whole" in extents or not subjects:
                 return "whole"
             return "private" if not extents else "own-part" if self.sees_the_order(action) else "outside"
@@ -173,7 +198,7 @@ class Clearance:
             return False
         if self.is_their_own(entry) or self.facts.disclosures[entry.number]:
             return True
-        secret = character.traits.secret or self.facts.present.secrecy.was_secret(who, entry.number)
+        secret = character.traits.secret or self.facts.present.secrecy.was_secret(who, entry.number, entry.held_in)
         return not secret or (self.owns(who) and not isinstance(entry.action, Note))
 
     def _sees_what_it_names(self, entry: Entry) -> bool:
@@ -245,12 +270,34 @@ class Clearance:
 
     # Side scenes
 
-    def _is_in_the_cast(self, opening: Entry) -> bool:
-        """Whether the scene opened with a character of theirs, or has one now."""
-        return any(map(self.owns, (*opening.subjects, *self.facts.cast_now(opening.added.scene))))
+    def _is_in_the_cast(self, scene: str) -> bool:
+        """Whether a character of theirs is in the side scene, or has been."""
+        self.facts.prefetch_characters(cast := self.facts.casts[scene])
+        return any(map(self.viewer.owns, filter(None, map(self.facts.character, cast))))
+
+    def _marking(self, scene: str) -> Iterator[Entry]:
+        """The openings whose privacy marks hold for a side scene. A replacement is as private as what it replaces."""
+        versions = {one.number: one for one in self.facts.openings[scene]}
+        opening: Entry | None = self.facts.openings[scene][-1]
+        while opening:
+            yield opening
+            opening = None if self._was_let_through(opening) else versions.get(opening.replaces)
+
+    def audience_of(self, scene: str) -> Audience:
+        """Whom a side scene is for, by how it was opened and by any `reveal` or `hide` since."""
+        marking = (one for one in self._marking(scene) if not self._was_let_through(one))
+        marks = {"storytellers" if self.facts.disclosures[one.number] else one.audience for one in marking}
+        return "storytellers" if "storytellers" in marks else "cast" if "cast" in marks else "table"
+
+    def is_let_into(self, scene: str) -> bool:
+        """Whether a side scene's privacy mark lets them see it. Secrecy and closed sheets are other questions."""
+        if scene not in self._let_into:
+            audience = "table" if self.everything else self.audience_of(scene)
+            self._let_into[scene] = self._is_in_the_cast(scene) if audience == "cast" else audience == "table"
+        return self._let_into[scene]
 
     def sees_scene(self, scene: str) -> bool:
-        return self.everything or self._own_access(self.facts.entries[int(scene)]) == "whole"
+        return self.everything or self._own_access(self.facts.openings[scene][-1]) == "whole"
 
     def scene_title(self, scene: str, title: str | None = None) -> str:
         """A scene's `title` of the time, or by default the one that stands, if they can read an entry that gave it."""

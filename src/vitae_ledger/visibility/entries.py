@@ -8,6 +8,7 @@ from vitae_ledger.ledger.corrections.rewriting.jumps import differing_in_sum
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark
+from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.state import State
@@ -51,6 +52,9 @@ def redact(
             _add_mentions(viewer, entry, seen)
         by_the_table = table.got(entry)
         seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
+        # A player is not told that more are in an entry than they can see.
+        seen.partly = viewer.clearance.everything and bool(by_the_table) and not _gets_everyone_whole(table, entry)
+        seen.for_the_cast = seen.private and table.clearance.is_only_for_the_cast(entry)
     if got == "whole" and (
         entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
     ):
@@ -60,6 +64,18 @@ def redact(
     if said:
         _add_what_was_said(viewer, entry, said, seen)
     return seen
+
+
+def _gets_everyone_whole(table: Getting, entry: Entry) -> bool:
+    """Whether the table gets an entry whole, and the part in it of everyone whom it names."""
+    if table.got(entry) != "whole":
+        return False
+    clearance, attacker = table.clearance, entry.added.attacker
+    if isinstance(entry.action, Review | Scene):
+        return all(clearance.has_part(who, entry) for who in entry.action.subjects)
+    return all(clearance.is_whole_in(who, entry) for who in entry.reads) and (
+        not attacker or clearance.has_part(attacker, entry)
+    )
 
 
 def itself(viewer: Getting, corrected: CorrectedEntry, then: State | None = None) -> SeenEntry:
@@ -191,7 +207,8 @@ def _add_changes(viewer: Getting, corrected: CorrectedEntry, got: Got, step: Ste
 
 
 def _changes(viewer: Getting, entry: Entry, got: Got, steps: Sequence[Step]) -> Changes:
-    if not steps:
+    # Inside a private scene in the past, nothing has changed the present yet.
+    if not steps or (steps[0].start.scene and viewer.clearance.is_shut_out_of(entry)):
         return Changes()
     clearance, changes, clocks = viewer.clearance, list[characters.Change](), []
     for step in steps:

@@ -87,3 +87,6 @@ class SeenEntry(Struct, kw_only=True):
     private: bool = False
     closed: bool = False
     withheld: bool = False
+    # The table gets it, but not all of it; or it is private only as its side scene is.
+    partly: bool = False
+    for_the_cast: bool = False

@@ -16,7 +16,7 @@ from vitae_ledger.ledger.rules.people.roster import KNOWN_CONDITIONS, Add, Condi
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.rules.state import DAZED, SHEET_TEXTS, State
+from vitae_ledger.ledger.rules.state import DAZED, SHEET_TEXTS, Character, State
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
 OPEN_TABLES = ("weapons", "kinds", "fire", "sunlight", "electricity")
@@ -83,7 +83,14 @@ def secret_names(*states: State) -> set[str]:
     names = {fold(character.name) for character in in_play if character.traits.secret}
     if earlier := {name for state in states for name in state.secrecy.former_names}:
         names |= set(map(fold, earlier)) - {fold(c.name) for c in in_play if not c.traits.secret}
-    return names
+    return names.union(fold(one.name) for state in states for one in secret_in_an_open_scene(state))
+
+
+def secret_in_an_open_scene(present: State) -> list[Character]:
+    """Those of tonight's characters whom a scene that is open in the past has made secret."""
+    noted = (present.secrecy.in_scenes.get(scene.id, {}) for scene in present.past_scenes)
+    secret = (who for by_character in noted for who, turns in by_character.items() if len(turns) % 2)
+    return list(filter(None, map(present.characters.get, secret)))
 
 
 def _whole(form: str) -> str:

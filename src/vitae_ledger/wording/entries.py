@@ -56,6 +56,8 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         private=seen.private,
         closed=seen.closed,
         withheld=seen.withheld,
+        partly=seen.partly,
+        for_the_cast=seen.for_the_cast,
         pending=seen.request and seen.status == "stands" and not seen.settled and bool(seen.action),
         requested_by=seen.requested_by,
         target=_number(named.first[0]) if named.in_all == 1 else None,

@@ -46,7 +46,8 @@ def entry(found: LogEntry, more: Sequence[Line] = (), *, alone: bool = False) ->
         "disputed": found.disputed,
         "pending": found.pending,
         settlement(found): (alone and bool(found.settlement)) or found.settlement == "undone",
-        "private": found.private,
+        "private scene" if found.for_the_cast else "private": found.private,
+        "partly private": found.partly,
         "private text": found.withheld and not found.private,
     }
     under = each(found.details, "struck" if struck else "plain")
@@ -81,6 +82,8 @@ def record(found: EntryRecord) -> Iterator[Line]:
     yield Line(f"Recorded by {found.author or 'someone'}{_at(found.recorded_at)}, for the night of {found.date}.")
     if found.closed and not found.private:
         yield Line("Players get only what shows from outside.")
+    if found.revealable:
+        yield Line(f"`reveal {found.entry}` would show players more of it.")
     if found.hash:
         yield Line(f"Hash {found.hash}", "quiet")
     if found.revisions:

@@ -21,8 +21,8 @@ def _for_the_players(done: Outcome, terms: Terms) -> Iterator[str]:
     if done.waiting:
         yield terms.word("`log {pending}` lists the requests.")
     if done.withheld:
-        reveal = f"`reveal {'N' if done.entries[1:] else done.entry}`"
-        yield terms.word(f"Its text may name a secret character, so players do not see it. {reveal} shows it to them.")
+        offer = f" `reveal {'N' if done.entries[1:] else done.entry}` shows it to them." if done.revealable else ""
+        yield terms.word(f"Its text may name a secret character, so players do not see it.{offer}")
 
 
 def _folded(moved: list[str], terms: Terms) -> list[str]:

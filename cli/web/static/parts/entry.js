@@ -26,7 +26,8 @@ function badges(entry) {
     entry.status !== "stands" && capitalized(entry.status),
     entry.disputed && "Disputed",
     entry.pending && "Waiting",
-    entry.private ? "Private" : entry.withheld && "Private text",
+    entry.private ? (entry.for_the_cast ? "Private scene" : "Private") : entry.withheld && "Private text",
+    entry.partly && "Partly private",
   ]
     .filter(Boolean)
     .map(badge);

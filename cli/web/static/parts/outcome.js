@@ -69,7 +69,9 @@ function inWords(outcome, offerReveal) {
     changed > 0 && paragraph(`This changes ${count(changed, "later entry", "later entries")}:`, "warning"),
     effectList(effects),
     rest.length > 0 && fold("More changes", effectList(rest)),
-    outcome.withheld && paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning"),
+    outcome.withheld
+      ? paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning")
+      : offerReveal && paragraph(offerReveal),
     repeats ? fold("What the players are told", toldToOthers) : toldToOthers,
   ];
 }
@@ -114,7 +116,7 @@ function recorded(outcome, table) {
   return [
     heading(outcome, outcome.pending && badge("Waiting"), outcome.private && badge("Private")),
     outcome.pending && paragraph("Nothing changes until a Storyteller approves it."),
-    inWords(outcome, table.storyteller && offerReveal),
+    inWords(outcome, outcome.revealable && offerReveal),
     movedList(outcome),
   ];
 }

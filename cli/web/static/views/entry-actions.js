@@ -186,10 +186,10 @@ function corrections(entry, values, jump) {
   ];
 }
 
-function disclosures({ entry, private: hidden, withheld, command }) {
+function disclosures({ entry, private: kept, for_the_cast: forTheCast, command }, { revealable }) {
   const change = (verb) => [verb, () => recordNow(verb.toLowerCase(), { entries: entry }, `${verb} #${entry}`), entry];
   const possible = isStoryteller() && !["init", "reveal", "hide"].includes(command);
-  return possible ? [(hidden || withheld) && change("Reveal"), !hidden && change("Hide")] : [];
+  return possible ? [revealable && change("Reveal"), (!kept || forTheCast) && change("Hide")] : [];
 }
 
 function revision({ by, author, recorded_at: time, reason, status, refusal, details }) {
@@ -209,6 +209,7 @@ function provenance(entry, { announced, revisions, hash, jump }) {
     paragraph(`Recorded by ${entry.author || "someone"}${time}, for ${nights}.`, "quiet"),
     entry.status === "held" && paragraph("It is held until its scene in the past is ended.", "quiet"),
     entry.closed && !entry.private && paragraph("Players get only what shows from outside.", "quiet"),
+    entry.for_the_cast && paragraph("Only the players of its scene's cast see it.", "quiet"),
     revisions.length > 0 && html("ol", {}, first, revisions.map(revision)),
     hash && html("small", {}, `Hash ${hash}`),
   );
@@ -222,7 +223,7 @@ export async function openEntry(number) {
   const then = ["Everyone at this moment", () => showMoment(number)];
   const rows = [
     [...firstChoices(entry), ...corrections(entry, values, record.jump)],
-    [...disclosures(entry), then],
+    [...disclosures(entry, record), then],
   ];
   render(
     dialog.body,
@@ -233,7 +234,7 @@ export async function openEntry(number) {
   dialog.body.querySelector(".row button").focus();
 }
 
-// Entry numbers are links wherever they are written, and an answer whose text was withheld offers to reveal it.
+// Entry numbers are links wherever they are written, and an answer that players do not get offers to reveal it.
 export function followEntryLinks() {
   addEventListener("click", (event) => {
     const link = event.target.closest(".entry-link");
