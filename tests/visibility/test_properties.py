@@ -20,7 +20,7 @@ def questions(head, rng):
         yield from ((view, (name,), when) for view in ("why", "blood") for name in (*SEEN, CLOSED[0]))
     for name in (*SEEN, *CLOSED, "Lodin", "Odil", v.by_id("6")):
         yield from ((view, (name,), {}) for view in ("log", "status", "bonds"))
-    for title in ("Canal", "C", "Crypt", "Cathedral", "Docks"):
+    for title in ("Canal", "C", "Crypt", "Cathedral", "Docks", "Pact", "Pa"):
         yield from ((view, (), {"scene": title}) for view in ("status", "replay"))
     yield "log", (), {"session": 1}
     for how in ({}, {"as_seen": True}, {"brief": True}, {"most_frames": 9}):

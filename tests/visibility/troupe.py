@@ -114,7 +114,7 @@ class Troupe:
     def new_scene(self):
         cast = sorted({self.someone() for _ in range(self.rng.randint(1, 3))})
         title = f"{self.pick(['Canal', 'Crypt', 'Roof'])}{self.chronicle.entries}"
-        return f"scene {title} --with {' --with '.join(cast)}{' --private' * self.chance(0.15)}"
+        return f"scene {title} --with {' --with '.join(cast)}{' --private' * self.chance(0.3)}"
 
     def side_scene(self):
         titles = [scene.title for scene in self.status.scenes if not scene.past]
@@ -122,7 +122,8 @@ class Troupe:
             return self.new_scene()
         title = self.pick(titles)
         keep = ["night --keep-scenes"] * 2 if self._moves[self.in_the_past] else []
-        return self.pick([f"turn --in {title}", f"join {self.someone()} --in {title}", f"scene --end {title}", *keep])
+        moves = [f"join {self.someone()} --in {title}", f"join {self.someone()}", f"initiative --in {title}"]
+        return self.pick([f"turn --in {title}", *moves, f"scene --end {title}{' --private' * self.chance(0.2)}", *keep])
 
     def in_the_past(self):
         if self.status.date == START:
@@ -144,6 +145,8 @@ class Troupe:
         weighted = [
             (12, f"{self.deed(cast)} {there}{self.remarks()}"),
             (2, pick([f"turn {there}", f"initiative {there}", f"add Spy{self.chronicle.entries} {there}"])),
+            (1, pick([f"add Mole{self.chronicle.entries} --secret {there}", f"set {who} --secret {there}"])),
+            (1, pick([f"join {self.someone()} {there}", f"hide {scene.id}", f"reveal {scene.id}"])),
             (3, f"{self.request(cast)} {there}"),
             (3, f"{blow} --on {earlier}"),
             (3, pick([f"undo {held}", f"{self.deed(cast)} --replace {held}", f"{self.deed(cast)} --after {held}"])),

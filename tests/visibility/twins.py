@@ -66,8 +66,9 @@ class Twins:
 
     def play(self, steps):
         moves = [self.in_sight, self.out_of_sight, self.by_a_player, self.correct, self.in_the_past, self.ask]
+        moves += [self.in_private, self.secret_in_the_past]
         for _ in range(steps):
-            self.rng.choices(moves, [5, 5, 2, 2, 4, 1])[0]()
+            self.rng.choices(moves, [5, 5, 2, 2, 4, 1, 3, 1])[0]()
 
     def in_sight(self):
         pick, number = self.rng.choice, self.rng.randint
@@ -194,6 +195,50 @@ class Twins:
         self.both(lambda side, rng: (action, {"scene": title}), seat="Ana")
         self.shared.append(self.both(pick(seen)))
         assert len({scrubbed(chronicle.as_seat("Ana").status()) for chronicle in self.chronicles}) == 1
+
+    def in_private(self):
+        """A scene that Ana is not in. Its title and all that is said in it differ, and so does whatever is only held."""
+        pick, titles = self.rng.choice, ("Pact", "Parley")
+        if not any(scene.title == "Pact" for scene in self.chronicles[0].status().scenes):
+            options = {"private": True} | pick([{}, {"on": self.past_night()}])
+            self.both(lambda side, rng: (v.Scene(titles[side], ("Lucian", "Harpy")), options))
+
+        def there(side, rng, **more):
+            return {"scene": titles[side], "reason": f"plot {rng.random()}"} | more
+
+        def changes_nothing(side, rng):
+            action = rng.choice([v.Roll("Lucian", 4), v.Note(f"plot {rng.random()}"), v.Initiative(), v.Turn()])
+            return action, there(side, rng, public=isinstance(action, v.Note))
+
+        def wounds_alike(side, rng):
+            return v.Damage("Lucian", 1, rng.choice(["blade", "axe"]), soak=0, attacker="Harpy"), there(side, rng)
+
+        self.hidden.append(self.both(changes_nothing))
+        self.both(lambda side, rng: (v.Feed("Lucian", rng.randint(1, 5)), there(side, rng)), seat="Sam")
+        self.shared.append(self.both(wounds_alike))
+        for title in (*titles, "Pa"):
+            assert len({str(refusal_of(one, v.Heal("Zoë"), scene=title)) for one in self.chronicles}) == 1
+        if self.rng.random() < 0.3:
+            self.both(lambda side, rng: (v.Scene(end=titles[side]), {"reason": f"plot {rng.random()}"}))
+        assert len({scrubbed(chronicle.as_seat("Ana").status()) for chronicle in self.chronicles}) == 1
+
+    def secret_in_the_past(self):
+        """Someone is only ever in a flashback, which is left open, ended or discarded. Then they are named tonight."""
+        pick, night = self.rng.choice, self.past_night()
+        title = f"Dream {self.chronicles[0].entries}"
+        names = [f"{name}{self.chronicles[0].entries}" for name in ("Nemo", "Nessus")]
+        self.both(lambda side, rng: (v.Scene(title, ("Zoë",)), {"on": night}))
+        if self.both(lambda side, rng: (v.Add(names[side], {"secret": True}, scene=title), {})):
+            for ending in pick([[], [v.Scene(end=title)], [v.Scene(end=title, discard=True)]]):
+                self.both(lambda side, rng, ending=ending: (ending, {}))
+            self.both(lambda side, rng: (v.Damage("Zoë", 1, "fist", attacker=names[side]), {"reason": names[side]}))
+            self.both(lambda side, rng: (v.Condition("Zoë", f"owes {names[side]}", lasts="night"), {}))
+
+    def past_night(self):
+        self.both(lambda side, rng: (v.Night(keep_scenes=True), {}))
+        return START + datetime.timedelta(
+            self.rng.randint(0, max(0, (self.chronicles[0].status().date - START).days - 1))
+        )
 
     def correct(self):
         pick = self.rng.choice

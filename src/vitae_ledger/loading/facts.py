@@ -9,8 +9,10 @@ from weakref import WeakMethod
 from msgspec import Struct
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, Revision, Summary, milestone_before
-from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired, SceneEnded, SceneJoined
+from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired, SceneEnded, SceneJoined, TurnBegan
+from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
@@ -25,6 +27,8 @@ MOST_TARGETS = 2_000
 # A long read forgets its facts after so many entries.
 BATCH = 2_000
 _MOST_STORIES = 8
+# In entries.
+_A_FEW_TURNS = 32
 
 
 class Said(Struct, frozen=True, gc=False):
@@ -225,6 +229,23 @@ class Facts:
         found = {text: givers_after(self.source.givers(who, slot, text, point), held, who, text) for text in texts}
         self.prefetch(self.numbered({number for numbers in found.values() for number in numbers}))
         return {text: self.numbered(numbers) for text, numbers in found.items()}
+
+    def attacks_this_turn(self, character: Character, point: Point) -> Iterator[Entry]:
+        """A character's attacks since the last `turn` of their scene was recorded, newest first, undone ones too."""
+        for entry in self._just_before(point):
+            if any(isinstance(event, TurnBegan) and event.scene == character.scene for event in entry.events):
+                return
+            if isinstance(entry.action, Attack) and entry.action.who == character.id and not entry.request:
+                yield entry
+
+    def _just_before(self, point: Point) -> Iterator[Entry]:
+        """Newest first, the entries that are held before a point, and then the last few that were recorded there."""
+        scene = self.present.past_scene(point.scene)
+        held = self.timeline.scene(scene).placed if scene else []
+        yield from (one.entry for one in reversed(held) if one.place < point.place)
+        last = min(point.place[0], point.head)
+        for numbers in batched(range(last, max(0, last - MILESTONE), -1), _A_FEW_TURNS):
+            yield from (one for one in self.numbered(numbers) if one.place < point.place and not one.held_in)
 
     # Side scenes
 

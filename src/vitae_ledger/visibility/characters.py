@@ -22,6 +22,7 @@ from vitae_ledger.ledger.rules.state import (
     arrival_order,
 )
 from vitae_ledger.ledger.rules.track import Level
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.views import CharacterView, character_view, wounds_view
 from vitae_ledger.visibility import allowed
@@ -84,9 +85,11 @@ def view(
         "traits": traits(clearance, who, character.traits, texts),
         "conditions": conditions,
         "effects": _effects_of(conditions, full.effects),
-        # A private blow that did nothing must not show, so these need a place in the order.
+        # A private blow that did nothing must not show, so this needs a place in the order.
         "engaged": character.in_the_order,
-        "this_turn": full.this_turn if character.in_the_order else replace(full.this_turn, attacked=False),
+        "this_turn": replace(
+            full.this_turn, attacked=among is None and _was_seen_to_attack(clearance, character, point)
+        ),
         "scene": side.title if side else UNTITLED if character.scene else None,
     }
     return CharacterView(**listed | texts | built)  # type: ignore[arg-type]
@@ -98,6 +101,16 @@ def _out_of_private_scenes(clearance: Clearance, character: Character) -> Charac
     if not (opening and opening.played_in) or clearance.is_let_into(character.scene) or clearance.owns(character.id):
         return character
     return replace(character, scene=MAIN_SCENE, initiative=None, engaged=False, this_turn=None, spent_this_turn=0)
+
+
+def _was_seen_to_attack(clearance: Clearance, character: Character, point: Point) -> bool:
+    """Whether someone in the order has attacked this turn, other than only in private."""
+    if not (character.in_the_order and character.turn.attacked):
+        return False
+    facts = clearance.facts
+    facts.prefetch(attacks := list(facts.attacks_this_turn(character, point)))
+    seen = [attack for attack in attacks if clearance.access(attack) != "private"]
+    return len(seen) == len(attacks) or any(facts.readings[one.number][0].status in IN_FORCE for one in seen)
 
 
 def _effects_of(conditions: list[str], effects: list[Effect]) -> list[Effect]:
