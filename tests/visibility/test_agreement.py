@@ -170,7 +170,9 @@ class Readings:
         for who in self.some(by_id(self.status.characters)):
             found = self.handle.log(v.by_id(who), limit=None)
             # For a player, the undo of a replacement is also about those in the entry that it brings back.
-            unlisted = set(filter(self.undoes_a_replacement, self.log)) - {told.entry for told in found}
+            # And the end of a scene is about nobody, though one who does not get it reads who leaves.
+            unseen_ends = {n for n, told in self.log.items() if not told.events and self.stored(n).added.ends_scene}
+            unlisted = {*filter(self.undoes_a_replacement, self.log), *unseen_ends} - {told.entry for told in found}
             about = (number for number, told in self.log.items() if who in told.characters and number not in unlisted)
             yield from self.selects("log NAME", found, about)
         for kind in {*self.some(set().union(*map(kinds_in, entries))), "Died"}:

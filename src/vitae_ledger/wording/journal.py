@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from vitae_ledger.answers import EntryRecord, Frame, LogEntry, Replay
 from vitae_ledger.commands.catalogue import CATALOGUE, Add, Import, Note, Undo
+from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.wording.characters import paired, rows
 from vitae_ledger.wording.lines import GAP, Line, each, indented
@@ -77,13 +78,13 @@ def _at(time: str) -> str:
     return f" at {time}" if time else ""
 
 
-def record(found: EntryRecord) -> Iterator[Line]:
+def record(found: EntryRecord, terms: Terms) -> Iterator[Line]:
     yield from (entry(found, alone=True), GAP)
     yield Line(f"Recorded by {found.author or 'someone'}{_at(found.recorded_at)}, for the night of {found.date}.")
     if found.closed and not found.private:
         yield Line("Players get only what shows from outside.")
     if found.revealable:
-        yield Line(f"`reveal {found.entry}` would show players more of it.")
+        yield Line(terms.word(f"`reveal {found.entry}` would show players more of it."))
     if found.hash:
         yield Line(f"Hash {found.hash}", "quiet")
     if found.revisions:

@@ -162,7 +162,7 @@ READS: dict[str, Callable[[Any, Question], Iterable[Line]]] = {
     "blood": _blood,
     "bonds": _bonds,
     "log": _log,
-    "show": lambda found, asked: journal.record(found),
+    "show": lambda found, asked: journal.record(found, asked.terms),
     "replay": lambda story, asked: journal.replay(story, brief=asked.values.get("brief", False)),
     "seats": _seats,
 }
