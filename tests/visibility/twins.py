@@ -197,7 +197,7 @@ class Twins:
         assert len({scrubbed(chronicle.as_seat("Ana").status()) for chronicle in self.chronicles}) == 1
 
     def in_private(self):
-        """A scene that Ana is not in. Its title and all that is said in it differ, and so does whatever is only held."""
+        """A scene that Ana is not in. Its title, its fight and all that is said in it differ."""
         pick, titles = self.rng.choice, ("Pact", "Parley")
         if not any(scene.title == "Pact" for scene in self.chronicles[0].status().scenes):
             options = {"private": True} | pick([{}, {"on": self.past_night()}])

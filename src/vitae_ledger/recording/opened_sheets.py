@@ -6,6 +6,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, SHARED, Entry
 from vitae_ledger.ledger.rules.events import Remark
+from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import SetTraits
 from vitae_ledger.ledger.rules.people.seats import Sheets
 from vitae_ledger.ledger.rules.reviews import Hide
@@ -16,6 +17,7 @@ from vitae_ledger.loading.source import Source
 from vitae_ledger.visibility.characters import Change
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.getting import Getting
+from vitae_ledger.visibility.outside import INWARD
 from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.disclosed import newly_read, prose_of, unread_texts
 
@@ -41,7 +43,8 @@ def given_away(timeline: Timeline, proposal: Proposal) -> Iterator[str]:
         return
     now, then = Facts(Source(timeline)), Facts(Source(timeline))
     then.present = after
-    for look in _while_closed(timeline, set(opened), all_sheets):
+    staying = {who for who, one in after.characters.items() if not _is_whole(one, after)}
+    for look in _while_closed(timeline, set(opened), staying, all_sheets):
         # The story is opened once for the whole look, and not again for each older entry.
         timeline.story(min(one.place[0] for one in look))
         for entries in batched(look, MILESTONE):
@@ -75,22 +78,27 @@ def _changes(viewer: Getting, entry: Entry) -> list[Change]:
     return [change for change in changes if change.before and change.after]
 
 
-def _while_closed(timeline: Timeline, closed: set[str], all_sheets: bool) -> Iterator[list[Entry]]:
+def _while_closed(timeline: Timeline, closed: set[str], staying: set[str], all_sheets: bool) -> Iterator[list[Entry]]:
     """Newest first and in growing runs, the entries with anything to give away since these characters were closed.
 
     With `all_sheets`, those about anyone at all since the sheets were. What is older, the table has read.
+    Those who are `staying` closed can give away only what shows from outside.
     """
     stream, secrecy = timeline.stream, timeline.present().secrecy
     ever_secret = set(secrecy.characters).union(*secrecy.in_scenes.values())
     upto, size, hidden = timeline.head, MILESTONE, list[tuple[int, int]]()
 
     def could_give_away(entry: Entry) -> bool:
-        if prose_of(entry):
+        """A quick test, since reading an entry as each player would takes far longer than loading it."""
+        stays_closed = entry.subjects and not isinstance(entry.action, Scene) and involved(entry) <= staying
+        if entry.audience != "storytellers" and not stays_closed and prose_of(entry):
             return True
         is_kept_back = entry.audience != "table" or entry.played_in or refers_back(entry)
         is_kept_back = is_kept_back or any(first <= entry.number <= last for first, last in hidden)
-        changes = entry.correction or not all(isinstance(event, Remark) for event in entry.events)
-        return bool(changes and (is_kept_back or not ever_secret.isdisjoint(entry.subjects)))
+        if not is_kept_back and ever_secret.isdisjoint(entry.subjects):
+            return False
+        showing = (one for one in entry.events if not (one.who in staying and type(one) in INWARD))
+        return bool(entry.correction) or not all(isinstance(event, Remark) for event in showing)
 
     while upto and (closed or all_sheets):
         after, look = max(0, upto - size), []

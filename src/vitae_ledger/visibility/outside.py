@@ -11,7 +11,7 @@ from vitae_ledger.visibility.clearance import Clearance
 _HARMS = {e.DamageTaken, e.Staked, e.TorporEntered, e.Died, e.FinalDeath, e.CharacterAdded}
 _RELIEFS = {e.Healed, e.Unstaked, e.TorporEnded}
 # fmt: off
-_INWARD = {
+INWARD = {
     e.BloodSpent, e.BloodGained, e.BloodDrained, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed,
     e.Engaged, e.Attacked, e.PowerUsed, e.RollOwed, e.RestPaid, e.MendPaid, e.AwakeningAttempted, e.ConditionGained,
     e.CareChanged, e.BurnsChanged,
@@ -42,9 +42,9 @@ def _by_its_events(clearance: Clearance, corrected: CorrectedEntry) -> bool | No
             harmed.add(event.who)
         elif kind in _RELIEFS or (is_whole and kind is e.BloodGained):
             relieved.add(event.who)
-        elif kind not in _INWARD:
+        elif kind not in INWARD:
             unclear.add(event.who)
-        is_inward = is_inward and kind in _INWARD and not is_whole
+        is_inward = is_inward and kind in INWARD and not is_whole
     if is_inward:
         return False
     entry, facts = corrected.entry, clearance.facts
