@@ -6,6 +6,7 @@ import vitae_ledger as v
 from tests.released import released_table
 
 PAST = "--on 1999-03-01"
+SIGNS = ("Pact", "candle", "Sabbat", "side scene", "Initiative", "Brought into")
 each_time = pytest.mark.parametrize("when", ["", PAST], ids=["present", "past"])
 
 
@@ -50,7 +51,7 @@ def test_only_the_casts_players_read_it_and_play_in_it(pact, when):
         table(ending)
         for viewer in ("--seat Sam", "--for-players"):
             everything = readings(table, viewer)
-            assert not [word for word in ("Pact", "candle", "Sabbat", "side scene", "Initiative") if word in everything]
+            assert not [word for word in SIGNS if word in everything]
             assert table(f"log --search Sabbat {viewer}")["entries"] == []
     assert table.character("zoe --seat Sam")["track"] == "X......"
 

@@ -302,7 +302,9 @@ def _add_what_was_said(viewer: Getting, entry: Entry, said: Said, seen: SeenEntr
         comments[review.number] = _comment(viewer, verb, review)
     # The newest revision that matters explains the entry as it now reads. `show` has them all.
     for by, _, verb in list(revisions(viewer, entry, said))[-1:]:
-        comments[by.number] = _comment(viewer, verb, by)
+        # That would tell of a private scene, and of its end.
+        if not (verb == "brought-in" and viewer.clearance.is_shut_out_of(entry)):
+            comments[by.number] = _comment(viewer, verb, by)
     if said.settled and seen.action:
         way, by = said.settled.way, said.settled.by
         seen.settled = _comment(viewer, way, by)
