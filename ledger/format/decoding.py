@@ -8,7 +8,9 @@ from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.entries import ALL_TEXT, FORMAT, Entry, upcast_checkpoint
 from vitae_ledger.ledger.format.sealing import unseal
+from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
+from vitae_ledger.ledger.rules.reviews import Review
 
 _decoder = msgspec.json.Decoder(Entry)
 _SET_THE_RULES = (Init, ChangeRules)
@@ -26,8 +28,8 @@ def read_entry(sealed: bytes, number: int) -> Entry:
         entry = _decoder.decode(body)
         if entry.format == 1:
             entry = _from_format_1(entry, body)
-        if entry.format in upcast.WITH_OLDER_RULES:
-            entry = with_present_rules(entry)
+        if entry.format < FORMAT:
+            entry = from_an_older_format(entry)
     except (msgspec.DecodeError, UnicodeError) as error:
         try:
             _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
@@ -52,7 +54,18 @@ def _from_format_1(entry: Entry, body: memoryview) -> Entry:
     )
 
 
-def with_present_rules(entry: Entry) -> Entry:
+def from_an_older_format(entry: Entry) -> Entry:
+    """An entry of format 1, 2 or 3, with what format 4 says of its side scene, and today's shape for its rules."""
+    scene = entry.held_in or entry.added.scene or (entry.request and entry.asked_in)
+    if scene and not isinstance(entry.action, Review):
+        entry = replace(entry, played_in=scene)
+        if entry.audience == "storytellers" and opens(entry.action, entry.added):
+            # Whoever typed its text meant it for no player.
+            entry = replace(entry, audience="cast", private_texts=(ALL_TEXT,))
+    return _with_present_rules(entry) if entry.format < 3 else entry
+
+
+def _with_present_rules(entry: Entry) -> Entry:
     """An entry of format 1 or 2, with today's shape for any rules that its action, events or correction holds."""
     action, old = entry.action, entry.correction
     if old:

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import astuple, replace
 
-from vitae_ledger.ledger.format.decoding import with_present_rules
+from vitae_ledger.ledger.format.decoding import from_an_older_format
 from vitae_ledger.ledger.format.entries import (
     FORMAT,
     MILESTONE,
@@ -24,7 +24,6 @@ from vitae_ledger.ledger.format.entries import (
     milestone_before,
 )
 from vitae_ledger.ledger.format.sealing import BODY_START
-from vitae_ledger.ledger.format.upcast import WITH_OLDER_RULES
 from vitae_ledger.ledger.rules.state import State
 
 # In bytes. Of a longer correction, only so much is fetched at first.
@@ -98,4 +97,4 @@ def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry 
     if entry.format > FORMAT or entry.number != number or entry.correction is None:
         return None
     entry = replace(entry, correction=_Started(*astuple(entry.correction), whole=cache(whole)))
-    return with_present_rules(entry) if entry.format in WITH_OLDER_RULES else entry
+    return from_an_older_format(entry) if entry.format < FORMAT else entry

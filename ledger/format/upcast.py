@@ -27,8 +27,6 @@ from vitae_ledger.ledger.rules.state import PARALYZED, ROTSCHRECK, Character
 _SINCE_FORMAT_2 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
 _SINCE_FORMAT_3 = frozenset(("stake", "crossbow", "dazed", "werewolf"))
 WORDS_LACKING = {1: _SINCE_FORMAT_2 | _SINCE_FORMAT_3, 2: _SINCE_FORMAT_3}
-# The formats whose stored rules lack some rows and columns.
-WITH_OLDER_RULES = (1, 2)
 
 
 def rules(stored: Rules) -> Rules:

@@ -137,6 +137,7 @@ CHANGED_WHILE_HELD = (251, 252)
 # By format and entry: the answer that a dispute keeps, and the night of a request's scene.
 UPHELD_AND_THEN_UNDONE = {(2, 73): 74, (3, 68): 69}
 ASKED_IN_THE_PAST = {(3, 118): "1999-03-07", (3, 255): "1999-03-14", (3, 259): "1999-03-14"}
+IN_PRIVATE_SCENES = {*range(76, 83), *range(244, 249)}
 # By the word that a Storyteller typed, which that release gave back in place of the title.
 TITLES = {"cellar": "The cellar mk063", "roof": "The roof mk102"}
 
@@ -227,6 +228,22 @@ def as_now_told(then, format):
     return then
 
 
+def outside_private_scenes(answer, viewer):
+    """An answer of format 3, less what it says of the private scenes, which their casts now get and nobody else."""
+
+    def is_in_one(item):
+        told = item.get("beat", item) if isinstance(item, dict) else {}
+        return told.get("entry") in IN_PRIVATE_SCENES or ("past" in told and int(told["id"]) in IN_PRIVATE_SCENES)
+
+    is_a_player = viewer != "storyteller"
+    if isinstance(answer, list):
+        return [outside_private_scenes(one, viewer) for one in answer if not (is_a_player and is_in_one(one))]
+    if not isinstance(answer, dict):
+        return answer
+    left_out = MARKS if is_in_one(answer) else {"message"} if answer.get("code") == "unknown_name" else ()
+    return {key: outside_private_scenes(value, viewer) for key, value in answer.items() if key not in left_out}
+
+
 def changed_answers(table, format, lines, viewer="storyteller"):
     answers = {line: as_now_told(released_view(format, viewer, line), format) for line in lines}
     assert answers
@@ -237,11 +254,23 @@ def changed_answers(table, format, lines, viewer="storyteller"):
         bonds = answers["bonds"]["bonds"]
         bonds = [one | {"fades_on": None} if one["thrall"] == "Renfield" else one for one in bonds]
         answers["bonds"] = answers["bonds"] | {"bonds": bonds}
+    now = table.answer
+    if format == 3:
+        shown = [f"show {number} " for number in IN_PRIVATE_SCENES if viewer != "storyteller"]
+        answers = {
+            line: outside_private_scenes(then, viewer)
+            for line, then in answers.items()
+            if not line.startswith(tuple(shown))
+        }
+
+        def now(line):
+            return outside_private_scenes(table.answer(line), viewer)
+
     return [
         found
         for line, then in answers.items()
         if not changed_while_held(then)
-        for found in differences(then, table.answer(line), f"{line}: ", older=format < 3)
+        for found in differences(then, now(line), f"{line}: ", older=format < 3)
     ][:10]
 
 

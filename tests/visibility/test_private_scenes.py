@@ -137,13 +137,17 @@ def test_the_next_night_keeps_back_a_title_that_was_withheld(coterie):
     assert [scene["title"] for scene in coterie("status --seat Ana")["scenes"]] == ["A side scene"]
 
 
-def test_one_of_format_3_stays_from_every_player_until_it_is_revealed():
+def test_one_of_format_3_keeps_its_text_from_every_player_until_it_is_revealed():
+    def read(viewer):
+        shown = table.text(f"log --all {viewer}")
+        return [text for text in ("mk105", "mk106", "mk107", "Afterwards") if text in shown]
+
     table = released_table(format=3)
+    table('spend mara 1 --in "A side scene" --seat Ana')
     table("damage mara 1 bashing --in crypt --reason Afterwards\nnight --in crypt --yes")
-    shown = table.text("log --all --seat Ana")
-    assert "mk105" not in shown and "Afterwards" not in shown
+    assert (read("--seat Ana"), read("--for-players")) == (["mk107", "Afterwards"], [])
     table("reveal 244 --yes")
-    assert "Afterwards" in table.text("log --all --seat Ana")
+    assert read("--for-players") == ["mk105", "mk106", "mk107", "Afterwards"]
 
 
 def test_the_reason_for_its_end_is_not_told_with_an_awakening(coterie):
