@@ -141,10 +141,6 @@ class Readings:
         """Whether a frame is of a correction that is told by no event, or of the end of a scene in the past."""
         return self.stored(told.entry).correction and (told.command == "scene" or not told.events)
 
-    def undoes_a_replacement(self, number):
-        undone = (event.entry for event in self.stored(number).events if type(event).__name__ == "EntryUndone")
-        return self is not self.storyteller and any(self.stored(target).replaces for target in undone)
-
     def is_cut(self, number):
         return sum(frame.beat.entry == number for frame in self.replay.frames) > 1
 
@@ -169,10 +165,9 @@ class Readings:
         entries = self.log.values()
         for who in self.some(by_id(self.status.characters)):
             found = self.handle.log(v.by_id(who), limit=None)
-            # For a player, the undo of a replacement is also about those in the entry that it brings back.
-            # And the end of a scene is about nobody, though one who does not get it reads who leaves.
+            # The end of a scene is about nobody, though one who does not get it reads who leaves.
             unseen_ends = {n for n, told in self.log.items() if not told.events and self.stored(n).added.ends_scene}
-            unlisted = {*filter(self.undoes_a_replacement, self.log), *unseen_ends} - {told.entry for told in found}
+            unlisted = unseen_ends - {told.entry for told in found}
             about = (number for number, told in self.log.items() if who in told.characters and number not in unlisted)
             yield from self.selects("log NAME", found, about)
         for kind in {*self.some(set().union(*map(kinds_in, entries))), "Died"}:

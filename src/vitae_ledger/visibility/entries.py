@@ -159,8 +159,7 @@ def _add_the_undo(viewer: Getting, entry: Entry, undo: Undo, seen: SeenEntry) ->
     if (restores := entry.added.restores) and viewer.got(viewer.clearance.facts.entries[restores]):
         seen.added = Added(restores=restores)
     seen.events = [EntryUndone("", number) for number in numbers if direct]
-    corrected = (one for one in viewer.clearance.facts.lineage(gotten) if not isinstance(one.action, Review))
-    named = (who for one in corrected if viewer.got(one) for who in one.subjects if viewer.clearance.has_part(who, one))
+    named = (who for one in viewer.corrected_by(entry) for who in one.subjects if viewer.clearance.has_part(who, one))
     seen.subjects = tuple(dict.fromkeys(named))
 
 

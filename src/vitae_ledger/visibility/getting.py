@@ -106,14 +106,19 @@ class Getting:
 
     def _sees_whole_whom_it_corrects(self, entry: Entry) -> bool:
         """Targets that are about nobody, like a turn, keep nothing back."""
+        corrected = self.corrected_by(entry)
+        whole = [self.clearance.is_whole_in(who, target) for target in corrected for who in target.subjects]
+        return any(whole) if whole else bool(corrected)
+
+    def corrected_by(self, entry: Entry) -> list[Entry]:
+        """The entry's targets that the viewer gets, oldest first. A review among them stands for its own."""
         corrected, waiting = dict[int, Entry](), self.targets(entry)
         while waiting:
             if isinstance((target := waiting.pop()).action, Review):
                 waiting += self.targets(target)
             else:
                 corrected[target.number] = target
-        whole = [self.clearance.is_whole_in(who, target) for target in corrected.values() for who in target.subjects]
-        return any(whole) if whole else bool(corrected)
+        return [corrected[number] for number in sorted(corrected)]
 
     def public_texts(self, entry: Entry) -> dict[str, str]:
         """What is shown of an entry about a closed character, though its action is not."""
