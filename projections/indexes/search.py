@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Select, Text, and_, case, false, func, literal, or_, true
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Select, Text, and_, case, false, func, literal, or_, select, true, tuple_
 
 from vitae_ledger.ledger.format.entries import MILESTONE, Place
+from vitae_ledger.ledger.format.places import just_after
 from vitae_ledger.projections.indexes import amendments, reviews
 from vitae_ledger.projections.indexes.calendar import calendar, date_after, first_from, session_at
 from vitae_ledger.projections.indexes.journal import (
@@ -20,11 +22,13 @@ from vitae_ledger.projections.indexes.journal import (
     person_key,
 )
 from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import PAST_EVERY_PLACE, anchor_of, damaged, place_key
+from vitae_ledger.projections.tables import PAST_EVERY_PLACE, anchor_of, damaged, place_key, place_of
 
 # Past this many, a search for characters is narrowed only by block.
 _MOST_PATTERNS = 50
 _blocks, _held = journal_terms.alias(), journal_terms.alias()
+# It sorts entries in story order, and the versions of one place by number.
+Position = tuple[str, int]
 
 
 class Search(Struct, frozen=True):
@@ -46,6 +50,57 @@ def find(
     rows: Rows, search: Search, after: int, before: int, limit: int, newest_first: bool
 ) -> list[tuple[int, datetime.date, int]]:
     """The number, date and game session of each entry found between `after` and `before`, which are left out."""
+    page = _by_number(rows, search, after, before, newest_first).limit(limit)
+    return sorted((row[1:] for row in _dated(rows, page)), reverse=newest_first)
+
+
+def position(place: Place, number: int) -> Position:
+    """A jump is dated by its end, so it follows what was put inside it."""
+    return place_key(just_after(place)), number
+
+
+def find_in_story(
+    rows: Rows, search: Search, after: Position, before: Position, limit: int, newest_first: bool
+) -> list[tuple[Position, int, datetime.date, int]]:
+    """As `find`, in story order. The first few of those put in the past are merged with the first few of the rest."""
+    if (bounds := _bounds(rows, search)) is None:
+        return []
+    (start, end), search = bounds, replace(search, since=None, until=None, places=None)
+    first, last = (place_of(key)[0] for key in (max(start, after[0]), min(end, before[0])))
+    spot = journal.c.place + place_key(just_after(())), journal.c.entry
+    within = (
+        journal.c.place >= start,
+        journal.c.place < end,
+        tuple_(*spot) > tuple_(*map(literal, after)),
+        tuple_(*spot) < tuple_(*map(literal, before)),
+    )
+    anchor = anchor_of(journal.c.place)
+
+    def found(query: Select[Any]) -> list[tuple[Position, int, datetime.date, int]]:
+        return [(position(place_of(row[0]), row[1]), *row[1:]) for row in _dated(rows, query.limit(limit))]
+
+    in_turn = _by_number(rows, search, first - 1, last + 1, newest_first)
+    played = found(in_turn.where(_unplanned(anchor == journal.c.entry, *within)))
+    if len(played) == limit:
+        first, last = (min(row[1] for row in played), last) if newest_first else (first, max(row[1] for row in played))
+    placed = amendments.amendments
+    matches = _unplanned(
+        anchor != journal.c.entry,
+        block_of(anchor) == placed.c.block,
+        *within,
+        *_matching(rows, search),
+        *map(journal.c.entry.in_, _listed(rows, search)),
+    )
+    put_back = (
+        rows.select(placed, journal.c.entry, journal.c.place)
+        .join(journal, and_(journal.c.chronicle == placed.c.chronicle, journal.c.entry == placed.c.entry))
+        .where(placed.c.how == "placed", placed.c.block.between(block_of(first), block_of(last)), matches)
+        .order_by(*(column.desc() if newest_first else column for column in (placed.c.block, *spot)))
+    )
+    return sorted((*played, *found(put_back)), reverse=newest_first)[:limit]
+
+
+def _by_number(rows: Rows, search: Search, after: int, before: int, newest_first: bool) -> Select[Any]:
     starts, ends = list(_starts(rows, search)), list(_ends(rows, search))
     # Left to judge these, each engine has a plan that reads the whole journal.
     matches = _unplanned(
@@ -70,11 +125,24 @@ def find(
         order.insert(0, block)
     else:
         query = query.where(journal.c.entry > after, journal.c.entry < before)
-    page = query.order_by(*(column.desc() if newest_first else column for column in order)).limit(limit).subquery()
-    found = rows.all(page.select().with_only_columns(page.c.entry, date_after(rows, page), session_at(rows, page)))
-    if not all(isinstance(entry, int) and date for entry, date, _ in found):
+    return query.order_by(*(column.desc() if newest_first else column for column in order))
+
+
+def _dated(rows: Rows, query: Select[Any]) -> list[tuple[str, int, datetime.date, int]]:
+    page = query.subquery()
+    found = rows.all(select(page.c.place, page.c.entry, date_after(rows, page), session_at(rows, page)))
+    if not all(isinstance(entry, int) and date for _, entry, date, _ in found):
         raise damaged()
-    return sorted(found, reverse=newest_first)
+    return found
+
+
+def _bounds(rows: Rows, search: Search) -> tuple[str, str] | None:
+    """The places that a search is from, and up to. None if the story has not reached its first night."""
+    starts = [literal(place_key((1,))), *_starts(rows, search)]
+    (found,) = rows.all(select(*starts, *_ends(rows, search)))
+    if None in found[: len(starts)]:
+        return None
+    return max(found[: len(starts)]), min(filter(None, found[len(starts) :]), default=PAST_EVERY_PLACE)
 
 
 def _unplanned(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -191,13 +191,17 @@ class Handle:
         *,
         limit: int | None = 20,
         oldest: bool = False,
+        story_order: bool = False,
         for_players: bool = False,
         **only: Unpack[QueryValues],
     ) -> list[LogEntry]:
-        """The newest `limit` entries that match, or the `oldest`, to page on from `after`. Either way, newest last."""
+        """The newest `limit` entries that match, or the `oldest`, to page on from `after`. Either way, newest last.
+
+        In `story_order`, what was put in the past is listed there, and `after` and `before` go by place too.
+        """
         from vitae_ledger.queries import log
 
-        query, most = checked(Query(name=name, **only), Query), _most(limit, "limit")
+        query, most = checked(Query(name=name, story_order=story_order, **only), Query), _most(limit, "limit")
         return self._read(lambda view: (log.first if oldest else log.newest)(view, query, most), for_players)
 
     def whole_log(

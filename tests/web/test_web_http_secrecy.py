@@ -32,6 +32,8 @@ def reads(head, rng):
     ):
         yield f"journal?{only}"
     yield from (f"journal?before={rng.randint(2, head)}", f"status?at={rng.randint(1, head)}", f"status?at={START}")
+    for turn in ("before", "after"):
+        yield from (f"journal?search={START}&{turn}={number}" for number in rng.sample(range(1, head + 2), 6))
     yield from (f"scene?id={number}" for number in range(1, head + 1))
     for who in IDS:
         yield from (f"{path}?who={who}" for path in ("journal", "why", "blood", "bonds"))

@@ -1,12 +1,14 @@
-"""A page of the journal: narrowed, searched, or opened at an entry or a night."""
+"""A page of the journal: narrowed, searched, or opened at an entry or a night. At a night it is in story order."""
 
 import datetime
 import re
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
 
-from vitae_ledger import BadInput, Handle, LogEntry, by_id, parse_point
+from vitae_ledger import BadInput, Handle, LogEntry, Refusal, by_id, parse_point
 from vitae_ledger.cli.web.transport.requests import Number
 
 
@@ -44,19 +46,29 @@ def page(viewer: Handle, asked: JournalQuery, size: int) -> Page:
     else:
         words = None if point else asked.search
         only = {"session": asked.session, "disputed": asked.disputed, "mine": asked.mine, "search": words}
+    log = partial(viewer.log, who, limit=size + 1, story_order=isinstance(point, datetime.date), **only)
 
-    def newer_than(number: int, most: int) -> list[LogEntry]:
-        return viewer.log(who, limit=most, oldest=True, after=number, **only)
+    def going_back(before: int | None, *, newer: bool) -> Page:
+        entries = log(before=before)
+        if no_date and not entries:
+            raise no_date
+        return Page(entries[-size:], len(entries) > size, newer, point)
 
-    before, newer = asked.before, asked.before is not None
-    if asked.after is not None:
-        following = newer_than(asked.after, size + 1)
-        if newer := len(following) > size:
+    def turned() -> Page:
+        if asked.after is not None and len(following := log(oldest=True, after=asked.after)) > size:
             return Page(following[:size], True, True, point)
-    elif point is not None and before is None:
-        before = 1 + (point if isinstance(point, int) else viewer.entry_at(point).entry)
-        newer = bool(newer_than(before - 1, 1))
-    entries = viewer.log(who, limit=size + 1, before=before, **only)
-    if no_date and not entries:
-        raise no_date
-    return Page(entries[-size:], len(entries) > size, newer, point)
+        return going_back(asked.before, newer=asked.before is not None and asked.after is None)
+
+    if point is None:
+        return turned()
+    if (asked.before, asked.after) != (None, None):
+        # The entry that it was turned at may have been hidden since.
+        with suppress(Refusal):
+            return turned()
+    if isinstance(point, int):
+        return going_back(point + 1, newer=bool(log(oldest=True, after=point, limit=1)))
+    if entries := log(until=point):
+        newer = bool(log(oldest=True, after=entries[-1].entry, limit=1))
+        return Page(entries[-size:], len(entries) > size, newer, point)
+    entries = log(oldest=True)
+    return Page(entries[:size], False, len(entries) > size, point)

@@ -22,6 +22,8 @@ class Query(Struct, frozen=True, kw_only=True):
     # Entry numbers, which are themselves left out.
     after: int | None = None
     before: int | None = None
+    # By place and not by number. `after` and `before` then stand for the places of entries that the viewer sees.
+    story_order: bool = False
 
 
 class QueryValues(TypedDict, total=False):

@@ -25,10 +25,10 @@ def pages(view: View, query: Query, *, newest_first: bool = True, size: int = BA
     lists: Iterable[Sequence[int]] = (
         [numbers] if query.search is None else searching.candidates(view, query.search, numbers, newest_first)
     )
-    for among in lists:
-        for told in view.journal.pages(query, among, found, newest_first, size):
-            if page := [entry for entry in told if _matches(query, subjects, events, entry)]:
-                yield page
+    by_number = (told for among in lists for told in view.journal.pages(query, among, found, newest_first, size))
+    for told in view.journal.story_pages(query, found, newest_first, size) if query.story_order else by_number:
+        if page := [entry for entry in told if _matches(query, subjects, events, entry)]:
+            yield page
 
 
 def newest(view: View, query: Query, most: int | None) -> list[LogEntry]:

@@ -17,13 +17,14 @@ from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.projections.indexes.journal import ASKED_IN_THE_PAST
-from vitae_ledger.projections.indexes.search import Search, find
+from vitae_ledger.projections.indexes.search import Position, Search, find, find_in_story, position
 from vitae_ledger.projections.tables import damaged
 from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions
 from vitae_ledger.visibility.getting import WITH_EVENTS
 from vitae_ledger.wording.disclosed import newly_read, reveal_of
+from vitae_ledger.wording.entries import CORRECTED
 from vitae_ledger.wording.events import details
 
 _ANY = Search()
@@ -38,24 +39,66 @@ class Journal:
         self, query: Query, numbers: Sequence[int], found: Search = _ANY, newest_first: bool = False, size: int = BATCH
     ) -> Iterator[list[LogEntry]]:
         """Those of `numbers` that may match a query. `found` is what its name, event and game session stand for."""
-        reader, listed = self._reader, None if isinstance(numbers, range) else set(numbers)
-        if query.pending:
-            listed = {number for number in waiting(reader.timeline) if listed is None or number in listed}
-        seat, author = reader.seat if query.mine else None, query.author and fold(query.author)
-        search = replace(found, numbers=tuple(listed or ()), seat=seat, author=author, disputed=query.disputed)
-        after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and listed != set() else (0, 0)
-        played = {entry.number for entry in self._played_in_the_past(*found.places)} if found.places else set()
-        searches = list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until), played))
+        played = self._played(found)
+        searches = self._searches(query, found, played, None if isinstance(numbers, range) else set(numbers))
+        after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and searches else (0, 0)
         while after + 1 < before:
-            reader.forget()
+            self._reader.forget()
             rows = self._rows(searches, size, after, before, newest_first)
-            listing = self._without_scenes_played_later(rows, played) if found.places else rows
-            told = reader.told(self._whose_events_they_read(listing) if found.events else listing)
-            yield [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
+            yield self._told(query, found, played, rows)
             if len(rows) < size:
                 return
             after, before = (after, rows[-1].number) if newest_first else (rows[-1].number, before)
             size = min(size * 4, BATCH)
+
+    def story_pages(self, query: Query, found: Search, newest_first: bool, size: int) -> Iterator[list[LogEntry]]:
+        """As `pages`, in story order. The query's `after` and `before` stand for those entries' places."""
+        reader, head, played = self._reader, self._reader.now.head, self._played(found)
+        after = position((0,), 0) if query.after is None else self._position(query.after)
+        before = position((head + 1,), 0) if query.before is None else self._position(query.before)
+        # Here the last night is only a place to stop at, so no request from further on is fetched for it.
+        searches = [
+            replace(one, until=query.until) for one in self._searches(replace(query, until=None), found, played)
+        ]
+        while searches:
+            reader.forget()
+            each = (reader.source.ask(find_in_story, one, after, before, size, newest_first) for one in searches)
+            page = sorted({row for rows in each for row in rows}, reverse=newest_first)[:size]
+            rows = [Row._make(row[1:]) for row in page if row[1] <= head]
+            yield list(filter(self._has_a_place, self._told(query, found, played, rows)))
+            if len(page) < size:
+                return
+            after, before = (after, page[-1][0]) if newest_first else (page[-1][0], before)
+            size = min(size * 4, BATCH)
+
+    def _position(self, number: int) -> Position:
+        if not self._has_a_place(self.known(number)):
+            raise Refusal(f"#{number} has no place in the story.", "no_entry")
+        return position(self._reader.facts.entries[number].place, number)
+
+    def _has_a_place(self, told: LogEntry) -> bool:
+        """A player who is told only that the past was corrected is not told where."""
+        return not (told.command == "hidden" and told.headline == CORRECTED and self.was_put_in(told))
+
+    def _played(self, found: Search) -> set[int]:
+        """The entries that were played in the past during the game session that is searched."""
+        return {entry.number for entry in self._played_in_the_past(*found.places)} if found.places else set()
+
+    def _searches(self, query: Query, found: Search, played: set[int], listed: set[int] | None = None) -> list[Search]:
+        """Together they find all that may match, among the `listed` entries if any are."""
+        reader = self._reader
+        if query.pending:
+            listed = {number for number in waiting(reader.timeline) if listed is None or number in listed}
+        if listed == set():
+            return []
+        seat, author = reader.seat if query.mine else None, query.author and fold(query.author)
+        search = replace(found, numbers=tuple(listed or ()), seat=seat, author=author, disputed=query.disputed)
+        return list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until), played))
+
+    def _told(self, query: Query, found: Search, played: set[int], rows: list[Row]) -> list[LogEntry]:
+        rows = self._without_scenes_played_later(rows, played) if found.places else rows
+        told = self._reader.told(self._whose_events_they_read(rows) if found.events else rows)
+        return [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
 
     def _with_scenes_in_the_past(self, search: Search, played: Collection[int]) -> Iterator[Search]:
         """A search, and others for what the index would miss. `played` are those of its game session in the past."""

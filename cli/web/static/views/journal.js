@@ -38,7 +38,7 @@ const atAnEntry = () => typeof openedAt === "number";
 
 function whereItOpened(narrowed) {
   if (openedAt === null || !shown.length || turned.before || turned.after) return null;
-  if (shown[0]?.date === openedAt) return `From the night of ${night(openedAt)}, going back.`;
+  if (shown[0]?.date === openedAt) return `From the night of ${night(openedAt)}, going back in story order.`;
   if (!atAnEntry()) return `Nothing here is from ${night(openedAt)}. These are the nearest.`;
   if (shown[0]?.entry !== openedAt) return `There is no #${openedAt} in the journal. These come before it.`;
   return `From #${openedAt}, going back${narrowed ? ", with the filters set aside" : ""}.`;
@@ -76,7 +76,7 @@ async function turnPage(page) {
   // The button that was pressed is now at the far end of the page, or gone.
   byId("journal-heading").focus();
   // Going forward, one reads on upward from where one was.
-  const next = page.after && shown.findLast(({ entry }) => entry > page.after);
+  const next = page.after && (shown[shown.findIndex(({ entry }) => entry === page.after) - 1] ?? shown.at(-1));
   if (next) byId("entries").querySelector(`[data-key="${next.entry}"]`).scrollIntoView({ block: "end" });
 }
 
