@@ -174,7 +174,7 @@ def test_a_flashback_is_played_with_a_player_and_ended(table, visitors, coterie)
     teller.record("Guard", "Record")
     teller.record("Initiative", "Initiative", "Let the ledger roll")
 
-    sam.tap(tab)
+    sam.tap("OK")
     expect(sam.rows()).to_have_count(3)
     expect(card(sam.page, "Lucian Vane")).to_contain_text(f"{blood + 2}/")
     sam.record("Celerity", "More: Lucian Vane", "Celerity")

@@ -36,6 +36,42 @@ def test_the_box_finds_words_a_night_and_an_entry(table, visitors):
     expect(page.locator("#newer")).to_be_hidden()
 
 
+def test_a_date_lists_its_night_in_story_order_and_pages_on(table, visitors):
+    table("turn\n" * 45 + "advance 2 months --yes\n" + "turn\n" * 45)  # The jump is #48.
+    table("spend lucian 1 --on 1999-03-04 --yes\nspend lucian 1 --after 3 --yes")  # Entries 94 and 95.
+    page = visitors.player(PHONE)
+    press(page, "Journal", "link")
+
+    def lists(*numbers):
+        expect(page.locator("#entries .entry .number")).to_have_text([f"#{number}" for number in numbers])
+
+    page.get_by_label("go to an entry").fill("4 March 1999")
+    lists(94, *range(47, 8, -1))
+    expect(page.locator("#entries .dateline")).to_have_text(["4 March 1999", "1 March 1999"])
+    press(page, "Older")
+    lists(8, 7, 6, 5, 4, 95, 3, 2, 1)
+    press(page, "Newer")
+    lists(94, *range(47, 8, -1))
+    press(page, "Newer")
+    lists(*range(87, 47, -1))
+
+
+def test_everyone_at_this_moment_keeps_as_seen(table, visitors):
+    table("session\ndamage lucian 3 claws --soak 0\nundo 4 --yes")
+    page = visitors.storyteller(PHONE)
+    press(page, "Replay", "link")
+    page.get_by_label("As seen").check()
+    expect(page.locator("#position")).to_contain_text("of 3")
+    press(page, "Next entry")
+    for way_there in ([], ["Why these wounds: Lucian Vane"]):
+        for name in way_there:
+            press(page, name)
+        press(dialog(page) if way_there else page.locator("#beat"), "#4", "link")
+        press(dialog(page), "Everyone at this moment")
+        expect(page.locator("#past")).to_contain_text("As the table saw it")
+        shows_track(card(page, "Lucian Vane"), "3 aggravated, 4 unmarked")
+
+
 def test_the_filter_has_the_retired_whom_one_may_know(table, visitors):
     table("add Mara\nadd Ilse --npc --secret\nretire ilse")
     pages = visitors.storyteller(), visitors.player()

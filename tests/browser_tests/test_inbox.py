@@ -56,6 +56,11 @@ def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, a
     assert table.character("anasdottir")["blood"] == 11
     assert table.character("anasdottir --at 1999-03-01")["blood"] == 6
 
+    press(page, "Undo")
+    press(dialog(page), "Go ahead")
+    expect(page.locator("#waiting [data-key=inbox]")).to_contain_text("40")
+    assert table.character("anasdottir")["blood"] == 1
+
 
 def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visitors):
     table("add Victim --kind mortal")

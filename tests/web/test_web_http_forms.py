@@ -122,7 +122,7 @@ def test_advice_names_a_button_and_its_box(table, storyteller):
     assert advice.endswith("“Set wounds or blood” (Disputed entry: 5).")
 
 
-@pytest.mark.parametrize("move", ["turn", "scene", "night", "session"])
+@pytest.mark.parametrize("move", ["turn", "scene", "night", "session", "join lucian"])
 def test_a_tap_that_the_story_has_overtaken_is_not_recorded(table, storyteller, move):
     sam, spend = storyteller.invite("Sam"), {"command": "spend", "values": {"name": LUCIAN, "points": 1}}
     table("damage zoe 1 lethal")
@@ -148,6 +148,53 @@ def test_an_undo_overtakes_a_tap_if_it_moves_the_turn_or_the_night(table, storyt
     for link in (storyteller, sam):
         answer = link.post(f"record?seen={seen}", command="spend", values={"name": LUCIAN, "points": 1}).json
         assert answer.get("code") == ("late" if overtaken else None)
+
+
+@pytest.mark.parametrize(("move", "overtaken"), [("turn", False), ("night", True), ("scene Roof --with lucian", True)])
+def test_a_form_is_meant_for_the_scene_in_which_it_was_opened(table, storyteller, move, overtaken):
+    query = f"record?begun=4&seen={table(move)['entry']}"
+    assert storyteller.post(query, command="dispute", values={"entry": 2, "text": "No"}).json["ok"]
+    answer = storyteller.post(query, command="spend", values={"name": LUCIAN, "points": 1}).json
+    assert answer.get("code") == ("late" if overtaken else None)
+
+
+def test_a_tap_names_its_scene_by_id(table, storyteller):
+    roof = {"in": f"id:{table('scene Roof --with lucian')['entry']}"}
+    assert storyteller.record("turn", roof)["outcome"]["headline"].endswith("Roof")
+    feed = {"name": LUCIAN, "points": 1, "from": ZOE, **roof}
+    assert storyteller.record("feed", feed, key="saved")["ok"]
+    table("scene --end Roof\nscene Roof --with lucian")
+    assert storyteller.record("feed", feed, key="saved")["code"] == "key_reused"
+    for command, values in (("feed", feed), ("turn", roof), ("scene", {"end": roof["in"]})):
+        assert storyteller.record(command, values)["code"] == "scene_ended"
+
+
+def agreed(link, path, **body):
+    answer = link.post(path, **body).json
+    return link.post(path, **body, confirmed=answer["preview"]["token"]).json if "preview" in answer else answer
+
+
+def test_undo_takes_back_all_that_one_tap_settled(table, storyteller):
+    def undo():
+        assert agreed(storyteller, "record", command="undo")["ok"]
+
+    sam = storyteller.invite("Sam")
+    asked = [sam.record("feed", {"name": LUCIAN, "points": 1})["outcome"]["entry"] for _ in range(3)]
+    approvals = agreed(storyteller, "approvals", entries=asked, key="all")["outcome"]["entries"]
+    table(f"undo {approvals[-1]} --yes\nturn")
+    undo()
+    assert len(table("log --pending")["entries"]) == 1
+    undo()
+    assert len(table("log --pending")["entries"]) == 3
+
+    blows = [table("damage zoe 1 lethal")["entry"] for _ in range(2)]
+    for blow in blows:
+        table(f"dispute {blow} No")
+    for command in ("uphold", "overturn"):
+        steps = [{"command": command, "values": {"entry": blow}} for blow in blows]
+        assert agreed(storyteller, "corrections", steps=steps, key=command)["ok"]
+        undo()
+        assert [told["entry"] for told in table("log --disputed")["entries"]] == blows
 
 
 @pytest.mark.slow

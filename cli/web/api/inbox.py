@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from vitae_ledger import Approve, BadInput, Handle, LogEntry, NeedsConfirmation, Options, Outcome, Refusal
+from vitae_ledger.cli.web.api import together
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
@@ -93,12 +94,12 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
 @routes.add("POST approvals", Work.CORRECTING, "storytellers")
 def approvals(request: Request) -> Answer:
     asked = request.body(Approvals)
-    viewer, _ = request.as_a_storyteller()
+    viewer, chronicle = request.as_a_storyteller()
     # As ranges, which pass over a request that has been settled meanwhile.
     action = Approve(entries=tuple((number, number) for number in asked.entries), now=asked.now)
     options = Options(author=request.author, key=asked.key, confirmed=asked.confirmed)
     try:
-        return {"outcome": _listed_last(request.record(lambda: viewer.submit(action, options, careful=True)))}
+        done = request.record(lambda: viewer.submit(action, options, careful=True))
     except NeedsConfirmation as question:
         trial, approved = question.preview, len(question.preview.entries)
         question.preview = replace(
@@ -109,6 +110,8 @@ def approvals(request: Request) -> Answer:
             moved=[line.partition(" ")[2] for line in trial.details[:approved]],
         )
         raise
+    together.remember(chronicle, [done])
+    return {"outcome": _listed_last(done)}
 
 
 def _listed_last(done: Outcome) -> Answer:

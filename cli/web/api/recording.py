@@ -6,11 +6,15 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from vitae_ledger import (
+    CATALOGUE,
     BadInput,
     Options,
     Outcome,
+    Refusal,
+    Undo,
 )
 from vitae_ledger.cli.terminal.command_box import run_typed
+from vitae_ledger.cli.web.api import scenes, together
 from vitae_ledger.cli.web.api.disputes import SharedDispute
 from vitae_ledger.cli.web.markup import answers, forms
 from vitae_ledger.cli.web.markup.answers import Answer
@@ -56,6 +60,7 @@ def _record_work(request: Request) -> Work:
     with suppress(BadInput):
         form = request.body(Form)
         reaches_back = form.command in _REACH_BACK or any(map(form.values.get, (*_PLACINGS, "end")))
+        reaches_back = reaches_back or (form.command == "night" and "in" in form.values)
         if reaches_back and request.visitor.storyteller:
             return Work.CORRECTING
     return Work.RECORDING
@@ -69,32 +74,48 @@ def ready(request: Request) -> Answer:
 
 @routes.add("POST record", _record_work, "seats")
 def record(request: Request) -> Answer:
-    form = request.body(Form)
-    action, options = forms.read(form.command, form.values)
+    form, viewer = request.body(Form), request.handle()
+    values, scene = scenes.aimed(viewer, form.command, form.values)
+    action, options = forms.read(form.command, values)
+    if action == Undo() and viewer.sees_everything:
+        action = together.undo(request.chronicle())
     # A tap whose question is put again, as after a reload, keeps its dice. The library ignores a player's seed.
     options |= {"author": request.author, "key": form.key, "seed": form.key, "confirmed": form.confirmed}
-    viewer, given = request.handle(), Options(**options)
-    return {"outcome": answers.outcome(request.record(lambda: viewer.submit(action, given, careful=not form.approves)))}
+    given = Options(**options)
+    tonight = scene == "tonight" and CATALOGUE[form.command].back_dated and not given.back_dated
+    try:
+        done = request.record(lambda: viewer.submit(action, given, careful=not form.approves), tonight=tonight)
+    except Refusal as refusal:
+        # It is tried all the same, since it may have been saved before the scene ended.
+        if scene == "ended" and not given.back_dated and refusal.code != "key_reused":
+            raise Refusal("The scene that it was meant for has ended.", "scene_ended") from None
+        raise
+    together.remember(request.chronicle(), [done])
+    return {"outcome": answers.outcome(done)}
 
 
 @routes.add("POST corrections", Work.CORRECTING, "storytellers")
 def several_corrections(request: Request) -> Answer:
     asked = request.body(Gathered)
-    viewer, _ = request.as_a_storyteller()
-    read = (forms.read(step.command, step.values) for step in asked.steps)
+    viewer, chronicle = request.as_a_storyteller()
+    read = (forms.read(step.command, scenes.aimed(viewer, step.command, step.values)[0]) for step in asked.steps)
     steps = [(action, Options(**options, author=request.author)) for action, options in read]
     outcomes = record_batch(viewer, steps, key=asked.key, confirmed=asked.confirmed)
+    together.remember(chronicle, outcomes)
     return {"outcomes": list(map(answers.outcome, outcomes))}
 
 
 @routes.add("POST command", Work.CORRECTING, "storytellers")
 def command(request: Request) -> Answer:
     line = request.body(Line)
-    viewer, _ = request.as_a_storyteller()
+    viewer, chronicle = request.as_a_storyteller()
     done = request.record(
         lambda: run_typed(viewer, line.command, author=request.author, confirmed=line.confirmed, key=line.key)
     )
-    return {"outcome": answers.outcome(done)} if isinstance(done, Outcome) else {"text": done}
+    if not isinstance(done, Outcome):
+        return {"text": done}
+    together.remember(chronicle, [done])
+    return {"outcome": answers.outcome(done)}
 
 
 @routes.add("POST dispute", Work.RECORDING, "anyone")

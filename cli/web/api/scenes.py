@@ -1,8 +1,11 @@
-"""The route that reads a scene that is open in the past."""
+"""Side scenes: reading one that is open in the past, and finding the one that a tap was meant for."""
+
+from contextlib import suppress
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from vitae_ledger import by_id
+from vitae_ledger import CATALOGUE, Glance, Handle, Refusal, by_id
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Request
@@ -25,3 +28,33 @@ def scene(request: Request) -> Answer:
         "characters": list(map(answers.character, cast)),
         "offers": {view.id: offers.get(view.id, []) for view in cast},
     }
+
+
+def own_in_the_past(viewer: Handle, now: Glance) -> dict[str, list[str]]:
+    """By scene, the ids of a player's own characters who are in it."""
+    casts = {}
+    for side in now.status.scenes:
+        if side.past and now.seat:
+            # It may have ended since the glance.
+            with suppress(Refusal):
+                cast = viewer.status(scene=by_id(side.id), player=now.seat.name).characters
+                casts[side.id] = [view.id for view in cast]
+    return casts
+
+
+def aimed(
+    viewer: Handle, name: str, values: dict[str, Any]
+) -> tuple[dict[str, Any], Literal["tonight", "past", "ended"]]:
+    """A form's values as they are to be recorded, and what has become of the scene that they name by its id."""
+    field = "end" if values.get("end") else "in"
+    meant, command = values.get(field), CATALOGUE.get(name)
+    if not (command and isinstance(meant, str) and meant.startswith(by_id(""))):
+        return values, "tonight"
+    side = next((side for side in viewer.status().scenes if by_id(side.id) == meant), None)
+    if side is None or side.past:
+        return values, "past" if side else "ended"
+    if any(one.name == field for one in command.fields):
+        # The entry is told with what was sent. A player may not know the title.
+        return values | {field: side.title if viewer.sees_everything else meant}, "tonight"
+    # Tonight a character acts wherever they are, and may feed from someone who is elsewhere.
+    return values | ({field: None} if command.takes_a_character else {}), "tonight"

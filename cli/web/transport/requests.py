@@ -17,7 +17,7 @@ Number = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
 Key = Annotated[str, msgspec.Meta(min_length=1, max_length=64)]
 T = TypeVar("T")
 ONLY_A_STORYTELLER = "Only a Storyteller can do that."
-_MOVE_THE_STORY_ON = ("turn", "scene", "session", "night", "advance")
+_MOVE_THE_STORY_ON = ("scene", "join", "session", "night", "advance")
 _MAY_MOVE_IT = ("undo", "redo", "overturn")
 _MOST_MISSED = 500
 
@@ -26,6 +26,8 @@ class Tapped(msgspec.Struct, frozen=True):
     """The newest entry that the page showed at the tap, and those that its own outbox has recorded since."""
 
     seen: Number | None = None
+    # The newest that it showed as the tap's dialog was opened.
+    begun: Number | None = None
     own: str = ""
 
 
@@ -85,12 +87,15 @@ class Request:
             raise Rejected(403, ONLY_A_STORYTELLER)
         return own, chronicle
 
-    def record(self, record: Callable[[], T]) -> T:
-        """All that records goes through here. What was saved before and is sent again gets its answer regardless."""
+    def record(self, record: Callable[[], T], *, tonight: bool = False) -> T:
+        """All that records goes through here. What was saved before and is sent again gets its answer regardless.
+
+        `tonight` is for an action that lands in whichever scene is being played.
+        """
         chronicle, visitor = self.chronicle(), self.visitor
         head = chronicle.entries
         too_fast = None if visitor.storyteller else self.rates.refusal(visitor, shared=visitor.shares_a_link)
-        if refusal := too_fast or self._moved_on(head):
+        if refusal := too_fast or self._moved_on(head, tonight):
             return record_unless(refusal, chronicle, record)[0]
         # In no transaction of ours, so that a player's outcome is read from what is saved.
         outcome = record()
@@ -98,24 +103,27 @@ class Request:
             self.rates.count(visitor)
         return outcome
 
-    def _moved_on(self, head: int) -> Refusal | None:
-        """A tap that waited was meant for the turn, the scene and the night that its page showed."""
+    def _moved_on(self, head: int, tonight: bool) -> Refusal | None:
+        """A tap was meant for the turn that its page showed, and for the scene and night in which it was begun."""
         tapped = self.query(Tapped)
-        own = tapped.own.split(",")
-        if tapped.seen is None or all(str(number) in own for number in range(tapped.seen + 1, head + 1)):
+        if (seen := tapped.seen) is None:
             return None
-        missed = self.handle().log(after=tapped.seen, limit=_MOST_MISSED)
-        moves = [told for told in missed if str(told.entry) not in own and self._moves_the_story(told)]
+        own, since = tapped.own.split(","), min(seen, tapped.begun or seen) if tonight else seen
+        if all(str(number) in own for number in range(since + 1, head + 1)):
+            return None
+        missed = self.handle().log(after=since, limit=_MOST_MISSED)
+        others = (told for told in missed if str(told.entry) not in own)
+        moves = [told for told in others if self._moves_the_story(told, turns=told.entry > seen)]
         if not moves and len(missed) < _MOST_MISSED:
             return None
         last = (moves or missed)[-1]
         return Refusal(f"The story moved on before it arrived (#{last.entry} {last.headline}).", "late")
 
-    def _moves_the_story(self, told: LogEntry) -> bool:
+    def _moves_the_story(self, told: LogEntry, *, turns: bool) -> bool:
         if told.command not in _MAY_MOVE_IT:
-            return told.command in _MOVE_THE_STORY_ON
+            return told.command in _MOVE_THE_STORY_ON or (turns and told.command == "turn")
         before, after = (self.handle().status(at=number, as_seen=True) for number in (told.entry - 1, told.entry))
-        return _clock(before) != _clock(after)
+        return _stage(before) != _stage(after) or (turns and _turns(before) != _turns(after))
 
     def query(self, kind: type[T]) -> T:
         try:
@@ -130,10 +138,14 @@ class Request:
             raise _not_understood() from None
 
 
-def _clock(status: Status) -> object:
+def _stage(status: Status) -> object:
     # Scenes in the past are listed only at the newest entry.
-    sides = [(side.id, side.turn) for side in status.scenes if not side.past]
-    return status.date, status.session, status.turn, sides
+    sides = [side.id for side in status.scenes if not side.past]
+    return status.date, status.session, sides, {view.id: view.scene for view in status.characters if view.scene}
+
+
+def _turns(status: Status) -> list[int]:
+    return [status.turn, *(side.turn for side in status.scenes if not side.past)]
 
 
 def _not_understood() -> BadInput:

@@ -8,8 +8,8 @@ import { isUnderWay, taps } from "../outbox/outbox.js";
 import { submit } from "../outbox/pending.js";
 import { DOUBLED, hint } from "../core/taps.js";
 import { openRules } from "./rules.js";
-import { inScene, sceneReference } from "./stage.js";
-import { offered, remember, state } from "../core/state.js";
+import { inScene } from "./stage.js";
+import { offered, reference, remember, state } from "../core/state.js";
 
 // Nobody means two turns or two nights within a second.
 const NEVER_DOUBLED = ["turn", "night", "approve"];
@@ -80,7 +80,7 @@ const presentSideScenes = () => state.table.scenes.filter(({ past }) => !past);
 export const nextNight = () => (presentSideScenes().length ? openForm("night") : recordNow("night"));
 
 export const endPastScene = (scene, discard = false) =>
-  recordNow("scene", { end: sceneReference(scene), discard }, `${discard ? "Discard" : "End"} ${scene.title}`);
+  recordNow("scene", { end: reference(scene), discard }, `${discard ? "Discard" : "End"} ${scene.title}`);
 
 function openFlashback() {
   const dialog = openForm("scene", {
@@ -99,7 +99,7 @@ export function openSceneMenu(scene = {}) {
     const title = label ?? state.forms[command].title;
     return offered(command) && [title, () => openForm(command, { title, ...settings })];
   }
-  const preselected = scene.title ? { in: scene.title } : {};
+  const preselected = inScene(scene);
   const extras = form("add", "Add extras", {
     values: { count: "2", kind: "mortal", ...preselected },
     needs: ["count"],
@@ -131,7 +131,7 @@ export function openSceneMenu(scene = {}) {
       presentSideScenes().length > 0 && form("join", null, { values: preselected }),
       ...presentSideScenes()
         .filter(({ id }) => !scene.title || id === scene.id)
-        .map(({ title }) => form("scene", `End ${title}`, { fixed: { end: title }, only: [] })),
+        .map((one) => form("scene", `End ${one.title}`, { fixed: { end: reference(one) }, only: [] })),
       extras,
     ],
     Time: [

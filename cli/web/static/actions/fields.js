@@ -106,8 +106,9 @@ function choice(field, value, { unchanged }) {
   return select(choices, value ?? (field.usual || undefined), field.usual ? null : blank);
 }
 
-function scene(_, value, { scenes }) {
-  const titles = scenes.map(({ title }) => [title, title]);
+// A form that is `placed` in the past has the scenes of that time, which the server knows only by their titles.
+function scene(_, value, { scenes, placed }) {
+  const titles = scenes.map((one) => [placed ? one.title : reference(one), one.title]);
   return select(titles, value, "The main scene");
 }
 

@@ -96,6 +96,7 @@ export function openForm(command, settings = {}) {
       unchanged: command === "adjust" || (leftAlone && values[field.name] !== null),
       cast: cast.filter(choosable),
       scenes,
+      placed,
       terse: command === "damage" && !FOLDED.has(field.name),
     });
   }

@@ -24,19 +24,29 @@ export const can = (character, command) =>
     ? !looking && command in state.forms && character.offers.includes(command)
     : offered(command, character.id);
 
-// Once a scene has ended, its title could be taken for a word of another's. Tonight's still go by their titles, since
-// their entries are told with what was sent.
-export const sceneReference = (scene) => (scene.past ? reference(scene) : scene.title);
+// A scene goes by its id, since by the time that a tap arrives its title can be another's.
+export const inScene = (scene) => (scene?.id ? { in: reference(scene) } : {});
 
-export const inScene = (scene) => (scene.title ? { in: sceneReference(scene) } : {});
+// Titles that a player may not read are all alike, and then say nothing of which is meant.
+function tonightsScene({ scene }) {
+  const [found, another] = state.table.scenes.filter(({ title, past }) => !past && title === scene);
+  return another ? undefined : found;
+}
 
-export const whereIs = ({ past }) => (past ? { in: `id:${past}` } : {});
+// The side scenes that one of tonight's characters is in. Only for a player's own are those in the past known.
+export function scenesOf(character) {
+  const { scenes, own_in_the_past: casts } = state.table;
+  return [tonightsScene(character) ?? [], scenes.filter(({ id }) => casts?.[id]?.includes(character.id))].flat();
+}
 
-// The values that say whom a command is about, and where.
-export const subjectOf = (command, character) => ({
-  [state.forms[command].fields[0].name]: reference(character),
-  ...whereIs(character),
-});
+export const whereIs = (character) => inScene(character.past ? { id: character.past } : tonightsScene(character));
+
+// The values that say whom a command is about, and where. Where `in` is the action's own field, it is a destination.
+export function subjectOf(command, character) {
+  const { fields } = state.forms[command];
+  const moves = !character.past && fields.some(({ name }) => name === "in");
+  return { [fields[0].name]: reference(character), ...(!moves && whereIs(character)) };
+}
 
 // For a form: those to choose a second character from, where they are not tonight's.
 export const othersFor = (character) => (character.past ? sceneMates(character) : undefined);

@@ -27,6 +27,8 @@ let working = false;
 // Ends the request or the pause that is under way.
 let interrupt = () => {};
 let wake = () => {};
+// The newest entry at the last click outside a dialog. What a dialog sends was meant for the scene of that moment.
+let headAtClick;
 
 export function onChange(listener) {
   listeners.add(listener);
@@ -39,7 +41,7 @@ export function changed() {
 
 export const isUnderWay = (tap) => tap.state !== "refused" && !tap.stopped;
 
-const ownEntries = () => saved.get("entries")?.entries ?? [];
+export const ownEntries = () => saved.get("entries")?.entries ?? [];
 
 // A step makes whatever answers are still on their way out of date.
 function step(tap, changes) {
@@ -57,12 +59,12 @@ export function discard(key) {
 }
 
 async function send(tap, patience) {
-  const { key, path, confirmed, seen } = tap;
+  const { key, path, confirmed, seen, begun = seen } = tap;
   const attempt = new AbortController();
   interrupt = () => attempt.abort();
   const body = { ...tap.body, key, confirmed };
   // A preview's token is tied to the whole chronicle, and so says more than `seen`.
-  const query = confirmed ? {} : { seen, own: ownEntries().filter((entry) => entry > seen) };
+  const query = confirmed ? {} : { seen, begun, own: ownEntries().filter((entry) => entry > begun) };
   if (!tap.file) return post(path, body, { query, patience, attempt });
   const bytes = await files.get(key);
   return bytes ? upload(path, bytes, { query: { ...body, ...query }, patience, attempt }) : LOST_FILE;
@@ -120,11 +122,11 @@ async function work() {
   }
 }
 
-const asOfNow = () => ({ state: "waiting", order: taps.nextOrder(), seen: state.table.head });
+const asOfNow = () => ({ state: "waiting", order: taps.nextOrder(), seen: state.table.head, begun: undefined });
 
 // `label` names it to the user. `form` is what its Edit button opens. `gathered` has the keys of a batch's corrections.
 export function submit({ key = newKey(), path = "record", ...tap }) {
-  step({ ...tap, key, path, steps: 0 }, asOfNow());
+  step({ ...tap, key, path, steps: 0 }, { ...asOfNow(), begun: headAtClick });
   return key;
 }
 
@@ -152,6 +154,8 @@ export function startOutbox() {
     changed();
     setTimeout(work, TAKE_OVER_MILLISECONDS);
   });
+  const noteTheHead = ({ target }) => target.closest("dialog") || (headAtClick = state.table.head);
+  addEventListener("click", noteTheHead, { capture: true });
   onRefresh(() => wake());
   if (state.table.storyteller || state.table.seat) get("ready");
   changed();

@@ -124,6 +124,7 @@ function recorded(outcome, table) {
 // A tap that was saved: as it is spoken, and as it is shown.
 export function announcement({ outcome, outcomes = outcome && [outcome], text, entry }, label, table) {
   if (entry) return [`On the record as #${entry}: ${label}.`];
+  if (!outcomes && text === undefined) return [`On the record: ${label}.`];
   if (!outcomes) return ["The answer is at the foot of the page.", html("pre", {}, text)];
   const spoken = outcomes.flatMap((one) => [`#${one.entry} ${one.headline}`, ...one.details]).join(". ");
   const newest = table.head <= outcomes.at(-1).entry;

@@ -8,6 +8,7 @@ import { Dialog } from "../parts/dialog.js";
 import { badge, button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
 import { bloodButton, trackButton } from "../parts/history.js";
 import { isOwn, isStoryteller, recall, remember, state, warnOf } from "../core/state.js";
+import { scenesOf } from "../actions/stage.js";
 import { showTorpor } from "../parts/torpor.js";
 import { legend, pool } from "../parts/tracks.js";
 import { capitalized, dotted, night } from "../core/words.js";
@@ -26,6 +27,7 @@ function description(character) {
     vampire && `${character.path || "Humanity"} ${character.humanity}`,
     character.player,
     character.scene && `in ${character.scene}`,
+    ...(past ? [] : scenesOf(character)).map((scene) => scene.past && `also in ${scene.title}, on ${night(scene.date)}`),
   );
 }
 
@@ -117,8 +119,15 @@ function backToTonight() {
   byId("go-to-date").focus();
 }
 
+// Whether the view that is open reads the story as seen.
+function readsAsSeen() {
+  const { view } = document.body.dataset;
+  if (view === "replay") return !recall("replay")?.scene && byId("replay-choice").elements.as_seen.value === "true";
+  return view !== "fight" && Boolean(moment?.as_seen);
+}
+
 // `at` is a date or an entry's number.
-export async function showMoment(at, asSeen = false) {
+export async function showMoment(at, asSeen = readsAsSeen()) {
   const wanted = { at: `${at}`.replace(/^(?=\d+$)/, "#"), as_seen: asSeen };
   const answer = await get("status", wanted);
   if (answer.ok) {

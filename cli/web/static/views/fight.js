@@ -5,6 +5,7 @@ import { CastList, wounded } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
 import { button, byId, html, loading, paragraph, render } from "../core/dom.js";
 import { canFight, openInitiative } from "../actions/fighting.js";
+import { choose, onView, scenes } from "./following.js";
 import { bloodButton, trackButton } from "../parts/history.js";
 import { castOf, inScene, readPastScene, whereIs } from "../actions/stage.js";
 import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
@@ -14,8 +15,6 @@ const MOST_ROWS = 10;
 const SETTLING_MILLISECONDS = 400;
 const LASTS = { scene: "this scene", night: "until dusk" };
 const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
-// The id of the side scene on view, or "" for the main one.
-let chosen = null;
 // The order by which the rows were last sorted.
 let sortedBy = [];
 let drawnTurn = null;
@@ -80,19 +79,10 @@ function combatant(character, order) {
   );
 }
 
-const scenes = ({ turn, order, scenes: sides } = state.table) => [{ id: "", title: "", turn, order }, ...sides];
-
-const onView = () => scenes().find(({ id }) => id === chosen) ?? scenes()[0];
-
-function choose(id) {
-  chosen = id;
-  remember("scene", id);
-}
-
 function sceneTab({ id, title, turn, past, date }) {
   const attributes = { type: "button", "data-key": id, "aria-pressed": `${id === onView().id}`, "data-repeats": "" };
   function onclick() {
-    choose(id);
+    choose({ id, title });
     showFight();
   }
   const when = past ? night(date) : turn && `turn ${turn}`;
@@ -178,13 +168,10 @@ function draw() {
 }
 
 export async function showFight() {
-  const { characters } = state.table;
-  const titled = (title, past) => scenes().find((one) => one.title === title && Boolean(one.past) === past);
-  chosen ??= recall("scene") ?? titled(characters.find(isOwn)?.scene, false)?.id ?? "";
-  const opened = titled(recall("flashback"), true);
+  const opened = scenes().find(({ title, past }) => past && title === recall("flashback"));
   if (opened) {
     remember("flashback", null);
-    choose(opened.id);
+    choose(opened);
     location.hash = "fight";
   }
   draw();
