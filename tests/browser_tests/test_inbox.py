@@ -120,7 +120,7 @@ def test_a_player_comes_back_to_every_answer_and_withdraws_what_still_waits(tabl
     table("add Moth --player Ana")
     asked = [ask("Ana", Feed("moth", 1)), *(hunt(ask, "Ana") for _ in range(13))]
     ana = visitors.visit(visitors.blank(SMALL_PHONE), link)
-    listed = ana.locator("#my-entries > li")
+    listed = ana.locator("#my-entries > .entry")
     expect(listed).to_have_count(14)
     ana.wait_for_function("() => Object.keys(localStorage).some((name) => name.includes('looked'))")
 

@@ -57,7 +57,7 @@ def described(handle: Handle) -> dict[str, Any]:
     """The forms that this viewer may use, by command."""
     rules, storyteller = handle.rules, handle.sees_everything
     # The link says who signs, and only a Storyteller reaches into the past.
-    withheld = {"author"} if storyteller else {"author", "replace", "after", "on"}
+    withheld = {"author"} if storyteller else {"author", "replace", "now", "after", "on"}
     return {
         command.name: {
             "command": command.name,

@@ -82,6 +82,8 @@ export const nextNight = () => (presentSideScenes().length ? openForm("night") :
 export const endPastScene = (scene, discard = false) =>
   recordNow("scene", { end: reference(scene), discard }, `${discard ? "Discard" : "End"} ${scene.title}`);
 
+export const moveSceneOn = (scene) => recordNow("night", inScene(scene), `Next night: ${scene.title}`);
+
 function openFlashback() {
   const dialog = openForm("scene", {
     title: "Flashback",
@@ -113,6 +115,7 @@ export function openSceneMenu(scene = {}) {
         extras,
         [joining.title, () => openForm("join", joining)],
         form("note", null, { fixed: inScene(scene) }),
+        ["Next night", () => moveSceneOn(scene)],
         ["End", () => endPastScene(scene)],
         ["Discard", () => endPastScene(scene, true)],
       ],

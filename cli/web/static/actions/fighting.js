@@ -91,13 +91,13 @@ export function openAttack(attacker) {
   dialog.form.oninput = () => dialog.complain();
 }
 
-// It approves the request, with the defense added.
-export async function openDefense(request) {
+// It approves the request, with the defense added. `now` records it tonight.
+export async function openDefense(request, now) {
   const { entry, headline } = request;
   const answer = await get("entry", { entry });
   if (!answer.ok) return hint(answer.message);
   const asked = state.forms.attack.fields.map(({ name }) => [name, answer.values[name]]);
-  const fixed = { replace: entry, "same-dice": true };
+  const fixed = { replace: entry, "same-dice": true, ...(now && { now }) };
   const values = Object.fromEntries(asked.filter(([, value]) => value !== undefined));
   const { name, target, weapon, ...rest } = values;
   const title = `Defend against #${entry}`;

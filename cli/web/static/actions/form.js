@@ -102,6 +102,8 @@ export function openForm(command, settings = {}) {
   }
   const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
     .filter(({ name }) => !(name in fixed) && !(placed && PLACING.includes(name)))
+    // This option is only for a request from an earlier night, whose form says so by giving it a value.
+    .filter((field) => field.name !== "now" || field.name in values || !form.options.includes(field))
     .map((field) => control(field));
 
   function read() {

@@ -17,6 +17,17 @@ export async function readPastScene({ id }) {
 export const castOf = ({ id, title, past }) =>
   past ? pastCasts.get(id) : state.table.characters.filter((one) => (one.scene ?? "") === title);
 
+// The scene that a request was made in, while that is open in the past.
+export const openSceneOf = (request) =>
+  state.table.scenes.find(({ title, date, past }) => past && title === request.scene && date === request.date);
+
+// For the form of a request that is approved `now`, or in a scene that is open in the past: those who are there.
+export async function castFor(request, now) {
+  const scene = openSceneOf(request);
+  if (now || !scene) return now && { cast: state.table.characters };
+  return (await readPastScene(scene)).ok && { cast: castOf(scene) };
+}
+
 export const sceneMates = ({ past, scene }) => castOf({ id: past, past, title: scene ?? "" });
 
 export const can = (character, command) =>

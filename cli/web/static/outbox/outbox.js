@@ -139,6 +139,9 @@ export async function submitFile(file, tap) {
 // With no token, the question is asked anew.
 export const answerQuestion = (tap, token) => step(tap, { question: undefined, confirmed: token });
 
+// A tap that has only been asked about is not saved, so it can become another under the same key.
+export const askAnewWith = (tap, body) => step(tap, { body, question: undefined, confirmed: undefined });
+
 export function stopTrying(tap) {
   step(tap, { stopped: true, message: "It may have arrived, so check the journal." });
   interrupt();

@@ -24,17 +24,22 @@ function edit(tap) {
   openAgain(tap.form, tap.refusal);
 }
 
+// The end of a scene, from a button or the command box, with its sleepers roused.
+const waking = ({ path, body }) =>
+  path === "command" ? { command: `${body.command} --wake` } : { ...body, values: { ...body.values, wake: true } };
+
 async function putQuestion(tap) {
   const { preview } = outbox.previews.get(tap.key);
   asking = tap.key;
   awaited.delete(tap.key);
-  const yes = await ask(preview.headline ?? tap.label, previewParts(preview, tap.question));
+  const instead = preview.may_rise?.length > 0 && state.forms.scene.fields.find(({ name }) => name === "wake").label;
+  const answer = await ask(preview.headline ?? tap.label, previewParts(preview, tap.question), "Go ahead", instead);
   asking = null;
   // Another tab may have answered meanwhile.
   if (outbox.taps.get(tap.key)?.steps !== tap.steps) return outbox.changed();
-  if (yes) {
+  if (answer) {
     awaited.set(tap.key, activity());
-    return outbox.answerQuestion(tap, preview.token);
+    return answer === instead ? outbox.askAnewWith(tap, waking(tap)) : outbox.answerQuestion(tap, preview.token);
   }
   declined.add(tap.key);
   if (tap.form && !inAForm.has(tap.key)) edit({ ...tap, refusal: undefined });

@@ -1,6 +1,6 @@
 // Dialogs. Each is made when it opens and dropped when it closes, and no refresh redraws one, so typing in it is safe.
 
-import { html, render } from "../core/dom.js";
+import { button, html, render } from "../core/dom.js";
 import { screenChanged } from "../core/taps.js";
 
 let made = 0;
@@ -88,17 +88,17 @@ export class Dialog {
   }
 }
 
-// Resolves to whether the user went ahead.
-export async function ask(title, body, yes = "Go ahead") {
-  let agreed = false;
-  const leave = html("button", { type: "button", autofocus: "", onclick: () => dialog.close() }, "Leave it");
-  function submit() {
-    agreed = true;
+// Resolves to whether the user went ahead, or to the label `instead` if they chose that.
+export async function ask(title, body, yes = "Go ahead", instead = null) {
+  let answer = false;
+  const giving = (given) => () => {
+    answer = given;
     dialog.close();
-  }
-  const foot = [html("button", { class: "primary" }, yes), leave];
-  const dialog = new Dialog(title, { body, foot, submit, wide: true });
+  };
+  const leave = html("button", { type: "button", autofocus: "", onclick: giving(false) }, "Leave it");
+  const foot = [html("button", { class: "primary" }, yes), instead && button(instead, giving(instead)), leave];
+  const dialog = new Dialog(title, { body, foot, submit: giving(true), wide: true });
   dialog.form.classList.add("arriving");
   await dialog.closed;
-  return agreed;
+  return answer;
 }

@@ -18,12 +18,14 @@ export const isOpenDispute = (entry) => entry.command === "dispute" && entry.sta
 // A player who lost a dispute would read "upheld" as a win.
 const SETTLED = { upheld: "The ruling stands", overturned: "The ruling is overturned" };
 
-export const settledBadge = ({ settlement }) =>
-  settlement && html("span", { class: `badge ${settlement}` }, SETTLED[settlement] ?? capitalized(settlement));
+export const settledBadge = ({ settlement, approved }) => {
+  const words = settlement === "approved" && approved ? "Approved as changed" : SETTLED[settlement];
+  return settlement && html("span", { class: `badge ${settlement}` }, words ?? capitalized(settlement));
+};
 
 function badges(entry) {
   return [
-    entry.status !== "stands" && capitalized(entry.status),
+    !["stands", entry.settlement].includes(entry.status) && capitalized(entry.status),
     entry.disputed && "Disputed",
     entry.pending && "Waiting",
     entry.private ? (entry.for_the_cast ? "Private scene" : "Private") : entry.withheld && "Private text",
@@ -53,7 +55,7 @@ export function told(entry) {
       "div",
       { class: "told" },
       html("p", { class: "headline" }, html(stands ? "span" : "s", {}, linked(entry.headline)), settledBadge(entry), badges(entry)),
-      entry.details.map((line) => html("p", { class: "quiet" }, html(stands ? "span" : "s", {}, linked(line)))),
+      (entry.approved ? [`Asked for: ${askedFor(entry)}`] : entry.details).map((line) => html("p", { class: "quiet" }, html(stands ? "span" : "s", {}, linked(line)))),
       paragraphs([entry.note && `Note: ${entry.note}`, entry.reason && `Reason: ${entry.reason}`], "aside"),
       paragraphs(remarks, "remark"),
       entry.ruling && quoted(entry.ruling, "The ruling:"),

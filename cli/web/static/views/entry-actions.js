@@ -8,6 +8,7 @@ import { button, html, labelled, loading, paragraph, primary, render, row } from
 import { entryRow, isOpenDispute, linked, paragraphs } from "../parts/entry.js";
 import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
+import { castFor, openSceneOf } from "../actions/stage.js";
 import { submit, submitFrom } from "../outbox/pending.js";
 import { isStoryteller, looking, recall, remember, state } from "../core/state.js";
 import { hint } from "../core/taps.js";
@@ -20,8 +21,7 @@ const OWN_UNDO_MILLISECONDS = 2 * 60 * 1000;
 const inForce = ({ command, status }) =>
   !OUTSIDE_THE_STORY.includes(command) && ["stands", "void", "held"].includes(status);
 
-const isRequest = ({ pending, settlement }) =>
-  pending || ["approved", "declined", "withdrawn", "lapsed"].includes(settlement);
+const isRequest = ({ command, pending, settlement }) => command !== "dispute" && Boolean(pending || settlement);
 
 const about = (entry, verb) => ({ title: `${verb} #${entry.entry}`, subject: entry.headline });
 
@@ -69,14 +69,14 @@ export const approvals = (entries, now) => ({
 });
 
 // Each choice is [label, what to do, the entry that it is about], or false.
-export function settlingChoices(entry) {
+export function settlingChoices(entry, now = false) {
   const ruling = isOpenDispute(entry) ? entry.ruling : entry.disputed && entry;
   if (ruling) return [review("uphold", ruling, "Let stand"), review("overturn", ruling, "Overturn")];
   function approve() {
-    if (isLate(entry)) submit(approvals([entry.entry], false));
+    if (now || (isLate(entry) && !openSceneOf(entry))) submit(approvals([entry.entry], now));
     else recordNow("approve", { entry: entry.entry }, `Approve #${entry.entry}`);
   }
-  const defend = entry.command === "attack" && ["Defend", () => openDefense(entry), entry.entry];
+  const defend = entry.command === "attack" && ["Defend", () => openDefense(entry, now), entry.entry];
   return entry.pending ? [["Approve", approve, entry.entry], defend, review("decline", entry, "Decline")] : [];
 }
 
@@ -151,12 +151,14 @@ function insertAfter(entry, jump) {
 }
 
 // The player's note, and who sees the request, are not the approval's.
-export async function approveAsChanged(request) {
+export async function approveAsChanged(request, now = false) {
   const { ok, message, values } = await get("entry", { entry: request.entry });
   if (!ok) return hint(message);
   for (const name of ["note", "private", "public"]) delete values[name];
   const title = `Approve #${request.entry} as changed`;
-  openBackDated(request.command, request, { title, fixed: { replace: request.entry }, values });
+  if (isLate(request)) values.now = now;
+  const settings = { title, fixed: { replace: request.entry }, values, ...(await castFor(request, now)) };
+  openBackDated(request.command, request, settings);
 }
 
 function otherAnswers(request) {

@@ -1,6 +1,6 @@
 // The fight: a compact row for each one in the scene, in the order of initiative, with Next turn always in reach.
 
-import { endPastScene, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
+import { endPastScene, moveSceneOn, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
 import { CastList, wounded } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
 import { button, byId, html, loading, paragraph, render } from "../core/dom.js";
@@ -114,6 +114,7 @@ const pastStrip = (scene) =>
     { class: "strip past" },
     html("span", {}, "In the past. It changes nothing else until it ends."),
     isStoryteller() && [
+      button("Next night", () => moveSceneOn(scene), `Next night: ${scene.title}`),
       button("End", () => endPastScene(scene), `End ${scene.title}`),
       button("Discard", () => endPastScene(scene, true), `Discard ${scene.title}`),
     ],

@@ -5,7 +5,7 @@ import { get, oneAtATime } from "../core/api.js";
 import { button, byId, html, loading, render, row } from "../core/dom.js";
 import { state } from "../core/state.js";
 import { count, dotted, moment, night } from "../core/words.js";
-import { submit, submitFrom } from "../outbox/pending.js";
+import { submitFrom } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
 import { askedFor, entryLink, linked, paragraphs, quoted } from "../parts/entry.js";
 import { approvals, approveAsChanged, choiceButtons, isLate, settlingChoices } from "./entry-actions.js";
@@ -19,8 +19,8 @@ function checkbox(checked, onclick, attributes = {}) {
   return html("input", { type: "checkbox", "data-checked": checked && "", onclick, ...attributes });
 }
 
-const when = ({ entry, date, recorded_at: time }) =>
-  html("small", {}, entryLink(entry), " · ", dotted(night(date), time && `sent ${moment(time)}`));
+const when = ({ entry, date, scene, recorded_at: time }) =>
+  html("small", {}, entryLink(entry), " · ", dotted(night(date), scene, time && `sent ${moment(time)}`));
 
 const saidBy = ({ author }, words) => [html("b", {}, `${author}: `), linked(words)];
 
@@ -119,11 +119,8 @@ class Inbox {
   }
 
   choicesFor(item) {
-    const number = item.entry;
-    const choices = settlingChoices(item);
-    if (!item.pending) return choices;
-    const tonight = this.tonight && isLate(item) && ["Approve", () => submit(approvals([number], true)), number];
-    return [tonight || choices[0], ...choices.slice(1), ["Change", () => approveAsChanged(item), number]];
+    const now = this.tonight && isLate(item);
+    return [...settlingChoices(item, now), item.pending && ["Change", () => approveAsChanged(item, now), item.entry]];
   }
 
   contentOf(item) {

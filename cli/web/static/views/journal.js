@@ -24,15 +24,15 @@ const isOn = (toggle) => toggle.ariaPressed === "true";
 export const sessionOptions = (newest) =>
   Array.from({ length: newest }, (_, back) => option(newest - back, `Session ${newest - back}`));
 
-const dateline = (entry) => dotted(night(entry.date), entry.session && `session ${entry.session}`);
+const nightAndSession = (entry) => dotted(night(entry.date), entry.session && `session ${entry.session}`);
 
-function rows(entry, index, entries) {
-  const opensNight = index === 0 || dateline(entries[index - 1]) !== dateline(entry);
-  return [
-    opensNight && html("li", { class: "dateline", "data-key": `above ${entry.entry}` }, dateline(entry)),
+// A row for each entry, and a heading wherever their `dateline` changes.
+export const underDatelines = (entries, dateline) =>
+  entries.map((entry, index) => [
+    (index === 0 || dateline(entries[index - 1]) !== dateline(entry)) &&
+      html("li", { class: "dateline", "data-key": `above ${entry.entry}` }, dateline(entry)),
     entryRow(entry, entryButtons(entry)),
-  ];
-}
+  ]);
 
 const atAnEntry = () => typeof openedAt === "number";
 
@@ -58,7 +58,7 @@ const load = oneAtATime(async () => {
   render(byId("journal-note"), whereItOpened(Object.values(chosen).some(Boolean)));
   render(
     byId("entries"),
-    shown.length ? shown.map(rows) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
+    shown.length ? underDatelines(shown, nightAndSession) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
   );
   byId("older").hidden = !answer.older;
   byId("newer").hidden = !answer.newer;

@@ -2,11 +2,13 @@
 
 import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, render } from "../core/dom.js";
-import { choiceButtons, entryButtons, settlingChoices } from "./entry-actions.js";
-import { askedFor, entryLink, entryRow, isOpenDispute } from "../parts/entry.js";
+import { choiceButtons, settlingChoices } from "./entry-actions.js";
+import { askedFor, entryLink, isOpenDispute } from "../parts/entry.js";
 import { openInbox, refreshInbox } from "./inbox.js";
 import { isStoryteller, looking, state } from "../core/state.js";
 import { slots } from "../outbox/store.js";
+import { underDatelines } from "./journal.js";
+import { dotted, night } from "../core/words.js";
 
 // The newest answers stay in a player's list though they have been seen.
 const ALWAYS_KEPT = 3;
@@ -21,11 +23,12 @@ let inView = false;
 // The oldest, which stays in its place however many come after it.
 function first(entry, all) {
   const who = entry.pending ? entry.author : "Disputed";
+  const where = entry.scene && `, in ${entry.scene}`;
   const inbox = { type: "button", "data-key": "inbox", "aria-label": "Inbox", onclick: openInbox };
   return html(
     "div",
     { "data-key": entry.entry },
-    html("span", {}, entryLink(entry.entry), " ", html("b", {}, `${who}:`), " ", askedFor(entry)),
+    html("span", {}, entryLink(entry.entry), " ", html("b", {}, `${who}${where}:`), " ", askedFor(entry)),
     html("button", inbox, html("b", {}, all), "Inbox"),
     choiceButtons(settlingChoices(entry)),
   );
@@ -64,7 +67,7 @@ function drawAnswers() {
   byId("mine").hidden = !shown.length;
   render(
     byId("my-entries"),
-    shown.map((entry) => entryRow(entry, entryButtons(entry))),
+    underDatelines(shown, ({ date, scene }) => dotted(night(date), scene)),
   );
   const clearing = html("button", { type: "button", class: "small", onclick: clear }, "Clear older answers");
   render(byId("clear-mine"), news.length > ALWAYS_KEPT && clearing);
