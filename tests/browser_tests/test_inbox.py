@@ -6,7 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import dialog, entry, fill, press
-from vitae_ledger import Dispute, Feed, Frenzy, Ledger
+from tests.browser_tests.test_fights import phones
+from tests.table import Table
+from vitae_ledger import Attack, Dispute, Feed, Frenzy, Ledger
 
 pytestmark = pytest.mark.slow
 
@@ -60,6 +62,65 @@ def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, a
     press(dialog(page), "Go ahead")
     expect(page.locator("#waiting [data-key=inbox]")).to_contain_text("40")
     assert table.character("anasdottir")["blood"] == 1
+
+
+def test_forty_hunts_that_waited_through_a_torpor_leave_the_pool_of_prompt_approval(table, visitors):
+    def hunt_for_twenty_nights(table, promptly):
+        table("add Zoe --player Ana --generation 8 --blood 1 --track XXXXXX\nseat Ana")
+        table("add Ivo --player Ana --generation 8 --blood 2")
+        for night in range(20):
+            # She can ask only until she falls, so all of hers are from the first nights.
+            for name in ("zoe",) * 5 * (night < 2) + ("ivo",) * (1 + (night < 10)):
+                asked = table(f"feed {name} 1 --seat Ana")["entry"]
+                table(f"approve {asked} --yes" if promptly else "status")
+            table("night --yes")
+
+    prompt = Table.begun("prompt.vitae")
+    hunt_for_twenty_nights(prompt, promptly=True)
+    hunt_for_twenty_nights(table, promptly=False)
+    assert table.character("zoe")["state"] == "torpor"
+    page = visitors.storyteller(SMALL_PHONE)
+    press(page, "Inbox")
+    press(page, "Select all 40", "checkbox")
+    press(page, "Approve 40")
+    press(page, "Go ahead")
+    expect(page.locator("#notice")).to_contain_text("40 requests approved")
+    for name in ("zoe", "ivo"):
+        late, timely = ([one.character(name)[key] for key in ("blood", "track", "state")] for one in (table, prompt))
+        assert late == timely
+
+
+def test_a_request_is_listed_under_its_own_night_and_says_what_was_approved(table, ask, visitors):
+    table("night\nnight\nscene Docks --with anasdottir --with bensdottir --on 1999-03-01")
+    cut = ask("Ana", Feed("anasdottir", 2), scene="Docks")
+    teller, ana = phones(table, visitors, "Ana")
+    press(ana.page, "Coterie", "link")
+    expect(ana.page.locator("#my-entries .dateline")).to_have_text("1 March 1999 · Docks")
+    teller.tap("Inbox")
+    expect(row(teller.page, cut)).to_contain_text("1 March 1999 · Docks")
+    teller.tap(f"Change #{cut}")
+    fill(teller.page, Points="1")
+    teller.tap("Preview", "Go ahead")
+    answer = ana.page.locator("#my-entries .entry")
+    expect(answer.locator(".badge")).to_have_text(["Approved as changed"])
+    for words in ("Asked for: Anasdottir feeds, 2 points", "Approved as: 1 point"):
+        expect(answer).to_contain_text(words)
+    assert table.character("anasdottir --in Docks")["blood"] == 4
+
+
+def test_change_and_defend_approve_tonight_instead(table, ask, visitors):
+    fed, struck = hunt(ask, "Ana"), ask("Ben", Attack("bensdottir", "cysdottir", "fist"))
+    table("night")
+    (teller,) = phones(table, visitors)
+    teller.tap("Inbox")
+    press(teller.page, "Approve tonight instead", "checkbox")
+    teller.tap(f"Change #{fed}")
+    fill(teller.page, Points="3")
+    teller.tap("Preview", "Go ahead")
+    expect(row(teller.page, fed)).to_contain_text("It waits no longer")
+    teller.tap(f"Defend #{struck}", "Dodge")
+    expect(row(teller.page, struck)).to_contain_text("It waits no longer")
+    assert [told["date"] for told in table("log --limit 2")["entries"]] == ["1999-03-02"] * 2
 
 
 def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visitors):

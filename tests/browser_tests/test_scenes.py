@@ -116,3 +116,72 @@ def test_a_tap_that_waits_in_the_outbox_stays_in_its_scene(table, visitors):
     sam.page.unroute("**/api/record?*")
     expect(sam.page.locator("#pending")).to_contain_text("The scene that it was meant for has ended.")
     assert blood(table) == before
+
+
+def test_the_end_of_a_flashback_offers_to_rouse_its_sleeper(table, visitors):
+    table("advance 1 years --downtime --yes\nscene Duel --with lucian --on 1999-03-02")
+    table("damage lucian 8 lethal --in Duel")
+    (teller,) = phones(table, visitors)
+    teller.tap("Duel · 2 March 1999", "End Duel")
+    expect(dialog(teller.page)).to_contain_text("in torpor")
+    teller.tap("Rouse the sleepers")
+    expect(dialog(teller.page)).to_contain_text("roused")
+    expect(dialog(teller.page).get_by_role("button", name="Rouse the sleepers")).to_have_count(0)
+    assert table("status")["scenes"]
+    teller.record("Duel", "Go ahead")
+    assert table.character("lucian")["state"] != "torpor"
+    expect(teller.page.locator("#moved")).to_be_hidden()
+
+    teller.record("Undo", "Undo", "Go ahead")
+    assert table.character("--in Duel")["state"] == "torpor"
+    assert table("awakenings")["attempts"] == []
+
+
+def test_a_private_thread_is_played_over_three_nights_beside_another(table, visitors):
+    table("night")
+    teller, sam, ana = phones(table, visitors, "Sam", "Ana")
+    threads = {"Pact": (sam, "Lucian", "Sabbat"), "Docks": (ana, "Zoe", "smugglers")}
+    for title, (_, name, _) in threads.items():
+        teller.tap("Scene and time", "Flashback", f".{name}")
+        fill(teller.page, Title=title, On_the_night_of="1999-03-01")
+        teller.tap(".Private")
+        teller.record(title, "Record")
+
+    for day in (1, 2, 3):
+        for title, (phone, name, secret) in threads.items():
+            tab = f"{title} · {day} March 1999"
+            told(phone, f"{name} is now in {title}, on {day} March 1999.")
+            expect(phone.page.locator("#scenes button")).to_have_text(["Main scene", tab])
+            phone.tap("OK", f"More: {name}", "Feed")
+            fill(phone.page, Points="1")
+            dialog(phone.page).get_by_text("More options").click()
+            fill(phone.page, Note=f"Among the {secret}")
+            phone.record("Request", "Ask the Storyteller")
+            expect(teller.page.locator("#waiting")).to_contain_text(f"in {title}")
+            teller.record("feeds", tab, f"Approve #{table('log --pending')['entries'][0]['entry']}")
+            expect(phone.page.locator("#notice")).to_contain_text("Approved")
+            phone.record("uses blood", f"Spend 1: {name}")
+            teller.record("moves on", f"Next night: {title}", "Go ahead")
+            expect(on_view(teller)).to_contain_text(title)
+            expect(teller.page.locator("#moved")).to_be_hidden()
+
+    assert [(side["title"], side["past"]) for side in table("status")["scenes"]] == [("Pact", False), ("Docks", False)]
+    for title, (phone, name, secret) in threads.items():
+        told(phone, f"{name} is now in {title}, on 4 March 1999.")
+        press(phone.page, "Journal", "link")
+        phone.page.get_by_label("go to an entry").fill("2 March 1999")
+        expect(phone.page.locator("#journal-note")).to_contain_text("2 March 1999")
+        expect(phone.page.locator("#entries")).to_contain_text(title)
+        heard = phone.all_that_was_sent()
+        words = {word for other, (_, _, said) in threads.items() for word in (other, said) if word in heard}
+        assert words == {title, secret}
+
+
+def test_a_form_for_a_thread_does_not_follow_it_to_its_next_night(table, visitors):
+    table("scene Roof --with lucian --on 1999-03-01")
+    _, sam = phones(table, visitors, "Sam")
+    open_a_spend(sam)
+    table("night --in Roof --yes")
+    expect(on_view(sam)).to_have_text("Roof · 2 March 1999")
+    sam.tap("Record")
+    expect(dialog(sam.page)).to_contain_text("The scene that it was meant for has ended.")

@@ -90,6 +90,7 @@ function openFlashback() {
     subject: "It is played on an earlier night, and changes nothing else until you end it.",
     only: ["title", "with"],
     needs: ["title", "with", "on"],
+    values: { private: false },
   });
   // The fight goes to its tab, once it is there.
   dialog.closed.then(() => remember("flashback", dialog.form.elements.title.value.trim()));
@@ -119,6 +120,7 @@ export function openSceneMenu(scene = {}) {
         ["End", () => endPastScene(scene)],
         ["Discard", () => endPastScene(scene, true)],
       ],
+      Elsewhere: [["Flashback", openFlashback]],
     });
   }
   openMenu("Scene and time", {
@@ -128,6 +130,7 @@ export function openSceneMenu(scene = {}) {
       form("scene", "Side scene", {
         only: ["title", "with"],
         needs: ["title", "with"],
+        values: { private: false },
         subject: "It runs beside the main scene, and ends nothing.",
       }),
       ["Flashback", openFlashback],
