@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import dialog, entry, fill, press
+from tests.browser import card, dialog, entry, fill, press
 from tests.browser_tests.test_fights import phones
 from tests.table import Table
 from vitae_ledger import Attack, Dispute, Feed, Frenzy, Ledger
@@ -65,19 +65,20 @@ def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, a
 
 
 def test_forty_hunts_that_waited_through_a_torpor_leave_the_pool_of_prompt_approval(table, visitors):
-    def hunt_for_twenty_nights(table, promptly):
-        table("add Zoe --player Ana --generation 8 --blood 1 --track XXXXXX\nseat Ana")
-        table("add Ivo --player Ana --generation 8 --blood 2")
-        for night in range(20):
-            # She can ask only until she falls, so all of hers are from the first nights.
-            for name in ("zoe",) * 5 * (night < 2) + ("ivo",) * (1 + (night < 10)):
-                asked = table(f"feed {name} 1 --seat Ana")["entry"]
-                table(f"approve {asked} --yes" if promptly else "status")
+    def hunt_for_a_month(table, promptly):
+        table("add Zoe --player Ana --generation 4 --blood 3\nseat Ana")
+        # She can ask only until she falls.
+        for hunts in [4] * 10 + [0] * 20:
+            for _ in range(hunts):
+                asked = table("feed zoe 1 --seat Ana")["entry"]
+                if promptly:
+                    table(f"approve {asked}")
             table("night --yes")
 
     prompt = Table.begun("prompt.vitae")
-    hunt_for_twenty_nights(prompt, promptly=True)
-    hunt_for_twenty_nights(table, promptly=False)
+    hunt_for_a_month(prompt, promptly=True)
+    table("retire lucian --yes")
+    hunt_for_a_month(table, promptly=False)
     assert table.character("zoe")["state"] == "torpor"
     page = visitors.storyteller(SMALL_PHONE)
     press(page, "Inbox")
@@ -85,9 +86,9 @@ def test_forty_hunts_that_waited_through_a_torpor_leave_the_pool_of_prompt_appro
     press(page, "Approve 40")
     press(page, "Go ahead")
     expect(page.locator("#notice")).to_contain_text("40 requests approved")
-    for name in ("zoe", "ivo"):
-        late, timely = ([one.character(name)[key] for key in ("blood", "track", "state")] for one in (table, prompt))
-        assert late == timely
+    expect(card(page, "Zoe")).to_contain_text("13/50")
+    for one in (table, prompt):
+        assert [one.character("zoe")[key] for key in ("blood", "track", "state")] == [13, ".......", "active"]
 
 
 def test_a_request_is_listed_under_its_own_night_and_says_what_was_approved(table, ask, visitors):
@@ -109,8 +110,9 @@ def test_a_request_is_listed_under_its_own_night_and_says_what_was_approved(tabl
 
 
 def test_change_and_defend_approve_tonight_instead(table, ask, visitors):
+    table("scene Docks --with bensdottir --with cysdottir")
     fed, struck = hunt(ask, "Ana"), ask("Ben", Attack("bensdottir", "cysdottir", "fist"))
-    table("night")
+    table("night --keep-scenes")
     (teller,) = phones(table, visitors)
     teller.tap("Inbox")
     press(teller.page, "Approve tonight instead", "checkbox")

@@ -179,9 +179,11 @@ def test_a_private_thread_is_played_over_three_nights_beside_another(table, visi
 
 def test_a_form_for_a_thread_does_not_follow_it_to_its_next_night(table, visitors):
     table("scene Roof --with lucian --on 1999-03-01")
-    _, sam = phones(table, visitors, "Sam")
+    teller, sam = phones(table, visitors, "Sam")
     open_a_spend(sam)
-    table("night --in Roof --yes")
+    teller.record("moves on", "Roof · 1 March 1999", "Next night: Roof", "Go ahead")
     expect(on_view(sam)).to_have_text("Roof · 2 March 1999")
     sam.tap("Record")
     expect(dialog(sam.page)).to_contain_text("The scene that it was meant for has ended.")
+    teller.record("Undo", "Undo", "Go ahead")
+    expect(on_view(sam)).to_have_text("Roof · 1 March 1999")

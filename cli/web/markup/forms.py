@@ -40,7 +40,7 @@ def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
         "name": field.name,
         "kind": field.kind,
         "label": "Character" if field.attribute == "who" else label_of(field.name),
-        "help": help_for(field),
+        "help": help_for(command, field),
         "readers": command.readers(field),
         "usual": usual(command, field),
         "positional": field.positional,
@@ -57,7 +57,7 @@ def described(handle: Handle) -> dict[str, Any]:
     """The forms that this viewer may use, by command."""
     rules, storyteller = handle.rules, handle.sees_everything
     # The link says who signs, and only a Storyteller reaches into the past.
-    withheld = {"author"} if storyteller else {"author", "replace", "now", "after", "on"}
+    withheld = {"author"} if storyteller else {"author", "replace", "same-dice", "now", "after", "on"}
     return {
         command.name: {
             "command": command.name,

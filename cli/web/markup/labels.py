@@ -3,6 +3,7 @@
 import re
 
 from vitae_ledger import (
+    Command,
     Field,
     Terms,
     VitaeError,
@@ -126,6 +127,8 @@ def worded(error: VitaeError) -> tuple[str, list[str]]:
     return message, error.fields
 
 
-def help_for(field: Field) -> str:
+def help_for(command: Command, field: Field) -> str:
+    if (command.name, field.name) == ("scene", "private"):
+        return "Of the players, only those of its cast see it."
     # A trait's help only says what is usual, and the box shows that.
     return "" if field.help.endswith("on adding.") else _HELP.get(field.name, field.help)

@@ -1,6 +1,6 @@
 // Dialogs. Each is made when it opens and dropped when it closes, and no refresh redraws one, so typing in it is safe.
 
-import { button, html, render } from "../core/dom.js";
+import { html, render } from "../core/dom.js";
 import { screenChanged } from "../core/taps.js";
 
 let made = 0;
@@ -96,7 +96,8 @@ export async function ask(title, body, yes = "Go ahead", instead = null) {
     dialog.close();
   };
   const leave = html("button", { type: "button", autofocus: "", onclick: giving(false) }, "Leave it");
-  const foot = [html("button", { class: "primary" }, yes), instead && button(instead, giving(instead)), leave];
+  const other = instead && html("button", { type: "button", class: "instead", onclick: giving(instead) }, instead);
+  const foot = [other, html("button", { class: "primary" }, yes), leave];
   const dialog = new Dialog(title, { body, foot, submit: giving(true), wide: true });
   dialog.form.classList.add("arriving");
   await dialog.closed;

@@ -112,7 +112,9 @@ class Inbox {
   }
 
   forecastOf({ entry }) {
-    const { lead = "Working out what it would do…", lines = [], grave } = this.forecasts.get(entry) ?? {};
+    // Once it is settled, what was forecast need not be what happened.
+    const forecast = this.waiting.has(entry) ? this.forecasts.get(entry) : { lead: "" };
+    const { lead = "Working out what it would do…", lines = [], grave } = forecast ?? {};
     const kind = ["forecast", grave && "grave", this.unfolded.has(entry) && "unfolded"].filter(Boolean).join(" ");
     const words = lines.map((line) => line.replace(/\.$/, "")).join("; ");
     return html("p", { class: kind, onclick: () => this.toggle(this.unfolded, entry) }, lead, " ", words);
