@@ -247,7 +247,9 @@ def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(tabl
         return [...dialog.querySelectorAll("[data-field]")].map((field) => field.dataset.field).sort();
     }"""
     for command in CATALOGUE.values():
-        fields = [] if command.from_file else [field.name for field in (*command.fields, *command.options)]
+        # Only a late request's form offers to approve it tonight.
+        options = (field for field in command.options if field.name != "now")
+        fields = [] if command.from_file else [field.name for field in (*command.fields, *options)]
         if command.name != "init":
             assert page.evaluate(boxes, command.name) == sorted(set(fields) - {"author"}), command.name
     press(page, "All actions")
