@@ -5,8 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import dialog, entry, fill, press
-from vitae_ledger import Dispute, Feed, Frenzy, Ledger
+from tests.browser import card, dialog, entry, fill, press
+from tests.browser_tests.test_fights import phones
+from tests.table import Table
+from vitae_ledger import Attack, Dispute, Feed, Frenzy, Ledger
 
 pytestmark = pytest.mark.slow
 
@@ -55,6 +57,72 @@ def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, a
     assert page.evaluate("taps") == 4
     assert table.character("anasdottir")["blood"] == 11
     assert table.character("anasdottir --at 1999-03-01")["blood"] == 6
+
+    press(page, "Undo")
+    press(dialog(page), "Go ahead")
+    expect(page.locator("#waiting [data-key=inbox]")).to_contain_text("40")
+    assert table.character("anasdottir")["blood"] == 1
+
+
+def test_forty_hunts_that_waited_through_a_torpor_leave_the_pool_of_prompt_approval(table, visitors):
+    def hunt_for_a_month(table, promptly):
+        table("add Zoe --player Ana --generation 4 --blood 3\nseat Ana")
+        # She can ask only until she falls.
+        for hunts in [4] * 10 + [0] * 20:
+            for _ in range(hunts):
+                asked = table("feed zoe 1 --seat Ana")["entry"]
+                if promptly:
+                    table(f"approve {asked}")
+            table("night --yes")
+
+    prompt = Table.begun("prompt.vitae")
+    hunt_for_a_month(prompt, promptly=True)
+    table("retire lucian --yes")
+    hunt_for_a_month(table, promptly=False)
+    assert table.character("zoe")["state"] == "torpor"
+    page = visitors.storyteller(SMALL_PHONE)
+    press(page, "Inbox")
+    press(page, "Select all 40", "checkbox")
+    press(page, "Approve 40")
+    press(page, "Go ahead")
+    expect(page.locator("#notice")).to_contain_text("40 requests approved")
+    expect(card(page, "Zoe")).to_contain_text("13/50")
+    for one in (table, prompt):
+        assert [one.character("zoe")[key] for key in ("blood", "track", "state")] == [13, ".......", "active"]
+
+
+def test_a_request_is_listed_under_its_own_night_and_says_what_was_approved(table, ask, visitors):
+    table("night\nnight\nscene Docks --with anasdottir --with bensdottir --on 1999-03-01")
+    cut = ask("Ana", Feed("anasdottir", 2), scene="Docks")
+    teller, ana = phones(table, visitors, "Ana")
+    press(ana.page, "Coterie", "link")
+    expect(ana.page.locator("#my-entries .dateline")).to_have_text("1 March 1999 · Docks")
+    teller.tap("Inbox")
+    expect(row(teller.page, cut)).to_contain_text("1 March 1999 · Docks")
+    teller.tap(f"Change #{cut}")
+    fill(teller.page, Points="1")
+    teller.tap("Preview", "Go ahead")
+    answer = ana.page.locator("#my-entries .entry")
+    expect(answer.locator(".badge")).to_have_text(["Approved as changed"])
+    for words in ("Asked for: Anasdottir feeds, 2 points", "Approved as: 1 point"):
+        expect(answer).to_contain_text(words)
+    assert table.character("anasdottir --in Docks")["blood"] == 4
+
+
+def test_change_and_defend_approve_tonight_instead(table, ask, visitors):
+    table("scene Docks --with bensdottir --with cysdottir")
+    fed, struck = hunt(ask, "Ana"), ask("Ben", Attack("bensdottir", "cysdottir", "fist"))
+    table("night --keep-scenes")
+    (teller,) = phones(table, visitors)
+    teller.tap("Inbox")
+    press(teller.page, "Approve tonight instead", "checkbox")
+    teller.tap(f"Change #{fed}")
+    fill(teller.page, Points="3")
+    teller.tap("Preview", "Go ahead")
+    expect(row(teller.page, fed)).to_contain_text("It waits no longer")
+    teller.tap(f"Defend #{struck}", "Dodge")
+    expect(row(teller.page, struck)).to_contain_text("It waits no longer")
+    assert [told["date"] for told in table("log --limit 2")["entries"]] == ["1999-03-02"] * 2
 
 
 def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visitors):
@@ -115,7 +183,7 @@ def test_a_player_comes_back_to_every_answer_and_withdraws_what_still_waits(tabl
     table("add Moth --player Ana")
     asked = [ask("Ana", Feed("moth", 1)), *(hunt(ask, "Ana") for _ in range(13))]
     ana = visitors.visit(visitors.blank(SMALL_PHONE), link)
-    listed = ana.locator("#my-entries > li")
+    listed = ana.locator("#my-entries > .entry")
     expect(listed).to_have_count(14)
     ana.wait_for_function("() => Object.keys(localStorage).some((name) => name.includes('looked'))")
 

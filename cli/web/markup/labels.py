@@ -3,6 +3,7 @@
 import re
 
 from vitae_ledger import (
+    Command,
     Field,
     Terms,
     VitaeError,
@@ -48,6 +49,8 @@ _LABELS = {
     "after": "After entry",
     "on": "On the night of",
     "same-dice": "Keep the dice",
+    "now": "Approve tonight instead",
+    "wake": "Rouse the sleepers",
     "keep-scenes": "Keep side scenes open",
     "names": "Who rolls",
     "out": "Who leaves the order",
@@ -70,6 +73,7 @@ _HELP = {
     "lasts": "A number of turns, “scene” or “night”. If empty, until it is cleared.",
     "gives": "Dots added to ratings, like stamina=3 dexterity=-1.",
     "defense": "",
+    "now": "",
     "on": "",
     "replace": "",
     "after": "",
@@ -123,6 +127,8 @@ def worded(error: VitaeError) -> tuple[str, list[str]]:
     return message, error.fields
 
 
-def help_for(field: Field) -> str:
+def help_for(command: Command, field: Field) -> str:
+    if (command.name, field.name) == ("scene", "private"):
+        return "Of the players, only those of its cast see it."
     # A trait's help only says what is usual, and the box shows that.
     return "" if field.help.endswith("on adding.") else _HELP.get(field.name, field.help)

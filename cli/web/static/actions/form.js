@@ -96,11 +96,14 @@ export function openForm(command, settings = {}) {
       unchanged: command === "adjust" || (leftAlone && values[field.name] !== null),
       cast: cast.filter(choosable),
       scenes,
+      placed,
       terse: command === "damage" && !FOLDED.has(field.name),
     });
   }
   const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
     .filter(({ name }) => !(name in fixed) && !(placed && PLACING.includes(name)))
+    // This option is only for a request from an earlier night, whose form says so by giving it a value.
+    .filter((field) => field.name !== "now" || field.name in values || !form.options.includes(field))
     .map((field) => control(field));
 
   function read() {

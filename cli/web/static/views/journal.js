@@ -24,21 +24,21 @@ const isOn = (toggle) => toggle.ariaPressed === "true";
 export const sessionOptions = (newest) =>
   Array.from({ length: newest }, (_, back) => option(newest - back, `Session ${newest - back}`));
 
-const dateline = (entry) => dotted(night(entry.date), entry.session && `session ${entry.session}`);
+const nightAndSession = (entry) => dotted(night(entry.date), entry.session && `session ${entry.session}`);
 
-function rows(entry, index, entries) {
-  const opensNight = index === 0 || dateline(entries[index - 1]) !== dateline(entry);
-  return [
-    opensNight && html("li", { class: "dateline", "data-key": `above ${entry.entry}` }, dateline(entry)),
+// A row for each entry, and a heading wherever their `dateline` changes.
+export const underDatelines = (entries, dateline) =>
+  entries.map((entry, index) => [
+    (index === 0 || dateline(entries[index - 1]) !== dateline(entry)) &&
+      html("li", { class: "dateline", "data-key": `above ${entry.entry}` }, dateline(entry)),
     entryRow(entry, entryButtons(entry)),
-  ];
-}
+  ]);
 
 const atAnEntry = () => typeof openedAt === "number";
 
 function whereItOpened(narrowed) {
   if (openedAt === null || !shown.length || turned.before || turned.after) return null;
-  if (shown[0]?.date === openedAt) return `From the night of ${night(openedAt)}, going back.`;
+  if (shown[0]?.date === openedAt) return `From the night of ${night(openedAt)}, going back in story order.`;
   if (!atAnEntry()) return `Nothing here is from ${night(openedAt)}. These are the nearest.`;
   if (shown[0]?.entry !== openedAt) return `There is no #${openedAt} in the journal. These come before it.`;
   return `From #${openedAt}, going back${narrowed ? ", with the filters set aside" : ""}.`;
@@ -58,7 +58,7 @@ const load = oneAtATime(async () => {
   render(byId("journal-note"), whereItOpened(Object.values(chosen).some(Boolean)));
   render(
     byId("entries"),
-    shown.length ? shown.map(rows) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
+    shown.length ? underDatelines(shown, nightAndSession) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
   );
   byId("older").hidden = !answer.older;
   byId("newer").hidden = !answer.newer;
@@ -76,7 +76,7 @@ async function turnPage(page) {
   // The button that was pressed is now at the far end of the page, or gone.
   byId("journal-heading").focus();
   // Going forward, one reads on upward from where one was.
-  const next = page.after && shown.findLast(({ entry }) => entry > page.after);
+  const next = page.after && (shown[shown.findIndex(({ entry }) => entry === page.after) - 1] ?? shown.at(-1));
   if (next) byId("entries").querySelector(`[data-key="${next.entry}"]`).scrollIntoView({ block: "end" });
 }
 
