@@ -161,6 +161,8 @@ class Glance(Struct, frozen=True):
     waiting: list[int]
     # By number, the entries that are `related` to those in `log`, if the viewer sees them.
     related: dict[int, LogEntry]
+    # For a player: by scene in the past, the ids of their own characters who are in it.
+    own_in_the_past: dict[str, list[str]]
 
 
 class LaterRevision(Struct, frozen=True):

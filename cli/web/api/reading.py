@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from vitae_ledger import CATALOGUE, AnyView, BadInput, CharacterView, Glance, LogEntry, Refusal, by_id, parse_point
-from vitae_ledger.cli.web.api import paging, scenes
+from vitae_ledger.cli.web.api import paging
 from vitae_ledger.cli.web.api.paging import JournalQuery
 from vitae_ledger.cli.web.markup import answers, forms, refilling
 from vitae_ledger.cli.web.markup.answers import Answer
@@ -95,7 +95,7 @@ def table(request: Request) -> Answer:
             "can_switch": request.visitor.host and not site.fixed,
         }
     elif now.seat:
-        answer["own_in_the_past"] = scenes.own_in_the_past(viewer, now)
+        answer["own_in_the_past"] = now.own_in_the_past
         answer["mine"] = [
             answers.entry(told)
             | {"result": settling.details if (settling := now.related.get(told.settled_by or 0)) else []}

@@ -1,11 +1,10 @@
 """Side scenes: reading one that is open in the past, and finding the one that a tap was meant for."""
 
-from contextlib import suppress
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from vitae_ledger import CATALOGUE, Glance, Handle, Refusal, by_id
+from vitae_ledger import CATALOGUE, Handle, by_id
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Request
@@ -30,18 +29,6 @@ def scene(request: Request) -> Answer:
     }
 
 
-def own_in_the_past(viewer: Handle, now: Glance) -> dict[str, list[str]]:
-    """By scene, the ids of a player's own characters who are in it."""
-    casts = {}
-    for side in now.status.scenes:
-        if side.past and now.seat:
-            # It may have ended since the glance.
-            with suppress(Refusal):
-                cast = viewer.status(scene=by_id(side.id), player=now.seat.name).characters
-                casts[side.id] = [view.id for view in cast]
-    return casts
-
-
 def aimed(
     viewer: Handle, name: str, values: dict[str, Any]
 ) -> tuple[dict[str, Any], Literal["tonight", "past", "ended"]]:
@@ -53,8 +40,6 @@ def aimed(
     side = next((side for side in viewer.status().scenes if by_id(side.id) == meant), None)
     if side is None or side.past:
         return values, "past" if side else "ended"
-    if any(one.name == field for one in command.fields):
-        # The entry is told with what was sent. A player may not know the title.
-        return values | {field: side.title if viewer.sees_everything else meant}, "tonight"
     # Tonight a character acts wherever they are, and may feed from someone who is elsewhere.
-    return values | ({field: None} if command.takes_a_character else {}), "tonight"
+    acts_anywhere = command.takes_a_character and all(one.name != field for one in command.fields)
+    return values | ({field: None} if acts_anywhere else {}), "tonight"

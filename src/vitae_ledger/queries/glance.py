@@ -18,6 +18,7 @@ def glance(view: View) -> Glance:
 def _glance(view: View) -> Glance:
     newest, attempts = log.newest(view, Query(), MOST_ENTRIES + 1), view.now.newest_attempts(MOST_ATTEMPTS + 1)
     shown, tonight = newest[-MOST_ENTRIES:], view.moment()
+    is_a_player = view.role == "player"
     return Glance(
         head=view.head,
         seal=view.seal,
@@ -32,6 +33,7 @@ def _glance(view: View) -> Glance:
         mine=view.journal.own_questions(),
         waiting=view.journal.waiting(),
         related={told.entry: told for told in view.journal.numbered({n for one in shown for n in one.related})},
+        own_in_the_past={past.scene.id: past.own_cast() for past in view.past_scenes() if past.scene and is_a_player},
     )
 
 

@@ -38,6 +38,11 @@ class Moment:
         found = self._cast.values() if ids is None else [self._cast[who] for who in ids]
         return self._reader.views((one for one in found if scene in (None, one.scene)), self._state, self._point)
 
+    def own_cast(self) -> list[str]:
+        """The ids of the viewer's own characters in the side scene that has reached this moment."""
+        cast = (one for one in self._cast.values() if self.scene and one.scene == self.scene.id)
+        return [one.id for one in cast if self._reader.clearance.owns(one.id)]
+
     def sleepers(self) -> list[AnyView]:
         """Those in torpor who are seen whole."""
         asleep = (who for who, one in self._cast.items() if one.torpor)
