@@ -56,7 +56,8 @@ def _from_format_1(entry: Entry, body: memoryview) -> Entry:
 
 def from_an_older_format(entry: Entry) -> Entry:
     """An entry of format 1, 2 or 3, with what format 4 says of its side scene, and today's shape for its rules."""
-    scene = entry.held_in or entry.added.scene or (entry.request and entry.asked_in)
+    waits = entry.pending.waits.get(entry.number) if entry.pending else None
+    scene = entry.held_in or entry.added.scene or (waits and waits.scene)
     if scene and not isinstance(entry.action, Review):
         entry = replace(entry, played_in=scene)
         if entry.audience == "storytellers" and opens(entry.action, entry.added):

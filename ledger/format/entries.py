@@ -264,12 +264,6 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return (*([answered] if answered else ()), *pending.lapses, *pending.overturns)
 
     @property
-    def asked_in(self) -> str:
-        """For a request: the id of the side scene that it was made in, if any."""
-        waits = self.pending.waits.get(self.number) if self.pending else None
-        return waits.scene if waits else ""
-
-    @property
     def is_placed_in_a_scene(self) -> bool:
         """Whether it has its place in a scene in the past, which may since have ended. A request there has none."""
         return bool(self.held_in and self.put_at)

@@ -90,6 +90,43 @@ def test_nobody_is_roused_before_their_night_has_come(thread):
     assert thread("scene --end Roof --wake --yes")["headline"].endswith("with nobody to rouse")
 
 
+def roused(table):
+    return [one["date"] for one in table("awakenings")["attempts"]]
+
+
+@pytest.mark.parametrize(
+    ("then", "nights"),
+    [
+        ("torpor Lucita --until 1400-01-01 --in Duel", ["1400-01-01"]),
+        ("torpor Lucita --until 2005-01-01 --in Duel", []),
+        ("stake Lucita 3 --in Duel", []),
+        ("night --in Duel --yes \n night --in Duel --yes", ["1300-05-15"]),
+        ("night --in Duel --yes \n torpor Lucita --until 1400-01-01 --on 1300-05-09 --yes", ["1400-01-01"]),
+    ],
+)
+def test_a_sleeper_is_roused_only_when_they_may_rise(duel, then, nights):
+    duel(f"{then} \n scene --end Duel --wake --yes")
+    assert roused(duel) == nights
+
+
+@pytest.mark.parametrize(("lines", "nights"), [("{scene} \n {fall}", ["1999-03-15"]), ("{fall} \n {scene}", [])])
+def test_only_a_torpor_that_began_in_the_scene_is_ended(table, lines, nights):
+    table("add Ivo \n" + lines.format(scene="scene Roof --with Ivo", fall="damage Ivo 8 lethal"))
+    table("advance 30 days --keep-scenes \n scene --end Roof --wake --yes")
+    assert roused(table) == nights
+
+
+def test_a_public_note_on_a_threads_next_night_is_shown(thread):
+    thread("night --in Roof --public --note Rain --yes")
+    assert "Rain" in thread.text("log --for-players")
+
+
+def test_an_undo_asks_before_it_leaves_two_scenes_with_one_title(table):
+    table("add Ivo \n scene Roof --with Ivo \n night --keep-scenes \n night --in Roof")
+    assert "two side scenes called Roof" in table.fails("undo 5", "confirm")
+    assert [side["past"] for side in table("undo 5 6 \n status")["scenes"]] == [True]
+
+
 def test_wake_is_only_for_bringing_in_a_scene_from_the_past(thread):
     thread("add Mara \n scene Hall --with Mara")
     assert "not in the past" in thread.fails("scene --end Hall --wake")

@@ -240,6 +240,9 @@ def outside_private_scenes(answer, viewer):
         return [outside_private_scenes(one, viewer) for one in answer if not (is_a_player and is_in_one(one))]
     if not isinstance(answer, dict):
         return answer
+    if "remarks" in answer:
+        # Everyone who sees a request's scene is now told it.
+        answer = answer | {"remarks": [one for one in answer["remarks"] if not one.startswith("Asked in ")]}
     left_out = MARKS if is_in_one(answer) else {"message"} if answer.get("code") == "unknown_name" else ()
     return {key: outside_private_scenes(value, viewer) for key, value in answer.items() if key not in left_out}
 

@@ -32,6 +32,11 @@ def read_one_by_one(handle):
         mine=mine,
         waiting=[told.entry for told in handle.log(pending=True, limit=None)] if handle.sees_everything else [],
         related={told.entry: told for told in related},
+        own_in_the_past={
+            side.id: [view.id for view in handle.status(scene=v.by_id(side.id), player=handle.seat.name).characters]
+            for side in handle.status().scenes
+            if side.past and handle.seat and not handle.sees_everything
+        },
     )
 
 

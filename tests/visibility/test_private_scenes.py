@@ -159,3 +159,11 @@ def test_the_reason_for_its_end_is_not_told_with_an_awakening(coterie):
 def test_the_private_end_of_an_open_scene_has_a_frame(coterie):
     coterie("scene Docks --with zoe\nscene --end Docks --private")
     assert told(coterie, "--seat Sam", 7) == [(8, "hidden", ["Zoë leaves Docks"])]
+
+
+@pytest.mark.parametrize(("fate", "is_seen"), [("damage Vykos 2 lethal", False), ("set Vykos --stay", True)])
+def test_an_extra_of_a_private_flashback_is_seen_only_if_they_reach_the_present(coterie, fate, is_seen):
+    coterie(f"night\nscene Pact --with zoe --private {PAST}\nadd Vykos --npc --in Pact\n{fate} --in Pact")
+    coterie("scene --end Pact --yes")
+    assert reads(coterie, "Ana", "Vykos")
+    assert ("Vykos" in coterie.text("log --all --for-players") + coterie.text("status --all --for-players")) == is_seen

@@ -1,5 +1,7 @@
 """When to ask before recording."""
 
+from collections import Counter
+
 from vitae_ledger.answers import Outcome
 from vitae_ledger.commands.catalogue import (
     Destroy,
@@ -13,10 +15,11 @@ from vitae_ledger.commands.catalogue import (
     Unseat,
 )
 from vitae_ledger.commands.options import Options
+from vitae_ledger.ledger.corrections.making.past_scenes import title_of
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import count, each
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, ends
+from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, ends, opens
 from vitae_ledger.ledger.rules.people.roster import Import
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character
@@ -45,6 +48,19 @@ def about_the_fallen(proposal: Proposal) -> Questions:
         if (fates := sorted(_fates(now) - _fates(proposal.before.characters.get(who))))
     ]
     return [("grave_ending", f"This leaves {each(fallen)} tonight.")] if fallen else []
+
+
+def about_titles(timeline: Timeline, proposal: Proposal) -> Questions:
+    """An undo asks if it leaves two open side scenes with one title. It must be appended already."""
+    moved, after = (one.entry for one in proposal.moved), proposal.after
+    reopens = any(one.added.ends_scene or one.pending or opens(one.action, one.added) for one in moved)
+    if not (isinstance(proposal.entry.action, Undo) and reopens):
+        return []
+    titles = {side.id: side.title for side in after.clock.scenes}
+    titles |= {scene.id: title_of(timeline, scene) for scene in after.past_scenes}
+    taken = Counter(map(fold, titles.values()))
+    shared = {fold(title): title for title in titles.values() if taken[fold(title)] > 1}.values()
+    return [("title_taken", f"This leaves two side scenes called {title} open.") for title in shared]
 
 
 def _fates(character: Character | None) -> set[str]:

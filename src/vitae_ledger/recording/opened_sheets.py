@@ -26,7 +26,10 @@ _LONGEST_LOOK = 64 * MILESTONE
 
 
 def given_away(timeline: Timeline, proposal: Proposal) -> Iterator[str]:
-    """A line for each such entry, newest first, among empty ones. The proposal must not be appended yet."""
+    """Newest first, how each entry that a proposal gives away would read, or "" for one that it does not.
+
+    The proposal must not be appended yet.
+    """
     entry, before, after = proposal.entry, proposal.before, proposal.after
     if not (entry.correction or entry.action.reads_the_roster or entry.action.outside_the_story):
         return

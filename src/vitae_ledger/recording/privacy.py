@@ -115,8 +115,9 @@ def what_players_will_see(proposal: Proposal) -> list[str]:
     if isinstance(action, Sheets):
         others = "only the names" if after.group.sheets_closed else f"open sheets whole, and the {_OUTSIDE}"
         return [f"Players see their own characters whole, and {others} of the rest, unless they are set open."]
+    there = proposal.in_scene[2] if proposal.in_scene else after
     changes_it = isinstance(action, SetTraits) and not {"secret", "open", "npc", "player"}.isdisjoint(action.traits)
-    if (isinstance(action, Add) or changes_it) and (character := after.characters.get(proposal.entry.subjects[0])):
+    if (isinstance(action, Add) or changes_it) and (character := there.characters.get(proposal.entry.subjects[0])):
         return [_of_a_character(character, after.group)]
     return []
 

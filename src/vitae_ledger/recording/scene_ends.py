@@ -1,6 +1,8 @@
 """Two ends of a scene in the past that take several entries: with its sleepers roused, and on to its next night."""
 
 import datetime
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -8,13 +10,14 @@ from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
-from vitae_ledger.ledger.rules.events import TorporEntered
 from vitae_ledger.ledger.rules.fights.scenes import Scene, find_scene
 from vitae_ledger.ledger.rules.state import PastScene, State, Torpor
 from vitae_ledger.ledger.rules.time.dusk import Night
 from vitae_ledger.ledger.rules.time.torpor import Awaken
 from vitae_ledger.ledger.timeline.calendar import point_of
+from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.source import Source
@@ -40,25 +43,51 @@ def _at_the_end_of(timeline: Timeline, night: datetime.date) -> State:
 
 
 def risings(timeline: Timeline, ending: Proposal) -> dict[str, datetime.date]:
-    """By id, whom a scene's end leaves in torpor until a night that has come, and that night. Append the end first."""
+    """Whom `wake` would rouse after a scene's end, by id, and on which night. The end must be appended already."""
     if not (ending.entry.brings_in and ending.in_place):
         return {}
-    torpors: list[tuple[str, Torpor]] = []
-    for change in ending.changes:
-        fell_before = {event.who for event in change.was.happened if isinstance(event, TorporEntered)}
-        fall = (event for event in change.now if isinstance(event, TorporEntered) and event.who not in fell_before)
-        torpors += [(event.who, event.torpor) for event in fall]
-    # The scene can also keep a sleeper from rising as they did.
-    for who, now in ending.after.characters.items():
-        if now.torpor and (was := ending.before.characters.get(who)) and not was.torpor:
-            torpors.append((who, now.torpor))
-    found, first, last = dict[str, datetime.date](), ending.in_place[0].clock.date, ending.after.clock.date
-    for night, who, since in sorted({(max(t.rises_on, first), who, t.since) for who, t in torpors if t.rises_on}):
-        if night <= last and who not in found:
-            sleeper = _at_the_end_of(timeline, night).characters.get(who)
-            if sleeper and sleeper.torpor and sleeper.torpor.since == since:
-                found[who] = night
-    return found
+    scene, (closing, ended) = ending.entry.held_in, ending.in_place
+    began = timeline.state_at(Point(_first_opening(timeline, scene).place, timeline.head))
+    cast = (who for who, one in closing.characters.items() if one.scene == scene)
+    # What the scene did can also send someone into torpor later, or keep them from rising as they did.
+    sleepers = [
+        *_newly_asleep(cast, began, ended),
+        *_newly_asleep(ending.after.characters, ending.before, ending.after),
+    ]
+    found: dict[str, datetime.date] = {}
+    for who, torpor in sleepers:
+        if who not in found and (night := _night_to_rise(timeline, who, torpor, ended.clock.date)):
+            found[who] = night
+    return dict(sorted(found.items(), key=itemgetter(1)))
+
+
+def _first_opening(timeline: Timeline, scene: str) -> Entry:
+    """The entry that began a thread. `night --in` records each later opening just after the end of the night before."""
+    title, opening = past_scenes.standing_title(timeline, scene), timeline.entry(int(scene))
+    while (end := timeline.entry(opening.number - 1)).brings_in:
+        if past_scenes.standing_title(timeline, end.held_in) != title:
+            break
+        opening = timeline.entry(int(end.held_in))
+    return opening
+
+
+def _newly_asleep(ids: Iterable[str], before: State, after: State) -> Iterator[tuple[str, Torpor]]:
+    for who in ids:
+        was, now = (one and one.torpor for one in (before.characters.get(who), after.characters.get(who)))
+        if now and not (was and (was.since, was.rises_on) == (now.since, now.rises_on)):
+            yield who, now
+
+
+def _night_to_rise(timeline: Timeline, who: str, torpor: Torpor, earliest: datetime.date) -> datetime.date | None:
+    """The night on which a torpor may end. None if that has not come, or by then it is over or they are staked."""
+    while torpor.rises_on and (night := max(torpor.rises_on, earliest)) <= timeline.present().clock.date:
+        sleeper = _at_the_end_of(timeline, night).characters.get(who)
+        if not (sleeper and sleeper.torpor) or sleeper.staked:
+            return None
+        # A later entry may have lengthened it.
+        if (torpor := sleeper.torpor).rises_on and torpor.rises_on <= night:
+            return night
+    return None
 
 
 def end_and_wake(timeline: Timeline, steps: Steps, action: Scene, options: Options) -> str:
@@ -88,9 +117,9 @@ def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options
     marks = NO_MARKS if options.public else marks_to_go_on_with(table, scene.id, played)
     was_public = not options.private and table.is_public(table.facts.openings[scene.id][-1])
     options = replace(options, scene="", public=options.public or was_public)
-    steps.take(Scene(end=by_id(scene.id)), replace(options, public=False))
+    steps.take(Scene(end=by_id(scene.id)), replace(options, note="", public=False))
     there = _at_the_end_of(timeline, night).characters
     if not (cast := tuple(by_id(who) for who in played if who in there and not there[who].dead)):
         raise Refusal(f"Nobody of {title} is left to play on {night}.", "no_cast", "End it with `scene {end} TITLE`.")
-    steps.take(Scene(title, cast), replace(options, note="", on=night if night < tonight else None), marks=marks)
+    steps.take(Scene(title, cast), replace(options, on=night if night < tonight else None), marks=marks)
     return f"The side scene {title} moves on to {'tonight' if night == tonight else night}"

@@ -181,9 +181,11 @@ class Submission:
         def work() -> Tried[Outcome]:
             headline = plan(self._chronicle.timeline, steps := self._steps(), action, self._options)
             done = steps.together(action.command, headline, token, in_full=self._options.dry_run)
+            ending = steps.done[0].outcome
+            if not steps.done[1:]:
+                done = replace(done, result=replace(done.result, details=ending.details))
             if isinstance(action, Night):
                 # The second step shows its cast on the scene's night, and the first what comes of it tonight.
-                ending = steps.done[0].outcome
                 done = replace(done, result=replace(done.result, characters=ending.characters, before=ending.before))
             return replace(done, questions=[("tapped", NOT_YET)]) if self._careful else done
 
@@ -211,6 +213,7 @@ class Submission:
         if shown := disclosure.preview(timeline, proposal, in_full=options.dry_run):
             questions.append(disclosure.question(entry))
         timeline.append(entry, proposal.after)
+        questions += confirmation.about_titles(timeline, proposal)
         telling = Telling(timeline, proposal)
         withheld = bool(set(caught) - {"formerly"}) and telling.would_be_seen(
             privacy.without_the_net(entry, caught, options)

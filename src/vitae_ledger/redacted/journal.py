@@ -101,7 +101,7 @@ class Journal:
         return [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
 
     def _with_scenes_in_the_past(self, search: Search, played: Collection[int]) -> Iterator[Search]:
-        """A search, and others for what the index would miss. `played` are those of its game session in the past."""
+        """A search, and others for what the index would miss, such as the flashbacks `played` in its game session."""
         timeline, searches = self._reader.timeline, [search, *_among(replace(search, places=None), played)]
         if search.until and not search.events:
             # Such a request is dated by its scene, and the index has it where it was recorded.

@@ -54,7 +54,8 @@ class Clearance:
         character, undo = departure.character, departure.erased_by
         extent, added = self.viewer.extent(character), departure.added_by
         # One who was only ever in a private scene in the past has changed nothing in the present.
-        if added.held_in and (undo or self.facts.present.past_scene(added.held_in)) and self.is_shut_out_of(added):
+        only_there = undo or character.extra or self.facts.present.past_scene(added.held_in)
+        if added.held_in and only_there and self.is_shut_out_of(added):
             return None
         if undo is None:
             namesake = not character.traits.secret and fold(character.name) in self._secret_names

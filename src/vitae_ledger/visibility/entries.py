@@ -254,10 +254,9 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
         seen.restores = _mentions(viewer, [seen.added.restores])
     if entry.replaces and viewer.got(viewer.clearance.facts.entries[entry.replaces]):
         seen.replaces = _mentions(viewer, [entry.replaces])
-    if seen.action and (scene := entry.asked_in) and viewer.clearance.sees_scene(scene):
+    if seen.action and entry.request and (scene := entry.played_in) and viewer.clearance.sees_scene(scene):
         seen.scene = viewer.clearance.scene_title(scene) or characters.UNTITLED
-    if entry.request and entry.held_in and (everything or viewer.clearance.is_their_own(entry)):
-        seen.asked_in = viewer.clearance.scene_title(entry.held_in)
+        seen.in_the_past = bool(entry.held_in)
     if seen.action and (entry.on or entry.after) and not entry.held_in:
         seen.on, seen.after = entry.on, _mentions(viewer, [entry.after])
     # A player reads of a revision on the entry that it revised, if they can see the difference.

@@ -66,10 +66,10 @@ class SeenEntry(Struct, kw_only=True):
     recorded_at: str = ""
     via: Via | None = None
     request: bool = False
-    # For a request in a scene in the past: its title, if they may read that.
-    asked_in: str | None = None
-    # For a request in any side scene: its title. And its approval, if that is for another action than was asked.
+    # For a request in a side scene that they see: its title, and whether it is played in the past.
     scene: str = ""
+    in_the_past: bool = False
+    # A request's approval, if that is for another action than was asked.
     approved: "SeenEntry | None" = None
     approves: int = 0
     requested_by: str = ""

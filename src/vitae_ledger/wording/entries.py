@@ -130,8 +130,8 @@ def _listed(verb: str, mentions: Mentions) -> list[str]:
 def _what_it_did(seen: SeenEntry) -> Iterator[str]:
     if seen.approves:
         yield f"Approves request #{seen.approves}, from {seen.requested_by}"
-    elif seen.asked_in is not None:
-        yield f"Asked in a scene in the past{': ' if seen.asked_in else ''}{seen.asked_in}"
+    elif seen.scene:
+        yield f"Asked in {'a scene in the past' if seen.in_the_past else 'a side scene'}: {seen.scene}"
     elif seen.restores.in_all:
         yield from _listed("Brings back", seen.restores)
     elif seen.targets.in_all:

@@ -71,7 +71,7 @@ class Preview:
     def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[str]:
         """The entries that leave the story or come back into it."""
         listed = [one for one in moved if not isinstance(one.entry.action, Undo)] or moved
-        if brought_in:
+        if brought_in and listed:
             return [f"{count(len(listed), 'held entry is', 'held entries are')} brought into the story"]
         shown = listed[: self._most(_MOST_MOVED, len(listed))]
         lines = [f"{self._called(one.entry)} {_MOVES[one.status]}" for one in shown]
