@@ -25,7 +25,7 @@ def released(location, format):
     file = released_table(format=format).location
     with closing(locate(location)) as database:
         migrations.upgrade(database, schema_of(file))
-        Store(database).append(Row(*row) for row in sql(file, ROWS))
+        Store(database).append(Row(*row) for row in sql(file, f"{ROWS} WHERE topic <> 'schema'"))
     return Table(location)
 
 
