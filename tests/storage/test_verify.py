@@ -135,7 +135,8 @@ HARM = [
     "DELETE FROM health_tracks",
     "DELETE FROM journal WHERE entry = 7",
     "UPDATE journal SET status = 'undone' WHERE entry = 7",
-    "INSERT INTO torpor_countdown SELECT chronicle, who, 'wounds', '1999-01-01', '', NULL, NULL, false FROM health_tracks",
+    "INSERT INTO torpor_countdown SELECT chronicle, who, 'wounds', '1999-01-01', '', NULL, NULL, false"
+    " FROM health_tracks",
     "UPDATE positions SET position = 9",
     "UPDATE positions SET position = -1",
     "UPDATE positions SET setting = 'junk'",
