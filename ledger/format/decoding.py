@@ -63,7 +63,8 @@ def from_an_older_format(entry: Entry) -> Entry:
         if entry.audience == "storytellers" and opens(entry.action, entry.added):
             # Whoever typed its text meant it for no player.
             entry = replace(entry, audience="cast", private_texts=(ALL_TEXT,))
-    return _with_present_rules(entry) if entry.format < 3 else entry
+    holds_rules = entry.correction or type(entry.action) in _SET_THE_RULES
+    return _with_present_rules(entry) if holds_rules and entry.format < 3 else entry
 
 
 def _with_present_rules(entry: Entry) -> Entry:

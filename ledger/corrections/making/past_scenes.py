@@ -37,9 +37,16 @@ def title_of(timeline: Timeline, scene: PastScene) -> str:
 def named(timeline: Timeline, typed: str) -> PastScene | None:
     """The scene in the past that a title means. None if it means a side scene of the present, or none at all."""
     present = timeline.present()
-    titles = {side.id: side.title for side in present.clock.scenes}
-    if not (present.past_scenes and typed) or typed in map(by_id, titles.keys() - {s.id for s in present.past_scenes}):
+    if not (present.past_scenes and typed):
         return None
+    for side in (*present.past_scenes, *present.clock.scenes):
+        if typed == by_id(side.id):
+            return present.past_scene(side.id)
+    # Newest first, since finding the title of an older one reads more of the story.
+    for scene in reversed(present.past_scenes):
+        if fold(title_of(timeline, scene)) == fold(typed):
+            return scene
+    titles = {side.id: side.title for side in present.clock.scenes}
     titles |= {scene.id: title_of(timeline, scene) for scene in present.past_scenes}
     return present.past_scene(find_title(typed, titles)) if matches(typed, titles) else None
 

@@ -76,14 +76,14 @@ class Secrecy(Struct, frozen=True, omit_defaults=True, gc=False):
         """Whether they were secret just before an entry was recorded, or just after: tonight, or in its scene."""
         if held_in in self.in_scenes and _was_on(self.in_scenes[held_in].get(who, ()), number):
             return True
-        return _was_on(self.characters.get(who, ()), number)
+        return who in self.characters and _was_on(self.characters[who], number)
 
     def was_storyteller(self, seat: str, number: int) -> bool:
         return bisect_right(self.storytellers.get(fold(seat), ()), number) % 2 == 1
 
 
 def _was_on(turns: tuple[int, ...], number: int) -> bool:
-    return bool(turns) and (bisect_right(turns, number) % 2 == 1 or number in turns)
+    return bisect_right(turns, number) % 2 == 1 or number in turns
 
 
 def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:

@@ -123,11 +123,13 @@ class Clearance:
         """Whether the entry's own privacy mark, and that of its side scene, let this viewer see it."""
         if self.everything or self.is_their_own(entry):
             return True
-        return (
-            not isinstance(entry.action, Disclosure)
-            and self._is_marked_for_them(entry)
-            and not self.is_shut_out_of(entry)
-        )
+        if isinstance(entry.action, Disclosure) or (entry.played_in and self.is_shut_out_of(entry)):
+            return False
+        if self.facts.disclosures[entry.number]:
+            return self._was_let_through(entry)
+        if entry.audience == "cast":
+            return self._is_in_the_cast(entry.added.scene)
+        return entry.audience == "table" or (entry.audience == "actor" and self.owns(entry.subjects[0]))
 
     def is_shut_out_of(self, entry: Entry) -> bool:
         """Whether the entry is part of a side scene that is kept from them, and is not revealed by itself."""
@@ -139,13 +141,6 @@ class Clearance:
         """Whether the entry is part of a private side scene, with no privacy of its own."""
         has_a_mark = entry.audience not in ("table", "cast") or self.facts.disclosures[entry.number]
         return bool(entry.played_in) and not has_a_mark and self.audience_of(entry.played_in) == "cast"
-
-    def _is_marked_for_them(self, entry: Entry) -> bool:
-        if self.facts.disclosures[entry.number]:
-            return self._was_let_through(entry)
-        if entry.audience == "cast":
-            return self._is_in_the_cast(entry.added.scene)
-        return entry.audience == "table" or (entry.audience == "actor" and self.owns(entry.subjects[0]))
 
     def access(self, entry: Entry) -> Access:
         """How much of an entry this viewer may see. A review is got through its targets instead."""

@@ -53,7 +53,8 @@ def redact(
         by_the_table = table.got(entry)
         seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
         # A player is not told that more are in an entry than they can see.
-        seen.partly = viewer.clearance.everything and bool(by_the_table) and not _gets_everyone_whole(table, entry)
+        if viewer.clearance.everything and by_the_table:
+            seen.partly = by_the_table != "whole" or not _gets_everyone_whole(table, entry)
         seen.for_the_cast = seen.private and table.clearance.is_only_for_the_cast(entry)
     if got == "whole" and (
         entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
@@ -67,15 +68,13 @@ def redact(
 
 
 def _gets_everyone_whole(table: Getting, entry: Entry) -> bool:
-    """Whether the table gets an entry whole, and the part in it of everyone whom it names."""
-    if table.got(entry) != "whole":
-        return False
+    """Whether the table, which gets an entry whole, gets the part in it of everyone whom it names."""
     clearance, attacker = table.clearance, entry.added.attacker
-    if isinstance(entry.action, Review | Scene):
-        return all(clearance.has_part(who, entry) for who in entry.action.subjects)
-    return all(clearance.is_whole_in(who, entry) for who in entry.reads) and (
-        not attacker or clearance.has_part(attacker, entry)
-    )
+    sees = clearance.has_part if isinstance(entry.action, (Review, Scene)) else clearance.is_whole_in
+    for who in entry.action.reads + entry.added.ids:
+        if not sees(who, entry):
+            return False
+    return not attacker or clearance.has_part(attacker, entry)
 
 
 def itself(viewer: Getting, corrected: CorrectedEntry, then: State | None = None) -> SeenEntry:
@@ -92,8 +91,8 @@ def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | 
     clearance, entry = viewer.clearance, corrected.entry
     seen = SeenEntry(number=entry.number, status=corrected.status, command="outside" if got else "hidden")
     if clearance.everything:
-        seen.action, seen.added = actions.declared(clearance, entry, with_text=True)
-        seen.events = list(corrected.events)
+        seen.action = actions.declared(clearance, entry, with_text=True)[0] if entry.added.scene else entry.action
+        seen.added, seen.events = entry.added, list(corrected.events)
         seen.subjects, about = entry.subjects, involved(entry, corrected.events)
     else:
         _add_the_action(viewer, corrected, got, seen)
