@@ -39,14 +39,14 @@ def named(timeline: Timeline, typed: str) -> PastScene | None:
     present = timeline.present()
     if not (present.past_scenes and typed):
         return None
-    for side in (*present.past_scenes, *present.clock.scenes):
-        if typed == by_id(side.id):
-            return present.past_scene(side.id)
+    titles = {side.id: side.title for side in present.clock.scenes}
+    for key in (*titles, *(scene.id for scene in present.past_scenes)):
+        if typed == by_id(key):
+            return present.past_scene(key)
     # Newest first, since finding the title of an older one reads more of the story.
     for scene in reversed(present.past_scenes):
         if fold(title_of(timeline, scene)) == fold(typed):
             return scene
-    titles = {side.id: side.title for side in present.clock.scenes}
     titles |= {scene.id: title_of(timeline, scene) for scene in present.past_scenes}
     return present.past_scene(find_title(typed, titles)) if matches(typed, titles) else None
 
