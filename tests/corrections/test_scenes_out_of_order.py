@@ -116,9 +116,9 @@ def test_only_a_torpor_that_began_in_the_scene_is_ended(table, lines, nights):
     assert roused(table) == nights
 
 
-def test_a_public_note_on_a_threads_next_night_is_shown(thread):
-    thread("night --in Roof --public --note Rain --yes")
-    assert "Rain" in thread.text("log --for-players")
+def test_a_note_on_a_threads_next_night_is_shown_only_if_it_is_public(thread):
+    thread("night --in Roof --public --note Rain --yes \n night --in Roof --note Hail --yes")
+    assert [word for word in ("Rain", "Hail") if word in thread.text("log --for-players")] == ["Rain"]
 
 
 def test_an_undo_asks_before_it_leaves_two_scenes_with_one_title(table):

@@ -116,8 +116,10 @@ def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options
     played = [who for who, one in closing.characters.items() if one.scene == scene.id and not one.extra]
     marks = NO_MARKS if options.public else marks_to_go_on_with(table, scene.id, played)
     was_public = not options.private and table.is_public(table.facts.openings[scene.id][-1])
-    options = replace(options, scene="", public=options.public or was_public)
-    steps.take(Scene(end=by_id(scene.id)), replace(options, note="", public=False))
+    # The opening may be public unasked, so it has the note only if that is meant to be read.
+    kept_note, shown_note = ("", options.note) if options.public else (options.note, "")
+    steps.take(Scene(end=by_id(scene.id)), replace(options, scene="", note=kept_note, public=False))
+    options = replace(options, scene="", note=shown_note, public=options.public or was_public)
     there = _at_the_end_of(timeline, night).characters
     if not (cast := tuple(by_id(who) for who in played if who in there and not there[who].dead)):
         raise Refusal(f"Nobody of {title} is left to play on {night}.", "no_cast", "End it with `scene {end} TITLE`.")
