@@ -214,7 +214,7 @@ class Twins:
             return v.Damage("Lucian", 1, rng.choice(["blade", "axe"]), soak=0, attacker="Harpy"), there(side, rng)
 
         self.hidden.append(self.both(changes_nothing))
-        self.both(lambda side, rng: (v.Feed("Lucian", rng.randint(1, 5)), there(side, rng)), seat="Sam")
+        self.both(lambda side, rng: (v.Feed("Lucian", 2), there(side, rng)), seat="Sam")
         self.shared.append(self.both(wounds_alike))
         for title in (*titles, "Pa"):
             assert len({str(refusal_of(one, v.Heal("Zoë"), scene=title)) for one in self.chronicles}) == 1

@@ -196,7 +196,7 @@ def _add_changes(viewer: Getting, corrected: CorrectedEntry, got: Got, step: Ste
     brings_in = entry.held_in and entry.added.ends_scene
     if isinstance(entry.action, Undo) or brings_in or not (seen.action or seen.happened or seen.standing):
         seen.standing = _changes(viewer, entry, None, _effects(viewer, entry, step))
-        corrects = corrects or bool(seen.standing)
+        corrects = corrects or bool(seen.standing and not seen.happened)
     seen.corrects = corrects and not (
         got and entry.replaces and clearance.is_public(entry) and not viewer.targets(entry)
     )
