@@ -43,8 +43,7 @@ def pending_after(timeline: Timeline, entry: Entry, after: State, moved: Sequenc
     known = before.inbox.waiting is not None
     waits = {} if known else waiting(timeline)
     reopened, settles = _reopened(timeline, moved) if isinstance(entry.action, Undo) else ([], [])
-    overturned = timeline.entry(entry.reviews or 0).approves if isinstance(entry.action, Overturn) else 0
-    if any(request.number == overturned for request in reopened):
+    if isinstance(entry.action, Overturn) and (overturned := timeline.entry(entry.reviews or 0).approves):
         reopened, pending = [], replace(pending, overturns=(overturned,))
     waits |= {request.number: _as_waiting(request, after) for request in ([entry] if entry.request else reopened)}
     if entry.approves or isinstance(entry.action, Decline):
