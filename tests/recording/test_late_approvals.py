@@ -138,6 +138,11 @@ def test_an_overturned_request_waits_again_only_if_the_approval_is_undone(hungry
     assert hungry("show 4")["pending"]
 
 
+def test_a_request_whose_two_approvals_are_overturned_and_undone_does_not_wait_again(hungry):
+    hungry("approve 4 \n undo 5 \n approve 4 \n undo 6 --yes \n dispute 5 No \n overturn 5 --yes \n undo 7 --yes")
+    assert (hungry("show 4")["settlement"], hungry("log --pending")["entries"]) == ("overturned", [])
+
+
 @pytest.mark.parametrize("viewer", ["", "--seat Ana"])
 def test_a_request_shows_the_version_of_its_approval_that_stands(hungry, viewer):
     def approved():
@@ -151,6 +156,14 @@ def test_a_request_shows_the_version_of_its_approval_that_stands(hungry, viewer)
     assert approved() == "Zoe is healed, 2 levels, free"
     hungry("undo 5-7 \n feed Zoe 3 --replace 4")
     assert approved() == "3 points"
+
+
+@pytest.mark.parametrize("line", ["set Zoe --stamina 3", "add Rico --generation 9", "heat Zoe 250F", "night"])
+@pytest.mark.parametrize("viewer", ["", "--seat Ana"])
+def test_a_request_can_be_approved_as_what_no_player_could_ask_for(hungry, line, viewer):
+    hungry(f"approve 4 \n {line} --replace 5 --yes")
+    told = {entry["entry"]: entry for entry in hungry(f"log {viewer}")["entries"]}
+    assert told[4]["approved"] == ("" if told[6]["withheld"] else told[6]["headline"])
 
 
 def test_a_private_approval_does_not_show_in_its_request(hungry):

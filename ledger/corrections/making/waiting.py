@@ -44,6 +44,7 @@ def pending_after(timeline: Timeline, entry: Entry, after: State, moved: Sequenc
     waits = {} if known else waiting(timeline)
     reopened, settles = _reopened(timeline, moved) if isinstance(entry.action, Undo) else ([], [])
     if isinstance(entry.action, Overturn) and (overturned := timeline.entry(entry.reviews or 0).approves):
+        # Unlike other undos of an approval, this one does not make the request wait again.
         reopened, pending = [], replace(pending, overturns=(overturned,))
     waits |= {request.number: _as_waiting(request, after) for request in ([entry] if entry.request else reopened)}
     if entry.approves or isinstance(entry.action, Decline):

@@ -50,6 +50,9 @@ def _defaults(kind: type[Action]) -> dict[str, Any]:
 
 def asked_for(action: Action) -> list[str]:
     """Every value that is not the default, but for the characters and a weapon, which the headline names."""
+    # A Storyteller can approve a request as any action. One that no player could ask for has only its headline.
+    if CATALOGUE[action.command].players == "never":
+        return []
     usual, told = _defaults(type(action)), []
     for field in CATALOGUE[action.command].fields:
         value = getattr(action, field.attribute)
