@@ -206,3 +206,13 @@ def test_taking_someone_out_of_another_side_scene_says_so(table, move):
 def test_a_night_before_the_chronicle_is_refused_with_what_to_do(thread):
     assert "stand-ins" in thread.fails("scene Rome --with Ivo --on 1900-01-01")
     assert "`adjust`" in thread.fails("damage Ivo 1 lethal --on 1900-01-01")
+
+
+def test_an_id_reaches_each_of_two_scenes_with_one_title(table):
+    table("add Ivo \n add Elda \n scene Roof --with Ivo \n scene --end Roof \n scene Roof --with Elda \n undo 5 --yes")
+    table("turn --in id:4")
+    for then in ("", "--at 8"):
+        casts = [table(f"status --in {scene} {then}")["characters"] for scene in ("id:4", "id:6", "Roof")]
+        assert [[one["name"] for one in cast] for cast in casts] == [["Ivo"], ["Elda"], ["Elda"]]
+    assert [side["turn"] for side in table("status")["scenes"]] == [1, 0]
+    assert [side["id"] for side in table("scene --end id:4 \n status")["scenes"]] == ["6"]

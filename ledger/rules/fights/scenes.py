@@ -32,8 +32,8 @@ from vitae_ledger.ledger.rules.wounds.living import regenerate, regeneration
 
 
 def find_title(typed: str, titles: Mapping[str, str]) -> str:
-    """The id, as for a name. A correction can leave two scenes open under one title, which then means the last."""
-    last = {names.fold(title): scene for scene, title in titles.items()}
+    """The id, as for a name. A title that several scenes share means the last, and an id reaches any of them."""
+    last = {names.fold(titles[scene]): scene for scene in names.matches(typed, titles) or titles}
     return names.find(typed, {scene: titles[scene] for scene in last.values()}, "side scene")
 
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from vitae_ledger.answers import Frame, Replay
 from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.ledger.names import by_id, find, fold
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.queries import log
 from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Reel, View
 
@@ -47,8 +47,7 @@ def of_a_scene(view: View, title: str, *, brief: bool, most: int | None) -> Repl
     opened = log.newest(view, Query(event="SceneOpened"), None)
     events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
     titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
-    newest = dict({fold(one): (scene, one) for scene, one in titles.items()}.values())
-    scene = find(title, titles if title in map(by_id, titles) else newest, "side scene")
+    scene = find_title(title, titles)
     return replace(_replayed(view, view.reel_of_a_scene(scene), brief=brief, most=most), scene=titles[scene])
 
 

@@ -8,6 +8,7 @@ from vitae_ledger.answers import AnyView, Attempt, Status
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.rules.blood.bonds import bonds_of
+from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.redacted import At, Moment, View
 
 
@@ -46,7 +47,7 @@ def status(
         found = status_at(view, then, then.characters(meant))
     else:
         sides = then.scenes()
-        side = side or sides[names.find(scene, {key: one.title for key, one in sides.items()}, "side scene")]
+        side = side or sides[find_title(scene, {key: one.title for key, one in sides.items()})]
         found = status_at(view, then, then.characters(meant, side.id))
         found = replace(found, turn=side.turn, order=then.order(side.id))
         found = replace(found, scenes=[replace(side, order=found.order)]) if side.past else found
