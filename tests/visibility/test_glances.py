@@ -13,10 +13,15 @@ from vitae_ledger.queries import glance as glances
 from vitae_ledger.redacted import moments, reader
 
 
+def own_questions(handle):
+    newest = handle.log(mine=True, limit=NEWEST_ASKED)
+    return [told for told in handle.log(mine=True, limit=None) if told.pending or told in newest]
+
+
 def read_one_by_one(handle):
     log, attempts = handle.log(limit=glances.MOST_ENTRIES + 1), handle.awakenings()
     shown = log[-glances.MOST_ENTRIES :]
-    mine = handle.log(mine=True, limit=NEWEST_ASKED) if handle.seat and not handle.sees_everything else []
+    mine = own_questions(handle) if handle.seat and not handle.sees_everything else []
     related = filter(None, (handle.entry(number) for told in shown for number in told.related))
     return v.Glance(
         head=handle.entries,
@@ -58,7 +63,7 @@ def change_who_sees_what(chronicle, rng):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1, 22])
 def test_a_glance_is_what_each_viewer_reads_one_question_at_a_time(seed, monkeypatch):
     for name, most in (("MOST_ENTRIES", 8), ("MOST_ATTEMPTS", 1)):
         monkeypatch.setattr(glances, name, most)
