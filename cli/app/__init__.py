@@ -1,0 +1,1 @@
+"""`vitae app`: the page for someone who never opens a terminal."""

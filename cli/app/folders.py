@@ -1,0 +1,26 @@
+"""Where the app keeps things, in the folders that each system sets aside for a user."""
+
+from pathlib import Path
+
+import platformdirs
+
+
+def _data() -> Path:
+    return platformdirs.user_data_path("vitae", appauthor=False)
+
+
+def chronicles() -> Path:
+    return _data() / "chronicles"
+
+
+def runs() -> Path:
+    """For what the app remembers, and how a second start finds the first."""
+    return _data() / "app"
+
+
+def usual_backups() -> Path:
+    return platformdirs.user_documents_path() / "Vitae backups"
+
+
+def log_file() -> Path:
+    return platformdirs.user_log_path("vitae", appauthor=False) / "vitae.log"
