@@ -2,12 +2,15 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Lock
 
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA, Database
 
 # Oldest first. The file versions/v0002_projections.py is revision 0002.
 REVISIONS = tuple(sorted(file.name[1:5] for file in Path(__file__).with_name("versions").glob("v[0-9]*_*.py")))
+# Alembic keeps the connection that it is migrating in a global, so two threads would migrate each other's ledgers.
+_ALEMBIC = Lock()
 
 
 def check_known(database: Database, version: str) -> None:
@@ -43,6 +46,7 @@ def upgrade(database: Database, revision: str = "head") -> None:
                     if found:
                         check_known(database, found)
                         backup.enter_context(database.backed_up(f"schema-{found}", migrating))
-                    command.upgrade(config, revision)
+                    with _ALEMBIC:
+                        command.upgrade(config, revision)
         except sqlalchemy.exc.DBAPIError as error:
             raise error.orig or error from None

@@ -35,6 +35,8 @@ class Database(ABC):
     dialect: ClassVar[str]
     # SQL for the first {size} bytes of a row of stored_events.
     start_of_state: ClassVar[str] = "substr(state, 1, {size})"
+    # The column of stored_events that grows with each row that is written.
+    order_written: ClassVar[str]
     driver_error: ClassVar[type[Exception]]
 
     @abstractmethod

@@ -2,9 +2,12 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_A_DAY_IN_SECONDS = 24 * 60 * 60
 
 
 def sync(descriptor: int) -> None:
@@ -30,6 +33,14 @@ def draft_of(target: Path) -> Iterator[Path]:
         for leftover in (draft, Path(f"{draft}-journal")):
             with suppress(OSError):
                 leftover.unlink()
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Remove the drafts that a crash left, known by having lain still for a day."""
+    with suppress(OSError):
+        for draft in folder.glob(f".vitae-{'[0-9a-f]' * 12}.draft*"):
+            if time.time() - draft.stat().st_mtime > _A_DAY_IN_SECONDS:
+                draft.unlink()
 
 
 def publish(draft: Path, target: Path, *, replace: bool) -> None:

@@ -25,6 +25,15 @@ _BETWEEN = "originator_version > ? AND originator_version <= ?"
 _ROWS_OF = "SELECT originator_id, originator_version, topic, state FROM stored_events WHERE originator_id = ?"
 
 
+def memo_stream(chronicle: str, name: str) -> str:
+    return f"{chronicle}/memo/{name}"
+
+
+def next_memo(chronicle: str, name: str, newest: Row | None, value: bytes) -> Row:
+    """The row that follows `newest` under that name."""
+    return Row(memo_stream(chronicle, name), newest.originator_version + 1 if newest else 1, "memo", value)
+
+
 class Store(Application[str]):
     name = "stored"
 
@@ -111,6 +120,26 @@ class Store(Application[str]):
             yield schema, [row for row in rows if row.originator_id == stream]
         finally:
             self._surveyed = {}
+
+    def cut(self, stream: str) -> tuple[int, int]:
+        """At one moment: a stream's last number, and the last row that was written to any, for `memos`."""
+        last_written = f"SELECT max({self.database.order_written}) FROM stored_events"
+        query = f"SELECT (SELECT originator_version {_LAST}), ({last_written}) FROM (VALUES (?)) AS wanted"
+        last, written = self.database.select(query, [stream])[0]
+        return last if isinstance(last, int) else 0, written or 0
+
+    def memos(self, chronicle: str, last_written: int) -> Iterator[Row]:
+        """A chronicle's memos up to a `cut`, so that none speaks of an entry after it."""
+        order, start, done = self.database.order_written, memo_stream(chronicle, ""), 0
+        # The limit is on the rows that are looked at, since each query keeps writers waiting.
+        page = f"SELECT {order} AS n FROM stored_events WHERE {order} > ? AND {order} <= ? ORDER BY 1 LIMIT {_BATCH}"
+        rows = (
+            "SELECT originator_id, originator_version, topic, state FROM stored_events "
+            f"WHERE {order} > ? AND {order} <= ? AND substr(originator_id, 1, {len(start)}) = ?"
+        )
+        while upto := self.database.select(f"SELECT max(n) FROM ({page}) AS page", [done, last_written])[0][0]:
+            yield from self._select(rows, done, upto, start)
+            done = upto
 
     def newest(self, stream: str) -> Newest | None:
         if stream in self._surveyed:

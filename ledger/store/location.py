@@ -2,17 +2,21 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from vitae_ledger.ledger.errors import BadInput, StorageError
 from vitae_ledger.ledger.store.database import Database
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
 
+Location = str | os.PathLike[str] | Database
 # Taken for a path, one of these would put its password in messages, and in a file's name.
 _MISTYPED_URL = r"(?i)^postgres(ql)?:|(^|\s)password\s*="
 
 
-def locate(location: str | os.PathLike[str]) -> Database:
+def locate(location: Location) -> Database:
+    if isinstance(location, Database):
+        return location
     text = os.fspath(location)
     scheme, is_url, rest = text.partition("://")
     if not text or "\0" in text:
@@ -24,6 +28,11 @@ def locate(location: str | os.PathLike[str]) -> Database:
     try:
         from vitae_ledger.ledger.store.postgres import PostgresDatabase
     except ImportError:
+        if getattr(sys, "frozen", False):
+            raise StorageError(
+                "This download of Vitae leaves PostgreSQL out. Use the ordinary install, which the README describes: "
+                'uv tool install ".[postgres]"'
+            ) from None
         raise StorageError(
             "PostgreSQL needs the postgres extra. In Vitae's folder, run: "
             "uv tool install '.[postgres]', or pip install '.[postgres]'"

@@ -112,6 +112,7 @@ class _Factory(PostgresFactory):
 
 class PostgresDatabase(Database):
     dialect = "postgresql+psycopg"
+    order_written = "notification_id"
     driver_error = psycopg.Error
     _connection: _Connection | None = None
 

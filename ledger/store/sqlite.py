@@ -119,6 +119,7 @@ class SQLiteFile(Database):
     dialect = "sqlite"
     # SQLite's substr loads the whole value first.
     start_of_state = "CASE WHEN length(state) < 65536 THEN substr(state, 1, {size}) ELSE start_of(rowid, {size}) END"
+    order_written = "rowid"
     driver_error = sqlite3.Error
     _connection: _Connection | None = None
 

@@ -4,14 +4,13 @@ import datetime
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from itertools import chain
 from typing import BinaryIO, Self, TypeVar
 
 from vitae_ledger.answers import Outcome
 from vitae_ledger.chronicle import Chronicle
 from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger import names
-from vitae_ledger.ledger.errors import BadInput, Conflict, DamagedEntry, Refusal, StorageError
+from vitae_ledger.ledger.errors import BadInput, DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.progress import Progress, no_progress
@@ -21,11 +20,12 @@ from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Clock, State
 from vitae_ledger.ledger.store import directory
-from vitae_ledger.ledger.store.event_store import Row
-from vitae_ledger.ledger.store.location import locate
+from vitae_ledger.ledger.store.copies import Copy, ExportCopy
+from vitae_ledger.ledger.store.event_store import next_memo
+from vitae_ledger.ledger.store.location import Location, locate
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording.submission import Submission
-from vitae_ledger.storage import Storage
+from vitae_ledger.storage import ERA_MEMO, Storage
 from vitae_ledger.visibility.viewer import Identity
 
 DEFAULT_LEDGER = "chronicle.vitae"
@@ -40,7 +40,7 @@ class Ledger:
 
     def __init__(
         self,
-        location: str | os.PathLike[str] = DEFAULT_LEDGER,
+        location: Location = DEFAULT_LEDGER,
         *,
         progress: Progress = no_progress,
         via: Via = "library",
@@ -148,34 +148,20 @@ class Ledger:
         """Inside it, the database is asked only once for what others have recorded. Recording stays safe."""
         return self._storage.refreshing_once()
 
-    def restore(self, file: BinaryIO) -> Chronicle:
+    def restore(self, file: BinaryIO | Copy) -> Chronicle:
         """Bring an export into a ledger that does not hold it. The file must be seekable."""
-        from vitae_ledger.ledger.format.export import Export
-
-        storage, export = self._storage, Export(file)
+        storage = self._storage
         if storage.in_transaction:
             raise Refusal("A restore cannot be part of a larger transaction.")
         storage.refresh()
         # The whole file is checked before anything is created, or any other writer is kept waiting.
-        for _ in export.entries("Checking the export", self._progress):
-            pass
-        while True:
-            storage.refresh()
-            listing = directory.listing(storage.titles, export.header.chronicle, export.title)
-            entries = export.entries("Restoring", self._progress)
-            rows = (Row(entry.chronicle, entry.number, entry.topic, sealed) for entry, sealed in entries)
-            try:
-                with storage.writing() as store:
-                    store.append_streamed(chain([listing], rows))
-            except Conflict:
-                known = storage.titles
-                storage.refresh()
-                if storage.titles == known:
-                    raise
-            else:
-                break
+        copy = file if isinstance(file, Copy) else ExportCopy(file, self._progress)
+        directory.listing(storage.titles, copy.id, copy.title)
+        copy.check(self._progress)
+        era = next_memo(copy.id, ERA_MEMO, copy.newest_memo(ERA_MEMO), os.urandom(8).hex().encode())
+        storage.take_in(copy, [era])
         storage.refresh()
-        chronicle = self._open(export.header.chronicle)
+        chronicle = self._open(copy.id)
         # The entries are in. Whatever is left undone here, the first read does.
         with suppress(StorageError):
             chronicle.rebuild()

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import TypeVar
@@ -13,13 +13,16 @@ from vitae_ledger.ledger.format.chain import DIRECTORY
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.store import directory
+from vitae_ledger.ledger.store.copies import Copy
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA, LOCK_TIMEOUT_SECONDS, Database
-from vitae_ledger.ledger.store.event_store import Row, Store
+from vitae_ledger.ledger.store.event_store import Row, Store, memo_stream, next_memo
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 T = TypeVar("T")
 # A writer who has been losing races for this long asks the others to wait.
 _PATIENCE_SECONDS = 0.25
+# The memo that is new each time that a chronicle is restored.
+ERA_MEMO = "era"
 
 
 class Storage:
@@ -115,14 +118,12 @@ class Storage:
 
     def memo(self, chronicle: str, name: str) -> bytes | None:
         """What was last kept under this name. A memo lies beside a chronicle, in no entry or export."""
-        newest = self._newest_memo(f"{chronicle}/memo/{name}")
+        newest = self._newest_memo(memo_stream(chronicle, name))
         return newest.state if newest else None
 
     def keep_memo(self, chronicle: str, name: str, value: bytes) -> None:
         """Call inside `atomically`. Two writers who race for a name collide, and one tries again."""
-        stream = f"{chronicle}/memo/{name}"
-        newest = self._newest_memo(stream)
-        self._unsaved_rows.append(Row(stream, newest.originator_version + 1 if newest else 1, "memo", value))
+        self._unsaved_rows.append(next_memo(chronicle, name, self._newest_memo(memo_stream(chronicle, name)), value))
 
     def _newest_memo(self, stream: str) -> Row | None:
         unsaved = (row for row in reversed(self._unsaved_rows) if row.originator_id == stream)
@@ -198,6 +199,21 @@ class Storage:
         for timeline in timelines:
             timeline.stream.mark_saved(self.store or store)
             timeline.snapshots.save()
+
+    def take_in(self, copy: Copy, more: Sequence[Row] = ()) -> None:
+        """Add a chronicle that the ledger does not hold, with its memos and `more` rows, all at once."""
+        self.refresh()
+        while True:
+            known = self.titles
+            listing = directory.listing(known, copy.id, copy.title)
+            try:
+                with self.writing() as store:
+                    store.append_streamed(chain([listing], copy.entry_rows(self._progress), copy.memo_rows(), more))
+                return
+            except Conflict:
+                self.refresh()
+                if self.titles == known:
+                    raise
 
     @contextmanager
     def writing(self) -> Iterator[Store]:

@@ -5,39 +5,39 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from vitae_ledger import BadInput, Chronicle, Ledger, Refusal, StorageError
+from vitae_ledger import BadInput, Chronicle, Refusal, StorageError
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.export import read_header
 from vitae_ledger.ledger.store.drafts import draft_of, publish, sync
 
-_SQLITE = b"SQLite format 3"
+SQLITE_START = b"SQLite format 3"
 
 
 @contextmanager
-def _write_errors(path: Path) -> Iterator[None]:
+def file_errors(path: Path, done: str = "written") -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        raise StorageError(f"{path} cannot be written: {getattr(error, 'strerror', error)}.") from None
+        raise StorageError(f"{path} cannot be {done}: {getattr(error, 'strerror', error)}.") from None
 
 
 def check_apart(location: str, path: Path) -> None:
     """Refuses a path that is the ledger itself. It goes by name, since a script's ledger may not be there yet."""
-    with _write_errors(path):
+    with file_errors(path):
         ledger = os.path.realpath(os.path.expanduser(location))  # noqa: PTH111
         if os.path.realpath(path) in (ledger, f"{ledger}-journal"):
             raise Refusal(f"{path} is a ledger's own file, and is never written over.")
 
 
 def check_target(chronicle: Chronicle, path: Path, *, overwrite: bool) -> None:
-    with _write_errors(path):
+    with file_errors(path):
         if not path.exists():
             return
         if not path.is_file():
             raise BadInput(f"{path} is not a file. Without FILE, `export` writes to the output.")
         with path.open("rb") as file:
-            start = file.read(len(_SQLITE))
-            if start == _SQLITE:
+            start = file.read(len(SQLITE_START))
+            if start == SQLITE_START:
                 raise Refusal(f"{path} is a ledger or another database, and is never written over.")
             if start and not overwrite and not chronicle.includes_export(file):
                 raise Unconfirmed(
@@ -65,7 +65,7 @@ def _holds_as_much(chronicle: Chronicle, path: Path, entries: int) -> bool:
 def writing(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]]:
     """Yields the entries and the seal. The file takes its name when the block ends well."""
     with ExitStack() as drafted:
-        with _write_errors(path):
+        with file_errors(path):
             target = Path(os.path.realpath(path))
             checked = _version(target)
             draft = drafted.enter_context(draft_of(target))
@@ -76,18 +76,10 @@ def writing(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]]:
                 file.flush()
                 sync(file.fileno())
         yield entries, seal
-        with _write_errors(path):
+        with file_errors(path):
             # Another program, or a later line of the script, may have written there meanwhile.
             if _version(target) not in (checked, None):
                 if _holds_as_much(chronicle, target, entries):
                     return
                 check_target(chronicle, path, overwrite=False)
             publish(draft, target, replace=True)
-
-
-def restore(ledger: Ledger, path: Path) -> Chronicle:
-    try:
-        with path.open("rb") as file:
-            return ledger.restore(file)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror or 'it must be a file, not a pipe'}.") from None

@@ -1,0 +1,116 @@
+"""One chronicle as rows to copy into a ledger, from an export or from another ledger."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import BinaryIO
+
+from vitae_ledger.ledger.errors import DamagedEntry, StorageError
+from vitae_ledger.ledger.format.chain import Chain
+from vitae_ledger.ledger.format.entries import MILESTONE
+from vitae_ledger.ledger.format.export import Export
+from vitae_ledger.ledger.format.sealing import hash_of
+from vitae_ledger.ledger.progress import Progress, no_progress
+from vitae_ledger.ledger.store.event_store import Row, Store, memo_stream
+from vitae_ledger.ledger.store.stream import Stream
+
+
+class Copy(ABC):
+    """A chronicle as it was when this was made, whatever is recorded in it afterwards."""
+
+    id: str
+    title: str
+    entries: int
+    seal: str
+
+    @abstractmethod
+    def check(self, progress: Progress = no_progress) -> None:
+        """Play every entry, and raise at the first that does not belong."""
+
+    @abstractmethod
+    def entry_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
+        """The entries, each checked against the hash chain."""
+
+    def memo_rows(self) -> Iterator[Row]:
+        return iter(())
+
+    def newest_memo(self, name: str) -> Row | None:
+        return None
+
+
+class ExportCopy(Copy):
+    """The chronicle in an export, which has no memos. It is checked as it is made, which also finds its title."""
+
+    def __init__(self, file: BinaryIO, progress: Progress = no_progress) -> None:
+        self._export = export = Export(file)
+        for _ in export.entries("Checking the export", progress):
+            pass
+        header = export.header
+        self.id, self.title, self.entries, self.seal = header.chronicle, export.title, header.entries, header.seal
+
+    def check(self, progress: Progress = no_progress) -> None:
+        """It was checked as it was made."""
+
+    def entry_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
+        entries = self._export.entries("Restoring", progress)
+        return (Row(entry.chronicle, entry.number, entry.topic, sealed) for entry, sealed in entries)
+
+
+class StoredCopy(Copy):
+    """A chronicle in a ledger of any released schema. It is read in short pieces, so that no writer waits for it."""
+
+    def __init__(self, store: Store, chronicle: str, title: str) -> None:
+        self._store, self._stream = store, Stream(chronicle, store)
+        self.id, self.title = chronicle, title
+        self.entries, self._last_written = store.cut(chronicle)
+        self._stream.saved = self.entries
+        if not self.entries:
+            raise DamagedEntry(1, "it is missing, and so is every later one")
+        self.seal = self._seal_at(self.entries)
+
+    def _seal_at(self, number: int) -> str:
+        start = next(self._stream.rows(number - 1, number, whole=False)).state
+        return hash_of(start) if isinstance(start, bytes) else ""
+
+    @property
+    def last_recorded(self) -> str:
+        """When the newest entry was recorded."""
+        return self._stream.entry(self.entries).recorded_at
+
+    def includes(self, entries: int, seal: str) -> bool:
+        """Whether the history that has this seal is the start of this one."""
+        return entries <= self.entries and self._seal_at(entries) == seal
+
+    def entries_shared_with(self, other: Copy) -> int:
+        """How many entries the two begin with alike. A damaged one ends the count."""
+        shared = 0
+        with suppress(StorageError):
+            for ours, theirs in zip(self.entry_rows(), other.entry_rows(), strict=False):
+                if ours.state != theirs.state:
+                    break
+                shared += 1
+        return shared
+
+    def check(self, progress: Progress = no_progress) -> None:
+        chain = Chain(self.id)
+        for row in self._rows("Checking the file", progress):
+            chain.replay(row.state)
+
+    def entry_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
+        chain = Chain(self.id)
+        for row in self._rows("Copying", progress):
+            # A backup that could not be restored is worse than an error.
+            chain.link(row.state)
+            yield row
+
+    def _rows(self, label: str, progress: Progress) -> Iterator[Row]:
+        for row in self._stream.rows(0, self.entries):
+            yield row
+            if row.originator_version % MILESTONE == 0:
+                progress(label, row.originator_version, self.entries)
+
+    def memo_rows(self) -> Iterator[Row]:
+        return self._store.memos(self.id, self._last_written)
+
+    def newest_memo(self, name: str) -> Row | None:
+        return self._store.last_row(memo_stream(self.id, name))
