@@ -1,6 +1,7 @@
 """`vitae discord`. It imports discord.py only when it is run."""
 
 import os
+import sys
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
@@ -21,6 +22,12 @@ def discord(invocation: Invocation, guild: int, public_url: str) -> Reply:
     Its token is read from VITAE_DISCORD_TOKEN.
     """
     if find_spec("discord") is None:
+        if getattr(sys, "frozen", False):
+            raise BadInput(
+                "This download of Vitae leaves the bot out. Use the ordinary install, which the README describes: "
+                'uv tool install ".[discord]"',
+                "missing_extra",
+            )
         raise BadInput(
             'The bot needs the discord extra. In Vitae\'s folder, run: uv tool install ".[discord]"', "missing_extra"
         )

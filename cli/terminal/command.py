@@ -34,7 +34,7 @@ def _take_shared(ctx: click.Context, param: click.Parameter, value: Any) -> None
         error = scripts.cannot_change(str(param.name), invocation.venue)
         raise BadInput(error.worded(FLAGS), error.code)
     else:
-        setattr(invocation, {"ledger": "location", "chronicle": "title", "seat": "seat"}[str(param.name)], value)
+        setattr(invocation, {"ledger": "named_location", "chronicle": "title", "seat": "seat"}[str(param.name)], value)
 
 
 @cache

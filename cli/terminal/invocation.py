@@ -15,7 +15,7 @@ from vitae_ledger.scripts import Caller, Venue
 
 @dataclass
 class Invocation:
-    location: str = field(default_factory=lambda: os.environ.get("VITAE_LEDGER") or DEFAULT_LEDGER)
+    named_location: str | None = field(default_factory=lambda: os.environ.get("VITAE_LEDGER") or None)
     title: str | None = field(default_factory=lambda: os.environ.get("VITAE_CHRONICLE") or None)
     author: str | None = field(default_factory=lambda: os.environ.get("VITAE_AUTHOR") or None)
     seat: str | None = field(default_factory=lambda: os.environ.get("VITAE_SEAT") or None)
@@ -28,6 +28,10 @@ class Invocation:
     key: str | None = None
     progress: ProgressBar = field(default_factory=ProgressBar)
     opened: Ledger | None = None
+
+    @property
+    def location(self) -> str:
+        return DEFAULT_LEDGER if self.named_location is None else self.named_location
 
     @property
     def ledger(self) -> Ledger:

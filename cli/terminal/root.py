@@ -15,6 +15,7 @@ from vitae_ledger.cli.terminal.reply import Reply
 
 # The commands that the library does not run: each one's heading in the help, its module in cli/, and its function.
 _OWN = {
+    "app": ("Starting out", "app.command", "app"),
     "demo": ("Starting out", "terminal.commands.own", "demo"),
     "help": ("Starting out", "terminal.commands.own", "explain"),
     "shell": ("Starting out", "terminal.commands.own", "shell"),

@@ -14,16 +14,18 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from vitae_ledger import VitaeError
 from vitae_ledger.cli.web import manual
 from vitae_ledger.cli.web.api import ROUTES
+from vitae_ledger.cli.web.dispatcher import Dispatcher
 from vitae_ledger.cli.web.transport import admission, limits
 from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, lasting_token, split_path, visitor_with
-from vitae_ledger.cli.web.transport.replies import Reply, failure, json_reply
+from vitae_ledger.cli.web.transport.replies import Reply, as_reply, failure, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 from vitae_ledger.cli.web.transport.routes import Work
-from vitae_ledger.cli.web.transport.site import Site
-from vitae_ledger.cli.web.watcher import Head, Watcher
-from vitae_ledger.cli.web.workers import Answering, FairQueue
+from vitae_ledger.cli.web.transport.site import LOOPBACK, Site
+from vitae_ledger.cli.web.watcher import Head
+from vitae_ledger.cli.web.workers import Answering
 
 # A page that has heard nothing for a little longer than this knows that it has lost the server.
 HOLD_SECONDS = 10
@@ -35,25 +37,31 @@ class _NoLink(Exception):
 
 
 class App:
-    def __init__(self, site: Site, location: str, new_worker: Callable[[str], Answering]) -> None:
+    def __init__(self, site: Site, new_worker: Callable[[], Answering]) -> None:
         # Some Windows machines call it plain text, which a browser will not run.
         mimetypes.add_type("text/javascript", ".js")
         self._static = {f"/{path.relative_to(_HERE).as_posix()}": path for path in _HERE.glob("static/**/*.*")}
         self._static |= manual.files()
         self._templates = Environment(loader=PackageLoader("vitae_ledger.cli.web"), autoescape=True)
         self._site = site
-        self._watcher = Watcher(location, site.title if site.fixed else None)
-        self._queues = {work: FairQueue(new_worker(location)) for work in Work}
+        self._ledgers = Dispatcher(site, new_worker)
         self._open = Counter[str]()
         self._stopping = False
 
+    def start(self) -> None:
+        self._ledgers.start()
+
+    @property
+    def is_quitting(self) -> bool:
+        return self._site.app is not None and self._site.app.quitting
+
     async def stop(self) -> None:
-        """Lets the waiting pages go, and ends the workers, so that no request keeps the server from stopping."""
+        """Lets the waiting pages go, and ends the workers."""
         self._stopping = True
-        await asyncio.gather(*(queue.stop() for queue in self._queues.values()))
+        await self._ledgers.stop()
 
     def close(self) -> None:
-        self._watcher.close()
+        self._ledgers.close()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         http, visitor = HttpRequest(scope, receive), None
@@ -72,10 +80,15 @@ class App:
         await response(scope, receive, send)
 
     def _visitor(self, token: str) -> Visitor | None:
-        return visitor_with(token, self._site, self._watcher.latest.links)
+        return visitor_with(token, self._site, self._ledgers.links())
 
-    async def _look_again(self, token: str, *, at_once: bool) -> Visitor:
-        await self._watcher.look(at_once=at_once)
+    def _is_the_owners_listener(self, http: HttpRequest) -> bool:
+        """Under `app`, the owner's link works on no other. The caller's address would not do: a tunnel's is local."""
+        app = self._site.app
+        return app is None or tuple(http.scope["server"]) == (LOOPBACK, app.remembered.owner_port)
+
+    async def _look_again(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
+        await self._ledgers.look(known, at_once=at_once)
         if visitor := self._visitor(token):
             return visitor
         raise _NoLink
@@ -84,11 +97,15 @@ class App:
         if not token:
             raise _NoLink
         known = self._visitor(token)
+        if known and known.host and not self._is_the_owners_listener(http):
+            # As slowly as for a wrong link.
+            await self._ledgers.look(None, at_once=False)
+            raise _NoLink
         # The printed links are not kept in the ledger, and only a read needs its newest seal.
         if known and known.seat is None and (http.method == "POST" or not path.startswith("/api/")):
             return known
         # Neither wrong links nor waiting pages cost the database anything: they share the watcher's next look.
-        return await self._look_again(token, at_once=known is not None and "after" not in http.query_params)
+        return await self._look_again(token, known, at_once=known is not None and "after" not in http.query_params)
 
     async def _within_its_share(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
         self._open[token] += 1
@@ -96,7 +113,7 @@ class App:
             if self._open[token] > (limits.MOST_OPEN_SHARED if visitor.shares_a_link else limits.MOST_OPEN):
                 raise Rejected(429, "This link has too many requests under way. Close some of its pages.")
             return await self._respond(token, path, http, visitor)
-        except Rejected as error:
+        except (Rejected, VitaeError) as error:
             return _response(failure(error, visitor))
         finally:
             self._open[token] -= 1
@@ -110,7 +127,7 @@ class App:
             # Relative, since only the browser knows the whole address.
             return RedirectResponse(f"{token}/", 308)
         if path == "/":
-            starting = visitor.host and (visitor.title is None or "start" in http.query_params)
+            starting = visitor.host and (visitor.place is None or "start" in http.query_params)
             if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
                 return RedirectResponse(f"../{lasting}/")
             return HTMLResponse(self._templates.get_template("start.html" if starting else "page.html").render())
@@ -126,43 +143,40 @@ class App:
         route = admission.checked(ROUTES.get((method, path)), http, visitor, self._site)
         data = await admission.body(route, http)
         request = Request(method, path, dict(http.query_params), data, visitor, self._site)
+        if route.work is None:
+            return as_reply(route.view(request))
         work = route.work if isinstance(route.work, Work) else route.work(request)
-        queue = self._queues[work]
         if method == "POST":
             # A body can be slow to come, and the link may have ended meanwhile.
             if visitor.seat:
-                await self._watcher.look(at_once=True)
+                await self._ledgers.look(visitor, at_once=True)
             if self._visitor(token) is None:
                 raise _NoLink
-            reply = await queue.answer(request)
-            self._watcher.hurry()
-            if reply.opens:
-                self._site.open(*reply.opens)
-            return reply
+            return await self._ledgers.answer(work, request)
         if path == "head" and (head := await self._next_head(token, http, visitor)):
             return json_reply({"head": head.entries, "seal": head.seal})
-        reply = await queue.answer(request)
+        reply = await self._ledgers.answer(work, request)
         # Long work can outlast the link that asked for it.
         if work is not Work.FOLLOWING and visitor.seat:
-            await self._watcher.look(at_once=True)
+            await self._ledgers.look(visitor, at_once=True)
         if self._visitor(token) is None:
             if isinstance(reply.content, Path):
                 reply.content.unlink()
             raise _NoLink
         return reply
 
-    def _head(self, visitor: Visitor) -> Head | None:
-        return self._watcher.latest.heads.get(visitor.title or "")
-
     async def _next_head(self, token: str, http: HttpRequest, visitor: Visitor) -> Head | None:
-        """Waits until the seal is another than `after`. None where the chronicle cannot be read: a worker says why."""
+        """Waits until the seal is another than `after`. None if the page cannot go on as it is: a worker says why."""
         until = time.monotonic() + (0 if http.query_params.get("hold") == "false" else HOLD_SECONDS)
         hung_up = asyncio.ensure_future(http.receive())
         try:
-            while (head := self._head(visitor)) and head.seal == http.query_params.get("after"):
-                if hung_up.done() or self._stopping or time.monotonic() >= until:
+            while head := self._ledgers.head(visitor.place):
+                if http.query_params.get("era", head.era) != head.era:
+                    return None
+                waited = hung_up.done() or self._stopping or time.monotonic() >= until
+                if waited or head.seal != http.query_params.get("after"):
                     break
-                visitor = await self._look_again(token, at_once=False)
+                visitor = await self._look_again(token, visitor, at_once=False)
         finally:
             hung_up.cancel()
         return head

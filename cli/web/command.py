@@ -6,10 +6,12 @@ from vitae_ledger.cli.terminal.command import command
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.reply import Reply
 
+PORTS, USUAL_PORT = click.IntRange(0, 65535), 8013
+
 
 @command("serve --port 8013", ("terminal",))
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Only this machine, by default.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8013, metavar="N", help="8013. 0 picks a free one.")
+@click.option("--port", type=PORTS, default=USUAL_PORT, metavar="N", help=f"{USUAL_PORT}. 0 picks a free one.")
 @click.option("--public-url", metavar="URL", help="The address at which a reverse proxy offers the page.")
 @click.option("--no-browser", is_flag=True, help="Do not open the page in a browser.")
 @click.option("--new-links", is_flag=True, help="End the two links that were printed before, and make new ones.")

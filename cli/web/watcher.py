@@ -1,6 +1,7 @@
-"""The one watcher of the ledger. However many pages are open, it alone asks what is new and which links hold."""
+"""The one watcher of a ledger. However many pages are open, it alone asks what is new and which links hold."""
 
 import asyncio
+from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ class Head:
     chronicle: str
     entries: int
     seal: str
+    era: str
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,11 @@ class Look:
 
 
 class Watcher:
-    def __init__(self, location: str, only: str | None) -> None:
-        """`only` is the title of the one chronicle to watch."""
+    def __init__(self, location: str, only: str | None, closed: Container[str]) -> None:
+        """`only` is the title of the one chronicle to watch. While the location is among the `closed`, none is."""
         self.latest = Look()
-        self._ledger, self._only = Ledger(location), only
+        self._location, self._only, self._closed = location, only, closed
+        self._ledger = Ledger(location)
         self._thread = ThreadPoolExecutor(1)
         self._next: asyncio.Task[Look] | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -61,12 +64,16 @@ class Watcher:
 
     def _look(self) -> Look:
         look = Look({}, dict(self.latest.links))
+        if self._location in self._closed:
+            self._ledger.close()
+            self._ledger = Ledger(self._location)
+            return look
         with suppress(VitaeError), self._ledger.one_command():
             for title in (title for title in self._ledger.titles if self._only in (None, title)):
                 with suppress(VitaeError):
                     chronicle = self._ledger.chronicle(title)
                     look.links[title] = chronicle.links()
-                    look.heads[title] = Head(chronicle.id, chronicle.entries, chronicle.seal)
+                    look.heads[title] = Head(chronicle.id, chronicle.entries, chronicle.seal, chronicle.era)
         return look
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""A worker: it has the ledger open, and answers one request at a time."""
+"""A worker: it has the ledgers open, and answers one request at a time."""
 
 import atexit
 import gc
@@ -7,14 +7,17 @@ import os
 import signal
 import sys
 import traceback
+from contextlib import nullcontext
 from dataclasses import replace
 from multiprocessing.connection import wait
 from threading import Thread
 
-from vitae_ledger import Ledger, VitaeError
+from vitae_ledger import VitaeError
 from vitae_ledger.cli.rates import WriteRates
 from vitae_ledger.cli.web.api import ROUTES
-from vitae_ledger.cli.web.transport.replies import Reply, failure, json_reply
+from vitae_ledger.cli.web.keeper import Keeper
+from vitae_ledger.cli.web.shelf import OpenLedgers
+from vitae_ledger.cli.web.transport.replies import Reply, as_reply, failure
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 
 # About 150 MB of objects.
@@ -22,31 +25,31 @@ _MOST_BLOCKS = 1_500_000
 
 
 class Worker:
-    def __init__(self, location: str) -> None:
-        self._ledger = Ledger(location, via="page")
-        self._rates = WriteRates()
+    def __init__(self) -> None:
+        self._ledgers, self._rates, self._keeper = OpenLedgers(), WriteRates(), Keeper()
 
     def answer(self, request: Request) -> Reply:
-        request.ledger, request.rates = self._ledger, self._rates
+        request.ledgers, request.rates, request.keeper = self._ledgers, self._rates, self._keeper
+        place = request.visitor.place
         try:
-            with self._ledger.one_command():
-                answer = ROUTES[request.method, request.path].view(request)
+            with self._ledgers[place.location].one_command() if place else nullcontext():
+                return as_reply(ROUTES[request.method, request.path].view(request))
         except (VitaeError, Rejected) as error:
             return failure(error, request.visitor)
         except Exception:
             traceback.print_exc()
-            return failure(Rejected(500, "The server failed at that. Its terminal says why."), request.visitor)
-        return answer if isinstance(answer, Reply) else json_reply(answer)
+            return failure(Rejected(500, "Vitae failed at that. Its terminal or its log says why."), request.visitor)
 
     def close(self) -> None:
-        self._ledger.close()
+        for ledger in self._ledgers.values():
+            ledger.close()
 
 
 _of_this_process: Worker
 _bloated = False
 
 
-def start_process(location: str) -> None:
+def start_process() -> None:
     global _of_this_process
     # Ctrl-C reaches every process on the terminal, and it is the server's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -55,7 +58,7 @@ def start_process(location: str) -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     gc.callbacks.append(_weigh)
-    _of_this_process = Worker(location)
+    _of_this_process = Worker()
     atexit.register(_of_this_process.close)
 
 

@@ -3,8 +3,10 @@
 import asyncio
 import multiprocessing
 from collections import defaultdict
+from collections.abc import Container
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
+from multiprocessing.process import BaseProcess
 from threading import Timer
 from typing import Protocol
 
@@ -25,8 +27,8 @@ class Answering(Protocol):
 class WorkerProcess:
     """A `Worker` in a process of its own, which starts when it is first needed, and again if it has ended."""
 
-    def __init__(self, location: str) -> None:
-        self._location = location
+    def __init__(self) -> None:
+        self._processes: set[BaseProcess] = set()
         self._executor: ProcessPoolExecutor | None = None
         self._last_in_line: Future[Reply] | None = None
 
@@ -48,34 +50,42 @@ class WorkerProcess:
                 return self._executor.submit(worker.answer_in_process, request)
         # A fork would share the server's sockets and its connections to the ledger.
         spawn = multiprocessing.get_context("spawn")
-        self._executor = ProcessPoolExecutor(1, spawn, worker.start_process, (self._location,))
-        return self._executor.submit(worker.answer_in_process, request)
+        self._executor, others = ProcessPoolExecutor(1, spawn, worker.start_process), multiprocessing.active_children()
+        answer = self._executor.submit(worker.answer_in_process, request)
+        # An executor does not tell which process is its own.
+        self._processes = set(multiprocessing.active_children()) - set(others)
+        return answer
 
     def stop(self) -> None:
         """Long work is cut short, which records none of it."""
         if self._executor:
-            patience = Timer(_SECONDS_TO_FINISH, _kill_the_workers)
+            patience = Timer(_SECONDS_TO_FINISH, self._kill)
             patience.start()
             self._executor.shutdown()
             patience.cancel()
 
-
-def _kill_the_workers() -> None:
-    for process in multiprocessing.active_children():
-        process.kill()
+    def _kill(self) -> None:
+        for process in self._processes:
+            process.kill()
 
 
 class FairQueue:
     """Links take turns: each has at most one request in line, so a flood from one delays another by one request."""
 
-    def __init__(self, answering: Answering) -> None:
-        self._answering = answering
+    def __init__(self, answering: Answering, closed: Container[str]) -> None:
+        """Nothing is passed on for a ledger while its location is among the `closed`, but its restore."""
+        self._answering, self._closed = answering, closed
+        self.started = False
         self._turns = defaultdict[Visitor, asyncio.Lock](asyncio.Lock)
         self._stopped = False
 
     async def answer(self, request: Request) -> Reply:
         async with self._turns[request.visitor]:
+            place = request.visitor.place
+            if place and place.location in self._closed and not request.closed:
+                raise Rejected(503, "The chronicle is being restored from a backup.")
             if not self._stopped:
+                self.started = True
                 with suppress(BrokenExecutor):
                     return await asyncio.wrap_future(self._answering.submit(request))
         raise Rejected(503, "The server stopped before it could answer.")

@@ -33,7 +33,7 @@ GIVENS = {
     "approve": REQUEST,
     "decline": REQUEST,
 }
-NEED_FILES_OR_A_TERMINAL = {"demo", "shell", "serve", "discord", "run", "import", "restore"}
+NEED_FILES_OR_A_TERMINAL = {"app", "demo", "shell", "serve", "discord", "run", "import", "restore"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -29,7 +29,7 @@ def test_a_scene_in_the_past_has_its_night_and_its_people(table):
     assert table.text("status").splitlines()[1] == f"{past} · turn 1 · Order: Bo"
     assert table.text("status --in docks").splitlines()[1:4] == [past, "Order: Bo", ""]
     assert "A new turn (2), in the side scene Docks" in table.text("turn --in docks")
-    with closing(Invocation(location=str(table.location), venue="shell")) as invocation:
+    with closing(Invocation(str(table.location), venue="shell")) as invocation:
         for typed, wanted in {"attack B": "Bo", "spend bo 1 --in ": "Docks", "attack ada bo cro": "crossbow"}.items():
             found = CommandCompleter(invocation).get_completions(Document(typed), CompleteEvent())
             assert [one.text for one in found] == [wanted]

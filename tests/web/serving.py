@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from vitae_ledger import Ledger
 from vitae_ledger.cli.web.app import App
 from vitae_ledger.cli.web.server import Server, load_links
+from vitae_ledger.cli.web.shelf import Place, Shelf
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import Worker
 
@@ -22,7 +23,7 @@ class Answer:
         self.status_code, self.data = response.status, response.read()
         self.headers = response.headers
         del self.headers["Date"]
-        self.text = self.data.decode()
+        self.text = self.data.decode(errors="replace")
 
     @property
     def json(self):
@@ -87,8 +88,8 @@ def answer_on(connection):
 class LocalWorker:
     """It starts at once, unlike a process, and a test can patch what it calls."""
 
-    def __init__(self, location):
-        self._worker, self._thread = Worker(location), ThreadPoolExecutor(1)
+    def __init__(self):
+        self._worker, self._thread = Worker(), ThreadPoolExecutor(1)
 
     def submit(self, request):
         return self._thread.submit(self._worker.answer, request)
@@ -101,19 +102,25 @@ class LocalWorker:
 @contextmanager
 def site_of(table, title="Test", author="sam", **settings):
     """The Storyteller's link and the players' shared one."""
-    site = Site(author, title=title, **settings)
+    location = str(table.location)
+    site = Site(Shelf(location), author, place=title and Place(location, title), **settings)
     with Ledger(table.location) as ledger:
-        load_links(site, {one: ledger.chronicle(one).id for one in ledger.titles})
-    with (
-        closing(App(site, str(table.location), LocalWorker)) as app,
-        socket.create_server(("127.0.0.1", 0)) as listener,
-    ):
+        load_links(site, {ledger.chronicle(one).id: Place(location, one) for one in ledger.titles})
+    with socket.create_server(("127.0.0.1", 0)) as listener, served(site, listener):
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        yield Link(address, site.printed.storyteller_token), Link(address, site.printed.table_token)
+
+
+@contextmanager
+def served(site, *listeners):
+    for listener in listeners:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server, address = Server(app), f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = Thread(target=server.run, args=([listener],))
+    with closing(App(site, LocalWorker)) as app:
+        server = Server(app)
+        thread = Thread(target=server.run, args=(list(listeners),))
         thread.start()
         try:
-            yield Link(address, site.printed.storyteller_token), Link(address, site.printed.table_token)
+            yield
         finally:
             server.should_exit = True
             thread.join()

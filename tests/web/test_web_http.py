@@ -128,6 +128,7 @@ def test_the_command_box_runs_no_file_or_ledger_command(storyteller):
     Path("house.toml").write_text('extends = "v20"')
     lines = ["export out", "restore out", "import house.toml", "run house.toml", "rules house.toml", "init Other"]
     lines += ["demo", "shell", "serve", "rebuild", "status --ledger out", "--chronicle Test status", "replay --step"]
+    lines += ["app", "app --quit"]
     assert {line: storyteller.post("command", command=line).json.get("error") for line in lines} == dict.fromkeys(
         lines, "usage"
     )

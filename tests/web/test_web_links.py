@@ -14,7 +14,8 @@ from tests.browser import serving
 from tests.required import needs_posix
 from tests.table import Table
 from tests.web.serving import Link, site_of
-from vitae_ledger.cli.web import server
+from vitae_ledger.cli.web import listening
+from vitae_ledger.cli.web.shelf import Shelf
 from vitae_ledger.cli.web.transport.site import Site
 
 
@@ -102,8 +103,9 @@ def test_the_storyteller_chooses_a_signature_which_lasts(table):
 def test_links_for_every_network_carry_the_machines_address(monkeypatch, addresses, chosen):
     adapter = SimpleNamespace(ips=[SimpleNamespace(ip=address) for address in addresses])
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
-    links = server._announce(Site(), SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8013))).data
-    assert {urlsplit(url).netloc for url in links.values()} == {f"{chosen}:8013"}
+    site = Site(Shelf("chronicle.vitae"))
+    listening.settle_addresses(site, SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8013)))
+    assert {urlsplit(url).netloc for url in site.links().values()} == {f"{chosen}:8013"}
 
 
 def test_a_failed_accept_does_not_stop_the_server_from_admitting(table, monkeypatch):

@@ -11,15 +11,15 @@ from vitae_ledger.cli.web.transport.replies import json_reply
 from vitae_ledger.cli.web.workers import WorkerProcess
 
 
-def start_a_hoarder(location):
+def start_a_hoarder():
     """In the worker's process. Its requests are numbers of objects to make."""
     worker.Worker.answer = lambda _, objects: json_reply({"made": len([[] for _ in range(objects)])})
-    worker.start_process(location)
+    worker.start_process()
 
 
-def test_a_worker_ends_after_large_work_and_only_then(table, monkeypatch):
+def test_a_worker_ends_after_large_work_and_only_then(monkeypatch):
     monkeypatch.setattr(worker, "start_process", start_a_hoarder)
-    others, answering = set(multiprocessing.active_children()), WorkerProcess(str(table.location))
+    others, answering = set(multiprocessing.active_children()), WorkerProcess()
 
     def made(*amounts):
         answers = [answering.submit(objects) for objects in amounts]

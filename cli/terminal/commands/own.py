@@ -53,13 +53,13 @@ def run(invocation: Invocation, file: str, author: str | None, encoding: str | N
 @command(
     "restore chicago.jsonl --ledger copy.vitae",
     ("terminal",),
-    FileField("file", help="An export.", positional=True, required=True),
+    FileField("file", help="An export, or a .vitae file.", positional=True, required=True),
 )
 def restore(invocation: Invocation, file: str) -> Reply:
-    """Bring an export into a ledger that does not hold it."""
+    """Bring a backup or an export into a ledger that does not hold it."""
     from vitae_ledger import files
 
-    chronicle = files.restore(invocation.caller.ledger, Path(file))
+    chronicle = files.restore(invocation.caller.ledger, Path(file), invocation.title, invocation.progress)
     return sealed("Restored {}.", Sealed(chronicle.entries, chronicle.seal))
 
 

@@ -1,6 +1,18 @@
 """The routes under api/."""
 
-from vitae_ledger.cli.web.api import files, inbox, links, reading, recording, rules, scenes, start
+from vitae_ledger.cli.web.api import (
+    backups,
+    files,
+    inbox,
+    links,
+    reading,
+    recording,
+    restoring,
+    rules,
+    running,
+    scenes,
+    start,
+)
 
-_ROOMS = (files, inbox, links, reading, recording, rules, scenes, start)
+_ROOMS = (backups, files, inbox, links, reading, recording, restoring, rules, running, scenes, start)
 ROUTES = {key: route for room in _ROOMS for key, route in room.routes.items()}

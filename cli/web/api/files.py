@@ -1,8 +1,10 @@
 """The routes for files, in and out, and for the seal."""
 
+import datetime
 import re
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from secrets import token_hex
+from tempfile import NamedTemporaryFile, gettempdir
 from typing import BinaryIO, cast
 
 import msgspec
@@ -62,6 +64,15 @@ def export(request: Request) -> Reply:
             Path(file.name).unlink()
             raise
     return Reply(Path(file.name), download=_named(chronicle.title, ".jsonl"))
+
+
+@routes.add("GET backup", Work.CORRECTING, "storytellers")
+def backup(request: Request) -> Reply:
+    _, chronicle = request.as_a_storyteller()
+    path = Path(gettempdir(), f"vitae-backup-{token_hex(8)}")
+    with files.stored_copy(request.place.location, chronicle.id) as copy:
+        files.write_copy(copy, path)
+    return Reply(path, download=_named(chronicle.title, f"-{datetime.date.today()}.vitae"))
 
 
 @routes.add("GET download/rules", Work.FOLLOWING, "storytellers")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from vitae_ledger import MAX_NAME, BadInput
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport import settings
-from vitae_ledger.cli.web.transport.replies import Reply, json_reply
+from vitae_ledger.cli.web.transport.replies import Reply, opening
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 from vitae_ledger.text import plain
@@ -33,8 +33,7 @@ def personal_link(request: Request) -> Answer:
 
 def _keep(request: Request, changed: settings.Settings) -> Reply:
     chronicle = request.chronicle()
-    settings.save(chronicle.id, changed)
-    return json_reply({"token": changed.storyteller_token}, opens=(chronicle.title, changed))
+    return opening(request.place, chronicle.id, settings.save(chronicle.id, changed))
 
 
 @routes.add("POST new-links", Work.RECORDING, "host")

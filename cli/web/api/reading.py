@@ -14,6 +14,7 @@ from vitae_ledger.cli.web.api import paging
 from vitae_ledger.cli.web.api.paging import JournalQuery
 from vitae_ledger.cli.web.markup import answers, forms, refilling
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.shelf import shown
 from vitae_ledger.cli.web.transport.requests import Number, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 
@@ -68,6 +69,8 @@ def table(request: Request) -> Answer:
     now, storyteller = viewer.glance(), viewer.sees_everything
     answer = asdict(now.status) | {
         "chronicle": viewer.id,
+        "era": request.chronicle().era,
+        "version": site.version,
         "head": now.head,
         "seal": now.seal,
         "characters": list(map(answers.character, now.status.characters)),
@@ -88,11 +91,14 @@ def table(request: Request) -> Answer:
             "requests": list(map(answers.entry, oldest)),
             "waiting": len(now.waiting),
             "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_DISPUTED)],
-            "table_token": request.settings.table_token if request.visitor.title in site.settings else None,
-            "address": site.address,
+            "table_token": request.settings.table_token if request.place in site.settings else None,
+            "address": site.address or (site.local if site.app else None),
             "author": request.author,
             "can_sign": request.visitor.host and not site.author,
             "can_switch": request.visitor.host and not site.fixed,
+            "file": shown(request.place.location) if request.visitor.host else None,
+            "owner": request.visitor.host and site.app is not None,
+            "news": site.app.news if site.app else "",
         }
     elif now.seat:
         answer["own_in_the_past"] = now.own_in_the_past

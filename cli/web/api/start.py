@@ -1,15 +1,15 @@
-"""The start page's routes: choosing a chronicle, beginning one, the demo, and bringing in an export."""
+"""The start page's routes for choosing a chronicle, beginning one, and the demo."""
 
-import io
+from collections.abc import Callable
 
 from msgspec import Struct
 
-from vitae_ledger import PRESETS, Chronicle, parse_date
+from vitae_ledger import PRESETS, Chronicle, Ledger, Refusal, parse_date
 from vitae_ledger.cli.terminal.commands.demo import record_demo
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.shelf import Place, shown
 from vitae_ledger.cli.web.transport import settings
-from vitae_ledger.cli.web.transport.limits import MOST_EXPORT_BYTES
-from vitae_ledger.cli.web.transport.replies import Reply, json_reply
+from vitae_ledger.cli.web.transport.replies import Reply, opening
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 
@@ -17,50 +17,78 @@ routes = Routes()
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str = ""
+    # Its id, since chronicles that are kept apart can share a title.
+    chronicle: str = ""
+
+
+class Beginning(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
-
-
-class Beginning(Choice, frozen=True, forbid_unknown_fields=True):
     date: str = ""
     rules: str = "v20"
 
 
 @routes.add("GET start", Work.FOLLOWING, "start page")
 def choices(request: Request) -> Answer:
-    ledger = request.ledger
-    return {"titles": ledger.titles, "ledger": str(ledger), "presets": list(PRESETS)}
+    site = request.site
+    found = site.shelf.contents()
+    return {
+        "chronicles": [
+            {"chronicle": chronicle, "title": place.title, "file": shown(place.location)}
+            for chronicle, place in found.places.items()
+        ],
+        "troubles": found.troubles,
+        "ledger": str(site.shelf),
+        "presets": list(PRESETS),
+        "app": site.app is not None,
+        "version": site.version,
+        "news": site.app.news if site.app else "",
+    }
 
 
-def _opened(request: Request, chronicle: Chronicle) -> Reply:
+def opened(request: Request, place: Place, more: Answer | None = None) -> Reply:
     """The first to be opened takes the printed links for its own, if it has none."""
-    new = settings.Settings() if request.site.title else request.site.printed
+    chronicle = request.ledgers[place.location].chronicle(place.title)
+    new = settings.Settings() if request.site.place else request.site.printed
     kept = settings.load(chronicle.id) or settings.save(chronicle.id, new)
-    return json_reply({"title": chronicle.title, "token": kept.storyteller_token}, opens=(chronicle.title, kept))
+    return opening(place, chronicle.id, kept, {"title": chronicle.title} | (more or {}))
 
 
 @routes.add("POST start/open", Work.CORRECTING, "start page")
 def choose(request: Request) -> Reply:
-    return _opened(request, request.ledger.chronicle(request.body(Choice).title))
+    asked, found = request.body(Choice), request.site.shelf.contents()
+    if place := found.places.get(asked.chronicle) or found.titled(asked.title):
+        return opened(request, place)
+    raise Refusal(f"There is no such chronicle in {request.site.shelf}.", "no_chronicle")
+
+
+def _begun(request: Request, name: str, begin: Callable[[Ledger], Chronicle]) -> Reply:
+    """`name` is for its file, if it gets one of its own."""
+    shelf = request.site.shelf
+    location = shelf.location_for(name)
+    ledger = request.ledgers[location]
+
+    def begin_under_a_free_title() -> Place:
+        title = begin(ledger).title
+        shelf.check_is_free(title)
+        return Place(location, title)
+
+    return opened(request, ledger.atomically(begin_under_a_free_title))
 
 
 @routes.add("POST start/begin", Work.CORRECTING, "start page")
 def begin(request: Request) -> Reply:
     asked = request.body(Beginning)
     date = parse_date(asked.date) if asked.date else None
-    ledger = request.ledger
-    ledger.begin(asked.title, date=date, rules=asked.rules, author=request.author)
-    return _opened(request, ledger.chronicle(asked.title))
+
+    def first_entry(ledger: Ledger) -> Chronicle:
+        ledger.begin(asked.title, date=date, rules=asked.rules, author=request.author)
+        return ledger.chronicle(asked.title)
+
+    return _begun(request, asked.title, first_entry)
 
 
 @routes.add("POST start/demo", Work.CORRECTING, "start page")
 def demo(request: Request) -> Reply:
     request.body(dict)
-    ledger = request.ledger
-    return _opened(request, record_demo(ledger))
-
-
-@routes.add("POST start/restore", Work.CORRECTING, "start page", upload=MOST_EXPORT_BYTES)
-def restore(request: Request) -> Reply:
-    export = io.BytesIO(request.data)
-    ledger = request.ledger
-    return _opened(request, ledger.restore(export))
+    return _begun(request, "Demo", record_demo)

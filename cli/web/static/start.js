@@ -1,19 +1,63 @@
-// The start page: open a chronicle, begin one, try the demo, or bring in an export.
+// The start page: open a chronicle, begin one, try the demo, or bring in a backup or an export.
 
 import { get, post, upload } from "./core/api.js";
-import { button, byId, option, render } from "./core/dom.js";
+import { button, byId, html, option, paragraph, render, row } from "./core/dom.js";
+import { count, moment } from "./core/words.js";
+import { ask, Dialog } from "./parts/dialog.js";
+import { tell, tellOnTheNextPage } from "./parts/news.js";
+import { aboutSecrets, folderButton, quitButton, watchBackups, whereTheyGo } from "./views/keeping.js";
 
 const main = document.querySelector("main");
+let chronicles = [];
 
+// `send` resolves to the server's answer, or to nothing if the user has left it.
 async function open(send) {
   if (main.ariaBusy === "true") return;
   main.ariaBusy = "true";
   const answer = await send();
-  if (answer.ok) return location.replace(`../${answer.token}/`);
+  if (answer?.ok) {
+    tellOnTheNextPage(answer.said ?? []);
+    return location.replace(`../${answer.token}/`);
+  }
   main.ariaBusy = "false";
   // With no answer it may have been done all the same, and is then among the titles.
   await showChoices();
-  render(byId("trouble"), answer.message);
+  render(byId("trouble"), answer?.message);
+}
+
+function whichOf(titles) {
+  let chosen;
+  const choose = (title) => () => {
+    chosen = title;
+    dialog.close();
+  };
+  const choices = row(titles.map((title) => button(title, choose(title))));
+  const body = [paragraph("The file holds several. Import it again for another."), choices];
+  const dialog = new Dialog("Which chronicle?", { body });
+  return dialog.closed.then(() => chosen);
+}
+
+function agreed({ title, lines, lost, newest }) {
+  const item = ({ entry, headline, author }) => html("li", {}, html("span", {}, `#${entry} ${headline}`), author);
+  const body = [
+    lines.map((line) => paragraph(line)),
+    lost > newest.length && newest.length > 0 && paragraph(`The newest ${newest.length} that would be lost:`, "quiet"),
+    html("ul", { class: "listing" }, newest.map(item)),
+  ];
+  return ask(`Restore ${title}?`, body, "Restore");
+}
+
+// `query` says which file the server is to read, or names the one that is sent.
+async function bringIn(file, query) {
+  tell("working", [query.confirmed ? "Restoring…" : "Reading the file…"]);
+  const answer = await upload("start/restore", file, { query });
+  tell("working", []);
+  if (answer.titles) {
+    const title = await whichOf(answer.titles);
+    return title && bringIn(file, { ...query, title });
+  }
+  if (!answer.preview) return answer;
+  return (await agreed(answer.preview)) ? bringIn(file, { ...query, confirmed: answer.preview.token }) : undefined;
 }
 
 function onSubmit(id, send) {
@@ -25,22 +69,77 @@ function onSubmit(id, send) {
 
 onSubmit("begin", (fields) => post("start/begin", Object.fromEntries(fields)));
 onSubmit("demo", () => post("start/demo", {}));
-onSubmit("restore", (fields) => upload("start/restore", fields.get("file")));
+onSubmit("restore", (fields) => bringIn(fields.get("file"), { name: fields.get("file").name }));
+
+function backupRow({ file, name, folder, title, chronicle, entries, last_recorded: recorded }) {
+  const verb = chronicles.some((one) => one.chronicle === chronicle) ? "Restore" : "Bring back";
+  const facts = `${count(entries, "entry", "entries")}, up to ${moment(recorded)}`;
+  return html(
+    "li",
+    { "data-key": file },
+    html("span", {}, facts, html("small", {}, `${folder}: ${name}`)),
+    button(verb, () => open(() => bringIn("", { file, title })), `${verb}: ${name}`),
+  );
+}
+
+function backupsOf([first, ...older]) {
+  const list = (backups) => html("ul", { class: "listing" }, backups.map(backupRow));
+  return html(
+    "div",
+    { "data-key": first.chronicle },
+    html("h3", {}, first.title),
+    list([first]),
+    older.length > 0 && html("details", {}, html("summary", {}, `${older.length} more`), list(older)),
+  );
+}
+
+async function showBackups() {
+  const { ok, message, backups, troubles } = await get("start/backups");
+  if (!ok) return render(byId("found"), paragraph(message, "trouble"));
+  const ids = [...new Set(backups.map((one) => one.chronicle))];
+  render(
+    byId("found"),
+    ids.map((id) => backupsOf(backups.filter((one) => one.chronicle === id))),
+    troubles.map((line) => paragraph(line, "trouble")),
+    !ids.length && paragraph("None is here yet. If you have brought yours from another computer, choose their folder."),
+  );
+}
+
+function showTheAppsOwn() {
+  const first = byId("backups").hidden;
+  byId("backups").hidden = false;
+  if (first && location.hash === "#backups") byId("backups").scrollIntoView();
+  render(byId("quitting"), quitButton());
+  watchBackups(() => render(byId("keeping"), whereTheyGo(), aboutSecrets(), row(folderButton(showBackups))));
+  showBackups();
+}
+
+function openButton({ chronicle, title, file }) {
+  const twin = chronicles.filter((one) => one.title === title).length > 1;
+  return button(twin ? `${title} (${file.split(/[\\/]/).at(-1)})` : title, () =>
+    open(() => post("start/open", { chronicle })),
+  );
+}
 
 async function showChoices() {
-  const { ok, message, titles, ledger, presets } = await get("start");
+  const { ok, message, ledger, presets, troubles, version, app, news, ...found } = await get("start");
   render(byId("trouble"), message);
   if (!ok) return;
-  render(byId("kept"), `Chronicles are kept in ${ledger}.`);
+  chronicles = found.chronicles;
+  tell("start", news ? [news] : []);
+  render(byId("kept"), `This is Vitae ${version}. Chronicles are kept in ${ledger}.`);
+  render(byId("copied"), `Vitae makes a copy in ${ledger}, and leaves your file as it is.`);
   render(
     byId("begin").elements.rules,
     presets.map((preset) => option(preset)),
   );
   render(
     byId("titles"),
-    titles.map((title) => button(title, () => open(() => post("start/open", { title })))),
+    chronicles.map(openButton),
+    troubles.map((line) => paragraph(line, "trouble")),
   );
-  byId("choose").hidden = !titles.length;
+  byId("choose").hidden = !chronicles.length && !troubles.length;
+  if (app) showTheAppsOwn();
 }
 
 showChoices();

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from vitae_ledger import Chronicle, Handle, Links
+from vitae_ledger.cli.web.shelf import Place
 from vitae_ledger.cli.web.transport.site import Site
 
 HEADERS = {
@@ -25,9 +26,9 @@ _PATH = re.compile(r"/(?P<token>[\w-]{16,128})(?P<rest>/.*)?", re.ASCII)
 
 @dataclass(frozen=True)
 class Visitor:
-    """Whom a link stands for: the `host` who started the server, a `seat`, or else the table."""
+    """Whom a link stands for: the `host` who started the server (the manual's owner), a `seat`, or else the table."""
 
-    title: str | None
+    place: Place | None
     host: bool = False
     seat: str | None = None
     storyteller: bool = False
@@ -49,23 +50,25 @@ def split_path(site: Site, path: str) -> tuple[str, str]:
     return (found["token"], found["rest"] or "") if found else ("", "")
 
 
-def visitor_with(token: str, site: Site, links: Mapping[str, Links]) -> Visitor | None:
-    for title, settings in (*site.settings.items(), (site.title, site.printed)):
+def visitor_with(token: str, site: Site, links: Mapping[Place, Links]) -> Visitor | None:
+    if site.app and secrets.compare_digest(token, site.app.key):
+        return Visitor(None, host=True, storyteller=True)
+    for place, settings in (*site.settings.items(), (site.place, site.printed)):
         if secrets.compare_digest(token, settings.storyteller_token):
-            return Visitor(title, host=True, storyteller=True)
+            return Visitor(place, host=True, storyteller=True)
         if secrets.compare_digest(token, settings.table_token):
-            return Visitor(title)
-    for title, of_the_chronicle in links.items():
+            return Visitor(place)
+    for place, of_the_chronicle in links.items():
         if person := of_the_chronicle.holder(token):
-            return Visitor(title, seat=person.name, storyteller=person.storyteller)
+            return Visitor(place, seat=person.name, storyteller=person.storyteller)
     return None
 
 
 def lasting_token(visitor: Visitor, site: Site) -> str | None:
     """Links that were printed before a chronicle was chosen end with this run, and lead to its own."""
-    if visitor.seat or visitor.title is None:
+    if visitor.seat or visitor.place is None:
         return None
-    settings = site.settings[visitor.title]
+    settings = site.settings[visitor.place]
     return settings.storyteller_token if visitor.host else settings.table_token
 
 

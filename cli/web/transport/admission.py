@@ -12,7 +12,7 @@ from vitae_ledger.cli.web.transport.site import Site
 
 
 def checked(route: Route | None, http: HttpRequest, visitor: Visitor, site: Site) -> Route:
-    if route is None:
+    if route is None or route.audience == "nobody":
         raise Rejected(404, "There is no such address.")
     if refusal := _why_not(route.audience, visitor, site):
         raise Rejected(403, refusal)
@@ -35,8 +35,10 @@ def _why_not(audience: Audience, visitor: Visitor, site: Site) -> str | None:
             return "The players' link can only read, and raise a dispute."
         case "storytellers" if not visitor.storyteller:
             return ONLY_A_STORYTELLER
-        case "host" | "start page" if not visitor.host:
+        case "host" | "start page" | "owner" if not visitor.host:
             return "Only the Storyteller who started the page can do that."
+        case "owner" if not site.app:
+            return "Only `vitae app` can do that, and this page was started with `vitae serve`."
         case "start page" if site.fixed:
             return "The page was started for one chronicle. Start it without naming one to reach the others."
     return None

@@ -1,6 +1,8 @@
 """What a worker sends back: an answer, a download, or a failure as this visitor may hear of it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -8,9 +10,11 @@ import msgspec
 from vitae_ledger import NeedsConfirmation, StorageError, VitaeError
 from vitae_ledger.cli.web.markup import answers, labels
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.shelf import Place
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.requests import Rejected
 from vitae_ledger.cli.web.transport.settings import Settings
+from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.files import AmbiguousText
 from vitae_ledger.scripts import BatchNeedsConfirmation
 
@@ -24,15 +28,27 @@ class Reply:
     status: int = 200
     # The name to save it under. With none, it is JSON.
     download: str | None = None
-    # A chronicle's title, and its settings from now on.
-    opens: tuple[str, Settings] | None = None
+    # What the server is to change in its site, of which a worker has only a copy.
+    then: Callable[[Site], None] | None = None
+    # The location of a ledger. The server is to close it everywhere, and then ask again.
+    needs_closed: str | None = None
     # Its worker's process has taken much memory, which only ending it gives back.
     bloated: bool = False
 
 
-def json_reply(answer: Answer, status: int = 200, opens: tuple[str, Settings] | None = None) -> Reply:
+def json_reply(answer: Answer, status: int = 200) -> Reply:
     """The answer may hold the library's views."""
-    return Reply(msgspec.json.encode({"ok": status == 200} | answer), status, opens=opens)
+    return Reply(msgspec.json.encode({"ok": status == 200} | answer), status)
+
+
+def as_reply(answer: Answer | Reply) -> Reply:
+    return answer if isinstance(answer, Reply) else json_reply(answer)
+
+
+def opening(place: Place, chronicle_id: str, kept: Settings, answer: Answer | None = None) -> Reply:
+    """The Storyteller's link to a chronicle, whose settings are these from now on."""
+    reply = json_reply({"token": kept.storyteller_token} | (answer or {}))
+    return replace(reply, then=partial(Site.open, place=place, chronicle_id=chronicle_id, kept=kept))
 
 
 def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
@@ -50,6 +66,10 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
     }
     if error.code == "key_reused":
         answer["entry"] = error.facts["entry"]
+    if error.code == "several_chronicles":
+        answer["titles"] = error.facts.get("titles")
+    if isinstance(error, StorageError) and visitor.host:
+        answer["can_restore"] = True
     if isinstance(error, AmbiguousText):
         answer["samples"] = error.samples
     if isinstance(error, NeedsConfirmation):

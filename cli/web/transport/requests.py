@@ -6,11 +6,13 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from vitae_ledger import BadInput, Chronicle, Handle, Ledger, LogEntry, Refusal, Status, StorageError
+from vitae_ledger import BadInput, Chronicle, Handle, LogEntry, Refusal, Status, StorageError
 from vitae_ledger.cli.rates import WriteRates, record_unless
+from vitae_ledger.cli.web.keeper import Keeper
+from vitae_ledger.cli.web.shelf import OpenLedgers, Place
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.settings import Settings
-from vitae_ledger.cli.web.transport.site import Site
+from vitae_ledger.cli.web.transport.site import AppRun, Site
 
 # Wide enough for one past the last entry, and narrow enough for the database.
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
@@ -40,7 +42,7 @@ class Rejected(Exception):
 
 @dataclass
 class Request:
-    """It is pickled on its way to a worker, which adds its own ledger and rates."""
+    """It is pickled on its way to a worker, which adds its own ledgers, rates and keeper."""
 
     method: str
     path: str
@@ -48,12 +50,27 @@ class Request:
     data: bytes
     visitor: Visitor
     site: Site
-    ledger: Ledger = field(init=False)
+    # The location of a ledger that the server has closed everywhere for this request.
+    closed: str | None = None
+    ledgers: OpenLedgers = field(init=False)
     rates: WriteRates = field(init=False)
+    keeper: Keeper = field(init=False)
+
+    @property
+    def app(self) -> AppRun:
+        """For the owner's routes."""
+        assert self.site.app
+        return self.site.app
+
+    @property
+    def place(self) -> Place:
+        if self.visitor.place is None:
+            raise Refusal("The Storyteller has not opened a chronicle yet.", "not_open")
+        return self.visitor.place
 
     @property
     def settings(self) -> Settings:
-        return self.site.settings.get(self.visitor.title or "", self.site.printed)
+        return self.site.settings.get(self.visitor.place or Place("", ""), self.site.printed)
 
     @property
     def author(self) -> str | None:
@@ -62,14 +79,15 @@ class Request:
 
     def chronicle(self) -> Chronicle:
         """It can do everything, so a route that is open to players takes their `handle` for all that they get."""
-        if (title := self.visitor.title) is None:
-            raise Refusal("The Storyteller has not opened a chronicle yet.", "not_open")
-        if title not in self.ledger.titles:
-            raise StorageError(f"The ledger {self.ledger} was removed, or replaced by one without this chronicle.")
-        chronicle = self.ledger.chronicle(title)
+        ledger, title = self.ledgers[self.place.location], self.place.title
+        if title not in ledger.titles:
+            raise StorageError(f"The ledger {ledger} was removed, or replaced by one without this chronicle.")
+        chronicle = ledger.chronicle(title)
         # Ids and entry numbers mean something else in another chronicle.
         if self.args.get("chronicle", chronicle.id) != chronicle.id:
             raise Refusal("Another chronicle has been opened. Reload the page.", "other_chronicle")
+        if "era" in self.args and self.args["era"] != chronicle.era:
+            raise Refusal("The chronicle has been restored from a backup since.", "restored")
         return chronicle
 
     def handle(self) -> Handle:

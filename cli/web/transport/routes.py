@@ -12,7 +12,8 @@ from vitae_ledger.cli.web.transport.requests import Request
 
 View = Callable[[Request], Answer | Reply]
 # The host has the Storyteller's printed link, and with it the start page, unless the chronicle was named.
-Audience = Literal["anyone", "seats", "storytellers", "host", "start page"]
+# The owner is the host under `app`. A route for nobody is one that the server itself asks of its workers.
+Audience = Literal["anyone", "seats", "storytellers", "host", "start page", "owner", "nobody"]
 
 
 class Work(Enum):
@@ -25,12 +26,15 @@ class Work(Enum):
     CORRECTING = auto()
     LOOKING_UP = auto()
     WHOLE_REPLAYS = auto()
+    # Backups and restores, which must not meet.
+    KEEPING = auto()
 
 
 @dataclass(frozen=True)
 class Route:
     view: View
-    work: Work | Callable[[Request], Work]
+    # With none, the server answers it itself, and it must not wait for anything.
+    work: Work | Callable[[Request], Work] | None
     audience: Audience
     # The most bytes of a file, where the body is one. Otherwise it is JSON.
     upload: int = 0
@@ -42,7 +46,7 @@ class Route:
 
 class Routes(dict[tuple[str, str], Route]):
     def add(
-        self, name: str, work: Work | Callable[[Request], Work], audience: Audience, upload: int = 0
+        self, name: str, work: Work | Callable[[Request], Work] | None, audience: Audience, upload: int = 0
     ) -> Callable[[View], View]:
         """`name` is like "GET table"."""
 

@@ -1,9 +1,11 @@
 """Each chronicle's two printed links, kept in the user's settings folder: a ledger may be passed around."""
 
+import os
 import secrets
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import TypeVar
 
 import click
 import msgspec
@@ -11,14 +13,16 @@ from msgspec import Struct, field
 
 from vitae_ledger import StorageError
 
+T = TypeVar("T")
 
-def _new_token() -> str:
+
+def new_token() -> str:
     return secrets.token_hex(16)
 
 
 class Settings(Struct, frozen=True):
-    storyteller_token: str = field(default_factory=_new_token)
-    table_token: str = field(default_factory=_new_token)
+    storyteller_token: str = field(default_factory=new_token)
+    table_token: str = field(default_factory=new_token)
     # The name that the Storyteller's link signs with.
     author: str = "Storyteller"
 
@@ -32,23 +36,32 @@ def _path(chronicle_id: str) -> Path:
 
 
 def load(chronicle_id: str) -> Settings | None:
-    path = _path(chronicle_id)
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Settings)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (OSError, msgspec.DecodeError):
-        raise StorageError(f"The links in {path} cannot be read. Remove that file, and new ones are made.") from None
+    return read(_path(chronicle_id), Settings)
 
 
 def save(chronicle_id: str, settings: Settings) -> Settings:
-    path = _path(chronicle_id)
+    return write(_path(chronicle_id), settings)
+
+
+def read(path: Path, kind: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, msgspec.DecodeError):
+        raise StorageError(f"The settings in {path} cannot be read. Remove that file, and new ones are made.") from None
+
+
+def write(path: Path, value: T) -> T:
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         # Only its owner can read a temporary file, and renaming it never leaves half of one.
         with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(msgspec.json.encode(settings))
+            file.write(msgspec.json.encode(value))
+            file.flush()
+            # Otherwise a power cut could leave an empty file, and Vitae would not start.
+            os.fsync(file.fileno())
         Path(file.name).replace(path)
     except OSError as error:
-        raise StorageError(f"The links cannot be kept in {path.parent}: {error.strerror}.") from None
-    return settings
+        raise StorageError(f"The settings cannot be kept in {path.parent}: {error.strerror}.") from None
+    return value

@@ -30,7 +30,7 @@ SHARED: tuple[Field, ...] = (
 )
 _VERSION = Field("version", "flag")
 _SHORT_NAMES = {"yes": ["-y"], "help": ["-h"]}
-_ONLY_ON_A_TERMINAL = ("demo", "discord", "restore", "run", "serve", "shell")
+_ONLY_ON_A_TERMINAL = ("app", "demo", "discord", "restore", "run", "serve", "shell")
 _SHOWN_AS = {"character": "NAME", "seat": "NAME", "scene": "TITLE", "entry": "N", "dice": "FACES", "date": "DATE"}
 
 # Gives what could follow the start of a field's text. It takes the field, then click's own three arguments.

@@ -9,8 +9,9 @@ const ELSEWHERE = ["other_chronicle", "not_open"];
 export const BRIEF_MILLISECONDS = 15_000;
 const LONG_MILLISECONDS = 10 * 60_000;
 
-// Sent with every request: the chronicle that this page shows, and whose eyes a Storyteller is looking through.
-export const scope = { chronicle: null, eyes: new URLSearchParams(location.search).get("eyes") };
+// Sent with every request: the chronicle that this page shows, its era, which a restore changes, and whose eyes a
+// Storyteller is looking through.
+export const scope = { chronicle: null, era: null, eyes: new URLSearchParams(location.search).get("eyes") };
 
 export function address(path, query = {}) {
   const given = Object.entries({ ...scope, ...query }).filter(([, value]) => value !== "" && value != null);

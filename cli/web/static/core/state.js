@@ -1,7 +1,7 @@
 // The chronicle as it was last read, and what this viewer may do with it.
 
 import { BRIEF_MILLISECONDS, get, oneAtATime, scope } from "./api.js";
-import { byId, render } from "./dom.js";
+import { byId, html, render } from "./dom.js";
 import { holdingStill } from "./still.js";
 
 export const state = { table: null, forms: {} };
@@ -10,8 +10,12 @@ let formsVersion;
 let well = false;
 let waitedForAChronicle = false;
 
-export const warnOf = ({ ok, message }) =>
-  render(byId("trouble"), !ok && [message, state.table && " What you see may be out of date."]);
+export const warnOf = ({ ok, message, can_restore: canRestore }) =>
+  render(
+    byId("trouble"),
+    !ok && [message, state.table && " What you see may be out of date."],
+    canRestore && [" ", html("a", { href: "?start#backups" }, "Restore a backup"), "."],
+  );
 
 // A listener may return false, or a promise of it, to have the chronicle read again.
 export const onRefresh = (listener) => listeners.push(listener);
@@ -29,12 +33,17 @@ async function read() {
 const load = oneAtATime(async () => {
   const answer = await read();
   // A link that was printed before the chronicle was chosen now leads to one that lasts.
-  if (answer.code === "other_chronicle" || (answer.ok && waitedForAChronicle)) location.reload();
+  const moved = answer.code === "other_chronicle" || (answer.ok && waitedForAChronicle);
+  const startedAnew = answer.ok && state.table && (answer.version !== state.table.version || "quit" in document.body.dataset);
+  if (moved || startedAnew || answer.code === "restored") {
+    location.reload();
+    return void (well = false);
+  }
   waitedForAChronicle ||= answer.code === "not_open";
   warnOf(answer);
   if (!answer.ok) return void (well = false);
   state.table = answer;
-  scope.chronicle = answer.chronicle;
+  Object.assign(scope, { chronicle: answer.chronicle, era: answer.era });
   const drawing = holdingStill(() => listeners.map((listener) => listener(answer)));
   well = !(await Promise.all(drawing)).includes(false);
 });
@@ -59,7 +68,7 @@ export const isOwn = (character) =>
 export const reference = (character) => `id:${character.id}`;
 
 // What outlives a reload, in this tab and for this link and chronicle only.
-const storageKey = (name) => [location.pathname, scope.chronicle, scope.eyes, name].join(" ");
+const storageKey = (name) => [location.pathname, scope.chronicle, scope.era, scope.eyes, name].join(" ");
 
 export function remember(name, value) {
   try {

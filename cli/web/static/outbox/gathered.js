@@ -1,12 +1,13 @@
 // Corrections that are gathered, to be previewed together and then recorded all or none.
 
 import { button, byId, html, paragraph, primary, render } from "../core/dom.js";
+import { state } from "../core/state.js";
 import { count } from "../core/words.js";
 import { ask, Dialog } from "../parts/dialog.js";
 import { linked } from "../parts/entry.js";
 import * as outbox from "./outbox.js";
 import { submit } from "./pending.js";
-import { newKey } from "./store.js";
+import { FIRST_ERA, newKey } from "./store.js";
 
 // Those of a batch stay here until it is saved, so that they are back if it is refused or left.
 function unsent() {
@@ -28,7 +29,7 @@ export function showGathered() {
 }
 
 export function gather(step, label) {
-  outbox.gathered.put({ key: newKey(), order: outbox.gathered.nextOrder(), step, label });
+  outbox.gathered.put({ key: newKey(), order: outbox.gathered.nextOrder(), step, label, era: state.table.era });
   showGathered();
 }
 
@@ -57,6 +58,8 @@ function preview() {
     path: "corrections",
     body: { steps: all.map(({ step }) => step) },
     label: `${count(all.length, "correction")}, together`,
+    // One from before a restore makes the batch ask whether it is still wanted.
+    era: all.map(({ era = FIRST_ERA }) => era).find((era) => era !== state.table.era),
     gathered: all.map(({ key }) => key),
   });
 }

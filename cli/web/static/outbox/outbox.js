@@ -8,7 +8,7 @@
 import { get, post, sleep, upload } from "../core/api.js";
 import { onRefresh, refresh, state } from "../core/state.js";
 import { showAnswer } from "../parts/notice.js";
-import { files, newKey, slots } from "./store.js";
+import { files, FIRST_ERA, inThisEra, newKey, slots } from "./store.js";
 
 const FIRST_PATIENCE_MILLISECONDS = 15_000;
 const PAUSES_MILLISECONDS = [300, 1000, 2000, 5000];
@@ -41,7 +41,7 @@ export function changed() {
 
 export const isUnderWay = (tap) => tap.state !== "refused" && !tap.stopped;
 
-export const ownEntries = () => saved.get("entries")?.entries ?? [];
+export const ownEntries = () => saved.get(inThisEra("entries"))?.entries ?? [];
 
 // A step makes whatever answers are still on their way out of date.
 function step(tap, changes) {
@@ -59,12 +59,12 @@ export function discard(key) {
 }
 
 async function send(tap, patience) {
-  const { key, path, confirmed, seen, begun = seen } = tap;
+  const { key, path, confirmed, seen, begun = seen, era = FIRST_ERA } = tap;
   const attempt = new AbortController();
   interrupt = () => attempt.abort();
   const body = { ...tap.body, key, confirmed };
   // A preview's token is tied to the whole chronicle, and so says more than `seen`.
-  const query = confirmed ? {} : { seen, begun, own: ownEntries().filter((entry) => entry > begun) };
+  const query = confirmed ? { era } : { era, seen, begun, own: ownEntries().filter((entry) => entry > begun) };
   if (!tap.file) return post(path, body, { query, patience, attempt });
   const bytes = await files.get(key);
   return bytes ? upload(path, bytes, { query: { ...body, ...query }, patience, attempt }) : LOST_FILE;
@@ -74,7 +74,7 @@ function markSaved(tap, answer) {
   const entries = (answer.outcomes ?? [answer.outcome ?? answer]).flatMap((one) =>
     one.entries?.length ? one.entries : (one.entry ?? []),
   );
-  saved.put({ key: "entries", entries: [...ownEntries(), ...entries].slice(-MOST_SAVED) });
+  saved.put({ key: inThisEra("entries"), entries: [...ownEntries(), ...entries].slice(-MOST_SAVED) });
   tap.gathered?.forEach(gathered.remove);
   showAnswer(answer, tap.label);
   discard(tap.key);
@@ -122,11 +122,14 @@ async function work() {
   }
 }
 
-const asOfNow = () => ({ state: "waiting", order: taps.nextOrder(), seen: state.table.head, begun: undefined });
+function asOfNow() {
+  const { head, era } = state.table;
+  return { state: "waiting", order: taps.nextOrder(), seen: head, era, begun: undefined };
+}
 
 // `label` names it to the user. `form` is what its Edit button opens. `gathered` has the keys of a batch's corrections.
-export function submit({ key = newKey(), path = "record", ...tap }) {
-  step({ ...tap, key, path, steps: 0 }, { ...asOfNow(), begun: headAtClick });
+export function submit({ key = newKey(), path = "record", era = state.table.era, ...tap }) {
+  step({ ...tap, key, path, steps: 0 }, { ...asOfNow(), era, begun: headAtClick });
   return key;
 }
 

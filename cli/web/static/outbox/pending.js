@@ -10,6 +10,8 @@ import * as outbox from "./outbox.js";
 
 // What is answered sooner than this is never shown as pending.
 const QUICK_MILLISECONDS = 500;
+// The refusals of a tap that was meant for an earlier moment, and may still be wanted.
+const LATE = ["late", "restored"];
 // By key: the taps that this page has just made, those whose refusal is in their open form, and those that were left.
 const fresh = new Set();
 const inAForm = new Set();
@@ -60,7 +62,7 @@ function tryAgain(tap) {
 // What its row is headed and says, and its buttons as [label, what to do].
 function wordsFor(tap, first) {
   const dismiss = ["×", ({ key }) => outbox.discard(key), "Dismiss"];
-  if (tap.refusal?.code === "late" && tap.state === "refused") {
+  if (LATE.includes(tap.refusal?.code) && tap.state === "refused") {
     return ["Still wanted?", tap.message, ["Record now", tryAgain], dismiss];
   }
   if (tap.state === "refused") {
@@ -136,7 +138,7 @@ export function submitFrom(dialog, { file, patient, ...tap }, showRefusal = ({ m
     const stays = ({ state: now, question }) =>
       key === asking || (question ? awaited.get(key) === activity() : now === "waiting" && soon());
     const left = await when(key, (now) => !dialog.isOpen || !stays(now));
-    if (dialog.isOpen && left?.state === "refused" && left.refusal.code !== "late") {
+    if (dialog.isOpen && left?.state === "refused" && !LATE.includes(left.refusal.code)) {
       dialog.forgetRefusal = () => outbox.discard(key);
       dialog.closed.then(dialog.forgetRefusal);
       showRefusal(left.refusal);

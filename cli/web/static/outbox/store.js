@@ -19,6 +19,12 @@ function prefix(kind) {
   return JSON.stringify([chronicle, seat?.name ?? storyteller, kind]);
 }
 
+// A chronicle's era until it is restored, and that of whatever an older release left in the browser.
+export const FIRST_ERA = "first";
+
+// A key for what speaks of entries by their numbers, which are used again after a restore.
+export const inThisEra = (key) => (state.table.era === FIRST_ERA ? key : `${key} ${state.table.era}`);
+
 // Each value has a slot of its own, so that two tabs never write over each other's.
 export const slots = (kind) => ({
   get: (key) => JSON.parse(shelf[prefix(kind) + key] ?? "null"),

@@ -1,4 +1,4 @@
-// The Storyteller's view of all that is beside play: seats, rules, files and the seal.
+// The Storyteller's view of all that is beside play: seats, backups, rules, files and the seal.
 
 import { address, get, oneAtATime, post } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
@@ -6,6 +6,7 @@ import { button, byId, html, labelled, paragraph, primary, render, row } from ".
 import { openImport } from "../actions/files.js";
 import { openBonds } from "../parts/history.js";
 import { openRules } from "../actions/rules.js";
+import { backupsPart, quitButton, watchBackups } from "./keeping.js";
 import { seatsPart } from "./seats.js";
 import { count } from "../core/words.js";
 import { state } from "../core/state.js";
@@ -43,6 +44,21 @@ function draw() {
     table.storyteller && [
       part("Seats", seatsPart(table, sheetsClosed)),
       part(
+        `Vitae ${table.version}`,
+        table.file && paragraph(["This chronicle is kept in ", html("code", {}, table.file)], "quiet"),
+        row(
+          table.can_switch && html("a", { class: "button", href: "?start" }, "Another chronicle"),
+          table.owner && quitButton(),
+        ),
+      ),
+      part(
+        "Backups",
+        backupsPart(
+          download("Back up", "backup"),
+          table.owner && html("a", { class: "button", href: "?start#backups" }, "Restore a backup"),
+        ),
+      ),
+      part(
         "Rules",
         row(button("See or change the rules", openRules), download("Download the rules", "download/rules")),
       ),
@@ -62,11 +78,7 @@ function draw() {
           "quiet",
         ),
         html("code", {}, table.seal),
-        row(
-          button("Verify", openVerify),
-          download("Export the chronicle", "export"),
-          table.can_switch && html("a", { class: "button", href: "?start" }, "Another chronicle"),
-        ),
+        row(button("Verify", openVerify), download("Export the chronicle", "export")),
       ),
     ],
   );
@@ -79,5 +91,7 @@ const loadSheets = oneAtATime(async () => {
 
 export function showChronicle() {
   draw();
-  if (state.table.storyteller && document.body.dataset.view === "chronicle") loadSheets();
+  const shown = state.table.storyteller && document.body.dataset.view === "chronicle";
+  if (shown) loadSheets();
+  if (state.table.owner) watchBackups(draw, shown);
 }

@@ -44,7 +44,7 @@ async function showLink(title, token, words) {
   const input = html("input", { readonly: "", value: url, "aria-label": title });
   const said = html("span", { class: "quiet", role: "status" });
   const picture = html("div", { class: "qr-place" });
-  const local = "It opens on this machine only. For phones, start it with vitae serve --host 0.0.0.0.";
+  const local = "It opens on this machine only. For phones, start Vitae with --host 0.0.0.0.";
   new Dialog(title, {
     body: [picture, input, paragraphs([...words, IS_LOCAL.test(new URL(url).hostname) && local], "quiet")],
     foot: [primary("Copy"), said],
@@ -78,6 +78,15 @@ async function invite(dialog, name, role) {
   if (!asItIs && !(await submitFrom(dialog, tap))) return;
   dialog.close();
   giveLink(held?.name ?? name);
+}
+
+// The owner's link works on this computer alone, so their phone gets a seat.
+function seatTheOwner() {
+  const { author } = state.table;
+  const submit = () => invite(dialog, author, "storyteller");
+  const body = paragraph(`Your phone gets a Storyteller’s seat, as ${author}.`);
+  const dialog = new Dialog("Use my phone", { body, foot: primary("Make the link"), submit });
+  submit();
 }
 
 function openInvitation() {
@@ -167,12 +176,13 @@ function seatRow(seat) {
 const line = (text, ...controls) => html("li", {}, html("span", {}, text), row(controls));
 
 // `closed` says whether the sheets are, once that is known.
-export function seatsPart({ seats, table_token: token, author, can_sign: canSign }, closed) {
+export function seatsPart({ seats, table_token: token, author, can_sign: canSign, owner }, closed) {
   const words = "It shows what the whole table may see, and records nothing but a dispute.";
   const mode = closed ? "open" : "closed";
   return [
     row(
       html("button", { type: "button", class: "primary", onclick: openInvitation }, "Invite"),
+      owner && button("Use my phone", seatTheOwner),
       token && button("Players’ shared link", () => showLink("The players’ shared link", token, [words])),
       eyes("table", "The table’s view"),
       author && button("End the printed links", openNewPrintedLinks),

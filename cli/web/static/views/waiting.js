@@ -6,7 +6,7 @@ import { choiceButtons, settlingChoices } from "./entry-actions.js";
 import { askedFor, entryLink, isOpenDispute } from "../parts/entry.js";
 import { openInbox, refreshInbox } from "./inbox.js";
 import { isStoryteller, looking, state } from "../core/state.js";
-import { slots } from "../outbox/store.js";
+import { inThisEra, slots } from "../outbox/store.js";
 import { underDatelines } from "./journal.js";
 import { dotted, night } from "../core/words.js";
 
@@ -47,7 +47,7 @@ const signature = () => state.table.mine.map(({ entry, settlement, status }) => 
 function thisLook() {
   const { head } = state.table;
   const open = [...own.values()].filter(isOpen).map(({ entry }) => entry - 1);
-  return { key: "last", since: head, after: Math.min(head, ...open) };
+  return { key: inThisEra("last"), since: head, after: Math.min(head, ...open) };
 }
 
 function noteTheLook() {
@@ -84,7 +84,7 @@ const fetchAnswers = oneAtATime(async () => {
   fetchedFor = asked;
   // On a first visit, what is settled from now on is news.
   lastLook = lastLook.since === undefined ? { ...thisLook(), since: oldestAnswer() } : lastLook;
-  if (!looking && !looks.get("last")) looks.put(lastLook);
+  if (!looking && !looks.get(inThisEra("last"))) looks.put(lastLook);
   drawAnswers();
 });
 
@@ -101,7 +101,7 @@ function watchForLooks() {
 export function showAnswers({ mine }) {
   if (!mine) return void (byId("mine").hidden = true);
   if (!lastLook) watchForLooks();
-  lastLook ??= looks.get("last") ?? {};
+  lastLook ??= looks.get(inThisEra("last")) ?? {};
   for (const entry of mine) own.set(entry.entry, entry);
   const beyondTheTable = [...own.values()].some((one) => isOpen(one) && !mine.includes(one));
   if (beyondTheTable) fetchedFor = null;

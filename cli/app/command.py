@@ -1,0 +1,41 @@
+"""The `app` command. The server itself loads only when it runs."""
+
+import click
+
+from vitae_ledger import BadInput
+from vitae_ledger.cli.terminal.command import command
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.reply import Reply, said
+from vitae_ledger.cli.web.command import PORTS
+
+
+@command("app", ("terminal",))
+@click.option("--backups", metavar="FOLDER", help="Where backups go from now on.")
+@click.option("--host", help="The address to listen on for players. Only this machine, by default.")
+@click.option("--port", type=PORTS, metavar="N", help="The players' port from now on.")
+@click.option("--public-url", metavar="URL", help="The address at which a reverse proxy offers the page.")
+@click.option("--no-browser", is_flag=True, help="Do not open the page in a browser.")
+@click.option("--quit", "quitting", is_flag=True, help="Have the app that is running back up and quit.")
+def app(
+    invocation: Invocation,
+    backups: str | None,
+    host: str | None,
+    port: int | None,
+    public_url: str | None,
+    no_browser: bool,
+    quitting: bool,
+) -> Reply:
+    """Open your chronicles in the browser, and keep them backed up."""
+    from vitae_ledger.cli.app.failure import reporting_failure
+    from vitae_ledger.cli.app.instance import Reach
+    from vitae_ledger.cli.app.starting import quit_app, start_app
+
+    if quitting:
+        if (backups, host, port, public_url) != (None,) * 4:
+            raise BadInput("--quit takes none of the options that are for a start.")
+        was_running = quit_app(invocation)
+        return said("Vitae has quit." if was_running else "Vitae was not running.", was_running=was_running)
+    open_browser = not invocation.as_json and not no_browser
+    with reporting_failure(in_a_browser=open_browser and not invocation.can_ask):
+        start_app(invocation, Reach(host, port, public_url, invocation.author), backups, open_browser=open_browser)
+    return Reply(None)

@@ -1,0 +1,102 @@
+"""One app at a time for each shelf: the lock that says so, and how a second start talks to the first."""
+
+import time
+from contextlib import closing, suppress
+from hashlib import sha256
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+from msgspec import Struct
+from msgspec.structs import asdict
+from packaging.version import Version
+
+from vitae_ledger import Refusal, StorageError, files
+from vitae_ledger.cli.app import folders
+from vitae_ledger.cli.web.shelf import Shelf
+from vitae_ledger.cli.web.transport import settings
+from vitae_ledger.cli.web.transport.site import LOOPBACK
+
+# Long enough for the last backup of a very large chronicle.
+PATIENCE_SECONDS = 120
+_PAUSE_SECONDS = 0.05
+
+
+class Reach(Struct, frozen=True):
+    """The options that hold for a whole run. Each is None unless it was given."""
+
+    host: str | None = None
+    port: int | None = None
+    public_url: str | None = None
+    author: str | None = None
+
+    def given(self) -> dict[str, Any]:
+        """By name. A port of 0 asks for no port in particular."""
+        return {name: value for name, value in asdict(self).items() if value}
+
+
+class Running(Struct, frozen=True):
+    """How to reach the app that holds the lock. Newer releases read it, so no field may change."""
+
+    port: int
+    key: str
+    reach: Reach
+
+    def ask(self, method: str, path: str, **body: object) -> dict[str, Any]:
+        """The app's answer, which is not "ok" if there was none."""
+        with (
+            suppress(OSError, HTTPException, msgspec.DecodeError),
+            closing(HTTPConnection(LOOPBACK, self.port, timeout=PATIENCE_SECONDS)) as connection,
+        ):
+            data = msgspec.json.encode(body) if method == "POST" else None
+            connection.request(method, f"/{self.key}/api/{path}", data, {"Content-Type": "application/json"})
+            return msgspec.json.decode(connection.getresponse().read(), type=dict[str, Any])
+        return {"ok": False, "message": "The Vitae that is running does not answer."}
+
+    def tell(self, path: str, **body: object) -> None:
+        if not (answer := self.ask("POST", path, **body))["ok"]:
+            raise Refusal(answer["message"])
+
+
+class Instance:
+    def __init__(self, shelf: Shelf) -> None:
+        name = "chronicles" if shelf.apart else sha256(str(shelf).encode(errors="replace")).hexdigest()[:16]
+        self.memory, self._address = folders.runs() / f"{name}.json", folders.runs() / f"{name}.running"
+        # The system lets go of it if the app is killed.
+        self._lock = FileLock(folders.runs() / f"{name}.lock")
+
+    def close(self) -> None:
+        if self._lock.is_locked:
+            self._forget_the_address()
+            self._lock.release()
+
+    def _forget_the_address(self) -> None:
+        # On Windows a second start may be reading it. Its key is of no use to any later app.
+        with suppress(OSError):
+            self._address.unlink()
+
+    def _take(self) -> bool:
+        with files.file_errors(folders.runs()):
+            folders.runs().mkdir(0o700, parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                return False
+        self._forget_the_address()
+        return True
+
+    def running(self) -> tuple[Running, Version] | None:
+        """The app that holds the lock, or None once this one does. One that is starting or stopping is waited for."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self._take():
+            with suppress(StorageError):
+                if (other := settings.read(self._address, Running)) and (about := other.ask("GET", "app"))["ok"]:
+                    return other, Version(about["version"])
+            if time.monotonic() > deadline:
+                raise Refusal("Vitae is running already, but does not answer. Restart the computer, and try again.")
+            time.sleep(_PAUSE_SECONDS)
+        return None
+
+    def publish(self, running: Running) -> None:
+        settings.write(self._address, running)

@@ -1,0 +1,117 @@
+"""Starting the app: opening the page of one that runs already, or else taking its ports and serving."""
+
+import signal
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from msgspec.structs import replace
+from packaging.version import Version
+
+from vitae_ledger import BadInput, Refusal, StorageError, files
+from vitae_ledger.cli.app import folders, ports
+from vitae_ledger.cli.app.instance import Instance, Reach, Running
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.terminal.markup.text import wrapped
+from vitae_ledger.cli.terminal.reply import echo
+from vitae_ledger.cli.web.browser import open_in_a_browser
+from vitae_ledger.cli.web.keeper import typed_path, usable_folder
+from vitae_ledger.cli.web.listening import as_browsers_write_it, settle_addresses
+from vitae_ledger.cli.web.server import announce, load_links, serve, until_stopped
+from vitae_ledger.cli.web.shelf import Shelf, shown
+from vitae_ledger.cli.web.transport import settings
+from vitae_ledger.cli.web.transport.site import LOOPBACK, AppRun, Remembered, Site
+
+
+def _shelf(invocation: Invocation) -> Shelf:
+    if invocation.seat:
+        raise BadInput("The app is started by its owner, and takes no seat. Leave out --seat and VITAE_SEAT.")
+    if (location := invocation.named_location) is None:
+        return Shelf(str(folders.chronicles()), apart=True)
+    return Shelf(location if "://" in location else str(Path(shown(location)).resolve()))
+
+
+def quit_app(invocation: Invocation) -> bool:
+    """Have the running app back up and quit, and wait until it has. Returns whether there was one."""
+    with closing(Instance(_shelf(invocation))) as instance:
+        was_running = False
+        while found := instance.running():
+            was_running = True
+            found[0].ask("POST", "quit")
+        return was_running
+
+
+def start_app(invocation: Invocation, reach: Reach, backups: str | None, *, open_browser: bool) -> None:
+    """Serve until Quit, Ctrl-C or SIGTERM, unless the app is running already."""
+    site = Site(_shelf(invocation))
+    reach = replace(reach, public_url=None if reach.public_url is None else as_browsers_write_it(reach.public_url))
+    chosen = None if backups is None else usable_folder(typed_path(backups).absolute(), site.shelf)
+    with closing(Instance(site.shelf)) as instance, ExitStack() as stack:
+        while found := instance.running():
+            other, its_version = found
+            if its_version >= Version(site.version):
+                _join(other, invocation, reach, chosen, open_browser=open_browser)
+                return
+            # An upgrade leaves the players' way in as it was. Their port is remembered.
+            reach = replace(replace(other.reach, port=None), **reach.given())
+            other.ask("POST", "quit")
+        stack.enter_context(until_stopped())
+        site.author, site.public_url = reach.author, reach.public_url
+        site.app = app = AppRun(instance.memory, _remembered(instance), folders.usual_backups())
+        _find_the_chronicles(site, app, invocation.title)
+        players, owner = map(stack.enter_context, ports.listeners(app.remembered, reach))
+        port, owner_port = players.getsockname()[1], owner.getsockname()[1]
+        app.news = ports.news_of(app.remembered, reach, port, owner_port)
+        app.remember(port=port, owner_port=owner_port, backups=chosen or app.remembered.backups)
+        advice = f"{settle_addresses(site, players)} Backups go to {app.backups.path}. Ctrl-C backs up and quits."
+        instance.publish(Running(owner_port, app.key, replace(reach, host=reach.host or LOOPBACK, port=port)))
+        if app.news:
+            echo(wrapped(app.news, fg="yellow"), to_stderr=True)
+        announce(site.links(), "Vitae is running.", advice, as_json=invocation.as_json, open_browser=open_browser)
+        _quit_when_the_terminal_closes(app)
+        serve(site, [players, owner])
+
+
+def _join(other: Running, invocation: Invocation, reach: Reach, backups: str | None, *, open_browser: bool) -> None:
+    """Open the page of the app that is running."""
+    if differing := [name for name, value in reach.given().items() if value != getattr(other.reach, name)]:
+        option = "VITAE_AUTHOR" if differing[0] == "author" else f"--{differing[0].replace('_', '-')}"
+        raise Refusal(f"Vitae is running already, without that {option}. Quit it first, on its page or with --quit.")
+    if backups:
+        other.tell("backups/folder", folder=backups)
+    if invocation.title is not None:
+        other.tell("start/open", title=invocation.title)
+    if not (about := other.ask("GET", "app"))["ok"]:
+        raise Refusal(about["message"])
+    links = {name: about[name] for name in ("storyteller_url", "player_url")}
+    announce(links, "Vitae is running already.", "", as_json=invocation.as_json, open_browser=False)
+    if open_browser:
+        open_in_a_browser(links["storyteller_url"], wait=True)
+
+
+def _remembered(instance: Instance) -> Remembered:
+    return settings.read(instance.memory, Remembered) or Remembered()
+
+
+def _find_the_chronicles(site: Site, app: AppRun, title: str | None) -> None:
+    """The page opens on the one that is named, or was opened last, or is the only one."""
+    shelf = site.shelf
+    if shelf.apart:
+        with files.file_errors(folders.chronicles()):
+            folders.chronicles().mkdir(0o700, parents=True, exist_ok=True)
+    elif "://" not in shelf.location and not Path(shelf.location).parent.is_dir():
+        raise StorageError(f"The ledger {shelf} cannot be opened: there is no such folder.")
+    found = shelf.contents()
+    if found.troubles and not shelf.apart:
+        raise StorageError(found.troubles[0])
+    only = next(iter(found.places.values())) if len(found.places) == 1 and not found.troubles else None
+    site.place = found.places.get(app.remembered.chronicle or "", only) if title is None else found.titled(title)
+    if title is not None and not site.place:
+        raise Refusal(f"There is no chronicle called '{title[:200]}' in {shelf}.", "no_chronicle")
+    load_links(site, found.places)
+
+
+def _quit_when_the_terminal_closes(app: AppRun) -> None:
+    # Under nohup it is ignored, and stays so.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda number, frame: setattr(app, "quitting", True))

@@ -1,0 +1,110 @@
+"""The app's automatic backups: their folder, when one is due, and why the last one failed."""
+
+import datetime
+import os
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
+
+from vitae_ledger import BadInput, Ledger, StorageError, files
+from vitae_ledger.cli.web.shelf import Place, Shelf
+from vitae_ledger.text import plain
+
+# After a backup, and after a failure too, since each try may fill the disk that the chronicle is on.
+PAUSE_SECONDS = 10 * 60
+
+
+class BackupsFolder(NamedTuple):
+    path: Path
+    # Whether it is the user's choice, and not the usual one.
+    chosen: bool
+
+    def make_ready(self) -> None:
+        """A chosen one is not made again: with its drive unplugged, the backup would land on this computer."""
+        with files.file_errors(self.path):
+            if not self.chosen:
+                self.path.mkdir(0o700, parents=True, exist_ok=True)
+            elif not self.path.is_dir():
+                raise StorageError(f"The folder {self.path} is not there. Plug in its drive, or choose another.")
+
+    def age(self, place: Place) -> float | None:
+        """The seconds since a chronicle's newest backup, if one can be found."""
+        with suppress(StorageError):
+            for chronicle_id, title in files.titles_in(place.location).items():
+                if title == place.title:
+                    return files.DailyBackups(self.path, chronicle_id, title).age()
+        return None
+
+
+def typed_path(text: str) -> Path:
+    # Windows copies a path with quotes around it.
+    if not (path := text.strip().strip('"')):
+        raise BadInput("Name a folder for the backups.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib raises on an unknown ~name.
+
+
+def usable_folder(folder: Path, shelf: Shelf) -> str:
+    """A folder that the user chooses for backups, made if need be, and tried."""
+    with files.file_errors(folder):
+        if folder.resolve() == Path(shelf.location).resolve():
+            raise BadInput("The chronicles themselves are there. Choose another folder for their backups.")
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    return str(folder)
+
+
+class _Failure(NamedTuple):
+    folder: BackupsFolder
+    when: float
+    message: str
+
+
+class Keeper:
+    """It lives in a worker of its own, so that no tap waits for it."""
+
+    def __init__(self) -> None:
+        # By chronicle id.
+        self._failures: dict[str, _Failure] = {}
+
+    def troubles(self, folder: BackupsFolder) -> list[str]:
+        return [failure.message for failure in self._failures.values() if failure.folder == folder]
+
+    def back_up(self, shelf: Shelf, folder: BackupsFolder, *, only_due: bool) -> None:
+        """Back up each chronicle that has changed. One that fails does not stop the others."""
+        with suppress(StorageError, OSError):
+            _load_all_that_a_backup_needs()
+        earlier, self._failures = self._failures, {}
+        for chronicle_id, place in shelf.contents().places.items():
+            failure = earlier.get(chronicle_id)
+            if only_due and failure and failure.folder == folder and time.time() - failure.when < PAUSE_SECONDS:
+                self._failures[chronicle_id] = failure
+                continue
+            try:
+                _back_up(place, chronicle_id, folder, only_due=only_due)
+            except StorageError as error:
+                message = f"{place.title} was not backed up. {error.cause}"
+                self._failures[chronicle_id] = _Failure(folder, time.time(), message)
+                # The log may be on the disk that is full.
+                with suppress(OSError):
+                    print(f"{time.strftime('%Y-%m-%d %H:%M')} {plain(message)}", file=sys.stderr)
+
+
+def _back_up(place: Place, chronicle_id: str, folder: BackupsFolder, *, only_due: bool) -> None:
+    backups = files.DailyBackups(folder.path, chronicle_id, place.title)
+    if only_due and (age := backups.age()) is not None and age < PAUSE_SECONDS:
+        return
+    with files.stored_copy(place.location, chronicle_id) as copy:
+        if not backups.hold(copy):
+            folder.make_ready()
+            backups.make(copy, datetime.date.today())
+
+
+@cache
+def _load_all_that_a_backup_needs() -> None:
+    """By making a ledger now. An upgrade may replace Vitae's files before it asks this process for a last backup."""
+    with TemporaryDirectory(prefix="vitae-") as folder, Ledger(Path(folder, "trial.vitae")) as ledger:
+        ledger.begin("Trial", author="Vitae")

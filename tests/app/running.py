@@ -1,0 +1,84 @@
+"""A real `vitae app`, and the same server within this process, whose workers start at once."""
+
+import json
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.table import VITAE
+from tests.web.serving import PATIENCE_SECONDS, Link, served
+from vitae_ledger.cli.app import folders
+from vitae_ledger.cli.web.server import load_links
+from vitae_ledger.cli.web.shelf import Shelf
+from vitae_ledger.cli.web.transport.site import AppRun, Remembered, Site
+
+
+@contextmanager
+def app_process(*words, **options):
+    """The process, and the line that it printed."""
+    command = [*VITAE, "app", "--json", *words]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, encoding="utf-8", **pipes, **options) as process:
+        try:
+            yield process, json.loads(process.stdout.readline() or process.stderr.read())
+        finally:
+            process.kill()
+
+
+def quit_app(process, owner):
+    """Returns what it wrote as errors."""
+    assert owner.post("quit").json["ok"]
+    errors = process.communicate(timeout=PATIENCE_SECONDS)[1]
+    assert process.returncode == 0, errors
+    return errors
+
+
+@contextmanager
+def app_site(ledger=None):
+    """The owner's link to the start page. Its `players` is the address of the other listener."""
+    shelf = Shelf(str(ledger)) if ledger else Shelf(str(folders.chronicles()), apart=True)
+    folders.chronicles().mkdir(parents=True, exist_ok=True)
+    with socket.create_server(("127.0.0.1", 0)) as players, socket.create_server(("127.0.0.1", 0)) as owners:
+        ports = Remembered(players.getsockname()[1], owners.getsockname()[1])
+        app = AppRun(folders.runs() / "test.json", ports, folders.usual_backups())
+        site = Site(shelf, local=f"http://127.0.0.1:{ports.port}/", app=app)
+        load_links(site, shelf.contents().places)
+        with served(site, players, owners):
+            owner = Link(app.owners_address.rstrip("/"), app.key)
+            owner.players = site.local.rstrip("/")
+            yield owner
+
+
+def opened(owner, answer):
+    assert answer["ok"], answer
+    return Link(owner.server, answer["token"])
+
+
+def begin(owner, title="Chicago"):
+    """The owner's link to a new chronicle, in which Ana plays Zoe."""
+    teller = opened(owner, owner.post("start/begin", title=title, date="1999-03-01").json)
+    assert teller.record("add", {"name": "Zoe", "player": "Ana"})["ok"]
+    return teller
+
+
+def table_of(link):
+    return link.get("api/table").json
+
+
+def downloaded(teller):
+    answer = teller.get("api/backup")
+    assert answer.status_code == 200
+    return answer.data
+
+
+def restore(owner, data=b"", **query):
+    """Asks, and goes ahead. Returns the preview and the answer."""
+    preview = owner.upload("start/restore", data, **query)["preview"]
+    answer = owner.upload("start/restore", data, **query, confirmed=preview["token"])
+    assert answer["ok"], answer
+    return preview, answer
+
+
+def names_in(folder):
+    return sorted(file.name for file in Path(folder).iterdir())
