@@ -1,12 +1,12 @@
 import gc
 import os
 import signal
-import sys
 from contextlib import ExitStack
 from functools import partial
 
 import pytest
 
+from tests.folders import own_folders
 from tests.postgres import new_database, new_server, quicken_logins
 from tests.prepared import prepared_database, prepared_file, same_dice
 
@@ -24,14 +24,8 @@ def pytest_collection_finish():
 def own_folder(tmp_path, monkeypatch):
     """Each test starts in an empty folder, with none of the user's settings."""
     monkeypatch.chdir(tmp_path)
-    for name in ("XDG_CONFIG_HOME", "APPDATA"):
-        monkeypatch.setenv(name, str(tmp_path / ".config"))
-    for name in ("XDG_DATA_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
-        monkeypatch.setenv(name, str(tmp_path / ".data"))
-    for name in ("XDG_DOCUMENTS_DIR", "WIN_PD_OVERRIDE_PERSONAL"):
-        monkeypatch.setenv(name, str(tmp_path / "Documents"))
-    if sys.platform == "darwin":
-        monkeypatch.setenv("HOME", str(tmp_path))
+    for name, folder in own_folders(tmp_path).items():
+        monkeypatch.setenv(name, folder)
     for name in [name for name in os.environ if name.startswith("VITAE_")]:
         monkeypatch.delenv(name)
 

@@ -31,7 +31,7 @@ class Copy(ABC):
     def entry_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         """The entries, each checked against the hash chain."""
 
-    def memo_rows(self) -> Iterator[Row]:
+    def memo_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         return iter(())
 
     def newest_memo(self, name: str) -> Row | None:
@@ -109,8 +109,11 @@ class StoredCopy(Copy):
             if row.originator_version % MILESTONE == 0:
                 progress(label, row.originator_version, self.entries)
 
-    def memo_rows(self) -> Iterator[Row]:
-        return self._store.memos(self.id, self._last_written)
+    def memo_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
+        for done, row in enumerate(self._store.memos(self.id, self._last_written), 1):
+            yield row
+            if done % MILESTONE == 0:
+                progress("Copying", self.entries, self.entries)
 
     def newest_memo(self, name: str) -> Row | None:
         return self._store.last_row(memo_stream(self.id, name))

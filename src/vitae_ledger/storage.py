@@ -208,7 +208,8 @@ class Storage:
             listing = directory.listing(known, copy.id, copy.title)
             try:
                 with self.writing() as store:
-                    store.append_streamed(chain([listing], copy.entry_rows(self._progress), copy.memo_rows(), more))
+                    entries, memos = copy.entry_rows(self._progress), copy.memo_rows(self._progress)
+                    store.append_streamed(chain([listing], entries, memos, more))
                 return
             except Conflict:
                 self.refresh()

@@ -1,6 +1,7 @@
 """A real `vitae app`, and the same server within this process, whose workers start at once."""
 
 import json
+import os
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -24,6 +25,14 @@ def app_process(*words, **options):
             yield process, json.loads(process.stdout.readline() or process.stderr.read())
         finally:
             process.kill()
+
+
+def as_an_older_version():
+    """An environment in which Vitae takes itself for 0.0.9."""
+    metadata = Path("older/vitae_ledger-0.0.9.dist-info/METADATA")
+    metadata.parent.mkdir(parents=True)
+    metadata.write_text("Metadata-Version: 2.1\nName: vitae-ledger\nVersion: 0.0.9\n")
+    return os.environ | {"PYTHONPATH": str(Path("older").absolute())}
 
 
 def quit_app(process, owner):

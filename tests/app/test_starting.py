@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.app.running import app_process, begin, names_in, quit_app, table_of
+from tests.app.running import app_process, as_an_older_version, begin, names_in, quit_app, table_of
 from tests.required import needs_posix
 from tests.table import VITAE, Table
 from tests.web.serving import PATIENCE_SECONDS, Link
@@ -102,10 +102,7 @@ def test_of_several_that_start_at_once_one_runs():
 
 
 def test_an_older_version_backs_up_and_quits_for_a_newer_and_not_the_other_way_round():
-    metadata = Path("older/vitae_ledger-0.0.9.dist-info/METADATA")
-    metadata.parent.mkdir(parents=True)
-    metadata.write_text("Metadata-Version: 2.1\nName: vitae-ledger\nVersion: 0.0.9\n")
-    older = {"env": os.environ | {"PYTHONPATH": str(Path("older").absolute())}}
+    older = {"env": as_an_older_version()}
     with app_process("--port", "0", "--public-url", "https://example.org/v", **older) as (old, links):
         teller = begin(owner_of(links))
         assert table_of(teller)["version"] == "0.0.9"

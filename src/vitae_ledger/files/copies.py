@@ -14,7 +14,7 @@ from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy, StoredCopy
 from vitae_ledger.ledger.store.database import Database
-from vitae_ledger.ledger.store.drafts import draft_of, publish
+from vitae_ledger.ledger.store.drafts import draft_of, publish, sync
 from vitae_ledger.ledger.store.event_store import Store
 from vitae_ledger.ledger.store.location import Location, locate
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
@@ -90,6 +90,10 @@ def write_copy(copy: Copy, path: Path) -> None:
     """Write a ledger that holds only this chronicle, with its memos, whole or not at all."""
     with file_errors(path), draft_of(path) as draft:
         draft.chmod(0o600)
-        with closing(Storage(SQLiteFile(draft, path))) as storage:
+        # Synced as it grows, since a tap's own commit would wait for one large sync at the end.
+        with (
+            draft.open("r+b") as file,
+            closing(Storage(SQLiteFile(draft, path), lambda *_: sync(file.fileno()))) as storage,
+        ):
             storage.take_in(copy)
         publish(draft, path, replace=True)
