@@ -157,9 +157,10 @@ def test_a_folder_that_would_not_do_is_refused(teller):
     assert teller.get("api/backups").json["chosen"] is False
 
 
-def test_the_page_is_offered_the_folders_inside_the_nearest_that_exists(teller):
+def test_the_page_is_offered_the_folders_inside_one(teller):
     for name in ("b", "a", ".hidden"):
         Path("drive", name).mkdir(parents=True)
     Path("drive/file").touch()
-    answer = teller.get(f"api/backups/folders?folder={Path('drive/not/yet').absolute()}").json
+    answer = teller.get(f"api/backups/folders?folder={Path('drive').absolute()}").json
     assert ([one["name"] for one in answer["inside"]], answer["parent"]) == (["a", "b"], str(Path.cwd()))
+    assert teller.get(f"api/backups/folders?folder={Path('not yet').absolute()}").json["inside"] == []

@@ -1,14 +1,19 @@
 """Follows both guides, tap for tap, and takes their pictures: python -m tests.browser_tests.guides"""
 
 import re
-from contextlib import chdir, closing
+import shutil
+from contextlib import chdir, closing, contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
 from playwright.sync_api import expect
 
-from tests.browser import Visitors, card, chromium, dialog, fill, press, serving, shows_track
+from tests.app.running import app_process
+from tests.browser import Visitors, card, chromium, dialog, fill, press, shows_track
+from tests.folders import own_folders
 from tests.manual import ROOT
+from vitae_ledger.cli.app import folders
 
 SMALL_LAPTOP, TALL_PHONE = (1100, 760), (390, 780)
 
@@ -52,23 +57,38 @@ class Reader:
         press(dialog(self.page), number, "link")
         return number
 
-    def picture(self, name):
+    def picture(self, name, **options):
         self.ahead.remove(name)
-        self.page.screenshot(path=self._pictures / f"{name}.png", animations="disabled")
+        self.page.screenshot(path=self._pictures / f"{name}.png", animations="disabled", **options)
+
+
+@contextmanager
+def _double_click(browser, faults, teller):
+    """The Storyteller goes on reading, on the page that the app opens."""
+    with app_process("--port", "0") as (_, links), closing(Visitors(browser, links)) as visitors:
+        teller.page = visitors.blank(SMALL_LAPTOP)
+        teller.page.goto(links["storyteller_url"])
+        yield visitors
+    faults += visitors.faults
 
 
 def follow(browser, pictures):
-    """In a folder with no chronicle. Returns whatever the guides hold that was not followed."""
-    with serving() as (_, links), closing(Visitors(browser, links)) as visitors:
-        teller = Reader(visitors.blank(SMALL_LAPTOP), "storyteller.md", pictures)
-        teller.page.goto(links["storyteller_url"])
+    """As a user with no chronicle. Returns whatever the guides hold that was not followed."""
+    teller, faults = Reader(None, "storyteller.md", pictures), []
+    with _double_click(browser, faults, teller) as visitors:
         _begin(teller)
         ana = Reader(visitors.visit(visitors.blank(TALL_PHONE), _invite(teller)), "player.md", pictures)
         _spend_and_feed(teller, ana)
         _fight(teller, ana)
         _dispute(teller, ana)
         _overturn(teller, ana)
-    return visitors.faults + teller.ahead + ana.ahead
+        _back_up_and_quit(teller)
+    with _double_click(browser, faults, teller):
+        _restore(teller)
+    shutil.rmtree(folders.chronicles().parent)
+    with _double_click(browser, faults, teller):
+        _bring_back(teller)
+    return faults + teller.ahead + ana.ahead
 
 
 def _begin(teller):
@@ -97,7 +117,9 @@ def _invite(teller):
     expect(teller.page.get_by_role("img", name="QR code")).to_be_visible()
     link = dialog(teller.page).get_by_role("textbox").input_value()
     teller.tap("\N{MULTIPLICATION SIGN}", "Close")
-    teller.picture("invite")
+    # Below the seats, the page shows this computer's own folders.
+    seats = teller.page.get_by_role("region", name="Seats").bounding_box()
+    teller.picture("invite", clip={"x": 0, "y": 0, "width": SMALL_LAPTOP[0], "height": seats["y"] + seats["height"]})
     return link
 
 
@@ -183,12 +205,46 @@ def _overturn(teller, ana):
     expect(ana.page.locator("#entries")).to_contain_text("Undo of the scene")
 
 
+def _choose_the_folder(teller):
+    teller.tap("Choose the folder")
+    fill(teller.page, Folder=str(Path("stick").absolute()))
+    teller.tap("Use this folder")
+    expect(teller.page.locator("dialog[open]")).to_have_count(0)
+
+
+def _back_up_and_quit(teller):
+    teller.tap("Chronicle", role="link")
+    _choose_the_folder(teller)
+    teller.tap("Quit")
+    teller.tap("Quit")
+    expect(teller.page.locator("#news")).to_contain_text("Vitae has quit")
+
+
+def _newest_backup(teller):
+    """The name of its button."""
+    return teller.page.locator("#found button").first.get_attribute("aria-label")
+
+
+def _restore(teller):
+    teller.tap("Chronicle", role="link")
+    teller.tap("Restore a backup", role="link")
+    teller.tap("Restore", _newest_backup(teller))
+    expect(dialog(teller.page)).to_contain_text("would be lost")
+    teller.tap("Restore")
+    expect(teller.page.locator("#news")).to_contain_text("Chicago by Night is restored")
+
+
+def _bring_back(teller):
+    _choose_the_folder(teller)
+    teller.tap("Bring back", _newest_backup(teller))
+    expect(teller.page.locator("#entries")).to_contain_text("Undo of the scene")
+
+
 if __name__ == "__main__":
     with (
         TemporaryDirectory() as folder,
         chdir(folder),
         chromium() as launched,
-        # The printed links must not be kept in the user's own settings folder.
-        mock.patch.dict("os.environ", XDG_CONFIG_HOME=folder, HOME=folder, APPDATA=folder),
+        mock.patch.dict("os.environ", own_folders(Path(folder))),
     ):
         assert follow(launched, ROOT / "docs/pictures") == []

@@ -114,8 +114,10 @@ def test_one_of_two_is_restored_while_a_player_taps_and_both_come_back_on_a_new_
         shutil.rmtree(folder)
     with double_click(browser) as (process, page, visitors):
         press(page, "Choose the folder")
-        for name in ("Up", "stick"):
-            press(dialog(page), name)
+        for folder in folders.usual_backups().parents[:2]:
+            press(dialog(page), "Up")
+            expect(dialog(page).get_by_role("button", name="stick")).to_have_count(int(folder == stick.parent))
+        press(dialog(page), "stick")
         expect(dialog(page).get_by_label("Folder")).to_have_value(str(stick))
         press(dialog(page), "Use this folder")
         for title, name in (("Chicago", "Zoe"), ("Paris", "Odile")):
@@ -142,7 +144,6 @@ def test_a_failed_backup_is_shown_and_quit_asks_and_the_tab_comes_back_at_the_ne
     with double_click(browser) as (process, page, _):
         begin(page, "Chicago", "Zoe")
         under_chronicle(page, "Choose the folder")
-        expect(dialog(page).get_by_label("Folder")).not_to_have_value("")
         fill(page, Folder=str(Path("stick").absolute()))
         press(dialog(page), "Use this folder")
         expect(page.locator("#chronicle-view")).to_contain_text(f"{os.sep}stick")

@@ -1,6 +1,7 @@
 """The owner's routes for the app's own backups: making them, how they stand, and their folder."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -65,13 +66,11 @@ def choose_folder(request: Request) -> Reply:
 @routes.add("GET backups/folders", Work.LOOKING_UP, "owner")
 def folders_inside(request: Request) -> Answer:
     """A browser does not tell a page where a folder is, so the page offers them itself."""
-    asked = _whole_path(request.query(Folder).folder or str(request.app.backups.path))
-    with files.file_errors(asked, "read"):
-        folder = next(one for one in (asked, *asked.parents, Path.home()) if one.is_dir())
-        with os.scandir(folder) as found:
-            names = sorted(one.name for one in found if one.name.isprintable() and one.name[0] != "." and one.is_dir())
+    asked, names = _whole_path(request.query(Folder).folder), []
+    # One that is not there yet is made when it is chosen.
+    with files.file_errors(asked, "read"), suppress(FileNotFoundError), os.scandir(asked) as found:
+        names = sorted(one.name for one in found if one.name.isprintable() and one.name[0] != "." and one.is_dir())
     return {
-        "folder": str(folder),
-        "parent": str(folder.parent) if folder.parent != folder else None,
-        "inside": [{"name": name, "folder": str(folder / name)} for name in names[:_MOST_FOLDERS]],
+        "parent": str(asked.parent) if asked.parent != asked else None,
+        "inside": [{"name": name, "folder": str(asked / name)} for name in names[:_MOST_FOLDERS]],
     }

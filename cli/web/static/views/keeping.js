@@ -48,13 +48,13 @@ export function watchBackups(redraw, atOnce = true) {
 }
 
 function openFolders(onChosen) {
-  const path = html("input", { required: "", spellcheck: "false" });
+  const path = html("input", { required: "", spellcheck: "false", value: standing.folder });
   const inside = html("div", { class: "row" });
   async function show(folder) {
+    path.value = folder;
     const answer = await get("backups/folders", { folder });
     dialog.complain(answer.message);
     if (!answer.ok) return;
-    path.value = answer.folder;
     render(
       inside,
       answer.parent && button("↑ Up", () => show(answer.parent), "Up"),
@@ -91,7 +91,7 @@ export const aboutSecrets = () => paragraph(SECRETS, "quiet");
 
 function newest() {
   if (busy) return "Backing up…";
-  return standing.age === null ? "It has no backup there yet." : `The newest backup was made ${ago(standing.age)}.`;
+  return standing.age === null ? "This chronicle has no backup yet." : `The newest backup was made ${ago(standing.age)}.`;
 }
 
 export const backupsPart = (...controls) => [
