@@ -54,9 +54,7 @@ Var WasRunning
     StrLen $2 $1
     ${For} $3 0 $2
       StrCpy $4 $1 19 $3
-      StrCpy $5 $1 18 $3
       ${If} $4 == '"was_running": true'
-      ${OrIf} $5 == '"was_running":true'
         StrCpy $WasRunning 1
       ${EndIf}
     ${Next}

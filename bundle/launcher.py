@@ -45,7 +45,8 @@ def main() -> None:
         name, flags = "vitae", 0
     subprocess.Popen(
         [Path(sys.executable).with_name(name), "app"],
-        stdin=subprocess.DEVNULL,
+        # Windows takes its null device for a terminal, where the app would expect a failure to be read.
+        stdin=subprocess.PIPE,
         # It holds the secret links.
         stdout=subprocess.DEVNULL,
         stderr=_open_log(),

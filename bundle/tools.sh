@@ -45,11 +45,16 @@ use_wine() {
     # Wine links its user's Documents to the home folder's.
     HOME=$1/home wineboot -i >/dev/null 2>&1
     HOME=$1/home winecfg -v win10 >/dev/null 2>&1
+    # The services that made the drive would otherwise keep restarting, and hold the next program's pipes for ever.
+    stop_wine
   fi
 }
 
 stop_wine() {
-  [ -z "${wine_drive:-}" ] || WINEPREFIX=$wine_drive wineserver -k 2>/dev/null || true
+  if [ -d "${wine_drive:-}" ]; then
+    WINEPREFIX=$wine_drive wineserver -k 2>/dev/null || true
+    WINEPREFIX=$wine_drive wineserver -w
+  fi
 }
 
 # wine_python FOLDER ARGUMENT...
