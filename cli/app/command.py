@@ -27,15 +27,16 @@ def app(
 ) -> Reply:
     """Open your chronicles in the browser, and keep them backed up."""
     from vitae_ledger.cli.app.failure import reporting_failure
-    from vitae_ledger.cli.app.instance import Reach
+    from vitae_ledger.cli.app.instance import RunOptions
     from vitae_ledger.cli.app.starting import quit_app, start_app
 
     if quitting:
         if (backups, host, port, public_url) != (None,) * 4:
             raise BadInput("--quit takes none of the options that are for a start.")
-        was_running = quit_app(invocation)
-        return said("Vitae has quit." if was_running else "Vitae was not running.", was_running=was_running)
+        was_running, troubles = quit_app(invocation)
+        lines = ["Vitae has quit." if was_running else "Vitae was not running.", *troubles]
+        return said("\n".join(lines), was_running=was_running, troubles=troubles)
     open_browser = not invocation.as_json and not no_browser
     with reporting_failure(in_a_browser=open_browser and not invocation.can_ask):
-        start_app(invocation, Reach(host, port, public_url, invocation.author), backups, open_browser=open_browser)
+        start_app(invocation, RunOptions(host, port, public_url, invocation.author), backups, open_browser=open_browser)
     return Reply(None)

@@ -23,7 +23,7 @@ PATIENCE_SECONDS = 120
 _PAUSE_SECONDS = 0.05
 
 
-class Reach(Struct, frozen=True):
+class RunOptions(Struct, frozen=True):
     """The options that hold for a whole run. Each is None unless it was given."""
 
     host: str | None = None
@@ -41,7 +41,7 @@ class Running(Struct, frozen=True):
 
     port: int
     key: str
-    reach: Reach
+    options: RunOptions
 
     def ask(self, method: str, path: str, **body: object) -> dict[str, Any]:
         """The app's answer, which is not "ok" if there was none."""
@@ -53,6 +53,10 @@ class Running(Struct, frozen=True):
             connection.request(method, f"/{self.key}/api/{path}", data, {"Content-Type": "application/json"})
             return msgspec.json.decode(connection.getresponse().read(), type=dict[str, Any])
         return {"ok": False, "message": "The Vitae that is running does not answer."}
+
+    def quit(self) -> list[str]:
+        """Returns why its last backup failed, if it did."""
+        return list(self.ask("POST", "quit").get("troubles", []))
 
     def tell(self, path: str, **body: object) -> None:
         if not (answer := self.ask("POST", path, **body))["ok"]:

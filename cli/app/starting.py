@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from vitae_ledger import BadInput, Refusal, StorageError, files
 from vitae_ledger.cli.app import folders, ports
-from vitae_ledger.cli.app.instance import Instance, Reach, Running
+from vitae_ledger.cli.app.instance import Instance, Running, RunOptions
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import echo
@@ -21,6 +21,7 @@ from vitae_ledger.cli.web.server import announce, load_links, serve, until_stopp
 from vitae_ledger.cli.web.shelf import Shelf, shown
 from vitae_ledger.cli.web.transport import settings
 from vitae_ledger.cli.web.transport.site import LOOPBACK, AppRun, Remembered, Site
+from vitae_ledger.text import plain
 
 
 def _shelf(invocation: Invocation) -> Shelf:
@@ -31,50 +32,56 @@ def _shelf(invocation: Invocation) -> Shelf:
     return Shelf(location if "://" in location else str(Path(shown(location)).resolve()))
 
 
-def quit_app(invocation: Invocation) -> bool:
-    """Have the running app back up and quit, and wait until it has. Returns whether there was one."""
+def quit_app(invocation: Invocation) -> tuple[bool, list[str]]:
+    """Have the running app back up and quit, and wait until it has. Returns whether there was one, and what failed."""
     with closing(Instance(_shelf(invocation))) as instance:
-        was_running = False
+        was_running, troubles = False, []
         while found := instance.running():
-            was_running = True
-            found[0].ask("POST", "quit")
-        return was_running
+            was_running, troubles = True, found[0].quit()
+        return was_running, troubles
 
 
-def start_app(invocation: Invocation, reach: Reach, backups: str | None, *, open_browser: bool) -> None:
+def start_app(invocation: Invocation, options: RunOptions, backups: str | None, *, open_browser: bool) -> None:
     """Serve until Quit, Ctrl-C or SIGTERM, unless the app is running already."""
-    site = Site(_shelf(invocation))
-    reach = replace(reach, public_url=None if reach.public_url is None else as_browsers_write_it(reach.public_url))
+    site, title = Site(_shelf(invocation)), invocation.title
+    # All that can be refused is, before an older app is asked to quit.
+    if options.public_url is not None:
+        options = replace(options, public_url=as_browsers_write_it(options.public_url))
+    if title is not None and not site.shelf.contents().titled(title):
+        raise Refusal(f"There is no chronicle called '{title[:200]}' in {site.shelf}.", "no_chronicle")
     chosen = None if backups is None else usable_folder(typed_path(backups).absolute(), site.shelf)
     with closing(Instance(site.shelf)) as instance, ExitStack() as stack:
         while found := instance.running():
             other, its_version = found
             if its_version >= Version(site.version):
-                _join(other, invocation, reach, chosen, open_browser=open_browser)
+                _join(other, invocation, options, chosen, open_browser=open_browser)
                 return
             # An upgrade leaves the players' way in as it was. Their port is remembered.
-            reach = replace(replace(other.reach, port=None), **reach.given())
-            other.ask("POST", "quit")
+            options = replace(replace(other.options, port=None), **options.given())
+            echo(map(plain, other.quit()), to_stderr=True)
         stack.enter_context(until_stopped())
-        site.author, site.public_url = reach.author, reach.public_url
+        site.author, site.public_url = options.author, options.public_url
         site.app = app = AppRun(instance.memory, _remembered(instance), folders.usual_backups())
-        _find_the_chronicles(site, app, invocation.title)
-        players, owner = map(stack.enter_context, ports.listeners(app.remembered, reach))
+        _find_the_chronicles(site, app, title)
+        players, owner = map(stack.enter_context, ports.listeners(app.remembered, options))
         port, owner_port = players.getsockname()[1], owner.getsockname()[1]
-        app.news = ports.news_of(app.remembered, reach, port, owner_port)
-        app.remember(port=port, owner_port=owner_port, backups=chosen or app.remembered.backups)
+        app.news = ports.news_of(app.remembered, options, port, owner_port)
+        folder = chosen or app.remembered.backups
+        app.remember(port=port, owner_port=owner_port, backups=folder, files=site.shelf.file_names())
         advice = f"{settle_addresses(site, players)} Backups go to {app.backups.path}. Ctrl-C backs up and quits."
-        instance.publish(Running(owner_port, app.key, replace(reach, host=reach.host or LOOPBACK, port=port)))
+        instance.publish(Running(owner_port, app.key, replace(options, host=options.host or LOOPBACK, port=port)))
         if app.news:
             echo(wrapped(app.news, fg="yellow"), to_stderr=True)
         announce(site.links(), "Vitae is running.", advice, as_json=invocation.as_json, open_browser=open_browser)
-        _quit_when_the_terminal_closes(app)
+        _quit_when_the_terminal_closes()
         serve(site, [players, owner])
 
 
-def _join(other: Running, invocation: Invocation, reach: Reach, backups: str | None, *, open_browser: bool) -> None:
+def _join(
+    other: Running, invocation: Invocation, options: RunOptions, backups: str | None, *, open_browser: bool
+) -> None:
     """Open the page of the app that is running."""
-    if differing := [name for name, value in reach.given().items() if value != getattr(other.reach, name)]:
+    if differing := [name for name, value in options.given().items() if value != getattr(other.options, name)]:
         option = "VITAE_AUTHOR" if differing[0] == "author" else f"--{differing[0].replace('_', '-')}"
         raise Refusal(f"Vitae is running already, without that {option}. Quit it first, on its page or with --quit.")
     if backups:
@@ -101,17 +108,16 @@ def _find_the_chronicles(site: Site, app: AppRun, title: str | None) -> None:
             folders.chronicles().mkdir(0o700, parents=True, exist_ok=True)
     elif "://" not in shelf.location and not Path(shelf.location).parent.is_dir():
         raise StorageError(f"The ledger {shelf} cannot be opened: there is no such folder.")
+    shelf.recall(app.remembered.files)
     found = shelf.contents()
     if found.troubles and not shelf.apart:
         raise StorageError(found.troubles[0])
     only = next(iter(found.places.values())) if len(found.places) == 1 and not found.troubles else None
     site.place = found.places.get(app.remembered.chronicle or "", only) if title is None else found.titled(title)
-    if title is not None and not site.place:
-        raise Refusal(f"There is no chronicle called '{title[:200]}' in {shelf}.", "no_chronicle")
     load_links(site, found.places)
 
 
-def _quit_when_the_terminal_closes(app: AppRun) -> None:
+def _quit_when_the_terminal_closes() -> None:
     # Under nohup it is ignored, and stays so.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
-        signal.signal(signal.SIGHUP, lambda number, frame: setattr(app, "quitting", True))
+        signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))

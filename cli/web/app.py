@@ -44,12 +44,12 @@ class App:
         self._static |= manual.files()
         self._templates = Environment(loader=PackageLoader("vitae_ledger.cli.web"), autoescape=True)
         self._site = site
-        self._ledgers = Dispatcher(site, new_worker)
+        self._dispatcher = Dispatcher(site, new_worker)
         self._open = Counter[str]()
         self._stopping = False
 
     def start(self) -> None:
-        self._ledgers.start()
+        self._dispatcher.start()
 
     @property
     def is_quitting(self) -> bool:
@@ -58,10 +58,10 @@ class App:
     async def stop(self) -> None:
         """Lets the waiting pages go, and ends the workers."""
         self._stopping = True
-        await self._ledgers.stop()
+        await self._dispatcher.stop()
 
     def close(self) -> None:
-        self._ledgers.close()
+        self._dispatcher.close()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         http, visitor = HttpRequest(scope, receive), None
@@ -80,7 +80,7 @@ class App:
         await response(scope, receive, send)
 
     def _visitor(self, token: str) -> Visitor | None:
-        return visitor_with(token, self._site, self._ledgers.links())
+        return visitor_with(token, self._site, self._dispatcher.links())
 
     def _is_the_owners_listener(self, http: HttpRequest) -> bool:
         """Under `app`, the owner's link works on no other. The caller's address would not do: a tunnel's is local."""
@@ -88,7 +88,7 @@ class App:
         return app is None or tuple(http.scope["server"]) == (LOOPBACK, app.remembered.owner_port)
 
     async def _look_again(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
-        await self._ledgers.look(known, at_once=at_once)
+        await self._dispatcher.look(known, at_once=at_once)
         if visitor := self._visitor(token):
             return visitor
         raise _NoLink
@@ -99,7 +99,7 @@ class App:
         known = self._visitor(token)
         if known and known.host and not self._is_the_owners_listener(http):
             # As slowly as for a wrong link.
-            await self._ledgers.look(None, at_once=False)
+            await self._dispatcher.look(None, at_once=False)
             raise _NoLink
         # The printed links are not kept in the ledger, and only a read needs its newest seal.
         if known and known.seat is None and (http.method == "POST" or not path.startswith("/api/")):
@@ -130,7 +130,8 @@ class App:
             starting = visitor.host and (visitor.place is None or "start" in http.query_params)
             if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
                 return RedirectResponse(f"../{lasting}/")
-            return HTMLResponse(self._templates.get_template("start.html" if starting else "page.html").render())
+            template = self._templates.get_template("start.html" if starting else "page.html")
+            return HTMLResponse(template.render(has_a_start_page=visitor.host and not self._site.fixed))
         if path in self._static and path.endswith(".md"):
             page, root = await asyncio.to_thread(manual.as_html, path), "../" * (path.count("/") - 1)
             return HTMLResponse(self._templates.get_template("manual.html").render(page=page, root=root))
@@ -144,21 +145,22 @@ class App:
         data = await admission.body(route, http)
         request = Request(method, path, dict(http.query_params), data, visitor, self._site)
         if route.work is None:
-            return as_reply(route.view(request))
+            reply = as_reply(route.view(request))
+            return await self._dispatcher.quit(anyway=reply.quits == "anyway") if reply.quits else reply
         work = route.work if isinstance(route.work, Work) else route.work(request)
         if method == "POST":
             # A body can be slow to come, and the link may have ended meanwhile.
             if visitor.seat:
-                await self._ledgers.look(visitor, at_once=True)
+                await self._dispatcher.look(visitor, at_once=True)
             if self._visitor(token) is None:
                 raise _NoLink
-            return await self._ledgers.answer(work, request)
+            return await self._dispatcher.answer(work, request)
         if path == "head" and (head := await self._next_head(token, http, visitor)):
             return json_reply({"head": head.entries, "seal": head.seal})
-        reply = await self._ledgers.answer(work, request)
+        reply = await self._dispatcher.answer(work, request)
         # Long work can outlast the link that asked for it.
         if work is not Work.FOLLOWING and visitor.seat:
-            await self._ledgers.look(visitor, at_once=True)
+            await self._dispatcher.look(visitor, at_once=True)
         if self._visitor(token) is None:
             if isinstance(reply.content, Path):
                 reply.content.unlink()
@@ -170,7 +172,7 @@ class App:
         until = time.monotonic() + (0 if http.query_params.get("hold") == "false" else HOLD_SECONDS)
         hung_up = asyncio.ensure_future(http.receive())
         try:
-            while head := self._ledgers.head(visitor.place):
+            while head := self._dispatcher.head(visitor.place):
                 if http.query_params.get("era", head.era) != head.era:
                     return None
                 waited = hung_up.done() or self._stopping or time.monotonic() >= until

@@ -1,4 +1,4 @@
-"""The server's way to its ledgers: a watcher for each, the workers that they share, and closing one for a restore."""
+"""The server's way to its ledgers: a watcher for each, the workers that they share, and closing them for a while."""
 
 import asyncio
 import sys
@@ -9,9 +9,10 @@ from dataclasses import replace
 import msgspec
 
 from vitae_ledger import Links
+from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.shelf import Place
 from vitae_ledger.cli.web.transport.access import Visitor
-from vitae_ledger.cli.web.transport.replies import Reply
+from vitae_ledger.cli.web.transport.replies import Reply, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 from vitae_ledger.cli.web.transport.routes import Work
 from vitae_ledger.cli.web.transport.site import Site
@@ -20,6 +21,7 @@ from vitae_ledger.cli.web.workers import Answering, FairQueue
 
 # How often the app asks whether a backup is due.
 BACKUP_CHECK_SECONDS = 10
+_NO_WORKER = "The backup stopped before it was done."
 _THE_SERVER = Visitor(None, host=True, storyteller=True)
 
 
@@ -27,24 +29,36 @@ class Dispatcher:
     def __init__(self, site: Site, new_worker: Callable[[], Answering]) -> None:
         self._site = site
         self._watchers: dict[str, Watcher] = {}
-        # The locations that are being restored.
-        self._closed: set[str] = set()
+        # Why each ledger that is closed is so, by its location.
+        self._closed: dict[str, str] = {}
         self._queues = {work: FairQueue(new_worker(), self._closed) for work in Work}
         self._backing_up: asyncio.Task[None] | None = None
-        self._restoring = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
 
     def start(self) -> None:
         if self._site.app:
             self._backing_up = asyncio.create_task(self._back_up_when_due())
+
+    async def quit(self, *, anyway: bool) -> Reply:
+        """Back up with no tap under way. The ledgers then stay closed, unless it fails and that matters."""
+        assert self._site.app
+        async with self._closing(self._site.shelf.known_locations(), "Vitae is quitting."):
+            troubles = await self._back_up(only_due=False)
+            self._site.app.quitting = anyway or not troubles
+        return json_reply({"quit": self._site.app.quitting, "troubles": troubles})
 
     async def stop(self) -> None:
         """End the workers, so that no request holds the server up. The app's last backup follows the last tap."""
         await asyncio.gather(*(queue.stop() for work, queue in self._queues.items() if work is not Work.KEEPING))
         if self._backing_up:
             self._backing_up.cancel()
-            if not await self._ask(Work.KEEPING, "backups"):
-                print("The last backup failed. One is made when Vitae next starts.", file=sys.stderr)
+            # The worker logs its own failures.
+            if not self._has_quit() and await self._back_up(only_due=False) == [_NO_WORKER]:
+                print(_NO_WORKER, file=sys.stderr)
         await self._queues[Work.KEEPING].stop()
+
+    def _has_quit(self) -> bool:
+        return self._site.app is not None and self._site.app.quitting
 
     def close(self) -> None:
         for watcher in self._watchers.values():
@@ -60,8 +74,8 @@ class Dispatcher:
         """The personal links that held at each watcher's last look."""
         return {
             Place(location, title): links
-            for location, watcher in self._watchers.items()
-            for title, links in watcher.latest.links.items()
+            for location in self._site.shelf.known_locations()
+            for title, links in self._watcher(location).latest.links.items()
         }
 
     def head(self, place: Place | None) -> Head | None:
@@ -72,12 +86,13 @@ class Dispatcher:
         if visitor and visitor.place:
             await self._watcher(visitor.place.location).look(at_once=at_once)
         else:
-            await asyncio.gather(*(self._watcher(one).look(at_once=at_once) for one in self._site.locations))
+            locations = self._site.shelf.known_locations()
+            await asyncio.gather(*(self._watcher(location).look(at_once=at_once) for location in locations))
 
     async def answer(self, work: Work, request: Request) -> Reply:
         reply = await self._queues[work].answer(request)
         if reply.needs_closed:
-            async with self._closing(reply.needs_closed):
+            async with self._closing({reply.needs_closed}, "The chronicle is being restored from a backup."):
                 reply = await self._queues[work].answer(replace(request, closed=reply.needs_closed))
         if request.method == "POST" and request.visitor.place:
             self._watcher(request.visitor.place.location).hurry()
@@ -86,26 +101,35 @@ class Dispatcher:
         return reply
 
     @asynccontextmanager
-    async def _closing(self, location: str) -> AsyncIterator[None]:
-        """In the block, no worker or watcher has this ledger open, and its visitors are told to wait."""
-        async with self._restoring:
-            self._closed.add(location)
+    async def _closing(self, locations: set[str], why: str) -> AsyncIterator[None]:
+        """In the block, no worker or watcher has these ledgers open, and their visitors are told why."""
+        async with self._one_at_a_time:
+            self._closed.update(dict.fromkeys(locations, why))
             try:
                 started = (work for work, queue in self._queues.items() if queue.started)
-                closing = (self._ask(work, "close", location=location) for work in started)
-                await asyncio.gather(self._watcher(location).look(at_once=True), *closing)
+                await asyncio.gather(
+                    *(self._watcher(location).look(at_once=True) for location in locations),
+                    *(self._ask(work, "close", locations=locations) for work in started),
+                )
                 yield
             finally:
-                self._closed.remove(location)
+                if not self._has_quit():
+                    self._closed.clear()
 
     async def _back_up_when_due(self) -> None:
         while True:
-            await self._ask(Work.KEEPING, "backups", only_due=True)
+            await self._back_up(only_due=True)
             await asyncio.sleep(BACKUP_CHECK_SECONDS)
 
-    async def _ask(self, work: Work, path: str, **body: object) -> bool:
-        """A request of the server's own. Returns whether the worker did it."""
+    async def _back_up(self, *, only_due: bool) -> list[str]:
+        """Returns the troubles."""
+        answer = await self._ask(Work.KEEPING, "backups", only_due=only_due)
+        return list(answer.get("troubles", [_NO_WORKER]))
+
+    async def _ask(self, work: Work, path: str, **body: object) -> Answer:
+        """A request of the server's own. A worker that has died gives an empty answer."""
         with suppress(Rejected):
             request = Request("POST", path, {}, msgspec.json.encode(body), _THE_SERVER, self._site)
-            return (await self._queues[work].answer(request)).status == 200
-        return False
+            if isinstance(content := (await self._queues[work].answer(request)).content, bytes):
+                return msgspec.json.decode(content, type=Answer)
+        return {}

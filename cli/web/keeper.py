@@ -4,6 +4,7 @@ import datetime
 import os
 import sys
 import time
+from collections.abc import Container
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -23,20 +24,21 @@ class BackupsFolder(NamedTuple):
     # Whether it is the user's choice, and not the usual one.
     chosen: bool
 
-    def make_ready(self) -> None:
+    def check_is_there(self) -> None:
         """A chosen one is not made again: with its drive unplugged, the backup would land on this computer."""
-        with files.file_errors(self.path):
-            if not self.chosen:
-                self.path.mkdir(0o700, parents=True, exist_ok=True)
-            elif not self.path.is_dir():
+        with files.file_errors(self.path, "read"):
+            if self.chosen and not self.path.is_dir():
                 raise StorageError(f"The folder {self.path} is not there. Plug in its drive, or choose another.")
 
-    def age(self, place: Place) -> float | None:
+    def make_ready(self) -> None:
+        self.check_is_there()
+        with files.file_errors(self.path):
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+
+    def age(self, chronicle_id: str, title: str) -> float | None:
         """The seconds since a chronicle's newest backup, if one can be found."""
         with suppress(StorageError):
-            for chronicle_id, title in files.titles_in(place.location).items():
-                if title == place.title:
-                    return files.DailyBackups(self.path, chronicle_id, title).age()
+            return files.DailyBackups(self.path, chronicle_id, title).age()
         return None
 
 
@@ -73,12 +75,23 @@ class Keeper:
     def troubles(self, folder: BackupsFolder) -> list[str]:
         return [failure.message for failure in self._failures.values() if failure.folder == folder]
 
-    def back_up(self, shelf: Shelf, folder: BackupsFolder, *, only_due: bool) -> None:
-        """Back up each chronicle that has changed. One that fails does not stop the others."""
+    def forget(self, chronicle_id: str) -> None:
+        """Its last failure says nothing of it, now that it has been restored."""
+        self._failures.pop(chronicle_id, None)
+
+    def back_up(self, shelf: Shelf, folder: BackupsFolder, *, only_due: bool, served: Container[Place] = ()) -> None:
+        """Back up each chronicle that has changed. One that fails does not stop the others.
+
+        A chronicle that is missing fails too, unless its file was removed before it could be `served` in this run.
+        """
         with suppress(StorageError, OSError):
             _load_all_that_a_backup_needs()
         earlier, self._failures = self._failures, {}
-        for chronicle_id, place in shelf.contents().places.items():
+        found = shelf.contents()
+        missed = {
+            key: place for key, place in found.missing.items() if place in served or Path(place.location).exists()
+        }
+        for chronicle_id, place in (found.places | missed).items():
             failure = earlier.get(chronicle_id)
             if only_due and failure and failure.folder == folder and time.time() - failure.when < PAUSE_SECONDS:
                 self._failures[chronicle_id] = failure
@@ -98,7 +111,7 @@ def _back_up(place: Place, chronicle_id: str, folder: BackupsFolder, *, only_due
     if only_due and (age := backups.age()) is not None and age < PAUSE_SECONDS:
         return
     with files.stored_copy(place.location, chronicle_id) as copy:
-        if not backups.hold(copy):
+        if not backups.are_up_to_date(copy):
             folder.make_ready()
             backups.make(copy, datetime.date.today())
 

@@ -141,7 +141,7 @@ def _chronicles(invocation: Invocation) -> tuple[Place | None, dict[str, Place]]
 
 def load_links(site: Site, places: dict[str, Place], *, anew: bool = False) -> None:
     """The chronicle that is open gets links if it has none. Another gets them when it is first opened."""
-    site.locations = {place.location for place in places.values()} if site.shelf.apart else {site.shelf.location}
+    site.shelf.known.update(places)
     for chronicle_id, place in places.items():
         kept = settings.load(chronicle_id)
         if (kept and anew) or (not kept and place == site.place):

@@ -1,7 +1,7 @@
 """Where the chronicles of one run are: together in one ledger, or apart, each in a file of its own."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,8 +30,9 @@ class OpenLedgers(dict[str, Ledger]):
 
 @dataclass(frozen=True)
 class Contents:
-    # By chronicle id.
+    # By chronicle id: those that are found, and those that were there once but are not found now.
     places: dict[str, Place]
+    missing: dict[str, Place]
     # Why some files are left out.
     troubles: list[str]
 
@@ -44,29 +45,50 @@ class Shelf:
     # A ledger's, or with `apart` a folder's.
     location: str
     apart: bool = False
+    # Where each chronicle was last found, by its id. A damaged file cannot say which it held.
+    known: dict[str, Place] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return self.location if self.apart else shown(self.location)
 
+    def known_locations(self) -> set[str]:
+        return {place.location for place in self.known.values()} if self.apart else {self.location}
+
+    def file_names(self) -> dict[str, tuple[str, str]]:
+        """`known`, to be kept for the next start, by when the folder may have moved."""
+        return {key: (Path(place.location).name, place.title) for key, place in self.known.items() if self.apart}
+
+    def recall(self, file_names: dict[str, tuple[str, str]]) -> None:
+        for key, (name, title) in file_names.items():
+            self.known[key] = Place(str(Path(self.location, name)), title)
+
     def locations(self) -> list[str]:
-        if not self.apart:
-            return [self.location]
-        # A copy that was made by hand has the longer name, and so gives way to its original.
-        return sorted(map(str, Path(self.location).glob("*.vitae")), key=lambda name: (len(name), name))
+        """Shortest name first, since "NAME - Copy" is seldom the original."""
+        found = map(str, files.vitae_files(Path(self.location))) if self.apart else [self.location]
+        return sorted(found, key=lambda name: (len(name), name))
 
     def contents(self) -> Contents:
         """As they are on the disk now. Nothing is migrated, and one bad file hides no other."""
-        found = Contents({}, [])
+        titles, unreadable = dict[str, dict[str, str]](), dict[str, str]()
         for location in self.locations():
             try:
-                titles = files.titles_in(location)
+                titles[location] = files.titles_in(location)
             except StorageError as error:
-                found.troubles.append(error.cause)
-                continue
-            for chronicle, title in titles.items():
-                if (first := found.places.setdefault(chronicle, Place(location, title))).location != location:
-                    found.troubles.append(f"{location} is left alone, since {first.location} holds {title} too.")
-        return found
+                unreadable[location] = error.cause
+        # A chronicle stays with its own file, even a damaged one, whatever copies of it were made by hand.
+        owners = {
+            key: place
+            for key, place in self.known.items()
+            if place.location in unreadable or key in titles.get(place.location, ())
+        }
+        places, troubles = dict[str, Place](), list(unreadable.values())
+        for location, held in titles.items():
+            for key, title in held.items():
+                if (own := owners.setdefault(key, Place(location, title))).location == location:
+                    places[key] = own
+                else:
+                    troubles.append(f"{location} is left alone, since {title} is kept in {own.location}.")
+        return Contents(places, {key: place for key, place in self.known.items() if key not in places}, troubles)
 
     def location_for(self, title: str) -> str:
         """Where a new chronicle goes."""

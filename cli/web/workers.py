@@ -3,7 +3,7 @@
 import asyncio
 import multiprocessing
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Mapping
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
@@ -72,8 +72,8 @@ class WorkerProcess:
 class FairQueue:
     """Links take turns: each has at most one request in line, so a flood from one delays another by one request."""
 
-    def __init__(self, answering: Answering, closed: Container[str]) -> None:
-        """Nothing is passed on for a ledger while its location is among the `closed`, but its restore."""
+    def __init__(self, answering: Answering, closed: Mapping[str, str]) -> None:
+        """`closed` says why a ledger is, by its location. Nothing but its restore is then passed on for it."""
         self._answering, self._closed = answering, closed
         self.started = False
         self._turns = defaultdict[Visitor, asyncio.Lock](asyncio.Lock)
@@ -83,7 +83,7 @@ class FairQueue:
         async with self._turns[request.visitor]:
             place = request.visitor.place
             if place and place.location in self._closed and not request.closed:
-                raise Rejected(503, "The chronicle is being restored from a backup.")
+                raise Rejected(503, self._closed[place.location])
             if not self._stopped:
                 self.started = True
                 with suppress(BrokenExecutor):

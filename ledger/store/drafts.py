@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 _A_DAY_IN_SECONDS = 24 * 60 * 60
@@ -25,6 +26,7 @@ def sync(descriptor: int) -> None:
 @contextmanager
 def draft_of(target: Path) -> Iterator[Path]:
     """An empty file beside `target`, which is removed unless it is published."""
+    _remove_abandoned(target.parent)
     draft = target.with_name(f".vitae-{os.urandom(6).hex()}.draft")
     try:
         draft.touch(exist_ok=False)
@@ -35,12 +37,18 @@ def draft_of(target: Path) -> Iterator[Path]:
                 leftover.unlink()
 
 
-def remove_abandoned(folder: Path) -> None:
+def _remove_abandoned(folder: Path) -> None:
     """Remove the drafts that a crash left, known by having lain still for a day."""
     with suppress(OSError):
         for draft in folder.glob(f".vitae-{'[0-9a-f]' * 12}.draft*"):
             if time.time() - draft.stat().st_mtime > _A_DAY_IN_SECONDS:
                 draft.unlink()
+
+
+def numbered(path: Path) -> Path:
+    """The first of "NAME (1)", "NAME (2)" and so on that is free."""
+    names = (path.with_stem(f"{path.stem} ({number})") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def publish(draft: Path, target: Path, *, replace: bool) -> None:

@@ -334,5 +334,7 @@ class SQLiteFile(Database):
         return _code(error) == sqlite3.SQLITE_CONSTRAINT
 
     def explain(self, error: BaseException) -> str:
+        if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY_DBMOVED:
+            return f"{self} has just been replaced, as by a restore, so nothing was recorded."
         cause = _DAMAGED if self._cut_off or self.is_misshapen(error) else _CAUSES.get(_code(error))
         return f"{self} {cause}." if cause else super().explain(error)

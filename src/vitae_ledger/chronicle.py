@@ -7,7 +7,7 @@ from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.limits import PersonName, checked
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.links import Links, keep_only, new_link
+from vitae_ledger.links import Links, new_link
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.storage import ERA_MEMO
 from vitae_ledger.visibility.viewer import Identity
@@ -40,10 +40,6 @@ class Chronicle(Handle):
     def links(self) -> Links:
         """All that hold now, for checking many tokens with one query."""
         return Links(self._open)
-
-    def keep_only(self, links: Links | None, shared: int, *, author: str | None = None) -> None:
-        """In a restored copy, let only the links of the chronicle that it replaces hold. See `links.keep_only`."""
-        keep_only(self._open, links, shared, lambda action: self.record(action, author=author, yes=True))
 
     @property
     def era(self) -> str:

@@ -117,6 +117,29 @@ def test_a_days_backup_is_renewed_unless_it_holds_what_the_chronicle_has_lost(ta
     assert [(one.stem.removeprefix(file.stem), entries_in(one)) for one in found] == [(" (1)", 3), ("", 2)]
 
 
+def test_an_older_one_that_holds_what_the_chronicle_has_lost_is_never_removed(table):
+    earlier = Table(shutil.copy(table.location, "earlier.vitae"))
+    table("note Lost")
+    only_copy = back_up(table)
+    for day in range(2, 14):
+        back_up(earlier, f"1999-03-{day:02}")
+    assert entries_in(only_copy) == 2 and len(names_in(FOLDER.path)) == 11
+
+
+def test_a_backup_that_was_copied_is_as_old_as_its_name_says(table):
+    back_up(table, str(datetime.date.today() - datetime.timedelta(200)))
+    ((chronicle, title),) = files.titles_in(table.location).items()
+    assert 198 < FOLDER.age(chronicle, title) / (24 * 60 * 60) < 201
+
+
+def test_a_backup_that_has_been_damaged_is_made_again(table):
+    table("note Unmistakable \n note Another")
+    file = back_up(table, str(datetime.date.today()))
+    file.write_bytes(file.read_bytes().replace(b"Unmistakable", b"Unmistakably"))
+    Keeper().back_up(Shelf(table.location), FOLDER, only_due=False)
+    assert Table(file)("verify")["entries"] == 3
+
+
 def test_a_damaged_chronicle_replaces_no_backup(table):
     table("note Unmistakable")
     whole = back_up(table).read_bytes()

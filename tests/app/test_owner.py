@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.app.running import app_site, begin, names_in, table_of
+from tests.required import needs_posix
 from tests.web.serving import Link, site_of
+from vitae_ledger import files
 from vitae_ledger.cli.app import folders
 
 
@@ -59,8 +61,30 @@ def test_any_title_gets_a_file_and_backups(owner, title):
 
 def test_a_bad_file_or_a_copy_among_the_chronicles_is_named_and_hides_no_other(owner, teller):
     original = Path(table_of(teller)["file"])
-    original.with_stem(f"{original.stem} - Copy").write_bytes(original.read_bytes())
+    original.with_stem("Old").write_bytes(original.read_bytes())
+    original.with_name(f"._{original.name}").write_text("A Mac's own")
     original.with_stem("Notes").write_text("A shopping list")
     start = owner.get("api/start").json
     assert [one["file"] for one in start["chronicles"]] == [str(original)]
-    assert "Notes.vitae is not a Vitae ledger" in start["troubles"][0] and "- Copy.vitae" in start["troubles"][1]
+    assert "Notes.vitae is not a Vitae ledger" in start["troubles"][0] and "Old.vitae" in start["troubles"][1]
+    assert len(start["troubles"]) == 2
+
+
+def test_a_chronicle_whose_file_is_renamed_opens_again_under_the_same_links(owner, teller):
+    needs_posix("It renames no file that is open")
+    ana, file = teller.invite("Ana"), Path(table_of(teller)["file"])
+    renamed = file.rename(file.with_stem("Renamed"))
+    assert owner.post("start/open", title="Chicago").json["token"] == teller.token
+    assert table_of(teller)["file"] == str(renamed) and table_of(ana)["title"] == "Chicago"
+
+
+def test_quit_backs_up_after_the_last_tap_or_goes_on_if_that_fails(owner, teller):
+    ana, stick = teller.invite("Ana"), Path("stick").absolute()
+    teller.post("backups/folder", folder=str(stick))
+    stick.rename("unplugged")
+    assert teller.post("quit", if_backed_up=True).json["quit"] is False
+    assert "is not there" in owner.get("api/start/backups").json["troubles"][0]
+    assert ana.record("spend", {"name": "Zoe", "points": 1})["ok"]
+    Path("unplugged").rename(stick)
+    assert teller.post("quit", if_backed_up=True).json == {"ok": True, "quit": True, "troubles": []}
+    assert [files.backups_in(file)[0].entries for file in stick.iterdir()] == [4]

@@ -2,13 +2,16 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
 
 import pytest
 
+import vitae_ledger as v
 from tests.app.running import app_site, begin, downloaded, names_in, opened, restore, table_of
 from tests.released import released_export, released_table
+from tests.required import needs_posix
 from tests.table import Table
 from tests.web.serving import PATIENCE_SECONDS, Link, answer_on, site_of
 from vitae_ledger import files
@@ -117,7 +120,7 @@ def test_the_present_links_hold_with_their_seats_and_none_that_has_ended_comes_b
     teller.record("seat", {"name": "Kim"})
     restore(owner, backup)
     assert statuses(ana, kim, new_dee, eve, shared, ben, dee) == [200] * 5 + [404] * 2
-    assert seats(teller) == dict.fromkeys(("Ana", "Ben", "Kim", "Dee", "Eve"), "player")
+    assert seats(teller) == dict.fromkeys(("Ana", "Kim", "Dee", "Eve"), "player")
     assert [table_of(link)["seat"]["name"] for link in (new_dee, eve)] == ["Dee", "Eve"]
 
 
@@ -129,6 +132,39 @@ def test_a_newcomer_under_an_old_name_gets_a_new_seat_and_not_the_former_holders
     restore(owner, backup)
     assert [told["command"] for told in Table(table_of(teller)["file"])("log")["entries"][-2:]] == ["unseat", "seat"]
     assert statuses(newcomer) == [200]
+
+
+def test_nobody_gets_back_a_role_or_a_discord_id_that_they_have_lost(owner, teller):
+    def seats_after(*actions):
+        with v.Ledger(table_of(teller)["file"]) as ledger:
+            for action in actions:
+                ledger.chronicle().record(action, yes=True)
+            return {seat.name: (seat.storyteller, seat.discord) for seat in ledger.chronicle().links().group.seats}
+
+    seats_after(v.Seat("Kim", True, discord="11"), v.Seat("Lee", True, discord="12"), v.Seat("Max", discord="13"))
+    backup = downloaded(teller)
+    seats_after(v.Unseat("Kim"), v.Seat("Lee"), v.Seat("Max", discord=""), v.Seat("Eve", discord="11"))
+    restore(owner, backup)
+    assert seats_after() == {"Lee": (False, "12"), "Max": (False, ""), "Eve": (False, "11")}
+
+
+def test_taking_a_restore_back_leaves_a_newcomer_their_seat_and_their_request(owner, teller):
+    backup, ana = downloaded(teller), teller.invite("Ana")
+    teller.record("spend", {"name": "Zoe", "points": 1})
+    assert ana.record("feed", {"name": "Zoe", "points": 1})["outcome"]["pending"]
+    before = table_of(teller)
+    restore(owner, backup)
+    anew = teller.invite("Ana", None)
+    restore(owner, file=files.kept_files(before["file"])[0])
+    assert table_of(teller)["seal"] == before["seal"] and statuses(anew, ana) == [200, 404]
+
+
+def test_a_newer_copy_keeps_its_own_seats_and_the_links_that_it_has_ended_stay_so(owner, teller):
+    ben, kim = teller.invite("Ben"), teller.invite("Kim")
+    Path("elsewhere.vitae").write_bytes(downloaded(teller))
+    Table("elsewhere.vitae")("unseat Ben --yes \n seat Ben \n seat Eve")
+    restore(owner, Path("elsewhere.vitae").read_bytes())
+    assert statuses(ben, kim) == [404, 200] and seats(teller).keys() == {"Ben", "Kim", "Eve"}
 
 
 def test_a_page_and_a_tap_from_before_are_told_even_if_no_entry_differs(owner, teller):
@@ -174,29 +210,52 @@ def test_in_a_ledger_of_several_the_others_keep_every_entry_and_link(table):
     assert table("verify --chronicle Other")["entries"] == 2
 
 
-@pytest.mark.parametrize("damage", ["an entry", "cut off", "its start", "removed"])
-def test_a_damaged_chronicle_comes_back_from_its_backup(damage):
-    with app_site() as owner:
+def damage(file, kind):
+    whole = file.read_bytes()
+    damaged = {
+        "an entry": whole.replace(b"Unmistakable", b"Unmistakably"),
+        "cut off": whole[: whole.rindex(b"Unmistakable 20") // 4096 * 4096],
+        "cut in half": whole[: len(whole) // 2],
+        "its start": bytes(100) + whole[100:],
+    }
+    file.unlink()
+    if kind != "removed":
+        file.write_bytes(damaged[kind])
+
+
+@pytest.mark.parametrize("running", [False, True])
+@pytest.mark.parametrize("kind", ["an entry", "cut off", "cut in half", "its start", "removed"])
+def test_a_damaged_chronicle_is_reported_and_restored_and_no_ended_link_comes_back(kind, running):
+    if running:
+        needs_posix("It removes no file that is open")
+    with ExitStack() as app:
+        owner = app.enter_context(app_site())
         teller = begin(owner)
+        kim = teller.invite("Kim", "storyteller")
         for number in range(30):
             teller.record("note", {"text": f"Unmistakable {number} {'x' * 900}"})
-        before = table_of(teller)
-    file = Path(before["file"])
-    whole = file.read_bytes()
-    file.write_bytes(
-        {
-            "an entry": whole.replace(b"Unmistakable", b"Unmistakably"),
-            "cut off": whole[: whole.rindex(b"Unmistakable 20") // 4096 * 4096],
-        }.get(damage, bytes(100) + whole[100:])
-    )
-    if damage == "removed":
-        file.unlink()
-    with app_site() as owner:
-        (backup,) = owner.get("api/start/backups").json["backups"]
-        answer = owner.upload("start/restore", b"", file=backup["file"])
-        answer = restore(owner, file=backup["file"])[1] if "preview" in answer else answer
-        after = table_of(opened(owner, answer))
-        assert Table(after["file"])("verify")["seal"] == before["seal"]
+        backup, before = downloaded(teller), table_of(teller)
+        Table(before["file"])("unseat Kim --yes")
+        if not running:
+            app.close()
+        damage(Path(before["file"]), kind)
+        if running:
+            assert "Chicago was not backed up" in owner.post("quit", if_backed_up=True).json["troubles"][0]
+        else:
+            owner = app.enter_context(app_site())
+        after = table_of(opened(owner, restore(owner, backup)[1]))
+        assert after["file"] == before["file"] and Table(after["file"])(f"verify --seal {before['seal']}")["ok"]
+        assert statuses(Link(owner.players, kim.token)) == [404] and owner.post("backups").json["troubles"] == []
+
+
+def test_a_journal_that_a_lost_file_left_is_not_played_into_the_restored_one(owner, teller):
+    needs_posix("It removes no file that is open")
+    backup, file = downloaded(teller), Path(table_of(teller)["file"])
+    file.unlink()
+    Path(f"{file}-journal").write_bytes(b"unfinished")
+    restore(owner, backup)
+    assert [left.read_bytes() for left in file.parent.rglob("*-journal")] == [b"unfinished"]
+    assert not Path(f"{file}-journal").exists()
 
 
 def test_on_a_new_computer_the_backups_alone_bring_chronicles_and_links_back():

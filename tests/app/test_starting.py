@@ -18,7 +18,7 @@ from tests.table import VITAE, Table
 from tests.web.serving import PATIENCE_SECONDS, Link
 from vitae_ledger import files
 from vitae_ledger.cli.app import folders, ports
-from vitae_ledger.cli.app.instance import Reach
+from vitae_ledger.cli.app.instance import RunOptions
 from vitae_ledger.cli.web.transport.site import Remembered
 
 
@@ -86,6 +86,13 @@ def test_the_options_of_a_second_start_take_effect_or_are_refused():
     assert backed_up(Path("stick")) == [("Chicago", 2), ("Paris", 2)]
 
 
+def test_quit_in_a_terminal_says_that_the_last_backup_failed():
+    with app_process("--port", "0", "--backups", "stick") as (_, links):
+        Path("stick").rmdir()
+        begin(owner_of(links))
+        assert "Vitae has quit.\nChicago was not backed up." in run("--quit").stdout
+
+
 def test_of_several_that_start_at_once_one_runs():
     command = [*VITAE, "app", "--json", "--port", "0"]
     with ExitStack() as stack:
@@ -105,6 +112,7 @@ def test_an_older_version_backs_up_and_quits_for_a_newer_and_not_the_other_way_r
     older = {"env": as_an_older_version()}
     with app_process("--port", "0", "--public-url", "https://example.org/v", **older) as (old, links):
         teller = begin(owner_of(links))
+        assert run("--chronicle", "Nowhere", "--no-browser").returncode == 1
         assert table_of(teller)["version"] == "0.0.9"
         with app_process() as (new, upgraded):
             assert old.wait(PATIENCE_SECONDS) == 0 and backed_up() == [("Chicago", 2)]
@@ -136,8 +144,8 @@ def test_after_a_kill_it_starts_again_and_says_so_if_its_port_is_taken():
 
 
 def test_the_owner_is_told_of_a_change_of_their_own_port_alone():
-    assert "players' have not" in ports.news_of(Remembered(8013, 20_000), Reach(), 8013, 20_001)
-    assert ports.news_of(Remembered(8013, 20_000), Reach(port=9000), 9000, 20_000) == ""
+    assert "players' have not" in ports.news_of(Remembered(8013, 20_000), RunOptions(), 8013, 20_001)
+    assert ports.news_of(Remembered(8013, 20_000), RunOptions(port=9000), 9000, 20_000) == ""
 
 
 def test_a_named_ledger_is_served_beside_the_usual_app(table, monkeypatch):

@@ -27,6 +27,7 @@ from vitae_ledger.cli.app import folders
 PLAYERS = 40
 PAUSE_SECONDS = 0.05
 OTHER_CHRONICLES = 30
+MEASURES = {"median": median, "95th percentile": lambda times: quantiles(times, n=20)[-1], "slowest": max}
 _keys = map(str, count())
 
 
@@ -62,7 +63,7 @@ def during_a_backup(whose, owner, next_tap, repeats):
             while not backup.done():
                 during.append(paced())
             backups.append(backup.result())
-    for name, of in (("median", median), ("95th percentile", lambda times: quantiles(times, n=20)[-1]), ("slowest", max)):
+    for name, of in MEASURES.items():
         times = f"{1000 * of(during):.1f} ms / {1000 * of(usual):.1f} ms = {of(during) / of(usual):.2f}"
         print(f"A {whose}'s tap during a backup / usually, {name} of {len(during)} and {len(usual)}: {times}")
     print(f"    the backup takes {median(backups):.1f} s")

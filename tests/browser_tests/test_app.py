@@ -68,6 +68,7 @@ def quit_on(page, process):
     press(dialog(page), "Quit")
     expect(page.locator("#news")).to_contain_text("Vitae has quit. Everything is backed up.")
     assert process.wait(PATIENCE_SECONDS) == 0
+    expect(page.locator("#trouble")).to_be_hidden()
 
 
 def import_file(page, file):
@@ -195,7 +196,7 @@ def test_a_chronicle_that_cannot_be_read_leads_to_its_backups(browser):
     (file,) = folders.chronicles().iterdir()
     file.write_bytes(file.read_bytes().replace(b'"Zoe"', b'"Zed"'))
     with double_click(browser) as (_, page, _):
-        page.get_by_role("link", name="Restore a backup").click()
+        page.get_by_role("link", name="Go to the start page").click()
         page.get_by_role("button", name=re.compile("^Restore: Chicago")).click()
         press(dialog(page), "Restore")
         expect(card(page, "Zoe")).to_be_visible()

@@ -34,18 +34,20 @@ class Folder(Struct, frozen=True):
 @routes.add("POST backups", Work.KEEPING, "owner")
 def back_up(request: Request) -> Answer | Reply:
     """Of every chronicle that has changed."""
-    request.keeper.back_up(request.site.shelf, request.app.backups, only_due=request.body(Occasion).only_due)
+    site, only_due = request.site, request.body(Occasion).only_due
+    request.keeper.back_up(site.shelf, request.app.backups, only_due=only_due, served=site.settings)
     return standing(request)
 
 
 @routes.add("GET backups", Work.KEEPING, "owner")
 def standing(request: Request) -> Answer:
     """`age` is in seconds, for the visitor's chronicle. The troubles are those of all."""
-    folder, place = request.app.backups, request.visitor.place
+    folder, known = request.app.backups, request.site.shelf.known
+    ages = (folder.age(key, place.title) for key, place in known.items() if place == request.visitor.place)
     return {
         "folder": str(folder.path),
         "chosen": folder.chosen,
-        "age": place and folder.age(place),
+        "age": next(ages, None),
         "troubles": request.keeper.troubles(folder),
     }
 

@@ -39,18 +39,24 @@ def _backup_files(site: Site) -> list[Path]:
     if not site.app:
         return []
     with files.file_errors(site.app.backups.path, "read"):
-        found = list(site.app.backups.path.glob("*.vitae"))
-    return found + [file for location in site.shelf.locations() for file in files.kept_files(location)]
+        found = files.vitae_files(site.app.backups.path)
+    return found + [file for location in site.shelf.known_locations() for file in files.kept_files(location)]
 
 
 @routes.add("GET start/backups", Work.LOOKING_UP, "start page")
 def backups_found(request: Request) -> Answer:
     """In each chronicle, the one to go back to comes first."""
-    found, troubles = [], []
-    for file in sorted(_backup_files(request.site), key=files.backup_order, reverse=True):
+    site, found, troubles = request.site, [], []
+    try:
+        if site.app:
+            site.app.backups.check_is_there()
+    except StorageError as error:
+        troubles.append(error.cause)
+    for file in sorted(_backup_files(site), key=files.backup_order, reverse=True):
         try:
             found += [
                 {"file": str(file), "name": file.stem, "folder": file.parent.name}
+                | {"restores": backup.chronicle in site.shelf.known}
                 | {key: getattr(backup, key) for key in ("chronicle", "title", "entries", "last_recorded")}
                 for backup in files.backups_in(file)
             ]
@@ -75,7 +81,8 @@ def _copy(request: Request, source: Source) -> Iterator[files.Copy]:
 def bring_in(request: Request) -> Reply:
     source, site = request.query(Source), request.site
     with _copy(request, source) as copy:
-        if site.app and (place := site.shelf.contents().places.get(copy.id)):
+        found = site.shelf.contents()
+        if site.app and (place := (found.places | (found.missing if site.shelf.apart else {})).get(copy.id)):
             return _restore(request, place, copy, source.confirmed)
         place = Place(site.shelf.location_for(copy.title), copy.title)
         request.ledgers[place.location].restore(copy)
@@ -90,10 +97,11 @@ def _restore(request: Request, place: Place, copy: files.Copy, confirmed: str | 
         return _question(place, copy)
     if request.closed != place.location:
         return replace(json_reply({}), needs_closed=place.location)
-    done = files.go_back_to(place.location, copy, author=request.author)
+    done = files.go_back_to(place.location, copy, author=request.author, alone=request.site.shelf.apart)
+    request.keeper.forget(copy.id)
     said = [f"{copy.title} is restored to its {_entries(copy.entries)}."]
     said += [f"That took out {_entries(done.lost)}."] if done.lost else []
-    said += [f"The file as it was is kept in {done.kept}, and the start page lists it."]
+    said += [f"The file as it was is kept in {done.kept}, and the start page lists it."] if done.kept else []
     said += [] if done.links_hold else [_NEW_LINKS]
     return opened(request, place, {"said": said})
 
@@ -102,14 +110,15 @@ def _question(place: Place, copy: files.Copy) -> Reply:
     loss = files.loss_by(place.location, copy)
     lost = "Nothing would be lost, but for whatever is recorded before you go ahead."
     if loss.lost is None:
-        lost = "The present file is damaged, so Vitae cannot tell what would be lost."
+        lost = "Its file is damaged or missing, so Vitae cannot tell what would be lost."
     elif loss.lost:
         lost = f"{_entries(loss.lost)} after #{loss.shared} would be lost, with any that come before you go ahead."
     lines = [
-        f"You have {copy.title} already. This puts a copy with {_entries(copy.entries)} in its place.",
+        f"This puts a copy with {_entries(copy.entries)} in the place of {copy.title}.",
         lost,
-        "The present file is kept for good, so you can come back to it. Your other chronicles are not touched.",
-        "Whoever has a link now keeps it, with their seat. No link that has ended comes back.",
+        "Whatever it replaces is kept for good, so you can come back to it. Your other chronicles are not touched.",
+        "Seats and links stay as they are now, if those can still be read. No link that has ended comes back.",
+        "Each player gets the characters whose sheets name them in the copy, secret ones too.",
     ]
     preview = {
         "token": copy.seal,

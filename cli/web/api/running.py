@@ -1,16 +1,23 @@
 """The routes about the running app itself. A newer release's start asks the first two, so they must not change."""
 
+from dataclasses import replace
+
 from msgspec import Struct
 
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.transport.replies import Reply, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 
 routes = Routes()
 
 
+class Quitting(Struct, frozen=True):
+    if_backed_up: bool = False
+
+
 class Closing(Struct, frozen=True):
-    location: str
+    locations: list[str]
 
 
 @routes.add("GET app", None, "owner")
@@ -21,14 +28,14 @@ def about(request: Request) -> Answer:
 
 
 @routes.add("POST quit", None, "owner")
-def quit_app(request: Request) -> Answer:
-    """The server then stops as it does at Ctrl-C, with a last backup."""
-    request.app.quitting = True
-    return {}
+def quit_app(request: Request) -> Reply:
+    """The server answers with the `troubles` of its last backup, and stops."""
+    return replace(json_reply({}), quits="if backed up" if request.body(Quitting).if_backed_up else "anyway")
 
 
 @routes.add("POST close", Work.KEEPING, "nobody")
 def close_ledger(request: Request) -> Answer:
-    """The server asks it of every worker, before a restore replaces that ledger's file."""
-    request.ledgers.close(request.body(Closing).location)
+    """The server asks it of every worker, before a restore replaces a ledger's file, and before Quit's backup."""
+    for location in request.body(Closing).locations:
+        request.ledgers.close(location)
     return {}

@@ -7,6 +7,7 @@ import { ask, Dialog } from "./parts/dialog.js";
 import { tell, tellOnTheNextPage } from "./parts/news.js";
 import { aboutSecrets, folderButton, quitButton, watchBackups, whereTheyGo } from "./views/keeping.js";
 
+const NONE_FOUND = "None is here. If you have brought yours from another computer, choose their folder, or import them below.";
 const main = document.querySelector("main");
 let chronicles = [];
 
@@ -71,8 +72,8 @@ onSubmit("begin", (fields) => post("start/begin", Object.fromEntries(fields)));
 onSubmit("demo", () => post("start/demo", {}));
 onSubmit("restore", (fields) => bringIn(fields.get("file"), { name: fields.get("file").name }));
 
-function backupRow({ file, name, folder, title, chronicle, entries, last_recorded: recorded }) {
-  const verb = chronicles.some((one) => one.chronicle === chronicle) ? "Restore" : "Bring back";
+function backupRow({ file, name, folder, title, restores, entries, last_recorded: recorded }) {
+  const verb = restores ? "Restore" : "Bring back";
   const facts = `${count(entries, "entry", "entries")}, up to ${moment(recorded)}`;
   return html(
     "li",
@@ -101,7 +102,7 @@ async function showBackups() {
     byId("found"),
     ids.map((id) => backupsOf(backups.filter((one) => one.chronicle === id))),
     troubles.map((line) => paragraph(line, "trouble")),
-    !ids.length && paragraph("None is here yet. If you have brought yours from another computer, choose their folder."),
+    !ids.length && paragraph(NONE_FOUND),
   );
 }
 

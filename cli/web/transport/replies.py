@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -32,6 +33,8 @@ class Reply:
     then: Callable[[Site], None] | None = None
     # The location of a ledger. The server is to close it everywhere, and then ask again.
     needs_closed: str | None = None
+    # The server is to back up and quit, and to answer with how that went.
+    quits: Literal["anyway", "if backed up"] | None = None
     # Its worker's process has taken much memory, which only ending it gives back.
     bloated: bool = False
 
@@ -68,8 +71,6 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
         answer["entry"] = error.facts["entry"]
     if error.code == "several_chronicles":
         answer["titles"] = error.facts.get("titles")
-    if isinstance(error, StorageError) and visitor.host:
-        answer["can_restore"] = True
     if isinstance(error, AmbiguousText):
         answer["samples"] = error.samples
     if isinstance(error, NeedsConfirmation):

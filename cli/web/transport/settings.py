@@ -2,9 +2,9 @@
 
 import os
 import secrets
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import TypeVar
 
 import click
@@ -53,15 +53,19 @@ def read(path: Path, kind: type[T]) -> T | None:
 
 
 def write(path: Path, value: T) -> T:
+    draft = path.with_name(f"{path.name}.{new_token()}")
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        # Only its owner can read a temporary file, and renaming it never leaves half of one.
-        with NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        # Only its owner can read it, and renaming it never leaves half of one.
+        draft.touch(0o600)
+        with draft.open("wb") as file:
             file.write(msgspec.json.encode(value))
             file.flush()
             # Otherwise a power cut could leave an empty file, and Vitae would not start.
             os.fsync(file.fileno())
-        Path(file.name).replace(path)
+        draft.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise StorageError(f"The settings cannot be kept in {path.parent}: {error.strerror}.") from None
     return value

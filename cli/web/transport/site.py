@@ -26,6 +26,8 @@ class Remembered(Struct, frozen=True):
     backups: str | None = None
     # The id of the chronicle that was opened last.
     chronicle: str | None = None
+    # Each chronicle's file's name and its title, by its id.
+    files: dict[str, tuple[str, str]] = {}
 
 
 @dataclass
@@ -40,6 +42,7 @@ class AppRun:
     key: str = field(default_factory=settings.new_token)
     # What the owner must be told of this start.
     news: str = ""
+    # It has made its last backup, and is about to stop.
     quitting: bool = False
 
     @property
@@ -50,7 +53,7 @@ class AppRun:
     def backups(self) -> BackupsFolder:
         return BackupsFolder(Path(self.remembered.backups or self.usual_backups), self.remembered.backups is not None)
 
-    def remember(self, **changes: int | str | None) -> None:
+    def remember(self, **changes: object) -> None:
         if (changed := replace(self.remembered, **changes)) != self.remembered:
             self.remembered = settings.write(self.file, changed)
 
@@ -67,8 +70,6 @@ class Site:
     # Where the server listens for players, and where phones find it. None if only this machine does.
     local: str = ""
     address: str | None = None
-    # The ledgers that links can lead into.
-    locations: set[str] = field(default_factory=set)
     settings: dict[Place, Settings] = field(default_factory=dict)
     # The links that were printed, and the chronicle that they lead to: the first that is opened, and never another.
     printed: Settings = field(default_factory=Settings)
@@ -80,16 +81,17 @@ class Site:
     version: str = field(default_factory=lambda: version("vitae-ledger"))
 
     def open(self, place: Place, chronicle_id: str, kept: Settings) -> None:
-        if place == self.place:
-            former = self.settings.get(place)
-            self.printed = kept if former and former.table_token != kept.table_token else self.printed
+        # Its file may have been renamed.
+        former = self.shelf.known.get(chronicle_id, place)
+        replaced = self.settings.pop(former, kept)
+        if former == self.place:
+            self.place, self.printed = place, kept if replaced.table_token != kept.table_token else self.printed
         self.place, self.latest = self.place or place, place
-        self.locations.add(place.location)
-        self.settings[place] = kept
+        self.shelf.known[chronicle_id], self.settings[place] = place, kept
         # On a full disk, a chronicle can still be opened and read.
         with suppress(StorageError):
             if self.app:
-                self.app.remember(chronicle=chronicle_id)
+                self.app.remember(chronicle=chronicle_id, files=self.shelf.file_names())
 
     def choose_backups(self, folder: str | None) -> None:
         if self.app:

@@ -5,7 +5,7 @@ A `source` is a path, bytes or a binary file. The parsers load only when a file 
 
 from vitae_ledger.files.backups import Backup, DailyBackups, backup_order, backups_in
 from vitae_ledger.files.characters import ImportOutcome, import_characters
-from vitae_ledger.files.copies import copy_in, file_stem, restore, stored_copy, titles_in, write_copy
+from vitae_ledger.files.copies import copy_in, file_stem, restore, stored_copy, titles_in, vitae_files, write_copy
 from vitae_ledger.files.exports import check_apart, check_target, file_errors, writing
 from vitae_ledger.files.formulas import without_formulas
 from vitae_ledger.files.reading import AmbiguousText, Source, read_text
@@ -44,6 +44,7 @@ __all__ = [
     "rules_toml",
     "stored_copy",
     "titles_in",
+    "vitae_files",
     "without_formulas",
     "write_copy",
     "writing",

@@ -14,7 +14,7 @@ from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy, StoredCopy
 from vitae_ledger.ledger.store.database import Database
-from vitae_ledger.ledger.store.drafts import draft_of, publish, sync
+from vitae_ledger.ledger.store.drafts import draft_of, numbered, publish, sync
 from vitae_ledger.ledger.store.event_store import Store
 from vitae_ledger.ledger.store.location import Location, locate
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
@@ -86,8 +86,11 @@ def restore(ledger: Ledger, path: Path, title: str | None = None, progress: Prog
         return ledger.restore(copy)
 
 
-def write_copy(copy: Copy, path: Path) -> None:
-    """Write a ledger that holds only this chronicle, with its memos, whole or not at all."""
+def write_copy(copy: Copy, path: Path, *, keep_former: bool = False) -> None:
+    """Write a ledger that holds only this chronicle, with its memos, whole or not at all.
+
+    With `keep_former`, the file that has that name is not replaced, but gets a number.
+    """
     with file_errors(path), draft_of(path) as draft:
         draft.chmod(0o600)
         # Synced as it grows, since a tap's own commit would wait for one large sync at the end.
@@ -96,4 +99,11 @@ def write_copy(copy: Copy, path: Path) -> None:
             closing(Storage(SQLiteFile(draft, path), lambda *_: sync(file.fileno()))) as storage,
         ):
             storage.take_in(copy)
+        if keep_former:
+            path.rename(numbered(path))
         publish(draft, path, replace=True)
+
+
+def vitae_files(folder: Path) -> list[Path]:
+    """Less the hidden ones, such as those that a Mac puts beside each file on a USB stick."""
+    return [file for file in folder.glob("*.vitae") if not file.name.startswith(".")]

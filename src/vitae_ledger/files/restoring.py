@@ -2,20 +2,23 @@
 
 import datetime
 import glob
-from contextlib import closing, suppress
-from itertools import count
+from contextlib import closing, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
 from vitae_ledger import Ledger, LogEntry, Refusal, StorageError
+from vitae_ledger.files.backups import Backup
 from vitae_ledger.files.copies import stored_copy, titles_in
 from vitae_ledger.files.exports import file_errors
+from vitae_ledger.ledger.errors import Conflict
 from vitae_ledger.ledger.store.copies import Copy
-from vitae_ledger.ledger.store.drafts import draft_of
+from vitae_ledger.ledger.store.drafts import draft_of, numbered
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.ledger.store.replacing import replaced
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
+from vitae_ledger.links import carry_over
 from vitae_ledger.storage import Storage
 
 _KEPT_FOLDER = "Before a restore"
@@ -34,9 +37,9 @@ class Loss(Struct, frozen=True):
 
 class Restored(Struct, frozen=True):
     lost: int | None
-    # The ledger's file as it was.
-    kept: Path
-    # False where the chronicle was too damaged to say who holds a link. Then all have ended.
+    # The ledger's file as it was, if there was one.
+    kept: Path | None
+    # False where the chronicle could not say who holds a link. Then all have ended.
     links_hold: bool
 
 
@@ -71,27 +74,41 @@ def loss_by(location: str, copy: Copy) -> Loss:
     return Loss(shared, lost, newest)
 
 
-def go_back_to(location: str, copy: Copy, *, author: str | None = None) -> Restored:
-    """Replace one chronicle with its copy, whole or not at all. The ledger's other chronicles and its links stay."""
+def go_back_to(location: str, copy: Copy, *, author: str | None = None, alone: bool = False) -> Restored:
+    """Replace one chronicle with its copy, whole or not at all. The ledger's other chronicles and its links stay.
+
+    If the chronicle is known to be `alone` in its file, that may be missing, or too damaged to say what it holds.
+    """
     present = _file(location)
     with file_errors(present.path), draft_of(present.path) as draft:
-        draft.chmod(present.path.stat().st_mode | 0o200)
+        draft.chmod(present.path.stat().st_mode | 0o200 if present.path.exists() else 0o600)
         with Ledger(SQLiteFile(draft, present.path), via="page") as drafted:
             chronicle = drafted.restore(copy)
-            (shared, lost), links = _compared(location, copy), None
+            shared, before, links = _compared(location, copy)[0], _summary(location, copy), None
             with suppress(StorageError), Ledger(location) as ledger:
                 links = ledger.chronicle(copy.title).links()
-            chronicle.keep_only(links, shared, author=author)
-        kept = _name_to_keep(present.path)
-        with replaced(present, draft, kept), closing(Storage(SQLiteFile(draft, present.path))) as storage:
-            for other in (one for one in titles_in(location) if one != copy.id):
-                with stored_copy(location, other) as as_it_is:
-                    storage.take_in(as_it_is)
-    return Restored(lost, kept, links is not None)
+            carry_over(chronicle._open, links, shared, partial(chronicle.record, author=author, yes=True))
+        (folder := present.path.parent / _KEPT_FOLDER).mkdir(exist_ok=True)
+        kept = numbered(folder / f"{present.path.stem} {datetime.date.today()}.vitae")
+        with replaced(present, draft, kept):
+            # Another program may have ended a link since they were read.
+            if _summary(location, copy) != before:
+                raise Conflict
+            _copy_the_others(location, copy, SQLiteFile(draft, present.path), alone=alone)
+    return Restored(before.entries - shared if before else None, kept if kept.exists() else None, links is not None)
 
 
-def _name_to_keep(ledger: Path) -> Path:
-    folder = ledger.parent / _KEPT_FOLDER
-    folder.mkdir(exist_ok=True)
-    names = (folder / f"{ledger.stem} {datetime.date.today()} ({number}).vitae" for number in count(1))
-    return next(name for name in names if not name.exists())
+def _summary(location: str, copy: Copy) -> Backup | None:
+    with suppress(StorageError), stored_copy(location, copy.id) as present:
+        return Backup.of(present)
+    return None
+
+
+def _copy_the_others(location: str, copy: Copy, draft: SQLiteFile, *, alone: bool) -> None:
+    others = []
+    with suppress(StorageError) if alone else nullcontext():
+        others = [chronicle for chronicle in titles_in(location) if chronicle != copy.id]
+    with closing(Storage(draft)) as storage:
+        for other in others:
+            with stored_copy(location, other) as as_it_is:
+                storage.take_in(as_it_is)

@@ -10,11 +10,11 @@ let formsVersion;
 let well = false;
 let waitedForAChronicle = false;
 
-export const warnOf = ({ ok, message, can_restore: canRestore }) =>
+export const warnOf = ({ ok, message, error }) =>
   render(
     byId("trouble"),
     !ok && [message, state.table && " What you see may be out of date."],
-    canRestore && [" ", html("a", { href: "?start#backups" }, "Restore a backup"), "."],
+    error === "storage" && "startPage" in document.body.dataset && [" ", html("a", { href: "?start" }, "Go to the start page")],
   );
 
 // A listener may return false, or a promise of it, to have the chronicle read again.

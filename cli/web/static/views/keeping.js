@@ -101,21 +101,27 @@ export const backupsPart = (...controls) => [
   row(controls, folderButton()),
 ];
 
+async function backUpAndQuit(ifBackedUp) {
+  const waiting = new Dialog("Quitting", { body: paragraph("Backing up…") });
+  const answer = await post("quit", { if_backed_up: ifBackedUp });
+  waiting.close();
+  if (!answer.ok || answer.quit) return answer;
+  look();
+  const body = answer.troubles.map((line) => paragraph(line));
+  return (await ask("The backup failed", body, "Quit anyway")) && backUpAndQuit(false);
+}
+
 async function quit() {
   const body = paragraph("Vitae backs up first. Nobody can use the page until you start it again.");
-  if (!(await ask("Quit Vitae?", body, "Quit"))) return;
-  const waiting = new Dialog("Quitting", { body: paragraph("Backing up…") });
-  const { troubles = [] } = await backUpNow();
-  waiting.close();
-  const anyway = [...troubles, "Your chronicles themselves are saved."].map((line) => paragraph(line));
-  if (troubles.length && !(await ask("The backup failed", anyway, "Quit anyway"))) return;
-  const { ok, message } = await post("quit", {});
+  const answer = (await ask("Quit Vitae?", body, "Quit")) && (await backUpAndQuit(true));
+  if (!answer) return;
+  const { ok, message, troubles } = answer;
   if (!ok) return void new Dialog("Quit", { body: paragraph(message, "trouble") });
   // It says that it is quitting for as long as it answers.
   while ((await get("app")).error) await sleep(200);
   document.body.dataset.quit = "";
   tell("backups", []);
-  tell("quit", ["Vitae has quit.", troubles.length ? "" : "Everything is backed up.", "You can close this tab."]);
+  tell("quit", ["Vitae has quit.", troubles.join(" ") || "Everything is backed up.", "You can close this tab."]);
 }
 
 export const quitButton = () => button("Quit", quit);
