@@ -58,7 +58,13 @@ def _retrying_while_busy(step: Callable[..., T], *arguments: Any) -> T:
 
 class _Cursor(sqlite3.Cursor):
     def execute(self, statement: str, values: Any = (), /) -> Self:
-        return _retrying_while_busy(super().execute, statement, values)
+        try:
+            return _retrying_while_busy(super().execute, statement, values)
+        except sqlite3.Error:
+            # Its statement would keep the file open for as long as the error is referred to, past `close` too.
+            with suppress(sqlite3.Error):
+                self.close()
+            raise
 
     def executemany(self, statement: str, rows: Iterable[Any], /) -> Self:
         # Only the first row can find the file locked, so none is written twice.

@@ -5,7 +5,8 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -29,6 +30,15 @@ def owner_of(links):
 def run(*words, **options):
     command = [*VITAE, "app", *words]
     return subprocess.run(command, input="", capture_output=True, encoding="utf-8", timeout=120, **options)
+
+
+def taking(port):
+    """Listens there. Under Wine, a killed program's port takes a moment to come free."""
+    for _ in range(10 * PATIENCE_SECONDS):
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", port))
+        time.sleep(0.1)
+    pytest.fail(f"Port {port} is not free")
 
 
 def backed_up(folder=None):
@@ -80,7 +90,7 @@ def test_the_options_of_a_second_start_take_effect_or_are_refused():
         chicago, _ = (begin(owner_of(links), title) for title in ("Chicago", "Paris"))
         with app_process("--backups", "stick", "--chronicle", "chicago") as (_, again):
             assert owner_of(again).token == chicago.token
-        refused = run("--host", "localhost")
+        refused = run("--host", "localhost", "--no-browser")
         assert refused.returncode == 1 and "--host" in refused.stderr
         quit_app(process, chicago)
     assert backed_up(Path("stick")) == [("Chicago", 2), ("Paris", 2)]
@@ -135,7 +145,7 @@ def test_a_signal_to_it_and_its_workers_backs_up_and_quits(name):
 def test_after_a_kill_it_starts_again_and_says_so_if_its_port_is_taken():
     with app_process("--port", "0") as (_, links):
         teller = begin(owner_of(links))
-    with socket.create_server(("127.0.0.1", urlsplit(links["player_url"]).port)), app_process() as (process, again):
+    with taking(urlsplit(links["player_url"]).port), app_process() as (process, again):
         assert table_of(Link.at(again["player_url"]))["title"] == "Chicago"
         assert "links have changed" in table_of(teller)["news"]
         assert "links have changed" in " ".join(quit_app(process, teller).split())
