@@ -11,6 +11,7 @@ from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.format.export import Export
 from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.progress import Progress, no_progress
+from vitae_ledger.ledger.store.directory import Listing
 from vitae_ledger.ledger.store.event_store import Row, Store, memo_stream
 from vitae_ledger.ledger.store.stream import Stream
 
@@ -34,9 +35,6 @@ class Copy(ABC):
     def memo_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         return iter(())
 
-    def newest_memo(self, name: str) -> Row | None:
-        return None
-
 
 class ExportCopy(Copy):
     """The chronicle in an export, which has no memos. It is checked as it is made, which also finds its title."""
@@ -59,10 +57,10 @@ class ExportCopy(Copy):
 class StoredCopy(Copy):
     """A chronicle in a ledger of any released schema. It is read in short pieces, so that no writer waits for it."""
 
-    def __init__(self, store: Store, chronicle: str, title: str) -> None:
-        self._store, self._stream = store, Stream(chronicle, store)
-        self.id, self.title = chronicle, title
-        self.entries, self._last_written = store.cut(chronicle)
+    def __init__(self, store: Store, listing: Listing) -> None:
+        self.id, self.title, self.era = listing.chronicle, listing.title, listing.era
+        self._store, self._stream = store, Stream(self.id, store)
+        self.entries, self._last_written = store.cut(self.id)
         self._stream.saved = self.entries
         if not self.entries:
             raise DamagedEntry(1, "it is missing, and so is every later one")
@@ -115,5 +113,6 @@ class StoredCopy(Copy):
             if done % MILESTONE == 0:
                 progress("Copying", self.entries, self.entries)
 
-    def newest_memo(self, name: str) -> Row | None:
-        return self._store.last_row(memo_stream(self.id, name))
+    def memo(self, name: str) -> bytes | None:
+        newest = self._store.last_row(memo_stream(self.id, name))
+        return newest.state if newest else None

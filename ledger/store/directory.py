@@ -11,25 +11,29 @@ from vitae_ledger.ledger.format.sealing import seal, unseal
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.store.event_store import Row, Store
 
+FIRST_ERA = "first"
 
-class _Listing(Struct):
+
+class Listing(Struct, frozen=True, omit_defaults=True):
     chronicle: str
     title: str
+    # It is new each time that the chronicle is restored. Here it costs no query, since every command reads this list.
+    era: str = FIRST_ERA
 
 
-def titles_in(store: Store, rows: Sequence[Row]) -> dict[str, str]:
+def listings_in(store: Store, rows: Sequence[Row]) -> dict[str, Listing]:
     """By chronicle id, oldest first."""
     try:
-        listings = [msgspec.json.decode(unseal(row.state) or b"", type=_Listing) for row in rows]
+        listings = [msgspec.json.decode(unseal(row.state) or b"", type=Listing) for row in rows]
     except (msgspec.DecodeError, UnicodeError):
         listings = []
     if [row.originator_version for row in rows] != list(range(1, len(listings) + 1)):
         raise StorageError(f"The list of chronicles in {store.database} is damaged. Use a backup.")
-    return {listing.chronicle: listing.title for listing in listings}
+    return {listing.chronicle: listing for listing in listings}
 
 
-def listing(titles: dict[str, str], chronicle: str, title: str) -> Row:
+def listing(titles: dict[str, str], chronicle: str, title: str, era: str = FIRST_ERA) -> Row:
     """The row that adds a chronicle to `titles`. Its number makes two who race for a title collide."""
     if chronicle in titles or fold(title) in map(fold, titles.values()):
         raise Refusal(f"This ledger already holds '{title}'.", "title_taken", "Use another title, or another {ledger}.")
-    return Row(DIRECTORY, len(titles) + 1, DIRECTORY, seal(msgspec.json.encode(_Listing(chronicle, title))))
+    return Row(DIRECTORY, len(titles) + 1, DIRECTORY, seal(msgspec.json.encode(Listing(chronicle, title, era))))

@@ -29,11 +29,6 @@ def memo_stream(chronicle: str, name: str) -> str:
     return f"{chronicle}/memo/{name}"
 
 
-def next_memo(chronicle: str, name: str, newest: Row | None, value: bytes) -> Row:
-    """The row that follows `newest` under that name."""
-    return Row(memo_stream(chronicle, name), newest.originator_version + 1 if newest else 1, "memo", value)
-
-
 class Store(Application[str]):
     name = "stored"
 

@@ -6,10 +6,10 @@ from typing import BinaryIO
 from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.limits import PersonName, checked
+from vitae_ledger.ledger.store.directory import FIRST_ERA
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.links import Links, new_link
 from vitae_ledger.open_chronicle import OpenChronicle
-from vitae_ledger.storage import ERA_MEMO
 from vitae_ledger.visibility.viewer import Identity
 
 
@@ -45,7 +45,7 @@ class Chronicle(Handle):
     def era(self) -> str:
         """It is new after each restore, since entry numbers are then used again."""
         self._open.refreshed()
-        return (self._open.memo(ERA_MEMO) or b"first").decode(errors="replace")
+        return self._open.storage.eras.get(self.id, FIRST_ERA)
 
     def memo(self, name: str) -> bytes | None:
         """What a front end last kept under this name."""

@@ -21,11 +21,10 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Clock, State
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy
-from vitae_ledger.ledger.store.event_store import next_memo
 from vitae_ledger.ledger.store.location import Location, locate
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording.submission import Submission
-from vitae_ledger.storage import ERA_MEMO, Storage
+from vitae_ledger.storage import Storage
 from vitae_ledger.visibility.viewer import Identity
 
 DEFAULT_LEDGER = "chronicle.vitae"
@@ -158,8 +157,7 @@ class Ledger:
         copy = file if isinstance(file, Copy) else ExportCopy(file, self._progress)
         directory.listing(storage.titles, copy.id, copy.title)
         copy.check(self._progress)
-        era = next_memo(copy.id, ERA_MEMO, copy.newest_memo(ERA_MEMO), os.urandom(8).hex().encode())
-        storage.take_in(copy, [era])
+        storage.take_in(copy, era=os.urandom(8).hex())
         storage.refresh()
         chronicle = self._open(copy.id)
         # The entries are in. Whatever is left undone here, the first read does.

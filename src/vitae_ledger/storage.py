@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import TypeVar
@@ -15,14 +15,12 @@ from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.copies import Copy
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA, LOCK_TIMEOUT_SECONDS, Database
-from vitae_ledger.ledger.store.event_store import Row, Store, memo_stream, next_memo
+from vitae_ledger.ledger.store.event_store import Row, Store, memo_stream
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 T = TypeVar("T")
 # A writer who has been losing races for this long asks the others to wait.
 _PATIENCE_SECONDS = 0.25
-# The memo that is new each time that a chronicle is restored.
-ERA_MEMO = "era"
 
 
 class Storage:
@@ -33,6 +31,7 @@ class Storage:
         # As it was last found. Another program can migrate the ledger, or copy an older one over it.
         self._schema: str | None = None
         self.titles: dict[str, str] = {}
+        self.eras: dict[str, str] = {}
         self.in_transaction = False
         self._refreshing_once = self._refreshed = False
         self._timelines: dict[str, Timeline] = {}
@@ -90,7 +89,9 @@ class Storage:
             if schema != self._schema:
                 self.store.unmigrated = self._migrate(schema)
                 self._schema = schema if self.store.unmigrated else HEAD_SCHEMA
-            self.titles = directory.titles_in(self.store, listings)
+            listed = directory.listings_in(self.store, listings)
+            self.titles = {key: listing.title for key, listing in listed.items()}
+            self.eras = {key: listing.era for key, listing in listed.items()}
             for key in self._timelines.keys() & self.titles.keys():
                 self._timelines[key].stream.store = self.store
                 self._timelines[key].refresh()
@@ -123,7 +124,9 @@ class Storage:
 
     def keep_memo(self, chronicle: str, name: str, value: bytes) -> None:
         """Call inside `atomically`. Two writers who race for a name collide, and one tries again."""
-        self._unsaved_rows.append(next_memo(chronicle, name, self._newest_memo(memo_stream(chronicle, name)), value))
+        stream = memo_stream(chronicle, name)
+        newest = self._newest_memo(stream)
+        self._unsaved_rows.append(Row(stream, newest.originator_version + 1 if newest else 1, "memo", value))
 
     def _newest_memo(self, stream: str) -> Row | None:
         unsaved = (row for row in reversed(self._unsaved_rows) if row.originator_id == stream)
@@ -200,16 +203,16 @@ class Storage:
             timeline.stream.mark_saved(self.store or store)
             timeline.snapshots.save()
 
-    def take_in(self, copy: Copy, more: Sequence[Row] = ()) -> None:
-        """Add a chronicle that the ledger does not hold, with its memos and `more` rows, all at once."""
+    def take_in(self, copy: Copy, era: str) -> None:
+        """Add a chronicle that the ledger does not hold, with its memos, all at once."""
         self.refresh()
         while True:
             known = self.titles
-            listing = directory.listing(known, copy.id, copy.title)
+            listing = directory.listing(known, copy.id, copy.title, era)
             try:
                 with self.writing() as store:
                     entries, memos = copy.entry_rows(self._progress), copy.memo_rows(self._progress)
-                    store.append_streamed(chain([listing], entries, memos, more))
+                    store.append_streamed(chain([listing], entries, memos))
                 return
             except Conflict:
                 self.refresh()

@@ -17,7 +17,6 @@ from vitae_ledger.files.copies import file_stem, stored_copy, titles_in, write_c
 from vitae_ledger.files.exports import file_errors
 from vitae_ledger.ledger.store.copies import StoredCopy
 from vitae_ledger.links import LINKS_MEMO
-from vitae_ledger.storage import ERA_MEMO
 
 _NEWEST_KEPT = 10
 _FILES_REMEMBERED = 2_000
@@ -33,12 +32,12 @@ class Backup(Struct, frozen=True):
     seal: str
     last_recorded: str
     # A new link or a restore changes a chronicle too, though it adds no entry.
-    memos: tuple[bytes | None, ...]
+    links: bytes | None
+    era: str
 
     @classmethod
     def of(cls, copy: StoredCopy) -> "Backup":
-        memos = tuple(row.state if (row := copy.newest_memo(name)) else None for name in (LINKS_MEMO, ERA_MEMO))
-        return cls(copy.id, copy.title, copy.entries, copy.seal, copy.last_recorded, memos)
+        return cls(copy.id, copy.title, copy.entries, copy.seal, copy.last_recorded, copy.memo(LINKS_MEMO), copy.era)
 
 
 def _version(file: Path) -> tuple[int, int, int]:

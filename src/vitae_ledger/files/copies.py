@@ -30,28 +30,28 @@ def file_stem(title: str) -> str:
     return allowed[:_LONGEST_STEM].strip() or "Chronicle"
 
 
-def _titles(database: Database) -> dict[str, str]:
+def _listings(database: Database) -> dict[str, directory.Listing]:
     if not database.holds_a_ledger():
         return {}
     store = Store(database)
     with store.survey(DIRECTORY, ()) as (schema, listings):
         migrations.check_known(database, schema)
-        return directory.titles_in(store, listings)
+        return directory.listings_in(store, listings)
 
 
 def titles_in(location: Location) -> dict[str, str]:
     """The titles in a ledger, by chronicle id. It is only read: an older one is not migrated."""
     with closing(locate(location)) as database:
-        return _titles(database)
+        return {key: listing.title for key, listing in _listings(database).items()}
 
 
 @contextmanager
 def stored_copy(location: Location, chronicle_id: str) -> Iterator[StoredCopy]:
     """One chronicle of a ledger, which is only read."""
     with closing(locate(location)) as database:
-        if (title := _titles(database).get(chronicle_id)) is None:
+        if (listing := _listings(database).get(chronicle_id)) is None:
             raise StorageError(f"The ledger {database} was removed, or replaced by one without this chronicle.")
-        yield StoredCopy(Store(database), chronicle_id, title)
+        yield StoredCopy(Store(database), listing)
 
 
 @contextmanager
@@ -86,7 +86,7 @@ def restore(ledger: Ledger, path: Path, title: str | None = None, progress: Prog
         return ledger.restore(copy)
 
 
-def write_copy(copy: Copy, path: Path, *, keep_former: bool = False) -> None:
+def write_copy(copy: StoredCopy, path: Path, *, keep_former: bool = False) -> None:
     """Write a ledger that holds only this chronicle, with its memos, whole or not at all.
 
     With `keep_former`, the file that has that name is not replaced, but gets a number.
@@ -98,7 +98,7 @@ def write_copy(copy: Copy, path: Path, *, keep_former: bool = False) -> None:
             draft.open("r+b") as file,
             closing(Storage(SQLiteFile(draft, path), lambda *_: sync(file.fileno()))) as storage,
         ):
-            storage.take_in(copy)
+            storage.take_in(copy, copy.era)
         if keep_former:
             path.rename(numbered(path))
         publish(draft, path, replace=True)

@@ -111,4 +111,4 @@ def _copy_the_others(location: str, copy: Copy, draft: SQLiteFile, *, alone: boo
     with closing(Storage(draft)) as storage:
         for other in others:
             with stored_copy(location, other) as as_it_is:
-                storage.take_in(as_it_is)
+                storage.take_in(as_it_is, as_it_is.era)
