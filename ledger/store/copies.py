@@ -102,10 +102,10 @@ class StoredCopy(Copy):
             yield row
 
     def _rows(self, label: str, progress: Progress) -> Iterator[Row]:
-        for row in self._stream.rows(0, self.entries):
-            yield row
-            if row.originator_version % MILESTONE == 0:
-                progress(label, row.originator_version, self.entries)
+        for start in range(0, self.entries, MILESTONE):
+            stop = min(start + MILESTONE, self.entries)
+            yield from self._stream.rows(start, stop)
+            progress(label, stop, self.entries)
 
     def memo_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         for done, row in enumerate(self._store.memos(self.id, self._last_written), 1):
