@@ -10,8 +10,10 @@ from tests.folders import own_folders
 from tests.postgres import new_database, new_server, quicken_logins
 from tests.prepared import prepared_database, prepared_file, same_dice
 
-# A run in the background ignores Ctrl-C, and the processes that the tests start would inherit that.
+# A run in the background ignores Ctrl-C and hangups, and the processes that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_collection_finish():

@@ -236,6 +236,7 @@ def _restore(teller):
 
 def _bring_back(teller):
     _choose_the_folder(teller)
+    expect(teller.page.locator("#found li").first).to_contain_text("stick")
     teller.tap("Bring back", _newest_backup(teller))
     expect(teller.page.locator("#entries")).to_contain_text("Undo of the scene")
 
