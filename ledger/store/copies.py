@@ -102,6 +102,7 @@ class StoredCopy(Copy):
             yield row
 
     def _rows(self, label: str, progress: Progress) -> Iterator[Row]:
+        # Smaller pieces than the stream's own, since a tap's commit waits for the one that is being read.
         for start in range(0, self.entries, MILESTONE):
             stop = min(start + MILESTONE, self.entries)
             yield from self._stream.rows(start, stop)

@@ -32,8 +32,12 @@ def listings_in(store: Store, rows: Sequence[Row]) -> dict[str, Listing]:
     return {listing.chronicle: listing for listing in listings}
 
 
-def listing(titles: dict[str, str], chronicle: str, title: str, era: str = FIRST_ERA) -> Row:
-    """The row that adds a chronicle to `titles`. Its number makes two who race for a title collide."""
-    if chronicle in titles or fold(title) in map(fold, titles.values()):
+def titles_of(listings: dict[str, Listing]) -> dict[str, str]:
+    return {key: listed.title for key, listed in listings.items()}
+
+
+def listing(listings: dict[str, Listing], chronicle: str, title: str, era: str = FIRST_ERA) -> Row:
+    """The row that adds a chronicle to `listings`. Its number makes two who race for a title collide."""
+    if chronicle in listings or fold(title) in map(fold, titles_of(listings).values()):
         raise Refusal(f"This ledger already holds '{title}'.", "title_taken", "Use another title, or another {ledger}.")
-    return Row(DIRECTORY, len(titles) + 1, DIRECTORY, seal(msgspec.json.encode(Listing(chronicle, title, era))))
+    return Row(DIRECTORY, len(listings) + 1, DIRECTORY, seal(msgspec.json.encode(Listing(chronicle, title, era))))

@@ -45,7 +45,8 @@ class Chronicle(Handle):
     def era(self) -> str:
         """It is new after each restore, since entry numbers are then used again."""
         self._open.refreshed()
-        return self._open.storage.eras.get(self.id, FIRST_ERA)
+        listing = self._open.storage.listings.get(self.id)
+        return listing.era if listing else FIRST_ERA
 
     def memo(self, name: str) -> bytes | None:
         """What a front end last kept under this name."""

@@ -67,12 +67,12 @@ class Ledger:
     @property
     def titles(self) -> list[str]:
         self._storage.refresh()
-        return list(self._storage.titles.values())
+        return list(directory.titles_of(self._storage.listings).values())
 
     def chronicle(self, title: str | None = None) -> Chronicle:
         """The chronicle of that name. A ledger's only chronicle needs none."""
         self._storage.refresh()
-        titles = self._storage.titles
+        titles = directory.titles_of(self._storage.listings)
         if not titles:
             if self._storage.store:
                 self._storage.database.check_integrity()
@@ -96,7 +96,8 @@ class Ledger:
         return self._open(next(iter(titles)))
 
     def _opened(self, chronicle_id: str) -> OpenChronicle:
-        return OpenChronicle(self._storage, chronicle_id, self._storage.titles[chronicle_id], self._progress, self._via)
+        title = self._storage.listings[chronicle_id].title
+        return OpenChronicle(self._storage, chronicle_id, title, self._progress, self._via)
 
     def _open(self, chronicle_id: str) -> Chronicle:
         if not self._storage.timeline(chronicle_id).head:
@@ -127,7 +128,7 @@ class Ledger:
 
         def attempt() -> Outcome:
             storage, chronicle_id = self._storage, os.urandom(8).hex()
-            directory.listing(storage.titles, chronicle_id, first.title)
+            directory.listing(storage.listings, chronicle_id, first.title)
             begun = OpenChronicle(storage, chronicle_id, first.title, self._progress, self._via)
             outcome = Submission(begun, Identity(), first, options).begin(first, opening)
             if not dry_run:
@@ -155,7 +156,7 @@ class Ledger:
         storage.refresh()
         # The whole file is checked before anything is created, or any other writer is kept waiting.
         copy = file if isinstance(file, Copy) else ExportCopy(file, self._progress)
-        directory.listing(storage.titles, copy.id, copy.title)
+        directory.listing(storage.listings, copy.id, copy.title)
         copy.check(self._progress)
         storage.take_in(copy, era=os.urandom(8).hex())
         storage.refresh()

@@ -30,8 +30,7 @@ class Storage:
         self.store: Store | None = None
         # As it was last found. Another program can migrate the ledger, or copy an older one over it.
         self._schema: str | None = None
-        self.titles: dict[str, str] = {}
-        self.eras: dict[str, str] = {}
+        self.listings: dict[str, directory.Listing] = {}
         self.in_transaction = False
         self._refreshing_once = self._refreshed = False
         self._timelines: dict[str, Timeline] = {}
@@ -53,7 +52,7 @@ class Storage:
         if self.store and not self.store.unmigrated and any(h.snapshots.unsaved for h in self._timelines.values()):
             with suppress(StorageError):
                 self._look_again()
-                for key in self._timelines.keys() & self.titles.keys():
+                for key in self._timelines.keys() & self.listings.keys():
                     self._timelines[key].snapshots.save()
 
     def refresh(self) -> None:
@@ -75,7 +74,7 @@ class Storage:
         self._unsaved_rows = []
         if self.database.was_replaced():
             self.database.close()
-            self.store, self.titles = None, {}
+            self.store, self.listings = None, {}
             for drop in self.on_reopen:
                 drop()
         if self.store is None and self.database.holds_a_ledger():
@@ -83,16 +82,14 @@ class Storage:
         # Those that were begun in a transaction that failed.
         self._timelines = {key: timeline for key, timeline in self._timelines.items() if timeline.stream.saved}
         if self.store is None:
-            self.titles = {}
+            self.listings = {}
             return
-        with self.store.survey(DIRECTORY, list(self._timelines)) as (schema, listings):
+        with self.store.survey(DIRECTORY, list(self._timelines)) as (schema, rows):
             if schema != self._schema:
                 self.store.unmigrated = self._migrate(schema)
                 self._schema = schema if self.store.unmigrated else HEAD_SCHEMA
-            listed = directory.listings_in(self.store, listings)
-            self.titles = {key: listing.title for key, listing in listed.items()}
-            self.eras = {key: listing.era for key, listing in listed.items()}
-            for key in self._timelines.keys() & self.titles.keys():
+            self.listings = directory.listings_in(self.store, rows)
+            for key in self._timelines.keys() & self.listings.keys():
                 self._timelines[key].stream.store = self.store
                 self._timelines[key].refresh()
 
@@ -109,13 +106,13 @@ class Storage:
     def timeline(self, chronicle: str) -> Timeline:
         if chronicle not in self._timelines:
             self._timelines[chronicle] = Timeline(chronicle, self.store)
-        elif chronicle not in self.titles and self._timelines[chronicle].stream.saved:
+        elif chronicle not in self.listings and self._timelines[chronicle].stream.saved:
             raise StorageError(f"The ledger {self.database} was removed, or replaced by one without this chronicle.")
         return self._timelines[chronicle]
 
     def list_chronicle(self, chronicle: str, title: str) -> None:
-        self._unsaved_rows.append(directory.listing(self.titles, chronicle, title))
-        self.titles[chronicle] = title
+        self._unsaved_rows.append(directory.listing(self.listings, chronicle, title))
+        self.listings[chronicle] = directory.Listing(chronicle, title)
 
     def memo(self, chronicle: str, name: str) -> bytes | None:
         """What was last kept under this name. A memo lies beside a chronicle, in no entry or export."""
@@ -154,11 +151,11 @@ class Storage:
 
     def _nested(self, work: Callable[[], T]) -> T:
         heads = {key: timeline.head for key, timeline in self._timelines.items()}
-        titles, listings = dict(self.titles), list(self._unsaved_rows)
+        listings, rows = dict(self.listings), list(self._unsaved_rows)
         try:
             return work()
         except BaseException:
-            self.titles, self._unsaved_rows = titles, listings
+            self.listings, self._unsaved_rows = listings, rows
             for key, timeline in self._timelines.items():
                 if (head := heads.get(key, timeline.stream.saved)) < timeline.head:
                     timeline.roll_back(head)
@@ -182,7 +179,7 @@ class Storage:
 
     def _save(self, *, give_way: bool) -> None:
         # In one order for everyone, so that two who write to several chronicles cannot deadlock.
-        timelines = [h for key, h in sorted(self._timelines.items()) if h.stream.unsaved and key in self.titles]
+        timelines = [h for key, h in sorted(self._timelines.items()) if h.stream.unsaved and key in self.listings]
         if not timelines and not self._unsaved_rows:
             return
         streams = [timeline.stream for timeline in timelines]
@@ -207,7 +204,7 @@ class Storage:
         """Add a chronicle that the ledger does not hold, with its memos, all at once."""
         self.refresh()
         while True:
-            known = self.titles
+            known = self.listings
             listing = directory.listing(known, copy.id, copy.title, era)
             try:
                 with self.writing() as store:
@@ -216,7 +213,7 @@ class Storage:
                 return
             except Conflict:
                 self.refresh()
-                if self.titles == known:
+                if self.listings == known:
                     raise
 
     @contextmanager

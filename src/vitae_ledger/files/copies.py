@@ -42,7 +42,7 @@ def _listings(database: Database) -> dict[str, directory.Listing]:
 def titles_in(location: Location) -> dict[str, str]:
     """The titles in a ledger, by chronicle id. It is only read: an older one is not migrated."""
     with closing(locate(location)) as database:
-        return {key: listing.title for key, listing in _listings(database).items()}
+        return directory.titles_of(_listings(database))
 
 
 @contextmanager
