@@ -46,7 +46,8 @@ ANSWER = """() => {
     const question = document.querySelector("dialog[open] .arriving .primary");
     (question ?? document.querySelector("#pending [data-key=Review]"))?.click();
     const taps = Object.keys(localStorage).filter((name) => name.includes('"tap"]'));
-    return taps.every((name) => JSON.parse(localStorage[name] ?? "{}").state === "refused");
+    const newest = (name) => localStorage[name.replace('"tap"]', '"later"]')] ?? localStorage[name] ?? "{}";
+    return taps.map((name) => JSON.parse(newest(name))).every((tap) => tap.state === "refused" || tap.stopped);
 }"""
 
 

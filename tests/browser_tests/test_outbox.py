@@ -117,6 +117,45 @@ def test_a_saved_tap_is_not_called_refused_when_it_would_now_be_signed_otherwise
     assert commands(table) == ["spend"]
 
 
+def import_marta_and_lose_the_answer(table, visitors):
+    page = visitors.storyteller()
+    page.route("**/import?*", lambda route: route.fetch(), times=1)
+    for name, role in (("Chronicle", "link"), ("Import characters", "button")):
+        press(page, name, role)
+    roster = {"name": "cast.csv", "mimeType": "text/csv", "buffer": b"Name,NPC\nMarta,yes\n"}
+    dialog(page).get_by_label("File", exact=True).set_input_files(roster)
+    press(dialog(page), "Load")
+    expect(entry(page, 3)).to_be_attached()
+    assert commands(table) == ["import"]
+    return page
+
+
+def with_the_outbox(page, body, value=None):
+    return page.evaluate(f"(value) => import('./static/outbox/outbox.js').then(({{ taps }}) => {body})", value)
+
+
+def test_a_saved_tap_is_not_brought_back_by_a_tab_that_hears_of_it_late(table, visitors):
+    page = import_marta_and_lose_the_answer(table, visitors)
+    (tap,) = with_the_outbox(page, "taps.all()")
+    page.reload()
+    expect(page.locator("#notice")).to_contain_text("#3")
+    # What another tab writes if its own try has just failed.
+    with_the_outbox(page, "taps.put(value)", tap | {"state": "unsure"})
+    assert with_the_outbox(page, "taps.all()") == []
+    press(page, "Coterie", "link")
+    press(page, "Next turn")
+    expect(page.locator("#notice")).to_contain_text("#4")
+    assert tap["key"] not in page.evaluate("Object.keys(localStorage).join()")
+
+
+def test_a_saved_import_is_not_called_refused_when_the_browser_has_lost_its_file(table, visitors):
+    page = import_marta_and_lose_the_answer(table, visitors)
+    page.evaluate("new Promise((done) => (indexedDB.deleteDatabase('vitae').onsuccess = () => done()))")
+    page.reload()
+    expect(page.locator("#pending")).to_contain_text("Stopped: Import characters: cast.csv")
+    expect(page.locator("#pending")).to_contain_text("If the journal does not show it")
+
+
 def test_a_page_whose_request_for_news_is_lost_warns_and_catches_up(table, visitors):
     page = visitors.blank()
     page.clock.install()

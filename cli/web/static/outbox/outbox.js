@@ -8,16 +8,19 @@
 import { get, post, sleep, upload } from "../core/api.js";
 import { onRefresh, refresh, state } from "../core/state.js";
 import { showAnswer } from "../parts/notice.js";
-import { files, FIRST_ERA, inThisEra, newKey, slots } from "./store.js";
+import { files, FIRST_ERA, inThisEra, newKey, slots, taps } from "./store.js";
 
 const FIRST_PATIENCE_MILLISECONDS = 15_000;
 const PAUSES_MILLISECONDS = [300, 1000, 2000, 5000];
 // Another tab's taps are left to it for this long.
 const TAKE_OVER_MILLISECONDS = 3000;
 const MOST_SAVED = 500;
-const LOST_FILE = { refused: true, message: "The browser has not kept the file. Choose it again." };
+const LOST_FILE = {
+  refused: true,
+  message: "The browser has not kept the file. If the journal does not show it, choose it again.",
+};
 
-export const taps = slots("tap");
+export { taps };
 export const gathered = slots("gathered");
 const saved = slots("saved");
 // The questions' previews, by key, each with the seal that the page showed when it came.
@@ -93,7 +96,7 @@ function take(sent, answer) {
   } else if (preview) {
     previews.set(tap.key, { preview, seal: state.table.seal });
     step(tap, { state: "waiting", question: message });
-  } else if (tap.state === "unsure" && (answer.error === "http" || answer === LOST_FILE)) {
+  } else if (answer === LOST_FILE || (tap.state === "unsure" && answer.error === "http")) {
     // This refusal comes before the key is looked at, so it says nothing of the earlier tries.
     step(tap, { stopped: true, message });
   } else {
@@ -129,7 +132,9 @@ function asOfNow() {
 
 // `label` names it to the user. `form` is what its Edit button opens. `gathered` has the keys of a batch's corrections.
 export function submit({ key = newKey(), path = "record", era = state.table.era, ...tap }) {
-  step({ ...tap, key, path, steps: 0 }, { ...asOfNow(), era, begun: headAtClick });
+  taps.add({ ...tap, key, path, steps: 0, ...asOfNow(), era, begun: headAtClick });
+  changed();
+  work();
   return key;
 }
 

@@ -25,6 +25,8 @@ export const FIRST_ERA = "first";
 // A key for what speaks of entries by their numbers, which are used again after a restore.
 export const inThisEra = (key) => (state.table.era === FIRST_ERA ? key : `${key} ${state.table.era}`);
 
+const byOrder = (one, other) => one.order - other.order || one.key.localeCompare(other.key);
+
 // Each value has a slot of its own, so that two tabs never write over each other's.
 export const slots = (kind) => ({
   get: (key) => JSON.parse(shelf[prefix(kind) + key] ?? "null"),
@@ -35,13 +37,31 @@ export const slots = (kind) => ({
     return Object.keys(shelf)
       .filter((name) => name.startsWith(start))
       .flatMap((name) => JSON.parse(shelf[name] ?? "[]"))
-      .sort((one, other) => one.order - other.order || one.key.localeCompare(other.key));
+      .sort(byOrder);
   },
   // Last, even if the clock has been put back.
   nextOrder() {
     return Math.max(Date.now(), (this.all().at(-1)?.order ?? 0) + 1);
   },
 });
+
+// A tab hears of another's writes a moment late, so it may write of a tap that has just left. A tap's own slot is
+// therefore written only once, and its later states go beside it, where they cannot bring it back.
+const made = slots("tap");
+const later = slots("later");
+const newest = (tap) => tap && (later.get(tap.key) ?? tap);
+
+export const taps = {
+  ...made,
+  add: made.put,
+  put: later.put,
+  get: (key) => newest(made.get(key)),
+  all: () => made.all().map(newest).sort(byOrder),
+  remove(key) {
+    made.remove(key);
+    for (const tap of later.all()) if (!made.get(tap.key)) later.remove(tap.key);
+  },
+};
 
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
