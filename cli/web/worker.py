@@ -1,15 +1,14 @@
 """A worker: it has the ledgers open, and answers one request at a time."""
 
-import atexit
 import gc
 import multiprocessing
 import os
 import signal
 import sys
 import traceback
-from contextlib import nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, wait
 from threading import Thread
 
 from vitae_ledger import VitaeError
@@ -45,12 +44,11 @@ class Worker:
             ledger.close()
 
 
-_of_this_process: Worker
 _bloated = False
 
 
-def start_process() -> None:
-    global _of_this_process
+def answer_requests(server: Connection) -> None:
+    """All that a worker's process does, until the server closes the pipe."""
     # Ctrl-C reaches every process on the terminal, and it is the server's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_the_server, daemon=True).start()
@@ -58,12 +56,10 @@ def start_process() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     gc.callbacks.append(_weigh)
-    _of_this_process = Worker()
-    atexit.register(_of_this_process.close)
-
-
-def answer_in_process(request: Request) -> Reply:
-    return replace(_of_this_process.answer(request), bloated=_bloated)
+    with closing(Worker()) as worker, suppress(EOFError, OSError):
+        server.send("ready")
+        while True:
+            server.send(replace(worker.answer(server.recv()), bloated=_bloated))
 
 
 def _weigh(*_: object) -> None:
@@ -73,7 +69,7 @@ def _weigh(*_: object) -> None:
 
 
 def _end_with_the_server() -> None:
-    """An executor's process would outlive a server that is killed."""
+    """A busy worker would outlive a server that is killed."""
     if server := multiprocessing.parent_process():
         wait([server.sentinel])
         os._exit(1)

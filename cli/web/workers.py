@@ -4,11 +4,11 @@ import asyncio
 import multiprocessing
 from collections import defaultdict
 from collections.abc import Mapping
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from threading import Timer
-from typing import Protocol
+from typing import NamedTuple, Protocol, cast
 
 from vitae_ledger.cli.web import worker
 from vitae_ledger.cli.web.transport.access import Visitor
@@ -24,49 +24,77 @@ class Answering(Protocol):
     def stop(self) -> None: ...
 
 
+class _Running(NamedTuple):
+    process: BaseProcess
+    pipe: Connection
+
+
 class WorkerProcess:
-    """A `Worker` in a process of its own, which starts when it is first needed, and again if it has ended."""
+    """A `Worker` in a process of its own, which starts when it is first needed, and again if it has ended.
+
+    A `ProcessPoolExecutor` would wait for ever for a process that dies half way through its answer.
+    """
 
     def __init__(self) -> None:
-        self._processes: set[BaseProcess] = set()
-        self._executor: ProcessPoolExecutor | None = None
+        # Its one thread talks to the process.
+        self._line = ThreadPoolExecutor(1)
+        self._running: _Running | None = None
         self._last_in_line: Future[Reply] | None = None
+        self._killed = False
 
     def submit(self, request: Request) -> Future[Reply]:
-        self._last_in_line = answer = self._submit(request)
-        answer.add_done_callback(self._end_if_bloated)
+        self._last_in_line = answer = self._line.submit(self._answer, request)
+        self._line.submit(self._end_if_bloated, answer)
         return answer
+
+    def _answer(self, request: Request) -> Reply:
+        if self._killed:
+            raise BrokenExecutor
+        if self._running and not self._running.process.is_alive():
+            self._end()
+        try:
+            pipe = (self._running or self._start()).pipe
+            pipe.send(request)
+            return cast(Reply, pipe.recv())
+        except (EOFError, OSError) as error:
+            self._end()
+            raise BrokenExecutor from error
+
+    def _start(self) -> _Running:
+        # A fork would share the server's sockets and its connections to the ledger.
+        spawn = multiprocessing.get_context("spawn")
+        pipe, its_end = spawn.Pipe()
+        process = spawn.Process(target=worker.answer_requests, args=[its_end], daemon=True)
+        with its_end:
+            process.start()
+        self._running = _Running(process, pipe)
+        # On Windows, the pipe does not close with a process that dies before it has said that it is ready.
+        if pipe not in wait([pipe, process.sentinel]):
+            raise EOFError
+        pipe.recv()
+        return self._running
 
     def _end_if_bloated(self, answer: Future[Reply]) -> None:
         """Its preview goes with it, and is worked out again if it is confirmed."""
-        idle = answer is self._last_in_line
-        if idle and self._executor and not (answer.cancelled() or answer.exception()) and answer.result().bloated:
-            self._executor.shutdown(wait=False)
+        if answer is self._last_in_line and not (answer.cancelled() or answer.exception()) and answer.result().bloated:
+            self._end()
 
-    def _submit(self, request: Request) -> Future[Reply]:
-        if self._executor:
-            # It has died, or was ended.
-            with suppress(RuntimeError):
-                return self._executor.submit(worker.answer_in_process, request)
-        # A fork would share the server's sockets and its connections to the ledger.
-        spawn = multiprocessing.get_context("spawn")
-        self._executor, others = ProcessPoolExecutor(1, spawn, worker.start_process), multiprocessing.active_children()
-        answer = self._executor.submit(worker.answer_in_process, request)
-        # An executor does not tell which process is its own.
-        self._processes = set(multiprocessing.active_children()) - set(others)
-        return answer
+    def _end(self) -> None:
+        if self._running:
+            self._running.pipe.close()
+            self._running.process.join()
+            self._running = None
 
     def stop(self) -> None:
         """Long work is cut short, which records none of it."""
-        if self._executor:
-            patience = Timer(_SECONDS_TO_FINISH, self._kill)
-            patience.start()
-            self._executor.shutdown()
-            patience.cancel()
-
-    def _kill(self) -> None:
-        for process in self._processes:
-            process.kill()
+        ending = self._line.submit(self._end)
+        try:
+            ending.result(_SECONDS_TO_FINISH)
+        except TimeoutError:
+            self._killed = True
+            if running := self._running:
+                running.process.kill()
+        self._line.shutdown()
 
 
 class FairQueue:

@@ -1,36 +1,85 @@
-"""A worker that has taken much memory ends, and nobody notices."""
+"""A worker's process ends when it has taken much memory, and no request waits for one that has died."""
 
 import multiprocessing
+import os
+import time
+from concurrent.futures import BrokenExecutor
 from multiprocessing.connection import wait
 
 import msgspec
+import pytest
 
+from tests.required import needs_posix
 from tests.web.serving import PATIENCE_SECONDS
-from vitae_ledger.cli.web import worker
+from vitae_ledger.cli.web import worker, workers
 from vitae_ledger.cli.web.transport.replies import json_reply
 from vitae_ledger.cli.web.workers import WorkerProcess
 
 
-def start_a_hoarder():
-    """In the worker's process. Its requests are numbers of objects to make."""
-    worker.Worker.answer = lambda _, objects: json_reply({"made": len([[] for _ in range(objects)])})
-    worker.start_process()
+def answer_as_told(server):
+    """In the worker's process. A request is a number of objects to make, or a way to fail."""
+
+    def answer(_, request):
+        if request == "die half way through the answer":
+            os.write(server.fileno(), (1000).to_bytes(4) + b"half")
+        if request == "never answer":
+            time.sleep(10 * PATIENCE_SECONDS)
+        if isinstance(request, str):
+            os._exit(1)
+        return json_reply({"made": len([[] for _ in range(request)])})
+
+    worker.Worker.answer = answer
+    worker.answer_requests(server)
 
 
-def test_a_worker_ends_after_large_work_and_only_then(monkeypatch):
-    monkeypatch.setattr(worker, "start_process", start_a_hoarder)
+def die_at_the_start(_):
+    os._exit(1)
+
+
+@pytest.fixture
+def answering(monkeypatch):
+    monkeypatch.setattr(worker, "answer_requests", answer_as_told)
+    answering = WorkerProcess()
+    yield answering
+    answering.stop()
+
+
+def made(*answers):
+    return [msgspec.json.decode(answer.result(PATIENCE_SECONDS).content)["made"] for answer in answers]
+
+
+def fails(answer):
+    return isinstance(answer.exception(PATIENCE_SECONDS), BrokenExecutor)
+
+
+def test_a_worker_ends_after_large_work_and_only_then(answering):
+    others = set(multiprocessing.active_children())
+    assert made(answering.submit(200_000)) == [200_000]
+    (first,) = set(multiprocessing.active_children()) - others
+    assert made(answering.submit(1)) == [1] and set(multiprocessing.active_children()) - others == {first}
+    assert made(answering.submit(2_000_000), answering.submit(2)) == [2_000_000, 2]
+    assert wait([first.sentinel], PATIENCE_SECONDS)
+    assert made(answering.submit(3)) == [3]
+
+
+@pytest.mark.parametrize("fault", ["die at once", "die half way through the answer"])
+def test_a_worker_that_dies_fails_only_the_request_that_it_had(answering, fault):
+    if "half" in fault:
+        needs_posix("A pipe on Windows takes only whole messages")
+    before, lost, after = map(answering.submit, (1, fault, 2))
+    assert fails(lost) and made(before, after) == [1, 2]
+
+
+def test_a_large_request_does_not_wait_for_a_worker_that_cannot_start(answering, monkeypatch):
+    monkeypatch.setattr(worker, "answer_requests", die_at_the_start)
+    assert fails(answering.submit(bytes(5_000_000)))
+
+
+def test_stopping_cuts_long_work_short_and_starts_no_worker_for_what_is_in_line(monkeypatch):
+    monkeypatch.setattr(worker, "answer_requests", answer_as_told)
+    monkeypatch.setattr(workers, "_SECONDS_TO_FINISH", 0.2)
     others, answering = set(multiprocessing.active_children()), WorkerProcess()
-
-    def made(*amounts):
-        answers = [answering.submit(objects) for objects in amounts]
-        return [msgspec.json.decode(answer.result(PATIENCE_SECONDS).content)["made"] for answer in answers]
-
-    try:
-        assert made(200_000) == [200_000]
-        (first,) = set(multiprocessing.active_children()) - others
-        assert made(1) == [1] and set(multiprocessing.active_children()) - others == {first}
-        assert made(2_000_000, 2) == [2_000_000, 2]
-        assert wait([first.sentinel], PATIENCE_SECONDS)
-        assert made(3) == [3]
-    finally:
-        answering.stop()
+    first, *cut_short = map(answering.submit, (1, "never answer", 2))
+    assert made(first) == [1]
+    answering.stop()
+    assert all(map(fails, cut_short)) and set(multiprocessing.active_children()) <= others
