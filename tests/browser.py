@@ -4,7 +4,7 @@ import json
 import math
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.required import missing
@@ -36,8 +36,17 @@ def serving(table=None, port=0, *more):
 
 def workers_of(server):
     """The ids of its worker processes."""
-    children = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
-    return [int(child) for child in children if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()]
+
+    def read(path):
+        # A thread or a child may end meanwhile.
+        with suppress(OSError):
+            return path.read_bytes()
+        return b""
+
+    children = [
+        int(child) for path in Path(f"/proc/{server.pid}/task").glob("*/children") for child in read(path).split()
+    ]
+    return [child for child in children if b"spawn_main" in read(Path(f"/proc/{child}/cmdline"))]
 
 
 @contextmanager

@@ -28,6 +28,22 @@ class _Running(NamedTuple):
     process: BaseProcess
     pipe: Connection
 
+    def wait_until_ready(self) -> None:
+        """On Windows the server holds both ends of the pipe until then, so a death would not close it."""
+        if self.pipe not in wait([self.pipe, self.process.sentinel]):
+            raise EOFError
+        self.pipe.recv()
+
+
+def _start() -> _Running:
+    # A fork would share the server's sockets and its connections to the ledger.
+    spawn = multiprocessing.get_context("spawn")
+    pipe, its_end = spawn.Pipe()
+    process = spawn.Process(target=worker.answer_requests, args=[its_end], daemon=True)
+    with its_end:
+        process.start()
+    return _Running(process, pipe)
+
 
 class WorkerProcess:
     """A `Worker` in a process of its own, which starts when it is first needed, and again if it has ended.
@@ -52,27 +68,19 @@ class WorkerProcess:
             raise BrokenExecutor
         if self._running and not self._running.process.is_alive():
             self._end()
+        starting = self._running is None
+        self._running = running = self._running or _start()
         try:
-            pipe = (self._running or self._start()).pipe
-            pipe.send(request)
-            return cast(Reply, pipe.recv())
+            if starting:
+                running.wait_until_ready()
+            # It was stopped before there was a process to kill.
+            if self._killed:
+                raise EOFError
+            running.pipe.send(request)
+            return cast(Reply, running.pipe.recv())
         except (EOFError, OSError) as error:
             self._end()
             raise BrokenExecutor from error
-
-    def _start(self) -> _Running:
-        # A fork would share the server's sockets and its connections to the ledger.
-        spawn = multiprocessing.get_context("spawn")
-        pipe, its_end = spawn.Pipe()
-        process = spawn.Process(target=worker.answer_requests, args=[its_end], daemon=True)
-        with its_end:
-            process.start()
-        self._running = _Running(process, pipe)
-        # On Windows, the pipe does not close with a process that dies before it has said that it is ready.
-        if pipe not in wait([pipe, process.sentinel]):
-            raise EOFError
-        pipe.recv()
-        return self._running
 
     def _end_if_bloated(self, answer: Future[Reply]) -> None:
         """Its preview goes with it, and is worked out again if it is confirmed."""

@@ -18,6 +18,8 @@ from threading import Lock, Thread, Timer
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
 import vitae_ledger as v
 from tests.browser import chromium, serving, workers_of
 from tests.table import Table
@@ -137,6 +139,7 @@ class Evening:
         with suppress(OSError):
             for worker in workers_of(self.process):
                 os.kill(worker, signal.SIGKILL)
+                self.counts["processes killed"] += 1
 
     def open_a_tab(self):
         self.page = self.profile.new_page()
@@ -223,7 +226,11 @@ class Evening:
 
     def check(self):
         """Once the outbox is at rest. Whatever is offered again is taken up, and is in the next round."""
-        self.page.wait_for_function(ANSWER, polling=100, timeout=180_000)
+        try:
+            self.page.wait_for_function(ANSWER, polling=100, timeout=180_000)
+        except PlaywrightTimeout:
+            kept, shown = self.page.evaluate("JSON.stringify(localStorage)"), self.page.inner_text("#pending")
+            raise AssertionError(f"The outbox is stuck: {shown}\n{self.errors}\n{kept}") from None
         rows = self.page.locator("#pending li").evaluate_all("all => all.map((row) => row.dataset.key + row.innerText)")
         shown = [(tap, next((row for row in rows if tap.mark in row), None)) for tap in self.taps]
         expected = [(tap, entry) for tap, row in shown if not row for entry in tap.entries]

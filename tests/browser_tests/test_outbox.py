@@ -26,7 +26,7 @@ def test_random_taps_through_random_faults_are_recorded_once_and_in_order_or_sho
     needs_posix("The workers are found through /proc")
     counts = faults.play(browser, tmp_path, taps=70, seed=1)
     met = {*faults.ON_THE_WAY, *faults.AT_THE_TABLE, "batch taps", "import taps", "recorded", "offered again"}
-    assert counts.keys() >= met - {None}
+    assert counts.keys() >= met - {None} and counts["processes killed"]
 
 
 def test_a_second_next_turn_waits_behind_the_first_and_a_double_tap_gives_a_sign(table, visitors):
@@ -119,7 +119,7 @@ def test_a_saved_tap_is_not_called_refused_when_it_would_now_be_signed_otherwise
 
 def import_marta_and_lose_the_answer(table, visitors):
     page = visitors.storyteller()
-    page.route("**/import?*", lambda route: route.fetch(), times=1)
+    page.route("**/import?*", lambda route: route.fetch())
     for name, role in (("Chronicle", "link"), ("Import characters", "button")):
         press(page, name, role)
     roster = {"name": "cast.csv", "mimeType": "text/csv", "buffer": b"Name,NPC\nMarta,yes\n"}
@@ -137,6 +137,7 @@ def with_the_outbox(page, body, value=None):
 def test_a_saved_tap_is_not_brought_back_by_a_tab_that_hears_of_it_late(table, visitors):
     page = import_marta_and_lose_the_answer(table, visitors)
     (tap,) = with_the_outbox(page, "taps.all()")
+    page.unroute_all(behavior="ignoreErrors")
     page.reload()
     expect(page.locator("#notice")).to_contain_text("#3")
     # What another tab writes if its own try has just failed.
@@ -154,6 +155,8 @@ def test_a_saved_import_is_not_called_refused_when_the_browser_has_lost_its_file
     page.reload()
     expect(page.locator("#pending")).to_contain_text("Stopped: Import characters: cast.csv")
     expect(page.locator("#pending")).to_contain_text("If the journal does not show it")
+    press(page, "Edit: Import characters: cast.csv")
+    expect(dialog(page).get_by_label("File", exact=True)).to_be_visible()
 
 
 def test_a_page_whose_request_for_news_is_lost_warns_and_catches_up(table, visitors):

@@ -70,7 +70,7 @@ def test_a_worker_that_dies_fails_only_the_request_that_it_had(answering, fault)
     assert fails(lost) and made(before, after) == [1, 2]
 
 
-def test_a_large_request_does_not_wait_for_a_worker_that_cannot_start(answering, monkeypatch):
+def test_no_request_waits_for_a_worker_that_dies_as_it_starts(answering, monkeypatch):
     monkeypatch.setattr(worker, "answer_requests", die_at_the_start)
     assert fails(answering.submit(bytes(5_000_000)))
 
@@ -83,3 +83,27 @@ def test_stopping_cuts_long_work_short_and_starts_no_worker_for_what_is_in_line(
     assert made(first) == [1]
     answering.stop()
     assert all(map(fails, cut_short)) and set(multiprocessing.active_children()) <= others
+
+
+def test_stopping_does_not_wait_for_the_work_of_a_process_that_was_slow_to_start(monkeypatch):
+    def start_late(start=workers._start):
+        while not answering._killed:
+            time.sleep(0.01)
+        return start()
+
+    monkeypatch.setattr(worker, "answer_requests", answer_as_told)
+    monkeypatch.setattr(workers, "_SECONDS_TO_FINISH", 0.2)
+    monkeypatch.setattr(workers, "_start", start_late)
+    answering = WorkerProcess()
+    answer = answering.submit(1)
+    answering.stop()
+    assert fails(answer)
+
+
+def test_the_reason_why_no_process_can_be_started_is_not_hidden(answering, monkeypatch):
+    def refuse():
+        raise OSError("Too many open files")
+
+    monkeypatch.setattr(workers, "_start", refuse)
+    with pytest.raises(OSError, match="Too many open files"):
+        answering.submit(1).result(PATIENCE_SECONDS)

@@ -98,7 +98,7 @@ function take(sent, answer) {
     step(tap, { state: "waiting", question: message });
   } else if (answer === LOST_FILE || (tap.state === "unsure" && answer.error === "http")) {
     // This refusal comes before the key is looked at, so it says nothing of the earlier tries.
-    step(tap, { stopped: true, message });
+    step(tap, { stopped: true, message, lostFile: answer === LOST_FILE });
   } else {
     step(tap, { state: "refused", message, refusal: { message, code, fields, samples } });
   }

@@ -68,7 +68,7 @@ function wordsFor(tap, first) {
   if (tap.state === "refused") {
     return ["Not recorded:", tap.message, tap.form ? ["Edit", edit] : ["Try again", tryAgain], dismiss];
   }
-  if (tap.stopped) return ["Stopped:", tap.message, ["Try again", tryAgain], dismiss];
+  if (tap.stopped) return ["Stopped:", tap.message, tap.lostFile ? ["Edit", edit] : ["Try again", tryAgain], dismiss];
   if (tap.state === "unsure") return ["Trying again:", tap.message, ["Stop trying", outbox.stopTrying]];
   if (tap.question) return ["Needs your answer:", tap.question, ["Review", review]];
   return [tap.key === first.key ? "Saving:" : "Next in line:", ""];

@@ -27,7 +27,7 @@ export const inThisEra = (key) => (state.table.era === FIRST_ERA ? key : `${key}
 
 const byOrder = (one, other) => one.order - other.order || one.key.localeCompare(other.key);
 
-// Each value has a slot of its own, so that two tabs never write over each other's.
+// Each value has a slot of its own, so that a tab that writes one never undoes another.
 export const slots = (kind) => ({
   get: (key) => JSON.parse(shelf[prefix(kind) + key] ?? "null"),
   put: (value) => (shelf[prefix(kind) + value.key] = JSON.stringify(value)),
