@@ -108,7 +108,11 @@ def press(within, name, role="button"):
     if math.dist(spot, getattr(page, "last_pressed", (-99, -99))) < 20:
         page.wait_for_timeout(850)
     page.last_pressed = spot
+    view = role == "link" and target.evaluate("link => link.closest('nav') && link.hash.slice(1)")
     target.click()
+    if view:
+        # The view changes a moment later. Until then, the next press would find its button in the old one.
+        page.locator(f"body[data-view='{view}']").wait_for(state="attached")
 
 
 def fill(page, **values):
