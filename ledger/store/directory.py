@@ -36,8 +36,12 @@ def titles_of(listings: dict[str, Listing]) -> dict[str, str]:
     return {key: listed.title for key, listed in listings.items()}
 
 
-def listing(listings: dict[str, Listing], chronicle: str, title: str, era: str = FIRST_ERA) -> Row:
-    """The row that adds a chronicle to `listings`. Its number makes two who race for a title collide."""
+def refuse_if_listed(listings: dict[str, Listing], chronicle: str, title: str) -> None:
     if chronicle in listings or fold(title) in map(fold, titles_of(listings).values()):
         raise Refusal(f"This ledger already holds '{title}'.", "title_taken", "Use another title, or another {ledger}.")
-    return Row(DIRECTORY, len(listings) + 1, DIRECTORY, seal(msgspec.json.encode(Listing(chronicle, title, era))))
+
+
+def next_row(listings: dict[str, Listing], new: Listing) -> Row:
+    """The row that adds a chronicle to `listings`. Its number makes two who race for a title collide."""
+    refuse_if_listed(listings, new.chronicle, new.title)
+    return Row(DIRECTORY, len(listings) + 1, DIRECTORY, seal(msgspec.json.encode(new)))

@@ -128,7 +128,7 @@ class Ledger:
 
         def attempt() -> Outcome:
             storage, chronicle_id = self._storage, os.urandom(8).hex()
-            directory.listing(storage.listings, chronicle_id, first.title)
+            directory.refuse_if_listed(storage.listings, chronicle_id, first.title)
             begun = OpenChronicle(storage, chronicle_id, first.title, self._progress, self._via)
             outcome = Submission(begun, Identity(), first, options).begin(first, opening)
             if not dry_run:
@@ -156,7 +156,7 @@ class Ledger:
         storage.refresh()
         # The whole file is checked before anything is created, or any other writer is kept waiting.
         copy = file if isinstance(file, Copy) else ExportCopy(file, self._progress)
-        directory.listing(storage.listings, copy.id, copy.title)
+        directory.refuse_if_listed(storage.listings, copy.id, copy.title)
         copy.check(self._progress)
         storage.take_in(copy, era=os.urandom(8).hex())
         storage.refresh()

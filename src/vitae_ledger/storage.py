@@ -111,8 +111,9 @@ class Storage:
         return self._timelines[chronicle]
 
     def list_chronicle(self, chronicle: str, title: str) -> None:
-        self._unsaved_rows.append(directory.listing(self.listings, chronicle, title))
-        self.listings[chronicle] = directory.Listing(chronicle, title)
+        listing = directory.Listing(chronicle, title)
+        self._unsaved_rows.append(directory.next_row(self.listings, listing))
+        self.listings[chronicle] = listing
 
     def memo(self, chronicle: str, name: str) -> bytes | None:
         """What was last kept under this name. A memo lies beside a chronicle, in no entry or export."""
@@ -205,7 +206,7 @@ class Storage:
         self.refresh()
         while True:
             known = self.listings
-            listing = directory.listing(known, copy.id, copy.title, era)
+            listing = directory.next_row(known, directory.Listing(copy.id, copy.title, era))
             try:
                 with self.writing() as store:
                     entries, memos = copy.entry_rows(self._progress), copy.memo_rows(self._progress)

@@ -101,7 +101,7 @@ def older_sample(location):
     migrations.upgrade(database, "0001")
     rows = [Row(chronicle, n, read_entry(sealed, n).topic, sealed) for n, sealed in enumerate(entries, 1)]
     with closing(database):
-        Store(database).append([directory.listing({}, chronicle, "Test"), *rows])
+        Store(database).append([directory.next_row({}, directory.Listing(chronicle, "Test")), *rows])
     return Table(location)
 
 
