@@ -1,27 +1,25 @@
 """The web application: it lets a link in, holds the pages that wait for news, and hands all else to a worker."""
 
 import asyncio
-import mimetypes
 import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader
-from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
-from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from vitae_ledger import VitaeError
-from vitae_ledger.cli.web import manual
 from vitae_ledger.cli.web.api import ROUTES
 from vitae_ledger.cli.web.dispatcher import Dispatcher
+from vitae_ledger.cli.web.pages import Pages
 from vitae_ledger.cli.web.transport import admission, limits
-from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, lasting_token, split_path, visitor_with
+from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, split_path, visitor_with
 from vitae_ledger.cli.web.transport.replies import Reply, as_reply, failure, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
+from vitae_ledger.cli.web.transport.responses import response_to
 from vitae_ledger.cli.web.transport.routes import Work
 from vitae_ledger.cli.web.transport.site import LOOPBACK, Site
 from vitae_ledger.cli.web.watcher import Head
@@ -29,7 +27,6 @@ from vitae_ledger.cli.web.workers import Answering
 
 # A page that has heard nothing for a little longer than this knows that it has lost the server.
 HOLD_SECONDS = 10
-_HERE = Path(__file__).parent
 
 
 class _NoLink(Exception):
@@ -38,12 +35,7 @@ class _NoLink(Exception):
 
 class App:
     def __init__(self, site: Site, new_worker: Callable[[], Answering]) -> None:
-        # Some Windows machines call it plain text, which a browser will not run.
-        mimetypes.add_type("text/javascript", ".js")
-        self._static = {f"/{path.relative_to(_HERE).as_posix()}": path for path in _HERE.glob("static/**/*.*")}
-        self._static |= manual.files()
-        self._templates = Environment(loader=PackageLoader("vitae_ledger.cli.web"), autoescape=True)
-        self._site = site
+        self._site, self._pages = site, Pages(site)
         self._dispatcher = Dispatcher(site, new_worker)
         self._open = Counter[str]()
         self._stopping = False
@@ -70,10 +62,11 @@ class App:
             visitor = await self._admit(token, path, http)
             response = await self._within_its_share(token, path, http, visitor)
         except _NoLink:
-            response = HTMLResponse(self._templates.get_template("nothing.html").render(), 404)
+            response = self._pages.nothing()
         except ClientDisconnect:
             return
-        response.headers.update(HEADERS)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
         # Otherwise the rest of a refused body is read and dropped, which a browser needs to hear the refusal.
         if response.status_code != 200 and admission.may_be_large(http) and not (visitor and visitor.storyteller):
             response.headers["Connection"] = "close"
@@ -114,30 +107,14 @@ class App:
                 raise Rejected(429, "This link has too many requests under way. Close some of its pages.")
             return await self._respond(token, path, http, visitor)
         except (Rejected, VitaeError) as error:
-            return _response(failure(error, visitor))
+            return response_to(http, failure(error, visitor))
         finally:
             self._open[token] -= 1
 
     async def _respond(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
         if path.startswith("/api/"):
-            return _response(await self._api(token, path.removeprefix("/api/"), http, visitor))
-        if http.method not in ("GET", "HEAD"):
-            raise Rejected(405, "This address can only be read.")
-        if not path:
-            # Relative, since only the browser knows the whole address.
-            return RedirectResponse(f"{token}/", 308)
-        if path == "/":
-            starting = visitor.host and (visitor.place is None or "start" in http.query_params)
-            if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
-                return RedirectResponse(f"../{lasting}/")
-            template = self._templates.get_template("start.html" if starting else "page.html")
-            return HTMLResponse(template.render(has_a_start_page=visitor.host and not self._site.fixed))
-        if path in self._static and path.endswith(".md"):
-            page, root = await asyncio.to_thread(manual.as_html, path), "../" * (path.count("/") - 1)
-            return HTMLResponse(self._templates.get_template("manual.html").render(page=page, root=root))
-        if path in self._static:
-            return FileResponse(self._static[path])
-        raise Rejected(404, "There is no such address.")
+            return response_to(http, await self._api(token, path.removeprefix("/api/"), http, visitor))
+        return await self._pages.respond(token, path, http, visitor)
 
     async def _api(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Reply:
         method = "GET" if http.method == "HEAD" else http.method
@@ -182,12 +159,3 @@ class App:
         finally:
             hung_up.cancel()
         return head
-
-
-def _response(reply: Reply) -> Response:
-    if reply.download is None:
-        return Response(reply.content, reply.status, media_type="application/json")
-    kind, saved_as = "application/octet-stream", {"Content-Disposition": f'attachment; filename="{reply.download}"'}
-    if isinstance(reply.content, Path):
-        return FileResponse(reply.content, 200, saved_as, kind, BackgroundTask(reply.content.unlink))
-    return Response(reply.content, 200, saved_as, kind)

@@ -13,13 +13,16 @@ from vitae_ledger.cli.web.transport.site import Site
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+        "manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
     ),
     # The token is part of every address.
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    # By this the page tells Vitae's own answers from a proxy's.
+    "Vitae": "1",
 }
 _PATH = re.compile(r"/(?P<token>[\w-]{16,128})(?P<rest>/.*)?", re.ASCII)
 

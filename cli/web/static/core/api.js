@@ -2,6 +2,7 @@
 
 const SILENT = "The server does not answer.";
 const ENDED = "This link has ended. Ask the Storyteller for a new one.";
+const TOO_LARGE = "That is too large for the proxy between you and Vitae.";
 const REFUSALS = [400, 403, 409, 413, 415, 422];
 // The server is on another chronicle for now, which says nothing of the request.
 const ELSEWHERE = ["other_chronicle", "not_open"];
@@ -18,18 +19,23 @@ export function address(path, query = {}) {
   return `api/${path}?${new URLSearchParams(given)}`;
 }
 
-// Only the server's own refusal is `refused`. After any other failure, the request may have had its effect.
+// A proxy or a tunnel knows nothing of links or taps. Only its 413 says that the request did not arrive, and never will.
+const fromAProxy = ({ status }) =>
+  status === 413 ? { ok: false, refused: true, error: "http", message: TOO_LARGE } : { ok: false, message: SILENT };
+
+// A request that is `refused` had no effect. After any other failure, it may have had.
 async function ask(url, options, { patience = LONG_MILLISECONDS, attempt = new AbortController() }) {
   const timer = setTimeout(() => attempt.abort("timeout"), patience);
   try {
     const response = await fetch(url, { ...options, signal: attempt.signal });
+    if (!response.headers.has("Vitae")) return fromAProxy(response);
     if (response.headers.get("Content-Type") === "application/json") {
       const answer = await response.json();
       const refused = REFUSALS.includes(response.status) || answer.code === "too_fast";
       return { message: answer.ok ? undefined : SILENT, ...answer, refused: refused && !ELSEWHERE.includes(answer.code) };
     }
     if (response.status === 404) return { ok: false, ended: true, message: ENDED };
-    return { ok: false, message: response.status > 500 ? SILENT : `The server answered with error ${response.status}.` };
+    return { ok: false, message: SILENT };
   } catch {
     return { ok: false, timedOut: attempt.signal.reason === "timeout", message: SILENT };
   } finally {
