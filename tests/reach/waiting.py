@@ -1,0 +1,12 @@
+"""Waiting for what gives no signal of its own."""
+
+import time
+
+PATIENCE_SECONDS = 60
+
+
+def wait_until(condition, failure):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, failure
+        time.sleep(0.01)
