@@ -121,6 +121,12 @@ def fill(page, **values):
         dialog(page).get_by_label(label.replace("_", " "), exact=True).fill(value)
 
 
+def stay_on_this_computer(page):
+    """The answer to the question that the first link brings up."""
+    dialog(page).get_by_label("This computer", exact=True).check()
+    press(dialog(page), "Use this")
+
+
 def shows_track(within, spoken):
     from playwright.sync_api import expect
 

@@ -13,10 +13,10 @@ from msgspec.structs import asdict
 from packaging.version import Version
 
 from vitae_ledger import Refusal, StorageError, files
+from vitae_ledger.cli import settings
 from vitae_ledger.cli.app import folders
+from vitae_ledger.cli.web.reach.standing import LOOPBACK
 from vitae_ledger.cli.web.shelf import Shelf
-from vitae_ledger.cli.web.transport import settings
-from vitae_ledger.cli.web.transport.site import LOOPBACK
 
 # Long enough for the last backup of a very large chronicle.
 PATIENCE_SECONDS = 120
@@ -24,12 +24,13 @@ _PAUSE_SECONDS = 0.05
 
 
 class RunOptions(Struct, frozen=True):
-    """The options that hold for a whole run. Each is None unless it was given."""
+    """The options that hold for a whole run. Each is None or false unless it was given."""
 
     host: str | None = None
     port: int | None = None
     public_url: str | None = None
     author: str | None = None
+    share: bool = False
 
     def given(self) -> dict[str, Any]:
         """By name. A port of 0 asks for no port in particular."""

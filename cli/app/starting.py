@@ -9,19 +9,25 @@ from msgspec.structs import replace
 from packaging.version import Version
 
 from vitae_ledger import BadInput, Refusal, StorageError, files
+from vitae_ledger.cli import settings
 from vitae_ledger.cli.app import folders, ports
 from vitae_ledger.cli.app.instance import Instance, Running, RunOptions
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import echo
+from vitae_ledger.cli.web.announcing import about_the_reach, announce, wait_until_shared
 from vitae_ledger.cli.web.browser import open_in_a_browser
 from vitae_ledger.cli.web.keeper import typed_path, usable_folder
-from vitae_ledger.cli.web.listening import as_browsers_write_it, settle_addresses
-from vitae_ledger.cli.web.server import announce, load_links, serve, until_stopped
+from vitae_ledger.cli.web.reach.options import fixed_choice
+from vitae_ledger.cli.web.reach.standing import Choice, FunnelState, SetBy
+from vitae_ledger.cli.web.server import serve, until_stopped
+from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.shelf import Shelf, shown
-from vitae_ledger.cli.web.transport import settings
-from vitae_ledger.cli.web.transport.site import LOOPBACK, AppRun, Remembered, Site
+from vitae_ledger.cli.web.transport.site import AppRun, Remembered, Site
 from vitae_ledger.text import plain
+
+# How long the browser is kept waiting for a funnel that is remembered, so that the first links carry its address.
+_FUNNEL_PATIENCE_SECONDS = 3
 
 
 def _shelf(invocation: Invocation) -> Shelf:
@@ -45,8 +51,8 @@ def start_app(invocation: Invocation, options: RunOptions, backups: str | None, 
     """Serve until Quit, Ctrl-C or SIGTERM, unless the app is running already."""
     site, title = Site(_shelf(invocation)), invocation.title
     # All that can be refused is, before an older app is asked to quit.
-    if options.public_url is not None:
-        options = replace(options, public_url=as_browsers_write_it(options.public_url))
+    if (fixed := _fixed_choice(options)) and fixed.url:
+        options = replace(options, public_url=fixed.url)
     if title is not None and not site.shelf.contents().titled(title):
         raise Refusal(f"There is no chronicle called '{title[:200]}' in {site.shelf}.", "no_chronicle")
     chosen = None if backups is None else usable_folder(typed_path(backups).absolute(), site.shelf)
@@ -57,24 +63,45 @@ def start_app(invocation: Invocation, options: RunOptions, backups: str | None, 
                 _join(other, invocation, options, chosen, open_browser=open_browser)
                 return
             # An upgrade leaves the players' way in as it was. Their port is remembered.
-            options = replace(replace(other.options, port=None), **options.given())
+            as_it_was = RunOptions(author=other.options.author) if fixed else replace(other.options, port=None)
+            options = replace(as_it_was, **options.given())
             echo(map(plain, other.quit()), to_stderr=True)
         stack.enter_context(until_stopped())
-        site.author, site.public_url = options.author, options.public_url
+        site.author = options.author
         site.app = app = AppRun(instance.memory, _remembered(instance), folders.usual_backups())
         _find_the_chronicles(site, app, title)
-        players, owner = map(stack.enter_context, ports.listeners(app.remembered, options))
-        port, owner_port = players.getsockname()[1], owner.getsockname()[1]
+        choice, set_by = _reach(options, app.remembered)
+        players, owner = map(
+            stack.enter_context, map(closing, ports.listeners(app.remembered, choice.host, options.port))
+        )
+        port, owner_port = players.port, owner.port
         app.news = ports.news_of(app.remembered, options, port, owner_port)
         folder = chosen or app.remembered.backups
         app.remember(port=port, owner_port=owner_port, backups=folder, files=site.shelf.file_names())
-        advice = f"{settle_addresses(site, players)} Backups go to {app.backups.path}. Ctrl-C backs up and quits."
-        instance.publish(Running(owner_port, app.key, replace(options, host=options.host or LOOPBACK, port=port)))
+        sharing = stack.enter_context(closing(Sharing(site, players, choice, set_by)))
+        # One that was only taken over from an older version must not keep the app from starting.
+        if fixed and fixed.kind == "internet":
+            wait_until_shared(sharing, at_a_terminal=invocation.asks)
+        sharing.wait_for_the_funnel(FunnelState("starting"), _FUNNEL_PATIENCE_SECONDS)
+        advice = f"{about_the_reach(site)} Backups go to {app.backups.path}. Ctrl-C backs up and quits."
+        instance.publish(Running(owner_port, app.key, replace(options, port=port)))
         if app.news:
             echo(wrapped(app.news, fg="yellow"), to_stderr=True)
-        announce(site.links(), "Vitae is running.", advice, as_json=invocation.as_json, open_browser=open_browser)
+        announce(site.links(), "Vitae is running.", advice, as_json=invocation.as_json)
+        if open_browser:
+            open_in_a_browser(site.links()["storyteller_url"])
         _quit_when_the_terminal_closes()
-        serve(site, [players, owner])
+        serve(site, sharing, owner)
+
+
+def _fixed_choice(options: RunOptions) -> Choice | None:
+    return fixed_choice(options.host, options.public_url, options.share)
+
+
+def _reach(options: RunOptions, kept: Remembered) -> tuple[Choice, SetBy]:
+    if fixed := _fixed_choice(options):
+        return fixed, "options"
+    return (kept.reach, "owner") if kept.reach else (Choice(), "default")
 
 
 def _join(
@@ -91,7 +118,7 @@ def _join(
     if not (about := other.ask("GET", "app"))["ok"]:
         raise Refusal(about["message"])
     links = {name: about[name] for name in ("storyteller_url", "player_url")}
-    announce(links, "Vitae is running already.", "", as_json=invocation.as_json, open_browser=False)
+    announce(links, "Vitae is running already.", "", as_json=invocation.as_json)
     if open_browser:
         open_in_a_browser(links["storyteller_url"], wait=True)
 
@@ -114,7 +141,7 @@ def _find_the_chronicles(site: Site, app: AppRun, title: str | None) -> None:
         raise StorageError(found.troubles[0])
     only = next(iter(found.places.values())) if len(found.places) == 1 and not found.troubles else None
     site.place = found.places.get(app.remembered.chronicle or "", only) if title is None else found.titled(title)
-    load_links(site, found.places)
+    site.load_links(found.places)
 
 
 def _quit_when_the_terminal_closes() -> None:

@@ -8,20 +8,24 @@ from pathlib import Path
 
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from vitae_ledger import VitaeError
 from vitae_ledger.cli.web.api import ROUTES
+from vitae_ledger.cli.web.arrivals import Arrivals
+from vitae_ledger.cli.web.connections import has_shown_a_link
 from vitae_ledger.cli.web.dispatcher import Dispatcher
 from vitae_ledger.cli.web.pages import Pages
+from vitae_ledger.cli.web.reach.standing import LOOPBACK
+from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.transport import admission, limits
-from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, split_path, visitor_with
+from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, is_forwarded, split_path, visitor_with
 from vitae_ledger.cli.web.transport.replies import Reply, as_reply, failure, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 from vitae_ledger.cli.web.transport.responses import response_to
 from vitae_ledger.cli.web.transport.routes import Work
-from vitae_ledger.cli.web.transport.site import LOOPBACK, Site
+from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.watcher import Head
 from vitae_ledger.cli.web.workers import Answering
 
@@ -33,10 +37,15 @@ class _NoLink(Exception):
     """The link is missing, wrong or ended, and nobody is told which."""
 
 
+class _ShutOut(Exception):
+    """It came through a proxy, though the owner has chosen a reach that has none."""
+
+
 class App:
-    def __init__(self, site: Site, new_worker: Callable[[], Answering]) -> None:
+    def __init__(self, site: Site, new_worker: Callable[[], Answering], sharing: Sharing) -> None:
         self._site, self._pages = site, Pages(site)
         self._dispatcher = Dispatcher(site, new_worker)
+        self._sharing, self._arrivals = sharing, Arrivals()
         self._open = Counter[str]()
         self._stopping = False
 
@@ -46,6 +55,10 @@ class App:
     @property
     def is_quitting(self) -> bool:
         return self._site.app is not None and self._site.app.quitting
+
+    async def stop_sharing(self) -> None:
+        """Before the port is given up, so that the funnel never leads to another program."""
+        await asyncio.to_thread(self._sharing.close)
 
     async def stop(self) -> None:
         """Lets the waiting pages go, and ends the workers."""
@@ -63,6 +76,10 @@ class App:
             response = await self._within_its_share(token, path, http, visitor)
         except _NoLink:
             response = self._pages.nothing()
+            # A proxy shares its connections among its visitors, so a stranger could keep one that a player began.
+            response.headers["Connection"] = "close"
+        except _ShutOut:
+            response = PlainTextResponse("This page is not being shared just now.", 503, {"Connection": "close"})
         except ClientDisconnect:
             return
         for name, value in HEADERS.items():
@@ -78,7 +95,16 @@ class App:
     def _is_the_owners_listener(self, http: HttpRequest) -> bool:
         """Under `app`, the owner's link works on no other. The caller's address would not do: a tunnel's is local."""
         app = self._site.app
-        return app is None or tuple(http.scope["server"]) == (LOOPBACK, app.remembered.owner_port)
+        if app is None:
+            return True
+        return tuple(http.scope["server"]) == (LOOPBACK, app.remembered.owner_port) and not is_forwarded(http.headers)
+
+    def _note_the_arrival(self, token: str, http: HttpRequest) -> None:
+        reach, caller, listener = self._site.reach, http.scope["client"], http.scope["server"]
+        # The owner's own proxy may not say that it is one.
+        by_proxy = is_forwarded(http.headers) or reach.choice.kind == "own"
+        is_local = caller and caller[0] == listener[0] and not by_proxy
+        self._arrivals.note(token, reach.address, "this computer" if is_local else "elsewhere")
 
     async def _look_again(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
         await self._dispatcher.look(known, at_once=at_once)
@@ -87,6 +113,8 @@ class App:
         raise _NoLink
 
     async def _admit(self, token: str, path: str, http: HttpRequest) -> Visitor:
+        if self._site.reach.shuts_out_proxies and is_forwarded(http.headers):
+            raise _ShutOut
         if not token:
             raise _NoLink
         known = self._visitor(token)
@@ -94,6 +122,8 @@ class App:
             # As slowly as for a wrong link.
             await self._dispatcher.look(None, at_once=False)
             raise _NoLink
+        if known:
+            has_shown_a_link(http.scope)
         # The printed links are not kept in the ledger, and only a read needs its newest seal.
         if known and known.seat is None and (http.method == "POST" or not path.startswith("/api/")):
             return known
@@ -101,6 +131,7 @@ class App:
         return await self._look_again(token, known, at_once=known is not None and "after" not in http.query_params)
 
     async def _within_its_share(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
+        has_shown_a_link(http.scope)
         self._open[token] += 1
         try:
             if self._open[token] > (limits.MOST_OPEN_SHARED if visitor.shares_a_link else limits.MOST_OPEN):
@@ -118,11 +149,16 @@ class App:
 
     async def _api(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Reply:
         method = "GET" if http.method == "HEAD" else http.method
+        # Only a page asks under api/. A chat program that previews a link does not.
+        self._note_the_arrival(token, http)
         route = admission.checked(ROUTES.get((method, path)), http, visitor, self._site)
         data = await admission.body(route, http)
         request = Request(method, path, dict(http.query_params), data, visitor, self._site)
         if route.work is None:
+            request.arrivals = self._arrivals
             reply = as_reply(route.view(request))
+            if reply.reach:
+                await self._sharing.choose(reply.reach)
             return await self._dispatcher.quit(anyway=reply.quits == "anyway") if reply.quits else reply
         work = route.work if isinstance(route.work, Work) else route.work(request)
         if method == "POST":

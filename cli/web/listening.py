@@ -1,69 +1,118 @@
-"""Listening on a port, and working out the addresses that the links carry."""
+"""Listening on a port, on addresses that can change while the server runs."""
 
+import asyncio
 import ipaddress
 import socket
 from contextlib import suppress
-from urllib.parse import quote, urlsplit
-
-import ifaddr
+from functools import partial
+from typing import Any
 
 from vitae_ledger import BadInput, Refusal
-from vitae_ledger.cli.web.transport.site import Site
+from vitae_ledger.cli.web.connections import Connection, Connections
+from vitae_ledger.cli.web.reach.standing import EVERY_ADDRESS, LOOPBACK, address_of
 
-_SCHEME_PORTS = {"http": 80, "https": 443}
-
-
-def as_browsers_write_it(url: str) -> str:
-    """So that it can be compared with the Origin that they send."""
-    with suppress(ValueError):
-        parts = urlsplit(url.strip())
-        if parts.scheme in _SCHEME_PORTS and parts.hostname and not (parts.username or parts.query or parts.fragment):
-            name = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
-            port = "" if parts.port in (None, _SCHEME_PORTS[parts.scheme]) else f":{parts.port}"
-            return f"{parts.scheme}://{name}{port}{quote(parts.path.rstrip('/'), safe='/%')}/"
-    raise BadInput(f"--public-url is an address such as https://example.org/vitae/, and '{url[:100]}' is not.")
+_TRIES, _PAUSE_SECONDS = 10, 0.05
 
 
-def bound(host: str, port: int) -> socket.socket:
+def _resolved(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
+    """The kind of address, and the address as a socket takes it."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
         raise BadInput(f"--host must be a name or an address of this machine, and '{host[:100]}' is not.") from None
     # Where a name has both kinds of address, IPv4 is the one that every browser tries.
     family, _, _, _, address = min(found, key=lambda option: option[0] != socket.AF_INET)
+    return family, address
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    family, address = _resolved(host, port)
     try:
         listener = socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
         raise Refusal(
-            f"Cannot listen on {host[:100]}, port {port}: {str(error.strerror).partition(' (')[0]}. "
-            "--port 0 picks a free port, and --host takes an address of this machine."
+            f"Cannot listen on {host[:100]}, port {port}: {str(error.strerror).partition(' (')[0]}.",
+            remedy="--port 0 picks a free port, and --host takes an address of this machine.",
         ) from None
     # Without it, an answer's body waits up to 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setblocking(False)
     return listener
 
 
-def _own_addresses(version: int) -> list[str]:
-    """On this machine's networks, the likeliest to be the Wi-Fi first. Containers and VPNs seldom take 192.168."""
-    adapters = ifaddr.get_adapters()
-    found = (ipaddress.ip_address(ip.ip if isinstance(ip.ip, str) else ip.ip[0]) for one in adapters for ip in one.ips)
-    usable = [str(ip) for ip in found if ip.version == version and not (ip.is_loopback or ip.is_link_local)]
-    return sorted(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
+def _sockets(host: str, port: int) -> list[socket.socket]:
+    """The one that was asked for comes first. The last takes loopback's connections, for the browser and the funnel."""
+    if host == EVERY_ADDRESS:
+        # Windows and macOS would let us in beside another program, which would then get the funnel's visitors.
+        with _bound(LOOPBACK, port) as trial:
+            port = trial.getsockname()[1]
+    asked_for = _bound(host, port)
+    ip, port = asked_for.getsockname()[:2]
+    # Linux refuses loopback's port where it is covered already.
+    for local_port in {LOOPBACK: [], EVERY_ADDRESS: [port]}.get(ip, [port, 0]):
+        with suppress(Refusal):
+            return [asked_for, _bound(LOOPBACK, local_port)]
+    return [asked_for]
 
 
-def settle_addresses(site: Site, listener: socket.socket) -> str:
-    """Tell the site where players find it. Returns what the Storyteller should know of that."""
-    host, port = listener.getsockname()[:2]
-    listening = ipaddress.ip_address(host)
-    loopback = "::1" if listening.version == 6 else "127.0.0.1"
-    host, *others = (_own_addresses(listening.version) or [loopback]) if listening.is_unspecified else [host]
-    site.local = f"http://[{host}]:{port}/" if listening.version == 6 else f"http://{host}:{port}/"
-    site.address = site.public_url or (None if ipaddress.ip_address(host).is_loopback else site.local)
-    if site.public_url:
-        return f"Your proxy must pass them on to {site.local.rstrip('/')}."
-    if site.address:
-        reach = "This is plain HTTP: use it only on a network that you trust."
-        return reach + (f" If phones cannot reach {host}, give --host one of {', '.join(others)}." if others else "")
-    if listening.is_unspecified:
-        return "This machine is on no network, so they open only here."
-    return "They open on this machine only. For players' phones, add --host 0.0.0.0."
+class Listener:
+    def __init__(self, host: str, port: int) -> None:
+        self._admitting: list[asyncio.Task[None]] = []
+        self._bind(host, port)
+
+    def _bind(self, host: str, port: int) -> None:
+        self._sockets = _sockets(host, port)
+        ip, self.port = self._sockets[0].getsockname()[:2]
+        self.ip, self.family = ipaddress.ip_address(ip), self._sockets[0].family
+        self.loopback_port: int = self._sockets[-1].getsockname()[1]
+
+    @property
+    def local(self) -> str:
+        """Its address for this computer's own browser."""
+        return address_of(str(self.ip), self.port) if self.ip.is_loopback else address_of(LOOPBACK, self.loopback_port)
+
+    def start(self, connections: Connections) -> None:
+        self._connections = connections
+        self._admitting = [asyncio.create_task(self._admit(one)) for one in self._sockets]
+
+    async def stop(self) -> None:
+        for task in self._admitting:
+            task.cancel()
+        await asyncio.gather(*self._admitting, return_exceptions=True)
+        self.close()
+
+    def close(self) -> None:
+        for one in self._sockets:
+            one.close()
+
+    async def move_to(self, host: str) -> None:
+        """Listen there instead, on the same port. If that is refused, it goes on as it was."""
+        await self.stop()
+        try:
+            await self._bind_again(host)
+        except Refusal as refusal:
+            await self._bind_again(str(self.ip))
+            raise Refusal(f"{refusal.cause} Another program may have that port.") from None
+        finally:
+            self.start(self._connections)
+        if self.ip.is_loopback:
+            self._connections.end_those_from_the_network()
+
+    async def _bind_again(self, host: str) -> None:
+        """A process that is just being started holds a copy of the closed socket for a moment."""
+        for _ in range(_TRIES):
+            with suppress(Refusal):
+                return self._bind(host, self.port)
+            await asyncio.sleep(_PAUSE_SECONDS)
+        return self._bind(host, self.port)
+
+    async def _admit(self, listening: socket.socket) -> None:
+        """On Windows, asyncio's own loop closes the listener for good when one phone drops while it connects."""
+        loop = asyncio.get_running_loop()
+        while True:
+            try:
+                accepted, _ = await loop.sock_accept(listening)
+                await loop.connect_accepted_socket(partial(Connection, self._connections), accepted)
+            except OSError:
+                # The cause may last, as when there are too many open files.
+                await asyncio.sleep(_PAUSE_SECONDS)

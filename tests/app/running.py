@@ -2,19 +2,18 @@
 
 import json
 import os
-import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from tests.table import VITAE
 from tests.web.serving import PATIENCE_SECONDS, Link, served
+from vitae_ledger.cli import settings
 from vitae_ledger.cli.app import folders
-from vitae_ledger.cli.web.server import load_links
+from vitae_ledger.cli.web.listening import Listener
 from vitae_ledger.cli.web.shelf import Shelf
-from vitae_ledger.cli.web.transport import settings
 from vitae_ledger.cli.web.transport.site import AppRun, Remembered, Site
 
 
@@ -51,16 +50,16 @@ def app_site(ledger=None):
     """The owner's link to the start page. Its `players` is the address of the other listener."""
     shelf = Shelf(str(ledger)) if ledger else Shelf(str(folders.chronicles()), apart=True)
     folders.chronicles().mkdir(parents=True, exist_ok=True)
-    with socket.create_server(("127.0.0.1", 0)) as players, socket.create_server(("127.0.0.1", 0)) as owners:
-        file, ports = folders.runs() / "test.json", (players.getsockname()[1], owners.getsockname()[1])
+    with closing(Listener("127.0.0.1", 0)) as players, closing(Listener("127.0.0.1", 0)) as owners:
+        file, ports = folders.runs() / "test.json", (players.port, owners.port)
         kept = replace(settings.read(file, Remembered) or Remembered(), port=ports[0], owner_port=ports[1])
         app = AppRun(file, kept, folders.usual_backups())
-        site = Site(shelf, local=f"http://127.0.0.1:{kept.port}/", app=app)
+        site = Site(shelf, app=app)
         shelf.recall(kept.files)
-        load_links(site, shelf.contents().places)
+        site.load_links(shelf.contents().places)
         with served(site, players, owners):
             owner = Link(app.owners_address.rstrip("/"), app.key)
-            owner.players = site.local.rstrip("/")
+            owner.players = players.local.rstrip("/")
             yield owner
 
 

@@ -16,7 +16,7 @@ def test_the_owners_link_is_a_wrong_link_on_the_players_port(owner, teller):
     for token in (owner.token, teller.token):
         for answer in (Link(owner.players, token).get(""), Link(owner.players, token).post("quit")):
             assert (answer.status_code, answer.text) == (404, wrong.text)
-    assert table_of(teller)["address"] == f"{owner.players}/"
+    assert teller.get("api/reach").json["address"] == f"{owner.players}/"
 
 
 def test_a_storytellers_seat_can_download_a_backup_and_do_nothing_of_the_owners(owner, teller):

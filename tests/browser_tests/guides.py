@@ -41,6 +41,10 @@ class Reader:
         self._read(label)
         fill(self.page, **{label: text})
 
+    def tick(self, label):
+        self._read(label)
+        dialog(self.page).get_by_label(label, exact=True).check()
+
     def is_told(self, words):
         expect(self.page.locator("#notice")).to_contain_text(words)
         expect(self.page.locator("dialog[open]")).to_have_count(0)
@@ -112,6 +116,8 @@ def _begin(teller):
 def _invite(teller):
     teller.tap("Chronicle", role="link")
     teller.tap("Invite")
+    teller.tick("This Wi-Fi")
+    teller.tap("Use this")
     fill(teller.page, Name="Ana")
     teller.tap("Make the link")
     expect(teller.page.get_by_role("img", name="QR code")).to_be_visible()

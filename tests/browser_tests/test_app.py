@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.running import app_process, as_an_older_version, names_in
-from tests.browser import PHONE, Visitors, card, dialog, fill, press
+from tests.browser import PHONE, Visitors, card, dialog, fill, press, stay_on_this_computer
 from tests.released import released_export, released_table
 from tests.table import Table
 from tests.web.serving import PATIENCE_SECONDS
@@ -53,6 +53,7 @@ def shown_link(page):
 
 def anas_phone(page, visitors):
     under_chronicle(page, "Invite")
+    stay_on_this_computer(page)
     fill(page, Name="Ana")
     press(dialog(page), "Make the link")
     return visitors.visit(visitors.blank(PHONE), shown_link(page))
@@ -166,6 +167,7 @@ def test_the_owners_phone_gets_a_storytellers_seat_in_one_tap(browser):
     with double_click(browser) as (_, page, visitors):
         begin(page, "Chicago", "Zoe")
         under_chronicle(page, "Use my phone")
+        stay_on_this_computer(page)
         link = shown_link(page)
         assert link.split("/")[2] == visitors.links["player_url"].split("/")[2]
         phone = visitors.visit(visitors.blank(PHONE), link)

@@ -2,13 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, press
-from tests.browser_tests.guides import follow
 
 pytestmark = pytest.mark.slow
-
-
-def test_whoever_follows_the_guides_gets_what_they_show(browser, tmp_path):
-    assert follow(browser, tmp_path) == []
 
 
 def test_the_page_leads_each_reader_to_their_guide_and_on_to_the_reference(visitors):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, card, dialog, entry, fill, middle, press
+from tests.browser import PHONE, card, dialog, entry, fill, middle, press, stay_on_this_computer
 from tests.browser_tests import faults
 from tests.required import needs_posix
 from tests.web.serving import Link
@@ -264,6 +264,7 @@ def test_the_chronicle_view_shows_and_changes_the_sheets_the_signature_the_rules
     assert table("rules")["rules"]["beyond_the_limit"] == ["celerity", "potence"]
 
     press(page, "Invite")
+    stay_on_this_computer(page)
     fill(page, Name="ana")
     press(page, "Make the link")
     expect(dialog(page)).to_contain_text("Ana has a seat already")

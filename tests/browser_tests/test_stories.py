@@ -17,6 +17,7 @@ from tests.browser import (
     press,
     serving,
     shows_track,
+    stay_on_this_computer,
 )
 from tests.table import Table
 
@@ -102,6 +103,8 @@ def test_two_players_and_a_storyteller_play_a_scene_and_the_bookmarks_outlive_th
         page.evaluate("Object.defineProperty(navigator, 'clipboard', {value: undefined})")
         for name in ("Sam", "Ana"):
             press(page, "Invite")
+            if not bookmarks:
+                stay_on_this_computer(page)
             fill(page, Name=name)
             press(page, "Make the link")
             expect(page.get_by_role("img", name="QR code")).to_be_visible()

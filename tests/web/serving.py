@@ -1,7 +1,6 @@
 """The page's server on a socket of its own, with its workers in this process, and a visitor who holds a link."""
 
 import json
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -10,7 +9,11 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from vitae_ledger import Ledger
 from vitae_ledger.cli.web.app import App
-from vitae_ledger.cli.web.server import Server, load_links
+from vitae_ledger.cli.web.listening import Listener
+from vitae_ledger.cli.web.reach.options import fixed_choice
+from vitae_ledger.cli.web.reach.standing import Choice
+from vitae_ledger.cli.web.server import Server
+from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.shelf import Place, Shelf
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import Worker
@@ -100,24 +103,26 @@ class LocalWorker:
 
 
 @contextmanager
-def site_of(table, title="Test", author="sam", **settings):
+def site_of(table, title="Test", author="sam", public_url=None, **settings):
     """The Storyteller's link and the players' shared one."""
     location = str(table.location)
     site = Site(Shelf(location), author, place=title and Place(location, title), **settings)
     with Ledger(table.location) as ledger:
-        load_links(site, {ledger.chronicle(one).id: Place(location, one) for one in ledger.titles})
-    with socket.create_server(("127.0.0.1", 0)) as listener, served(site, listener):
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        site.load_links({ledger.chronicle(one).id: Place(location, one) for one in ledger.titles})
+    with (
+        closing(Listener("127.0.0.1", 0)) as listener,
+        served(site, listener, fixed=fixed_choice(None, public_url, False)),
+    ):
+        address = listener.local.rstrip("/")
         yield Link(address, site.printed.storyteller_token), Link(address, site.printed.table_token)
 
 
 @contextmanager
-def served(site, *listeners):
-    for listener in listeners:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with closing(App(site, LocalWorker)) as app:
-        server = Server(app)
-        thread = Thread(target=server.run, args=(list(listeners),))
+def served(site, players, *more, fixed=None):
+    sharing = Sharing(site, players, fixed or Choice(), "options" if fixed else "default")
+    with closing(sharing), closing(App(site, LocalWorker, sharing)) as app:
+        server = Server(app, [players, *more])
+        thread = Thread(target=server.run)
         thread.start()
         try:
             yield

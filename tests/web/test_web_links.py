@@ -4,19 +4,12 @@ import asyncio
 import socket
 import stat
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import urlsplit
-
-import ifaddr
-import pytest
 
 from tests.browser import serving
 from tests.required import needs_posix
 from tests.table import Table
 from tests.web.serving import Link, site_of
-from vitae_ledger.cli.web import listening
-from vitae_ledger.cli.web.shelf import Shelf
-from vitae_ledger.cli.web.transport.site import Site
 
 
 def printed(table, *more):
@@ -35,7 +28,7 @@ def test_the_links_outlive_a_restart_until_new_ones_are_asked_for(table):
 def test_they_are_kept_for_the_user_alone_and_not_in_the_ledger(table):
     needs_posix("Windows has no such permissions")
     token, _ = printed(table)
-    (kept,) = Path(".config/vitae/links").iterdir()
+    (kept,) = Path(".config/vitae/links").glob(f"{'?' * 32}.json")
     assert token in kept.read_text() and token.encode() not in Path(table.location).read_bytes()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (kept, kept.parent)] == [0o600, 0o700]
     kept.write_text("{")
@@ -91,21 +84,6 @@ def test_the_storyteller_chooses_a_signature_which_lasts(table):
         assert signed(storyteller) == "Morgan"
     with site_of(table, author=None) as (storyteller, _):
         assert signed(storyteller) == "Morgan"
-
-
-@pytest.mark.parametrize(
-    ("addresses", "chosen"),
-    [
-        (["127.0.0.1", "172.17.0.1", ("fe80::1", 0, 2), "169.254.3.4", "192.168.1.20"], "192.168.1.20"),
-        ([], "127.0.0.1"),
-    ],
-)
-def test_links_for_every_network_carry_the_machines_address(monkeypatch, addresses, chosen):
-    adapter = SimpleNamespace(ips=[SimpleNamespace(ip=address) for address in addresses])
-    monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
-    site = Site(Shelf("chronicle.vitae"))
-    listening.settle_addresses(site, SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8013)))
-    assert {urlsplit(url).netloc for url in site.links().values()} == {f"{chosen}:8013"}
 
 
 def test_a_failed_accept_does_not_stop_the_server_from_admitting(table, monkeypatch):

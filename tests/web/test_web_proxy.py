@@ -80,7 +80,7 @@ def test_the_manuals_recipe_serves_a_browser_over_https(table, tmp_path):
         assert all(links[key].startswith(f"{public}/") for key in ("storyteller_url", "player_url"))
         assert (
             Link.at(f"http://127.0.0.1:{inner}/vitae{links['storyteller_url'].removeprefix(public)}")
-            .get("api/table")
+            .get("api/reach")
             .json["address"]
             == f"{public}/"
         )

@@ -10,6 +10,7 @@ from vitae_ledger.cli.discord.commands.reading import READING
 from vitae_ledger.cli.discord.commands.recording import RECORDING
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
 from vitae_ledger.cli.discord.messages import Message
+from vitae_ledger.cli.given_links import keep_link
 from vitae_ledger.wording.lines import Line
 
 LINK = SlashCommand("link", "Get a new personal link to the web page, in private. It ends your older one.", ())
@@ -42,6 +43,7 @@ def personal_link(caller: Caller, page: str) -> Answer:
     seat = caller.seated()
     if not page:
         raise Refusal("The bot does not know the page's address. It must be started with --public-url.", "no_page")
-    link = Line(f"{page}/{caller.chronicle.link(seat.name)}/", "link")
+    token = caller.chronicle.link(seat.name)
+    link = Line(f"{keep_link(caller.chronicle.id, seat.name, token, f'{page}/')}{token}/", "link")
     warning = Line(f"Whoever has this link acts as {seat.name}. Your older link has stopped working.")
     return Answer(Message([link, warning]))

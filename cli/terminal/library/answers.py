@@ -53,8 +53,14 @@ def _rules(rules: Rules) -> Reply:
 
 
 def _link(link: Link) -> Reply:
-    advice = "Put it after the address that `serve` shows, and give it only to them. Their older link has ended."
-    return Reply(asdict(link), lambda: [*wrapped(f"The link for {link.name}:"), f"  {link.path}", *wrapped(advice)])
+    from vitae_ledger.cli.given_links import keep_link
+
+    address = keep_link(link.chronicle, link.name, link.path.strip("/"))
+    url = f"{address.rstrip('/')}{link.path}" if address else None
+    where = "That is where the page was last offered." if url else "Put it after the address that `serve` shows."
+    advice = f"{where} Give it only to them. Their older link has ended."
+    lines = [*wrapped(f"The link for {link.name}:"), f"  {url or link.path}", *wrapped(advice)]
+    return Reply({"name": link.name, "path": link.path, "url": url}, lambda: lines)
 
 
 def _export_to_the_output(invocation: Invocation, chronicle: Chronicle) -> Reply:

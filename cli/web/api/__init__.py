@@ -5,6 +5,7 @@ from vitae_ledger.cli.web.api import (
     files,
     inbox,
     links,
+    reach,
     reading,
     recording,
     restoring,
@@ -14,5 +15,5 @@ from vitae_ledger.cli.web.api import (
     start,
 )
 
-_ROOMS = (backups, files, inbox, links, reading, recording, restoring, rules, running, scenes, start)
+_ROOMS = (backups, files, inbox, links, reach, reading, recording, restoring, rules, running, scenes, start)
 ROUTES = {key: route for room in _ROOMS for key, route in room.routes.items()}

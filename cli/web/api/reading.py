@@ -92,7 +92,6 @@ def table(request: Request) -> Answer:
             "waiting": len(now.waiting),
             "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_DISPUTED)],
             "table_token": request.settings.table_token if request.place in site.settings else None,
-            "address": site.address or (site.local if site.app else None),
             "author": request.author,
             "can_sign": request.visitor.host and not site.author,
             "can_switch": request.visitor.host and not site.fixed,

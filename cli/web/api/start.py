@@ -5,10 +5,10 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from vitae_ledger import PRESETS, Chronicle, Ledger, Refusal, parse_date
+from vitae_ledger.cli import settings
 from vitae_ledger.cli.terminal.commands.demo import record_demo
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.shelf import Place, shown
-from vitae_ledger.cli.web.transport import settings
 from vitae_ledger.cli.web.transport.replies import Reply, opening
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work

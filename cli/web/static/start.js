@@ -6,6 +6,7 @@ import { count, moment } from "./core/words.js";
 import { ask, Dialog } from "./parts/dialog.js";
 import { tell, tellOnTheNextPage } from "./parts/news.js";
 import { aboutSecrets, folderButton, quitButton, watchBackups, whereTheyGo } from "./views/keeping.js";
+import { watchTheReach } from "./views/reach.js";
 
 const NONE_FOUND = "None is here. If you have brought yours from another computer, choose their folder, or import them below.";
 const main = document.querySelector("main");
@@ -144,3 +145,4 @@ async function showChoices() {
 }
 
 showChoices();
+watchTheReach();

@@ -24,7 +24,7 @@ HEADERS = {
     # By this the page tells Vitae's own answers from a proxy's.
     "Vitae": "1",
 }
-_PATH = re.compile(r"/(?P<token>[\w-]{16,128})(?P<rest>/.*)?", re.ASCII)
+_PATH = re.compile(r"/(?P<token>[0-9a-f]{32})(?P<rest>/.*)?\Z")
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Visitor:
 
 def split_path(site: Site, path: str) -> tuple[str, str]:
     """The token, if there is one, and what follows it. A proxy may pass on its own sub-path, or strip it."""
-    prefix = unquote(urlsplit(site.public_url or "/").path)
-    found = _PATH.fullmatch(path[len(prefix) - 1 :] if path.startswith(prefix) else path)
+    prefix = unquote(urlsplit(site.reach.choice.url or "/").path)
+    found = _PATH.search(path[len(prefix) - 1 :] if path.startswith(prefix) else path)
     return (found["token"], found["rest"] or "") if found else ("", "")
 
 
@@ -75,6 +75,11 @@ def lasting_token(visitor: Visitor, site: Site) -> str | None:
     return settings.storyteller_token if visitor.host else settings.table_token
 
 
+def is_forwarded(headers: Mapping[str, str]) -> bool:
+    """Whether a proxy or a tunnel says that it passed the request on."""
+    return "x-forwarded-for" in headers or "forwarded" in headers
+
+
 def from_another_site(site: Site, headers: Mapping[str, str]) -> bool:
     """Browsers send Sec-Fetch-Site only to loopback and HTTPS. A program that is no browser sends neither header."""
     if relation := headers.get("sec-fetch-site"):
@@ -83,4 +88,4 @@ def from_another_site(site: Site, headers: Mapping[str, str]) -> bool:
     if origin is None or origin.partition("://")[2] == headers.get("host"):
         return False
     # A proxy puts its own Host in place of the browser's.
-    return not (site.public_url or "").startswith(f"{origin}/")
+    return not site.reach.chosen_address.startswith(f"{origin}/")

@@ -18,7 +18,7 @@ def checked(route: Route | None, http: HttpRequest, visitor: Visitor, site: Site
         raise Rejected(403, refusal)
     if http.method == "POST":
         if from_another_site(site, http.headers):
-            raise Rejected(403, "Another site's page cannot record here. Behind a proxy, Vitae needs --public-url.")
+            raise Rejected(403, "Another site's page cannot record here. Behind a proxy, Vitae needs its address.")
         if "eyes" in http.query_params:
             raise Rejected(403, "Nothing can be recorded while you look through another's eyes.")
         # No form can send these types, and a script elsewhere would need a CORS permission that is never given.

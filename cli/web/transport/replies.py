@@ -9,12 +9,13 @@ from typing import Literal
 import msgspec
 
 from vitae_ledger import NeedsConfirmation, StorageError, VitaeError
+from vitae_ledger.cli.settings import Settings
 from vitae_ledger.cli.web.markup import answers, labels
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.reach.standing import Choice
 from vitae_ledger.cli.web.shelf import Place
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.requests import Rejected
-from vitae_ledger.cli.web.transport.settings import Settings
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.files import AmbiguousText
 from vitae_ledger.scripts import BatchNeedsConfirmation
@@ -35,6 +36,8 @@ class Reply:
     needs_closed: str | None = None
     # The server is to back up and quit, and to answer with how that went.
     quits: Literal["anyway", "if backed up"] | None = None
+    # The server is to change its reach to this first.
+    reach: Choice | None = None
     # Its worker's process has taken much memory, which only ending it gives back.
     bloated: bool = False
 

@@ -8,10 +8,11 @@ import msgspec
 
 from vitae_ledger import BadInput, Chronicle, Handle, LogEntry, Refusal, Status, StorageError
 from vitae_ledger.cli.rates import WriteRates, record_unless
+from vitae_ledger.cli.settings import Settings
+from vitae_ledger.cli.web.arrivals import Arrivals
 from vitae_ledger.cli.web.keeper import Keeper
 from vitae_ledger.cli.web.shelf import OpenLedgers, Place
 from vitae_ledger.cli.web.transport.access import Visitor
-from vitae_ledger.cli.web.transport.settings import Settings
 from vitae_ledger.cli.web.transport.site import AppRun, Site
 
 # Wide enough for one past the last entry, and narrow enough for the database.
@@ -55,6 +56,8 @@ class Request:
     ledgers: OpenLedgers = field(init=False)
     rates: WriteRates = field(init=False)
     keeper: Keeper = field(init=False)
+    # Only where the server answers it itself.
+    arrivals: Arrivals = field(init=False)
 
     @property
     def app(self) -> AppRun:

@@ -1,4 +1,4 @@
-"""What one run of the server keeps: how it was started, and each chronicle's links."""
+"""What one run of the server keeps: how it was started, its reach, and each chronicle's links."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger import StorageError
+from vitae_ledger.cli import settings
+from vitae_ledger.cli.given_links import given_links
+from vitae_ledger.cli.settings import Settings
 from vitae_ledger.cli.web.keeper import BackupsFolder
+from vitae_ledger.cli.web.reach.standing import LOOPBACK, Choice, Standing
 from vitae_ledger.cli.web.shelf import Place, Shelf
-from vitae_ledger.cli.web.transport import settings
-from vitae_ledger.cli.web.transport.settings import Settings
-
-LOOPBACK = "127.0.0.1"
 
 
 class Remembered(Struct, frozen=True):
@@ -28,6 +28,8 @@ class Remembered(Struct, frozen=True):
     chronicle: str | None = None
     # Each chronicle's file's name and its title, by its id.
     files: dict[str, tuple[str, str]] = {}
+    # What the owner chose on the page, if they have.
+    reach: Choice | None = None
 
 
 @dataclass
@@ -65,11 +67,7 @@ class Site:
     author: str | None = None
     # Whether the chronicle was named at the start, so that no other is served.
     fixed: bool = False
-    # Where a proxy offers the page, with a slash at the end.
-    public_url: str | None = None
-    # Where the server listens for players, and where phones find it. None if only this machine does.
-    local: str = ""
-    address: str | None = None
+    reach: Standing = field(default_factory=Standing)
     settings: dict[Place, Settings] = field(default_factory=dict)
     # The links that were printed, and the chronicle that they lead to: the first that is opened, and never another.
     printed: Settings = field(default_factory=Settings)
@@ -80,6 +78,35 @@ class Site:
     # Read at the start, since an upgrade may replace the files of a Vitae that is running.
     version: str = field(default_factory=lambda: version("vitae-ledger"))
 
+    def load_links(self, places: dict[str, Place], *, anew: bool = False) -> None:
+        """The chronicle that is open gets links if it has none. Another gets them when it is first opened."""
+        self.shelf.known.update(places)
+        for chronicle_id, place in places.items():
+            kept = settings.load(chronicle_id)
+            if (kept and anew) or (not kept and place == self.place):
+                kept = settings.save(chronicle_id, (kept or self.printed).with_new_links())
+            if kept:
+                self.settings[place] = kept
+        if self.place:
+            self.printed, self.latest = self.settings[self.place], self.place
+        self._keep_the_address(*places)
+
+    def offer(self, reach: Standing) -> None:
+        before, self.reach = self.reach, reach
+        if reach.chosen_address != before.chosen_address:
+            self._keep_the_address(*self.shelf.known)
+
+    def _keep_the_address(self, *chronicle_ids: str) -> None:
+        """For `vitae link`, and to tell later that it has changed."""
+        for chronicle_id in chronicle_ids:
+            with suppress(StorageError), given_links(chronicle_id) as given:
+                given.address = self.reach.chosen_address or given.address
+                given.presumed_address = given.presumed_address or self.reach.shared_address
+
+    def remember_reach(self, choice: Choice) -> None:
+        if self.app:
+            self.app.remember(reach=choice)
+
     def open(self, place: Place, chronicle_id: str, kept: Settings) -> None:
         # Its file may have been renamed.
         former = self.shelf.known.get(chronicle_id, place)
@@ -88,6 +115,7 @@ class Site:
             self.place, self.printed = place, kept if replaced.table_token != kept.table_token else self.printed
         self.place, self.latest = self.place or place, place
         self.shelf.known[chronicle_id], self.settings[place] = place, kept
+        self._keep_the_address(chronicle_id)
         # On a full disk, a chronicle can still be opened and read.
         with suppress(StorageError):
             if self.app:
@@ -99,7 +127,7 @@ class Site:
 
     def links(self) -> dict[str, str]:
         """The two whole links of the chronicle that was opened last, or of the start page."""
-        kept, players = self.settings[self.latest] if self.latest else self.printed, self.address or self.local
+        kept, players = self.settings[self.latest] if self.latest else self.printed, self.reach.address
         return {
             "storyteller_url": f"{self.app.owners_address if self.app else players}{kept.storyteller_token}/",
             "player_url": f"{players}{kept.table_token}/",

@@ -34,6 +34,8 @@ class Link(Struct, frozen=True):
     name: str
     # To put after the server's address.
     path: str
+    # The id of its chronicle.
+    chronicle: str = ""
 
 
 def _record(caller: Caller, action: Action, **options: Any) -> Outcome:
@@ -144,7 +146,7 @@ def _seats(caller: Caller) -> list[SeatView]:
 @line_command("Players", "link Ana", argument("name", "seat", "The person."), venues=NOT_ON_THE_PAGE)
 def _link(caller: Caller, name: str) -> Link:
     """Make a seat's own link to the page, and end its older one."""
-    return Link(name, f"/{caller.chronicle.link(name)}/")
+    return Link(name, f"/{caller.chronicle.link(name)}/", caller.chronicle.id)
 
 
 @line_command(

@@ -7,6 +7,8 @@ import { openImport } from "../actions/files.js";
 import { openBonds } from "../parts/history.js";
 import { openRules } from "../actions/rules.js";
 import { backupsPart, quitButton, watchBackups } from "./keeping.js";
+import { watchTheLinks } from "./links.js";
+import { watchTheReach } from "./reach.js";
 import { seatsPart } from "./seats.js";
 import { count } from "../core/words.js";
 import { state } from "../core/state.js";
@@ -93,5 +95,9 @@ export function showChronicle() {
   draw();
   const shown = state.table.storyteller && document.body.dataset.view === "chronicle";
   if (shown) loadSheets();
+  if (state.table.storyteller) {
+    watchTheLinks(draw, shown);
+    watchTheReach();
+  }
   if (state.table.owner) watchBackups(draw, shown);
 }

@@ -3,69 +3,32 @@
 import { recordNow } from "../actions/actions.js";
 import { post } from "../core/api.js";
 import { ask, Dialog } from "../parts/dialog.js";
-import { badge, button, html, labelled, option, paragraph, primary, render, row, svg } from "../core/dom.js";
+import { badge, button, html, labelled, option, paragraph, primary, row } from "../core/dom.js";
 import { paragraphs } from "../parts/entry.js";
 import { openForm } from "../actions/form.js";
 import { refresh, state } from "../core/state.js";
 import { folded } from "../core/words.js";
 import { submitFrom } from "../outbox/pending.js";
+import { giveLink, isKept, replaceLink, SHARED, showLink } from "./links.js";
+import { askOnce } from "./reach.js";
 
 const ROLES = {
   player: "A player",
   trusted: "A trusted player, who needs no approval",
   storyteller: "A Storyteller, who sees everything",
 };
-const IS_LOCAL = /^(127\.|localhost$|\[::1\]$)/;
-
-function qrCode(rows) {
-  const dark = rows.flatMap((cells, y) => [...cells].map((cell, x) => (cell === "1" ? `M${x} ${y}h1v1h-1z` : "")));
-  const attributes = {
-    class: "qr",
-    viewBox: `0 0 ${rows.length} ${rows.length}`,
-    role: "img",
-    "aria-label": "QR code",
-  };
-  return svg("svg", attributes, svg("path", { d: dark.join("") }));
-}
-
-async function copy(input) {
-  input.select();
-  try {
-    await navigator.clipboard.writeText(input.value);
-    return true;
-  } catch {
-    // Browsers have no navigator.clipboard on plain HTTP.
-    return document.execCommand("copy");
-  }
-}
-
-async function showLink(title, token, words) {
-  const url = `${state.table.address ?? new URL("..", location.href)}${token}/`;
-  const input = html("input", { readonly: "", value: url, "aria-label": title });
-  const said = html("span", { class: "quiet", role: "status" });
-  const picture = html("div", { class: "qr-place" });
-  const local = "It opens on this machine only. For phones, start Vitae with --host 0.0.0.0.";
-  new Dialog(title, {
-    body: [picture, input, paragraphs([...words, IS_LOCAL.test(new URL(url).hostname) && local], "quiet")],
-    foot: [primary("Copy"), said],
-    submit: async () => render(said, (await copy(input)) ? "Copied." : "It is selected: copy it yourself."),
-  });
-  const answer = await post("qr", { url });
-  render(picture, answer.ok && qrCode(answer.rows));
-}
-
-function giveLink(name) {
-  return post("link", { name }).then(({ ok, token, message }) => {
-    const words = `Whoever holds it acts as ${name}. It is shown only now, and lasts until you make a new one.`;
-    if (ok) showLink(`${name}’s link`, token, [words]);
-    else new Dialog(`${name}’s link`, { body: paragraph(`${message} Try New link, beside their name.`, "trouble") });
-  });
-}
 
 async function invite(dialog, name, role) {
   const values = { name, storyteller: role === "storyteller", trusted: role === "trusted" };
   const held = state.table.seats.find((seat) => folded(seat.name) === folded(name).replace(/\s+/g, " "));
   const asItIs = held && (held.role === "storyteller") === values.storyteller && held.trusted === values.trusted;
+  if (asItIs && isKept(held.name)) {
+    const words = [`You can show ${held.name}’s link again, or end it and make a new one.`, "For another person, leave it and choose another name."];
+    const answer = await ask(`${held.name} has a seat already`, paragraphs(words), "Show their link", "Make a new link");
+    if (!answer) return;
+    dialog.close();
+    return answer === true ? showLink(held.name) : giveLink(held.name);
+  }
   if (held) {
     const words = [
       `Their link will stop working, and whoever gets the new one reads all that ${held.name} may.`,
@@ -81,7 +44,8 @@ async function invite(dialog, name, role) {
 }
 
 // The owner's link works on this computer alone, so their phone gets a seat.
-function seatTheOwner() {
+async function seatTheOwner() {
+  if (!(await askOnce())) return;
   const { author } = state.table;
   const submit = () => invite(dialog, author, "storyteller");
   const body = paragraph(`Your phone gets a Storyteller’s seat, as ${author}.`);
@@ -89,7 +53,8 @@ function seatTheOwner() {
   submit();
 }
 
-function openInvitation() {
+async function openInvitation() {
+  if (!(await askOnce())) return;
   const { characters, seats } = state.table;
   const players = new Set(characters.map(({ player }) => player).filter(Boolean));
   const unseated = [...players].filter((player) => !seats.some(({ name }) => name === player));
@@ -113,11 +78,6 @@ function openInvitation() {
     foot: primary("Make the link"),
     submit: () => invite(dialog, name.value.trim(), role.value),
   });
-}
-
-async function openNewLink({ name }) {
-  const body = paragraph(`Any link that ${name} has now will stop working.`);
-  if (await ask(`New link: ${name}`, body, "Make the link")) giveLink(name);
 }
 
 function openNewPrintedLinks() {
@@ -166,7 +126,8 @@ function seatRow(seat) {
     ),
     row(
       !storyteller && eyes(`seat:${name}`, "Their view", `Their view: ${name}`),
-      does("New link", () => openNewLink(seat)),
+      isKept(name) && does("Show link", () => showLink(name)),
+      does("New link", () => replaceLink(name)),
       does("Change", change),
       does("Unseat", () => recordNow("unseat", { name }, `Unseat ${name}`)),
     ),
@@ -177,13 +138,12 @@ const line = (text, ...controls) => html("li", {}, html("span", {}, text), row(c
 
 // `closed` says whether the sheets are, once that is known.
 export function seatsPart({ seats, table_token: token, author, can_sign: canSign, owner }, closed) {
-  const words = "It shows what the whole table may see, and records nothing but a dispute.";
   const mode = closed ? "open" : "closed";
   return [
     row(
       html("button", { type: "button", class: "primary", onclick: openInvitation }, "Invite"),
       owner && button("Use my phone", seatTheOwner),
-      token && button("Players’ shared link", () => showLink("The players’ shared link", token, [words])),
+      token && button("Players’ shared link", async () => (await askOnce()) && showLink(SHARED)),
       eyes("table", "The table’s view"),
       author && button("End the printed links", openNewPrintedLinks),
     ),

@@ -30,17 +30,17 @@ class Settings(Struct, frozen=True):
         return Settings(author=self.author)
 
 
-def _path(chronicle_id: str) -> Path:
+def file_of(chronicle_id: str) -> Path:
     # An id comes from an export, and so could be any text.
     return Path(click.get_app_dir("vitae"), "links", f"{sha256(chronicle_id.encode()).hexdigest()[:32]}.json")
 
 
 def load(chronicle_id: str) -> Settings | None:
-    return read(_path(chronicle_id), Settings)
+    return read(file_of(chronicle_id), Settings)
 
 
 def save(chronicle_id: str, settings: Settings) -> Settings:
-    return write(_path(chronicle_id), settings)
+    return write(file_of(chronicle_id), settings)
 
 
 def read(path: Path, kind: type[T]) -> T | None:

@@ -1,0 +1,75 @@
+"""The routes that say who can reach the page, and let the owner change that."""
+
+from dataclasses import replace
+
+from msgspec import Struct
+
+from vitae_ledger import Refusal
+from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.reach.options import as_browsers_write_it
+from vitae_ledger.cli.web.reach.standing import EVERY_ADDRESS, LOOPBACK, Choice, Kind
+from vitae_ledger.cli.web.transport.replies import Reply, json_reply
+from vitae_ledger.cli.web.transport.requests import Request
+from vitae_ledger.cli.web.transport.routes import Routes
+
+routes = Routes()
+
+
+class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: Kind
+    # One of the addresses that were offered, to take for the Wi-Fi's. With none, Vitae finds it.
+    ip: str | None = None
+    # For an address of the owner's own: that address, and whether its proxy is on another computer.
+    url: str = ""
+    from_the_network: bool = False
+
+
+class Token(Struct, frozen=True, forbid_unknown_fields=True):
+    token: str
+
+
+@routes.add("GET reach", None, "storytellers")
+def standing(request: Request) -> Answer:
+    """Tailscale's words hold a link that logs this computer in, so they are the owner's alone."""
+    reach, is_the_owner = request.site.reach, request.visitor.host
+    answer: Answer = {
+        "kind": reach.choice.kind,
+        "set_by": reach.set_by,
+        "can_change": is_the_owner and reach.set_by != "options",
+        "works": bool(reach.chosen_address),
+        "address": reach.address,
+        "wifi": reach.wifi,
+        "url": reach.choice.url,
+    }
+    if is_the_owner:
+        picked = reach.choice.network
+        answer |= {
+            "local": reach.local,
+            "from_the_network": reach.choice.host == EVERY_ADDRESS,
+            "networks": reach.networks,
+            "picked": next((one.ip for one in reach.networks if picked and one.adapter == picked.adapter), None),
+            "funnel": reach.funnel,
+        }
+    return answer
+
+
+@routes.add("POST reach", None, "host")
+def choose(request: Request) -> Reply:
+    """The server carries it out before it answers."""
+    reach, wanted = request.site.reach, request.body(Wanted)
+    if reach.set_by == "options":
+        raise Refusal("Vitae was started with options that fix who can reach it. Start it without them to choose here.")
+    network = next((one for one in reach.networks if one.ip == wanted.ip), None)
+    if wanted.ip and not network:
+        raise Refusal("This computer no longer has that address.")
+    url = as_browsers_write_it(wanted.url, "Vitae") if wanted.kind == "own" else reach.choice.url
+    on_the_network = wanted.from_the_network if wanted.kind == "own" else wanted.kind != "computer"
+    host = EVERY_ADDRESS if on_the_network else LOOPBACK
+    choice = Choice(wanted.kind, host, url, reach.choice.network if wanted.ip is None else network)
+    return replace(json_reply({}), reach=choice)
+
+
+@routes.add("POST arrival", None, "storytellers")
+def arrival(request: Request) -> Answer:
+    """Where that link is in use just now, if it is."""
+    return {"whence": request.arrivals.whence(request.body(Token).token, request.site.reach.address)}

@@ -1,0 +1,92 @@
+"""The connections to one port, and the limit on those that have shown no link.
+
+Behind a tunnel or a router, a stranger has the players' own address, so no limit goes by address.
+"""
+
+import asyncio
+import ipaddress
+import sys
+
+from starlette.types import Scope
+from uvicorn import Config
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.server import ServerState
+
+from vitae_ledger.cli.web.transport import limits
+
+_OPEN_FILES = 8_192
+
+
+def allow_many_connections() -> None:
+    """Each browser opens six, and macOS starts a program with room for 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < _OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 < hard < _OPEN_FILES else _OPEN_FILES, hard))
+
+
+def _room_for_strangers() -> int:
+    """Where the system allows few open files, they get a third."""
+    if sys.platform != "win32":
+        import resource
+
+        if (allowed := resource.getrlimit(resource.RLIMIT_NOFILE)[0]) > 0:
+            return min(limits.MOST_WITHOUT_A_LINK, allowed // 3)
+    return limits.MOST_WITHOUT_A_LINK
+
+
+class Connections:
+    """A player shows a link in their first packet, so the one to drop is whoever has gone longest without."""
+
+    def __init__(self, config: Config, state: ServerState) -> None:
+        self.config, self.state = config, state
+        self._open = set[Connection]()
+        # Oldest first, each with the timer that drops it.
+        self._strangers: dict[Connection, asyncio.TimerHandle] = {}
+        self._room = _room_for_strangers()
+
+    def add(self, connection: "Connection") -> None:
+        if len(self._strangers) >= self._room:
+            self._drop(next(iter(self._strangers)))
+        self._open.add(connection)
+        self._strangers[connection] = connection.loop.call_later(limits.LINK_PATIENCE_SECONDS, self._drop, connection)
+
+    def trust(self, connection: "Connection") -> None:
+        if timer := self._strangers.pop(connection, None):
+            timer.cancel()
+
+    def remove(self, connection: "Connection") -> None:
+        self.trust(connection)
+        self._open.discard(connection)
+
+    def _drop(self, connection: "Connection") -> None:
+        self.remove(connection)
+        connection.transport.abort()
+
+    def end_those_from_the_network(self) -> None:
+        """A request that is under way still gets its answer."""
+        for connection in list(self._open):
+            if not (connection.server and ipaddress.ip_address(connection.server[0]).is_loopback):
+                connection.shutdown()
+
+
+class Connection(H11Protocol):
+    def __init__(self, others: Connections) -> None:
+        # uvicorn gives each request a copy of this dictionary, as its `state`.
+        super().__init__(others.config, others.state, {"trust": lambda: others.trust(self)})
+        self._others = others
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._others.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._others.remove(self)
+        super().connection_lost(exc)
+
+
+def has_shown_a_link(scope: Scope) -> None:
+    """The request's connection no longer counts among the strangers'."""
+    scope["state"]["trust"]()

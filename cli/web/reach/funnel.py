@@ -1,0 +1,150 @@
+"""Tailscale Funnel, which offers the players' port on the internet for as long as its command runs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Thread
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from vitae_ledger.cli.web.reach.standing import FunnelState
+from vitae_ledger.cli.web.reach.tethered import tethered
+from vitae_ledger.text import plain
+
+_USUAL_PLACES = {
+    "darwin": "/Applications/Tailscale.app/Contents/MacOS/Tailscale",
+    "win32": r"%ProgramFiles%\Tailscale\tailscale.exe",
+}
+# How often Tailscale is asked whether it still shares, and how long it may take to say.
+CHECK_SECONDS, _PATIENCE_SECONDS = 3, 10
+# Between tries, while the owner installs it or logs in.
+PAUSES_SECONDS = (1, 2, 4, 8, 15)
+_GLANCE_SECONDS = 0.1
+_SUCCESS = "Available on the internet:"
+_LINK = re.compile(r"https://\S+")
+_MOST_WORDS = 2_000
+_NOT_INSTALLED = FunnelState("not installed", "Tailscale is not installed.", "https://tailscale.com/download")
+_ENDED = FunnelState("needs you", "Tailscale has stopped sharing.")
+_OFFLINE = FunnelState("needs you", "Tailscale cannot reach the internet.")
+
+
+class _Machine(Struct, frozen=True):
+    DNSName: str = ""
+    Online: bool = True
+
+
+class _Status(Struct, frozen=True):
+    """The keys of `tailscale status --json` that matter here."""
+
+    BackendState: str = ""
+    AuthURL: str = ""
+    Self: _Machine | None = None
+
+
+def _program() -> str | None:
+    usual = os.path.expandvars(_USUAL_PLACES.get(sys.platform, "/usr/bin/tailscale"))
+    return shutil.which("tailscale") or shutil.which(usual)
+
+
+def _environment() -> dict[str, str]:
+    """Without that variable, a Mac's Tailscale may open its window instead."""
+    return os.environ | {"TAILSCALE_BE_CLI": "1"}
+
+
+def _status(program: str) -> _Status:
+    with suppress(OSError, subprocess.TimeoutExpired, msgspec.DecodeError):
+        answer = subprocess.run(
+            [program, "status", "--json"],
+            env=_environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_PATIENCE_SECONDS,
+        )
+        return msgspec.json.decode(answer.stdout, type=_Status)
+    return _Status()
+
+
+def _needing_the_owner(said: str, link: str = "") -> FunnelState:
+    lines = (plain(" ".join(line.split())) for line in said.splitlines())
+    # A warning that its versions differ stops nothing.
+    words = "\n".join(line for line in lines if line and not line.startswith("Warning: client version"))[:_MOST_WORDS]
+    return FunnelState("needs you", words, next(iter(_LINK.findall(f"{words} {link}")), ""))
+
+
+def _collect(output: IO[bytes], lines: list[str]) -> None:
+    with output:
+        for line in output:
+            lines.append(f"{line.decode(errors='replace').rstrip()}\n")
+
+
+class Funnel:
+    """It goes on trying until it is stopped, so that it shares as soon as Tailscale can."""
+
+    def __init__(self, port: int, on_change: Callable[[], None]) -> None:
+        self.state = FunnelState("starting")
+        self._port, self._on_change = port, on_change
+        self._stopping = Event()
+        self._failures = 0
+        self._thread = Thread(target=self._keep_trying, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Returns once nothing is shared."""
+        self._stopping.set()
+        self._thread.join()
+
+    def _is_now(self, state: FunnelState) -> None:
+        if state != self.state:
+            self.state = state
+            self._on_change()
+
+    def _keep_trying(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                ending = self._run(program) if (program := _program()) else _NOT_INSTALLED
+            except OSError as error:
+                ending = FunnelState("needs you", f"Tailscale could not be started: {error.strerror}.")
+            self._is_now(msgspec.structs.replace(ending, gave_up=True))
+            self._stopping.wait(PAUSES_SECONDS[min(self._failures, len(PAUSES_SECONDS) - 1)])
+            self._failures += 1
+
+    def _run(self, program: str) -> FunnelState:
+        """One run of the command, until it ends or shares no longer. Returns how things stand then."""
+        lines: list[str] = []
+        with tethered([program, "funnel", str(self._port)], _environment()) as process:
+            reader = Thread(target=_collect, args=(process.stdout, lines), daemon=True)
+            reader.start()
+            while process.poll() is None and not self._stopping.wait(_GLANCE_SECONDS):
+                if _SUCCESS in (said := "".join(lines)):
+                    self._watch(program, process)
+                    return _ENDED
+                # It waits for the owner to follow its link.
+                if (waiting := _needing_the_owner(said)).link:
+                    self._is_now(waiting)
+        reader.join(_PATIENCE_SECONDS)
+        if self._stopping.is_set() or _SUCCESS in (said := "".join(lines)):
+            return _ENDED
+        ending = _needing_the_owner(said, _status(program).AuthURL)
+        return ending if ending.words else FunnelState("needs you", "Tailscale did not share, and did not say why.")
+
+    def _watch(self, program: str, process: "subprocess.Popen[bytes]") -> None:
+        """Returns when the sharing ends. The command itself runs on if Tailscale is switched off or renamed."""
+        due, name = 0.0, ""
+        while process.poll() is None and not self._stopping.is_set():
+            if time.monotonic() >= due:
+                status = _status(program)
+                machine = status.Self or _Machine()
+                name = name or machine.DNSName
+                if status.BackendState != "Running" or not name or name != machine.DNSName:
+                    return
+                address = f"https://{name.removesuffix('.')}/"
+                self._is_now(FunnelState("shares", address=address) if machine.Online else _OFFLINE)
+                due, self._failures = time.monotonic() + CHECK_SECONDS, 0
+            self._stopping.wait(_GLANCE_SECONDS)

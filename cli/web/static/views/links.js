@@ -1,0 +1,194 @@
+// Giving out a link: its code, whether that player has arrived, and the links to send again when the address changes.
+
+import { get, oneAtATime, post } from "../core/api.js";
+import { button, html, paragraph, primary, render, svg } from "../core/dom.js";
+import { count } from "../core/words.js";
+import { ask, Dialog } from "../parts/dialog.js";
+import { tell } from "../parts/news.js";
+import { chooseReach, followIn, lookAtTheReach, onReach, reach } from "./reach.js";
+
+// The shared link has no seat's name.
+export const SHARED = "";
+const ARRIVAL_MILLISECONDS = 30_000;
+const IS_LOCAL = /^(127\.|localhost$|\[::1\]$)/;
+const AWAKE =
+  "Links work only while this computer is awake and Vitae is running, between games too. " +
+  "Closing this tab does not stop the sharing.";
+const TO_CHECK = {
+  wifi: [
+    "The phone is on the same Wi-Fi as this computer, and not on mobile data or a VPN.",
+    "This computer’s firewall allows Vitae. On Windows, the network must be set to Private.",
+    "It is not a guest or hotel network, which keeps its devices apart. A phone’s hotspot will do instead.",
+    "If this computer has a VPN, it lets the local network through.",
+  ],
+  internet: [
+    "The first time, the address can take ten minutes to become known, and a minute more to open.",
+    "The whole link was sent, and the phone is online.",
+  ],
+  own: ["Your proxy is running, and passes this address on to Vitae.", "The whole link was sent, and the phone is online."],
+};
+
+// Each link that holds, as the server last listed them.
+let links = [];
+let redrawTheList;
+let redrawTheSeats;
+
+const whose = (name) => (name === SHARED ? "The players’ shared link" : `${name}’s link`);
+
+export const isKept = (name) => links.some((link) => link.name === name && link.kept);
+
+function qrCode(rows) {
+  const dark = rows.flatMap((cells, y) => [...cells].map((cell, x) => (cell === "1" ? `M${x} ${y}h1v1h-1z` : "")));
+  const attributes = {
+    class: "qr",
+    viewBox: `0 0 ${rows.length} ${rows.length}`,
+    role: "img",
+    "aria-label": "QR code",
+  };
+  return svg("svg", attributes, svg("path", { d: dark.join("") }));
+}
+
+async function copy(input) {
+  input.select();
+  try {
+    await navigator.clipboard.writeText(input.value);
+    return true;
+  } catch {
+    // Browsers have no navigator.clipboard on plain HTTP.
+    return document.execCommand("copy");
+  }
+}
+
+// A Storyteller whose page comes through a tunnel that Vitae knows nothing of can still pass that address on.
+function presentAddress() {
+  const untold = reach.kind === "computer" && !IS_LOCAL.test(location.hostname);
+  return untold || !reach.address ? new URL("..", location.href).href : reach.address;
+}
+
+// Why no phone, or not every phone, can open a link just now.
+function shortcoming(url) {
+  if (IS_LOCAL.test(new URL(url).hostname)) {
+    return `${reach.kind === "wifi" ? "This computer is on no Wi-Fi, so this" : "This"} link opens on this computer only.`;
+  }
+  return reach.known && !reach.works && "Tailscale is not sharing, so this link opens on this Wi-Fi only.";
+}
+
+function aboutTheArrival(name, whence, overdue) {
+  if (whence === "elsewhere") return html("p", { class: "arrived" }, name === SHARED ? "A player has arrived." : `${name} has arrived.`);
+  const checks = TO_CHECK[reach.works ? reach.kind : reach.wifi && "wifi"];
+  return [
+    paragraph(whence && "It has been opened on this computer."),
+    checks && !overdue && paragraph("Waiting for the phone…", "quiet"),
+    checks && overdue && [paragraph("No phone has arrived. Check that:"), html("ul", {}, checks.map((check) => html("li", {}, check)))],
+  ];
+}
+
+function openLink(name, token) {
+  const input = html("input", { readonly: "", "aria-label": whose(name) });
+  const said = html("span", { class: "quiet", role: "status" });
+  const picture = html("div", { class: "qr-place" });
+  const arrival = html("div", { class: "standing", role: "status" });
+  const powers =
+    name === SHARED
+      ? "It shows what the whole table may see, and records nothing but a dispute."
+      : `Whoever holds it acts as ${name}, until you make a new one.`;
+  const dialog = new Dialog(whose(name), {
+    body: [arrival, picture, input, paragraph(`${powers} ${AWAKE}`, "quiet")],
+    foot: [primary("Copy"), said],
+    submit: async () => render(said, (await copy(input)) ? "Copied." : "It is selected: copy it yourself."),
+  });
+  let since;
+  let whence;
+  let drawn;
+  const draw = oneAtATime(async () => {
+    const url = `${presentAddress()}${token}/`;
+    if (input.value !== url) {
+      // The address has changed under the open dialog, so the link counts as sent at the new one.
+      if (input.value) post("link/show", { name });
+      [input.value, since, whence, drawn] = [url, performance.now(), null, null];
+      render(picture);
+      render(said);
+    }
+    const overdue = () => performance.now() - since > ARRIVAL_MILLISECONDS && whence !== "elsewhere";
+    const [code, arrived] = await Promise.all([drawn !== url && post("qr", { url }), post("arrival", { token })]);
+    if (code.ok) {
+      drawn = url;
+      render(picture, qrCode(code.rows));
+    }
+    if (whence !== "elsewhere") whence = arrived.whence ?? whence;
+    const why = shortcoming(url);
+    const another = reach.kind === "wifi" && reach.networks?.length > 1 && whence !== "elsewhere";
+    const label = why ? "Choose who can reach it" : another && "Use another address";
+    const change = reach.can_change && label && button(label, () => chooseReach());
+    render(arrival, paragraph(why), aboutTheArrival(name, whence, overdue()), change);
+  });
+  followIn(dialog, draw);
+  lookAtTheLinks();
+}
+
+async function fetchAndOpen(path, name, advice) {
+  const [{ ok, token, message }] = await Promise.all([post(path, { name }), lookAtTheReach()]);
+  if (ok) openLink(name, token);
+  else new Dialog(whose(name), { body: paragraph(`${message} ${advice}`, "trouble") });
+}
+
+export const giveLink = (name) => fetchAndOpen("link", name, "Try New link, beside their name.");
+
+export const showLink = (name) => fetchAndOpen("link/show", name, "");
+
+export async function replaceLink(name) {
+  const body = paragraph(`Any link that ${name} has now will stop working.`);
+  if (await ask(`New link: ${name}`, body, "Make the link")) giveLink(name);
+}
+
+function rowToSend({ name, kept, moved }) {
+  const label = kept ? "Show link" : "New link";
+  const note = moved ? !kept && "It was not made on this computer, so it cannot be shown." : "Shown at the new address.";
+  return html(
+    "li",
+    { "data-key": name },
+    html("span", {}, whose(name), note && html("small", {}, note)),
+    button(label, () => (kept ? showLink(name) : replaceLink(name)), `${label}: ${name || "shared"}`),
+  );
+}
+
+function openLinksToSend() {
+  const names = links.filter((link) => link.moved).map((link) => link.name);
+  const list = html("ul", { class: "listing" });
+  const submit = () =>
+    dialog.whileBusy(async () => {
+      const { ok, message } = await post("links/sent", {});
+      if (!ok) return dialog.complain(message);
+      await lookAtTheLinks();
+      dialog.close();
+    });
+  const words = "These links carry an address that Vitae no longer has. Send each again. Nobody’s seat or characters change.";
+  const dialog = new Dialog("Send the links again", { body: [paragraph(words), list], foot: primary("All are sent"), submit });
+  redrawTheList = () => render(list, links.filter((link) => names.includes(link.name)).map(rowToSend));
+  redrawTheList();
+}
+
+const lookAtTheLinks = oneAtATime(async () => {
+  const answer = await get("links");
+  if (!answer.ok) return;
+  links = answer.links;
+  const moved = links.filter((link) => link.moved).length;
+  const news = `Vitae’s address has changed, so ${count(moved, "link")} must be sent again.`;
+  tell("moved links", moved ? [news] : [], button("Send them", openLinksToSend));
+  redrawTheList?.();
+  redrawTheSeats();
+});
+
+// `redraw` is called whenever there is news of them.
+export function watchTheLinks(redraw, atOnce) {
+  if (!redrawTheSeats) {
+    let known;
+    onReach(() => {
+      const now = [reach.known, reach.kind, reach.address, reach.wifi].join();
+      if (now !== known) lookAtTheLinks();
+      known = now;
+    });
+  }
+  redrawTheSeats = redraw;
+  if (atOnce) lookAtTheLinks();
+}

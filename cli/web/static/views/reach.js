@@ -1,0 +1,164 @@
+// Who can reach the page: the sign in the masthead that always says so, and the dialog in which the owner chooses.
+
+import { BRIEF_MILLISECONDS, get, oneAtATime, post, sleep } from "../core/api.js";
+import { byId, html, labelled, option, paragraph, primary, render } from "../core/dom.js";
+import { Dialog } from "../parts/dialog.js";
+
+const LOOK_MILLISECONDS = 3000;
+const CLOSE_LOOK_MILLISECONDS = 700;
+const FIREWALL = "Your computer may ask whether Vitae may take connections. Allow it, or no phone gets through.";
+// Each kind's name, and what it is for.
+const KINDS = {
+  computer: ["This computer", "Nobody else can open the page."],
+  wifi: ["This Wi-Fi", `For phones in the same room, on a network that you trust. ${FIREWALL}`],
+  internet: [
+    "The internet (experimental)",
+    `For players anywhere. It needs the free program Tailscale on this computer alone. Links from the Wi-Fi go on working. ${FIREWALL}`,
+  ],
+  own: ["An address of your own", "For a proxy or a tunnel that you run yourself."],
+};
+const NETWORKS = { real: "", vpn: ", a VPN", virtual: ", for virtual machines" };
+
+// As the server last said. `known` is false while it does not answer.
+export const reach = { known: false };
+const listeners = new Set();
+
+export function onReach(listener) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+function sign() {
+  if (!reach.known) return "…";
+  if (reach.kind === "internet") return reach.works ? "Shared on the internet" : "Internet: not shared";
+  return reach.works ? { ...KINDS, own: ["Own address"] }[reach.kind][0] : "No Wi-Fi";
+}
+
+function drawTheSign() {
+  const attributes = {
+    type: "button",
+    class: reach.known && !reach.works ? "small failing" : "small",
+    "aria-label": `Who can reach Vitae: ${sign()}`,
+    onclick: () => chooseReach(),
+  };
+  render(byId("reach"), html("button", attributes, sign()));
+}
+
+export const lookAtTheReach = oneAtATime(async () => {
+  const answer = await get("reach", {}, BRIEF_MILLISECONDS);
+  Object.assign(reach, answer.ok && answer, { known: answer.ok });
+  for (const listener of [...listeners]) listener();
+});
+
+export function watchTheReach() {
+  if (listeners.has(drawTheSign)) return;
+  onReach(drawTheSign);
+  drawTheSign();
+  setInterval(lookAtTheReach, LOOK_MILLISECONDS);
+  lookAtTheReach();
+}
+
+// Calls `draw` at once, and at each look for as long as the dialog is open. It looks more often meanwhile.
+export async function followIn(dialog, draw) {
+  dialog.closed.then(onReach(draw));
+  draw();
+  while (dialog.isOpen) {
+    await lookAtTheReach();
+    await sleep(CLOSE_LOOK_MILLISECONDS);
+  }
+}
+
+function aboutTailscale({ state, words, link }) {
+  if (state === "starting") return paragraph("Asking Tailscale…");
+  const installed = state !== "not installed";
+  return [
+    paragraph(installed ? "Nothing is shared yet. Tailscale needs you:" : "Nothing is shared yet. Install Tailscale, and log in to it."),
+    installed && html("blockquote", {}, words),
+    link && html("a", { class: "button", href: link, target: "_blank", rel: "noreferrer" }, installed ? "Open its link" : "Get Tailscale"),
+    paragraph("Vitae keeps trying, and shares as soon as it can.", "quiet"),
+  ];
+}
+
+function howItStands() {
+  const { known, kind, works, address, funnel, local } = reach;
+  if (!known) return paragraph("The server does not answer.");
+  if (works && kind === "computer") return paragraph("Only this computer can reach Vitae.");
+  if (works) {
+    return [
+      paragraph(["Links begin with ", html("code", {}, address)]),
+      kind === "own" && local && paragraph(["Your proxy must pass them on to ", html("code", {}, reach.wifi || local)]),
+    ];
+  }
+  if (kind === "wifi") return paragraph("This computer is on no Wi-Fi. Join one, and Vitae finds it.");
+  return funnel ? aboutTailscale(funnel) : paragraph("Tailscale is not sharing just now.");
+}
+
+function showReach() {
+  const standing = html("div", { class: "standing", role: "status" });
+  const why =
+    reach.set_by === "options"
+      ? "The options that Vitae was started with fix this. Start it without them to choose here."
+      : "Only the owner, on the computer that runs Vitae, can change this.";
+  const dialog = new Dialog("Who can reach Vitae", { body: [standing, paragraph(why, "quiet")] });
+  followIn(dialog, () => render(standing, howItStands()));
+  return dialog.closed.then(() => reach.works);
+}
+
+// Resolves to whether the owner made a choice that works. `suggested` is ticked at first.
+export async function chooseReach(suggested) {
+  if (!reach.known) await lookAtTheReach();
+  if (!reach.known || !reach.can_change) return showReach();
+  let chosen = false;
+  const standing = html("div", { class: "standing", role: "status" });
+  const ip = html("select");
+  const url = html("input", { inputmode: "url", spellcheck: "false", placeholder: "https://example.org/vitae/", value: reach.url });
+  const elsewhere = html("input", { type: "checkbox", checked: reach.kind === "own" && reach.from_the_network && "" });
+  const networks = labelled("The network that the phones are on", ip);
+  const own = html("div", {}, labelled("Address", url), html("label", {}, elsewhere, "Let this Wi-Fi reach Vitae too"));
+  const choices = Object.entries(KINDS).map(([value, [name, purpose]]) => {
+    const checked = value === (suggested ?? reach.kind) && "";
+    const radio = html("input", { type: "radio", name: "kind", value, checked, "aria-label": name });
+    return html("label", { class: "choice" }, radio, html("span", {}, name, html("small", {}, purpose)));
+  });
+  const ticked = () => dialog.form.elements.kind.value;
+
+  function draw() {
+    if (chosen && reach.known && reach.works && reach.kind !== "own") return dialog.close();
+    const offered = reach.networks.map((one) => option(one.ip, `${one.ip} (${one.adapter}${NETWORKS[one.kind]})`));
+    const first = !ip.options.length;
+    render(ip, option("", "Let Vitae find it"), offered);
+    if (first) ip.value = reach.picked ?? "";
+    networks.hidden = !offered.length || !["wifi", "internet"].includes(ticked());
+    own.hidden = ticked() !== "own";
+    render(standing, (reach.set_by === "owner" || !suggested) && howItStands());
+    render(dialog.form.querySelector(".primary"), chosen && reach.works ? "Done" : "Use this");
+  }
+
+  function submit() {
+    if (chosen && reach.works) return dialog.close();
+    return dialog.whileBusy(async () => {
+      const wanted = { kind: ticked(), ip: networks.hidden ? null : ip.value, url: url.value, from_the_network: elsewhere.checked };
+      const { ok, message } = await post("reach", wanted);
+      dialog.complain(message);
+      await lookAtTheReach();
+      chosen = ok;
+      draw();
+      standing.scrollIntoView({ block: "nearest" });
+    });
+  }
+
+  const dialog = new Dialog("Who can reach Vitae?", { body: [choices, networks, own, standing], foot: primary("Use this"), submit });
+  dialog.form.oninput = () => {
+    chosen = false;
+    draw();
+  };
+  followIn(dialog, draw);
+  await dialog.closed;
+  return chosen && reach.works;
+}
+
+// Before the first link is given out. Resolves to whether to go on.
+export async function askOnce() {
+  if (!reach.known) await lookAtTheReach();
+  return reach.known && reach.can_change && reach.set_by === "default" ? chooseReach("wifi") : true;
+}
