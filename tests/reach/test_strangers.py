@@ -1,15 +1,15 @@
 """Visitors with no link, who come from the players' own address."""
 
 import socket
-import subprocess
 from contextlib import ExitStack, closing, suppress
 from urllib.parse import urlsplit
 
 import pytest
 
+from tests import browser
 from tests.app.running import table_of
-from tests.browser import serving
 from tests.required import needs_posix
+from tests.table import VITAE
 from tests.web.serving import PATIENCE_SECONDS, Link, answer_on, site_of
 from vitae_ledger.cli.web.connections import allow_many_connections
 from vitae_ledger.cli.web.transport import limits
@@ -41,13 +41,9 @@ def test_players_play_on_and_a_new_one_gets_in_past_a_thousand_strangers(table, 
     allow_many_connections()
     if open_files:
         needs_posix("It has no such limit")
-        start = subprocess.Popen.__init__
-        limited = ["/bin/sh", "-c", f'ulimit -n {open_files}; exec "$@"', "sh"]
-        monkeypatch.setattr(
-            subprocess.Popen, "__init__", lambda self, words, **more: start(self, limited + words, **more)
-        )
+        monkeypatch.setattr(browser, "VITAE", ["/bin/sh", "-c", f'ulimit -n {open_files}; exec "$@"', "sh", *VITAE])
     table("add Zoe --player Ana --generation 8")
-    with serving(table) as (_, links), ExitStack() as held:
+    with browser.serving(table) as (_, links), ExitStack() as held:
         owner = Link.at(links["storyteller_url"])
         ana, strangers = owner.invite("Ana"), []
         waiting = ana.wait_for_news()

@@ -93,7 +93,7 @@ function openLink(name, token) {
       ? "It shows what the whole table may see, and records nothing but a dispute."
       : `Whoever holds it acts as ${name}, until you make a new one.`;
   const dialog = new Dialog(whose(name), {
-    body: [arrival, picture, input, paragraph(`${powers} ${AWAKE}`, "quiet")],
+    body: [picture, input, arrival, paragraph(`${powers} ${AWAKE}`, "quiet")],
     foot: [primary("Copy"), said],
     submit: async () => render(said, (await copy(input)) ? "Copied." : "It is selected: copy it yourself."),
   });
