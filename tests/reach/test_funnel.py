@@ -137,7 +137,7 @@ def test_share_shows_the_link_while_tailscale_waits_and_goes_on_once_it_is_follo
 def test_with_nobody_at_a_terminal_share_does_not_wait_for_ever(table, tailscale, monkeypatch):
     monkeypatch.setattr(announcing, "SHARE_PATIENCE_SECONDS", 0)
     tailscale.set(funnel="waits")
-    assert "Nothing is shared" in table.fails("serve --port 0 --share")
+    assert "Nothing is shared" in table.text("serve --port 0 --share")
 
 
 def test_share_takes_no_address(table):

@@ -23,7 +23,7 @@ _VPN_MAKERS = ("00:ff:", "00:05:9a:", "00:09:0f:", "02:50:41:")
 _VIRTUAL_MAKERS = ("0a:00:27:", "00:50:56:c0:")
 _WIRELESS_NAMES = re.compile(r"^(wl|wi-?fi|en0$)", re.IGNORECASE)
 # Set aside for examples, so they stand for "anywhere".
-_ANYWHERE = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
+_ANYWHERE = {socket.AF_INET: "198.51.100.1", socket.AF_INET6: "2001:db8::1"}
 
 
 def networks(family: socket.AddressFamily, picked: Network | None) -> tuple[Network, ...]:
