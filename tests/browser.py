@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urljoin
 
 from tests.required import missing
 from tests.table import VITAE
@@ -93,6 +94,11 @@ class Visitors:
     def close(self):
         for page in self._pages:
             page.close()
+
+
+def script(page, name):
+    """The address from which the page has that script."""
+    return urljoin(page.locator("script").evaluate("first => first.src"), name)
 
 
 def middle(locator):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, card, dialog, entry, fill, middle, press, stay_on_this_computer
+from tests.browser import PHONE, card, dialog, entry, fill, middle, press, script, stay_on_this_computer
 from tests.browser_tests import faults
 from tests.required import needs_posix
 from tests.web.serving import Link
@@ -131,7 +131,8 @@ def import_marta_and_lose_the_answer(table, visitors):
 
 
 def with_the_outbox(page, body, value=None):
-    return page.evaluate(f"(value) => import('./static/outbox/outbox.js').then(({{ taps }}) => {body})", value)
+    outbox = script(page, "outbox/outbox.js")
+    return page.evaluate(f"(value) => import('{outbox}').then(({{ taps }}) => {body})", value)
 
 
 def test_a_saved_tap_is_not_brought_back_by_a_tab_that_hears_of_it_late(table, visitors):

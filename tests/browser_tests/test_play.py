@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, shows_track
+from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, script, shows_track
 from tests.web.serving import Link
 from vitae_ledger import CATALOGUE
 
@@ -240,8 +240,9 @@ def test_a_page_says_when_it_has_lost_the_server_and_catches_up_afterwards(table
 @pytest.mark.slow
 def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(table, visitors):
     page = visitors.storyteller()
-    boxes = """async (command) => {
-        (await import("./static/actions/actions.js")).openAction(command);
+    actions = script(page, "actions/actions.js")
+    boxes = """async ([actions, command]) => {
+        (await import(actions)).openAction(command);
         const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
         dialog.close();
         return [...dialog.querySelectorAll("[data-field]")].map((field) => field.dataset.field).sort();
@@ -251,7 +252,7 @@ def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(tabl
         options = (field for field in command.options if field.name != "now")
         fields = [] if command.from_file else [field.name for field in (*command.fields, *options)]
         if command.name != "init":
-            assert page.evaluate(boxes, command.name) == sorted(set(fields) - {"author"}), command.name
+            assert page.evaluate(boxes, [actions, command.name]) == sorted(set(fields) - {"author"}), command.name
     press(page, "All actions")
     expect(dialog(page).get_by_role("button", name="Sunlight")).to_be_visible()
     expect(dialog(page).get_by_role("button", name="Treat")).to_have_count(0)

@@ -1,6 +1,7 @@
 """The page's server on a socket of its own, with its workers in this process, and a visitor who holds a link."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -55,6 +56,10 @@ class Link:
 
     def get(self, path):
         return self.send("GET", f"/{path}")
+
+    def static(self, name):
+        """The path of one of the page's own files."""
+        return re.search(r"static/\w+/", self.get("").text)[0] + name
 
     def post(self, path, headers=None, **body):
         return self.send(

@@ -58,7 +58,7 @@ def newest(table):
 
 
 def test_without_a_token_every_path_gets_the_same_nothing(storyteller):
-    paths = ["", "static/styles/page.css", "api/table", "api/command", f"../{storyteller.token}/"]
+    paths = ["", storyteller.static("styles.css"), "api/table", "api/command", f"../{storyteller.token}/"]
     tokens = ["static", "api", storyteller.token[:-1], storyteller.token + "0", "é"]
     answers = [Link(storyteller.server, token).get(path) for token in tokens for path in paths]
     answers += [Link(storyteller.server, "").send("GET", path) for path in paths]
@@ -72,15 +72,14 @@ def test_a_link_still_opens_without_its_last_slash(player):
 
 
 def test_only_the_static_folder_is_served_from_disk(player):
-    assert player.get("static/styles/page.css").status_code == 200
-    assert player.get("static/../app.py").status_code == 404
+    assert player.get(player.static("styles.css")).status_code == 200
+    assert player.get("static/../app.py").status_code == player.get(player.static("../../app.py")).status_code == 404
 
 
-def test_every_answer_forbids_referrers_caches_frames_and_foreign_scripts(player):
-    answers = [player.get(path) for path in ("", "static/core/dom.js", "api/table", "api/journal?before=x", "nowhere")]
-    for answer in [*answers, Link(player.server, "wrong").get("")]:
+def test_every_answer_forbids_referrers_frames_and_foreign_scripts(player):
+    paths = ("", player.static("core/dom.js"), "api/table", "api/journal?before=x", "nowhere")
+    for answer in [*map(player.get, paths), Link(player.server, "wrong").get("")]:
         assert answer.headers["Referrer-Policy"] == "no-referrer"
-        assert answer.headers["Cache-Control"] == "no-store"
         policy = answer.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
         assert "Access-Control-Allow-Origin" not in answer.headers

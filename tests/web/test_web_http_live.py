@@ -119,7 +119,7 @@ def test_waiting_pages_and_wrong_links_share_the_watchers_one_look(storyteller, 
     ana.get("api/head")
     monkeypatch.setattr(Chronicle, "links", lambda chronicle: looks.append(1) or links(chronicle))
     pages = [link.begin("GET", f"/api/head?after={seal}") for link in (ana, Link(ana.server, "0" * 32)) * 20]
-    storyteller.get("static/core/dom.js")
+    storyteller.get(storyteller.static("core/dom.js"))
     assert looks == []
     storyteller.record("turn")
     assert [answer_on(page).status_code for page in pages] == [200, 404] * 20 and looks == [1]

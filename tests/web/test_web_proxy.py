@@ -50,7 +50,7 @@ def test_a_default_nginx_carries_writes_and_news(table, tmp_path, path, passed_o
         with nginx(tmp_path, server, port):
             storyteller = Link.at(f"{origin}{path}{direct.token}/")
             ana = Link.at(origin + path.rstrip("/") + table("link Ana")["path"])
-            assert ana.get("").status_code == ana.get("static/page.js").status_code == 200
+            assert ana.get("").status_code == ana.get(ana.static("page.js")).status_code == 200
             assert ana.send("GET", "").headers["Location"] == f"{ana.token}/"
             waiting = ana.wait_for_news()
             for other in ("http://elsewhere.test", origin[:-1], origin.replace("http", "https")):

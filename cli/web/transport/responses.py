@@ -1,17 +1,59 @@
-"""A route's reply as an HTTP response."""
+"""A route's reply, a page or a static file as an HTTP response, compressed for a browser that takes that."""
 
+import asyncio
+import gzip
+import re
+from functools import partial
 from pathlib import Path
 
 from starlette.background import BackgroundTask
+from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.responses import FileResponse, Response
+from starlette.types import Receive, Scope, Send
 
+from vitae_ledger.cli.web.static_files import StaticFile, static_files
 from vitae_ledger.cli.web.transport.replies import Reply
+
+# Less than this fits in one packet as it is.
+_FEWEST_BYTES = 800
+# More than this is compressed in a thread, so that no other request waits for it.
+_MOST_BYTES_AT_ONCE = 32 * 1024
+_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))", re.IGNORECASE)
+_OF_A_STATIC_FILE = {
+    # Its address holds a link, which no shared cache may keep.
+    "Cache-Control": "private, max-age=31536000, immutable",
+    # It allows less than a page's policy does, and is a fifth as long.
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+    "Vary": "Accept-Encoding",
+}
+
+
+def _takes_gzip(headers: Headers) -> bool:
+    return _GZIP.search(headers.get("accept-encoding", "")) is not None
+
+
+class Compressed(Response):
+    """A response that is compressed as it is sent. Starlette's middleware would compress downloads too."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if len(self.body) >= _FEWEST_BYTES and _takes_gzip(Headers(scope=scope)):
+            compress = partial(gzip.compress, self.body, compresslevel=5, mtime=0)
+            self.body = await asyncio.to_thread(compress) if len(self.body) > _MOST_BYTES_AT_ONCE else compress()
+            self.headers.update({"Content-Encoding": "gzip", "Content-Length": str(len(self.body))})
+        await super().__call__(scope, receive, send)
+
+
+def static_response(http: HttpRequest, file: StaticFile) -> Response:
+    if _takes_gzip(http.headers) and len(file.gzipped) < len(file.content):
+        return Response(file.gzipped, 200, _OF_A_STATIC_FILE | {"Content-Encoding": "gzip"}, file.media_type)
+    return Response(file.content, 200, _OF_A_STATIC_FILE, file.media_type)
 
 
 def response_to(http: HttpRequest, reply: Reply) -> Response:
     if reply.download is None:
-        return Response(reply.content, reply.status, media_type="application/json")
+        # By this header an open page learns that its scripts are no longer the server's.
+        return Compressed(reply.content, reply.status, {"Vitae-Files": static_files().digest}, "application/json")
     kind, saved_as = "application/octet-stream", {"Content-Disposition": f'attachment; filename="{reply.download}"'}
     if isinstance(reply.content, Path):
         return FileResponse(reply.content, 200, saved_as, kind, BackgroundTask(reply.content.unlink))

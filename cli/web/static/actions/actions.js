@@ -2,12 +2,10 @@
 
 import { Dialog } from "../parts/dialog.js";
 import { button, html, row } from "../core/dom.js";
-import { openImport, openRulesFile } from "./files.js";
 import { openForm } from "./form.js";
 import { isUnderWay, taps } from "../outbox/outbox.js";
 import { submit } from "../outbox/pending.js";
 import { DOUBLED, hint } from "../core/taps.js";
-import { openRules } from "./rules.js";
 import { inScene } from "./stage.js";
 import { offered, reference, remember, state } from "../core/state.js";
 
@@ -16,8 +14,9 @@ const NEVER_DOUBLED = ["turn", "night", "approve"];
 const NEVER_DOUBLED_MILLISECONDS = 1000;
 // A second one, made before the first is answered, cannot be meant.
 const ONE_AT_A_TIME = ["undo", "redo", "approve"];
-const UPLOADS = { import: openImport, "rules-file": openRulesFile };
-const FROM_A_FILE = { import: () => openImport(), rules: openRules, init: () => location.assign("?start") };
+// What opens the dialogs that take a file, by upload and by command. storyteller.js fills them in.
+export const uploads = {};
+export const fromAFile = {};
 let last = {};
 
 export function recordNow(command, values = {}, label = state.forms[command].title) {
@@ -32,9 +31,9 @@ export function recordNow(command, values = {}, label = state.forms[command].tit
 
 // A tap's form, as it was filled.
 export const reopen = ({ upload, command, settings }, refusal) =>
-  upload ? UPLOADS[upload](refusal) : openForm(command, { ...settings, refusal });
+  upload ? uploads[upload]?.(refusal) : openForm(command, { ...settings, refusal });
 
-export const openAction = (command, settings) => (FROM_A_FILE[command] ?? openForm)(command, settings);
+export const openAction = (command, settings) => (fromAFile[command] ?? openForm)(command, settings);
 
 // `groups` has, under each heading, choices as [label, what to do].
 export function openMenu(title, groups) {

@@ -54,7 +54,8 @@ function prose(value) {
   control.onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
-    control.form.requestSubmit();
+    // Safari 15 has no requestSubmit.
+    control.form.querySelector('button:not([type="button"])').click();
   };
   return { control, read: () => control.value.trim() || undefined };
 }
@@ -156,7 +157,7 @@ export function fieldControl(field, value, context) {
     : html("div", attributes, html("label", { for: id }, field.label), control, extra, help);
   function mark(wrong) {
     node.classList.toggle("wrong", wrong);
-    control.ariaInvalid = String(wrong);
+    control.setAttribute("aria-invalid", wrong);
     if (wrong) node.closest("details")?.setAttribute("open", "");
   }
   return { field, node, control, read, mark };

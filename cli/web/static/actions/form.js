@@ -5,7 +5,7 @@ import { damagePad } from "./damage-pad.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, html, paragraph, primary, render } from "../core/dom.js";
 import { fieldControl } from "./fields.js";
-import { gather } from "../outbox/gathered.js";
+import { gather } from "../outbox/outbox.js";
 import { submitFrom } from "../outbox/pending.js";
 import { offered, reference, state } from "../core/state.js";
 import { capitalized, dotted } from "../core/words.js";

@@ -9,6 +9,8 @@ const ELSEWHERE = ["other_chronicle", "not_open"];
 // For what the page follows the chronicle by. It is a little longer than the server holds a request for news.
 export const BRIEF_MILLISECONDS = 15_000;
 const LONG_MILLISECONDS = 10 * 60_000;
+// The digest of the files that this page was loaded from, which is their folder's name.
+const FILES = new URL(import.meta.url).pathname.split("/").at(-3);
 
 // Sent with every request: the chronicle that this page shows, its era, which a restore changes, and whose eyes a
 // Storyteller is looking through.
@@ -32,6 +34,7 @@ async function ask(url, options, { patience = LONG_MILLISECONDS, attempt = new A
     if (response.headers.get("Content-Type") === "application/json") {
       const answer = await response.json();
       const refused = REFUSALS.includes(response.status) || answer.code === "too_fast";
+      answer.upgraded = (response.headers.get("Vitae-Files") ?? FILES) !== FILES;
       return { message: answer.ok ? undefined : SILENT, ...answer, refused: refused && !ELSEWHERE.includes(answer.code) };
     }
     if (response.status === 404) return { ok: false, ended: true, message: ENDED };

@@ -1,7 +1,7 @@
 // Learning of new entries. The server holds a request for the head until the seal is another than `after`.
 
 import { BRIEF_MILLISECONDS, get, sleep } from "./api.js";
-import { warnOf } from "./state.js";
+import { isWell, warnOf } from "./state.js";
 
 const PAUSE_MILLISECONDS = 600;
 const PAUSE_WHEN_ENDED_MILLISECONDS = 10_000;
@@ -23,23 +23,23 @@ function takeSlot() {
   }
 }
 
-// `seal` gives the seal of what is shown. `refresh` reads the chronicle again, and says whether that went well.
+// `seal` gives the seal of what is shown. `refresh` reads the chronicle again.
 export async function follow(seal, refresh) {
   let giveBack = null;
   addEventListener("pagehide", () => giveBack?.());
   // A phone that has slept should not wait for a request that was lost meanwhile.
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
-  let well = await refresh();
+  await refresh();
   for (;;) {
     const started = performance.now();
     giveBack = document.hidden ? null : takeSlot();
-    const after = well ? seal() : null;
+    const after = isWell() ? seal() : null;
     const head = await get("head", { after, hold: Boolean(giveBack) }, BRIEF_MILLISECONDS);
     giveBack?.();
     giveBack = null;
     if (!head.ok) warnOf(head);
-    if (!well || !head.ok || head.seal !== seal()) well = await refresh();
+    if (!isWell() || !head.ok || head.upgraded || head.seal !== seal()) await refresh();
     if (head.ended) await sleep(PAUSE_WHEN_ENDED_MILLISECONDS);
-    else if (!well || !head.ok || head.seal === after) await sleep(PAUSE_MILLISECONDS - (performance.now() - started));
+    else if (!isWell() || !head.ok || head.seal === after) await sleep(PAUSE_MILLISECONDS - (performance.now() - started));
   }
 }

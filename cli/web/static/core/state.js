@@ -6,6 +6,7 @@ import { holdingStill } from "./still.js";
 
 export const state = { table: null, forms: {} };
 const listeners = [];
+const preparations = [];
 let formsVersion;
 let well = false;
 let waitedForAChronicle = false;
@@ -20,10 +21,22 @@ export const warnOf = ({ ok, message, error }) =>
 // A listener may return false, or a promise of it, to have the chronicle read again.
 export const onRefresh = (listener) => listeners.push(listener);
 
+// For a listener that comes after the chronicle was drawn.
+export async function onRefreshFromNow(listener) {
+  onRefresh(listener);
+  if ((await holdingStill(() => listener(state.table))) === false) refresh();
+}
+
+// A preparation is given each new table, and is waited for before any listener hears of it.
+export const beforeRefresh = (preparation) => preparations.push(preparation);
+
+const ask = (path) => get(path, {}, BRIEF_MILLISECONDS);
+
 async function read() {
-  const table = await get("table", {}, BRIEF_MILLISECONDS);
+  // The first reading needs both, and page.html has asked for them already.
+  const [table, early] = await Promise.all([ask("table"), formsVersion === undefined && ask("forms")]);
   if (!table.ok || table.forms_version === formsVersion) return table;
-  const catalogue = await get("forms", {}, BRIEF_MILLISECONDS);
+  const catalogue = early.forms_version === table.forms_version ? early : await ask("forms");
   if (!catalogue.ok) return catalogue;
   state.forms = catalogue.forms;
   formsVersion = table.forms_version;
@@ -35,13 +48,14 @@ const load = oneAtATime(async () => {
   // A link that was printed before the chronicle was chosen now leads to one that lasts.
   const moved = answer.code === "other_chronicle" || (answer.ok && waitedForAChronicle);
   const startedAnew = answer.ok && state.table && (answer.version !== state.table.version || "quit" in document.body.dataset);
-  if (moved || startedAnew || answer.code === "restored") {
+  if (moved || startedAnew || answer.upgraded || answer.code === "restored") {
     location.reload();
     return void (well = false);
   }
   waitedForAChronicle ||= answer.code === "not_open";
   warnOf(answer);
   if (!answer.ok) return void (well = false);
+  await Promise.all(preparations.map((preparation) => preparation(answer)));
   state.table = answer;
   Object.assign(scope, { chronicle: answer.chronicle, era: answer.era });
   const drawing = holdingStill(() => listeners.map((listener) => listener(answer)));
@@ -49,6 +63,9 @@ const load = oneAtATime(async () => {
 });
 
 export const refresh = () => load().then(() => well);
+
+// Whether the last reading went well.
+export const isWell = () => well;
 
 export const looking = scope.eyes !== null;
 

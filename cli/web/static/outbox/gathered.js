@@ -7,7 +7,7 @@ import { ask, Dialog } from "../parts/dialog.js";
 import { linked } from "../parts/entry.js";
 import * as outbox from "./outbox.js";
 import { submit } from "./pending.js";
-import { FIRST_ERA, newKey } from "./store.js";
+import { FIRST_ERA } from "./store.js";
 
 // Those of a batch stay here until it is saved, so that they are back if it is refused or left.
 function unsent() {
@@ -26,11 +26,6 @@ export function showGathered() {
       button("Discard", discard, "Discard the corrections"),
     ],
   );
-}
-
-export function gather(step, label) {
-  outbox.gathered.put({ key: newKey(), order: outbox.gathered.nextOrder(), step, label, era: state.table.era });
-  showGathered();
 }
 
 // A refused batch could be tried again, with corrections that are no longer meant.

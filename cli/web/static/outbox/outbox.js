@@ -144,6 +144,11 @@ export async function submitFile(file, tap) {
   return submit({ ...tap, key, file: true });
 }
 
+export function gather(step, label) {
+  gathered.put({ key: newKey(), order: gathered.nextOrder(), step, label, era: state.table.era });
+  changed();
+}
+
 // With no token, the question is asked anew.
 export const answerQuestion = (tap, token) => step(tap, { question: undefined, confirmed: token });
 

@@ -77,13 +77,13 @@ export class Dialog {
 
   // Runs `work` unless it is running already, and shows that the dialog is waiting for it.
   async whileBusy(work) {
-    if (this.form.ariaBusy === "true") return;
-    this.form.ariaBusy = "true";
+    if (this.form.getAttribute("aria-busy") === "true") return;
+    this.form.setAttribute("aria-busy", true);
     this.complain();
     try {
       return await work();
     } finally {
-      this.form.ariaBusy = "false";
+      this.form.setAttribute("aria-busy", false);
     }
   }
 }

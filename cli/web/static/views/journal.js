@@ -19,7 +19,7 @@ let retired = [];
 let inPlay = null;
 let answered = true;
 
-const isOn = (toggle) => toggle.ariaPressed === "true";
+const isOn = (toggle) => toggle.getAttribute("aria-pressed") === "true";
 
 export const sessionOptions = (newest) =>
   Array.from({ length: newest }, (_, back) => option(newest - back, `Session ${newest - back}`));
@@ -110,7 +110,7 @@ export function startJournal() {
   filter.onsubmit = (event) => event.preventDefault();
   for (const toggle of Object.values(toggles)) {
     toggle.onclick = () => {
-      toggle.ariaPressed = `${!isOn(toggle)}`;
+      toggle.setAttribute("aria-pressed", !isOn(toggle));
       narrow();
     };
   }

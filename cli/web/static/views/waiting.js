@@ -1,11 +1,9 @@
-// Requests and disputes: the oldest that waits for the Storyteller, in every view, and a player's own with their answers.
+// A player's own requests and disputes, with their answers.
 
 import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, render } from "../core/dom.js";
-import { choiceButtons, settlingChoices } from "./entry-actions.js";
-import { askedFor, entryLink, isOpenDispute } from "../parts/entry.js";
-import { openInbox, refreshInbox } from "./inbox.js";
-import { isStoryteller, looking, state } from "../core/state.js";
+import { isOpenDispute } from "../parts/entry.js";
+import { looking, state } from "../core/state.js";
 import { inThisEra, slots } from "../outbox/store.js";
 import { underDatelines } from "./journal.js";
 import { dotted, night } from "../core/words.js";
@@ -19,26 +17,6 @@ const own = new Map();
 let lastLook = null;
 let fetchedFor = null;
 let inView = false;
-
-// The oldest, which stays in its place however many come after it.
-function first(entry, all) {
-  const who = entry.pending ? entry.author : "Disputed";
-  const where = entry.scene && `, in ${entry.scene}`;
-  const inbox = { type: "button", "data-key": "inbox", "aria-label": "Inbox", onclick: openInbox };
-  return html(
-    "div",
-    { "data-key": entry.entry },
-    html("span", {}, entryLink(entry.entry), " ", html("b", {}, `${who}${where}:`), " ", askedFor(entry)),
-    html("button", inbox, html("b", {}, all), "Inbox"),
-    choiceButtons(settlingChoices(entry)),
-  );
-}
-
-export function showWaiting({ requests, disputes, waiting }) {
-  const oldest = isStoryteller() && (requests[0] ?? disputes[0]);
-  render(byId("waiting"), oldest && first(oldest, waiting + disputes.length));
-  refreshInbox();
-}
 
 const isOpen = (entry) => entry.pending || isOpenDispute(entry);
 
