@@ -99,7 +99,12 @@ def test_a_page_takes_taps_as_soon_as_it_shows_though_nothing_more_arrives(table
 
 
 def test_a_player_who_is_made_a_storyteller_gets_the_rest_of_the_page(table, visitors, ana):
-    page = visitors.visit(visitors.blank(), ana)
+    page, held = visitors.blank(), []
+    page.route("**/api/answers?*", lambda route: held.append(route))
+    visitors.visit(page, ana)
     table("seat Ana --storyteller")
     press(page, "Chronicle", "link")
+    # What she asked as a player is answered only now.
+    with page.expect_request_finished(lambda request: "/api/answers?" in request.url):
+        held[0].continue_()
     expect(page.get_by_role("heading", name="The seal")).to_be_visible()

@@ -20,7 +20,7 @@ let inView = false;
 
 const isOpen = (entry) => entry.pending || isOpenDispute(entry);
 
-const signature = () => state.table.mine.map(({ entry, settlement, status }) => [entry, settlement, status]).join();
+const signature = () => state.table.mine?.map(({ entry, settlement, status }) => [entry, settlement, status]).join();
 
 function thisLook() {
   const { head } = state.table;
@@ -56,7 +56,8 @@ function drawAnswers() {
 const fetchAnswers = oneAtATime(async () => {
   const asked = signature();
   const { ok, entries } = await get("answers", { after: lastLook.after, since: lastLook.since }, BRIEF_MILLISECONDS);
-  if (!ok) return;
+  // They may have been made a Storyteller meanwhile.
+  if (!ok || !state.table.mine) return;
   own.clear();
   for (const entry of [...entries, ...state.table.mine]) own.set(entry.entry, entry);
   fetchedFor = asked;
