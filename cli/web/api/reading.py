@@ -60,7 +60,13 @@ def head(request: Request) -> Answer:
 @routes.add("GET forms", Work.FOLLOWING, "anyone")
 def catalogue(request: Request) -> Answer:
     viewer = request.handle()
-    return {"forms": forms.described(viewer)}
+    # The version is read first, so that it is never newer than the forms.
+    return {"forms_version": _forms_version(viewer.glance()), "forms": forms.described(viewer)}
+
+
+def _forms_version(now: Glance) -> int:
+    """The forms change only with the rules and the viewer's role."""
+    return zlib.crc32(msgspec.json.encode((now.rules, now.seat and now.seat.role)))
 
 
 @routes.add("GET table", Work.FOLLOWING, "anyone")
@@ -80,8 +86,7 @@ def table(request: Request) -> Answer:
         "fallen": [told.entry for told in now.log if told.status not in ("stands", "held")],
         "storyteller": storyteller,
         "seat": now.seat,
-        # The forms change only with these.
-        "forms_version": zlib.crc32(msgspec.json.encode((now.rules, now.seat and now.seat.role))),
+        "forms_version": _forms_version(now),
     }
     if storyteller:
         # The inbox fetches the rest when it is opened.
