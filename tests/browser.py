@@ -2,10 +2,12 @@
 
 import json
 import math
+import shlex
 import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
 from tests.required import missing
@@ -51,16 +53,35 @@ def workers_of(server):
 
 
 @contextmanager
-def chromium():
+def chromiums():
+    """A function that launches one, from a network namespace (None for this machine's own) and further arguments."""
     from playwright.sync_api import expect, sync_playwright
 
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        missing("chromium is not on PATH")
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or missing("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with sync_playwright() as playwright:
-        arguments = [*_OFFLINE, f"--disable-features={','.join(_UNWANTED_FEATURES)}"]
-        yield playwright.chromium.launch(executable_path=program, args=arguments)
+    # A proxy in the environment would be asked for every address but the loopback's.
+    usual = [*_OFFLINE, f"--disable-features={','.join(_UNWANTED_FEATURES)}", "--no-proxy-server"]
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+
+        def launch(namespace=None, *arguments):
+            path = _started_inside(namespace, program, Path(folder)) if namespace else program
+            return playwright.chromium.launch(executable_path=path, args=[*usual, *arguments])
+
+        yield launch
+
+
+def _started_inside(namespace, program, folder):
+    wrapper = folder / namespace.name
+    if not wrapper.exists():
+        wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([*namespace.command, program])} "$@"\n')
+        wrapper.chmod(0o755)
+    return wrapper
+
+
+@contextmanager
+def chromium():
+    with chromiums() as launch:
+        yield launch()
 
 
 class Visitors:

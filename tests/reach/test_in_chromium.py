@@ -8,10 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.running import app_process
-from tests.browser import PHONE, Visitors, card, dialog, fill, press, serving
+from tests.browser import PHONE, Visitors, card, chromiums, dialog, fill, press, serving
 from tests.browser_tests.guides import follow
 from tests.browser_tests.test_app import begin, quit_on, spend, under_chronicle
-from tests.reach.browsers import chromiums
 from tests.reach.caddy import caddy, reserved_port
 from tests.reach.tailscale_daemon import ENABLE_URL
 from tests.web.serving import site_of
@@ -20,8 +19,8 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def launch(tmp_path):
-    with chromiums(tmp_path) as launching:
+def launch():
+    with chromiums() as launching:
         yield launching
 
 

@@ -12,7 +12,7 @@ from threading import Thread
 
 import pytest
 
-from tests.reach.browsers import chromiums
+from tests.browser import chromiums
 from tests.reach.caddy import caddy, reserved_port
 from tests.reach.https import SecureLink, connect
 from tests.reach.network import FARAWAY_ADDRESS, Network
@@ -201,7 +201,7 @@ def test_browsers_reach_the_laptop_by_wifi_and_by_funnel(tmp_path):
     with (
         Network() as network,
         Tailscale(tmp_path, network=network) as tailscale,
-        chromiums(tmp_path) as launch,
+        chromiums() as launch,
         network.laptop.inside(),
         echoing("0.0.0.0") as port,
         funnel(tailscale, port),

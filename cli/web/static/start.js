@@ -14,14 +14,14 @@ let chronicles = [];
 
 // `send` resolves to the server's answer, or to nothing if the user has left it.
 async function open(send) {
-  if (main.ariaBusy === "true") return;
-  main.ariaBusy = "true";
+  if (main.getAttribute("aria-busy") === "true") return;
+  main.setAttribute("aria-busy", true);
   const answer = await send();
   if (answer?.ok) {
     tellOnTheNextPage(answer.said ?? []);
     return location.replace(`../${answer.token}/`);
   }
-  main.ariaBusy = "false";
+  main.setAttribute("aria-busy", false);
   // With no answer it may have been done all the same, and is then among the titles.
   await showChoices();
   render(byId("trouble"), answer?.message);
