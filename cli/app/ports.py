@@ -34,7 +34,7 @@ def _first_free(host: str, ports: list[int]) -> Listener:
 def news_of(kept: Remembered, options: RunOptions, port: int, owner_port: int) -> str:
     """What to say if a port is another than last time, without having been asked for."""
     if options.port is None and kept.port not in (None, port):
-        return "Another program has taken Vitae's port, so the links have changed. Send your players theirs again."
+        return "Another program has taken Vitae's port, so the links have changed, but for any through Tailscale."
     if kept.owner_port not in (None, owner_port):
         return "Another program has taken your own page's port, so your links have changed. The players' have not."
     return ""

@@ -15,7 +15,7 @@ from vitae_ledger.cli.app.instance import Instance, Running, RunOptions
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import echo
-from vitae_ledger.cli.web.announcing import about_the_reach, announce, wait_until_shared
+from vitae_ledger.cli.web.announcing import about_the_reach, announce, give_out_the_shared_link, wait_until_shared
 from vitae_ledger.cli.web.browser import open_in_a_browser
 from vitae_ledger.cli.web.keeper import typed_path, usable_folder
 from vitae_ledger.cli.web.reach.options import fixed_choice
@@ -83,7 +83,9 @@ def start_app(invocation: Invocation, options: RunOptions, backups: str | None, 
         if fixed and fixed.kind == "internet":
             wait_until_shared(sharing, at_a_terminal=invocation.asks)
         sharing.wait_for_the_funnel(FunnelState("starting"), _FUNNEL_PATIENCE_SECONDS)
-        advice = f"{about_the_reach(site)} Backups go to {app.backups.path}. Ctrl-C backs up and quits."
+        # After a double click, nobody reads what is printed.
+        moved = give_out_the_shared_link(site) if invocation.asks else ""
+        advice = f"{about_the_reach(site.reach)}{moved} Backups go to {app.backups.path}. Ctrl-C backs up and quits."
         instance.publish(Running(owner_port, app.key, replace(options, port=port)))
         if app.news:
             echo(wrapped(app.news, fg="yellow"), to_stderr=True)

@@ -1,13 +1,12 @@
 """What a start says in the terminal: the two links, and who can reach them."""
 
 import time
-from contextlib import suppress
 
-from vitae_ledger import Refusal, StorageError
-from vitae_ledger.cli.given_links import SHARED, given_links
+from vitae_ledger import Refusal
+from vitae_ledger.cli.given_links import NO_SEAT, given_links
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import Reply, echo, show
-from vitae_ledger.cli.web.reach.standing import FunnelState
+from vitae_ledger.cli.web.reach.standing import FunnelState, Standing
 from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.transport.site import Site
 
@@ -42,19 +41,13 @@ def wait_until_shared(sharing: Sharing, *, at_a_terminal: bool) -> None:
             echo(["Tailscale needs you, and Vitae waits for it:", *funnel.words.splitlines()], to_stderr=True)
 
 
-def about_the_reach(site: Site) -> str:
-    moved = " The address has changed, so players need their links again. The page lists them."
-    return _who_reaches_it(site) + (moved if _has_moved(site) else "")
-
-
-def _who_reaches_it(site: Site) -> str:
-    reach = site.reach
+def about_the_reach(reach: Standing) -> str:
     if reach.choice.kind == "own":
         return f"Your proxy must pass them on to {(reach.wifi or reach.local).rstrip('/')}."
     if reach.funnel and reach.funnel.address:
         return "They are shared on the internet through Tailscale Funnel, which is experimental."
     if reach.funnel:
-        return f"They are not shared on the internet. {_in_words(reach.funnel)}"
+        return f"They are not on the internet yet. {_in_words(reach.funnel)} The page says when they are."
     if reach.choice.kind == "computer":
         fixed = reach.set_by == "options"
         return "They open on this computer only." + ("" if fixed else " For phones, tap Invite, under Chronicle.")
@@ -66,10 +59,12 @@ def _who_reaches_it(site: Site) -> str:
     return f"They work while this computer keeps its address. This is plain HTTP, for a network that you trust.{offer}"
 
 
-def _has_moved(site: Site) -> bool:
-    with suppress(StorageError):
-        for chronicle_id, place in site.shelf.known.items():
-            if place == site.latest:
-                with given_links(chronicle_id) as given:
-                    return site.reach.has_moved_from(given.address_of(SHARED, site.settings[place].table_token))
-    return False
+def give_out_the_shared_link(site: Site) -> str:
+    """Keep the address at which it is printed. Returns what to say if it was given out at one that is gone."""
+    for chronicle_id in [key for key, place in site.shelf.known.items() if place == site.latest]:
+        token = site.settings[site.shelf.known[chronicle_id]].table_token
+        with given_links(chronicle_id) as given:
+            if site.reach.has_moved_from(*(earlier := given.addresses_of(NO_SEAT, token))):
+                return " The address has changed, so players need their links again. The page lists them."
+            given.add(NO_SEAT, token, *earlier, site.reach.address_for_phones)
+    return ""

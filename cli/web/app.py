@@ -11,13 +11,13 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from vitae_ledger import VitaeError
+from vitae_ledger import Refusal, StorageError, VitaeError
 from vitae_ledger.cli.web.api import ROUTES
 from vitae_ledger.cli.web.arrivals import Arrivals
-from vitae_ledger.cli.web.connections import has_shown_a_link
+from vitae_ledger.cli.web.connections import trust_the_connection
 from vitae_ledger.cli.web.dispatcher import Dispatcher
 from vitae_ledger.cli.web.pages import Pages
-from vitae_ledger.cli.web.reach.standing import LOOPBACK
+from vitae_ledger.cli.web.reach.standing import LOOPBACK, Choice
 from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.transport import admission, limits
 from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, is_forwarded, split_path, visitor_with
@@ -99,13 +99,6 @@ class App:
             return True
         return tuple(http.scope["server"]) == (LOOPBACK, app.remembered.owner_port) and not is_forwarded(http.headers)
 
-    def _note_the_arrival(self, token: str, http: HttpRequest) -> None:
-        reach, caller, listener = self._site.reach, http.scope["client"], http.scope["server"]
-        # The owner's own proxy may not say that it is one.
-        by_proxy = is_forwarded(http.headers) or reach.choice.kind == "own"
-        is_local = caller and caller[0] == listener[0] and not by_proxy
-        self._arrivals.note(token, reach.address, "this computer" if is_local else "elsewhere")
-
     async def _look_again(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
         await self._dispatcher.look(known, at_once=at_once)
         if visitor := self._visitor(token):
@@ -123,7 +116,7 @@ class App:
             await self._dispatcher.look(None, at_once=False)
             raise _NoLink
         if known:
-            has_shown_a_link(http.scope)
+            trust_the_connection(http.scope)
         # The printed links are not kept in the ledger, and only a read needs its newest seal.
         if known and known.seat is None and (http.method == "POST" or not path.startswith("/api/")):
             return known
@@ -131,7 +124,7 @@ class App:
         return await self._look_again(token, known, at_once=known is not None and "after" not in http.query_params)
 
     async def _within_its_share(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
-        has_shown_a_link(http.scope)
+        trust_the_connection(http.scope)
         self._open[token] += 1
         try:
             if self._open[token] > (limits.MOST_OPEN_SHARED if visitor.shares_a_link else limits.MOST_OPEN):
@@ -150,7 +143,7 @@ class App:
     async def _api(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Reply:
         method = "GET" if http.method == "HEAD" else http.method
         # Only a page asks under api/. A chat program that previews a link does not.
-        self._note_the_arrival(token, http)
+        self._arrivals.note(token, http, self._site.reach)
         route = admission.checked(ROUTES.get((method, path)), http, visitor, self._site)
         data = await admission.body(route, http)
         request = Request(method, path, dict(http.query_params), data, visitor, self._site)
@@ -158,7 +151,7 @@ class App:
             request.arrivals = self._arrivals
             reply = as_reply(route.view(request))
             if reply.reach:
-                await self._sharing.choose(reply.reach)
+                return await self._change_the_reach(reply.reach, http)
             return await self._dispatcher.quit(anyway=reply.quits == "anyway") if reply.quits else reply
         work = route.work if isinstance(route.work, Work) else route.work(request)
         if method == "POST":
@@ -179,6 +172,19 @@ class App:
                 reply.content.unlink()
             raise _NoLink
         return reply
+
+    async def _change_the_reach(self, choice: Choice, http: HttpRequest) -> Reply:
+        """It takes effect even if it cannot be remembered, so that a full disk never keeps the page shared."""
+        by_the_network = http.scope["server"][0] != LOOPBACK
+        if (is_forwarded(http.headers) and not choice.has_a_proxy) or (by_the_network and choice.host == LOOPBACK):
+            raise Refusal("That would shut this very page out. Choose it on the computer that runs Vitae.")
+        await self._sharing.choose(choice)
+        try:
+            if self._site.app:
+                self._site.app.remember(reach=choice)
+        except StorageError as error:
+            return json_reply({"warning": f"This holds until Vitae quits, but it starts as before. {error.cause}"})
+        return json_reply({})
 
     async def _next_head(self, token: str, http: HttpRequest, visitor: Visitor) -> Head | None:
         """Waits until the seal is another than `after`. None if the page cannot go on as it is: a worker says why."""

@@ -53,12 +53,12 @@ class Connections:
         self._open.add(connection)
         self._strangers[connection] = connection.loop.call_later(limits.LINK_PATIENCE_SECONDS, self._drop, connection)
 
-    def trust(self, connection: "Connection") -> None:
+    def stop_the_clock(self, connection: "Connection") -> None:
         if timer := self._strangers.pop(connection, None):
             timer.cancel()
 
     def remove(self, connection: "Connection") -> None:
-        self.trust(connection)
+        self.stop_the_clock(connection)
         self._open.discard(connection)
 
     def _drop(self, connection: "Connection") -> None:
@@ -75,7 +75,7 @@ class Connections:
 class Connection(H11Protocol):
     def __init__(self, others: Connections) -> None:
         # uvicorn gives each request a copy of this dictionary, as its `state`.
-        super().__init__(others.config, others.state, {"trust": lambda: others.trust(self)})
+        super().__init__(others.config, others.state, {"trust": lambda: others.stop_the_clock(self)})
         self._others = others
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -87,6 +87,6 @@ class Connection(H11Protocol):
         super().connection_lost(exc)
 
 
-def has_shown_a_link(scope: Scope) -> None:
-    """The request's connection no longer counts among the strangers'."""
+def trust_the_connection(scope: Scope) -> None:
+    """Stop counting this request's connection as a stranger's, since it has shown a link."""
     scope["state"]["trust"]()

@@ -48,8 +48,10 @@ def _sockets(host: str, port: int) -> list[socket.socket]:
             port = trial.getsockname()[1]
     asked_for = _bound(host, port)
     ip, port = asked_for.getsockname()[:2]
-    # Linux refuses loopback's port where it is covered already.
-    for local_port in {LOOPBACK: [], EVERY_ADDRESS: [port]}.get(ip, [port, 0]):
+    if ip == LOOPBACK:
+        return [asked_for]
+    # Linux refuses loopback beside every address, which covers it already. Beside any other, any port will do.
+    for local_port in [port] if ip == EVERY_ADDRESS else [port, 0]:
         with suppress(Refusal):
             return [asked_for, _bound(LOOPBACK, local_port)]
     return [asked_for]
@@ -70,6 +72,14 @@ class Listener:
     def local(self) -> str:
         """Its address for this computer's own browser."""
         return address_of(str(self.ip), self.port) if self.ip.is_loopback else address_of(LOOPBACK, self.loopback_port)
+
+    def still_has_its_address(self) -> bool:
+        """A socket goes on listening at an address that the router has taken away, but a new one cannot."""
+        with suppress(OSError), socket.socket(self.family) as trial:
+            ip, _, *scope = self._sockets[0].getsockname()
+            trial.bind((ip, 0, *scope))
+            return True
+        return False
 
     def start(self, connections: Connections) -> None:
         self._connections = connections

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from vitae_ledger import DEFAULT_LEDGER
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.web.announcing import about_the_reach, announce, wait_until_shared
+from vitae_ledger.cli.web.announcing import about_the_reach, announce, give_out_the_shared_link, wait_until_shared
 from vitae_ledger.cli.web.browser import open_in_a_browser
 from vitae_ledger.cli.web.listening import Listener
 from vitae_ledger.cli.web.reach.standing import Choice
@@ -29,7 +29,7 @@ def run_server(invocation: Invocation, fixed: Choice | None, port: int, *, open_
         site.load_links(places, anew=new_links)
         lasting = "--new-links ends both." if place else "Both lead to the chronicle's own."
         heading = f"{place.title} is on the table." if place else "Open the first link to begin."
-        advice = f"{lasting} {about_the_reach(site)} Ctrl-C stops the page."
+        advice = f"{lasting} {about_the_reach(site.reach)}{give_out_the_shared_link(site)} Ctrl-C stops the page."
         announce(site.links(), heading, advice, as_json=invocation.as_json)
         if open_browser:
             open_in_a_browser(f"{listener.local}{site.printed.storyteller_token}/")

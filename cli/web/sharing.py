@@ -34,14 +34,8 @@ class Sharing:
     async def choose(self, choice: Choice) -> None:
         """The owner's choice. If it is refused, nothing has changed."""
         async with self._one_at_a_time:
-            before = self._choice
-            if choice.host != before.host:
+            if choice.host != self._choice.host:
                 await self.listener.move_to(choice.host)
-            try:
-                self._site.remember_reach(choice)
-            except Exception:
-                await self.listener.move_to(before.host)
-                raise
             await asyncio.to_thread(self._take, choice, "owner")
 
     def wait_for_the_funnel(self, past: FunnelState | None, seconds: float | None) -> FunnelState | None:
@@ -79,7 +73,7 @@ class Sharing:
             if listener.ip.is_unspecified:
                 ip = next((one.ip for one in found if one.kind == "real"), None)
             else:
-                ip = None if listener.ip.is_loopback else str(listener.ip)
+                ip = str(listener.ip) if not listener.ip.is_loopback and listener.still_has_its_address() else None
             wifi, funnel = address_of(ip, listener.port) if ip else "", self._funnel.state if self._funnel else None
             standing = Standing(self._choice, self._set_by, listener.local, wifi, found, funnel)
             if standing != self._site.reach:

@@ -53,7 +53,9 @@ def shown_link(page):
 
 def anas_phone(page, visitors):
     under_chronicle(page, "Invite")
-    stay_on_this_computer(page)
+    # Only the app's first Invite asks.
+    if "reach" in dialog(page).get_by_role("heading").inner_text():
+        stay_on_this_computer(page)
     fill(page, Name="Ana")
     press(dialog(page), "Make the link")
     return visitors.visit(visitors.blank(PHONE), shown_link(page))

@@ -78,6 +78,15 @@ def test_a_page_that_lost_a_file_loads_again(visitors, lost):
     expect(page.locator("#news")).to_be_empty()
 
 
+def test_so_does_the_start_page(visitors):
+    page, losing = visitors.blank(), [True]
+    page.route("**/views/keeping.js", lambda route: route.abort() if losing else route.continue_())
+    page.goto(f"{visitors.links['storyteller_url']}?start", wait_until="commit")
+    expect(page.locator("#news")).to_contain_text("Part of this page did not arrive")
+    losing.clear()
+    expect(page.locator("#titles")).to_have_text("Test")
+
+
 def test_a_page_takes_taps_as_soon_as_it_shows_though_nothing_more_arrives(table, visitors, ana):
     page, offline = visitors.blank(PHONE), [True]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from tests.reach.tailscale_daemon import AUTH_URL, ENABLE_URL
 from tests.required import needs_posix
 from tests.table import VITAE
 from tests.web.serving import PATIENCE_SECONDS, Link, answer_on, site_of
+from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.web import announcing
 from vitae_ledger.cli.web.reach import funnel
 
@@ -81,6 +83,27 @@ def test_it_says_shared_only_while_it_is_and_asks_for_no_links_to_be_sent_meanwh
         tailscale.wait_until_sharing(False)
 
 
+def test_a_slow_answer_from_tailscale_leaves_the_funnel_running(table, tailscale, monkeypatch):
+    with site_of(table) as (owner, _):
+        choose(owner, "internet")
+        once_it(owner, "shares")
+        with monkeypatch.context() as patch:
+            patch.setattr(funnel, "_status", lambda program: None)
+            assert once_it(owner, "needs you")["funnel"]["words"] == "Tailscale does not answer."
+        once_it(owner, "shares")
+    assert sum("funnel" in call.arguments for call in tailscale.calls) == 1
+
+
+def test_the_sharing_stops_even_where_that_cannot_be_remembered(tailscale):
+    with app_site() as owner:
+        choose(owner, "internet")
+        tailscale.wait_until_sharing()
+        shutil.rmtree(folders.runs())
+        folders.runs().touch()
+        assert "starts as before" in owner.post("reach", kind="computer").json["warning"]
+        tailscale.wait_until_sharing(False)
+
+
 def test_while_tailscale_is_starting_nothing_is_called_shared(table, tailscale):
     tailscale.set(backend="Starting")
     with site_of(table) as (owner, _):
@@ -103,7 +126,7 @@ def test_players_come_through_it_and_the_owners_link_does_not(install_tailscale)
             for token in (owner.token, start.token):
                 stolen = tailscale.link(f"{address}{token}/", tailnet)
                 assert stolen.get("").status_code == stolen.post("quit", origin).status_code == 404
-        assert owner.post("arrival", token=ana.token).json["whence"] == "elsewhere"
+        assert owner.post("link/arrival", token=ana.token).json["whence"] == "elsewhere"
 
 
 def test_share_prints_its_links_once_the_funnel_is_up_and_fixes_the_reach(table, tailscale):

@@ -96,9 +96,9 @@ def test_from_the_wifi_to_the_internet_through_a_restart_and_a_new_address(netwo
         expect(page.locator("#news")).to_be_empty()
 
         network.change_address("192.168.4.61")
-        expect(page.locator("#news")).to_contain_text("address has changed, so 2 links must be sent again")
+        expect(page.locator("#news")).to_contain_text("address has changed, so 1 link must be sent again")
         press(page, "Send them")
-        expect(dialog(page).get_by_role("listitem")).to_contain_text(["Ana", "shared link"])
+        expect(dialog(page).get_by_role("listitem")).to_have_count(1)
         press(dialog(page), "Show link: Ana")
         again = scan(page, faraway, "Ana")
         assert urlsplit(again.url).path == urlsplit(ana.url).path
@@ -137,6 +137,13 @@ def test_when_no_phone_comes_the_page_says_what_to_check_and_offers_the_other_ad
         press(dialog(page), "Use this")
         expect(dialog(page).get_by_role("textbox", name="Ana")).to_have_value(re.compile(network.address))
         scan(page, phones, "Ana")
+        expect(page.locator("#news")).to_be_empty()
+        press(page, "Show link: Ana")
+        expect(page.get_by_role("img", name="QR code")).to_be_visible()
+        table("link Ana")
+        expect(dialog(page)).to_contain_text("This link has ended")
+        expect(page.get_by_role("img", name="QR code")).to_be_hidden()
+    expect(dialog(page)).to_contain_text("The server does not answer")
     assert laptop.faults == []
 
 

@@ -4,6 +4,8 @@ import stat
 from pathlib import Path
 
 from tests.app.running import app_site, begin, downloaded, restore
+from tests.browser import serving
+from tests.postgres import free_port
 from tests.reach.owning import choose, to_send_again
 from tests.required import needs_posix
 from tests.web.serving import Link, site_of
@@ -49,7 +51,8 @@ def test_the_terminal_prints_a_whole_address_once_one_is_known_and_the_page_show
     assert table.process("run", "what-if.txt", "--dry-run").returncode == 0
     with site_of(table) as (owner, _):
         assert f"/{shown_again(owner, 'Ana')}/" == made["path"]
-    assert f"  {owner.server}/" in table.process("link", "Ana").stdout
+    said = table.text("link Ana")
+    assert f"  {owner.server}/" in said and "on this computer only" in said
 
 
 def test_a_link_is_given_even_where_it_cannot_be_kept(table):
@@ -68,7 +71,7 @@ def test_after_a_change_of_address_each_is_listed_until_it_is_shown_or_replaced(
     with site_of(table) as (owner, _):
         choose(owner, "own", url=HERE)
         owner.invite("Ana")
-        assert to_send_again(owner) == []
+        assert shown_again(owner, "") and to_send_again(owner) == []
     with site_of(table) as (owner, _):
         assert to_send_again(owner) == []
         choose(owner, "own", url=THERE)
@@ -82,12 +85,35 @@ def test_after_a_change_of_address_each_is_listed_until_it_is_shown_or_replaced(
         assert owner.post("links/sent").json["ok"] and to_send_again(owner) == []
 
 
-def test_a_new_shared_link_is_not_taken_for_one_that_was_sent_before_the_change(table):
+def test_a_shared_link_that_was_never_given_out_is_not_listed(table):
     with site_of(table) as (owner, _):
         choose(owner, "own", url=HERE)
+        assert shown_again(owner, "")
         choose(owner, "own", url=THERE)
         owner = Link(owner.server, owner.post("new-links").json["token"])
         assert to_send_again(owner) == []
+
+
+def test_serve_says_when_the_printed_link_has_another_address_than_before(table):
+    for url, listed in ((HERE, []), (HERE, []), (THERE, [""])):
+        with serving(table, port := free_port(), "--public-url", url) as (_, links):
+            owner = Link(f"http://127.0.0.1:{port}", Link.at(links["storyteller_url"]).token)
+            assert to_send_again(owner) == listed
+
+
+def test_only_the_owner_is_shown_another_storytellers_link(table):
+    with site_of(table) as (owner, _):
+        kim, lee = (owner.invite(name, "storyteller") for name in ("Kim", "Lee"))
+        assert [shown_again(link, "Kim") for link in (owner, kim, lee)] == [kim.token, kim.token, None]
+
+
+def test_a_damaged_file_costs_only_what_it_held(table):
+    with site_of(table) as (owner, shared):
+        owner.invite("Ana")
+        (file,) = Path().rglob("*.given.json")
+        file.write_text("{")
+        assert (shown_again(owner, "Ana"), shown_again(owner, "")) == (None, shared.token)
+        assert owner.invite("Ana", None).token == shown_again(owner, "Ana")
 
 
 def test_a_restore_keeps_the_present_links_to_be_shown():

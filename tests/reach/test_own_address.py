@@ -45,8 +45,7 @@ def test_a_proxy_that_is_pointed_at_the_owners_own_port_gets_no_further(tmp_path
 
 
 def test_a_link_under_a_former_path_has_not_ended(table):
-    with site_of(table) as (owner, shared):
-        choose(owner, "own", url="https://example.org/now/")
+    with site_of(table) as (_, shared):
         assert table_of(Link(f"{shared.server}/before", shared.token))["title"] == "Test"
 
 
@@ -57,6 +56,13 @@ def test_what_is_no_address_changes_nothing(table, url):
         assert reach_of(owner)["set_by"] == "default"
 
 
+def test_a_choice_that_would_shut_its_own_page_out_is_refused(table):
+    with site_of(table) as (owner, _):
+        by_proxy = {"X-Forwarded-For": "203.0.113.7"}
+        assert "shut this very page out" in owner.post("reach", by_proxy, kind="wifi").json["message"]
+        assert owner.post("reach", by_proxy, kind="own", url="https://example.org").json["ok"]
+
+
 def test_only_the_owner_chooses_and_only_a_storyteller_is_told(table):
     with site_of(table) as (owner, shared):
         kim, ana = owner.invite("Kim", "storyteller"), owner.invite("Ana")
@@ -64,7 +70,11 @@ def test_only_the_owner_chooses_and_only_a_storyteller_is_told(table):
         assert (reach_of(kim)["kind"], reach_of(kim)["can_change"]) == ("computer", False)
         for link in (ana, shared):
             answers = [link.get("api/reach"), link.get("api/links"), link.post("link/show", name="Kim")]
-            answers += [link.post("links/sent"), link.post("arrival", token=kim.token)]
+            answers += [
+                link.post("links/sent"),
+                link.post("link/holds", token=kim.token),
+                link.post("link/arrival", token=kim.token),
+            ]
             assert {answer.status_code for answer in answers} == {403}
 
 

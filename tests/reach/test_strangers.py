@@ -28,12 +28,13 @@ def stranger(link, beginning):
     return connection
 
 
-def is_dropped(connection):
-    """It waits for that."""
+def last_words(connection):
+    """What the server sends until it drops the connection. One that stays open fails with a timeout."""
+    words = b""
     with suppress(ConnectionError):
-        while connection.recv(4096):
-            pass
-    return True
+        while more := connection.recv(4096):
+            words += more
+    return words
 
 
 @pytest.mark.parametrize("open_files", [None, 256])
@@ -60,7 +61,7 @@ def test_a_stranger_is_dropped_in_time_and_a_player_is_not(table, monkeypatch, b
         player.getresponse().read()
         monkeypatch.setattr(limits, "LINK_PATIENCE_SECONDS", 0.05)
         with stranger(shared, beginning) as connection:
-            assert is_dropped(connection)
+            assert last_words(connection)[:12] in (b"", b"HTTP/1.1 404")
         player.request("GET", f"/{shared.token}/api/head")
         assert player.getresponse().status == 200
 
@@ -71,7 +72,7 @@ def test_when_there_is_no_room_the_oldest_stranger_goes(table, monkeypatch):
     with site_of(table) as (_, shared), closing(shared.begin("GET", "/api/head")) as player, ExitStack() as held:
         player.getresponse().read()
         oldest, slow, _ = (held.enter_context(stranger(shared, b"GET /")) for _ in range(3))
-        assert is_dropped(oldest)
+        assert last_words(oldest) == b""
         slow.sendall(f"{shared.token}/api/head HTTP/1.1\r\nHost: x\r\n\r\n".encode())
         player.request("GET", f"/{shared.token}/api/head")
         assert slow.recv(12) == b"HTTP/1.1 200" and player.getresponse().status == 200
@@ -81,4 +82,4 @@ def test_a_connection_that_a_proxy_shares_is_not_left_to_a_stranger(table):
     with site_of(table) as (_, shared), closing(shared.begin("GET", "/api/head")) as proxy:
         proxy.getresponse().read()
         proxy.sock.sendall(BEGINNINGS[2])
-        assert is_dropped(proxy.sock)
+        assert last_words(proxy.sock).startswith(b"HTTP/1.1 404")

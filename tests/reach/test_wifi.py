@@ -122,7 +122,7 @@ def test_a_phone_has_arrived_only_if_its_page_asks_and_it_is_not_this_computer(l
         ana = Link(wifi, owner.invite("Ana").token)
 
         def whence():
-            return owner.post("arrival", token=ana.token).json["whence"]
+            return owner.post("link/arrival", token=ana.token).json["whence"]
 
         with laptop.phone.inside():
             assert ana.get("").status_code == 200
@@ -134,6 +134,21 @@ def test_a_phone_has_arrived_only_if_its_page_asks_and_it_is_not_this_computer(l
         laptop.change_address("192.168.1.77")
         once(owner, lambda reach: host_of(reach) == laptop.address)
         assert whence() is None
+
+
+@pytest.mark.parametrize("backend", ["Running", "Stopped"])
+def test_beside_the_funnel_a_wifi_link_is_still_the_wifis(laptop, table, tailscale, backend):
+    tailscale.set(backend=backend)
+    with site_of(table) as (owner, _):
+        wifi, ana = choose(owner, "wifi")["address"], owner.invite("Ana")
+        choose(owner, "internet")
+        shared = once(owner, lambda reach: reach["funnel"]["state"] != "starting")["works"]
+        assert owner.post("link/show", name="Ana").json["ok"] and on_the_phone(laptop, wifi, ana.token)
+        assert owner.post("link/arrival", token=ana.token).json["whence"] == (None if shared else "elsewhere")
+        assert to_send_again(owner) == []
+        laptop.change_address("192.168.1.77")
+        once(owner, lambda reach: laptop.address in reach["wifi"])
+        assert to_send_again(owner) == ["Ana"]
 
 
 def test_the_app_remembers_the_choice_and_options_override_it_for_one_run(laptop):
@@ -159,4 +174,5 @@ def test_with_a_host_the_links_carry_the_network_and_this_computer_can_stay_on_l
         waiting = owner.wait_for_news()
         assert "options" in owner.post("reach", kind="computer").json["message"]
         laptop.wifi_down()
-        assert owner.record("turn")["ok"] and answer_on(waiting).json["head"] == 2
+        assert owner.record("turn")["ok"] and answer_on(waiting).json["ok"]
+        assert once(owner, lambda reach: not reach["works"])["address"] == f"{owner.server}/"

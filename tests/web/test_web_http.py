@@ -58,7 +58,7 @@ def newest(table):
 
 
 def test_without_a_token_every_path_gets_the_same_nothing(storyteller):
-    paths = ["", storyteller.static("styles.css"), "api/table", "api/command", f"../{storyteller.token}/"]
+    paths = ["", storyteller.static("styles.css"), "api/table", "api/command", "../"]
     tokens = ["static", "api", storyteller.token[:-1], storyteller.token + "0", "é"]
     answers = [Link(storyteller.server, token).get(path) for token in tokens for path in paths]
     answers += [Link(storyteller.server, "").send("GET", path) for path in paths]

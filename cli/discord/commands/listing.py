@@ -10,7 +10,7 @@ from vitae_ledger.cli.discord.commands.reading import READING
 from vitae_ledger.cli.discord.commands.recording import RECORDING
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
 from vitae_ledger.cli.discord.messages import Message
-from vitae_ledger.cli.given_links import keep_link
+from vitae_ledger.cli.given_links import given_links
 from vitae_ledger.wording.lines import Line
 
 LINK = SlashCommand("link", "Get a new personal link to the web page, in private. It ends your older one.", ())
@@ -44,6 +44,8 @@ def personal_link(caller: Caller, page: str) -> Answer:
     if not page:
         raise Refusal("The bot does not know the page's address. It must be started with --public-url.", "no_page")
     token = caller.chronicle.link(seat.name)
-    link = Line(f"{keep_link(caller.chronicle.id, seat.name, token, f'{page}/')}{token}/", "link")
+    with given_links(caller.chronicle.id) as given:
+        given.add(seat.name, token, given.address)
+    link = Line(f"{page}/{token}/", "link")
     warning = Line(f"Whoever has this link acts as {seat.name}. Your older link has stopped working.")
     return Answer(Message([link, warning]))

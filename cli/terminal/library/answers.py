@@ -53,11 +53,17 @@ def _rules(rules: Rules) -> Reply:
 
 
 def _link(link: Link) -> Reply:
-    from vitae_ledger.cli.given_links import keep_link
+    from vitae_ledger.cli.given_links import given_links
 
-    address = keep_link(link.chronicle, link.name, link.path.strip("/"))
-    url = f"{address.rstrip('/')}{link.path}" if address else None
-    where = "That is where the page was last offered." if url else "Put it after the address that `serve` shows."
+    with given_links(link.chronicle) as given:
+        given.add(link.name, link.path.strip("/"), given.address)
+    url = f"{given.address.rstrip('/')}{link.path}" if given.address else None
+    if url is None:
+        where = "Put it after the address that `serve` shows."
+    elif url.startswith(("http://127.", "http://[::1]")):
+        where = "It opens on this computer only. For a phone, choose who can reach the page, and tap Show link there."
+    else:
+        where = "That is where the page was last offered."
     advice = f"{where} Give it only to them. Their older link has ended."
     lines = [*wrapped(f"The link for {link.name}:"), f"  {url or link.path}", *wrapped(advice)]
     return Reply({"name": link.name, "path": link.path, "url": url}, lambda: lines)

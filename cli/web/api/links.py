@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from vitae_ledger import MAX_NAME, BadInput, Links, Refusal
 from vitae_ledger.cli import settings
-from vitae_ledger.cli.given_links import SHARED, GivenLinks, given_links, keep_link
+from vitae_ledger.cli.given_links import NO_SEAT, GivenLinks, given_links
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.replies import Reply, opening
 from vitae_ledger.cli.web.transport.requests import Request
@@ -22,6 +22,10 @@ class Person(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
 
 
+class Token(Struct, frozen=True, forbid_unknown_fields=True):
+    token: str
+
+
 class Address(Struct, frozen=True, forbid_unknown_fields=True):
     url: str
 
@@ -31,15 +35,23 @@ def personal_link(request: Request) -> Answer:
     _, chronicle = request.as_a_storyteller()
     name = request.body(Person).name
     token = chronicle.link(name)
-    keep_link(chronicle.id, name, token, request.site.reach.address)
+    with given_links(chronicle.id) as given:
+        given.add(name, token, request.site.reach.address)
     return {"token": token}
 
 
-def _token(request: Request, name: str, given: GivenLinks, holding: Links) -> str | None:
-    """That seat's link, if it holds and was made on this computer."""
-    if name == SHARED:
+def _token_to_show(request: Request, name: str, given: GivenLinks, holding: Links) -> str | None:
+    """That seat's link, if it holds and was made on this computer.
+
+    Another Storyteller's is for the owner alone, since whoever copied it could not be shut out by ending their seat.
+    """
+    if name == NO_SEAT:
         return request.settings.table_token if request.place in request.site.settings else None
-    return next((token for token in reversed(given.of_seat(name)) if holding.holder(token)), None)
+    for token in given.of_seat(name):
+        if holder := holding.holder(token):
+            may_see = not holder.storyteller or request.visitor.host or holder.name == request.visitor.seat
+            return token if may_see else None
+    return None
 
 
 @routes.add("GET links", Work.FOLLOWING, "storytellers")
@@ -48,31 +60,44 @@ def all_that_hold(request: Request) -> Answer:
     _, chronicle = request.as_a_storyteller()
     holding, listed = chronicle.links(), []
     with given_links(chronicle.id) as given:
-        for name in (*(person.name for person in holding.holders.values()), SHARED):
-            token = _token(request, name, given, holding)
-            moved = request.site.reach.has_moved_from(given.address_of(name, token))
+        for name in (*(person.name for person in holding.holders.values()), NO_SEAT):
+            token = _token_to_show(request, name, given, holding)
+            held = token or next(filter(holding.holder, given.of_seat(name)), None)
+            moved = request.site.reach.has_moved_from(*given.addresses_of(name, held))
             listed.append({"name": name, "kept": token is not None, "moved": moved})
     return {"links": listed}
 
 
 @routes.add("POST link/show", Work.RECORDING, "storytellers")
 def show_again(request: Request) -> Answer:
-    """It then counts as sent at the present address, unless that only stands in for the chosen one."""
+    """The link then counts as sent at the present address, and at those of its earlier ones that still work."""
     (_, chronicle), name, reach = request.as_a_storyteller(), request.body(Person).name, request.site.reach
     holding = chronicle.links()
     with given_links(chronicle.id) as given:
-        if (token := _token(request, name, given, holding)) is None:
-            raise Refusal("This computer keeps no link of theirs that still holds, so they need a new one.", "not_kept")
-        if reach.shared_address:
-            given.add(name, token, reach.shared_address)
+        if (token := _token_to_show(request, name, given, holding)) is None:
+            raise Refusal("No link of theirs can be shown here, so they need a new one.", "not_kept")
+        working = (address for address in given.addresses_of(name, token) if not reach.has_moved_from(address))
+        given.add(name, token, *working, reach.address_for_phones)
     return {"token": token}
+
+
+@routes.add("POST link/holds", Work.FOLLOWING, "storytellers")
+def still_holds(request: Request) -> Answer:
+    token, (_, chronicle) = request.body(Token).token, request.as_a_storyteller()
+    return {"holds": token == request.settings.table_token or chronicle.seat_of_link(token) is not None}
+
+
+@routes.add("POST link/arrival", None, "storytellers")
+def arrival(request: Request) -> Answer:
+    """Where that link is in use just now, at the address that Invite shows."""
+    return {"whence": request.arrivals.whence(request.body(Token).token, request.site.reach)}
 
 
 @routes.add("POST links/sent", Work.RECORDING, "storytellers")
 def take_all_as_sent(request: Request) -> Answer:
     request.body(dict)
     _, chronicle = request.as_a_storyteller()
-    if address := request.site.reach.shared_address:
+    if address := request.site.reach.address_for_phones:
         with given_links(chronicle.id) as given:
             given.take_all_as_sent(address)
     return {}
@@ -86,11 +111,7 @@ def _keep(request: Request, changed: settings.Settings) -> Reply:
 @routes.add("POST new-links", Work.RECORDING, "host")
 def new_links(request: Request) -> Reply:
     request.body(dict)
-    new = request.settings.with_new_links()
-    reply = _keep(request, new)
-    # Nobody has it yet, so no earlier address can make it one to send again.
-    keep_link(request.chronicle().id, SHARED, new.table_token, request.site.reach.shared_address)
-    return reply
+    return _keep(request, request.settings.with_new_links())
 
 
 @routes.add("POST signature", Work.RECORDING, "host")

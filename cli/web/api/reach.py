@@ -24,10 +24,6 @@ class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
     from_the_network: bool = False
 
 
-class Token(Struct, frozen=True, forbid_unknown_fields=True):
-    token: str
-
-
 @routes.add("GET reach", None, "storytellers")
 def standing(request: Request) -> Answer:
     """Tailscale's words hold a link that logs this computer in, so they are the owner's alone."""
@@ -62,14 +58,8 @@ def choose(request: Request) -> Reply:
     network = next((one for one in reach.networks if one.ip == wanted.ip), None)
     if wanted.ip and not network:
         raise Refusal("This computer no longer has that address.")
-    url = as_browsers_write_it(wanted.url, "Vitae") if wanted.kind == "own" else reach.choice.url
+    url = as_browsers_write_it(wanted.url, "That") if wanted.kind == "own" else reach.choice.url
     on_the_network = wanted.from_the_network if wanted.kind == "own" else wanted.kind != "computer"
     host = EVERY_ADDRESS if on_the_network else LOOPBACK
     choice = Choice(wanted.kind, host, url, reach.choice.network if wanted.ip is None else network)
     return replace(json_reply({}), reach=choice)
-
-
-@routes.add("POST arrival", None, "storytellers")
-def arrival(request: Request) -> Answer:
-    """Where that link is in use just now, if it is."""
-    return {"whence": request.arrivals.whence(request.body(Token).token, request.site.reach.address)}

@@ -32,6 +32,7 @@ _LINK = re.compile(r"https://\S+")
 _MOST_WORDS = 2_000
 _NOT_INSTALLED = FunnelState("not installed", "Tailscale is not installed.", "https://tailscale.com/download")
 _ENDED = FunnelState("needs you", "Tailscale has stopped sharing.")
+_SILENT = FunnelState("needs you", "Tailscale does not answer.")
 _OFFLINE = FunnelState("needs you", "Tailscale cannot reach the internet.")
 
 
@@ -58,7 +59,7 @@ def _environment() -> dict[str, str]:
     return os.environ | {"TAILSCALE_BE_CLI": "1"}
 
 
-def _status(program: str) -> _Status:
+def _status(program: str) -> _Status | None:
     with suppress(OSError, subprocess.TimeoutExpired, msgspec.DecodeError):
         answer = subprocess.run(
             [program, "status", "--json"],
@@ -68,7 +69,7 @@ def _status(program: str) -> _Status:
             timeout=_PATIENCE_SECONDS,
         )
         return msgspec.json.decode(answer.stdout, type=_Status)
-    return _Status()
+    return None
 
 
 def _needing_the_owner(said: str, link: str = "") -> FunnelState:
@@ -131,7 +132,7 @@ class Funnel:
         reader.join(_PATIENCE_SECONDS)
         if self._stopping.is_set() or _SUCCESS in (said := "".join(lines)):
             return _ENDED
-        ending = _needing_the_owner(said, _status(program).AuthURL)
+        ending = _needing_the_owner(said, (_status(program) or _Status()).AuthURL)
         return ending if ending.words else FunnelState("needs you", "Tailscale did not share, and did not say why.")
 
     def _watch(self, program: str, process: "subprocess.Popen[bytes]") -> None:
@@ -140,11 +141,15 @@ class Funnel:
         while process.poll() is None and not self._stopping.is_set():
             if time.monotonic() >= due:
                 status = _status(program)
-                machine = status.Self or _Machine()
-                name = name or machine.DNSName
-                if status.BackendState != "Running" or not name or name != machine.DNSName:
-                    return
-                address = f"https://{name.removesuffix('.')}/"
-                self._is_now(FunnelState("shares", address=address) if machine.Online else _OFFLINE)
+                if status is None:
+                    # It may only be slow, so the funnel is left to run.
+                    self._is_now(_SILENT)
+                else:
+                    machine = status.Self or _Machine()
+                    name = name or machine.DNSName
+                    if status.BackendState != "Running" or not name or name != machine.DNSName:
+                        return
+                    address = f"https://{name.removesuffix('.')}/"
+                    self._is_now(FunnelState("shares", address=address) if machine.Online else _OFFLINE)
                 due, self._failures = time.monotonic() + CHECK_SECONDS, 0
             self._stopping.wait(_GLANCE_SECONDS)

@@ -20,7 +20,7 @@ def as_browsers_write_it(url: str, asked_as: str = "--public-url") -> str:
             whole = f"{parts.scheme}://{name}{port}{quote(parts.path.rstrip('/'), safe='/%')}/"
             if len(whole) <= _LONGEST_ADDRESS and whole.isprintable() and " " not in whole:
                 return whole
-    raise BadInput(f"{asked_as} takes an address such as https://example.org/vitae/, and '{url[:100]}' is none.")
+    raise BadInput(f"{asked_as} must be a whole address, such as https://example.org/vitae/, and '{url[:100]}' is not.")
 
 
 def fixed_choice(host: str | None, public_url: str | None, share: bool) -> Choice | None:

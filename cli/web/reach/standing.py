@@ -1,8 +1,6 @@
 """The reach as data: what the owner chose, and how that stands now."""
 
-import ipaddress
 from typing import Literal
-from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -31,6 +29,10 @@ class Choice(Struct, frozen=True):
     # The network that the owner picked as the Wi-Fi, if they did.
     network: Network | None = None
 
+    @property
+    def has_a_proxy(self) -> bool:
+        return self.kind in ("internet", "own")
+
 
 class FunnelState(Struct, frozen=True):
     state: Literal["starting", "not installed", "needs you", "shares"]
@@ -45,14 +47,6 @@ class FunnelState(Struct, frozen=True):
 
 def address_of(host: str, port: int) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-
-
-def is_loopback(address: str) -> bool:
-    host = urlsplit(address).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class Standing(Struct, frozen=True):
@@ -74,20 +68,23 @@ class Standing(Struct, frozen=True):
         return by_kind[self.choice.kind]
 
     @property
-    def address(self) -> str:
-        """The address that links carry: the chosen one, or else the best that works."""
-        return self.chosen_address or self.wifi or self.local
+    def address_for_phones(self) -> str:
+        """The chosen address, or the Wi-Fi's while the funnel is down. Empty if no other device can connect."""
+        return "" if self.choice.kind == "computer" else self.chosen_address or self.wifi
 
     @property
-    def shared_address(self) -> str:
-        """The chosen address, if it is one for other devices."""
-        return "" if self.choice.kind == "computer" else self.chosen_address
+    def address(self) -> str:
+        """The address that links carry."""
+        return self.address_for_phones or self.local
 
     @property
     def shuts_out_proxies(self) -> bool:
         """A proxy that was left running must not undo the owner's choice."""
-        return self.set_by == "owner" and self.choice.kind in ("computer", "wifi")
+        return self.set_by == "owner" and not self.choice.has_a_proxy
 
-    def has_moved_from(self, address: str) -> bool:
-        """Whether a link that carries this address must be sent again."""
-        return bool(address and self.shared_address) and address not in (self.shared_address, self.wifi)
+    def has_moved_from(self, *addresses: str) -> bool:
+        """Whether a link that was given out at these addresses must be sent again, since one of them is gone."""
+        # A funnel that is down will come back at its own address.
+        is_away = self.funnel is not None and not self.funnel.address
+        judged = {address for address in addresses if not (is_away and address.startswith("https:"))}
+        return bool(self.address_for_phones and judged - {self.chosen_address, self.wifi})

@@ -31,8 +31,9 @@ async function startAnew() {
 export const load = (script) =>
   import(script).catch((error) => {
     console.error(error);
-    if (error instanceof SyntaxError) warn(TOO_OLD);
-    else startAnew();
+    // Each browser's words for a script that did not arrive speak of importing. Any other fault would only come again.
+    if (error instanceof TypeError && /import/i.test(error.message)) startAnew();
+    else warn(TOO_OLD);
     return new Promise(() => {});
   });
 
@@ -41,7 +42,7 @@ const isStyled = () => getComputedStyle(document.body).getPropertyValue("--gutte
 if (!("showModal" in document.createElement("dialog"))) {
   warn(TOO_OLD);
 } else if (isStyled()) {
-  load("./page.js");
+  load(`./${document.querySelector("script").dataset.loads}`);
 } else {
   startAnew();
 }

@@ -49,9 +49,8 @@ class Visitor:
 def split_path(site: Site, path: str) -> tuple[str, str]:
     """The token, if there is one, and what follows it. A proxy may pass on its own sub-path, or strip it."""
     prefix = unquote(urlsplit(site.reach.choice.url or "/").path)
-    # A link under the owner's former sub-path has not ended.
-    find = _PATH.search if site.reach.choice.url else _PATH.match
-    found = find(path[len(prefix) - 1 :] if path.startswith(prefix) else path)
+    # A link has not ended just because it comes under a sub-path that Vitae no longer knows of.
+    found = _PATH.search(path[len(prefix) - 1 :] if path.startswith(prefix) else path)
     return (found["token"], found["rest"] or "") if found else ("", "")
 
 

@@ -36,7 +36,7 @@ class Reply:
     needs_closed: str | None = None
     # The server is to back up and quit, and to answer with how that went.
     quits: Literal["anyway", "if backed up"] | None = None
-    # The server is to change its reach to this first.
+    # The server is to change its reach to this, and to answer with how that went.
     reach: Choice | None = None
     # Its worker's process has taken much memory, which only ending it gives back.
     bloated: bool = False

@@ -93,19 +93,15 @@ class Site:
 
     def offer(self, reach: Standing) -> None:
         before, self.reach = self.reach, reach
-        if reach.chosen_address != before.chosen_address:
+        if (reach.chosen_address, reach.address) != (before.chosen_address, before.address):
             self._keep_the_address(*self.shelf.known)
 
     def _keep_the_address(self, *chronicle_ids: str) -> None:
         """For `vitae link`, and to tell later that it has changed."""
         for chronicle_id in chronicle_ids:
-            with suppress(StorageError), given_links(chronicle_id) as given:
+            with given_links(chronicle_id) as given:
                 given.address = self.reach.chosen_address or given.address
-                given.presumed_address = given.presumed_address or self.reach.shared_address
-
-    def remember_reach(self, choice: Choice) -> None:
-        if self.app:
-            self.app.remember(reach=choice)
+                given.presumed_address = given.presumed_address or self.reach.address_for_phones
 
     def open(self, place: Place, chronicle_id: str, kept: Settings) -> None:
         # Its file may have been renamed.

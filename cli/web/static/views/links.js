@@ -5,7 +5,7 @@ import { button, html, paragraph, primary, render, svg } from "../core/dom.js";
 import { count } from "../core/words.js";
 import { ask, Dialog } from "../parts/dialog.js";
 import { tell } from "../parts/news.js";
-import { chooseReach, followIn, lookAtTheReach, onReach, reach } from "./reach.js";
+import { chooseReach, redrawWhileOpen, lookAtTheReach, onReach, reach } from "./reach.js";
 
 // The shared link has no seat's name.
 export const SHARED = "";
@@ -61,12 +61,11 @@ async function copy(input) {
 
 // A Storyteller whose page comes through a tunnel that Vitae knows nothing of can still pass that address on.
 function presentAddress() {
-  const untold = reach.kind === "computer" && !IS_LOCAL.test(location.hostname);
-  return untold || !reach.address ? new URL("..", location.href).href : reach.address;
+  const throughATunnel = reach.kind === "computer" && !IS_LOCAL.test(location.hostname);
+  return throughATunnel || !reach.address ? new URL("..", location.href).href : reach.address;
 }
 
-// Why no phone, or not every phone, can open a link just now.
-function shortcoming(url) {
+function whyNotForEveryPhone(url) {
   if (IS_LOCAL.test(new URL(url).hostname)) {
     return `${reach.kind === "wifi" ? "This computer is on no Wi-Fi, so this" : "This"} link opens on this computer only.`;
   }
@@ -95,34 +94,50 @@ function openLink(name, token) {
   const dialog = new Dialog(whose(name), {
     body: [picture, input, arrival, paragraph(`${powers} ${AWAKE}`, "quiet")],
     foot: [primary("Copy"), said],
-    submit: async () => render(said, (await copy(input)) ? "Copied." : "It is selected: copy it yourself."),
+    async submit() {
+      if (input.hidden) return;
+      render(said, (await copy(input)) ? "Copied." : "It is selected: copy it yourself.");
+      markAsSent();
+    },
   });
-  let since;
+  let shownSince;
   let whence;
-  let drawn;
+  let urlInTheCode;
+  // If the address changes under the dialog, the link counts as sent there only once it is copied or has been opened.
+  let unsent = false;
+  async function markAsSent() {
+    if (!unsent) return;
+    unsent = false;
+    await post("link/show", { name });
+    lookAtTheLinks();
+  }
   const draw = oneAtATime(async () => {
     const url = `${presentAddress()}${token}/`;
     if (input.value !== url) {
-      // The address has changed under the open dialog, so the link counts as sent at the new one.
-      if (input.value) post("link/show", { name });
-      [input.value, since, whence, drawn] = [url, performance.now(), null, null];
+      unsent = input.value !== "";
+      [input.value, shownSince, whence, urlInTheCode] = [url, performance.now(), null, null];
       render(picture);
       render(said);
     }
-    const overdue = () => performance.now() - since > ARRIVAL_MILLISECONDS && whence !== "elsewhere";
-    const [code, arrived] = await Promise.all([drawn !== url && post("qr", { url }), post("arrival", { token })]);
+    const asked = [urlInTheCode !== url && post("qr", { url }), post("link/arrival", { token }), post("link/holds", { token })];
+    const [code, arrived, { ok, message, holds }] = await Promise.all(asked);
     if (code.ok) {
-      drawn = url;
+      urlInTheCode = url;
       render(picture, qrCode(code.rows));
     }
+    if (!ok) return render(arrival, paragraph(message, "trouble"));
+    picture.hidden = input.hidden = !holds;
+    if (!holds) return render(arrival, paragraph("This link has ended.", "trouble"));
     if (whence !== "elsewhere") whence = arrived.whence ?? whence;
-    const why = shortcoming(url);
+    if (whence === "elsewhere") markAsSent();
+    const why = whyNotForEveryPhone(url);
     const another = reach.kind === "wifi" && reach.networks?.length > 1 && whence !== "elsewhere";
     const label = why ? "Choose who can reach it" : another && "Use another address";
     const change = reach.can_change && label && button(label, () => chooseReach());
-    render(arrival, paragraph(why), aboutTheArrival(name, whence, overdue()), change);
+    const overdue = performance.now() - shownSince > ARRIVAL_MILLISECONDS;
+    render(arrival, paragraph(why), aboutTheArrival(name, whence, overdue), change);
   });
-  followIn(dialog, draw);
+  redrawWhileOpen(dialog, draw);
   lookAtTheLinks();
 }
 
@@ -143,7 +158,7 @@ export async function replaceLink(name) {
 
 function rowToSend({ name, kept, moved }) {
   const label = kept ? "Show link" : "New link";
-  const note = moved ? !kept && "It was not made on this computer, so it cannot be shown." : "Shown at the new address.";
+  const note = moved ? !kept && "It cannot be shown here." : "Shown at the new address.";
   return html(
     "li",
     { "data-key": name },
@@ -153,7 +168,8 @@ function rowToSend({ name, kept, moved }) {
 }
 
 function openLinksToSend() {
-  const names = links.filter((link) => link.moved).map((link) => link.name);
+  // A link stays on the list once it is shown, so that no row moves.
+  const names = new Set();
   const list = html("ul", { class: "listing" });
   const submit = () =>
     dialog.whileBusy(async () => {
@@ -164,14 +180,17 @@ function openLinksToSend() {
     });
   const words = "These links carry an address that Vitae no longer has. Send each again. Nobody’s seat or characters change.";
   const dialog = new Dialog("Send the links again", { body: [paragraph(words), list], foot: primary("All are sent"), submit });
-  redrawTheList = () => render(list, links.filter((link) => names.includes(link.name)).map(rowToSend));
+  redrawTheList = () => {
+    for (const link of links) if (link.moved) names.add(link.name);
+    render(list, links.filter((link) => names.has(link.name)).map(rowToSend));
+  };
   redrawTheList();
 }
 
 const lookAtTheLinks = oneAtATime(async () => {
   const answer = await get("links");
-  if (!answer.ok) return;
-  links = answer.links;
+  if (!answer.ok && !answer.refused) return;
+  links = answer.links ?? [];
   const moved = links.filter((link) => link.moved).length;
   const news = `Vitae’s address has changed, so ${count(moved, "link")} must be sent again.`;
   tell("moved links", moved ? [news] : [], button("Send them", openLinksToSend));

@@ -3,13 +3,14 @@
 import { BRIEF_MILLISECONDS, get, oneAtATime, post, sleep } from "../core/api.js";
 import { byId, html, labelled, option, paragraph, primary, render } from "../core/dom.js";
 import { Dialog } from "../parts/dialog.js";
+import { tellUntilDismissed } from "../parts/news.js";
 
 const LOOK_MILLISECONDS = 3000;
 const CLOSE_LOOK_MILLISECONDS = 700;
 const FIREWALL = "Your computer may ask whether Vitae may take connections. Allow it, or no phone gets through.";
 // Each kind's name, and what it is for.
 const KINDS = {
-  computer: ["This computer", "Nobody else can open the page."],
+  computer: ["This computer", "No other device can connect."],
   wifi: ["This Wi-Fi", `For phones in the same room, on a network that you trust. ${FIREWALL}`],
   internet: [
     "The internet (experimental)",
@@ -17,9 +18,10 @@ const KINDS = {
   ],
   own: ["An address of your own", "For a proxy or a tunnel that you run yourself."],
 };
+const NOT_SHARED = "Vitae is not on the internet.";
 const NETWORKS = { real: "", vpn: ", a VPN", virtual: ", for virtual machines" };
 
-// As the server last said. `known` is false while it does not answer.
+// As the server last said. `known` is false while it does not answer, and `withheld` is true for one who is no Storyteller.
 export const reach = { known: false };
 const listeners = new Set();
 
@@ -41,12 +43,12 @@ function drawTheSign() {
     "aria-label": `Who can reach Vitae: ${sign()}`,
     onclick: () => chooseReach(),
   };
-  render(byId("reach"), html("button", attributes, sign()));
+  render(byId("reach"), !reach.withheld && html("button", attributes, sign()));
 }
 
 export const lookAtTheReach = oneAtATime(async () => {
   const answer = await get("reach", {}, BRIEF_MILLISECONDS);
-  Object.assign(reach, answer.ok && answer, { known: answer.ok });
+  Object.assign(reach, answer.ok && answer, { known: answer.ok, withheld: answer.refused });
   for (const listener of [...listeners]) listener();
 });
 
@@ -59,7 +61,7 @@ export function watchTheReach() {
 }
 
 // Calls `draw` at once, and at each look for as long as the dialog is open. It looks more often meanwhile.
-export async function followIn(dialog, draw) {
+export async function redrawWhileOpen(dialog, draw) {
   dialog.closed.then(onReach(draw));
   draw();
   while (dialog.isOpen) {
@@ -72,7 +74,7 @@ function aboutTailscale({ state, words, link }) {
   if (state === "starting") return paragraph("Asking Tailscale…");
   const installed = state !== "not installed";
   return [
-    paragraph(installed ? "Nothing is shared yet. Tailscale needs you:" : "Nothing is shared yet. Install Tailscale, and log in to it."),
+    paragraph(installed ? `${NOT_SHARED} Tailscale needs you:` : `${NOT_SHARED} Install Tailscale, and log in to it.`),
     installed && html("blockquote", {}, words),
     link && html("a", { class: "button", href: link, target: "_blank", rel: "noreferrer" }, installed ? "Open its link" : "Get Tailscale"),
     paragraph("Vitae keeps trying, and shares as soon as it can.", "quiet"),
@@ -82,14 +84,17 @@ function aboutTailscale({ state, words, link }) {
 function howItStands() {
   const { known, kind, works, address, funnel, local } = reach;
   if (!known) return paragraph("The server does not answer.");
-  if (works && kind === "computer") return paragraph("Only this computer can reach Vitae.");
+  if (works && kind === "computer") {
+    const caveat = "A proxy or a tunnel that you run on it may still pass visitors on, until you stop it.";
+    return [paragraph("Only this computer can connect to Vitae."), paragraph((reach.url || reach.set_by !== "owner") && caveat, "quiet")];
+  }
   if (works) {
     return [
       paragraph(["Links begin with ", html("code", {}, address)]),
       kind === "own" && local && paragraph(["Your proxy must pass them on to ", html("code", {}, reach.wifi || local)]),
     ];
   }
-  if (kind === "wifi") return paragraph("This computer is on no Wi-Fi. Join one, and Vitae finds it.");
+  if (kind === "wifi") return paragraph("This computer is not on the Wi-Fi, so no phone can connect.");
   return funnel ? aboutTailscale(funnel) : paragraph("Tailscale is not sharing just now.");
 }
 
@@ -100,7 +105,7 @@ function showReach() {
       ? "The options that Vitae was started with fix this. Start it without them to choose here."
       : "Only the owner, on the computer that runs Vitae, can change this.";
   const dialog = new Dialog("Who can reach Vitae", { body: [standing, paragraph(why, "quiet")] });
-  followIn(dialog, () => render(standing, howItStands()));
+  redrawWhileOpen(dialog, () => render(standing, howItStands()));
   return dialog.closed.then(() => reach.works);
 }
 
@@ -138,8 +143,9 @@ export async function chooseReach(suggested) {
     if (chosen && reach.works) return dialog.close();
     return dialog.whileBusy(async () => {
       const wanted = { kind: ticked(), ip: networks.hidden ? null : ip.value, url: url.value, from_the_network: elsewhere.checked };
-      const { ok, message } = await post("reach", wanted);
+      const { ok, message, warning } = await post("reach", wanted);
       dialog.complain(message);
+      if (ok) tellUntilDismissed("reach", warning ? [warning] : []);
       await lookAtTheReach();
       chosen = ok;
       draw();
@@ -152,7 +158,7 @@ export async function chooseReach(suggested) {
     chosen = false;
     draw();
   };
-  followIn(dialog, draw);
+  redrawWhileOpen(dialog, draw);
   await dialog.closed;
   return chosen && reach.works;
 }
