@@ -71,15 +71,14 @@ def start_app(invocation: Invocation, options: RunOptions, backups: str | None, 
         site.app = app = AppRun(instance.memory, _remembered(instance), folders.usual_backups())
         _find_the_chronicles(site, app, title)
         choice, set_by = _reach(options, app.remembered)
-        players, owner = map(
-            stack.enter_context, map(closing, ports.listeners(app.remembered, choice.host, options.port))
-        )
+        listeners = ports.listeners(app.remembered, choice.host, options.port)
+        players, owner = (stack.enter_context(closing(listener)) for listener in listeners)
         port, owner_port = players.port, owner.port
         app.news = ports.news_of(app.remembered, options, port, owner_port)
         folder = chosen or app.remembered.backups
         app.remember(port=port, owner_port=owner_port, backups=folder, files=site.shelf.file_names())
         sharing = stack.enter_context(closing(Sharing(site, players, choice, set_by)))
-        # One that was only taken over from an older version must not keep the app from starting.
+        # A --share that was only taken over from an older version must not keep the app from starting.
         if fixed and fixed.kind == "internet":
             wait_until_shared(sharing, at_a_terminal=invocation.asks)
         sharing.wait_for_the_funnel(FunnelState("starting"), _FUNNEL_PATIENCE_SECONDS)

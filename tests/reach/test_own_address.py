@@ -3,7 +3,7 @@
 import re
 import socket
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,6 +14,9 @@ from tests.reach.caddy import caddy
 from tests.reach.https import SecureLink
 from tests.reach.owning import choose, reach_of
 from tests.web.serving import Link, answer_on, site_of
+from vitae_ledger.cli.terminal.invocation import Invocation
+from vitae_ledger.cli.web import serving
+from vitae_ledger.cli.web.reach.options import fixed_choice
 
 ORIGIN = {"Origin": "https://example.org"}
 
@@ -42,6 +45,17 @@ def test_the_manuals_recipe_lets_players_in_and_not_the_owners_link_until_the_ow
 def test_a_proxy_that_is_pointed_at_the_owners_own_port_gets_no_further(tmp_path):
     with app_site() as start, caddy(tmp_path, recipe(start.server)) as port:
         assert SecureLink("https://example.org", begin(start).token, port).get("").status_code == 404
+
+
+def test_the_browser_that_serve_opens_stays_on_loopback(table, monkeypatch, capsys):
+    opened = []
+    monkeypatch.setattr(serving, "open_in_a_browser", opened.append)
+    monkeypatch.setattr(serving, "until_stopped", nullcontext)
+    monkeypatch.setattr(serving, "serve", lambda site, sharing: None)
+    fixed = fixed_choice(None, "https://example.org", False)
+    serving.run_server(Invocation(table.location), fixed, 0, open_browser=True, new_links=False)
+    (url,) = map(urlsplit, opened)
+    assert url.hostname == "127.0.0.1" and f"https://example.org{url.path}" in capsys.readouterr().out
 
 
 def test_a_link_under_a_former_path_has_not_ended(table):

@@ -62,6 +62,7 @@ def all_that_hold(request: Request) -> Answer:
     with given_links(chronicle.id) as given:
         for name in (*(person.name for person in holding.holders.values()), NO_SEAT):
             token = _token_to_show(request, name, given, holding)
+            # Another Storyteller's link is not shown, but its addresses are known.
             held = token or next(filter(holding.holder, given.of_seat(name)), None)
             moved = request.site.reach.has_moved_from(*given.addresses_of(name, held))
             listed.append({"name": name, "kept": token is not None, "moved": moved})
