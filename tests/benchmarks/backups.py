@@ -109,10 +109,11 @@ def run(large, home, repeats):
         among_many(alone, players, repeats)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def with_an_own_home(work, description, repeats):
+    """Reads the options, and calls `work` with the large chronicle, the app's home folder and the repeats."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=repeats)
     parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
     options = parser.parse_args()
     with (
@@ -121,8 +122,8 @@ def main():
         mock.patch.dict(os.environ, own_folders(Path(home))),
     ):
         Path(name).mkdir(exist_ok=True)
-        run(chronicle_of(Path(name), options.entries), Path(home), options.repeats)
+        work(chronicle_of(Path(name), options.entries), Path(home), options.repeats)
 
 
 if __name__ == "__main__":
-    main()
+    with_an_own_home(run, __doc__, repeats=5)

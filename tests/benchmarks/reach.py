@@ -3,24 +3,18 @@
 python -m tests.benchmarks.reach [--entries 100000] [--folder DIR]
 """
 
-import argparse
 import asyncio
 import multiprocessing
-import os
 import shutil
-import tempfile
 import time
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import cycle
-from pathlib import Path
 from statistics import median
-from unittest import mock
 from urllib.parse import urlsplit
 
 from tests.app.running import app_process, table_of
-from tests.benchmarks.backups import PAUSE_SECONDS, seated, tap
-from tests.benchmarks.run import chronicle_of, seconds_of
-from tests.folders import own_folders
+from tests.benchmarks.backups import PAUSE_SECONDS, seated, tap, with_an_own_home
+from tests.benchmarks.run import seconds_of
 from tests.reach.test_strangers import BEGINNINGS
 from tests.web.serving import Link
 from vitae_ledger.cli.app import folders
@@ -117,7 +111,7 @@ def owners_steps(owner):
         report(f"{name} / a Storyteller's tap", *zip(*pairs, strict=True))
 
 
-def run(large, repeats):
+def run(large, _home, repeats):
     folders.chronicles().mkdir(parents=True)
     tokens = seated(shutil.copyfile(large, folders.chronicles() / "Large.vitae"))
     with app_process("--port", "0") as (_, links):
@@ -128,20 +122,5 @@ def run(large, repeats):
         owners_steps(owner)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
-    options = parser.parse_args()
-    with (
-        nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name,
-        tempfile.TemporaryDirectory() as home,
-        mock.patch.dict(os.environ, own_folders(Path(home))),
-    ):
-        Path(name).mkdir(exist_ok=True)
-        run(chronicle_of(Path(name), options.entries), options.repeats)
-
-
 if __name__ == "__main__":
-    main()
+    with_an_own_home(run, __doc__, repeats=3)
