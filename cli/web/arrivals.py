@@ -2,12 +2,14 @@
 
 import ipaddress
 import time
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
-from starlette.requests import Request as HttpRequest
-
 from vitae_ledger.cli.web.reach.standing import Standing
+
+# Every worker imports this file, and none needs Starlette.
+if TYPE_CHECKING:
+    from starlette.requests import Request as HttpRequest
 
 # A page that is open asks for news more often than this.
 _PRESENT_SECONDS = 15
@@ -15,7 +17,7 @@ _PRESENT_SECONDS = 15
 Whence = Literal["elsewhere", "this computer"]
 
 
-def _whence(http: HttpRequest, reach: Standing) -> Whence | None:
+def _whence(http: "HttpRequest", reach: Standing) -> Whence | None:
     """None for a request that came by another address, as from the Wi-Fi while links carry the funnel's."""
     (caller, _), (listener, _) = http.scope["client"] or ("", 0), http.scope["server"]
     visitor = http.headers.get("x-forwarded-for")
@@ -32,7 +34,7 @@ class Arrivals:
         # By token, and by the address that links carried then.
         self._last_seen: dict[tuple[str, str, Whence], float] = {}
 
-    def note(self, token: str, http: HttpRequest, reach: Standing) -> None:
+    def note(self, token: str, http: "HttpRequest", reach: Standing) -> None:
         if whence := _whence(http, reach):
             self._last_seen[token, reach.address, whence] = time.monotonic()
 

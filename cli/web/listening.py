@@ -5,7 +5,6 @@ import ipaddress
 import socket
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from vitae_ledger import BadInput, Refusal
 from vitae_ledger.cli.web.connections import Connection, Connections
@@ -14,19 +13,13 @@ from vitae_ledger.cli.web.reach.standing import EVERY_ADDRESS, LOOPBACK, address
 _TRIES, _PAUSE_SECONDS = 10, 0.05
 
 
-def _resolved(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
-    """The kind of address, and the address as a socket takes it."""
+def _bound(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
         raise BadInput(f"--host must be a name or an address of this machine, and '{host[:100]}' is not.") from None
     # Where a name has both kinds of address, IPv4 is the one that every browser tries.
     family, _, _, _, address = min(found, key=lambda option: option[0] != socket.AF_INET)
-    return family, address
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    family, address = _resolved(host, port)
     try:
         listener = socket.create_server(address, family=family, backlog=2048)
     except OSError as error:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from vitae_ledger.cli.web.listening import Listener
 from vitae_ledger.cli.web.reach.funnel import Funnel
 from vitae_ledger.cli.web.reach.networks import networks
-from vitae_ledger.cli.web.reach.standing import Choice, FunnelState, SetBy, Standing, address_of
+from vitae_ledger.cli.web.reach.standing import Choice, FunnelState, Network, SetBy, Standing, address_of
 from vitae_ledger.cli.web.transport.site import Site
 
 # How soon a new address from the router is noticed.
@@ -66,16 +66,20 @@ class Sharing:
             with suppress(OSError):
                 self._refresh()
 
+    def _on_the_network(self) -> tuple[str | None, tuple[Network, ...]]:
+        """The listener's address on the Wi-Fi, if it has one, and the networks that could be chosen instead."""
+        listener = self.listener
+        if listener.ip.is_unspecified:
+            found = networks(listener.family, self._choice.network)
+            return next((one.ip for one in found if one.kind == "real"), None), found
+        return str(listener.ip) if not listener.ip.is_loopback and listener.still_has_its_address() else None, ()
+
     def _refresh(self) -> None:
         with self._changed:
-            listener = self.listener
-            found = networks(listener.family, self._choice.network) if listener.ip.is_unspecified else ()
-            if listener.ip.is_unspecified:
-                ip = next((one.ip for one in found if one.kind == "real"), None)
-            else:
-                ip = str(listener.ip) if not listener.ip.is_loopback and listener.still_has_its_address() else None
-            wifi, funnel = address_of(ip, listener.port) if ip else "", self._funnel.state if self._funnel else None
-            standing = Standing(self._choice, self._set_by, listener.local, wifi, found, funnel)
+            ip, found = self._on_the_network()
+            wifi = address_of(ip, self.listener.port) if ip else ""
+            funnel = self._funnel.state if self._funnel else None
+            standing = Standing(self._choice, self._set_by, self.listener.local, wifi, found, funnel)
             if standing != self._site.reach:
                 self._site.offer(standing)
                 self._changed.notify_all()

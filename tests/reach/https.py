@@ -3,7 +3,6 @@
 import socket
 import ssl
 from http.client import HTTPSConnection
-from urllib.parse import quote, urlsplit
 
 from tests.web.serving import PATIENCE_SECONDS, Link
 
@@ -29,11 +28,8 @@ class SecureLink(Link):
     def at(cls, url, port, address="127.0.0.1"):
         return cls(*url.rstrip("/").rsplit("/", 1), port, address)
 
-    def begin(self, method, path, data=None, headers=None):
-        server = urlsplit(self.server)
-        connection = connect(server.netloc, *self._way)
-        connection.request(method, quote(f"{server.path}/{self.token}{path}", safe="/?&=:%+"), data, headers or {})
-        return connection
+    def _connect(self, host):
+        return connect(host, *self._way)
 
     def invite(self, name, role="player"):
         return SecureLink(self.server, super().invite(name, role).token, *self._way)

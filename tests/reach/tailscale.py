@@ -15,7 +15,8 @@ from threading import Event, Lock
 from tests.reach.https import SecureLink
 from tests.reach.relay import Relay
 from tests.reach.tailscale_daemon import NAME, PUBLIC_PORTS, Client, Daemon, url_of
-from tests.reach.waiting import PATIENCE_SECONDS, wait_until
+from tests.reach.waiting import wait_until
+from tests.web.serving import PATIENCE_SECONDS
 
 Call = namedtuple("Call", "arguments be_cli pid")
 _COMMAND = Path(__file__).with_name("tailscale_command.py")

@@ -2,7 +2,7 @@
 
 import time
 
-PATIENCE_SECONDS = 60
+from tests.web.serving import PATIENCE_SECONDS
 
 
 def wait_until(condition, failure):

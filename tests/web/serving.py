@@ -43,10 +43,13 @@ class Link:
     def at(cls, url):
         return cls(*url.rstrip("/").rsplit("/", 1))
 
+    def _connect(self, host):
+        return HTTPConnection(host, timeout=PATIENCE_SECONDS)
+
     def begin(self, method, path, data=None, headers=None):
         """The connection, on which the answer is still to be read. `path` follows the token."""
         address = urlsplit(self.server)
-        connection = HTTPConnection(address.netloc, timeout=PATIENCE_SECONDS)
+        connection = self._connect(address.netloc)
         target = quote(f"{address.path}/{self.token}{path}", safe="/?&=:%+")
         connection.request(method, target, data, headers or {})
         return connection

@@ -40,18 +40,15 @@ def personal_link(request: Request) -> Answer:
     return {"token": token}
 
 
-def _token_to_show(request: Request, name: str, given: GivenLinks, holding: Links) -> str | None:
-    """That seat's link, if it holds and was made on this computer.
+def _kept_token(request: Request, name: str, given: GivenLinks, holding: Links) -> str | None:
+    """That seat's link, if it holds and was made on this computer."""
+    return request.shared_token if name == NO_SEAT else next(filter(holding.holder, given.of_seat(name)), None)
 
-    Another Storyteller's is for the owner alone, since whoever copied it could not be shut out by ending their seat.
-    """
-    if name == NO_SEAT:
-        return request.settings.table_token if request.place in request.site.settings else None
-    for token in given.of_seat(name):
-        if holder := holding.holder(token):
-            may_see = not holder.storyteller or request.visitor.host or holder.name == request.visitor.seat
-            return token if may_see else None
-    return None
+
+def _may_show(request: Request, token: str, holding: Links) -> bool:
+    """Another Storyteller's link is for the owner alone, since a copy of it would outlast the seat that took it."""
+    holder = holding.holder(token)
+    return not (holder and holder.storyteller) or request.visitor.host or holder.name == request.visitor.seat
 
 
 @routes.add("GET links", Work.FOLLOWING, "storytellers")
@@ -61,11 +58,10 @@ def all_that_hold(request: Request) -> Answer:
     holding, listed = chronicle.links(), []
     with given_links(chronicle.id) as given:
         for name in (*(person.name for person in holding.holders.values()), NO_SEAT):
-            token = _token_to_show(request, name, given, holding)
-            # Another Storyteller's link is not shown, but its addresses are known.
-            held = token or next(filter(holding.holder, given.of_seat(name)), None)
-            moved = request.site.reach.has_moved_from(*given.addresses_of(name, held))
-            listed.append({"name": name, "kept": token is not None, "moved": moved})
+            token = _kept_token(request, name, given, holding)
+            kept = token is not None and _may_show(request, token, holding)
+            moved = request.site.reach.has_moved_from(*given.addresses_of(name, token))
+            listed.append({"name": name, "kept": kept, "moved": moved})
     return {"links": listed}
 
 
@@ -75,7 +71,8 @@ def show_again(request: Request) -> Answer:
     (_, chronicle), name, reach = request.as_a_storyteller(), request.body(Person).name, request.site.reach
     holding = chronicle.links()
     with given_links(chronicle.id) as given:
-        if (token := _token_to_show(request, name, given, holding)) is None:
+        token = _kept_token(request, name, given, holding)
+        if token is None or not _may_show(request, token, holding):
             raise Refusal("No link of theirs can be shown here, so they need a new one.", "not_kept")
         working = (address for address in given.addresses_of(name, token) if not reach.has_moved_from(address))
         given.add(name, token, *working, reach.address_for_phones)

@@ -96,7 +96,7 @@ def table(request: Request) -> Answer:
             "requests": list(map(answers.entry, oldest)),
             "waiting": len(now.waiting),
             "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_DISPUTED)],
-            "table_token": request.settings.table_token if request.place in site.settings else None,
+            "table_token": request.shared_token,
             "author": request.author,
             "can_sign": request.visitor.host and not site.author,
             "can_switch": request.visitor.host and not site.fixed,

@@ -76,6 +76,11 @@ class Request:
         return self.site.settings.get(self.visitor.place or Place("", ""), self.site.printed)
 
     @property
+    def shared_token(self) -> str | None:
+        """The token of the players' shared link, if this chronicle has one."""
+        return self.settings.table_token if self.place in self.site.settings else None
+
+    @property
     def author(self) -> str | None:
         """A seat signs for itself."""
         return (self.site.author or self.settings.author) if self.visitor.host else None

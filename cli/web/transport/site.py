@@ -98,10 +98,13 @@ class Site:
 
     def _keep_the_address(self, *chronicle_ids: str) -> None:
         """For `vitae link`, and to tell later that it has changed."""
+        chosen, for_phones = self.reach.chosen_address, self.reach.address_for_phones
+        if not (chosen or for_phones):
+            return
         for chronicle_id in chronicle_ids:
             with given_links(chronicle_id) as given:
-                given.address = self.reach.chosen_address or given.address
-                given.presumed_address = given.presumed_address or self.reach.address_for_phones
+                given.address = chosen or given.address
+                given.presumed_address = given.presumed_address or for_phones
 
     def open(self, place: Place, chronicle_id: str, kept: Settings) -> None:
         # Its file may have been renamed.

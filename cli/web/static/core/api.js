@@ -1,6 +1,6 @@
 // Talking to the server. Addresses are relative, so each carries the page's token. Nothing here throws.
 
-const SILENT = "The server does not answer.";
+export const SILENT = "The server does not answer.";
 const ENDED = "This link has ended. Ask the Storyteller for a new one.";
 const TOO_LARGE = "That is too large for the proxy between you and Vitae.";
 const REFUSALS = [400, 403, 409, 413, 415, 422];

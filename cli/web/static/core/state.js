@@ -43,7 +43,7 @@ async function read() {
   return table;
 }
 
-const load = oneAtATime(async () => {
+export const refresh = oneAtATime(async () => {
   const answer = await read();
   // A link that was printed before the chronicle was chosen now leads to one that lasts.
   const moved = answer.code === "other_chronicle" || (answer.ok && waitedForAChronicle);
@@ -61,8 +61,6 @@ const load = oneAtATime(async () => {
   const drawing = holdingStill(() => listeners.map((listener) => listener(answer)));
   well = !(await Promise.all(drawing)).includes(false);
 });
-
-export const refresh = () => load().then(() => well);
 
 // Whether the last reading went well.
 export const isWell = () => well;

@@ -1,6 +1,6 @@
 // Who can reach the page: the sign in the masthead that always says so, and the dialog in which the owner chooses.
 
-import { BRIEF_MILLISECONDS, get, oneAtATime, post, sleep } from "../core/api.js";
+import { BRIEF_MILLISECONDS, get, oneAtATime, post, SILENT, sleep } from "../core/api.js";
 import { byId, html, labelled, option, paragraph, primary, render } from "../core/dom.js";
 import { Dialog } from "../parts/dialog.js";
 import { tellUntilDismissed } from "../parts/news.js";
@@ -83,7 +83,7 @@ function aboutTailscale({ state, words, link }) {
 
 function howItStands() {
   const { known, kind, works, address, funnel, local } = reach;
-  if (!known) return paragraph("The server does not answer.");
+  if (!known) return paragraph(SILENT);
   if (works && kind === "computer") {
     const caveat = "A proxy or a tunnel that you run on it may still pass visitors on, until you stop it.";
     return [paragraph("Only this computer can connect to Vitae."), paragraph((reach.url || reach.set_by !== "owner") && caveat, "quiet")];
