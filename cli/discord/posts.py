@@ -5,7 +5,7 @@ from discord import ButtonStyle
 from vitae_ledger import Handle, LogEntry, Outcome, Status, by_id
 from vitae_ledger.cli.discord.messages import TERMS, Button, Message
 from vitae_ledger.wording import journal, outcomes
-from vitae_ledger.wording.characters import paired, rows
+from vitae_ledger.wording.differences import paired, rows
 from vitae_ledger.wording.lines import Line, each
 from vitae_ledger.wording.reads import clock
 

@@ -9,19 +9,7 @@ from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import (
-    Attempt,
-    Bond,
-    EntryRecord,
-    Glance,
-    LogEntry,
-    Outcome,
-    Replay,
-    SeatView,
-    Statement,
-    Status,
-    Why,
-)
+from vitae_ledger.answers import Attempt, Bond, EntryRecord, Glance, LogEntry, Outcome, SeatView, Statement, Status, Why
 from vitae_ledger.commands.log_query import Query, QueryValues
 from vitae_ledger.commands.options import Options, OptionValues
 from vitae_ledger.ledger.errors import BadInput, Refusal
@@ -30,6 +18,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording.submission import Submission
+from vitae_ledger.replays import Replay
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:

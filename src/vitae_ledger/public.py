@@ -7,13 +7,11 @@ from vitae_ledger.answers import (
     BoxCause,
     Cause,
     EntryRecord,
-    Frame,
     Glance,
     LogEntry,
     NeedsConfirmation,
     Outcome,
     OutsideView,
-    Replay,
     RollView,
     SceneView,
     SeatView,
@@ -40,6 +38,7 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Effect, Owed, ThisTurn, Traits, TraitValues
 from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
 from vitae_ledger.links import Links
+from vitae_ledger.replays import Frame, Replay
 from vitae_ledger.views import CharacterView
 
 __all__ = [

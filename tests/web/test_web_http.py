@@ -15,7 +15,7 @@ import pytest
 from tests.browser import PATIENCE_SECONDS, serving
 from tests.web.serving import Link, site_of
 from vitae_ledger import Handle, StorageError
-from vitae_ledger.cli.web.api import reading
+from vitae_ledger.cli.web.api import journal, replays
 from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
 
 CAST = """
@@ -226,11 +226,11 @@ def test_only_the_storyteller_is_told_where_a_failing_ledger_is(table, storytell
 
 
 def test_a_long_chronicle_is_sent_in_bounded_pieces(table, storyteller):
-    Path("long.txt").write_text("turn\n" * 2 * reading.MOST_FRAMES + "heal lucian")
+    Path("long.txt").write_text("turn\n" * 2 * replays.MOST_FRAMES + "heal lucian")
     assert table.process("run", "long.txt").returncode == 0
     page, story = storyteller.get("api/journal").json, storyteller.get("api/replay").json
-    assert (len(page["entries"]), page["older"]) == (reading.JOURNAL_PAGE, True)
-    assert max(frame["stands_for"] for frame in story["frames"]) > 1 and len(story["frames"]) <= reading.MOST_FRAMES + 1
+    assert (len(page["entries"]), page["older"]) == (journal.JOURNAL_PAGE, True)
+    assert max(frame["stands_for"] for frame in story["frames"]) > 1 and len(story["frames"]) <= replays.MOST_FRAMES + 1
     assert story["frames"][-1]["characters"][0]["track"] == "XX....."
 
 

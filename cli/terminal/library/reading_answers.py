@@ -14,7 +14,7 @@ from vitae_ledger.cli.terminal.markup.text import FLAGS
 from vitae_ledger.cli.terminal.reply import Reply, pieces
 from vitae_ledger.cli.terminal.spool import OutputSpool
 from vitae_ledger.scripts import LOG_PAGE, WholeLog
-from vitae_ledger.wording import journal
+from vitae_ledger.wording import journal, replays
 from vitae_ledger.wording.reads import READS, Question
 
 # The JSON key of each answer that is a list.
@@ -39,7 +39,7 @@ def _document(command: str, values: dict[str, Any], found: Any) -> Callable[[], 
     write = documents.html if form == "html" else documents.markdown
     if command == "log":
         return lambda: write(journal.log(found))
-    return lambda: write(journal.replay(found, brief=values.get("brief", False), as_a_document=True))
+    return lambda: write(replays.replay(found, brief=values.get("brief", False), as_a_document=True))
 
 
 def reply_to_a_read(invocation: Invocation, command: str, values: dict[str, Any], found: Any) -> Reply:

@@ -8,8 +8,8 @@ import click
 from vitae_ledger import AnyView, Replay
 from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.reply import echo
-from vitae_ledger.wording import journal
-from vitae_ledger.wording.characters import paired, rows
+from vitae_ledger.wording import replays
+from vitae_ledger.wording.differences import paired, rows
 from vitae_ledger.wording.lines import GAP, Line
 
 # The arrow keys as Unix and Windows terminals send them.
@@ -40,9 +40,9 @@ def step_through(replay: Replay, on_a_terminal: bool) -> None:
     while index < len(steps):
         frame, everyone = steps[index]
         click.clear()
-        title = Line(f"{journal.replay_title(replay)} · {frame.beat.date}", "title")
+        title = Line(f"{replays.replay_title(replay)} · {frame.beat.date}", "title")
         keys = Line(f"Beat {index + 1} of {len(steps)}   space or ->: next   b or <-: back   q: quit", "quiet")
-        echo(drawn([title, GAP, *rows(paired([], everyone)), GAP, journal.frame(frame), GAP, keys]))
+        echo(drawn([title, GAP, *rows(paired([], everyone)), GAP, replays.frame(frame), GAP, keys]))
         key = _next_key(on_a_terminal)
         if key in _QUIT:
             return

@@ -4,10 +4,13 @@ from vitae_ledger.cli.web.api import (
     backups,
     files,
     inbox,
+    journal,
     links,
+    moments,
     reach,
     reading,
     recording,
+    replays,
     restoring,
     rules,
     running,
@@ -15,5 +18,21 @@ from vitae_ledger.cli.web.api import (
     start,
 )
 
-_ROOMS = (backups, files, inbox, links, reach, reading, recording, restoring, rules, running, scenes, start)
+_ROOMS = (
+    backups,
+    files,
+    inbox,
+    journal,
+    links,
+    moments,
+    reach,
+    reading,
+    recording,
+    replays,
+    restoring,
+    rules,
+    running,
+    scenes,
+    start,
+)
 ROUTES = {key: route for room in _ROOMS for key, route in room.routes.items()}

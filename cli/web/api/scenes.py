@@ -5,8 +5,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from vitae_ledger import CATALOGUE, Handle, by_id
-from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.markup.characters import character
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 
@@ -24,7 +24,7 @@ def scene(request: Request) -> Answer:
     cast = viewer.status(scene=wanted).characters
     offers = viewer.offers(scene=wanted)
     return {
-        "characters": list(map(answers.character, cast)),
+        "characters": list(map(character, cast)),
         "offers": {view.id: offers.get(view.id, []) for view in cast},
     }
 

@@ -4,7 +4,6 @@ import heapq
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import Frame, Replay
 from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.prose import count
@@ -12,6 +11,7 @@ from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.queries import log
 from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Reel, View
+from vitae_ledger.replays import Frame, Replay
 
 # In entries.
 _FIRST_PART, _LONGEST_PART = 500, 10_000

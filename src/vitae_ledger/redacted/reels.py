@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import astuple, replace
 
-from vitae_ledger.answers import AnyView, Frame, LogEntry
+from vitae_ledger.answers import AnyView, LogEntry
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import Session
@@ -13,6 +13,7 @@ from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.loading.facts import BATCH
 from vitae_ledger.redacted.reader import Reader
+from vitae_ledger.replays import Frame
 from vitae_ledger.views import CharacterView, differs
 from vitae_ledger.visibility.characters import shows_wounds
 from vitae_ledger.visibility.entries import redact

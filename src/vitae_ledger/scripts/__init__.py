@@ -21,7 +21,7 @@ from vitae_ledger.scripts.parsing import (
 from vitae_ledger.scripts.questions import LOG_PAGE, WholeLog
 from vitae_ledger.scripts.running import MAX_SCRIPT_BYTES, Answer, Answers, ScriptResult, run_script
 from vitae_ledger.scripts.splitting import split_line
-from vitae_ledger.wording.characters import Difference
+from vitae_ledger.wording.differences import Difference
 
 __all__ = [
     "CLICK_SETTINGS",

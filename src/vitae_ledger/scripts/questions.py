@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from vitae_ledger.answers import Attempt, Bond, EntryRecord, LogEntry, Replay, Statement, Status, Why
+from vitae_ledger.answers import Attempt, Bond, EntryRecord, LogEntry, Statement, Status, Why
 from vitae_ledger.commands.fields import Field, argument
 from vitae_ledger.commands.shared_fields import ENTRY
 from vitae_ledger.commands.values import parse_point
 from vitae_ledger.ledger.errors import BadInput
+from vitae_ledger.replays import Replay
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.line_command import line_command
 

@@ -20,7 +20,7 @@ from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.parsing import Help, parse_script_line
 from vitae_ledger.scripts.questions import WholeLog
 from vitae_ledger.scripts.splitting import split_line
-from vitae_ledger.wording.characters import Difference, paired
+from vitae_ledger.wording.differences import Difference, paired
 
 MAX_SCRIPT_BYTES = 100 * 1024 * 1024
 MAX_LINES = 2_000_000

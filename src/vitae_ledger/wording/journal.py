@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from vitae_ledger.answers import EntryRecord, Frame, LogEntry, Replay
+from vitae_ledger.answers import EntryRecord, LogEntry
 from vitae_ledger.commands.catalogue import CATALOGUE, Add, Import, Note, Undo
 from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.ledger.rules.reviews import Review
-from vitae_ledger.wording.characters import paired, rows
 from vitae_ledger.wording.lines import GAP, Line, each, indented
 
 # A player who has lost a dispute would read "upheld" as a win.
@@ -95,36 +94,3 @@ def record(found: EntryRecord, terms: Terms) -> Iterator[Line]:
         under = indented(each((status, later.refusal), "warning") + each(later.details))
         signed = f", by {later.author}" if later.author else ""
         yield Line(f"After #{later.by}{signed}{_at(later.recorded_at)}{because}:", under=under)
-
-
-def replay_title(story: Replay) -> str:
-    stretch = f"game session {story.session}" if story.session else "before the first game session"
-    if story.last is not None:
-        stretch = f"game sessions {story.session} to {story.last}"
-    whole = "the whole chronicle" if story.session is None else stretch
-    whole = f"the scene {story.scene}" if story.scene else whole
-    return f"{story.title}: {whole}" + (", as the table saw it" if story.as_seen else "")
-
-
-def frame(step: Frame, *, in_full: bool = False) -> Line:
-    named = in_full or bool(step.beat.remarks) or not names_its_character(step.beat.command)
-    return entry(step.beat, rows(paired(step.before, step.characters), named=named, in_full=in_full))
-
-
-def replay(story: Replay, *, brief: bool = False, as_a_document: bool = False) -> Iterator[Line]:
-    """`brief` is a recap to read aloud, with no tracks or pools. A document also says how it opens and ends."""
-    yield Line(replay_title(story), "title")
-    if as_a_document and story.opening and not brief:
-        yield from (Line("As it opens", "heading"), *rows(paired([], story.opening), in_full=True))
-    night = None
-    for step in story.frames:
-        if (brief or as_a_document) and night != step.beat.date:
-            night = step.beat.date
-            yield Line(f"The night of {night}", "heading")
-        yield entry(step.beat) if brief else frame(step, in_full=as_a_document)
-    for side in story.scenes:
-        yield Line(f"Played in the past: {side.title}, on {side.date}. It has a replay of its own.", "quiet")
-    if brief and not story.frames:
-        yield Line("Nothing to tell.")
-    if as_a_document:
-        yield from (Line("At the end", "heading"), *rows(paired([], story.closing), in_full=True, pools=not brief))

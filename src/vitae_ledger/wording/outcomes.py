@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from vitae_ledger.answers import Outcome, Status
 from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.text import count
-from vitae_ledger.wording.characters import MOST_CHARACTERS, Difference, in_detail, paired, rows
+from vitae_ledger.wording.differences import MOST_CHARACTERS, Difference, in_detail, paired, rows
 from vitae_ledger.wording.journal import changes_nobody, names_its_character
 from vitae_ledger.wording.lines import Line, each
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from vitae_ledger.answers import AnyView, Attempt, Bond, LogEntry, SceneView, SeatView, Statement, Status, Why
 from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.text import count
-from vitae_ledger.wording import journal
+from vitae_ledger.wording import journal, replays
 from vitae_ledger.wording.characters import in_brief, reminders, sheet, traits
 from vitae_ledger.wording.lines import GAP, Line, Progress, Text, boxed, each
 
@@ -163,6 +163,6 @@ READS: dict[str, Callable[[Any, Question], Iterable[Line]]] = {
     "bonds": _bonds,
     "log": _log,
     "show": lambda found, asked: journal.record(found, asked.terms),
-    "replay": lambda story, asked: journal.replay(story, brief=asked.values.get("brief", False)),
+    "replay": lambda story, asked: replays.replay(story, brief=asked.values.get("brief", False)),
     "seats": _seats,
 }
