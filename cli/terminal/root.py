@@ -25,6 +25,21 @@ _OWN = {
     "restore": ("Keeping the ledger", "terminal.commands.own", "restore"),
 }
 _TASKS = {name: listed.task for name, listed in scripts.COMMANDS.items()} | {name: own[0] for name, own in _OWN.items()}
+# All that `vitae --help` lists, so that it fits one screen.
+_FIRST_EVENING = (
+    "init",
+    "add",
+    "attack",
+    "damage",
+    "spend",
+    "heal",
+    "feed",
+    "turn",
+    "night",
+    "status",
+    "undo",
+    "serve",
+)
 
 
 @cache
@@ -34,6 +49,10 @@ def _command(name: str) -> Command:
     _, module, function = _OWN[name]
     found: Command = getattr(import_module(f"vitae_ledger.cli.{module}"), function)
     return found
+
+
+def _summary(name: str) -> tuple[str, str]:
+    return f"{name:<10}", _command(name).get_short_help_str(64)
 
 
 class Root(click.Group):
@@ -51,10 +70,22 @@ class Root(click.Group):
             return None
         raise scripts.no_such_command(cmd_name, self.list_commands(ctx))
 
+    def get_help(self, ctx: click.Context) -> str:
+        """For a newcomer. `vitae help` asks `format_help`, for every command and the options that they share."""
+        formatter, venue = ctx.make_formatter(), ctx.ensure_object(Invocation).venue
+        formatter.write_text(str(self.help))
+        with formatter.section("For a first evening"):
+            formatter.write_dl([_summary(name) for name in _FIRST_EVENING if venue in _command(name).venues])
+        formatter.write_paragraph()
+        formatter.write_text("Type vitae before each, as in `vitae damage Lucian 2 claws`.")
+        formatter.write_text("New here? `vitae demo` plays an example chronicle.")
+        formatter.write_text("`vitae help` lists every command, and `vitae help attack` explains one.")
+        return formatter.getvalue().rstrip("\n")
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         rows: dict[str, list[tuple[str, str]]] = {}
         for name in self.list_commands(ctx):
-            rows.setdefault(_TASKS[name], []).append((f"{name:<10}", _command(name).get_short_help_str(64)))
+            rows.setdefault(_TASKS[name], []).append(_summary(name))
         for task, listed in rows.items():
             with formatter.section(task):
                 formatter.write_dl(listed)
@@ -79,7 +110,7 @@ def _want_version(ctx: click.Context, param: click.Parameter, value: bool) -> No
 @click.option("--version", is_flag=True, expose_value=False, callback=_want_version, help="Show the version.")
 @click.pass_context
 def vitae(ctx: click.Context) -> None:
-    """An append-only campaign ledger for Vampire: The Masquerade."""
+    """A campaign ledger for Vampire: The Masquerade."""
     if ctx.invoked_subcommand is None:
         raise HelpWanted(ctx.get_help())
 

@@ -53,7 +53,23 @@ def test_every_example_in_the_help_works(table, name):
 
 
 def test_the_help_groups_commands_by_task(table):
-    assert re.search(r"Blood and healing:\n  heal .*\n  rest ", table.text("--help"))
+    assert re.search(r"Blood and healing:\n  heal .*\n  rest ", table.text("help"))
+
+
+@pytest.mark.parametrize("asking", ["--help", "-h"])
+def test_the_first_help_fits_one_screen_and_has_no_word_of_programming(table, asking):
+    shown = table.text(asking)
+    assert len(shown.splitlines()) < 24
+    assert max(map(len, shown.splitlines())) <= 80
+    assert len(set(re.findall(r"^  ([a-z]+)  ", shown, re.MULTILINE)) & set(COMMANDS)) == 12
+    assert not re.search(r"(?i)json|sql|url|toml|csv|vitae_|append|hash|script|args|--", shown)
+    assert "`vitae help`" in shown
+
+
+def test_help_lists_every_command_and_the_options_that_they_share(table):
+    shown = table.text("help")
+    assert set(re.findall(r"^  ([a-z][a-z-]+)  ", shown, re.MULTILINE)) == set(COMMANDS)
+    assert all(option in shown for option in ("--ledger", "--chronicle", "--seat", "--json", "--version"))
 
 
 def test_help_explains_each_argument_and_its_choices(table):

@@ -70,5 +70,7 @@ def explain(invocation: Invocation, command: str | None) -> Reply:
     assert isinstance(root.command, click.Group)
     found = None if command is None else root.command.get_command(root, command)
     if found is None:
-        raise HelpWanted(root.get_help())
+        formatter = root.make_formatter()
+        root.command.format_help(root, formatter)
+        raise HelpWanted(formatter.getvalue().rstrip("\n"))
     raise HelpWanted(found.get_help(click.Context(found, root, found.name)))
