@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from vitae_ledger import BadInput, Handle, LogEntry, Refusal, by_id, parse_point
+from vitae_ledger import BadInput, Handle, LogEntry, Refusal, by_id, parse_date, parse_point
 from vitae_ledger.cli.web.transport.requests import Number
 
 
@@ -33,18 +33,29 @@ class Page(Struct, frozen=True):
     opened_at: int | datetime.date | None
 
 
-def page(viewer: Handle, asked: JournalQuery, size: int) -> Page:
-    point, no_date = None, None
+def _read_the_box(viewer: Handle, typed: str | None) -> tuple[int | datetime.date | None, str | None, BadInput | None]:
+    """Where to open, or else the words to search for. The error is shown if they look like a date, and find nothing."""
+    if not typed or not re.search(r"\d", typed):
+        return None, typed, None
+    with suppress(BadInput):
+        return parse_point(typed), None, None
     try:
-        point = parse_point(asked.search) if asked.search else None
+        night = parse_date(typed, tonight=viewer.status().date)
     except BadInput as error:
-        no_date = error if re.search(r"\d{4}", asked.search or "") else None
+        return None, typed, error if error.code == "ambiguous_date" or re.search(r"\d{4}", typed) else None
+    if viewer.log(until=night, story_order=True, limit=1):
+        return night, None, None
+    # An entry may speak of it all the same, as the night on which a sleeper can rise.
+    return None, f'"{typed}"', BadInput(f"The chronicle has not had a night of {typed} yet.", "not_a_date")
+
+
+def page(viewer: Handle, asked: JournalQuery, size: int) -> Page:
+    point, words, no_date = _read_the_box(viewer, asked.search)
     who, only = asked.who and by_id(asked.who), dict[str, Any]()
     if isinstance(point, int):
         # No filter may hide the entry that was asked for.
         who = None
     else:
-        words = None if point else asked.search
         only = {"session": asked.session, "disputed": asked.disputed, "mine": asked.mine, "search": words}
     log = partial(viewer.log, who, limit=size + 1, story_order=isinstance(point, datetime.date), **only)
 

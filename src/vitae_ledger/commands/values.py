@@ -10,9 +10,12 @@ from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.rules.state import Trait
 
 _DATE_FORMS = "Write it like 1999-03-01, 1 March 1999 or March 1, 1999."
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_MONTH = r"([a-z]{3,9})\.?"
 
 
-def parse_date(text: str) -> datetime.date:
+def parse_date(text: str, tonight: datetime.date | None = None) -> datetime.date:
+    """Given `tonight`, a day and month alone mean the latest such night up to it."""
     if len(text := text.strip()) > 60:
         raise BadInput(f"'{text[:60]}...' is too long to be a date.", "not_a_date", _DATE_FORMS)
     # Pasted dates bring no-break spaces and a typesetter's dashes.
@@ -21,34 +24,62 @@ def parse_date(text: str) -> datetime.date:
         raise BadInput(
             f"The date '{text}' needs a day, a month and a year.", "not_a_date", f"Write it like {text.zfill(4)}-01-01."
         )
-    numbers = re.findall(r"\d+", text)
-    all_figures = re.fullmatch(r"\d+[-/., ]+\d+[-/., ]+\d+\.?", text)
-    if all_figures and len(numbers[0]) < 3:
-        raise BadInput(
-            f"The date '{text}' is ambiguous: countries differ on which part is the month.",
-            "ambiguous_date",
-            _DATE_FORMS,
-        )
-    # Two figures could be a day, or a year of any century.
-    years = [number for number in numbers if len(number) > 2]
     try:
-        if all_figures:
-            date = datetime.date(*map(int, numbers))
-        else:
-            from dateutil import parser
-
-            # Whatever is left out would be taken from the default, so two defaults show that nothing was.
-            first, second = (parser.parse(text, default=datetime.datetime(n, n, n), ignoretz=True) for n in (1, 3))
-            if len(years) != 1 or first != second or len(numbers) != 2:
-                raise BadInput(f"The date '{text}' needs a day, a month and a year in full.", "not_a_date", _DATE_FORMS)
-            # The parser would take the year 0012 for 2012, or for the day.
-            date = datetime.date(int(years[0]), first.month, int(min(numbers, key=len)))
+        date = (tonight and _latest(text, tonight)) or _in_full(text)
     except (ValueError, OverflowError):
         raise BadInput(
             f"'{text}' is no date on the calendar (limits: years 1 to 8999).", "not_a_date", _DATE_FORMS
         ) from None
     check_date(date)
     return date
+
+
+def _in_full(text: str) -> datetime.date:
+    numbers = re.findall(r"\d+", text)
+    # Two figures could be a day, or a year of any century.
+    years = [number for number in numbers if len(number) > 2]
+    if re.fullmatch(r"\d+[-/., ]+\d+[-/., ]+\d+\.?", text):
+        if len(numbers[0]) > 2:
+            return datetime.date(*map(int, numbers))
+        month, day = _month_and_day(text, int(numbers[0]), int(numbers[1]))
+        if len(numbers[2]) > 2:
+            return datetime.date(int(numbers[2]), month, day)
+    else:
+        from dateutil import parser
+
+        # Whatever is left out would be taken from the default, so two defaults show that nothing was.
+        first, second = (parser.parse(text, default=datetime.datetime(n, n, n), ignoretz=True) for n in (1, 3))
+        if len(years) == 1 and first == second and len(numbers) == 2:
+            # The parser would take the year 0012 for 2012, or for the day.
+            return datetime.date(int(years[0]), first.month, int(min(numbers, key=len)))
+    raise BadInput(f"The date '{text}' needs a day, a month and a year in full.", "not_a_date", _DATE_FORMS)
+
+
+def _month_and_day(text: str, one: int, other: int) -> tuple[int, int]:
+    """Of two figures in either order, where only one reading is possible."""
+    month, day = sorted((one, other))
+    if 0 < month < day <= 12:
+        cause = f"The date '{text}' is ambiguous: countries differ on which part is the month."
+        raise BadInput(cause, "ambiguous_date", _DATE_FORMS)
+    return month, day
+
+
+def _latest(text: str, tonight: datetime.date) -> datetime.date | None:
+    """The latest night up to tonight with this day and month. None if the text is anything else."""
+    if figures := re.fullmatch(r"(\d\d?)[-/.](\d\d?)\.?", text):
+        month, day = _month_and_day(text, int(figures[1]), int(figures[2]))
+    elif found := re.fullmatch(rf"(?:the )?{_DAY}\.?[- ]?(?:of )?{_MONTH}|{_MONTH}[- ]?(?:the )?{_DAY}", text.lower()):
+        from dateutil import parser
+
+        month, day = parser.parserinfo().month(found[2] or found[3]) or 0, int(found[1] or found[4])
+    else:
+        return None
+    year = tonight.year - ((month, day) > (tonight.month, tonight.day))
+    if (month, day) == (2, 29):
+        from calendar import isleap
+
+        year = next(filter(isleap, range(year, -1, -1)))
+    return datetime.date(year, month, day)
 
 
 def parse_number(text: str) -> int:
