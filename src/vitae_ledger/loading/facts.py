@@ -110,7 +110,7 @@ class Facts:
         if not (entries := [entry for entry in entries if entry.number not in self._prefetched]):
             return
         self.entries |= {entry.number: entry for entry in entries}
-        self.entries.fetch(n for entry in entries if entry.correction or entry.put_at for n in _mentioned(entry))
+        self.entries.fetch(n for entry in entries if entry.correction or entry.put_at for n in mentioned(entry))
         found = self.lineage(entries, self._prefetched)
         self._prefetched.update(numbers := [entry.number for entry in found])
         self.disclosures.fetch(numbers)
@@ -292,7 +292,7 @@ def _said(entry: Entry, story: Story) -> Said | None:
     return Said(amendments.debate(number), amendments.open_disputes(number), list(amendments.history(entry)), settled)
 
 
-def _mentioned(entry: Entry) -> Iterable[int]:
+def mentioned(entry: Entry) -> Iterable[int]:
     """The entries besides its targets that a correction's remarks can name."""
     summary = entry.correction.summary() if entry.correction else Summary()
     return filter(None, (entry.after, entry.added.restores, *summary.first_revised, *summary.first_voided))

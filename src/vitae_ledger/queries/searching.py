@@ -1,31 +1,90 @@
-"""Searching the log for words, in the text that each viewer reads."""
+"""Searching the log for words and phrases, in the text that each viewer reads."""
 
+import re
+import string
+import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from vitae_ledger.answers import LogEntry
 from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.redacted import View
+from vitae_ledger.wording.dates import spelled_out
 
 # Entries to a stored text. The newest, which fill no block yet, are read at each search.
 BLOCK = 500
 _BLOCKS_A_QUERY = 100
+# Between the lines of one entry. No phrase runs across it.
+_BREAK = "\0"
+_DOUBLE, _SINGLE = '"\u201c-\u201f\u00ab\u00bb', "'\u2018\u201a"
+# A mark inside a word, as in D'Arcy or 5'11", neither opens nor closes a quotation.
+_QUOTATION = re.compile(
+    rf"(?<!\w)[{_DOUBLE}]([^{_DOUBLE}]*)[{_DOUBLE}]|(?<!\w)[{_SINGLE}]([^{_DOUBLE}]*?)[{_SINGLE}](?!\w)"
+)
+_BETWEEN_WORDS = re.compile(r"[\s\0]|[,;](?!\d)")
+# From Thai on, scripts may leave no space between words.
+_FIRST_UNSPACED = "\u0e00"
+
+
+class _Sought(NamedTuple):
+    """Every word that was typed, which may be part of a longer one, and a pattern for each phrase in quotes."""
+
+    words: frozenset[str]
+    phrases: tuple[re.Pattern[str], ...]
+
+    def is_in(self, text: str) -> bool:
+        return all(word in text for word in self.words) and all(phrase.search(text) for phrase in self.phrases)
+
+
+@lru_cache(maxsize=8)
+def _sought(typed: str) -> _Sought:
+    """Punctuation is searched for only where nothing else was typed."""
+    text = fold(typed)
+    quoted = [words for found in _QUOTATION.finditer(text) if (words := _words(found[1] or found[2] or ""))]
+    outside = _words(_QUOTATION.sub(" ", text))
+    return _Sought(frozenset(outside).union(*quoted) or frozenset(text.split()), tuple(map(_phrase, quoted)))
+
+
+def _words(text: str) -> list[str]:
+    """Each without the punctuation around it. An entry's number keeps its #."""
+    marks = "".join(mark for mark in set(text) if mark in string.punctuation or unicodedata.category(mark)[0] == "P")
+    pieces = ((piece, piece.strip(marks)) for piece in _BETWEEN_WORDS.split(text))
+    return [f"#{word}" if word.isdecimal() and f"#{word}" in piece else word for piece, word in pieces if word]
+
+
+def _phrase(words: list[str]) -> re.Pattern[str]:
+    """These words whole and in this order, with only spaces and punctuation between them."""
+    first, *rest = map(re.escape, words)
+    # It looks behind only after the first word, since a pattern that starts with plain text is found much faster.
+    start = rf"(?<!\w{first})" if words[0][0] < _FIRST_UNSPACED else ""
+    end = r"(?!\w)" if words[-1][-1] < _FIRST_UNSPACED else ""
+    return re.compile(rf"[^\w\n{_BREAK}]+".join([first + start, *rest]) + end)
 
 
 def finds(typed: str, told: LogEntry) -> bool:
-    return all(map(_text(told).__contains__, fold(typed).split()))
+    return _sought(typed).is_in(_text(told))
 
 
 def _text(told: LogEntry) -> str:
-    return fold(" ".join((told.headline, *told.details, told.author, told.requested_by, told.reason, told.note)))
+    """All that is read in an entry, with its dates both as the terminal and as the page writes them.
+
+    Stored copies of it are trusted until `search_texts.EDITION` is raised.
+    """
+    lines = _BREAK.join((told.headline, *told.details, *told.remarks))
+    in_words = spelled_out(lines) if "-" in lines else lines
+    asides = told.note and f"Note: {told.note}", told.reason and f"Reason: {told.reason}"
+    parts = lines, in_words if in_words != lines else "", *asides, told.author, told.requested_by
+    return fold(_BREAK.join(filter(None, parts)))
 
 
 def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> Iterator[list[int]]:
-    """Those of `numbers` that hold every word, a block at a time."""
+    """Those of `numbers` that hold every word and phrase, a block at a time."""
     if not numbers:
         return
-    words, stored = set(fold(typed).split()), view.search_texts(BLOCK)
+    sought, stored = _sought(typed), view.search_texts(BLOCK)
     blocks = range(stored.block_of(numbers[0]), stored.block_of(numbers[-1]) + 1)
     for batch in batched(reversed(blocks) if newest_first else blocks, _BLOCKS_A_QUERY):
         texts = stored.get(batch)
@@ -36,9 +95,9 @@ def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> It
                 texts[block] = "\n".join(lines.get(number, "") for number in within)
                 if len(within) == BLOCK:
                     stored.put(block, texts[block])
-            if all(word in texts[block] for word in words):
+            if sought.is_in(texts[block]):
                 found = list(enumerate(texts[block].split("\n"), within.start))
-                for word in words:
+                for word in sought.words:
                     found = [(number, line) for number, line in found if word in line]
-                if wanted := [number for number, _ in found if number in numbers]:
+                if wanted := [number for number, line in found if number in numbers and sought.is_in(line)]:
                     yield wanted

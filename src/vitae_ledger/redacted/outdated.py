@@ -8,6 +8,7 @@ from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, fold_as_seen
 from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.loading.facts import mentioned
 from vitae_ledger.projections.indexes.texts import Texts
 from vitae_ledger.visibility.texts import secret_names
 
@@ -15,8 +16,48 @@ from vitae_ledger.visibility.texts import secret_names
 def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterator[range]:
     """The entries that those after `position` have outdated. It can name too many, but for ordinary play it names none.
 
-    An entry's words depend only on what is before it in the story or in the log, and on who is who now.
+    It is lazy, so asking whether there is any costs little.
     """
+    stale = []
+    for numbers in _changed_in_themselves(timeline, position, for_players):
+        stale.append(numbers)
+        yield numbers
+    if stale:
+        linked = _with_other_remarks(timeline, position, stale, for_players)
+        yield from (range(number, number + 1) for number in linked)
+
+
+def _with_other_remarks(timeline: Timeline, position: int, stale: list[range], for_players: bool) -> set[int]:
+    """The entries whose remarks speak of stale ones: as a ruling quotes its dispute, or an undo what it took out."""
+    stream, head = timeline.stream, timeline.head
+    # From `tail` on, all are stale.
+    tail = min([position + 1, *(numbers.start for numbers in stale if numbers.stop > head)])
+    found = {number for numbers in stale for number in range(numbers.start, min(numbers.stop, tail))}
+    earlier, answering = set[int](), set[int]()
+    for entry in stream.on_topics([AMENDING], min(found, default=tail) - 1, head):
+        if entry.number >= tail or entry.number in found:
+            answering.update(_answered_by(entry))
+            if for_players and entry.correction and entry.number <= position:
+                # Whether they read who made a correction, and why, shows on each entry that it revised.
+                earlier.update(revision.entry for revision in entry.correction.revisions_after())
+    # A replacement of an approval shows on the request, which is further back still.
+    while answering := {number for number in answering - found if number < tail}:
+        found |= answering
+        answering = {number for entry in stream.numbered(answering).values() for number in _answered_by(entry)}
+    found |= {number for number in earlier if number < tail}
+    for entry in stream.on_topics([AMENDING], min(found), tail - 1) if found else ():
+        if not found.isdisjoint((*_answered_by(entry), *mentioned(entry))):
+            found.add(entry.number)
+    return found
+
+
+def _answered_by(entry: Entry) -> Iterator[int]:
+    """The entries that it disputes, settles, undoes or replaces."""
+    return filter(None, (*entry.reviewed, *entry.settles, entry.replaces))
+
+
+def _changed_in_themselves(timeline: Timeline, position: int, for_players: bool) -> Iterator[range]:
+    """Remarks aside, an entry's words depend only on what is before it in the story or the log, and on who is who."""
     head = timeline.head
     if position == head:
         return

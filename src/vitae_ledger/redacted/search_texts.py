@@ -12,6 +12,9 @@ from vitae_ledger.projections.rows import Rows
 from vitae_ledger.redacted.outdated import outdated
 from vitae_ledger.redacted.reader import Reader
 
+# Raise this when the texts come to hold something else, so that those already stored are made again.
+EDITION = 2
+
 
 class SearchTexts:
     def __init__(self, reader: Reader, block_size: int) -> None:
@@ -53,6 +56,7 @@ class SearchTexts:
         person = self._reader.viewer.person if self._reader.is_a_players else None
         depends_on = (
             _release(),
+            EDITION,
             self._size,
             self._reader.timeline.entry(number).nonce,
             person and (person.name, person.since),
