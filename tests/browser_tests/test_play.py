@@ -45,7 +45,7 @@ def test_a_fight_is_played_by_taps_and_a_player_follows_it(table, visitors):
     fill(page, Dice_thrown="2,8,3,9,5,6,7")
     press(dialog(page), "Record")
     expect(player.locator("#attempts .dice span")).to_have_text(list("2839567"))
-    expect(player.locator("#countdowns")).to_have_text("Nobody sleeps.")
+    expect(player.locator("#countdowns")).to_have_text("There is no countdown to show.")
     expect(watched.locator("footer")).to_have_count(0)
     expect(player.locator("#command-box")).to_be_hidden()
 
@@ -339,7 +339,7 @@ def test_closed_sheets_and_a_long_replay_are_shown_for_what_they_are(table, visi
     Path("long.txt").write_text("sheets closed\n" + "turn\n" * 600)
     assert table.process("run", "long.txt").returncode == 0
     player = visitors.player(PHONE)
-    expect(card(player, "Lucian Vane")).to_have_text("Lucian VaneSeen from outside")
+    expect(card(player, "Lucian Vane")).to_have_text("Lucian VaneA closed sheet")
     press(player, "Fight", "link")
     expect(player.locator(".combatant")).to_have_text("Lucian Vane")
     press(player, "Replay", "link")

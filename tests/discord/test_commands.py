@@ -160,7 +160,7 @@ def test_every_reading_command_answers_every_viewer_and_shares_no_secret(game, t
 def test_the_reading_commands_say_what_the_terminal_says(game, table):
     table("session One\ndamage Lucian 2 lethal\nfeed Lucian 1 --from Mara\ntorpor Mara --cause wounds\nsession Two")
     assert "[X] Bruised #8" in game.slash(ANA, "why")
-    assert f"may rise on {table.character('Mara')['torpor']['rises_on']}" in game.slash(ANA, "countdown")
+    assert f"May rise on {table.character('Mara')['torpor']['rises_on']}" in game.slash(ANA, "countdown")
     assert "Lucian is bound to Mara: step 1" in game.slash(ANA, "bonds")
     assert "[ ][ ][ ][ ][ ][ ][ ] → [X][X][ ]" in game.slash(ANA, "replay", {"sessions": "1-2"})
     assert "[ ][ ][ ][ ][ ][ ][ ] · Unhurt" in game.slash(ANA, "status", {"name": "lucian", "at": "7"})

@@ -3,16 +3,17 @@
 import datetime
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
-from vitae_ledger import by_id, parse_point
+from vitae_ledger import Handle, Status, by_id, parse_point
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.markup.characters import character
+from vitae_ledger.cli.web.markup.characters import ON_THE_PAGE, character, coterie
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.wording import lives
 
 routes = Routes()
 
+MOST_ATTEMPTS = 30
 MOST_STATEMENT_LINES = 200
 
 
@@ -26,24 +27,50 @@ class MomentQuery(Struct, frozen=True):
     def point(self) -> int | datetime.date | None:
         return parse_point(self.at) if self.at else None
 
+    def worded(self, then: Status) -> str:
+        """Which moment this is. Empty for the present."""
+        entry = self.point if isinstance(self.point, int) else None
+        return lives.moment(then.date, entry, ON_THE_PAGE, as_seen=self.as_seen) if self.at else ""
+
+
+def _when(viewer: Handle, asked: MomentQuery) -> str:
+    """Which moment a question about one character was of. Empty for the present."""
+    return asked.worded(viewer.status(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)) if asked.at else ""
+
 
 @routes.add("GET status", Work.LOOKING_UP, "anyone")
 def status(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
     then = viewer.status(at=asked.point, as_seen=asked.as_seen)
-    return asdict(then) | {"characters": [character(view) for view in then.characters]}
+    attempts, own = viewer.awakenings(at=asked.point, as_seen=asked.as_seen), None
+    if not viewer.sees_everything and (seat := viewer.seat):
+        own = [view.id for view in viewer.status(player=seat.name, at=asked.point, as_seen=asked.as_seen).characters]
+    return {"when": asked.worded(then)} | coterie(
+        then,
+        attempts[-MOST_ATTEMPTS:],
+        sees_everything=viewer.sees_everything,
+        own=own,
+        looks_back=bool(asked.at),
+        earlier_attempts=len(attempts) > MOST_ATTEMPTS,
+    )
 
 
 @routes.add("GET why", Work.LOOKING_UP, "anyone")
 def why(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
-    causes = viewer.why(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)
+    found = viewer.why(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)
+    causes = lives.causes(found)
     # An entry's details are as corrected, so they could contradict what was seen.
-    behind = () if asked.as_seen else filter(None, map(viewer.entry, sorted({box.entry for box in causes.boxes})))
-    details = {str(told.entry): told.details for told in behind}
-    return asdict(causes) | {"character": character(causes.character), "details": details}
+    behind = () if asked.as_seen else filter(None, map(viewer.entry, sorted({box.entry for box in found.boxes})))
+    return {
+        "when": _when(viewer, asked),
+        "character": character(found.character),
+        "causes": causes,
+        "details": {str(told.entry): told.details for told in behind},
+        "note": "" if causes else lives.no_cause(found.character),
+    }
 
 
 @routes.add("GET blood", Work.LOOKING_UP, "anyone")
@@ -51,11 +78,13 @@ def blood(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
     lines = viewer.blood(by_id(asked.who), at=asked.point, as_seen=asked.as_seen).lines
-    return {"lines": lines[-MOST_STATEMENT_LINES:], "earlier": max(0, len(lines) - MOST_STATEMENT_LINES)}
+    shown = lines[-MOST_STATEMENT_LINES:]
+    note = lives.earlier_blood(len(lines) - len(shown)) if lines else lives.NO_BLOOD
+    return {"when": _when(viewer, asked), "lines": shown, "note": note}
 
 
 @routes.add("GET bonds", Work.LOOKING_UP, "anyone")
 def bonds(request: Request) -> Answer:
     who = request.query(MomentQuery).who
-    viewer = request.handle()
-    return {"bonds": viewer.bonds(by_id(who) if who else None)}
+    found = request.handle().bonds(by_id(who) if who else None)
+    return {"bonds": [lives.bond(bond, ON_THE_PAGE) for bond in found], "note": "" if found else lives.NO_BOND}

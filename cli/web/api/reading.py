@@ -3,12 +3,11 @@
 import zlib
 
 import msgspec
-from msgspec.structs import asdict
 
 from vitae_ledger import CATALOGUE, Glance
 from vitae_ledger.cli.web.markup import answers, forms
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.markup.characters import character
+from vitae_ledger.cli.web.markup.characters import coterie
 from vitae_ledger.cli.web.shelf import shown
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
@@ -43,15 +42,21 @@ def _forms_version(now: Glance) -> int:
 def table(request: Request) -> Answer:
     viewer, site = request.handle(), request.site
     now, storyteller = viewer.glance(), viewer.sees_everything
-    answer = asdict(now.status) | {
+    theirs = now.seat.characters if now.seat and not storyteller else None
+    cast = coterie(
+        now.status,
+        now.attempts,
+        sees_everything=storyteller,
+        own=None if theirs is None else [view.id for view in now.status.characters if view.name in theirs],
+        earlier_attempts=now.earlier_attempts,
+        past_casts=now.own_in_the_past,
+    )
+    answer: Answer = cast | {
         "chronicle": viewer.id,
         "era": request.chronicle().era,
         "version": site.version,
         "head": now.head,
         "seal": now.seal,
-        "characters": list(map(character, now.status.characters)),
-        "attempts": now.attempts,
-        "earlier_attempts": now.earlier_attempts,
         "offers": now.offers | {"": _with_something_to_act_on(now)},
         "fallen": [told.entry for told in now.log if told.status not in ("stands", "held")],
         "storyteller": storyteller,

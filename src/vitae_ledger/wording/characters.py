@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from vitae_ledger.answers import AnyView
+from vitae_ledger.answers import AnyView, SceneView
 from vitae_ledger.text import count
 from vitae_ledger.views import CharacterView
+from vitae_ledger.wording.audience import IN_A_TERMINAL, Audience
 from vitae_ledger.wording.events import how_long, what_it_gives
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track
+from vitae_ledger.wording.torpor import began, outlook
 
 _TRAITS = ("stamina", "fortitude", "armor", "strength", "courage", "self_control", "appearance")
 _IN_A_FIGHT = ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics")
@@ -25,29 +27,45 @@ def health(view: AnyView) -> str:
     return (view.level or "").title() + (f" {view.penalty}" if view.penalty else "")
 
 
-def description(view: AnyView) -> str:
-    if not isinstance(view, CharacterView):
-        return ("seen from outside" if view.track else "a closed sheet") + (f", in {view.scene}" if view.scene else "")
-    parts = [f"generation {view.generation}" if view.kind == "vampire" else view.kind]
-    parts += [f"{view.path or 'Humanity'} {view.humanity}"] if view.kind == "vampire" else []
-    parts += [flag for flag, on in (("NPC", view.npc), ("secret", view.secret), ("retired", view.retired)) if on]
-    # Only where they are not what one would expect of an NPC, or of a player character.
-    parts += ["open" if view.open else "closed"] if view.open == view.npc else []
-    parts += ["offstage" if view.offstage else "onstage"] if view.offstage != view.npc else []
-    parts += [f"played by {view.player}"] if view.player else []
+def particulars(view: AnyView, audience: Audience, also_in: Sequence[SceneView] = ()) -> list[str]:
+    """What they are, who plays them and where they are. `also_in` has their scenes in the past."""
+    if isinstance(view, CharacterView):
+        vampire = [f"generation {view.generation}", f"{view.path or 'Humanity'} {view.humanity}"]
+        parts = vampire if view.kind == "vampire" else [view.kind]
+        parts += [f"played by {view.player}"] if view.player else []
+    else:
+        parts = ["seen from outside" if view.track else "a closed sheet"]
     parts += [f"in {view.scene}"] if view.scene else []
-    return ", ".join(parts)
+    return parts + [f"also in {side.title}, on {audience.date(side.date)}" for side in also_in if side.date]
 
 
-def reminders(view: AnyView) -> Iterator[str]:
+def _marks(view: AnyView) -> list[str]:
+    if not isinstance(view, CharacterView):
+        return []
+    marks = [mark for mark, on in (("NPC", view.npc), ("secret", view.secret), ("retired", view.retired)) if on]
+    # Only where they are not what one would expect of an NPC, or of a player character.
+    marks += ["open" if view.open else "closed"] if view.open == view.npc else []
+    marks += ["offstage" if view.offstage else "onstage"] if view.offstage != view.npc else []
+    return marks
+
+
+def nobody(audience: Audience, *, besides_their_own: bool = False) -> str:
+    unsure = "There is nobody else to show." if besides_their_own else "There is nobody to show."
+    return audience.absence("Nobody is in play.", "Nobody was in play then.", unsure)
+
+
+def none_of_theirs(audience: Audience) -> str:
+    return "No character of yours was in play then." if audience.looks_back else "No character of yours is in play."
+
+
+def reminders(view: AnyView, audience: Audience = IN_A_TERMINAL) -> Iterator[str]:
     if view.state == "dead":
         return
     if not isinstance(view, CharacterView):
         yield from ["Staked."] if view.staked else ()
         return
     if torpor := view.torpor:
-        waiting = "; ".join(torpor.obstacles) or "may try to awaken tonight"
-        yield f"In torpor ({torpor.cause}) since {torpor.since}: {waiting}."
+        yield f"In torpor {began(torpor, audience)}: {outlook(torpor, audience)}."
         yield "Senses nothing, but may dream."
     elif view.state == "incapacitated":
         yield "Can only heal with blood." if view.kind == "vampire" else "Unconscious."
@@ -61,7 +79,7 @@ def reminders(view: AnyView) -> Iterator[str]:
     if view.hungry and not view.torpor:
         yield "Hungry."
     if view.vitae_until:
-        yield f"Vitae runs out on {view.vitae_until}."
+        yield f"Vitae runs out on {audience.date(view.vitae_until)}."
     if view.bleeding:
         yield "Untreated: worsens at each dusk."
     elif view.care != "none" and view.track[0] in "*X":
@@ -106,7 +124,8 @@ def sheet(view: AnyView, more: Sequence[Line] = ()) -> Line:
         cells.append(Pool("blood", view.blood, view.max_blood, bar=True) if view.max_blood else Text("", width=22))
         cells.append(Pool("Willpower", view.willpower, view.max_willpower))
     figures = [Line(cells=cells)] if cells else []
-    return Line(description(view), "quiet", cells=[Text(view.name, "strong")], under=[*figures, *more])
+    description = ", ".join(particulars(view, IN_A_TERMINAL) + _marks(view))
+    return Line(description, "quiet", cells=[Text(view.name, "strong")], under=[*figures, *more])
 
 
 def traits(view: AnyView) -> str:

@@ -1,16 +1,18 @@
 """The answer to each command that reads, as lines."""
 
+import datetime
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, Attempt, Bond, LogEntry, SceneView, SeatView, Statement, Status, Why
 from vitae_ledger.ledger.remedies import Terms
-from vitae_ledger.text import count
-from vitae_ledger.wording import journal, replays
-from vitae_ledger.wording.characters import in_brief, reminders, sheet, traits
-from vitae_ledger.wording.lines import GAP, Line, Progress, Text, boxed, each
+from vitae_ledger.wording import journal, lives, replays, torpor
+from vitae_ledger.wording.audience import Audience, DateWriter
+from vitae_ledger.wording.characters import in_brief, nobody, reminders, sheet, traits
+from vitae_ledger.wording.lines import GAP, Line, Text, boxed, each
 
 
 class Question(Struct, frozen=True):
@@ -20,28 +22,34 @@ class Question(Struct, frozen=True):
     sees_everything: bool
     # How many entries `log` gives by default.
     page: int
+    date: DateWriter = datetime.date.isoformat
 
-    def if_complete(self, claim: str, otherwise: str) -> str:
-        """An answer that is empty for a player proves nothing, since they know only of those whom they see whole."""
-        return claim if self.sees_everything and not self.values.get("for_players") else otherwise
+    @property
+    def audience(self) -> Audience:
+        return Audience(self.date, self.sees_everything and not self.values.get("for_players"), "at" in self.values)
 
 
-def clock(status: Status, *, of_a_scene: bool = False) -> list[Line]:
+def clock(status: Status, date: DateWriter = datetime.date.isoformat, *, of_a_scene: bool = False) -> list[Line]:
     """`of_a_scene` is for the status of one side scene, whose night, turn and order are that scene's."""
-    parts = [status.title, f"night of {status.date}"]
+    parts = [status.title, f"night of {date(status.date)}"]
     parts += [f"game session {status.session}"] if status.session else []
     parts += [f"turn {status.turn}"] if status.turn else []
     order = [_order(status.order)] if status.order else []
     if of_a_scene:
         titles = {view.scene for view in status.characters}
-        more = [*(_scene(side) for side in status.scenes if side.title in titles or not status.scenes[1:]), *order]
+        more = [
+            *(_scene(side, date) for side in status.scenes if side.title in titles or not status.scenes[1:]),
+            *order,
+        ]
     else:
-        more = [*order, *(_scene(side) + _its_fight(side) for side in status.scenes)]
+        more = [*order, *(_scene(side, date) + _its_fight(side) for side in status.scenes)]
     return [Line(" · ".join(parts), "title"), *each(more)]
 
 
-def _scene(side: SceneView) -> str:
-    return f"Scene in the past: {side.title} · night of {side.date}" if side.past else f"Side scene: {side.title}"
+def _scene(side: SceneView, date: DateWriter) -> str:
+    if side.past and side.date:
+        return f"Scene in the past: {side.title} · night of {date(side.date)}"
+    return f"Side scene: {side.title}"
 
 
 def _its_fight(side: SceneView) -> str:
@@ -53,83 +61,74 @@ def _order(names: list[str]) -> str:
 
 
 def _status(found: Status, asked: Question) -> Iterator[Line]:
-    yield from (*clock(found, of_a_scene="scene" in asked.values), GAP)
+    yield from (*clock(found, asked.date, of_a_scene="scene" in asked.values), GAP)
+    audience = asked.audience
     for view in found.characters:
         dots = each([traits(view)], "quiet") if "name" in asked.values else []
-        yield in_brief(view) if asked.values.get("brief") else sheet(view, dots + each(reminders(view)))
+        yield in_brief(view) if asked.values.get("brief") else sheet(view, dots + each(reminders(view, audience)))
     if not found.characters:
-        nobody, narrowed = "There is nobody to show.", asked.values.keys() & {"player", "scene"}
-        yet = asked.terms.word("Nobody is here yet. `add` a character.")
-        yield Line(nobody if narrowed else asked.if_complete(yet, nobody))
+        # An answer about one player or one scene says nothing of the others.
+        complete = audience.sees_everything and not asked.values.keys() & {"player", "scene"}
+        advice = asked.terms.word(" `add` a character.") if complete and not audience.looks_back else ""
+        yield Line(nobody(replace(audience, sees_everything=complete)) + advice)
 
 
-def _sleeper(view: AnyView, status: Status) -> Iterator[Line]:
-    if not (torpor := view.torpor):
+def _sleeper(view: AnyView, status: Status, audience: Audience) -> Iterator[Line]:
+    if not (count := torpor.countdown(view, audience)):
         return
-    under = []
-    if torpor.rises_on and torpor.nights_left is not None:
-        progress = Progress((status.date - torpor.since).days, (torpor.rises_on - torpor.since).days)
-        left = f"in {count(torpor.nights_left, 'night')}" if torpor.nights_left else "the rest is over"
-        roll = f"{count(torpor.dice, 'die', 'dice')} at difficulty {torpor.difficulty}"
-        under.append(Line(cells=[progress, Text(f"may rise on {torpor.rises_on}, {left}")]))
-        under.append(Line(f"Awakening: 1 blood (has {view.blood}), {roll}: {torpor.odds:.1%} a try"))
-    # While nights are left, the first obstacle is the wait, which has just been told.
-    if in_the_way := torpor.obstacles[1:] if torpor.nights_left else torpor.obstacles:
-        under.append(Line(f"In the way: {'; '.join(in_the_way)}", "warning"))
-    if view.id in status.dreamers:
-        under.append(Line("Blood bound: may dream of the regnant."))
-    yield Line(f"{torpor.cause}, since {torpor.since}", "quiet", cells=[Text(view.name, "strong")], under=under)
+    under = [Line(cells=[*([count.slept] if count.slept else []), Text(count.outlook)])]
+    under += each([count.roll and f"Awakening: 1 blood (has {view.blood}), {count.roll}"])
+    under += each(["Blood bound: may dream of the regnant."] if view.id in status.dreamers else [])
+    yield Line(count.since, "quiet", cells=[Text(view.name, "strong")], under=under)
 
 
 def _countdown(found: Status, asked: Question) -> list[Line]:
-    sleepers = [line for view in found.characters for line in _sleeper(view, found)]
-    nobody = "They are not in torpor." if "name" in asked.values else "Nobody is in torpor."
-    return [*clock(found), GAP, *(sleepers or [Line(asked.if_complete(nobody, "There is no countdown to show."))])]
+    sleepers = [line for view in found.characters for line in _sleeper(view, found, asked.audience)]
+    nothing = Line(torpor.no_countdown(asked.audience, of_one="name" in asked.values))
+    return [*clock(found, asked.date), GAP, *(sleepers or [nothing])]
 
 
 def _awakenings(attempts: list[Attempt], asked: Question) -> Iterator[Line]:
     for attempt in attempts:
-        dice = f"{' '.join(map(str, attempt.dice))}: " if attempt.dice else ""
-        roll = f" ({dice}{count(attempt.successes, 'success', 'successes')})" if attempt.outcome != "roused" else ""
-        yield Line(f"{attempt.date}  {attempt.name}: {attempt.outcome}{roll}", "strong", attempt.entry)
+        dice = f" (dice: {' '.join(map(str, attempt.dice))})" if attempt.dice else ""
+        yield Line(
+            f"{asked.date(attempt.date)}  {attempt.name} {torpor.result(attempt)}{dice}", "strong", attempt.entry
+        )
     if not attempts:
-        nobody = "They have not tried to awaken." if "name" in asked.values else "Nobody has tried to awaken."
-        yield Line(asked.if_complete(nobody, "There is no attempt to show."))
+        yield Line(torpor.no_attempt(asked.audience, of_one="name" in asked.values))
 
 
 def _why(found: Why, asked: Question) -> list[Line]:
     track = found.character.track or ""
     causes = [
-        Line(f"#{box.entry} {box.headline}", label=boxed(track[box.box - 1]), cells=[Text(box.level.title(), width=13)])
-        for box in found.boxes
+        Line(
+            f"#{cause.entry} {cause.headline}",
+            label=boxed(track[cause.box - 1]) if cause.box else "",
+            cells=[Text(cause.what, width=13 if cause.box else 17)],
+        )
+        for cause in lives.causes(found)
     ]
-    for label, cause in (("Torpor", found.torpor), ("Stake", found.stake), ("Death", found.death)):
-        causes += [Line(f"#{cause.entry} {cause.headline}", cells=[Text(label, width=17)])] if cause else []
-    nothing = asked.if_complete("No wound, torpor or stake to explain.", "There is no cause to show.")
-    return [sheet(found.character, causes or [Line(nothing)])]
+    return [sheet(found.character, causes or [Line(lives.no_cause(found.character))])]
 
 
 def _blood(found: Statement, asked: Question) -> Iterator[Line]:
     yield Line(f"The blood of {found.character.name}", "title")
     if not found.lines:
-        yield Line("There is nothing to show.")
+        yield Line(lives.NO_BLOOD)
         return
-    room = max(len(f"#{line.entry}") for line in found.lines)
     table = [("", "Night", "Change", "Pool", "")]
     table += [
-        (f"#{line.entry}", str(line.date), f"{line.change:+}", str(line.balance), line.headline) for line in found.lines
+        (f"#{line.entry}", asked.date(line.date), f"{line.change:+}", str(line.balance), line.headline)
+        for line in found.lines
     ]
+    for_numbers, for_nights = (max(len(row[column]) for row in table) for column in (0, 1))
     for number, night, change, pool, headline in table:
-        figures = f"{number:<{room}}  {night:<10}  {change:>6}  {pool:>4}"
+        figures = f"{number:<{for_numbers}}  {night:<{for_nights}}  {change:>6}  {pool:>4}"
         yield Line(headline, cells=[Text(figures, "figures", len(figures))])
 
 
 def _bonds(bonds: list[Bond], asked: Question) -> list[Line]:
-    def fading(bond: Bond) -> str:
-        return f"a step fades on {bond.fades_on}" if bond.fades_on else "it holds while they have vitae"
-
-    told = (f"{bond.thrall} is bound to {bond.regnant}: step {bond.step} of 3, and {fading(bond)}." for bond in bonds)
-    return each(told) or [Line("No blood bond to show.")]
+    return each([lives.bond(bond, asked.audience) for bond in bonds] or [lives.NO_BOND])
 
 
 def _seats(seats: list[SeatView], asked: Question) -> Iterator[Line]:
@@ -143,12 +142,12 @@ def _seats(seats: list[SeatView], asked: Question) -> Iterator[Line]:
 def _log(entries: Iterable[LogEntry], asked: Question) -> Iterator[Line]:
     a_page = isinstance(entries, list) and "limit" not in asked.values and len(entries) == asked.page
     if a_page and next(iter(entries)).entry > 1:
-        yield Line(asked.terms.word(f"The newest {asked.page}. {{limit}} N or {{all}} shows more."), "quiet")
+        yield Line(asked.terms.word(f"The newest {asked.page}. {{limit}} or {{all}} shows more."), "quiet")
     listed = journal.log(entries, alone=bool(asked.values.get("mine")))
     pending, first = asked.values.get("pending"), next(listed, None)
     yield first or Line("No entry matches.")
     yield from listed
-    if first and pending and asked.sees_everything and not asked.values.get("for_players"):
+    if first and pending and asked.audience.sees_everything:
         advice = "`approve` and `decline` take several, like 5,7-9, or {all}. {dry-run} shows what would come of it."
         yield Line(asked.terms.word(advice), "quiet")
 

@@ -5,41 +5,34 @@ import { Dialog } from "./dialog.js";
 import { html, loading, paragraph, render } from "../core/dom.js";
 import { entryLink, linked, paragraphs } from "./entry.js";
 import { boxes } from "./tracks.js";
-import { capitalized, count, dotted, night } from "../core/words.js";
+import { dotted, night } from "../core/words.js";
 
-// Opens at once, and is filled when the answer comes.
-export async function openReading(title, path, query, draw) {
+// Opens at once, and is filled when the answer comes. That says `when` it is of, and may end with a `note`.
+async function openReading(title, path, query, draw) {
   const dialog = new Dialog(title, { body: loading() });
   const answer = await get(path, query);
-  render(dialog.body, answer.ok && draw(answer));
+  render(dialog.body, answer.ok && [paragraph(answer.when, "quiet"), draw(answer), paragraph(answer.note, "empty")]);
   dialog.complain(answer.message);
-  return dialog;
 }
 
-const asOf = (moment) => moment && `as ${moment.as_seen ? "seen at" : "of"} ${moment.at}`;
-
-const cause = (label, { entry, headline }, chosen = false, rolls = []) =>
+const causeRow = ({ what, severity, entry, headline }, chosen, rolls) =>
   html(
     "li",
     { class: chosen && "chosen" },
-    html("b", {}, label),
+    html("b", {}, dotted(what, severity)),
     html("span", {}, entryLink(entry), " ", linked(headline)),
-    rolls.length > 0 && html("div", { class: "rolls" }, paragraphs(rolls)),
+    rolls?.length > 0 && html("div", { class: "rolls" }, paragraphs(rolls)),
   );
 
 // `moment` has `at` and `as_seen`, or is left out for now. `box` is the one that was tapped, counted from 1.
-export function openWhy(character, moment, box) {
-  openReading(dotted(`Why: ${character.name}`, asOf(moment)), "why", { who: character.id, ...moment }, (why) => {
+export function openWhy({ id, name }, moment, box) {
+  openReading(`Why: ${name}`, "why", { who: id, ...moment }, ({ character, causes, details }) => {
     // An entry's dice stand once, under the last of its boxes.
-    const isLast = (mark) => why.boxes.findLast(({ entry }) => entry === mark.entry) === mark;
-    const label = ({ level, severity }) => `${capitalized(level)}, ${severity}`;
-    const causes = [
-      why.boxes.map((mark) => cause(label(mark), mark, mark.box === box, isLast(mark) ? why.details[mark.entry] : [])),
-      ["torpor", "stake", "death"].filter((what) => why[what]).map((what) => cause(capitalized(what), why[what])),
-    ].flat();
+    const isLast = (cause) => causes.findLast((one) => one.box && one.entry === cause.entry) === cause;
+    const rows = causes.map((cause) => causeRow(cause, cause.box > 0 && cause.box === box, isLast(cause) && details[cause.entry]));
     return [
-      why.character.track && html("p", { class: "health" }, boxes(why.character.track), why.character.health),
-      causes.length ? html("ul", { class: "causes" }, causes) : paragraph("There is no wound to explain.", "empty"),
+      character.track && html("p", { class: "health" }, boxes(character.track), character.health),
+      rows.length > 0 && html("ul", { class: "causes" }, rows),
     ];
   });
 }
@@ -53,38 +46,25 @@ const statementRow = ({ entry, date, headline, change, balance }) =>
     html("td", {}, balance),
   );
 
-export function openBlood(character, moment) {
-  openReading(dotted(`Blood: ${character.name}`, asOf(moment)), "blood", { who: character.id, ...moment }, ({ lines, earlier }) => [
+const statement = (lines) =>
+  html(
+    "table",
+    { class: "statement" },
     html(
-      "table",
-      { class: "statement" },
-      html(
-        "tr",
-        {},
-        ["Entry, the newest first", "Change", "Pool"].map((text) => html("th", {}, text)),
-      ),
-      lines.reverse().map(statementRow),
+      "tr",
+      {},
+      ["Entry, the newest first", "Change", "Pool"].map((text) => html("th", {}, text)),
     ),
-    earlier > 0 && paragraph(`And ${count(earlier, "earlier line")}. Go to a date to see those.`, "empty"),
-  ]);
+    lines.reverse().map(statementRow),
+  );
+
+export function openBlood({ id, name }, moment) {
+  openReading(`Blood: ${name}`, "blood", { who: id, ...moment }, ({ lines }) => lines.length > 0 && statement(lines));
 }
 
-const bondRow = ({ thrall, regnant, step, fades_on: fades }) =>
-  html(
-    "li",
-    {},
-    html("b", {}, `Step ${step} of 3`),
-    html("span", {}, `${thrall} is bound to ${regnant}.`, fades && ` A step fades on ${night(fades)}.`),
-  );
-
 export function openBonds(character) {
-  openReading(
-    character ? `Blood bonds: ${character.name}` : "Blood bonds",
-    "bonds",
-    { who: character?.id },
-    ({ bonds }) =>
-      bonds.length ? html("ul", { class: "causes" }, bonds.map(bondRow)) : paragraph("There are none.", "empty"),
-  );
+  const title = character ? `Blood bonds: ${character.name}` : "Blood bonds";
+  openReading(title, "bonds", { who: character?.id }, ({ bonds }) => bonds.map((text) => paragraph(text, "bond")));
 }
 
 // The story does not hold what happens in a scene in the past, so it cannot explain it.

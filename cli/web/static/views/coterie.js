@@ -7,29 +7,16 @@ import { cardButtons } from "../actions/character-actions.js";
 import { Dialog } from "../parts/dialog.js";
 import { badge, button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { isOwn, isStoryteller, recall, remember, state, warnOf } from "../core/state.js";
-import { scenesOf } from "../actions/stage.js";
+import { isStoryteller, recall, remember, state, warnOf } from "../core/state.js";
 import { showTorpor } from "../parts/torpor.js";
 import { legend, pool } from "../parts/tracks.js";
-import { capitalized, dotted, night } from "../core/words.js";
+import { dotted, night } from "../core/words.js";
 
 const MOST_CARDS = 12;
 const list = new CastList(byId("coterie-search"), MOST_CARDS, draw);
 // The earlier moment that is shown, if any, as `at` and `as_seen`, and the status then. A reload comes back to it.
 let moment;
 let past = null;
-
-function description(character) {
-  if (!character.whole) return "Seen from outside";
-  const vampire = character.kind === "vampire";
-  return dotted(
-    vampire ? `Generation ${character.generation}` : capitalized(character.kind),
-    vampire && `${character.path || "Humanity"} ${character.humanity}`,
-    character.player,
-    character.scene && `in ${character.scene}`,
-    ...(past ? [] : scenesOf(character)).map((scene) => scene.past && `also in ${scene.title}, on ${night(scene.date)}`),
-  );
-}
 
 function card(character) {
   const flags = { Staked: character.staked, Secret: character.secret, NPC: character.npc };
@@ -45,7 +32,7 @@ function card(character) {
         .filter((flag) => flags[flag])
         .map(badge),
     ),
-    paragraph(description(character), "quiet"),
+    paragraph(character.description, "quiet"),
     character.track && html("p", { class: "health" }, trackButton(character, moment), html("strong", {}, character.health)),
     character.max_blood > 0 && bloodButton(character, moment, pool("Blood", character.blood, character.max_blood)),
     character.whole && pool("Willpower", character.willpower, character.max_willpower),
@@ -60,11 +47,11 @@ function card(character) {
   );
 }
 
-const nobodyYet = () =>
+const nobody = (note) =>
   html(
     "div",
     {},
-    paragraph("Nobody is here yet.", "empty"),
+    paragraph(note, "empty"),
     isStoryteller() &&
       !past &&
       row(
@@ -75,8 +62,8 @@ const nobodyYet = () =>
 
 function draw() {
   const { table } = state;
-  const { characters } = past ?? table;
-  const own = characters.filter(isOwn);
+  const { characters, own: ids, notes } = past ?? table;
+  const own = characters.filter(({ id }) => ids.includes(id));
   const others = characters.filter((character) => !own.includes(character));
   const shown = {
     // A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
@@ -86,23 +73,22 @@ function draw() {
   };
   const seatedPlayer = Boolean(table.seat) && !table.storyteller;
   byId("own").hidden = !seatedPlayer;
-  render(byId("own-characters"), own.length ? own.map(card) : paragraph("No character is yours yet.", "empty"));
+  render(byId("own-characters"), own.map(card), paragraph(notes.own, "empty"));
   render(byId("coterie-heading"), seatedPlayer ? "The others" : "The coterie");
   render(
     byId("characters"),
     list.draw(others, shown, card),
-    !others.length && nobodyYet(),
+    notes.others && nobody(notes.others),
   );
   render(byId("past"), past && pastStrip());
   byId("toolbar").hidden = Boolean(past);
-  showTorpor(past ? { characters, attempts: [] } : table);
+  showTorpor(past ?? table);
 }
 
 function pastStrip() {
   const { at, as_seen: asSeen } = moment;
-  const when = `${night(past.date)}${at.startsWith("#") ? `, just after ${at}` : ""}`;
   return [
-    html("span", {}, `As ${asSeen ? "the table saw it" : "it stood"} on ${when}`),
+    html("span", {}, past.when),
     button(asSeen ? "As corrected" : "As seen", async () => warnOf(await showMoment(at, !asSeen))),
     button("Back to tonight", backToTonight),
   ];
@@ -140,7 +126,9 @@ export async function showMoment(at, asSeen = readsAsSeen()) {
 }
 
 function openDateForm() {
-  const input = html("input", { required: "", placeholder: `Like ${state.table.date}` });
+  const { date } = state.table;
+  // A year of two figures would be refused, since it could be of any century.
+  const input = html("input", { required: "", placeholder: `Like ${night(date).replace(/\d+$/, date.slice(0, 4))}` });
   const asSeen = html("input", { type: "checkbox" });
   const submit = () =>
     dialog.whileBusy(async () => {
