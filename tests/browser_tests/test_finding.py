@@ -1,5 +1,7 @@
 """Finding things in the journal and the replay, and staying there."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -151,3 +153,51 @@ def test_a_game_session_leads_to_a_scene_played_in_the_past(table, visitors):
     press(dialog(page), "Close")
     press(page, "Back to the game session")
     expect(page.locator("#beat .number")).to_have_text("#4")
+
+
+def test_a_day_and_month_open_at_the_latest_such_night(table, visitors):
+    table("advance --to 1999-03-03 --yes\nturn\nadvance --to 1999-03-16 --yes\nturn")  # Entries 3 to 6.
+    page = visitors.storyteller()
+    box = page.get_by_label("go to an entry")
+
+    def opens(typed, night):
+        box.fill("")
+        expect(page.locator("#journal-note")).to_be_empty()
+        box.fill(typed)
+        expect(page.locator("#journal-note")).to_contain_text(f"From the night of {night}")
+
+    for typed, night in (("3 March", "3 March 1999"), ("16/3", "16 March 1999"), ("3/3/1999", "3 March 1999")):
+        opens(typed, night)
+    for typed, answer in (("20 April", "has not had a night of 20 April"), ("2/3", "ambiguous")):
+        box.fill(typed)
+        expect(page.locator("#entries")).to_contain_text(answer)
+    table("advance --to 2000-03-03 --yes\nturn")
+    opens("March 3", "3 March 2000")
+    opens("March 16", "16 March 1999")
+
+
+def test_a_reload_keeps_the_search_the_filters_and_the_page(table, visitors):
+    table("add Mara\nsession\n" + "adjust mara --blood 1\nadjust mara --blood 2\n" * 22)  # Entries 5 to 48.
+    table("dispute 6 'Too little'\nretire mara\nsession")
+    page = visitors.storyteller()
+    box, whose, session = map(page.get_by_label, ("go to an entry", "Whose entries", "Game session"))
+    whose.select_option(label="Mara")
+    session.select_option("1")
+    box.fill("blood")
+    expect(page.locator(NEWEST)).to_have_attribute("data-key", re.compile("48|49"))
+    press(page, "Older")
+    expect(page.locator("#older")).to_be_hidden()
+    shown = page.locator("#entries .entry .number")
+    older = shown.all_text_contents()
+
+    page.reload()
+    expect(shown).to_have_text(older)
+    expect(page.locator("#newer")).to_be_visible()
+    expect(box).to_have_value("blood")
+    expect(session).to_have_value("1")
+    expect(whose.locator("option:checked")).to_have_text("Mara")
+
+    press(page, "Disputed")
+    page.reload()
+    expect(shown).to_have_text(["#6"])
+    expect(page.locator("#disputed")).to_have_attribute("aria-pressed", "true")

@@ -4,7 +4,7 @@ import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, option, render } from "../core/dom.js";
 import { entryButtons } from "./entry-actions.js";
 import { entryRow } from "../parts/entry.js";
-import { warnOf } from "../core/state.js";
+import { recall, remember, warnOf } from "../core/state.js";
 import { dotted, night } from "../core/words.js";
 
 const filter = byId("journal-filter");
@@ -44,8 +44,22 @@ function whereItOpened(narrowed) {
   return `From #${openedAt}, going back${narrowed ? ", with the filters set aside" : ""}.`;
 }
 
+const filters = () => ({ who: who.value, session: session.value, disputed: isOn(toggles.disputed), mine: isOn(toggles.mine) });
+
+// The search, the filters and the page outlive a reload.
+const keepThePlace = () => remember("journal", { ...filters(), name: who.selectedOptions[0]?.text, search: sought.value, turned });
+
+function returnToThePlace(kept) {
+  // Each list is filled at the first refresh, which keeps what is chosen.
+  if (kept.who) render(who, option(kept.who, kept.name));
+  if (kept.session) render(session, option(kept.session));
+  for (const [name, toggle] of Object.entries(toggles)) toggle.setAttribute("aria-pressed", kept[name]);
+  sought.value = kept.search;
+  turned = kept.turned;
+}
+
 const load = oneAtATime(async () => {
-  const chosen = { who: who.value, session: session.value, disputed: isOn(toggles.disputed), mine: isOn(toggles.mine) };
+  const chosen = filters();
   const query = { ...chosen, search: sought.value.trim(), ...turned };
   // A search may be slow, but the page follows nothing new while it waits.
   const answer = await get("journal", query, BRIEF_MILLISECONDS * (Object.values(query).some(Boolean) ? 4 : 1));
@@ -55,6 +69,7 @@ const load = oneAtATime(async () => {
   openedAt = answer.opened_at ?? null;
   // Back at the newest page, it is again what the whole room reads.
   if (query.after && query.after === turned.after && !answer.newer && openedAt === null) turned = {};
+  keepThePlace();
   render(byId("journal-note"), whereItOpened(Object.values(chosen).some(Boolean)));
   render(
     byId("entries"),
@@ -66,6 +81,7 @@ const load = oneAtATime(async () => {
 
 async function turnTo(page) {
   turned = page;
+  keepThePlace();
   await load();
   // Which of them scrolls depends on the screen.
   byId("journal-scroll").scrollTop = byId("journal-view").scrollTop = 0;
@@ -105,6 +121,8 @@ const loadRetired = oneAtATime(async () => {
 });
 
 export function startJournal() {
+  const kept = recall("journal");
+  if (kept) returnToThePlace(kept);
   filter.oninput = ({ target }) => (target === sought ? turnTo({}) : narrow());
   who.onfocus = () => inPlay && loadRetired();
   filter.onsubmit = (event) => event.preventDefault();
@@ -123,7 +141,9 @@ export async function refreshJournal(table) {
   if (!inPlay || inPlay.some(mayHaveRetired)) loadRetired();
   inPlay = table.characters;
   showNames();
+  const chosen = session.value;
   render(session, option("", "All sessions"), sessionOptions(table.session));
+  if (session.value !== chosen) session.value = Number(chosen) <= table.session ? chosen : "";
   toggles.mine.hidden = !table.seat || table.storyteller;
   await load();
   return answered;
