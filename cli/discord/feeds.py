@@ -10,13 +10,14 @@ from itertools import islice
 
 import discord
 
-from vitae_ledger import Chronicle, LogEntry, VitaeError
+from vitae_ledger import Chronicle, Handle, LogEntry, VitaeError
 from vitae_ledger.cli.discord.channels import Channels, Cursor, FeedName
 from vitae_ledger.cli.discord.failures import FAILURES, why_not_posted
 from vitae_ledger.cli.discord.messages import TERMS, Message
 from vitae_ledger.cli.discord.posts import CHANGING_THE_ORDER, is_an_open_dispute, signed, to_settle, turn_and_order
 from vitae_ledger.cli.discord.privacy import check_private
 from vitae_ledger.cli.discord.workers import Workers
+from vitae_ledger.wording import replays
 from vitae_ledger.wording.lines import Line, Text
 
 POLL_SECONDS = 2.0
@@ -181,7 +182,7 @@ class LogFeed(Feed):
             is_current = found.command in CHANGING_THE_ORDER and found.entry == table.entries
             lines = signed(found, turn_and_order(found, table) if is_current else [])
             if found.command == "session":
-                lines.append(_seal(chronicle, found.entry))
+                lines += [_seal(chronicle, found.entry), *_previously(table, found)]
             if posts and (joined := Message([*posts[-1][1].lines, *lines])).fits:
                 posts[-1] = (found.entry, joined)
             else:
@@ -192,3 +193,9 @@ class LogFeed(Feed):
 def _seal(chronicle: Chronicle, entry: int) -> Line:
     """The entry that opens a game session ends the one before, so its hash seals that one."""
     return Line(chronicle.show(entry).hash or "", "figures", cells=[Text("The seal of all play so far:")])
+
+
+def _previously(table: Handle, opening: LogEntry) -> list[Line]:
+    """The recap of the game session before. It goes in the opening's own post, which is made only once."""
+    told = table.recap(opening.session - 1) if opening.status == "stands" and opening.session else None
+    return list(replays.recap(told)) if told and told.lines else []

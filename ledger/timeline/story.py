@@ -82,11 +82,16 @@ class Story:
         return state
 
     def placed(
-        self, milestone: int, subjects: Collection[str] | None = None, *, with_reviews: bool = False
+        self,
+        milestone: int,
+        subjects: Collection[str] | None = None,
+        *,
+        with_reviews: bool = False,
+        upto: int = _NO_END,
     ) -> list[CorrectedEntry]:
         """The entries from one milestone to the next. With `subjects`, other characters' own may be left out."""
         amendments = self.amendments
-        stop = min(milestone_before(milestone + 1) + MILESTONE, self.last)
+        stop = min(milestone_before(milestone + 1) + MILESTONE, self.last, upto)
         amending = amendments.acting.get(milestone, [])
         if with_reviews:
             amending = amending + amendments.reviewing.get(milestone, [])
@@ -111,7 +116,8 @@ class Story:
     def between(self, start: Place, end: Point, subjects: Collection[str] | None = None) -> Iterator[CorrectedEntry]:
         """As `placed`, from one place to a point."""
         for milestone in range(milestone_before(start[0]), min(end.place[0], self.last), MILESTONE):
-            yield from (one for one in self.placed(milestone, subjects) if start <= one.place < end.place)
+            placed = self.placed(milestone, subjects, upto=end.place[0])
+            yield from (one for one in placed if start <= one.place < end.place)
         if end.partial and start <= end.place:
             yield end.partial
 

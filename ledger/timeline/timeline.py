@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -89,9 +90,14 @@ class Timeline(AsSeen):
             state = story.opening(milestone)
             if who:
                 state.characters = {key: one for key, one in state.characters.items() if key == who}
-            placed = fold(state, story.between((milestone + 1,), end, [who] if who else None), who)
-            found = sides(state, placed, who)
-            yield from (Step.in_place(*one, end.head) for one in found if one[0].place >= start.place)
+            placed = story.between((milestone + 1,), end, [who] if who else None)
+            # Those before the start are only folded, since a copy of the state for each is most of the cost.
+            for is_wanted, run in groupby(placed, lambda one: one.place >= start.place):
+                if is_wanted:
+                    yield from (Step.in_place(*one, end.head) for one in sides(state, fold(state, run, who), who))
+                else:
+                    deque(fold(state, run, who), 0)
+                    state.gone.clear()
 
     def _opened(self, start: Place, end: Point, opener: Opener | None) -> Story:
         last = min(end.place[0], end.head)

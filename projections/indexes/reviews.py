@@ -1,5 +1,6 @@
 """Disputes and requests, what settles them, and which disputes are still open."""
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, Select, Text, and_, case, true
@@ -82,3 +83,9 @@ def asked_by(rows: Rows, seat: str) -> Select[Any]:
 
 def approved_for(rows: Rows, seat: str) -> Select[Any]:
     return rows.select(reviews, reviews.c.entry).where(reviews.c.seat == seat, reviews.c.kind == "approval")
+
+
+def disputes_of(rows: Rows, targets: Collection[int]) -> list[int]:
+    """Every dispute of these entries, however it ended."""
+    query = rows.select(reviews, reviews.c.entry).where(among(reviews.c.target, targets), reviews.c.kind == "dispute")
+    return list(rows.values(query))

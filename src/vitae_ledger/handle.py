@@ -18,10 +18,11 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording.submission import Submission
-from vitae_ledger.replays import Replay
+from vitae_ledger.replays import Recap, Replay
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
+    from vitae_ledger.queries.replay import Chosen
     from vitae_ledger.redacted import View
     from vitae_ledger.redacted.asking import Readers
 
@@ -248,24 +249,34 @@ class Handle:
 
         With `most_frames`, the entries that matter most keep their frames, and each run of the others gets one.
         The `whole` can be read a `part` at a time, from 0 to each `next_part`. The parts share the `most_frames`.
+        With `brief` it has its `recap`, and frames only for blows, deaths, torpors, stakes and public notes.
         """
-        from vitae_ledger.queries.replay import of_a_part, of_a_scene, replay
+        from vitae_ledger.queries.replay import of_a_part, replay
 
-        _check_types(int, session=session, last=last, part=part)
-        _check_types(str, scene=scene)
+        _check_types(int, part=part)
         most = _most(most_frames, "most_frames")
         if part is not None:
             if not whole or (session, last, scene) != (None, None, None):
                 raise BadInput("Only the whole chronicle is replayed in parts.", "conflicting_fields")
             return self._read(lambda view: of_a_part(view, part, as_seen=as_seen, brief=brief, most=most), for_players)
-        if scene is not None:
-            if (session, last) != (None, None) or whole or as_seen:
-                raise BadInput("", "conflicting_fields", "{in} replays one scene as it is now, so give nothing else.")
-            return self._read(lambda view: of_a_scene(view, scene, brief=brief, most=most), for_players)
-        return self._read(
-            lambda view: replay(view, session, last, whole=whole, as_seen=as_seen, brief=brief, most=most),
-            for_players,
-        )
+        choose = _choice(session, last, scene, whole=whole, as_seen=as_seen)
+        return self._read(lambda view: replay(view, choose(view), brief=brief, most=most), for_players)
+
+    def recap(
+        self,
+        session: int | None = None,
+        *,
+        last: int | None = None,
+        scene: str | None = None,
+        whole: bool = False,
+        as_seen: bool = False,
+        for_players: bool = False,
+    ) -> Recap:
+        """The story so far, to be read aloud. It is the recap of a brief `replay`, without the cost of the frames."""
+        from vitae_ledger.queries.replay import recap
+
+        choose = _choice(session, last, scene, whole=whole, as_seen=as_seen)
+        return self._read(lambda view: recap(view, choose(view)), for_players)
 
     @cached_property
     def _readers(self) -> Readers:
@@ -275,6 +286,20 @@ class Handle:
 
     def _read(self, question: Callable[[View], T], for_players: bool = False, *, shared: bool = False) -> T:
         return self._readers.ask(self._identity, question, as_the_table=for_players, shared=shared)
+
+
+def _choice(
+    session: int | None, last: int | None, scene: str | None, *, whole: bool, as_seen: bool
+) -> Callable[[View], Chosen]:
+    from vitae_ledger.queries.replay import sessions, side_scene
+
+    _check_types(int, session=session, last=last)
+    _check_types(str, scene=scene)
+    if scene is None:
+        return lambda view: sessions(view, session, last, whole=whole, as_seen=as_seen)
+    if (session, last) != (None, None) or whole or as_seen:
+        raise BadInput("", "conflicting_fields", "{in} replays one scene as it is now, so give nothing else.")
+    return lambda view: side_scene(view, scene)
 
 
 def _check_types(kind: type, **optional: object) -> None:

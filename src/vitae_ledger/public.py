@@ -38,7 +38,7 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Effect, Owed, ThisTurn, Traits, TraitValues
 from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
 from vitae_ledger.links import Links
-from vitae_ledger.replays import Frame, Replay
+from vitae_ledger.replays import Frame, Recap, RecapLine, Replay, Tally
 from vitae_ledger.views import CharacterView
 
 __all__ = [
@@ -71,6 +71,8 @@ __all__ = [
     "Outcome",
     "OutsideView",
     "Owed",
+    "Recap",
+    "RecapLine",
     "Refusal",
     "Replay",
     "RollView",
@@ -82,6 +84,7 @@ __all__ = [
     "StatementLine",
     "Status",
     "StorageError",
+    "Tally",
     "Terms",
     "ThisTurn",
     "TraitValues",

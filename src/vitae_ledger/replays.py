@@ -1,4 +1,4 @@
-"""What a caller gets back from `replay`. The fields are the keys of the JSON output."""
+"""What a caller gets back from `replay` and `recap`. The fields are the keys of the JSON output."""
 
 from msgspec import Struct
 
@@ -19,6 +19,33 @@ class Frame(Struct, frozen=True):
     spot: int = 0
 
 
+class RecapLine(Struct, frozen=True):
+    text: str
+    # The entries that it tells of.
+    entries: list[int]
+
+
+class Tally(Struct, frozen=True):
+    """One character's figures over several game sessions. None is a figure that the viewer cannot see."""
+
+    id: str
+    name: str
+    blood_gained: int | None
+    # All that left the pool, whether it was used or drained.
+    blood_spent: int | None
+    levels_taken: int | None
+    nights_in_torpor: int | None
+    rulings_disputed: int
+    rulings_overturned: int
+
+
+class Recap(Struct, frozen=True):
+    heading: str
+    lines: list[RecapLine]
+    # Empty but for a range of game sessions.
+    tally: list[Tally]
+
+
 class Replay(Struct, frozen=True):
     title: str
     session: int | None  # None: the whole chronicle.
@@ -32,3 +59,7 @@ class Replay(Struct, frozen=True):
     scenes: list[SceneView] = []
     # Where it is read in parts: the `part` to ask for next, or None at the end.
     next_part: int | None = None
+    # With `brief`: the parts of its `Recap`.
+    recap_heading: str = ""
+    recap: list[RecapLine] = []
+    tally: list[Tally] = []

@@ -251,3 +251,20 @@ def test_a_missing_permission_is_named(game, table):
     assert "Posts to the log channel are waiting" in game.slash(SAM, "turn")
     game.discord.forbidden.clear()
     assert logged(game) == [7, 8]
+
+
+def test_a_new_game_session_is_posted_with_the_tables_recap_of_the_last_once(game, table):
+    table("session Docks \n add Ilse --secret \n attack ilse mara blade --successes 1 --damage 1 --soak 0")
+    game.slash(SAM, "channel", {"use": "log"}, channel=LOG)
+    game.discord.answers_lost.add(LOG)
+    table("session")
+    game.posts(LOG)
+    game.stop()
+    game.start(table.location)
+    table("turn")
+    posted = "\n".join(said.text for said in game.posts(LOG))
+    assert posted.count("Previously, in Test (game session 1: Docks)\nSomeone unseen attacked Mara.") == 1
+    assert "Ilse" not in posted
+    asked = {"sessions": "1-2", "brief": True}
+    assert "Ilse attacked Mara." in game.slash(SAM, "replay", asked)
+    assert "someone unseen attacked Mara." in game.slash(BEN, "replay", asked)

@@ -59,8 +59,8 @@ def test_a_brief_replay_of_several_sessions_has_no_turns_or_pools(table):
     table("add Ada \n session \n turn \n damage ada 2 blade \n session \n note Rain --public \n session \n note Later")
     for form in ("text", "markdown", "html"):
         shown = table.text(f"replay 1-2 --brief --format {form}")
-        assert "game sessions 1 to 2" in shown and "2 blade" in shown and "Rain" in shown
-        assert "turn" not in shown and "10/10" not in shown and "Later" not in shown
+        assert "game sessions 1 to 2" in shown and "Ada was in a fight" in shown and "Rain" in shown
+        assert " turn" not in shown and "10/10" not in shown and "Later" not in shown
     table.fails("replay 1-", "usage")
 
 

@@ -25,6 +25,11 @@ def questions(head, rng):
     yield "log", (), {"session": 1}
     for how in ({}, {"as_seen": True}, {"brief": True}, {"most_frames": 9}):
         yield "replay", (), {"whole": True} | how
+    for title in ("Canal", "Docks", "Pact"):
+        yield "recap", (), {"scene": title}
+    for as_seen in (False, True):
+        yield "recap", (), {"whole": True, "as_seen": as_seen}
+        yield from (("recap", (session,), {"as_seen": as_seen}) for session in range(3))
     yield from (("show", (number,), {}) for number in rng.sample(range(1, head + 2), 15))
 
 

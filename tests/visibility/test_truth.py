@@ -19,6 +19,17 @@ CAST = {
     "Tom": {"npc": True, "kind": "mortal"},
     "Lodin": {"npc": True, "secret": True},
 }
+# The words of a recap, and the events that they need.
+FATES = {
+    "died|killed|to death": {"Died", "FinalDeath"},
+    "Final Death|destroyed": {"FinalDeath"},
+    "fell into torpor": {"TorporEntered"},
+    "rose from torpor": {"TorporEnded"},
+    "frenzied": {"ConditionGained"},
+    "drank from": {"BloodDrained"},
+    "passed": {"TimePassed"},
+    "(was|were) hurt": {"DamageTaken"},
+}
 WOUND_OR_HEALING = re.compile(r"\b(takes \d|heals|gains|loses|falls into|dies|out of sight)")
 
 
@@ -168,6 +179,29 @@ def gets(viewer, number):
     return told is not None and told.command != "hidden"
 
 
+def check_the_recaps(storyteller, viewer, readable):
+    """Each fate that a line tells is in that line's entries, and no figure is more than the true one."""
+    whole = viewer.recap(whole=True)
+    sessions = [viewer.recap(session) for session in range(storyteller.status().session + 1)]
+    assert len(whole.lines) <= 30 and all(len(recap.lines) <= 12 for recap in sessions)
+    for line in (line for recap in (whole, *sessions) for line in recap.lines):
+        assert len(line.text) <= 200 and readable.issuperset(line.entries), line
+        entries = [storyteller.entry(number) for number in line.entries]
+        happened = {type(e).__name__ for told in entries if told.status in ("stands", "held") for e in told.events}
+        for words, events in FATES.items():
+            assert not re.search(words, line.text) or happened & {*events, "Adjusted"}, line
+        if "overturned" in line.text:
+            assert any(told.settlement == "overturned" for told in entries), line
+    true = {row.id: row for row in storyteller.recap(whole=True).tally}
+    for row in (row for row in whole.tally if row.id in true):
+        assert (row.nights_in_torpor or 0) <= true[row.id].nights_in_torpor
+        assert row.rulings_disputed <= true[row.id].rulings_disputed
+        assert row.rulings_overturned <= true[row.id].rulings_overturned
+        if row.blood_gained is not None and row.name in SEATS.values():
+            assert row.blood_gained - row.blood_spent == true[row.id].blood_gained - true[row.id].blood_spent
+    assert whole.tally
+
+
 def play(seed, steps):
     with milestones_every(20), v.Ledger(f"truth-{seed}.vitae") as ledger:
         chronicle = Chronicle(ledger, seed)
@@ -187,6 +221,7 @@ def play(seed, steps):
             assert log[-40:] == viewer.glance().log
             assert log == list(filter(None, map(viewer.entry, range(1, viewer.entries + 1))))
             assert all(viewer.replay(whole=True, as_seen=as_seen).frames for as_seen in (False, True))
+            check_the_recaps(chronicle.storyteller, viewer, {told.entry for told in log})
         chronicle.storyteller.verify()
     return chronicle.checked
 

@@ -11,7 +11,15 @@ from vitae_ledger.cli.terminal.library.answers import reply_to
 from vitae_ledger.cli.terminal.markup.text import paint, plain, wrapped
 from vitae_ledger.cli.terminal.reply import Reply
 
-_NEXT = ("why lucian", "show 13", "countdown --at 1999-03-01", "undo 12 --dry-run", "replay 1 --step", "serve")
+_NEXT = (
+    "why lucian",
+    "show 13",
+    "countdown --at 1999-03-01",
+    "undo 12 --dry-run",
+    "replay 1 --step",
+    "replay 1-3 --brief",
+    "serve",
+)
 
 
 def _recorded(ledger: Ledger) -> tuple[Chronicle, scripts.ScriptResult]:

@@ -39,7 +39,9 @@ def _document(command: str, values: dict[str, Any], found: Any) -> Callable[[], 
     write = documents.html if form == "html" else documents.markdown
     if command == "log":
         return lambda: write(journal.log(found))
-    return lambda: write(replays.replay(found, brief=values.get("brief", False), as_a_document=True))
+    if values.get("brief"):
+        return lambda: (documents.recap_html if form == "html" else documents.recap_markdown)(replays.recap_of(found))
+    return lambda: write(replays.replay(found, as_a_document=True))
 
 
 def reply_to_a_read(invocation: Invocation, command: str, values: dict[str, Any], found: Any) -> Reply:

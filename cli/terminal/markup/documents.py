@@ -1,4 +1,4 @@
-"""The log and a replay, as files to share. Users' text stays text in each format."""
+"""The log, a replay and a recap, as files to share. Users' text stays text in each format."""
 
 import csv
 import io
@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from vitae_ledger import LogEntry
+from vitae_ledger import LogEntry, Recap
 from vitae_ledger.files import without_formulas
 from vitae_ledger.text import plain
+from vitae_ledger.wording import replays
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track
 
 _COLUMNS = (
@@ -73,8 +74,26 @@ def markdown(lines: Iterable[Line]) -> Iterator[str]:
         gap = "" if line.tone in _HEADINGS else "\n"
 
 
+def recap_markdown(told: Recap) -> Iterator[str]:
+    yield f"## {_escaped(told.heading)}\n"
+    yield from (f"\n{_escaped(line)}\n" for line in replays.read_aloud(told))
+    if rows := replays.tally_rows(told):
+        yield f"\n| {' | '.join(replays.TALLY_COLUMNS)} |\n|---{'|--:' * (len(replays.TALLY_COLUMNS) - 1)}|\n"
+        yield from (f"| {' | '.join([_escaped(name), *figures])} |\n" for name, *figures in rows)
+
+
 def html(lines: Iterable[Line]) -> Iterator[str]:
     """The first line is its title."""
+    title, *rest = lines
+    yield _page(title=title.text, lines=rest, kind=lambda cell: type(cell).__name__)
+
+
+def recap_html(told: Recap) -> Iterator[str]:
+    rows = replays.tally_rows(told)
+    yield _page(title=told.heading, aloud=replays.read_aloud(told), columns=replays.TALLY_COLUMNS, tally=rows)
+
+
+def _page(**values: object) -> str:
     import jinja2
 
     pages = jinja2.Environment(
@@ -85,5 +104,4 @@ def html(lines: Iterable[Line]) -> Iterator[str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    title, *rest = lines
-    yield pages.get_template("recap.html").render(title=title.text, lines=rest, kind=lambda cell: type(cell).__name__)
+    return pages.get_template("recap.html").render(**values)

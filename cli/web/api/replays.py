@@ -1,17 +1,22 @@
-"""The route that replays a game session, a scene or the whole chronicle."""
+"""The routes that replay or recap game sessions, a scene or the whole chronicle."""
+
+from functools import partial
 
 from msgspec import Struct
 
-from vitae_ledger import by_id
+from vitae_ledger import Handle, Refusal, by_id
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import plotted
 from vitae_ledger.cli.web.transport.requests import Number, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.wording import replays
 
 routes = Routes()
 
 MOST_FRAMES = 500
+# A game session has only just opened while its opening is among so many of the newest entries.
+JUST_OPENED = 10
 
 
 class ReplayQuery(Struct, frozen=True):
@@ -53,3 +58,44 @@ def replay(request: Request) -> Answer:
             for frame in story.frames
         ],
     }
+
+
+class RecapQuery(Struct, frozen=True):
+    session: Number | None = None
+    last: Number | None = None
+    scene: str | None = None  # An id.
+    as_seen: bool = False
+    # It is wanted only if the next game session has just opened.
+    if_just_ended: bool = False
+
+
+def _recap_work(request: Request) -> Work:
+    return Work.WHOLE_REPLAYS if "last" in request.args else Work.LOOKING_UP
+
+
+@routes.add("GET recap", _recap_work, "anyone")
+def recap(request: Request) -> Answer:
+    asked, viewer = request.query(RecapQuery), request.handle()
+    if asked.if_just_ended and not _has_just_ended(viewer, asked.session or 0):
+        return {"worth_telling": False}
+    scene = asked.scene and by_id(asked.scene)
+    told = partial(viewer.recap, asked.session, last=asked.last, scene=scene, as_seen=asked.as_seen)
+    own = told()
+    try:
+        for_the_table = replays.as_text(told(for_players=True))
+    except Refusal:
+        # The table knows of no such scene.
+        for_the_table = ""
+    return {
+        "worth_telling": bool(own.lines),
+        "heading": own.heading,
+        "lines": replays.read_aloud(own),
+        "columns": replays.TALLY_COLUMNS,
+        "tally": replays.tally_rows(own),
+        "for_the_table": for_the_table,
+    }
+
+
+def _has_just_ended(viewer: Handle, session: int) -> bool:
+    newest = viewer.log(limit=JUST_OPENED)
+    return any((told.command, told.status, told.session) == ("session", "stands", session + 1) for told in newest)

@@ -4,6 +4,7 @@ import { onRefreshFromNow } from "./core/state.js";
 import { followEntryLinks, openEntry } from "./views/entry-actions.js";
 import { refreshJournal, startJournal } from "./views/journal.js";
 import { refreshNews } from "./views/news.js";
+import { refreshRecap } from "./views/recap.js";
 import { refreshReplay, startReplay, wakeReplay } from "./views/replay.js";
 import { showAnswers } from "./views/waiting.js";
 
@@ -12,7 +13,7 @@ export function start() {
   startJournal();
   startReplay();
   addEventListener("hashchange", wakeReplay);
-  [showAnswers, refreshReplay, refreshJournal, refreshNews].forEach(onRefreshFromNow);
+  [showAnswers, refreshReplay, refreshJournal, refreshNews, refreshRecap].forEach(onRefreshFromNow);
   const linkedTo = /^#entry-(\d+)$/.exec(location.hash);
   if (linkedTo) openEntry(linkedTo[1]);
 }

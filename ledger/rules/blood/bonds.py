@@ -64,16 +64,33 @@ class _Kept(NamedTuple):
 
 def bonds_of(drinks: Iterable[Drink], deaths: Iterable[Death], tonight: datetime.date) -> list[BloodBond]:
     """The bonds that hold tonight. One that a death has ended stays ended, though the regnant be brought back."""
+    kept, _ = _follow(drinks, deaths)
+    return [bond for regnants in kept.values() for one in regnants.values() if (bond := one.on(tonight))]
+
+
+def steps_reached(drinks: Iterable[Drink], deaths: Iterable[Death]) -> dict[int, int]:
+    """By the entry of each drink that deepened a bond: the step that it took the bond to."""
+    return _follow(drinks, deaths)[1]
+
+
+def _follow(drinks: Iterable[Drink], deaths: Iterable[Death]) -> tuple[dict[str, dict[str, _Kept]], dict[int, int]]:
+    """The bonds as their last drinks left them, by thrall and regnant, and the steps that were reached on the way."""
     kept: dict[str, dict[str, _Kept]] = defaultdict(dict)
+    reached: dict[int, int] = {}
     story: list[Drink | Death] = [*drinks, *deaths]
     # The sort is stable, so a drink comes before a death in the same entry.
     for happening in sorted(story, key=attrgetter("place")):
         if isinstance(happening, Drink):
+            former = kept[happening.thrall].get(happening.regnant)
+            held = former and former.on(happening.date)
             kept[happening.thrall] = _after(happening, kept[happening.thrall])
+            now = kept[happening.thrall].get(happening.regnant)
+            if now and now.drink is happening and now.step > (held.step if held else 0):
+                reached[happening.entry] = now.step
         else:
             for regnants in kept.values():
                 regnants.pop(happening.who, None)
-    return [bond for regnants in kept.values() for one in regnants.values() if (bond := one.on(tonight))]
+    return kept, reached
 
 
 def _after(drink: Drink, regnants: dict[str, _Kept]) -> dict[str, _Kept]:

@@ -1,6 +1,7 @@
-"""A stretch of the chronicle, one frame an entry: whole, as a recap, or shortened to so many frames."""
+"""A stretch of the chronicle, as a recap, or as one frame an entry: whole, or shortened to so many frames."""
 
 import heapq
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,21 +11,40 @@ from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.queries import log
-from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Reel, View
-from vitae_ledger.replays import Frame, Replay
+from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Reel, Span, View
+from vitae_ledger.replays import Frame, Recap, Replay
+from vitae_ledger.wording.recaps import Stretch
+from vitae_ledger.wording.replays import stretch_of
 
 # In entries.
 _FIRST_PART, _LONGEST_PART = 500, 10_000
 _POOLS = (e.BloodSpent, e.BloodGained, e.BloodDrained, e.WillpowerSpent, e.WillpowerRegained)
 
 
-def replay(
-    view: View, session: int | None, last: int | None, *, whole: bool, as_seen: bool, brief: bool, most: int | None
-) -> Replay:
+class Chosen(NamedTuple):
+    """A stretch of the chronicle, ready to be played once."""
+
+    reel: Reel
+    # Its replay, as yet with no frames.
+    blank: Replay
+    is_a_range: bool = False
+    # Where it starts and ends in the story. None for a side scene.
+    span: Span | None = None
+
+
+def sessions(view: View, session: int | None, last: int | None, *, whole: bool, as_seen: bool) -> Chosen:
     number, start, end = (None, (1,), None) if whole else view.sessions(session, last)
-    replayed = _replayed(view, view.reel(start, end, as_seen=as_seen), brief=brief, most=most)
-    past = [] if whole else view.journal.scenes_played(start, end)
-    return replace(replayed, as_seen=as_seen, session=number, last=None if last == number else last, scenes=past)
+    blank = Replay(view.title, number, as_seen, [], [], last=None if last == number else last)
+    return Chosen(view.reel(start, end, as_seen=as_seen), blank, whole or last is not None, (start, end))
+
+
+def side_scene(view: View, title: str) -> Chosen:
+    """Any side scene, open or ended, in the present or the past. Of several with one title, the newest."""
+    opened = log.newest(view, Query(event="SceneOpened"), None)
+    events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
+    titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
+    scene = find_title(title, titles)
+    return Chosen(view.reel_of_a_scene(scene), Replay(view.title, None, False, [], [], scene=titles[scene]))
 
 
 def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int | None) -> Replay:
@@ -37,27 +57,39 @@ def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int |
         of_the_first = max(most // 10, most * _FIRST_PART // head)
         share = (most - of_the_first) * (upto - after) // max(1, head - _FIRST_PART) if after else of_the_first
         most = max(1, min(share, most))
-    end = (upto + 1,) if upto < head else None
-    replayed = _replayed(view, view.reel((after + 1,), end, as_seen=as_seen), brief=brief, most=most)
-    return replace(replayed, as_seen=as_seen, next_part=upto if end else None)
+    span = (after + 1,), (upto + 1,) if upto < head else None
+    blank = Replay(view.title, None, as_seen, [], [], next_part=upto if span[1] else None)
+    return replay(view, Chosen(view.reel(*span, as_seen=as_seen), blank, True, span), brief=brief, most=most)
 
 
-def of_a_scene(view: View, title: str, *, brief: bool, most: int | None) -> Replay:
-    """Any side scene, open or ended, in the present or the past. Of several with one title, the newest."""
-    opened = log.newest(view, Query(event="SceneOpened"), None)
-    events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
-    titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
-    scene = find_title(title, titles)
-    return replace(_replayed(view, view.reel_of_a_scene(scene), brief=brief, most=most), scene=titles[scene])
-
-
-def _replayed(view: View, reel: Reel, *, brief: bool, most: int | None) -> Replay:
-    frames = _recap(reel)[:most] if brief else _shortened(reel, most) if most else list(reel.frames(reel.beats()))
+def replay(view: View, chosen: Chosen, *, brief: bool, most: int | None) -> Replay:
+    reel, replayed = chosen.reel, chosen.blank
+    if brief:
+        gathering = view.gathering(reel, with_tally=chosen.is_a_range)
+        frames = _gravest(reel)[:most]
+        told = gathering.recap(_stretch(chosen), chosen.span)
+        replayed = replace(replayed, recap_heading=told.heading, recap=told.lines, tally=told.tally)
+    else:
+        frames = _shortened(reel, most) if most else list(reel.frames(reel.beats()))
     opening, closing = reel.ends()
-    return Replay(view.title, None, False, opening, frames, closing=closing)
+    past = view.journal.scenes_played(*chosen.span) if chosen.span and replayed.session is not None else []
+    return replace(replayed, opening=opening, frames=frames, closing=closing, scenes=past)
 
 
-def _recap(reel: Reel) -> list[Frame]:
+def recap(view: View, chosen: Chosen) -> Recap:
+    """With no frames, which take far longer."""
+    gathering = view.gathering(chosen.reel, with_tally=chosen.is_a_range)
+    chosen.reel.play()
+    return gathering.recap(_stretch(chosen), chosen.span)
+
+
+def _stretch(chosen: Chosen) -> Stretch:
+    story = chosen.blank
+    are_several = story.last is not None or (story.session is None and not story.scene)
+    return Stretch(story.title, stretch_of(story), are_several, story.as_seen)
+
+
+def _gravest(reel: Reel) -> list[Frame]:
     """Blows, deaths, torpors, stakes and public notes."""
     kept = reel.frames((beat for beat in reel.beats() if beat.weight() >= WOUND or beat.is_news()), _POOLS)
     frames = (frame for frame in kept if not (frame.beat.command == "note" and frame.beat.private))

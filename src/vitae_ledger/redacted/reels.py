@@ -1,13 +1,16 @@
 """A run of steps, as one viewer can replay it. A frame shows only what its own entry changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
 from msgspec.structs import astuple, replace
 
 from vitae_ledger.answers import AnyView, LogEntry
 from vitae_ledger.ledger.batches import batched
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.fights.scenes import Session
+from vitae_ledger.ledger.rules.fights.scenes import Session, scene_of
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, Step
@@ -75,26 +78,46 @@ class Reel:
         self._opening = self._closing = opening
         self._last_views: dict[str, tuple[Character, object, AnyView | None]] = {}
         self.last: Beat | None = None
+        # It is shown every step as the reel is played, a batch at a time.
+        self.follower: Callable[[list[Step]], None] | None = None
 
     def ends(self) -> Iterator[list[AnyView]]:
         """Everyone at its opening, and then at its closing."""
         for state, point in (self._opening, self._closing):
-            cast = (one for who, one in state.characters.items() if self._cast is None or who in self._cast)
-            yield self._reader.views(cast, state, point)
+            yield self._reader.views(self._cast_in(state), state, point)
 
-    def _load(self, steps: list[Step]) -> None:
+    def closing(self) -> tuple[State, list[Character]]:
+        """The state that it ends in, and its cast there. Neither is redacted."""
+        return self._closing[0], self._cast_in(self._closing[0])
+
+    def _cast_in(self, state: State) -> list[Character]:
+        return [one for who, one in state.characters.items() if self._cast is None or who in self._cast]
+
+    def load(self, steps: list[Step]) -> None:
         facts = self._reader.facts
         facts.steps |= {step.corrected.entry.number: [step] for step in steps if not step.corrects}
         facts.prefetch([step.corrected.entry for step in steps])
 
+    def _batches(self) -> Iterator[list[Step]]:
+        for batch in batched(self._steps, BATCH):
+            self._closing = batch[-1].after, batch[-1].end
+            self._reader.forget()
+            self._last_views.clear()
+            if self.follower:
+                self.follower(batch)
+            yield batch
+
+    def play(self) -> None:
+        """To its end, for its follower alone."""
+        for _ in self._batches():
+            pass
+
     def beats(self) -> Iterator[Beat]:
         reader = self._reader
-        for batch in batched(self._steps, BATCH):
-            self._closing, told = (batch[-1].after, batch[-1].end), batch
-            reader.forget()
-            self._last_views.clear()
+        for batch in self._batches():
+            told = batch
             if reader.is_a_players:
-                self._load(batch)
+                self.load(batch)
                 got, viewer, table = reader.getting.got, reader.getting, reader.table
                 told = [s for s in batch if got(s.corrected.entry) or redact(viewer, table, s.corrected, step=s)]
             for step in told:
@@ -105,7 +128,7 @@ class Reel:
         """A frame for each beat, with no word of the kinds of event that are left out."""
         reader = self._reader
         for steps in batched((beat._step for beat in beats), BATCH):
-            self._load(steps)
+            self.load(steps)
             for step in steps:
                 corrected, clock = step.corrected, step.after.clock
                 if leaving_out:
@@ -157,6 +180,38 @@ class Reel:
         kept |= {who: (one, setting, views.get(who)) for who, one in new.items()}
         ids = sorted((one.id for one in cast), key=arrival_order) if cast[1:] else [cast[0].id]
         return {who: view for who in ids if (view := kept[who][2])}
+
+
+def reel_between(reader: Reader, start: Place, end: Place | None, *, as_seen: bool) -> Reel:
+    """The entries from one place to another, or to the present."""
+    head = reader.now.head
+    first = Point.seen_before(start) if as_seen else Point(start, head)
+    last = reader.now if end is None else Point.seen_before(end) if as_seen else Point(end, head)
+    steps = reader.timeline.steps(first, last, opener=reader.facts.story)
+    standing = (step for step in steps if step.corrected.status == "stands")
+    # The first step has the opening state, which would take another reading of its stretch.
+    taken = list(islice(standing, 0 if start == (1,) else 1))
+    opening = taken[0].before if taken else reader.timeline.state_at(first, reader.facts.story)
+    return Reel(reader, (opening, first), chain(taken, standing))
+
+
+def reel_of_a_scene(reader: Reader, scene: str) -> Reel:
+    """The entries of a side scene that the viewer sees, open or ended, in the present or the past."""
+    head, taken = reader.now.head, []
+    start, past = reader.facts.entries[int(scene)].place, reader.present.past_scene(scene)
+    in_the_story = reader.timeline.steps(Point(start, head), reader.now)
+    for step in () if past and past.place == start else in_the_story:
+        entry = step.corrected.entry
+        if step.corrected.status == "stands":
+            taken += [step] if scene == (entry.held_in or scene_of(entry.action, entry.added, step.before)) else []
+            if not step.after.clock.side_scene(scene):
+                break
+    if past:
+        taken += reader.timeline.steps(Point((), head, scene), reader.now)
+    if not (taken and reader.clearance.sees_scene(scene)):
+        raise Refusal("That side scene is no longer part of the story.", "no_scene")
+    cast = {who for step in taken for who, one in step.after.characters.items() if one.scene == scene}
+    return Reel(reader, (taken[0].before, taken[0].start), taken, scene, cast)
 
 
 def _differs(view: AnyView, other: AnyView | None) -> bool:

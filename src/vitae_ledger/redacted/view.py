@@ -7,17 +7,15 @@ from typing import TypeVar
 
 from vitae_ledger.answers import SeatView
 from vitae_ledger.ledger import names
-from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Place
-from vitae_ledger.ledger.rules.fights.scenes import scene_of
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.timeline.calendar import point_of
-from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.projections import health_track
 from vitae_ledger.redacted.journal import Journal
 from vitae_ledger.redacted.moments import Moment
 from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.redacted.reels import Reel
+from vitae_ledger.redacted.recaps import Gathering
+from vitae_ledger.redacted.reels import Reel, reel_between, reel_of_a_scene
 from vitae_ledger.redacted.search_texts import SearchTexts
 from vitae_ledger.visibility import characters
 
@@ -108,28 +106,11 @@ class View:
         return self._reader.source.sessions(first, last)
 
     def reel(self, start: Place, end: Place | None, *, as_seen: bool) -> Reel:
-        """The entries from one place to another, or to the present."""
-        reader = self._reader
-        first = Point.seen_before(start) if as_seen else Point(start, self.head)
-        last = reader.now if end is None else Point.seen_before(end) if as_seen else Point(end, self.head)
-        opening = reader.timeline.state_at(first, reader.facts.story)
-        steps = reader.timeline.steps(first, last, opener=reader.facts.story)
-        return Reel(reader, (opening, first), (step for step in steps if step.corrected.status == "stands"))
+        return reel_between(self._reader, start, end, as_seen=as_seen)
 
     def reel_of_a_scene(self, scene: str) -> Reel:
-        """The entries of a side scene that the viewer sees, open or ended, in the present or the past."""
-        reader, taken = self._reader, []
-        start, past = reader.facts.entries[int(scene)].place, reader.present.past_scene(scene)
-        in_the_story = reader.timeline.steps(Point(start, self.head), reader.now)
-        for step in () if past and past.place == start else in_the_story:
-            entry = step.corrected.entry
-            if step.corrected.status == "stands":
-                taken += [step] if scene == (entry.held_in or scene_of(entry.action, entry.added, step.before)) else []
-                if not step.after.clock.side_scene(scene):
-                    break
-        if past:
-            taken += reader.timeline.steps(Point((), self.head, scene), reader.now)
-        if not (taken and reader.clearance.sees_scene(scene)):
-            raise Refusal("That side scene is no longer part of the story.", "no_scene")
-        cast = {who for step in taken for who, one in step.after.characters.items() if one.scene == scene}
-        return Reel(reader, (taken[0].before, taken[0].start), taken, scene, cast)
+        return reel_of_a_scene(self._reader, scene)
+
+    def gathering(self, reel: Reel, *, with_tally: bool) -> Gathering:
+        """Call it before the reel is played."""
+        return Gathering(self._reader, reel, with_tally=with_tally)

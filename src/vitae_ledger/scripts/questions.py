@@ -136,7 +136,7 @@ def _sessions(text: str) -> tuple[int, int | None]:
     "replay 1 --for-players --format markdown",
     argument("sessions", "text", "A game session, or several.", required=False, shown_as="N|N-M", parse=_sessions),
     Field("in", "scene", "One side scene, even one in the past.", sets="scene"),
-    Field("brief", "flag", "A recap to read aloud: blows, deaths, torpors, stakes and public notes."),
+    Field("brief", "flag", "A recap to read aloud. Over several game sessions, a tally follows."),
     Field("step", "flag", "One entry at a time, back and forth."),
     _format("text", "markdown", "html"),
     _AS_SEEN,

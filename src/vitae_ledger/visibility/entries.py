@@ -87,6 +87,11 @@ def itself(viewer: Getting, corrected: CorrectedEntry, then: State | None = None
     return seen
 
 
+def bare(viewer: Getting, corrected: CorrectedEntry) -> SeenEntry:
+    """As `itself`, without the changes that show from outside."""
+    return _itself(viewer, corrected, viewer.got(corrected.entry), None)
+
+
 def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | None) -> SeenEntry:
     clearance, entry = viewer.clearance, corrected.entry
     seen = SeenEntry(number=entry.number, status=corrected.status, command="outside" if got else "hidden")

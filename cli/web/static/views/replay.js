@@ -6,6 +6,7 @@ import { told } from "../parts/entry.js";
 import { openEntry } from "./entry-actions.js";
 import { sessionOptions } from "./journal.js";
 import { beatAt, moveCursor, plot } from "./plot.js";
+import { openRecap } from "./recap.js";
 import { recall, remember } from "../core/state.js";
 import { bloodButton, trackButton } from "../parts/history.js";
 import { count, dotted, night } from "../core/words.js";
@@ -196,6 +197,7 @@ function play() {
 
 export function startReplay() {
   choice.onchange = choose;
+  byId("replay-note").before(button("Recap", () => openRecap(place)));
   slider.oninput = () => seek(slider.valueAsNumber);
   byId("back").onclick = () => seek(slider.valueAsNumber - 1);
   byId("forward").onclick = () => seek(slider.valueAsNumber + 1);

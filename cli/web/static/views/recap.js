@@ -1,0 +1,110 @@
+// The recap: above the coterie as a new game session opens, and in a dialog for any game sessions.
+
+import { get, oneAtATime } from "../core/api.js";
+import { button, byId, html, labelled, loading, option, paragraph, render, row } from "../core/dom.js";
+import { looking, state } from "../core/state.js";
+import { inThisEra, slots } from "../outbox/store.js";
+import { Dialog } from "../parts/dialog.js";
+
+const dismissed = slots("recap");
+const banner = html("section", { id: "previously", class: "recap", "aria-label": "The recap", hidden: "" });
+// The game session and the undone entries for which the banner was last read.
+let readFor = null;
+let shownIn = null;
+
+// Browsers have no navigator.clipboard on plain HTTP. There, only selected text can be copied, during the tap itself.
+async function copy(text, beside) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    const box = html("textarea", { class: "unseen", readonly: "" }, text);
+    beside.after(box);
+    box.focus({ preventScroll: true });
+    box.setSelectionRange(0, text.length);
+    const copied = document.execCommand("copy");
+    box.remove();
+    beside.focus({ preventScroll: true });
+    return copied;
+  }
+}
+
+// Whoever asks, it copies the table's, so that no secret is pasted to the players.
+function copying({ for_the_table: text }) {
+  const press = async ({ currentTarget: pressed }) => {
+    const copied = await copy(text, pressed);
+    render(pressed.parentNode.querySelector("[role=status]"), copied ? "Copied, as the table knows it." : "This browser would not copy it.");
+  };
+  return text && [button("Copy", press), html("span", { class: "quiet", role: "status" })];
+}
+
+function tally({ columns, tally: rows }) {
+  const line = ([name, ...figures]) => html("tr", {}, html("th", { scope: "row" }, name), figures.map((one) => html("td", {}, one)));
+  const head = html("tr", {}, columns.map((column) => html("th", { scope: "col" }, column)));
+  const table = html("table", {}, html("thead", {}, head), html("tbody", {}, rows.map(line)));
+  return rows.length > 0 && html("div", { class: "tally", tabindex: 0, role: "group", "aria-label": "The tally" }, table);
+}
+
+const told = (recap) => [html("h3", {}, recap.heading), recap.lines.map((line) => paragraph(line)), tally(recap)];
+
+// `session` is "" for the whole chronicle.
+export function openRecap({ session, scene, as_seen }) {
+  const newest = state.table.session;
+  const numbers = Array.from({ length: newest + 1 }, (_, number) => number);
+  const choice = (label) => html("select", { "aria-label": label }, numbers.map((number) => option(number, number ? `Session ${number}` : "The start")));
+  const [first, last] = [choice("From"), choice("To")];
+  [first.value, last.value] = session === "" ? [0, newest] : [session, session];
+  const text = html("div", { class: "recap" });
+  const foot = html("div", { class: "row copying" });
+  const body = [!scene && newest > 0 && row(labelled("From", first), labelled("To", last)), text];
+  const dialog = new Dialog("Recap", { body, foot, wide: true });
+  const wanted = () => (scene ? { scene } : { session: first.value, last: first.value === last.value ? null : last.value, as_seen });
+  const load = oneAtATime(async () => {
+    const query = wanted();
+    const recap = await get("recap", query);
+    if (JSON.stringify(query) !== JSON.stringify(wanted())) return;
+    dialog.complain(!recap.ok && recap.message);
+    render(text, recap.ok && told(recap));
+    render(foot, recap.ok && copying(recap));
+  });
+  const choose = (event) => {
+    // A range never runs backwards: the other end follows.
+    if (Number(first.value) > Number(last.value)) first.value = last.value = event.target.value;
+    render(text, loading());
+    render(foot);
+    load();
+  };
+  first.onchange = last.onchange = choose;
+  choose();
+}
+
+function hide() {
+  shownIn = null;
+  banner.hidden = true;
+}
+
+function dismiss() {
+  if (!looking) dismissed.put({ key: inThisEra("session"), session: shownIn });
+  hide();
+}
+
+const readTheBanner = oneAtATime(async () => {
+  const { session } = state.table;
+  const isWanted = () => session === state.table.session && dismissed.get(inThisEra("session"))?.session !== session;
+  if (!session || !isWanted()) return;
+  const recap = await get("recap", { session: session - 1, if_just_ended: shownIn !== session });
+  if (!recap.ok) return void (readFor = null);
+  if (!isWanted()) return;
+  if (!recap.worth_telling) return hide();
+  shownIn = session;
+  render(banner, told(recap), row(button("Close", dismiss, "Close the recap"), copying(recap)));
+  banner.hidden = false;
+});
+
+export function refreshRecap({ session, fallen }) {
+  if (!banner.isConnected) byId("toolbar").after(banner);
+  if (shownIn !== session) hide();
+  const isNew = readFor?.session !== session || (shownIn && readFor.fallen !== `${fallen}`);
+  readFor = { session, fallen: `${fallen}` };
+  if (isNew) readTheBanner();
+}

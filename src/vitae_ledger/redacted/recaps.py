@@ -1,0 +1,147 @@
+"""Gathering the facts of a recap for one viewer: the steps of a reel, and what was recorded meanwhile."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
+from vitae_ledger.ledger.rules.blood.bonds import steps_reached
+from vitae_ledger.ledger.rules.reviews import Dispute
+from vitae_ledger.ledger.timeline.steps import Point, Step
+from vitae_ledger.loading.facts import targets
+from vitae_ledger.projections.indexes.reviews import disputes_of
+from vitae_ledger.redacted.lives import drinks_and_deaths
+from vitae_ledger.redacted.reader import Reader
+from vitae_ledger.redacted.reels import Reel, reel_of_a_scene
+from vitae_ledger.replays import Recap
+from vitae_ledger.visibility.entries import bare, redact
+from vitae_ledger.visibility.happenings import UNSEEN, Happening, Witness, may_matter, person, plights, told_of
+from vitae_ledger.visibility.tallies import Tallies
+from vitae_ledger.wording.recaps import Stretch, recap
+
+Span = tuple[Place, Place | None]
+
+
+class Gathering:
+    """It follows a reel as that is played, whatever else the reel is played for."""
+
+    def __init__(self, reader: Reader, reel: Reel, *, with_tally: bool) -> None:
+        self._reader, self._reel, self._witness = reader, reel, Witness()
+        self._tallies = Tallies() if with_tally else None
+        self._scenes_in_place: set[str] = set()
+        reel.follower = self._follow
+
+    def _follow(self, steps: list[Step]) -> None:
+        reader, tallies = self._reader, self._tallies
+        steps = steps if tallies else list(filter(may_matter, steps))
+        if reader.is_a_players:
+            self._reel.load(steps)
+        for step in steps:
+            told = told_of(reader.getting, step)
+            if tallies:
+                tallies.watch(reader.clearance, step, told)
+            if not tallies or may_matter(step):
+                self._witness.watch(reader.getting, reader.table, step, told)
+            if step.corrected.entry.held_in and not step.corrects:
+                self._scenes_in_place.add(step.corrected.entry.held_in)
+
+    def recap(self, stretch: Stretch, span: Span | None) -> Recap:
+        """Once the reel has been played. `span` is where it lies in the story, unless it is of one side scene."""
+        reader, happenings = self._reader, self._witness.happenings
+        if span:
+            first, last = (Point.seen_before(place).head if place else reader.now.head for place in span)
+            meanwhile = list(reader.timeline.stream.on_topics([AMENDING], first, last))
+            aside = [*self._disputes(meanwhile, last), *self._flashbacks(meanwhile, first, last)]
+            happenings = _with_asides(happenings, sorted(aside, key=lambda one: one.entry))
+        happenings = self._with_the_steps_of_bonds(happenings)
+        state, cast = self._reel.closing()
+        tally = self._tallies.rows(reader.clearance, cast, state) if self._tallies else []
+        stretch = replace(stretch, session_title=self._witness.session_title)
+        return recap(stretch, happenings, plights(reader.clearance, cast, state), tally)
+
+    def _with_the_steps_of_bonds(self, happenings: list[Happening]) -> list[Happening]:
+        """As with `bonds`, a player knows only how their own characters are bound."""
+        reader = self._reader
+        drinks = [one for each in happenings for one in each.inside or (each,) if one.kind == "drink"]
+        if not drinks:
+            return happenings
+        thralls = {drink.who.id for drink in drinks}
+        reached = steps_reached(*drinks_and_deaths(reader, thralls, reader.present, reader.now))
+
+        def known(found: Iterable[Happening]) -> Iterator[Happening]:
+            for one in found:
+                if one.kind != "drink":
+                    yield replace(one, inside=list(known(one.inside))) if one.inside else one
+                # Only a bond shows that a closed donor is a vampire.
+                elif one.entry in reached or (one.other and reader.clearance.extent(one.other.id) == "whole"):
+                    yield replace(one, amount=reached.get(one.entry, 0))
+
+        return list(known(happenings))
+
+    def _disputes(self, meanwhile: list[Entry], last: int) -> Iterator[Happening]:
+        """The rulings that these entries overturn. It also tallies those, and the ones that they dispute."""
+        reader, recorded = self._reader, {entry.number for entry in meanwhile}
+        numbers = {entry.number for entry in meanwhile if self._tallies and isinstance(entry.action, Dispute)}
+        if corrected := {n for entry in meanwhile for n in (*targets(entry), entry.reviews) if n}:
+            numbers.update(reader.source.ask(disputes_of, corrected))
+        reader.facts.readings.fetch(numbers)
+        disputed, overturned = set[int](), set[int]()
+        for number in sorted(numbers):
+            reading, said = reader.facts.readings[number]
+            seen = redact(reader.getting, reader.table, reading, said)
+            if not (seen and isinstance(seen.action, Dispute) and seen.status == "stands" and number <= last):
+                continue
+            ruling, settled = seen.action.entry, seen.settled
+            about = [
+                person(reader.clearance, one, reader.present)
+                for one in map(reader.facts.character, seen.subjects)
+                if one
+            ]
+            figures = ["disputed"] if number in recorded and ruling not in disputed else []
+            disputed.update([ruling] if figures else ())
+            is_overturned = settled and settled.verb in ("overturned", "overruled") and settled.entry in recorded
+            if settled and is_overturned and ruling not in overturned:
+                overturned.add(ruling)
+                figures.append("overturned")
+                target = bare(reader.getting, reader.facts.readings[ruling][0])
+                known = [n for n, got in reader.got([ruling, number, settled.entry]).items() if got]
+                who = about[0] if about else UNSEEN
+                yield Happening(
+                    "overturned",
+                    settled.entry if settled.entry in known else number,
+                    reader.present.clock.date,
+                    who,
+                    text=settled.text,
+                    command=target.command,
+                    also=tuple(known),
+                )
+            if self._tallies:
+                self._tallies.add_rulings(about, figures)
+
+    def _flashbacks(self, meanwhile: list[Entry], first: int, last: int) -> Iterator[Happening]:
+        """What these entries played in scenes in the past, unless the reel has passed through those."""
+        reader = self._reader
+        scenes = dict.fromkeys(entry.held_in for entry in meanwhile if entry.is_only_held)
+        for scene in (one for one in scenes if one not in self._scenes_in_place and reader.clearance.sees_scene(one)):
+            # One that was discarded is no part of the story.
+            with suppress(Refusal):
+                reel = reel_of_a_scene(reader, scene)
+                inner = Gathering(reader, reel, with_tally=False)
+                reel.play()
+                inside = [one for one in inner._witness.happenings if first < one.entry <= last]
+                if inside or first < int(scene):
+                    number, title = inside[0].entry if inside else int(scene), reader.clearance.scene_title(scene)
+                    yield Happening("flashback", number, reel.closing()[0].clock.date, text=title, inside=inside)
+
+
+def _with_asides(story: list[Happening], asides: list[Happening]) -> list[Happening]:
+    """An aside has no place in the story. It goes where all that follows was recorded after it."""
+    merged: list[Happening] = []
+    waiting = list(asides)
+    for happening in reversed(story):
+        while waiting and waiting[-1].entry > happening.entry:
+            merged.append(waiting.pop())
+        merged.append(happening)
+    return [*waiting, *reversed(merged)]

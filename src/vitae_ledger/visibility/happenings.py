@@ -1,0 +1,320 @@
+"""What a recap is made of: the deeds and fates that one viewer is told of, picked out of a run of steps."""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from vitae_ledger.commands import catalogue as a
+from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.reviews import Review
+from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.state import FRENZY, MAIN_SCENE, ROTSCHRECK, Character, State, arrival_order
+from vitae_ledger.ledger.rules.track import Track
+from vitae_ledger.ledger.timeline.steps import Step
+from vitae_ledger.visibility import characters
+from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.entries import bare
+from vitae_ledger.visibility.getting import WITH_EVENTS, Getting
+
+# fmt: off
+Kind = Literal[
+    "blow", "squared up", "burned", "sunburned", "fell", "hurt",
+    "frenzy", "red fear", "held off frenzy", "held off red fear", "drink",
+    "staked", "unstaked", "torpor", "starved", "rose",
+    "died", "final death", "killed", "destroyed", "drained", "diablerie", "embrace", "revived",
+    "time", "note", "overturned", "flashback",
+]
+# fmt: on
+_BLOWS = (a.Attack, a.Damage, a.Stake)
+_HAZARDS: dict[type, Kind] = {a.Fire: "burned", a.Heat: "burned", a.Sun: "sunburned", a.Fall: "fell"}
+_HAZARDS |= {a.Shock: "hurt", a.Drown: "hurt"}
+_FITS: dict[str, tuple[Kind, Kind]] = {
+    FRENZY: ("frenzy", "held off frenzy"),
+    ROTSCHRECK: ("red fear", "held off red fear"),
+}
+_FATES = {e.Staked, e.Unstaked, e.TorporEntered, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced, e.Adjusted}
+_OF_THE_SETTING = {e.SceneOpened, e.SceneEnded, e.TimePassed}
+_OF_THE_BEAST = {e.ConditionGained, e.RollSettled}
+_TELLING = _FATES | _OF_THE_SETTING | _OF_THE_BEAST | {e.DamageTaken, e.BloodDrained, e.Noted}
+_NUMBERED = re.compile(r"(.*?[^\d\s])\s?\d+")
+
+
+class Person(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    # For an extra: what they are one of, like "Thug".
+    crowd: str = ""
+    # Whether the viewer knows them for no NPC.
+    leads: bool = False
+
+
+UNSEEN = Person("", "someone unseen")
+
+
+class Setting(Struct, eq=False):
+    """One scene, from its opening to its end."""
+
+    title: str = ""
+
+
+class Happening(Struct, gc=False):
+    kind: Kind
+    entry: int
+    date: datetime.date
+    who: Person = UNSEEN
+    # The one whom `who` did it to. For a blow, `who` took it and this one dealt it.
+    other: Person | None = None
+    setting: Setting | None = None
+    # The nights of a jump, the step that a drink takes a bond to, or the turn of a blow.
+    amount: int = 0
+    text: str = ""
+    # It is how a correction left things, and did not happen there and then.
+    turned_out: bool = False
+    # For an overturned ruling: its command, if the viewer knows that.
+    command: str = ""
+    also: tuple[int, ...] = ()  # Other entries that tell of it.
+    # For a flashback: what happened in it.
+    inside: "Sequence[Happening]" = ()
+
+
+class Told(Struct, gc=False):
+    """A step's action and events, as far as the viewer gets them."""
+
+    action: Action | None
+    attacker: str
+    events: Sequence[e.Event]
+    # Whether the step is only what a correction did to the present.
+    corrects: bool
+
+
+def may_matter(step: Step) -> bool:
+    """False for a step that can add nothing to anyone's recap, as most cannot."""
+    entry = step.corrected.entry
+    if step.corrects or entry.note or isinstance(entry.action, (*_BLOWS, a.Initiative)):
+        return True
+    return not _TELLING.isdisjoint(map(type, step.corrected.events))
+
+
+def told_of(viewer: Getting, step: Step) -> Told:
+    entry = step.corrected.entry
+    if viewer.clearance.everything:
+        told = Told(entry.action, entry.added.attacker, step.corrected.events, corrects=False)
+    else:
+        seen = bare(viewer, step.corrected)
+        told = Told(seen.action, seen.added.attacker, seen.events, corrects=False)
+    # As seen, what is put into the past is news when it is recorded. A flashback is told by itself.
+    if step.corrects and (not told.action or entry.replaces or entry.held_in or isinstance(entry.action, Review)):
+        return Told(None, "", (), corrects=True)
+    return Told(None, "", (), corrects=False) if entry.request else told
+
+
+def in_view(clearance: Clearance, step: Step) -> list[tuple[Character, Character]]:
+    """Those whom a step changes and the viewer sees on both sides of it, as they were and are."""
+    was, now, entry = step.before.characters, step.after, step.corrected.entry
+    ids: Iterable[str] = was if step.corrects else {event.who for event in step.corrected.events}
+    changed = [(old, new) for who in ids if (old := was.get(who)) and (new := now.anyone(who)) and new is not old]
+    if not clearance.everything:
+        changed = [(old, new) for old, new in changed if clearance.shows(old, entry) and clearance.shows(new, entry)]
+    return sorted(changed, key=lambda pair: arrival_order(pair[0].id)) if changed[1:] else changed
+
+
+def wounds_show(clearance: Clearance, who: str) -> bool:
+    return clearance.extent(who) == "whole" or not clearance.viewer.group.sheets_closed
+
+
+def levels_in(change: Track) -> int:
+    """The marks that a change to a track adds."""
+    return max(0, change.aggravated) + max(0, change.lethal) + max(0, change.bashing)
+
+
+def person(clearance: Clearance, character: Character, state: State) -> Person:
+    """Under their present name, so that one who is renamed is one person throughout."""
+    who, traits = character.id, character.traits
+    if clearance.everything:
+        name = clearance.facts.present.characters.get(who, character).name
+    else:
+        name = characters.name(clearance, who)
+    is_whole, second = clearance.extent(who) == "whole", state.characters.get(f"{who}.2")
+    # From outside, an extra is known only by a numbered name, and by having come with others.
+    is_extra = character.extra if is_whole else "." in who or bool(second and clearance.shows(second))
+    numbered = _NUMBERED.fullmatch(name) if is_extra else None
+    return Person(who, name, numbered[1] if numbered else "", is_whole and not (traits.npc or character.extra))
+
+
+class Witness:
+    """It is shown each step in turn, and keeps what its viewer is told of it."""
+
+    def __init__(self) -> None:
+        self.happenings: list[Happening] = []
+        self.session_title = ""
+        self._people: dict[str, Person] = {}
+        self._settings: dict[str, Setting] = {}
+
+    def watch(self, viewer: Getting, table: Getting, step: Step, told: Told) -> None:
+        self._clearance, self._step = viewer.clearance, step
+        entry, action, kinds = step.corrected.entry, told.action, set(map(type, step.corrected.events))
+        changed = in_view(viewer.clearance, step)
+        if not viewer.clearance.everything:
+            changed = [pair for pair in changed if wounds_show(viewer.clearance, pair[0].id)]
+        if told.corrects:
+            for was, now in changed:
+                for kind in self._fates(was, now):
+                    self._add(kind, now).turned_out = True
+            return
+        if not _OF_THE_SETTING.isdisjoint(kinds):
+            self._move_on(action)
+        attacker = self._harm(told, changed)
+        if not _OF_THE_BEAST.isdisjoint(kinds):
+            self._fits(told)
+        if isinstance(action, a.Feed | a.Drain) and e.BloodDrained in kinds:
+            self._drink(viewer, action)
+        if step.corrects or not _FATES.isdisjoint(kinds):
+            self._deeds(told, attacker, changed)
+        if entry.note or e.Noted in kinds:
+            self._notes(viewer, table, entry, action)
+
+    def _person(self, character: Character) -> Person:
+        if (known := self._people.get(character.id)) is None:
+            known = self._people[character.id] = person(self._clearance, character, self._step.before)
+        return known
+
+    def _named(self, who: str) -> Character | None:
+        """One whom the viewer's own reading of the action names."""
+        return self._step.before.characters.get(who) or self._step.after.anyone(who)
+
+    def _scene_of(self, character: Character) -> str:
+        return character.scene if character.scene and self._clearance.sees_scene(character.scene) else MAIN_SCENE
+
+    def _add(self, kind: Kind, who: Character, other: Person | None = None, amount: int = 0) -> Happening:
+        step, scene = self._step, self._scene_of(who)
+        if (setting := self._settings.get(scene)) is None:
+            setting = self._settings[scene] = Setting(self._clearance.scene_title(scene) if scene else "")
+        number, date = step.corrected.entry.number, step.after.clock.date
+        self.happenings.append(added := Happening(kind, number, date, self._person(who), other, setting, amount))
+        return added
+
+    def _move_on(self, action: Action | None) -> None:
+        """A scene's end, or the passing of time. One that they do not get still shows on the clock."""
+        number, before, after = self._step.corrected.entry.number, self._step.before.clock, self._step.after.clock
+        in_the_main_scene = not self._step.corrected.entry.added.scene
+        has_moved = (before.date, before.session, before.turn) != (after.date, after.session, after.turn)
+        if has_moved or (action and in_the_main_scene):
+            self._settings[MAIN_SCENE] = Setting(action.title.strip() if isinstance(action, a.Scene) else "")
+        if isinstance(action, a.Session):
+            self.session_title = action.title.strip()
+        if after.date > before.date:
+            self.happenings.append(Happening("time", number, after.date, amount=(after.date - before.date).days))
+
+    def _harm(self, told: Told, changed: list[tuple[Character, Character]]) -> Person | None:
+        """Blows and hazards. It returns whoever dealt them, if the viewer is told of anyone."""
+        action, clock, dealer = told.action, self._step.before.clock, self._named(told.attacker)
+        attacker = self._person(dealer) if dealer else None
+        if isinstance(action, _BLOWS):
+            typed = "someone" if isinstance(action, a.Attack) else action.attacker
+            attacker = attacker or (UNSEEN if typed == "someone" else Person(f"'{typed}", typed) if typed else None)
+            struck = list(filter(None, map(self._named, action.subjects)))
+            if dealer and not struck:
+                self._add("blow", dealer, attacker, clock.turn_in(self._scene_of(dealer))).who = UNSEEN
+            for one in struck:
+                self._add("blow", one, attacker, clock.turn_in(self._scene_of(one)))
+        elif isinstance(action, a.Initiative):
+            rolled = (event.who for event in told.events if type(event) is e.InitiativeRolled)
+            for one in filter(None, map(self._named, dict.fromkeys((*action.names, *rolled)))):
+                self._add("squared up", one, amount=1)
+        elif action is None and clock.date == self._step.after.clock.date:
+            for was in (was for was, now in changed if levels_in(now.track - was.track)):
+                self._add("blow", was, attacker, clock.turn_in(self._scene_of(was)))
+        elif hazard := _HAZARDS.get(type(action)):
+            for was in (was for was, now in changed if levels_in(now.track - was.track)):
+                self._add(hazard, was)
+        return attacker
+
+    def _fits(self, told: Told) -> None:
+        for event in told.events:
+            if type(event) is e.ConditionGained and event.condition in _FITS:
+                kind = _FITS[event.condition][0]
+            elif type(event) is e.RollSettled and event.resisted:
+                kind = _FITS[event.roll][1]
+            else:
+                continue
+            if one := self._named(event.who):
+                self._add(kind, one)
+
+    def _drink(self, viewer: Getting, action: a.Feed | a.Drain) -> None:
+        """A drink from a vampire. Of a closed donor, only the drinker's own player is told that, by the bond."""
+        drinker, donor = map(self._named, (action.who, action.subjects[-1]))
+        if drinker and donor and donor.vampire and not (self._step.after.anyone(donor.id) or donor).dead:
+            clearance, entry = viewer.clearance, self._step.corrected.entry
+            if viewer.got(entry) == "whole" or (viewer.got(entry) in WITH_EVENTS and clearance.owns(drinker.id)):
+                self._add("drink", drinker, self._person(donor))
+
+    def _fates(self, was: Character, now: Character) -> list[Kind]:
+        is_whole = self._clearance.extent(now.id) == "whole"
+        if now.dead:
+            return [] if was.dead else ["final death" if is_whole and now.vampire else "died"]
+        fates: list[Kind] = ["revived"] if was.dead else []
+        if was.staked != now.staked:
+            fates.append("staked" if now.staked else "unstaked")
+        if now.torpor and not was.torpor:
+            fates.append("starved" if is_whole and now.torpor.cause == "hunger" else "torpor")
+        return [*fates, "rose"] if was.torpor and not now.torpor else fates
+
+    def _deeds(self, told: Told, attacker: Person | None, changed: list[tuple[Character, Character]]) -> None:
+        """Fates, each with whoever brought it about, where the viewer is told that."""
+        action, settled = told.action, ""
+        is_of_two = isinstance(action, a.Embrace | a.Diablerize | a.Feed | a.Drain) and action.subjects[1:]
+        doer, victim = map(self._named, action.subjects[:2]) if action and is_of_two else (None, None)
+        if doer and victim and isinstance(action, a.Embrace | a.Diablerize):
+            self._add("embrace" if isinstance(action, a.Embrace) else "diablerie", doer, self._person(victim))
+            settled = victim.id
+        for was, now in (pair for pair in changed if pair[0].id != settled):
+            for kind in self._fates(was, now):
+                if now.dead and doer and victim and victim.id == now.id:
+                    self._add("drained", doer, self._person(was))
+                elif now.dead and attacker not in (None, UNSEEN) and attacker and attacker.id != now.id:
+                    self._add("killed" if kind == "died" else "destroyed", was, self._person(was)).who = attacker
+                else:
+                    self._add(kind, was)
+
+    def _notes(self, viewer: Getting, table: Getting, entry: Entry, action: Action | None) -> None:
+        """It is read aloud, so even a Storyteller's has only the notes that were meant for the players."""
+        is_public, date = viewer.clearance.is_public(entry), self._step.after.clock.date
+        if isinstance(action, a.Note) and action.text and (is_public or table.reads(entry, "text")):
+            about = self._named(action.about or "")
+            who = self._person(about) if about else UNSEEN
+            self.happenings.append(Happening("note", entry.number, date, who, text=action.text))
+        if entry.note and is_public and viewer.reads(entry, "note") and not entry.request:
+            self.happenings.append(Happening("note", entry.number, date, text=entry.note))
+
+
+class Plight(Struct, frozen=True, gc=False):
+    """How someone is left, as far as the viewer sees."""
+
+    who: Person
+    # Their level of health, if that is bad.
+    level: str
+    hungry: bool
+    staked: bool
+    asleep: bool
+    rises_on: datetime.date | None
+
+
+_BADLY_HURT = ("wounded", "mauled", "crippled", "incapacitated")
+
+
+def plights(clearance: Clearance, cast: Iterable[Character], state: State) -> list[Plight]:
+    """Those who are badly hurt, hungry, staked or asleep. A beaten extra is no news."""
+    found = []
+    for one in characters.shown(clearance, (one for one in cast if not one.dead)):
+        is_whole, level = clearance.extent(one.id) == "whole", one.level if one.level in _BADLY_HURT else ""
+        hungry, is_down = is_whole and one.hungry(state.rules), one.staked or one.torpor is not None
+        if (level or hungry or is_down) and wounds_show(clearance, one.id):
+            who, rises_on = person(clearance, one, state), one.torpor.rises_on if is_whole and one.torpor else None
+            if is_down or not who.crowd:
+                until = rises_on if rises_on and rises_on > state.clock.date else None
+                found.append(Plight(who, level or "", hungry, one.staked, one.torpor is not None, until))
+    return found

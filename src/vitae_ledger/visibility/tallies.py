@@ -1,0 +1,84 @@
+"""Each character's figures over a run of steps, added up from what one viewer is told."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+
+from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.state import Character, State, arrival_order
+from vitae_ledger.ledger.timeline.steps import Step
+from vitae_ledger.replays import Tally
+from vitae_ledger.visibility import characters
+from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.happenings import Person, Told, in_view, levels_in, person, wounds_show
+
+
+class Tallies:
+    def __init__(self) -> None:
+        # Both by id.
+        self._figures: dict[str, Counter[str]] = defaultdict(Counter)
+        self._people: dict[str, Person] = {}
+
+    def add_rulings(self, about: Iterable[Person], figures: Collection[str]) -> None:
+        """`figures` holds "disputed", "overturned", both or neither."""
+        for who in about if figures else ():
+            self._people.setdefault(who.id, who)
+            self._figures[who.id].update(figures)
+
+    def _add(self, clearance: Clearance, step: Step, character: Character, figure: str, amount: int) -> None:
+        if amount:
+            if character.id not in self._people:
+                self._people[character.id] = person(clearance, character, step.before)
+            self._figures[character.id][figure] += amount
+
+    def watch(self, clearance: Clearance, step: Step, told: Told) -> None:
+        """Events tell what a jump both gave and took. Without them, there is only the difference."""
+        if told.corrects:
+            return
+        drunk, marked = dict[str, int](), dict[str, int]()
+        for event in told.events:
+            if type(event) is e.BloodGained:
+                drunk[event.who] = drunk.get(event.who, 0) + event.points
+            elif type(event) is e.DamageTaken:
+                marked[event.who] = marked.get(event.who, 0) + levels_in(event.marks)
+        for was, now in in_view(clearance, step):
+            who, change = now.id, now.blood - was.blood
+            if (change or who in drunk) and clearance.extent(who) == "whole":
+                self._add(clearance, step, was, "gained", gained := max(drunk.get(who, 0), change))
+                self._add(clearance, step, was, "spent", gained - change)
+            if (who in marked or was.track is not now.track) and wounds_show(clearance, who):
+                self._add(clearance, step, was, "levels", marked.get(who) or levels_in(now.track - was.track))
+        if step.after.clock.date > step.before.clock.date:
+            self._sleep(clearance, step)
+
+    def _sleep(self, clearance: Clearance, step: Step) -> None:
+        """When in a jump someone fell or rose is on their sheet, so from outside only a whole jump's sleep counts."""
+        first, last = step.before.clock.date, step.after.clock.date
+        for who, was in step.before.characters.items():
+            now = step.after.anyone(who) or was
+            torpor = now.torpor or was.torpor
+            if not (torpor and clearance.shows(was) and wounds_show(clearance, who)):
+                continue
+            if was.torpor and now.torpor:
+                self._add(clearance, step, was, "nights", (last - first).days)
+            elif clearance.extent(who) == "whole":
+                until = last if now.torpor else min(last, torpor.rises_on or last)
+                self._add(clearance, step, was, "nights", max(0, (until - max(first, torpor.since)).days))
+
+    def rows(self, clearance: Clearance, in_play: Iterable[Character], state: State) -> list[Tally]:
+        """For all who are in play or have any figure, but for the extras."""
+        people = self._people | {one.id: person(clearance, one, state) for one in characters.shown(clearance, in_play)}
+        return [self._row(clearance, people[who]) for who in sorted(people, key=arrival_order) if not people[who].crowd]
+
+    def _row(self, clearance: Clearance, who: Person) -> Tally:
+        figures = self._figures[who.id]
+        is_whole, shows = clearance.extent(who.id) == "whole", wounds_show(clearance, who.id)
+        return Tally(
+            who.id,
+            who.name,
+            blood_gained=figures["gained"] if is_whole else None,
+            blood_spent=figures["spent"] if is_whole else None,
+            levels_taken=figures["levels"] if shows else None,
+            nights_in_torpor=figures["nights"] if shows else None,
+            rulings_disputed=figures["disputed"],
+            rulings_overturned=figures["overturned"],
+        )

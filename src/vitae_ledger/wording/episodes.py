@@ -1,0 +1,159 @@
+"""Sorting what happened into the lines of a recap, and choosing the gravest of those."""
+
+import datetime
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, Setting
+
+LONG_JUMP = 7  # In nights.
+MINOR, PLAIN_FIGHT = 0, 1
+_GRAVITY: dict[Kind, int] = {
+    **dict.fromkeys(("died", "final death", "killed", "destroyed", "drained", "revived"), 16),
+    **{"diablerie": 18, "embrace": 16, "torpor": 11, "starved": 11, "staked": 10, "rose": 10, "unstaked": 8},
+    **{"frenzy": 7, "overturned": 8, "note": 8, "red fear": 4, "time": 5, "flashback": 2},
+}
+# By the step that a drink takes a bond to. 0 is none that the viewer knows of.
+_GRAVITY_OF_DRINKS = (3, 5, 6, 11)
+_OF_A_FIGHT = ("blow", "squared up")
+_BY_THEMSELVES = ("time", "note", "overturned", "flashback")
+_MOST_DEEDS_IN_A_LINE = 3
+
+
+def gravity(happening: Happening) -> int:
+    """What befalls a player's character counts for more, and what befalls an extra for less."""
+    if happening.kind == "flashback":
+        return max([_GRAVITY["flashback"], *map(gravity, happening.inside)])
+    if happening.kind == "time":
+        return _GRAVITY["time"] + 5 * (happening.amount >= 365)
+    grave = _GRAVITY_OF_DRINKS[happening.amount] if happening.kind == "drink" else _GRAVITY.get(happening.kind, MINOR)
+    if grave == MINOR or happening.kind in _BY_THEMSELVES:
+        return grave
+    is_a_killing = happening.kind in ("killed", "destroyed", "drained")
+    who = happening.other if is_a_killing and happening.other else happening.who
+    return grave + 2 if who.leads else max(PLAIN_FIGHT + 1, grave - 3) if who.crowd else grave
+
+
+class Episode(Struct):
+    """What one line tells: a fight with all that came of it, a few deeds that belong together, or one thing."""
+
+    deeds: list[Happening]
+    blows: list[Happening] = []
+
+    @property
+    def first(self) -> Happening:
+        return (self.blows or self.deeds)[0]
+
+    def gravity(self) -> int:
+        return max([PLAIN_FIGHT if self.blows else MINOR, *map(gravity, self.deeds)])
+
+    def happenings(self) -> Iterator[Happening]:
+        for one in (*self.blows, *self.deeds):
+            yield one
+            yield from one.inside
+
+    def entries(self) -> set[int]:
+        return {number for one in self.happenings() for number in (one.entry, *one.also)}
+
+
+def episodes(happenings: Sequence[Happening]) -> list[Episode]:
+    """In story order. A fight runs from a scene's first blow to its last."""
+    fights = {one.setting for one in happenings if one.kind in _OF_A_FIGHT and (one.other or one.amount)}
+    last_blows = {one.setting: one.entry for one in happenings if one.kind in _OF_A_FIGHT and one.setting in fights}
+    fates = {(one.entry, one.who) for one in happenings if one.kind in _GRAVITY}
+    found: list[Episode] = []
+    under_way: dict[Setting | None, Episode] = {}
+    ending = None
+    for one in happenings:
+        if ending and one.entry != last_blows[ending]:
+            del under_way[ending]
+            ending = None
+        if one.kind in _OF_A_FIGHT and one.setting in fights:
+            if one.setting not in under_way:
+                found.append(under_way.setdefault(one.setting, Episode([], [])))
+            under_way[one.setting].blows.append(one)
+            ending = one.setting if one.entry == last_blows[one.setting] else ending
+        elif one.setting in under_way:
+            under_way[one.setting].deeds.append(one)
+        elif one.kind != "blow":
+            _go_on(found, one)
+        elif (one.entry, one.who) not in fates:
+            _go_on(found, replace(one, kind="hurt"))
+    return [one for one in found if one.first.kind != "time" or nights(one) >= LONG_JUMP]
+
+
+def _go_on(found: list[Episode], one: Happening) -> None:
+    if found and not found[-1].blows and _belongs(found[-1].deeds, one):
+        found[-1].deeds.append(one)
+    else:
+        found.append(Episode([one]))
+
+
+def _belongs(deeds: list[Happening], one: Happening) -> bool:
+    last = deeds[-1]
+    if last.kind in _BY_THEMSELVES or one.kind in _BY_THEMSELVES:
+        return last.kind == one.kind == "time"
+    if (last.date, last.turned_out) != (one.date, one.turned_out):
+        return False
+    if last.entry == one.entry or (one.who.crowd and (last.kind, last.who.crowd) == (one.kind, one.who.crowd)):
+        return True
+    if gravity(one) == MINOR and all(deed.kind == one.kind for deed in deeds):
+        return True
+    return one.who in (last.who, last.other) and len({(d.kind, d.who, d.other) for d in deeds}) < _MOST_DEEDS_IN_A_LINE
+
+
+def nights(jump: Episode) -> int:
+    return (jump.deeds[-1].date - start_of(jump)).days
+
+
+def start_of(jump: Episode) -> datetime.date:
+    return jump.first.date - datetime.timedelta(jump.first.amount)
+
+
+def gravest(found: list[Episode], most: int) -> tuple[list[Episode], list[Episode]]:
+    """Those that are kept and those that are not. Among equals, the later is kept."""
+    ranked = sorted(range(len(found)), key=lambda index: (found[index].gravity(), index), reverse=True)
+    kept: list[Episode] = []
+    for one in (found[index] for index in sorted(ranked[:most])):
+        if kept and kept[-1].first.kind == one.first.kind == "time":
+            kept[-1] = Episode([*kept[-1].deeds, *one.deeds])
+        else:
+            kept.append(one)
+    return kept, [found[index] for index in sorted(ranked[most:])]
+
+
+def sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]:
+    """Who fought whom, with the players' characters first. The second is empty where no two sides can be told."""
+    everyone = list(dict.fromkeys(who for blow in blows for who in (blow.who, blow.other) if who))
+    # A crowd is on one side.
+    foes: dict[str, set[str]] = {}
+    for blow in blows:
+        if blow.other and blow.other != blow.who:
+            foes.setdefault(_party(blow.who), set()).add(_party(blow.other))
+            foes.setdefault(_party(blow.other), set()).add(_party(blow.who))
+    ours: dict[str, bool] = {}
+    for start in sorted(everyone, key=lambda one: (not one.leads, one == UNSEEN, bool(one.crowd))):
+        waiting = [(_party(start), True)] if _party(start) in foes and _party(start) not in ours else []
+        while waiting:
+            party, side = waiting.pop()
+            if party not in ours:
+                ours[party] = side
+                waiting += [(foe, not side) for foe in foes[party]]
+            elif ours[party] != side:
+                return everyone, []
+    # Those who only stood in the order are placed if the coterie is on one side, or if they are extras.
+    united = all(ours.get(_party(one), True) for one in everyone if one.leads)
+    guessed = {_party(one): one.leads for one in everyone if (one.leads and united) or one.crowd or not foes}
+    ours = guessed | ours
+    us, them = _on(everyone, ours, side=True), _on(everyone, ours, side=False)
+    return (us, them) if us else (them, [])
+
+
+def _party(who: Person) -> str:
+    return who.crowd or f"#{who.id}"
+
+
+def _on(everyone: Iterable[Person], ours: dict[str, bool], *, side: bool) -> list[Person]:
+    return [one for one in everyone if ours.get(_party(one)) is side]

@@ -1,0 +1,181 @@
+"""The recap: what it tells, in what words, and to whom."""
+
+import re
+
+import pytest
+
+import vitae_ledger as v
+
+COTERIE = """
+    add "Lucian Vane" --player Sam --generation 10
+    add "Zoë Marchetti" --player Ana --generation 8
+    seat Sam
+    seat Ana
+    session "The docks"
+"""
+MISS, HIT = "--successes 0", "--successes 1 --soak 0 --damage"
+
+
+@pytest.fixture
+def story(prepare):
+    return prepare(COTERIE)
+
+
+def said(table, options=""):
+    return [line["text"] for line in table(f"replay --brief {options}")["recap"]]
+
+
+def tally(table, options):
+    return {row.pop("name"): list(row.values())[1:] for row in table(f"replay --brief {options}")["tally"]}
+
+
+def test_a_fight_is_one_line_with_its_sides_its_dead_and_its_entries(story):
+    story(f"""
+        add Ilse --secret
+        scene "The pier"
+        add Thug --count 3 --kind mortal
+        initiative lucian zoe
+        attack lucian thug1 blade {HIT} 9
+        attack lucian thug2 blade {HIT} 9
+        attack thug3 zoe fist {MISS}
+        turn
+        attack ilse zoe blade {HIT} 8
+    """)
+    fight, last = story("replay --brief --for-players")["recap"]
+    assert fight["text"] == (
+        "The pier: Lucian Vane and Zoë Marchetti fought three Thugs and someone unseen. "
+        "Lucian killed two Thugs. Zoë fell into torpor."
+    )
+    assert fight["entries"] == [10, 11, 12, 13, 15]
+    assert re.fullmatch(r"Zoë sleeps until \d+ March 1999\.", last["text"])
+    assert "fought Ilse and three Thugs" in said(story)[0]
+
+
+def test_fights_in_two_scenes_are_told_apart_however_they_are_interleaved(story):
+    story("add Rat --npc \n add Bat --npc \n scene Roof --with zoe --with bat")
+    story(f"attack lucian rat fist {MISS} \n attack bat zoe fist {MISS} \n attack rat lucian fist {MISS}")
+    assert said(story) == ["Lucian Vane fought Rat.", "Roof: Bat attacked Zoë Marchetti."]
+    assert said(story, "--in Roof") == ["Roof: Bat attacked Zoë Marchetti."]
+
+
+def test_the_table_hears_only_what_it_was_told(story):
+    story("add Marta --kind mortal --npc \n frenzy lucian --successes 0 --private \n drain lucian marta")
+    story("embrace lucian marta \n note 'A plot' \n note 'Bells ring' --public")
+    story("add Lodin --secret \n destroy lodin fire")
+    assert said(story, "--for-players") == ["Marta died, and came back from the dead.", "Bells ring."]
+    assert said(story) == [
+        "Lucian Vane frenzied, and drained Marta to death. Lucian then Embraced Marta.",
+        "Bells ring.",
+        "Lodin met Final Death.",
+        "Marta is hungry.",
+    ]
+
+
+def test_closed_sheets_keep_even_wounds_out_of_it(story):
+    story("sheets closed \n damage lucian 8 lethal \n damage zoe 4 lethal")
+    assert said(story, "--for-players") == []
+    assert said(story, "--seat Ana") == ["Zoë Marchetti was hurt.", "Zoë is Wounded."]
+    assert tally(story, "0-1 --seat Ana")["Lucian Vane"] == [None, None, None, None, 0, 0]
+
+
+def test_only_a_thralls_own_player_and_the_storyteller_hear_how_deep_a_bond_is(story):
+    story("spend lucian 9" + "\n feed lucian 1 --from zoe \n night" * 3 + "\n feed lucian 8")
+    assert said(story) == said(story, "--seat Sam")
+    assert said(story)[:3] == [
+        "Lucian Vane drank from Zoë Marchetti (the first step of a blood bond).",
+        "The next night, Lucian drank from Zoë again (the second step of a blood bond).",
+        "The next night, Lucian became fully blood bound to Zoë.",
+    ]
+    assert not any("bo" in line for line in said(story, "--seat Ana"))
+
+
+def test_an_overturned_ruling_is_told_in_the_game_session_that_overturned_it(story):
+    story("damage zoe 8 lethal \n session \n dispute 7 'She dodged' --seat Ana \n note Rain --public")
+    story("overturn 7 'Ana is right' --yes \n damage lucian 1 lethal \n undo")
+    assert said(story, "1") == []
+    assert said(story, "2 --for-players") == [
+        "Rain.",
+        'The blow that hit Zoë Marchetti was overturned: "Ana is right".',
+    ]
+    assert said(story, "1 --as-seen")[0] == "Zoë Marchetti fell into torpor."
+    assert "It turned out that Zoë was not in torpor." in said(story, "2 --as-seen")
+    assert tally(story, "1-2")["Zoë Marchetti"] == [0, 0, 0, 0, 1, 1]
+    story("undo 11 --yes")
+    assert not any("overturned" in line for line in said(story, "2"))
+
+
+def test_a_flashback_is_told_in_the_game_session_that_played_it(story):
+    story("add Rat --npc \n night \n night \n session \n scene Canal --with zoe --with rat --on 1999-03-02")
+    story(f"attack zoe rat claws {HIT} 9 --in Canal")
+    told = ["In a flashback to 2 March 1999 (Canal), Zoë Marchetti attacked Rat. Zoë destroyed Rat."]
+    assert (said(story, "1"), said(story, "2")) == ([], told)
+    story("scene --end Canal --yes")
+    assert said(story, "2") == told
+    assert sum("destroyed" in line for line in said(story, "1-2")) == 1
+    story("scene Plot --with zoe --on 1999-03-01 --private")
+    assert ["Plot" in " ".join(said(story, f"2 --seat {seat}")) for seat in ("Ana", "Sam")] == [True, False]
+    story("scene --end Plot --discard --yes")
+    assert said(story, "2") == told
+
+
+def test_what_is_put_into_the_past_is_told_in_its_place_under_the_present_name(story):
+    story("note First --public \n night \n note Last --public \n stake zoe 3 --after 7 --yes \n set zoe --name Mina")
+    assert said(story) == ["First.", "Mina was staked.", "Last.", "Mina is staked."]
+
+
+@pytest.mark.parametrize(
+    ("jump", "words"),
+    [
+        ("3 days", None),
+        ("1 week", "A week"),
+        ("10 days", "Ten nights"),
+        ("3 months", "Three months"),
+        ("20 years", "20 years"),
+    ],
+)
+def test_only_a_long_jump_is_told(story, jump, words):
+    story(f"advance {jump} --downtime")
+    assert said(story) == ([f"{words} passed."] if words else [])
+
+
+def test_the_tally_adds_up_a_range_and_is_left_out_of_one_game_session(story):
+    story("spend zoe 3 \n feed zoe 2 \n damage zoe 2 lethal \n heal zoe \n torpor lucian \n session \n night \n night")
+    figures = tally(story, "1-2")
+    assert figures["Zoë Marchetti"] == [2, 6, 2, 0, 0, 0]
+    assert figures["Lucian Vane"][3] == 2
+    assert tally(story, "2") == {}
+    assert re.search(r"^Zoë Marchetti +2 +6 +2 +0 +0 +0$", story.text("replay 1-2 --brief"), re.MULTILINE)
+    assert "| Zoë Marchetti | 2 | 6 | 2 | 0 | 0 | 0 |" in story.text("replay 1-2 --brief --format markdown")
+    assert "Zoë Marchetti</th><td>2</td><td>6</td>" in story.text("replay 1-2 --brief --format html")
+
+
+def test_the_gravest_are_kept_and_plain_fights_are_counted(story):
+    story("add Rat --npc \n add Victim --npc \n destroy victim fire")
+    story(f"attack zoe rat fist {MISS} \n scene \n" * 20 + "note Dawn --public")
+    lines = said(story)
+    assert (len(lines), lines[0]) == (12, "Victim met Final Death.")
+    assert lines[-2:] == ["Dawn.", "There were also eleven fights."]
+
+
+def test_no_line_is_too_long_however_long_the_names_and_the_night(story):
+    names = [f"{letter}{'a' * 20} {letter * 20}" for letter in "BCDEFGHIJKLMNOPQRSTUVW"]
+    with v.Ledger(story.location) as ledger:
+        chronicle = ledger.chronicle()
+        actions = [*(v.Add(name, {"humanity": 1 + n % 9}) for n, name in enumerate(names)), v.Turn()]
+        actions += [v.Damage(name, 9, "blade", attacker=names[0]) for name in names[2:]]
+        actions += [v.Damage(names[1], 9, "claws", attacker=names[0]), v.Scene()]
+        ledger.atomically(lambda: [chronicle.record(action) for action in actions])
+        for _ in range(40):
+            chronicle.record(v.Note("word\nand " * 100), public=True)
+        for recap, most in (chronicle.recap(), 12), (chronicle.recap(whole=True), 30):
+            assert len(recap.lines) == most
+            assert all(len(line.text) <= 200 and "\n" not in line.text for line in recap.lines)
+            assert re.search(r"destroyed Ca+ C+\. There were also 20 torpors\.$", recap.lines[0].text)
+        assert chronicle.replay(brief=True).recap == chronicle.recap().lines
+
+
+def test_users_text_stays_text_in_a_document(story):
+    story("add '<b>A|B</b>' \n note '# <script>{0}</script>' --public \n damage '<b>A|B</b>' 5 lethal")
+    for form in ("markdown", "html"):
+        shown = story.text(f"replay 0-1 --brief --format {form}")
+        assert "&lt;script&gt;{0}" in shown and "<b>A" not in shown
