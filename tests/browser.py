@@ -128,6 +128,34 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+# Notes whether the page turned the last click away, and counts those that it did.
+_NOTE_STRAYS = """() => {
+    window.noting ??= addEventListener("click", () => {
+        window.strayed = Boolean(document.querySelector(".hint.stray"));
+        window.strays = (window.strays ?? 0) + window.strayed;
+    }, true) ?? true;
+}"""
+
+
+def tap(target):
+    """As a person does: if the page says that something had just come under the finger, look and tap again."""
+    from playwright.sync_api import Error
+
+    page = target.page
+    page.evaluate(_NOTE_STRAYS)
+    for _ in range(10):
+        target.click()
+        try:
+            if not page.evaluate("window.strayed"):
+                return
+        except Error:
+            # The tap has led to another page.
+            return
+        # Longer than the gaps in a run of taps.
+        page.wait_for_timeout(1600 if target.evaluate("node => Boolean(node.closest('article'))") else 850)
+    raise AssertionError(f"The page takes no tap on {target}.")
+
+
 def press(within, name, role="button"):
     """As a person does: two presses on one spot have a pause between them, or they would be a double tap."""
     target = within.get_by_role(role, name=name, exact=True).first
@@ -136,7 +164,7 @@ def press(within, name, role="button"):
         page.wait_for_timeout(850)
     page.last_pressed = spot
     view = role == "link" and target.evaluate("link => link.closest('nav') && link.hash.slice(1)")
-    target.click()
+    tap(target)
     if view:
         # The view changes a moment later. Until then, the next press would find its button in the old one.
         page.locator(f"body[data-view='{view}']").wait_for(state="attached")

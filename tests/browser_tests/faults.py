@@ -45,7 +45,7 @@ FIRST_ON_OFFER = f"""([who, labels]) => {{
 }}"""
 # Goes ahead with a question, if there is one. Says whether nothing is under way.
 ANSWER = """() => {
-    const question = document.querySelector("dialog[open] .arriving .primary");
+    const question = document.querySelector("dialog[open] .asks .primary");
     (question ?? document.querySelector("#pending [data-key=Review]"))?.click();
     const taps = Object.keys(localStorage).filter((name) => name.includes('"tap"]'));
     const newest = (name) => localStorage[name.replace('"tap"]', '"later"]')] ?? localStorage[name] ?? "{}";
@@ -161,7 +161,7 @@ class Evening:
             self.page.locator(f"dialog[open] [name={name}]").evaluate(put, value)
 
     def form_closes(self):
-        self.page.locator("dialog[open]:not(:has(.arriving))").wait_for(state="detached")
+        self.page.locator("dialog[open]:not(:has(.asks))").wait_for(state="detached")
 
     def tap(self, kind):
         who, text = self.rng.choice(CAST), f"No{self.counts['taps']:05}"

@@ -10,7 +10,7 @@ from unittest import mock
 from playwright.sync_api import expect
 
 from tests.app.running import app_process
-from tests.browser import Visitors, card, chromium, dialog, fill, press, shows_track
+from tests.browser import Visitors, card, chromium, dialog, fill, press, shows_track, tap
 from tests.folders import own_folders
 from tests.manual import ROOT
 from vitae_ledger.cli.app import folders
@@ -51,7 +51,7 @@ class Reader:
 
     def attack(self, attacker, target, weapon):
         self.tap("Attack", f"Attack: {attacker}")
-        dialog(self.page).get_by_label(target, exact=True).check()
+        tap(dialog(self.page).get_by_label(target, exact=True))
         press(dialog(self.page), weapon)
 
     def open_a_blow(self, name):

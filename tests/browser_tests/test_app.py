@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.running import app_process, as_an_older_version, names_in
-from tests.browser import PHONE, Visitors, card, dialog, fill, press, stay_on_this_computer
+from tests.browser import PHONE, Visitors, card, dialog, fill, press, stay_on_this_computer, tap
 from tests.released import released_export, released_table
 from tests.table import Table
 from tests.web.serving import PATIENCE_SECONDS
@@ -108,7 +108,7 @@ def test_one_of_two_is_restored_while_a_player_taps_and_both_come_back_on_a_new_
         phone.unroute("**/api/record*")
         expect(phone.locator("#pending")).to_contain_text("Still wanted?")
         expect(card(page, "Zoe")).to_contain_text("12/13")
-        phone.get_by_role("button", name=re.compile("^Record now")).click()
+        tap(phone.get_by_role("button", name=re.compile("^Record now")))
         expect(card(page, "Zoe")).to_contain_text("11/13")
         spend(in_paris, "Odile", 11)
         assert in_paris.evaluate("window.sameVisit")

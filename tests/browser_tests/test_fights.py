@@ -9,6 +9,8 @@ from vitae_ledger import Ledger
 pytestmark = pytest.mark.slow
 
 SMALL_PHONE = (375, 667)
+# The tests tap sooner than a person could read, and then have to tap again.
+COUNTED = "window.taps - (window.strays ?? 0)"
 THUGS = [f"Thug{number}" for number in range(1, 5)]
 
 
@@ -25,14 +27,14 @@ class Phone:
 
     def tap(self, *names):
         """A name that begins with a dot is a box to tick. Returns how many taps the page got."""
-        before = self.page.evaluate("window.taps")
+        before = self.page.evaluate(COUNTED)
         for name in names:
             if name.startswith("."):
                 self.page.wait_for_timeout(850)
                 dialog(self.page).get_by_label(name[1:], exact=True).check()
             else:
                 press(dialog(self.page) if dialog(self.page).count() else self.page, name)
-        return self.page.evaluate("window.taps") - before
+        return self.page.evaluate(COUNTED) - before
 
     def record(self, told, *names):
         taps = self.tap(*names)

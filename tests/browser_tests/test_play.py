@@ -186,7 +186,7 @@ def test_a_narrow_phone_never_scrolls_sideways(table, visitors):
         assert frames.evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.id)") == []
 
     for opener in (f"Damage: {long_name}", f"More: {long_name}", "Add character", "Scene & time", "Undo"):
-        page.get_by_role("button", name=opener, exact=True).tap()
+        press(page, opener)
         expect(dialog(page)).to_be_visible()
         fits()
         press(dialog(page), "Close")

@@ -1,5 +1,7 @@
 """A tap records what was chosen, once."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -12,7 +14,9 @@ from tests.browser import (
     middle,
     press,
     shows_track,
+    tap,
 )
+from tests.browser_tests import fingers
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +36,7 @@ def test_the_chosen_weapon_and_the_typed_dice_are_what_is_recorded(table, visito
     table("torpor lucian\nadvance 1 month --yes")
     press(page, "Awaken: Lucian Vane")
     fill(page, Dice_thrown="2 8 3 9 5 6 7")
-    dialog(page).locator(".primary").tap()
+    tap(dialog(page).locator(".primary"))
     expect(page.locator("#attempts .dice span")).to_have_text(list("2839567"))
 
 
@@ -56,6 +60,39 @@ def test_a_double_tap_counts_once_and_does_not_land_in_a_dialog(table, visitors,
     press(page, "1 bashing")
     expect(entry(page, 5)).to_contain_text("1 bashing")
     assert commands(table) == ["night", "turn", "damage"]
+
+
+def test_no_tap_lands_on_another_character_and_none_on_a_still_row_is_lost(browser, tmp_path):
+    counts = fingers.play(browser, tmp_path, rounds=12, seed=0)
+    assert {name: count for name, count in counts.items() if name.startswith("FAULT")} == {}
+    assert counts.keys() >= {"taps on a still row", "attacks", *(f"arrivals: {kind}" for kind in fingers.ARRIVALS)}
+
+
+@pytest.mark.parametrize(("gap", "chosen"), [(100, []), (350, ["Zoe"])], ids=["double tap", "quick tap"])
+def test_a_target_that_is_tapped_just_where_attack_was_never_leaves_the_last_one_chosen(table, visitors, gap, chosen):
+    table("add Zoe\nadd Marta")
+    page = visitors.storyteller(PHONE)
+    press(page, "Fight", "link")
+    press(page, "Attack: Lucian Vane")
+    tap(dialog(page).get_by_label("Marta"))
+    spot = middle(dialog(page).get_by_label("Zoe"))
+    press(dialog(page), "Fist")
+    expect(entry(page, 5)).to_be_attached()
+    expect(page.locator("dialog")).to_have_count(0)
+    table("adjust marta --track .")
+    expect(entry(page, 6)).to_be_attached()
+    x, y = middle(page.get_by_role("button", name="Attack: Lucian Vane"))
+    page.locator("#combatants").evaluate(
+        "(rows, by) => (rows.style.translate = by)", f"{spot[0] - x}px {spot[1] - y}px"
+    )
+    page.wait_for_timeout(1600)
+    # Each tap is given its time, so that a busy machine cannot stretch the gap.
+    mouse, first = page.context.new_cdp_session(page), time.time()
+    for when in (first, first + gap / 1000):
+        for kind in ("mousePressed", "mouseReleased"):
+            click = {"type": kind, "x": spot[0], "y": spot[1], "button": "left", "clickCount": 1, "timestamp": when}
+            mouse.send("Input.dispatchMouseEvent", click)
+    expect(dialog(page).locator("label:has([name=target]:checked)")).to_have_text(chosen)
 
 
 def test_hits_during_a_slow_save_are_shown_as_pending_and_all_recorded_in_order(table, visitors):

@@ -89,6 +89,12 @@ export function openAttack(attacker) {
     foot: button("Own dice and more options", () => inFull({ ...chosen(), weapon: last.weapon })),
   });
   dialog.form.oninput = () => dialog.complain();
+  // If a tap on a target did not count, nobody knows who was meant.
+  dialog.form.addEventListener("stray", ({ target }) => {
+    const chosenTarget = dialog.form.querySelector("[name=target]:checked");
+    const tapped = target.closest("label")?.control;
+    if (chosenTarget && tapped?.name === "target" && tapped !== chosenTarget) chosenTarget.checked = false;
+  });
 }
 
 // It approves the request, with the defense added. `now` records it tonight.

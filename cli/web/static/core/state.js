@@ -2,7 +2,6 @@
 
 import { BRIEF_MILLISECONDS, get, oneAtATime, scope } from "./api.js";
 import { byId, html, render } from "./dom.js";
-import { holdingStill } from "./still.js";
 
 export const state = { table: null, forms: {} };
 const listeners = [];
@@ -24,7 +23,7 @@ export const onRefresh = (listener) => listeners.push(listener);
 // For a listener that comes after the chronicle was drawn.
 export async function onRefreshFromNow(listener) {
   onRefresh(listener);
-  if ((await holdingStill(() => listener(state.table))) === false) refresh();
+  if ((await listener(state.table)) === false) refresh();
 }
 
 // A preparation is given each new table, and is waited for before any listener hears of it.
@@ -58,7 +57,7 @@ export const refresh = oneAtATime(async () => {
   await Promise.all(preparations.map((preparation) => preparation(answer)));
   state.table = answer;
   Object.assign(scope, { chronicle: answer.chronicle, era: answer.era });
-  const drawing = holdingStill(() => listeners.map((listener) => listener(answer)));
+  const drawing = listeners.map((listener) => listener(answer));
   well = !(await Promise.all(drawing)).includes(false);
 });
 

@@ -1,16 +1,22 @@
-// A double tap counts once. Its second half lands on the same button, or on whatever the first half brought there.
+// A tap counts only for what was under the finger long enough to be read, and a double tap counts once.
 
 import { html } from "./dom.js";
+import { CONTROLS, under } from "./still.js";
 
+const READING_MILLISECONDS = 800;
+// A second tap on the same spot, or on the same button, that comes sooner than this is half of a double tap.
+const SAME_SPOT_MILLISECONDS = 300;
 const SAME_BUTTON_MILLISECONDS = 400;
-const OTHER_TARGET_MILLISECONDS = 800;
-const SAME_PLACE_PIXELS = 16;
-// A dialog that opens later than this after a tap is no longer met by the tap's second half.
-const LONGEST_WAIT_MILLISECONDS = 3000;
-// For this long, a tap on the same spot is meant for the same character.
-const SAME_CHARACTER_MILLISECONDS = 5000;
+const SAME_SPOT_PIXELS = 16;
+// Taps on the rows that follow each other this closely are a run, made without looking again.
+const RUN_MILLISECONDS = 1500;
+const RUN_PIXELS = 32;
 const HINT_MILLISECONDS = 2000;
+// These record nothing, so a tap on the wrong one does no harm.
+const ONLY_READ = "a, summary, .bare, [data-repeats]";
 export const DOUBLED = "A double tap counts once.";
+const MOVED = "Something else came under your finger, so that tap did nothing. Look, then tap again.";
+// The last tap on a button or a link. `looked` is when the user last knew what was at that spot.
 let last = null;
 let lastEnter = -Infinity;
 let touchesAndKeys = 0;
@@ -19,41 +25,70 @@ let touchesAndKeys = 0;
 export const activity = () => touchesAndKeys;
 
 // Says why a tap did nothing, over all else, and moves nothing.
-export function hint(text) {
+export function hint(text, kind = "") {
   document.querySelector(".hint")?.remove();
-  const node = html("p", { class: "hint", role: "status" }, text);
+  const node = html("p", { class: `hint ${kind}`, role: "status" }, text);
   ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(node);
   setTimeout(() => node.remove(), HINT_MILLISECONDS);
 }
 
-const characterAt = (target) => target.closest("article")?.dataset.key;
+// A form draws its choices anew when its night is changed.
+const isTheSame = (one, other) =>
+  one === other || Boolean(one.control?.name && one.control.name === other.control?.name && one.control.value === other.control.value);
 
-function whyStray({ target, clientX, clientY }) {
-  if (!last || Math.hypot(clientX - last.x, clientY - last.y) > SAME_PLACE_PIXELS) return null;
-  const since = performance.now() - last.time;
-  if (last.character && characterAt(target) !== last.character && !target.closest("dialog")) {
-    last.character = null;
-    if (since < SAME_CHARACTER_MILLISECONDS) return "Something else is there now, so that tap did nothing.";
-  }
-  const window = target.closest("button, a") === last.button ? SAME_BUTTON_MILLISECONDS : OTHER_TARGET_MILLISECONDS;
-  return since < window && DOUBLED;
+// How the control took the place of another thing at the tapped point since `time`, or null if it did not.
+// With `inFront`, what lay behind a dialog was not there yet.
+function arrival(control, { clientX, clientY }, time, inFront) {
+  const shown = under(clientX, clientY, time).map(({ places, byHand }) => ({
+    byHand,
+    nodes: places.filter(({ covered }) => !(inFront && covered)).map(({ node }) => node),
+  }));
+  const before = shown.findIndex(({ nodes }) => !nodes.some((node) => isTheSame(node, control)));
+  // A browser may give a tap to a button that is only near it. Then the control is in no layout, and its row decides.
+  const row = before === 0 && control.closest("article, dialog");
+  if (row && row !== control) return arrival(row, { clientX, clientY }, time, inFront);
+  const isAnother = (node) => !node.contains(control) && !isTheSame(node, control);
+  return before > 0 && shown.slice(before).some(({ nodes }) => nodes.some(isAnother)) ? shown[before - 1] : null;
 }
 
+// Why the tap should do nothing, if so, and when the user last looked.
+function judge(control, event) {
+  const gap = last ? event.timeStamp - last.time : Infinity;
+  const distance = last ? Math.hypot(event.clientX - last.x, event.clientY - last.y) : Infinity;
+  const again = distance <= SAME_SPOT_PIXELS;
+  const sameButton = last && control === last.control;
+  if ((again && gap < SAME_SPOT_MILLISECONDS) || (sameButton && gap < SAME_BUTTON_MILLISECONDS)) return { why: DOUBLED };
+  if (!control) return {};
+  const lately = event.timeStamp - READING_MILLISECONDS;
+  const inARun = gap < RUN_MILLISECONDS && distance <= RUN_PIXELS && last.onARow && control.closest("article");
+  const looked = inARun ? Math.min(lately, last.looked) : lately;
+  const came = !control.matches(ONLY_READ) && arrival(control, event, looked, false);
+  if (came && !came.byHand) return { why: MOVED, looked };
+  // The user expects what their own tap brings. But a slow double tap could land on it, and a button would record.
+  return again && control.matches("button") && arrival(control, event, lately, true) ? { why: DOUBLED } : {};
+}
+
+// The target hears of it as a "stray" event.
 function ignore(event, why) {
   event.preventDefault();
   event.stopPropagation();
-  if (why) hint(why);
+  if (why) hint(why, "stray");
+  event.target.dispatchEvent(new Event("stray", { bubbles: true }));
 }
 
 function check(event) {
+  document.querySelector(".hint.stray")?.remove();
   // The clicks of a keyboard or a screen reader have no count, and no place.
-  const why = event.detail > 0 && whyStray(event);
-  if (why) return ignore(event, why);
-  touchesAndKeys++;
-  if (!event.detail) return;
-  const button = event.target.closest("button:not([data-repeats]), a:not(nav a)");
-  const character = characterAt(event.target);
-  last = button && { button, character, x: event.clientX, y: event.clientY, time: performance.now() };
+  if (!event.detail) return void touchesAndKeys++;
+  const control = event.target.closest(CONTROLS);
+  const { why, looked = event.timeStamp } = judge(control, event);
+  if (why !== DOUBLED) {
+    const { clientX: x, clientY: y, timeStamp: time } = event;
+    const repeats = !control || control.matches("label, nav a, [data-repeats]");
+    last = repeats ? null : { control, onARow: control.closest("article"), x, y, time, looked };
+  }
+  if (why) ignore(event, why);
+  else touchesAndKeys++;
 }
 
 // Enter that is held down, or struck twice, would press whatever the first one brought the focus to.
@@ -66,15 +101,9 @@ function checkKey(event) {
   lastEnter = enter && !event.target.matches("[data-repeats]") ? event.timeStamp : -Infinity;
 }
 
-// Something new is under the finger, so the wait starts again.
-export function screenChanged() {
-  if (last && performance.now() - last.time < LONGEST_WAIT_MILLISECONDS) last.time = performance.now();
-}
-
 export function ignoreStrayTaps() {
   addEventListener("click", check, { capture: true });
   // A phone's keyboard may send no keys.
   addEventListener("input", () => touchesAndKeys++, { capture: true });
-  addEventListener("scroll", () => last && (last.character = null), { capture: true });
   addEventListener("keydown", checkKey, { capture: true });
 }

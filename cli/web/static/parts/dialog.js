@@ -1,7 +1,6 @@
 // Dialogs. Each is made when it opens and dropped when it closes, and no refresh redraws one, so typing in it is safe.
 
 import { html, render } from "../core/dom.js";
-import { screenChanged } from "../core/taps.js";
 
 let made = 0;
 
@@ -60,7 +59,6 @@ export class Dialog {
     if (document.activeElement === this.body) this.body.querySelector("input, select, textarea, button")?.focus();
     // The focus may start at the foot of a long preview, which is still read from the top.
     this.body.scrollTop = 0;
-    screenChanged();
   }
 
   get isOpen() {
@@ -99,7 +97,7 @@ export async function ask(title, body, yes = "Go ahead", instead = null) {
   const other = instead && html("button", { type: "button", class: "instead", onclick: giving(instead) }, instead);
   const foot = [other, html("button", { class: "primary" }, yes), leave];
   const dialog = new Dialog(title, { body, foot, submit: giving(true), wide: true });
-  dialog.form.classList.add("arriving");
+  dialog.form.classList.add("asks");
   await dialog.closed;
   return answer;
 }

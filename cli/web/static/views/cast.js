@@ -1,6 +1,7 @@
 // A large cast: those who matter are shown, and the rest are searched or unfolded.
 
 import { html } from "../core/dom.js";
+import { busyFor } from "../core/still.js";
 import { count, folded } from "../core/words.js";
 
 export const wounded = ({ track }) => /[^.]/.test(track ?? "");
@@ -11,6 +12,7 @@ export class CastList {
   #shown = [];
   #occasion = null;
   #known = new Set();
+  #postponed;
 
   // A cast of up to `most` is shown whole.
   constructor(search, most, redraw) {
@@ -27,8 +29,17 @@ export class CastList {
     return cast.filter((one) => chosen.has(one));
   }
 
-  // While the `occasion` lasts nobody moves: whoever comes to matter goes last, or stays in the unfolded rest.
-  draw(cast, { occasion, ...tests }, drawOne) {
+  // A new occasion waits until no finger is busy with the rows.
+  #inForce(occasion) {
+    clearTimeout(this.#postponed);
+    if (occasion === this.#occasion || !busyFor()) return occasion;
+    this.#postponed = setTimeout(this.redraw, busyFor());
+    return this.#occasion;
+  }
+
+  // While the occasion lasts nobody moves: whoever comes to matter goes last, or stays in the unfolded rest.
+  draw(cast, tests, drawOne) {
+    const occasion = this.#inForce(tests.occasion);
     const sought = folded(this.search.value);
     this.search.hidden = cast.length <= this.most && !sought;
     if (sought) {

@@ -9,10 +9,10 @@ import { choose, onView, scenes } from "./following.js";
 import { bloodButton, trackButton } from "../parts/history.js";
 import { castOf, inScene, readPastScene, whereIs } from "../actions/stage.js";
 import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
+import { busyFor, letGo } from "../core/still.js";
 import { count, dotted, night } from "../core/words.js";
 
 const MOST_ROWS = 10;
-const SETTLING_MILLISECONDS = 400;
 const LASTS = { scene: "this scene", night: "until dusk" };
 const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
 // The order by which the rows were last sorted.
@@ -96,18 +96,6 @@ function sorted(cast, { order }) {
   return [...cast].sort((one, other) => rank(one) - rank(other));
 }
 
-// A row that has just moved takes no tap, which was meant for the one that was there.
-function settling(change) {
-  const where = (row) => `${row.getBoundingClientRect().left} ${row.getBoundingClientRect().top}`;
-  const before = [...byId("combatants").querySelectorAll("article")].map((row) => [row, where(row)]);
-  change();
-  const untouchable = { opacity: [0.4, 1], pointerEvents: ["none", "none"] };
-  // By then the view has been scrolled to keep the row that was last tapped in its place.
-  queueMicrotask(() => {
-    for (const [row, was] of before) if (where(row) !== was) row.animate(untouchable, SETTLING_MILLISECONDS);
-  });
-}
-
 const pastStrip = (scene) =>
   html(
     "div",
@@ -154,12 +142,13 @@ function playersBar(scene) {
 function draw() {
   const scene = onView();
   const turn = `${scene.id} ${scene.turn}`;
-  settling(() => {
-    render(byId("scenes"), scenes().length > 1 && scenes().map(sceneTab));
-    render(byId("combatants"), scene.past && pastStrip(scene), rows(scene));
-    // A new turn begins with whoever acts first.
-    if (turn !== drawnTurn && scene.order.length) queueMicrotask(() => (byId("fight-view").scrollTop = 0));
-  });
+  render(byId("scenes"), scenes().length > 1 && scenes().map(sceneTab));
+  render(byId("combatants"), scene.past && pastStrip(scene), rows(scene));
+  // A new turn begins with whoever acts first, unless a finger is busy further down.
+  if (turn !== drawnTurn && scene.order.length && !busyFor()) {
+    letGo();
+    byId("fight-view").scrollTop = 0;
+  }
   drawnTurn = turn;
   render(
     byId("fight-bar"),
