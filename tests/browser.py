@@ -159,6 +159,9 @@ def tap(target):
 def press(within, name, role="button"):
     """As a person does: two presses on one spot have a pause between them, or they would be a double tap."""
     target = within.get_by_role(role, name=name, exact=True).first
+    # What a first evening does not need is folded, in a menu.
+    if (fold := target.page.locator("dialog[open] .rest:not([open]) > summary")).count() and not target.count():
+        tap(fold)
     page, spot = target.page, middle(target)
     if math.dist(spot, getattr(page, "last_pressed", (-99, -99))) < 20:
         page.wait_for_timeout(850)
@@ -201,5 +204,7 @@ def dialog(page):
 
 
 def type_command(page, line):
+    if not page.get_by_label("Command", exact=True).is_visible():
+        page.locator("body").dispatch_event("keydown", {"key": "/"})
     page.get_by_label("Command", exact=True).fill(line)
     page.get_by_label("Command", exact=True).press("Enter")

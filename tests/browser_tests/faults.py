@@ -173,7 +173,8 @@ class Evening:
             mark, entries = self.click("Next turn", "#toolbar"), [("turn", "")]
             assert mark or "double tap" in self.page.locator(".hint").inner_text()
         elif kind == "note":
-            self.click("Note", "#toolbar")
+            self.click("All actions", "#toolbar")
+            self.click("Note", "dialog[open]")
             self.fill(text=text)
             mark, entries = self.click("Record", "dialog[open]"), [("note", text)]
         elif kind == "import":

@@ -42,6 +42,30 @@ def test_a_second_next_turn_waits_behind_the_first_and_a_double_tap_gives_a_sign
     assert commands(table) == ["turn", "turn"]
 
 
+def test_a_tap_that_is_next_in_line_is_cancelled_unless_another_tab_has_just_sent_it(table, visitors):
+    page = visitors.storyteller()
+    held = holding(page)
+    for name in ("Spend 1: Lucian Vane", "Next turn", "Next night"):
+        press(page, name)
+    expect(page.locator("#pending li")).to_have_count(3)
+    expect(page.locator("#pending button")).to_have_text(["Cancel", "Cancel"])
+    press(page, "Cancel: Next turn")
+    expect(page.locator("#pending li")).to_have_count(2)
+    # This is what another tab writes as it begins to send.
+    sent_elsewhere = """(button) => {
+        const slot = Object.keys(localStorage).find((name) => name.includes('"dispatched"'));
+        const [key] = button.closest("li").dataset.key.split(" ");
+        button.click();
+        const noted = JSON.parse(localStorage[slot]);
+        localStorage[slot] = JSON.stringify({ ...noted, keys: [...noted.keys, key] });
+    }"""
+    page.get_by_role("button", name="Cancel: Next night").evaluate(sent_elsewhere)
+    expect(page.locator("#pending")).to_contain_text("Stopped: Next night. It had been sent already")
+    held[0].continue_()
+    expect(page.locator("#pending li")).to_have_count(1)
+    assert commands(table) == ["spend"]
+
+
 def test_a_refusal_outlasts_the_next_tap_and_a_reload(table, visitors):
     page = visitors.storyteller()
     held = holding(page)
@@ -63,7 +87,8 @@ def test_a_late_question_waits_in_a_row_and_leaving_it_gives_the_form_back(table
     fill(page, Cause="Beheaded")
     press(dialog(page), "Record")
     expect(page.locator("dialog")).to_have_count(0)
-    press(page, "Note")
+    press(page, "All actions")
+    press(dialog(page), "Note")
     page.keyboard.type("Half a")
     held[0].continue_()
     expect(page.locator("#pending")).to_contain_text("Needs your answer")

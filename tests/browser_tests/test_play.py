@@ -84,6 +84,7 @@ def test_a_character_is_added_fed_marked_and_put_to_sleep_by_taps(table, visitor
 @pytest.mark.slow
 def test_an_entry_from_the_command_line_appears_without_disturbing_the_storyteller(table, visitors):
     page = visitors.storyteller()
+    page.keyboard.press("/")
     page.locator("#command").fill("note half a thou")
     assert table.process("damage", "lucian", "2", "claws").returncode == 0
     shows_track(card(page, "Lucian Vane"), "2 aggravated, 5 unmarked")

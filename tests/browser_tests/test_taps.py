@@ -145,7 +145,7 @@ def test_a_late_refusal_keeps_what_was_typed(table, visitors):
 def test_what_is_hard_to_take_back_asks_first(table, visitors):
     table("set lucian --secret\nturn\nturn\nundo")
     page, more = visitors.storyteller(), "More: Lucian Vane"
-    for taps in (["Next night"], ["Redo"], [more, "Reveal"], [more, "Retire", "Record"]):
+    for taps in (["Next night"], ["All actions", "Redo"], [more, "Reveal"], [more, "Retire", "Record"]):
         for name in [*taps, "Leave it"]:
             press(dialog(page) if name == "Record" else page, name)
         page.keyboard.press("Escape")

@@ -1,6 +1,8 @@
 """Chronicles that differ only in what a player may not see give that player's link the same answer everywhere."""
 
+import json
 from contextlib import ExitStack
+from urllib.parse import quote
 
 import pytest
 
@@ -35,6 +37,8 @@ def reads(head, rng):
     for turn in ("before", "after"):
         yield from (f"journal?search={START}&{turn}={number}" for number in rng.sample(range(1, head + 2), 6))
     yield from (f"scene?id={number}" for number in range(1, head + 1))
+    for number in range(1, head + 1):
+        yield "move?move=" + quote(json.dumps({"moved": [(who, str(number)) for who in IDS], "shown": str(number)}))
     for who in IDS:
         yield from (f"{path}?who={who}" for path in ("journal", "why", "blood", "bonds"))
         yield f"why?who={who}&at={rng.randint(1, head)}"

@@ -1,14 +1,16 @@
-"""Side scenes: reading one that is open in the past, and finding the one that a tap was meant for."""
+"""Side scenes: reading one in the past, telling of a move, and finding the one that a tap was meant for."""
 
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
-from vitae_ledger import CATALOGUE, Handle, by_id
+from vitae_ledger import CATALOGUE, BadInput, Handle, by_id
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import character
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.wording import moves
 
 routes = Routes()
 
@@ -27,6 +29,29 @@ def scene(request: Request) -> Answer:
         "characters": list(map(character, cast)),
         "offers": {view.id: offers.get(view.id, []) for view in cast},
     }
+
+
+class MoveQuery(Struct, frozen=True):
+    # A `Move`, as JSON.
+    move: str = "{}"
+
+
+class Move(Struct, frozen=True):
+    """What a page has seen change. `moves.news` explains the fields."""
+
+    ended: list[str] = []
+    moved: list[tuple[str, str]] = []
+    shown: str = ""
+
+
+@routes.add("GET move", Work.FOLLOWING, "anyone")
+def move(request: Request) -> Answer:
+    """The words for a change of scene. Only the page knows which scene it showed before."""
+    try:
+        seen = msgspec.json.decode(request.query(MoveQuery).move, type=Move)
+    except msgspec.DecodeError as error:
+        raise BadInput(f"That is no change of scene: {error}", "bad_value") from None
+    return {"words": " ".join(moves.news(request.handle().status(), seen.ended, seen.moved, seen.shown))}
 
 
 def aimed(

@@ -34,8 +34,7 @@ function toolbar() {
     button("Next night", nextNight),
     button("Scene & time", () => openSceneMenu()),
     button("Add character", () => openForm("add")),
-    button("Note", () => openForm("note")),
-    ["undo", "redo"].map(undoButton),
+    undoButton(),
     button("All actions", openAllActions),
   ];
 }

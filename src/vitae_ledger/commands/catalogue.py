@@ -41,6 +41,7 @@ from vitae_ledger.ledger.rules.people.seats import Seat, Sheets, Unseat
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Overturn, Redo, Reveal, Undo, Uphold
 from vitae_ledger.ledger.rules.spans import Unit
+from vitae_ledger.ledger.rules.state import Trait
 from vitae_ledger.ledger.rules.time.dusk import Advance, Night
 from vitae_ledger.ledger.rules.time.torpor import Awaken, EnterTorpor
 from vitae_ledger.ledger.rules.wounds.blows import Damage, Destroy
@@ -265,7 +266,8 @@ _COMMANDS = (
          Field("lasts", "text", "So many turns, counting this one; the scene; or until dusk.",
             shown_as="N|scene|night", parse=parse_duration),
          Field("gives", "text", "Dots that it adds to a rating, like stamina=3. Repeat it for more.", repeated=True,
-            shown_as="TRAIT=N", parse=lambda text: {"gives": parse_gifts(text)})),
+            shown_as="TRAIT=N", parse=lambda text: {"gives": parse_gifts(text)},
+            ratings=tuple(trait.replace("_", "-") for trait in get_args(Trait)))),
         players="request"),
 
     Command("turn", Turn, "Turns, scenes and time", "Start the next turn. The first starts a fight.", "turn",

@@ -42,6 +42,8 @@ class Field(Struct, frozen=True):
     table: str = ""
     # Which of those rows it takes, if not all.
     takes: Callable[[Any], bool] | None = None
+    # The ratings to which it gives dots, as in stamina=3.
+    ratings: tuple[str, ...] = ()
     # A toggle's name for "off".
     opposite: str = ""
     # Another field that must come with it.

@@ -1,7 +1,7 @@
 // Starting an action: in one tap, by its form, or from a menu of all that could work.
 
 import { Dialog } from "../parts/dialog.js";
-import { button, html, row } from "../core/dom.js";
+import { button, byId, html, row } from "../core/dom.js";
 import { openForm } from "./form.js";
 import { isUnderWay, taps } from "../outbox/outbox.js";
 import { submit } from "../outbox/pending.js";
@@ -35,18 +35,21 @@ export const reopen = ({ upload, command, settings }, refusal) =>
 
 export const openAction = (command, settings) => (fromAFile[command] ?? openForm)(command, settings);
 
-// `groups` has, under each heading, choices as [label, what to do].
-export function openMenu(title, groups) {
+// `groups` has, under each heading, choices as [label, what to do]. So has `rest`, which is folded.
+export function openMenu(title, groups, rest = {}) {
   const choice = ([label, act]) =>
     button(label, () => {
       dialog.close();
       act();
     });
-  const sections = Object.entries(groups)
-    .map(([heading, choices]) => [heading, choices.filter(Boolean)])
-    .filter(([, choices]) => choices.length)
-    .map(([heading, choices]) => html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))));
-  const dialog = new Dialog(title, { body: sections });
+  const sections = (some) =>
+    Object.entries(some)
+      .map(([heading, choices]) => [heading, choices.filter(Boolean)])
+      .filter(([, choices]) => choices.length)
+      .map(([heading, choices]) => html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))));
+  const folded = sections(rest);
+  const fold = folded.length > 0 && html("details", { class: "rest" }, html("summary", {}, "Everything else"), folded);
+  const dialog = new Dialog(title, { body: [sections(groups), fold] });
 }
 
 // The forms that pass `test`, under their tasks, as `openMenu` takes them.
@@ -58,20 +61,26 @@ export function byTask(test, open = openAction) {
   return groups;
 }
 
+export function showTheCommandBox() {
+  byId("command-box").classList.add("wanted");
+  byId("command").focus();
+}
+
 export function openAllActions() {
   const { requests, disputes, seats } = state.table;
   const actsOn = { approve: requests, decline: requests, uphold: disputes, overturn: disputes, unseat: seats };
   const couldWork = ({ command, from_file }) =>
     from_file ? command !== "init" : offered(command) && actsOn[command]?.length !== 0;
-  openMenu("All actions", byTask(couldWork));
+  const handy = [
+    ["Note", () => openForm("note")],
+    offered("redo") && ["Redo", () => recordNow("redo")],
+    ["Type a command", showTheCommandBox],
+  ];
+  openMenu("All actions", { Handy: handy, ...byTask((form) => couldWork(form) && !["note", "redo"].includes(form.command)) });
 }
 
-// A button that keeps its place while there is nothing for it to do.
-export function undoButton(command) {
-  const made = button(state.forms[command].title, () => recordNow(command));
-  made.disabled = !offered(command);
-  return made;
-}
+// It keeps its place while there is nothing to undo.
+export const undoButton = () => Object.assign(button("Undo", () => recordNow("undo")), { disabled: !offered("undo") });
 
 const presentSideScenes = () => state.table.scenes.filter(({ past }) => !past);
 
@@ -105,7 +114,7 @@ export function openSceneMenu(scene = {}) {
   const extras = form("add", "Add extras", {
     values: { count: "2", kind: "mortal", ...preselected },
     needs: ["count"],
-    folded: ["generation", "humanity", "fortitude", "player", "npc"],
+    folded: ["generation", "humanity", "fortitude", "celerity", "potence", "willpower", "player", "npc"],
     subject: "They share a name, and each gets a number after it.",
   });
   if (scene.past) {
@@ -122,22 +131,15 @@ export function openSceneMenu(scene = {}) {
       Elsewhere: [["Flashback", openFlashback]],
     });
   }
-  openMenu("Scene and time", {
+  const usual = {
     Scenes: [
       // From a side scene's tab it would end a scene that is not on view.
       !scene.title && form("scene", "New scene", { only: ["title"] }),
-      form("scene", "Side scene", {
-        only: ["title", "with"],
-        needs: ["title", "with"],
-        values: { private: false },
-        subject: "It runs beside the main scene, and ends nothing.",
-      }),
-      ["Flashback", openFlashback],
+      extras,
       presentSideScenes().length > 0 && form("join", null, { values: preselected }),
       ...presentSideScenes()
         .filter(({ id }) => !scene.title || id === scene.id)
         .map((one) => form("scene", `End ${one.title}`, { fixed: { end: reference(one) }, only: [] })),
-      extras,
     ],
     Time: [
       form("night"),
@@ -145,8 +147,19 @@ export function openSceneMenu(scene = {}) {
         values: { amount: "1", unit: "weeks" },
         only: ["amount", "unit", "downtime", "keep-scenes"],
       }),
-      form("advance", "Jump to a date", { only: ["to", "downtime", "keep-scenes"], needs: ["to"] }),
       form("session"),
+    ],
+  };
+  openMenu("Scene and time", usual, {
+    Elsewhere: [
+      form("scene", "Side scene", {
+        only: ["title", "with"],
+        needs: ["title", "with"],
+        values: { private: false },
+        subject: "It runs beside the main scene, and ends nothing.",
+      }),
+      ["Flashback", openFlashback],
+      form("advance", "Jump to a date", { only: ["to", "downtime", "keep-scenes"], needs: ["to"] }),
     ],
   });
 }

@@ -2,18 +2,20 @@
 
 import { byTask, openMenu, recordNow } from "./actions.js";
 import { button, html } from "../core/dom.js";
-import { openAttack } from "./fighting.js";
+import { canFight, openAttack } from "./fighting.js";
 import { openForm } from "./form.js";
 import { openBlood, openBonds, openWhy } from "../parts/history.js";
 import { can, othersFor, subjectOf, whereIs } from "./stage.js";
 import { isStoryteller, offered, reference, state } from "../core/state.js";
 import { awakeningRoll } from "../parts/torpor.js";
-import { count } from "../core/words.js";
 
 const SHOWN_AS_GIVEN = [
   ..."kind generation humanity stamina fortitude strength courage self_control armor npc secret".split(" "),
   ..."dexterity wits celerity potence brawl melee firearms athletics".split(" "),
 ];
+
+// The forms that a first evening needs. More shows these, and folds the others.
+const USUAL = ["unstake", "awaken", "attack", "roll", "spend", "feed", "heal", "buff", "condition", "set"];
 
 const asText = (value) => (value == null || typeof value === "boolean" ? value : [value].flat().join(","));
 
@@ -30,9 +32,7 @@ function present(command, character) {
 const owedRoll = (command, character) => character.owed?.find(({ roll }) => roll === command);
 
 function reminder(command, character) {
-  const owed = owedRoll(command, character);
-  if (owed)
-    return `Owed at difficulty ${owed.difficulty}, with ${count(owed.successes, "success", "successes")} so far.`;
+  if (owedRoll(command, character)) return character.reminders.join(" ");
   return command === "awaken" && character.torpor ? awakeningRoll(character.torpor) : undefined;
 }
 
@@ -63,7 +63,9 @@ const owedRolls = (character) =>
 
 const hasRoom = ({ blood, max_blood: most }) => blood < most;
 
-const spendable = ({ blood, blood_left_this_turn: left }) => Math.min(blood, left ?? blood);
+// Spending is on offer for Willpower's sake too. A buff is on offer just when they could pay blood for a power.
+const spendable = (character) =>
+  can(character, "buff") ? Math.min(character.blood, character.blood_left_this_turn ?? Infinity) : 0;
 
 const rating = (character, trait) =>
   character.effects.reduce((dots, { gives }) => dots + (Object.fromEntries(gives)[trait] ?? 0), character[trait]);
@@ -74,7 +76,7 @@ function powers(character) {
   if (character.blood_left_this_turn === null) return [];
   const spend = (label, values) => atOnce(character, "spend", label, { points: 1, for: label, ...values });
   return [
-    blood > 0 && rating(character, "celerity") > turn.celerity && spend("Celerity"),
+    canFight(character) && blood > 0 && rating(character, "celerity") > turn.celerity && spend("Celerity"),
     spendable(character) > 0 && rating(character, "potence") > 0 && !turn.potence && spend("Potence"),
     penalty && willpower > 0 && !turn.ignores_wounds && spend("Ignore pain", { resource: "willpower", for: "pain" }),
   ];
@@ -108,29 +110,36 @@ function openMore(character) {
   const quick = (...how) => atOnce(character, ...how);
   const about = { about: reference(character), ...whereIs(character) };
   const note = () => openForm("note", { title: `Note: ${character.name}`, fixed: about });
+  // Its form is for blood, and Willpower has a button of its own.
+  const fits = (command) => command !== "spend" || canFight(character);
   const tasks = byTask(
-    (form) => form.takes_a_character && can(character, form.command),
+    ({ command, takes_a_character: takes }) => takes && can(character, command) && !USUAL.includes(command),
     (command) => openFor(command, character),
   );
-  const { Fights: fights = [], "Blood and healing": healing = [], Hazards: hazards = [], ...rest } = tasks;
-  openMenu(character.name, {
-    Fights: [...powers(character), ...fights, leaveTheOrder(character)],
+  const { Fights: fights = [], "Blood and healing": healing = [], Hazards: hazards = [], ...others } = tasks;
+  const usual = {
     "In one tap": [
-      quick("heal", "Heal 1"),
-      quick("heal", "Heal all", { levels: "all" }),
-      ...[1, 2, 3].map((points) => spendable(character) >= points && quick("spend", `Spend ${points}`, { points })),
-      ...[2, 3, 5].map((points) => hasRoom(character) && quick("feed", `Feed ${points}`, { points })),
+      ...powers(character),
+      spendOne(character),
       character.willpower > 0 && quick("spend", "Spend Willpower", { points: 1, resource: "willpower" }),
+      quick("heal", "Heal 1"),
       ...(character.conditions ?? []).map((text) => quick("condition", `Clear: ${text}`, { text, clear: true })),
-      character.secret ? quick("set", "Reveal", { secret: false }) : quick("set", "Make secret", { secret: true }),
     ],
+    "With a form": USUAL.filter(fits).map((command) => byForm(character, command)),
+  };
+  openMenu(character.name, usual, {
+    "More in one tap": [
+      quick("heal", "Heal all", { levels: "all" }),
+      ...[2, 3].map((points) => spendable(character) >= points && quick("spend", `Spend ${points}`, { points })),
+      ...[2, 3, 5].map((points) => hasRoom(character) && quick("feed", `Feed ${points}`, { points })),
+      character.secret ? quick("set", "Reveal", { secret: false }) : quick("set", "Make secret", { secret: true }),
+      leaveTheOrder(character),
+    ],
+    Fights: fights,
     "Blood and healing": [...healing, healByAPower(character)],
     Hazards: hazards,
-    ...rest,
-    "The record": [
-      offered("note") && ["Note", note],
-      ...(character.past ? [] : readings(character)),
-    ],
+    ...others,
+    "The record": [offered("note") && ["Note", note], ...(character.past ? [] : readings(character))],
   });
 }
 

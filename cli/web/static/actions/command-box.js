@@ -1,5 +1,6 @@
 // The command box, with its history.
 
+import { showTheCommandBox } from "./actions.js";
 import { byId } from "../core/dom.js";
 import { discard } from "../outbox/outbox.js";
 import { submit, when } from "../outbox/pending.js";
@@ -42,9 +43,7 @@ function jumpHere(event) {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, dialog")) return;
   if (byId("command-box").hidden) return;
   event.preventDefault();
-  // A small screen has room for the box in one view only.
-  if (!input.offsetParent) document.body.dataset.view = location.hash = "chronicle";
-  input.focus();
+  showTheCommandBox();
 }
 
 export function startCommandBox() {
@@ -52,4 +51,6 @@ export function startCommandBox() {
   byId("help").onclick = () => send("help");
   input.onkeydown = recall;
   addEventListener("keydown", jumpHere);
+  // A phone has no room to spare for it.
+  addEventListener("hashchange", () => matchMedia("(pointer: coarse)").matches && byId("command-box").classList.remove("wanted"));
 }

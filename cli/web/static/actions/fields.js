@@ -1,12 +1,15 @@
 // A control for each kind of field in the catalogue. Its `read` gives undefined while nothing is chosen.
 
-import { html, option } from "../core/dom.js";
+import { button, html, labelled, option } from "../core/dom.js";
 import { reference, state } from "../core/state.js";
-import { capitalized, folded } from "../core/words.js";
+import { marked } from "../parts/tracks.js";
+import { capitalized, folded, night } from "../core/words.js";
 
 const MOST_CHIPS = 4;
 const PROSE = ["text", "note"];
 const SUGGESTIONS = { lasts: ["1", "2", "3", "scene", "night"] };
+const SEVERITIES = { "/": "bashing", X: "lethal", "*": "aggravated" };
+const MAY_BE_NEGATIVE = ["bonus", "damage-bonus", "gives"];
 let made = 0;
 
 const worded = (choice) => capitalized(choice.replaceAll("-", " "));
@@ -115,20 +118,61 @@ function scene(_, value, { scenes, placed }) {
 
 function number(field, value) {
   // A phone's keypad has no minus sign.
-  const inputmode = field.name === "bonus" ? null : "numeric";
+  const inputmode = MAY_BE_NEGATIVE.includes(field.name) ? null : "numeric";
   return text(value, { inputmode, pattern: " *[\\-+#]?[0-9]+ *", title: "A whole number" });
 }
+
+// An earlier entry's date comes in figures.
+const date = (_, value) =>
+  text(/^[1-9]\d{3}-\d\d-\d\d$/.test(value) && Date.parse(value) ? night(value) : value, { placeholder: `Like ${night(state.table.date)}` });
+
+// How many levels there are of each kind. The server takes them as the marks of a track.
+function wounds(_, value) {
+  const counts = Object.entries(SEVERITIES).map(([mark, name]) => {
+    const levels = marked(value ?? "", mark) || "";
+    return { mark, name, box: html("input", { type: "number", min: 0, max: 99, placeholder: "0", value: levels }) };
+  });
+  function read() {
+    const levels = ({ box }) => (box.checkValidity() ? Number(box.value) : 0);
+    if (counts.every((one) => levels(one) === marked(value ?? "", one.mark))) return value || undefined;
+    return counts.map((one) => one.mark.repeat(levels(one))).join("") || ".";
+  }
+  const boxes = counts.map(({ name, box }) => labelled(capitalized(name), box));
+  return { control: html("div", { class: "fields ratings" }, boxes), read, grouped: true };
+}
+
+// A rating and its dots, as often as is wanted. The server takes each pair as in "stamina=3".
+function gifts(field, value) {
+  const pairs = [];
+  const another = button("Another rating", () => add());
+  const control = html("div", { class: "gifts" }, another);
+  function add(gift = "") {
+    const [name, dots = "1"] = gift.replaceAll("_", "-").split("=");
+    const pair = { rating: select(field.ratings, name, "No rating"), dots: number(field, dots) };
+    pairs.push(pair);
+    another.before(labelled("Rating", pair.rating.control), labelled("Dots", pair.dots.control));
+  }
+  (value?.length ? value : [""]).forEach((gift) => add(gift));
+  function read() {
+    const given = pairs.filter(({ rating }) => rating.read()).map(({ rating, dots }) => `${rating.read()}=${dots.read() ?? 1}`);
+    return given.length ? given : undefined;
+  }
+  return { control, read, grouped: true };
+}
+
+// Fields that the command line types in a notation of its own.
+const BY_NAME = { track: wounds, gives: gifts };
 
 const CONTROLS = {
   attacker,
   character,
   choice,
+  date,
   flag,
   number,
   scene,
   toggle,
   entry: number,
-  date: (_, value) => text(value, { placeholder: `Like ${state.table.date}` }),
   dice: (_, value) => text(value, { placeholder: "Like 3 8 10" }),
   seat: (_, value) =>
     text(
@@ -141,7 +185,7 @@ const CONTROLS = {
 
 // `context` has the `cast` and the `scenes` to choose from. Returns the field's `node`, its `read`, and `mark` for a refusal.
 export function fieldControl(field, value, context) {
-  const { control, extra, read, grouped } = CONTROLS[field.kind](field, value, context);
+  const { control, extra, read, grouped } = (BY_NAME[field.name] ?? CONTROLS[field.kind])(field, value, context);
   const id = `field-${++made}`;
   const helps = field.help && field.label !== "Character" && !(context.terse && field.kind !== "dice");
   const said = [helps && field.help, field.readers].filter(Boolean).join(" ");

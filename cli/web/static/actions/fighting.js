@@ -10,7 +10,7 @@ import { submit, submitFrom } from "../outbox/pending.js";
 import { castOf, inScene, othersFor, sceneMates, subjectOf } from "./stage.js";
 import { isStoryteller, recall, reference, remember, state } from "../core/state.js";
 import { hint } from "../core/taps.js";
-import { capitalized } from "../core/words.js";
+import { capitalized, dotted } from "../core/words.js";
 
 export const canFight = ({ state: body, staked }) => body === "active" && !staked;
 
@@ -65,7 +65,7 @@ export function openAttack(attacker) {
     if (picked("defense") === "parry") return inFull(values, ["defense-pool"]);
     submitFrom(dialog, {
       body: { command: "attack", values: { ...fixed, ...values } },
-      label: `${attacker.name} attacks ${target.name}: ${weapon}`,
+      label: dotted(title, target.name, capitalized(weapon)),
       form: { command: "attack", settings: { ...settings, values } },
     });
   }
@@ -91,9 +91,10 @@ export function openAttack(attacker) {
   dialog.form.oninput = () => dialog.complain();
   // If a tap on a target did not count, nobody knows who was meant.
   dialog.form.addEventListener("stray", ({ target }) => {
-    const chosenTarget = dialog.form.querySelector("[name=target]:checked");
     const tapped = target.closest("label")?.control;
-    if (chosenTarget && tapped?.name === "target" && tapped !== chosenTarget) chosenTarget.checked = false;
+    const chooseNobody = () => dialog.form.querySelectorAll("[name=target]").forEach((one) => (one.checked = false));
+    // The browser puts the earlier choice back only once the click is over.
+    if (tapped?.name === "target") setTimeout(() => tapped.checked || chooseNobody());
   });
 }
 

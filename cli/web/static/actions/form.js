@@ -17,9 +17,15 @@ const FOLDED = new Set([
   ...["count", "boxes", "free"],
 ]);
 const FOLDED_IN = {
-  add: "blood track willpower-left courage self-control armor wits celerity potence athletics".split(" "),
+  add: "blood track willpower-left courage self-control armor".split(" "),
   attack: "successes pool difficulty defense-pool defense-dice defense damage damage-bonus soak roll-soak".split(" "),
 };
+// A sheet's ratings have a grid of their own, in the order of the paper sheet.
+const RATINGS = [
+  ...["generation", "strength", "dexterity", "stamina", "wits", "athletics", "brawl", "firearms", "melee"],
+  ...["celerity", "fortitude", "potence", "humanity", "willpower"],
+];
+const BELOW_THE_RATINGS = ["npc", "secret"];
 const PLACING = ["replace", "after", "on"];
 const LEDGER_ROLLS = ["attack", "initiative", "roll", "awaken", "frenzy", "rotschreck", "break-free"];
 
@@ -175,20 +181,25 @@ export function openForm(command, settings = {}) {
     ({ field }) => needs.includes(field.name) || (!folded.includes(field.name) && isUpFront(field, form, given, scenes)),
   );
   const rest = controls.filter((one) => !upFront.includes(one));
-  const grid = (some) =>
+  const grid = (some, kind = "") =>
     some.length > 0 &&
     html(
       "div",
-      { class: "fields" },
+      { class: `fields ${kind}` },
       some.map(({ node }) => node),
     );
+  const ofTheSheet = (names) =>
+    ["add", "set"].includes(command) ? names.flatMap((name) => upFront.filter(({ field }) => field.name === name)) : [];
+  const [ratings, below] = [RATINGS, BELOW_THE_RATINGS].map(ofTheSheet);
   const main = primary("");
   const later = button("Gather with others", keepForLater);
   const pad = command === "damage" && !placed && damagePad(controls, read, send, cast);
   const dialog = new Dialog(title, {
     body: [
       paragraph(subject ?? (!pad && form.summary), "quiet"),
-      grid(upFront.filter((one) => one !== pad.levels)),
+      grid(upFront.filter((one) => ![pad.levels, ...ratings, ...below].includes(one))),
+      grid(ratings, "ratings"),
+      grid(below),
       pad.node,
       rest.length > 0 && html("details", {}, html("summary", {}, "More options"), grid(rest)),
     ],

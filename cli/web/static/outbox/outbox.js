@@ -15,6 +15,8 @@ const PAUSES_MILLISECONDS = [300, 1000, 2000, 5000];
 // Another tab's taps are left to it for this long.
 const TAKE_OVER_MILLISECONDS = 3000;
 const MOST_SAVED = 500;
+// One tab hears of another's writes well within this time.
+const HEARSAY_MILLISECONDS = 1000;
 const LOST_FILE = {
   refused: true,
   message: "The browser has not kept the file. If the journal does not show it, choose it again.",
@@ -23,6 +25,8 @@ const LOST_FILE = {
 export { taps };
 export const gathered = slots("gathered");
 const saved = slots("saved");
+// The keys of the newest taps that any tab has begun to send.
+const dispatched = slots("dispatched");
 // The questions' previews, by key, each with the seal that the page showed when it came.
 export const previews = new Map();
 const listeners = new Set();
@@ -61,7 +65,23 @@ export function discard(key) {
   work();
 }
 
+const sentKeys = () => dispatched.get("taps")?.keys ?? [];
+
+export const wasNeverSent = (tap) => !sentKeys().includes(tap.key);
+
+// Another tab may have begun to send it at this very moment. It then comes back as stopped, and says so.
+export async function cancel(tap) {
+  if (wasNeverSent(tap)) {
+    discard(tap.key);
+    await sleep(HEARSAY_MILLISECONDS);
+    if (wasNeverSent(tap)) return;
+  }
+  if (!taps.get(tap.key)) taps.add(tap);
+  step(tap, { stopped: true, message: "It had been sent already, so check the journal." });
+}
+
 async function send(tap, patience) {
+  if (wasNeverSent(tap)) dispatched.put({ key: "taps", keys: [...sentKeys(), tap.key].slice(-MOST_SAVED) });
   const { key, path, confirmed, seen, begun = seen, era = FIRST_ERA } = tap;
   const attempt = new AbortController();
   interrupt = () => attempt.abort();

@@ -71,7 +71,8 @@ function wordsFor(tap, first) {
   if (tap.stopped) return ["Stopped:", tap.message, tap.lostFile ? ["Edit", edit] : ["Try again", tryAgain], dismiss];
   if (tap.state === "unsure") return ["Trying again:", tap.message, ["Stop trying", outbox.stopTrying]];
   if (tap.question) return ["Needs your answer:", tap.question, ["Review", review]];
-  return [tap.key === first.key ? "Saving:" : "Next in line:", ""];
+  if (tap.key === first.key) return ["Saving:", ""];
+  return ["Next in line:", "", ...(outbox.wasNeverSent(tap) ? [["Cancel", outbox.cancel]] : [])];
 }
 
 function row(tap, first) {

@@ -10,7 +10,7 @@ import { bloodButton, trackButton } from "../parts/history.js";
 import { castOf, inScene, readPastScene, whereIs } from "../actions/stage.js";
 import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
 import { busyFor, letGo } from "../core/still.js";
-import { count, dotted, night } from "../core/words.js";
+import { capitalized, count, dotted, night } from "../core/words.js";
 
 const MOST_ROWS = 10;
 const LASTS = { scene: "this scene", night: "until dusk" };
@@ -39,12 +39,17 @@ function withWhatIsLeft(condition, { effects }) {
   return lasts ? `${condition} (${LASTS[lasts] ?? count(lasts, "turn")})` : condition;
 }
 
-function standing(character) {
-  const { state: body, staked, conditions, penalty, health, this_turn: turn } = character;
+function standing({ state: body, staked, penalty, health }) {
   if (body === "dead") return health;
+  return dotted(body === "active" ? penalty && `${penalty}`.replace("-", "−") : health, staked && "staked");
+}
+
+// All that changes their dice for a while.
+function effects(character) {
+  const { state: body, buffs, conditions, this_turn: turn } = character;
+  if (body === "dead") return "";
   return dotted(
-    body === "active" ? penalty && `${penalty}`.replace("-", "−") : health,
-    staked && "staked",
+    ...Object.entries(buffs ?? {}).map(([attribute, dots]) => `+${dots} ${capitalized(attribute)}`),
     turn?.celerity && `Celerity ${turn.celerity}`,
     turn?.potence && "Potence",
     turn?.ignores_wounds && "ignores pain",
@@ -52,14 +57,13 @@ function standing(character) {
   );
 }
 
+const initiativeTotal = ({ initiative }) =>
+  initiative !== null && html("span", { title: "Initiative" }, "init", html("b", { class: "total" }, initiative));
+
 // Their place in the order, which gives way to a tick once they have attacked.
-function place({ name, initiative, this_turn: turn }, order) {
+function place({ name, this_turn: turn }, order) {
   const rank = order.indexOf(name) + 1;
-  const spoken = dotted(
-    rank && `Number ${rank} in the order`,
-    initiative !== null && `initiative ${initiative}`,
-    turn?.attacked && "has attacked",
-  );
+  const spoken = dotted(rank && `Number ${rank} in the order`, turn?.attacked && "has attacked");
   if (!order.length && !turn?.attacked) return null;
   const attributes = spoken ? { role: "img", "aria-label": spoken, title: spoken } : {};
   const [kind, sign] = turn?.attacked ? ["place done", "✓"] : ["place", rank || "–"];
@@ -74,7 +78,9 @@ function combatant(character, order) {
     { class: `combatant ${body ?? ""}${character.secret ? " secret" : ""}`, "data-key": id, "aria-label": name },
     html("h3", {}, place(character, order), html("span", {}, name), html("em", {}, standing(character))),
     character.track && trackButton(character),
-    html("div", { class: "figures" }, character.max_blood > 0 && blood(character), character.soak && soak(character)),
+    html("div", { class: "figures" }, character.max_blood > 0 && blood(character)),
+    html("div", { class: "figures dice-pools" }, initiativeTotal(character), character.soak && soak(character)),
+    html("em", { class: "for-a-while" }, effects(character)),
     actions && html("footer", {}, actions),
   );
 }
@@ -128,7 +134,7 @@ function storytellersBar(scene) {
   const nextTurn = button("Next turn", () => recordNow("turn", inScene(scene), dotted("Next turn", title)));
   const initiative = button("Initiative", () => openInitiative(scene));
   (turn ? nextTurn : initiative).className = "primary";
-  return [undoButton("undo"), button("Scene", () => openSceneMenu(scene), "Scene and time"), initiative, nextTurn];
+  return [undoButton(), button("Scene", () => openSceneMenu(scene), "Scene and time"), initiative, nextTurn];
 }
 
 function playersBar(scene) {
