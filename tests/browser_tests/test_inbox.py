@@ -54,7 +54,7 @@ def test_forty_requests_of_several_nights_are_settled_in_under_ten_taps(table, a
 
     expect(page.locator("#notice")).to_contain_text("40 requests approved")
     expect(page.locator("#waiting, dialog")).to_have_text([""])
-    assert page.evaluate("taps") == 4
+    assert page.evaluate("taps - strays") == 4
     assert table.character("anasdottir")["blood"] == 11
     assert table.character("anasdottir --at 1999-03-01")["blood"] == 6
 

@@ -60,7 +60,7 @@ function judge(control, event) {
   if ((again && gap < SAME_SPOT_MILLISECONDS) || (sameButton && gap < SAME_BUTTON_MILLISECONDS)) return { why: DOUBLED };
   if (!control) return {};
   const lately = event.timeStamp - READING_MILLISECONDS;
-  const inARun = gap < RUN_MILLISECONDS && distance <= RUN_PIXELS && last.onARow && control.closest("article");
+  const inARun = gap < RUN_MILLISECONDS && distance <= RUN_PIXELS && last.onARow && !control.closest("dialog");
   const looked = inARun ? Math.min(lately, last.looked) : lately;
   const came = !control.matches(ONLY_READ) && arrival(control, event, looked, false);
   if (came && !came.byHand) return { why: MOVED, looked };
@@ -85,7 +85,9 @@ function check(event) {
   if (why !== DOUBLED) {
     const { clientX: x, clientY: y, timeStamp: time } = event;
     const repeats = !control || control.matches("label, nav a, [data-repeats]");
-    last = repeats ? null : { control, onARow: control.closest("article"), x, y, time, looked };
+    // A run goes on even where the foot has come to cover the row.
+    const onARow = control?.closest("article") || (why && last?.onARow);
+    last = repeats ? null : { control, onARow, x, y, time, looked };
   }
   if (why) ignore(event, why);
   else touchesAndKeys++;
