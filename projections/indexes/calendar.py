@@ -1,16 +1,16 @@
 """The entries that move the date, and those that open a game session."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Date, FromClause, Index, Integer, Select, Table, func
 
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import ChronicleBegan, SessionOpened, TimePassed
-from vitae_ledger.projections.indexes.journal import standing, story_order
+from vitae_ledger.projections.indexes.journal import standing
 from vitae_ledger.projections.projection import EventProjection, event_table
-from vitae_ledger.projections.rows import Rows, Values
+from vitae_ledger.projections.rows import Rows, Values, among
 from vitae_ledger.projections.tables import anchor_of, place_of
 
 calendar = event_table(
@@ -83,7 +83,7 @@ def first_from(rows: Rows, column: ColumnElement[Any], date: datetime.date) -> S
     return then.order_by(calendar.c.place).limit(1)
 
 
-def sessions(rows: Rows) -> list[Place]:
-    """Where each game session opened, from the first."""
-    query = standing(rows, game_sessions, game_sessions.c.place).order_by(*story_order(game_sessions))
-    return list(map(place_of, rows.values(query)))
+def openings(rows: Rows, numbers: Collection[int]) -> dict[int, Place]:
+    """By number, where those of these game sessions opened that exist."""
+    query = standing(rows, game_sessions, game_sessions.c.session, game_sessions.c.place)
+    return {number: place_of(key) for number, key in rows.all(query.where(among(game_sessions.c.session, numbers)))}

@@ -46,15 +46,17 @@ class ProjectedSource(Source):
 
     def sessions(self, first: int | None, last: int | None = None) -> tuple[int, Place, Place | None]:
         """The first's number, and where they start and end. 0 is what came before the first, and None the newest."""
-        starts: list[Place] = [(1,), *self.ask(calendar.sessions)]
-        first = len(starts) - 1 if first is None else first
+        newest = self.timeline.present().clock.session
+        first = newest if first is None else first
         last = first if last is None else last
         if first > last:
             raise BadInput(f"The range {first}-{last} runs backwards.", "backward_range")
-        for session in (session for session in (first, last) if not 0 <= session < len(starts)):
-            opened = f"The newest is {len(starts) - 1}." if starts[1:] else "`session` opens the first."
+        wanted = [session for session in (first, last, last + 1) if 0 < session <= newest]
+        starts: dict[int, Place] = {0: (1,), **self.ask(calendar.openings, wanted)}
+        for session in (session for session in (first, last) if session not in starts):
+            opened = f"The newest is {newest}." if newest else "`session` opens the first."
             raise Refusal(f"There is no game session {session}.", "no_such_session", opened)
-        return first, starts[first], starts[last + 1] if starts[last + 1 :] else None
+        return first, starts[first], starts.get(last + 1)
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
         """It reads only the corrections that bear on these entries. Near the head, the timeline's own does too."""
