@@ -1,0 +1,71 @@
+"""The recap of a game session against a page of the log, and that of the whole chronicle against its replay.
+
+python -m tests.benchmarks.recaps [--entries 100000] [--folder DIR]
+
+Times are processor time. In the library, the game sessions are twenty that are spread over the chronicle.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+import vitae_ledger as v
+from tests.benchmarks.reading import with_a_group
+from tests.benchmarks.run import chronicle_of, compare
+from tests.benchmarks.whole_readings import as_a_command, seconds_of
+
+SESSIONS = 20
+
+
+def in_the_library(who, handle, repeats):
+    newest = handle.status().session
+    sessions = range(newest - 1, 0, -max(1, newest // SESSIONS))
+
+    def each(ask):
+        return lambda: seconds_of(lambda: [ask(session) for session in sessions]) / len(sessions)
+
+    page, brief = each(lambda _: handle.log()), partial(handle.replay, brief=True)
+    compare(f"{who}: recap / a page of log", each(handle.recap), page, 2, repeats)
+    compare("    with the frames of a brief replay", each(brief), page, None, repeats)
+    recap, brief, replay = (
+        partial(seconds_of, partial(ask, whole=True)) for ask in (handle.recap, brief, handle.replay)
+    )
+    compare(f"{who}: the whole recap / the whole replay", recap, replay, 1, 1)
+    compare("    with the frames of a brief replay", brief, replay, 1, 1)
+
+
+def as_commands(who, run, newest, repeats):
+    compare(f"{who}: replay --brief / log", run(f"replay {newest - 1} --brief"), run("log"), 2, repeats)
+    compare(
+        f"{who}: the whole replay --brief / replay", run(f"replay 0-{newest} --brief"), run(f"replay 0-{newest}"), 1, 1
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--entries", type=int, default=100_000)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
+    options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
+        Path(name).mkdir(exist_ok=True)
+        path = with_a_group(chronicle_of(Path(name), options.entries))
+        for who, seat in (("Storyteller", ""), ("Player", "Ana")):
+            with v.Ledger(path) as ledger:
+                handle = ledger.chronicle().as_seat(seat) if seat else ledger.chronicle()
+                in_the_library(who, handle, options.repeats)
+                newest = handle.status().session
+
+            def run(line, seat=seat):
+                return partial(as_a_command, sys.executable, path, seat, line)
+
+            as_commands(who, run, newest, options.repeats)
+
+
+if __name__ == "__main__":
+    main()
