@@ -170,7 +170,8 @@ def test_no_line_is_too_long_however_long_the_names_and_the_night(story):
         for recap, most in (chronicle.recap(), 12), (chronicle.recap(whole=True), 30):
             assert len(recap.lines) == most
             assert all(len(line.text) <= 200 and "\n" not in line.text for line in recap.lines)
-            assert re.search(r"destroyed Ca+ C+\. There were also 20 torpors\.$", recap.lines[0].text)
+            told = " ".join(line.text for line in recap.lines)
+            assert told.count("fought") == 1 and f"destroyed {names[1]}" in told and "fell into torpor" in told
         assert chronicle.replay(brief=True).recap == chronicle.recap().lines
 
 
@@ -179,3 +180,27 @@ def test_users_text_stays_text_in_a_document(story):
     for form in ("markdown", "html"):
         shown = story.text(f"replay 0-1 --brief --format {form}")
         assert "&lt;script&gt;{0}" in shown and "<b>A" not in shown
+
+
+def test_a_fight_has_all_who_are_seen_in_its_order_and_nobody_who_was_hurt_elsewhere(story):
+    story("add Guard --count 2 --kind mortal \n add Lodin --secret \n initiative \n scene")
+    story("add Rat --npc \n damage zoe 1 lethal --from rat \n damage lucian 1 lethal \n note 'Lodin waits' --public")
+    assert said(story, "--for-players") == [
+        "Lucian Vane and Zoë Marchetti were in a fight with two Guards.",
+        "Rat attacked Zoë.",
+        "Lucian was hurt.",
+    ]
+    assert said(story)[1:] == said(story, "--for-players")[1:]
+
+
+def test_what_a_fights_line_has_no_room_for_runs_on_and_is_not_lost(story):
+    story("add 'The Sheriff of Gary' --npc \n scene 'The opera' \n turn")
+    story("add Policeman --count 4 --kind mortal \n stake lucian 3 --from sheriff \n frenzy zoe --successes 0")
+    story("damage policeman1 9 blade --from zoe \n unstake lucian --successes 3")
+    story("damage policeman2 9 blade --from lucian")
+    story("damage policeman3 9 blade --from zoe \n damage sheriff 9 claws --from zoe")
+    assert said(story)[:2] == [
+        "The opera: Lucian Vane and Zoë Marchetti fought The Sheriff of Gary and three Policemen. "
+        "Lucian was staked. Zoë frenzied, and killed two Policemen.",
+        "Lucian was freed from the stake, and killed a Policeman. Zoë destroyed The Sheriff of Gary.",
+    ]

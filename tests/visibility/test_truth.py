@@ -23,7 +23,7 @@ CAST = {
 FATES = {
     "died|killed|to death": {"Died", "FinalDeath"},
     "Final Death|destroyed": {"FinalDeath"},
-    "fell into torpor": {"TorporEntered"},
+    "into torpor": {"TorporEntered"},
     "rose from torpor": {"TorporEnded"},
     "frenzied": {"ConditionGained"},
     "drank from": {"BloodDrained"},

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec import Struct
 from vitae_ledger.commands import catalogue as a
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules import events as e
+from vitae_ledger.ledger.rules.fights.order import order_of
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import FRENZY, MAIN_SCENE, ROTSCHRECK, Character, State, arrival_order
@@ -222,9 +224,7 @@ class Witness:
             for one in struck:
                 self._add("blow", one, attacker, clock.turn_in(self._scene_of(one)))
         elif isinstance(action, a.Initiative):
-            rolled = (event.who for event in told.events if type(event) is e.InitiativeRolled)
-            for one in filter(None, map(self._named, dict.fromkeys((*action.names, *rolled)))):
-                self._add("squared up", one, amount=1)
+            self._square_up(action, told)
         elif action is None and clock.date == self._step.after.clock.date:
             for was in (was for was, now in changed if levels_in(now.track - was.track)):
                 self._add("blow", was, attacker, clock.turn_in(self._scene_of(was)))
@@ -232,6 +232,15 @@ class Witness:
             for was in (was for was, now in changed if levels_in(now.track - was.track)):
                 self._add(hazard, was)
         return attacker
+
+    def _square_up(self, action: a.Initiative, told: Told) -> None:
+        """Those who roll, and those whom the viewer then sees in the order."""
+        clearance, step = self._clearance, self._step
+        rolled = (event.who for event in told.events if type(event) is e.InitiativeRolled)
+        order = order_of(step.after.characters.values(), step.corrected.entry.added.scene)
+        seen = (one.id for one in order if clearance.sees_the_order(action) and clearance.shows(one))
+        for one in filter(None, map(self._named, sorted({*action.names, *rolled, *seen}, key=arrival_order))):
+            self._add("squared up", one, amount=1)
 
     def _fits(self, told: Told) -> None:
         for event in told.events:
@@ -283,11 +292,17 @@ class Witness:
     def _notes(self, viewer: Getting, table: Getting, entry: Entry, action: Action | None) -> None:
         """It is read aloud, so even a Storyteller's has only the notes that were meant for the players."""
         is_public, date = viewer.clearance.is_public(entry), self._step.after.clock.date
-        if isinstance(action, a.Note) and action.text and (is_public or table.reads(entry, "text")):
+        is_aloud = partial(table.clearance.reads, entry)
+        if (
+            isinstance(action, a.Note)
+            and action.text
+            and is_aloud("text")
+            and (is_public or table.got(entry) == "whole")
+        ):
             about = self._named(action.about or "")
             who = self._person(about) if about else UNSEEN
             self.happenings.append(Happening("note", entry.number, date, who, text=action.text))
-        if entry.note and is_public and viewer.reads(entry, "note") and not entry.request:
+        if entry.note and is_public and is_aloud("note") and viewer.reads(entry, "note"):
             self.happenings.append(Happening("note", entry.number, date, text=entry.note))
 
 

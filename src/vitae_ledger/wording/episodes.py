@@ -10,8 +10,9 @@ from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, 
 
 LONG_JUMP = 7  # In nights.
 MINOR, PLAIN_FIGHT = 0, 1
+_DEATHS: tuple[Kind, ...] = ("died", "final death", "killed", "destroyed", "drained")
 _GRAVITY: dict[Kind, int] = {
-    **dict.fromkeys(("died", "final death", "killed", "destroyed", "drained", "revived"), 16),
+    **dict.fromkeys((*_DEATHS, "revived"), 16),
     **{"diablerie": 18, "embrace": 16, "torpor": 11, "starved": 11, "staked": 10, "rose": 10, "unstaked": 8},
     **{"frenzy": 7, "overturned": 8, "note": 8, "red fear": 4, "time": 5, "flashback": 2},
 }
@@ -31,8 +32,7 @@ def gravity(happening: Happening) -> int:
     grave = _GRAVITY_OF_DRINKS[happening.amount] if happening.kind == "drink" else _GRAVITY.get(happening.kind, MINOR)
     if grave == MINOR or happening.kind in _BY_THEMSELVES:
         return grave
-    is_a_killing = happening.kind in ("killed", "destroyed", "drained")
-    who = happening.other if is_a_killing and happening.other else happening.who
+    who = happening.other if happening.kind in _DEATHS and happening.other else happening.who
     return grave + 2 if who.leads else max(PLAIN_FIGHT + 1, grave - 3) if who.crowd else grave
 
 
@@ -41,13 +41,15 @@ class Episode(Struct):
 
     deeds: list[Happening]
     blows: list[Happening] = []
+    # For a fight whose deeds run on into further lines: the gravity of them all.
+    at_least: int = MINOR
 
     @property
     def first(self) -> Happening:
         return (self.blows or self.deeds)[0]
 
     def gravity(self) -> int:
-        return max([PLAIN_FIGHT if self.blows else MINOR, *map(gravity, self.deeds)])
+        return max([self.at_least, PLAIN_FIGHT if self.blows else MINOR, *map(gravity, self.deeds)])
 
     def happenings(self) -> Iterator[Happening]:
         for one in (*self.blows, *self.deeds):
@@ -60,9 +62,8 @@ class Episode(Struct):
 
 def episodes(happenings: Sequence[Happening]) -> list[Episode]:
     """In story order. A fight runs from a scene's first blow to its last."""
-    fights = {one.setting for one in happenings if one.kind in _OF_A_FIGHT and (one.other or one.amount)}
-    last_blows = {one.setting: one.entry for one in happenings if one.kind in _OF_A_FIGHT and one.setting in fights}
-    fates = {(one.entry, one.who) for one in happenings if one.kind in _GRAVITY}
+    happenings = list(_with_stray_blows_as_wounds(happenings))
+    last_blows = {one.setting: one.entry for one in happenings if one.kind in _OF_A_FIGHT}
     found: list[Episode] = []
     under_way: dict[Setting | None, Episode] = {}
     ending = None
@@ -70,18 +71,40 @@ def episodes(happenings: Sequence[Happening]) -> list[Episode]:
         if ending and one.entry != last_blows[ending]:
             del under_way[ending]
             ending = None
-        if one.kind in _OF_A_FIGHT and one.setting in fights:
+        if one.kind in _OF_A_FIGHT:
             if one.setting not in under_way:
                 found.append(under_way.setdefault(one.setting, Episode([], [])))
             under_way[one.setting].blows.append(one)
             ending = one.setting if one.entry == last_blows[one.setting] else ending
         elif one.setting in under_way:
             under_way[one.setting].deeds.append(one)
-        elif one.kind != "blow":
+        else:
             _go_on(found, one)
-        elif (one.entry, one.who) not in fates:
-            _go_on(found, replace(one, kind="hurt"))
+    for fight in (one for one in found if one.blows and one.deeds):
+        fight.deeds = _in_a_fight(fight.deeds)
     return [one for one in found if one.first.kind != "time" or nights(one) >= LONG_JUMP]
+
+
+def _in_a_fight(deeds: list[Happening]) -> list[Happening]:
+    """Wounds and close calls go without saying there. The extras whom one hand killed are told together."""
+    together: dict[object, list[Happening]] = {}
+    for index, deed in enumerate(deed for deed in deeds if gravity(deed) > MINOR):
+        is_an_extras_death = deed.kind in _DEATHS and (deed.other or deed.who).crowd
+        key = (deed.kind, deed.other and deed.who) if is_an_extras_death else index
+        together.setdefault(key, []).append(deed)
+    return [deed for alike in together.values() for deed in alike]
+
+
+def _with_stray_blows_as_wounds(happenings: Sequence[Happening]) -> Iterator[Happening]:
+    """A blow is no part of a fight unless its victim is known to be in one, by a turn or by a foe."""
+    known = (one for one in happenings if one.kind in _OF_A_FIGHT and (one.other or one.amount))
+    fighters = {(one.setting, who.id) for one in known for who in (one.who, one.other) if who}
+    fates = {(one.entry, one.who.id) for one in happenings if one.kind in _GRAVITY}
+    for one in happenings:
+        if one.kind != "blow" or (one.setting, one.who.id) in fighters:
+            yield one
+        elif (one.entry, one.who.id) not in fates:
+            yield replace(one, kind="hurt")
 
 
 def _go_on(found: list[Episode], one: Happening) -> None:
@@ -112,9 +135,14 @@ def start_of(jump: Episode) -> datetime.date:
     return jump.first.date - datetime.timedelta(jump.first.amount)
 
 
+def by_gravity(found: Sequence[Episode]) -> list[int]:
+    """Their indexes, the gravest first. Among equals, the later comes first."""
+    return sorted(range(len(found)), key=lambda index: (found[index].gravity(), index), reverse=True)
+
+
 def gravest(found: list[Episode], most: int) -> tuple[list[Episode], list[Episode]]:
-    """Those that are kept and those that are not. Among equals, the later is kept."""
-    ranked = sorted(range(len(found)), key=lambda index: (found[index].gravity(), index), reverse=True)
+    """Those that are kept and those that are not. Two jumps with nothing left between them become one."""
+    ranked = by_gravity(found)
     kept: list[Episode] = []
     for one in (found[index] for index in sorted(ranked[:most])):
         if kept and kept[-1].first.kind == one.first.kind == "time":

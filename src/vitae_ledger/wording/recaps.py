@@ -1,8 +1,10 @@
 """A recap in words: what a Storyteller says at the start of the next game. It is given only what its hearer knows."""
 
 import datetime
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import groupby
 
@@ -19,6 +21,7 @@ from vitae_ledger.wording.people import Naming, clipped, number, several
 LINES_OF_A_SESSION, LINES_OF_A_RANGE, LONGEST_LINE = 12, 30, 200
 _LONGEST_TITLE = 48
 _MOST_NAMES = 6
+_ROOM_FOR_A_DATE = 24
 # How each is told, what a correction makes of it, and what it is counted as. A {} is whom it was done to.
 _WORDS: dict[Kind, tuple[str, str, str]] = {
     "diablerie": ("diablerized {}", "", "diablerie"),
@@ -30,7 +33,7 @@ _WORDS: dict[Kind, tuple[str, str, str]] = {
     "embrace": ("Embraced {}", "", "Embrace"),
     "revived": ("came back from the dead", "was not dead", "return from the dead"),
     "torpor": ("fell into torpor", "was in torpor", "torpor"),
-    "starved": ("starved, and fell into torpor", "was in torpor", "torpor"),
+    "starved": ("starved into torpor", "was in torpor", "torpor"),
     "rose": ("rose from torpor", "was not in torpor", "rising"),
     "staked": ("was staked", "was staked", "staking"),
     "unstaked": ("was freed from the stake", "was not staked", "stake pulled out"),
@@ -86,6 +89,8 @@ class Stretch(Struct, frozen=True):
 def recap(stretch: Stretch, happenings: Sequence[Happening], plights: Sequence[Plight], tally: list[Tally]) -> Recap:
     found = episodes.episodes(happenings)
     room = (LINES_OF_A_RANGE if stretch.is_a_range else LINES_OF_A_SESSION) - bool(plights)
+    likely = set(episodes.by_gravity(found)[:room])
+    found = [part for index, one in enumerate(found) for part in (_in_lines(one, room) if index in likely else [one])]
     kept, dropped = episodes.gravest(found, room if len(found) <= room else room - 1)
     told = (who for episode in kept for one in episode.happenings() for who in (one.who, one.other) if who)
     naming, lines = Naming([*told, *(plight.who for plight in plights)]), []
@@ -108,6 +113,33 @@ def recap(stretch: Stretch, happenings: Sequence[Happening], plights: Sequence[P
 
 # These are not on a night of the story around them.
 _TIMELESS = ("overturned", "flashback")
+
+
+def _in_lines(episode: Episode, most: int) -> Iterator[Episode]:
+    """What a line has no room for runs on into the next, so that a long fight loses none of its dead."""
+    blows, deeds, first = episode.blows, episode.deeds, episode.first
+    lead = " " * (_ROOM_FOR_A_DATE + len(clipped(first.setting.title, _LONGEST_TITLE) if first.setting else ""))
+    naming = Naming(who for one in episode.happenings() for who in (one.who, one.other) if who)
+
+    def is_too_long(count: int) -> bool:
+        return len(_told(copy(naming), lead if blows else "", blows, deeds[:count], [], _MOST_NAMES)) > LONGEST_LINE
+
+    for _ in range(most - 1 if first.setting else 0):
+        if not (deeds and is_too_long(len(deeds))):
+            break
+        count = max(bisect_left(range(1, len(deeds)), True, key=is_too_long), not blows)
+        # One blow's fates stay together, if they can.
+        while (
+            count > 1
+            and deeds[count:]
+            and (deeds[count].entry, deeds[count].who) == (deeds[count - 1].entry, deeds[count - 1].who)
+        ):
+            count -= 1
+        _told(naming, "", blows, deeds[:count], [], _MOST_NAMES)
+        yield Episode(deeds[:count], blows, episode.gravity() if blows else MINOR)
+        blows, deeds = [], deeds[count:]
+    if blows or deeds:
+        yield Episode(deeds, blows)
 
 
 def _heading(stretch: Stretch) -> str:
@@ -155,7 +187,7 @@ def _ways(naming: Naming, episode: Episode, when: str) -> Iterator[Callable[[], 
             yield lambda: _sentence("there was" + (leads[0] or leads[1]).removeprefix("in").removesuffix(", ")) + notes
             return
     leads = [leads[0] or leads[1], leads[1]]
-    deeds = [deed for deed in episode.deeds if not (episode.blows and gravity(deed) == MINOR)]
+    deeds = episode.deeds
     for lead, most in (leads[0], _MOST_NAMES), (leads[1], _MOST_NAMES), (leads[1], 3):
         yield partial(_told, naming, lead, episode.blows, deeds, [], most)
     ranked, keep = sorted(range(len(deeds)), key=lambda index: (gravity(deeds[index]), index), reverse=True), len(deeds)
@@ -195,7 +227,7 @@ def _fight(naming: Naming, blows: Sequence[Happening], most: int) -> str:
         return f"{naming.names(us, most)} {'were' if us[1:] else 'was'} in a fight with {naming.names(them, most)}"
     if not any(blow.amount for blow in blows):
         for attacking, attacked in (us, them), (them, us):
-            if attackers == set(attacking):
+            if (attackers, {blow.who for blow in blows}) == (set(attacking), set(attacked)):
                 return f"{naming.names(attacking, most)} attacked {naming.names(attacked, most)}"
     return f"{naming.names(us, most)} fought {naming.names(them, most)}"
 
@@ -209,6 +241,9 @@ def _doings(deeds: Iterable[Happening]) -> _Doings:
     for deed in deeds:
         told, turned_out, _ = _WORDS[deed.kind]
         words = _DRINKS[deed.amount] if deed.kind == "drink" else turned_out if deed.turned_out else told
+        if deed.kind == "diablerie" and doings and doings[-1][0] in _DRINKS and doings[-1][1] == [deed.other]:
+            # That drink was only the way to it.
+            doings.pop()
         if not doings or doings[-1][0] != words:
             doings.append((words, []))
         doings[-1][1].extend([deed.other] if deed.other else ())
@@ -268,8 +303,7 @@ def _worth_counting(episode: Episode) -> list[Happening]:
     if episode.first.kind == "time":
         return [episode.first]
     fight = [Happening("blow", episode.first.entry, episode.first.date)] if episode.blows else []
-    deeds = [deed for deed in episode.deeds if not (fight and gravity(deed) == MINOR)]
-    return [*fight, *deeds, *(one for deed in deeds for one in deed.inside if gravity(one) > MINOR)]
+    return [*fight, *episode.deeds, *(one for deed in episode.deeds for one in deed.inside if gravity(one) > MINOR)]
 
 
 def _counted(rest: Sequence[Happening], most_kinds: int) -> str:
