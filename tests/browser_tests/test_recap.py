@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import vitae_ledger as v
-from tests.browser import dialog, press
+from tests.browser import card, dialog, press
 from vitae_ledger.wording.replays import as_text, tally_rows
 
 pytestmark = pytest.mark.slow
@@ -72,3 +72,14 @@ def test_replay_has_the_recap_of_a_game_session_or_of_a_range_with_its_tally(tab
     press(dialog(player), "Copy")
     expect(dialog(player)).to_contain_text("Copied")
     assert player.evaluate("window.copied") == as_text(both)
+
+
+def test_the_recap_does_not_move_the_card_that_was_just_tapped(table, visitors):
+    table("\n".join(f"add {name}" for name in ("Mara", "Nina", "Otto", "Pia", "Rolf")))
+    player = visitors.player((390, 700))
+    tapped = card(player, "Mara")
+    tapped.get_by_text("Willpower", exact=True).click()
+    top = tapped.bounding_box()["y"]
+    table("session")
+    expect(player.locator("#previously > p")).to_have_text(texts(recap_of(table, 1, for_players=True)))
+    assert tapped.bounding_box()["y"] == pytest.approx(top, abs=1)
