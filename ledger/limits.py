@@ -57,7 +57,8 @@ def checked(value: object, kind: type[T], where: str = "") -> T:
     except msgspec.ValidationError as error:
         from msgspec.inspect import type_info
 
-        raise BadInput(_fault(type_info(kind), plain, where) or f"{error}.", "bad_value") from None
+        key, complaint = _fault(type_info(kind), plain, where) or ("", f"{error}.")
+        raise BadInput(f"{key} {complaint}".lstrip(), "bad_value", **({"key": key} if key else {})) from None
 
 
 def check_date(date: datetime.date | None) -> None:
@@ -65,8 +66,8 @@ def check_date(date: datetime.date | None) -> None:
         raise BadInput(f"{date} is past the limit: game dates run from year 1 to {LAST_DATE.year}.", "past_limit")
 
 
-def _fault(kind: "Type", value: Any, path: str) -> str | None:
-    """The first thing wrong with `value`. msgspec's own message names no table key and suggests nothing."""
+def _fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
+    """The key of the first thing wrong with `value`, and what is wrong. msgspec's own message names no table key."""
     from msgspec import inspect as types
 
     def inside(key: object) -> str:
@@ -83,36 +84,38 @@ def _fault(kind: "Type", value: Any, path: str) -> str | None:
             faults = [_fault(member, value, path) for member in kind.types]
             words = [v for m in kind.types if isinstance(m, types.LiteralType) for v in m.values]
             # Complain as the member whose type the value has, if there is one.
-            closest = min(faults, key=lambda fault: ": it must be " in (fault or ""))
-            others = "".join(f" It can also be '{word}'." for word in words if "Did you" not in str(closest))
-            return f"{closest}{others}" if all(faults) else None
+            if not all(faults):
+                return None
+            key, closest = min(filter(None, faults), key=lambda fault: ": it must be " in fault[1])
+            others = "".join(f" It can also be '{word}'." for word in words if "Did you" not in closest)
+            return key, closest + others
         case types.StructType(), dict():
             fields = {field.encode_name: field for field in kind.fields}
             for key in value.keys() - fields.keys() - {kind.tag_field}:
-                return f"Unknown key '{inside(key)[:200]}'.{suggestion(key, fields)}"
+                return "", f"Unknown key '{inside(key)[:200]}'.{suggestion(key, fields)}"
             for key in (key for key, field in fields.items() if field.required and key not in value):
-                return f"{inside(key)} is missing."
+                return inside(key), "is missing."
             parts = [(fields[key].type, item, inside(key)) for key, item in value.items() if key in fields]
         case types.DictType(), dict():
             parts = [(kind.value_type, item, inside(key)) for key, item in value.items()]
             parts += [(kind.key_type, key, f"A key of {path}") for key in value]
         case types.VarTupleType(), list():
             if kind.max_length is not None and len(value) > kind.max_length:
-                return f"{path} has {len(value):,} items, and the limit is {kind.max_length:,}."
+                return path, f"has {len(value):,} items, and the limit is {kind.max_length:,}."
             parts = [(kind.item_type, item, path) for item in value]
         case types.LiteralType(), _:
             if value not in kind.values:
-                return f"{path} cannot be {shown}.{suggestion(str(value), map(str, kind.values))}"
+                return path, f"cannot be {shown}.{suggestion(str(value), map(str, kind.values))}"
         case (types.IntType(ge=low, le=high), int()) | (types.FloatType(ge=low, le=high), int() | float()) if (
             not isinstance(value, bool)
         ):
             if low is not None and high is not None and not low <= value <= high:
-                return f"{path} cannot be {shown}: the limits are {low:,} and {high:,}."
+                return path, f"cannot be {shown}: the limits are {low:,} and {high:,}."
         case types.StrType(), str():
             if kind.max_length is not None and len(value) > kind.max_length:
-                return f"{path} has {len(value):,} characters, and the limit is {kind.max_length:,}."
+                return path, f"has {len(value):,} characters, and the limit is {kind.max_length:,}."
             if kind.pattern and not value.strip():
-                return f"{path} cannot be empty."
+                return path, "cannot be empty."
         case (types.BoolType(), bool()) | (types.NoneType(), None) | (types.AnyType() | types.DateType(), _):
             pass
         case _:
@@ -123,5 +126,5 @@ def _fault(kind: "Type", value: Any, path: str) -> str | None:
                 types.StrType: "text",
                 types.VarTupleType: "a list",
             }
-            return f"{path} cannot be {shown}: it must be {expected.get(type(kind), 'a table')}."
+            return path, f"cannot be {shown}: it must be {expected.get(type(kind), 'a table')}."
     return next(filter(None, (_fault(*part) for part in parts)), None)

@@ -22,6 +22,7 @@ from vitae_ledger.wording import outcomes
 # A URL typed in the wrong place is quoted back in the error.
 _PASSWORDS = re.compile(r"(?<=:/)(/?[^:/\s]*:)\S*(?=@)|(\bpassword=)[^&\s]*")
 _LONGEST_MESSAGE = 2_000
+_TEXTS = ("headline", "details", "consequences", "changed_pools", "moved", "visibility", "questions")
 
 
 @dataclass
@@ -44,7 +45,8 @@ def said(text: str, **data: Any) -> Reply:
 def outcome_data(outcome: Outcome) -> dict[str, Any]:
     names = {view.id: view.name for view in (*outcome.before, *outcome.characters)}
     events = [msgspec.to_builtins(event) | {"name": names.get(event.who)} for event in outcome.events]
-    data = asdict(outcome) | {"events": events, "advice": [advice.worded(FLAGS) for advice in outcome.advice]}
+    data = asdict(outcome) | {key: getattr(outcome, key) for key in _TEXTS}
+    data |= {"events": events, "advice": [advice.worded(FLAGS) for advice in outcome.advice]}
     if "passed_over" in data:
         data["passed_over"] = [remark.worded(FLAGS) for remark in data["passed_over"]]
     del data["token"]

@@ -18,6 +18,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.track import Severity
 from vitae_ledger.ledger.timeline.amendments import Settlement
+from vitae_ledger.sentences import DETAILS, Sentence, of_kind, texts
 from vitae_ledger.views import CharacterView
 
 if TYPE_CHECKING:
@@ -109,8 +110,13 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     recorded_at: str = ""
     status: EntryStatus = "stands"
     disputed: bool = False
+    # All that it says, in the order of reading. `headline`, `details` and `remarks` are their texts, by kind.
+    sentences: list[Sentence] = []
     headline: str
     details: list[str] = []
+    # What was typed in a dispute or an answer to one, and what a request asks for.
+    words: str = ""
+    asked_for: str = ""
     note: str = ""
     reason: str = ""
     # What it did to other entries, and they to it.
@@ -131,6 +137,10 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     target: int | None = None
     settlement: Settlement | Literal[""] = ""
     settled_by: int | None = None
+    # The entry that took it out of the story, if it is out.
+    undone_by: int | None = None
+    # For a player: whether they are told only that the record was corrected.
+    only_corrected: bool = False
     # For a request: the title of its side scene, and what was approved, where that differs from what was asked.
     scene: str = ""
     approved: str = ""
@@ -232,8 +242,8 @@ class Bond(Struct, frozen=True):
 class Outcome(Struct, frozen=True):
     entry: int
     command: str
-    headline: str
-    details: list[str] = []
+    # All that it says, in the order of reading. The properties below are their texts, by kind.
+    sentences: list[Sentence]
     events: list[AnyEvent] = []
     # Those whom it touched, after and before. One who is missing from a list was not there then.
     characters: list[AnyView] = []
@@ -241,12 +251,9 @@ class Outcome(Struct, frozen=True):
     date: str = ""
     turn: int = 0  # In the main scene, or in the side scene whose turn or initiative this entry is.
     roll: RollView | None = None
-    # For a correction: the entries that leave or rejoin the story, and those that it changes.
-    moved: list[str] = []
+    # For a correction: the later entries that it changes.
     revised: list[int] = []
     voided: list[int] = []
-    consequences: list[str] = []
-    changed_pools: list[str] = []
     advice: list[Advice] = []
     # Pass it to `record` as `confirmed` to record exactly this, with these dice.
     token: str = ""
@@ -254,14 +261,12 @@ class Outcome(Struct, frozen=True):
     pending: bool = False
     private: bool = False
     withheld: bool = False
+    # For a Storyteller: whether the table gets it, but not all of it or of its text.
+    partly: bool = False
     # Whether it or some text of it is kept from the table, and `reveal` would show some player more.
     revealable: bool = False
     # The entry as the table reads it, if at all.
     told: LogEntry | None = None
-    # What players are told or will see, where that is not simply the entry.
-    visibility: list[str] = []
-    # What a Storyteller is asked before it is recorded. A dry run and `yes` ask nothing, and have it only here.
-    questions: list[str] = []
     # For an answer to requests, or one of several entries: each entry. And the requests that go on waiting, refused.
     entries: list[int] = []
     left: list[int] = []
@@ -271,6 +276,42 @@ class Outcome(Struct, frozen=True):
     waiting: int = 0
     # For the end of a scene in the past: the names of those whom `wake` would rouse.
     may_rise: list[str] = []
+
+    @property
+    def declared(self) -> Sentence:
+        return of_kind(self.sentences, "headline")[0]
+
+    @property
+    def headline(self) -> str:
+        return self.declared.text
+
+    @property
+    def details(self) -> list[str]:
+        return texts(self.sentences, *DETAILS)
+
+    @property
+    def consequences(self) -> list[str]:
+        """What a correction comes to, and then each later entry that it changes."""
+        return texts(self.sentences, "effect", "later", "disclosed")
+
+    @property
+    def changed_pools(self) -> list[str]:
+        return texts(self.sentences, "pool")
+
+    @property
+    def moved(self) -> list[str]:
+        """The entries that leave the story or come back into it."""
+        return texts(self.sentences, "moved")
+
+    @property
+    def visibility(self) -> list[str]:
+        """What players are told or will see, where that is not simply the entry."""
+        return texts(self.sentences, "secrecy", "told")
+
+    @property
+    def questions(self) -> list[str]:
+        """What a Storyteller is asked before it is recorded. A dry run and `yes` ask nothing, and have it only here."""
+        return texts(self.sentences, "question")
 
 
 class NeedsConfirmation(Unconfirmed):

@@ -30,7 +30,7 @@ from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError, Unconfirmed, VitaeError
 from vitae_ledger.ledger.limits import MAX_NAME, MAX_NOTE
 from vitae_ledger.ledger.names import by_id
-from vitae_ledger.ledger.remedies import Advice, Terms
+from vitae_ledger.ledger.remedies import Advice, Terms, fields_in
 from vitae_ledger.ledger.rules.overrides import PRESETS, overridden, preset
 from vitae_ledger.ledger.rules.people.roster import Sheet
 from vitae_ledger.ledger.rules.ruling import Action
@@ -39,6 +39,7 @@ from vitae_ledger.ledger.rules.state import Effect, Owed, ThisTurn, Traits, Trai
 from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
 from vitae_ledger.links import Links
 from vitae_ledger.replays import Frame, Recap, RecapLine, Replay, Tally
+from vitae_ledger.sentences import Sentence
 from vitae_ledger.views import CharacterView
 
 __all__ = [
@@ -79,6 +80,7 @@ __all__ = [
     "Rules",
     "SceneView",
     "SeatView",
+    "Sentence",
     "Sheet",
     "Statement",
     "StatementLine",
@@ -94,6 +96,7 @@ __all__ = [
     "Why",
     "by_id",
     "choose",
+    "fields_in",
     "overridden",
     "parse_date",
     "parse_entries",

@@ -3,15 +3,15 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
-from vitae_ledger import Approve, BadInput, Handle, LogEntry, NeedsConfirmation, Options, Outcome, Refusal
+from vitae_ledger import Approve, BadInput, Handle, LogEntry, Options, Refusal
 from vitae_ledger.cli.web.api import together
-from vitae_ledger.cli.web.markup import answers
+from vitae_ledger.cli.web.markup import answers, lines
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
-from vitae_ledger.text import count
+from vitae_ledger.wording import outcomes
+from vitae_ledger.wording.dates import spelled_out
 
 routes = Routes()
 
@@ -73,21 +73,12 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
     try:
         trial = viewer.record(action, dry_run=True)
     except Refusal as refusal:
-        return {"lead": "Cannot be approved:", "lines": [refusal.cause], "grave": True}
-    if trial.rolled:
-        return {"lead": "Dice decide.", "lines": ["They are thrown when you approve."], "grave": False}
-    later = len({*trial.revised, *trial.voided})
-    lines = [
-        *trial.questions,
-        *(line for line in trial.details if not line.startswith("approves request")),
-        # The gravest is first. A mere change of figures is left to the preview.
-        *(line for line in trial.consequences[:1] if " was: " not in line),
-        *([f"changes {count(later, 'later entry', 'later entries')}"] if later else ()),
-    ]
+        return {"lead": "Cannot be approved:", "lines": [spelled_out(refusal.cause)], "grave": True}
+    lead, sentences = outcomes.forecast(trial)
     return {
-        "lead": "If approved:",
-        "lines": lines or ["it is recorded"],
-        "grave": bool(trial.questions or trial.voided),
+        "lead": lead,
+        "lines": list(map(lines.text, sentences)),
+        "grave": not trial.rolled and bool(trial.questions or trial.voided),
     }
 
 
@@ -98,26 +89,9 @@ def approvals(request: Request) -> Answer:
     # As ranges, which pass over a request that has been settled meanwhile.
     action = Approve(entries=tuple((number, number) for number in asked.entries), now=asked.now)
     options = Options(author=request.author, key=asked.key, confirmed=asked.confirmed)
-    try:
-        done = request.record(lambda: viewer.submit(action, options, careful=True))
-    except NeedsConfirmation as question:
-        trial, approved = question.preview, len(question.preview.entries)
-        question.preview = replace(
-            trial,
-            headline=f"Approve {count(approved + len(trial.rolled), 'request')}{' tonight' if asked.now else ''}",
-            details=trial.details[approved:],
-            # Without the numbers that the approvals do not have yet.
-            moved=[line.partition(" ")[2] for line in trial.details[:approved]],
-        )
-        raise
+    done = request.record(lambda: viewer.submit(action, options, careful=True))
     together.remember(chronicle, [done])
-    return {"outcome": _listed_last(done)}
-
-
-def _listed_last(done: Outcome) -> Answer:
-    """Those that go on waiting come before the list of the approved."""
-    approved = len(done.entries)
-    return answers.outcome(replace(done, details=done.details[approved:], moved=done.details[:approved]))
+    return {"outcome": answers.outcome(done)}
 
 
 @routes.add("GET answers", Work.LOOKING_UP, "seats")

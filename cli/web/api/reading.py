@@ -83,7 +83,7 @@ def table(request: Request) -> Answer:
         answer["own_in_the_past"] = now.own_in_the_past
         answer["mine"] = [
             answers.entry(told)
-            | {"result": settling.details if (settling := now.related.get(told.settled_by or 0)) else []}
+            | {"result": answers.result(now.related.get(told.settled_by or 0)) if told.settlement == "approved" else []}
             for told in now.mine
         ]
     return answer

@@ -102,7 +102,7 @@ def several_corrections(request: Request) -> Answer:
     steps = [(action, Options(**options, author=request.author)) for action, options in read]
     outcomes = record_batch(viewer, steps, key=asked.key, confirmed=asked.confirmed)
     together.remember(chronicle, outcomes)
-    return {"outcomes": list(map(answers.outcome, outcomes))}
+    return answers.several(outcomes)
 
 
 @routes.add("POST command", Work.CORRECTING, "storytellers")

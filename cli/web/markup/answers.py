@@ -1,44 +1,67 @@
-"""The library's views, as the page is sent them. The library has done all the hiding."""
+"""Entries and outcomes, as the page is sent them. The library has done all the hiding and all the wording."""
 
-import datetime
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec.structs import asdict
 
-from vitae_ledger import EntryRecord, LogEntry, Outcome
-from vitae_ledger.cli.web.markup.characters import character
+from vitae_ledger import EntryRecord, LogEntry, Outcome, Sentence
+from vitae_ledger.cli.web.markup import lines
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.files import ImportOutcome
+from vitae_ledger.wording import journal, outcomes
+from vitae_ledger.wording.differences import rows
+from vitae_ledger.wording.lines import Line, each
 
 Answer = dict[str, Any]
+_IN_SENTENCES = ("events", "sentences", "details", "remarks")
+_OF_AN_OUTCOME = ("entry", "entries", "command", "token", "pending", "revealable", "may_rise", "revised", "voided")
 
 
 def entry(told: LogEntry) -> Answer:
-    answer = asdict(told)
-    del answer["events"]
-    return answer
+    answer = {key: value for key, value in asdict(told).items() if key not in _IN_SENTENCES}
+    sentences = _sentences(journal.sentences(told))
+    headline = next(one["text"] for one in sentences if one["kind"] == "headline")
+    return answer | {"headline": headline, "sentences": sentences, "settled": journal.settlement(told)}
+
+
+def result(approval: LogEntry | None) -> list[Answer]:
+    """What came of a request, and its dice."""
+    return _sentences(one for one in approval.sentences if one.kind in ("result", "wound", "roll")) if approval else []
+
+
+def _sentences(found: Iterable[Sentence]) -> list[Answer]:
+    return [{"kind": one.kind, "text": lines.text(one)} for one in found]
 
 
 def record(found: EntryRecord) -> Answer:
-    """What `show` has beyond the entry, and for a jump, its first and last nights."""
-    passed: list[Any] = [event for event in found.events if type(event).__name__ == "TimePassed"]
-    jumps = sum(event.nights for event in passed) > 1
-    return {
-        "hash": found.hash,
-        "revealable": found.revealable,
-        "announced": found.announced,
-        "revisions": [{key: it for key, it in asdict(later).items() if key != "events"} for later in found.revisions],
-        "jump": [passed[0].date - datetime.timedelta(passed[0].nights), passed[-1].date] if jumps else None,
+    """What `show` has beyond the entry."""
+    provenance = list(map(lines.line, journal.provenance(found)))
+    return {"revealable": found.revealable, "jump": journal.jump(found), "provenance": provenance}
+
+
+def preview(done: Outcome, question: str = "") -> Answer:
+    """It has the questions that are not part of the `question`. Its `token`, sent as `confirmed`, records it."""
+    unasked = (one for one in done.sentences if one.kind == "question" and one.text not in question)
+    return outcome(done, asking=True) | {"questions": list(map(lines.text, unasked))}
+
+
+def outcome(done: Outcome, *, asking: bool = False) -> Answer:
+    worded = outcomes.outcome(done, TERMS, asking=asking, can_fold=True)
+    under = [*(line for line in worded.under if asking or line.kind != "advice"), *_of_a_file(done)]
+    return {key: getattr(done, key) for key in _OF_AN_OUTCOME} | {
+        "headline": lines.text(done.declared),
+        "line": lines.line(worded) | {"under": list(map(lines.line, under))},
     }
 
 
-def outcome(done: Outcome) -> Answer:
-    """Sending the request again, with a preview's `token` as `confirmed`, records what it showed."""
-    answer = {key: value for key, value in asdict(done).items() if key not in ("events", "told")}
-    if isinstance(done, ImportOutcome):
-        answer["passed_over"] = [advice.worded(TERMS) for advice in done.passed_over]
-    return answer | {
-        "before": [character(view) for view in done.before],
-        "characters": [character(view) for view in done.characters],
-        "advice": [advice.worded(TERMS) for advice in done.advice],
-    }
+def several(done: Sequence[Outcome], *, asking: bool = False) -> Answer:
+    """The outcomes of corrections that are made together, and how each character ends up after them all."""
+    changes = rows(outcomes.touched(done), in_full=True)
+    return {"outcomes": list(map(preview if asking else outcome, done)), "changes": list(map(lines.line, changes))}
+
+
+def _of_a_file(done: Outcome) -> list[Line]:
+    if not isinstance(done, ImportOutcome):
+        return []
+    return [*each(done.read), *each((remark.worded(TERMS) for remark in done.passed_over), "quiet")]

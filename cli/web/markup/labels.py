@@ -7,7 +7,9 @@ from vitae_ledger import (
     Field,
     Terms,
     VitaeError,
+    fields_in,
 )
+from vitae_ledger.wording.dates import spelled_out
 
 # Where a command's or a field's own name would not explain itself on a button or beside a box.
 _TITLES = {
@@ -85,12 +87,10 @@ _HELP = {
     "amount": "",
     "unit": "",
 }
-# In a remedy, what stands for a value that the user would type after the command.
-_PLACEHOLDER = re.compile(r"\b[A-Z]{4,}\b|\bN\b|\.\.\.")
-# The page has no such button: its inbox and its journal are always at hand.
-_POINTS_TO_A_READING = re.compile(r"`(log|show)\b")
-# The library begins such a refusal with the value's name in the code.
-_PAST_ITS_LIMIT = re.compile(r"(?:traits\.)?([a-z_.]+)(?= cannot | has )")
+# In a remedy's command: a field, and any value after it that is no stand-in like NAME or N.
+_FIELD_AND_VALUE = re.compile(r"\{([a-z-]+)\}(?: ([^\s{A-Z]+)(?!\S))?")
+# The page has no button or box for these: its inbox and its journal are always at hand, and it previews by itself.
+_NOT_ON_THE_PAGE = {"log", "show", "dry-run"}
 
 
 def title_of(name: str) -> str:
@@ -101,30 +101,45 @@ def label_of(name: str) -> str:
     return _LABELS.get(name) or name.replace("-", " ").replace(".", ": ").capitalize()
 
 
-def _button(example: str) -> str:
-    name, _, rest = example.removeprefix("vitae ").partition(" ")
-    rest = " ".join(_PLACEHOLDER.sub("", rest).split())
-    rest = re.sub(r"”( [^“ ][^“]*?)?(?= “|$)", lambda box: f":{box[1]}," if box[1] else ",", rest).replace("“", "")
-    return f"“{title_of(name)}”" + (f" ({rest.rstrip(',')})" if rest else "")
-
-
 def _field(name: str) -> str:
     # No form has a field for the ledger.
     return "ledger, by starting Vitae in another folder" if name == "ledger" else f"“{label_of(name)}”"
 
 
-TERMS = Terms(field=_field, command=_button)
+class _PageTerms(Terms, frozen=True):
+    """A command is a button, and a field is the label of a box."""
+
+    def word(self, remedy: str) -> str:
+        # Every other part is a command.
+        parts = remedy.split("`")
+        commands = [part.removeprefix("vitae ").partition(" ")[0] for part in parts[1::2]]
+        if _NOT_ON_THE_PAGE.intersection((*commands, *fields_in(remedy))):
+            return ""
+        parts[::2] = map(Terms(field=_field).word, parts[::2])
+        parts[1::2] = map(_button, commands, parts[1::2])
+        return "".join(parts)
+
+
+def _button(command: str, example: str) -> str:
+    """Like “Set wounds or blood” (Disputed entry: 13)."""
+    boxes = [
+        label_of(name) + (value and f": {value}")
+        for name, value in _FIELD_AND_VALUE.findall(example)
+        if "=" not in value
+    ]
+    return f"“{title_of(command)}”" + (f" ({', '.join(boxes)})" if boxes else "")
+
+
+TERMS = _PageTerms()
 
 
 def worded(error: VitaeError) -> tuple[str, list[str]]:
     """The message, and the fields that it is about."""
-    if _POINTS_TO_A_READING.match(error.remedy):
-        return error.cause, []
-    message = error.worded(TERMS)
-    if error.code == "bad_value" and (found := _PAST_ITS_LIMIT.match(message)):
-        name = found[1].replace("_", "-")
-        return _field(name) + message[found.end() :], [name]
-    return message, error.fields
+    message = spelled_out(error.worded(TERMS))
+    if isinstance(key := error.facts.get("key"), str):
+        name = key.removeprefix("traits.").replace("_", "-")
+        return message.replace(key, _field(name), 1), [name]
+    return message, error.fields if TERMS.word(error.remedy) else []
 
 
 def help_for(command: Command, field: Field) -> str:

@@ -77,7 +77,7 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
     if isinstance(error, AmbiguousText):
         answer["samples"] = error.samples
     if isinstance(error, NeedsConfirmation):
-        answer["preview"] = answers.outcome(error.preview)
+        answer["preview"] = answers.preview(error.preview, error.cause)
     if isinstance(error, BatchNeedsConfirmation):
-        answer["preview"] = {"token": error.token, "outcomes": list(map(answers.outcome, error.previews))}
+        answer["preview"] = {"token": error.token} | answers.several(error.previews, asking=True)
     return json_reply(answer, 429 if error.code == "too_fast" else _STATUS[error.kind])

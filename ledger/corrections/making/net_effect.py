@@ -20,6 +20,7 @@ def net_effect(proposals: Sequence[Proposal]) -> Proposal:
     return replace(
         first,
         after=proposals[-1].after,
+        titles={scene: title for proposal in proposals for scene, title in proposal.titles.items()},
         names={who: name for proposal in proposals for who, name in proposal.names.items()},
         changes=[net for _, changes in sorted(by_entry.items()) if (net := _net_change(changes[0], changes[-1]))],
     )

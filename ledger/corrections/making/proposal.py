@@ -20,12 +20,14 @@ class Proposal(Struct):
     asked: list[Question] = []
     # The entries that leave the story or come back into it, with their new status.
     moved: list[CorrectedEntry] = []
+    # Those of them in which anyone may have died, slept or been staked, as they read until now.
+    formerly: list[CorrectedEntry] = []
     moved_sessions: list[MovedSession] = []
     # For an entry that is put in the past: the state there, on either side of it.
     in_place: tuple[State, State] | None = None
     # For one that changes a scene in the past: its id, and how it ends on either side of the entry.
     in_scene: tuple[str, State, State] | None = None
-    # By id, the titles of the side scenes that its changed and moved entries name.
+    # By id, the titles of the side scenes that its changed and moved entries name or are held in.
     titles: dict[str, str] = {}
 
     def name(self, who: str) -> str:

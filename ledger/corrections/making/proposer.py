@@ -18,7 +18,7 @@ from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import Thrower
-from vitae_ledger.ledger.rules.events import Event, evolve
+from vitae_ledger.ledger.rules.events import Died, Event, Staked, TorporEntered, evolve
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, PastScene, State
@@ -124,9 +124,20 @@ class Proposer:
                 proposal.ends_in_scene(scene.id, timeline.scene(was_open).closing(), now.closing())
         changes = [*rewrite.changes, *in_scenes]
         others = [one for one in moved if one.entry.number != entry.number]
-        named = {one.entry.added.scene for one in (*others, *(change.was for change in changes))} - {MAIN_SCENE}
+        affected = [one.entry for one in (*others, *(change.was for change in changes))]
+        named = {scene for one in affected for scene in (one.added.scene, one.held_in)} - {MAIN_SCENE}
         titles = {scene: past_scenes.standing_title(timeline, scene) for scene in named}
-        return replace(proposal, changes=changes, moved=others, moved_sessions=rewrite.moved_sessions, titles=titles)
+        proposal = replace(proposal, changes=changes, moved=others, formerly=self._formerly(others), titles=titles)
+        return replace(proposal, moved_sessions=rewrite.moved_sessions)
+
+    def _formerly(self, moved: Sequence[CorrectedEntry]) -> list[CorrectedEntry]:
+        """A held entry's stored events may not be those that it reads with, so each of those is looked up."""
+        fates = (Died, Staked, TorporEntered)
+        grave = [one.entry for one in moved if one.entry.held_in or any(isinstance(it, fates) for it in one.events)]
+        if not grave:
+            return []
+        story = self.timeline.story(min(entry.place[0] for entry in grave))
+        return [self.timeline.corrected(entry, story) for entry in grave]
 
     def _moving(self, moved: CorrectedEntry) -> Revision:
         """An entry's new status. A held one that is taken out keeps the events that its scene last gave it."""

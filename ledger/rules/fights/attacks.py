@@ -20,6 +20,8 @@ from vitae_ledger.ledger.rules.wounds.blows import severity_of, strike
 from vitae_ledger.ledger.rules.wounds.soak import SoakedAction, soak_terms
 from vitae_ledger.ledger.rules.wounds.staking import drive_home, require_unstaked
 
+NOT_HIT = "is not hit"
+
 
 class Attack(SoakedAction, frozen=True, tag="attack"):
     """`who` attacks `target`. `roll`, `defense`, `damage` and `soak` are the four rolls, where the table gives them."""
@@ -167,7 +169,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
             ruling.throw(self.target, "soak", None, min(pool, MAX_DICE))
         unused = [name for name, given in (("damage", self.damage), ("soak", soak)) if given is not None]
         left_out = f", so no {either(unused)} is rolled, and what was given is left out" if unused else ""
-        ruling.emit(NothingHappened(self.target, f"is not hit{left_out}"))
+        ruling.emit(NothingHappened(self.target, NOT_HIT + left_out))
 
 
 def _daze(ruling: Ruling, target: Character, landed: int) -> None:

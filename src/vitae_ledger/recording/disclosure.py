@@ -15,6 +15,7 @@ from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.loading.source import Source
 from vitae_ledger.recording import opened_sheets, secrets
+from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.texts import SafetyNet, secret_in_an_open_scene, secret_names
 from vitae_ledger.wording.disclosed import newly_read
 
@@ -86,7 +87,7 @@ def question(entry: Entry) -> tuple[str, str]:
     return "opens_the_past", "Players will be able to read what was kept from them."
 
 
-def preview(timeline: Timeline, proposal: Proposal, *, in_full: bool) -> list[str]:
+def preview(timeline: Timeline, proposal: Proposal, *, in_full: bool) -> list[Sentence]:
     """What players would read of earlier entries that they cannot now. It refuses a reveal that would show nothing."""
     entry = proposal.entry
     if not isinstance(entry.action, Reveal):
@@ -98,22 +99,22 @@ def preview(timeline: Timeline, proposal: Proposal, *, in_full: bool) -> list[st
         sum(last - first + 1 for first, last in one) for one in (_joined(single + ranges), entry.added.spans)
     )
     passed = f"Passed over, for a secret character's sake: {count(named - reached, 'entry', 'entries')}"
-    return [*lines, passed] if named > reached else lines
+    return [*lines, Sentence("disclosed", passed)] if named > reached else lines
 
 
-def _listed(found: Iterable[str], in_full: bool) -> list[str]:
+def _listed(found: Iterable[Sentence | None], in_full: bool) -> list[Sentence]:
     lines = list(islice(filter(None, found), None if in_full else _MOST_LINES + 1))
     if not in_full and lines[_MOST_LINES:]:
-        lines[_MOST_LINES:] = ["... and more. A dry run lists them all"]
+        lines[_MOST_LINES:] = [Sentence("disclosed", "... and more. A dry run lists them all")]
     return lines
 
 
-def _revealed(timeline: Timeline, reveal: Entry) -> Iterator[str]:
+def _revealed(timeline: Timeline, reveal: Entry) -> Iterator[Sentence | None]:
     """A line for each entry that it reaches, and then for the others of any side scene whose opening it reaches."""
     now, then = (Facts(Source(timeline), disclosed) for disclosed in ([], [reveal]))
     spans, scenes = reveal.added.spans, set[str]()
 
-    def lines(numbers: Iterable[int]) -> Iterator[str]:
+    def lines(numbers: Iterable[int]) -> Iterator[Sentence | None]:
         for batch in batched(numbers, BATCH):
             for facts in (now, then):
                 facts.forget()

@@ -12,6 +12,16 @@ from vitae_ledger.answers import Outcome, view_from_json
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.open_chronicle import OpenChronicle
 
+# A receipt from an older release has its texts under these keys, and no sentences.
+_OLDER_KEYS = {
+    "details": "result",
+    "consequences": "later",
+    "changed_pools": "pool",
+    "moved": "moved",
+    "visibility": "secrecy",
+    "questions": "question",
+}
+
 
 class _Receipt(Struct):
     wish: str
@@ -28,6 +38,11 @@ def _decoded(outcome: Raw) -> Outcome | int:
     kept = msgspec.json.decode(outcome)
     if isinstance(kept, int):
         return kept
+    if "sentences" not in kept:
+        kept["sentences"] = [{"kind": "headline", "text": kept["headline"]}]
+        kept["sentences"] += (
+            {"kind": kind, "text": text} for key, kind in _OLDER_KEYS.items() for text in kept.get(key, ())
+        )
     views: dict[str, Any] = {key: list(map(view_from_json, kept.pop(key))) for key in ("characters", "before")}
     others = {
         field.name: msgspec.convert(kept[field.name], field.type) for field in fields(Outcome) if field.name in kept

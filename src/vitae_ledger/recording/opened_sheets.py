@@ -14,6 +14,7 @@ from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts, involved, refers_back
 from vitae_ledger.loading.source import Source
+from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.characters import Change
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.getting import Getting
@@ -25,8 +26,8 @@ _CLOSING_TRAITS = {"open", "npc", "secret"}
 _LONGEST_LOOK = 64 * MILESTONE
 
 
-def given_away(timeline: Timeline, proposal: Proposal) -> Iterator[str]:
-    """Newest first, how each entry that a proposal gives away would read, or "" for one that it does not.
+def given_away(timeline: Timeline, proposal: Proposal) -> Iterator[Sentence | None]:
+    """Newest first, how each entry that a proposal gives away would read, or None for one that it does not.
 
     The proposal must not be appended yet.
     """

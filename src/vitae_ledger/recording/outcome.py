@@ -13,15 +13,16 @@ from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.events import SceneJoined
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session
+from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session, Turn
 from vitae_ledger.ledger.rules.reviews import Decline, Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
 from vitae_ledger.ledger.rules.time.dusk import Night
+from vitae_ledger.sentences import Sentence, as_kind
 from vitae_ledger.views import CharacterView, character_views, differs
 from vitae_ledger.wording import previews
-from vitae_ledger.wording.entries import LAPSES
-from vitae_ledger.wording.events import details
-from vitae_ledger.wording.headlines import headline
+from vitae_ledger.wording.entries import LAPSES, in_order
+from vitae_ledger.wording.headlines import headline, nights_named
+from vitae_ledger.wording.results import is_decided, results, with_levels
 
 _NOT_ALL = Advice("Not every change is listed.", "Before recording, {dry-run} shows them all.")
 
@@ -37,46 +38,52 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     advice = proposal.advice
     if any(change.revision.effect for change in proposal.changes) and not entry.held_in and not entry.approves:
         taken_out = [one.entry.number for one in proposal.moved if not isinstance(one.entry.action, Review)]
-        overruling = f" {{overrules}} {'N' if entry.reviewed[1:] else taken_out[0]}" if taken_out else ""
+        overruling = f" {{overrules}} {taken_out[0]}" if taken_out and not entry.reviewed[1:] else ""
         advice.append(Advice("To fix it from now on instead, and leave the past:", f"`adjust NAME ...{overruling}`."))
-    title, lines = proposal_in_words(proposal)
     waiting = len(after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene) else 0
     scene, there = entry.added.scene if isinstance(entry.action, InAScene) else MAIN_SCENE, after
     if proposal.in_scene:
         scene, _, there = proposal.in_scene
     elif proposal.in_place and isinstance(entry.action, InAScene):
         there = proposal.in_place[1]
+    declared, own = in_words(proposal)
+    turn = there.clock.turn_in(scene)
+    declared = _with_its_place(declared, entry, turn)
+    in_its_place = proposal.in_place[1] if proposal.in_place else after
+    wounded = filter(None, (in_its_place.anyone(one.who) for one in own if one.kind == "wound"))
+    own = with_levels(own, {character.id: character.level for character in wounded if not character.torpor})
+    # A correction of the story begins with what it is, and then gives its net effect.
+    leads = is_decided(entry.action, entry.events) and not (moved or proposal.changes)
+    sentences = in_order(declared, own, leads=leads)
+    sentences += [*as_kind("result", _of_other_scenes(proposal)), *as_kind("request", _of_requests(proposal, waiting))]
     outcome = Outcome(
         entry=entry.number,
         command=entry.action.command,
-        headline=title + _where(entry),
-        details=[*lines, *_of_other_scenes(proposal), *_of_requests(proposal, waiting)],
+        sentences=sentences + moved,
         events=list(entry.events),
         characters=[*now],
         before=[*earlier],
         date=(there if proposal.in_scene else after).clock.date.isoformat(),
-        turn=there.clock.turn_in(scene),
+        turn=turn,
         roll=RollView.among(entry.events),
-        moved=moved,
         advice=[*advice, _NOT_ALL] if preview.left_out else advice,
         token=token,
         entries=[entry.number] if entry.approves or isinstance(entry.action, Decline) else [],
         rolled=[entry.approves] if entry.approves and entry.added.thrown else [],
         waiting=waiting,
     )
-    return with_later_entries(outcome, proposal, in_full=in_full) if entry.correction else outcome
+    return with_later_entries(outcome, proposal, [entry], in_full=in_full) if entry.correction else outcome
 
 
-def with_later_entries(outcome: Outcome, proposal: Proposal, *, in_full: bool) -> Outcome:
-    """An outcome, with what a proposal changes in the entries that come after it in the story."""
+def with_later_entries(outcome: Outcome, proposal: Proposal, recorded: list[Entry], *, in_full: bool) -> Outcome:
+    """An outcome, with the net effect of the `recorded` entries and what they change later in the story."""
     preview = previews.Preview(proposal, in_full=in_full)
-    consequences, changed_pools = preview.consequences(), preview.changed_pools()
+    later = [*preview.net_effect(recorded), *preview.later_entries(), *preview.changed_pools()]
     return replace(
         outcome,
         revised=_with_effect(proposal, "revised"),
         voided=_with_effect(proposal, "voided"),
-        consequences=consequences,
-        changed_pools=changed_pools,
+        sentences=outcome.sentences + later,
         advice=list(dict.fromkeys([*outcome.advice, _NOT_ALL])) if preview.left_out else outcome.advice,
     )
 
@@ -85,10 +92,13 @@ def _with_effect(proposal: Proposal, effect: str) -> list[int]:
     return sorted(change.revision.entry for change in proposal.changes if change.revision.effect == effect)
 
 
-def proposal_in_words(proposal: Proposal) -> tuple[str, list[str]]:
+def in_words(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
+    """The new entry's headline and its results, as a Storyteller's log will have them."""
     entry = proposal.entry
-    lines = details(entry.action.command, entry.subjects, entry.events, proposal.name)
-    return headline(entry.action, entry.added, proposal.name), lines
+    declared = Sentence(
+        "headline", headline(entry.action, entry.added, proposal.name), dates=nights_named(entry.action)
+    )
+    return declared, results(entry.action, entry.subjects, entry.events, proposal.name)
 
 
 def _of_other_scenes(proposal: Proposal) -> Iterator[str]:
@@ -115,12 +125,17 @@ def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
         yield f"{count(waiting, 'request is', 'requests are')} waiting"
 
 
-def _where(entry: Entry) -> str:
+def _with_its_place(declared: Sentence, entry: Entry, turn: int) -> Sentence:
+    """A headline, with the number of a new turn, and where an entry in the past goes."""
+    notes = [f"turn {turn}" if entry.added.scene else str(turn)] if isinstance(entry.action, Turn) else []
     if entry.held_in and entry.put_at:
-        return "" if entry.added.ends_scene else f" (held, on {entry.on})"
-    if not entry.after:
-        return ""
-    return f" (put on {entry.on})" if entry.on else f" (put after #{entry.after})"
+        notes += [] if entry.added.ends_scene else [f"held, on {entry.on}"]
+    elif entry.after:
+        notes.append(f"put on {entry.on}" if entry.on else f"put after #{entry.after}")
+    if not notes:
+        return declared
+    dates = (*declared.dates, entry.on) if entry.on else declared.dates
+    return replace(declared, text=f"{declared.text} ({', '.join(notes)})", dates=dates)
 
 
 def _touched(proposal: Proposal) -> tuple[list[CharacterView], list[CharacterView]]:

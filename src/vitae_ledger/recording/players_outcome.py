@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import AnyView, Outcome, RollView
+from vitae_ledger.answers import AnyView, LogEntry, Outcome, RollView
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.entries import Entry
@@ -14,7 +14,9 @@ from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.redacted.asking import Readers
 from vitae_ledger.redacted.reader import Reader, Row
+from vitae_ledger.sentences import DETAILS, Sentence, as_kind, of_kind
 from vitae_ledger.visibility.viewer import Viewer
+from vitae_ledger.wording.results import with_levels
 
 
 def players_outcome(
@@ -35,7 +37,9 @@ def players_outcome(
         shown = next((one for one in steps if one.corrected.entry.number == number), beside)
     clock = shown.after.clock
     date, turn = clock.date.isoformat(), clock.turn_in(scene.id if scene else entry.added.scene)
-    outcome = Outcome(number, entry.action.command, "Recorded", date=date, turn=turn, pending=entry.request)
+    outcome = Outcome(
+        number, entry.action.command, [Sentence("headline", "Recorded")], date=date, turn=turn, pending=entry.request
+    )
     # The entry is saved, so nothing that goes wrong here may read as a failure.
     with suppress(StorageError):
         outcome = _told(readers.sharing(viewer), entry, step, shown, outcome)
@@ -63,17 +67,33 @@ def _told(reader: Reader, entry: Entry, step: Step, shown: Step, outcome: Outcom
     )
     return replace(
         outcome,
-        headline=(own.headline if own else outcome.headline)
-        + (f" (held, on {entry.on})" if entry.is_only_held else ""),
-        details=[*own.details, *(own.remarks[:1] if entry.request and entry.held_in else ())] if own else [],
+        sentences=[
+            *(_own_sentences(reader, entry, own, shown) if own else outcome.sentences),
+            *as_kind("later", (f"#{number} now comes out differently" for number in revised)),
+            *as_kind("later", (f"#{number} is void" for number in voided)),
+        ],
         events=own.events if own else [],
         roll=RollView.among(own.events if own else ()),
         characters=views(shown.after, shown.end),
         before=views(shown.before, shown.start),
-        moved=own.remarks if own and entry.correction else [],
         revised=revised,
         voided=voided,
-        consequences=[f"#{n} now comes out differently" for n in revised] + [f"#{n} is void" for n in voided],
         private=bool(own and own.private),
         told=tables,
     )
+
+
+def _own_sentences(reader: Reader, entry: Entry, own: LogEntry, shown: Step) -> list[Sentence]:
+    """What the log tells the player of their entry, with the health levels that it leaves and where it is held."""
+    found, remarks = of_kind(own.sentences, "headline", *DETAILS), of_kind(own.sentences, "about", "remark")
+    wounded = filter(None, (shown.after.characters.get(one.who) for one in of_kind(found, "wound")))
+    views = reader.views(wounded, shown.after, replace(shown.end, head=reader.facts.head))
+    found = with_levels(found, {view.id: view.level for view in views if view.state != "torpor"})
+    if entry.is_only_held and entry.on:
+        held = f" (held, on {entry.on})"
+        found = [
+            replace(one, text=one.text + held, dates=(entry.on,)) if one.kind == "headline" else one for one in found
+        ]
+    if entry.request and entry.held_in:
+        found += (replace(one, kind="request") for one in remarks[:1])
+    return found + [replace(one, kind="moved") for one in remarks if entry.correction]

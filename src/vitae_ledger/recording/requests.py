@@ -22,6 +22,8 @@ from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.recording.steps import Steps
+from vitae_ledger.sentences import Sentence
+from vitae_ledger.wording.dates import named_in
 from vitae_ledger.wording.entries import LAPSES
 
 _SEE_THE_OPEN_ONES = "`log {pending}` lists the open ones."
@@ -103,12 +105,14 @@ def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
     return sorted(named)
 
 
-def settle_each(steps: Steps, action: Approve | Decline, options: Options, numbers: list[int]) -> dict[int, str]:
-    """Answer these requests in turn. Returns a line for each that the rules refuse, which goes on waiting."""
+def settle_each(steps: Steps, action: Approve | Decline, options: Options, numbers: list[int]) -> dict[int, Sentence]:
+    """Answer these requests in turn. Returns a sentence for each that the rules refuse, which goes on waiting."""
     left = {}
     for number in numbers:
         try:
             steps.take(replace(action, entry=number, entries=(), all=False), options, number)
         except Refusal as refusal:
-            left[number] = f"#{number} goes on waiting. {refusal.cause}"
+            left[number] = Sentence(
+                "request", f"#{number} goes on waiting. {refusal.cause}", dates=named_in(refusal.cause), notable=True
+            )
     return left

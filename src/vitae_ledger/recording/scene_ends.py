@@ -23,6 +23,7 @@ from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.source import Source
 from vitae_ledger.recording.privacy import NO_MARKS, marks_to_go_on_with
 from vitae_ledger.recording.steps import Steps
+from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.viewer import Viewer
 
@@ -90,7 +91,7 @@ def _night_to_rise(timeline: Timeline, who: str, torpor: Torpor, earliest: datet
     return None
 
 
-def end_and_wake(timeline: Timeline, steps: Steps, action: Scene, options: Options) -> str:
+def end_and_wake(timeline: Timeline, steps: Steps, action: Scene, options: Options) -> Sentence:
     """Record `scene --end --wake`. Returns its headline."""
     scene = _open_in_the_past(timeline, action.end, "Leave out {wake}, and `awaken` them when their night comes.")
     # The awakenings are no part of the scene, so they would not keep its reason private.
@@ -99,10 +100,10 @@ def end_and_wake(timeline: Timeline, steps: Steps, action: Scene, options: Optio
     signed = Options(author=options.author, reason=reason, private=options.private)
     for who, night in risings(timeline, ending.proposal).items():
         steps.take(Awaken(by_id(who), force=True), replace(signed, on=night))
-    return ending.outcome.headline + ("" if steps.done[1:] else ", with nobody to rouse")
+    return Sentence("headline", ending.outcome.headline + ("" if steps.done[1:] else ", with nobody to rouse"))
 
 
-def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options) -> str:
+def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options) -> Sentence:
     """Record `night --in`. Returns its headline."""
     if action != Night() or options.back_dated:
         raise BadInput("", "conflicting_fields", "With {in}, no time passes for the chronicle, so give nothing else.")
@@ -124,4 +125,5 @@ def next_night(timeline: Timeline, steps: Steps, action: Night, options: Options
     if not (cast := tuple(by_id(who) for who in played if who in there and not there[who].dead)):
         raise Refusal(f"Nobody of {title} is left to play on {night}.", "no_cast", "End it with `scene {end} TITLE`.")
     steps.take(Scene(title, cast), replace(options, on=night if night < tonight else None), marks=marks)
-    return f"The side scene {title} moves on to {'tonight' if night == tonight else night}"
+    moved_on = f"The side scene {title} moves on to {'tonight' if night == tonight else night}"
+    return Sentence("headline", moved_on, dates=(night,))

@@ -38,7 +38,8 @@ from vitae_ledger.recording import confirmation, disclosure, idempotency, privac
 from vitae_ledger.recording.outcome import outcome_of
 from vitae_ledger.recording.steps import Recorded, Steps
 from vitae_ledger.recording.telling import Telling
-from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, dice_decide, fingerprint, tried, without_dice
+from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, asked, dice_decide, fingerprint, tried, without_dice
+from vitae_ledger.sentences import Sentence, as_kind
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
@@ -152,12 +153,13 @@ class Submission:
 
         def settle(numbers: list[int]) -> Tried[Outcome]:
             left = requests.settle_each(steps := self._steps(), action, options, numbers)
-            title = f"{count(len(steps.done), 'request')} {'approved' if isinstance(action, Approve) else 'declined'}"
-            done = Tried(Outcome(0, action.command, title), token, [])
+            way = "approved" if isinstance(action, Approve) else "declined"
+            title = Sentence("headline", f"{count(len(steps.done), 'request')} {way}")
+            done = Tried(Outcome(0, action.command, [title]), token, [])
             if steps.done:
                 done = steps.together(action.command, title, token, in_full=options.dry_run)
-            details = [*done.result.details, *left.values()]
-            return replace(done, result=replace(done.result, details=details, left=list(left), token=token))
+            sentences = [*done.result.sentences, *left.values()]
+            return replace(done, result=replace(done.result, sentences=sentences, left=list(left), token=token))
 
         def work() -> Tried[Outcome]:
             if not (outcome := (done := settle(chosen)).result).entries:
@@ -171,19 +173,25 @@ class Submission:
             while shown.rolled:
                 rolled += shown.rolled
                 shown = tried(storage, partial(settle, sorted(set(chosen).difference(rolled)))).result
-            details = [*shown.details, *([dice_decide(rolled)] if rolled else ())]
-            same = {key: getattr(outcome, key) for key in ("entry", "headline", "date", "private")}
-            return replace(shown, details=details, rolled=rolled, **same)
+            verb = "Approve" if isinstance(action, Approve) else "Decline"
+            title = (
+                f"{verb} {count(len(outcome.entries), 'request')}{' tonight' if getattr(action, 'now', False) else ''}"
+            )
+            # The approvals have no numbers yet, and would get others once those with dice are among them.
+            sentences = [Sentence("headline", title), *(replace(one, entry=0) for one in shown.sentences[1:])]
+            sentences += [dice_decide(rolled)] if rolled else []
+            same = {key: getattr(outcome, key) for key in ("entry", "date", "private")}
+            return replace(shown, sentences=sentences, rolled=rolled, **same)
 
         return self._trial.run(storage, work, preview, _asking)
 
-    def _scene_end(self, plan: Callable[[Timeline, Steps, A, Options], str], action: A, token: str) -> Outcome:
+    def _scene_end(self, plan: Callable[[Timeline, Steps, A, Options], Sentence], action: A, token: str) -> Outcome:
         def work() -> Tried[Outcome]:
             headline = plan(self._chronicle.timeline, steps := self._steps(), action, self._options)
             done = steps.together(action.command, headline, token, in_full=self._options.dry_run)
             ending = steps.done[0].outcome
             if not steps.done[1:]:
-                done = replace(done, result=replace(done.result, details=ending.details))
+                done = replace(done, result=replace(done.result, sentences=[headline, *ending.sentences[1:]]))
             if isinstance(action, Night):
                 # The second step shows its cast on the scene's night, and the first what comes of it tonight.
                 done = replace(done, result=replace(done.result, characters=ending.characters, before=ending.before))
@@ -222,17 +230,18 @@ class Submission:
             telling.check_that_someone_gets_it()
         outcome = replace(
             outcome,
-            consequences=[*outcome.consequences, *shown],
+            sentences=[
+                *outcome.sentences,
+                *shown,
+                *as_kind("secrecy", [*secrets.changes_in_words(proposal), *privacy.what_players_will_see(proposal)]),
+                *telling.in_words(),
+                *asked([question for question in questions if question[0] != "changes_later_entries"]),
+            ],
             private=telling.is_private,
+            partly=telling.is_partly_private(),
             withheld=withheld,
             revealable=telling.is_worth_revealing(),
             told=telling.told,
-            visibility=[
-                *secrets.changes_in_words(proposal),
-                *privacy.what_players_will_see(proposal),
-                *telling.in_words(),
-            ],
-            questions=[text for code, text in questions if code != "changes_later_entries"],
         )
         return Recorded(proposal, outcome, [("tapped", stray)] if stray else questions)
 

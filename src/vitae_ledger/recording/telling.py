@@ -15,8 +15,9 @@ from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.source import Source
-from vitae_ledger.recording.outcome import proposal_in_words
-from vitae_ledger.visibility.entries import redact
+from vitae_ledger.recording.outcome import in_words
+from vitae_ledger.sentences import DETAILS, Sentence, texts
+from vitae_ledger.visibility.entries import is_partly_private, redact
 from vitae_ledger.visibility.getting import Getting, for_every_player
 from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.disclosed import newly_read, reveal_of, unread_texts
@@ -74,27 +75,32 @@ class Telling:
                 cause = "No player would be shown this: it is part of a side scene that none of them sees."
             raise Refusal(cause, "nothing_to_show", "Leave out {public}.")
 
-    def in_words(self) -> list[str]:
+    def is_partly_private(self) -> bool:
+        """Whether the table gets the entry, but not everyone's part in it or all of its text."""
+        entry = self._entry
+        return not self.is_private and (is_partly_private(self._table, entry) or bool(unread_texts(self._table, entry)))
+
+    def in_words(self) -> list[Sentence]:
         """What the table reads, unless that is nothing or just what the Storyteller does, and who reads more."""
         told, entry = self.told, self._entry
         readings = {viewer.seat: read for viewer, read in self._readings if viewer.group.seat(viewer.seat)}
         more = {seat: read for seat, read in readings.items() if read and not (told and _words(read) == _words(told))}
-        lines = [f"{seat} reads: {in_one_line(read)}" for seat, read in more.items()]
-        lines = [f"{each(more)} each read more."] if len(more) > _MOST_SEATS else lines
-        title, details = proposal_in_words(self._proposal)
-        if told and entry.number > 1 and (more or _words(told) != (fold(title), details, entry.note, entry.reason)):
-            lines.insert(0, f"The table reads: {in_one_line(_without_the_rolls(told, details))}")
+        lines = [self._reading(f"{seat} reads: ", read) for seat, read in more.items()]
+        if len(more) > _MOST_SEATS:
+            lines = [Sentence("told", f"{each(more)} each read more.", notable=any(one.notable for one in lines))]
+        declared, own = in_words(self._proposal)
+        whole = fold(declared.text), texts(own, *DETAILS), entry.note, entry.reason
+        if told and entry.number > 1 and (more or _words(told) != whole):
+            lines.insert(0, self._reading("The table reads: ", told))
         if entry.audience != "table" and (entry.added.answers or entry.approves or isinstance(entry.action, Decline)):
-            lines.append("Whoever asked still reads who settled it, and which way.")
+            lines.append(Sentence("secrecy", "Whoever asked still reads who settled it, and which way."))
         return lines
 
-
-def _without_the_rolls(told: LogEntry, read_already: list[str]) -> LogEntry:
-    """An attack's rolls take a line each, and once is enough."""
-    if told.command != "attack":
-        return told
-    lines = (f"{line.partition(': ')[0]}: as above" if line in read_already else line for line in told.details)
-    return replace(told, details=list(dict.fromkeys(lines)))
+    def _reading(self, lead: str, read: LogEntry) -> Sentence:
+        """One reader's account. It is notable where a private entry shows, or where a reason is kept back."""
+        return replace(
+            in_one_line("told", lead, read), notable=read.command == "hidden" or read.reason != self._entry.reason
+        )
 
 
 def _words(told: LogEntry) -> tuple[str, list[str], str, str]:

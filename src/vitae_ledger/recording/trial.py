@@ -13,6 +13,8 @@ from vitae_ledger.answers import Outcome
 from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.sentences import Sentence, of_kind
+from vitae_ledger.wording.dates import named_in
 
 T = TypeVar("T")
 # Each reason to ask first: its code, and its words.
@@ -96,9 +98,14 @@ def tried(within: Transacting, work: Callable[[], T]) -> T:
     return _attempt(within, work, lambda _: False)[0]
 
 
-def dice_decide(requests: Sequence[int]) -> str:
+def asked(questions: Questions) -> list[Sentence]:
+    return [Sentence("question", text, dates=named_in(text)) for _, text in questions]
+
+
+def dice_decide(requests: Sequence[int]) -> Sentence:
     numbers = ", ".join(f"#{number}" for number in sorted(requests))
-    return f"Dice decide {numbers}. They are thrown when you go ahead, so what comes of them is not shown here."
+    why = "They are thrown when you go ahead, so what comes of them is not shown here."
+    return Sentence("request", f"Dice decide {numbers}. {why}")
 
 
 def without_dice(steps: Sequence[Outcome]) -> list[Outcome]:
@@ -106,7 +113,10 @@ def without_dice(steps: Sequence[Outcome]) -> list[Outcome]:
     shown, rolled = [], list[int]()
     for step in steps:
         rolled += step.rolled
-        headline = f"Approve #{step.rolled[0]}" if len(step.rolled) == 1 else step.headline
-        bare = Outcome(step.entry, step.command, headline, [dice_decide(rolled)], date=step.date, token=step.token)
-        shown.append(replace(bare, questions=step.questions, rolled=step.rolled) if rolled else step)
+        if not rolled:
+            shown.append(step)
+            continue
+        headline = Sentence("headline", f"Approve #{step.rolled[0]}") if len(step.rolled) == 1 else step.declared
+        sentences = [headline, dice_decide(rolled), *of_kind(step.sentences, "question")]
+        shown.append(Outcome(step.entry, step.command, sentences, date=step.date, token=step.token, rolled=step.rolled))
     return shown

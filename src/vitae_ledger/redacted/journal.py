@@ -24,8 +24,7 @@ from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions
 from vitae_ledger.visibility.getting import WITH_EVENTS
 from vitae_ledger.wording.disclosed import newly_read, reveal_of
-from vitae_ledger.wording.entries import CORRECTED
-from vitae_ledger.wording.events import details
+from vitae_ledger.wording.results import results
 
 _ANY = Search()
 EVENT_KINDS = [kind.__name__ for kind in EVENTS]
@@ -78,7 +77,7 @@ class Journal:
 
     def _has_a_place(self, told: LogEntry) -> bool:
         """A player who is told only that the past was corrected is not told where."""
-        return not (told.command == "hidden" and told.headline == CORRECTED and self.was_put_in(told))
+        return not (told.only_corrected and self.was_put_in(told))
 
     def _played(self, found: Search) -> set[int]:
         """The entries that were played in the past during the game session that is searched."""
@@ -215,7 +214,15 @@ class Journal:
 
         def as_it_was(happened: tuple[Event, ...]) -> tuple[list[str], list[Event]]:
             seen = itself(reader.getting, CorrectedEntry(entry, "stands", happened))
-            return details(seen.command, seen.subjects, seen.events, lambda who: seen.names[who]), seen.events
+            assert seen.action
+            said = results(
+                seen.action,
+                seen.subjects,
+                seen.events,
+                lambda who: seen.names.get(who, "someone"),
+                announced=seen.announced,
+            )
+            return [one.text for one in said], seen.events
 
         noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)} if said else set(), []
         for by, revision, happened in said.revisions if said else ():

@@ -22,7 +22,7 @@ from vitae_ledger.visibility import characters
 from vitae_ledger.visibility.entries import itself, redact
 from vitae_ledger.visibility.getting import Getting, Got, as_the_table
 from vitae_ledger.visibility.viewer import Viewer
-from vitae_ledger.wording.entries import CORRECTED, OUT_OF_SIGHT, in_words, log_entry
+from vitae_ledger.wording.entries import CORRECTED, OUT_OF_SIGHT, headline_of, log_entry
 
 T = TypeVar("T")
 # By key: the head that an answer is for, or 0 if it lasts until it is outdated, and the answer.
@@ -180,7 +180,7 @@ class Reader:
 
         def headline(entry: Entry) -> str:
             if self.getting.got(entry):
-                return in_words(itself(self.getting, CorrectedEntry(entry, "stands", ()), then))[0]
+                return headline_of(itself(self.getting, CorrectedEntry(entry, "stands", ()), then)).text
             return CORRECTED if entry.replaces or isinstance(entry.action, Undo) else OUT_OF_SIGHT
 
         return {entry.number: headline(entry) for entry in entries}

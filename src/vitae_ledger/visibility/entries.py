@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.corrections.rewriting.jumps import differing_in_sum
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark
+from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark, Rolled
 from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
@@ -53,8 +53,7 @@ def redact(
         by_the_table = table.got(entry)
         seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
         # A player is not told that more are in an entry than they can see.
-        if viewer.clearance.everything and by_the_table:
-            seen.partly = by_the_table != "whole" or not _gets_everyone_whole(table, entry)
+        seen.partly = viewer.clearance.everything and is_partly_private(table, entry)
         seen.for_the_cast = seen.private and table.clearance.is_only_for_the_cast(entry)
     if got == "whole" and (
         entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
@@ -67,14 +66,16 @@ def redact(
     return seen
 
 
-def _gets_everyone_whole(table: Getting, entry: Entry) -> bool:
-    """Whether the table, which gets an entry whole, gets the part in it of everyone whom it names."""
+def is_partly_private(table: Getting, entry: Entry) -> bool:
+    """Whether the table gets an entry, but not the whole part in it of everyone whom it names."""
+    if (got := table.got(entry)) != "whole":
+        return bool(got)
     clearance, attacker = table.clearance, entry.added.attacker
     sees = clearance.has_part if isinstance(entry.action, (Review, Scene)) else clearance.is_whole_in
     for who in entry.action.reads + entry.added.ids:
         if not sees(who, entry):
-            return False
-    return not attacker or clearance.has_part(attacker, entry)
+            return True
+    return bool(attacker) and not clearance.has_part(attacker, entry)
 
 
 def itself(viewer: Getting, corrected: CorrectedEntry, then: State | None = None) -> SeenEntry:
@@ -102,6 +103,9 @@ def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | 
     else:
         _add_the_action(viewer, corrected, got, seen)
         about = {*seen.subjects, seen.added.attacker, *(event.who for event in seen.events)} - {""}
+    if seen.events and corrected.events is not entry.events:
+        rolling = {event.who for event in seen.events if type(event) is Rolled}
+        seen.announced = [event for event in entry.events if type(event) is Rolled and event.who in rolling]
     # A vast undo can be about thousands who are long gone, and its words name none of them.
     is_nameless = clearance.everything and is_vast(entry)
     seen.names = {who: "" if is_nameless else characters.name(clearance, who, then) for who in about}

@@ -52,6 +52,8 @@ class SeenEntry(Struct, kw_only=True):
     added: Added = NOTHING_ADDED
     subjects: tuple[str, ...] = ()
     events: list[Event] = []
+    # The rolls as they were first recorded, where a correction has since changed its events.
+    announced: list[Event] = []
     # What happened in the story, and how things stand after a correction.
     happened: Changes = Changes()
     standing: Changes = Changes()

@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping
 from vitae_ledger.answers import AnyView
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.rules.track import Track
+from vitae_ledger.sentences import Sentence
+from vitae_ledger.visibility.characters import UNTITLED, Change
 from vitae_ledger.visibility.seen import Changes
-from vitae_ledger.wording.events import marks_in_words
+from vitae_ledger.wording.events import condition_gained, condition_lost, marks_in_words
+from vitae_ledger.wording.sheets import condition_name, differences_in_words
 
 _BECOMES = {
     "active": "can act again",
@@ -16,27 +19,33 @@ _BECOMES = {
 }
 _IS = {"incapacitated": "Incapacitated", "torpor": "in torpor", "dead": "dead"}
 _POINTS = {"blood": "blood", "willpower": "Willpower"}
-# These follow from a key that is told.
-_IMPLIED = {"track", "level", "state", "staked", "conditions", "scene", "traits", *_POINTS}
 
 
-def what_happened(changes: Changes, names: Mapping[str, str]) -> list[str]:
-    return _lines(changes, names, _happened)
+def what_happened(changes: Changes, names: Mapping[str, str]) -> list[Sentence]:
+    return _sentences(changes, names, _happened)
 
 
-def how_things_stand(changes: Changes, names: Mapping[str, str]) -> list[str]:
-    return _lines(changes, names, _stands)
+def how_things_stand(changes: Changes, names: Mapping[str, str]) -> list[Sentence]:
+    return _sentences(changes, names, _stands)
 
 
-def _lines(
+def _sentences(
     changes: Changes, names: Mapping[str, str], word: Callable[[AnyView | None, AnyView | None], list[str]]
-) -> list[str]:
-    of_the_table = [words for before, after in changes.clocks for words in _of_the_clock(before, after)]
-    by_character: dict[str, list[str]] = {}
+) -> list[Sentence]:
+    found = []
+    if of_the_table := [words for before, after in changes.clocks for words in _of_the_clock(before, after)]:
+        found.append(Sentence("result", "; ".join(of_the_table), dates=tuple(now.date for _, now in changes.clocks)))
+    by_character: dict[str, list[Change]] = {}
     for change in changes.characters:
-        by_character.setdefault(change.who, []).extend(word(change.before, change.after))
-    lines = [f"{names[who]} {'; '.join(words)}" for who, words in by_character.items()]
-    return ["; ".join(of_the_table), *lines] if of_the_table else lines
+        by_character.setdefault(change.who, []).append(change)
+    for who, own in by_character.items():
+        phrases = [phrase for change in own for phrase in word(change.before, change.after)]
+        before, after = own[0].before, own[-1].after
+        is_a_wound = word is _happened and not phrases[1:] and before and after and _taken(before, after).marked
+        risings = (change.after.torpor.rises_on for change in own if change.after and change.after.torpor)
+        text = f"{names[who]} {'; '.join(phrases)}"
+        found.append(Sentence("wound" if is_a_wound else "result", text, who, dates=tuple(filter(None, risings))))
+    return found
 
 
 def _of_the_clock(before: Clock, after: Clock) -> list[str]:
@@ -53,7 +62,7 @@ def _of_the_clock(before: Clock, after: Clock) -> list[str]:
 def _happened(before: AnyView | None, after: AnyView | None) -> list[str]:
     if before is None or after is None:
         return ["leaves" if after is None else "appears"]
-    words = _wounds(before.track or "", after.track or "")
+    words = _wounds(before, after)
     for key, label in _POINTS.items():
         if change := (getattr(after, key) or 0) - (getattr(before, key) or 0):
             words.append(f"{'gains' if change > 0 else 'loses'} {abs(change)} {label}")
@@ -64,19 +73,26 @@ def _happened(before: AnyView | None, after: AnyView | None) -> list[str]:
     elif before.state != after.state and after.state:
         wakes = before.state == "torpor" and after.state != "dead"
         words.append("rises from torpor" if wakes else _BECOMES[after.state])
-    words += [f"loses the condition '{condition}'" for condition in before.conditions or ()]
-    words += [f"gains the condition '{condition}'" for condition in after.conditions or ()]
+    words += map(condition_lost, before.conditions or ())
+    words += map(condition_gained, after.conditions or ())
     if before.scene != after.scene:
-        words.append(f"joins {after.scene}" if after.scene else f"leaves {before.scene}")
-    return words or [_the_rest("changes", before, after)]
+        words.append(f"joins {_scene(after.scene)}" if after.scene else f"leaves {_scene(before.scene)}")
+    return words or differences_in_words(before, after) or ["changes in some small way"]
 
 
-def _wounds(before: str, after: str) -> list[str]:
-    change = Track.parse(after) - Track.parse(before)
-    taken = Track(max(0, change.aggravated), max(0, change.lethal), max(0, change.bashing))
-    if taken.marked:
+def _change(before: AnyView, after: AnyView) -> Track:
+    return Track.parse(after.track or "") - Track.parse(before.track or "")
+
+
+def _taken(before: AnyView, after: AnyView) -> Track:
+    change = _change(before, after)
+    return Track(max(0, change.aggravated), max(0, change.lethal), max(0, change.bashing))
+
+
+def _wounds(before: AnyView, after: AnyView) -> list[str]:
+    if (taken := _taken(before, after)).marked:
         return [f"takes {marks_in_words(taken)}"]
-    return [f"heals {marks_in_words(Track() - change)}"] if change.marked else []
+    return [f"heals {marks_in_words(Track() - change)}"] if (change := _change(before, after)).marked else []
 
 
 def _stands(before: AnyView | None, after: AnyView | None) -> list[str]:
@@ -84,19 +100,17 @@ def _stands(before: AnyView | None, after: AnyView | None) -> list[str]:
         return ["is no longer in view" if after is None else "is now in view"]
     has = [marks_in_words(Track.parse(after.track or "")) or "no wounds"] if before.track != after.track else []
     has += [f"{getattr(after, k)} {label}" for k, label in _POINTS.items() if getattr(before, k) != getattr(after, k)]
-    has += [f"the condition '{condition}'" for condition in after.conditions or ()]
+    has += [f"the condition '{condition_name(condition)}'" for condition in after.conditions or ()]
     words = [f"now has {', '.join(has)}"] if has else []
     if before.state != after.state:
         words.append(f"is {_IS[after.state]}" if after.state in _IS else f"is not {_IS[before.state or '']}")
     if before.staked != after.staked and after.state != "dead":
         words.append("is staked" if after.staked else "is not staked")
-    words += [f"does not have the condition '{condition}'" for condition in before.conditions or ()]
+    words += [f"does not have the condition '{condition_name(condition)}'" for condition in before.conditions or ()]
     if before.scene != after.scene:
-        words.append(f"is in {after.scene}" if after.scene else f"is not in {before.scene}")
-    return words or [_the_rest("now differs in", before, after)]
+        words.append(f"is in {_scene(after.scene)}" if after.scene else f"is not in {_scene(before.scene)}")
+    return words or differences_in_words(before, after) or ["now differs in some small way"]
 
 
-def _the_rest(lead: str, before: AnyView, after: AnyView) -> str:
-    changed = (key for key in after.__struct_fields__ if getattr(before, key) != getattr(after, key))
-    told = ", ".join(key.replace("_", " ") for key in changed if key not in _IMPLIED)
-    return f"{lead}: {told}" if told else lead.removesuffix(" in")
+def _scene(title: str | None) -> str | None:
+    return title.lower() if title == UNTITLED else title

@@ -10,12 +10,13 @@ from vitae_ledger.answers import AnyView
 from vitae_ledger.views import CharacterView
 from vitae_ledger.wording.characters import health, health_cell, reminders
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track, each
+from vitae_ledger.wording.sheets import differences_in_words
 
 # A screenful.
 MOST_CHARACTERS = 12
 # The keys of a view that a row shows, and those that the reminders tell.
 _IN_A_ROW = ("track", "level", "penalty", "state", "staked", "blood", "willpower")
-_IN_REMINDERS = ("movement", "hungry", "vitae_until", "bleeding", "care", "resting", "mend_paid", "initiative")
+_IN_REMINDERS = ("hungry", "bleeding", "care", "resting", "mend_paid", "torpor", "owed", "buffs")
 
 
 class Difference(Struct, frozen=True):
@@ -89,25 +90,15 @@ def rows(
     return shown + ([Line(f"... and {rest:,} more")] if rest else [])
 
 
-def _value(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "none" if value in (None, "") else str(value)
-
-
 def in_detail(difference: Difference) -> Line:
     """Their row, and under it every other change."""
     before, after = difference.before, difference.after
     row = _row(difference, named=True)
     if after is None:
         return row
-    single = [
-        f"{key.replace('_', ' ')} {_value(was)} -> {_value(now)}"
-        for key, (was, now) in difference.changes.items()
-        if key not in (*_IN_A_ROW, *_IN_REMINDERS) and all(isinstance(value, str | int | None) for value in (was, now))
-    ]
+    single = differences_in_words(before, after, but=_IN_REMINDERS) if before else ["joins the chronicle"]
     said, says = list(reminders(before)) if before else [], list(reminders(after))
-    under = each(["; ".join(single) if before else "joins the chronicle"])
+    under = each(["; ".join(single)])
     under += each((text for text in said if text not in says), "quiet", "Was:")
     under += each((text for text in says if text not in said), label="Now:")
     return Line(cells=row.cells, under=under)

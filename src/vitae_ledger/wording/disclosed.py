@@ -9,6 +9,7 @@ from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 from vitae_ledger.loading.facts import Facts
+from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.getting import Getting, for_every_player
 from vitae_ledger.visibility.texts import entry_texts
@@ -19,25 +20,27 @@ Counts = Callable[[Getting, Getting, Entry], bool]
 _NOT_PROSE = {"author", "formerly", *SHEET_TEXTS}
 
 
-def newly_read(now: Facts, then: Facts, number: int, counts: Counts = lambda *_: True) -> str:
-    """An entry in one line, as the table or else some player would read it. Empty if nobody would read it otherwise."""
+def newly_read(now: Facts, then: Facts, number: int, counts: Counts = lambda *_: True) -> Sentence | None:
+    """An entry in one line, as the table or else some player would read it. None if nobody would read it otherwise."""
 
-    def news(later: Getting) -> str:
+    def news(later: Getting) -> Sentence | None:
         earlier = Getting(now, replace(later.clearance.viewer, group=now.present.group))
-        read = _reading(later, number) if counts(earlier, later, then.entries[number]) else ""
-        return read if read and read != _reading(earlier, number) else ""
+        read = _reading(later, number) if counts(earlier, later, then.entries[number]) else None
+        return read if read and read != _reading(earlier, number) else None
 
     for viewer, read in for_every_player(then, news):
         if read:
-            return f"#{number} {read}" + (f" (read by {viewer.seat} alone)" if viewer.seat else "")
-    return ""
+            return replace(read, text=read.text + (f" (read by {viewer.seat} alone)" if viewer.seat else ""))
+    return None
 
 
-def _reading(viewer: Getting, number: int) -> str:
+def _reading(viewer: Getting, number: int) -> Sentence | None:
     """An entry in one line, which has none of the marks that tell what the table gets."""
     facts = viewer.clearance.facts
     seen, clock = redact(viewer, viewer, facts.readings[number][0]), facts.present.clock
-    return in_one_line(log_entry(seen, clock.date, clock.session), in_full=True) if seen else ""
+    if seen is None:
+        return None
+    return in_one_line("disclosed", f"#{number} ", log_entry(seen, clock.date, clock.session), in_full=True)
 
 
 def reveal_of(entry: Entry) -> Entry:

@@ -1,18 +1,19 @@
 """An entry in words. It is given only what its reader may see, and never asks who that is."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger.prose import each, first_few
-from vitae_ledger.ledger.rules.reviews import Undo
+from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo, Uphold
+from vitae_ledger.sentences import DETAILS, RESULTS, Kind, Sentence, as_kind, joined, of_kind, texts
 from vitae_ledger.visibility.seen import Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.wording.changes import how_things_stand, what_happened
-from vitae_ledger.wording.events import details
-from vitae_ledger.wording.headlines import headline
+from vitae_ledger.wording.headlines import headline, nights_named
 from vitae_ledger.wording.requests import asked_for
+from vitae_ledger.wording.results import is_decided, results
 
 OUT_OF_SIGHT = "Something happens out of sight"
 FROM_OUTSIDE = "Seen only from outside"
@@ -25,17 +26,20 @@ _VERBS: dict[Verb, str] = {
     "overturned": "The ruling is overturned,",
 }
 LAPSES = {"seat": "the seat has ended", "player": "the character has changed player", "scene": "the scene has ended"}
-_REQUEST = "Request: "
+_TAKING_OUT = ("undone", "replaced", "overturned")
+_WITH_WORDS = (Dispute, Uphold, Overturn, Decline)
 _LEADS = {"attacker": "from ", "purpose": "for "}
 _LONGEST_MENTION = 80
 _MOST_DETAILS = 6
 
 
 def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
-    title, lines = in_words(seen)
+    sentences = in_words(seen)
     approved = _as_approved(seen, seen.approved) if seen.approved else ""
-    as_approved = [f"Approved as: {approved}"] if approved else []
+    remarks = [*_what_it_did(seen), *map(_comment, seen.comments)]
+    remarks += [Sentence("remark", f"Approved as: {approved}")] if approved else []
     named = seen.targets if seen.action else seen.replaces
+    taken_out = seen.comments if seen.status in ("undone", "replaced") else ()
     return LogEntry(
         entry=seen.number,
         command=seen.command,
@@ -45,11 +49,14 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         recorded_at=seen.recorded_at,
         status=seen.status,
         disputed=seen.disputed,
-        headline=title,
-        details=lines,
+        sentences=sentences + remarks,
+        headline=texts(sentences, "headline")[0],
+        details=texts(sentences, *DETAILS),
+        words=seen.action.text if isinstance(seen.action, _WITH_WORDS) else "",
+        asked_for=_asked_for(seen),
         note=seen.note,
         reason=seen.reason,
-        remarks=[*_what_it_did(seen), *map(_comment, seen.comments), *as_approved],
+        remarks=[one.text for one in remarks],
         events=seen.events,
         via=seen.via,
         characters=sorted(seen.names),
@@ -63,88 +70,126 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         target=_number(named.first[0]) if named.in_all == 1 else None,
         settlement=seen.settled.verb if seen.settled else "",  # type: ignore[arg-type]
         settled_by=seen.settled.entry if seen.settled else None,
+        only_corrected=seen.corrects and seen.command == "hidden",
+        undone_by=max((one.entry for one in taken_out if one.verb in _TAKING_OUT), default=None),
         scene=seen.scene,
         approved=approved,
     )
 
 
+def _namer(seen: SeenEntry) -> Callable[[str], str]:
+    return lambda who: seen.names.get(who, "someone")
+
+
+def _asked_for(seen: SeenEntry) -> str:
+    if not (seen.request and seen.action):
+        return ""
+    return ", ".join([headline(seen.action, seen.added, _namer(seen)), *asked_for(seen.action)])
+
+
 def _as_approved(request: SeenEntry, approval: SeenEntry) -> str:
     """An approval in the words of a request, if those differ. Its headline is left out where only the values do."""
-    (asked, asked_values), (title, values) = in_words(request), in_words(replace(approval, request=True))
-    if (asked, asked_values) == (title, values):
+    assert request.action and approval.action
+    asked, title = (headline(one.action, one.added, _namer(one)) for one in (request, approval) if one.action)
+    values = asked_for(approval.action)
+    if (asked, asked_for(request.action)) == (title, values):
         return ""
-    return ", ".join(values if values and asked == title else [title.removeprefix(_REQUEST), *values])
+    return ", ".join(values if values and asked == title else [title, *values])
 
 
-def in_words(seen: SeenEntry) -> tuple[str, list[str]]:
-    """Its headline and its details."""
+def in_order(declared: Sentence, outcome: list[Sentence], *, leads: bool) -> list[Sentence]:
+    """An entry's sentences as they are read. Where its result `leads`, that comes even before its headline."""
+    if leads and outcome and outcome[0].kind in RESULTS:
+        return [outcome[0], declared, *outcome[1:]]
+    return [declared, *outcome]
 
-    def name(who: str) -> str:
-        return seen.names.get(who, "someone")
 
-    changes = what_happened(seen.happened, seen.names) if seen.happened else []
-    changes += how_things_stand(seen.standing, seen.names) if seen.standing else ()
-    if isinstance(seen.action, Undo) and seen.action.bare:
-        return CORRECTED, changes
-    if seen.action:
-        title = headline(seen.action, seen.added, name)
+def in_words(seen: SeenEntry) -> list[Sentence]:
+    """What an entry says of itself: one headline, its results and its dice."""
+    name, action = _namer(seen), seen.action
+    happened = what_happened(seen.happened, seen.names) if seen.happened else []
+    changes = happened + how_things_stand(seen.standing, seen.names) if seen.standing else happened
+    if isinstance(action, Undo) and action.bare:
+        return [Sentence("headline", CORRECTED), *changes]
+    if action:
+        declared = Sentence("headline", headline(action, seen.added, name), dates=nights_named(action))
         if seen.request:
-            return _REQUEST + title, asked_for(seen.action)
-        return title, [*details(seen.command, seen.subjects, seen.events, name), *changes]
+            return [replace(declared, text=f"Request: {declared.text}"), *as_kind("result", asked_for(action))]
+        outcome = results(action, seen.subjects, seen.events, name, announced=seen.announced, from_outside=changes)
+        return in_order(declared, outcome, leads=is_decided(action, seen.events))
     if seen.command == "hidden":
-        return CORRECTED if seen.corrects else OUT_OF_SIGHT, changes
-    texts = [f"{_LEADS.get(field, '')}{text}" for field, text in seen.texts.items()]
-    dealt = [f"dealt by {name(seen.added.attacker)}"] if seen.added.attacker else []
-    if seen.corrects:
-        anew = what_happened(seen.happened, seen.names)
-        title = f"Ruled again: {anew[0]}" if anew else CORRECTED
-        return title, [*changes[bool(anew) :], *texts, *dealt]
+        return [Sentence("headline", CORRECTED if seen.corrects else OUT_OF_SIGHT), *changes]
+    typed = [f"{_LEADS.get(field, '')}{text}" for field, text in seen.texts.items()]
+    rest = as_kind("result", typed + ([f"dealt by {name(seen.added.attacker)}"] if seen.added.attacker else []))
+    if seen.corrects and not happened:
+        return [Sentence("headline", CORRECTED), *changes, *rest]
     if changes:
-        return changes[0], [*changes[1:], *texts, *dealt]
+        return [joined("headline", changes[:1], "Ruled again: " if seen.corrects else ""), *changes[1:], *rest]
     about = f"{'Request about' if seen.request else 'About'} {each(map(name, seen.subjects))}" if seen.subjects else ""
-    return about or FROM_OUTSIDE, [*texts, *dealt]
+    return [Sentence("headline", about or FROM_OUTSIDE), *rest]
 
 
-def in_one_line(told: LogEntry, *, in_full: bool = False) -> str:
-    shown = told.details if in_full or not told.details[_MOST_DETAILS:] else [*told.details[:_MOST_DETAILS], "..."]
-    texts = {"Note": told.note, "Reason": told.reason, "By": told.author if in_full else ""}
-    labelled = (f"{label}: {text}" for label, text in texts.items() if text)
-    return "; ".join([told.headline, *shown, *labelled, *(told.remarks if in_full else ())])
+def headline_of(seen: SeenEntry) -> Sentence:
+    return of_kind(in_words(seen), "headline")[0]
+
+
+def in_one_line(kind: Kind, lead: str, told: LogEntry, *, in_full: bool = False) -> Sentence:
+    """A whole entry as one sentence of this kind, which begins with `lead`."""
+    details = of_kind(told.sentences, *DETAILS)
+    if not in_full and details[_MOST_DETAILS:]:
+        details[_MOST_DETAILS:] = [Sentence(kind, "...")]
+    typed = {"Note": told.note, "Reason": told.reason, "By": told.author if in_full else ""}
+    labelled = as_kind(kind, (f"{label}: {text}" for label, text in typed.items() if text))
+    remarks = of_kind(told.sentences, "about", "remark") if in_full else []
+    line = joined(kind, [*of_kind(told.sentences, "headline"), *details, *labelled, *remarks], lead)
+    return replace(line, notable=False)
 
 
 def _number(mentioned: SeenEntry | int) -> int:
     return mentioned if isinstance(mentioned, int) else mentioned.number
 
 
-def _mention(mentioned: SeenEntry | int) -> str:
+def _mention(mentioned: SeenEntry | int) -> Sentence:
     if isinstance(mentioned, int):
-        return f"#{mentioned}"
-    title = in_words(mentioned)[0]
-    return f"#{mentioned.number} ({title if len(title) <= _LONGEST_MENTION else title[: _LONGEST_MENTION - 3] + '...'})"
+        return Sentence("remark", f"#{mentioned}")
+    title = headline_of(mentioned)
+    text = title.text if len(title.text) <= _LONGEST_MENTION else title.text[: _LONGEST_MENTION - 3] + "..."
+    return Sentence("remark", f"#{mentioned.number} ({text})", dates=title.dates)
 
 
-def _listed(verb: str, mentions: Mentions) -> list[str]:
-    return [f"{verb} {first_few(list(map(_mention, mentions.first)), mentions.in_all)}"] if mentions.in_all else []
+def _listed(verb: str, mentions: Mentions, kind: Kind = "remark") -> list[Sentence]:
+    if not mentions.in_all:
+        return []
+    named = list(map(_mention, mentions.first))
+    dates = tuple(date for one in named for date in one.dates)
+    return [Sentence(kind, f"{verb} {first_few([one.text for one in named], mentions.in_all)}", dates=dates)]
 
 
-def _what_it_did(seen: SeenEntry) -> Iterator[str]:
+def _what_it_did(seen: SeenEntry) -> Iterator[Sentence]:
     if seen.approves:
-        yield f"Approves request #{seen.approves}, from {seen.requested_by}"
+        yield Sentence("remark", f"Approves request #{seen.approves}, from {seen.requested_by}")
     elif seen.scene:
-        yield f"Asked in {'a scene in the past' if seen.in_the_past else 'a side scene'}: {seen.scene}"
+        yield Sentence(
+            "remark", f"Asked in {'a scene in the past' if seen.in_the_past else 'a side scene'}: {seen.scene}"
+        )
     elif seen.restores.in_all:
         yield from _listed("Brings back", seen.restores)
+    elif isinstance(seen.action, Undo) and not seen.action.bare:
+        yield from _listed("Takes out", seen.targets)
     elif seen.targets.in_all:
-        takes_out = isinstance(seen.action, Undo) and not seen.action.bare
-        yield from _listed("Takes out" if takes_out else "About", seen.targets)
+        yield from _listed("About", seen.targets, "about")
     if seen.on or seen.replaces.in_all or seen.after.in_all or seen.revised.in_all or seen.voided.in_all:
         yield from _listed("Replaces", seen.replaces)
-        yield from [f"Put on the night of {seen.on}"] if seen.on else _listed("Put after", seen.after)
+        if seen.on:
+            yield Sentence("remark", f"Put on the night of {seen.on}", dates=(seen.on,))
+        else:
+            yield from _listed("Put after", seen.after)
         yield from (*_listed("Revises", seen.revised), *_listed("Voids", seen.voided))
 
 
-def _comment(comment: Comment) -> str:
+def _comment(comment: Comment) -> Sentence:
     signed = f"{_VERBS.get(comment.verb, comment.verb.capitalize())} in #{comment.entry}"
     if comment.verb == "lapsed":
-        return f"{signed}: {LAPSES[comment.text]}"
-    return signed + (f" by {comment.author}" if comment.author else "") + (f": {comment.text}" if comment.text else "")
+        return Sentence("remark", f"{signed}: {LAPSES[comment.text]}")
+    signed += f" by {comment.author}" if comment.author else ""
+    return Sentence("remark", signed + (f": {comment.text}" if comment.text else ""))

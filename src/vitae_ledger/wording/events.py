@@ -1,19 +1,19 @@
-"""Events in words, with the arithmetic of each ruling."""
+"""Events as phrases to follow a character's name, with the arithmetic of each roll and blow."""
 
+import datetime
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.format.entries import by_character
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
-from vitae_ledger.ledger.rules.ruling import Namer
 from vitae_ledger.ledger.rules.state import BLINDED, DAZED, PARALYZED, Duration, Torpor, Trait
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
+from vitae_ledger.wording.sheets import condition_name, trait_name, value_in_words
 
 _PURPOSES = {
     "power": "",
@@ -34,9 +34,8 @@ _HEALED_BY = {
     "power": " by another's power",
     "regeneration": " by regenerating",
 }
-_SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
-_RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "sleeps on"}
-_CARE = {"none": "the care given so far lapses", "first-aid": "has first aid"}
+SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
+_RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "botches, and sleeps on"}
 _CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed", DAZED: "is dazed"}
 # These have no words: the headline has said it all, or they only keep count.
 _SILENT = {
@@ -45,72 +44,37 @@ _SILENT = {
     *(e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.VitaeAged),
     *(e.BoxesChanged, e.TurnCounted, e.Engaged),
 }
-_STEPS_OF_AN_ATTACK = ("attack", "defense", "damage", "soak")
 _MOST_CLAUSES = 12
-_MOST_NAMES = 6
-
-
-def details(command: str, subjects: tuple[str, ...], events: Iterable[e.Event], name: Namer) -> list[str]:
-    """One line for each thing that happened, with those who shared it named together."""
-    steps: list[e.Rolled] = []
-    rolled: list[e.InitiativeRolled] = []
-    rest: dict[str, list[e.Event]] = {}
-    for event in events:
-        if type(event) is e.Rolled and _is_a_step(event):
-            steps.append(event)
-        elif type(event) is e.InitiativeRolled:
-            rolled.append(event)
-        else:
-            # The headline names the scene. Only a preview, which has no headline, needs words for joining it.
-            rest.setdefault(event.who, []).extend(() if type(event) is e.SceneJoined else (event,))
-    lines = []
-    if steps or rolled:
-        # An attack's rolls have a line each, in the order in which they are made.
-        steps.sort(key=lambda roll: _STEPS_OF_AN_ATTACK.index(roll.purpose))
-        lines += [f"{name(roll.who)}: {_roll(roll)}" for roll in steps]
-        lines += [f"{name(one.who)}: {_clause(one)}" for one in sorted(rolled, key=_first_to_last)]
-        # The blow still says that it was soaked against.
-        soaks = by_character(replace(roll, dice=()) for roll in steps if roll.purpose == "soak")
-        rest = {who: [*soaks.get(who, ()), *rest.get(who, ())] for who in (*soaks, *rest)}
-    alike: dict[str, list[str]] = {}
-    for who, group in rest.items():
-        if text := told(group):
-            alike.setdefault(text, []).append(who)
-    # An attack's headline begins with the attacker, so a line without a name would read as theirs.
-    all_named = bool(steps) or command == "attack"
-    for text, characters in alike.items():
-        if characters == [e.TABLE] or (tuple(characters) == subjects[:1] == subjects and not all_named):
-            lines.append(text)
-        else:
-            more = len(characters) - _MOST_NAMES
-            names = ", ".join(map(name, characters[:_MOST_NAMES])) + (f" and {more} more" if more > 0 else "")
-            lines.append(f"{names}: {text}")
-    return lines
-
-
-def _is_a_step(roll: e.Rolled) -> bool:
-    return roll.purpose != ANY_ROLL and (bool(roll.terms) or (roll.pool is None and roll.purpose == "defense"))
-
-
-def _first_to_last(rolled: e.InitiativeRolled) -> tuple[int, int]:
-    return -rolled.rating - rolled.die, -rolled.rating
 
 
 def told(events: Sequence[e.Event]) -> str:
-    """One character's events."""
-    kinds = set(map(type, events))
-    events = events if len(kinds) == len(events) else _summed(events)
-    if e.Embraced in kinds:
-        clauses = [_rising(events), *_clauses(event for event in events if isinstance(event, e.ExtraStayed))]
-    else:
-        clauses = _clauses(events)
-    if len(set(clauses)) < len(clauses):
-        runs = [(clause, len(list(run))) for clause, run in groupby(clauses)]
-        clauses = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]
-    if len(clauses) > _MOST_CLAUSES:
+    """One character's events, in one line."""
+    if any(type(event) is e.Embraced for event in events):
+        return "; ".join([_rising(events), *clauses([event for event in events if type(event) is e.ExtraStayed])])
+    return "; ".join(clauses(events))
+
+
+def nights_in(events: Iterable[e.Event]) -> tuple[datetime.date, ...]:
+    """The dates that the words for these events name."""
+    found: list[datetime.date | None] = []
+    for event in events:
+        if isinstance(event, e.TorporEntered):
+            found += event.torpor.since, event.torpor.rises_on
+        elif isinstance(event, e.TimePassed | e.ChronicleBegan):
+            found.append(event.date)
+    return tuple(filter(None, found))
+
+
+def clauses(events: Sequence[e.Event]) -> list[str]:
+    """A phrase for each of one character's events, with repeats counted, and the middle of a long run left out."""
+    found = _each_clause(events if len(set(map(type, events))) == len(events) else _summed(events))
+    if len(set(found)) < len(found):
+        runs = [(clause, len(list(run))) for clause, run in groupby(found)]
+        found = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]
+    if len(found) > _MOST_CLAUSES:
         half = _MOST_CLAUSES // 2
-        clauses = [*clauses[:half], f"({len(clauses) - 2 * half:,} more)", *clauses[-half:]]
-    return "; ".join(clauses)
+        found[half:-half] = [f"({len(found) - 2 * half:,} more)"]
+    return found
 
 
 def _summed(events: Iterable[e.Event]) -> list[e.Event]:
@@ -142,22 +106,18 @@ def _sum(first: e.Event, then: e.Event) -> e.Event | None:
     return None
 
 
-def _clauses(events: Iterable[e.Event]) -> list[str]:
-    """A soak roll is told with its blow, and not at all if nothing came at them."""
-    clauses, soak = [], None
+def _each_clause(events: Iterable[e.Event]) -> list[str]:
+    """A soak roll is told only by what it did to its blow."""
+    found, soaks = [], False
     for event in events:
         if type(event) is e.Rolled and event.purpose == "soak":
-            soak = event
+            soaks = True
         elif type(event) is e.DamageTaken:
-            clauses.append(_blow(event, soak))
-            soak = None
+            found.append(blow(event, soaked_against=soaks))
+            soaks = False
         elif type(event) not in _SILENT and (clause := _clause(event)):
-            clauses.append(clause)
-    return clauses
-
-
-def _condition_name(condition: str) -> str:
-    return RESISTED_CONDITIONS[condition].against if condition in RESISTED_CONDITIONS else condition
+            found.append(clause)
+    return found
 
 
 def marks_in_words(track: Track) -> str:
@@ -166,6 +126,11 @@ def marks_in_words(track: Track) -> str:
 
 def _until(torpor: Torpor) -> str:
     return f"may rise on {torpor.rises_on}" if torpor.rises_on else "sleeps until fed"
+
+
+def _length(torpor: Torpor) -> str:
+    cause = "" if torpor.cause == "wounds" else f"({torpor.cause}) "
+    return f"{cause}until {torpor.rises_on or 'fed'}"
 
 
 def _rising(events: Iterable[e.Event]) -> str:
@@ -181,57 +146,59 @@ def _rising(events: Iterable[e.Event]) -> str:
     return f"rises as a vampire{generation}{closed}{blood}"
 
 
-def _blow(blow: e.DamageTaken, soak: e.Rolled | None) -> str:
-    if blow.source != "blow":
-        return f"takes {blow.dealt} {blow.severity}{_SOURCES.get(blow.source, '')}"
-    if not blow.dealt:
+def blow(taken: e.DamageTaken, *, soaked_against: bool) -> str:
+    """The arithmetic of one blow, like "7 bashing, soaks 2, halved to 2"."""
+    if taken.source != "blow":
+        return f"takes {taken.dealt} {taken.severity}{SOURCES.get(taken.source, '')}"
+    if not taken.dealt:
         return "takes no damage"
-    steps = [f"{blow.dealt} {blow.severity}", f"soaks {blow.soaked or 'none'}" if blow.soaked or soak else "no soak"]
-    if blow.halved:
-        steps.append(f"halved to {blow.landed + blow.prevented}")
-    if blow.prevented:
-        steps.append(f"heals {blow.prevented} as it lands")
-    if blow.prevented or (blow.soaked and not blow.halved):
-        steps.append(f"takes {blow.landed}")
-    if blow.marks.marked < blow.landed:
-        steps.append(_crowding(blow))
-    return (f"{_roll(soak)}; " if soak and soak.dice else "") + ", ".join(steps)
+    soak = f"soaks {taken.soaked or 'none'}" if taken.soaked or soaked_against else "no soak"
+    steps = [f"{taken.dealt} {taken.severity}", soak]
+    if taken.halved:
+        steps.append(f"halved to {taken.landed + taken.prevented}")
+    if taken.prevented:
+        steps.append(f"heals {taken.prevented} as it lands")
+    if taken.prevented or (taken.soaked and not taken.halved):
+        steps.append(f"takes {taken.landed}")
+    if taken.marks.marked < taken.landed:
+        steps.append(_crowding(taken))
+    return ", ".join(steps)
 
 
-def _crowding(blow: e.DamageTaken) -> str:
+def _crowding(taken: e.DamageTaken) -> str:
     """What became of the levels, when they did not each take an empty box."""
-    marks, rank = blow.marks, WORST_FIRST.index(blow.severity)
+    marks, rank = taken.marks, WORST_FIRST.index(taken.severity)
     if worse := next((severity for severity in WORST_FIRST[:rank] if marks[severity]), None):
         return f"overflows the track and turns {count(marks[worse], 'mark')} {worse}"
-    added = marks[blow.severity]
-    displaced = marks_in_words(Track.of(blow.severity, added) - marks)
-    parts = [f"marks only {added}"] if added < blow.landed else []
+    added = marks[taken.severity]
+    displaced = marks_in_words(Track.of(taken.severity, added) - marks)
+    parts = [f"marks only {added}"] if added < taken.landed else []
     parts += [f"displaces {displaced}"] if displaced else []
     return " and ".join(parts) if added else "finds no box left to mark"
 
 
-def _pool(roll: e.Rolled) -> str:
+def _pool(rolled: e.Rolled) -> str:
     """Like "4 dice (Dexterity 3 + Melee 2 - wounds 1)"."""
-    (first, dots), *more = roll.terms
-    dice = count(roll.pool or 0, "die", "dice") if roll.pool else "no dice"
+    (first, dots), *more = rolled.terms
+    dice = count(rolled.pool or 0, "die", "dice") if rolled.pool else "no dice"
     if first == "pool" and not more:
         return dice
     terms = "".join(f" {'-' if added < 0 else '+'} {name} {abs(added)}" for name, added in more)
     return f"{dice} ({first if first == 'helpless' else f'{first} {dots}'}{terms})"
 
 
-def _roll(roll: e.Rolled) -> str:
-    faces = f" {' '.join(map(str, roll.dice))} at difficulty {roll.difficulty}" if roll.dice else ""
-    faces += ", with a specialty" if roll.dice and roll.specialty else ""
-    result = "botch" if roll.botch else count(roll.successes, "success", "successes")
-    if roll.automatic:
-        result += f", {roll.automatic} from {'Potence' if roll.purpose == 'damage' else 'Willpower'}"
-    what = "roll" if roll.purpose == ANY_ROLL else f"{roll.purpose} roll"
-    return f"{what} of {_pool(roll)}{faces and ','}{faces}: {result}" if roll.terms else f"{what}{faces}: {result}"
+def roll(rolled: e.Rolled) -> str:
+    faces = f" {' '.join(map(str, rolled.dice))} at difficulty {rolled.difficulty}" if rolled.dice else ""
+    faces += ", with a specialty" if rolled.dice and rolled.specialty else ""
+    result = "botch" if rolled.botch else count(rolled.successes, "success", "successes")
+    if rolled.automatic:
+        result += f", {rolled.automatic} from {'Potence' if rolled.purpose == 'damage' else 'Willpower'}"
+    what = "roll" if rolled.purpose == ANY_ROLL else f"{rolled.purpose} roll"
+    return f"{what} of {_pool(rolled)}{faces and ','}{faces}: {result}" if rolled.terms else f"{what}{faces}: {result}"
 
 
 def what_it_gives(gives: Iterable[tuple[Trait, int]]) -> str:
-    return ", ".join(f"{dots:+} {trait.title().replace('_', '-')}" for trait, dots in gives)
+    return ", ".join(f"{dots:+} {trait_name(trait)}" for trait, dots in gives)
 
 
 def how_long(lasts: Duration) -> str:
@@ -240,13 +207,21 @@ def how_long(lasts: Duration) -> str:
     return "until dusk" if lasts == "night" else "until the scene ends"
 
 
+def condition_gained(condition: str) -> str:
+    if condition in RESISTED_CONDITIONS:
+        return f"is in {condition_name(condition)}"
+    return _CONDITIONS.get(condition, f"gains the condition '{condition}'")
+
+
+def condition_lost(condition: str) -> str:
+    if condition in RESISTED_CONDITIONS:
+        return f"comes out of {condition_name(condition)}"
+    return f"is no longer {condition}" if condition in _CONDITIONS else f"loses the condition '{condition}'"
+
+
 def _condition(gained: e.ConditionGained) -> str:
-    condition, lasts = gained.condition, gained.lasts or ("scene" if gained.for_the_scene else None)
-    if lasts and condition in RESISTED_CONDITIONS:
-        words = f"is in {_condition_name(condition)}"
-    else:
-        words = _CONDITIONS.get(condition, f"gains the condition '{condition}'")
-    words += f" {how_long(lasts)}" if lasts else ""
+    lasts = gained.lasts or ("scene" if gained.for_the_scene else None)
+    words = condition_gained(gained.condition) + (f" {how_long(lasts)}" if lasts else "")
     return f"{words} ({what_it_gives(gained.gives)})" if gained.gives else words
 
 
@@ -270,16 +245,10 @@ def _adjustment(adjusted: e.Adjusted) -> str:
     return ", ".join(part for part in parts if part)
 
 
-def _trait(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return (",".join(value) if isinstance(value, list) else "" if value is None else str(value)) or "none"
-
-
 def _clause(event: e.Event) -> str:
     match event:
         case e.Rolled():
-            return _roll(event)
+            return roll(event)
         case e.BloodSpent(purpose="night") if event.points > 1:
             return f"spends {event.points} blood over {event.points} nights"
         case e.BloodSpent():
@@ -299,19 +268,19 @@ def _clause(event: e.Event) -> str:
         case e.Healed():
             return f"heals {marks_in_words(event.marks)}{_HEALED_BY.get(event.by, '')}"
         case e.RestPaid():
-            return f"{event.levels} aggravated will close at dusk"
+            return value_in_words("resting", event.levels)
         case e.MendPaid():
             return f"has paid {event.paid} towards the wound" if event.paid else ""
         case e.Buffed():
-            return f"+{event.dots} {event.attribute.title()} for the scene"
+            return f"gains +{event.dots} {event.attribute.title()} for the scene"
         case e.Staked():
-            return "is staked and paralyzed"
+            return "is staked"
         case e.Unstaked():
-            return "the stake comes out"
+            return "is freed from the stake"
         case e.TorporRescheduled():
             return f"has slept since {event.torpor.since}, and {_until(event.torpor)}"
         case e.TorporEntered():
-            return f"falls into torpor ({event.torpor.cause}), and {_until(event.torpor)}"
+            return f"falls into torpor {_length(event.torpor)}"
         case e.AwakeningAttempted():
             return _RESULTS[event.result]
         case e.TorporEnded():
@@ -329,20 +298,20 @@ def _clause(event: e.Event) -> str:
         case e.RollOwed() if not event.successes:
             return ""
         case e.RollOwed():
-            against = _condition_name(event.roll)
+            against = condition_name(event.roll)
             return f"has {event.successes} of {event.needed} successes against {against}, and rolls again"
         case e.RollSettled():
-            return f"resists {_condition_name(event.roll)}" if event.resisted else ""
+            return f"resists {condition_name(event.roll)}" if event.resisted else ""
         case e.BurnsChanged():
-            return f"is burned: Appearance -{event.appearance_lost}" if event.appearance_lost else "the burns are gone"
+            return f"is burned: Appearance -{event.appearance_lost}" if event.appearance_lost else "is rid of the burns"
         case e.CourageCalled():
-            return f"roll Courage against Rötschreck at difficulty {event.difficulty}"
+            return f"must roll Courage against Rötschreck at difficulty {event.difficulty}"
         case e.ContactTested():
             return "breaks contact" if event.broken else "cannot let go"
         case e.NothingHappened():
             return event.why
         case e.CareChanged():
-            return _CARE.get(event.care, f"has {event.care} care")
+            return "needs care anew" if event.care == "none" else value_in_words("care", event.care)
         case e.InitiativeRolled():
             return f"initiative {event.rating + event.die} ({event.rating} + a roll of {event.die})"
         case e.OrderLeft():
@@ -354,13 +323,13 @@ def _clause(event: e.Event) -> str:
         case e.ConditionGained():
             return _condition(event)
         case e.ConditionEnded():
-            return f"the condition '{event.condition}' ends" if event.ran_out else ""
+            return condition_lost(event.condition) if event.ran_out else ""
         case e.ConditionCleared():
-            return f"loses the condition '{event.condition}'"
+            return condition_lost(event.condition)
         case e.Adjusted():
             return _adjustment(event)
         case e.TraitsChanged():
-            return ", ".join(f"{key.replace('_', ' ')} {_trait(value)}" for key, value in event.changes.items())
+            return ", ".join(value_in_words(key, value) for key, value in event.changes.items())
         case e.CharacterAdded():
             traits = event.traits
             if traits.kind != "vampire":

@@ -1,5 +1,7 @@
 """What was declared, in one line. Any of an action's text may be empty, where a reader may not see it."""
 
+import datetime
+from collections.abc import Iterator
 from typing import Any
 
 from vitae_ledger.commands import catalogue as a
@@ -35,19 +37,27 @@ def _aside(word: str, other_name: str, name: str) -> str:
     return f" ({word} {other_name})" if other_name not in ("", name) else ""
 
 
-def _assignments(settings: dict[str, Any], prefix: str = "") -> list[str]:
-    return [
-        text
-        for key, value in settings.items()
-        for text in (
-            _assignments(value, f"{prefix}{key}.") if isinstance(value, dict) else [f"{prefix}{key}={value}".lower()]
-        )
-    ]
+def _settings(settings: dict[str, Any], table: str = "") -> Iterator[str]:
+    """Each changed rule, like "difficulty soak set to 7"."""
+    for key, value in settings.items():
+        rule = table + key.replace("_", " ").replace(".", " ").lower()
+        if isinstance(value, dict):
+            yield from _settings(value, f"{rule} ")
+        elif isinstance(value, bool):
+            yield f"{rule} turned {'on' if value else 'off'}"
+        else:
+            given = each(map(str, value or ["none"])) if isinstance(value, list | tuple) else value
+            yield f"{rule} set to {given}".lower()
 
 
 def _ranges(entries: Entries) -> str:
     shown = [f"#{span}" if isinstance(span, int) else f"#{span[0]} to #{span[1]}" for span in entries[:_MOST_RANGES]]
     return first_few(shown, len(entries))
+
+
+def nights_named(action: Action | None) -> tuple[datetime.date, ...]:
+    """The dates in an action's headline, other than any in what someone typed."""
+    return (action.to,) if isinstance(action, a.Advance) and action.to else ()
 
 
 def headline(action: Action, added: Added, name: Namer) -> str:
@@ -140,7 +150,7 @@ def _of_the_table(action: Action, added: Added, name: Namer) -> str | None:
             return f"The chronicle begins{_with(action.title)}"
         case a.ChangeRules():
             whole = [f"a whole set, based on {action.rules.extends}"] if action.rules else []
-            return f"The rules change{_with(', '.join(whole + _assignments(action.settings)))}"
+            return f"The rules change{_with(', '.join([*whole, *_settings(action.settings)]))}"
         case a.Add() if action.count:
             return f"Extras join the scene: {action.count}{_with(action.name, ' of ')}{_in_scene(action.scene, added)}"
         case a.Add():

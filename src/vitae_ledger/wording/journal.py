@@ -1,12 +1,19 @@
 """Entries that the library has told, as lines: the log, one entry whole, and a replay."""
 
+import datetime
 from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from vitae_ledger.answers import EntryRecord, LogEntry
 from vitae_ledger.commands.catalogue import CATALOGUE, Add, Import, Note, Undo
 from vitae_ledger.ledger.remedies import Terms
+from vitae_ledger.ledger.rules.events import Event, TimePassed
 from vitae_ledger.ledger.rules.reviews import Review
-from vitae_ledger.wording.lines import GAP, Line, each, indented
+from vitae_ledger.sentences import DETAILS, Kind, Sentence, of_kind
+from vitae_ledger.wording.dates import named_in
+from vitae_ledger.wording.events import nights_in
+from vitae_ledger.wording.lines import GAP, Line, Tone, each, indented, said
 
 # A player who has lost a dispute would read "upheld" as a win.
 _RULINGS = {
@@ -14,6 +21,7 @@ _RULINGS = {
     "overturned": "the ruling is overturned",
     "overruled": "the ruling is overruled",
 }
+_TONES: dict[Kind, Tone] = {"headline": "quiet", "roll": "quiet"}
 
 
 def changes_nobody(command: str) -> bool:
@@ -30,7 +38,14 @@ def names_its_character(command: str) -> bool:
     return listed is not None and (listed.takes_a_character or listed.action in (Add, Import))
 
 
+def sentences(found: LogEntry) -> list[Sentence]:
+    """A frame that stands for several entries has only its headline."""
+    return found.sentences or [Sentence("headline", found.headline)]
+
+
 def settlement(found: LogEntry) -> str:
+    if found.settlement == "approved" and found.approved:
+        return "approved as changed"
     return _RULINGS.get(found.settlement, found.settlement)
 
 
@@ -50,11 +65,14 @@ def entry(found: LogEntry, more: Sequence[Line] = (), *, alone: bool = False) ->
         "partly private": found.partly,
         "private text": found.withheld and not found.private,
     }
-    under = each(found.details, "struck" if struck else "plain")
+    lead, *rest = sentences(found)
+    under = [
+        said(one, "struck" if struck else _TONES.get(one.kind, "plain")) for one in of_kind(rest, "headline", *DETAILS)
+    ]
     under += each((found.note and f"Note: {found.note}", found.reason and f"Reason: {found.reason}"), "aside")
-    under += [*each(found.remarks, "warning"), *more]
+    under += [*(said(one, "warning") for one in of_kind(rest, "about", "remark")), *more]
     shown = [mark for mark, on in marks.items() if on]
-    return Line(found.headline, "struck" if struck else "strong", found.entry, marks=shown, under=under)
+    return Line(lead.text, "struck" if struck else "strong", found.entry, marks=shown, under=under, dates=lead.dates)
 
 
 def signature(found: LogEntry) -> Line:
@@ -73,24 +91,46 @@ def log(entries: Iterable[LogEntry], *, alone: bool = False) -> Iterator[Line]:
         yield entry(found, alone=alone)
 
 
-def _at(time: str) -> str:
-    return f" at {time}" if time else ""
+def provenance(found: EntryRecord) -> Iterator[Line]:
+    """Who recorded an entry, who sees it, and how it has read since."""
+    dates: tuple[datetime.date, ...] = (found.date,)
+    nights = f"the night of {found.date}"
+    if span := jump(found):
+        dates, nights = span, f"the nights from {span[0]} to {span[1]}"
+    yield Line(f"Recorded by {found.author or 'someone'}, for {nights}", dates=dates, time=found.recorded_at)
+    notes = {
+        "It is held until its scene in the past is ended.": found.status == "held",
+        "Players get only what shows from outside.": found.closed and not found.private,
+        "Only the players of its scene's cast see it.": found.for_the_cast,
+    }
+    yield from each(note for note, holds in notes.items() if holds)
+    if found.revisions:
+        yield Line("As first given", under=indented(_as_ruled(found.announced, found.announced_events)))
+    for later in found.revisions:
+        status = Line("it stands" if later.status == "stands" else f"it is {later.status}", "warning")
+        refusal = [Line(later.refusal, "warning", dates=named_in(later.refusal))] if later.refusal else []
+        signed = f", by {later.author}" if later.author else ""
+        because = f" ({later.reason})" if later.reason else ""
+        under = indented([status, *refusal, *_as_ruled(later.details, later.events)])
+        yield Line(f"After #{later.by}{signed}{because}", under=under, time=later.recorded_at)
+    if found.hash:
+        yield Line(f"Hash {found.hash}", "quiet")
+
+
+def jump(found: LogEntry) -> tuple[datetime.date, datetime.date] | None:
+    """The first and last nights of an entry that passes several."""
+    passed = [event for event in found.events if isinstance(event, TimePassed)]
+    if sum(event.nights for event in passed) < 2:
+        return None
+    return passed[0].date - datetime.timedelta(passed[0].nights), passed[-1].date
+
+
+def _as_ruled(details: list[str], events: Sequence[Event]) -> list[Line]:
+    return [Line(text, dates=nights_in(events)) for text in details]
 
 
 def record(found: EntryRecord, terms: Terms) -> Iterator[Line]:
     yield from (entry(found, alone=True), GAP)
-    yield Line(f"Recorded by {found.author or 'someone'}{_at(found.recorded_at)}, for the night of {found.date}.")
-    if found.closed and not found.private:
-        yield Line("Players get only what shows from outside.")
+    yield from (replace(line, text=f"{line.text}, at {line.time}") if line.time else line for line in provenance(found))
     if found.revealable:
         yield Line(terms.word(f"`reveal {found.entry}` would show players more of it."))
-    if found.hash:
-        yield Line(f"Hash {found.hash}", "quiet")
-    if found.revisions:
-        yield from (GAP, Line("As announced:", under=indented(each(found.announced))))
-    for later in found.revisions:
-        because = f" ({later.reason})" if later.reason else ""
-        status = "it stands" if later.status == "stands" else f"it is {later.status}"
-        under = indented(each((status, later.refusal), "warning") + each(later.details))
-        signed = f", by {later.author}" if later.author else ""
-        yield Line(f"After #{later.by}{signed}{_at(later.recorded_at)}{because}:", under=under)

@@ -1,9 +1,12 @@
 """What an answer is worded as. All text in it is raw: a front end escapes it, and adds its own markup."""
 
+import datetime
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
+
+from vitae_ledger.sentences import Kind, Sentence
 
 Tone = Literal["plain", "title", "heading", "strong", "quiet", "aside", "warning", "grave", "struck", "figures", "link"]
 
@@ -69,9 +72,18 @@ class Line(Struct, frozen=True):
     under: Sequence["Line"] = ()
     # Whether the cells that do not fit on one line may be left out.
     clipped: bool = False
+    # The kind of sentence that it shows, by which a front end may fold it, and the dates that Vitae wrote in it.
+    kind: Kind | Literal["advice", ""] = ""
+    dates: tuple[datetime.date, ...] = ()
+    # When what it tells of was recorded, in UTC. The page writes that in the reader's own time zone.
+    time: str = ""
 
 
 GAP = Line()
+
+
+def said(sentence: Sentence, tone: Tone = "plain", label: str = "") -> Line:
+    return Line(sentence.numbered, tone, label=label, kind=sentence.kind, dates=sentence.dates)
 
 
 def each(texts: Iterable[str], tone: Tone = "plain", label: str = "") -> list[Line]:

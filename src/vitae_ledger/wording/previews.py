@@ -1,59 +1,42 @@
-"""What a correction would change, in words: the gravest first, and in short unless all of it is asked for."""
+"""What a correction would change, in words: the net effect first, and in short unless all of it is asked for."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
 from vitae_ledger.ledger.prose import count
-from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, Rolled, Staked, TorporEntered
+from vitae_ledger.ledger.rules.events import AwakeningAttempted, Rolled
+from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.fights.scenes import titled
 from vitae_ledger.ledger.rules.reviews import Undo
-from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.wording import headlines
-from vitae_ledger.wording.events import told
+from vitae_ledger.sentences import Kind, Sentence
+from vitae_ledger.wording import headlines, net_effects
+from vitae_ledger.wording.dates import named_in
+from vitae_ledger.wording.differences import MOST_CHARACTERS
+from vitae_ledger.wording.events import nights_in, told
 
 _MOST_CHANGES = 10
 _MOST_MOVED = 20
 _MOST_ROLLS = 5
-_MOST_SESSIONS = 3
-_MOST_TURNING_POINTS = 4
 _MOVES = {"stands": "stands again", "undone": "is undone", "replaced": "is replaced", "held": "is held again"}
 _MOVES_OF_MANY = {"stands": "stand again", "undone": "are undone", "replaced": "are replaced", "held": "are held again"}
-_FATES = {"dead": "dead", "torpor": "in torpor"}
-# Gravest first.
-_TURNING_POINTS: dict[type[Event], str] = {
-    Died: "kills {}",
-    TorporEntered: "sends {} into torpor",
-    Staked: "stakes {}",
-}
-
-
-def _as_it_was(change: Change) -> tuple[Event, ...]:
-    """What had happened in an entry: in the story, or in the scene in the past where it stays held."""
-    return change.was.events if change.was.status == change.revision.status else change.was.happened
-
-
-def _turning_points(change: Change) -> Iterator[tuple[int, str, str]]:
-    """Gravity, character and phrase for each death, torpor or staking that comes or goes."""
-    for gravity, (kind, phrase) in enumerate(_TURNING_POINTS.items()):
-        was = {event.who for event in _as_it_was(change) if isinstance(event, kind)}
-        now = {event.who for event in change.now if isinstance(event, kind)}
-        for who in sorted(was ^ now):
-            yield gravity, who, f"{'now' if who in now else 'no longer'} {phrase}"
 
 
 def _gravity(change: Change) -> int:
-    wakes = any(isinstance(event, AwakeningAttempted) for event in (*change.was.events, *change.now))
-    ordinary = len(_TURNING_POINTS) + (0 if wakes else 1 if change.revision.effect == "voided" else 2)
-    return next((gravity for gravity, _, _ in _turning_points(change)), ordinary)
+    """The lower, the sooner a changed entry is listed."""
+    if net_effects.changes_a_fate(change.was.events if change.was.status != "void" else (), change.now):
+        return 0
+    if any(isinstance(event, AwakeningAttempted) for event in (*change.was.events, *change.now)):
+        return 1
+    return 2 if change.revision.effect == "voided" else 3
 
 
 class Preview:
-    """`left_out` tells afterwards whether any of its answers was shortened."""
+    """The sentences for one proposal. `left_out` tells afterwards whether any list of them was shortened."""
 
     def __init__(self, proposal: Proposal, *, in_full: bool) -> None:
         self._proposal, self._name = proposal, proposal.name
@@ -68,80 +51,73 @@ class Preview:
         action = titled(entry.action, self._proposal.titles.get(entry.added.scene, ""))
         return f"#{entry.number} ({headlines.headline(action, entry.added, self._name)[:120]})"
 
-    def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[str]:
+    def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[Sentence]:
         """The entries that leave the story or come back into it."""
         listed = [one for one in moved if not isinstance(one.entry.action, Undo)] or moved
         if brought_in and listed:
-            return [f"{count(len(listed), 'held entry is', 'held entries are')} brought into the story"]
+            return [
+                Sentence("moved", f"{count(len(listed), 'held entry is', 'held entries are')} brought into the story")
+            ]
         shown = listed[: self._most(_MOST_MOVED, len(listed))]
-        lines = [f"{self._called(one.entry)} {_MOVES[one.status]}" for one in shown]
         rest = Counter(one.status for one in listed[len(shown) :])
-        return lines + [f"... and {n:,} more {(_MOVES_OF_MANY if n > 1 else _MOVES)[to]}" for to, n in rest.items()]
-
-    def consequences(self) -> list[str]:
-        """Deaths, torpors and stakes come first, and then whatever moves on the calendar."""
-        proposal = self._proposal
-
-        def sentence(change: Change) -> str:
-            elsewhere = change.revision.status == "held" and not proposal.in_scene
-            return ("In a scene in the past, " if elsewhere else "") + self._sentence(change)
-
-        listed = [change for change in proposal.changes if change.revision.effect]
-        gravest = nsmallest(self._most(_MOST_CHANGES, len(listed)), listed, key=_gravity)
-        turning = [change for change in gravest if _gravity(change) < len(_TURNING_POINTS)]
-        in_the_story = (change for change in turning if change.revision.status != "held")
-        told_of = {who for change in in_the_story for _, who, _ in _turning_points(change)}
-        sessions = proposal.moved_sessions[: self._most(_MOST_SESSIONS, len(proposal.moved_sessions))]
-        more = len(proposal.moved_sessions) - len(sessions)
         return [
-            *(line for who, line in _fates(proposal) if who not in told_of),
-            *map(sentence, turning),
-            *(f"Game session {one.number} moves from {one.was_on} to {one.now_on}" for one in sessions),
-            *([f"... and so {'do' if more > 1 else 'does'} {count(more, 'later game session')}"] if more else ()),
-            *moved_clock(proposal.before.clock, proposal.after.clock),
-            *map(sentence, gravest[len(turning) :]),
-            *_the_rest(len(listed) - len(gravest)),
+            *(
+                Sentence("moved", f"{self._called(entry)} {_MOVES[status]}", dates=headlines.nights_named(entry.action))
+                for entry, status in ((one.entry, one.status) for one in shown)
+            ),
+            *(
+                Sentence("moved", f"... and {n:,} more {(_MOVES_OF_MANY if n > 1 else _MOVES)[to]}")
+                for to, n in rest.items()
+            ),
         ]
 
-    def _sentence(self, change: Change) -> str:
-        revision, called = change.revision, self._called(change.was.entry)
-        points = list(_turning_points(change))
-        told_of = points[: self._most(_MOST_TURNING_POINTS, len(points))]
-        turns = " and ".join(phrase.format(self._name(who)) for _, who, phrase in told_of)
-        if revision.effect == "voided":
-            return f"{called} is void{turns and ', so it '}{turns}. {revision.refusal}"
-        if change.was.status == "void":
-            return f"{called} stands again{turns and ', and '}{turns}"
-        others = [who for who in change.differs_for if who not in {who for _, who, _ in told_of}]
-        shown = others[: self._most(0 if turns else 1, len(others))]
-        before, after = by_character(change.was.events), by_character(change.now)
-        sentences = [f"#{revision.entry} {turns}"] if turns else []
-        for who in shown:
-            was, now = (told(events.get(who, ())) or "no effect" for events in (before, after))
-            lead = "For" if sentences else f"#{revision.entry}, for"
-            sentences.append(f"{lead} {self._name(who)}, was: {was}. Now: {now}")
-        if rest := len(others) - len(shown):
-            sentences.append(f"It also changes for {count(rest, 'other character')}")
-        return ". ".join(sentences) + ("." if others else "")
+    def net_effect(self, recorded: Sequence[Entry]) -> list[Sentence]:
+        """`recorded` are the new entries that bring it about."""
+        found = net_effects.of_the_characters(self._proposal, recorded)
+        shown = found[: self._most(MOST_CHARACTERS, len(found))]
+        return [*shown, *_the_rest("effect", len(found) - len(shown)), *net_effects.of_the_calendar(self._proposal)]
 
-    def changed_pools(self) -> list[str]:
+    def later_entries(self) -> list[Sentence]:
+        """One sentence for each that comes out differently: deaths, torpors and stakes first."""
+        listed = [change for change in self._proposal.changes if change.revision.effect]
+        gravest = nsmallest(self._most(_MOST_CHANGES, len(listed)), listed, key=_gravity)
+        return [*map(self._later, gravest), *_the_rest("later", len(listed) - len(gravest))]
+
+    def _later(self, change: Change) -> Sentence:
+        proposal, revision, entry = self._proposal, change.revision, change.was.entry
+        elsewhere = revision.status == "held" and not proposal.in_scene
+        lead = f"In the scene {proposal.titles[entry.held_in]}, " if elsewhere else ""
+        dates = headlines.nights_named(entry.action)
+        if revision.effect == "voided":
+            text = f"{lead}{self._called(entry)} is void. {revision.refusal}"
+            return Sentence("later", text, dates=dates + named_in(revision.refusal), notable=True)
+        if change.was.status == "void":
+            return Sentence("later", f"{lead}{self._called(entry)} stands again", dates=dates)
+        before, after = by_character(change.was.events), by_character(change.now)
+        changed = sorted(
+            change.differs_for, key=lambda who: not net_effects.changes_a_fate(before.get(who, ()), after.get(who, ()))
+        )
+        shown, parts = changed[: self._most(1, len(changed))], []
+        for who in shown:
+            was, now = (events.get(who, ()) for events in (before, after))
+            dates += nights_in((*was, *now))
+            whose = f"for {self._name(who)}, " if who else ""
+            parts.append(f"{whose}was: {told(was) or 'no effect'}. Now: {told(now) or 'no effect'}.")
+        if rest := len(changed) - len(shown):
+            parts.append(f"It also changes for {count(rest, 'other character')}.")
+        parts[1:] = (part[0].upper() + part[1:] for part in parts[1:])
+        return Sentence("later", f"{lead}#{revision.entry}, {' '.join(parts)}", dates=dates)
+
+    def changed_pools(self) -> list[Sentence]:
         """The rolls that stand as they were thrown, though their pool is now another."""
         pools = [(change.revision.entry, *pool) for change in self._proposal.changes for pool in _changed_pools(change)]
-        lines = [
-            f"#{entry} {self._name(who)}'s {purpose} pool is now {new}, not {old}. Nothing is rolled again"
+        shown = [
+            Sentence(
+                "pool", f"#{entry} {self._name(who)}'s {purpose} pool is now {new}, not {old}. Nothing is rolled again"
+            )
             for entry, who, purpose, old, new in pools[: self._most(_MOST_ROLLS, len(pools))]
         ]
-        return lines + _the_rest(len(pools) - len(lines))
-
-
-def _fates(proposal: Proposal) -> Iterator[tuple[str, str]]:
-    """Whoever is dead or in torpor tonight and was not, or the other way round."""
-    for who, now in proposal.after.characters.items():
-        if (was := proposal.before.characters.get(who)) and was.state != now.state:
-            if now.state in _FATES:
-                yield who, f"{now.name} is now {_FATES[now.state]}"
-            elif was.state in _FATES:
-                yield who, f"{now.name} is no longer {_FATES[was.state]}"
+        return shown + _the_rest("pool", len(pools) - len(shown))
 
 
 def _changed_pools(change: Change) -> Iterator[tuple[str, str, int, int]]:
@@ -150,17 +126,10 @@ def _changed_pools(change: Change) -> Iterator[tuple[str, str, int, int]]:
             {(e.who, e.purpose): e.pool or 0 for e in events if isinstance(e, Rolled)}
             for events in (change.was.events, change.now)
         )
-        for roll in was | now:
-            if was.get(roll, 0) != now.get(roll, 0):
-                yield *roll, was.get(roll, 0), now.get(roll, 0)
+        for who, purpose in was | now:
+            if (old := was.get((who, purpose), 0)) != (new := now.get((who, purpose), 0)):
+                yield who, "dice" if purpose == ANY_ROLL else purpose, old, new
 
 
-def moved_clock(before: Clock, after: Clock) -> list[str]:
-    lines = [f"Tonight becomes {after.date}, not {before.date}"] if after.date != before.date else []
-    if after.session != before.session:
-        lines.append(f"The newest game session becomes number {after.session}, not {before.session}")
-    return lines
-
-
-def _the_rest(more: int) -> list[str]:
-    return [f"... and {more:,} more"] if more > 0 else []
+def _the_rest(kind: Kind, more: int) -> list[Sentence]:
+    return [Sentence(kind, f"... and {more:,} more")] if more > 0 else []

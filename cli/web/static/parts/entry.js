@@ -11,17 +11,22 @@ export const linked = (text) => text.split(/#(\d{1,9})\b/).map((part, index) => 
 export const paragraphs = (lines, kind) =>
   lines.filter(Boolean).map((line) => html("p", { class: kind }, linked(line)));
 
-export const askedFor = ({ headline, details }) => [headline.replace(/^Request: /, ""), ...details].join(", ");
+const LOOKS = { headline: "quiet", roll: "dice-line", about: "remark", remark: "remark" };
+
+// An entry's sentences, with the dice set small.
+export const sentences = (found, stands = true) =>
+  found.map(({ kind, text }) =>
+    html("p", { class: LOOKS[kind] }, stands || LOOKS[kind] === "remark" ? linked(text) : html("s", {}, linked(text))),
+  );
+
+const isRemark = ({ kind }) => LOOKS[kind] === "remark";
+
+export const askedFor = (request) => request.asked_for || request.headline;
 
 export const isOpenDispute = (entry) => entry.command === "dispute" && entry.status === "stands" && !entry.settlement;
 
-// A player who lost a dispute would read "upheld" as a win.
-const SETTLED = { upheld: "The ruling stands", overturned: "The ruling is overturned" };
-
-export const settledBadge = ({ settlement, approved }) => {
-  const words = settlement === "approved" && approved ? "Approved as changed" : SETTLED[settlement];
-  return settlement && html("span", { class: `badge ${settlement}` }, words ?? capitalized(settlement));
-};
+export const settledBadge = ({ settlement, settled }) =>
+  settlement && html("span", { class: `badge ${settlement}` }, capitalized(settled));
 
 function badges(entry) {
   return [
@@ -39,25 +44,28 @@ export const quoted = (entry, label) =>
   html(
     "blockquote",
     {},
-    html("p", {}, `${label} `, entryLink(entry.entry), " ", linked(entry.headline)),
-    paragraphs([...entry.details, entry.reason && `Reason: ${entry.reason}`], "quiet"),
+    html("p", {}, `${label} `, entryLink(entry.entry), " ", linked(entry.sentences[0].text)),
+    sentences(entry.sentences.slice(1).filter((one) => !isRemark(one))),
+    paragraphs([entry.reason && `Reason: ${entry.reason}`], "quiet"),
     // Or it would stand under the name of whoever quotes it.
     html("small", {}, `Recorded by ${entry.author || "someone else"}`),
   );
 
 export function told(entry) {
   const stands = ["stands", "held"].includes(entry.status);
+  const [lead, ...rest] = entry.sentences;
+  const own = entry.approved ? [{ text: `Asked for: ${askedFor(entry)}` }] : rest.filter((one) => !isRemark(one));
   // The ruling is quoted in full instead.
-  const remarks = entry.remarks.filter((remark) => !(entry.ruling && remark.startsWith("About #")));
+  const remarks = rest.filter((one) => isRemark(one) && !(entry.ruling && one.kind === "about"));
   return [
     html("span", { class: "number" }, entryLink(entry.entry)),
     html(
       "div",
       { class: "told" },
-      html("p", { class: "headline" }, html(stands ? "span" : "s", {}, linked(entry.headline)), settledBadge(entry), badges(entry)),
-      (entry.approved ? [`Asked for: ${askedFor(entry)}`] : entry.details).map((line) => html("p", { class: "quiet" }, html(stands ? "span" : "s", {}, linked(line)))),
+      html("p", { class: "headline" }, html(stands ? "span" : "s", {}, linked(lead.text)), settledBadge(entry), badges(entry)),
+      sentences(own, stands),
       paragraphs([entry.note && `Note: ${entry.note}`, entry.reason && `Reason: ${entry.reason}`], "aside"),
-      paragraphs(remarks, "remark"),
+      sentences(remarks),
       entry.ruling && quoted(entry.ruling, "The ruling:"),
       entry.settling && !remarks.length && quoted(entry.settling, "Settled in"),
     ),

@@ -1,132 +1,120 @@
-// What an entry did, or would do: the same parts as on the command line, in the same order.
+// What an entry did, or would do. The server has worded it, and this chooses what to fold.
 
 import { badge, html, paragraph } from "../core/dom.js";
-import { entryLink, linked, paragraphs, settledBadge } from "./entry.js";
+import { entryLink, linked, paragraphs, sentences, settledBadge } from "./entry.js";
 import { boxes } from "./tracks.js";
-import { count, dotted } from "../core/words.js";
+import { capitalized, dotted } from "../core/words.js";
 
-const TOUCH_NOBODY = ["note", "dispute", "uphold", "decline", "reveal", "hide"];
+// By kind of line: the label of its fold, and how many may stand in the open.
+const FOLDS = {
+  roll: ["The dice", 0],
+  told: ["What the players are told", 0],
+  moved: ["The entries, one by one", 3],
+  pool: ["Rolls whose pool changes", 5],
+};
+const MOST_LISTED = 10;
 
-const MOST_EFFECTS = 10;
-const MOST_MOVED = 3;
+// By key, the folds that were opened, so that they stay open as the page is drawn again.
+const opened = new Set();
 
-const shift = (old, now) => (old === now ? `${now}` : `${old} → ${now}`);
-
-function difference(old, now) {
-  if (!now) return html("span", {}, "is no longer there");
-  const tracks = [old.track && old.track !== now.track && [boxes(old.track), "→"], now.track && boxes(now.track)];
-  return [
-    html("span", { class: "shift" }, tracks),
-    html(
-      "span",
-      {},
-      dotted(
-        shift(old.health, now.health),
-        now.retired && "retired",
-        now.staked ? "staked" : old.staked && "no longer staked",
-        now.max_blood && `blood ${shift(old.blood, now.blood)}/${now.max_blood}`,
-        old.willpower !== now.willpower && `Willpower ${shift(old.willpower, now.willpower)}/${now.max_willpower}`,
-      ),
-    ),
-  ];
+function fold(label, content, key) {
+  const onclick = ({ currentTarget }) => void (currentTarget.parentNode.open ? opened.delete(key) : opened.add(key));
+  return html("details", { "data-key": key, open: opened.has(key) && "" }, html("summary", { onclick }, label), content);
 }
 
-// Each character before the first of these outcomes that touches them, and after the last.
-function changes(outcomes) {
-  const [was, now] = [new Map(), new Map()];
-  for (const { before, characters } of outcomes) {
-    for (const view of [...before, ...characters]) if (!was.has(view.id)) was.set(view.id, view);
-    for (const view of before) now.delete(view.id);
-    for (const view of characters) now.set(view.id, view);
-  }
-  return [...was].map(([id, old]) =>
-    html("p", { class: "change" }, html("b", {}, (now.get(id) ?? old).name), difference(old, now.get(id))),
-  );
-}
-
-const effectList = (lines) =>
-  lines.length > 0 && html("ul", { class: "effects" }, lines.map((line) => html("li", {}, linked(line))));
-
-const fold = (summary, content) => html("details", {}, html("summary", {}, summary), content);
-
-// The entries that leave or join the story matter least, so they come last.
-const movedList = ({ moved }) =>
-  moved.length > MOST_MOVED ? fold("The entries, one by one", effectList(moved)) : paragraphs(moved);
-
-const arithmetic = (command, lines) =>
-  command === "attack" && lines.length ? html("div", { class: "rolls" }, paragraphs(lines)) : paragraphs(lines);
-
-function inWords(outcome, offerReveal) {
-  const changed = outcome.revised.length + outcome.voided.length;
-  const toldToOthers = paragraphs([...outcome.visibility, ...(outcome.passed_over ?? [])], "quiet");
-  // Of an attack, that would give most of the rolls again.
-  const repeats = outcome.command === "attack" && toldToOthers.length > 0;
-  const effects = [...outcome.consequences, ...outcome.changed_pools];
-  const rest = effects.length > MOST_EFFECTS + 1 ? effects.splice(MOST_EFFECTS) : [];
-  return [
-    arithmetic(outcome.command, outcome.details),
-    paragraphs(outcome.read ?? []),
-    changed > 0 && paragraph(`This changes ${count(changed, "later entry", "later entries")}:`, "warning"),
-    effectList(effects),
-    rest.length > 0 && fold("More changes", effectList(rest)),
-    outcome.withheld
-      ? paragraph(["Its text names a secret character, so it is private. ", offerReveal], "warning")
-      : offerReveal && paragraph(offerReveal),
-    repeats ? fold("What the players are told", toldToOthers) : toldToOthers,
-  ];
-}
-
-const touching = (outcomes) => outcomes.filter(({ command, pending }) => !pending && !TOUCH_NOBODY.includes(command));
-
-// A preview is one outcome, or has several as `outcomes`.
-export function previewParts(preview, message) {
-  const unasked = ({ questions = [] }) => questions.filter((question) => !message.includes(question));
-  const { outcomes = [preview] } = preview;
-  const several = outcomes[0] !== preview;
+function change({ cells }) {
+  const name = cells.find((cell) => cell.name)?.name;
+  const tracks = cells.find((cell) => cell.tracks)?.tracks ?? [];
   return html(
-    "div",
-    { class: "preview" },
-    paragraph(message, "question"),
-    outcomes.map((outcome) => [
-      several && html("h3", {}, linked(outcome.headline)),
-      paragraphs(unasked(outcome), "warning"),
-      inWords(outcome),
-      several && movedList(outcome),
-    ]),
-    several && html("h3", {}, "All together"),
-    changes(touching(outcomes)),
-    !several && [paragraphs(preview.advice, "quiet"), movedList(preview)],
+    "p",
+    { class: "change" },
+    name && html("b", {}, name),
+    html("span", { class: "shift" }, tracks.map((marks, index) => [index > 0 && "→", boxes(marks)])),
+    html("span", {}, dotted(...cells.map((cell) => cell.text))),
   );
 }
 
-const heading = (entry, ...badges) =>
-  html("p", { class: "headline" }, entryLink(entry.entry), " ", linked(entry.headline), badges);
+const list = (lines) => html("ul", { class: "effects" }, lines.map(({ text }) => html("li", {}, linked(text))));
+
+const longList = (lines) =>
+  lines.length > MOST_LISTED + 1
+    ? [list(lines.slice(0, MOST_LISTED)), fold("More changes", list(lines.slice(MOST_LISTED)), lines[0].text)]
+    : list(lines);
+
+function drawn(line, withChanges) {
+  const { text, kind, tone, under = [] } = line;
+  if (kind === "change") return withChanges && change(line);
+  const own = paragraph(text && linked(text), tone === "grave" ? "warning" : tone);
+  return [own, kind === "later" ? longList(under) : under.map((one) => drawn(one, withChanges))];
+}
+
+// Each run of lines of one kind is folded or listed as one.
+function body({ entry, line: { under = [] } }, withChanges) {
+  const runs = [];
+  for (const line of under) {
+    if (line.kind && runs.at(-1)?.[0].kind === line.kind) runs.at(-1).push(line);
+    else runs.push([line]);
+  }
+  return runs.map((run) => {
+    const [{ kind }] = run;
+    const [label, most] = FOLDS[kind] ?? [];
+    if (kind === "disclosed") return longList(run);
+    const content = kind === "pool" ? list(run) : run.map((line) => drawn(line, withChanges));
+    if (!label || run.length <= most) return content;
+    return fold(label, kind === "roll" ? html("div", { class: "rolls" }, content) : content, `${kind} ${entry}`);
+  });
+}
+
+// A preview is one outcome, or has several as `outcomes` with their net `changes`.
+export function previewParts(preview, message) {
+  const { outcomes, changes, line, headline } = preview;
+  const asked = ({ questions }) => paragraphs(questions, "warning");
+  const ofSeveral = (one) => [html("h3", {}, linked(one.line.text)), asked(one), body(one, false)];
+  const parts = outcomes
+    ? [changes.length > 0 && html("h3", {}, "All together"), changes.map(change), outcomes.map(ofSeveral)]
+    : [
+        asked(preview),
+        // The dialog's title is the headline.
+        line.text !== headline && paragraph(linked(line.text), "headline"),
+        body({ ...preview, line: { under: line.under?.filter(({ kind }) => kind !== "headline") } }, true),
+      ];
+  return html("div", { class: "preview" }, paragraph(message, "question"), parts);
+}
+
+const heading = (number, text, ...badges) =>
+  html("p", { class: "headline" }, number > 0 && [entryLink(number), " "], linked(text), badges);
 
 // An outcome tells of its own moment. What has become of the entry since is in the `table`.
-function recorded(outcome, table) {
-  const caughtUp = table.head >= outcome.entry;
-  const request = outcome.pending && table.mine?.find(({ entry }) => entry === outcome.entry);
+function recorded(outcome, table, withChanges) {
+  const { entry, entries, line, headline, pending, revealable } = outcome;
+  const request = pending && table.mine?.find((one) => one.entry === entry);
   if (request && !request.pending) {
-    const result = request.settlement === "approved" && arithmetic(request.command, request.result);
-    return [heading(request, settledBadge(request)), result, paragraphs(request.remarks, "quiet")];
+    const remarks = request.sentences.filter(({ kind }) => kind === "remark");
+    return [heading(entry, request.headline, settledBadge(request)), sentences(request.result), sentences(remarks)];
   }
-  if (table.fallen.includes(outcome.entry)) return heading(outcome, badge("No longer stands"));
-  if (outcome.pending && caughtUp && !request) return heading(outcome);
-  const offerReveal = html("button", { type: "button", class: "small", "data-reveals": outcome.entry }, "Reveal it");
+  if (table.fallen.includes(entry)) return heading(entry, headline, badge("No longer stands"));
+  if (pending && table.head >= entry && !request) return heading(entry, headline);
+  const reveals = entries.length ? entries.join() : entry;
   return [
-    heading(outcome, outcome.pending && badge("Waiting"), outcome.private && badge("Private")),
-    outcome.pending && paragraph("Nothing changes until a Storyteller approves it."),
-    inWords(outcome, outcome.revealable && offerReveal),
-    movedList(outcome),
+    heading(line.number, line.text, pending && badge("Waiting"), line.marks?.map(capitalized).map(badge)),
+    body(outcome, withChanges),
+    revealable && paragraph(html("button", { type: "button", class: "small", "data-reveals": reveals }, "Reveal it")),
   ];
 }
 
+const SPOKEN = ["headline", "result", "wound", "step", "request", "effect"];
+
+const spoken = ({ entry, line: { text, under = [] } }) => [
+  `#${entry} ${text}`,
+  ...under.filter(({ kind }) => SPOKEN.includes(kind)).map((line) => line.text),
+];
+
 // A tap that was saved: as it is spoken, and as it is shown.
-export function announcement({ outcome, outcomes = outcome && [outcome], text, entry }, label, table) {
+export function announcement({ outcome, outcomes = outcome && [outcome], changes, text, entry }, label, table) {
   if (entry) return [`On the record as #${entry}: ${label}.`];
   if (!outcomes && text === undefined) return [`On the record: ${label}.`];
   if (!outcomes) return ["The answer is at the foot of the page.", html("pre", {}, text)];
-  const spoken = outcomes.flatMap((one) => [`#${one.entry} ${one.headline}`, ...one.details]).join(". ");
   const newest = table.head <= outcomes.at(-1).entry;
-  return [spoken, [outcomes.map((one) => recorded(one, table)), newest && changes(touching(outcomes))]];
+  const each = outcomes.map((one) => recorded(one, table, newest && !changes));
+  return [outcomes.flatMap(spoken).join(". "), [each, newest && changes?.map(change)]];
 }

@@ -1,0 +1,129 @@
+"""What a correction comes to: one sentence for each character whose fate it changes, and one for the calendar."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.format.entries import Entry, Place, Status
+from vitae_ledger.ledger.prose import count, each
+from vitae_ledger.ledger.rules.events import Died, Event, FinalDeath, Staked, TorporEntered
+from vitae_ledger.ledger.rules.state import Character, arrival_order
+from vitae_ledger.sentences import Sentence
+
+_DEATH, _TORPOR, _STAKE = range(3)
+_FATES = {Died: _DEATH, FinalDeath: _DEATH, TorporEntered: _TORPOR, Staked: _STAKE}
+# By fate: as it happens, as it now happens, and as it no longer does.
+_BEFALLS = (
+    ("dies", "now dies", "no longer dies"),
+    ("falls into torpor", "now falls into torpor", "no longer falls into torpor"),
+    ("is staked", "is now staked", "is no longer staked"),
+)
+_MOST_ENTRIES = 3
+
+
+class _Fall(NamedTuple):
+    """A death, torpor or staking. `scene` is the id of the scene in the past that holds it, or "" in the story."""
+
+    who: str
+    scene: str
+    fate: int
+    place: Place
+
+
+def changes_a_fate(was: Iterable[Event], now: Iterable[Event]) -> bool:
+    before, after = ({(one.who, _FATES[type(one)]) for one in side if type(one) in _FATES} for side in (was, now))
+    return before != after
+
+
+def _falls(readings: Iterable[tuple[Entry, Status, Sequence[Event]]], open_scenes: set[str]) -> dict[_Fall, int]:
+    """Each with its entry's number. A replacement has the place of what it replaces, so the same fall is no change."""
+    found: dict[_Fall, int] = {}
+    for entry, status, events in readings:
+        if status == "stands" or (status == "held" and entry.held_in in open_scenes):
+            scene = entry.held_in if status == "held" else ""
+            falls = (_Fall(one.who, scene, _FATES[type(one)], entry.place) for one in events if type(one) in _FATES)
+            found |= dict.fromkeys(falls, entry.number)
+    return found
+
+
+def of_the_characters(proposal: Proposal, recorded: Sequence[Entry]) -> list[Sentence]:
+    """The gravest first. `recorded` are the new entries, whose own results tell what they bring."""
+    changed = {change.revision.entry for change in proposal.changes}
+    open_scenes = {one.id for one in proposal.before.past_scenes} & {one.id for one in proposal.after.past_scenes}
+    was = [(one.entry, one.status, one.events) for one in proposal.formerly if one.entry.number not in changed]
+    was += [(change.was.entry, change.was.status, change.was.events) for change in proposal.changes]
+    now = [(one.entry, one.status, one.events) for one in proposal.moved if one.entry.number not in changed]
+    now += [(change.was.entry, change.revision.status, change.now) for change in proposal.changes]
+    now += [(entry, "held" if entry.is_only_held else "stands", entry.events) for entry in recorded]
+    before, after = _falls(was, open_scenes), _falls(now, open_scenes)
+    # By character, and then by scene and fate: the entries where it no longer happens, and where it now does.
+    shifts: dict[str, dict[tuple[str, int], tuple[list[int], list[int]]]] = {}
+    for fall in sorted(before.keys() ^ after.keys()):
+        gone, new = shifts.setdefault(fall.who, {}).setdefault((fall.scene, fall.fate), ([], []))
+        (gone if fall in before else new).append((before if fall in before else after)[fall])
+    erased = {one.entry.number for one in proposal.moved if one.status == "undone"}
+    own, found = {entry.number for entry in recorded}, []
+    for who in dict.fromkeys([*shifts, *proposal.after.characters]):
+        if arrival_order(who)[0] in erased:
+            continue
+        its = shifts.get(who, {})
+        phrases = [
+            phrase for (scene, fate), sides in its.items() if (phrase := _shift(proposal, scene, fate, *sides, own))
+        ]
+        tonight = _tonight(proposal.before.characters.get(who), proposal.after.characters.get(who))
+        # A death that comes or goes says as much about tonight.
+        tonight = [(fate, phrase) for fate, phrase in tonight if not (fate == _DEATH and phrases and ("", fate) in its)]
+        phrases += [f"is {each(phrase for _, phrase in tonight)} tonight"] if tonight else []
+        if phrases:
+            text = phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
+            gravity = min([*(fate for _, fate in its), *(fate for fate, _ in tonight)])
+            found.append((gravity, Sentence("effect", f"{proposal.name(who)} {text}", who, notable=True)))
+    return [sentence for _, sentence in sorted(found, key=lambda pair: pair[0])]
+
+
+def _shift(proposal: Proposal, scene: str, fate: int, gone: list[int], new: list[int], own: set[int]) -> str:
+    """How one fate of one character moves, in the story or in one scene in the past."""
+
+    def at(numbers: list[int]) -> str:
+        return each(("this entry" if number in own else f"#{number}" for number in numbers), _MOST_ENTRIES)
+
+    happens, now_happens, no_longer = _BEFALLS[fate]
+    is_elsewhere = scene and not (proposal.in_scene and proposal.in_scene[0] == scene)
+    where = f" in the scene {proposal.titles[scene]}" if is_elsewhere and scene in proposal.titles else ""
+    if gone and new:
+        return f"{happens} at {at(new)} instead of {at(gone)}{where}"
+    if gone:
+        return f"{no_longer} at {at(gone)}{where}"
+    new = [number for number in new if number not in own]
+    return f"{now_happens} at {at(new)}{where}" if new else ""
+
+
+def _tonight(was: Character | None, now: Character | None) -> list[tuple[int, str]]:
+    """What has changed in whether they are dead, in torpor or staked tonight."""
+    if was is None or now is None:
+        return []
+    if now.dead:
+        return [] if was.dead else [(_DEATH, "dead")]
+    found = [(_DEATH, "alive")] if was.dead else []
+    if bool(was.torpor) != bool(now.torpor):
+        found.append((_TORPOR, "in torpor" if now.torpor else "out of torpor"))
+    if was.staked != now.staked:
+        found.append((_STAKE, "staked" if now.staked else "free of the stake"))
+    return found
+
+
+def of_the_calendar(proposal: Proposal) -> Iterator[Sentence]:
+    """One sentence for all the game sessions that move to other nights, and for tonight."""
+    moved, before, after = proposal.moved_sessions, proposal.before.clock, proposal.after.clock
+    phrases, dates = [], [before.date, after.date]
+    if moved:
+        first = moved[0]
+        dates += first.was_on, first.now_on
+        also = f", and {count(len(moved) - 1, 'later one moves', 'later ones move')} too" if moved[1:] else ""
+        phrases.append(f"Game session {first.number} moves from {first.was_on} to {first.now_on}{also}")
+    if after.date != before.date:
+        phrases.append(f"Tonight becomes {after.date}, not {before.date}")
+    if after.session != before.session:
+        phrases.append(f"The newest game session becomes number {after.session}, not {before.session}")
+    if phrases:
+        yield Sentence("effect", ". ".join(phrases), dates=tuple(dates))

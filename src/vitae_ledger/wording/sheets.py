@@ -1,0 +1,80 @@
+"""The values on a character's sheet, in plain words."""
+
+from typing import Any
+
+from vitae_ledger.answers import AnyView
+from vitae_ledger.ledger.prose import count, each
+from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
+
+# What is said of a switch that is on, and of one that is off.
+_SWITCHES = {
+    "npc": ("is an NPC", "is a player character"),
+    "secret": ("is secret", "is not secret"),
+    "open": ("has an open sheet", "has a closed sheet"),
+    "offstage": ("is offstage", "is onstage"),
+    "retired": ("has retired", "is in play"),
+    "hungry": ("is hungry", "is not hungry"),
+    "bleeding": ("needs treatment", "needs no treatment"),
+    "extra": ("is an extra", "stays on after the scene"),
+}
+# What is said of a value, and of its absence.
+_VALUES = {
+    "name": ("is called {}", ""),
+    "kind": ("is a {}", ""),
+    "generation": ("is of generation {}", ""),
+    "path": ("follows {}", "follows Humanity"),
+    "player": ("is played by {}", "has no player"),
+    "embraced": ("was Embraced in {}", "has no known year of Embrace"),
+    "max_blood": ("holds up to {} blood", "has the usual blood pool"),
+    "per_turn": ("can spend {} blood a turn", "can spend the usual blood a turn"),
+    "max_willpower": ("has Willpower {}", ""),
+    "boxes": ("has the health levels {}", "has the usual health levels"),
+    "extra_boxes": ("has extra health levels: {}", "has no extra health levels"),
+    "open": ("", "has a sheet as open as usual"),
+    "offstage": ("", "is onstage or offstage as usual"),
+    "scene": ("is in {}", "is in the main scene"),
+}
+# The keys of a view that are told by other means, or only follow from another.
+_NOT_TOLD = {
+    *("id", "track", "level", "penalty", "movement", "state", "staked", "blood", "willpower", "conditions", "effects"),
+    *("traits", "soak", "engaged", "this_turn", "blood_left_this_turn", "initiative", "recovery_nights", "vitae_until"),
+}
+
+
+def trait_name(trait: str) -> str:
+    return trait.title().replace("_", "-")
+
+
+def condition_name(condition: str) -> str:
+    return RESISTED_CONDITIONS[condition].against if condition in RESISTED_CONDITIONS else condition
+
+
+def value_in_words(key: str, value: Any) -> str:
+    """One value of a sheet or a view, as a phrase to follow the character's name, like "has Stamina 3"."""
+    if isinstance(value, bool):
+        return _SWITCHES[key][not value]
+    match key:
+        case "buffs":
+            dots = [f"+{added} {trait_name(name)}" for name, added in value.items()]
+            return f"has {each(dots)} for the scene" if dots else "has no Attribute raised"
+        case "owed":
+            return f"owes a roll against {each(condition_name(one.roll) for one in value)}" if value else "owes no roll"
+        case "torpor":
+            return value and (f"may rise on {value.rises_on}" if value.rises_on else "sleeps until fed")
+        case "resting":
+            return f"will heal {value} aggravated at dusk" if value else "is not resting"
+        case "mend_paid":
+            return f"has paid {count(value, 'point')} of blood towards a wound" if value else "is mending no wound"
+        case "care":
+            return {"none": "has no care", "first-aid": "has first aid"}.get(value, f"has {value} care")
+    given, absent = _VALUES.get(key, (f"has {trait_name(key)} {{}}", ""))
+    if value is None or value in ("", [], ()):
+        return absent
+    return given.format(each(map(str.title, value), 30) if isinstance(value, list | tuple) else value)
+
+
+def differences_in_words(before: AnyView, after: AnyView, *, but: tuple[str, ...] = ()) -> list[str]:
+    """A phrase for each value that differs, other than wounds, pools and conditions, and the keys in `but`."""
+    keys = (key for key in after.__struct_fields__ if key not in _NOT_TOLD and key not in but)
+    changed = (key for key in keys if getattr(before, key) != getattr(after, key))
+    return [words for key in changed if (words := value_in_words(key, getattr(after, key)))]
