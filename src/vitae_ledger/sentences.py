@@ -1,4 +1,4 @@
-"""What an answer says, as sentences of known kinds. A front end picks the kinds to show, and never reads their words."""
+"""What an answer says, as sentences of known kinds. A front end picks the kinds, and never reads the words."""
 
 import datetime
 from collections.abc import Iterable

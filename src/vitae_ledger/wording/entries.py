@@ -116,7 +116,8 @@ def in_words(seen: SeenEntry) -> list[Sentence]:
         if seen.request:
             return [replace(declared, text=f"Request: {declared.text}"), *as_kind("result", asked_for(action))]
         outcome = results(action, seen.subjects, seen.events, name, announced=seen.announced, from_outside=changes)
-        return in_order(declared, outcome, leads=is_decided(action, seen.events))
+        # An entry that is out of the story must not begin with a result that did not happen.
+        return in_order(declared, outcome, leads=seen.status in ("stands", "held") and is_decided(action, seen.events))
     if seen.command == "hidden":
         return [Sentence("headline", CORRECTED if seen.corrects else OUT_OF_SIGHT), *changes]
     typed = [f"{_LEADS.get(field, '')}{text}" for field, text in seen.texts.items()]

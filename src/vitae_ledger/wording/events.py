@@ -66,8 +66,12 @@ def nights_in(events: Iterable[e.Event]) -> tuple[datetime.date, ...]:
 
 
 def clauses(events: Sequence[e.Event]) -> list[str]:
-    """A phrase for each of one character's events, with repeats counted, and the middle of a long run left out."""
-    found = _each_clause(events if len(set(map(type, events))) == len(events) else _summed(events))
+    """A phrase for each of one character's events."""
+    return shortened(_each_clause(events if len(set(map(type, events))) == len(events) else _summed(events)))
+
+
+def shortened(found: list[str]) -> list[str]:
+    """The phrases, with repeats counted and the middle of a long run left out."""
     if len(set(found)) < len(found):
         runs = [(clause, len(list(run))) for clause, run in groupby(found)]
         found = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]

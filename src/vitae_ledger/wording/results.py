@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -12,7 +14,7 @@ from vitae_ledger.ledger.rules.fights.attacks import NOT_HIT, Attack
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Namer
 from vitae_ledger.sentences import Sentence
-from vitae_ledger.wording.events import SOURCES, blow, clauses, nights_in, roll, told
+from vitae_ledger.wording.events import SOURCES, blow, clauses, nights_in, roll, shortened, told
 
 # Where an action has any of these, its headline cannot tell how it came out.
 _DECIDING = (e.Rolled, e.DamageTaken, e.Died, e.Staked, e.TorporEntered, e.AwakeningAttempted)
@@ -20,7 +22,6 @@ _FATES = (e.Staked, e.TorporEntered, e.TorporEnded, e.Died)
 _COSTS = (e.BloodSpent, e.WillpowerSpent)
 _STEPS_OF_AN_ATTACK = ("attack", "defense", "damage", "soak")
 _MOST_NAMES = 6
-_MOST_ROLLS = 12
 
 
 def is_decided(action: Action, events: Sequence[e.Event]) -> bool:
@@ -166,25 +167,24 @@ def _dice(
 
     rolls = [event for event in events if type(event) is e.Rolled]
     soaking = {one.who for one in rolls if one.purpose == "soak"}
-    steps: list[e.Event] = list(events)
+    struck = {event.who for event in events if type(event) is e.DamageTaken and event.dealt}
     if isinstance(action, Attack):
-        steps = [*sorted(rolls, key=_step_of_an_attack), *(event for event in events if type(event) is not e.Rolled)]
-    lines = []
-    for event in steps:
-        text = ""
-        # A soak that was given as a number is told with its blow.
-        if type(event) is e.Rolled and (event.purpose != "soak" or event.dice or event.terms):
-            text = rolled(event)
+        events = [*sorted(rolls, key=_step_of_an_attack), *(event for event in events if type(event) is not e.Rolled)]
+    lines: list[tuple[str, str]] = []
+    for event in events:
+        if type(event) is e.Rolled:
+            # A soak that was given as a number is told with its blow, and none is told if nothing came at them.
+            if event.purpose != "soak" or (event.who in struck and (event.dice or event.terms)):
+                lines.append((event.who, rolled(event)))
         elif type(event) is e.DamageTaken and event.source == "blow" and event.dealt:
-            text = blow(event, soaked_against=event.who in soaking)
+            lines.append((event.who, blow(event, soaked_against=event.who in soaking)))
         elif type(event) is e.NothingHappened and isinstance(action, Attack) and event.who not in soaking:
-            text = "" if event.why == NOT_HIT else event.why
-        if text:
-            lines.append(f"{name(event.who)}: {text}" if name else text)
-    if len(lines) > _MOST_ROLLS and len({event.who for event in events}) == 1:
-        half = _MOST_ROLLS // 2
-        lines[half:-half] = [f"({len(lines) - 2 * half:,} more)"]
-    return [Sentence("roll", text) for text in lines]
+            lines += [] if event.why == NOT_HIT else [(event.who, event.why)]
+    return [
+        Sentence("roll", f"{name(who)}: {text}" if name else text)
+        for who, own in groupby(lines, itemgetter(0))
+        for text in shortened([text for _, text in own])
+    ]
 
 
 def _step_of_an_attack(rolled: e.Rolled) -> int:
