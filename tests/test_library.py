@@ -31,7 +31,9 @@ def test_the_manuals_chat_bot_records_reads_and_undoes(ledger):
     chronicle.record(vitae.Add("The Prince", {"secret": True}))
     chronicle.record(vitae.Seat("kim", storyteller=True))
     chronicle.record(vitae.Seat("ana"))
-    assert handle(chronicle, "kim", "!hit lucian 3 claws").startswith("#6 Lucian Vane is hit: 3 claws\n3 aggravated")
+    assert handle(chronicle, "kim", "!hit lucian 3 claws").startswith(
+        "#6 Lucian Vane is hit: 3 claws\nLucian Vane takes 3 agg"
+    )
     assert handle(chronicle, "ana", "!status") == "Lucian Vane ***.... blood 10"
     assert "not your character" in handle(chronicle, "ana", "!spend lucian 1")
     assert "has a seat" in handle(chronicle, "lee", "!status")
@@ -39,7 +41,8 @@ def test_the_manuals_chat_bot_records_reads_and_undoes(ledger):
     assert handle(chronicle, "kim", "!undo") == "#7 Undo of #6"
     chronicle.record(vitae.Damage("lucian", 5, "claws"))
     chronicle.record(vitae.Damage("lucian", 3, "blade", soak=0), author="kim", after=3, yes=True)
-    assert handle(chronicle, "kim", "!undo") == "#8 no longer kills Lucian Vane\nSay !undo yes to go ahead."
+    first, *_, last = handle(chronicle, "kim", "!undo").splitlines()
+    assert (first, last) == ("Lucian Vane no longer dies at #8", "Say !undo yes to go ahead.")
     assert handle(chronicle, "kim", "!undo yes") == "#10 Undo of #9"
     assert chronicle.log(limit=1)[0].author == "kim"
 

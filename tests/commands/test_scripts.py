@@ -263,7 +263,7 @@ class TestAWhatIf:
         assert ada["changes"]["track"] == {"before": "X......", "after": "......."}
         assert (bo["name"], bo["leaves"], cy["name"], cy["joins"]) == ("Bo", True, "Cy", True)
         ending = table.text(write(self.SCRIPT) + " --dry-run").partition("differ from now")[2]
-        assert "blood 9 -> 10/10" in ending and "stamina 2 -> 4" in ending and "Same" not in ending
+        assert "blood 9 -> 10/10" in ending and "has Stamina 4" in ending and "Same" not in ending
 
     def test_one_that_begins_a_chronicle_leaves_no_ledger(self):
         assert "Ada" in Table("new.vitae").text(write("init New\nadd Ada\n") + " --dry-run").partition("differ")[2]

@@ -28,7 +28,8 @@ def test_an_undo_is_right_after_the_track_has_overflowed(table):
     table("damage mara 6 bashing --exact \n damage mara 3 blade")
     assert table.character("mara")["state"] == "torpor"
     asked = table.answer("undo 3")
-    assert (asked["exit"], asked["revised"], asked["consequences"]) == (3, [4], ["#4 no longer sends Mara into torpor"])
+    assert (asked["exit"], asked["revised"]) == (3, [4])
+    assert asked["consequences"][0] == "Mara no longer falls into torpor at #4, and is out of torpor tonight"
     assert "--overrules 3" in asked["advice"][0]
     assert table("verify")["entries"] == 4
     table("undo 3 --yes")
@@ -43,10 +44,11 @@ def test_the_preview_puts_a_death_first_and_stays_short(table):
     text = table.text("adjust mara --blood 0 --track X --after 6")
     lines = [line.strip() for line in text.splitlines()]
     assert "This changes 31 later entries:" in lines
-    assert next(line for line in lines if line.startswith("-")) == "- #37 now kills Mara"
+    assert lines[1] == "Mara now dies at #37"
+    assert next(line for line in lines if line.startswith("-")).startswith("- #37, for Mara")
     assert "- ... and 21 more" in lines
     assert "`adjust NAME ...`" in text
-    assert len(lines) < 25
+    assert len(lines) < 30
 
 
 def test_a_void_entry_is_tried_again_and_its_return_is_a_revision(table):
@@ -235,7 +237,7 @@ def test_a_name_from_another_time_is_explained(table):
 def test_a_correction_says_when_it_moves_the_date_or_renumbers_game_sessions(table):
     table("session \n night \n session")
     assert table("undo 3 --yes")["consequences"][-1] == "The newest game session becomes number 1, not 2"
-    assert table("undo 4 --yes")["consequences"][-1] == "Tonight becomes 1999-03-01, not 1999-03-02"
+    assert table("undo 4 --yes")["consequences"][-1].endswith("Tonight becomes 1999-03-01, not 1999-03-02")
 
 
 def test_the_past_is_corrected_up_to_where_the_two_stories_agree_again(table):

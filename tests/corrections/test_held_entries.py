@@ -35,7 +35,7 @@ def test_every_question_reads_it_as_it_now_comes_out(deadly, viewer):
 
 def test_it_reads_as_before_once_the_correction_is_undone(deadly):
     deadly("undo 6 --yes")
-    assert numbers(deadly, "--event Died") == [] and deadly("show 5")["details"] == ["4 aggravated, no soak"]
+    assert numbers(deadly, "--event Died") == [] and deadly("show 5")["details"][0] == "Myca takes 4 aggravated"
 
 
 @pytest.mark.parametrize("taking_it_out", ["undo 5", "scene --end Canal --discard", "spend Myca 1 --replace 5"])
@@ -79,7 +79,7 @@ def test_a_page_that_stays_open_follows_it(deadly):
         table = ledger.chronicle().as_table()
         assert "Final Death" in table.glance().log[4].details[0]
         deadly("undo 6 --yes")
-        assert table.glance().log[4].details == ["4 aggravated, no soak"]
+        assert table.glance().log[4].details[0] == "Myca takes 4 aggravated"
 
 
 def test_an_extra_who_turns_secret_and_retires_in_the_scene_stays_unseen(deadly):

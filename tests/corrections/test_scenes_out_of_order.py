@@ -41,11 +41,11 @@ def numbers(table, line):
 def test_a_correction_lists_what_it_does_to_a_held_entry_and_asks(thread):
     thread.fails("damage Ivo 5 aggravated --replace 4", "confirm")
     done = thread("damage Ivo 5 aggravated --replace 4 --yes")
-    assert (done["revised"], done["consequences"]) == ([7], ["In a scene in the past, #7 now kills Ivo"])
+    assert (done["revised"], done["consequences"][0]) == ([7], "Ivo now dies at #7 in the scene Roof")
     for viewer in ("", "--seat Ana"):
         assert [later["by"] for later in thread(f"show 7 {viewer}")["revisions"]] == [8]
         assert numbers(thread, f"log --event Died {viewer}") == [7]
-    assert thread("undo --yes")["consequences"] == ["In a scene in the past, #7 no longer kills Ivo"]
+    assert thread("undo --yes")["consequences"][0] == "Ivo no longer dies at #7 in the scene Roof"
     assert thread("scene --end Roof --dry-run")["revised"] == []
 
 

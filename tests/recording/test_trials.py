@@ -26,7 +26,7 @@ def test_the_terminal_previews_no_dice_of_a_request(asked, line):
 
 def test_the_others_of_several_are_still_previewed(asked):
     preview = asked("approve --all --dry-run")
-    assert (preview["headline"], [view["blood"] for view in preview["characters"]]) == ("2 requests approved", [5])
+    assert (preview["headline"], [view["blood"] for view in preview["characters"]]) == ("Approve 2 requests", [5])
     assert len(asked("log --pending")["entries"]) == 2
 
 

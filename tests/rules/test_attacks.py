@@ -23,6 +23,7 @@ def test_it_goes_from_the_roll_to_the_track_and_shows_its_arithmetic(table):
     assert_shows(attack, "Lucian", track="XXX//..")
     assert [attack["headline"], *attack["details"]] == [
         "Rosa attacks Lucian: sword",
+        "Lucian takes 3 lethal, and is Mauled",
         "Rosa: attack roll of 5 dice (Dexterity 3 + Melee 2), 6 7 8 9 3 at difficulty 6: 4 successes",
         "Lucian: defense roll of 1 die (Dexterity 2 - wounds 1), 8 at difficulty 6: 1 success",
         "Rosa: damage roll of 8 dice (Strength 3 + Potence 1 + weapon 2 + extra successes 2), 6 6 6 6 6 2 2 1 at "

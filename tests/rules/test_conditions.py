@@ -29,7 +29,7 @@ def test_a_condition_gives_dots_and_ends_by_itself(table):
 def test_turns_count_from_the_first_if_the_fight_has_not_begun(table, start):
     table(f"add Myca \n condition Myca slowed --lasts 2 \n {start} \n turn")
     assert table.character("Myca")["effects"] == [{"condition": "slowed", "lasts": 1, "gives": []}]
-    assert "Myca: the condition 'slowed' ends" in table("turn")["details"]
+    assert "Myca: loses the condition 'slowed'" in table("turn")["details"]
 
 
 def test_only_the_turns_of_their_own_scene_count_and_its_end_is_the_latest(table):

@@ -13,7 +13,7 @@ def test_a_total_counts_celerity_and_wounds_and_starts_the_fight(table):
     table("add Rosa --dexterity 3 --wits 3 --celerity 2 \n add Hurt --dexterity 4 --wits 3 --track XXXX \n add Slow")
     rolled = table("initiative Slow Hurt Rosa --dice 9,5,2")
     assert rolled["turn"] == 1
-    assert rolled["details"][0] == "Slow: initiative 13 (4 + a roll of 9)"
+    assert rolled["details"][:2] == ["Initiative: Slow 13, Rosa 10, Hurt 10", "Slow: initiative 13 (4 + a roll of 9)"]
     assert totals(table) == {"Rosa": 10, "Hurt": 10, "Slow": 13}
     assert table("status")["order"] == ["Slow", "Rosa", "Hurt"]
     assert table("initiative Slow --dice 1")["turn"] == 1

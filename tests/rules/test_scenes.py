@@ -122,5 +122,5 @@ def test_a_headline_can_leave_out_those_whom_a_reader_does_not_see():
 
 def test_a_turn_prints_its_number_in_its_own_scene(table):
     table("add Vera \n scene Docks --with Vera \n turn --in Docks")
-    assert "A new turn (2), in the side scene Docks" in table.text("turn --in Docks")
+    assert "A new turn, in the side scene Docks (turn 2)" in table.text("turn --in Docks")
     assert "A new turn (1)" in table.text("turn")

@@ -130,7 +130,7 @@ def test_a_dry_run_shows_everyone_whom_a_preview_leaves_out(table):
 
 def test_a_track_is_named_where_the_headline_names_nobody(table):
     table("add Mara \n add Tom --kind mortal \n scene Docks --with tom")
-    assert table.text("turn --in docks") == "#5  A new turn (1), in the side scene Docks\n"
+    assert table.text("turn --in docks") == "#5  A new turn, in the side scene Docks (turn 1)\n"
     assert "    Mara  .......  Unhurt  blood 10 -> 9/10" in table.text("night --yes")
 
 

@@ -127,7 +127,7 @@ def test_every_drawing_shows_a_closed_character_without_gaps_or_secrets(table, s
 
 
 def test_an_answer_and_the_log_say_what_waits_and_what_is_private(table):
-    assert "`approve 7`" in table.text("feed zoe 1 --from sheriff --seat Ana")
+    assert "until a Storyteller approves it" in table.text("feed zoe 1 --from sheriff --seat Ana")
     assert "`reveal 8`" in table.text("scene 'Lodin arrives'")
     table("note quiet")
     _, request, scene, note = (part.replace("\n    ", " ") for part in table.text("log --limit 3").split("\n#"))

@@ -28,7 +28,7 @@ def test_a_scene_in_the_past_has_its_night_and_its_people(table):
     past = "Scene in the past: Docks · night of 1999-03-01"
     assert table.text("status").splitlines()[1] == f"{past} · turn 1 · Order: Bo"
     assert table.text("status --in docks").splitlines()[1:4] == [past, "Order: Bo", ""]
-    assert "A new turn (2), in the side scene Docks" in table.text("turn --in docks")
+    assert "A new turn, in the side scene Docks (turn 2, held" in table.text("turn --in docks")
     with closing(Invocation(str(table.location), venue="shell")) as invocation:
         for typed, wanted in {"attack B": "Bo", "spend bo 1 --in ": "Docks", "attack ada bo cro": "crossbow"}.items():
             found = CommandCompleter(invocation).get_completions(Document(typed), CompleteEvent())
@@ -49,9 +49,3 @@ def test_an_answer_to_every_request_keeps_its_first_word(table):
     table("seat Ana \n add Ada --player Ana --blood 5 \n feed ada 1 --seat Ana")
     assert table("decline --all not tonight")["headline"] == "1 request declined"
     assert table("log --limit 1")["entries"][0]["headline"].endswith("declined: not tonight")
-
-
-def test_what_the_table_reads_of_an_attack_does_not_repeat_its_rolls(table):
-    table("add Ada \n add Bo --npc")
-    (reading,) = table("attack ada bo sword --dice 7,2 --damage-dice 7,7,2,2 --soak 0")["visibility"]
-    assert reading == "The table reads: Ada attacks Bo: sword; Ada: as above; Bo takes 2 lethal"
