@@ -180,7 +180,7 @@ def test_a_player_is_not_told_that_nobody_sleeps(game, table):
 
 def test_a_private_answer_says_what_the_players_get(game, table):
     table("add Lodin --secret")
-    assert "players do not see it. /reveal 8 shows" in game.slash(SAM, "note", {"text": "Lodin", "public": True})
+    assert "players do not see it.\n/reveal 8 shows" in game.slash(SAM, "note", {"text": "Lodin", "public": True})
     with Ledger(table.location) as ledger:
         done = replace(ledger.chronicle().record(Note("Rain")), visibility=["Ana reads more."])
     assert "Ana reads more." in posts.recorded(done).content()

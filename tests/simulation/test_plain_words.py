@@ -71,7 +71,7 @@ class Listening(Simulation):
                 in_the_story = [phrase for phrase in phrases if " in the scene " not in phrase]
                 # Someone who never joined the chronicle needs no word of their fate.
                 if after[who] < before[who] and who in self.truth.state.characters:
-                    assert re.search("no longer|instead of", in_the_story[0]), outcome.consequences
+                    assert re.search("no longer|instead of", "".join(in_the_story)), (who, fate, outcome)
                     self.counts["fates undone"] += 1
                 if after[who] == before[who] and not self.truth.open:
                     assert all("instead of" in phrase for phrase in phrases), outcome.consequences

@@ -130,6 +130,8 @@ def test_the_file_is_exported_as_it_was(format):
 
 
 MARKS = {"private", "closed", "withheld"}
+# Headlines that held a field's name or notation, and are now in plain words.
+NOTATION = re.compile(r"The rules change: .*=| changes: | the condition '|A side scene$")
 SETTLING = re.compile(r"\b(uph[eo]ld|overturn|overrul|ruling (\S+ )?stands)", re.IGNORECASE)
 # In format 3, a correction before their scene made these two held blows deadly. That release went on telling them as
 # first ruled. A held entry has one reading, what the timeline now decides it to be, so their answers may change.
@@ -146,7 +148,10 @@ def differences(then, now, path, older):
     """Where an answer has lost or changed a value. It may gain keys, and one `older` than format 3 may be reworded."""
     if path.split()[0].rstrip(":") == "rules" and path.endswith(": .text"):
         then, now = tomllib.loads(then), tomllib.loads(now)
-    if isinstance(then, dict) and isinstance(now, dict):
+    if path.endswith((".details", ".announced")) or (isinstance(then, str) and NOTATION.search(then)):
+        if not has_the_same_facts(then, now):
+            yield f"{path} was {then!r:.200}, and is {now!r:.200}"
+    elif isinstance(then, dict) and isinstance(now, dict):
         for key in then.keys() - (free_to_change(then) if older else set()):
             yield from differences(then[key], now.get(key, "absent"), f"{path}.{key}", older)
     elif isinstance(then, list) and isinstance(now, list):
@@ -168,6 +173,12 @@ def differences(then, now, path, older):
             yield from differences(*pair, f"{path}[{index}]", older)
     elif then != now and not (older and is_reworded(then, now, path)):
         yield f"{path} was {then!r:.200}, and is {now!r:.200}"
+
+
+def has_the_same_facts(then, now):
+    """Whether a rewording keeps every figure and date, and shows exactly the same typed texts, which all have marks."""
+    figures, marks = ((set(re.findall(found, str(one))) for one in (then, now)) for found in (r"\d[\d-]*", r"mk\d+"))
+    return set.issubset(*figures) and set.__eq__(*marks)
 
 
 def free_to_change(then):

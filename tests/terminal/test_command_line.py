@@ -228,7 +228,7 @@ class TestTheDemo:
         ("add Vera --blood 0 \n condition vera paralyzed", "`feed` them or clear the condition paralyzed"),
         (
             "add Vera --kind mortal --track X",
-            "`treat` them, add --downtime, `set --offstage` or raise bleeding_from with `rules`",
+            "`treat` them, add --downtime, `set --offstage` or raise the level that bleeds with `rules`",
         ),
     ],
 )

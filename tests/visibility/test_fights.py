@@ -33,7 +33,7 @@ def test_each_side_of_an_attack_is_seen_with_its_character(coterie):
     dice = "knife --pool 2 --dice 7,8 --defense-pool 2 --defense-dice 2,3 --damage 4 --soak-dice 9,4 --reason fate"
     on_the_closed, by_the_closed = (coterie(f"attack {pair} {dice}")["told"] for pair in ("zoe sheriff", "sheriff zoe"))
     assert (on_the_closed["headline"], rolls(on_the_closed)) == ("Zoë attacks Sheriff: knife", ["attack", "damage"])
-    assert (on_the_closed["details"][-1], on_the_closed["reason"]) == ("Sheriff takes 3 lethal", "")
+    assert (on_the_closed["details"][0], on_the_closed["reason"]) == ("Sheriff takes 3 lethal", "")
     assert (rolls(by_the_closed), by_the_closed["reason"]) == (["defense", "soak"], "fate")
     assert coterie("why sheriff --seat Sam")["boxes"][0]["headline"] == "Zoë attacks Sheriff: knife"
 
@@ -46,7 +46,7 @@ def test_a_miss_is_told_unless_it_is_private(coterie):
 
 
 def test_whoever_gets_none_of_the_rolls_still_reads_who_is_missed(coterie):
-    assert coterie("attack sheriff zoe knife --successes 0")["told"]["details"] == ["Zoë: is not hit"]
+    assert coterie("attack sheriff zoe knife --successes 0")["told"]["details"] == ["Sheriff misses Zoë"]
 
 
 def test_a_secret_attacker_or_target_is_only_someone(coterie):
@@ -65,7 +65,7 @@ def test_a_daze_shows_and_a_private_condition_does_not(coterie):
         None,
     ]
     told = [coterie("turn")["told"] for _ in range(2)]
-    assert [one["details"] for one in told] == [[], ["Zoë: the condition 'dazed' ends"]]
+    assert [one["details"] for one in told] == [[], ["Zoë: is no longer dazed"]]
     assert told[0]["events"] == [{"type": "TurnBegan", "who": ""}]
 
 

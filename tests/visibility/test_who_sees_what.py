@@ -139,7 +139,7 @@ def test_a_diablerist_and_a_secret_characters_player_see_their_own(coterie):
 def test_time_imports_and_blasts_are_shown_character_by_character(coterie):
     coterie("add Lodin --secret \n damage lodin 2 blade --also zoe --also sheriff \n night")
     assert entry(coterie, 8)["headline"] == "Zoë is hit: 2 blade"
-    assert entry(coterie, 8)["details"][-1] == "Sheriff takes 2 lethal"
+    assert entry(coterie, 8)["details"][:2] == ["Zoë takes 2 lethal", "Sheriff takes 2 lethal"]
     assert {event["who"] for event in entry(coterie, 9)["events"]} == {"", "2", "3"}
 
 

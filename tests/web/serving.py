@@ -137,3 +137,8 @@ def served(site, players, *more, fixed=None):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def said(outcome, *kinds):
+    """The texts of an outcome's lines of these kinds."""
+    return [line.get("text") for line in outcome["line"].get("under", ()) if line.get("kind") in kinds]

@@ -13,7 +13,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 
 from tests.browser import PATIENCE_SECONDS, serving
-from tests.web.serving import Link, site_of
+from tests.web.serving import Link, said, site_of
 from vitae_ledger import Handle, StorageError
 from vitae_ledger.cli.web.api import journal, replays
 from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
@@ -155,7 +155,7 @@ def test_a_confirmed_correction_keeps_the_dice_of_its_preview(table, storyteller
     line = "damage lucian 2 lethal --roll-soak --bonus 20 --replace 7"
     preview = storyteller.post("command", command=line).json["preview"]
     outcome = storyteller.post("command", command=line, confirmed=preview["token"]).json["outcome"]
-    assert outcome["details"] == preview["details"]
+    assert said(outcome, "roll") == said(preview, "roll") != []
 
 
 def test_a_player_can_record_nothing_but_a_dispute(table, player):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.released import released_table
 from tests.table import Table
-from tests.web.serving import Link, site_of
+from tests.web.serving import Link, said, site_of
 from vitae_ledger import CATALOGUE, Ledger
 from vitae_ledger.cli.terminal.commands.demo import record_demo
 from vitae_ledger.cli.web.markup import forms, refilling
@@ -118,7 +118,7 @@ def test_undo_and_redo_are_offered_only_with_something_to_act_on():
 
 def test_advice_names_a_button_and_its_box(table, storyteller):
     table("damage lucian 3 lethal\ndamage lucian 5 lethal")
-    (advice,) = storyteller.record("undo", {"entries": 5})["preview"]["advice"]
+    (advice,) = said(storyteller.record("undo", {"entries": 5})["preview"], "advice")
     assert advice.endswith("“Set wounds or blood” (Disputed entry: 5).")
 
 
@@ -160,7 +160,7 @@ def test_a_form_is_meant_for_the_scene_in_which_it_was_opened(table, storyteller
 
 def test_a_tap_names_its_scene_by_id(table, storyteller):
     roof = {"in": f"id:{table('scene Roof --with lucian')['entry']}"}
-    assert storyteller.record("turn", roof)["outcome"]["headline"].endswith("Roof")
+    assert storyteller.record("turn", roof)["outcome"]["headline"].endswith("Roof (turn 1)")
     feed = {"name": LUCIAN, "points": 1, "from": ZOE, **roof}
     assert storyteller.record("feed", feed, key="saved")["ok"]
     table("scene --end Roof\nscene Roof --with lucian")
@@ -229,7 +229,7 @@ def test_several_corrections_are_previewed_together_and_recorded_all_or_none(tab
     assert send([*steps, steps[0]])["message"].startswith("Correction 3: ")
     assert newest(table)["entry"] == 7
     recorded = send(steps, confirmed=preview["token"])
-    assert [one["details"] for one in recorded["outcomes"]] == [one["details"] for one in preview["outcomes"]]
+    assert [said(one, "roll") for one in recorded["outcomes"]] == [said(one, "roll") for one in preview["outcomes"]]
     assert send(steps, confirmed=preview["token"]) == recorded and newest(table)["entry"] == 9
 
 
@@ -284,7 +284,7 @@ def test_a_request_waits_for_the_storyteller_and_its_player_sees_how_it_was_sett
     assert [entry["entry"] for entry in storyteller.get("api/table").json["requests"]] == [asked["entry"]]
     storyteller.record("decline", {"entry": asked["entry"], "text": "Not here", "public": True})
     (mine,) = sam.get("api/table").json["mine"]
-    assert mine["settlement"] == "declined" and f"#{mine['settled_by']}" in " ".join(mine["remarks"])
+    assert mine["settlement"] == "declined" and f"#{mine['settled_by']}" in mine["sentences"][-1]["text"]
 
 
 def test_a_roster_is_uploaded_with_the_question_of_its_encoding_and_downloaded(table, storyteller):
@@ -350,7 +350,7 @@ def test_a_request_says_what_is_asked(storyteller):
     sam.record("feed", {"name": LUCIAN, "points": 2})
     sam.record("damage", {"name": LUCIAN, "levels": 3, "kind": "blade", "soak-dice": "8 9"})
     sam.record("spend", {"name": LUCIAN, "points": 4, "over-limit": True, "for": "a secret"})
-    asked = [entry["details"] for entry in storyteller.get("api/table").json["requests"]]
+    asked = [[one["text"] for one in entry["sentences"][1:]] for entry in storyteller.get("api/table").json["requests"]]
     assert asked == [["2 points"], ["3 levels, blade, soak dice 8 9"], ["4 points, for a secret, over limit"]]
 
 
@@ -362,22 +362,22 @@ def test_no_preview_shows_the_dice_of_a_request(table, storyteller):
     alone = storyteller.record("attack", changed)["preview"]
     gathered = storyteller.post("corrections", steps=steps, key="a").json["preview"]["outcomes"]
     for preview in (alone, *gathered):
-        assert f"Dice decide #{number}." in preview["details"][0] and not preview["characters"]
+        assert f"Dice decide #{number}." in said(preview, "request")[0] and not said(preview, "change", "roll")
         assert "difficulty" not in str(preview)
-    assert "attack roll" in storyteller.record("attack", changed, confirmed=alone["token"])["outcome"]["details"][0]
+    assert "attack roll" in said(storyteller.record("attack", changed, confirmed=alone["token"])["outcome"], "roll")[0]
 
 
 def test_a_tap_keeps_its_dice_when_its_question_is_put_again(storyteller):
     values = {"name": LUCIAN, "target": ZOE, "weapon": "fist", "pool": 20, "after": 4}
-    first, again, other = (storyteller.record("attack", values, key=key)["preview"]["details"] for key in "aab")
+    first, again, other = (said(storyteller.record("attack", values, key=key)["preview"], "roll") for key in "aab")
     assert first == again != other
 
 
 def test_a_players_key_does_not_choose_their_dice(storyteller):
     values = {"name": LUCIAN, "pool": 20}
-    foreseen = storyteller.record("roll", values | {"after": 4}, key="a")["preview"]["details"]
+    foreseen = said(storyteller.record("roll", values | {"after": 4}, key="a")["preview"], "roll")
     thrown = storyteller.invite("Sam").record("roll", values, key="a")["outcome"]
-    assert not thrown["pending"] and thrown["details"] != foreseen
+    assert not thrown["pending"] and said(thrown, "roll") != foreseen
 
 
 @pytest.mark.parametrize("discard", [False, True])

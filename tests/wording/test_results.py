@@ -106,10 +106,10 @@ def test_a_key_that_an_older_release_kept_still_gives_its_outcome(table):
     with v.Ledger(table.location) as ledger:
         chronicle, action = ledger.chronicle(), v.Spend("Zoë", 1)
         first = chronicle.record(action, key="new")
-        receipt = json.loads(zlib.decompress(chronicle.memo(_name("seat ", "new"))))
+        receipt = json.loads(zlib.decompress(chronicle._open.memo(_name("seat ", "new"))))
         del receipt["outcome"]["sentences"]
         receipt["outcome"] |= {"headline": "Zoë uses blood", "details": ["spends 1 blood"], "moved": []}
-        chronicle.keep_memo(_name("seat ", "old"), zlib.compress(json.dumps(receipt).encode()))
+        chronicle._open.keep_memo(_name("seat ", "old"), zlib.compress(json.dumps(receipt).encode()))
         again = chronicle.record(action, key="old")
         assert (again.entry, again.headline, again.details) == (first.entry, first.headline, first.details)
         assert chronicle.entries == first.entry

@@ -18,7 +18,7 @@ from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.dice import Thrower
-from vitae_ledger.ledger.rules.events import Died, Event, Staked, TorporEntered, evolve
+from vitae_ledger.ledger.rules.events import Event, evolve
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, PastScene, State
@@ -127,17 +127,12 @@ class Proposer:
         affected = [one.entry for one in (*others, *(change.was for change in changes))]
         named = {scene for one in affected for scene in (one.added.scene, one.held_in)} - {MAIN_SCENE}
         titles = {scene: past_scenes.standing_title(timeline, scene) for scene in named}
-        proposal = replace(proposal, changes=changes, moved=others, formerly=self._formerly(others), titles=titles)
+        in_scenes_until_now = [
+            timeline.corrected(one.entry, timeline.story(one.place[0])) for one in others if one.entry.held_in
+        ]
+        formerly = [*rewrite.grave, *(one for one in in_scenes_until_now if one.status == "held")]
+        proposal = replace(proposal, changes=changes, moved=others, formerly=formerly, titles=titles)
         return replace(proposal, moved_sessions=rewrite.moved_sessions)
-
-    def _formerly(self, moved: Sequence[CorrectedEntry]) -> list[CorrectedEntry]:
-        """A held entry's stored events may not be those that it reads with, so each of those is looked up."""
-        fates = (Died, Staked, TorporEntered)
-        grave = [one.entry for one in moved if one.entry.held_in or any(isinstance(it, fates) for it in one.events)]
-        if not grave:
-            return []
-        story = self.timeline.story(min(entry.place[0] for entry in grave))
-        return [self.timeline.corrected(entry, story) for entry in grave]
 
     def _moving(self, moved: CorrectedEntry) -> Revision:
         """An entry's new status. A held one that is taken out keeps the events that its scene last gave it."""

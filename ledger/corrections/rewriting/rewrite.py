@@ -9,10 +9,13 @@ from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, Moved
 from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Revision, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump, night_in
 from vitae_ledger.ledger.progress import Progress
+from vitae_ledger.ledger.rules.events import Died, Staked, TorporEntered
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry
 from vitae_ledger.ledger.timeline.story import Holder, Story
 from vitae_ledger.ledger.timeline.stretch import Stretch
+
+_FATES = (Died, Staked, TorporEntered)
 
 
 class Rewrite:
@@ -23,6 +26,8 @@ class Rewrite:
         self.moved_sessions: list[MovedSession] = []
         # The revisions of jumps' later parts, of which the user is told nothing.
         self.parts: list[Revision] = []
+        # The entries or parts of jumps that lose their place, and in which someone died, slept or was staked.
+        self.grave: list[CorrectedEntry] = []
         self.names: dict[str, str] = {}
         self.milestones: dict[int, Checkpoint] = {}
         self._difference = Checkpoint()
@@ -97,6 +102,8 @@ class Rewrite:
             former, (jump, nights) = formers.get(place), in_jump(place)
             if place > last and stories.agreed and not nights:
                 break
+            if former and former.entry.place in self._holders and any(isinstance(e, _FATES) for e in former.happened):
+                self.grave.append(former)
             if place in parts or (former and former.part):
                 stories.step(former.happened if former else (), jumps[jump].go_on(stories, nights, former))
             elif place in self._holders or place in jumps:

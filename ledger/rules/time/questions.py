@@ -56,7 +56,7 @@ def _harmed(before: State, events: Iterable[Event]) -> list[Character]:
 
 def _ways_to_spare(character: Character) -> list[str]:
     if not character.vampire:
-        return ["`treat` them", "add {downtime}", "`set {offstage}`", "raise bleeding_from with `rules`"]
+        return ["`treat` them", "add {downtime}", "`set {offstage}`", "raise the level that bleeds with `rules`"]
     ways = {
         "`feed` them": True,
         "add {downtime}": character.free,

@@ -128,7 +128,7 @@ class Awaken(CharacterAction, frozen=True, tag="awaken"):
         if found := obstacles(sleeper, ruling.tonight):
             remedy = "{force} rouses them anyway." if sleeper.torpor else ""
             if sleeper.torpor and sleeper.torpor.cause == "hunger":
-                remedy += " Where `rules` has hunger_torpor=until-fed, feeding ends a torpor that begins from hunger."
+                remedy += " Feeding ends a torpor of hunger only where `rules` has hunger torpor last until fed."
             raise Refusal(
                 f"{sleeper.name} {'; '.join(found)}.", "cannot_awaken", remedy, name=sleeper.name, obstacles=found
             )

@@ -126,7 +126,7 @@ def severity_of(ruling: Ruling, weapon: Weapon, who: str, heal: int) -> Severity
     severity = weapon.vampire if ruling[who].vampire else weapon.living
     if heal and not ruling.rules.reflexive_healing:
         raise Refusal(
-            "Healing a blow as it lands needs the setting reflexive_healing.",
+            "Healing a blow as it lands needs the rule of reflexive healing.",
             "not_in_these_rules",
             "Record the blow, then `heal`.",
             setting="reflexive_healing",
