@@ -19,6 +19,9 @@ _BEFALLS = (
     ("is staked", "is now staked", "is no longer staked"),
 )
 _MOST_ENTRIES = 3
+_Reading = tuple[Entry, Status, Sequence[Event]]
+# By scene and fate: the entries where it no longer happens, and those where it now does.
+_Shifts = dict[tuple[str, int], tuple[list[int], list[int]]]
 
 
 class _Fall(NamedTuple):
@@ -27,6 +30,7 @@ class _Fall(NamedTuple):
     who: str
     scene: str
     fate: int
+    # A replacement has the place of what it replaces, so the same fall in both is no change.
     place: Place
 
 
@@ -35,32 +39,44 @@ def changes_a_fate(was: Iterable[Event], now: Iterable[Event]) -> bool:
     return before != after
 
 
-def _falls(readings: Iterable[tuple[Entry, Status, Sequence[Event]]], open_scenes: set[str]) -> dict[_Fall, int]:
-    """Each with its entry's number. A replacement has the place of what it replaces, so the same fall is no change."""
-    found: dict[_Fall, int] = {}
+def _falls(readings: Iterable[_Reading], open_scenes: set[str]) -> dict[_Fall, list[int]]:
+    """Each with its entry's number, once for each time that it happens there, as it can twice in a jump."""
+    found: dict[_Fall, list[int]] = {}
     for entry, status, events in readings:
         if status == "stands" or (status == "held" and entry.held_in in open_scenes):
             scene = entry.held_in if status == "held" else ""
-            falls = (_Fall(one.who, scene, _FATES[type(one)], entry.place) for one in events if type(one) in _FATES)
-            found |= dict.fromkeys(falls, entry.number)
+            for event in (event for event in events if type(event) in _FATES):
+                found.setdefault(_Fall(event.who, scene, _FATES[type(event)], entry.place), []).append(entry.number)
+    return found
+
+
+def _shifts(proposal: Proposal, recorded: Sequence[Entry]) -> dict[str, _Shifts]:
+    """By character, the deaths, torpors and stakings that come or go."""
+    changed = {change.revision.entry for change in proposal.changes}
+    open_scenes = {one.id for one in proposal.before.past_scenes} & {one.id for one in proposal.after.past_scenes}
+    was: list[_Reading] = [
+        (one.entry, one.status, one.events) for one in proposal.formerly if one.entry.number not in changed
+    ]
+    was += [(change.was.entry, change.was.status, change.was.events) for change in proposal.changes]
+    now: list[_Reading] = [
+        (one.entry, one.status, one.events) for one in proposal.moved if one.entry.number not in changed
+    ]
+    now += [(change.was.entry, change.revision.status, change.now) for change in proposal.changes]
+    now += [(entry, "held" if entry.is_only_held else "stands", entry.events) for entry in recorded]
+    before, after = _falls(was, open_scenes), _falls(now, open_scenes)
+    found: dict[str, _Shifts] = {}
+    for fall in sorted(before | after):
+        old, new = before.get(fall, []), after.get(fall, [])
+        if len(old) != len(new):
+            gone, come = found.setdefault(fall.who, {}).setdefault((fall.scene, fall.fate), ([], []))
+            gone += old[len(new) :][:1]
+            come += new[len(old) :][:1]
     return found
 
 
 def of_the_characters(proposal: Proposal, recorded: Sequence[Entry]) -> list[Sentence]:
     """The gravest first. `recorded` are the new entries, whose own results tell what they bring."""
-    changed = {change.revision.entry for change in proposal.changes}
-    open_scenes = {one.id for one in proposal.before.past_scenes} & {one.id for one in proposal.after.past_scenes}
-    was = [(one.entry, one.status, one.events) for one in proposal.formerly if one.entry.number not in changed]
-    was += [(change.was.entry, change.was.status, change.was.events) for change in proposal.changes]
-    now = [(one.entry, one.status, one.events) for one in proposal.moved if one.entry.number not in changed]
-    now += [(change.was.entry, change.revision.status, change.now) for change in proposal.changes]
-    now += [(entry, "held" if entry.is_only_held else "stands", entry.events) for entry in recorded]
-    before, after = _falls(was, open_scenes), _falls(now, open_scenes)
-    # By character, and then by scene and fate: the entries where it no longer happens, and where it now does.
-    shifts: dict[str, dict[tuple[str, int], tuple[list[int], list[int]]]] = {}
-    for fall in sorted(before.keys() ^ after.keys()):
-        gone, new = shifts.setdefault(fall.who, {}).setdefault((fall.scene, fall.fate), ([], []))
-        (gone if fall in before else new).append((before if fall in before else after)[fall])
+    shifts = _shifts(proposal, recorded)
     erased = {one.entry.number for one in proposal.moved if one.status == "undone"}
     own, found = {entry.number for entry in recorded}, []
     for who in dict.fromkeys([*shifts, *proposal.after.characters]):
