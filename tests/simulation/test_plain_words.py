@@ -83,5 +83,5 @@ def test_no_answer_holds_a_fields_name_or_notation(tmp_path, seeds):
         played = [Listening(ledger, seed) for seed in seeds]
         heard = {text for one in played for text in one.listen(60)}
     assert len(heard) > 100 * len(seeds) ** 0.5
-    assert sorted(text for text in heard if NOTATION.search(text))[:20] == []
+    assert not (faulty := sorted(filter(NOTATION.search, heard))), "\n".join(faulty[:30])
     assert len(seeds) < 10 or sum(one.counts["fates undone"] for one in played) > 5

@@ -127,11 +127,13 @@ def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
 
 def _with_its_place(declared: Sentence, entry: Entry, turn: int) -> Sentence:
     """A headline, with the number of a new turn, and where an entry in the past goes."""
-    notes = [f"turn {turn}" if entry.added.scene else str(turn)] if isinstance(entry.action, Turn) else []
+    notes = []
     if entry.held_in and entry.put_at:
-        notes += [] if entry.added.ends_scene else [f"held, on {entry.on}"]
+        notes += [] if entry.added.ends_scene else [f"held, on {entry.on}" if entry.on else "held"]
     elif entry.after:
         notes.append(f"put on {entry.on}" if entry.on else f"put after #{entry.after}")
+    if isinstance(entry.action, Turn):
+        notes.insert(0, f"turn {turn}" if notes or entry.added.scene else str(turn))
     if not notes:
         return declared
     dates = (*declared.dates, entry.on) if entry.on else declared.dates
