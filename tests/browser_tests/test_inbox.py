@@ -169,7 +169,7 @@ def test_a_preview_shows_no_dice_and_the_refused_go_on_waiting(table, ask, visit
     press(page, "Decline 1")
     press(dialog(page), "Record")
     expect(row(page, refused)).to_contain_text("It waits no longer")
-    for name in ("Let 1 stand", "Go ahead"):
+    for name in ("Let 1 stand", "Preview", "Go ahead"):
         press(page, name)
     expect(page.locator("#waiting, dialog")).to_have_text([""])
 

@@ -5,7 +5,7 @@ import { get } from "../core/api.js";
 import { showMoment } from "./coterie.js";
 import { closeDialogs, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, loading, paragraph, primary, render, row } from "../core/dom.js";
-import { entryRow, isOpenDispute, linked, paragraphs } from "../parts/entry.js";
+import { entryLink, entryRow, isOpenDispute, linked, paragraphs } from "../parts/entry.js";
 import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
 import { castFor, openSceneOf } from "../actions/stage.js";
@@ -15,21 +15,42 @@ import { hint } from "../core/taps.js";
 import { dotted, moment, night } from "../core/words.js";
 
 const OUTSIDE_THE_STORY = ["init", "seat", "unseat", "sheets"];
+const UNDOS = ["undo", "redo", "overturn"];
 const OWN_UNDO_MILLISECONDS = 2 * 60 * 1000;
 
 // Whether it is worth offering a button. The ledger has the last word.
 const inForce = ({ command, status }) =>
   !OUTSIDE_THE_STORY.includes(command) && ["stands", "void", "held"].includes(status);
 
+// An undo that was reversed is no ruling to bring back: the entry that it took out has Undo again.
+const canBeRedone = ({ command, status }) => status === "undone" && !UNDOS.includes(command);
+
 const isRequest = ({ command, pending, settlement }) => command !== "dispute" && Boolean(pending || settlement);
 
 const about = (entry, verb) => ({ title: `${verb} #${entry.entry}`, subject: entry.headline });
 
-const review = (command, entry, verb) => [
-  verb,
-  () => openForm(command, { ...about(entry, verb), fixed: { entry: entry.entry }, only: ["text"] }),
-  entry.entry,
-];
+export const saidBy = ({ author }, words) => [author && html("b", {}, `${author}: `), linked(words)];
+
+export function quotedDisputes(disputes) {
+  const quote = (one) => html("blockquote", {}, entryLink(one.target), " ", saidBy(one, one.words));
+  return html("div", { class: "told" }, disputes.map(quote));
+}
+
+// A form that answers a disputed ruling quotes each dispute.
+function review(command, entry, verb) {
+  function open() {
+    const { body } = openForm(command, { ...about(entry, verb), fixed: { entry: entry.entry }, only: ["text"] });
+    if (entry.disputes) body.firstChild.after(quotedDisputes(entry.disputes));
+  }
+  return [verb, open, entry.entry];
+}
+
+// It reverses each undo that keeps the entry out, with all else that this took out. The preview says what that is.
+async function redo(number) {
+  const { ok, message, undos } = await get("undos", { entry: number });
+  if (!ok || !undos.length) return hint(message ?? "There is nothing to redo.");
+  submit({ path: "redo", body: { undos }, label: `Redo #${number}` });
+}
 
 const undo = (entry, verb, fixed = { entries: entry.entry }, only = []) => [
   verb,
@@ -82,6 +103,7 @@ export function settlingChoices(entry, now = false) {
 
 function firstChoices(entry) {
   const { seat } = state.table;
+  if (isStoryteller() && canBeRedone(entry)) return [["Redo", () => redo(entry.entry), entry.entry]];
   if (looking || !inForce(entry)) return [];
   const disputable = entry.command !== "dispute" && !isRequest(entry);
   if (isStoryteller()) {

@@ -1,14 +1,15 @@
 // The Storyteller's inbox: all requests and disputes, oldest first, to be settled one by one or together.
 
+import { fieldControl } from "../actions/fields.js";
 import { openForm } from "../actions/form.js";
 import { get, oneAtATime } from "../core/api.js";
-import { button, byId, html, loading, render, row } from "../core/dom.js";
+import { button, byId, html, loading, primary, render, row } from "../core/dom.js";
 import { state } from "../core/state.js";
 import { count, dotted, moment, night } from "../core/words.js";
 import { submitFrom } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
-import { askedFor, entryLink, linked, paragraphs, quoted } from "../parts/entry.js";
-import { approvals, approveAsChanged, choiceButtons, isLate, settlingChoices } from "./entry-actions.js";
+import { entryLink, paragraphs, quoted } from "../parts/entry.js";
+import { approvals, approveAsChanged, choiceButtons, isLate, quotedDisputes, saidBy, settlingChoices } from "./entry-actions.js";
 
 const FORECASTS_AT_ONCE = 5;
 // The server's limit on a batch of corrections.
@@ -21,8 +22,6 @@ function checkbox(checked, onclick, attributes = {}) {
 
 const when = ({ entry, date, scene, recorded_at: time }) =>
   html("small", {}, entryLink(entry), " · ", dotted(night(date), scene, time && `sent ${moment(time)}`));
-
-const saidBy = ({ author }, words) => [html("b", {}, `${author}: `), linked(words)];
 
 const asides = ({ note, reason }) => paragraphs([note && `Note: ${note}`, reason && `Reason: ${reason}`], "aside");
 
@@ -132,14 +131,14 @@ class Inbox {
     const box = checkbox(this.chosen.has(number), choose, { "aria-label": `Select #${number}`, disabled: !waits && "" });
     const title = (...words) => html("label", {}, box, html("span", {}, words));
     const objection = (one) => [
-      html("p", {}, saidBy(one, one.headline.replace(/^Dispute of #\d+: /, ""))),
+      html("p", {}, saidBy(one, one.words)),
       asides(one),
       when(one),
     ];
     return [
       disputes
         ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), quoted(item, "The ruling:")]
-        : [title(saidBy(item, askedFor(item))), asides(item), when(item), this.forecastOf(item)],
+        : [title(saidBy(item, item.asked_for)), asides(item), when(item), this.forecastOf(item)],
       row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
     ];
   }
@@ -155,9 +154,19 @@ class Inbox {
     openForm("decline", { title, subject, fixed: { entry }, only: ["text"] });
   }
 
+  // One answer goes with all the rulings.
   rule(command, numbers, label) {
-    const steps = numbers.map((entry) => ({ command, values: { entry } }));
-    submitFrom(this.dialog, { path: "corrections", body: { steps }, label, patient: true });
+    const field = state.forms[command].fields.find(({ name }) => name === "text");
+    const answer = fieldControl({ ...field, label: "Reason" }, undefined, {});
+    const disputes = numbers.flatMap((number) => this.items.get(number).disputes);
+    const submit = async () => {
+      const steps = numbers.map((entry) => ({ command, values: { entry, text: answer.read() } }));
+      const saved = await submitFrom(form, { path: "corrections", body: { steps }, label, patient: true });
+      if (saved) this.dialog.close();
+    };
+    const form = new Dialog(label, { body: [answer.node, quotedDisputes(disputes)], foot: primary("Preview"), submit });
+    // A phone's keyboard would cover the disputes, and the answer may be left out.
+    if (matchMedia("(pointer: coarse)").matches) form.form.querySelector(".primary").focus();
   }
 
   verbs() {
