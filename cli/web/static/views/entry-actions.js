@@ -5,7 +5,7 @@ import { get } from "../core/api.js";
 import { showMoment } from "./coterie.js";
 import { closeDialogs, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, loading, paragraph, primary, render, row } from "../core/dom.js";
-import { entryLink, entryRow, isOpenDispute, linked, paragraphs } from "../parts/entry.js";
+import { entryLink, entryRow, isOpenDispute, linked } from "../parts/entry.js";
 import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
 import { castFor, openSceneOf } from "../actions/stage.js";
@@ -216,27 +216,12 @@ function disclosures({ entry, private: kept, for_the_cast: forTheCast, command }
   return possible ? [revealable && change("Reveal"), (!kept || forTheCast) && change("Hide")] : [];
 }
 
-function revision({ by, author, recorded_at: time, reason, status, refusal, details }) {
-  const signed = dotted(`After #${by}${author && `, by ${author}`}`, time && moment(time), reason);
-  const how = status === "stands" ? "It stands." : `It is ${status}.`;
-  return html("li", {}, html("b", {}, linked(signed)), paragraphs([how, refusal, ...details], "quiet"));
-}
-
 // Who recorded it and when, and if it has changed since, the ruling as first given and each revision.
-function provenance(entry, { announced, revisions, hash, jump }) {
-  const nights = jump ? `the nights from ${jump.map(night).join(" to ")}` : `the night of ${night(entry.date)}`;
-  const time = entry.recorded_at && ` on ${moment(entry.recorded_at)}`;
-  const first = html("li", {}, html("b", {}, "As first given"), paragraphs(announced, "quiet"));
-  return html(
-    "div",
-    { class: "provenance" },
-    paragraph(`Recorded by ${entry.author || "someone"}${time}, for ${nights}.`, "quiet"),
-    entry.status === "held" && paragraph("It is held until its scene in the past is ended.", "quiet"),
-    entry.closed && !entry.private && paragraph("Players get only what shows from outside.", "quiet"),
-    entry.for_the_cast && paragraph("Only the players of its scene's cast see it.", "quiet"),
-    revisions.length > 0 && html("ol", {}, first, revisions.map(revision)),
-    hash && html("small", {}, `Hash ${hash}`),
-  );
+function provenance(lines) {
+  const worded = ({ text, time }) => linked(dotted(text, time && moment(time)));
+  const quiet = (line) => [html("p", { class: "quiet" }, worded(line)), line.under?.map(quiet)];
+  const version = (line) => html("ol", {}, html("li", {}, html("b", {}, worded(line)), line.under.map(quiet)));
+  return html("div", { class: "provenance" }, lines.map((line) => (line.under ? version(line) : quiet(line))));
 }
 
 export async function openEntry(number) {
@@ -253,7 +238,7 @@ export async function openEntry(number) {
     dialog.body,
     html("ul", {}, entryRow(entry)),
     rows.filter((choices) => choices.some(Boolean)).map((choices) => row(choiceButtons(choices, closeDialogs))),
-    provenance(entry, record),
+    provenance(record.provenance),
   );
   dialog.body.querySelector(".row button").focus();
 }
