@@ -79,8 +79,9 @@ def test_punctuation_around_a_word_is_ignored_and_quotes_make_a_phrase(prepare, 
 
 
 def test_a_date_is_found_as_the_terminal_and_as_the_page_write_it(fight):
-    fight("advance --to 1999-03-09 --yes")
-    assert found(fight, "1999-03-09") == found(fight, '"9 March 1999"') == [8]
+    fight("advance --to 1999-03-09 --yes\nnote 'The letter says 1999-03-09'")
+    assert found(fight, "1999-03-09") == [8, 9]
+    assert found(fight, '"9 March 1999"') == [8]
 
 
 @pytest.mark.parametrize("viewer", ["", "--for-players"])

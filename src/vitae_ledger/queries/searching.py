@@ -73,11 +73,10 @@ def _text(told: LogEntry) -> str:
 
     Stored copies of it are trusted until `search_texts.EDITION` is raised.
     """
-    lines = _BREAK.join((told.headline, *told.details, *told.remarks))
-    in_words = spelled_out(lines) if "-" in lines else lines
+    lines = [one.text for one in told.sentences]
+    lines += [spelled_out(one.text, one.dates) for one in told.sentences if one.dates]
     asides = told.note and f"Note: {told.note}", told.reason and f"Reason: {told.reason}"
-    parts = lines, in_words if in_words != lines else "", *asides, told.author, told.requested_by
-    return fold(_BREAK.join(filter(None, parts)))
+    return fold(_BREAK.join(filter(None, (*lines, *asides, told.author, told.requested_by))))
 
 
 def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> Iterator[list[int]]:

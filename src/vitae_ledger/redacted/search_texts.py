@@ -13,7 +13,7 @@ from vitae_ledger.redacted.outdated import outdated
 from vitae_ledger.redacted.reader import Reader
 
 # Raise this when the texts come to hold something else, so that those already stored are made again.
-EDITION = 2
+EDITION = 3
 
 
 class SearchTexts:
