@@ -182,7 +182,9 @@ class Evening:
         expected = self.attack() if play == "Attack" else self.spend_in_a_run()
         self.page.wait_for_function(DRAIN, polling=100)
         recorded = self.recorded(head)
-        self.counts["FAULT: not in the ledger as tapped"] += sorted(recorded) != sorted(expected)
+        if sorted(recorded) != sorted(expected):
+            self.counts["FAULT: not in the ledger as tapped"] += 1
+            print(f"Tapped {expected}, recorded {recorded}: {self.page.evaluate('taps')}", flush=True)
         for command, *names in recorded:
             self.table(f"adjust {names[-1]} {'--track .......' if command == 'attack' else '--blood 40'}")
 

@@ -119,7 +119,7 @@ export function keepStill() {
     observer.takeRecords();
     // This runs as soon as the script that made the change has ended, so an input that caused it is still being handled.
     // Only a fold opens after its click.
-    const unfolded = changes.every(({ target }) => target instanceof HTMLDetailsElement);
+    const unfolded = changes.every(({ target }) => target.nodeName === "DETAILS");
     noteTheLayout(unfolded || lastInput?.eventPhase > Event.NONE);
   });
   observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
