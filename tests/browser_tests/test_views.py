@@ -14,13 +14,13 @@ pytestmark = pytest.mark.slow
 
 KINDS = {
     *("cards", "countdowns", "hidden countdowns", "attempts", "attempts in the past", "why", "blood", "bonds"),
-    *("moment", "rows", "rows in the past", "order", "journal", "replay", "words"),
+    *("moment", "rows", "rows in the past", "order", "journal", "headlines", "replay", "words"),
 }
 
 
 def test_each_view_agrees_with_the_library_tonight_and_in_the_past(browser, tmp_path):
     compared, faults = compare(browser, tmp_path / "chronicle.vitae", seed=1, steps=70, most=1)
-    assert [fault for fault in faults if fault[0] != "notation"] == []
+    assert faults == []
     assert set(compared) == KINDS
 
 

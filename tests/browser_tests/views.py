@@ -112,6 +112,7 @@ def record_a_chronicle(ledger, seed, steps):
 
     play(ledger, seed, steps, between=sleep_or_wake)
     run(f"""sheets {"open" if seed % 4 else "closed"}
+        advance --to {ledger.chronicle().status().date + datetime.timedelta(2)}
         add Warden --npc
         add Ilse --player Ana
         add Otto --player Ben
@@ -318,10 +319,7 @@ class Comparison:
             rows.and_(self.page.locator(f"[data-key='{log[0].entry}']")).wait_for()
             shown, log = log[: rows.count()], log[rows.count() :]
             self.agree("journal", [[told.entry, told.status] for told in shown], "Journal")
-            if (headlines := list(map(spelled_out, self.read("headlines")))) != [
-                spelled_out(told.headline) for told in shown
-            ]:
-                self.faults.append(("headlines", f"Journal from #{shown[0].entry}: {headlines}"))
+            self.agree("headlines", [spelled_out(told.sentences[0].text) for told in shown], "Journal")
             self.plain("#journal-view", "Journal")
             if log:
                 self.activate(self.page.locator("#older"))

@@ -64,3 +64,10 @@ def test_one_who_sleeps_until_fed_is_given_no_odds(table):
     with site_of(table) as (storyteller, _):
         countdown = storyteller.get("api/table").json["characters"][0]["torpor"]
     assert (countdown["left"], "roll" in countdown) == ("No end in sight", False)
+
+
+def test_a_statement_has_vitaes_dates_in_words_and_typed_ones_as_typed(table):
+    table("advance --to 1999-03-04\nspend Mara 1 --for 1999-03-04")
+    with site_of(table) as (storyteller, _):
+        *_, jump, spend = (line["headline"] for line in storyteller.get("api/blood?who=2").json["lines"])
+    assert "4 March 1999" in jump and "1999-03-04" in spend

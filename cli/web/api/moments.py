@@ -1,20 +1,25 @@
 """The routes that read the characters at one moment: how they stand, and why."""
 
 import datetime
+from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from vitae_ledger import Handle, Status, by_id, parse_point
+from vitae_ledger import Handle, StatementLine, Status, by_id, parse_point
+from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import ON_THE_PAGE, character, coterie
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 from vitae_ledger.wording import lives
+from vitae_ledger.wording.dates import named_in, spelled_out
 
 routes = Routes()
 
 MOST_ATTEMPTS = 30
 MOST_STATEMENT_LINES = 200
+Row = TypeVar("Row", lives.Explained, StatementLine)
 
 
 class MomentQuery(Struct, frozen=True):
@@ -36,6 +41,13 @@ class MomentQuery(Struct, frozen=True):
 def _when(viewer: Handle, asked: MomentQuery) -> str:
     """Which moment a question about one character was of. Empty for the present."""
     return asked.worded(viewer.status(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)) if asked.at else ""
+
+
+def _dates_in_words(viewer: Handle, row: Row) -> Row:
+    """Only the entry knows whether a date in its headline is Vitae's own, or part of what someone typed."""
+    told = viewer.entry(row.entry) if named_in(row.headline) else None
+    dates = tuple(date for sentence in told.sentences for date in sentence.dates) if told else ()
+    return replace(row, headline=spelled_out(row.headline, dates))
 
 
 @routes.add("GET status", Work.LOOKING_UP, "anyone")
@@ -61,14 +73,14 @@ def why(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
     found = viewer.why(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)
-    causes = lives.causes(found)
+    causes = [_dates_in_words(viewer, cause) for cause in lives.causes(found)]
     # An entry's details are as corrected, so they could contradict what was seen.
     behind = () if asked.as_seen else filter(None, map(viewer.entry, sorted({box.entry for box in found.boxes})))
     return {
         "when": _when(viewer, asked),
         "character": character(found.character),
         "causes": causes,
-        "details": {str(told.entry): told.details for told in behind},
+        "details": {str(told.entry): [one["text"] for one in answers.result(told)] for told in behind},
         "note": "" if causes else lives.no_cause(found.character),
     }
 
@@ -78,7 +90,7 @@ def blood(request: Request) -> Answer:
     asked = request.query(MomentQuery)
     viewer = request.handle()
     lines = viewer.blood(by_id(asked.who), at=asked.point, as_seen=asked.as_seen).lines
-    shown = lines[-MOST_STATEMENT_LINES:]
+    shown = [_dates_in_words(viewer, line) for line in lines[-MOST_STATEMENT_LINES:]]
     note = lives.earlier_blood(len(lines) - len(shown)) if lines else lives.NO_BLOOD
     return {"when": _when(viewer, asked), "lines": shown, "note": note}
 
