@@ -137,8 +137,6 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     target: int | None = None
     settlement: Settlement | Literal[""] = ""
     settled_by: int | None = None
-    # The entry that took it out of the story, if it is out.
-    undone_by: int | None = None
     # For a player: whether they are told only that the record was corrected.
     only_corrected: bool = False
     # For a request: the title of its side scene, and what was approved, where that differs from what was asked.

@@ -1,5 +1,7 @@
 """Whole fights and flashbacks on phones, with the ledger's dice."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -38,7 +40,7 @@ class Phone:
 
     def record(self, told, *names):
         taps = self.tap(*names)
-        expect(self.page.locator("#notice .headline")).to_contain_text(told)
+        expect(self.page.locator("#notice")).to_contain_text(told)
         expect(self.page.locator("dialog[open]")).to_have_count(0)
         return taps
 
@@ -116,7 +118,9 @@ def test_two_players_and_a_storyteller_fight_for_three_turns_and_correct_it(tabl
         target = [".Zoe"] if turn == 1 else []
         assert teller.record("Wolf attacks Zoe", "Attack: Wolf", *target, ".Dodge", "Fist") == (4 if turn == 1 else 3)
         assert newest(table).action.dodge
-        expect(teller.page.locator("#notice").get_by_text("attack roll of")).to_be_in_viewport(ratio=1)
+        expect(teller.page.locator("#notice .headline")).to_contain_text(re.compile("Zoe takes|misses Zoe"))
+        expect(teller.page.locator("#notice .headline")).to_be_in_viewport(ratio=1)
+        expect(teller.page.locator("#notice").get_by_text("attack roll of")).to_be_hidden()
         target = [".Lucian Vane"] if turn == 1 else []
         assert teller.record("Thug4 attacks", "Attack: Thug4", *target, "Club") == (3 if turn == 1 else 2)
         expect(teller.page.locator(".place.done")).to_have_count(4)

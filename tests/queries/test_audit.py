@@ -52,7 +52,7 @@ def test_the_log_is_narrowed_by_author_night_and_words(story):
     assert entries(story, "--author INES") == [6]
     assert entries(story, "--since 1999-03-02") == [9, 10]
     assert entries(story, "--search RIVER") == [6]
-    assert entries(story, "--search declared") == [10]
+    assert entries(story, "--search declared") == [5, 10]
     assert entries(story, "rosa --until 1999-03-01") == [3, 6, 8]
 
 

@@ -89,6 +89,7 @@ _HELP = {
 }
 # In a remedy's command: a field, and any value after it that is no stand-in like NAME or N.
 _FIELD_AND_VALUE = re.compile(r"\{([a-z-]+)\}(?: ([^\s{A-Z]+)(?!\S))?")
+_STAND_IN = re.compile(r"(?<=\}) [A-Z]+\b")
 # The page has no button or box for these: its inbox and its journal are always at hand, and it previews by itself.
 _NOT_ON_THE_PAGE = {"log", "show", "dry-run"}
 
@@ -115,7 +116,7 @@ class _PageTerms(Terms, frozen=True):
         commands = [part.removeprefix("vitae ").partition(" ")[0] for part in parts[1::2]]
         if _NOT_ON_THE_PAGE.intersection((*commands, *fields_in(remedy))):
             return ""
-        parts[::2] = map(Terms(field=_field).word, parts[::2])
+        parts[::2] = (Terms(field=_field).word(_STAND_IN.sub("", part)) for part in parts[::2])
         parts[1::2] = map(_button, commands, parts[1::2])
         return "".join(parts)
 

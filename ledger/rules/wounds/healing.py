@@ -90,7 +90,7 @@ class Mend(CharacterAction, frozen=True, tag="mend"):
         rules, patient = ruling.rules, with_a_blood_pool(ruling, self.who)
         if rules.mend_blood == "none":
             raise Refusal(
-                "These rules have no mending while awake (mend_blood).",
+                "These rules have no mending while awake.",
                 "not_in_these_rules",
                 "Aggravated wounds take `rest`.",
                 setting="mend_blood",

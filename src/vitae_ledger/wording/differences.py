@@ -60,7 +60,7 @@ def paired(before: Sequence[AnyView], after: Sequence[AnyView]) -> list[Differen
     return [Difference(was.get(who), now.get(who)) for who in was | now]
 
 
-def _row(difference: Difference, *, named: bool, pools: bool = True) -> Line:
+def _row(difference: Difference, *, named: bool) -> Line:
     """How they stand now, and what of that has just changed."""
     new, old = difference.view, difference.before or difference.view
     cells: list[Cell] = [Name(new.name)] if named else []
@@ -72,20 +72,18 @@ def _row(difference: Difference, *, named: bool, pools: bool = True) -> Line:
     cells.append(health_cell(new, before=health(old) if turning_point else ""))
     if new.staked or (old.staked and new.state != "dead"):
         cells.append(Text("staked" if new.staked else "no longer staked"))
-    if isinstance(new, CharacterView) and pools:
+    if isinstance(new, CharacterView):
         cells += [Pool("blood", new.blood, new.max_blood, old.blood)] if new.max_blood else []
         if old.willpower not in (None, new.willpower):
             cells.append(Pool("Willpower", new.willpower, new.max_willpower, old.willpower))
     return Line(cells=cells)
 
 
-def rows(
-    differences: Sequence[Difference], *, named: bool = True, in_full: bool = False, pools: bool = True
-) -> list[Line]:
+def rows(differences: Sequence[Difference], *, named: bool = True, in_full: bool = False) -> list[Line]:
     """Deaths and torpors come first, and no more than a screenful unless `in_full`. Only a lone row goes unnamed."""
     gravest_first = sorted(differences, key=lambda d: not (d.before and d.before.state != d.view.state))
     named = named or len(differences) > 1 or any(d.after is None for d in differences)
-    shown = [_row(d, named=named, pools=pools) for d in gravest_first[: None if in_full else MOST_CHARACTERS]]
+    shown = [_row(d, named=named) for d in gravest_first[: None if in_full else MOST_CHARACTERS]]
     rest = len(differences) - len(shown)
     return shown + ([Line(f"... and {rest:,} more")] if rest else [])
 

@@ -26,7 +26,6 @@ _VERBS: dict[Verb, str] = {
     "overturned": "The ruling is overturned,",
 }
 LAPSES = {"seat": "the seat has ended", "player": "the character has changed player", "scene": "the scene has ended"}
-_TAKING_OUT = ("undone", "replaced", "overturned")
 _WITH_WORDS = (Dispute, Uphold, Overturn, Decline)
 _LEADS = {"attacker": "from ", "purpose": "for "}
 _LONGEST_MENTION = 80
@@ -39,7 +38,6 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
     remarks = [*_what_it_did(seen), *map(_comment, seen.comments)]
     remarks += [Sentence("remark", f"Approved as: {approved}")] if approved else []
     named = seen.targets if seen.action else seen.replaces
-    taken_out = seen.comments if seen.status in ("undone", "replaced") else ()
     return LogEntry(
         entry=seen.number,
         command=seen.command,
@@ -71,7 +69,6 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         settlement=seen.settled.verb if seen.settled else "",  # type: ignore[arg-type]
         settled_by=seen.settled.entry if seen.settled else None,
         only_corrected=seen.corrects and seen.command == "hidden",
-        undone_by=max((one.entry for one in taken_out if one.verb in _TAKING_OUT), default=None),
         scene=seen.scene,
         approved=approved,
     )

@@ -313,7 +313,8 @@ def _clause(event: e.Event) -> str:
         case e.ContactTested():
             return "breaks contact" if event.broken else "cannot let go"
         case e.NothingHappened():
-            return event.why
+            # An entry is read everywhere, so a command in it is only a word.
+            return event.why.replace("`", "")
         case e.CareChanged():
             return "needs care anew" if event.care == "none" else value_in_words("care", event.care)
         case e.InitiativeRolled():

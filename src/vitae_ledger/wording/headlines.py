@@ -13,6 +13,7 @@ from vitae_ledger.ledger.rules.reviews import Entries
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Namer
 from vitae_ledger.ledger.rules.wounds.blows import Blow
 from vitae_ledger.ledger.rules.wounds.resisting import Resist
+from vitae_ledger.wording.sheets import condition_name
 
 _MOST_RANGES = 8
 
@@ -46,8 +47,8 @@ def _settings(settings: dict[str, Any], table: str = "") -> Iterator[str]:
         elif isinstance(value, bool):
             yield f"{rule} turned {'on' if value else 'off'}"
         else:
-            given = each(map(str, value or ["none"])) if isinstance(value, list | tuple) else value
-            yield f"{rule} set to {given}".lower()
+            values = value if isinstance(value, list | tuple) else [value]
+            yield f"{rule} set to {each(condition_name(str(one).lower()) for one in values or [None])}"
 
 
 def _ranges(entries: Entries) -> str:

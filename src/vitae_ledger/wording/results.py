@@ -123,7 +123,7 @@ def _of_a_character(name: str, events: Sequence[e.Event], *, is_an_attack: bool)
     others = _sentence(name, clauses(rest), rest)
     # An attack that misses has its verdict instead.
     if blows or not is_an_attack:
-        others += (Sentence("result", f"{name}: {one.why}") for one in events if type(one) is e.NothingHappened)
+        others += (Sentence("result", f"{name}: {told([one])}") for one in events if type(one) is e.NothingHappened)
     if not (harm or others or is_an_attack):
         rolls = [event for event in events if type(event) is e.Rolled][-1:]
         others = _sentence(name, list(map(_score, rolls)), rolls)
