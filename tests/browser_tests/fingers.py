@@ -63,7 +63,14 @@ DRAIN = """() => {
     document.querySelector("#pending [data-key='Record now']")?.click();
     return !Object.keys(localStorage).some((name) => name.includes('"tap"]'));
 }"""
-TARGET_AT = """({ x, y }) => document.elementFromPoint(x, y).closest("label:has([name=target])")?.innerText.trim()"""
+# The target under the finger, and a spot clear of its edges, from which Chromium may give a touch to its neighbor.
+TARGET_AT = """({ x, y }) => {
+    const label = document.elementFromPoint(x, y).closest("label:has([name=target])");
+    if (!label) return null;
+    const { left, right, top, bottom } = label.getBoundingClientRect();
+    const within = (least, value, most) => Math.round(Math.min(Math.max(value, least + 10), most - 10));
+    return { x: within(left, x, right), y: within(top, y, bottom), name: label.innerText.trim() };
+}"""
 
 
 class Evening:
@@ -123,7 +130,10 @@ class Evening:
                 return spot
 
     def tap(self, spot):
+        before = self.page.evaluate("taps.length")
         self.page.touchscreen.tap(spot["x"], spot["y"])
+        # The browser makes a click of the touch a moment later.
+        self.page.wait_for_function("before => taps.length > before", arg=before)
 
     def spend_in_a_run(self):
         """Taps one spot several times without looking again. Returns what the ledger should gain."""
@@ -156,10 +166,9 @@ class Evening:
                 "taps held back after a move" if page.evaluate("aim.moved") else "FAULT: lost on a still row"
             ] += 1
             return []
-        target = spot | {"name": page.evaluate(TARGET_AT, spot)}
-        self.counts["targets under the finger"] += bool(target["name"])
-        if not target["name"]:
-            target = self.rng.choice(page.evaluate(IN_REACH, "label:has([name=target])"))
+        target = page.evaluate(TARGET_AT, spot)
+        self.counts["targets under the finger"] += bool(target)
+        target = target or self.rng.choice(page.evaluate(IN_REACH, "label:has([name=target])"))
         self.tap(target)
         self.arrive({spot["name"], target["name"]})
         page.wait_for_timeout(self.rng.randint(100, 500))
