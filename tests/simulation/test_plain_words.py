@@ -14,7 +14,8 @@ from vitae_ledger.cli.web.markup.characters import character
 from vitae_ledger.ledger.rules import events as e
 
 NOTATION = re.compile(
-    r"\w_\w|--\w|[{}`\[\]]|\w=|\b(None(?! has)|True|False|null|N|NAME|TITLE|TRAIT)\b|\bid:|\d{4}-\d\d-\d\d|\b[a-z]+\.[a-z]+\b"
+    r"\w_\w|--\w|[{}`\[\]]|\w=|\b(None(?! has)|True|False|null|N|NAME|TITLE|TRAIT)\b|\bid:"
+    r"|\d{4}-\d\d-\d\d|\b[a-z]+\.[a-z]+\b"
     r"|\b(differs in|changes): |\b(secret|npc|open|offstage) (yes|no|none)\b|\b(rotschreck|npc|max-blood|per-turn)\b"
 )
 PROSE = {"text", "headline", "questions", "asked_for", "approved", "settled", "health", "reminders", "marks"}
