@@ -33,6 +33,9 @@ def touched(outcomes: Sequence[Outcome]) -> list[Difference]:
 def _net_effect(done: Outcome, *, named: bool, in_full: bool) -> Iterator[Line]:
     """One line for each character: their fate in words with their figures under it, or else only the figures."""
     effects, others = of_kind(done.sentences, "effect"), {one.view.id: one for one in touched([done])}
+    if of_kind(done.sentences, "later", "moved"):
+        # A correction reaches many whom it leaves as they are tonight.
+        others = {who: one for who, one in others.items() if one.shows_in_a_row} or others
     for effect in (effect for effect in effects if effect.who):
         own = [others.pop(effect.who)] if effect.who in others else []
         yield replace(said(effect, "grave"), under=rows(own, named=False))
