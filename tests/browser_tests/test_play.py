@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, script, shows_track
 from tests.web.serving import Link
 from vitae_ledger import CATALOGUE
+from vitae_ledger.wording.dates import spelled_out
 
 
 def test_a_fight_is_played_by_taps_and_a_player_follows_it(table, visitors):
@@ -33,7 +34,7 @@ def test_a_fight_is_played_by_taps_and_a_player_follows_it(table, visitors):
     press(dialog(page), "Record")
     press(page, "Awaken: Lucian Vane")
     press(page, "Let the ledger roll")
-    expect(dialog(page).get_by_role("alert")).to_contain_text("1999-03-15")
+    expect(dialog(page).get_by_role("alert")).to_contain_text("15 March 1999")
     press(dialog(page), "Close")
     press(page, "Scene & time")
     press(page, "Let time pass")
@@ -126,7 +127,7 @@ def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     on_the_command_line = table.answer("undo 4")
     assert on_the_command_line["revised"] == [5]
     for line in (*on_the_command_line["moved"], *on_the_command_line["consequences"]):
-        expect(dialog(page)).to_contain_text(line)
+        expect(dialog(page)).to_contain_text(spelled_out(line))
     expect(dialog(page)).to_contain_text("Torpor → Crippled")
     press(page, "Leave it")
     press(dialog(page), "Preview")
