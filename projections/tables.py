@@ -118,6 +118,8 @@ def place_key(place: Place) -> str:
 def place_of(key: Any) -> Place:
     if not (isinstance(key, str) and key.isdecimal()):
         raise damaged()
+    if len(key) == _DIGITS:
+        return (int(key),)
     return tuple(int(key[start : start + _DIGITS]) for start in range(0, len(key), _DIGITS))
 
 

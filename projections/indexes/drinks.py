@@ -6,14 +6,14 @@ from operator import attrgetter
 
 from sqlalchemy import Boolean, Column, Index, Integer, Text
 
-from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.format.entries import Entry, Place
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import Adjusted, BloodDrained, CharacterAdded, Died, Embraced, TraitsChanged
 from vitae_ledger.projections.indexes.calendar import date_at
 from vitae_ledger.projections.indexes.journal import standing, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table
 from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import damaged, place_of
+from vitae_ledger.projections.tables import damaged, place_key, place_of
 
 # From anyone who has a blood pool. Whether they were a vampire is looked up when it is read.
 drinks = event_table(
@@ -64,12 +64,12 @@ class Deaths(EventProjection):
             yield {}
 
 
-def drinks_of(rows: Rows, thralls: Collection[str] | None = None) -> list[Drink]:
-    """The drinks from vampires that stand, in story order. None: everyone's."""
+def drinks_of(rows: Rows, thralls: Collection[str], before: Place) -> list[Drink]:
+    """Their drinks from vampires that stand before a place, in story order."""
     query = standing(
         rows, drinks, drinks.c.place, drinks.c.drinker, drinks.c.donor, drinks.c.entry, date_at(rows, drinks)
     )
-    found = sorted(rows.all(query if thralls is None else query.where(among(drinks.c.drinker, thralls))))
+    found = sorted(rows.all(query.where(among(drinks.c.drinker, thralls), drinks.c.place < place_key(before))))
     if not found:
         return []
     # Matched here, since SQLite would read all of `bond_traits` for each drink.
@@ -89,7 +89,8 @@ def drinks_of(rows: Rows, thralls: Collection[str] | None = None) -> list[Drink]
     return listed
 
 
-def deaths_of(rows: Rows, ids: Collection[str]) -> list[Death]:
-    """The deaths that stand, in story order, also of anyone who was brought back since."""
-    query = standing(rows, deaths, deaths.c.who, deaths.c.entry, deaths.c.place).where(among(deaths.c.who, ids))
+def deaths_of(rows: Rows, ids: Collection[str], before: Place) -> list[Death]:
+    """The deaths that stand before a place, in story order, also of anyone who was brought back since."""
+    query = standing(rows, deaths, deaths.c.who, deaths.c.entry, deaths.c.place)
+    query = query.where(among(deaths.c.who, ids), deaths.c.place < place_key(before))
     return sorted((Death(who, entry, place_of(key)) for who, entry, key in rows.all(query)), key=attrgetter("place"))

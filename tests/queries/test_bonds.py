@@ -17,10 +17,9 @@ NEXT = "night --yes \n"
 
 def bonds(table):
     with asking(table) as rows:
-        drinks, names = drinks_of(rows), health_track.names(rows)
-        held = bonds_of(
-            drinks, deaths_of(rows, {drink.regnant for drink in drinks}), health_track.present(rows).clock.date
-        )
+        names, present = health_track.names(rows), health_track.present(rows)
+        end = (present.number + 1,)
+        held = bonds_of(drinks_of(rows, names, end), deaths_of(rows, names, end), present.clock.date)
     return sorted((names[thrall], names[regnant], step, str(fades_on)) for thrall, regnant, step, fades_on in held)
 
 

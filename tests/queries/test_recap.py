@@ -204,3 +204,11 @@ def test_what_a_fights_line_has_no_room_for_runs_on_and_is_not_lost(story):
         "Lucian was staked. Zoë frenzied, and killed two Policemen.",
         "Lucian was freed from the stake, and killed a Policeman. Zoë destroyed The Sheriff of Gary.",
     ]
+
+
+def test_a_bond_is_told_as_it_stood_then_whatever_came_of_the_thrall_later(story):
+    story("add Renfield --kind ghoul --npc \n spend renfield 1 \n feed renfield 1 --from zoe \n night \n session")
+    story("spend renfield 1 \n feed renfield 1 --from zoe \n night \n session")
+    story("spend renfield 1 \n feed renfield 1 --from zoe \n retire renfield")
+    for session, words in enumerate(("the first step", "the second step", "fully blood bound"), 1):
+        assert words in said(story, str(session))[0]

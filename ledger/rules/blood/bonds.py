@@ -53,13 +53,16 @@ class _Kept(NamedTuple):
     step: int
     drink: Drink
 
-    def on(self, night: datetime.date) -> BloodBond | None:
-        drink = self.drink
-        for step in range(self.step, 0, -1):
-            fades_on = drink.fades_on(self.step - step + 1)
+    def step_on(self, night: datetime.date) -> int:
+        for gone in range(self.step):
+            fades_on = self.drink.fades_on(gone + 1)
             if fades_on is None or night < fades_on:
-                return BloodBond(drink.thrall, drink.regnant, step, fades_on)
-        return None
+                return self.step - gone
+        return 0
+
+    def on(self, night: datetime.date) -> BloodBond | None:
+        drink, step = self.drink, self.step_on(night)
+        return BloodBond(drink.thrall, drink.regnant, step, drink.fades_on(self.step - step + 1)) if step else None
 
 
 def bonds_of(drinks: Iterable[Drink], deaths: Iterable[Death], tonight: datetime.date) -> list[BloodBond]:
@@ -80,26 +83,23 @@ def _follow(drinks: Iterable[Drink], deaths: Iterable[Death]) -> tuple[dict[str,
     story: list[Drink | Death] = [*drinks, *deaths]
     # The sort is stable, so a drink comes before a death in the same entry.
     for happening in sorted(story, key=attrgetter("place")):
-        if isinstance(happening, Drink):
-            former = kept[happening.thrall].get(happening.regnant)
-            held = former and former.on(happening.date)
-            kept[happening.thrall] = _after(happening, kept[happening.thrall])
-            now = kept[happening.thrall].get(happening.regnant)
-            if now and now.drink is happening and now.step > (held.step if held else 0):
-                reached[happening.entry] = now.step
-        else:
+        if not isinstance(happening, Drink):
             for regnants in kept.values():
                 regnants.pop(happening.who, None)
+        elif step := _take(happening, kept[happening.thrall]):
+            reached[happening.entry] = step
     return kept, reached
 
 
-def _after(drink: Drink, regnants: dict[str, _Kept]) -> dict[str, _Kept]:
-    """One thrall's bonds, by regnant."""
-    steps = {regnant: bond.step for regnant, one in regnants.items() if (bond := one.on(drink.date))}
-    step = steps.pop(drink.regnant, 0)
-    if FULL_BOND in steps.values():
-        return regnants
-    if not step or regnants[drink.regnant].drink.date != drink.date:
-        step = min(step + 1, FULL_BOND)
-    others = {} if step == FULL_BOND else {regnant: regnants[regnant] for regnant in steps}
-    return others | {drink.regnant: _Kept(step, drink)}
+def _take(drink: Drink, regnants: dict[str, _Kept]) -> int:
+    """Add a drink to one thrall's bonds. Returns the step that it deepens its bond to, or else 0."""
+    former = regnants.pop(drink.regnant, None)
+    # A full bond ends all others and lets none begin, so it is always alone.
+    if len(regnants) == 1 and any(other.step_on(drink.date) == FULL_BOND for other in regnants.values()):
+        return 0
+    held = former.step_on(drink.date) if former else 0
+    step = held if former and held and former.drink.date == drink.date else min(held + 1, FULL_BOND)
+    if step == FULL_BOND:
+        regnants.clear()
+    regnants[drink.regnant] = _Kept(step, drink)
+    return step if step > held else 0

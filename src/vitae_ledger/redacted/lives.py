@@ -153,27 +153,26 @@ def drinks_and_deaths(
     facts = reader.facts
     if not (thralls := list(filter(reader.clearance.owns, thralls))):
         return [], []
-    drinks = reader.source.ask(drinks_of, thralls)
-    drinks = [drink for drink in drinks if drink.place < point.place and drink.entry <= point.head]
-    deaths = reader.source.ask(deaths_of, {drink.regnant for drink in drinks}) if drinks else []
+    drinks = [drink for drink in reader.source.ask(drinks_of, thralls, point.place) if drink.entry <= point.head]
+    regnants = {drink.regnant for drink in drinks}
     got = reader.got([drink.entry for drink in drinks])
-    facts.prefetch_characters(drink.regnant for drink in drinks)
+    facts.prefetch_characters(regnants)
     by_thrall: dict[str, list[Drink]] = {}
     for drink in (drink for drink in drinks if got[drink.entry] in WITH_EVENTS):
         by_thrall.setdefault(drink.thrall, []).append(drink)
-    known_deaths = [
-        death
-        for death in deaths
-        if death.place < point.place and (dead := facts.character(death.who)) and shows_wounds(reader.clearance, dead)
-    ]
-    return [drink for own in by_thrall.values() for drink in _kept_by_vitae(reader, own, state, point)], known_deaths
+    in_view = [who for who in regnants if (one := facts.character(who)) and shows_wounds(reader.clearance, one)]
+    deaths = reader.source.ask(deaths_of, in_view, point.place) if in_view else []
+    return [drink for own in by_thrall.values() for drink in _kept_by_vitae(reader, own, state, point)], deaths
 
 
 def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
     """One thrall's drinks. A ghoul's begins to fade when their pool is empty, or they drink from someone else."""
-    who, is_a_ghoul = drinks[0].thrall, any(drink.by_a_ghoul for drink in drinks)
+    if not any(drink.by_a_ghoul for drink in drinks):
+        yield from drinks
+        return
+    who = drinks[0].thrall
     # By milestone, so that the years in which a ghoul is kept and idle are never read.
-    draining = _newest_with(reader, who, _CAN_EMPTY_A_POOL, point.head + 1, point.head) if is_a_ghoul else {}
+    draining = _newest_with(reader, who, _CAN_EMPTY_A_POOL, point.head + 1, point.head)
     milestones = {milestone_before(entry.place[0]) for entry in draining.values()}
     for drink, then in zip_longest(drinks, drinks[1:]):
         renewed = then and then.regnant == drink.regnant and then.date < (drink.fades_on(1) or then.date)
@@ -193,10 +192,10 @@ def _ran_out(step: Step, who: str) -> datetime.date | None:
     ghoul, night = step.after.characters.get(who), step.after.clock.date
     if ghoul and ghoul.blood and not ghoul.vampire:
         return None
-    due = _will_run_out(step.before, who) if who in step.before.characters else None
+    due = _will_run_out(step.before, who)
     return min(night, due) if due and due > step.before.clock.date else night
 
 
 def _will_run_out(state: State, who: str) -> datetime.date | None:
-    left = vitae_nights_left(state.rules, state.characters[who])
+    left = vitae_nights_left(state.rules, state.characters[who]) if who in state.characters else None
     return None if left is None else state.clock.date + datetime.timedelta(left)

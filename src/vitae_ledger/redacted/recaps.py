@@ -68,7 +68,9 @@ class Gathering:
         if not drinks:
             return happenings
         thralls = {drink.who.id for drink in drinks}
-        reached = steps_reached(*drinks_and_deaths(reader, thralls, reader.present, reader.now))
+        # Nothing later bears on their steps, and an entry is never placed past its own number.
+        end = Point((max(drink.entry for drink in drinks) + 1,), reader.now.head)
+        reached = steps_reached(*drinks_and_deaths(reader, thralls, reader.present, end))
 
         def known(found: Iterable[Happening]) -> Iterator[Happening]:
             for one in found:
