@@ -107,7 +107,7 @@ def test_an_overturned_ruling_is_told_in_the_game_session_that_overturned_it(sto
 def test_a_flashback_is_told_in_the_game_session_that_played_it(story):
     story("add Rat --npc \n night \n night \n session \n scene Canal --with zoe --with rat --on 1999-03-02")
     story(f"attack zoe rat claws {HIT} 9 --in Canal")
-    told = ["In a flashback to 2 March 1999 (Canal), Zoë Marchetti attacked Rat. Zoë destroyed Rat."]
+    told = ["In a flashback to 2 March 1999 (Canal), Zoë Marchetti attacked and destroyed Rat."]
     assert (said(story, "1"), said(story, "2")) == ([], told)
     story("scene --end Canal --yes")
     assert said(story, "2") == told
@@ -212,3 +212,52 @@ def test_a_bond_is_told_as_it_stood_then_whatever_came_of_the_thrall_later(story
     story("spend renfield 1 \n feed renfield 1 --from zoe \n retire renfield")
     for session, words in enumerate(("the first step", "the second step", "fully blood bound"), 1):
         assert words in said(story, str(session))[0]
+
+
+def test_a_fight_that_is_undone_with_a_reason_is_overturned_in_one_line(story):
+    story(f"add Sheriff --npc \n attack sheriff zoe claws {HIT} 9 \n attack lucian sheriff blade {HIT} 3 \n session")
+    story("dispute 8 'I had Celerity' --seat Ana \n undo --scene 8 --reason 'He was in Gary' --yes")
+    told = [
+        'The fight between Zoë Marchetti, Lucian Vane and Sheriff was overturned: "He was in Gary".',
+        "It turned out that Zoë was not dead.",
+    ]
+    assert said(story, "2") == said(story, "2 --for-players") == said(story, "2 --as-seen") == told
+    assert said(story, "1-2") == told[:1]
+    assert tally(story, "1-2")["Zoë Marchetti"][-2:] == [1, 1]
+    story("undo 11 --yes")
+    assert said(story, "2") == told
+    story("undo 12 --yes")
+    assert not any("overturned" in line or "turned out" in line for line in said(story, "2"))
+
+
+def test_an_undo_is_told_only_with_a_reason_and_of_a_deed(story):
+    story("spend zoe 1 \n undo --reason Typo \n damage zoe 1 lethal \n undo")
+    assert said(story) == []
+    story("add Marta --kind mortal --npc \n drain lucian marta \n undo --reason 'Lucian held back'")
+    story("add Rat --npc \n damage zoe 1 lethal --from rat \n undo --reason Dodged")
+    story("session \n fire zoe torch --soak 0 \n undo --session 2 --reason 'A dream' --yes")
+    assert said(story, "1-2") == [
+        'The draining of Marta was overturned: "Lucian held back".',
+        'Rat\'s attack on Zoë Marchetti was overturned: "Dodged".',
+        'A whole game session was overturned: "A dream".',
+    ]
+
+
+def test_the_table_hears_that_someone_lives_though_the_reason_is_kept_from_it(story):
+    story(f"add Ilse --secret \n attack ilse zoe claws {HIT} 9 \n session \n undo 8 --reason 'Ilse was away' --yes")
+    assert said(story, "--for-players") == ["It turned out that Zoë Marchetti was not dead."]
+
+
+def test_drinks_from_one_regnant_are_told_together_and_once(story):
+    story("add Lodin --npc \n spend lucian 4 \n spend zoe 4 \n feed lucian 1 --from lodin \n feed zoe 1 --from lodin")
+    story("night \n feed zoe 1 --from lodin \n feed zoe 1 --from lodin")
+    assert said(story)[:2] == [
+        "Lucian Vane and Zoë Marchetti drank from Lodin (the first step of a blood bond).",
+        "The next night, Zoë drank from Lodin again (the second step of a blood bond).",
+    ]
+
+
+def test_a_jump_keeps_its_length_when_something_is_put_inside_it_or_an_aside_comes_first(story):
+    story("damage zoe 1 lethal \n session \n undo 7 --reason No \n advance 3 weeks --downtime")
+    story("note Rain --public --on 1999-03-06 --yes")
+    assert [line for line in said(story) if "passed" in line] == ["Three weeks passed."]

@@ -191,7 +191,7 @@ def check_the_recaps(storyteller, viewer, readable):
         for words, events in FATES.items():
             assert not re.search(words, line.text) or happened & {*events, "Adjusted"}, line
         if "overturned" in line.text:
-            assert any(told.settlement == "overturned" for told in entries), line
+            assert any(told.settlement == "overturned" or (told.command == "undo" and told.reason) for told in entries)
     true = {row.id: row for row in storyteller.recap(whole=True).tally}
     for row in (row for row in whole.tally if row.id in true):
         assert (row.nights_in_torpor or 0) <= true[row.id].nights_in_torpor

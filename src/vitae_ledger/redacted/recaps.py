@@ -8,16 +8,13 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.blood.bonds import steps_reached
-from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.steps import Point, Step
-from vitae_ledger.loading.facts import targets
-from vitae_ledger.projections.indexes.reviews import disputes_of
 from vitae_ledger.redacted.lives import drinks_and_deaths
+from vitae_ledger.redacted.overturned import alive_after_all, overturned
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.redacted.reels import Reel, reel_of_a_scene
 from vitae_ledger.replays import Recap
-from vitae_ledger.visibility.entries import bare, redact
-from vitae_ledger.visibility.happenings import UNSEEN, Happening, Witness, may_matter, person, plights, told_of
+from vitae_ledger.visibility.happenings import Happening, Witness, may_matter, plights, told_of
 from vitae_ledger.visibility.tallies import Tallies
 from vitae_ledger.wording.recaps import Stretch, recap
 
@@ -53,7 +50,10 @@ class Gathering:
         if span:
             first, last = (Point.seen_before(place).head if place else reader.now.head for place in span)
             meanwhile = list(reader.timeline.stream.on_topics([AMENDING], first, last))
-            aside = [*self._disputes(meanwhile, last), *self._flashbacks(meanwhile, first, last)]
+            rulings = overturned(reader, meanwhile, last, self._tallies)
+            # As seen, the reel has passed through the corrections themselves.
+            rulings += [] if stretch.as_seen else alive_after_all(reader, meanwhile, first)
+            aside = [*rulings, *self._flashbacks(meanwhile, first, last)]
             happenings = _with_asides(happenings, sorted(aside, key=lambda one: one.entry))
         happenings = self._with_the_steps_of_bonds(happenings)
         state, cast = self._reel.closing()
@@ -81,46 +81,6 @@ class Gathering:
                     yield replace(one, amount=reached.get(one.entry, 0))
 
         return list(known(happenings))
-
-    def _disputes(self, meanwhile: list[Entry], last: int) -> Iterator[Happening]:
-        """The rulings that these entries overturn. It also tallies those, and the ones that they dispute."""
-        reader, recorded = self._reader, {entry.number for entry in meanwhile}
-        numbers = {entry.number for entry in meanwhile if self._tallies and isinstance(entry.action, Dispute)}
-        if corrected := {n for entry in meanwhile for n in (*targets(entry), entry.reviews) if n}:
-            numbers.update(reader.source.ask(disputes_of, corrected))
-        reader.facts.readings.fetch(numbers)
-        disputed, overturned = set[int](), set[int]()
-        for number in sorted(numbers):
-            reading, said = reader.facts.readings[number]
-            seen = redact(reader.getting, reader.table, reading, said)
-            if not (seen and isinstance(seen.action, Dispute) and seen.status == "stands" and number <= last):
-                continue
-            ruling, settled = seen.action.entry, seen.settled
-            about = [
-                person(reader.clearance, one, reader.present)
-                for one in map(reader.facts.character, seen.subjects)
-                if one
-            ]
-            figures = ["disputed"] if number in recorded and ruling not in disputed else []
-            disputed.update([ruling] if figures else ())
-            is_overturned = settled and settled.verb in ("overturned", "overruled") and settled.entry in recorded
-            if settled and is_overturned and ruling not in overturned:
-                overturned.add(ruling)
-                figures.append("overturned")
-                target = bare(reader.getting, reader.facts.readings[ruling][0])
-                known = [n for n, got in reader.got([ruling, number, settled.entry]).items() if got]
-                who = about[0] if about else UNSEEN
-                yield Happening(
-                    "overturned",
-                    settled.entry if settled.entry in known else number,
-                    reader.present.clock.date,
-                    who,
-                    text=settled.text,
-                    command=target.command,
-                    also=tuple(known),
-                )
-            if self._tallies:
-                self._tallies.add_rulings(about, figures)
 
     def _flashbacks(self, meanwhile: list[Entry], first: int, last: int) -> Iterator[Happening]:
         """What these entries played in scenes in the past, unless the reel has passed through those."""

@@ -34,6 +34,8 @@ Kind = Literal[
 _BLOWS = (a.Attack, a.Damage, a.Stake)
 _HAZARDS: dict[type, Kind] = {a.Fire: "burned", a.Heat: "burned", a.Sun: "sunburned", a.Fall: "fell"}
 _HAZARDS |= {a.Shock: "hurt", a.Drown: "hurt"}
+# What a recap could have told, and so must tell the overturning of.
+DEEDS = (*_BLOWS, *_HAZARDS, a.Destroy, a.Drain, a.Embrace, a.Diablerize, a.Frenzy, a.Rotschreck, a.Awaken, a.Unstake)
 _FITS: dict[str, tuple[Kind, Kind]] = {
     FRENZY: ("frenzy", "held off frenzy"),
     ROTSCHRECK: ("red fear", "held off red fear"),
@@ -71,13 +73,15 @@ class Happening(Struct, gc=False):
     # The one whom `who` did it to. For a blow, `who` took it and this one dealt it.
     other: Person | None = None
     setting: Setting | None = None
-    # The nights of a jump, the step that a drink takes a bond to, or the turn of a blow.
+    # The nights of a jump, the step that a drink takes a bond to, the turn of a blow, or the rulings overturned.
     amount: int = 0
     text: str = ""
     # It is how a correction left things, and did not happen there and then.
     turned_out: bool = False
-    # For an overturned ruling: its command, if the viewer knows that.
+    # For an overturned ruling: its command, if the viewer knows that. "session" for all of one.
     command: str = ""
+    # For what one entry overturned: each ruling, once for everyone whom it was about.
+    rulings: "Sequence[Happening]" = ()
     also: tuple[int, ...] = ()  # Other entries that tell of it.
     # For a flashback: what happened in it.
     inside: "Sequence[Happening]" = ()

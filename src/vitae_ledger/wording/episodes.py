@@ -54,7 +54,7 @@ class Episode(Struct):
     def happenings(self) -> Iterator[Happening]:
         for one in (*self.blows, *self.deeds):
             yield one
-            yield from one.inside
+            yield from (*one.inside, *one.rulings)
 
     def entries(self) -> set[int]:
         return {number for one in self.happenings() for number in (one.entry, *one.also)}
@@ -118,11 +118,12 @@ def _belongs(deeds: list[Happening], one: Happening) -> bool:
     last = deeds[-1]
     if last.kind in _BY_THEMSELVES or one.kind in _BY_THEMSELVES:
         return last.kind == one.kind == "time"
-    if (last.date, last.turned_out) != (one.date, one.turned_out):
+    if (last.date, last.turned_out) != (one.date, one.turned_out) or (one.turned_out and last.entry != one.entry):
         return False
     if last.entry == one.entry or (one.who.crowd and (last.kind, last.who.crowd) == (one.kind, one.who.crowd)):
         return True
-    if gravity(one) == MINOR and all(deed.kind == one.kind for deed in deeds):
+    is_shared = one.kind == "drink" or gravity(one) == MINOR
+    if is_shared and all((deed.kind, deed.other, deed.amount) == (one.kind, one.other, one.amount) for deed in deeds):
         return True
     return one.who in (last.who, last.other) and len({(d.kind, d.who, d.other) for d in deeds}) < _MOST_DEEDS_IN_A_LINE
 

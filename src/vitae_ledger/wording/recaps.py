@@ -21,7 +21,8 @@ from vitae_ledger.wording.people import Naming, clipped, number, several
 LINES_OF_A_SESSION, LINES_OF_A_RANGE, LONGEST_LINE = 12, 30, 200
 _LONGEST_TITLE = 48
 _MOST_NAMES = 6
-_ROOM_FOR_A_DATE = 24
+_ROOM_FOR_A_DATE, _LEAST_QUOTED = 24, 40
+_OF_BLOWS = ("attack", "damage", "stake")
 # How each is told, what a correction makes of it, and what it is counted as. A {} is whom it was done to.
 _WORDS: dict[Kind, tuple[str, str, str]] = {
     "diablerie": ("diablerized {}", "", "diablerie"),
@@ -69,6 +70,9 @@ _RULINGS = {
     "sun": "the burning of {}",
     "fall": "{}'s fall",
     "destroy": "the death of {}",
+    "drain": "the draining of {}",
+    "embrace": "the Embrace of {}",
+    "diablerize": "the diablerie of {}",
     "frenzy": "the ruling on {}'s frenzy",
     "rotschreck": "the ruling on {}'s Red Fear",
     "awaken": "the ruling on {}'s awakening",
@@ -94,14 +98,18 @@ def recap(stretch: Stretch, happenings: Sequence[Happening], plights: Sequence[P
     kept, dropped = episodes.gravest(found, room if len(found) <= room else room - 1)
     told = (who for episode in kept for one in episode.happenings() for who in (one.who, one.other) if who)
     naming, lines = Naming([*told, *(plight.who for plight in plights)]), []
-    night = None if stretch.is_a_range else next((one.date for one in happenings if one.kind not in _TIMELESS), None)
-    if happenings and happenings[0].kind == "time" and night:
-        night -= datetime.timedelta(happenings[0].amount)
+    opening = None if stretch.is_a_range else next(filter(_is_on_a_night, happenings), None)
+    night = opening.date - datetime.timedelta(opening.amount if opening.kind == "time" else 0) if opening else None
     for episode in kept:
         first = episode.first
-        when = "" if first.kind in (*_TIMELESS, "time", "note") else _when(night, first.date)
-        night = episode.deeds[-1].date if first.kind == "time" else first.date if when else night
-        lines.append(RecapLine(_fitted(naming, _ways(naming, episode, when)), sorted(episode.entries())))
+        when = _when(night, first.date) if _is_on_a_night(first) and first.kind not in ("time", "note") else ""
+        if first.kind == "time":
+            # From the last night that was told, so that the nights of the lines add up.
+            start, night = min(night or first.date, episodes.start_of(episode)), episode.deeds[-1].date
+            text = _sentence(f"{_length(start, night)} passed")
+        else:
+            text, night = _fitted(naming, _ways(naming, episode, when)), first.date if when else night
+        lines.append(RecapLine(text, sorted(episode.entries())))
     if dropped:
         rest = [one for episode in dropped for one in _worth_counting(episode)]
         ways = (partial(_counted, rest, kinds) for kinds in range(len(_WORDS), 0, -1))
@@ -111,8 +119,9 @@ def recap(stretch: Stretch, happenings: Sequence[Happening], plights: Sequence[P
     return Recap(_heading(stretch), lines, tally)
 
 
-# These are not on a night of the story around them.
-_TIMELESS = ("overturned", "flashback")
+def _is_on_a_night(happening: Happening) -> bool:
+    """A correction or a flashback is on no night of the story around it."""
+    return happening.kind not in ("overturned", "flashback") and not happening.turned_out
 
 
 def _in_lines(episode: Episode, most: int) -> Iterator[Episode]:
@@ -172,8 +181,11 @@ def _sentence(text: str) -> str:
 def _ways(naming: Naming, episode: Episode, when: str) -> Iterator[Callable[[], str]]:
     """Ways to tell an episode, from the fullest to the shortest."""
     first = episode.first
-    if first.kind in ("time", "note", "overturned"):
-        yield partial(_by_itself, naming, episode)
+    if first.kind == "note":
+        yield partial(_note, naming, first)
+        return
+    if first.kind == "overturned":
+        yield from (partial(_overturned, naming, first, most) for most in (4, 1))
         return
     title = clipped(first.setting.title, _LONGEST_TITLE) if episode.blows and first.setting else ""
     leads = [f"{title}, {when}: " if title and when else f"{title}: " if title else "", f"{when}, " if when else ""]
@@ -210,8 +222,13 @@ def _told(
     most: int,
     kinds: int = 4,
 ) -> str:
-    sentences = [_fight(naming, blows, most)] if blows else []
-    sentences += _deeds(naming, deeds, most)
+    slain = deeds[0] if deeds and deeds[0].kind in ("killed", "destroyed") else None
+    if slain and {(blow.other, blow.who) for blow in blows} == {(slain.who, slain.other)} and slain.other:
+        # Nobody struck back, so the fight and its end are one sentence.
+        sentences = [f"{naming.name(slain.who)} attacked and {slain.kind} {naming.name(slain.other)}"]
+        sentences += _deeds(naming, deeds[1:], most)
+    else:
+        sentences = [*([_fight(naming, blows, most)] if blows else []), *_deeds(naming, deeds, most)]
     if not sentences:
         return " " * (LONGEST_LINE + 1)
     sentences[0] = lead + ("it turned out that " if deeds and deeds[0].turned_out and not blows else "") + sentences[0]
@@ -241,9 +258,12 @@ def _doings(deeds: Iterable[Happening]) -> _Doings:
     for deed in deeds:
         told, turned_out, _ = _WORDS[deed.kind]
         words = _DRINKS[deed.amount] if deed.kind == "drink" else turned_out if deed.turned_out else told
-        if deed.kind == "diablerie" and doings and doings[-1][0] in _DRINKS and doings[-1][1] == [deed.other]:
+        has_just_drunk = bool(doings) and doings[-1][0] in _DRINKS and doings[-1][1] == [deed.other]
+        if deed.kind == "diablerie" and has_just_drunk:
             # That drink was only the way to it.
             doings.pop()
+        if deed.kind == "drink" and not deed.amount and has_just_drunk:
+            continue
         if not doings or doings[-1][0] != words:
             doings.append((words, []))
         doings[-1][1].extend([deed.other] if deed.other else ())
@@ -275,17 +295,31 @@ def _in_turn(clauses: Sequence[str]) -> str:
     return f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if clauses[1:] else clauses[0]
 
 
-def _by_itself(naming: Naming, episode: Episode) -> str:
-    one = episode.first
-    if one.kind == "time":
-        return _sentence(f"{_length(episodes.start_of(episode), episode.deeds[-1].date)} passed")
-    if one.kind == "note":
-        is_unnamed = one.who != UNSEEN and one.who.name.split()[0].lower() not in one.text.lower()
-        text = " ".join(one.text.split())
-        return _sentence(f"as for {naming.name(one.who)}: {text}" if is_unnamed else text)
-    ruling = "a ruling" if one.who == UNSEEN else _RULINGS.get(one.command, "a ruling about {}")
-    said = _sentence(f"{ruling.format(naming.name(one.who))} was overturned")
-    return f'{said[:-1]}: "{clipped(one.text, LONGEST_LINE - len(said) - 4)}".' if one.text.strip() else said
+def _note(naming: Naming, one: Happening) -> str:
+    is_unnamed = one.who != UNSEEN and one.who.name.split()[0].lower() not in one.text.lower()
+    text = " ".join(one.text.split())
+    return _sentence(f"as for {naming.name(one.who)}: {text}" if is_unnamed else text)
+
+
+def _overturned(naming: Naming, one: Happening, most: int) -> str:
+    first = one.rulings[0]
+    blows = [ruling for ruling in one.rulings if ruling.command in _OF_BLOWS]
+    about = [ruling.who for ruling in one.rulings if ruling.who != UNSEEN]
+    fighters = {who: None for blow in blows for who in (blow.other, blow.who) if who and who != UNSEEN}
+    if one.command == "session":
+        ruling = "a whole game session was"
+    elif one.amount > 1 and blows[1:] and len(fighters) > 1 and any(blow.other for blow in blows):
+        ruling = f"the fight between {naming.names(fighters, most)} was"
+    elif one.amount > 1:
+        ruling = f"{number(one.amount)} rulings {f'about {naming.names(about, most)} ' if about else ''}were"
+    elif first.other and first.other != UNSEEN and about and most > 1:
+        ruling = f"{naming.name(first.other)}'s attack on {naming.names(about, most)} was"
+    else:
+        words = _RULINGS.get(first.command, "a ruling about {}") if about else "a ruling"
+        ruling = f"{words.format(naming.names(about, most) if about else '')} was"
+    said = _sentence(f"{ruling} overturned")
+    room = max(LONGEST_LINE - len(said) - 4, _LEAST_QUOTED)
+    return f'{said[:-1]}: "{clipped(one.text, room)}".' if one.text.strip() else said
 
 
 def _length(start: datetime.date, end: datetime.date) -> str:
