@@ -132,6 +132,7 @@ def test_the_file_is_exported_as_it_was(format):
 MARKS = {"private", "closed", "withheld"}
 # Headlines that held a field's name or notation, and are now in plain words.
 NOTATION = re.compile(r"The rules change: .*=| changes: | the condition '|A side scene$")
+DISCARDED = re.compile(r"The scene of #\d+ is discarded")
 SETTLING = re.compile(r"\b(uph[eo]ld|overturn|overrul|ruling (\S+ )?stands)", re.IGNORECASE)
 # In format 3, a correction before their scene made these two held blows deadly. That release went on telling them as
 # first ruled. A held entry has one reading, what the timeline now decides it to be, so their answers may change.
@@ -148,7 +149,10 @@ def differences(then, now, path, older):
     """Where an answer has lost or changed a value. It may gain keys, and one `older` than format 3 may be reworded."""
     if path.split()[0].rstrip(":") == "rules" and path.endswith(": .text"):
         then, now = tomllib.loads(then), tomllib.loads(now)
-    if path.endswith((".details", ".announced")) or (isinstance(then, str) and NOTATION.search(then)):
+    if isinstance(then, str) and DISCARDED.search(then):
+        # It is now named by its title, where the viewer reads that.
+        assert re.search("The scene .+ is discarded", now)
+    elif path.endswith((".details", ".announced")) or (isinstance(then, str) and NOTATION.search(then)):
         if not has_the_same_facts(then, now):
             yield f"{path} was {then!r:.200}, and is {now!r:.200}"
     elif isinstance(then, dict) and isinstance(now, dict):

@@ -93,6 +93,14 @@ def test_a_sheets_changes_are_in_plain_words(table):
     assert told["details"] == ["Zoë owes a roll against frenzy"]
 
 
+def test_a_discarded_scene_is_named_by_its_title_for_whoever_saw_it(table):
+    table("night \n scene Docks --with Zoë --on 1999-03-01 \n scene Pact --with Lucian --on 1999-03-01 --private")
+    assert table("scene --end Docks --discard --yes")["headline"] == "The scene Docks is discarded"
+    assert table("log --limit 1 --seat Ana")["entries"][0]["headline"] == "The scene Docks is discarded"
+    assert table("scene --end Pact --discard --yes")["headline"] == "The scene Pact is discarded"
+    assert "Pact" not in table.text("log --all --seat Ana")
+
+
 def test_the_page_spells_out_vitaes_dates_and_leaves_what_was_typed(table):
     table('session "Elysium 1999-04-01" \n advance --to 1999-03-05 --yes \n damage Zoë 8 blade')
     with v.Ledger(table.location) as ledger:

@@ -95,8 +95,9 @@ def _with_effect(proposal: Proposal, effect: str) -> list[int]:
 def in_words(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
     """The new entry's headline and its results, as a Storyteller's log will have them."""
     entry = proposal.entry
+    scene = proposal.titles.get(entry.added.scene, "")
     declared = Sentence(
-        "headline", headline(entry.action, entry.added, proposal.name), dates=nights_named(entry.action)
+        "headline", headline(entry.action, entry.added, proposal.name, scene), dates=nights_named(entry.action)
     )
     return declared, results(entry.action, entry.subjects, entry.events, proposal.name)
 

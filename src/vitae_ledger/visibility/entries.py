@@ -111,6 +111,8 @@ def _itself(viewer: Getting, corrected: CorrectedEntry, got: Got, then: State | 
     seen.names = {who: "" if is_nameless else characters.name(clearance, who, then) for who in about}
     if seen.action:
         seen.command, seen.approves, seen.requested_by = entry.action.command, entry.approves, entry.requested_by
+    if isinstance(seen.action, Undo) and seen.added.ends_scene and clearance.sees_scene(entry.added.scene):
+        seen.discarded = clearance.scene_title(entry.added.scene)
     if got:
         seen.request = entry.request
         seen.author = _text(viewer, entry, "author")

@@ -71,6 +71,8 @@ class SeenEntry(Struct, kw_only=True):
     # For a request in a side scene that they see: its title, and whether it is played in the past.
     scene: str = ""
     in_the_past: bool = False
+    # For an undo that discards a side scene which they see: its title.
+    discarded: str = ""
     # A request's approval, if that is for another action than was asked.
     approved: "SeenEntry | None" = None
     approves: int = 0

@@ -109,7 +109,7 @@ def in_words(seen: SeenEntry) -> list[Sentence]:
     if isinstance(action, Undo) and action.bare:
         return [Sentence("headline", CORRECTED), *changes]
     if action:
-        declared = Sentence("headline", headline(action, seen.added, name), dates=nights_named(action))
+        declared = Sentence("headline", headline(action, seen.added, name, seen.discarded), dates=nights_named(action))
         if seen.request:
             return [replace(declared, text=f"Request: {declared.text}"), *as_kind("result", asked_for(action))]
         outcome = results(action, seen.subjects, seen.events, name, announced=seen.announced, from_outside=changes)

@@ -61,7 +61,10 @@ def nights_named(action: Action | None) -> tuple[datetime.date, ...]:
     return (action.to,) if isinstance(action, a.Advance) and action.to else ()
 
 
-def headline(action: Action, added: Added, name: Namer) -> str:
+def headline(action: Action, added: Added, name: Namer, scene: str = "") -> str:
+    """`scene` is the title of the side scene that an undo discards, which the action itself does not hold."""
+    if isinstance(action, a.Undo) and action.scene is not None and added.ends_scene:
+        return f"The scene {scene or f'of #{action.scene}'} is discarded"
     if isinstance(action, a.Attack):
         attacker = name(added.attacker) if added.attacker else "someone"
         attacker = "Someone" if attacker == "someone" else attacker
@@ -199,8 +202,6 @@ def _of_other_entries(action: Action, added: Added) -> str:
             return f"Redo of #{added.restores}, reversing #{action.entry}"
         case a.Overturn():
             return f"On #{action.entry}, the ruling is overturned{_with(action.text)}"
-        case a.Undo() if added.ends_scene:
-            return f"The scene of #{action.scene} is discarded"
         case a.Undo() if action.scene is not None:
             return f"Undo of the scene of #{action.scene}"
         case a.Undo() if action.session is not None:
