@@ -261,3 +261,8 @@ def test_a_jump_keeps_its_length_when_something_is_put_inside_it_or_an_aside_com
     story("damage zoe 1 lethal \n session \n undo 7 --reason No \n advance 3 weeks --downtime")
     story("note Rain --public --on 1999-03-06 --yes")
     assert [line for line in said(story) if "passed" in line] == ["Three weeks passed."]
+
+
+def test_a_death_that_only_followed_from_an_undone_wound_is_taken_back_aloud(story):
+    story("add Marta --kind mortal --npc \n damage marta 5 lethal \n damage marta 4 lethal \n session \n undo 8 --yes")
+    assert said(story, "2")[0] == "It turned out that Marta was not dead."

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from vitae_ledger.commands.catalogue import Diablerize, Drain, Embrace
 from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.rules.events import Adjusted, Died, EntryUndone
 from vitae_ledger.ledger.rules.reviews import Dispute, Redo, Undo
 from vitae_ledger.loading.facts import targets
 from vitae_ledger.projections.indexes.reviews import disputes_of
@@ -48,13 +49,22 @@ def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Talli
 
 def alive_after_all(reader: Reader, meanwhile: list[Entry], first: int) -> list[Happening]:
     """Those whom these entries bring back, by correcting what was played before entry `first`."""
-    witness = Witness()
+    witness, facts = Witness(), reader.facts
     for entry in meanwhile:
-        is_of_before = entry.correction and any(number <= first for number in targets(entry))
-        if is_of_before and reader.facts.readings[entry.number][0].status == "stands":
-            for step in reader.facts.effects[entry.number]:
+        earlier = [number for number in targets(entry) if number <= first] if entry.correction else []
+        if earlier and _may_undo_a_death(entry, facts.numbered(earlier)):
+            for step in facts.effects[entry.number]:
                 witness.watch(reader.getting, reader.table, step, Told(None, "", (), corrects=True))
-    return [one for one in witness.happenings if one.kind == "revived"]
+    revived = (one for one in witness.happenings if one.kind == "revived")
+    return [one for one in revived if facts.readings[one.entry][0].status == "stands"]
+
+
+def _may_undo_a_death(correcting: Entry, corrected: list[Entry]) -> bool:
+    """False for most corrections, whose effects then need not be worked out."""
+    assert correcting.correction
+    later = correcting.correction.summary()
+    dying = (isinstance(event, Died | Adjusted | EntryUndone) for one in corrected for event in one.events)
+    return bool(later.revised or later.voided) or any(dying)
 
 
 def _reviews(reader: Reader, meanwhile: list[Entry], last: int, *, with_every_dispute: bool) -> list[SeenEntry]:
