@@ -18,19 +18,23 @@ from tests.benchmarks.reading import with_a_group
 from tests.benchmarks.run import chronicle_of, compare
 from tests.benchmarks.whole_readings import as_a_command, seconds_of
 
-SESSIONS = 20
+SESSIONS, IN_A_ROW = 20, 10
 
 
 def in_the_library(who, handle, repeats):
     newest = handle.status().session
     sessions = range(newest - 1, 0, -max(1, newest // SESSIONS))
 
-    def each(ask):
-        return lambda: seconds_of(lambda: [ask(session) for session in sessions]) / len(sessions)
+    def each(ask, among=sessions):
+        return lambda: seconds_of(lambda: [ask(session) for session in among]) / len(among)
 
     page, brief = each(lambda _: handle.log()), partial(handle.replay, brief=True)
     compare(f"{who}: recap / a page of log", each(handle.recap), page, 2, repeats)
     compare("    with the frames of a brief replay", each(brief), page, None, repeats)
+    # The steps of bonds come from all the earlier drinks, so a later game session costs more.
+    for name, first in ("first", 1), ("middle", newest // 2), ("newest", max(1, newest - IN_A_ROW + 1)):
+        some = range(first, min(first + IN_A_ROW, newest + 1))
+        compare(f"    the {name} {len(some)} game sessions", each(handle.recap, some), page, 2, repeats)
     recap, brief, replay = (
         partial(seconds_of, partial(ask, whole=True)) for ask in (handle.recap, brief, handle.replay)
     )
@@ -40,6 +44,7 @@ def in_the_library(who, handle, repeats):
 
 def as_commands(who, run, newest, repeats):
     compare(f"{who}: replay --brief / log", run(f"replay {newest - 1} --brief"), run("log"), 2, repeats)
+    compare("    with --json", run(f"replay {newest - 1} --brief --json"), run("log --json"), 2, repeats)
     compare(
         f"{who}: the whole replay --brief / replay", run(f"replay 0-{newest} --brief"), run(f"replay 0-{newest}"), 1, 1
     )
