@@ -67,6 +67,8 @@ def nights_in(events: Iterable[e.Event]) -> tuple[datetime.date, ...]:
 
 def clauses(events: Sequence[e.Event]) -> list[str]:
     """A phrase for each of one character's events."""
+    if len(events) < 2:
+        return _each_clause(events)
     return shortened(_each_clause(events if len(set(map(type, events))) == len(events) else _summed(events)))
 
 
