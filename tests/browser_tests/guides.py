@@ -86,6 +86,8 @@ def follow(browser, pictures):
         _fight(teller, ana)
         _dispute(teller, ana)
         _overturn(teller, ana)
+        _between_games(teller, ana)
+        _flashback(teller, ana)
         _back_up_and_quit(teller)
     with _double_click(browser, faults, teller):
         _restore(teller)
@@ -109,8 +111,15 @@ def _begin(teller):
     fill(page, Name="Lucian", Player="Ben", Stamina="4")
     press(dialog(page), "Record")
     expect(card(page, "Lucian")).to_be_visible()
-    expect(page.locator("#entries")).to_contain_text("Lucian joins")
+    _open_a_game_session(teller)
+    expect(page.locator("#entries")).to_contain_text("this is game session 1")
     teller.picture("coterie")
+
+
+def _open_a_game_session(teller):
+    for words in ("Scene & time", "New game session", "Record"):
+        teller.tap(words)
+    teller.is_told("A new game session")
 
 
 def _invite(teller):
@@ -169,7 +178,7 @@ def _fight(teller, ana):
     teller.tap("Approve", _approval(teller))
     teller.is_told("Zoë attacks Thug2")
     ana.is_told("attack roll")
-    expect(teller.page.locator("#entries")).to_contain_text("Approves request #13")
+    expect(teller.page.locator("#entries")).to_contain_text("Approves request #14")
     teller.picture("fight")
     ana.picture("player-fight")
     teller.tap("Next turn")
@@ -193,8 +202,8 @@ def _dispute(teller, ana):
 
 def _overturn(teller, ana):
     teller.tap("Coterie", role="link")
-    for name in ("Next night", "Go ahead"):
-        press(teller.page, name)
+    teller.tap("Next night")
+    teller.tap("Go ahead")
     teller.is_told("Dusk")
     teller.open_a_blow("Zoë")
     teller.tap("Undo the scene")
@@ -207,8 +216,37 @@ def _overturn(teller, ana):
     ana.tap("Journal", role="link")
     ana.page.get_by_role("searchbox", name="Search, or go to").fill("warned")
     ana.page.keyboard.press("Enter")
-    expect(ana.page.locator("#entries .entry")).to_have_count(1)
+    expect(ana.page.locator("#entries")).not_to_contain_text("Dusk")
     expect(ana.page.locator("#entries")).to_contain_text("Undo of the scene")
+
+
+def _between_games(teller, ana):
+    teller.tap("Scene & time")
+    teller.tap("Let time pass")
+    teller.tick("Downtime")
+    teller.tap("Record")
+    teller.is_told("Downtime: 1 week")
+    _open_a_game_session(teller)
+    expect(teller.page.locator("#previously")).to_contain_text("They were warned")
+    teller.tap("Copy")
+    expect(teller.page.locator("#previously")).to_contain_text("Copied")
+    ana.tap("Replay", role="link")
+    ana.tap("Recap")
+    expect(dialog(ana.page)).to_contain_text("Previously, in Chicago by Night")
+    press(dialog(ana.page), "Close")
+
+
+def _flashback(teller, ana):
+    press(teller.page, "Scene & time")
+    tap(dialog(teller.page).get_by_text("Everything else"))
+    press(dialog(teller.page), "Flashback")
+    fill(teller.page, **{"Title": "The docks", "On the night of": "3 March 1999"})
+    tap(dialog(teller.page).get_by_label("Zoë", exact=True))
+    press(dialog(teller.page), "Record")
+    expect(ana.page.locator("#moved")).to_contain_text("The docks, on 3 March 1999")
+    ana.tap("Go there", role="link")
+    ana.tap("Spend 1", "Spend 1: Zoë")
+    ana.is_told("held, on 3 March 1999")
 
 
 def _choose_the_folder(teller):
