@@ -245,7 +245,7 @@ def _flashback(teller, ana):
     press(dialog(teller.page), "Record")
     expect(ana.page.locator("#moved")).to_contain_text("The docks, on 3 March 1999")
     ana.tap("Go there", role="link")
-    ana.tap("Spend 1", "Spend 1: Zoë")
+    ana.tap("\N{MINUS SIGN}1", "Spend 1: Zoë")
     ana.is_told("held, on 3 March 1999")
 
 

@@ -157,7 +157,7 @@ def test_an_old_ruling_is_disputed_overturned_and_replayed(table, visitors):
     player.get_by_role("slider").press("ArrowLeft")
     shows_track(plotted, "2 bashing, 5 unmarked")
     player.get_by_label("Stretch to replay").select_option(label="The whole chronicle")
-    expect(plotted).to_contain_text("Not in play")
+    expect(plotted).to_contain_text("Not shown")
     press(player, "Play")
     expect(plotted).to_contain_text("blood 13/13")
 

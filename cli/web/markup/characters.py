@@ -24,6 +24,7 @@ def character(view: AnyView, also_in: Sequence[SceneView] = ()) -> Answer:
         "description": description[:1].upper() + description[1:],
         "health": character_words.health(view),
         "reminders": list(character_words.reminders(view, ON_THE_PAGE)),
+        "for_a_while": " · ".join(character_words.for_a_while(view)),
         "torpor": torpor.countdown(view, ON_THE_PAGE),
     }
 

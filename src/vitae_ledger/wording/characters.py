@@ -8,14 +8,11 @@ from vitae_ledger.views import CharacterView
 from vitae_ledger.wording.audience import IN_A_TERMINAL, Audience
 from vitae_ledger.wording.events import how_long, what_it_gives
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track
+from vitae_ledger.wording.sheets import condition_name, trait_name
 from vitae_ledger.wording.torpor import began, outlook
 
 _TRAITS = ("stamina", "fortitude", "armor", "strength", "courage", "self_control", "appearance")
 _IN_A_FIGHT = ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics")
-
-
-def _spelled(condition: str) -> str:
-    return "Rötschreck" if condition == "rotschreck" else condition
 
 
 def health(view: AnyView) -> str:
@@ -75,7 +72,7 @@ def reminders(view: AnyView, audience: Audience = IN_A_TERMINAL) -> Iterator[str
         yield "Staked: paralyzed, can use Auspex, and must be held still to be unstaked."
     for owed in view.owed:
         gathered = f", with {count(owed.successes, 'success', 'successes')} so far" if owed.successes else ""
-        yield f"Owes a roll against {_spelled(owed.roll)} at difficulty {owed.difficulty}{gathered}."
+        yield f"Owes a roll against {condition_name(owed.roll)} at difficulty {owed.difficulty}{gathered}."
     if view.hungry and not view.torpor:
         yield "Hungry."
     if view.vitae_until:
@@ -109,8 +106,25 @@ def _condition(view: CharacterView, condition: str) -> str:
     """With what it gives, and what is left of it."""
     for effect in (effect for effect in view.effects if effect.condition == condition):
         left = f"{count(effect.turns, 'turn')} left" if effect.turns else effect.lasts and how_long(effect.lasts)
-        return f"{_spelled(condition)} ({'; '.join(part for part in (what_it_gives(effect.gives), left) if part)})"
-    return _spelled(condition)
+        return (
+            f"{condition_name(condition)} ({'; '.join(part for part in (what_it_gives(effect.gives), left) if part)})"
+        )
+    return condition_name(condition)
+
+
+def for_a_while(view: AnyView) -> list[str]:
+    """A short tag for each buff, power and condition that changes their dice, for a row in a fight."""
+    if not isinstance(view, CharacterView) or view.state == "dead":
+        return []
+    turn, lasts = view.this_turn, {effect.condition: effect.lasts for effect in view.effects}
+    tags = [f"+{dots} {trait_name(attribute)}" for attribute, dots in view.buffs.items()]
+    powers = {f"Celerity {turn.celerity}": turn.celerity, "Potence": turn.potence, "ignores pain": turn.ignores_wounds}
+    tags += [power for power, is_on in powers.items() if is_on]
+    for condition in view.conditions:
+        left = lasts.get(condition)
+        how_much = count(left, "turn") if isinstance(left, int) else "this scene" if left == "scene" else "until dusk"
+        tags.append(condition_name(condition) + (f" ({how_much})" if left else ""))
+    return tags
 
 
 def health_cell(view: AnyView, *, width: int = 0, before: str = "") -> Text:
@@ -131,7 +145,7 @@ def sheet(view: AnyView, more: Sequence[Line] = ()) -> Line:
 def traits(view: AnyView) -> str:
     if not isinstance(view, CharacterView):
         return ""
-    dots = [f"{trait.title().replace('_', '-')} {getattr(view, trait)}" for trait in _TRAITS]
+    dots = [f"{trait_name(trait)} {getattr(view, trait)}" for trait in _TRAITS]
     dots += [f"{trait.title()} {rating}" for trait in _IN_A_FIGHT if (rating := getattr(view, trait))]
     return ", ".join(dots + ([f"{view.per_turn} blood a turn"] if view.max_blood else []))
 
@@ -143,5 +157,5 @@ def in_brief(view: AnyView) -> Line:
         cells.append(Pool("blood", view.blood, view.max_blood, width=11) if view.max_blood else Text("", width=11))
     marks = {"staked": view.staked, "owes a roll": view.owed, "attacked": view.this_turn and view.this_turn.attacked}
     cells += [Text(text) for text, on in marks.items() if on]
-    cells += [Text(f"{_spelled(one.condition)} ({one.turns})") for one in view.effects or () if one.turns]
+    cells += [Text(f"{condition_name(one.condition)} ({one.turns})") for one in view.effects or () if one.turns]
     return Line(cells=cells, clipped=True)

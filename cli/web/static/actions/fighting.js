@@ -85,7 +85,7 @@ export function openAttack(attacker) {
     group(asks ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll", "weapons", weapons.map(weaponKey)),
   ];
   const dialog = new Dialog(title, {
-    body: targets.length ? html("div", { class: "attack" }, body) : paragraph("Nobody else is in this scene.", "empty"),
+    body: targets.length ? html("div", { class: "attack" }, body) : paragraph("There is nobody else to show.", "empty"),
     foot: button("Own dice and more options", () => inFull({ ...chosen(), weapon: last.weapon })),
   });
   dialog.form.oninput = () => dialog.complain();

@@ -44,7 +44,7 @@ export class CastList {
     this.search.hidden = cast.length <= this.most && !sought;
     if (sought) {
       const found = cast.filter(({ name, player }) => folded(`${name} ${player ?? ""}`).includes(sought));
-      return found.length ? found.map(drawOne) : html("p", { class: "empty" }, "Nobody has that name.");
+      return found.length ? found.map(drawOne) : html("p", { class: "empty" }, "No name matches.");
     }
     const present = new Map(cast.map((one) => [one.id, one]));
     const staying = occasion === this.#occasion ? this.#shown.filter((id) => present.has(id)) : [];

@@ -10,10 +10,9 @@ import { bloodButton, trackButton } from "../parts/history.js";
 import { castOf, inScene, readPastScene, whereIs } from "../actions/stage.js";
 import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
 import { busyFor, letGo } from "../core/still.js";
-import { capitalized, count, dotted, night } from "../core/words.js";
+import { dotted, night } from "../core/words.js";
 
 const MOST_ROWS = 10;
-const LASTS = { scene: "this scene", night: "until dusk" };
 const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
 // The order by which the rows were last sorted.
 let sortedBy = [];
@@ -34,27 +33,9 @@ function blood(character) {
   ]);
 }
 
-function withWhatIsLeft(condition, { effects }) {
-  const { lasts } = effects.find((effect) => effect.condition === condition) ?? {};
-  return lasts ? `${condition} (${LASTS[lasts] ?? count(lasts, "turn")})` : condition;
-}
-
 function standing({ state: body, staked, penalty, health }) {
   if (body === "dead") return health;
   return dotted(body === "active" ? penalty && `${penalty}`.replace("-", "−") : health, staked && "staked");
-}
-
-// All that changes their dice for a while.
-function effects(character) {
-  const { state: body, buffs, conditions, this_turn: turn } = character;
-  if (body === "dead") return "";
-  return dotted(
-    ...Object.entries(buffs ?? {}).map(([attribute, dots]) => `+${dots} ${capitalized(attribute)}`),
-    turn?.celerity && `Celerity ${turn.celerity}`,
-    turn?.potence && "Potence",
-    turn?.ignores_wounds && "ignores pain",
-    ...(conditions ?? []).map((condition) => withWhatIsLeft(condition, character)),
-  );
 }
 
 const initiativeTotal = ({ initiative }) =>
@@ -80,7 +61,7 @@ function combatant(character, order) {
     character.track && trackButton(character),
     html("div", { class: "figures" }, character.max_blood > 0 && blood(character)),
     html("div", { class: "figures dice-pools" }, initiativeTotal(character), character.soak && soak(character)),
-    html("em", { class: "for-a-while" }, effects(character)),
+    html("em", { class: "for-a-while" }, character.for_a_while),
     actions && html("footer", {}, actions),
   );
 }
@@ -126,7 +107,7 @@ function rows(scene) {
     occasion: dotted(state.table.date, state.table.session, scene.id, scene.turn > 0, ...sortedBy),
   };
   const drawn = list.draw(inOrder, shown, (one) => combatant(one, scene.order));
-  return [drawn, !cast.length && paragraph("Nobody is in this scene.", "empty")];
+  return [drawn, !cast.length && paragraph("There is nobody to show.", "empty")];
 }
 
 function storytellersBar(scene) {

@@ -58,7 +58,7 @@ function rowOf(one) {
 const momentOf = (beat) => ({ at: `#${beat.upto}`, as_seen: loaded.as_seen === "true" });
 
 function figuresOf(name, view, beat) {
-  if (!view) return [html("h3", { class: "quiet" }, name), html("p", { class: "empty" }, "Not in play")];
+  if (!view) return [html("h3", { class: "quiet" }, name), html("p", { class: "empty" }, "Not shown")];
   const moment = momentOf(beat);
   const blood = view.max_blood > 0 && bloodButton(view, moment, `blood ${view.blood}/${view.max_blood}`);
   return [
