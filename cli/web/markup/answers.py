@@ -26,8 +26,8 @@ def entry(told: LogEntry) -> Answer:
 
 
 def result(approval: LogEntry | None) -> list[Answer]:
-    """What came of a request, and its dice."""
-    return _sentences(one for one in approval.sentences if one.kind in ("result", "wound", "roll")) if approval else []
+    """What came of a request, as the entry that approved it tells that."""
+    return _sentences(one for one in approval.sentences if one.kind in ("headline", "result", "wound", "roll")) if approval else []
 
 
 def _sentences(found: Iterable[Sentence]) -> list[Answer]:

@@ -90,7 +90,8 @@ function recorded(outcome, table, withChanges) {
   const request = pending && table.mine?.find((one) => one.entry === entry);
   if (request && !request.pending) {
     const remarks = request.sentences.filter(({ kind }) => kind === "remark");
-    return [heading(entry, request.headline, settledBadge(request)), sentences(request.result), sentences(remarks)];
+    const [lead = { text: request.headline }, ...rest] = request.result;
+    return [heading(entry, lead.text, settledBadge(request)), sentences([...rest, ...remarks])];
   }
   if (table.fallen.includes(entry)) return heading(entry, headline, badge("No longer stands"));
   if (pending && table.head >= entry && !request) return heading(entry, headline);
