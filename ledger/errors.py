@@ -1,5 +1,6 @@
 """Every failure that a user can meet, by its JSON name and exit code."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from vitae_ledger.ledger.remedies import Advice, Terms, fields_in
@@ -57,6 +58,8 @@ class Unconfirmed(VitaeError):
 
     kind = "confirm"
     exit_code = 3
+    # Each reason for asking, as a code and its words, where there may be several.
+    reasons: Sequence[tuple[str, str]] = ()
 
 
 class StorageError(VitaeError):

@@ -119,7 +119,7 @@ def test_undo_and_redo_are_offered_only_with_something_to_act_on():
 def test_advice_names_a_button_and_its_box(table, storyteller):
     table("damage lucian 3 lethal\ndamage lucian 5 lethal")
     (advice,) = said(storyteller.record("undo", {"entries": 5})["preview"], "advice")
-    assert advice.endswith("“Set wounds or blood” (Disputed entry: 5).")
+    assert advice.endswith("“Set wounds or blood” (Entry that it overrules: 5).")
 
 
 @pytest.mark.parametrize("move", ["turn", "scene", "night", "session", "join lucian"])

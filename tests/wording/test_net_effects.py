@@ -34,6 +34,14 @@ def test_a_replacement_that_keeps_the_torpor_says_nothing_of_it(table):
     assert effects(table("damage Mara 8 sword --replace 3 --dry-run")) == []
 
 
+@pytest.mark.parametrize("where", ["--replace 3", "--after 2"])
+def test_a_death_that_takes_the_place_of_a_torpor_is_told_with_it(table, where):
+    table("damage Mara 8 blade")
+    assert effects(table(f"damage Mara 9 claws {where} --dry-run")) == [
+        "Mara now dies at this entry, and no longer falls into torpor at #3"
+    ]
+
+
 def test_a_redo_says_what_comes_back(table):
     table("stake Mara 3 \n undo")
     assert effects(table("redo")) == ["Mara is now staked at #3, and is staked tonight"]

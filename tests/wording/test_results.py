@@ -58,7 +58,19 @@ def test_a_player_is_told_the_result_first_as_far_as_they_see_it(table):
 
 def test_a_wound_in_the_past_gives_the_level_of_that_moment(table):
     table("note then \n damage Zoë 3 blade")
-    assert "Zoë takes 1 lethal, and is Bruised" in table("damage Zoë 1 blade --after 6 --yes")["details"]
+    assert "Zoë takes 1 lethal, and is Bruised at that moment" in table("damage Zoë 1 blade --after 6 --yes")["details"]
+
+
+def test_a_jump_in_the_past_does_not_say_what_night_it_now_is(table):
+    table("advance 5 days --downtime \n advance 5 days --downtime")
+    assert (
+        table("advance 3 days --downtime --replace 6 --dry-run")["details"][0] == "it ends on the night of 1999-03-04"
+    )
+
+
+def test_a_private_entry_that_only_lifts_a_penalty_says_that(table):
+    table("damage Zoë 2 lethal \n frenzy Zoë --successes 0 --private")
+    assert table("log --limit 1 --for-players")["entries"][0]["details"] == ["Zoë has no wound penalty"]
 
 
 def test_an_entry_that_no_longer_stands_does_not_begin_with_its_result(table):

@@ -15,6 +15,7 @@ from vitae_ledger.wording.lines import Line, each
 
 Answer = dict[str, Any]
 _IN_SENTENCES = ("events", "sentences", "details", "remarks")
+_ABOUT_THE_ASKING = ("tapped", "moved_on", "not_previewed")
 _OF_AN_OUTCOME = ("entry", "entries", "command", "token", "pending", "revealable", "may_rise", "revised", "voided")
 
 
@@ -27,7 +28,11 @@ def entry(told: LogEntry) -> Answer:
 
 def result(approval: LogEntry | None) -> list[Answer]:
     """What came of a request, as the entry that approved it tells that."""
-    return _sentences(one for one in approval.sentences if one.kind in ("headline", "result", "wound", "roll")) if approval else []
+    return (
+        _sentences(one for one in approval.sentences if one.kind in ("headline", "result", "wound", "roll"))
+        if approval
+        else []
+    )
 
 
 def _sentences(found: Iterable[Sentence]) -> list[Answer]:
@@ -40,10 +45,12 @@ def record(found: EntryRecord) -> Answer:
     return {"revealable": found.revealable, "jump": journal.jump(found), "provenance": provenance}
 
 
-def preview(done: Outcome, question: str = "") -> Answer:
-    """It has the questions that are not part of the `question`. Its `token`, sent as `confirmed`, records it."""
-    unasked = (one for one in done.sentences if one.kind == "question" and one.text not in question)
-    return outcome(done, asking=True) | {"questions": list(map(lines.text, unasked))}
+def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
+    """`reasons` are why it is asked, of which it shows those that it does not tell anyway. Its `token` records it."""
+    shown = (*_ABOUT_THE_ASKING, *(("changes_later_entries",) if done.rolled else ()))
+    questions = [lines.text(one) for one in done.sentences if one.kind == "question"]
+    lead = " ".join(text for code, text in reasons if code in shown)
+    return outcome(done, asking=True) | {"question": lead, "questions": questions}
 
 
 def outcome(done: Outcome, *, asking: bool = False) -> Answer:

@@ -46,7 +46,7 @@ _LABELS = {
     "in": "In the scene",
     "end": "End the side scene",
     "to": "Until the night of",
-    "overrules": "Disputed entry",
+    "overrules": "Entry that it overrules",
     "replace": "In place of entry",
     "after": "After entry",
     "on": "On the night of",
@@ -68,7 +68,7 @@ _LABELS = {
 _HELP = {
     "count": "How many. They retire when the scene ends.",
     "dice": "The faces thrown at the table.",
-    "overrules": "This settles the dispute on that entry.",
+    "overrules": "This settles any dispute on that entry.",
     "note": "Text to keep with the entry.",
     "same-dice": "Each roll stands, a defense or soak too, unless you type over it.",
     "keep-scenes": "They stay on this night, each with its tab, until you end them.",
@@ -122,7 +122,7 @@ class _PageTerms(Terms, frozen=True):
 
 
 def _button(command: str, example: str) -> str:
-    """Like “Set wounds or blood” (Disputed entry: 13)."""
+    """Like “Set wounds or blood” (Entry that it overrules: 13)."""
     boxes = [
         label_of(name) + (value and f": {value}")
         for name, value in _FIELD_AND_VALUE.findall(example)

@@ -77,7 +77,7 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
     if isinstance(error, AmbiguousText):
         answer["samples"] = error.samples
     if isinstance(error, NeedsConfirmation):
-        answer["preview"] = answers.preview(error.preview, error.cause)
+        answer["preview"] = answers.preview(error.preview, error.reasons)
     if isinstance(error, BatchNeedsConfirmation):
         answer["preview"] = {"token": error.token} | answers.several(error.previews, asking=True)
     return json_reply(answer, 429 if error.code == "too_fast" else _STATUS[error.kind])

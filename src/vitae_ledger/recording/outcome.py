@@ -12,11 +12,11 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.remedies import Advice
-from vitae_ledger.ledger.rules.events import SceneJoined
+from vitae_ledger.ledger.rules.events import SceneJoined, TimePassed
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session, Turn
 from vitae_ledger.ledger.rules.reviews import Decline, Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
-from vitae_ledger.ledger.rules.time.dusk import Night
+from vitae_ledger.ledger.rules.time.dusk import Night, Passage
 from vitae_ledger.sentences import Sentence, as_kind
 from vitae_ledger.views import CharacterView, character_views, differs
 from vitae_ledger.wording import previews
@@ -47,11 +47,16 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     elif proposal.in_place and isinstance(entry.action, InAScene):
         there = proposal.in_place[1]
     declared, own = in_words(proposal)
+    is_past = bool(entry.put_at) and not entry.held_in
+    if is_past and isinstance(entry.action, Passage):
+        own = _of_a_past_jump(proposal)
     turn = there.clock.turn_in(scene)
     declared = _with_its_place(declared, entry, turn)
     in_its_place = proposal.in_place[1] if proposal.in_place else after
     wounded = filter(None, (in_its_place.anyone(one.who) for one in own if one.kind == "wound"))
-    own = with_levels(own, {character.id: character.level for character in wounded if not character.torpor})
+    own = with_levels(
+        own, {character.id: character.level for character in wounded if not character.torpor}, is_past=is_past
+    )
     # A correction of the story begins with what it is, and then gives its net effect.
     leads = is_decided(entry.action, entry.events) and not (moved or proposal.changes)
     sentences = in_order(declared, own, leads=leads)
@@ -100,6 +105,15 @@ def in_words(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
         "headline", headline(entry.action, entry.added, proposal.name, scene), dates=nights_named(entry.action)
     )
     return declared, results(entry.action, entry.subjects, entry.events, proposal.name)
+
+
+def _of_a_past_jump(proposal: Proposal) -> list[Sentence]:
+    """Its results, which must not say that it is now the night on which it ends."""
+    entry = proposal.entry
+    others = [event for event in entry.events if not isinstance(event, TimePassed)]
+    ends = tuple(event.date for event in entry.events if isinstance(event, TimePassed))[-1:]
+    ending = [Sentence("result", f"it ends on the night of {night}", dates=ends) for night in ends]
+    return ending + results(entry.action, entry.subjects, others, proposal.name)
 
 
 def _of_other_scenes(proposal: Proposal) -> Iterator[str]:

@@ -178,7 +178,10 @@ class Submission:
                 f"{verb} {count(len(outcome.entries), 'request')}{' tonight' if getattr(action, 'now', False) else ''}"
             )
             # The approvals have no numbers yet, and would get others once those with dice are among them.
-            sentences = [Sentence("headline", title), *(replace(one, entry=0) for one in shown.sentences[1:])]
+            sentences = [
+                Sentence("headline", title),
+                *(replace(one, entry=0) for one in shown.sentences[1:] if one.kind != "roll"),
+            ]
             sentences += [dice_decide(rolled)] if rolled else []
             same = {key: getattr(outcome, key) for key in ("entry", "date", "private")}
             return replace(shown, sentences=sentences, rolled=rolled, **same)

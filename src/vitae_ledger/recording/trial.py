@@ -67,8 +67,10 @@ class Trial:
         done, is_kept = _attempt(within, work, self._is_agreed)
         if is_kept or self._options.dry_run:
             return done.result if is_kept else preview(done.result)
-        codes, texts = zip(*self._why_it_lapsed(), *done.questions, strict=True)
-        raise asking(" ".join(texts), codes[0], done.token, preview(done.result))
+        reasons = [*self._why_it_lapsed(), *done.questions]
+        error = asking(" ".join(text for _, text in reasons), reasons[0][0], done.token, preview(done.result))
+        error.reasons = reasons
+        raise error
 
     def _is_agreed(self, done: Tried[T]) -> bool:
         options = self._options

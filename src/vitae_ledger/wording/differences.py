@@ -94,7 +94,9 @@ def in_detail(difference: Difference) -> Line:
     row = _row(difference, named=True)
     if after is None:
         return row
-    single = differences_in_words(before, after, but=_IN_REMINDERS) if before else ["joins the chronicle"]
+    single = (
+        differences_in_words(before, after, but=(*_IN_A_ROW, *_IN_REMINDERS)) if before else ["joins the chronicle"]
+    )
     said, says = list(reminders(before)) if before else [], list(reminders(after))
     under = each(["; ".join(single)])
     under += each((text for text in said if text not in says), "quiet", "Was:")

@@ -75,21 +75,24 @@ def _shifts(proposal: Proposal, recorded: Sequence[Entry]) -> dict[str, _Shifts]
 
 
 def of_the_characters(proposal: Proposal, recorded: Sequence[Entry]) -> list[Sentence]:
-    """The gravest first. `recorded` are the new entries, whose own results tell what they bring."""
+    """The gravest first. `recorded` are the new entries."""
     shifts = _shifts(proposal, recorded)
     erased = {one.entry.number for one in proposal.moved if one.status == "undone"}
     own, found = {entry.number for entry in recorded}, []
+    # Otherwise the answer begins with the new entries' own results.
+    tells_its_own = not recorded[1:] and bool(proposal.changes or proposal.moved)
     for who in dict.fromkeys([*shifts, *proposal.after.characters]):
         if arrival_order(who)[0] in erased:
             continue
-        its = shifts.get(who, {})
-        phrases = [
-            phrase for (scene, fate), sides in its.items() if (phrase := _shift(proposal, scene, fate, *sides, own))
-        ]
+        its = {
+            (scene, fate): _shift(proposal, scene, fate, gone, new, own)
+            for (scene, fate), (gone, new) in shifts.get(who, {}).items()
+            if gone or tells_its_own or not own.issuperset(new)
+        }
         tonight = _tonight(proposal.before.characters.get(who), proposal.after.characters.get(who))
         # A death that comes or goes says as much about tonight.
-        tonight = [(fate, phrase) for fate, phrase in tonight if not (fate == _DEATH and phrases and ("", fate) in its)]
-        phrases += [f"is {each(phrase for _, phrase in tonight)} tonight"] if tonight else []
+        tonight = [(fate, phrase) for fate, phrase in tonight if not (fate == _DEATH and ("", fate) in its)]
+        phrases = [*its.values(), *([f"is {each(phrase for _, phrase in tonight)} tonight"] if tonight else ())]
         if phrases:
             text = phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
             gravity = min([*(fate for _, fate in its), *(fate for fate, _ in tonight)])
@@ -101,17 +104,14 @@ def _shift(proposal: Proposal, scene: str, fate: int, gone: list[int], new: list
     """How one fate of one character moves, in the story or in one scene in the past."""
 
     def at(numbers: list[int]) -> str:
-        return each(("this entry" if number in own else f"#{number}" for number in numbers), _MOST_ENTRIES)
+        return each(("this entry" if own == {number} else f"#{number}" for number in numbers), _MOST_ENTRIES)
 
     happens, now_happens, no_longer = _BEFALLS[fate]
     is_elsewhere = scene and not (proposal.in_scene and proposal.in_scene[0] == scene)
     where = f" in the scene {proposal.titles[scene]}" if is_elsewhere and scene in proposal.titles else ""
     if gone and new:
         return f"{happens} at {at(new)} instead of {at(gone)}{where}"
-    if gone:
-        return f"{no_longer} at {at(gone)}{where}"
-    new = [number for number in new if number not in own]
-    return f"{now_happens} at {at(new)}{where}" if new else ""
+    return f"{no_longer if gone else now_happens} at {at(gone or new)}{where}"
 
 
 def _tonight(was: Character | None, now: Character | None) -> list[tuple[int, str]]:
@@ -120,7 +120,7 @@ def _tonight(was: Character | None, now: Character | None) -> list[tuple[int, st
         return []
     if now.dead:
         return [] if was.dead else [(_DEATH, "dead")]
-    found = [(_DEATH, "alive")] if was.dead else []
+    found = [(_DEATH, "not dead")] if was.dead else []
     if bool(was.torpor) != bool(now.torpor):
         found.append((_TORPOR, "in torpor" if now.torpor else "out of torpor"))
     if was.staked != now.staked:

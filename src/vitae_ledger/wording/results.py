@@ -55,10 +55,13 @@ def results(
     return [*verdict, *harm, *others, *costs, *_dice(action, events, announced, name if named else None)]
 
 
-def with_levels(sentences: Iterable[Sentence], levels: Mapping[str, str | None]) -> list[Sentence]:
+def with_levels(
+    sentences: Iterable[Sentence], levels: Mapping[str, str | None], *, is_past: bool = False
+) -> list[Sentence]:
     """The sentences, each wound with the health level that it leaves, where `levels` has that by character id."""
+    when = " at that moment" if is_past else ""
     return [
-        replace(one, text=f"{one.text}, and is {level.title()}")
+        replace(one, text=f"{one.text}, and is {level.title()}{when}")
         if one.kind == "wound" and (level := levels.get(one.who))
         else one
         for one in sentences

@@ -36,7 +36,7 @@ _VALUES = {
 }
 # The keys of a view that are told by other means, or only follow from another.
 _NOT_TOLD = {
-    *("id", "track", "level", "penalty", "movement", "state", "staked", "blood", "willpower", "conditions", "effects"),
+    *("id", "track", "level", "movement", "state", "staked", "blood", "willpower", "conditions", "effects"),
     *("traits", "soak", "engaged", "this_turn", "blood_left_this_turn", "initiative", "recovery_nights", "vitae_until"),
 }
 
@@ -61,6 +61,8 @@ def value_in_words(key: str, value: Any) -> str:
             return f"owes a roll against {each(condition_name(one.roll) for one in value)}" if value else "owes no roll"
         case "torpor":
             return value and (f"may rise on {value.rises_on}" if value.rises_on else "sleeps until fed")
+        case "penalty":
+            return f"has a wound penalty of {value}" if value else "has no wound penalty"
         case "resting":
             return f"will heal {value} aggravated at dusk" if value else "is not resting"
         case "mend_paid":

@@ -78,7 +78,7 @@ export function previewParts(preview, message) {
         line.text !== headline && paragraph(linked(line.text), "headline"),
         body({ ...preview, line: { under: line.under?.filter(({ kind }) => kind !== "headline") } }, true),
       ];
-  return html("div", { class: "preview" }, paragraph(message, "question"), parts);
+  return html("div", { class: "preview" }, paragraph(preview.question ?? message, "question"), parts);
 }
 
 const heading = (number, text, ...badges) =>
