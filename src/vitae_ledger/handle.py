@@ -273,9 +273,11 @@ class Handle:
         for_players: bool = False,
     ) -> Recap:
         """The story so far, to be read aloud. It is the recap of a brief `replay`, without the cost of the frames."""
-        from vitae_ledger.queries.replay import recap
+        from vitae_ledger.queries.replay import recap, recap_of_a_session
 
         choose = _choice(session, last, scene, whole=whole, as_seen=as_seen)
+        if session is not None and last is None and not (whole or as_seen):
+            return self._read(lambda view: recap_of_a_session(view, session), for_players, shared=True)
         return self._read(lambda view: recap(view, choose(view)), for_players)
 
     @cached_property

@@ -83,3 +83,20 @@ def test_the_recap_does_not_move_the_card_that_was_just_tapped(table, visitors):
     table("session")
     expect(player.locator("#previously > p")).to_have_text(texts(recap_of(table, 1, for_players=True)))
     assert tapped.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+
+def test_the_recap_and_what_copy_gives_follow_the_chronicle_while_it_is_shown(table, visitors):
+    table("add Prince --npc \n damage lucian 1 lethal --from prince \n night")
+    teller, player = visitors.storyteller(), visitors.player()
+    teller.evaluate(f"() => {{ {NO_CLIPBOARD} }}")
+    table("session")
+    expect(player.locator("#previously")).to_contain_text("Prince")
+    table("set prince --secret")
+    expect(player.locator("#previously > p")).to_have_text(texts(recap_of(table, 1, for_players=True)))
+    expect(player.locator("#previously")).not_to_contain_text("Prince")
+    table("damage lucian 9 aggravated --on 1999-03-01 --yes")
+    for page in (teller, player):
+        expect(page.locator("#previously")).to_contain_text("Final Death")
+    press(teller.locator("#previously"), "Copy")
+    expect(teller.locator("#previously")).to_contain_text("Copied")
+    assert teller.evaluate("window.copied") == as_text(recap_of(table, 1, for_players=True))

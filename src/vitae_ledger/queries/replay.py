@@ -83,6 +83,15 @@ def recap(view: View, chosen: Chosen) -> Recap:
     return gathering.recap(_stretch(chosen), chosen.span)
 
 
+def recap_of_a_session(view: View, session: int) -> Recap:
+    """As corrected. Every page follows the last one's, which ordinary play cannot change once it has ended."""
+
+    def work(own: View) -> Recap:
+        return recap(own, sessions(own, session, None, whole=False, as_seen=False))
+
+    return view.apart(("recap", session), work, lasting=session < view.session)
+
+
 def _stretch(chosen: Chosen) -> Stretch:
     story = chosen.blank
     are_several = story.last is not None or (story.session is None and not story.scene)

@@ -88,6 +88,15 @@ class Reader:
                 return answer
         return self.once((self.is_a_players and self.seat, key), lambda: work(self.getting), lasting=lasting)
 
+    def apart(self, key: Hashable, work: Callable[["Reader"], T], *, lasting: bool) -> T:
+        """A long read, once for all who get the same. It has a reader of its own, so that only its answer is kept."""
+
+        def read(viewer: Getting) -> T:
+            # A shared answer would not tell this reader's viewer which players it could differ for.
+            return work(Reader(self.source, Facts(self.source), viewer.clearance.viewer))
+
+        return self._by_audience(key, read, lasting=lasting)
+
     # Characters and scenes
 
     def views(self, found: Iterable[Character], state: State, point: Point) -> list[AnyView]:

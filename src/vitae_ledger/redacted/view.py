@@ -27,12 +27,16 @@ class View:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self.title, self.head, self.seal = reader.source.title, reader.now.head, reader.timeline.stream.seal
-        self.role, self.seat = reader.viewer.role, reader.viewer.seat
+        self.role, self.seat, self.session = reader.viewer.role, reader.viewer.seat, reader.present.clock.session
         self.journal, self.now = Journal(reader), Moment(reader, reader.present, reader.now)
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         """An answer that is worked out once for this viewer, until the next entry."""
         return self._reader.once((key, self.role, self.seat), work)
+
+    def apart(self, key: Hashable, work: "Callable[[View], T]", *, lasting: bool) -> T:
+        """A long read, shared by all who get the same. It holds until the next entry, or if `lasting`, until stale."""
+        return self._reader.apart(key, lambda reader: work(View(reader)), lasting=lasting)
 
     def search_texts(self, block_size: int) -> SearchTexts:
         return SearchTexts(self._reader, block_size)

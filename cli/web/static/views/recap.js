@@ -8,8 +8,9 @@ import { Dialog } from "../parts/dialog.js";
 
 const dismissed = slots("recap");
 const banner = html("section", { id: "previously", class: "recap", "aria-label": "The recap", hidden: "" });
-// The game session and the undone entries for which the banner was last read.
+// The game session and the newest entry at which the banner was last read.
 let readFor = null;
+let shownText = null;
 let shownIn = null;
 
 // Browsers have no navigator.clipboard on plain HTTP. There, only selected text can be copied, during the tap itself.
@@ -88,23 +89,27 @@ function dismiss() {
   hide();
 }
 
+// It is read as a game session opens, and then after each entry while it is shown. The server keeps the answer.
 const readTheBanner = oneAtATime(async () => {
-  const { session } = state.table;
+  const { session, head } = state.table;
   const isWanted = () => session === state.table.session && dismissed.get(inThisEra("session"))?.session !== session;
+  const isRead = readFor?.session === session && (shownIn !== session || readFor.head === head);
+  if (isRead) return;
+  readFor = { session, head };
   if (!session || !isWanted()) return;
   const recap = await get("recap", { session: session - 1, if_just_ended: shownIn !== session });
   if (!recap.ok) return void (readFor = null);
   if (!isWanted()) return;
   if (!recap.worth_telling) return hide();
-  shownIn = session;
+  const text = JSON.stringify([recap.heading, recap.lines, recap.for_the_table]);
+  if (shownIn === session && text === shownText) return;
+  [shownIn, shownText] = [session, text];
   render(banner, told(recap), row(button("Close", dismiss, "Close the recap"), copying(recap)));
   banner.hidden = false;
 });
 
-export function refreshRecap({ session, fallen }) {
+export function refreshRecap({ session }) {
   if (!banner.isConnected) byId("toolbar").after(banner);
   if (shownIn !== session) hide();
-  const isNew = readFor?.session !== session || (shownIn && readFor.fallen !== `${fallen}`);
-  readFor = { session, fallen: `${fallen}` };
-  if (isNew) readTheBanner();
+  readTheBanner();
 }
