@@ -186,7 +186,7 @@ def test_a_fight_has_all_who_are_seen_in_its_order_and_nobody_who_was_hurt_elsew
     story("add Guard --count 2 --kind mortal \n add Lodin --secret \n initiative \n scene")
     story("add Rat --npc \n damage zoe 1 lethal --from rat \n damage lucian 1 lethal \n note 'Lodin waits' --public")
     assert said(story, "--for-players") == [
-        "Lucian Vane and Zoë Marchetti were in a fight with two Guards.",
+        "Lucian Vane, Zoë Marchetti and two Guards were in a fight.",
         "Rat attacked Zoë.",
         "Lucian was hurt.",
     ]
@@ -218,7 +218,7 @@ def test_a_fight_that_is_undone_with_a_reason_is_overturned_in_one_line(story):
     story(f"add Sheriff --npc \n attack sheriff zoe claws {HIT} 9 \n attack lucian sheriff blade {HIT} 3 \n session")
     story("dispute 8 'I had Celerity' --seat Ana \n undo --scene 8 --reason 'He was in Gary' --yes")
     told = [
-        'The fight between Zoë Marchetti, Lucian Vane and Sheriff was overturned: "He was in Gary".',
+        'Zoë Marchetti and Lucian Vane\'s fight with Sheriff in "The docks" was overturned: "He was in Gary".',
         "It turned out that Zoë was not dead.",
     ]
     assert said(story, "2") == said(story, "2 --for-players") == said(story, "2 --as-seen") == told
@@ -266,3 +266,89 @@ def test_a_jump_keeps_its_length_when_something_is_put_inside_it_or_an_aside_com
 def test_a_death_that_only_followed_from_an_undone_wound_is_taken_back_aloud(story):
     story("add Marta --kind mortal --npc \n damage marta 5 lethal \n damage marta 4 lethal \n session \n undo 8 --yes")
     assert said(story, "2")[0] == "It turned out that Marta was not dead."
+
+
+@pytest.mark.parametrize("blow", ["damage zoe 3 lethal --soak 3", "stake zoe 3 --successes 0"])
+def test_a_blow_that_left_no_mark_is_no_wound(story, blow):
+    story(blow)
+    assert said(story) == said(story, "--for-players") == []
+
+
+@pytest.mark.parametrize(
+    ("blows", "told"),
+    [
+        (
+            "lucian prince, zoe sheriff, prince sheriff",
+            "Lucian Vane, Zoë Marchetti, Prince and Sheriff were in a fight.",
+        ),
+        ("lucian zoe, prince sheriff", "Zoë Marchetti, Lucian Vane, Sheriff and Prince were in a fight."),
+        ("lucian prince, zoe sheriff", "Lucian Vane and Zoë Marchetti attacked Prince and Sheriff."),
+        ("lucian prince, sheriff prince", "Lucian Vane and Sheriff attacked Prince."),
+    ],
+)
+def test_sides_are_named_only_where_the_blows_show_them(story, blows, told):
+    story("add Prince --npc \n add Sheriff --npc")
+    story("\n".join(f"attack {pair} fist {HIT} 1" for pair in blows.split(", ")))
+    assert said(story) == [told]
+
+
+def test_one_who_only_stood_in_the_order_is_put_on_no_side_of_others_quarrel(story):
+    story(f"add Prince --npc \n add Sheriff --npc \n initiative \n attack prince sheriff fist {MISS}")
+    assert said(story) == ["Sheriff fought Prince."]
+
+
+def test_nights_in_torpor_are_a_dash_for_one_who_cannot_know_when_they_began(story):
+    story("add Prince --npc --onstage --blood 1 \n advance 30 days -y \n session \n advance 2 days -y \n session")
+    assert [tally(story, f"1-2 {seat}")["Prince"][3] for seat in ("", "--seat Sam")] == [24, None]
+    assert [tally(story, f"2-3 {seat}")["Prince"][3] for seat in ("", "--seat Sam")] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "late", ["approve --all -y", "damage zoe 9 aggravated --on 1999-03-01 -y", "damage zoe 9 aggravated --after 6 -y"]
+)
+def test_a_death_that_is_put_into_an_earlier_game_session_is_told_in_the_one_that_did_that(story, late):
+    story(f"damage zoe 9 aggravated --seat Ana \n night \n session \n {late}")
+    assert said(story) == said(story, "--for-players") == ["It turned out that Zoë Marchetti had met Final Death."]
+    assert said(story, "1-2") == ["On 1 March 1999, Zoë Marchetti met Final Death."]
+    story("undo -y")
+    assert not any("Final Death" in line for line in said(story))
+
+
+def test_a_flashback_tells_the_rising_of_one_whom_it_left_in_torpor(story):
+    story("advance 3 weeks --downtime \n session \n scene Crypt --with zoe --on 1999-03-03")
+    story("damage zoe 8 lethal --in Crypt \n scene --end Crypt --wake -y")
+    told = ["In a flashback to 3 March 1999 (Crypt), Zoë Marchetti fell into torpor, and later rose again."]
+    assert said(story) == said(story, "--for-players") == told
+
+
+def test_a_torpor_of_long_ago_is_not_told_or_tallied_as_tonights(story):
+    story("add Prince --npc \n torpor prince --cause wounds --since 1949-03-01")
+    assert said(story, "0-1")[0] == "Prince had been in torpor since 1 March 1949."
+    assert tally(story, "0-1")["Prince"][2] == 0
+    assert "1949" not in " ".join(said(story, "0-1 --for-players"))
+
+
+def test_a_discarded_flashback_is_no_overturned_ruling(story):
+    story("night \n scene Crypt --with zoe --on 1999-03-01 \n damage zoe 2 lethal --in Crypt")
+    story("scene --end Crypt --discard --reason 'Only a dream' -y")
+    assert said(story, "0-1") == []
+    assert tally(story, "0-1")["Zoë Marchetti"][-1] == 0
+
+
+def test_a_source_that_is_no_character_attacks_nobody(story):
+    story("damage zoe 1 lethal --from 'a {falling} beam' \n damage lucian 12 aggravated --from 'the sun'")
+    assert said(story) == ["Zoë Marchetti was hurt by a {falling} beam.", "Lucian Vane was destroyed by the sun."]
+
+
+def test_as_seen_blood_that_a_correction_gives_back_is_no_gain(story):
+    story("night \n session \n damage zoe 8 lethal --on 1999-03-01 -y")
+    assert tally(story, "1-2 --as-seen")["Zoë Marchetti"][:3] == [0, 1, 7]
+
+
+@pytest.mark.parametrize(("opening", "title"), [("note Fog", "The docks"), ("scene 'The pier'", "The pier")])
+def test_an_overturned_fight_goes_by_its_title_and_its_sides(story, opening, title):
+    story(f"{opening} \n add Thug --count 2 --kind mortal \n initiative")
+    story(f"attack thug1 lucian fist {MISS} \n attack lucian thug1 fist {MISS} \n session")
+    story("undo --scene 10 --reason Warned -y")
+    told = [f'Lucian Vane and Zoë Marchetti\'s fight with two Thugs in "{title}" was overturned: "Warned".']
+    assert said(story) == said(story, "--for-players") == told

@@ -22,7 +22,7 @@ CAST = {
 # The words of a recap, and the events that they need.
 FATES = {
     "died|killed|to death": {"Died", "FinalDeath"},
-    "Final Death|destroyed": {"FinalDeath"},
+    "(?<!had )met Final Death|destroyed": {"FinalDeath"},
     "into torpor": {"TorporEntered"},
     "rose from torpor": {"TorporEnded"},
     "frenzied": {"ConditionGained"},

@@ -1,16 +1,27 @@
 """The rulings that a run of entries overturned, as one viewer is told of them, for a recap and its tally."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from vitae_ledger.commands.catalogue import Diablerize, Drain, Embrace
-from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.rules.events import Adjusted, Died, EntryUndone
+from vitae_ledger.commands.catalogue import (
+    Attack,
+    Damage,
+    Diablerize,
+    Drain,
+    Embrace,
+    Initiative,
+    Scene,
+    Session,
+    Stake,
+)
+from vitae_ledger.ledger.format.entries import MILESTONE, Entry
+from vitae_ledger.ledger.rules.events import Adjusted, Died, EntryUndone, InitiativeRolled, TimePassed
 from vitae_ledger.ledger.rules.reviews import Dispute, Redo, Undo
 from vitae_ledger.loading.facts import targets
 from vitae_ledger.projections.indexes.reviews import disputes_of
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility.entries import bare, redact
-from vitae_ledger.visibility.happenings import DEEDS, UNSEEN, Happening, Person, Told, Witness, person
+from vitae_ledger.visibility.getting import WITH_EVENTS
+from vitae_ledger.visibility.happenings import DEEDS, UNSEEN, Happening, Person, Setting, Told, Witness, person
 from vitae_ledger.visibility.seen import SeenEntry
 from vitae_ledger.visibility.tallies import Tallies
 
@@ -47,24 +58,31 @@ def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Talli
     return [_told(reader, number, *told) for number, told in found.items()]
 
 
-def alive_after_all(reader: Reader, meanwhile: list[Entry], first: int) -> list[Happening]:
-    """Those whom these entries bring back, by correcting what was played before entry `first`."""
+def lives_and_deaths(reader: Reader, meanwhile: list[Entry], first: int) -> list[Happening]:
+    """Those whom these entries bring back or leave dead, by changing what was played up to entry `first`."""
     witness, facts = Witness(), reader.facts
-    for entry in meanwhile:
-        earlier = [number for number in targets(entry) if number <= first] if entry.correction else []
-        if earlier and _may_undo_a_death(entry, facts.numbered(earlier)):
+    for entry in (one for one in meanwhile if one.correction and not one.is_only_held):
+        earlier = [number for number in targets(entry) if number <= first]
+        if (earlier or entry.place[0] <= first) and _may_bear_on_a_death(entry, facts.numbered(earlier)):
             for step in facts.effects[entry.number]:
                 witness.watch(reader.getting, reader.table, step, Told(None, "", (), corrects=True))
-    revived = (one for one in witness.happenings if one.kind == "revived")
-    return [one for one in revived if facts.readings[one.entry][0].status == "stands"]
+    fates = (one for one in witness.happenings if one.kind in ("revived", "died", "final death"))
+    found: list[Happening] = []
+    for one in (one for one in fates if facts.readings[one.entry][0].status == "stands"):
+        # A death that was taken back and then restored is no news.
+        is_news = one.kind == "revived" or any(other.who == one.who for other in found)
+        if is_news or not ((then := reader.timeline.seen_at(first).characters.get(one.who.id)) and then.dead):
+            found.append(one)
+    return found
 
 
-def _may_undo_a_death(correcting: Entry, corrected: list[Entry]) -> bool:
+def _may_bear_on_a_death(correcting: Entry, corrected: list[Entry]) -> bool:
     """False for most corrections, whose effects then need not be worked out."""
     assert correcting.correction
     later = correcting.correction.summary()
     dying = (isinstance(event, Died | Adjusted | EntryUndone) for one in corrected for event in one.events)
-    return bool(later.revised or later.voided) or any(dying)
+    kills = (isinstance(event, Died | Adjusted) for event in correcting.events)
+    return bool(later.revised or later.voided or correcting.held_in) or any(dying) or any(kills)
 
 
 def _reviews(reader: Reader, meanwhile: list[Entry], last: int, *, with_every_dispute: bool) -> list[SeenEntry]:
@@ -81,7 +99,11 @@ def _reviews(reader: Reader, meanwhile: list[Entry], last: int, *, with_every_di
 def _deeds_undone(reader: Reader, undo: SeenEntry) -> list[SeenEntry]:
     if not isinstance(undo.action, Undo) or isinstance(undo.action, Redo) or undo.request:
         return []
-    taken_out = _as_seen(reader, targets(reader.facts.entries[undo.number]))
+    entry = reader.facts.entries[undo.number]
+    reader.facts.entries.fetch(targets(entry))
+    # A scene in the past that is discarded was never part of the story.
+    discarded = {scene.id for scene in entry.pending.closes} if entry.pending else ()
+    taken_out = _as_seen(reader, (n for n in targets(entry) if reader.facts.entries[n].held_in not in discarded))
     return [one for one in taken_out if isinstance(one.action, DEEDS) and one.status == "undone" and not one.request]
 
 
@@ -91,20 +113,63 @@ def _as_seen(reader: Reader, numbers: Iterable[int]) -> list[SeenEntry]:
 
 
 def _people(reader: Reader, ids: Iterable[str]) -> list[Person]:
-    return [person(reader.clearance, one, reader.present) for one in map(reader.facts.character, ids) if one]
+    return [person(reader.clearance, one) for one in map(reader.facts.character, ids) if one]
 
 
 def _told(reader: Reader, number: int, words: str, rulings: list[int], disputes: list[int]) -> Happening:
     """It holds each ruling, with whom it was about and whoever dealt it."""
-    tonight, parts = reader.present.clock.date, []
+    tonight, parts, blows = reader.present.clock.date, [], []
     for ruling in _as_seen(reader, rulings):
         has_a_victim = isinstance(ruling.action, Drain | Embrace | Diablerize)
         about = _people(reader, ruling.subjects[1:] if has_a_victim else ruling.subjects) or [UNSEEN]
         dealer = next(iter(_people(reader, [ruling.added.attacker])), None)
         parts += [Happening("overturned", number, tonight, who, dealer, command=ruling.command) for who in about]
+        if isinstance(ruling.action, Attack | Damage | Stake):
+            dealer = dealer or (UNSEEN if isinstance(ruling.action, Attack) else None)
+            blows += [Happening("blow", number, tonight, who, dealer) for who in about]
     known = tuple(n for n, got in reader.got([*rulings, *disputes]).items() if got)
     undo = _as_seen(reader, [number])[0].action
     command = "session" if isinstance(undo, Undo) and undo.session is not None else ""
-    return Happening(
+    told = Happening(
         "overturned", number, tonight, amount=len(rulings), text=words, command=command, also=known, rulings=parts
     )
+    if rulings[1:] and blows[1:] and any(blow.other not in (None, blow.who) for blow in blows):
+        is_of_a_scene = isinstance(undo, Undo) and undo.scene is not None
+        taken_out = targets(reader.facts.entries[number]) if is_of_a_scene else ()
+        told.inside = [*(Happening("squared up", number, tonight, who) for who in _in_order(reader, taken_out)), *blows]
+        told.inside[0].setting = Setting(_title(reader, min(rulings), taken_out) if is_of_a_scene else "")
+    return told
+
+
+def _in_order(reader: Reader, numbers: Collection[int]) -> list[Person]:
+    """Those whom the viewer knows to have had initiative in these entries."""
+    clearance = reader.clearance
+    rolls = [one for one in reader.facts.numbered(numbers) if isinstance(one.action, Initiative) and not one.request]
+    ids: list[str] = []
+    for entry in rolls:
+        if reader.got([entry.number])[entry.number] in WITH_EVENTS:
+            rolled = (event.who for event in entry.events if isinstance(event, InitiativeRolled))
+            is_seen = clearance.has_part if clearance.sees_the_order(entry.action) else clearance.is_whole_in
+            ids += [who for who in rolled if is_seen(who, entry)]
+    return _people(reader, dict.fromkeys(ids))
+
+
+def _title(reader: Reader, number: int, taken_out: Collection[int]) -> str:
+    """The title of the scene that an entry was played in, or else of its game session, as the viewer knows them."""
+    entry, clearance = reader.facts.entries[number], reader.clearance
+    if entry.played_in and clearance.sees_scene(entry.played_in):
+        return clearance.scene_title(entry.played_in)
+    last, is_in_its_scene = entry.place[0], True
+    for one in reversed(list(reader.timeline.stream.entries(max(0, last - MILESTONE), last))):
+        if one.request or one.put_at:
+            continue
+        if isinstance(one.action, Session | Scene) and not one.added.scene:
+            (seen,) = _as_seen(reader, [one.number])
+            action, stands = seen.action, seen.status == "stands" or one.number in taken_out
+            if isinstance(action, Session):
+                return action.title.strip() if stands else ""
+            if isinstance(action, Scene) and is_in_its_scene and stands and action.title.strip():
+                return action.title.strip()
+            is_in_its_scene &= action is None
+        is_in_its_scene &= not any(isinstance(event, TimePassed) for event in one.events)
+    return ""

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.blood.bonds import steps_reached
+from vitae_ledger.ledger.rules.events import TorporEnded
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.redacted.lives import drinks_and_deaths
-from vitae_ledger.redacted.overturned import alive_after_all, overturned
+from vitae_ledger.redacted.overturned import lives_and_deaths, overturned
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.redacted.reels import Reel, reel_of_a_scene
 from vitae_ledger.replays import Recap
@@ -51,13 +52,18 @@ class Gathering:
             first, last = (Point.seen_before(place).head if place else reader.now.head for place in span)
             meanwhile = list(reader.timeline.stream.on_topics([AMENDING], first, last))
             rulings = overturned(reader, meanwhile, last, self._tallies)
+            flashbacks = list(self._flashbacks(meanwhile, first, last))
             # As seen, the reel has passed through the corrections themselves.
-            rulings += [] if stretch.as_seen else alive_after_all(reader, meanwhile, first)
-            aside = [*rulings, *self._flashbacks(meanwhile, first, last)]
+            if not stretch.as_seen:
+                dead = {one.victim for each in (*happenings, *flashbacks) for one in (each, *each.inside)}
+                fates = lives_and_deaths(reader, meanwhile, first)
+                rulings += [one for one in fates if not (one.victim and one.victim in dead)]
+                rulings += _woven_into(flashbacks, self._risings_before(span[0], meanwhile))
+            aside = [*rulings, *flashbacks]
             happenings = _with_asides(happenings, sorted(aside, key=lambda one: one.entry))
         happenings = self._with_the_steps_of_bonds(happenings)
         state, cast = self._reel.closing()
-        tally = self._tallies.rows(reader.clearance, cast, state) if self._tallies else []
+        tally = self._tallies.rows(reader.clearance, cast) if self._tallies else []
         stretch = replace(stretch, session_title=self._witness.session_title)
         return recap(stretch, happenings, plights(reader.clearance, cast, state), tally)
 
@@ -82,6 +88,16 @@ class Gathering:
 
         return list(known(happenings))
 
+    def _risings_before(self, start: Place, meanwhile: list[Entry]) -> list[Happening]:
+        """The risings that these entries put before a place, as the end of a flashback does for its sleepers."""
+        reader, witness = self._reader, Witness()
+        for entry in (one for one in meanwhile if one.place < start and not one.held_in):
+            rouses = any(isinstance(event, TorporEnded) for event in entry.events)
+            if rouses and reader.facts.readings[entry.number][0].status == "stands":
+                for step in reader.facts.steps[entry.number]:
+                    witness.watch(reader.getting, reader.table, step, told_of(reader.getting, step))
+        return [one for one in witness.happenings if one.kind == "rose"]
+
     def _flashbacks(self, meanwhile: list[Entry], first: int, last: int) -> Iterator[Happening]:
         """What these entries played in scenes in the past, unless the reel has passed through those."""
         reader = self._reader
@@ -96,6 +112,19 @@ class Gathering:
                 if inside or first < int(scene):
                     number, title = inside[0].entry if inside else int(scene), reader.clearance.scene_title(scene)
                     yield Happening("flashback", number, reel.closing()[0].clock.date, text=title, inside=inside)
+
+
+def _woven_into(flashbacks: list[Happening], risings: list[Happening]) -> list[Happening]:
+    """Each rising ends the flashback that left its sleeper in torpor. It returns the others, as corrections."""
+    others = []
+    for rising in risings:
+        for flashback in reversed(flashbacks):
+            if any(one.kind in ("torpor", "starved") and one.who.id == rising.who.id for one in flashback.inside):
+                flashback.inside = [*flashback.inside, replace(rising, kind="rose later")]
+                break
+        else:
+            others.append(replace(rising, turned_out=True))
+    return others
 
 
 def _with_asides(story: list[Happening], asides: list[Happening]) -> list[Happening]:

@@ -26,11 +26,12 @@ from vitae_ledger.visibility.getting import WITH_EVENTS, Getting
 Kind = Literal[
     "blow", "squared up", "burned", "sunburned", "fell", "hurt",
     "frenzy", "red fear", "held off frenzy", "held off red fear", "drink",
-    "staked", "unstaked", "torpor", "starved", "rose",
+    "staked", "unstaked", "torpor", "starved", "long asleep", "rose", "rose later",
     "died", "final death", "killed", "destroyed", "drained", "diablerie", "embrace", "revived",
     "time", "note", "overturned", "flashback",
 ]
 # fmt: on
+DEATHS: tuple[Kind, ...] = ("died", "final death", "killed", "destroyed", "drained")
 _BLOWS = (a.Attack, a.Damage, a.Stake)
 _HAZARDS: dict[type, Kind] = {a.Fire: "burned", a.Heat: "burned", a.Sun: "sunburned", a.Fall: "fell"}
 _HAZARDS |= {a.Shock: "hurt", a.Drown: "hurt"}
@@ -75,7 +76,10 @@ class Happening(Struct, gc=False):
     setting: Setting | None = None
     # The nights of a jump, the step that a drink takes a bond to, the turn of a blow, or the rulings overturned.
     amount: int = 0
+    # A note, a reason or a title. For a wound or a death: what was typed as its source, if that is no character.
     text: str = ""
+    # For a blow: the viewer saw it leave a mark.
+    marked: bool = False
     # It is how a correction left things, and did not happen there and then.
     turned_out: bool = False
     # For an overturned ruling: its command, if the viewer knows that. "session" for all of one.
@@ -83,8 +87,13 @@ class Happening(Struct, gc=False):
     # For what one entry overturned: each ruling, once for everyone whom it was about.
     rulings: "Sequence[Happening]" = ()
     also: tuple[int, ...] = ()  # Other entries that tell of it.
-    # For a flashback: what happened in it.
+    # For a flashback: what happened in it. For an overturned fight: its blows, and who squared up.
     inside: "Sequence[Happening]" = ()
+
+    @property
+    def victim(self) -> str:
+        """The id of whoever died in it, if anyone did."""
+        return (self.other or self.who).id if self.kind in (*DEATHS, "diablerie") else ""
 
 
 class Told(Struct, gc=False):
@@ -118,6 +127,12 @@ def told_of(viewer: Getting, step: Step) -> Told:
     return Told(None, "", (), corrects=False) if entry.request else told
 
 
+def _source(told: Told) -> str:
+    """What a blow came from, where that is no character. It may be a thing, like the sun, so it is never a foe."""
+    typed = told.action.attacker if isinstance(told.action, a.Damage | a.Stake) else ""
+    return "" if told.attacker or typed == "someone" else typed
+
+
 def in_view(clearance: Clearance, step: Step) -> list[tuple[Character, Character]]:
     """Those whom a step changes and the viewer sees on both sides of it, as they were and are."""
     was, now, entry = step.before.characters, step.after, step.corrected.entry
@@ -137,18 +152,31 @@ def levels_in(change: Track) -> int:
     return max(0, change.aggravated) + max(0, change.lethal) + max(0, change.bashing)
 
 
-def person(clearance: Clearance, character: Character, state: State) -> Person:
+def is_backdated(clearance: Clearance, was: Character, now: Character, step: Step) -> bool:
+    """Whether the step records a torpor that the viewer knows to have begun on an earlier night."""
+    is_earlier = now.torpor is not None and not was.torpor and now.torpor.since < step.before.clock.date
+    return is_earlier and not step.corrects and clearance.extent(now.id) == "whole"
+
+
+def person(clearance: Clearance, character: Character) -> Person:
     """Under their present name, so that one who is renamed is one person throughout."""
     who, traits = character.id, character.traits
     if clearance.everything:
         name = clearance.facts.present.characters.get(who, character).name
     else:
         name = characters.name(clearance, who)
-    is_whole, second = clearance.extent(who) == "whole", state.characters.get(f"{who}.2")
+    is_whole, numbered = clearance.extent(who) == "whole", _NUMBERED.fullmatch(name)
     # From outside, an extra is known only by a numbered name, and by having come with others.
-    is_extra = character.extra if is_whole else "." in who or bool(second and clearance.shows(second))
-    numbered = _NUMBERED.fullmatch(name) if is_extra else None
-    return Person(who, name, numbered[1] if numbered else "", is_whole and not (traits.npc or character.extra))
+    crowd = numbered[1] if numbered and (character.extra if is_whole else _came_with_others(clearance, who)) else ""
+    is_the_storytellers = traits.npc or character.extra or (traits.secret and not traits.player)
+    return Person(who, name, crowd, is_whole and not is_the_storytellers)
+
+
+def _came_with_others(clearance: Clearance, who: str) -> bool:
+    if "." in who:
+        return True
+    second, arrival = f"{who}.2", clearance.facts.entries[arrival_order(who)[0]]
+    return any(event.who == second for event in arrival.events) and clearance.has_part(second, arrival)
 
 
 class Witness:
@@ -185,7 +213,7 @@ class Witness:
 
     def _person(self, character: Character) -> Person:
         if (known := self._people.get(character.id)) is None:
-            known = self._people[character.id] = person(self._clearance, character, self._step.before)
+            known = self._people[character.id] = person(self._clearance, character)
         return known
 
     def _named(self, who: str) -> Character | None:
@@ -219,21 +247,25 @@ class Witness:
         """Blows and hazards. It returns whoever dealt them, if the viewer is told of anyone."""
         action, clock, dealer = told.action, self._step.before.clock, self._named(told.attacker)
         attacker = self._person(dealer) if dealer else None
+        wounded = [was for was, now in changed if levels_in(now.track - was.track)]
         if isinstance(action, _BLOWS):
-            typed = "someone" if isinstance(action, a.Attack) else action.attacker
-            attacker = attacker or (UNSEEN if typed == "someone" else Person(f"'{typed}", typed) if typed else None)
+            if isinstance(action, a.Attack) or action.attacker == "someone":
+                attacker = attacker or UNSEEN
             struck = list(filter(None, map(self._named, action.subjects)))
             if dealer and not struck:
                 self._add("blow", dealer, attacker, clock.turn_in(self._scene_of(dealer))).who = UNSEEN
+            marked = {event.who for event in told.events if type(event) is e.DamageTaken and levels_in(event.marks)}
+            marked.update(one.id for one in wounded)
             for one in struck:
-                self._add("blow", one, attacker, clock.turn_in(self._scene_of(one)))
+                blow = self._add("blow", one, attacker, clock.turn_in(self._scene_of(one)))
+                blow.marked, blow.text = one.id in marked, _source(told)
         elif isinstance(action, a.Initiative):
             self._square_up(action, told)
         elif action is None and clock.date == self._step.after.clock.date:
-            for was in (was for was, now in changed if levels_in(now.track - was.track)):
-                self._add("blow", was, attacker, clock.turn_in(self._scene_of(was)))
+            for was in wounded:
+                self._add("blow", was, attacker, clock.turn_in(self._scene_of(was))).marked = True
         elif hazard := _HAZARDS.get(type(action)):
-            for was in (was for was, now in changed if levels_in(now.track - was.track)):
+            for was in wounded:
                 self._add(hazard, was)
         return attacker
 
@@ -290,8 +322,11 @@ class Witness:
                     self._add("drained", doer, self._person(was))
                 elif now.dead and attacker not in (None, UNSEEN) and attacker and attacker.id != now.id:
                     self._add("killed" if kind == "died" else "destroyed", was, self._person(was)).who = attacker
+                elif kind in ("torpor", "starved") and is_backdated(self._clearance, was, now, self._step):
+                    assert now.torpor
+                    self._add("long asleep", was).date = now.torpor.since
                 else:
-                    self._add(kind, was)
+                    self._add(kind, was).text = _source(told) if now.dead else ""
 
     def _notes(self, viewer: Getting, table: Getting, entry: Entry, action: Action | None) -> None:
         """It is read aloud, so even a Storyteller's has only the notes that were meant for the players."""
@@ -332,7 +367,7 @@ def plights(clearance: Clearance, cast: Iterable[Character], state: State) -> li
         is_whole, level = clearance.extent(one.id) == "whole", one.level if one.level in _BADLY_HURT else ""
         hungry, is_down = is_whole and one.hungry(state.rules), one.staked or one.torpor is not None
         if (level or hungry or is_down) and wounds_show(clearance, one.id):
-            who, rises_on = person(clearance, one, state), one.torpor.rises_on if is_whole and one.torpor else None
+            who, rises_on = person(clearance, one), one.torpor.rises_on if is_whole and one.torpor else None
             if is_down or not who.crowd:
                 until = rises_on if rises_on and rises_on > state.clock.date else None
                 found.append(Plight(who, level or "", hungry, one.staked, one.torpor is not None, until))

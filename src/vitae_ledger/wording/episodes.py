@@ -1,19 +1,19 @@
 """Sorting what happened into the lines of a recap, and choosing the gravest of those."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, Setting
+from vitae_ledger.visibility.happenings import DEATHS, UNSEEN, Happening, Kind, Person, Setting
 
 LONG_JUMP = 7  # In nights.
 MINOR, PLAIN_FIGHT = 0, 1
-_DEATHS: tuple[Kind, ...] = ("died", "final death", "killed", "destroyed", "drained")
 _GRAVITY: dict[Kind, int] = {
-    **dict.fromkeys((*_DEATHS, "revived"), 16),
+    **dict.fromkeys((*DEATHS, "revived"), 16),
     **{"diablerie": 18, "embrace": 16, "torpor": 11, "starved": 11, "staked": 10, "rose": 10, "unstaked": 8},
+    **{"long asleep": 11, "rose later": 10},
     **{"frenzy": 7, "overturned": 8, "note": 8, "red fear": 4, "time": 5, "flashback": 2},
 }
 # By the step that a drink takes a bond to. 0 is none that the viewer knows of.
@@ -32,7 +32,7 @@ def gravity(happening: Happening) -> int:
     grave = _GRAVITY_OF_DRINKS[happening.amount] if happening.kind == "drink" else _GRAVITY.get(happening.kind, MINOR)
     if grave == MINOR or happening.kind in _BY_THEMSELVES:
         return grave
-    who = happening.other if happening.kind in _DEATHS and happening.other else happening.who
+    who = happening.other if happening.kind in DEATHS and happening.other else happening.who
     return grave + 2 if who.leads else max(PLAIN_FIGHT + 1, grave - 3) if who.crowd else grave
 
 
@@ -89,21 +89,24 @@ def _in_a_fight(deeds: list[Happening]) -> list[Happening]:
     """Wounds and close calls go without saying there. The extras whom one hand killed are told together."""
     together: dict[object, list[Happening]] = {}
     for index, deed in enumerate(deed for deed in deeds if gravity(deed) > MINOR):
-        is_an_extras_death = deed.kind in _DEATHS and (deed.other or deed.who).crowd
+        is_an_extras_death = deed.kind in DEATHS and (deed.other or deed.who).crowd
         key = (deed.kind, deed.other and deed.who) if is_an_extras_death else index
         together.setdefault(key, []).append(deed)
     return [deed for alike in together.values() for deed in alike]
 
 
 def _with_stray_blows_as_wounds(happenings: Sequence[Happening]) -> Iterator[Happening]:
-    """A blow is no part of a fight unless its victim is known to be in one, by a turn or by a foe."""
+    """A blow is no part of a fight unless its victim is known to be in one, by a turn or by a foe.
+
+    Any other is told as a wound, if it left one.
+    """
     known = (one for one in happenings if one.kind in _OF_A_FIGHT and (one.other or one.amount))
     fighters = {(one.setting, who.id) for one in known for who in (one.who, one.other) if who}
     fates = {(one.entry, one.who.id) for one in happenings if one.kind in _GRAVITY}
     for one in happenings:
         if one.kind != "blow" or (one.setting, one.who.id) in fighters:
             yield one
-        elif (one.entry, one.who.id) not in fates:
+        elif one.marked and (one.entry, one.who.id) not in fates:
             yield replace(one, kind="hurt")
 
 
@@ -154,35 +157,30 @@ def gravest(found: list[Episode], most: int) -> tuple[list[Episode], list[Episod
 
 
 def sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]:
-    """Who fought whom, with the players' characters first. The second is empty where no two sides can be told."""
+    """Who fought whom, with the players' characters first. The second is empty where the blows show no two sides.
+
+    They do where every blow passed between the coterie and others, or where each of one side met each of the other.
+    """
     everyone = list(dict.fromkeys(who for blow in blows for who in (blow.who, blow.other) if who))
-    # A crowd is on one side.
-    foes: dict[str, set[str]] = {}
-    for blow in blows:
-        if blow.other and blow.other != blow.who:
-            foes.setdefault(_party(blow.who), set()).add(_party(blow.other))
-            foes.setdefault(_party(blow.other), set()).add(_party(blow.who))
-    ours: dict[str, bool] = {}
-    for start in sorted(everyone, key=lambda one: (not one.leads, one == UNSEEN, bool(one.crowd))):
-        waiting = [(_party(start), True)] if _party(start) in foes and _party(start) not in ours else []
-        while waiting:
-            party, side = waiting.pop()
-            if party not in ours:
-                ours[party] = side
-                waiting += [(foe, not side) for foe in foes[party]]
-            elif ours[party] != side:
-                return everyone, []
-    # Those who only stood in the order are placed if the coterie is on one side, or if they are extras.
-    united = all(ours.get(_party(one), True) for one in everyone if one.leads)
-    guessed = {_party(one): one.leads for one in everyone if (one.leads and united) or one.crowd or not foes}
-    ours = guessed | ours
-    us, them = _on(everyone, ours, side=True), _on(everyone, ours, side=False)
-    return (us, them) if us else (them, [])
+    met = [(blow.who, blow.other) for blow in blows if blow.other and blow.other != blow.who]
+    if not met:
+        return everyone, []
+    pairs = {frozenset(map(_party, pair)) for pair in met}
+    fighting = frozenset[str]().union(*pairs)
+    if all(one.leads != other.leads for one, other in met):
+        # One of the coterie who only stood in the order is with the rest of it.
+        ours = {_party(one) for one in everyone if one.leads}
+        theirs = fighting - ours
+    else:
+        fighters = (one for one in everyone if _party(one) in fighting)
+        first = _party(min(fighters, key=lambda one: (not one.leads, one == UNSEEN, bool(one.crowd))))
+        theirs = frozenset(party for pair in pairs if first in pair for party in pair) - {first}
+        ours = set(fighting - theirs)
+        if pairs != {frozenset((one, other)) for one in ours for other in theirs}:
+            return everyone, []
+    return [one for one in everyone if _party(one) in ours], [one for one in everyone if _party(one) in theirs]
 
 
 def _party(who: Person) -> str:
+    """A crowd counts as one."""
     return who.crowd or f"#{who.id}"
-
-
-def _on(everyone: Iterable[Person], ours: dict[str, bool], *, side: bool) -> list[Person]:
-    return [one for one in everyone if ours.get(_party(one)) is side]

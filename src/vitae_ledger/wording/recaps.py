@@ -22,7 +22,6 @@ LINES_OF_A_SESSION, LINES_OF_A_RANGE, LONGEST_LINE = 12, 30, 200
 _LONGEST_TITLE = 48
 _MOST_NAMES = 6
 _ROOM_FOR_A_DATE, _LEAST_QUOTED = 24, 40
-_OF_BLOWS = ("attack", "damage", "stake")
 # How each is told, what a correction makes of it, and what it is counted as. A {} is whom it was done to.
 _WORDS: dict[Kind, tuple[str, str, str]] = {
     "diablerie": ("diablerized {}", "", "diablerie"),
@@ -35,6 +34,8 @@ _WORDS: dict[Kind, tuple[str, str, str]] = {
     "revived": ("came back from the dead", "was not dead", "return from the dead"),
     "torpor": ("fell into torpor", "was in torpor", "torpor"),
     "starved": ("starved into torpor", "was in torpor", "torpor"),
+    "long asleep": ("had been in torpor since", "", "torpor"),
+    "rose later": ("later rose again", "", "rising"),
     "rose": ("rose from torpor", "was not in torpor", "rising"),
     "staked": ("was staked", "was staked", "staking"),
     "unstaked": ("was freed from the stake", "was not staked", "stake pulled out"),
@@ -53,6 +54,8 @@ _WORDS: dict[Kind, tuple[str, str, str]] = {
     "held off frenzy": ("held off a frenzy", "", "close call"),
     "held off red fear": ("held off the Red Fear", "", "close call"),
 }
+# Where a source was typed that is no character.
+_BY_A_SOURCE: dict[Kind, str] = {"hurt": "was hurt by", "died": "was killed by", "final death": "was destroyed by"}
 _PLURALS = {"return from the dead": "returns from the dead", "stake pulled out": "stakes pulled out"}
 # By the step that a drink takes a bond to.
 _DRINKS = (
@@ -120,8 +123,8 @@ def recap(stretch: Stretch, happenings: Sequence[Happening], plights: Sequence[P
 
 
 def _is_on_a_night(happening: Happening) -> bool:
-    """A correction or a flashback is on no night of the story around it."""
-    return happening.kind not in ("overturned", "flashback") and not happening.turned_out
+    """A correction, a flashback or a torpor of long ago is on no night of the story around it."""
+    return happening.kind not in ("overturned", "flashback", "long asleep") and not happening.turned_out
 
 
 def _in_lines(episode: Episode, most: int) -> Iterator[Episode]:
@@ -240,8 +243,6 @@ def _fight(naming: Naming, blows: Sequence[Happening], most: int) -> str:
     attackers = {blow.other for blow in blows if blow.other}
     if not them:
         return f"{naming.names(us, most)} {'were' if us[1:] else 'was'} in a fight"
-    if not attackers:
-        return f"{naming.names(us, most)} {'were' if us[1:] else 'was'} in a fight with {naming.names(them, most)}"
     if not any(blow.amount for blow in blows):
         for attacking, attacked in (us, them), (them, us):
             if (attackers, {blow.who for blow in blows}) == (set(attacking), set(attacked)):
@@ -253,11 +254,22 @@ def _fight(naming: Naming, blows: Sequence[Happening], most: int) -> str:
 _Doings = list[tuple[str, list[Person]]]
 
 
+def _words(deed: Happening) -> str:
+    told, turned_out, _ = _WORDS[deed.kind]
+    if deed.kind == "drink":
+        return _DRINKS[deed.amount]
+    if deed.kind == "long asleep":
+        return f"{told} {in_words(deed.date)}"
+    if deed.text and deed.kind in _BY_A_SOURCE:
+        source = clipped(deed.text, _LONGEST_TITLE).replace("{", "{{").replace("}", "}}")
+        return f"{_BY_A_SOURCE[deed.kind]} {source}"
+    return turned_out if deed.turned_out else told
+
+
 def _doings(deeds: Iterable[Happening]) -> _Doings:
     doings: _Doings = []
     for deed in deeds:
-        told, turned_out, _ = _WORDS[deed.kind]
-        words = _DRINKS[deed.amount] if deed.kind == "drink" else turned_out if deed.turned_out else told
+        words = _words(deed)
         has_just_drunk = bool(doings) and doings[-1][0] in _DRINKS and doings[-1][1] == [deed.other]
         if deed.kind == "diablerie" and has_just_drunk:
             # That drink was only the way to it.
@@ -303,13 +315,11 @@ def _note(naming: Naming, one: Happening) -> str:
 
 def _overturned(naming: Naming, one: Happening, most: int) -> str:
     first = one.rulings[0]
-    blows = [ruling for ruling in one.rulings if ruling.command in _OF_BLOWS]
     about = [ruling.who for ruling in one.rulings if ruling.who != UNSEEN]
-    fighters = {who: None for blow in blows for who in (blow.other, blow.who) if who and who != UNSEEN}
     if one.command == "session":
         ruling = "a whole game session was"
-    elif one.amount > 1 and blows[1:] and len(fighters) > 1 and any(blow.other for blow in blows):
-        ruling = f"the fight between {naming.names(fighters, most)} was"
+    elif one.inside:
+        ruling = f"{_a_fight(naming, one, most)} was"
     elif one.amount > 1:
         ruling = f"{number(one.amount)} rulings {f'about {naming.names(about, most)} ' if about else ''}were"
     elif first.other and first.other != UNSEEN and about and most > 1:
@@ -320,6 +330,18 @@ def _overturned(naming: Naming, one: Happening, most: int) -> str:
     said = _sentence(f"{ruling} overturned")
     room = max(LONGEST_LINE - len(said) - 4, _LEAST_QUOTED)
     return f'{said[:-1]}: "{clipped(one.text, room)}".' if one.text.strip() else said
+
+
+def _a_fight(naming: Naming, overturning: Happening, most: int) -> str:
+    """Like "Lucian's fight with two Thugs", with the title that the table knows it by."""
+    us, them = episodes.sides(overturning.inside)
+    title = clipped(overturning.inside[0].setting.title, _LONGEST_TITLE) if overturning.inside[0].setting else ""
+    where = f' in "{title}"' if title else ""
+    if title and most == 1:
+        return f"the fight{where}"
+    if them:
+        return f"{naming.names(us, most)}'s fight with {naming.names(them, most)}{where}"
+    return f"the fight between {naming.names(us, most)}{where}"
 
 
 def _length(start: datetime.date, end: datetime.date) -> str:
