@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from vitae_ledger import Approve, BadInput, Handle, LogEntry, Options, Refusal
+from vitae_ledger import Approve, BadInput, Handle, Options, Refusal
 from vitae_ledger.cli.web.api import together
+from vitae_ledger.cli.web.api.disputes import is_an_open_dispute, open_disputes
 from vitae_ledger.cli.web.markup import answers, lines
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
@@ -38,19 +39,12 @@ class Approvals(Struct, frozen=True, forbid_unknown_fields=True):
     confirmed: str | None = None
 
 
-def _is_open(told: LogEntry) -> bool:
-    return told.pending or (told.command == "dispute" and told.status == "stands" and not told.settlement)
-
-
 @routes.add("GET inbox", Work.LOOKING_UP, "storytellers")
 def inbox(request: Request) -> Answer:
     """Every request that waits, and every disputed ruling with its open disputes, the longest waiting first."""
     viewer, _ = request.as_a_storyteller()
     rulings = {told.entry: told for told in viewer.log(disputed=True, limit=None)}
-    disputes: dict[int, list[Answer]] = {}
-    for told in viewer.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
-        if _is_open(told) and told.target in rulings:
-            disputes.setdefault(told.target, []).append(answers.entry(told))
+    disputes = open_disputes(viewer, rulings)
     waiting = [
         *((told.entry, answers.entry(told)) for told in viewer.log(pending=True, limit=None)),
         *((found[0]["entry"], answers.entry(rulings[n]) | {"disputes": found}) for n, found in disputes.items()),
@@ -100,6 +94,10 @@ def own_answers(request: Request) -> Answer:
     asked = request.query(AnswersQuery)
     own = request.handle().log(mine=True, after=asked.after or None, limit=MOST_ANSWERS)
     unseen = (
-        told for told in own if _is_open(told) or (asked.since is not None and (told.settled_by or 0) > asked.since)
+        told
+        for told in own
+        if told.pending
+        or is_an_open_dispute(told)
+        or (asked.since is not None and (told.settled_by or 0) > asked.since)
     )
     return {"entries": list(map(answers.entry, unseen))}

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from vitae_ledger import AnyView, BadInput, CharacterView, Handle, LogEntry, Options, Redo, Refusal, Undo
 from vitae_ledger.cli.web.api import paging
+from vitae_ledger.cli.web.api.disputes import open_disputes
 from vitae_ledger.cli.web.api.paging import JournalQuery
 from vitae_ledger.cli.web.markup import answers, refilling
 from vitae_ledger.cli.web.markup.answers import Answer
@@ -37,7 +38,7 @@ def _with_related(viewer: Handle, entries: list[LogEntry], entry: Callable[[int]
     """
     related = {other.entry: other for told in entries for other in map(entry, told.related) if other}
     disputed = {told.entry for told in (*entries, *related.values()) if told.disputed}
-    disputes = _open_disputes(viewer, disputed) if disputed and viewer.sees_everything else {}
+    disputes = open_disputes(viewer, disputed) if viewer.sees_everything else {}
 
     def alone(told: LogEntry) -> Answer:
         return answers.entry(told) | ({"disputes": disputes[told.entry]} if told.entry in disputes else {})
@@ -48,15 +49,6 @@ def _with_related(viewer: Handle, entries: list[LogEntry], entry: Callable[[int]
         return alone(told) | {"ruling": ruling, "settling": settling}
 
     return list(map(with_related, entries))
-
-
-def _open_disputes(viewer: Handle, rulings: set[int]) -> dict[int, list[Answer]]:
-    """By ruling, oldest first."""
-    found: dict[int, list[Answer]] = {}
-    for told in viewer.log(event="EntryDisputed", after=min(rulings), limit=None):
-        if told.target in rulings and told.status == "stands" and not told.settlement:
-            found.setdefault(told.target, []).append(answers.entry(told))
-    return found
 
 
 def _journal_work(request: Request) -> Work:
