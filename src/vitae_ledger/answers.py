@@ -240,7 +240,7 @@ class Bond(Struct, frozen=True):
 class Outcome(Struct, frozen=True):
     entry: int
     command: str
-    # All that it says, in the order of reading. The properties below are their texts, by kind.
+    # All that it says, beginning with what happened. The properties below are their texts, by kind.
     sentences: list[Sentence]
     events: list[AnyEvent] = []
     # Those whom it touched, after and before. One who is missing from a list was not there then.

@@ -39,6 +39,6 @@ def open_disputes(viewer: Handle, rulings: Collection[int]) -> dict[int, list[An
     """The open disputes of these rulings, by ruling, oldest first."""
     found: dict[int, list[Answer]] = {}
     for told in viewer.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
-        if told.target in rulings and is_an_open_dispute(told):
+        if told.target and told.target in rulings and is_an_open_dispute(told):
             found.setdefault(told.target, []).append(answers.entry(told))
     return found

@@ -28,11 +28,8 @@ def entry(told: LogEntry) -> Answer:
 
 def result(approval: LogEntry | None) -> list[Answer]:
     """What came of a request, as the entry that approved it tells that."""
-    return (
-        _sentences(one for one in approval.sentences if one.kind in ("headline", "result", "wound", "roll"))
-        if approval
-        else []
-    )
+    kinds = ("headline", "result", "wound", "roll")
+    return _sentences(one for one in approval.sentences if one.kind in kinds) if approval else []
 
 
 def _sentences(found: Iterable[Sentence]) -> list[Answer]:
@@ -46,7 +43,8 @@ def record(found: EntryRecord) -> Answer:
 
 
 def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
-    """`reasons` are why it is asked, of which it shows those that it does not tell anyway. Its `token` records it."""
+    """An outcome that waits for consent. Sending the request again, with its `token` as `confirmed`, records it."""
+    # The other reasons for asking are among its sentences.
     shown = (*_ABOUT_THE_ASKING, *(("changes_later_entries",) if done.rolled else ()))
     questions = [lines.text(one) for one in done.sentences if one.kind == "question"]
     lead = " ".join(text for code, text in reasons if code in shown)
