@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tests.discord import limits
 from tests.discord.server import ANA, BEN, SAM, STRANGER
 from tests.discord.stand_in import DOCKS, TABLE
-from vitae_ledger import CATALOGUE, Command, Field, Ledger, Note, Spend, preset
+from vitae_ledger import CATALOGUE, Command, Field, Ledger, Note, Sentence, Spend, preset
 from vitae_ledger.cli import rates
 from vitae_ledger.cli.discord import posts
 from vitae_ledger.cli.discord.commands.listing import COMMANDS
@@ -182,7 +182,8 @@ def test_a_private_answer_says_what_the_players_get(game, table):
     table("add Lodin --secret")
     assert "players do not see it.\n/reveal 8 shows" in game.slash(SAM, "note", {"text": "Lodin", "public": True})
     with Ledger(table.location) as ledger:
-        done = replace(ledger.chronicle().record(Note("Rain")), visibility=["Ana reads more."])
+        done = ledger.chronicle().record(Note("Rain"))
+    done = replace(done, sentences=[*done.sentences, Sentence("told", "Ana reads more.", notable=True)])
     assert "Ana reads more." in posts.recorded(done).content()
     assert "Ana reads more." in outcome_lines(done)[-1]
 

@@ -132,4 +132,4 @@ def test_the_victim_of_diablerie_must_be_drained_and_helpless(table):
 def test_feeding_from_a_vampire_on_a_full_pool_says_that_it_made_no_bond(table):
     said = table("add Vera \n add Otto \n feed Vera 1 --from Otto")["details"][-1]
     assert "no bond" in said
-    assert "`drain`" in said
+    assert "drain goes past" in said

@@ -90,7 +90,7 @@ def test_in_house_a_day_heals_two_levels_at_most_for_eight_blood_and_no_willpowe
 
 def test_v20_has_no_mending(table):
     table("add Vera --track *")
-    assert "mend_blood" in table.fails("mend Vera")
+    assert "no mending" in table.fails("mend Vera")
 
 
 def test_a_mend_is_paid_over_turns_and_nights_and_closes_with_the_last_point(house):

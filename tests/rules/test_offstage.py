@@ -63,7 +63,7 @@ def test_time_asks_before_the_bleeding_die(table):
 def test_each_remedy_is_given_once(table):
     table("add Vera --blood 0\nadd Otto --blood 0\nadd Tom --kind mortal --track X\nadd Ann --kind mortal --track X")
     asked = table.text("night")
-    assert [asked.count(way) for way in ("`feed`", "`treat`", "--downtime", "--offstage", "bleeding_from")] == [1] * 5
+    assert [asked.count(way) for way in ("`feed`", "`treat`", "--downtime", "--offstage", "that bleeds")] == [1] * 5
     assert "To spare Vera and Otto: `feed` them." in asked
 
 

@@ -86,7 +86,7 @@ def test_a_setting_changes_its_own_rule(table, rules, sheet, play, expected):
     [
         ("house --set reflexive_healing=false", "damage Vera 1 l --heal 1", "reflexive healing"),
         ("v20 --set rest_extra_limit=0", "rest Vera 2", "at most 1"),
-        ("house --set mend_blood=none", "mend Vera", "mend_blood"),
+        ("house --set mend_blood=none", "mend Vera", "no mending"),
     ],
 )
 def test_a_setting_can_forbid_what_its_preset_allows(table, rules, line, reason):

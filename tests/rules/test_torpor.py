@@ -133,4 +133,4 @@ def test_the_refusal_for_a_sleeper_who_starved_gives_both_ways_out(table):
     table("add Vera \n torpor Vera --cause hunger")
     refusal = table.fails("awaken Vera")
     assert "--force" in refusal
-    assert "hunger_torpor" in refusal
+    assert "hunger torpor" in refusal

@@ -212,7 +212,7 @@ class TestTheDemo:
         assert table("log --event Staked")["entries"]
         assert [entry["status"] for entry in table("log --all")["entries"]].count("undone") == 1
         suggestions = re.findall(r"^  vitae (.*)", shown, re.MULTILINE)
-        assert len([table(line) for line in suggestions if "--step" not in line and line != "serve"]) == 4
+        assert len([table(line) for line in suggestions if "--step" not in line and line != "serve"]) == 5
 
     def test_it_never_writes_to_a_file_that_exists(self, tmp_path):
         (tmp_path / "mine").write_text("")

@@ -13,7 +13,7 @@ from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.redacted.lives import drinks_and_deaths
 from vitae_ledger.redacted.overturned import lives_and_deaths, overturned
 from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.redacted.reels import Reel, reel_of_a_scene
+from vitae_ledger.redacted.reels import Reel, closing, follow, load, reel_of_a_scene
 from vitae_ledger.replays import Recap
 from vitae_ledger.visibility.happenings import Happening, Witness, may_matter, plights, told_of
 from vitae_ledger.visibility.tallies import Tallies
@@ -29,13 +29,13 @@ class Gathering:
         self._reader, self._reel, self._witness = reader, reel, Witness()
         self._tallies = Tallies() if with_tally else None
         self._scenes_in_place: set[str] = set()
-        reel.follower = self._follow
+        follow(reel, self._follow)
 
     def _follow(self, steps: list[Step]) -> None:
         reader, tallies = self._reader, self._tallies
         steps = steps if tallies else list(filter(may_matter, steps))
         if reader.is_a_players:
-            self._reel.load(steps)
+            load(reader, steps)
         for step in steps:
             told = told_of(reader.getting, step)
             if tallies:
@@ -62,7 +62,7 @@ class Gathering:
             aside = [*rulings, *flashbacks]
             happenings = _with_asides(happenings, sorted(aside, key=lambda one: one.entry))
         happenings = self._with_the_steps_of_bonds(happenings)
-        state, cast = self._reel.closing()
+        state, cast = closing(self._reel)
         tally = self._tallies.rows(reader.clearance, cast) if self._tallies else []
         stretch = replace(stretch, session_title=self._witness.session_title)
         return recap(stretch, happenings, plights(reader.clearance, cast, state), tally)
@@ -111,7 +111,7 @@ class Gathering:
                 inside = [one for one in inner._witness.happenings if first < one.entry <= last]
                 if inside or first < int(scene):
                     number, title = inside[0].entry if inside else int(scene), reader.clearance.scene_title(scene)
-                    yield Happening("flashback", number, reel.closing()[0].clock.date, text=title, inside=inside)
+                    yield Happening("flashback", number, closing(reel)[0].clock.date, text=title, inside=inside)
 
 
 def _woven_into(flashbacks: list[Happening], risings: list[Happening]) -> list[Happening]:

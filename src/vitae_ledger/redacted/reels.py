@@ -78,33 +78,23 @@ class Reel:
         self._opening = self._closing = opening
         self._last_views: dict[str, tuple[Character, object, AnyView | None]] = {}
         self.last: Beat | None = None
-        # It is shown every step as the reel is played, a batch at a time.
-        self.follower: Callable[[list[Step]], None] | None = None
+        self._follower: Callable[[list[Step]], None] | None = None
 
     def ends(self) -> Iterator[list[AnyView]]:
         """Everyone at its opening, and then at its closing."""
         for state, point in (self._opening, self._closing):
             yield self._reader.views(self._cast_in(state), state, point)
 
-    def closing(self) -> tuple[State, list[Character]]:
-        """The state that it ends in, and its cast there. Neither is redacted."""
-        return self._closing[0], self._cast_in(self._closing[0])
-
     def _cast_in(self, state: State) -> list[Character]:
         return [one for who, one in state.characters.items() if self._cast is None or who in self._cast]
-
-    def load(self, steps: list[Step]) -> None:
-        facts = self._reader.facts
-        facts.steps |= {step.corrected.entry.number: [step] for step in steps if not step.corrects}
-        facts.prefetch([step.corrected.entry for step in steps])
 
     def _batches(self) -> Iterator[list[Step]]:
         for batch in batched(self._steps, BATCH):
             self._closing = batch[-1].after, batch[-1].end
             self._reader.forget()
             self._last_views.clear()
-            if self.follower:
-                self.follower(batch)
+            if self._follower:
+                self._follower(batch)
             yield batch
 
     def play(self) -> None:
@@ -117,7 +107,7 @@ class Reel:
         for batch in self._batches():
             told = batch
             if reader.is_a_players:
-                self.load(batch)
+                load(reader, batch)
                 got, viewer, table = reader.getting.got, reader.getting, reader.table
                 told = [s for s in batch if got(s.corrected.entry) or redact(viewer, table, s.corrected, step=s)]
             for step in told:
@@ -128,7 +118,7 @@ class Reel:
         """A frame for each beat, with no word of the kinds of event that are left out."""
         reader = self._reader
         for steps in batched((beat._step for beat in beats), BATCH):
-            self.load(steps)
+            load(reader, steps)
             for step in steps:
                 corrected, clock = step.corrected, step.after.clock
                 if leaving_out:
@@ -180,6 +170,25 @@ class Reel:
         kept |= {who: (one, setting, views.get(who)) for who, one in new.items()}
         ids = sorted((one.id for one in cast), key=arrival_order) if cast[1:] else [cast[0].id]
         return {who: view for who in ids if (view := kept[who][2])}
+
+
+# These three are no methods, since a query is given the reel and must reach nothing whole.
+
+
+def follow(reel: Reel, follower: Callable[[list[Step]], None]) -> None:
+    """Have `follower` shown every step as the reel is played, a batch at a time."""
+    reel._follower = follower
+
+
+def closing(reel: Reel) -> tuple[State, list[Character]]:
+    """The state that a played reel ends in, and its cast there. Neither is redacted."""
+    return reel._closing[0], reel._cast_in(reel._closing[0])
+
+
+def load(reader: Reader, steps: list[Step]) -> None:
+    """Prefetch all that redacting these steps takes."""
+    reader.facts.steps |= {step.corrected.entry.number: [step] for step in steps if not step.corrects}
+    reader.facts.prefetch([step.corrected.entry for step in steps])
 
 
 def reel_between(reader: Reader, start: Place, end: Place | None, *, as_seen: bool) -> Reel:

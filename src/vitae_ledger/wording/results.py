@@ -13,11 +13,12 @@ from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.attacks import NOT_HIT, Attack
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Namer
+from vitae_ledger.ledger.rules.wounds.resisting import Resist
 from vitae_ledger.sentences import Sentence
 from vitae_ledger.wording.events import SOURCES, blow, clauses, nights_in, roll, shortened, told
 
 # Where an action has any of these, its headline cannot tell how it came out.
-_DECIDING = (e.Rolled, e.DamageTaken, e.Died, e.Staked, e.TorporEntered, e.AwakeningAttempted)
+_DECIDING = (e.Rolled, e.DamageTaken, e.Died, e.Staked, e.TorporEntered, e.AwakeningAttempted, e.ContactTested)
 _FATES = (e.Staked, e.TorporEntered, e.TorporEnded, e.Died)
 _COSTS = (e.BloodSpent, e.WillpowerSpent)
 _STEPS_OF_AN_ATTACK = ("attack", "defense", "damage", "soak")
@@ -26,7 +27,7 @@ _MOST_NAMES = 6
 
 def is_decided(action: Action, events: Sequence[e.Event]) -> bool:
     """Whether dice or the rules decided how an action came out, so that its answer begins with the result."""
-    if isinstance(action, Attack):
+    if isinstance(action, Attack | Resist):
         return True
     if not isinstance(action, CharacterAction) or any(type(event) is e.Embraced for event in events):
         return False
