@@ -28,13 +28,18 @@ def in_the_library(who, handle, repeats):
     def each(ask, among=sessions):
         return lambda: seconds_of(lambda: [ask(session) for session in among]) / len(among)
 
+    def afresh(session):
+        """Without the recap that readers share, which costs next to nothing."""
+        handle._readers._shared = None
+        handle.recap(session)
+
     page, brief = each(lambda _: handle.log()), partial(handle.replay, brief=True)
-    compare(f"{who}: recap / a page of log", each(handle.recap), page, 2, repeats)
-    compare("    with the frames of a brief replay", each(brief), page, None, repeats)
+    compare(f"{who}: recap / a page of log", each(afresh), page, 2, repeats)
+    compare("    with the frames of a brief replay", each(brief), page, 2, repeats)
     # The steps of bonds come from all the earlier drinks, so a later game session costs more.
     for name, first in ("first", 1), ("middle", newest // 2), ("newest", max(1, newest - IN_A_ROW + 1)):
         some = range(first, min(first + IN_A_ROW, newest + 1))
-        compare(f"    the {name} {len(some)} game sessions", each(handle.recap, some), page, 2, repeats)
+        compare(f"    the {name} {len(some)} game sessions", each(afresh, some), page, 2, repeats)
     recap, brief, replay = (
         partial(seconds_of, partial(ask, whole=True)) for ask in (handle.recap, brief, handle.replay)
     )
