@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger.prose import each, first_few
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo, Uphold
-from vitae_ledger.sentences import DETAILS, RESULTS, Kind, Sentence, as_kind, joined, of_kind, texts
+from vitae_ledger.sentences import DETAILS, RESULTS, Kind, Sentence, as_kind, joined, of_kind
 from vitae_ledger.visibility.seen import Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.wording.changes import how_things_stand, what_happened
 from vitae_ledger.wording.headlines import headline, nights_named
@@ -48,8 +48,8 @@ def log_entry(seen: SeenEntry, date: datetime.date, session: int) -> LogEntry:
         status=seen.status,
         disputed=seen.disputed,
         sentences=sentences + remarks,
-        headline=texts(sentences, "headline")[0],
-        details=texts(sentences, *DETAILS),
+        headline=next(one.text for one in sentences if one.kind == "headline"),
+        details=[one.text for one in sentences if one.kind != "headline"],
         words=seen.action.text if isinstance(seen.action, _WITH_WORDS) else "",
         asked_for=_asked_for(seen),
         note=seen.note,

@@ -49,7 +49,7 @@ _MOST_CLAUSES = 12
 
 def told(events: Sequence[e.Event]) -> str:
     """One character's events, in one line."""
-    if any(type(event) is e.Embraced for event in events):
+    if e.Embraced in map(type, events):
         return "; ".join([_rising(events), *clauses([event for event in events if type(event) is e.ExtraStayed])])
     return "; ".join(clauses(events))
 
@@ -60,7 +60,7 @@ def nights_in(events: Iterable[e.Event]) -> tuple[datetime.date, ...]:
     for event in events:
         if isinstance(event, e.TorporEntered):
             found += event.torpor.since, event.torpor.rises_on
-        elif isinstance(event, e.TimePassed | e.ChronicleBegan):
+        elif type(event) is e.TimePassed or type(event) is e.ChronicleBegan:
             found.append(event.date)
     return tuple(filter(None, found))
 

@@ -1,9 +1,9 @@
 """An entry's events as sentences: what came of it for each character, and then the dice that decided it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -17,21 +17,28 @@ from vitae_ledger.ledger.rules.wounds.resisting import Resist
 from vitae_ledger.sentences import Sentence
 from vitae_ledger.wording.events import SOURCES, blow, clauses, nights_in, roll, shortened, told
 
+_FATES: set[type[e.Event]] = {e.Staked, e.TorporEntered, e.TorporRescheduled, e.TorporEnded, e.Died, e.FinalDeath}
 # Where an action has any of these, its headline cannot tell how it came out.
-_DECIDING = (e.Rolled, e.DamageTaken, e.Died, e.Staked, e.TorporEntered, e.AwakeningAttempted, e.ContactTested)
-_FATES = (e.Staked, e.TorporEntered, e.TorporEnded, e.Died)
-_COSTS = (e.BloodSpent, e.WillpowerSpent)
+_DECIDING = {e.Rolled, e.DamageTaken, e.AwakeningAttempted, e.ContactTested, *_FATES} - {e.TorporEnded}
+# Which part of a character's sentences tells of each kind of event. The others go together.
+_PARTS: dict[type[e.Event], str] = {
+    e.DamageTaken: "blows",
+    **dict.fromkeys(_FATES, "fates"),
+    **dict.fromkeys((e.BloodSpent, e.WillpowerSpent), "costs"),
+    e.NothingHappened: "remarks",
+    e.Rolled: "rolls",
+    e.Attacked: "verdict",
+}
 _STEPS_OF_AN_ATTACK = ("attack", "defense", "damage", "soak")
 _MOST_NAMES = 6
 
 
 def is_decided(action: Action, events: Sequence[e.Event]) -> bool:
     """Whether dice or the rules decided how an action came out, so that its answer begins with the result."""
-    if isinstance(action, Attack | Resist):
+    if isinstance(action, (Attack, Resist)):
         return True
-    if not isinstance(action, CharacterAction) or any(type(event) is e.Embraced for event in events):
-        return False
-    return any(isinstance(event, _DECIDING) for event in events)
+    kinds = set(map(type, events))
+    return isinstance(action, CharacterAction) and e.Embraced not in kinds and not _DECIDING.isdisjoint(kinds)
 
 
 def results(
@@ -47,12 +54,14 @@ def results(
     if not is_decided(action, events):
         initiative = _initiative(events, name)
         return [*initiative[:1], *_listed(subjects, events, name), *from_outside, *initiative[1:]]
-    parts = by_character(events)
-    tiers = [_of_a_character(name(who), own, is_an_attack=isinstance(action, Attack)) for who, own in parts.items()]
-    harm, others, costs = ([one for tier in tiers for one in tier[index]] for index in range(3))
+    parts, is_an_attack = by_character(events), isinstance(action, Attack)
+    harm, others, costs = list[Sentence](), list[Sentence](), list[Sentence]()
+    for who, own in parts.items():
+        for tier, sentences in zip((harm, others, costs), _of_a_character(name(who), own, is_an_attack), strict=True):
+            tier += sentences
     harm += from_outside
     verdict = _verdict(action, events, name, shows_harm=bool(harm)) if isinstance(action, Attack) else []
-    named = isinstance(action, Attack) or tuple(parts) != subjects[:1]
+    named = is_an_attack or tuple(parts) != subjects[:1]
     return [*verdict, *harm, *others, *costs, *_dice(action, events, announced, name if named else None)]
 
 
@@ -105,41 +114,45 @@ def _verdict(attack: Attack, events: Sequence[e.Event], name: Namer, *, shows_ha
     return [Sentence("result", f"{attacker} {'hits' if any(hits) else 'misses'} {name(attack.target)}")]
 
 
-def _sentence(name: str, phrases: Sequence[str], events: Sequence[e.Event]) -> list[Sentence]:
+def _sentence(name: str, phrases: Sequence[str], events: Sequence[e.Event], *, notable: bool = False) -> list[Sentence]:
     if not phrases:
         return []
     text = phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
-    notable = any(isinstance(event, _FATES) for event in events)
     return [Sentence("result", f"{name} {text}", events[0].who, dates=nights_in(events), notable=notable)]
 
 
-def _of_a_character(name: str, events: Sequence[e.Event], *, is_an_attack: bool) -> tuple[list[Sentence], ...]:
+def _of_a_character(name: str, events: Sequence[e.Event], is_an_attack: bool) -> tuple[list[Sentence], ...]:
     """What befell one character in three tiers: wounds and fates, anything else, and what it cost them."""
-    blows = [event for event in events if type(event) is e.DamageTaken]
-    # The stake goes in before its victim falls.
-    fates = sorted((event for event in events if isinstance(event, _FATES)), key=lambda one: type(one) is not e.Staked)
-    costs = [event for event in events if isinstance(event, _COSTS)]
-    apart = (e.DamageTaken, e.Rolled, e.Attacked, e.NothingHappened, *_FATES, *_COSTS)
-    rest = [event for event in events if not isinstance(event, apart)]
-    harm = _sentence(name, [*_damage(blows), *clauses(fates)], [*blows, *fates])
-    if not fates and any(one.landed for one in blows):
-        harm = [replace(harm[0], kind="wound")]
-    others = _sentence(name, clauses(rest), rest)
+    parts: dict[str, list[Any]] = {}
+    for event in events:
+        parts.setdefault(_PARTS.get(type(event), "others"), []).append(event)
+    blows, harm = parts.get("blows", ()), []
+    if fates := parts.get("fates"):
+        # The stake goes in before its victim falls.
+        fates.sort(key=lambda one: type(one) is not e.Staked)
+        harm = _sentence(name, [*([_damage(blows)] if blows else ()), *clauses(fates)], fates, notable=True)
+    elif blows:
+        harm = [
+            Sentence(
+                "wound" if any(one.landed for one in blows) else "result", f"{name} {_damage(blows)}", blows[0].who
+            )
+        ]
+    others = _sentence(name, clauses(rest), rest) if (rest := parts.get("others")) else []
     # An attack that misses has its verdict instead.
-    if blows or not is_an_attack:
-        others += (Sentence("result", f"{name}: {told([one])}") for one in events if type(one) is e.NothingHappened)
-    if not (harm or others or is_an_attack):
-        rolls = [event for event in events if type(event) is e.Rolled][-1:]
-        others = _sentence(name, list(map(_score, rolls)), rolls)
-    return harm, others, _sentence(name, clauses(costs), costs)
+    if "remarks" in parts and (blows or not is_an_attack):
+        others += (Sentence("result", f"{name}: {told([one])}") for one in parts["remarks"])
+    if not (harm or others or is_an_attack) and (rolls := parts.get("rolls")):
+        others = _sentence(name, [_score(rolls[-1])], rolls)
+    return harm, others, _sentence(name, clauses(costs), costs) if (costs := parts.get("costs")) else []
 
 
-def _damage(blows: Sequence[e.DamageTaken]) -> list[str]:
-    levels = Counter[str]()
+def _damage(blows: Sequence[e.DamageTaken]) -> str:
+    levels: dict[str, int] = {}
     for one in blows:
-        levels[one.severity + SOURCES.get(one.source, "")] += one.landed
+        kind = one.severity + SOURCES.get(one.source, "")
+        levels[kind] = levels.get(kind, 0) + one.landed
     taken = [f"{landed} {kind}" for kind, landed in levels.items() if landed]
-    return [f"takes {each(taken) if taken else 'no damage'}"] if blows else []
+    return f"takes {each(taken) if taken else 'no damage'}"
 
 
 def _score(rolled: e.Rolled) -> str:
@@ -184,11 +197,10 @@ def _dice(
             lines.append((event.who, blow(event, soaked_against=event.who in soaking)))
         elif type(event) is e.NothingHappened and isinstance(action, Attack) and event.who not in soaking:
             lines += [] if event.why == NOT_HIT else [(event.who, event.why)]
-    return [
-        Sentence("roll", f"{name(who)}: {text}" if name else text)
-        for who, own in groupby(lines, itemgetter(0))
-        for text in shortened([text for _, text in own])
-    ]
+    if len(lines) > 1:
+        runs = groupby(lines, itemgetter(0))
+        lines = [(who, text) for who, own in runs for text in shortened([text for _, text in own])]
+    return [Sentence("roll", f"{name(who)}: {text}" if name else text) for who, text in lines]
 
 
 def _step_of_an_attack(rolled: e.Rolled) -> int:
