@@ -17,6 +17,11 @@ def each(names: Iterable[str], most: int = 14) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def in_turn(clauses: Sequence[str]) -> str:
+    """Like "was staked, and fell into torpor"."""
+    return f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if clauses[1:] else clauses[0]
+
+
 def first_few(shown: Sequence[str], in_all: int) -> str:
     """Like "Ana, Ben and 3 more"."""
     return ", ".join(shown) + (f" and {in_all - len(shown):,} more" if in_all > len(shown) else "")

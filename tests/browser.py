@@ -1,7 +1,9 @@
 """A real `vitae serve`, and real Chromium to look at it."""
 
+import argparse
 import json
 import math
+import os
 import shlex
 import shutil
 import subprocess
@@ -208,3 +210,15 @@ def type_command(page, line):
         page.locator("body").dispatch_event("keydown", {"key": "/"})
     page.get_by_label("Command", exact=True).fill(line)
     page.get_by_label("Command", exact=True).press("Enter")
+
+
+def long_run(play, description, counted, usual):
+    """The command line of a seeded run in Chromium, which prints what `play` counts."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(f"--{counted}", dest="length", type=int, default=usual)
+    parser.add_argument("--seed", type=int, default=0)
+    asked = parser.parse_args()
+    with TemporaryDirectory() as folder, chromium() as browser:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        for name, count in sorted(play(browser, Path(folder), asked.length, asked.seed).items()):
+            print(f"{count:6}  {name}")

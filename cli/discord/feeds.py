@@ -14,7 +14,7 @@ from vitae_ledger import Chronicle, Handle, LogEntry, VitaeError
 from vitae_ledger.cli.discord.channels import Channels, Cursor, FeedName
 from vitae_ledger.cli.discord.failures import FAILURES, why_not_posted
 from vitae_ledger.cli.discord.messages import TERMS, Message
-from vitae_ledger.cli.discord.posts import CHANGING_THE_ORDER, is_an_open_dispute, signed, to_settle, turn_and_order
+from vitae_ledger.cli.discord.posts import CHANGING_THE_ORDER, signed, to_settle, turn_and_order
 from vitae_ledger.cli.discord.privacy import check_private
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.wording import replays
@@ -159,7 +159,7 @@ class StorytellersFeed(Feed):
 
     def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]:
         requests = chronicle.whole_log(pending=True, after=entry)
-        disputes = filter(is_an_open_dispute, chronicle.whole_log(event="EntryDisputed", after=entry))
+        disputes = (one for one in chronicle.whole_log(event="EntryDisputed", after=entry) if one.is_an_open_dispute)
         waiting = islice(heapq.merge(requests, disputes, key=lambda found: found.entry), BATCH)
         return [(found.entry, to_settle(chronicle, found)) for found in list(waiting)]
 

@@ -17,10 +17,6 @@ def signed(found: LogEntry, more: list[Line] | None = None) -> list[Line]:
     return [journal.signature(found), journal.entry(found, more or (), alone=True)]
 
 
-def is_an_open_dispute(found: LogEntry) -> bool:
-    return found.command == "dispute" and found.status == "stands" and not found.settlement
-
-
 def _buttons(found: LogEntry) -> list[Button]:
     number = found.entry
     if found.pending:
@@ -29,7 +25,7 @@ def _buttons(found: LogEntry) -> list[Button]:
             Button("Decline", "decline", number),
         )
         return [approve, *([Button("Defend", "defend", number)] if found.command == "attack" else []), decline]
-    if is_an_open_dispute(found):
+    if found.is_an_open_dispute:
         return [Button("Let it stand", "uphold", number), Button("Overturn", "overturn", number, ButtonStyle.danger)]
     # A dispute belongs on the ruling, and not on what is said of it.
     is_a_ruling = found.command == "note" or not journal.changes_nobody(found.command)

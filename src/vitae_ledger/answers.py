@@ -144,6 +144,10 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     approved: str = ""
 
     @property
+    def is_an_open_dispute(self) -> bool:
+        return self.command == "dispute" and self.status == "stands" and not self.settlement
+
+    @property
     def related(self) -> list[int]:
         """The ruling that a dispute is about, and the entry that settled a dispute or a request."""
         return [number for number in (self.target if self.command == "dispute" else None, self.settled_by) if number]

@@ -3,17 +3,14 @@
 python -m tests.browser_tests.faults [--taps 2000] [--seed 0]
 """
 
-import argparse
 import os
 import random
 import signal
-import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from threading import Lock, Thread, Timer
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -21,7 +18,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 import vitae_ledger as v
-from tests.browser import chromium, serving, workers_of
+from tests.browser import long_run, serving, workers_of
 from tests.table import Table
 
 CAST = ("Ada", "Bo", "Cy", "Di")
@@ -278,16 +275,5 @@ def play(browser, folder, taps, seed):
     return evening.counts
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--taps", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=0)
-    asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        os.environ["XDG_CONFIG_HOME"] = folder
-        for name, count in sorted(play(browser, Path(folder), asked.taps, asked.seed).items()):
-            print(f"{count:6}  {name}")
-
-
 if __name__ == "__main__":
-    main()
+    long_run(play, __doc__, "taps", 2000)

@@ -5,16 +5,12 @@ No tap may land on another character than it was aimed at, and every tap on a ro
 python -m tests.browser_tests.fingers [--rounds 200] [--seed 0]
 """
 
-import argparse
-import os
 import random
-import tempfile
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 import vitae_ledger as v
-from tests.browser import PHONE, Visitors, chromium, dialog, press, serving
+from tests.browser import PHONE, Visitors, dialog, long_run, press, serving
 from tests.browser_tests.faults import deck
 from tests.table import Table
 
@@ -217,16 +213,5 @@ def play(browser, folder, rounds, seed):
     return +evening.counts
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=0)
-    asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        os.environ["XDG_CONFIG_HOME"] = folder
-        for name, count in sorted(play(browser, Path(folder), asked.rounds, asked.seed).items()):
-            print(f"{count:6}  {name}")
-
-
 if __name__ == "__main__":
-    main()
+    long_run(play, __doc__, "rounds", 200)

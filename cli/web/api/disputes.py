@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from vitae_ledger import BadInput, Dispute, Handle, LogEntry, Outcome, Refusal
+from vitae_ledger import BadInput, Dispute, Handle, Outcome, Refusal
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key
@@ -31,14 +31,10 @@ class SharedDispute(Struct, frozen=True, forbid_unknown_fields=True):
         return table.record(Dispute(self.entry, self.text), author=f"{name} (player)", key=self.key)
 
 
-def is_an_open_dispute(told: LogEntry) -> bool:
-    return told.command == "dispute" and told.status == "stands" and not told.settlement
-
-
 def open_disputes(viewer: Handle, rulings: Collection[int]) -> dict[int, list[Answer]]:
     """The open disputes of these rulings, by ruling, oldest first."""
     found: dict[int, list[Answer]] = {}
     for told in viewer.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
-        if told.target and told.target in rulings and is_an_open_dispute(told):
+        if told.target and told.target in rulings and told.is_an_open_dispute:
             found.setdefault(told.target, []).append(answers.entry(told))
     return found

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from vitae_ledger import Approve, BadInput, Handle, Options, Refusal
 from vitae_ledger.cli.web.api import together
-from vitae_ledger.cli.web.api.disputes import is_an_open_dispute, open_disputes
+from vitae_ledger.cli.web.api.disputes import open_disputes
 from vitae_ledger.cli.web.markup import answers, lines
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
@@ -96,8 +96,6 @@ def own_answers(request: Request) -> Answer:
     unseen = (
         told
         for told in own
-        if told.pending
-        or is_an_open_dispute(told)
-        or (asked.since is not None and (told.settled_by or 0) > asked.since)
+        if told.pending or told.is_an_open_dispute or (asked.since is not None and (told.settled_by or 0) > asked.since)
     )
     return {"entries": list(map(answers.entry, unseen))}

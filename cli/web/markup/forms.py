@@ -21,18 +21,6 @@ from vitae_ledger import (
 )
 from vitae_ledger.cli.web.markup.labels import help_for, label_of, title_of
 
-# By command and field, or by field alone: where the command line's help speaks of typing, or in its own terms.
-_HELP = {
-    "also": "",
-    "with": "",
-    "track": "",
-    "gives": "",
-    "damage kind": "",
-    "npc": "Players see an NPC's wounds, but not their sheet.",
-    "boxes": "Only these levels and Incapacitated, such as Hurt, Wounded.",
-    "extra-boxes": "More levels, such as Bruised, Hurt.",
-}
-
 
 def _default(command: Command, field: Field) -> object:
     table, _, key = field.attribute.rpartition(".")
@@ -52,7 +40,7 @@ def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
         "name": field.name,
         "kind": field.kind,
         "label": "Character" if field.attribute == "who" else label_of(field.name),
-        "help": _HELP.get(f"{command.name} {field.name}", _HELP.get(field.name, help_for(command, field))),
+        "help": help_for(command, field),
         "readers": command.readers(field),
         "usual": usual(command, field),
         "positional": field.positional,

@@ -64,7 +64,8 @@ _LABELS = {
     "free": "By a power",
     "boxes": "Health boxes",
 }
-# Where the command line's help speaks of its own notation, or would only repeat the label.
+# By command and field, or by field alone: where the command line's help speaks of its own notation,
+# or would only repeat the label.
 _HELP = {
     "count": "How many. They retire when the scene ends.",
     "dice": "The faces thrown at the table.",
@@ -73,7 +74,6 @@ _HELP = {
     "same-dice": "Each roll stands, a defense or soak too, unless you type over it.",
     "keep-scenes": "They stay on this night, each with its tab, until you end them.",
     "lasts": "A number of turns, “scene” or “night”. If empty, until it is cleared.",
-    "gives": "Dots added to ratings, like stamina=3 dexterity=-1.",
     "defense": "",
     "now": "",
     "on": "",
@@ -86,6 +86,15 @@ _HELP = {
     "title": "",
     "amount": "",
     "unit": "",
+    "also": "",
+    "with": "",
+    "track": "",
+    "gives": "",
+    "damage kind": "",
+    "npc": "Players see an NPC's wounds, but not their sheet.",
+    "boxes": "Only these levels and Incapacitated, such as Hurt, Wounded.",
+    "extra-boxes": "More levels, such as Bruised, Hurt.",
+    "scene private": "Of the players, only those of its cast see it.",
 }
 # In a remedy's command: a field, and any value after it that is no stand-in like NAME or N.
 _FIELD_AND_VALUE = re.compile(r"\{([a-z-]+)\}(?: ([^\s{A-Z]+)(?!\S))?")
@@ -144,7 +153,6 @@ def worded(error: VitaeError) -> tuple[str, list[str]]:
 
 
 def help_for(command: Command, field: Field) -> str:
-    if (command.name, field.name) == ("scene", "private"):
-        return "Of the players, only those of its cast see it."
     # A trait's help only says what is usual, and the box shows that.
-    return "" if field.help.endswith("on adding.") else _HELP.get(field.name, field.help)
+    usual = "" if field.help.endswith("on adding.") else field.help
+    return _HELP.get(f"{command.name} {field.name}", _HELP.get(field.name, usual))

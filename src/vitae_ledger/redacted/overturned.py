@@ -35,7 +35,7 @@ def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Talli
 
     def count(figure: str, ruling: int, so_far: set[int], about: Iterable[str]) -> None:
         if tallies and ruling not in so_far:
-            tallies.add_rulings(_people(reader, about), [figure])
+            tallies.add_rulings(_people(reader, about), figure)
         so_far.add(ruling)
 
     for seen in _reviews(reader, meanwhile, last, with_every_dispute=bool(tallies)):

@@ -58,9 +58,13 @@ def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Charact
     return list(filter(clearance.shows, found))
 
 
+def wounds_show(clearance: Clearance, who: str) -> bool:
+    """Whether the viewer gets this character's wounds whenever they get the character."""
+    return clearance.extent(who) == "whole" or not clearance.viewer.group.sheets_closed
+
+
 def shows_wounds(clearance: Clearance, character: Character) -> bool:
-    whole = clearance.extent(character.id) == "whole"
-    return clearance.shows(character) and (whole or not clearance.viewer.group.sheets_closed)
+    return wounds_show(clearance, character.id) and clearance.shows(character)
 
 
 def view(

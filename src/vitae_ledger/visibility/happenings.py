@@ -18,6 +18,7 @@ from vitae_ledger.ledger.rules.state import FRENZY, MAIN_SCENE, ROTSCHRECK, Char
 from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.visibility import characters
+from vitae_ledger.visibility.characters import wounds_show
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import bare
 from vitae_ledger.visibility.getting import WITH_EVENTS, Getting
@@ -141,10 +142,6 @@ def in_view(clearance: Clearance, step: Step) -> list[tuple[Character, Character
     if not clearance.everything:
         changed = [(old, new) for old, new in changed if clearance.shows(old, entry) and clearance.shows(new, entry)]
     return sorted(changed, key=lambda pair: arrival_order(pair[0].id)) if changed[1:] else changed
-
-
-def wounds_show(clearance: Clearance, who: str) -> bool:
-    return clearance.extent(who) == "whole" or not clearance.viewer.group.sheets_closed
 
 
 def levels_in(change: Track) -> int:

@@ -1,15 +1,16 @@
 """Each character's figures over a run of steps, added up from what one viewer is told."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.state import Character, arrival_order
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.replays import Tally
 from vitae_ledger.visibility import characters
+from vitae_ledger.visibility.characters import wounds_show
 from vitae_ledger.visibility.clearance import Clearance
-from vitae_ledger.visibility.happenings import Person, Told, in_view, is_backdated, levels_in, person, wounds_show
+from vitae_ledger.visibility.happenings import Person, Told, in_view, is_backdated, levels_in, person
 
 
 class Tallies:
@@ -20,11 +21,11 @@ class Tallies:
         # Those who were seen to fall or rise in a jump, on a night that the viewer is not told.
         self._slept_unseen: set[str] = set()
 
-    def add_rulings(self, about: Iterable[Person], figures: Collection[str]) -> None:
-        """`figures` holds "disputed", "overturned", both or neither."""
-        for who in about if figures else ():
+    def add_rulings(self, about: Iterable[Person], figure: str) -> None:
+        """Count one ruling for each of these people. `figure` is "disputed" or "overturned"."""
+        for who in about:
             self._people.setdefault(who.id, who)
-            self._figures[who.id].update(figures)
+            self._figures[who.id][figure] += 1
 
     def _add(self, clearance: Clearance, character: Character, figure: str, amount: int) -> None:
         if amount:

@@ -130,10 +130,6 @@ def marks_in_words(track: Track) -> str:
     return " and ".join(f"{track[severity]} {severity}" for severity in WORST_FIRST if track[severity])
 
 
-def _until(torpor: Torpor) -> str:
-    return f"may rise on {torpor.rises_on}" if torpor.rises_on else "sleeps until fed"
-
-
 def _length(torpor: Torpor) -> str:
     cause = "" if torpor.cause == "wounds" else f"({torpor.cause}) "
     return f"{cause}until {torpor.rises_on or 'fed'}"
@@ -284,7 +280,7 @@ def _clause(event: e.Event) -> str:
         case e.Unstaked():
             return "is freed from the stake"
         case e.TorporRescheduled():
-            return f"has slept since {event.torpor.since}, and {_until(event.torpor)}"
+            return f"has slept since {event.torpor.since}, and {value_in_words('torpor', event.torpor)}"
         case e.TorporEntered():
             return f"falls into torpor {_length(event.torpor)}"
         case e.AwakeningAttempted():

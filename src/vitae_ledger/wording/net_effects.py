@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Entry, Place, Status
-from vitae_ledger.ledger.prose import count, each
+from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules.events import Died, Event, FinalDeath, Staked, TorporEntered
 from vitae_ledger.ledger.rules.state import Character, arrival_order
 from vitae_ledger.sentences import Sentence
@@ -94,7 +94,7 @@ def of_the_characters(proposal: Proposal, recorded: Sequence[Entry]) -> list[Sen
         tonight = [(fate, phrase) for fate, phrase in tonight if not (fate == _DEATH and ("", fate) in its)]
         phrases = [*its.values(), *([f"is {each(phrase for _, phrase in tonight)} tonight"] if tonight else ())]
         if phrases:
-            text = phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
+            text = in_turn(phrases)
             gravity = min([*(fate for _, fate in its), *(fate for fate, _ in tonight)])
             found.append((gravity, Sentence("effect", f"{proposal.name(who)} {text}", who, notable=True)))
     return [sentence for _, sentence in sorted(found, key=lambda pair: pair[0])]

@@ -134,9 +134,8 @@ def forecast(trial: Outcome) -> tuple[str, list[Sentence]]:
     if trial.rolled:
         return "Dice decide.", [Sentence("result", "They are thrown when you approve.")]
     found = [*of_kind(trial.sentences, "question"), *of_kind(trial.sentences, *RESULTS)]
-    found += [*of_kind(trial.sentences, "effect"), *(one for one in of_kind(trial.sentences, "later") if one.notable)][
-        :1
-    ]
+    voided = (one for one in of_kind(trial.sentences, "later") if one.notable)
+    found += [*of_kind(trial.sentences, "effect"), *voided][:1]
     if later := len({*trial.revised, *trial.voided}):
         found.append(Sentence("later", f"changes {count(later, 'later entry', 'later entries')}"))
     return "If approved:", found or [Sentence("result", "it is recorded")]

@@ -1,6 +1,5 @@
 """The answer to each command that reads, as lines."""
 
-import datetime
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 from vitae_ledger.answers import AnyView, Attempt, Bond, LogEntry, SceneView, SeatView, Statement, Status, Why
 from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.wording import journal, lives, replays, torpor
-from vitae_ledger.wording.audience import Audience, DateWriter
+from vitae_ledger.wording.audience import Audience
 from vitae_ledger.wording.characters import in_brief, nobody, reminders, sheet, traits
 from vitae_ledger.wording.lines import GAP, Line, Text, boxed, each
 
@@ -22,33 +21,34 @@ class Question(Struct, frozen=True):
     sees_everything: bool
     # How many entries `log` gives by default.
     page: int
-    date: DateWriter = datetime.date.isoformat
 
     @property
     def audience(self) -> Audience:
-        return Audience(self.date, self.sees_everything and not self.values.get("for_players"), "at" in self.values)
+        return Audience(
+            sees_everything=self.sees_everything and not self.values.get("for_players"), looks_back="at" in self.values
+        )
 
 
-def clock(status: Status, date: DateWriter = datetime.date.isoformat, *, of_a_scene: bool = False) -> list[Line]:
+def clock(status: Status, *, of_a_scene: bool = False) -> list[Line]:
     """`of_a_scene` is for the status of one side scene, whose night, turn and order are that scene's."""
-    parts = [status.title, f"night of {date(status.date)}"]
+    parts = [status.title, f"night of {status.date}"]
     parts += [f"game session {status.session}"] if status.session else []
     parts += [f"turn {status.turn}"] if status.turn else []
     order = [_order(status.order)] if status.order else []
     if of_a_scene:
         titles = {view.scene for view in status.characters}
         more = [
-            *(_scene(side, date) for side in status.scenes if side.title in titles or not status.scenes[1:]),
+            *(_scene(side) for side in status.scenes if side.title in titles or not status.scenes[1:]),
             *order,
         ]
     else:
-        more = [*order, *(_scene(side, date) + _its_fight(side) for side in status.scenes)]
+        more = [*order, *(_scene(side) + _its_fight(side) for side in status.scenes)]
     return [Line(" · ".join(parts), "title"), *each(more)]
 
 
-def _scene(side: SceneView, date: DateWriter) -> str:
+def _scene(side: SceneView) -> str:
     if side.past and side.date:
-        return f"Scene in the past: {side.title} · night of {date(side.date)}"
+        return f"Scene in the past: {side.title} · night of {side.date}"
     return f"Side scene: {side.title}"
 
 
@@ -61,7 +61,7 @@ def _order(names: list[str]) -> str:
 
 
 def _status(found: Status, asked: Question) -> Iterator[Line]:
-    yield from (*clock(found, asked.date, of_a_scene="scene" in asked.values), GAP)
+    yield from (*clock(found, of_a_scene="scene" in asked.values), GAP)
     audience = asked.audience
     for view in found.characters:
         dots = each([traits(view)], "quiet") if "name" in asked.values else []
@@ -85,15 +85,13 @@ def _sleeper(view: AnyView, status: Status, audience: Audience) -> Iterator[Line
 def _countdown(found: Status, asked: Question) -> list[Line]:
     sleepers = [line for view in found.characters for line in _sleeper(view, found, asked.audience)]
     nothing = Line(torpor.no_countdown(asked.audience, of_one="name" in asked.values))
-    return [*clock(found, asked.date), GAP, *(sleepers or [nothing])]
+    return [*clock(found), GAP, *(sleepers or [nothing])]
 
 
 def _awakenings(attempts: list[Attempt], asked: Question) -> Iterator[Line]:
     for attempt in attempts:
         dice = f" (dice: {' '.join(map(str, attempt.dice))})" if attempt.dice else ""
-        yield Line(
-            f"{asked.date(attempt.date)}  {attempt.name} {torpor.result(attempt)}{dice}", "strong", attempt.entry
-        )
+        yield Line(f"{attempt.date}  {attempt.name} {torpor.result(attempt)}{dice}", "strong", attempt.entry)
     if not attempts:
         yield Line(torpor.no_attempt(asked.audience, of_one="name" in asked.values))
 
@@ -118,8 +116,7 @@ def _blood(found: Statement, asked: Question) -> Iterator[Line]:
         return
     table = [("", "Night", "Change", "Pool", "")]
     table += [
-        (f"#{line.entry}", asked.date(line.date), f"{line.change:+}", str(line.balance), line.headline)
-        for line in found.lines
+        (f"#{line.entry}", str(line.date), f"{line.change:+}", str(line.balance), line.headline) for line in found.lines
     ]
     for_numbers, for_nights = (max(len(row[column]) for row in table) for column in (0, 1))
     for number, night, change, pool, headline in table:

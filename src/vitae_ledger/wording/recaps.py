@@ -10,7 +10,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.prose import each
+from vitae_ledger.ledger.prose import each, in_turn
 from vitae_ledger.replays import Recap, RecapLine, Tally
 from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, Plight
 from vitae_ledger.wording import episodes
@@ -296,15 +296,11 @@ def _deeds(naming: Naming, deeds: Sequence[Happening], most: int) -> Iterator[st
         said = [words.format(naming.names(others, most) if others else "") for words, others in doings]
         said = [f"were {text[4:]}" if are_several and text.startswith("was ") else text for text in said]
         if said[2:] and doings[-1][1]:
-            yield f"{subject} {_in_turn(said[:-1])}"
+            yield f"{subject} {in_turn(said[:-1])}"
             yield f"{naming.names(people, most)} then {said[-1]}"
         else:
-            yield f"{subject} {_in_turn(said)}"
+            yield f"{subject} {in_turn(said)}"
     yield from (clipped(deed.text, LONGEST_LINE) for deed in deeds if deed.kind == "note")
-
-
-def _in_turn(clauses: Sequence[str]) -> str:
-    return f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if clauses[1:] else clauses[0]
 
 
 def _note(naming: Naming, one: Happening) -> str:
@@ -387,7 +383,7 @@ def _ways_to_end(naming: Naming, plights: Sequence[Plight]) -> Iterator[Callable
     yield from (partial(_how_they_are_left, naming, roughly, most) for most in range(_MOST_NAMES, 0, -1))
     counts = Counter(words for _, words in roughly)
     clauses = [f"{number(n)} {words if n == 1 else _of_several(words)}" for words, n in counts.items()]
-    yield lambda: _sentence(_in_turn(clauses))
+    yield lambda: _sentence(in_turn(clauses))
 
 
 def _exactly(plight: Plight) -> str:
@@ -408,4 +404,4 @@ def _how_they_are_left(naming: Naming, states: Sequence[tuple[Person, str]], mos
     for who, words in states:
         alike.setdefault(words, []).append(who)
     clauses = [f"{naming.names(who, most)} {_of_several(words) if who[1:] else words}" for words, who in alike.items()]
-    return " ".join(map(_sentence, clauses)) if clauses[2:] else _sentence(_in_turn(clauses))
+    return " ".join(map(_sentence, clauses)) if clauses[2:] else _sentence(in_turn(clauses))

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.format.entries import by_character
-from vitae_ledger.ledger.prose import count, each
+from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.attacks import NOT_HIT, Attack
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
@@ -117,7 +117,7 @@ def _verdict(attack: Attack, events: Sequence[e.Event], name: Namer, *, shows_ha
 def _sentence(name: str, phrases: Sequence[str], events: Sequence[e.Event], *, notable: bool = False) -> list[Sentence]:
     if not phrases:
         return []
-    text = phrases[0] if len(phrases) == 1 else f"{', '.join(phrases[:-1])}, and {phrases[-1]}"
+    text = in_turn(phrases)
     return [Sentence("result", f"{name} {text}", events[0].who, dates=nights_in(events), notable=notable)]
 
 

@@ -7,7 +7,6 @@ import { openForm } from "./form.js";
 import { openBlood, openBonds, openWhy } from "../parts/history.js";
 import { can, othersFor, subjectOf, whereIs } from "./stage.js";
 import { isStoryteller, offered, reference, state } from "../core/state.js";
-import { awakeningRoll } from "../parts/torpor.js";
 
 const SHOWN_AS_GIVEN = [
   ..."kind generation humanity stamina fortitude strength courage self_control armor npc secret".split(" "),
@@ -33,7 +32,7 @@ const owedRoll = (command, character) => character.owed?.find(({ roll }) => roll
 
 function reminder(command, character) {
   if (owedRoll(command, character)) return character.reminders.join(" ");
-  return command === "awaken" && character.torpor ? awakeningRoll(character.torpor) : undefined;
+  return command === "awaken" ? character.torpor?.roll : undefined;
 }
 
 function openFor(command, character) {

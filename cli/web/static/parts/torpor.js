@@ -4,8 +4,6 @@ import { byId, html, paragraph, render } from "../core/dom.js";
 import { entryLink } from "./entry.js";
 import { dotted, night } from "../core/words.js";
 
-export const awakeningRoll = (torpor) => torpor.roll;
-
 const countdown = ({ id, name, torpor: { left, slept, since, roll, outlook } }) =>
   html(
     "li",
