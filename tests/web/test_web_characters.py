@@ -48,6 +48,13 @@ def test_only_one_who_is_seen_unhurt_is_said_to_have_no_wound(table):
         assert shared.get("api/why?who=3").json["note"] == "There is no cause to show."
 
 
+def test_why_does_not_repeat_a_cause_among_its_details(table):
+    blow = table("damage id:2 1 lethal")
+    with site_of(table) as (storyteller, _):
+        told = storyteller.get("api/why?who=2").json["details"][str(blow["entry"])]
+        assert told and blow["headline"] not in told
+
+
 def test_the_page_has_the_terminals_sentences_with_their_dates_in_words(table):
     in_the_terminal = table.text("status Sheriff") + table.text("countdown")
     with site_of(table) as (storyteller, _):

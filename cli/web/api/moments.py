@@ -80,7 +80,10 @@ def why(request: Request) -> Answer:
         "when": _when(viewer, asked),
         "character": character(found.character),
         "causes": causes,
-        "details": {str(told.entry): [one["text"] for one in answers.result(told)] for told in behind},
+        "details": {
+            str(told.entry): [one["text"] for one in answers.result(told) if one["kind"] != "headline"]
+            for told in behind
+        },
         "note": "" if causes else lives.no_cause(found.character),
     }
 
