@@ -10,11 +10,11 @@ import msgspec
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place as Place
 from vitae_ledger.ledger.format.secrets import Secrets
-from vitae_ledger.ledger.rules.actions import ACTIONS as ACTIONS
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
 from vitae_ledger.ledger.rules.people.roster import Adjust
@@ -43,6 +43,7 @@ Audience = Literal["table", "actor", "cast", "storytellers"]
 ALL_TEXT = "*"
 
 # Closed lists: nothing else is ever decoded, whatever a stored entry names.
+ACTIONS = tuple(command.action for command in CATALOGUE.values())
 EVENTS: tuple[type[Event], ...] = (*GAME_EVENTS, SeatTaken, SeatEnded, SheetsChanged)
 
 if TYPE_CHECKING:

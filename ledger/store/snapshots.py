@@ -16,7 +16,7 @@ from vitae_ledger.ledger.store.spool import Spool
 from vitae_ledger.ledger.store.stream import Stream
 
 # Raise it when `State` changes shape. Older snapshots are then not found, and new ones are taken.
-_VERSION = 4
+_VERSION = 5
 _BATCH = 100
 _CROWD = 50
 

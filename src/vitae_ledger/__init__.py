@@ -5,7 +5,7 @@ The names in public.py are loaded at their first use, so that the `vitae` comman
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from vitae_ledger.commands.catalogue import *  # noqa: F403
+    from vitae_ledger.ledger.catalogue.actions import *  # noqa: F403
     from vitae_ledger.public import *  # noqa: F403
 else:
 

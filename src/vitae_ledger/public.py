@@ -21,12 +21,12 @@ from vitae_ledger.answers import (
     Why,
 )
 from vitae_ledger.chronicle import Chronicle
-from vitae_ledger.commands import catalogue
-from vitae_ledger.commands.catalogue import *  # noqa: F403 - every action, and the catalogue itself.
-from vitae_ledger.commands.fields import Command, Field, choose
 from vitae_ledger.commands.options import Options
-from vitae_ledger.commands.values import parse_date, parse_entries, parse_entry, parse_point
 from vitae_ledger.handle import Handle
+from vitae_ledger.ledger.catalogue import actions
+from vitae_ledger.ledger.catalogue.actions import *  # noqa: F403 - every action, and the catalogue itself.
+from vitae_ledger.ledger.catalogue.fields import Command, Field, choose
+from vitae_ledger.ledger.catalogue.values import parse_date, parse_entries, parse_entry, parse_point
 from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError, Unconfirmed, VitaeError
 from vitae_ledger.ledger.limits import MAX_NAME, MAX_NOTE
 from vitae_ledger.ledger.names import by_id
@@ -104,4 +104,4 @@ __all__ = [
     "parse_point",
     "preset",
 ]
-__all__ += catalogue.__all__
+__all__ += actions.__all__

@@ -55,6 +55,13 @@ class VitaeAged(Detail, frozen=True):
         return replace(character, unfed_nights=self.nights)
 
 
+class BondStated(Event, frozen=True):
+    """Of the thrall. Bonds are no part of the state: they are worked out from this and from drinks."""
+
+    regnant: str
+    step: int
+
+
 class WillpowerSpent(Event, frozen=True):
     points: int
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.rules.events.base import Detail, Event
 from vitae_ledger.ledger.rules.state import (
     Character,
+    Defense,
     Standing,
 )
 
@@ -12,6 +13,7 @@ from vitae_ledger.ledger.rules.state import (
 class InitiativeRolled(Detail, frozen=True):
     rating: int
     die: int
+    stated: bool = False  # The total was given, and `die` is only what it adds to the rating.
 
     def change(self, character: Character) -> Character:
         return replace(character, initiative=Standing(self.rating, self.die), engaged=True)
@@ -34,6 +36,29 @@ class Attacked(Event, frozen=True):
 
     def outcome(self) -> object:
         return Attacked, self.hit
+
+
+class Acted(Detail, frozen=True):
+    """An attack or a defense in a fight, which takes one of the turn's actions."""
+
+    def change(self, character: Character) -> Character:
+        return replace(character, this_turn=replace(character.turn, actions=character.turn.actions + 1))
+
+
+class SuccessBought(Detail, frozen=True):
+    """The one success that Willpower can buy in a turn of a fight."""
+
+    def change(self, character: Character) -> Character:
+        return replace(character, this_turn=replace(character.turn, bought_a_success=True))
+
+
+class DefenseDeclared(Event, frozen=True):
+    """For the rest of the turn. None takes it back."""
+
+    defense: Defense | None = None
+
+    def change(self, character: Character) -> Character:
+        return replace(character, this_turn=replace(character.turn, defense=self.defense))
 
 
 class Engaged(Detail, frozen=True):

@@ -19,6 +19,7 @@ from vitae_ledger.ledger.rules.state.sheet import (
 from vitae_ledger.ledger.rules.track import LEVELS, UNHURT, ExtraBox, Level, Track
 
 TorporCause = Literal["voluntary", "wounds", "hunger"]
+Defense = Literal["dodge", "parry"]
 BodyState = Literal["active", "incapacitated", "torpor", "dead"]
 # So many turns, or until the scene ends, or until the next dusk.
 Duration = Count | Literal["scene", "night"]
@@ -71,10 +72,13 @@ class Effect(Struct, frozen=True, gc=False):
 class ThisTurn(Struct, frozen=True, gc=False):
     """What a character has done in the present turn of a fight."""
 
-    celerity: int = 0  # The points spent on it.
+    celerity: int = 0  # The actions that blood has bought with it.
     potence: bool = False
     ignores_wounds: bool = False
     attacked: bool = False
+    actions: int = 0  # Their attacks and defenses.
+    bought_a_success: bool = False  # With Willpower.
+    defense: Defense | None = None  # How they have said that they meet any attack.
 
 
 class Standing(Struct, frozen=True, omit_defaults=True, gc=False):

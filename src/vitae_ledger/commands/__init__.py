@@ -1,1 +1,1 @@
-"""The catalogue of commands, their fields, and reading typed values."""
+"""What comes with a command: a recording's options, and what narrows the log."""

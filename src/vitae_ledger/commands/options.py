@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from msgspec import Struct
 
-from vitae_ledger.commands.fields import Command
+from vitae_ledger.ledger.catalogue.fields import Command
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import EntryNumber, Key, Label, Text

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from vitae_ledger.answers import Outcome
-from vitae_ledger.commands.catalogue import (
+from vitae_ledger.commands.options import Options
+from vitae_ledger.ledger.catalogue.actions import (
     Destroy,
     Diablerize,
     Drain,
@@ -14,7 +15,6 @@ from vitae_ledger.commands.catalogue import (
     Undo,
     Unseat,
 )
-from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.corrections.making.past_scenes import title_of
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.names import fold

@@ -5,8 +5,8 @@ import time
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.commands.options import TIME_FORMAT, Options
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.recorder import Recorder

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.commands.options import Options
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Audience, Entry
 from vitae_ledger.ledger.prose import either

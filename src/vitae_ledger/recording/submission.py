@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from vitae_ledger.answers import NeedsConfirmation, Outcome
-from vitae_ledger.commands.catalogue import CATALOGUE
 from vitae_ledger.commands.options import TIME_FORMAT, Options, check_author
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.making import waiting
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal

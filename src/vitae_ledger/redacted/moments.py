@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from vitae_ledger.answers import AnyView, Attempt, SceneView
-from vitae_ledger.commands.fields import Command
+from vitae_ledger.ledger.catalogue.fields import Command
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import AwakeningAttempted
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, State

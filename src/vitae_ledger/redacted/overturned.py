@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from vitae_ledger.commands.catalogue import (
+from vitae_ledger.ledger.catalogue.actions import (
     Attack,
     Damage,
     Diablerize,

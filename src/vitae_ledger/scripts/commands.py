@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from vitae_ledger.answers import Outcome, SeatView
 from vitae_ledger.chronicle import Chronicle
-from vitae_ledger.commands.catalogue import CATALOGUE
-from vitae_ledger.commands.fields import Command, Field, argument
 from vitae_ledger.commands.options import check_author
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE
+from vitae_ledger.ledger.catalogue.fields import Command, Field, argument
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.overrides import PRESETS, preset

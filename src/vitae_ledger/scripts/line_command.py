@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
-from vitae_ledger.commands.fields import Command, Field
+from vitae_ledger.ledger.catalogue.fields import Command, Field
 from vitae_ledger.scripts.caller import Venue
 
 EVERYWHERE: tuple[Venue, ...] = get_args(Venue)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from msgspec import Struct
 
-from vitae_ledger.commands.fields import Field
+from vitae_ledger.ledger.catalogue.fields import Field
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import nearest
 from vitae_ledger.ledger.prose import either

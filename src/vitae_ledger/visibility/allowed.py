@@ -1,6 +1,6 @@
 """What may be shown to players. Whatever is new stays hidden until it is listed here."""
 
-from vitae_ledger.commands.catalogue import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note
+from vitae_ledger.ledger.catalogue.actions import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
 
@@ -27,7 +27,8 @@ EVENTS = {
     e.CareChanged, e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.BloodSpent, e.BloodGained,
     e.BloodDrained, e.VitaeFaded, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed, e.Staked, e.Unstaked,
     e.TorporEntered, e.TorporRescheduled, e.AwakeningAttempted, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced,
-    e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.PowerUsed, SheetsChanged,
+    e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.PowerUsed, SheetsChanged, e.Acted,
+    e.SuccessBought, e.DefenseDeclared, e.BondStated,
 }
 # fmt: on
 # Made public, these say who did what even of a closed character, since their headlines hold nothing of a sheet.

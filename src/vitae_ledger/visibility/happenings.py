@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from vitae_ledger.commands import catalogue as a
+from vitae_ledger.ledger.catalogue import actions as a
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.order import order_of

@@ -94,12 +94,20 @@ def reminders(view: AnyView, audience: Audience = IN_A_TERMINAL) -> Iterator[str
     turn = view.this_turn
     done = {
         "has attacked": turn.attacked,
+        actions_taken(view): turn.actions,
+        f"will {turn.defense}": turn.defense,
         f"{turn.celerity} blood on Celerity": turn.celerity,
         "Potence gives successes": turn.potence,
         "ignores wounds": turn.ignores_wounds,
+        "has bought a success with Willpower": turn.bought_a_success,
     }
     if any(done.values()):
         yield f"This turn: {', '.join(words for words, holds in done.items() if holds)}."
+
+
+def actions_taken(view: CharacterView) -> str:
+    """Their attacks and defenses in this turn, against the one action and those that Celerity has bought."""
+    return f"{view.this_turn.actions} of {count(1 + view.this_turn.celerity, 'action')}"
 
 
 def _condition(view: CharacterView, condition: str) -> str:
@@ -120,6 +128,7 @@ def for_a_while(view: AnyView) -> list[str]:
     tags = [f"+{dots} {trait_name(attribute)}" for attribute, dots in view.buffs.items()]
     powers = {f"Celerity {turn.celerity}": turn.celerity, "Potence": turn.potence, "ignores pain": turn.ignores_wounds}
     tags += [power for power, is_on in powers.items() if is_on]
+    tags += [f"will {turn.defense}"] if turn.defense else []
     for condition in view.conditions:
         left = lasts.get(condition)
         how_much = count(left, "turn") if isinstance(left, int) else "this scene" if left == "scene" else "until dusk"

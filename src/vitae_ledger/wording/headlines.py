@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from typing import Any
 
-from vitae_ledger.commands import catalogue as a
+from vitae_ledger.ledger.catalogue import actions as a
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import count, each, first_few
 from vitae_ledger.ledger.rules.added import Added

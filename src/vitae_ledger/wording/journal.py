@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from vitae_ledger.answers import EntryRecord, LogEntry
-from vitae_ledger.commands.catalogue import CATALOGUE, Add, Import, Note, Undo
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE, Add, Import, Note, Undo
 from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.ledger.rules.events import Event, TimePassed
 from vitae_ledger.ledger.rules.reviews import Review

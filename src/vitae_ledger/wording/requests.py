@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import fields
 
-from vitae_ledger.commands.catalogue import CATALOGUE
-from vitae_ledger.commands.fields import Field
+from vitae_ledger.ledger.catalogue.actions import CATALOGUE
+from vitae_ledger.ledger.catalogue.fields import Field
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.text import count
 from vitae_ledger.wording.events import how_long, what_it_gives

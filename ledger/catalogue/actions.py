@@ -1,11 +1,14 @@
-"""Every action: its name, fields, help and who may use it. Commands, forms and slash commands are made from this."""
+"""Every action: its name, fields, help and who may use it. Nothing else is recorded or decoded.
+
+Commands, forms and slash commands are made from this.
+"""
 
 from functools import partial
 from typing import Any, get_args
 
-from vitae_ledger.commands import offers
-from vitae_ledger.commands.fields import IN_SCENE, Command, Field, argument, choose, needing_approval
-from vitae_ledger.commands.shared_fields import (
+from vitae_ledger.ledger.catalogue import offers
+from vitae_ledger.ledger.catalogue.fields import IN_SCENE, Command, Field, argument, choose, needing_approval
+from vitae_ledger.ledger.catalogue.shared_fields import (
     ALSO,
     ATTACKER,
     COVER,
@@ -21,12 +24,12 @@ from vitae_ledger.commands.shared_fields import (
     ROLL,
     SOAK,
     TITLE,
-    TRAITS,
     TURNS,
     WHO,
     WILLPOWER,
 )
-from vitae_ledger.commands.values import parse_duration, parse_entries, parse_gifts, parse_measure, parse_number
+from vitae_ledger.ledger.catalogue.trait_fields import TRAITS
+from vitae_ledger.ledger.catalogue.values import parse_duration, parse_entries, parse_gifts, parse_measure, parse_number
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood.feeding import Drain, Feed

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.commands import values
+from vitae_ledger.ledger.catalogue import values
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.prose import either
