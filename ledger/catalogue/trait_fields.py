@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.state import Traits
 _USUAL = asdict(Traits(""))
 _RATINGS = (
     "generation humanity stamina fortitude strength appearance courage self-control willpower armor "
-    "dexterity wits celerity potence brawl melee firearms athletics"
+    "dexterity wits celerity potence brawl melee firearms athletics armor-penalty"
 )
 
 

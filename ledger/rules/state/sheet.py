@@ -15,7 +15,7 @@ Attribute = Literal["stamina", "strength", "dexterity"]
 # The ratings that a condition can change.
 Trait = Literal[
     "stamina", "fortitude", "strength", "appearance", "courage", "self_control", "armor", "dexterity", "wits",
-    "celerity", "potence", "brawl", "melee", "firearms", "athletics",
+    "celerity", "potence", "brawl", "melee", "firearms", "athletics", "armor_penalty",
 ]  # fmt: skip
 
 USUAL_BOXES = LEVELS[:-1]
@@ -57,6 +57,7 @@ class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     # None, for these two: as an NPC or a player character usually is.
     open: bool | None = None
     offstage: bool | None = None
+    armor_penalty: Rating = 0
 
     def changed(self, changes: Mapping[str, Any]) -> "Traits":
         traits = checked({**asdict(self), **changes}, Traits)
@@ -106,6 +107,7 @@ class TraitValues(TypedDict, total=False):
     secret: bool
     open: bool | None
     offstage: bool | None
+    armor_penalty: int
 
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ OF_A_SHEET = {
 TRAITS = (
     "kind", "generation", "humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control",
     "willpower", "armor", "max_blood", "per_turn", "extra_boxes", "embraced", "npc", "secret", "open", "offstage",
-    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "boxes",
+    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "boxes", "armor_penalty",
 )
 EVENTS = {
     e.TurnBegan, e.SceneOpened, e.SceneEnded, e.SceneJoined, e.SessionOpened, e.TimePassed, e.Noted, e.EntryUndone,
