@@ -10,6 +10,7 @@ from itertools import dropwhile, takewhile
 from tests.simulation.inbox import Inbox, Request
 from vitae_ledger import (
     Advance,
+    Attack,
     BadInput,
     Decline,
     Dispute,
@@ -23,7 +24,7 @@ from vitae_ledger import (
     Undo,
     Uphold,
 )
-from vitae_ledger.ledger.rules.events import SessionOpened, TimePassed, evolve
+from vitae_ledger.ledger.rules.events import TABLE, SessionOpened, TimePassed, TurnBegan, evolve
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.hearing import decide
 
@@ -105,13 +106,20 @@ class Chronicle:
 
     def where_it_was_asked(self, number):
         request, replayed = self.inbox.requests[number], self.replayed
+        own = {n: self.inbox.requests[n] for n in self.waiting if n >= number}
+        attacks = [
+            n for n, one in own.items() if isinstance(one.action, Attack) and one.action.who == request.action.who
+        ]
+        end = replayed.end_of_turn(number, request.scene) if attacks else None
+        if end and any(replayed.end_of_turn(n, own[n].scene) == end for n in attacks):
+            return {"before": end}
         if request.scene in replayed.open:
             return {"scene": replayed.open[request.scene][0]}
         if request.in_the_past and (ends := replayed.ends_of(request.scene)):
             return {"after": ends[-1]}
         return {} if replayed.state_after[number].clock.date == replayed.state.clock.date else {"after": number}
 
-    def declare(self, entry, replace=None, after=None, on=None, scene="", answers=None):
+    def declare(self, entry, replace=None, after=None, before=None, on=None, scene="", answers=None):
         former, action = self.replayed, entry.action
         place = self.place_of[replace] if replace else Place([])
         past = former.past_scene(scene)
@@ -119,6 +127,10 @@ class Chronicle:
             anchor = self.place_of[after]
             self._put_after(place, anchor)
             place.scene = anchor.scene if anchor.scene in former.open else ""
+        elif before:
+            following = self.place_of[before]
+            self._put_before(place, following)
+            place.scene = following.scene if following.scene in former.open else ""
         elif on and (ending := former.step_that_ends(on)):
             self._put_on(place, on, ending)
             place.scene = str(entry.number) if isinstance(action, Scene) and action.cast else ""
@@ -289,6 +301,26 @@ class Replayed:
             return scene not in self.open and not self.state.clock.side_scene(scene)
         later = dropwhile(lambda step: step.entry.number != since, self.steps)
         return any(scenes.ends(step.entry.action, step.entry.added, scene) for step in later)
+
+    def end_of_turn(self, request, scene):
+        """The entry that has ended the turn of a request, if any. One from before a fight is of its first turn."""
+        places = list(self._every_place())
+        later = places[places.index(self._chronicle.place_of[request]) :]
+        played = [(step.entry, step.before, step.events) for step in self.steps if step.place in later]
+        if scene in self.open:
+            held = self.places_of(scene)
+            since = places[min(map(places.index, [*held, self.open[scene][1]])) :]
+            played = [one for one in played if self._chronicle.place_of[one[0].number] not in since]
+            earlier = max((index for index, one in enumerate(held) if one.versions[0].number < request), default=-1)
+            state, events = self.state_before(since[0]), self._play_held(scene)[1]
+            for index, entry in enumerate(map(self.holder, held)):
+                if entry and events[entry.number]:
+                    played += [(entry, state.copy(), events[entry.number])] if index > earlier else []
+                    evolve(state, events[entry.number])
+        for entry, before, events in played:
+            if before.clock.turn_in(scene) and TurnBegan(TABLE, scene) in (events or ()):
+                return entry.number
+        return None
 
     def past_scene(self, title):
         return next((scene for scene, (its, _) in reversed(self.open.items()) if its == title), "")

@@ -205,7 +205,9 @@ class Simulation:
         ]
         if waiting := sorted(self.oracle.waiting):
             request, span = pick(waiting), (waiting[0], pick(waiting))
+            its_scene = truth.open.get(self.oracle.inbox.requests[request].scene, [""])[0]
             moves += [
+                (4, v.Turn(its_scene), {}),
                 (5, v.Approve(request, now=self.rng.random() < 0.2), {}),
                 (1, pick([v.Approve(all=True), v.Approve(entries=(span,))]), {}),
                 (1, pick([v.Decline(request), v.Decline(entries=(span,))]), {}),
@@ -287,7 +289,10 @@ class Simulation:
     def several_answers(self, action, outcome):
         named = {n for n in self.oracle.waiting if action.all or action.entries[0][0] <= n <= action.entries[0][1]}
         entries = list(map(self.timeline.entry, outcome.entries))
-        assert [entry.reviews for entry in entries] == sorted(named - set(outcome.left))
+        answered = [entry.reviews for entry in entries]
+        assert sorted(answered) == sorted(named - set(outcome.left))
+        others = [entry.reviews for entry in entries if not isinstance(entry.action, v.Attack)]
+        assert others == sorted(others)
         for entry in entries:
             self.declare(entry, type(action)(entry.reviews), {}, frozenset())
 
@@ -303,7 +308,7 @@ class Simulation:
         elif isinstance(action, v.Approve) or where.get("replace") in chronicle.inbox.requests:
             request = where.get("replace") or action.entry
             asked = {} if where.get("now") or getattr(action, "now", False) else chronicle.where_it_was_asked(request)
-            self.counts["late approvals"] += bool(asked)
+            self.counts.update({"late approvals": bool(asked), "own turns": "before" in asked})
             # What is approved in its place can name a scene of its own.
             placing = {"scene": placing["scene"], "answers": request} | asked
         if entry.request:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from vitae_ledger.ledger.corrections.making.selection import held_in
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.places import Place, between, group_of, night_in
+from vitae_ledger.ledger.format.places import Place, between, group_of, in_jump, night_in
 from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.calendar import passage_past
 from vitae_ledger.ledger.timeline.steps import Point
@@ -24,6 +24,7 @@ class Placing(Struct, frozen=True):
     on: datetime.date | None = None
     same_dice: bool = False  # With `replace`: the rolls are those of the entry that is replaced.
     scene: str = ""  # The side scene that it is in, by its title.
+    before: int | None = None  # The entry that ends a turn, for an approval that goes into that turn.
 
 
 def place_after(timeline: Timeline, anchor: Entry) -> Place:
@@ -56,12 +57,13 @@ def place_on(timeline: Timeline, date: datetime.date) -> tuple[Place, int] | Non
     return place_before(timeline, jump)
 
 
-def place_before(timeline: Timeline, jump: Entry) -> tuple[Place, int]:
-    """Just before an entry that moves time on, and the entry that it then follows."""
-    top = Point.seen_before(jump.place).head
+def place_before(timeline: Timeline, following: Entry) -> tuple[Place, int]:
+    """Just before an entry that ends a night or a turn, and the entry that it then follows."""
+    top = Point.seen_before(following.place).head
     while (entry := timeline.story(top).entry(top)).place != (top,):
         top -= 1
-    group = timeline.story(top).amendments.groups.get((top,), [])
-    end = bisect_left(group, jump.place, key=by_place)
-    before = group[end - 1] if end else entry
-    return between(before.place, group[end].place if end < len(group) else None), before.number
+    start = group_of(following.place) if in_jump(following.place)[1] else (top,)
+    group = timeline.story(top).amendments.groups.get(start, [])
+    end = bisect_left(group, following.place, key=by_place)
+    before, number = (group[end - 1].place, group[end - 1].number) if end else (start, entry.number)
+    return between(before, group[end].place if end < len(group) else None), number

@@ -29,6 +29,8 @@ class Proposal(Struct):
     in_scene: tuple[str, State, State] | None = None
     # By id, the titles of the side scenes that its changed and moved entries name or are held in.
     titles: dict[str, str] = {}
+    # For an approval that goes at the end of a turn that is over: that turn's number.
+    own_turn: int = 0
 
     def name(self, who: str) -> str:
         return self.names.get(who, "someone")

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.drafting import Draft, played_in
 from vitae_ledger.ledger.corrections.making.holding import check_that_it_fits, close, hold, open_in_the_past
-from vitae_ledger.ledger.corrections.making.placing import Placing, place_after, place_on
+from vitae_ledger.ledger.corrections.making.placing import Placing, place_after, place_before, place_on
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.proposer import Proposer
 from vitae_ledger.ledger.corrections.making.selection import held_in, require_in_force, taken_by
@@ -58,9 +58,10 @@ class Recorder:
             raise BadInput("A scene in the past has its own night.", "conflicting_fields", "Leave out {on}.")
         if placing.replace is not None:
             return self._replace(draft, timeline.entry(placing.replace), same_dice=placing.same_dice)
-        if placing.after is not None:
-            anchor = timeline.entry(placing.after)
-            draft = replace(draft, place=place_after(timeline, anchor), after=anchor.number)
+        if (beside := placing.before or placing.after) is not None:
+            anchor = timeline.entry(beside)
+            place, after = place_before(timeline, anchor) if placing.before else (place_after(timeline, anchor), beside)
+            draft = replace(draft, place=place, after=after)
             scene = held_in(timeline, anchor)
             return hold(self._proposer, draft, scene) if scene else self._proposer.back_date(draft)
         if isinstance(action, Scene) and action.cast:

@@ -13,6 +13,8 @@ from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.events import SceneJoined, TimePassed
+from vitae_ledger.ledger.rules.fights.initiative import Initiative
+from vitae_ledger.ledger.rules.fights.order import likely_to_fight
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session, Turn
 from vitae_ledger.ledger.rules.reviews import Decline, Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
@@ -24,6 +26,7 @@ from vitae_ledger.wording.entries import LAPSES, in_order
 from vitae_ledger.wording.headlines import headline, nights_named
 from vitae_ledger.wording.results import is_decided, results, with_levels
 
+_MOST_NAMES = 5
 _NOT_ALL = Advice("Not every change is listed.", "Before recording, {dry-run} shows them all.")
 
 
@@ -40,7 +43,7 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
         taken_out = [one.entry.number for one in proposal.moved if not isinstance(one.entry.action, Review)]
         overruling = f" {{overrules}} {taken_out[0]}" if taken_out and not entry.reviewed[1:] else ""
         advice.append(Advice("To fix it from now on instead, and leave the past:", f"`adjust NAME ...{overruling}`."))
-    waiting = len(after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene) else 0
+    waiting = len(after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene | Turn) else 0
     scene, there = entry.added.scene if isinstance(entry.action, InAScene) else MAIN_SCENE, after
     if proposal.in_scene:
         scene, _, there = proposal.in_scene
@@ -51,7 +54,7 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     if is_past and isinstance(entry.action, Passage):
         own = _of_a_past_jump(proposal)
     turn = there.clock.turn_in(scene)
-    declared = _with_its_place(declared, entry, turn)
+    declared = _with_its_place(declared, proposal, turn)
     in_its_place = proposal.in_place[1] if proposal.in_place else after
     wounded = filter(None, (in_its_place.anyone(one.who) for one in own if one.kind == "wound"))
     own = with_levels(
@@ -60,7 +63,8 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     # A correction of the story begins with what it is, and then gives its net effect.
     leads = is_decided(entry.action, entry.events) and not (moved or proposal.changes)
     sentences = in_order(declared, own, leads=leads)
-    sentences += [*as_kind("result", _of_other_scenes(proposal)), *as_kind("request", _of_requests(proposal, waiting))]
+    sentences += as_kind("result", [*_of_other_scenes(proposal), *_of_the_offstage(proposal)])
+    sentences += as_kind("request", _of_requests(proposal, waiting))
     outcome = Outcome(
         entry=entry.number,
         command=entry.action.command,
@@ -125,6 +129,17 @@ def _of_other_scenes(proposal: Proposal) -> Iterator[str]:
             yield f"{character.name} leaves the side scene {side.title}"
 
 
+def _of_the_offstage(proposal: Proposal) -> Iterator[str]:
+    """Whom an `initiative` with no names passes over. One who is in the order already is not missed."""
+    entry = proposal.entry
+    if not isinstance(entry.action, Initiative) or entry.action.subjects:
+        return
+    then = proposal.in_place[0] if proposal.in_place else proposal.before
+    able = (one for one in then.characters.values() if one.scene == entry.added.scene and one.can_act)
+    if names := sorted(one.name for one in able if not (likely_to_fight(one) or one.in_the_order)):
+        yield f"left out for being offstage: {each(names, _MOST_NAMES)}"
+
+
 def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
     entry, pending = proposal.entry, proposal.entry.pending or Pending()
     if entry.approves:
@@ -140,13 +155,15 @@ def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
         yield f"{count(waiting, 'request is', 'requests are')} waiting"
 
 
-def _with_its_place(declared: Sentence, entry: Entry, turn: int) -> Sentence:
+def _with_its_place(declared: Sentence, proposal: Proposal, turn: int) -> Sentence:
     """A headline, with the number of a new turn, and where an entry in the past goes."""
-    notes = []
+    entry, notes = proposal.entry, []
     if entry.held_in and entry.put_at:
         notes += [] if entry.added.ends_scene else [f"held, on {entry.on}" if entry.on else "held"]
-    elif entry.after:
+    elif entry.after and not proposal.own_turn:
         notes.append(f"put on {entry.on}" if entry.on else f"put after #{entry.after}")
+    if proposal.own_turn:
+        notes.append(f"put at the end of its own turn, turn {proposal.own_turn}")
     if isinstance(entry.action, Turn):
         notes.insert(0, f"turn {turn}" if notes or entry.added.scene else str(turn))
     if not notes:

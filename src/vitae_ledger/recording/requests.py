@@ -7,6 +7,7 @@ from vitae_ledger.ledger.corrections.making.past_scenes import end_of
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.recorder import Recorder
+from vitae_ledger.ledger.corrections.making.turns import TurnAskedIn, turn_asked_in
 from vitae_ledger.ledger.corrections.making.waiting import lapsed, waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
@@ -21,6 +22,7 @@ from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.recording.sequence import in_sequence
 from vitae_ledger.recording.steps import Steps
 from vitae_ledger.sentences import Sentence
 from vitae_ledger.wording.dates import named_in
@@ -57,7 +59,11 @@ def approve(
 ) -> Proposal:
     """The request as it is, or as the Storyteller has `changed` it."""
     request, asked = _waiting_request(timeline, action.entry or 0)
-    placing = Placing() if action.now else _where_it_was_asked(timeline, request, asked)
+    turn = None if action.now else _ended_turn(timeline, request.number, asked)
+    if turn:
+        placing = Placing(before=turn.ended_by)
+    else:
+        placing = Placing() if action.now else _where_it_was_asked(timeline, request, asked)
     if changed is None:
         proposal = recorder.propose(request.action, placing, request.added)
     else:
@@ -69,7 +75,17 @@ def approve(
         dies = any(isinstance(event, Died) for event in entry.events)
         text = f"Request #{request.number} brings {'death' if dies else 'torpor'} to {each(dict.fromkeys(fallen))}."
         proposal = replace(proposal, asked=[*proposal.asked, Question("grave_request", text, [])])
-    return replace(proposal, entry=entry)
+    return replace(proposal, entry=entry, own_turn=turn.number if turn else 0)
+
+
+def _ended_turn(timeline: Timeline, number: int, asked: Waiting) -> TurnAskedIn | None:
+    """The turn that an attack goes back into. So does what its attacker asked for before it in that turn."""
+    attacks = (n for n, one in waiting(timeline).items() if one.is_an_attack and one.who == asked.who and n >= number)
+    if (attack := min(attacks, default=None)) is None:
+        return None
+    turn = turn_asked_in(timeline, number, asked.scene)
+    is_the_same = attack == number or turn.key == turn_asked_in(timeline, attack, waiting(timeline)[attack].scene).key
+    return turn if turn.ended_by and is_the_same else None
 
 
 def _where_it_was_asked(timeline: Timeline, request: Entry, asked: Waiting) -> Placing:
@@ -96,13 +112,15 @@ def check_undo(timeline: Timeline, number: int) -> None:
 
 
 def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
-    """Oldest first. A range takes the requests that wait in it, and a number by itself must be one."""
+    """In the sequence of their answers. A range takes the requests that wait in it, and a lone number must be one."""
     named = {_waiting_request(timeline, one)[0].number for one in action.entries if isinstance(one, int)}
     ranges = [range(span[0], span[1] + 1) for span in action.entries if not isinstance(span, int)]
     named.update(number for number in waiting(timeline) if action.all or any(number in span for span in ranges))
     if not named:
         raise Refusal(f"No request waits{'' if action.all else ' there'}.", "nothing_waiting", _SEE_THE_OPEN_ONES)
-    return sorted(named)
+    if isinstance(action, Decline):
+        return sorted(named)
+    return in_sequence(timeline, {number: waiting(timeline)[number] for number in sorted(named)}, now=action.now)
 
 
 def settle_each(steps: Steps, action: Approve | Decline, options: Options, numbers: list[int]) -> dict[int, Sentence]:

@@ -159,7 +159,7 @@ class Submission:
             if steps.done:
                 done = steps.together(action.command, title, token, in_full=options.dry_run)
             sentences = [*done.result.sentences, *left.values()]
-            return replace(done, result=replace(done.result, sentences=sentences, left=list(left), token=token))
+            return replace(done, result=replace(done.result, sentences=sentences, left=sorted(left), token=token))
 
         def work() -> Tried[Outcome]:
             if not (outcome := (done := settle(chosen)).result).entries:
@@ -172,7 +172,7 @@ class Submission:
             shown, rolled = outcome, list[int]()
             while shown.rolled:
                 rolled += shown.rolled
-                shown = tried(storage, partial(settle, sorted(set(chosen).difference(rolled)))).result
+                shown = tried(storage, partial(settle, [one for one in chosen if one not in rolled])).result
             verb = "Approve" if isinstance(action, Approve) else "Decline"
             title = (
                 f"{verb} {count(len(outcome.entries), 'request')}{' tonight' if getattr(action, 'now', False) else ''}"

@@ -8,6 +8,7 @@ from vitae_ledger.ledger.corrections.rewriting.jumps import differing_in_sum
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone, Remark, Rolled
+from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import Adjust
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
@@ -269,6 +270,9 @@ def _add_mentions(viewer: Getting, entry: Entry, seen: SeenEntry) -> None:
         seen.in_the_past = bool(entry.held_in)
     if seen.action and (entry.on or entry.after) and not entry.held_in:
         seen.on, seen.after = entry.on, _mentions(viewer, [entry.after])
+        # An attack lapses with its scene, so only the end of its turn can have put it in the past.
+        request = viewer.clearance.facts.entries[entry.approves] if entry.approves else None
+        seen.in_its_own_turn = request is not None and isinstance(request.action, Attack)
     # A player reads of a revision on the entry that it revised, if they can see the difference.
     if entry.correction and everything:
         summary = entry.correction.summary()

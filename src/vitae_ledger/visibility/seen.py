@@ -77,6 +77,8 @@ class SeenEntry(Struct, kw_only=True):
     approved: "SeenEntry | None" = None
     approves: int = 0
     requested_by: str = ""
+    # It approves an attack late, and was put at the end of the turn in which that was asked for.
+    in_its_own_turn: bool = False
     on: datetime.date | None = None
     targets: Mentions = Mentions()
     replaces: Mentions = Mentions()

@@ -180,6 +180,8 @@ def _what_it_did(seen: SeenEntry) -> Iterator[Sentence]:
         yield from _listed("Replaces", seen.replaces)
         if seen.on:
             yield Sentence("remark", f"Put on the night of {seen.on}", dates=(seen.on,))
+        elif seen.in_its_own_turn:
+            yield Sentence("remark", "Put at the end of its own turn")
         else:
             yield from _listed("Put after", seen.after)
         yield from (*_listed("Revises", seen.revised), *_listed("Voids", seen.voided))
