@@ -2,12 +2,11 @@
 
 import datetime
 import re
-from typing import get_args
 
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import MAX_DICE, check_date
 from vitae_ledger.ledger.names import fold, suggestion
-from vitae_ledger.ledger.rules.state import Trait
+from vitae_ledger.ledger.rules.state import CHANGEABLE
 
 _DATE_FORMS = "Write it like 1999-03-01, 1 March 1999 or March 1, 1999."
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
@@ -141,7 +140,7 @@ def parse_duration(text: str) -> int | str:
 
 def parse_gifts(text: str) -> dict[str, int]:
     """Dots by rating, like "stamina=3 self-control=-1"."""
-    ratings, gifts = [trait.replace("_", "-") for trait in get_args(Trait)], dict[str, int]()
+    ratings, gifts = [trait.replace("_", "-") for trait in CHANGEABLE], dict[str, int]()
     for gift in re.sub(" *= *", "=", fold(text)).replace(",", " ").split() or [""]:
         name, equals, dots = gift.replace("_", "-").partition("=")
         if not equals:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Via
@@ -16,6 +17,7 @@ from vitae_ledger.ledger.rules.events import AwakeningResult, Event, Rolled
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.state import PlainTraits
 from vitae_ledger.ledger.rules.track import Severity
 from vitae_ledger.ledger.timeline.amendments import Settlement
 from vitae_ledger.sentences import DETAILS, Sentence, of_kind, texts
@@ -44,7 +46,12 @@ AnyView = CharacterView | OutsideView
 
 
 def view_from_json(fields: dict[str, Any]) -> AnyView:
-    return OutsideView(**fields) if fields["kind"] is None else msgspec.convert(fields, CharacterView)
+    if fields["kind"] is None:
+        return OutsideView(**fields)
+    # A player gets None for a trait that players may not see.
+    hidden = {key: None for key in PlainTraits.__struct_fields__ if fields.get(key, "") is None}
+    shown = {key: value for key, value in fields.items() if key not in hidden}
+    return replace(msgspec.convert(shown, CharacterView), **hidden)
 
 
 class SeatView(Struct, frozen=True):

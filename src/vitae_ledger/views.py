@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from vitae_ledger.ledger.rules.blood.spending import left_this_turn
 from vitae_ledger.ledger.rules.dice import odds
@@ -15,6 +15,7 @@ from vitae_ledger.ledger.rules.state import (
     Character,
     Effect,
     Owed,
+    PlainTraits,
     State,
     ThisTurn,
     TorporCause,
@@ -38,10 +39,10 @@ class TorporView(Struct, frozen=True):
     odds: float
 
 
-class CharacterView(Struct, frozen=True):
+class CharacterView(PlainTraits, frozen=True, kw_only=True, gc=True):
+    """The plain traits are as on the sheet, but that `willpower` is what is left, and burns lower `appearance`."""
+
     id: str
-    name: str
-    kind: str
     track: str
     level: str
     penalty: int | None
@@ -51,25 +52,7 @@ class CharacterView(Struct, frozen=True):
     blood: int
     max_blood: int
     per_turn: int
-    willpower: int
     max_willpower: int
-    appearance: int
-    humanity: int
-    path: str
-    generation: int
-    stamina: int
-    fortitude: int
-    strength: int
-    courage: int
-    armor: int
-    dexterity: int
-    wits: int
-    celerity: int
-    potence: int
-    brawl: int
-    melee: int
-    firearms: int
-    athletics: int
     embraced: int | None
     player: str
     npc: bool
@@ -86,7 +69,6 @@ class CharacterView(Struct, frozen=True):
     scene: str | None
     owed: list[Owed]
     hungry: bool
-    self_control: int
     # These two are as in effect, whether they were set or follow from being an NPC.
     open: bool
     offstage: bool
@@ -120,34 +102,16 @@ def character_view(character: Character, state: State) -> CharacterView:
     traits, rules = character.traits, state.rules
     pool = character.blood_pool(rules)
     side, vitae_nights = state.clock.side_scene(character.scene), vitae_nights_left(rules, character)
+    at_present = replace(traits, willpower=character.willpower, appearance=max(0, traits.appearance - character.burns))
     return CharacterView(
+        *astuple(at_present)[: len(PlainTraits.__struct_fields__)],
         id=character.id,
-        name=traits.name,
-        kind=traits.kind,
         penalty=character.penalty(rules),
         movement=rules.levels[character.level].movement if character.level else "free",
         blood=character.blood,
         max_blood=pool.pool,
         per_turn=pool.per_turn,
-        willpower=character.willpower,
         max_willpower=traits.willpower,
-        appearance=max(0, traits.appearance - character.burns),
-        humanity=traits.humanity,
-        path=traits.path,
-        generation=traits.generation,
-        stamina=traits.stamina,
-        fortitude=traits.fortitude,
-        strength=traits.strength,
-        courage=traits.courage,
-        armor=traits.armor,
-        dexterity=traits.dexterity,
-        wits=traits.wits,
-        celerity=traits.celerity,
-        potence=traits.potence,
-        brawl=traits.brawl,
-        melee=traits.melee,
-        firearms=traits.firearms,
-        athletics=traits.athletics,
         embraced=traits.embraced,
         player=traits.player,
         npc=traits.npc,
@@ -163,7 +127,6 @@ def character_view(character: Character, state: State) -> CharacterView:
         scene=side.title if side else None,
         owed=list(character.owed),
         hungry=character.hungry(rules),
-        self_control=traits.self_control,
         open=state.group.is_open(traits),
         offstage=character.offstage,
         vitae_until=None if vitae_nights is None else state.clock.date + datetime.timedelta(vitae_nights),

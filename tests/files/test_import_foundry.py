@@ -191,13 +191,42 @@ def test_a_penalty_that_the_chronicle_shares_is_not_named(table, actor):
     assert table(write(export))["passed_over"] == []
 
 
-def test_effects_and_heavy_armor_are_named(table, actor):
-    vest = armor("Vest", 2, worn=True)
-    vest["system"]["dexpenalty"] = -1
+def test_effects_are_named(table, actor):
     effects = [{"name": "Blind"}, {"label": "Prone", "disabled": False}, {"name": "Off", "disabled": True}]
-    heavy, conditions = table(write(actor(items=[vest]) | {"effects": effects}))["passed_over"]
-    assert heavy == "Armor's penalty to Dexterity, for Ada: Vest -1."
+    (conditions,) = table(write(actor() | {"effects": effects}))["passed_over"]
     assert conditions.startswith("Conditions, for Ada: Blind, Prone.")
+
+
+def test_the_armor_that_is_worn_brings_its_penalty(table, actor):
+    items = [armor("Vest", 2, worn=True), armor("Helmet", 1, worn=True), armor("Riot suit", 5, worn=False)]
+    for piece, penalty in zip(items, (-1, "2", -3), strict=True):
+        piece["system"]["dexpenalty"] = penalty
+    assert table(write(actor(items=items)))["passed_over"] == ["Armor not worn, for Ada: Riot suit."]
+    assert ada(table, "armor armor_penalty dexterity") == (3, 3, 5)
+    table(write(actor()) + " --update")
+    assert ada(table, "armor armor_penalty") == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("stored", "clan"),
+    [
+        ("Ventrue", "Ventrue"),
+        ("wod.bio.vampire.tremere", "Tremere"),
+        ("wod.bio.vampire.set", "Followers of Set"),
+        ("custom", "Daughters of Cacophony"),
+        ("", "Typed here"),
+    ],
+)
+def test_a_clan_is_a_label_a_translation_key_or_custom_text(table, actor, stored, clan):
+    table('add Ada --clan "Typed here"')
+    export = actor()
+    export["system"]["custom"] = {"clan": "Daughters of Cacophony"}
+    if actor is pc:
+        export["system"]["bio"]["splatfields"]["clan"] = {"label": "wod.bio.vampire.clan", "value": stored}
+    else:
+        export["system"]["clan"] = stored
+    table(write(export) + " --update")
+    assert ada(table, "clan") == (clan,)
 
 
 def test_numbers_may_be_strings(table, actor):

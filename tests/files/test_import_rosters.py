@@ -98,15 +98,15 @@ def test_only_the_name_is_required(table):
 
 
 def test_the_answer_says_what_was_read_and_what_was_passed_over(table):
-    line = write("Our coterie\nName,Clan,Stamna,Armor,\nAda,Brujah,4,1,stray\n")
+    line = write("Our coterie\nName,Sect,Stamna,Armor,\nAda,Brujah,4,1,stray\n")
     answer = table(f"{line} --dry-run")
     assert answer["read"] == ["Ada (row 3): armor 1."]
     assert answer["passed_over"] == [
-        "Unknown columns: Clan, Stamna (did you mean Stamina?).",
+        "Unknown columns: Sect, Stamna (did you mean Stamina?).",
         "Columns with no name: column 5.",
         "Rows that are not characters: row 1 ('Our coterie').",
     ]
-    assert "Read: Ada (row 3): armor 1.\nPassed over: Unknown columns: Clan" in table.text(line)
+    assert "Read: Ada (row 3): armor 1.\nPassed over: Unknown columns: Sect" in table.text(line)
 
 
 @pytest.mark.parametrize(
@@ -220,9 +220,9 @@ def imported(chronicle, text, **options):
 
 
 def test_the_library_imports_bytes_under_the_name_that_it_is_given(chronicle):
-    outcome = imported(chronicle, "Name,Clan,Blood\nAda,Brujah,4\n", name="upload.csv", author="Kim")
+    outcome = imported(chronicle, "Name,Sect,Blood\nAda,Brujah,4\n", name="upload.csv", author="Kim")
     assert (outcome.headline, outcome.read) == ("Import of 1 character from upload.csv", ["Ada (row 2): blood 4."])
-    assert [remark.text for remark in outcome.passed_over] == ["Unknown columns: Clan."]
+    assert [remark.text for remark in outcome.passed_over] == ["Unknown columns: Sect."]
     assert chronicle.show(outcome.entry).author == "Kim"
     assert imported(chronicle, "Name\nBo").headline == "Import of 1 character"
     with pytest.raises(vitae.BadInput, match=r"upload\.csv, row 2, column Blood"):
@@ -313,7 +313,7 @@ def test_a_usual_heading_gives_way_to_the_columns_own_name(chronicle):
         ("Blod pool", "Blood"),
         ("Courage (dots)", "Courage"),
         ("Self ctrl", "Self control"),
-        ("Clan", ""),
+        ("Sect", ""),
     ],
 )
 def test_any_other_near_miss_gets_a_suggestion(chronicle, heading, meant):
@@ -367,3 +367,11 @@ def test_a_file_of_another_format_is_called_what_it_is(table, content, what):
 
 def test_a_title_that_looks_like_a_tag_is_still_only_a_title(table):
     assert len(table(write("<b>Our coterie</b>\n" + ROSTER))["characters"]) == 3
+
+
+@pytest.mark.parametrize("heading", ["Armor penalty", "Armour Penalty", "Dex penalty"])
+@pytest.mark.parametrize("cell", ["2", "-2", "'-2", "\u22122", "\u20132", "-2.0"])
+def test_an_armor_penalty_is_read_with_or_without_its_sign(table, heading, cell):
+    assert table(write(f"Name,Clan/Bloodline,{heading}\nAda,Brujah,{cell}\nBo,-,-\n"))["passed_over"] == []
+    read = [(one["clan"], one["armor_penalty"]) for one in table("status")["characters"]]
+    assert read == [("Brujah", 2), ("", 0)]

@@ -30,7 +30,7 @@ def rows(text):
 
 def any_character(rng, name):
     ratings = ("humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control", "armor")
-    ratings += ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics")
+    ratings += ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "armor_penalty")
     traits = {rating: rng.randint(0, 10) for rating in ratings} | {
         "kind": rng.choice(["vampire", "vampire", "ghoul", "mortal"]),
         "generation": rng.randint(4, 15),
@@ -41,6 +41,7 @@ def any_character(rng, name):
         "boxes": rng.choice([(), ("bruised", "hurt", "hurt", "wounded", "mauled")]),
         "embraced": rng.choice([None, -500, 1850]),
         "path": rng.choice(["", *AWKWARD]),
+        "clan": rng.choice(["", *AWKWARD]),
         "player": rng.choice(["", *AWKWARD]),
         **{flag: rng.random() < 0.5 for flag in ("npc", "secret")},
         **{flag: rng.choice([None, True, False]) for flag in ("open", "offstage")},
@@ -65,7 +66,7 @@ def test_a_roster_is_read_back_with_no_change_and_holds_no_formula(chronicle, se
     assert (len(outcome.read), outcome.passed_over) == (len(names), [])
     assert chronicle.status() == before
     for row in rows(text):
-        for cell in (row["Name"], row["Path"], row["Player"]):
+        for cell in (row["Name"], row["Path"], row["Player"], row["Clan"]):
             assert not re.search(r"(^|;)\s*[=+\-@\uff1d]|^[\d/]+$|^TRUE$|[\x00-\x1f]", cell)
 
 
@@ -124,7 +125,7 @@ def test_new_columns_come_after_those_that_programs_already_read(table):
     assert table.text("roster").strip() == (
         "Name,Kind,Generation,Humanity,Path,Stamina,Fortitude,Strength,Appearance,Courage,Self control,Willpower,Armor,"
         "Max blood,Per turn,Extra boxes,Embraced,Player,NPC,Secret,Open,Offstage,Blood,Willpower left,Aggravated,"
-        "Lethal,Bashing,Dexterity,Wits,Celerity,Potence,Brawl,Melee,Firearms,Athletics,Boxes"
+        "Lethal,Bashing,Dexterity,Wits,Celerity,Potence,Brawl,Melee,Firearms,Athletics,Boxes,Armor penalty,Clan"
     )
 
 

@@ -17,9 +17,10 @@ def entry(table, number, seat=None):
 
 
 def test_each_key_trait_and_event_is_listed_as_shown_or_not():
-    built = {"name", "traits", "conditions", "scene", "path", "player", "movement", "effects", "engaged", "this_turn"}
-    assert set(vitae.CharacterView.__struct_fields__) == allowed.OF_A_SHEET | built
-    assert set(vitae.Traits.__struct_fields__) == {*allowed.TRAITS, "name", "path", "player"}
+    built = {"name", "traits", "conditions", "scene", "movement", "effects", "engaged", "this_turn"}
+    assert set(vitae.CharacterView.__struct_fields__) <= {*allowed.OF_A_SHEET, *allowed.SHOWN_TRAITS, *built}
+    assert allowed.OF_A_SHEET - set(vitae.CharacterView.__struct_fields__) == {"boxes", "extra_boxes"}
+    assert set(vitae.Traits.__struct_fields__) == {*allowed.SHOWN_TRAITS, "name"}
     assert set(EVENTS) == allowed.EVENTS | allowed.NEVER_SHOWN
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from discord import AppCommandOptionType as OptionType
 
-from vitae_ledger import BadInput, Field
+from vitae_ledger import BadInput, Field, Traits
 from vitae_ledger.text import either, fold, suggestion
 
 MOST_OPTIONS = MOST_CHOICES = 25
@@ -15,11 +15,11 @@ LONGEST_LABEL = 100
 
 USER = Field("user", help="The member of this server who holds the seat.")
 MORE = Field("more", help="The rarer options, like: max-blood=20 on=1999-03-02")
-# These are the first to go into `more` when a command has too many options.
+# When a command has too many options, these go into `more`: after its folded traits, and before its other traits.
 _RARE = (
-    "roll-soak", "soak-difficulty", "specialty", "bonus", "extra-boxes", "per-turn", "max-blood", "embraced", "now",
-    "willpower-left", "on", "after", "public", "reason", "private", "same-dice", "replace", "dry-run", "appearance",
-    "path", "boxes", "athletics", "firearms", "melee", "brawl", "potence", "celerity", "wits", "dexterity",
+    "roll-soak", "soak-difficulty", "soak-specialty", "soak-bonus", "specialty", "bonus", "now", "willpower-left", "on",
+    "after", "public", "reason", "private", "same-dice", "replace", "defense-difficulty", "undefended",
+    "attack-specialty", "defense-pool", "damage-bonus", "dry-run", "attack-bonus",
 )  # fmt: skip
 _TYPES = {
     "number": OptionType.integer,
@@ -107,7 +107,15 @@ def _overflow(fields: Sequence[Field]) -> list[Field]:
     if len(fields) <= MOST_OPTIONS:
         return []
     by_name = {field.name: field for field in fields}
-    rarest_first = [name for name in dict.fromkeys((*_RARE, *reversed(by_name))) if name in by_name]
+    # Of the traits that are typed in, the newest go first.
+    typed = {
+        field.name: trait.about.folded
+        for key, trait in reversed(list(Traits.declared().items()))
+        for field in fields
+        if field.attribute == f"traits.{key}" and field.kind in ("number", "text")
+    }
+    folded = (name for name, when in typed.items() if when == "always")
+    rarest_first = [name for name in dict.fromkeys((*folded, *_RARE, *typed, *reversed(by_name))) if name in by_name]
     moved = rarest_first[: len(fields) - MOST_OPTIONS + 1]
     return [field for field in fields if field.name in moved]
 

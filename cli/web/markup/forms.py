@@ -8,6 +8,7 @@ from msgspec.structs import fields, replace
 from vitae_ledger import (
     CATALOGUE,
     Action,
+    Add,
     BadInput,
     Command,
     Damage,
@@ -35,6 +36,22 @@ def usual(command: Command, field: Field) -> str:
     return str(default) if type(default) in (int, str) and not needed else ""
 
 
+def _of_a_trait(command: Command, field: Field) -> dict[str, Any]:
+    """For a field that sets a trait: its key and default, and where the form puts it."""
+    table, _, key = field.attribute.rpartition(".")
+    if table != "traits" or key == "name":
+        return {}
+    trait = Traits.declared()[key]
+    folded, adding = trait.about.folded, command.action is Add
+    return {
+        "trait": key,
+        "default": trait.default,
+        "grid": trait.about.grid,
+        "folded": folded == "always" or (adding and folded == "on adding"),
+        "folded_for_extras": adding and folded != "never",
+    }
+
+
 def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
     return {
         "name": field.name,
@@ -51,7 +68,7 @@ def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
         "ratings": [(rating, label_of(rating)) for rating in field.ratings],
         "opposite": label_of(field.opposite),
         "needs_approval": field.needs_approval,
-    }
+    } | _of_a_trait(command, field)
 
 
 def described(handle: Handle) -> dict[str, Any]:
@@ -96,7 +113,8 @@ def read(name: str, values: Mapping[str, Any]) -> tuple[Action, dict[str, Any]]:
                 raise BadInput(error.cause, error.code, remedy) from None
     action, options = command.read(values)
     if isinstance(action, Damage | Stake | Fall) and action.soak is None:
-        for name in filter(values.get, ("bonus", "soak-difficulty", "specialty")):
+        of_the_soak = (one.name for one in command.fields if one.attribute in ("bonus", "soak_difficulty", "specialty"))
+        for name in filter(values.get, of_the_soak):
             raise BadInput("", "missing_field", f"{{{name}}} needs a soak: tick {{roll-soak}}, or give {{soak-dice}}.")
     if isinstance(action, SetTraits):
         emptied = [

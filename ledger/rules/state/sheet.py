@@ -1,117 +1,146 @@
-"""A character's sheet."""
+"""A character's sheet. Each trait is declared here once, and the options, forms, views and files follow from that."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, get_args, get_origin
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, fields, replace
 
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.ledger.limits import LAST_DATE, MAX_BOXES, Amount, Key, Label, Name, Rating, checked
+from vitae_ledger.ledger.limits import FREE_TEXT, LAST_DATE, MAX_BOXES, Amount, Key, Label, Name, Rating, checked
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.track import LEVELS, ExtraBox
 
 Attribute = Literal["stamina", "strength", "dexterity"]
-# The ratings that a condition can change.
-Trait = Literal[
-    "stamina", "fortitude", "strength", "appearance", "courage", "self_control", "armor", "dexterity", "wits",
-    "celerity", "potence", "brawl", "melee", "firearms", "athletics", "armor_penalty",
-]  # fmt: skip
+Boxes = tuple[ExtraBox, ...]
+Year = Annotated[int, Meta(ge=-99_999, le=LAST_DATE.year)]
 
 USUAL_BOXES = LEVELS[:-1]
 
 
-class Traits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """The character sheet."""
+class About(Struct, frozen=True):
+    """What a trait's type and default do not say. A trait needs none of it."""
+
+    help: str = ""
+    # The part of the paper sheet that it is in, which is also where Foundry keeps it.
+    group: Literal["", "attribute", "ability", "discipline"] = ""
+    # Its place in a form's grid of ratings, where the lowest comes first. 0 is outside the grid.
+    grid: int = 0
+    # When a form keeps it under "More options". To fold it on adding is to fold it for extras too.
+    folded: Literal["never", "for extras", "on adding", "always"] = "always"
+    # For a rating: no condition can change it.
+    fixed: bool = False
+    # For a switch: the name of "off".
+    opposite: str = ""
+
+
+class PlainTraits(Struct, frozen=True, gc=False):
+    """The traits that a view of a character also has, under the same names. A new one goes last."""
 
     name: Name
-    kind: Key = "vampire"
-    generation: Annotated[int, Meta(ge=1, le=99)] = 13
-    humanity: Rating = 7
-    path: Label = ""
-    stamina: Rating = 2
-    fortitude: Rating = 0
-    strength: Rating = 2
-    appearance: Rating = 2
-    courage: Rating = 3
-    self_control: Rating = 3
-    willpower: Rating = 5
-    armor: Rating = 0
-    dexterity: Rating = 2
-    wits: Rating = 2
-    celerity: Rating = 0
-    potence: Rating = 0
-    brawl: Rating = 0
-    melee: Rating = 0
-    firearms: Rating = 0
-    athletics: Rating = 0
-    max_blood: Amount | None = None
-    per_turn: Amount | None = None
+    kind: Annotated[Key, About("A vampire, on adding.", folded="never")] = "vampire"
+    generation: Annotated[int, Meta(ge=1, le=99), About(grid=1, folded="for extras", fixed=True)] = 13
+    humanity: Annotated[Rating, About(grid=40, folded="for extras", fixed=True)] = 7
+    path: Annotated[Label, About("A Path, whose rating goes in Humanity.")] = ""
+    stamina: Annotated[Rating, About(group="attribute", grid=12, folded="never")] = 2
+    fortitude: Annotated[Rating, About(group="discipline", grid=31, folded="for extras")] = 0
+    strength: Annotated[Rating, About(group="attribute", grid=10, folded="never")] = 2
+    appearance: Annotated[Rating, About(group="attribute")] = 2
+    courage: Annotated[Rating, About(folded="on adding")] = 3
+    self_control: Annotated[Rating, About(folded="on adding")] = 3
+    willpower: Annotated[Rating, About(grid=41, folded="for extras", fixed=True)] = 5
+    armor: Annotated[Rating, About(folded="on adding")] = 0
+    dexterity: Annotated[Rating, About(group="attribute", grid=11, folded="never")] = 2
+    wits: Annotated[Rating, About(group="attribute", grid=13, folded="never")] = 2
+    celerity: Annotated[Rating, About(group="discipline", grid=30, folded="for extras")] = 0
+    potence: Annotated[Rating, About(group="discipline", grid=32, folded="for extras")] = 0
+    brawl: Annotated[Rating, About(group="ability", grid=21, folded="never")] = 0
+    melee: Annotated[Rating, About(group="ability", grid=23, folded="never")] = 0
+    firearms: Annotated[Rating, About(group="ability", grid=22, folded="never")] = 0
+    athletics: Annotated[Rating, About(group="ability", grid=20, folded="never")] = 0
+    armor_penalty: Annotated[Rating, About("What their armor takes off Dexterity.", folded="on adding")] = 0
+    clan: Annotated[Label, About("A label. No rule reads it.", folded="for extras")] = ""
+
+
+class Traits(PlainTraits, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """The character sheet."""
+
+    max_blood: Annotated[Amount | None, About("The pool, outright, or what a mortal's body holds.")] = None
+    per_turn: Annotated[Amount | None, About("Blood a turn, outright.")] = None
     # The levels before Incapacitated, where they are not the usual six.
-    boxes: tuple[ExtraBox, ...] = ()
-    extra_boxes: tuple[ExtraBox, ...] = ()
-    embraced: Annotated[int, Meta(ge=-99_999, le=LAST_DATE.year)] | None = None
-    player: Label = ""
-    npc: bool = False
-    secret: bool = False
+    boxes: Annotated[Boxes, About("A track of just these, and Incapacitated.")] = ()
+    extra_boxes: Annotated[Boxes, About("Like bruised,hurt.")] = ()
+    embraced: Annotated[Year | None, About("The year.")] = None
+    player: Annotated[Label, About("Who plays them.", folded="for extras")] = ""
+    npc: Annotated[
+        bool, About("An NPC is closed and offstage, unless set otherwise.", folded="for extras", opposite="pc")
+    ] = False
+    secret: Annotated[bool, About("A secret character is hidden from players.", folded="never", opposite="public")] = (
+        False
+    )
     # None, for these two: as an NPC or a player character usually is.
-    open: bool | None = None
-    offstage: bool | None = None
-    armor_penalty: Rating = 0
+    open: Annotated[
+        bool | None, About("Players see an open sheet whole, and a closed one from outside.", opposite="closed")
+    ] = None
+    offstage: Annotated[bool | None, About("The offstage feed and heal by themselves.", opposite="onstage")] = None
+
+    @staticmethod
+    def declared() -> "Mapping[str, Declared]":
+        """Each trait but the name, by its key."""
+        return DECLARED
 
     def changed(self, changes: Mapping[str, Any]) -> "Traits":
         traits = checked({**asdict(self), **changes}, Traits)
         traits.check_boxes()
         return replace(traits, name=traits.name.strip(), kind=fold(traits.kind))
 
-    def check_boxes(self, of_their_kind: tuple[ExtraBox, ...] = ()) -> None:
+    def check_boxes(self, of_their_kind: Boxes = ()) -> None:
         if len(self.boxes or of_their_kind or USUAL_BOXES) + len(self.extra_boxes) >= MAX_BOXES:
             raise BadInput(f"A health track is limited to {MAX_BOXES} boxes.", "past_limit", limit=MAX_BOXES)
 
 
+# What a trait holds. A row is one of a table in the rules, and a number, unlike a rating, can be left out.
+Holds = Literal["row", "rating", "text", "number", "boxes", "switch"]
+
+
+class Declared(Struct, frozen=True):
+    """One trait, as read from its declaration."""
+
+    holds: Holds
+    default: Any
+    about: About
+
+
+def _declared(annotation: Any, default: object) -> Declared:
+    kind, *marks = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
+    holds: Holds
+    if kind is str:
+        holds = "text" if FREE_TEXT in marks else "row"
+    elif bool in (kind, *get_args(kind)):
+        holds = "switch"
+    else:
+        holds = "rating" if kind is int else "boxes" if kind == Boxes else "number"
+    return Declared(holds, default, next((mark for mark in marks if isinstance(mark, About)), About()))
+
+
+_FIELDS = fields(Traits)
+DECLARED = {field.name: _declared(field.type, field.default) for field in _FIELDS if field.name != "name"}
 # The traits, besides the name, that hold typed text.
-SHEET_TEXTS = ("path", "player")
+SHEET_TEXTS = tuple(key for key, trait in DECLARED.items() if trait.holds == "text")
+# The ratings that a condition can change.
+CHANGEABLE = tuple(key for key, trait in DECLARED.items() if trait.holds == "rating" and not trait.about.fixed)
 
-
-class TraitValues(TypedDict, total=False):
-    """Any of the traits, as `Add`, `SetTraits` and `Sheet` take them."""
-
-    name: str
-    kind: str
-    generation: int
-    humanity: int
-    path: str
-    stamina: int
-    fortitude: int
-    strength: int
-    appearance: int
-    courage: int
-    self_control: int
-    willpower: int
-    armor: int
-    dexterity: int
-    wits: int
-    celerity: int
-    potence: int
-    brawl: int
-    melee: int
-    firearms: int
-    athletics: int
-    max_blood: int | None
-    per_turn: int | None
-    boxes: Sequence[ExtraBox]
-    extra_boxes: Sequence[ExtraBox]
-    embraced: int | None
-    player: str
-    npc: bool
-    secret: bool
-    open: bool | None
-    offstage: bool | None
-    armor_penalty: int
-
-
+# A type checker cannot follow types that are made from a list. `Traits.changed` and `checked` refuse a wrong key.
 if TYPE_CHECKING:
-    GivenTraits = TraitValues | dict[str, Any]
+    Trait = str
+    TraitValues = dict[str, Any]
+
+    class _Renaming(TypedDict):
+        name: str
+
+    GivenTraits = TraitValues | _Renaming
 else:
-    # msgspec would drop a misspelt key of a TypedDict in silence. `Traits.changed` checks them all.
+    Trait = Literal[CHANGEABLE]
+    TraitValues = TypedDict("TraitValues", {field.name: field.type for field in _FIELDS}, total=False)
+    # msgspec would drop a misspelt key of a TypedDict in silence.
     GivenTraits = dict[str, Any]

@@ -11,6 +11,7 @@ _FIRST = (
     *("name", "kind", "generation", "humanity", "path", "stamina", "fortitude", "strength", "appearance", "courage"),
     *("self_control", "willpower", "armor", "max_blood", "per_turn", "extra_boxes", "embraced", "player", "npc"),
     *("secret", "open", "offstage", *POINTS),
+    *("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "boxes"),
 )
 # What `roster` writes.
 WRITTEN = (*_FIRST, *(key for key in DEFAULT_TRAITS if key not in _FIRST))
@@ -46,6 +47,8 @@ _USUAL = {
     "max_blood": "maximumblood bloodmax maxbloodpool bloodpoolmax",
     "per_turn": "bloodperturn bloodturn",
     "armor": "armorrating armourrating",
+    "armor_penalty": "armourpenalty dexteritypenalty dexpenalty dexpen",
+    "clan": "clanname clanbloodline clanorbloodline",
     "embraced": "yearembraced embraceyear yearofembrace",
     "bashing": "bashingdamage bash",
     "lethal": "lethaldamage",

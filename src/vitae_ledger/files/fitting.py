@@ -8,6 +8,7 @@ from vitae_ledger.files import cells, columns
 from vitae_ledger.files.found import Found, Listing
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.remedies import Advice, Terms
+from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 from vitae_ledger.text import plain
 
 
@@ -43,7 +44,7 @@ def fitted(found: Found, chronicle: Handle, *, update: bool) -> tuple[tuple[Shee
 
 def _same_text(listing: Listing, known: CharacterView) -> dict[str, str]:
     """Text that differs from the chronicle's only as a cell must, in spaces and escapes, is no change."""
-    held = {"path": known.path, "player": known.player}
+    held = {key: getattr(known.traits, key) for key in SHEET_TEXTS}
     return {key: text for key, text in held.items() if text and listing.values.get(key) == cells.tidy(plain(text))}
 
 

@@ -11,6 +11,7 @@ from vitae_ledger.files.found import Found, Listing
 from vitae_ledger.files.reading import located
 from vitae_ledger.ledger.limits import MAX_BOXES
 from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.state import DECLARED
 from vitae_ledger.ledger.rules.track import LEVELS, WORST_FIRST
 
 MAX_ITEMS = 10_000
@@ -19,10 +20,14 @@ _OTHER_SPLATS = ("werewolf", "changing breed", "mage", "changeling", "hunter", "
 _PATH_LABEL = "wod.advantages.path."
 # The other Paths' labels end in their names.
 _PATHS = {"accord": "Honorable Accord", "feralheart": "Feral Heart", "innervoice": "Power and the Inner Voice"}
+_CLAN_LABEL = "wod.bio.vampire."
+# The other clans' labels end in their names.
+_CLANS = {"set": "Followers of Set"}
 _VIRTUES = ("courage", "selfcontrol")
-_ATTRIBUTES = ("stamina", "strength", "dexterity", "wits", "appearance")
-_ABILITIES = ("brawl", "melee", "firearms", "athletics")
-_DISCIPLINES = ("fortitude", "celerity", "potence")
+_ATTRIBUTES, _ABILITIES, _DISCIPLINES = (
+    [key for key, trait in DECLARED.items() if trait.about.group == group]
+    for group in ("attribute", "ability", "discipline")
+)
 # Each with its key, and the one that it had before WoD20 1.5.
 _CONDITIONS = {
     "frenzy": ("isfrenzy", "frenzy"),
@@ -165,8 +170,8 @@ class _Actor:
         values = self._ratings()
         self._pass_over("Not in the file", [key.replace("_", " ") for key, value in values.items() if value is None])
         values["self_control"] = self._rating("selfcontrol")
-        values |= self._disciplines() | {"armor": self._armor()} | self._boxes()
-        return values if self.kind == "mortal" else values | {"path": self._path_name()}
+        values |= self._disciplines() | self._armor() | self._boxes()
+        return values if self.kind == "mortal" else values | {"path": self._path_name(), "clan": self._clan()}
 
     def name_the_rest(self, effects: list[_Field], rules: Rules) -> None:
         """Whatever else changes this actor's dice in Foundry, and will not in the chronicle."""
@@ -202,7 +207,7 @@ class _Actor:
         if self.layout == "pc":
             # A sheet of another era has no item for Firearms.
             return self._item("ability", name)["value"].number or 0
-        grouped = (f"talent.{name}", f"skill.{name}")
+        grouped = (f"talent.{name}", f"skill.{name}", f"knowledge.{name}")
         places = (*grouped, name) if self.layout == "early" else (name, *grouped)
         return self.system["abilities"].first(*places)["value"].number
 
@@ -240,6 +245,17 @@ class _Actor:
         if fold(name) == "custom":
             name = path["custom"].text
         return "" if fold(name) == "humanity" else name or None
+
+    def _clan(self) -> str | None:
+        """None where it is left empty, so that an update keeps one that was typed here."""
+        name = self.system["bio.splatfields.clan.value" if self.layout == "pc" else "clan"].text
+        # Foundry keeps the custom text after another clan is chosen.
+        if fold(name) == "custom":
+            name = self.system["custom.clan"].text
+        if name.startswith(_CLAN_LABEL):
+            name = name.removeprefix(_CLAN_LABEL)
+            return _CLANS.get(name, name.title())
+        return name or None
 
     def _disciplines(self) -> dict[str, int | None]:
         """None for one that may be among the others under a translated name."""
@@ -284,8 +300,8 @@ class _Actor:
         allowed = [one for one in unusual if self.system["settings.soak"][one]["isrollable"].is_on]
         return [f"Stamina against {severity}" for severity in allowed]
 
-    def _armor(self) -> int:
-        rating, carried, uneven, heavy = 0, [], [], []
+    def _armor(self) -> dict[str, int]:
+        rating, penalty, carried, uneven = 0, 0, [], []
         for item in self._of_type("armor"):
             lethal, bashing = item["system.soak.lethal"].number or 0, item["system.soak.bashing"].number
             if not item["system.isequipped"].is_on:
@@ -294,12 +310,11 @@ class _Actor:
             rating += lethal
             if bashing not in (None, lethal) or item["system.soak.aggravated"].number:
                 uneven.append(item["name"].text)
-            if penalty := item["system.dexpenalty"].number:
-                heavy.append(f"{item['name'].text} {penalty}")
+            # Foundry keeps it below 0, and people also type it without its sign.
+            penalty += abs(item["system.dexpenalty"].number or 0)
         self._pass_over("Armor not worn", carried)
         self._pass_over("Armor's soak against bashing and aggravated", uneven, "Its lethal soak is its rating.")
-        self._pass_over("Armor's penalty to Dexterity", heavy)
-        return rating
+        return {"armor": rating, "armor_penalty": penalty}
 
     def _boxes(self) -> dict[str, tuple[str, ...]]:
         """A total has the bonuses in it. Early actors have none."""

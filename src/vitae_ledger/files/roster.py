@@ -14,6 +14,7 @@ from vitae_ledger.files import cells, columns, formulas
 from vitae_ledger.files.found import Found, Listing
 from vitae_ledger.files.reading import located
 from vitae_ledger.ledger.names import fold, suggestion
+from vitae_ledger.ledger.rules.state import DECLARED
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 from vitae_ledger.text import plain
 
@@ -22,6 +23,8 @@ MAX_COLUMNS = 16_384  # As many as a spreadsheet has.
 _HEADER_WITHIN = 50
 _SEPARATORS = ",;\t"
 _EMPTY = ("", "-", "\u2013", "\u2014")
+# A typesetter's minus sign or dash, or one behind the apostrophe that keeps a spreadsheet from seeing a formula.
+_MINUS = re.compile("^'?[-\u2212\u2013]")
 _TOTALS = ("total", "totals", "grand total", "sum", "average")
 
 
@@ -176,7 +179,8 @@ def _marked_as_text(cell: str) -> str | None:
 
 
 def _value(key: str, cell: str) -> Any:
-    if key in ("name", "path", "player"):
+    holds = DECLARED[key].holds if key in DECLARED else None
+    if key == "name" or holds == "text":
         if (marked := _marked_as_text(cell)) is not None:
             return cells.text(marked, as_typed=True)
         cell = formulas.as_it_was(cell)
@@ -187,23 +191,27 @@ def _value(key: str, cell: str) -> Any:
     if key in ("pc", "public"):
         # An empty cell could be a box left unticked, or the default, which is yes.
         return not cells.yes_or_no(cell)
-    if cell in _EMPTY or (key in ("max_blood", "per_turn", "embraced") and cell.lower() == "none"):
+    if cell in _EMPTY or (holds == "number" and cell.lower() == "none"):
         return None
     match key:
-        case "kind":
-            return fold(cells.text(cell))
         case "path" if cell.isdigit():
             raise BadInput("This is for the Path's name. Its rating goes in the column Humanity.")
-        case "path" | "player":
-            return cells.text(cell)
-        case "npc" | "secret" | "open" | "offstage":
-            return cells.yes_or_no(cell)
-        case "closed" | "onstage":
-            return not cells.yes_or_no(cell)
-        case "boxes" | "extra_boxes":
-            return _levels(cell)
+        case "armor_penalty":
+            # People write the same penalty as 1 and as -1.
+            return abs(cells.whole_number(_MINUS.sub("-", cell)))
         case "track":
             return Track.parse(cell.replace(" ", ""))
+    if key in columns.OPPOSITES:
+        return not cells.yes_or_no(cell)
+    match holds:
+        case "row":
+            return fold(cells.text(cell))
+        case "text":
+            return cells.text(cell)
+        case "switch":
+            return cells.yes_or_no(cell)
+        case "boxes":
+            return _levels(cell)
     return cells.whole_number(cell)
 
 

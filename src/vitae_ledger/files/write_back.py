@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from vitae_ledger import CharacterView, Status
+from vitae_ledger.ledger.rules.state import PlainTraits
 from vitae_ledger.ledger.rules.track import Track
 
 
@@ -15,7 +16,9 @@ def _sheets(status: Status) -> list[dict[str, Any]]:
     return [
         asdict(view.traits)
         | asdict(Track.parse(view.track))
-        | {"path": view.path, "player": view.player, "blood": view.blood, "willpower_left": view.willpower}
+        # A player gets an empty cell for a trait that is hidden, and not its default.
+        | {key: None for key in PlainTraits.__struct_fields__ if getattr(view, key) is None}
+        | {"blood": view.blood, "willpower_left": view.willpower}
         | {"has_a_pool": view.kind == "vampire" or view.max_blood > 0}
         for view in status.characters
         if isinstance(view, CharacterView) and not view.retired

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from vitae_ledger.ledger.format.places import in_jump, just_after
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.ledger.rules.reviews import Undo
-from vitae_ledger.ledger.rules.state import Character, State
+from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, State
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import Facts
@@ -27,6 +28,7 @@ from vitae_ledger.wording.entries import CORRECTED, OUT_OF_SIGHT, headline_of, l
 T = TypeVar("T")
 # By key: the head that an answer is for, or 0 if it lasts until it is outdated, and the answer.
 Answers = dict[Hashable, tuple[int, Any]]
+_texts_of = attrgetter(*SHEET_TEXTS)
 
 
 class Row(NamedTuple):
@@ -102,7 +104,7 @@ class Reader:
     def views(self, found: Iterable[Character], state: State, point: Point) -> list[AnyView]:
         shown = characters.shown(self.clearance, found)
         if self.is_a_players:
-            self._prefetch_texts([one.id for one in shown if one.conditions or one.traits.player or one.traits.path])
+            self._prefetch_texts([one.id for one in shown if one.conditions or any(_texts_of(one.traits))])
         if point != self.now:
             return [characters.view(self.clearance, one, state, point) for one in shown]
 

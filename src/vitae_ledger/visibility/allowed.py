@@ -3,22 +3,25 @@
 from vitae_ledger.ledger.catalogue.actions import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
+from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 
 # fmt: off
 FROM_OUTSIDE = ("track", "level", "state", "staked")
-# Of a sheet that is seen whole. Its name and its typed texts are not here: each has a rule of its own.
-OF_A_SHEET = {
-    *FROM_OUTSIDE, "id", "kind", "penalty", "blood", "max_blood", "per_turn", "willpower", "max_willpower",
-    "appearance", "humanity", "generation", "stamina", "fortitude", "strength", "courage", "self_control", "armor",
-    "embraced", "npc", "secret", "open", "offstage", "retired", "buffs", "resting", "mend_paid", "care", "bleeding",
-    "torpor", "owed", "hungry", "vitae_until", "soak", "blood_left_this_turn", "extra", "recovery_nights",
-    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "initiative",
-}
-TRAITS = (
+# The traits of a sheet that is seen whole. A name has a rule of its own, and typed text can still be withheld.
+SHOWN_TRAITS = (
     "kind", "generation", "humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control",
     "willpower", "armor", "max_blood", "per_turn", "extra_boxes", "embraced", "npc", "secret", "open", "offstage",
-    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "boxes", "armor_penalty",
+    "dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics", "boxes", "path", "player",
+    "armor_penalty", "clan",
 )
+TRAITS = tuple(key for key in SHOWN_TRAITS if key not in SHEET_TEXTS)
+HIDDEN_TEXTS = {*SHEET_TEXTS} - {*SHOWN_TRAITS}
+# The keys of a view of such a sheet.
+OF_A_SHEET = {
+    *FROM_OUTSIDE, *TRAITS, "id", "penalty", "blood", "max_willpower", "retired", "buffs", "resting", "mend_paid",
+    "care", "bleeding", "torpor", "owed", "hungry", "vitae_until", "soak", "blood_left_this_turn", "extra",
+    "recovery_nights", "initiative",
+}
 EVENTS = {
     e.TurnBegan, e.SceneOpened, e.SceneEnded, e.SceneJoined, e.SessionOpened, e.TimePassed, e.Noted, e.EntryUndone,
     e.EntryDisputed, e.EntryUpheld, e.CharacterAdded, e.TraitsChanged, e.Retired, e.ExtraRetired, e.ExtraStayed,

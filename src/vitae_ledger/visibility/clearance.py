@@ -18,6 +18,7 @@ from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import Facts, is_vast, refers_back, targets
 from vitae_ledger.loading.source import Departure
+from vitae_ledger.visibility.allowed import HIDDEN_TEXTS
 from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_names
 from vitae_ledger.visibility.viewer import Extent, Viewer
 
@@ -223,6 +224,8 @@ class Clearance:
         """Whether the entry's text of that name is open to them in itself. Their access to it is another question."""
         if self.everything or self.is_their_own(entry):
             return True
+        if text in HIDDEN_TEXTS:
+            return False
         if disclosure := self.facts.disclosures[entry.number]:
             is_open = isinstance(disclosure.action, Reveal)
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vitae_ledger.answers import AnyView, SceneView
+from vitae_ledger.ledger.rules.state import CHANGEABLE, SHEET_TEXTS
 from vitae_ledger.text import count
 from vitae_ledger.views import CharacterView
 from vitae_ledger.wording.audience import IN_A_TERMINAL, Audience
@@ -11,8 +12,10 @@ from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track
 from vitae_ledger.wording.sheets import condition_name, trait_name
 from vitae_ledger.wording.torpor import began, outlook
 
-_TRAITS = ("stamina", "fortitude", "armor", "strength", "courage", "self_control", "appearance")
-_IN_A_FIGHT = ("dexterity", "wits", "celerity", "potence", "brawl", "melee", "firearms", "athletics")
+# A sheet starts with these, even at 0. Any other rating is told if it has dots.
+_ALWAYS_TOLD = ("stamina", "fortitude", "armor", "strength", "courage", "self_control", "appearance")
+# The typed texts that are told by their own names, like "clan Tremere".
+_LABELS = [key for key in SHEET_TEXTS if key not in ("path", "player")]
 
 
 def health(view: AnyView) -> str:
@@ -29,6 +32,7 @@ def particulars(view: AnyView, audience: Audience, also_in: Sequence[SceneView] 
     if isinstance(view, CharacterView):
         vampire = [f"generation {view.generation}", f"{view.path or 'Humanity'} {view.humanity}"]
         parts = vampire if view.kind == "vampire" else [view.kind]
+        parts += [f"{key.replace('_', ' ')} {text}" for key in _LABELS if (text := getattr(view.traits, key))]
         parts += [f"played by {view.player}"] if view.player else []
     else:
         parts = ["seen from outside" if view.track else "a closed sheet"]
@@ -154,8 +158,8 @@ def sheet(view: AnyView, more: Sequence[Line] = ()) -> Line:
 def traits(view: AnyView) -> str:
     if not isinstance(view, CharacterView):
         return ""
-    dots = [f"{trait_name(trait)} {getattr(view, trait)}" for trait in _TRAITS]
-    dots += [f"{trait.title()} {rating}" for trait in _IN_A_FIGHT if (rating := getattr(view, trait))]
+    told = [*_ALWAYS_TOLD, *(trait for trait in CHANGEABLE if trait not in _ALWAYS_TOLD and getattr(view, trait))]
+    dots = [f"{trait_name(trait)} {getattr(view, trait)}" for trait in told]
     return ", ".join(dots + ([f"{view.per_turn} blood a turn"] if view.max_blood else []))
 
 

@@ -17,12 +17,13 @@ _SWITCHES = {
     "bleeding": ("needs treatment", "needs no treatment"),
     "extra": ("is an extra", "stays on after the scene"),
 }
-# What is said of a value, and of its absence.
+# What is said of a value, and of its absence, where "has Stamina 3" is not the way.
 _VALUES = {
     "name": ("is called {}", ""),
     "kind": ("is a {}", ""),
     "generation": ("is of generation {}", ""),
     "path": ("follows {}", "follows Humanity"),
+    "clan": ("is of clan {}", "has no clan"),
     "player": ("is played by {}", "has no player"),
     "embraced": ("was Embraced in {}", "has no known year of Embrace"),
     "max_blood": ("holds up to {} blood", "has the usual blood pool"),
@@ -42,7 +43,7 @@ _NOT_TOLD = {
 
 
 def trait_name(trait: str) -> str:
-    return trait.title().replace("_", "-")
+    return "Self-Control" if trait == "self_control" else trait.replace("_", " ").capitalize()
 
 
 def condition_name(condition: str) -> str:
@@ -52,7 +53,7 @@ def condition_name(condition: str) -> str:
 def value_in_words(key: str, value: Any) -> str:
     """One value of a sheet or a view, as a phrase to follow the character's name, like "has Stamina 3"."""
     if isinstance(value, bool):
-        return _SWITCHES[key][not value]
+        return _SWITCHES.get(key, (f"has {trait_name(key)}", f"has no {trait_name(key)}"))[not value]
     match key:
         case "buffs":
             dots = [f"+{added} {trait_name(name)}" for name, added in value.items()]
@@ -69,7 +70,7 @@ def value_in_words(key: str, value: Any) -> str:
             return f"has paid {count(value, 'point')} of blood towards a wound" if value else "is mending no wound"
         case "care":
             return {"none": "has no care", "first-aid": "has first aid"}.get(value, f"has {value} care")
-    given, absent = _VALUES.get(key, (f"has {trait_name(key)} {{}}", ""))
+    given, absent = _VALUES.get(key, (f"has {trait_name(key)} {{}}", f"has no {trait_name(key)}"))
     if value is None or value in ("", [], ()):
         return absent
     return given.format(each(map(str.title, value), 30) if isinstance(value, list | tuple) else value)

@@ -8,11 +8,6 @@ import { openBlood, openBonds, openWhy } from "../parts/history.js";
 import { can, othersFor, subjectOf, whereIs } from "./stage.js";
 import { isStoryteller, offered, reference, state } from "../core/state.js";
 
-const SHOWN_AS_GIVEN = [
-  ..."kind generation humanity stamina fortitude strength courage self_control armor npc secret".split(" "),
-  ..."dexterity wits celerity potence brawl melee firearms athletics".split(" "),
-];
-
 // The forms that a first evening needs. More shows these, and folds the others.
 const USUAL = ["unstake", "awaken", "attack", "roll", "spend", "feed", "heal", "buff", "condition", "set"];
 
@@ -22,8 +17,8 @@ const asText = (value) => (value == null || typeof value === "boolean" ? value :
 function present(command, character) {
   const { blood, track, willpower, staked } = character;
   // `traits` leaves out what is usual.
-  const shown = Object.fromEntries(SHOWN_AS_GIVEN.map((trait) => [trait, character[trait]]));
-  const set = { ...shown, willpower: character.max_willpower, ...character.traits };
+  const traits = state.forms[command].fields.filter(({ trait }) => trait);
+  const set = { ...Object.fromEntries(traits.map((field) => [field.trait, field.default])), ...character.traits };
   const values = { set, adjust: { blood, track, willpower_left: willpower, staked } }[command] ?? {};
   return Object.fromEntries(Object.entries(values).map(([key, value]) => [key.replaceAll("_", "-"), asText(value)]));
 }

@@ -9,7 +9,7 @@ const MOST_CHIPS = 4;
 const PROSE = ["text", "note"];
 const SUGGESTIONS = { lasts: ["1", "2", "3", "scene", "night"] };
 const SEVERITIES = { "/": "bashing", X: "lethal", "*": "aggravated" };
-const MAY_BE_NEGATIVE = ["bonus", "damage-bonus", "gives"];
+const MAY_BE_NEGATIVE = ["bonus", "soak-bonus", "attack-bonus", "damage-bonus", "gives"];
 let made = 0;
 
 const worded = (choice) => capitalized(choice.replaceAll("-", " "));

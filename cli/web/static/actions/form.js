@@ -10,22 +10,18 @@ import { submitFrom } from "../outbox/pending.js";
 import { offered, reference, state } from "../core/state.js";
 import { capitalized, dotted } from "../core/words.js";
 
-// Seldom needed, so they wait under "More options".
+// Seldom needed, so they wait under "More options". A trait's field says so itself.
 const FOLDED = new Set([
-  ...["bonus", "soak-dice", "soak-difficulty", "specialty", "exact", "heal", "also", "over-limit", "acting"],
-  ...["appearance", "path", "max-blood", "per-turn", "embraced", "extra-boxes", "open", "offstage", "overrules"],
-  ...["count", "boxes", "free"],
+  ...["soak-bonus", "soak-dice", "soak-difficulty", "soak-specialty", "exact", "heal", "also", "over-limit", "acting"],
+  ...["bonus", "specialty", "overrules", "count", "free"],
 ]);
 const FOLDED_IN = {
-  add: "blood track willpower-left courage self-control armor".split(" "),
-  attack: "successes pool difficulty defense-pool defense-dice defense damage damage-bonus soak roll-soak".split(" "),
+  add: ["blood", "track", "willpower-left"],
+  attack: [
+    ..."successes pool difficulty defense-pool defense-dice defense damage damage-bonus soak roll-soak".split(" "),
+    ...["attack-bonus", "attack-specialty", "defense-difficulty", "undefended"],
+  ],
 };
-// A sheet's ratings have a grid of their own, in the order of the paper sheet.
-const RATINGS = [
-  ...["generation", "strength", "dexterity", "stamina", "wits", "athletics", "brawl", "firearms", "melee"],
-  ...["celerity", "fortitude", "potence", "humanity", "willpower"],
-];
-const BELOW_THE_RATINGS = ["npc", "secret"];
 const PLACING = ["replace", "after", "on"];
 const LEDGER_ROLLS = ["attack", "initiative", "roll", "awaken", "frenzy", "rotschreck", "break-free"];
 
@@ -43,6 +39,7 @@ function isUpFront(field, form, given, scenes) {
   if (field.name === "keep-scenes") return field.name in given || scenes.some(({ past }) => !past);
   if (field.name === "aggravated") return field.name in given || "free" in given;
   if (form.task === "Hazards" && field.name === "roll-soak") return field.name in given;
+  if (field.trait) return field.name in given || !("count" in given ? field.folded_for_extras : field.folded);
   const seldom = FOLDED.has(field.name) || FOLDED_IN[form.command]?.includes(field.name);
   return field.required || field.name in given || !seldom;
 }
@@ -97,7 +94,7 @@ export function openForm(command, settings = {}) {
     const usual = field.name === "points" && field.required ? "1" : undefined;
     const value = (field.name in chosen ? chosen[field.name] : present[field.name]) ?? usual;
     // Without the present values, an empty box of a sheet leaves its trait alone.
-    const leftAlone = command === "set" && !("generation" in present);
+    const leftAlone = command === "set" && Object.keys(present).length === 0;
     return fieldControl(leftAlone ? { ...field, usual: "" } : field, value, {
       unchanged: command === "adjust" || (leftAlone && values[field.name] !== null),
       cast: cast.filter(choosable),
@@ -188,9 +185,9 @@ export function openForm(command, settings = {}) {
       { class: `fields ${kind}` },
       some.map(({ node }) => node),
     );
-  const ofTheSheet = (names) =>
-    ["add", "set"].includes(command) ? names.flatMap((name) => upFront.filter(({ field }) => field.name === name)) : [];
-  const [ratings, below] = [RATINGS, BELOW_THE_RATINGS].map(ofTheSheet);
+  // A sheet's ratings have a grid of their own, in the order of the paper sheet, and its switches go below that.
+  const ratings = upFront.filter(({ field }) => field.grid).sort((one, other) => one.field.grid - other.field.grid);
+  const below = upFront.filter(({ field }) => field.trait && field.kind === "toggle");
   const main = primary("");
   const later = button("Gather with others", keepForLater);
   const pad = command === "damage" && !placed && damagePad(controls, read, send, cast);
