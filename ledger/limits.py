@@ -38,6 +38,7 @@ Text = Annotated[str, Meta(max_length=MAX_NOTE), FREE_TEXT]
 # So is the name of a row in the rules, since a table can add its own.
 ROW_NAME = Meta(title="row name")
 RowName = Annotated[str, Meta(max_length=MAX_NAME), ROW_NAME]
+RowNames = Annotated[tuple[Key, ...], Meta(max_length=MAX_DICE), ROW_NAME]
 
 T = TypeVar("T")
 

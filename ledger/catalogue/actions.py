@@ -23,6 +23,8 @@ from vitae_ledger.ledger.catalogue.shared_fields import (
     RESISTING,
     ROLL,
     SOAK,
+    SPECIALTY,
+    STEADY,
     TITLE,
     TURNS,
     WHO,
@@ -35,10 +37,11 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood.feeding import Drain, Feed
 from vitae_ledger.ledger.rules.blood.spending import Buff, Regain, Spend
 from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.defenses import Defend
 from vitae_ledger.ledger.rules.fights.initiative import Initiative
 from vitae_ledger.ledger.rules.fights.rolls import Roll
 from vitae_ledger.ledger.rules.fights.scenes import Join, Scene, Session, Turn
-from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace
+from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace, SetBond
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, Import, Retire, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets, Unseat
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
@@ -46,6 +49,7 @@ from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, O
 from vitae_ledger.ledger.rules.spans import Unit
 from vitae_ledger.ledger.rules.state import Trait
 from vitae_ledger.ledger.rules.time.dusk import Advance, Night
+from vitae_ledger.ledger.rules.time.hunting import Hunt
 from vitae_ledger.ledger.rules.time.torpor import Awaken, EnterTorpor
 from vitae_ledger.ledger.rules.wounds.blows import Damage, Destroy
 from vitae_ledger.ledger.rules.wounds.hazards import BreakFree, Drown, Fall, Fire, Heat, Shock, Sun
@@ -57,10 +61,11 @@ from vitae_ledger.ledger.rules.wounds.staking import Stake, Unstake
 # The library makes these public.
 __all__ = [
     "CATALOGUE", "Add", "Adjust", "Advance", "Approve", "Attack", "Awaken", "BreakFree", "Buff", "ChangeRules",
-    "Condition", "Damage", "Decline", "Destroy", "Diablerize", "Dispute", "Drain", "Drown", "Embrace", "EnterTorpor",
-    "Fall", "Feed", "Fire", "Frenzy", "Heal", "Heat", "Hide", "Import", "Initiative", "Join", "Mend", "Night", "Note",
-    "Overturn", "Redo", "Regain", "Rest", "Retire", "Reveal", "Roll", "Rotschreck", "Scene", "Seat", "Session",
-    "SetTraits", "Sheets", "Shock", "Spend", "Stake", "Sun", "Treat", "Turn", "Undo", "Unseat", "Unstake", "Uphold",
+    "Condition", "Damage", "Decline", "Defend", "Destroy", "Diablerize", "Dispute", "Drain", "Drown", "Embrace",
+    "EnterTorpor", "Fall", "Feed", "Fire", "Frenzy", "Heal", "Heat", "Hide", "Hunt", "Import", "Initiative", "Join",
+    "Mend", "Night", "Note", "Overturn", "Redo", "Regain", "Rest", "Retire", "Reveal", "Roll", "Rotschreck", "Scene",
+    "Seat", "Session", "SetBond", "SetTraits", "Sheets", "Shock", "Spend", "Stake", "Sun", "Treat", "Turn", "Undo",
+    "Unseat", "Unstake", "Uphold",
 ]  # fmt: skip
 
 _UNITS: tuple[str, ...] = get_args(Unit)
@@ -130,29 +135,42 @@ _COMMANDS = (
         "initiative lucian marta --dice 7,3",
         (argument("names", "character", "Those who roll.", required=False, repeated=True, shown_as="NAME"),
          Field("dice", "dice", "One face for each name."),
+         Field("total", "number", "Set their total with no roll, as for a delay. It holds until the next roll."),
          Field("out", "character", "Take this character out of the order.", repeated=True, shown_as="NAME"), IN_SCENE),
         players="at-once"),
     Command("attack", Attack, "Fights",
         "Attack, from the roll to the marked boxes.\n\nThe ledger rolls whatever is not given. There is no defense "
-        "unless you ask for one.",
+        "unless you ask for one, or the target has declared one.",
         "attack lucian marta sword --dodge",
         (argument("name", "character", "The attacker.", sets="who"),
          argument("target", "character", "The character who is attacked."),
          argument("weapon", "choice", "With what.", table="weapons", takes=lambda weapon: weapon.has_dice),
+         Field("maneuver", "choice", "Like burst, head or flank. Repeat it for more.", sets="maneuvers", repeated=True,
+            table="maneuvers", shown_as="NAME"),
          *ROLL, Field("pool", "number", "Exactly so many attack dice, as for a split action."),
-         Field("difficulty", "number", "Another difficulty than the weapon's."), WILLPOWER,
+         Field("difficulty", "number", "Exactly this difficulty."), WILLPOWER,
+         Field("attack-bonus", "number", "More, or fewer, attack dice."),
+         Field("attack-specialty", "flag", "A 10 counts twice in the attack."),
          Field("dodge", "flag", "The target rolls Dexterity + Athletics."),
-         Field("defense-pool", "number", "The target rolls exactly so many dice, as for a parry."),
+         Field("parry", "flag", "The target rolls Dexterity + Melee."),
+         Field("undefended", "flag", "No defense, even if the target has declared one."),
+         Field("defense-pool", "number", "The target rolls exactly so many dice."),
+         Field("defense-difficulty", "number", "Another difficulty for the defense."),
          Field("defense-dice", "dice", "The defense faces thrown at the table. Alone, a dodge.", sets="defense"),
          Field("defense", "number", "Defense successes."),
          Field("damage-dice", "dice", "The damage faces thrown at the table.", sets="damage"),
          Field("damage", "number", "Levels of damage before soak, with those from Potence."),
          Field("damage-bonus", "number", "More, or fewer, damage dice."), *SOAK, HEAL_AS_IT_LANDS),
         players="request", offered=offers.able),
+    Command("defend", Defend, "Fights", "Declare how a character meets attacks for the rest of the turn.",
+        "defend lucian parry",
+        (WHO, argument("defense", "choice", "A dodge by default. None takes it back.", required=False,
+            choices=("dodge", "parry", "none"))),
+        players="at-once", offered=offers.defend),
     Command("roll", Roll, "Fights", "Put any other roll on the record. It takes the wound penalty.",
-        "roll lucian 6 --for hunting --difficulty 5",
+        "roll lucian 6 --for Conscience --difficulty 5",
         (WHO, argument("pool", "number", "The dice, before the wound penalty."),
-         Field("difficulty", "number", "6 by default."), PURPOSE, Field("specialty", "flag", "A 10 counts twice."),
+         Field("difficulty", "number", "6 by default."), PURPOSE, SPECIALTY,
          WILLPOWER, Field("reflexive", "flag", "It takes no wound penalty."), *ROLL),
         players="at-once"),
 
@@ -215,6 +233,13 @@ _COMMANDS = (
     Command("feed", Feed, "Blood and healing", "Take blood, up to a full pool.", "feed lucian 2 --from marta",
         (WHO, POINTS, Field("from", "character", "A character to drink from.", sets="donor", shown_as="DONOR")),
         players="request", offered=offers.feed),
+    Command("hunt", Hunt, "Blood and healing", "Roll for a night's hunt, and take the blood that it finds.",
+        "hunt lucian 6 --difficulty 7",
+        (WHO, argument("pool", "number", "The dice, before the wound penalty."),
+         Field("difficulty", "number", "6 by default."),
+         Field("points", "number", "The blood that a success gains. One die's worth, by default."),
+         SPECIALTY, WILLPOWER, *ROLL),
+        players="request", offered=offers.able_vampire),
     Command("drain", Drain, "Blood and healing",
         "Drink on past a full pool.\n\nBy default, all of a vampire's blood, or the life of the living.",
         "drain lucian marta 2",
@@ -231,7 +256,11 @@ _COMMANDS = (
         "diablerize lucian sheriff --yes",
         (WHO, argument("victim", "character", "A vampire with no blood: Incapacitated, torpid or staked."),
          Field("generations", "number", "The generations gained, if not 1.")),
-        offered=offers.diablerize, private_by_default=True),
+        offered=offers.able_vampire, private_by_default=True),
+    Command("bond", SetBond, "Blood and healing", "Set a blood bond from now on, or break it.", "bond marta lucian 2",
+        (argument("thrall", "character", "The one who is bound.", sets="who"),
+         argument("regnant", "character", "The vampire whom they are bound to."),
+         argument("step", "number", "1, 2 or 3, as if it were reached tonight. 0 breaks the bond."))),
     Command("regain", Regain, "Blood and healing", "Regain Willpower.", "regain lucian 1", (WHO, POINTS),
         players="request", offered=offers.regain),
     Command("buff", Buff, "Blood and healing", "Raise an attribute with blood until the scene ends.",
@@ -294,12 +323,12 @@ _COMMANDS = (
         players="at-once", private_by_default=True),
     Command("night", Night, "Turns, scenes and time",
         "Move on to the next dusk.\n\nIn a scene in the past, move only that scene on.", "night",
-        (DOWNTIME, KEEP_SCENES)),
+        (STEADY, DOWNTIME, KEEP_SCENES)),
     Command("advance", Advance, "Turns, scenes and time", "Jump forward in time.", "advance 2 weeks --downtime",
         (argument("amount", "number", "How many.", required=False, shown_as="N", needs="unit"),
          argument("unit", "choice", "Of what.", required=False, choices=_UNITS,
             parse=partial(choose, choices=_UNITS, also=_OTHER_UNITS)),
-         Field("to", "date", "The night to stop on."), DOWNTIME, KEEP_SCENES)),
+         Field("to", "date", "The night to stop on."), STEADY, DOWNTIME, KEEP_SCENES)),
 
     Command("undo", Undo, "Disputes and corrections",
         "Take entries out of the story, and keep all that came after.\n\nBy default, the newest entry that stands. "

@@ -46,6 +46,10 @@ class Field(Struct, frozen=True):
     ratings: tuple[str, ...] = ()
     # A toggle's name for "off".
     opposite: str = ""
+    # A shorter name, which works where no other field of the command ends in it.
+    short: str = ""
+    # Whether help leaves it out.
+    hidden: bool = False
     # Another field that must come with it.
     needs: str = ""
     # Whether giving it turns a player's action into a request.
@@ -176,12 +180,22 @@ class Command(Struct, frozen=True):
         own = {name for field in self.fields for name in (field.name, field.opposite)}
         return tuple(field for field in shared if field.name not in own)
 
+    @property
+    def short_fields(self) -> tuple[Field, ...]:
+        """The fields' shorter names, which a typed line may have."""
+        return tuple(replace(field, name=field.short, hidden=True) for field in self.fields if field.short)
+
     def read(self, given: Mapping[str, object]) -> tuple[Action, dict[str, Any]]:
         """The action and its options, from values by field name. None, an unticked flag and [] are not given."""
-        known = [field.name for field in (*self.fields, *self.options)]
+        short = tuple(field for field in self.short_fields if field.name in given)
+        for field in short:
+            meant = [f"{{{one.name}}}" for one in self.fields if one.name.endswith(f"-{field.name}")]
+            if meant[1:]:
+                raise BadInput(f"Which roll is the {field.name} for?", "unknown_field", f"Give {either(meant)}.")
+        known = [field.name for field in (*self.fields, *short, *self.options)]
         for name in given.keys() - set(known):
             raise BadInput(f"{self.name} has no field '{name[:60]}'.{suggestion(name, known)}", "unknown_field")
-        return self.action(**_attributes(self.fields, given)), self.read_options(given)
+        return self.action(**_attributes((*self.fields, *short), given)), self.read_options(given)
 
     def read_options(self, given: Mapping[str, object]) -> dict[str, Any]:
         return _attributes(self.options, given)

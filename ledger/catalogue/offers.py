@@ -90,8 +90,12 @@ def embrace(sire: Character, state: State) -> bool:
     return sire.vampire and buff(sire, state)
 
 
-def diablerize(character: Character, state: State) -> bool:
+def able_vampire(character: Character, state: State) -> bool:
     return character.vampire and character.can_act
+
+
+def defend(character: Character, state: State) -> bool:
+    return character.can_act and bool(state.clock.turn_in(character.scene))
 
 
 def join(character: Character, state: State) -> bool:

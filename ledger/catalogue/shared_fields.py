@@ -11,10 +11,12 @@ ENTRIES = argument(
     "entries", "text", "Entry numbers or ranges, like 3 or 5-9.", required=False, repeated=True, parse=parse_entries
 )
 TITLE = argument("title", "text", "Its title.", required=False)
+STEADY = Field("steady", "flag", "Free vampires hunt just enough to wake, and nobody worsens for want of care.")
 DOWNTIME = Field("downtime", "flag", "The free feed and heal, and the living get care.")
 ALSO = Field("also", "character", "Another character whom it hits. Repeat it for more.", repeated=True, shown_as="NAME")
 KEEP_SCENES = Field("keep-scenes", "flag", "Leave the side scenes open on their own night.")
 PURPOSE = Field("for", "text", "What it is for.", sets="purpose")
+SPECIALTY = Field("specialty", "flag", "A 10 counts twice.")
 WILLPOWER = Field("willpower", "flag", "Spend a point for one more success.")
 HEAL_AS_IT_LANDS = Field("heal", "number", "Spend blood to heal it as it lands.")
 TURNS = Field("turns", "number", "Turns of exposure, each a blow.")
@@ -34,9 +36,9 @@ SOAK = (
     Field("soak", "number", "Soak successes."),
     Field("soak-dice", "dice", "The soak faces thrown at the table.", sets="soak"),
     Field("roll-soak", "flag", "Let the ledger roll the soak.", sets="soak", parse=lambda _: "roll"),
-    Field("bonus", "number", "More, or fewer, soak dice."),
+    Field("soak-bonus", "number", "More, or fewer, soak dice.", sets="bonus", short="bonus"),
     Field("soak-difficulty", "number", "Another difficulty for the soak."),
-    Field("specialty", "flag", "A 10 counts twice in the soak."),
+    Field("soak-specialty", "flag", "A 10 counts twice in the soak.", sets="specialty", short="specialty"),
 )
 POINTS_HELD = (
     Field("blood", "number", "Blood in the pool."),

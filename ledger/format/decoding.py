@@ -64,18 +64,20 @@ def from_an_older_format(entry: Entry) -> Entry:
             # Whoever typed its text meant it for no player.
             entry = replace(entry, audience="cast", private_texts=(ALL_TEXT,))
     holds_rules = entry.correction or type(entry.action) in _SET_THE_RULES
-    return _with_present_rules(entry) if holds_rules and entry.format < 3 else entry
+    return _with_present_rules(entry) if holds_rules else entry
 
 
 def _with_present_rules(entry: Entry) -> Entry:
-    """An entry of format 1 or 2, with today's shape for any rules that its action, events or correction holds."""
+    """An older entry, with today's shape for any rules that its action, events or correction holds."""
     action, old = entry.action, entry.correction
     if old:
         in_play = upcast_checkpoint(old.in_play, entry.format)
         entry = replace(entry, correction=replace(old, in_play=in_play, stored_in=entry.format))
     if type(action) is ChangeRules:
-        entry = replace(entry, action=replace(action, rules=action.rules and upcast.rules(action.rules)))
-    return replace(entry, events=upcast.rules_in(entry.events)) if type(action) in _SET_THE_RULES else entry
+        entry = replace(entry, action=replace(action, rules=action.rules and upcast.rules(action.rules, entry.format)))
+    if type(action) in _SET_THE_RULES:
+        entry = replace(entry, events=upcast.rules_in(entry.events, entry.format))
+    return entry
 
 
 def _check_format(version: int, number: int) -> None:

@@ -235,6 +235,11 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return upcast.WORDS_LACKING.get(self.format, frozenset())
 
     @property
+    def heard_with(self) -> Added:
+        """What to decide it again with: its `added`, which for an older entry asks for the rules as they then were."""
+        return replace(self.added, older_rules=True) if self.format < 4 else self.added
+
+    @property
     def can_be_revised(self) -> bool:
         return not (self.request or self.action.outside_the_story)
 
@@ -326,7 +331,7 @@ def _upcast_revision(revision: Revision, stored_in: int) -> Revision:
     if stored_in == 1:
         groups = {who: upcast.events(events) for who, events in groups.items()}
     if TABLE in groups:
-        groups = groups | {TABLE: upcast.rules_in(groups[TABLE])}
+        groups = groups | {TABLE: upcast.rules_in(groups[TABLE], stored_in)}
     return revision if groups is revision.events else replace(revision, events=groups)
 
 
@@ -334,4 +339,4 @@ def upcast_checkpoint(checkpoint: Checkpoint, stored_in: int) -> Checkpoint:
     characters = checkpoint.characters
     if stored_in == 1:
         characters = {who: character and upcast.character(character) for who, character in characters.items()}
-    return Checkpoint(characters, checkpoint.clock, checkpoint.rules and upcast.rules(checkpoint.rules))
+    return Checkpoint(characters, checkpoint.clock, checkpoint.rules and upcast.rules(checkpoint.rules, stored_in))

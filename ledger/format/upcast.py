@@ -26,23 +26,34 @@ from vitae_ledger.ledger.rules.state import PARALYZED, ROTSCHRECK, Character
 # By format, the words of today's rules that were still a user's own.
 _SINCE_FORMAT_2 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
 _SINCE_FORMAT_3 = frozenset(("stake", "crossbow", "dazed", "werewolf"))
-WORDS_LACKING = {1: _SINCE_FORMAT_2 | _SINCE_FORMAT_3, 2: _SINCE_FORMAT_3}
+_NEW_WEAPONS = ("heavy-pistol", "smg", "clinch")
+_SINCE_FORMAT_4 = frozenset((*_NEW_WEAPONS, "bite", "punch", "burst", "auto", "head", "heart", "flank", "rear"))
+WORDS_LACKING = {
+    1: _SINCE_FORMAT_2 | _SINCE_FORMAT_3 | _SINCE_FORMAT_4,
+    2: _SINCE_FORMAT_3 | _SINCE_FORMAT_4,
+    3: _SINCE_FORMAT_4,
+}
 
 
-def rules(stored: Rules) -> Rules:
-    """With the rows and columns that came in format 3. A setting that they lack takes the default of `Rules`."""
+def rules(stored: Rules, stored_in: int) -> Rules:
+    """With the rows and columns that came after that format. A setting that they lack takes the default of `Rules`."""
     usual = preset()
-    weapons = {
-        name: replace(usual.weapons.get(name, own), vampire=own.vampire, living=own.living)
-        for name, own in stored.weapons.items()
-    }
-    people = {name: replace(usual.kinds[name], blood="boxes") for name in ("ghoul", "mortal")}
-    return replace(stored, weapons=usual.weapons | weapons, kinds=usual.kinds | people)
+    if stored_in < 3:
+        of_format_3 = {name: row for name, row in usual.weapons.items() if name not in _NEW_WEAPONS}
+        weapons = {
+            name: replace(of_format_3.get(name, own), vampire=own.vampire, living=own.living)
+            for name, own in stored.weapons.items()
+        }
+        people = {name: replace(usual.kinds[name], blood="boxes") for name in ("ghoul", "mortal")}
+        stored = replace(stored, weapons=of_format_3 | weapons, kinds=usual.kinds | people)
+    new = {name: usual.weapons[name] for name in _NEW_WEAPONS if name not in stored.weapons}
+    return replace(stored, weapons=stored.weapons | new, maneuvers=usual.maneuvers)
 
 
-def rules_in(stored: tuple[Event, ...]) -> tuple[Event, ...]:
+def rules_in(stored: tuple[Event, ...], stored_in: int) -> tuple[Event, ...]:
     return tuple(
-        replace(e, rules=rules(e.rules)) if isinstance(e, ChronicleBegan | RulesChanged) else e for e in stored
+        replace(e, rules=rules(e.rules, stored_in)) if isinstance(e, ChronicleBegan | RulesChanged) else e
+        for e in stored
     )
 
 

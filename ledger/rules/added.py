@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from vitae_ledger.ledger.rules.dice import Faces
+from vitae_ledger.ledger.rules.state import Defense
 
 
 class Added(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,6 +36,10 @@ class Added(Struct, frozen=True, omit_defaults=True, gc=False):
     for_the_scene: bool = False
     # Deciding it again keeps `SceneEnded.sweeps`.
     sweeps: bool = False
+    # The defense that the target of an attack had declared, where the attack itself names none.
+    defense: Defense | None = None
+    # Never stored. It is set to decide an entry of an older format again, as the rules then were.
+    older_rules: bool = False
     # The subjects of the entries under review, so that the review shows in their log.
     concerns: tuple[str, ...] = ()
     # The disputes that `uphold` or `overturn` answers.

@@ -13,6 +13,7 @@ Faces = Annotated[tuple[Annotated[int, Meta(ge=1, le=10)], ...], Meta(max_length
 # The faces thrown at the table, or just their successes. With None, the ledger rolls.
 Roll = Amount | Faces | None
 Thrower = Callable[[int], tuple[int, ...]]
+BLOOD_FOUND = "blood"  # The purpose of a hunt's second throw.
 
 
 class KeptDice:
@@ -35,7 +36,7 @@ class KeptDice:
             for index, roll in enumerate(self._rolls):
                 if roll[:2] == (roller, purpose):
                     return self._rolls.pop(index)[2]
-        if purpose in self._unused or purpose in ("defense", "damage", "soak"):
+        if purpose in self._unused or purpose in ("defense", "damage", "soak", BLOOD_FOUND):
             return self._unused.pop(purpose, ())
         return self._unused.pop("roll", ())
 

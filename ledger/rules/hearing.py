@@ -37,7 +37,7 @@ def dice_kept(former: Action, added: Added, events: Iterable[Event], action: Act
     for event in events:
         if isinstance(event, Rolled):
             rolls.append((event.who, event.purpose, event.dice))
-        elif isinstance(event, InitiativeRolled):
+        elif isinstance(event, InitiativeRolled) and not event.stated:
             rolls.append((event.who, INITIATIVE, (event.die,)))
     # A request has no events, and nor have the damage and the soak of an attack that missed.
     given = {name: faces for name in _GIVEN_ROLLS if isinstance(faces := getattr(former, name, None), tuple)}

@@ -13,13 +13,13 @@ from vitae_ledger.ledger.limits import MAX_AMOUNT, checked
 from vitae_ledger.ledger.names import fold, nearest, suggestion
 from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.rules import spans
-from vitae_ledger.ledger.rules.settings import Kind, Rules, UsualKind, is_open_table, row
+from vitae_ledger.ledger.rules.settings import Ability, Kind, Rules, UsualKind, is_open_table, row
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
 PRESETS = ("v20", "house")
 _TRUTHS = {"true": True, "false": False}
 # These may be typed without quotes or brackets, as in penalty_on=soak,frenzy.
-_LISTS = (("penalty_on",), ("beyond_the_limit",))
+_LISTS = (("penalty_on",), ("beyond_the_limit",), ("maneuvers", "fits"))
 _DEEPEST = 4
 _LONGEST_TORPOR = "1000 years"
 
@@ -75,7 +75,7 @@ def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
             twice = next(key for key in folded if keys.count(key) > 1)
             raise _bad_setting(f"'{'.'.join((*path, twice))}' is given twice.")
         return folded
-    if isinstance(value, str) and path in _LISTS:
+    if isinstance(value, str) and path[:1] + path[2:] in _LISTS:
         return [word for word in map(fold, value.strip("[]").split(",")) if word not in ("", "none")]
     if isinstance(value, list | tuple):
         return [fold(item) if isinstance(item, str) else item for item in value]
@@ -141,12 +141,20 @@ def _check_meaning(rules: Rules) -> None:
         if blood.reserve > blood.pool:
             raise _bad_setting(f"{key}.reserve cannot be {blood.reserve}: the pool is only {blood.pool}.")
     _check_kinds(rules)
+    _check_maneuvers(rules)
     for table in filter(is_open_table, rules.__struct_fields__):
         if len(getattr(rules, table)) > MAX_AMOUNT:
             raise _bad_setting(f"The limit for {table} is {MAX_AMOUNT:,} rows.")
     for rating, length in rules.torpor.items():
         if not 24 <= _hours(f"torpor.{rating}", length) <= spans.in_hours(_LONGEST_TORPOR):
             raise _bad_setting(f"torpor.{rating} cannot be '{length}': the limits are 1 day and {_LONGEST_TORPOR}.")
+
+
+def _check_maneuvers(rules: Rules) -> None:
+    can_fit = {*get_args(Ability), *rules.weapons}
+    for name, maneuver in rules.maneuvers.items():
+        for word in (word for word in maneuver.fits if word not in can_fit):
+            raise _bad_setting(f"maneuvers.{name}.fits: '{word}' is no ability or weapon.{suggestion(word, can_fit)}")
 
 
 def _check_kinds(rules: Rules) -> None:

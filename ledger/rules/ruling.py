@@ -157,6 +157,12 @@ class Ruling:
             raise Refusal(cause, "not_a_vampire", remedy, name=character.name)
         return character
 
+    def in_a_fight(self, who: str) -> bool:
+        return bool(self.state.clock.turn_in(self[who].scene))
+
+    def cannot_be_missed(self, who: str) -> bool:
+        return not (self[who].can_act or self.added.older_rules)
+
     def throw(self, who: str, label: str, given: Roll, pool: int | None, key: str = "") -> int | tuple[int, ...]:
         """The faces or successes of a roll. Dice are thrown, and counted, at the first hearing only.
 
@@ -176,11 +182,16 @@ class Ruling:
                     f"The {label} pool is {count(pool, 'die', 'dice')}, "
                     f"and {count(len(given), 'face was', 'faces were')} given.",
                     "wrong_number_of_dice",
-                    f"Give one face for each die{', or change the pool with {bonus}' if label == 'soak' else ''}.",
+                    f"Give one face for each die{', or change the pool with {soak-bonus}' if label == 'soak' else ''}.",
                     pool=pool,
                     given=len(given),
                 )
         return self.added.thrown.get(key, ()) if given is None else given
+
+    def throw_a_die(self, who: str, label: str, key: str = "") -> int:
+        faces = self.throw(who, label, None, 1, key)
+        assert isinstance(faces, tuple)
+        return faces[0]
 
     def tally(
         self,
@@ -193,9 +204,14 @@ class Ruling:
         can_botch: bool = True,
         specialty: bool = False,
         automatic: int = 0,
+        potence: int = 0,
+        sure: bool = False,
         terms: Terms = (),
     ) -> Rolled:
-        """Score a throw under the rules in force, and put it on the record. No 1 cancels an `automatic` success."""
+        """Score a throw under the rules in force, and put it on the record.
+
+        No 1 cancels an `automatic` success, or one from `potence`. A roll that is `sure` has at least one success.
+        """
         faces = () if isinstance(result, int) else result
         ones_cancel = purpose not in ("soak", "damage") or self.rules.soak_ones == "cancel"
         scored = (
@@ -203,12 +219,19 @@ class Ruling:
             if isinstance(result, int)
             else score(faces, difficulty, ones_cancel=ones_cancel, specialty=specialty)
         )
-        successes, botch = scored.successes + automatic, scored.botch and can_botch and not automatic
-        rolled = Rolled(who, purpose, difficulty, successes, pool, faces, botch, specialty, automatic, terms)
-        if pool != 0 or result or terms:
+        successes = scored.successes + automatic + potence
+        assured = sure and not successes
+        successes += assured
+        botch = scored.botch and can_botch and not successes
+        rolled = Rolled(
+            who, purpose, difficulty, successes, pool, faces, botch, specialty, automatic, terms, potence, assured
+        )
+        if pool != 0 or result or terms or potence:
             self.emit(rolled)
         return rolled
 
-    def roll(self, who: str, purpose: str, given: Roll, pool: int | None, difficulty: int) -> Rolled:
+    def roll(
+        self, who: str, purpose: str, given: Roll, pool: int | None, difficulty: int, *, sure: bool = False
+    ) -> Rolled:
         result = self.throw(who, purpose, given, pool)
-        return self.tally(who, purpose, result, pool, difficulty, can_botch=purpose != "damage")
+        return self.tally(who, purpose, result, pool, difficulty, can_botch=purpose != "damage", sure=sure)

@@ -29,6 +29,7 @@ MoreDice = Annotated[int, Meta(ge=-MAX_DICE, le=MAX_DICE)]
 Care = Literal["none", "first-aid", "medical", "hospital"]
 Cover = Literal["part", "half", "all"]
 Word = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"\S")]
+Ability = Literal["brawl", "melee", "firearms", "athletics"]
 Temperature = Annotated[int, Meta(ge=0, le=100_000)]
 
 
@@ -48,17 +49,34 @@ class HealthLevel(_Section, frozen=True):
 class Weapon(_Section, frozen=True):
     vampire: Severity
     living: Severity
-    ability: Literal["brawl", "melee", "firearms", "athletics", "none"] = "none"
+    ability: Ability | Literal["none"] = "none"
     accuracy: MoreDice = 0
     difficulty: Difficulty | Literal["stake"] = 6
     dice: Dice = 0
     strength: bool = False
     armor: bool = False
     stakes: bool = False
+    attribute: Literal["dexterity", "strength"] = "dexterity"
 
     @property
     def has_dice(self) -> bool:
         return self.ability != "none" and (self.strength or self.dice > 0)
+
+
+class Maneuver(_Section, frozen=True):
+    fits: Annotated[tuple[Key, ...], Meta(max_length=MAX_AMOUNT)] = ()
+    accuracy: MoreDice = 0
+    difficulty: Difficulty | Literal["weapon", "stake"] = "weapon"
+    harder: Annotated[int, Meta(ge=-10, le=10)] = 0
+    damage: MoreDice = 0
+    at_least: Severity = "bashing"
+    stakes: bool = False
+
+    def suits(self, name: str, weapon: Weapon) -> bool:
+        return not self.fits or name in self.fits or weapon.ability in self.fits
+
+
+OTHER_WEAPON_NAMES = {"bite": "fangs", "punch": "fist"}
 
 
 class Regeneration(_Section, frozen=True):
@@ -191,6 +209,7 @@ class Rules(_Section, frozen=True, kw_only=True):
         Literal["each-turn", "once"], _means('Whether initiative is rolled anew "each-turn", or "once" for the fight.')
     ] = "each-turn"
     dazed_turns: Annotated[Amount, _means("The turns for which a hard blow dazes, counting its own.")] = 2
+    drink_per_turn: Annotated[Count, _means("The blood that can be drunk in one turn of a fight.")] = 3
     levels: Annotated[
         dict[Level, HealthLevel],
         _means(
@@ -203,10 +222,19 @@ class Rules(_Section, frozen=True, kw_only=True):
         _means(
             "What each weapon deals to vampires and to the living. For an attack: its ability, more dice for accuracy, "
             "its difficulty, its damage dice, and whether strength adds to them. With armor, armor soaks it even when "
-            "it is aggravated. One that stakes can paralyze.",
+            'it is aggravated. One that stakes can paralyze. It hits with the attribute "dexterity" or "strength".',
             open_table=True,
         ),
     ]
+    maneuvers: Annotated[
+        dict[Key, Maneuver],
+        _means(
+            "How a maneuver changes an attack: the abilities or weapons that it fits, or [] for all; more attack dice "
+            "for accuracy; another difficulty than the weapon's; how much harder it is on top; more damage dice; the "
+            "least that it deals; and whether it stakes.",
+            open_table=True,
+        ),
+    ] = {}
     soak: Annotated[dict[UsualKind, Soak], _means("The traits in each soak pool.")]
     kinds: Annotated[
         dict[Key, Kind],
@@ -242,6 +270,11 @@ class Rules(_Section, frozen=True, kw_only=True):
     ]
     heat: Annotated[HeatLimits, _means("Heat above these temperatures acts as this kind of fire.")]
     difficulty: Annotated[Difficulties, _means("The difficulty of each roll.")]
+
+    def weapon_name(self, typed: str) -> str:
+        """The name of the row that is meant. A row of the table's own wins over another name for a preset's."""
+        name = fold(typed)
+        return name if name in self.weapons else OTHER_WEAPON_NAMES.get(name, name)
 
 
 @cache

@@ -240,7 +240,7 @@ def _branching(stretch: Stretch, place: Place) -> State:
 
 def _held(holder: CorrectedEntry, state: State) -> CorrectedEntry:
     """A held entry is decided afresh, since an older release did not revise it when the story before it changed."""
-    entry, heard = holder.entry, hear(state, holder.entry.action, holder.entry.added)
+    entry, heard = holder.entry, hear(state, holder.entry.action, holder.entry.heard_with)
     if isinstance(heard, str):
         return CorrectedEntry(entry, "held", (), refusal=heard)
     # Where nothing has changed, it reads in the order in which it was stored.
@@ -252,7 +252,7 @@ def first_nights(jump: CorrectedEntry, nights: int, before: State) -> CorrectedE
     action = jump.entry.action
     if not (isinstance(action, Passage) and 0 < nights < length_of(jump.happened)[0]):
         return None
-    events = tuple(decide(before, action.part(nights), jump.entry.added))
+    events = tuple(decide(before, action.part(nights), jump.entry.heard_with))
     return CorrectedEntry(jump.entry, "stands", events, jump.place, jump.part)
 
 

@@ -1,4 +1,4 @@
-"""A torpor says whether its sleeper was Incapacitated already, and the journal lists more of each entry.
+"""A torpor says whether its sleeper was Incapacitated already, a bond can be stated, and the journal lists more.
 
 The projections are emptied, and fill from the entries at the first read.
 """
@@ -17,8 +17,11 @@ _PROJECTIONS = (
 
 def upgrade() -> None:
     # A table that has been lost is left for `rebuild`.
-    for name in set(_PROJECTIONS.split()).intersection(sa.inspect(op.get_bind()).get_table_names()):
+    tables = set(_PROJECTIONS.split()).intersection(sa.inspect(op.get_bind()).get_table_names())
+    for name in tables:
         op.execute(sa.table(name).delete())
+    if "drinks" in tables:
+        op.add_column("drinks", sa.Column("stated", sa.Integer))
     op.drop_table("torpor_countdown", if_exists=True)
     op.create_table(
         "torpor_countdown",

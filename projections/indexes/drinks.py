@@ -8,7 +8,15 @@ from sqlalchemy import Boolean, Column, Index, Integer, Text
 
 from vitae_ledger.ledger.format.entries import Entry, Place
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
-from vitae_ledger.ledger.rules.events import Adjusted, BloodDrained, CharacterAdded, Died, Embraced, TraitsChanged
+from vitae_ledger.ledger.rules.events import (
+    Adjusted,
+    BloodDrained,
+    BondStated,
+    CharacterAdded,
+    Died,
+    Embraced,
+    TraitsChanged,
+)
 from vitae_ledger.projections.indexes.calendar import date_at
 from vitae_ledger.projections.indexes.journal import standing, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table
@@ -20,6 +28,7 @@ drinks = event_table(
     "drinks",
     Column("drinker", Text, nullable=False),
     Column("donor", Text, nullable=False),
+    Column("stated", Integer),  # The step of a bond that the Storyteller states. NULL for a real drink.
     Index("drinks_by_drinker", "chronicle", "drinker"),
 )
 # The traits that bonds depend on. NULL where the entry left one alone.
@@ -34,13 +43,15 @@ deaths = event_table("deaths", Index("deaths_by_character", "chronicle", "who"))
 
 class Drinks(EventProjection):
     table = drinks
-    handles = (BloodDrained, Embraced)
+    handles = (BloodDrained, Embraced, BondStated)
 
-    def rows_of(self, event: BloodDrained | Embraced, load_entry: Callable[[], Entry]) -> Iterator[Values]:
+    def rows_of(self, event: BloodDrained | Embraced | BondStated, load_entry: Callable[[], Entry]) -> Iterator[Values]:
         if isinstance(event, Embraced):
-            yield {"drinker": event.who, "donor": event.sire}
+            yield {"drinker": event.who, "donor": event.sire, "stated": None}
+        elif isinstance(event, BondStated):
+            yield {"drinker": event.who, "donor": event.regnant, "stated": event.step}
         elif event.points > 0 and (drinker := load_entry().subjects[0]) != event.who:
-            yield {"drinker": drinker, "donor": event.who}
+            yield {"drinker": drinker, "donor": event.who, "stated": None}
 
 
 class BondTraits(EventProjection):
@@ -66,9 +77,8 @@ class Deaths(EventProjection):
 
 def drinks_of(rows: Rows, thralls: Collection[str], before: Place) -> list[Drink]:
     """Their drinks from vampires that stand before a place, in story order."""
-    query = standing(
-        rows, drinks, drinks.c.place, drinks.c.drinker, drinks.c.donor, drinks.c.entry, date_at(rows, drinks)
-    )
+    own = drinks.c.place, drinks.c.drinker, drinks.c.donor, drinks.c.entry, drinks.c.stated
+    query = standing(rows, drinks, *own, date_at(rows, drinks))
     found = sorted(rows.all(query.where(among(drinks.c.drinker, thralls), drinks.c.place < place_key(before))))
     if not found:
         return []
@@ -77,15 +87,16 @@ def drinks_of(rows: Rows, thralls: Collection[str], before: Place) -> list[Drink
     involved = among(bond_traits.c.who, {who for _, thrall, donor, *_ in found for who in (thrall, donor)})
     changes = deque(rows.all(standing(rows, bond_traits, *columns).where(involved).order_by(*story_order(bond_traits))))
     vampires, willpower, listed = dict[str, bool](), dict[str, int](), []
-    for key, thrall, donor, entry, date in found:
+    for key, thrall, donor, entry, stated, date in found:
         while changes and changes[0][0] < key:
             _, who, vampire, rating = changes.popleft()
             vampires |= {} if vampire is None else {who: vampire}
             willpower |= {} if rating is None else {who: rating}
         if date is None or thrall not in willpower:
             raise damaged()
-        if vampires.get(donor):
-            listed.append(Drink(thrall, donor, entry, place_of(key), date, willpower[thrall], not vampires[thrall]))
+        if vampires.get(donor) or stated == 0:
+            place, is_living = place_of(key), not vampires[thrall]
+            listed.append(Drink(thrall, donor, entry, place, date, willpower[thrall], is_living, stated=stated))
     return listed
 
 

@@ -30,6 +30,7 @@ _TITLES = {
     "uphold": "Let the ruling stand",
     "overturn": "Overturn the ruling",
     "roll": "Roll dice",
+    "bond": "Set a blood bond",
     "sheets": "Open or close sheets",
 }
 _LABELS = {
@@ -41,7 +42,8 @@ _LABELS = {
     "dice": "Dice thrown",
     "soak-dice": "Soak dice thrown",
     "roll-soak": "Roll the soak",
-    "bonus": "Soak bonus",
+    "undefended": "No defense",
+    "total": "Initiative total",
     "force": "Rouse outright",
     "in": "In the scene",
     "end": "End the side scene",
@@ -57,7 +59,7 @@ _LABELS = {
     "names": "Who rolls",
     "out": "Who leaves the order",
     "pool": "Dice pool",
-    "defense-pool": "Parry dice pool",
+    "defense-pool": "Defense dice pool",
     "defense-dice": "Defense dice thrown",
     "defense": "Defense successes",
     "damage-dice": "Damage dice thrown",

@@ -22,6 +22,8 @@ def filled(record: EntryRecord) -> dict[str, Any]:
         return {}
     command = CATALOGUE[record.action.command]
     values = _values(command, record.action)
+    if record.added.defense:
+        values[record.added.defense] = True
     if record.status in ("stands", "held") and not record.pending:
         values = _without_the_faces(command, values)
     if record.added.thrown or any(field.kind == "dice" for field in command.fields):
@@ -40,7 +42,8 @@ def filled(record: EntryRecord) -> dict[str, Any]:
 
 def _without_the_faces(command: Command, values: dict[str, Any]) -> dict[str, Any]:
     """Faces that are typed again must fit their pool, while those that the ledger keeps are fitted to it."""
-    rolls = {"roll-soak": "soak-dice" in values, "dodge": "defense-dice" in values and "defense-pool" not in values}
+    dodged = "defense-dice" in values and values.keys().isdisjoint(("defense-pool", "parry"))
+    rolls = {"roll-soak": "soak-dice" in values, "dodge": dodged}
     faces = {field.name for field in command.fields if field.kind == "dice"}
     kept = {name: value for name, value in values.items() if name not in faces}
     return kept | {name: True for name, asked in rolls.items() if asked}

@@ -195,7 +195,7 @@ class SideBySide:
         self, corrected: CorrectedEntry, action: Action, stored: EventsByCharacter | None
     ) -> EventsByCharacter | str:
         """`stored` events stand wherever the correction makes no difference, even if a rule's code has changed."""
-        added, differing = corrected.entry.added, self.differing
+        added, differing = corrected.entry.heard_with, self.differing
         if stored is None:
             return hear(self.new, action, added)
         one_by_one = action.reads_each_character and not action.reads_the_roster
@@ -220,7 +220,7 @@ class SideBySide:
             if not self._only_the_calendar_differs:
                 return None
             affected = affected | {TABLE, *(e.who for e in corrected.events if type(e) in _FROM_THE_CALENDAR)}
-        heard = hear(_only(self.new, affected), action, corrected.entry.added)
+        heard = hear(_only(self.new, affected), action, corrected.entry.heard_with)
         if isinstance(heard, str):
             return None if self.table_differs else stored
         # A month is longer or shorter from another date.

@@ -1,4 +1,4 @@
-"""The blood bonds that follow from drinks and deaths."""
+"""The blood bonds that follow from drinks, deaths and the Storyteller's word."""
 
 import datetime
 from collections import defaultdict
@@ -25,6 +25,8 @@ class Drink(NamedTuple):
     by_a_ghoul: bool = False
     # The nights for which a ghoul's vitae keeps its bond from fading. None while that may be for ever.
     kept_for: int | None = 0
+    # For a bond that the Storyteller states, which counts as the drink that reached this step.
+    stated: int | None = None
 
     def fades_on(self, steps: int) -> datetime.date | None:
         """When so many steps have gone. Each is counted from the start, so that a short month costs no days."""
@@ -94,12 +96,19 @@ def _follow(drinks: Iterable[Drink], deaths: Iterable[Death]) -> tuple[dict[str,
 def _take(drink: Drink, regnants: dict[str, _Kept]) -> int:
     """Add a drink to one thrall's bonds. Returns the step that it deepens its bond to, or else 0."""
     former = regnants.pop(drink.regnant, None)
-    # A full bond ends all others and lets none begin, so it is always alone.
-    if len(regnants) == 1 and any(other.step_on(drink.date) == FULL_BOND for other in regnants.values()):
-        return 0
     held = former.step_on(drink.date) if former else 0
-    step = held if former and held and former.drink.date == drink.date else min(held + 1, FULL_BOND)
-    if step == FULL_BOND:
+    if drink.stated is not None:
+        step = drink.stated
+    elif (former and held and former.drink.date == drink.date) or _is_fully_bound(regnants, drink.date):
+        step = held
+    else:
+        step = min(held + 1, FULL_BOND)
+    if step == FULL_BOND and (step > held or drink.stated):
         regnants.clear()
-    regnants[drink.regnant] = _Kept(step, drink)
+    if step:
+        regnants[drink.regnant] = _Kept(step, drink)
     return step if step > held else 0
+
+
+def _is_fully_bound(regnants: dict[str, _Kept], night: datetime.date) -> bool:
+    return any(one.step == FULL_BOND and one.step_on(night) == FULL_BOND for one in regnants.values())

@@ -1,11 +1,13 @@
 """Drinking blood: offstage, from a pool, or from a living body."""
 
+from math import ceil
 from typing import Self
 
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.limits import Count, Key
+from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.blood.collapse import die, rise
 from vitae_ledger.ledger.rules.blood.spending import with_a_blood_pool
 from vitae_ledger.ledger.rules.events import (
@@ -138,6 +140,9 @@ def _drink(ruling: Ruling, drinker: Character, donor: Character, points: int) ->
 def _swallow(ruling: Ruling, drinker: Character, points: int) -> None:
     kept = min(points, _room(ruling, drinker))
     ruling.emit(BloodGained(drinker.id, kept, points - kept))
+    if points and ruling.in_a_fight(drinker.id) and not ruling.added.older_rules:
+        rate = ruling.rules.drink_per_turn
+        ruling.emit(NothingHappened(drinker.id, f"drinks for {count(ceil(points / rate), 'turn')}, at {rate} a turn"))
     if drinker.torpor and drinker.torpor.rises_on is None:
         rise(ruling, drinker.id)
 

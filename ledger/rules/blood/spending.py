@@ -12,6 +12,7 @@ from vitae_ledger.ledger.rules.events import (
     NothingHappened,
     PowerUsed,
     Purpose,
+    SuccessBought,
     WillpowerRegained,
     WillpowerSpent,
 )
@@ -118,6 +119,18 @@ def pay_willpower(ruling: Ruling, who: str, points: int) -> None:
         ruling.emit(WillpowerSpent(who, points))
 
 
+def buy_a_success(ruling: Ruling, who: str) -> int:
+    """Spend a point of Willpower on a roll. Returns the successes that it adds."""
+    if ruling.first_hearing and ruling[who].turn.bought_a_success and ruling.in_a_fight(who):
+        name = ruling[who].name
+        cause = f"{name} has bought a success with Willpower in this turn already."
+        raise Refusal(cause, "willpower_once_a_turn", "Leave out {willpower}, or wait for the next turn.", name=name)
+    pay_willpower(ruling, who, 1)
+    if ruling.in_a_fight(who) and not ruling.added.older_rules:
+        ruling.emit(SuccessBought(who))
+    return 1
+
+
 def _holds_word(text: str, word: str) -> bool:
     """A word ends at anything but a letter, so "Celerity3" and "Celerity+Potence" both hold "Celerity"."""
     return re.search(rf"(?<![^\W\d_]){re.escape(fold(word))}(?![^\W\d_])", fold(text)) is not None
@@ -140,13 +153,28 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
             # Whatever a correction does to the pool or the turn, the power was used, and the pool pays what it can.
             again = not ruling.first_hearing
             pay_blood(ruling, self.who, self.points, "power", or_what_there_is=again, beyond_the_limit=beyond)
-            used = PowerUsed(self.who, self.points if self._is_for("celerity") else 0, self._is_for("potence"))
+            used = PowerUsed(self.who, self._actions_bought(ruling), self._is_for("potence"))
         if used == PowerUsed(self.who):
             return
-        if ruling.state.clock.turn_in(ruling[self.who].scene):
+        if ruling.in_a_fight(self.who):
             ruling.emit(used)
         elif used.potence or used.ignores_wounds:
             ruling.emit(NothingHappened(self.who, "is in no fight, so no later roll is changed"))
+
+    def _actions_bought(self, ruling: Ruling) -> int:
+        """One for each point on Celerity, as far as its dots go."""
+        if not (self._is_for("celerity") and ruling.in_a_fight(self.who)):
+            return 0
+        payer = ruling[self.who]
+        if self.points <= (left := payer.celerity_left) or ruling.added.older_rules:
+            return self.points
+        dots = payer.rating("celerity")
+        if ruling.first_hearing and not self.over_limit:
+            allows = f"Celerity {dots}, which takes {left or 'no'} more blood in this turn" if dots else "no Celerity"
+            remedy = f"{'Spend less. ' if left else ''}{{over-limit}} lets the blood be spent, but it buys no action."
+            raise Refusal(f"{payer.name} has {allows}.", "over_celerity", remedy, name=payer.name, available=left)
+        ruling.emit(NothingHappened(self.who, f"gets no action for {self.points - left} of it, past Celerity {dots}"))
+        return left
 
     def _is_for(self, *words: str) -> bool:
         return bool(self.purpose) and any(_holds_word(self.purpose, word) for word in words)

@@ -45,6 +45,7 @@ GAME_EVENTS: tuple[type[Event], ...] = (
     Engaged,
     PowerUsed,
     Rolled,
+    Hunted,
     CourageCalled,
     RollOwed,
     RollSettled,

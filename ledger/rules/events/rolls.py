@@ -1,5 +1,7 @@
 """Rolls that are made, and rolls that are owed."""
 
+from typing import Literal
+
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.rules.events.base import Aftermath, Detail, Event, Remark
@@ -20,8 +22,15 @@ class Rolled(Remark, frozen=True):
     dice: tuple[int, ...] = ()
     botch: bool = False
     specialty: bool = False
-    automatic: int = 0  # How many of the successes came from Willpower or Potence, and not from dice.
+    automatic: int = 0  # The successes that came from Willpower, or in a damage roll from Potence.
     terms: Terms = ()
+    potence: int = 0  # Those that came from Potence in any other roll.
+    assured: bool = False  # The dice gave none, and its one success is that of a target who cannot be missed.
+
+
+class Hunted(Remark, frozen=True):
+    result: Literal["found", "failed", "botch"]
+    die: int = 0  # The face thrown for the blood, if one was.
 
 
 class CourageCalled(Remark, frozen=True):

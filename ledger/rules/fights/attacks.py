@@ -5,16 +5,18 @@ from typing import Self
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import BadInput, Refusal
-from vitae_ledger.ledger.limits import MAX_DICE, Amount, Difficulty, Key, RowName
+from vitae_ledger.ledger.limits import MAX_DICE, Amount, Difficulty, Key, RowName, RowNames
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import either
-from vitae_ledger.ledger.rules.blood.spending import pay_willpower
+from vitae_ledger.ledger.rules.blood.spending import buy_a_success
 from vitae_ledger.ledger.rules.dice import Roll
 from vitae_ledger.ledger.rules.events import Attacked, ConditionGained, NothingHappened, Terms
-from vitae_ledger.ledger.rules.fights.pools import dexterity, rated, terms_of, total, wounded
+from vitae_ledger.ledger.rules.fights.arms import Arms, arms_of
+from vitae_ledger.ledger.rules.fights.defenses import count_an_action, defense_terms
+from vitae_ledger.ledger.rules.fights.pools import dexterity, rated, strength, terms_of, total, wounded
 from vitae_ledger.ledger.rules.ruling import Action, Finder, Ruling
-from vitae_ledger.ledger.rules.settings import Dice, MoreDice, Weapon, row
-from vitae_ledger.ledger.rules.state import DAZED, Character
+from vitae_ledger.ledger.rules.settings import Dice, MoreDice, Weapon
+from vitae_ledger.ledger.rules.state import DAZED, Character, Defense
 from vitae_ledger.ledger.rules.track import Severity
 from vitae_ledger.ledger.rules.wounds.blows import severity_of, strike
 from vitae_ledger.ledger.rules.wounds.soak import SoakedAction, soak_terms
@@ -24,7 +26,10 @@ NOT_HIT = "is not hit"
 
 
 class Attack(SoakedAction, frozen=True, tag="attack"):
-    """`who` attacks `target`. `roll`, `defense`, `damage` and `soak` are the four rolls, where the table gives them."""
+    """`who` attacks `target`. `roll`, `defense`, `damage` and `soak` are the four rolls, where the table gives them.
+
+    `bonus` and `specialty` are the soak's, as for any blow.
+    """
 
     target: Key
     weapon: RowName
@@ -38,6 +43,13 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
     damage: Roll = None
     damage_bonus: MoreDice = 0
     heal: Amount = 0
+    maneuvers: RowNames = ()
+    attack_bonus: MoreDice = 0
+    attack_specialty: bool = False
+    parry: bool = False
+    defense_difficulty: Difficulty | None = None
+    # No defense, even if the target has declared one.
+    undefended: bool = False
 
     @property
     def subjects(self) -> tuple[str, ...]:
@@ -49,103 +61,125 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
 
     @property
     def defended(self) -> bool:
-        return self.dodge or self.defense_pool is not None or self.defense is not None
+        return self.dodge or self.parry or self.defense_pool is not None or self.defense is not None
 
     def check(self) -> None:
-        if self.dodge and self.defense_pool is not None:
-            raise BadInput("", "conflicting_fields", "Give only one of {dodge} and {defense-pool}.")
+        for exclusive in (
+            {"dodge": self.dodge, "parry": self.parry, "defense-pool": self.defense_pool is not None},
+            {"pool": self.pool is not None, "attack-bonus": self.attack_bonus},
+        ):
+            if (given := list(filter(exclusive.get, exclusive)))[1:]:
+                raise BadInput("", "conflicting_fields", f"Give only one of {{{given[0]}}} and {{{given[1]}}}.")
+        if self.undefended and self.defended:
+            raise BadInput("", "conflicting_fields", "Give {undefended} or a defense, not both.")
 
     def bound(self, find: Finder) -> Self:
-        return replace(super().bound(find), target=find(self.target))
+        maneuvers = tuple(dict.fromkeys(map(fold, self.maneuvers)))
+        return replace(super().bound(find), target=find(self.target), maneuvers=maneuvers)
+
+    def own_side(self) -> "Attack":
+        """With only what bears on the attack roll."""
+        own = ("roll", "pool", "willpower", "maneuvers", "attack_bonus")
+        return Attack(self.who, self.target, self.weapon, **{name: getattr(self, name) for name in own})
 
     def with_rolls_of(self, former: Action) -> Self:
         action = super().with_rolls_of(former)
         if not isinstance(former, Attack):
             return action
-        if former.defended and not self.defended:
-            dodged = former.dodge or (former.defense_pool is None and isinstance(former.defense, tuple))
-            action = replace(action, dodge=dodged, defense_pool=former.defense_pool)
-        successes = {name: getattr(former, name) for name in ("defense", "damage") if getattr(self, name) is None}
+        if former.defended and not (self.defended or self.undefended):
+            way = former._way_of_defending
+            action = replace(action, dodge=way == "dodge", parry=way == "parry", defense_pool=former.defense_pool)
+        unsaid = [name for name in ("defense", "damage") if getattr(self, name) is None]
+        successes = {name: getattr(former, name) for name in unsaid if not (name == "defense" and self.undefended)}
         return replace(action, **{name: given for name, given in successes.items() if isinstance(given, int)})
+
+    @property
+    def _way_of_defending(self) -> Defense | None:
+        """Faces that are given with nothing else are a dodge's."""
+        only_faces = self.defense_pool is None and isinstance(self.defense, tuple)
+        return "parry" if self.parry else "dodge" if self.dodge or only_faces else None
 
     def decide(self, ruling: Ruling) -> None:
         attacker, target = ruling.in_play(self.who), ruling.in_play(self.target)
-        weapon = self._weapon(ruling, attacker, target)
+        arms = arms_of(ruling.rules, self.weapon, self.maneuvers)
+        weapon, sure = arms.weapon, ruling.cannot_be_missed(target.id)
+        _check_that_it_can_be_made(ruling, attacker, target, weapon)
         severity = severity_of(ruling, weapon, target.id, self.heal)
-        left = self._roll_attack(ruling, attacker, weapon) - self._roll_defense(ruling, target)
-        ruling.emit(Attacked(self.who, left > 0, bool(ruling.state.clock.turn_in(attacker.scene))))
-        if left <= 0:
-            self._miss(ruling, attacker, weapon, severity)
+        left = self._roll_attack(ruling, attacker, arms, sure=sure) - self._roll_defense(ruling, target)
+        hit = left > 0 or sure
+        ruling.emit(Attacked(self.who, hit, ruling.in_a_fight(self.who)))
+        count_an_action(ruling, self.who)
+        if not hit:
+            self._miss(ruling, attacker, arms, severity)
             return
-        levels = self._roll_damage(ruling, attacker, weapon, left - 1)
+        levels = self._roll_damage(ruling, attacker, arms, max(0, left - 1))
         landed = strike(ruling, target.id, severity, levels, self._roll_soak(ruling, weapon, severity), heal=self.heal)
         if weapon.stakes:
             drive_home(ruling, target.id, landed)
         _daze(ruling, ruling[target.id], landed)
 
-    def _weapon(self, ruling: Ruling, attacker: Character, target: Character) -> Weapon:
-        """If the attack can be made at all."""
-        weapon = row(ruling.rules.weapons, self.weapon, "weapon")
-        if not weapon.has_dice:
-            raise Refusal(
-                f"The rules give '{fold(self.weapon)}' no dice to attack with.",
-                "no_weapon_dice",
-                "Record the blow with `damage`, or give the weapon's row an ability and dice with `rules`.",
-            )
-        if attacker.id == target.id:
-            raise Refusal(
-                f"{target.name} cannot attack themselves.", "same_character", "Use `damage`.", name=target.name
-            )
-        if not attacker.can_act:
-            raise Refusal(f"{attacker.name} can take no action, so cannot attack.", "helpless", name=attacker.name)
-        if weapon.stakes:
-            require_unstaked(target)
-        return weapon
-
-    def _roll_attack(self, ruling: Ruling, attacker: Character, weapon: Weapon) -> int:
+    def _attack_terms(self, ruling: Ruling, attacker: Character, arms: Arms) -> Terms:
+        weapon = arms.weapon
         assert weapon.ability != "none"
-        skill = (*dexterity(attacker), rated(attacker, weapon.ability), ("weapon", weapon.accuracy))
-        terms = wounded(ruling.rules, attacker, *skill) if self.pool is None else terms_of(("pool", self.pool))
+        if self.pool is not None:
+            return terms_of(("pool", self.pool))
+        attribute = strength(attacker) if weapon.attribute == "strength" else dexterity(attacker)
+        more = ("weapon", weapon.accuracy), ("maneuver", arms.accuracy), ("bonus", self.attack_bonus)
+        return wounded(ruling.rules, attacker, *attribute, rated(attacker, weapon.ability), *more)
+
+    def _roll_attack(self, ruling: Ruling, attacker: Character, arms: Arms, *, sure: bool) -> int:
+        terms = self._attack_terms(ruling, attacker, arms)
         pool = max(0, total(terms))
         thrown = ruling.throw(self.who, "attack", self.roll, pool)
         # With no dice it misses, so Willpower would buy nothing.
-        bought = int(self.willpower and (bool(thrown) or (thrown == 0 and pool > 0)))
-        pay_willpower(ruling, self.who, bought)
-        usual = ruling.rules.difficulty.stake if isinstance(weapon.difficulty, str) else weapon.difficulty
+        bought = self.willpower and (bool(thrown) or (thrown == 0 and pool > 0))
         return ruling.tally(
-            self.who, "attack", thrown, pool, self.difficulty or usual, automatic=bought, terms=terms
+            self.who,
+            "attack",
+            thrown,
+            pool,
+            self.difficulty or arms.difficulty,
+            specialty=self.attack_specialty,
+            automatic=buy_a_success(ruling, self.who) if bought else 0,
+            potence=attacker.potence_successes(thrown) if arms.weapon.attribute == "strength" else 0,
+            sure=sure,
+            terms=terms,
         ).successes
 
     def _roll_defense(self, ruling: Ruling, target: Character) -> int:
-        if not self.defended:
+        unsaid = not (self.dodge or self.parry or self.undefended) and self.defense_pool is None
+        if ruling.first_hearing and unsaid and target.turn.defense:
+            ruling.remember(defense=target.turn.defense)
+        way = ruling.added.defense or self._way_of_defending
+        if not (way or self.defended):
+            if ruling.first_hearing and self.defense_difficulty:
+                remedy = "Leave out {defense-difficulty}, or give {dodge} or {parry}."
+                raise BadInput("No defense is rolled here.", "conflicting_fields", remedy)
             return 0
-        terms: Terms
+        terms: Terms = defense_terms(ruling.rules, target, way) if way else ()
         if self.defense_pool is not None:
             terms = terms_of(("pool", self.defense_pool))
-        elif not self.dodge and isinstance(self.defense, int):
-            terms = ()
-        elif target.can_act:
-            terms = wounded(ruling.rules, target, *dexterity(target), rated(target, "athletics"))
-        else:
-            terms = terms_of(("helpless", 0))
         pool = max(0, total(terms)) if terms else None
         thrown = ruling.throw(target.id, "defense", self.defense, pool)
-        return ruling.tally(target.id, "defense", thrown, pool, ruling.rules.difficulty.defense, terms=terms).successes
+        count_an_action(ruling, target.id)
+        difficulty = self.defense_difficulty or ruling.rules.difficulty.defense
+        return ruling.tally(target.id, "defense", thrown, pool, difficulty, terms=terms).successes
 
-    def _damage_terms(self, ruling: Ruling, attacker: Character, weapon: Weapon, extra: int) -> Terms:
-        terms = (("weapon", weapon.dice), ("extra successes", extra), ("bonus", self.damage_bonus))
-        if not weapon.strength:
-            return terms_of(*terms)
-        potence = () if attacker.turn.potence else (rated(attacker, "potence"),)
-        return wounded(ruling.rules, attacker, rated(attacker, "strength"), *potence, *terms)
+    def _damage_terms(self, ruling: Ruling, attacker: Character, arms: Arms, extra: int) -> Terms:
+        more = ("maneuver", arms.damage), ("extra successes", extra), ("bonus", self.damage_bonus)
+        terms = (("weapon", arms.weapon.dice), *more)
+        return (
+            wounded(ruling.rules, attacker, *strength(attacker), *terms) if arms.weapon.strength else terms_of(*terms)
+        )
 
-    def _roll_damage(self, ruling: Ruling, attacker: Character, weapon: Weapon, extra: int) -> int:
-        terms = self._damage_terms(ruling, attacker, weapon, extra)
+    def _roll_damage(self, ruling: Ruling, attacker: Character, arms: Arms, extra: int) -> int:
+        terms = self._damage_terms(ruling, attacker, arms, extra)
         pool = max(1, total(terms))
         thrown = ruling.throw(self.who, "damage", self.damage, pool)
-        # Levels that the table gives have Potence in them already.
-        fueled = weapon.strength and attacker.turn.potence and isinstance(thrown, tuple)
-        automatic, difficulty = attacker.rating("potence") if fueled else 0, ruling.rules.difficulty.damage
+        automatic, difficulty = (
+            attacker.potence_successes(thrown) if arms.weapon.strength else 0,
+            ruling.rules.difficulty.damage,
+        )
         return ruling.tally(
             self.who, "damage", thrown, pool, difficulty, can_botch=False, automatic=automatic, terms=terms
         ).successes
@@ -158,24 +192,40 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         thrown = self.throw_soak(ruling, who, severity, pool)
         return self.score_soak(ruling, who, thrown, pool, rules.difficulty.soak, terms=terms).successes
 
-    def _miss(self, ruling: Ruling, attacker: Character, weapon: Weapon, severity: Severity) -> None:
+    def _miss(self, ruling: Ruling, attacker: Character, arms: Arms, severity: Severity) -> None:
         soak = None if self.soak == "roll" else self.soak
         # A correction of the rules may yet make it a hit, and no dice are thrown then.
         if self.damage is None:
-            pool = max(1, total(self._damage_terms(ruling, attacker, weapon, 0)))
+            pool = max(1, total(self._damage_terms(ruling, attacker, arms, 0)))
             ruling.throw(self.who, "damage", None, min(pool, MAX_DICE))
         if soak is None:
-            pool = self.soak_pool(ruling, self.target, severity, armored=weapon.armor)
+            pool = self.soak_pool(ruling, self.target, severity, armored=arms.weapon.armor)
             ruling.throw(self.target, "soak", None, min(pool, MAX_DICE))
         unused = [name for name, given in (("damage", self.damage), ("soak", soak)) if given is not None]
         left_out = f", so no {either(unused)} is rolled, and what was given is left out" if unused else ""
         ruling.emit(NothingHappened(self.target, NOT_HIT + left_out))
 
 
+def elsewhere(attacker: str, target: str) -> Refusal:
+    cause = f"{target} is in another scene than {attacker}."
+    return Refusal(cause, "elsewhere", "Move one of them first, with `join`.", name=target)
+
+
+def _check_that_it_can_be_made(ruling: Ruling, attacker: Character, target: Character, weapon: Weapon) -> None:
+    if attacker.id == target.id:
+        raise Refusal(f"{target.name} cannot attack themselves.", "same_character", "Use `damage`.", name=target.name)
+    if not attacker.can_act:
+        raise Refusal(f"{attacker.name} can take no action, so cannot attack.", "helpless", name=attacker.name)
+    if ruling.first_hearing and attacker.scene != target.scene:
+        raise elsewhere(attacker.name, target.name)
+    if weapon.stakes:
+        require_unstaked(target)
+
+
 def _daze(ruling: Ruling, target: Character, landed: int) -> None:
     turns = ruling.rules.dazed_turns
     hard = landed > target.rating("stamina") + target.kind(ruling.rules).toughness
-    if not (hard and turns and ruling.state.clock.turn_in(target.scene)) or target.dead:
+    if not (hard and turns and ruling.in_a_fight(target.id)) or target.dead:
         return
     held = next((condition for condition in target.conditions if fold(condition) == DAZED), None)
     effect = target.effect(held) if held else None

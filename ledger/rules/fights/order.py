@@ -45,10 +45,17 @@ def note_ratings(ruling: Ruling, characters: Iterable[Character]) -> None:
     ruling.remember(ratings={character.id: _rating(ruling.rules, character) for character in characters})
 
 
-def roll_initiative(ruling: Ruling, present: Collection[str], given: Mapping[str, int]) -> None:
-    """For those who rolled when it was entered, and are still `present`. Their totals never change."""
+def roll_initiative(
+    ruling: Ruling, present: Collection[str], given: Mapping[str, int], stated: int | None = None
+) -> None:
+    """For those who rolled when it was entered, and are still `present`. Their totals never change.
+
+    `given` has the faces thrown at the table, and `stated` is a total that takes the place of a roll.
+    """
     for who, rating in ruling.added.ratings.items():
         if who in present:
-            faces = (given[who],) if given else ruling.throw(who, INITIATIVE, None, 1, f"{INITIATIVE} for {who}")
-            assert isinstance(faces, tuple)
-            ruling.emit(InitiativeRolled(who, rating, faces[0]))
+            if stated is not None:
+                ruling.emit(InitiativeRolled(who, rating, stated - rating, stated=True))
+            else:
+                die = given[who] if given else ruling.throw_a_die(who, INITIATIVE, f"{INITIATIVE} for {who}")
+                ruling.emit(InitiativeRolled(who, rating, die))

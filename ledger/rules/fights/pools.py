@@ -19,8 +19,13 @@ def rated(character: Character, trait: Trait) -> tuple[str, int]:
 
 
 def dexterity(character: Character) -> Terms:
-    """With the dots of Celerity that blood has not bought an action with in this turn."""
-    return rated(character, "dexterity"), ("Celerity", max(0, character.rating("celerity") - character.turn.celerity))
+    """Less the armor's penalty, and with the dots of Celerity that blood has bought no action with in this turn."""
+    armor = -min(character.rating("armor_penalty"), character.rating("dexterity"))
+    return rated(character, "dexterity"), ("armor", armor), ("Celerity", character.celerity_left)
+
+
+def strength(character: Character) -> Terms:
+    return rated(character, "strength"), ("Potence", character.potence_dice)
 
 
 def wounded(rules: Rules, character: Character, *terms: tuple[str, int]) -> Terms:

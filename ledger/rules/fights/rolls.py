@@ -2,7 +2,8 @@
 
 from vitae_ledger.ledger.limits import Difficulty, Label, Pool
 from vitae_ledger.ledger.rules import dice
-from vitae_ledger.ledger.rules.blood.spending import pay_willpower
+from vitae_ledger.ledger.rules.blood.spending import buy_a_success
+from vitae_ledger.ledger.rules.events import Rolled
 from vitae_ledger.ledger.rules.fights.pools import terms_of, total, wounded
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
 
@@ -21,13 +22,14 @@ class Roll(CharacterAction, frozen=True, tag="roll"):
     roll: dice.Roll = None
 
     def decide(self, ruling: Ruling) -> None:
+        self.make(ruling)
+
+    def make(self, ruling: Ruling) -> Rolled:
         who, roller, declared = self.who, ruling.in_play(self.who), ("pool", self.pool)
         terms = terms_of(declared) if self.reflexive else wounded(ruling.rules, roller, declared)
         pool = max(0, total(terms))
-        if self.willpower:
-            pay_willpower(ruling, who, 1)
+        bought = buy_a_success(ruling, who) if self.willpower else 0
         thrown = ruling.throw(who, ANY_ROLL, self.roll, pool)
-        bought = int(self.willpower)
-        ruling.tally(
+        return ruling.tally(
             who, ANY_ROLL, thrown, pool, self.difficulty, specialty=self.specialty, automatic=bought, terms=terms
         )

@@ -127,7 +127,7 @@ class Turn(InAScene, frozen=True, tag="turn"):
                 regenerate(ruling, character.id, character.track.lightest(rate.turn))
         in_the_order = {character.id: ruling[character.id] for character in cast if character.in_the_order}
         if ruling.first_hearing and in_the_order and ruling.rules.initiative == "each-turn":
-            note_ratings(ruling, (character for character in in_the_order.values() if not character.dead))
+            note_ratings(ruling, (one for one in in_the_order.values() if not (one.dead or one.torpor or one.staked)))
         roll_initiative(ruling, in_the_order, {})
 
 

@@ -1,14 +1,17 @@
-"""The Embrace and diablerie: the two ways to a new generation."""
+"""The ties of blood: the Embrace, diablerie, and a bond that the Storyteller states."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Amount, Key
+from vitae_ledger.ledger.names import fold
+from vitae_ledger.ledger.rules.blood.bonds import FULL_BOND
 from vitae_ledger.ledger.rules.blood.collapse import die
 from vitae_ledger.ledger.rules.blood.spending import pay_blood
-from vitae_ledger.ledger.rules.events import Adjusted, Embraced, ExtraStayed, Healed
+from vitae_ledger.ledger.rules.events import Adjusted, BondStated, Embraced, ExtraStayed, Healed
 from vitae_ledger.ledger.rules.people.traits import change_traits
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, VictimAction
 from vitae_ledger.ledger.rules.state import Character
@@ -68,7 +71,10 @@ class Embrace(CharacterAction, frozen=True, tag="embrace"):
 
 
 class Diablerize(VictimAction, frozen=True, tag="diablerize"):
-    """Destroys a drained and helpless vampire. The diablerist gains up to `generations`, and loses 1 Humanity."""
+    """Destroys a drained and helpless vampire. The diablerist gains up to `generations`, and loses 1 Humanity.
+
+    One who follows a Path loses none of it.
+    """
 
     generations: Amount = 1
 
@@ -89,10 +95,34 @@ class Diablerize(VictimAction, frozen=True, tag="diablerize"):
                 "not_helpless",
                 name=victim.name,
             )
-        changes = {"humanity": max(0, diablerist.traits.humanity - 1)}
+        traits = diablerist.traits
+        on_a_path = traits.path.strip() and "humanity" not in fold(traits.path) and not ruling.added.older_rules
+        changes = {} if on_a_path else {"humanity": max(0, traits.humanity - 1)}
         generation = max(victim.traits.generation, diablerist.traits.generation - self.generations)
         if generation < diablerist.traits.generation:
             _require_a_pool(ruling, diablerist, generation)
             changes["generation"] = generation
-        change_traits(ruling, self.who, changes)
+        if changes:
+            change_traits(ruling, self.who, changes)
         die(ruling, victim.id)
+
+
+class SetBond(CharacterAction, frozen=True, tag="bond"):
+    """`who` is the thrall, and is bound as if they had reached this `step` tonight. 0 breaks the bond."""
+
+    regnant: Key
+    step: Annotated[int, Meta(ge=0, le=FULL_BOND)]
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (self.who, self.regnant)
+
+    def bound(self, find: Finder) -> Self:
+        return replace(super().bound(find), regnant=find(self.regnant))
+
+    def decide(self, ruling: Ruling) -> None:
+        thrall = ruling.in_play(self.who)
+        if self.regnant == self.who:
+            raise Refusal(f"{thrall.name} cannot be bound to themselves.", "same_character", name=thrall.name)
+        regnant = ruling.vampire(self.regnant, "hold a blood bond") if self.step else ruling[self.regnant]
+        ruling.emit(BondStated(self.who, regnant.id, self.step))

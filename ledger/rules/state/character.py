@@ -185,6 +185,20 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
     def turn(self) -> ThisTurn:
         return self.this_turn or NOTHING_YET
 
+    @property
+    def celerity_left(self) -> int:
+        """The dots with which blood has bought no action in this turn."""
+        return max(0, self.rating("celerity") - self.turn.celerity)
+
+    @property
+    def potence_dice(self) -> int:
+        """The dice that Potence adds to Strength. There are none once blood has made successes of them."""
+        return 0 if self.turn.potence else self.rating("potence")
+
+    def potence_successes(self, thrown: int | tuple[int, ...]) -> int:
+        """What paid Potence adds to a throw of Strength. Successes that the table gives have it in them already."""
+        return self.rating("potence") if self.turn.potence and isinstance(thrown, tuple) else 0
+
     def kind(self, rules: Rules) -> Kind:
         if kind := rules.kinds.get(self.traits.kind):
             return kind

@@ -1,4 +1,4 @@
-"""Time passing: nights, jumps and downtime. A jump costs by what changes, not by its length.
+"""Time passing: nights, jumps, steady nights and downtime. A jump costs by what changes, not by its length.
 
 Time adds up: whole nights give the same state in one jump, in several, or one by one.
 """
@@ -32,7 +32,7 @@ from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
 from vitae_ledger.ledger.rules.wounds.healing import finish_rest
-from vitae_ledger.ledger.rules.wounds.living import live_through
+from vitae_ledger.ledger.rules.wounds.living import Keeping, live_through
 
 
 def _past_the_limit() -> Refusal:
@@ -41,8 +41,18 @@ def _past_the_limit() -> Refusal:
 
 class Passage(EndsEveryScene, frozen=True, kw_only=True):
     downtime: bool = False
+    # The free who are onstage hunt just enough to wake, and the living are kept from worsening.
+    steady: bool = False
 
     reads_the_date = True
+
+    @property
+    def keeping(self) -> Keeping:
+        return "downtime" if self.downtime else "steady" if self.steady else "ordinary"
+
+    def check(self) -> None:
+        if self.downtime and self.steady:
+            raise BadInput("", "conflicting_fields", "Give only one of {steady} and {downtime}.")
 
     def length(self, start: datetime.date) -> tuple[int, int]:
         """Its nights and its odd hours, if it begins on that night."""
@@ -50,7 +60,7 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
 
     def part(self, nights: int, hours: int = 0) -> "Passage":
         """Just so much of it, to be decided with the same `Added`. Its parts, in turn, come to the whole."""
-        return _Part(nights, hours, downtime=self.downtime)
+        return _Part(nights, hours, downtime=self.downtime, steady=self.steady)
 
     def decide(self, ruling: Ruling) -> None:
         nights, hours = self.length(ruling.tonight)
@@ -73,7 +83,7 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
             if not ruling[who].can_act:
                 unable.append(who)
             if awake and not character.vampire:
-                live_through(ruling, who, nights, hours, rest=rests[who], downtime=self.downtime)
+                live_through(ruling, who, nights, hours, rest=rests[who], keeping=self.keeping)
             elif awake and nights:
                 self._pass_nights(ruling, ruling[who], nights, character)
             if nights:
@@ -84,6 +94,8 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
             ruling.remember(unable=tuple(unable), starved=tuple(starved))
 
     def _pass_nights(self, ruling: Ruling, vampire: Character, nights: int, before_resting: Character) -> None:
+        if self.steady and vampire.free and not vampire.offstage:
+            return
         # One who could not hunt at first, and whom a correction has freed, is not starved for it.
         # An entry that sweeps was first judged before the rest, and is judged so again.
         freed = (before_resting if ruling.added.sweeps else vampire).can_act and vampire.id in ruling.added.unable

@@ -56,9 +56,16 @@ def _harmed(before: State, events: Iterable[Event]) -> list[Character]:
 
 def _ways_to_spare(character: Character) -> list[str]:
     if not character.vampire:
-        return ["`treat` them", "add {downtime}", "`set {offstage}`", "raise the level that bleeds with `rules`"]
+        return [
+            "`treat` them",
+            "add {steady}",
+            "add {downtime}",
+            "`set {offstage}`",
+            "raise the level that bleeds with `rules`",
+        ]
     ways = {
         "`feed` them": True,
+        "add {steady}": character.free and not character.offstage,
         "add {downtime}": character.free,
         "`set {offstage}`": character.can_act,
         "`unstake` them": character.staked,

@@ -163,7 +163,7 @@ class Damage(Blow, frozen=True, tag="damage"):
         return self if self.exact else super().with_rolls_of(former)
 
     def hit(self, ruling: Ruling, who: str) -> None:
-        kind, weapons = self.full_kind, ruling.rules.weapons
+        kind, weapons = ruling.rules.weapon_name(self.full_kind), ruling.rules.weapons
         weapon = _PLAIN_KINDS.get(kind) or weapons.get(kind) or row(weapons | _PLAIN_KINDS, kind, "kind of damage")
         if weapon.stakes and ruling.first_hearing:
             raise BadInput(

@@ -125,7 +125,7 @@ class Shock(Exposure, frozen=True, tag="shock"):
 
 
 class BreakFree(CharacterAction, frozen=True, tag="break-free"):
-    """A Strength roll, to let go of a current."""
+    """A Strength roll with Potence, to let go of a current."""
 
     roll: Roll = None
 
@@ -137,9 +137,12 @@ class BreakFree(CharacterAction, frozen=True, tag="break-free"):
                 "helpless",
                 name=victim.name,
             )
-        pool = victim.dice(rules, self.command, victim.rating("strength"))
+        with_potence = not ruling.added.older_rules
+        pool = victim.dice(rules, self.command, victim.rating("strength") + with_potence * victim.potence_dice)
         difficulty = rules.difficulty.break_free_vampire if victim.vampire else rules.difficulty.break_free_living
-        rolled = ruling.roll(self.who, "Strength", self.roll, pool, difficulty)
+        thrown = ruling.throw(self.who, "Strength", self.roll, pool)
+        potence = with_potence * victim.potence_successes(thrown)
+        rolled = ruling.tally(self.who, "Strength", thrown, pool, difficulty, potence=potence)
         if not pool and not rolled.successes:
             ruling.emit(NothingHappened(self.who, "has no Strength dice left to roll"))
         ruling.emit(ContactTested(self.who, rolled.successes > 0))

@@ -14,6 +14,8 @@ from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.rules.wounds.blows import overflow
 from vitae_ledger.ledger.rules.wounds.healing import finish_rest
 
+# The three kinds of time.
+Keeping = Literal["ordinary", "steady", "downtime"]
 _LEAST_FIRST: tuple[Care, ...] = get_args(Care)
 
 
@@ -55,28 +57,32 @@ def bleeding(rules: Rules, patient: Character) -> bool:
     return _grave_wounds(patient) >= rules.bleeding_from and not regeneration(rules, patient)
 
 
-def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, downtime: bool) -> None:
+def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, keeping: Keeping) -> None:
     before = ruling[who]
     if rate := regeneration(ruling.rules, before):
         finish_rest(ruling, who, rest)
         regenerate(ruling, who, Track(min(ruling[who].track.aggravated, rate.dusk * nights)))
     else:
-        nights = _heal_or_worsen(ruling, who, nights, hours, rest=rest, downtime=downtime)
+        nights = _heal_or_worsen(ruling, who, nights, hours, rest=rest, keeping=keeping)
     if nights and before.kind(ruling.rules).vitae:
-        _age_vitae(ruling, before, nights, downtime=downtime)
+        _age_vitae(ruling, before, nights, is_fed=keeping != "ordinary")
 
 
-def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, downtime: bool) -> int:
+def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, keeping: Keeping) -> int:
     """Returns the dusks that they outlive."""
-    if downtime and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
+    if keeping == "downtime" and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
         ruling.emit(CareChanged(who, "hospital"))
+
+    def worsens() -> bool:
+        return keeping != "steady" and bleeding(ruling.rules, ruling[who])
+
     passed = 0
     # Only a paid rest or an open wound makes one dusk differ from the next.
-    while passed < nights and (rest or bleeding(ruling.rules, ruling[who])):
+    while passed < nights and (rest or worsens()):
         _convalesce(ruling, who, 24)
         finish_rest(ruling, who, rest)
         passed, rest = passed + 1, 0
-        if bleeding(ruling.rules, ruling[who]):
+        if worsens():
             _worsen(ruling, ruling[who], ruling.tonight + datetime.timedelta(passed))
     if ruling[who].dead:
         return passed - 1
@@ -92,8 +98,8 @@ def vitae_nights_left(rules: Rules, character: Character) -> int | None:
     return max(1, rules.ghoul_vitae_nights - character.unfed_nights)
 
 
-def _age_vitae(ruling: Ruling, ghoul: Character, nights: int, *, downtime: bool) -> None:
-    left = None if downtime else vitae_nights_left(ruling.rules, ghoul)
+def _age_vitae(ruling: Ruling, ghoul: Character, nights: int, *, is_fed: bool) -> None:
+    left = None if is_fed else vitae_nights_left(ruling.rules, ghoul)
     if left is not None and nights >= left:
         ruling.emit(VitaeFaded(ghoul.id, ghoul.blood))
     unfed = ghoul.unfed_nights + nights if left is not None and nights < left else 0

@@ -59,9 +59,9 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
     def _refuse_idle_options(self, ruling: Ruling, successes: int | None, severity: Severity) -> None:
         """With no dice thrown, an option counts only where it bears on the pool of the successes that are claimed."""
         idle = {
-            "bonus": self.bonus and successes is None,
+            "soak-bonus": self.bonus and successes is None,
             "soak-difficulty": self.soak_difficulty,
-            "specialty": self.specialty and not (successes and severity == "aggravated"),
+            "soak-specialty": self.specialty and not (successes and severity == "aggravated"),
         }
         if ruling.first_hearing and (option := next(filter(idle.get, idle), None)):
             remedy = f"Leave out {{{option}}}, or give {{roll-soak}} or {{soak-dice}}."
@@ -79,14 +79,14 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
                 raise Refusal(
                     f"{name} has no dice to soak this {severity} damage.",
                     "no_soak_dice",
-                    "Give {soak} 0, or add dice with {bonus}.",
+                    "Give {soak} 0, or add dice with {soak-bonus}.",
                     name=name,
                 )
             if severity == "aggravated" and isinstance(given, int) and given > pool * (2 if self.specialty else 1):
                 raise Refusal(
                     f"{name} soaks aggravated damage with {count(pool, 'die', 'dice')}, so cannot soak {given}.",
                     "too_many_successes",
-                    "Give fewer successes, or add dice with {bonus}.",
+                    "Give fewer successes, or add dice with {soak-bonus}.",
                     name=name,
                     pool=pool,
                 )

@@ -14,9 +14,11 @@ from vitae_ledger.ledger.rules.wounds.blows import strike
 from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
 
 
-def _succeeds(ruling: Ruling, who: str, purpose: str, roll: Roll, pool: int | None, difficulty: int) -> bool:
+def _succeeds(
+    ruling: Ruling, who: str, purpose: str, roll: Roll, pool: int | None, difficulty: int, *, sure: bool = False
+) -> bool:
     """Someone else's roll, which is made only if the table asks for it."""
-    return (roll is None and pool is None) or ruling.roll(who, purpose, roll, pool, difficulty).successes > 0
+    return (roll is None and pool is None) or ruling.roll(who, purpose, roll, pool, difficulty, sure=sure).successes > 0
 
 
 def require_unstaked(target: Character) -> None:
@@ -56,7 +58,8 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
 
     def decide(self, ruling: Ruling) -> None:
         require_unstaked(ruling.in_play(self.who))
-        hit = _succeeds(ruling, self.who, "attack", self.roll, self.attack, ruling.rules.difficulty.stake)
+        difficulty, sure = ruling.rules.difficulty.stake, ruling.cannot_be_missed(self.who)
+        hit = _succeeds(ruling, self.who, "attack", self.roll, self.attack, difficulty, sure=sure)
         soak = self.roll_soak(ruling, self.who, "lethal")
         if hit:
             drive_home(ruling, self.who, strike(ruling, self.who, "lethal", self.levels, soak))

@@ -11,12 +11,19 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, Revision, Summary, milestone_before
-from vitae_ledger.ledger.rules.events import CharacterAdded, Event, Retired, SceneEnded, SceneJoined, TurnBegan
-from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.events import (
+    DEEDS_OF_A_TURN,
+    CharacterAdded,
+    Event,
+    Retired,
+    SceneEnded,
+    SceneJoined,
+    TurnBegan,
+)
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
-from vitae_ledger.ledger.timeline.amendments import CorrectedEntry, Settled
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled, by_place
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.source import Departure, Source, givers_after
@@ -230,13 +237,17 @@ class Facts:
         self.prefetch(self.numbered({number for numbers in found.values() for number in numbers}))
         return {text: self.numbered(numbers) for text, numbers in found.items()}
 
-    def attacks_this_turn(self, character: Character, point: Point) -> Iterator[Entry]:
-        """A character's attacks since the last `turn` of their scene was recorded, newest first, undone ones too."""
+    def deeds_this_turn(self, character: Character, point: Point) -> list[Entry]:
+        """This turn's entries in which a character attacks, defends or buys a success, in order. Undone ones too."""
+        found, who, began = [], character.id, Place()
         for entry in self._just_before(point):
-            if any(isinstance(event, TurnBegan) and event.scene == character.scene for event in entry.events):
-                return
-            if isinstance(entry.action, Attack) and entry.action.who == character.id and not entry.request:
-                yield entry
+            begins = any(isinstance(event, TurnBegan) and event.scene == character.scene for event in entry.events)
+            if begins and self.readings[entry.number][0].status in IN_FORCE:
+                began = entry.place
+                break
+            if who in entry.reads and any(type(one) in DEEDS_OF_A_TURN and one.who == who for one in entry.events):
+                found.append(entry)
+        return sorted((entry for entry in found if entry.place > began), key=by_place)
 
     def _just_before(self, point: Point) -> Iterator[Entry]:
         """Newest first, the entries that are held before a point, and then the last few that were recorded there."""

@@ -15,7 +15,7 @@ from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.fights.attacks import Attack, elsewhere
 from vitae_ledger.ledger.rules.fights.initiative import Initiative
 from vitae_ledger.ledger.rules.hearing import bind, declare
 from vitae_ledger.ledger.rules.people.table import Note
@@ -26,7 +26,7 @@ from vitae_ledger.ledger.timeline.amendments import TAKEN_OUT
 from vitae_ledger.loading.facts import involved
 from vitae_ledger.redacted import Journal
 from vitae_ledger.redacted.reader import Reader, Stage
-from vitae_ledger.visibility.characters import known_state
+from vitae_ledger.visibility.characters import known_state, seen_scene
 
 UNDO_SECONDS = 120
 _ENTRIES_A_LOOK = 50
@@ -51,6 +51,14 @@ def _joining_a_fight(action: Initiative, state: State, names: dict[str, str]) ->
             raise _not_allowed(f"There is no fight for {names[character.id]} to join.")
         if character.initiative:
             raise _not_allowed(f"{names[character.id]} has rolled initiative in this fight already.")
+    return replace(action, scene="")
+
+
+def _delaying(action: Initiative, state: State, names: dict[str, str]) -> Initiative:
+    for character in map(state.characters.__getitem__, action.names):
+        standing = character.initiative if character.in_the_order else None
+        if action.out or action.total is None or standing is None or action.total >= standing.total:
+            raise _not_allowed(f"A player can only delay: {names[character.id]} must move down in a fight's order.")
     return replace(action, scene="")
 
 
@@ -100,7 +108,11 @@ class Permissions:
             if stage and state.characters[who].scene != stage.scene.id:
                 raise Refusal(f"{names[who]} is not in that scene.", "elsewhere", name=names[who])
         if isinstance(action, Initiative):
-            action = _joining_a_fight(action, state, names)
+            action = (_joining_a_fight if action.total is None else _delaying)(action, state, names)
+        if isinstance(action, Attack):
+            here, there = (seen_scene(reader.clearance, state.characters[who]) for who in (action.who, action.target))
+            if here != there:
+                raise elsewhere(names[action.who], names[action.target])
         if not _needs_approval(action, state):
             return self._recorder.propose(action, placing, added)
         self._check_as_seen(action, added, stage)
@@ -113,12 +125,14 @@ class Permissions:
         """Whether a closed donor has the blood is for the approval to find out."""
         whole, point = stage[:2] if stage else (self._reader.present, self._reader.now)
         state = known_state(self._reader.clearance, whole, action.reads, point)
-        if isinstance(action, Attack) and action.target not in state.characters:
-            # Their own side of it is tried against anybody at all.
-            state.characters[action.target] = Character(action.target, Traits("the target"))
-            action = Attack(
-                action.who, action.target, action.weapon, action.roll, action.pool, willpower=action.willpower
-            )
+        if isinstance(action, Attack):
+            if action.target not in state.characters:
+                # Their own side of it is tried against anybody at all.
+                state.characters[action.target] = Character(action.target, Traits("the target"))
+                action = action.own_side()
+            # They are in one scene as far as the player can see.
+            scene = state.characters[action.who].scene
+            state.characters[action.target] = replace(state.characters[action.target], scene=scene)
         if all(who in state.characters for who in action.reads):
             declare(state, action, added, "0", lambda pool: (5,) * pool)
 

@@ -96,7 +96,8 @@ def gives_itself_away(proposal: Proposal) -> list[Question]:
     if not isinstance(entry.action, Diablerize) or entry.audience == "table":
         return []
     diablerist = proposal.after.characters.get(entry.action.who)
-    if diablerist is None or Viewer("table", proposal.after.group).extent(diablerist) != "whole":
+    is_changed = any(event.who == entry.action.who for event in entry.events)
+    if not is_changed or diablerist is None or Viewer("table", proposal.after.group).extent(diablerist) != "whole":
         return []
     text = f"The table sees {diablerist.name}'s sheet, and the change in it would give the diablerie away."
     return [

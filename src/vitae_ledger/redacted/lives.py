@@ -171,6 +171,9 @@ def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Poi
         yield from drinks
         return
     who = drinks[0].thrall
+    # To break one bond is not to drink from someone else.
+    yield from (drink for drink in drinks if drink.stated == 0)
+    drinks = [drink for drink in drinks if drink.stated != 0]
     # By milestone, so that the years in which a ghoul is kept and idle are never read.
     draining = _newest_with(reader, who, _CAN_EMPTY_A_POOL, point.head + 1, point.head)
     milestones = {milestone_before(entry.place[0]) for entry in draining.values()}

@@ -43,7 +43,7 @@ def _record(caller: Caller, action: Action, **options: Any) -> Outcome:
 
 
 def _recording(listed: Command) -> LineCommand:
-    fields = (*listed.fields, *listed.options, *CONSENT)
+    fields = (*listed.fields, *listed.short_fields, *listed.options, *CONSENT)
     return LineCommand(listed.name, listed.task, listed.help, listed.example, fields, _record, listed=listed)
 
 

@@ -59,6 +59,7 @@ def _shown_as(field: Field) -> str:
 
 def _parameter(field: Field, complete: Completer | None, **settings: Any) -> click.Parameter:
     names = [f"--{field.name}", *_SHORT_NAMES.get(field.name, ())]
+    settings |= {"hidden": True} if field.hidden else {}
     if field.kind == "toggle":
         return click.Option([f"--{field.name}/--{field.opposite}"], default=None, help=field.help, **settings)
     if field.kind == "flag":

@@ -25,7 +25,7 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
     if clearance.everything:
         return action, added
     if unread := [name for name in action_texts(entry) if not (with_text and clearance.reads(entry, name))]:
-        action = replace(action, **dict.fromkeys(unread, ""))
+        action = replace(action, **{name: getattr(action, name)[:0] for name in unread})
     if action.shown_by_character:
         # Where a closed character is can be seen, and what befalls them only from outside.
         in_plain_view = isinstance(action, Scene) or clearance.sees_the_order(action)
@@ -51,7 +51,9 @@ def declared(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Ac
 def _attack(clearance: Clearance, entry: Entry, attack: Attack) -> Attack:
     """Who and with what. The events have the rolls, and only a request, which has none, keeps what was given."""
     who, target = (one if clearance.has_part(one, entry) else "" for one in (attack.who, attack.target))
-    return attack if entry.request and who and target else Attack(who, target, attack.weapon)
+    return (
+        attack if entry.request and who and target else Attack(who, target, attack.weapon, maneuvers=attack.maneuvers)
+    )
 
 
 def events(clearance: Clearance, entry: Entry, happened: Iterable[e.Event], *, own_only: bool = False) -> list[e.Event]:

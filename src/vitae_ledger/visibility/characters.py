@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, OutsideView, SceneView
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.rules.events import TABLE, ChronicleBegan, RulesChanged
+from vitae_ledger.ledger.rules.events import DEEDS_OF_A_TURN, TABLE, ChronicleBegan, RulesChanged
 from vitae_ledger.ledger.rules.fights.order import order_of
 from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
@@ -18,6 +18,7 @@ from vitae_ledger.ledger.rules.state import (
     Character,
     Effect,
     State,
+    ThisTurn,
     Traits,
     arrival_order,
 )
@@ -91,9 +92,7 @@ def view(
         "effects": _effects_of(conditions, full.effects),
         # A private blow that did nothing must not show, so this needs a place in the order.
         "engaged": character.in_the_order,
-        "this_turn": replace(
-            full.this_turn, attacked=among is None and _was_seen_to_attack(clearance, character, point)
-        ),
+        "this_turn": _turn_as_seen(clearance, character, point) if among is None else NOTHING_YET,
         "scene": side.title if side else UNTITLED if character.scene else None,
     }
     return CharacterView(**listed | texts | built)  # type: ignore[arg-type]
@@ -107,14 +106,25 @@ def _out_of_private_scenes(clearance: Clearance, character: Character) -> Charac
     return replace(character, scene=MAIN_SCENE, initiative=None, engaged=False, this_turn=None, spent_this_turn=0)
 
 
-def _was_seen_to_attack(clearance: Clearance, character: Character, point: Point) -> bool:
-    """Whether someone in the order has attacked this turn, other than only in private."""
-    if not (character.in_the_order and character.turn.attacked):
-        return False
-    facts = clearance.facts
-    facts.prefetch(attacks := list(facts.attacks_this_turn(character, point)))
-    seen = [attack for attack in attacks if clearance.access(attack) != "private"]
-    return len(seen) == len(attacks) or any(facts.readings[one.number][0].status in IN_FORCE for one in seen)
+def seen_scene(clearance: Clearance, character: Character) -> str:
+    """The id of a character's scene. One that the viewer does not see passes for the main scene."""
+    return character.scene if character.scene and clearance.sees_scene(character.scene) else MAIN_SCENE
+
+
+def _turn_as_seen(clearance: Clearance, character: Character, point: Point) -> ThisTurn:
+    """What a character has done in this turn, without the attacks, defenses and rolls that were private."""
+    if character.this_turn is None:
+        return NOTHING_YET
+    facts, turn = clearance.facts, character.this_turn
+    facts.prefetch(deeds := facts.deeds_this_turn(character, point))
+    seen = [entry for entry in deeds if clearance.access(entry) != "private"]
+    if len(seen) < len(deeds):
+        doer = replace(character, this_turn=ThisTurn(turn.celerity, turn.potence, turn.ignores_wounds))
+        for reading in (facts.readings[entry.number][0] for entry in seen):
+            for event in reading.events if reading.status in IN_FORCE else ():
+                doer = event.change(doer) if event.who == doer.id and type(event) in DEEDS_OF_A_TURN else doer
+        turn = doer.turn
+    return replace(turn, attacked=turn.attacked and character.in_the_order)
 
 
 def _effects_of(conditions: list[str], effects: list[Effect]) -> list[Effect]:
@@ -189,9 +199,16 @@ def rules(clearance: Clearance, whole: Rules) -> Rules:
     def shows(word: str) -> bool:
         return _shows_in_the_rules(clearance, word)
 
+    tables = {table: {key: row for key, row in getattr(whole, table).items() if shows(key)} for table in OPEN_TABLES}
+    unseen = whole.weapons.keys() - tables["weapons"].keys()
+    tables["maneuvers"] = {
+        key: replace(row, fits=fits)
+        for key, row in tables["maneuvers"].items()
+        if (fits := tuple(word for word in row.fits if word not in unseen)) or not row.fits
+    }
     return replace(
         whole,
-        **{table: {key: row for key, row in getattr(whole, table).items() if shows(key)} for table in OPEN_TABLES},
+        **tables,
         heat=whole.heat if shows(whole.heat.acts_as) else usual.heat,
         levels={
             key: replace(row, movement=_movement(clearance, key, row.movement)) for key, row in whole.levels.items()

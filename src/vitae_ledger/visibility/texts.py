@@ -15,11 +15,11 @@ from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.people.roster import KNOWN_CONDITIONS, Add, Condition, Import, SetTraits
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.ledger.rules.settings import OTHER_WEAPON_NAMES, Rules
 from vitae_ledger.ledger.rules.state import DAZED, SHEET_TEXTS, Character, State
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
-OPEN_TABLES = ("weapons", "kinds", "fire", "sunlight", "electricity")
+OPEN_TABLES = ("weapons", "maneuvers", "kinds", "fire", "sunlight", "electricity")
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_WORD = 4
 # A shorter name lies inside too many words by chance.
@@ -45,7 +45,9 @@ def _words_of_the_rules() -> set[str]:
 def is_rules_word(text: str, entry: Entry | None = None) -> bool:
     """Such a word is no typed text. To withhold the weapon `blade` would only point to a secret character Blade."""
     word = fold(text)
-    return word in _words_of_the_rules() and not (entry and word in entry.typed_words)
+    if entry is None:
+        return word in _words_of_the_rules()
+    return (word in _words_of_the_rules() or word in OTHER_WEAPON_NAMES) and word not in entry.typed_words
 
 
 def scene_field(action: Action) -> str | None:
@@ -60,9 +62,11 @@ def action_texts(entry: Entry) -> dict[str, str]:
     action = entry.action
     if isinstance(action, Init | Add) or (isinstance(action, Condition) and is_rules_word(action.text, entry)):
         return {}
-    rows = [name for name in _marked(type(action), ROW_NAME) if not is_rules_word(getattr(action, name), entry)]
-    typed = (name for name in (*_marked(type(action), FREE_TEXT), *rows) if name != scene_field(action))
-    return {name: text for name in typed if (text := getattr(action, name))}
+    texts = {name: getattr(action, name) for name in _marked(type(action), FREE_TEXT) if name != scene_field(action)}
+    for name in _marked(type(action), ROW_NAME):
+        rows = [given] if isinstance(given := getattr(action, name), str) else given
+        texts[name] = " ".join(row for row in rows if not is_rules_word(row, entry))
+    return {name: text for name, text in texts.items() if text}
 
 
 def entry_texts(entry: Entry) -> dict[str, str]:

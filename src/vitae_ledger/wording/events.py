@@ -36,13 +36,18 @@ _HEALED_BY = {
 }
 SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
 _RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "botches, and sleeps on"}
+_HUNTS = {"found": "", "failed": "finds no prey", "botch": "botches the hunt"}
+_BONDS = (
+    "is free of that blood bond",
+    *(f"is at the {step} step of that blood bond" for step in ("first", "second", "third")),
+)
 _CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed", DAZED: "is dazed"}
 # These have no words: the headline has said it all, or they only keep count.
 _SILENT = {
     *(e.RulesChanged, e.TurnBegan, e.SceneOpened, e.SceneEnded, e.Noted, e.Retired, e.ExtraRetired),
     *(e.EntryUndone, e.EntryDisputed, e.EntryUpheld, SeatTaken, SeatEnded, SheetsChanged),
     *(e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.VitaeAged),
-    *(e.BoxesChanged, e.TurnCounted, e.Engaged),
+    *(e.BoxesChanged, e.TurnCounted, e.Engaged, e.Acted, e.SuccessBought),
 }
 _MOST_CLAUSES = 12
 
@@ -195,6 +200,8 @@ def roll(rolled: e.Rolled) -> str:
     result = "botch" if rolled.botch else count(rolled.successes, "success", "successes")
     if rolled.automatic:
         result += f", {rolled.automatic} from {'Potence' if rolled.purpose == 'damage' else 'Willpower'}"
+    result += f", {rolled.potence} from Potence" if rolled.potence else ""
+    result += ", since the helpless cannot be missed" if rolled.assured else ""
     what = "roll" if rolled.purpose == ANY_ROLL else f"{rolled.purpose} roll"
     return f"{what} of {_pool(rolled)}{faces and ','}{faces}: {result}" if rolled.terms else f"{what}{faces}: {result}"
 
@@ -315,6 +322,14 @@ def _clause(event: e.Event) -> str:
             return event.why.replace("`", "")
         case e.CareChanged():
             return "needs care anew" if event.care == "none" else value_in_words("care", event.care)
+        case e.Hunted():
+            return _HUNTS[event.result]
+        case e.BondStated():
+            return _BONDS[event.step]
+        case e.DefenseDeclared():
+            return f"will {event.defense or 'neither dodge nor parry'} in this turn"
+        case e.InitiativeRolled() if event.stated:
+            return f"has an initiative of {event.rating + event.die}"
         case e.InitiativeRolled():
             return f"initiative {event.rating + event.die} ({event.rating} + a roll of {event.die})"
         case e.OrderLeft():

@@ -68,7 +68,8 @@ def headline(action: Action, added: Added, name: Namer, scene: str = "") -> str:
     if isinstance(action, a.Attack):
         attacker = name(added.attacker) if added.attacker else "someone"
         attacker = "Someone" if attacker == "someone" else attacker
-        return f"{attacker} attacks {name(action.target)}{_with(fold(action.weapon))}"
+        arms = ", ".join(filter(None, (fold(action.weapon), *action.maneuvers)))
+        return f"{attacker} attacks {name(action.target)}{_with(arms)}"
     if isinstance(action, CharacterAction):
         attacker = name(added.attacker) if added.attacker else getattr(action, "attacker", "")
         also = each(map(name, action.also)) if isinstance(action, Blow) and action.also else ""
@@ -115,6 +116,12 @@ def _of_a_character(action: CharacterAction, added: Added, name: Namer, who: str
         case a.Roll():
             dice = count(action.pool, "die", "dice")
             return f"{who} rolls {dice} at difficulty {action.difficulty}{_with(action.purpose, ' for ')}"
+        case a.Defend():
+            return f"{who} declares a defense"
+        case a.Hunt():
+            return f"{who} hunts"
+        case a.SetBond():
+            return f"The Storyteller sets {who}'s blood bond to {name(action.regnant)}"
         case a.Regain():
             return f"{who} recovers Willpower"
         case a.Buff():
@@ -180,10 +187,11 @@ def _of_the_table(action: Action, added: Added, name: Namer) -> str | None:
         case a.Note():
             return f"Note on {name(action.about)}: {action.text}" if action.about else f"Note: {action.text}"
         case a.Night():
-            return "A night of downtime" if action.downtime else "Dusk"
+            return {"ordinary": "Dusk", "steady": "A steady night", "downtime": "A night of downtime"}[action.keeping]
         case a.Advance():
             length = f"to {action.to}" if action.amount is None else count(action.amount, (action.unit or "days")[:-1])
-            return f"{'Downtime' if action.downtime else 'Time passes'}: {length}"
+            kind = {"ordinary": "Time passes", "steady": "Steady nights pass", "downtime": "Downtime"}[action.keeping]
+            return f"{kind}: {length}"
         case a.Seat():
             role = "a Storyteller" if action.storyteller else "a trusted player" if action.trusted else "a player"
             return f"{action.name} is seated as {role}"

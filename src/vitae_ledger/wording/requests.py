@@ -49,14 +49,14 @@ def _defaults(kind: type[Action]) -> dict[str, Any]:
 
 
 def asked_for(action: Action) -> list[str]:
-    """Every value that is not the default, but for the characters and a weapon, which the headline names."""
+    """Every value that is not the default, but for the characters, weapon and maneuvers, which the headline names."""
     # A Storyteller can approve a request as any action. One that no player could ask for has only its headline.
     if CATALOGUE[action.command].players == "never":
         return []
     usual, told = _defaults(type(action)), []
     for field in CATALOGUE[action.command].fields:
         value = getattr(action, field.attribute)
-        named = field.kind in ("character", "attacker") or field.name == "weapon"
+        named = field.kind in ("character", "attacker") or field.name in ("weapon", "maneuver")
         if not named and value not in ("", {}, usual[field.attribute]) and _could_give(field, value):
             told.append(_in_words(field, value))
     return [", ".join(told)] if told else []

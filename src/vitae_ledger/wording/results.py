@@ -101,7 +101,7 @@ def _initiative(events: Sequence[e.Event], name: Namer) -> list[Sentence]:
         return []
     rolled.sort(key=lambda one: (-one.rating - one.die, -one.rating))
     totals = ", ".join(f"{name(one.who)} {one.rating + one.die}" for one in rolled)
-    dice = (Sentence("roll", f"{name(one.who)}: {told([one])}") for one in rolled)
+    dice = (Sentence("roll", f"{name(one.who)}: {told([one])}") for one in rolled if not one.stated)
     return [Sentence("result", f"Initiative: {totals}"), *dice]
 
 
@@ -193,6 +193,8 @@ def _dice(
             # A soak that was given as a number is told with its blow, and none is told if nothing came at them.
             if event.purpose != "soak" or (event.who in struck and (event.dice or event.terms)):
                 lines.append((event.who, rolled(event)))
+        elif type(event) is e.Hunted and event.die:
+            lines.append((event.who, f"a die for the blood: {event.die}"))
         elif type(event) is e.DamageTaken and event.source == "blow" and event.dealt:
             lines.append((event.who, blow(event, soaked_against=event.who in soaking)))
         elif type(event) is e.NothingHappened and isinstance(action, Attack) and event.who not in soaking:
