@@ -29,4 +29,4 @@ def run_typed(
     shown = list(islice(lines, MOST_LINES + 1))
     if len(shown) > MOST_LINES:
         shown[-1] = "... and more lines, which the command line shows."
-    return click.unstyle("\n".join(shown))
+    return click.unstyle("\n".join([*shown, *reply.aside]))

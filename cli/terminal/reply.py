@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +36,8 @@ class Reply:
     result: object = None
     # What is ready to print before it: a script's answers, or a long log.
     spool: OutputSpool | None = None
+    # Lines about the document, which go to standard error so that it stays clean.
+    aside: Sequence[str] = ()
 
 
 def said(text: str, **data: Any) -> Reply:
@@ -125,6 +127,7 @@ def pieces(reply: Reply, *, as_json: bool) -> Iterator[Piece]:
         yield from (("text", text) for text in _json(reply.data, reply.document))
     elif reply.document:
         yield from (("document", text) for text in reply.document())
+        yield from (("error", f"{line}\n") for line in reply.aside)
     elif reply.data.get("error") in (None, "confirm"):
         yield from (("text", f"{line}\n") for line in reply.lines())
     else:

@@ -247,7 +247,7 @@ def test_the_link_alone_says_who_acts(table, storyteller):
 
 def test_a_players_link_reaches_nothing_that_is_the_storytellers(storyteller):
     sam = storyteller.invite("Sam")
-    reads = ["rules", "export", "download/roster", "start", "table?eyes=seat:Sam", "table?eyes=table"]
+    reads = ["rules", "export", "download/roster", "left-out", "start", "table?eyes=seat:Sam", "table?eyes=table"]
     answers = [sam.get(f"api/{path}") for path in reads]
     answers += [
         sam.post("link", name="Sam"),
@@ -294,6 +294,10 @@ def test_a_roster_is_uploaded_with_the_question_of_its_encoding_and_downloaded(t
     assert storyteller.upload("import", roster, name="cast.csv", encoding="cp1252")["ok"]
     assert table.character("René")["generation"] == 9
     assert "René" in storyteller.get("api/download/roster").text
+    table("torpor René")
+    said = storyteller.get("api/left-out").json
+    assert said["note"] == "The file cannot carry everything about 1 character."
+    assert [one["text"] for one in said["left_out"]] == ["René: the torpor."]
 
 
 def test_the_rules_are_changed_by_setting_file_or_preset(table, storyteller):

@@ -2,17 +2,20 @@
 
 import io
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import asdict
 
 from vitae_ledger import BadInput, Chronicle, Outcome, Rules
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.markup.text import wrapped
+from vitae_ledger.cli.terminal.markup.text import paint, wrapped
 from vitae_ledger.cli.terminal.reply import Reply, outcome_data, outcome_lines, said
 from vitae_ledger.scripts import Link, Sealed
 from vitae_ledger.text import count
+
+if TYPE_CHECKING:
+    from vitae_ledger.files import Roster
 
 NOTHING_RECORDED = "A dry run: nothing was recorded."
 
@@ -50,6 +53,12 @@ def _rules(rules: Rules) -> Reply:
     from vitae_ledger.files import rules_toml
 
     return Reply({"rules": msgspec.to_builtins(rules)}, document=lambda: [rules_toml(rules)])
+
+
+def _roster(roster: "Roster") -> Reply:
+    lead = paint("Left out:", fg="yellow")
+    lines = [line for one in roster.left_out for line in wrapped(one.text, 10, lead)]
+    return Reply({"left_out": roster.left_out}, document=lambda: [str(roster)], aside=lines)
 
 
 def _link(link: Link) -> Reply:
@@ -98,7 +107,7 @@ def reply_to(invocation: Invocation, command: str, values: dict[str, Any], resul
         case "rebuild", _:
             return said(f"Rebuilt from {count(result, 'entry', 'entries')}.", entries=result)
         case "roster", _:
-            return Reply({}, document=lambda: [result])
+            return _roster(result)
     from vitae_ledger.cli.terminal.library.reading_answers import reply_to_a_read
 
     return reply_to_a_read(invocation, command, values, result)

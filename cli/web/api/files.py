@@ -17,6 +17,7 @@ from vitae_ledger.cli.web.transport.replies import Reply
 from vitae_ledger.cli.web.transport.requests import Key, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 from vitae_ledger.text import fold
+from vitae_ledger.wording.rosters import left_out_of_all
 
 routes = Routes()
 
@@ -85,6 +86,13 @@ def download_rules(request: Request) -> Reply:
 def download_roster(request: Request) -> Reply:
     viewer, _ = request.as_a_storyteller()
     return Reply(files.roster_csv(viewer.status()).encode(), download=_named(viewer.title, "-roster.csv"))
+
+
+@routes.add("GET left-out", Work.LOOKING_UP, "storytellers")
+def left_out(request: Request) -> Answer:
+    viewer, _ = request.as_a_storyteller()
+    found = files.left_out(viewer)
+    return {"left_out": found, "note": left_out_of_all(len(found))}
 
 
 @routes.add("GET download/macro", Work.FOLLOWING, "storytellers")

@@ -11,7 +11,7 @@ from vitae_ledger.files.formulas import without_formulas
 from vitae_ledger.files.reading import AmbiguousText, Source, read_text
 from vitae_ledger.files.restoring import go_back_to, kept_files, loss_by
 from vitae_ledger.files.rules_file import parse_settings, read_rules, rules_toml
-from vitae_ledger.files.write_back import foundry_macro, roster_csv
+from vitae_ledger.files.write_back import LeftOut, Roster, foundry_macro, left_out, roster_csv, write_roster
 from vitae_ledger.ledger.limits import MAX_FILE_BYTES
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy
 
@@ -23,6 +23,8 @@ __all__ = [
     "DailyBackups",
     "ExportCopy",
     "ImportOutcome",
+    "LeftOut",
+    "Roster",
     "Source",
     "backup_order",
     "backups_in",
@@ -35,6 +37,7 @@ __all__ = [
     "go_back_to",
     "import_characters",
     "kept_files",
+    "left_out",
     "loss_by",
     "parse_settings",
     "read_rules",
@@ -47,5 +50,6 @@ __all__ = [
     "vitae_files",
     "without_formulas",
     "write_copy",
+    "write_roster",
     "writing",
 ]

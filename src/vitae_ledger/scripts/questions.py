@@ -162,7 +162,7 @@ def _roster(caller: Caller, form: str = "csv") -> str:
     """Print the characters as a CSV roster or a Foundry VTT macro."""
     from vitae_ledger import files
 
-    return (files.roster_csv if form == "csv" else files.foundry_macro)(caller.handle.status())
+    return files.write_roster(caller.handle, for_foundry=form == "foundry")
 
 
 QUESTIONS = (_status, _countdown, _awakenings, _why, _blood, _bonds, _log, _show, _replay, _roster)

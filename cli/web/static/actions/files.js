@@ -1,5 +1,6 @@
-// Bringing in a file of characters or of rules.
+// Bringing in a file of characters or of rules, and saying what a roster leaves out.
 
+import { get, oneAtATime } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
 import { html, labelled, option, paragraph, primary } from "../core/dom.js";
 import { submitFrom } from "../outbox/pending.js";
@@ -64,4 +65,22 @@ export function openImport(refusal) {
 export function openRulesFile(refusal) {
   const about = "A TOML file, which replaces all the rules.";
   openUpload("Load rules", "rules-file", { about, accept: ".toml,.txt", refusal });
+}
+
+let leftOut = {};
+let isUnfolded = false;
+
+// Asks what a roster cannot carry, and then has `draw` show it.
+export const leftOutLoader = (draw) =>
+  oneAtATime(async () => {
+    leftOut = await get("left-out");
+    draw();
+  });
+
+export function leftOutPart() {
+  if (!leftOut.note) return null;
+  // Drawing it again would otherwise fold it.
+  const onclick = ({ currentTarget }) => void (isUnfolded = !currentTarget.parentNode.open);
+  const lines = leftOut.left_out.map(({ text }) => html("li", {}, text));
+  return html("details", { open: isUnfolded && "" }, html("summary", { onclick }, leftOut.note), html("ul", {}, lines));
 }
