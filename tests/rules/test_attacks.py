@@ -92,7 +92,7 @@ def test_buffs_celerity_and_ignored_wounds_reach_the_pool_for_as_long_as_they_la
     def pool():
         return pools(table("attack Rosa Lucian fist --successes 0"))["attack"]
 
-    steps = ["spend Rosa 1 --for Celerity", "spend Rosa 3 --for celerity", "spend Rosa 1 willpower --for pain", "turn"]
+    steps = ["spend Rosa 1 --for Celerity", "spend Rosa 1 --for celerity", "spend Rosa 1 willpower --for pain", "turn"]
     assert [pool(), *(table(step) and pool() for step in steps)] == [6, 5, 4, 5, 6]
 
 

@@ -62,7 +62,7 @@ def test_successes_are_taken_on_trust(table):
 
 def test_a_pool_of_no_dice_cannot_claim_a_soak(table):
     table("add Vera --stamina 0")
-    assert "--bonus" in table.fails("damage Vera 2 lethal --soak 1")
+    assert "--soak-bonus" in table.fails("damage Vera 2 lethal --soak 1")
     assert "no dice" in table.fails("damage Vera 2 lethal --soak-dice 9")
     assert_shows(table("damage Vera 2 lethal --roll-soak"), track="XX.....")
 

@@ -14,13 +14,16 @@ initiative Duelist Wolf
 spend Duelist 1 --for Celerity
 condition Wolf slowed --lasts 3
 attack Duelist Wolf fist --successes 0
-roll Duelist 3
+roll Duelist 3 --willpower
+defend Wolf
+hunt Duelist 3
+bond Wolf Duelist 1
 turn
 initiative --out Wolf
 scene
 note disputed
 dispute {last} why
-overturn 536
+overturn 539
 rules v20
 add Sire --generation 8 --player Pat --offstage
 add Servant --kind ghoul

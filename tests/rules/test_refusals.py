@@ -69,6 +69,6 @@ def test_a_name_must_be_one_that_can_be_read_and_typed(table, name):
 )
 def test_an_option_for_the_soak_dice_is_refused_where_none_are_rolled(table, blow, option):
     table("add Mara")
-    assert option.split()[0] in table.text(f"{blow} {option}")
+    assert "--soak-" + option.split()[0].rpartition("-")[2] in table.text(f"{blow} {option}")
     table.fails(f"{blow} {option}", "usage")
     table(f"{blow.removesuffix(' --soak 0')} {option} --roll-soak")

@@ -7,7 +7,7 @@ from tests.rules.checks import assert_shows
 
 @pytest.mark.parametrize("how", ["--for Celerity", "--for 'CELERITY 3'", "--for Potence+celerity", "--over-limit"])
 def test_blood_beyond_the_limit_is_neither_limited_nor_counted(table, how):
-    table("add Rosa --track X\nturn")
+    table("add Rosa --track X --celerity 10\nturn")
     assert_shows(table(f"spend Rosa 3 {how}"), blood=7, blood_left_this_turn=1)
     assert_shows(table("heal Rosa"), blood_left_this_turn=0)
     assert_shows(table(f"spend Rosa 2 {how}"), blood=4)

@@ -1,6 +1,7 @@
 """What was stored in an older format keeps its meaning under today's rules and corrections."""
 
 import io
+import json
 import lzma
 import random
 from contextlib import suppress
@@ -10,7 +11,7 @@ import pytest
 
 import vitae_ledger as vitae
 from tests.released import released_table
-from tests.rules.checks import assert_shows
+from tests.rules.checks import assert_shows, events
 from tests.simulation.actions import random_action
 from tests.slow import slow_after
 from tests.table import Table
@@ -23,8 +24,38 @@ def test_the_settings_that_it_lacks_are_as_it_was_played():
     assert (rules.offstage, rules.ghoul_vitae_nights, rules.resist_successes) == ("holds", "none", 1)
     assert (rules.penalty_on, rules.rises) == (("break-free",), "as-hurt")
     assert rules.weapons == vitae.preset().weapons
-    table("add Fresh\nturn\nspend Fresh 3 --for Celerity")
+    table("add Fresh --celerity 3\nturn\nspend Fresh 3 --for Celerity")
     assert_shows(table("damage Fresh 2 knife"), track="XX.....")
+
+
+def _fight_of_format_3(location):
+    """The chronicle that tests/format-3/fight.txt made, and what its release answered."""
+    folder = Path(__file__).parents[1] / "format-3"
+    Path("fight.jsonl").write_bytes(lzma.decompress((folder / "fight.jsonl.xz").read_bytes()))
+    (table := Table(location))("restore fight.jsonl")
+    return table, json.loads(lzma.decompress((folder / "fight-answers.json.xz").read_bytes()))
+
+
+def test_an_older_fight_keeps_the_rules_that_it_was_played_under_even_in_an_open_scene(location):
+    table, then = _fight_of_format_3(location)
+    for correction in ("note nothing", "set Ivo --wits 3 --after 5 --yes"):
+        table(correction)
+        # The first two hold the rules.
+        entries = table("log --all")["entries"][2:20]
+        assert [one["events"] for one in entries] == [one["events"] for one in then["log --all"]["entries"][2:]]
+    pairs = zip(table("status --in Cellar")["characters"], then["status --in Cellar"]["characters"], strict=True)
+    for now, was in pairs:
+        assert now["this_turn"].items() >= was["this_turn"].items()
+        assert all(now[key] == was[key] for key in ("track", "blood", "willpower", "humanity", "state"))
+    table("scene --end Cellar --yes \n verify")
+
+
+def test_an_older_chronicle_gets_the_new_rows_and_keeps_its_own_and_a_requests_bonus_stays_the_soaks(location):
+    table, _ = _fight_of_format_3(location)
+    approved = {roll["purpose"]: roll for roll in events(table("approve 20 --yes"), "Rolled")}
+    assert (approved["attack"]["pool"], approved["damage"]["pool"], approved["soak"]["successes"]) == (3, 9, 4)
+    table("attack Ivo Mara heavy-pistol --maneuver burst --successes 0 \n attack Ivo Mara clinch --successes 0")
+    assert_shows(table("attack Ivo Voss sword --successes 0 --damage 1 --soak 0"), "Voss", track="XXXXX..")
 
 
 def test_an_older_scenes_end_also_ends_what_a_correction_puts_before_it():

@@ -23,6 +23,7 @@ GIVENS = {
     "mend": "rules house \n damage lucian 1 claws",
     "unstake": "stake lucian 3",
     "awaken": "torpor lucian --since 1990-01-01",
+    "defend": "turn",
     "redo": "undo",
     "reveal": "hide 5",
     "uphold": "dispute 5 why",
@@ -223,12 +224,12 @@ class TestTheDemo:
 @pytest.mark.parametrize(
     ("given", "advice"),
     [
-        ("add Vera --blood 0", "`feed` them, add --downtime or `set --offstage`"),
-        ("add Vera --blood 1 --track XXXXXXX", "`feed` them or add --downtime"),
+        ("add Vera --blood 0", "`feed` them, add --steady, add --downtime or `set --offstage`"),
+        ("add Vera --blood 1 --track XXXXXXX", "`feed` them, add --steady or add --downtime"),
         ("add Vera --blood 0 \n condition vera paralyzed", "`feed` them or clear the condition paralyzed"),
         (
             "add Vera --kind mortal --track X",
-            "`treat` them, add --downtime, `set --offstage` or raise the level that bleeds with `rules`",
+            "`treat` them, add --steady, add --downtime, `set --offstage` or raise the level that bleeds with `rules`",
         ),
     ],
 )

@@ -170,7 +170,8 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
             return self.points
         dots = payer.rating("celerity")
         if ruling.first_hearing and not self.over_limit:
-            allows = f"Celerity {dots}, which takes {left or 'no'} more blood in this turn" if dots else "no Celerity"
+            more = f"only {left}" if left else "no"
+            allows = f"Celerity {dots}, and can spend {more} more blood on it in this turn" if dots else "no Celerity"
             remedy = f"{'Spend less. ' if left else ''}{{over-limit}} lets the blood be spent, but it buys no action."
             raise Refusal(f"{payer.name} has {allows}.", "over_celerity", remedy, name=payer.name, available=left)
         ruling.emit(NothingHappened(self.who, f"gets no action for {self.points - left} of it, past Celerity {dots}"))
