@@ -47,7 +47,7 @@ from vitae_ledger.ledger.rules.people.seats import Seat, Sheets, Unseat
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Overturn, Redo, Reveal, Undo, Uphold
 from vitae_ledger.ledger.rules.spans import Unit
-from vitae_ledger.ledger.rules.state import Trait
+from vitae_ledger.ledger.rules.state import CHANGEABLE
 from vitae_ledger.ledger.rules.time.dusk import Advance, Night
 from vitae_ledger.ledger.rules.time.hunting import Hunt
 from vitae_ledger.ledger.rules.time.torpor import Awaken, EnterTorpor
@@ -299,7 +299,7 @@ _COMMANDS = (
             shown_as="N|scene|night", parse=parse_duration),
          Field("gives", "text", "Dots that it adds to a rating, like stamina=3. Repeat it for more.", repeated=True,
             shown_as="TRAIT=N", parse=lambda text: {"gives": parse_gifts(text)},
-            ratings=tuple(trait.replace("_", "-") for trait in get_args(Trait)))),
+            ratings=tuple(trait.replace("_", "-") for trait in CHANGEABLE))),
         players="request"),
 
     Command("turn", Turn, "Turns, scenes and time", "Start the next turn. The first starts a fight.", "turn",

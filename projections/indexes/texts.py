@@ -1,7 +1,7 @@
 """Which entry gave each piece of typed text that lives on in the state. Players see a text if they see that entry."""
 
 from collections.abc import Collection, Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Column, Index, Text
 
@@ -32,7 +32,7 @@ texts = event_table(
 
 class TextChange(NamedTuple):
     who: str
-    slot: Literal["path", "player", "condition", "cleared", "rules"]
+    slot: str  # A trait that holds text, "condition", "cleared" or "rules".
     value: str
     entry: int
     place: Place

@@ -134,13 +134,8 @@ CHANGEABLE = tuple(key for key, trait in DECLARED.items() if trait.holds == "rat
 if TYPE_CHECKING:
     Trait = str
     TraitValues = dict[str, Any]
-
-    class _Renaming(TypedDict):
-        name: str
-
-    GivenTraits = TraitValues | _Renaming
 else:
     Trait = Literal[CHANGEABLE]
     TraitValues = TypedDict("TraitValues", {field.name: field.type for field in _FIELDS}, total=False)
-    # msgspec would drop a misspelt key of a TypedDict in silence.
-    GivenTraits = dict[str, Any]
+# msgspec would drop a misspelt key of a TypedDict in silence.
+GivenTraits = dict[str, Any]

@@ -74,7 +74,7 @@ def entry_texts(entry: Entry) -> dict[str, str]:
     texts = {"author": entry.author, "note": entry.note, "reason": entry.reason, "formerly": entry.added.formerly}
     sheets = action.sheets if isinstance(action, Import) else [action] if isinstance(action, Add | SetTraits) else []
     for key in SHEET_TEXTS:
-        texts[key] = "\n".join(str(sheet.traits[key]) for sheet in sheets if sheet.traits.get(key))  # type: ignore[literal-required]
+        texts[key] = "\n".join(str(sheet.traits[key]) for sheet in sheets if sheet.traits.get(key))
     if isinstance(action, ChangeRules):
         words = (word for word in typed_words(action.rules) if not is_rules_word(word)) if action.rules else ()
         texts["settings"] = " ".join([*words, str(action.settings or "")]).strip()
