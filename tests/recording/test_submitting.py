@@ -87,7 +87,7 @@ def test_each_front_end_words_a_refusals_remedy(chronicle):
     with pytest.raises(vitae.Refusal) as refusal:
         chronicle.record(vitae.Damage("mara", 1, "claws", soak=1))
     error = refusal.value
-    assert "bonus" in error.fields and "--" not in str(error)
+    assert "soak-bonus" in error.fields and "--" not in str(error)
     assert "the Bonus box" in error.worded(vitae.Terms(field=lambda name: f"the {name.title()} box"))
 
 

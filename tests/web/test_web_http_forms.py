@@ -63,7 +63,11 @@ def test_a_form_names_its_character_by_id_and_records_once(table, storyteller):
         ("awaken", {"name": LUCIAN, "dice": "3 11"}, ["dice"]),
         ("adjust", {"name": LUCIAN, "blood": 40}, ["max-blood"]),
         ("set", {"character": LUCIAN, "self-control": 40}, ["self-control"]),
-        ("damage", {"name": LUCIAN, "levels": 1, "kind": "blade", "bonus": 2}, ["bonus", "roll-soak", "soak-dice"]),
+        (
+            "damage",
+            {"name": LUCIAN, "levels": 1, "kind": "blade", "bonus": 2},
+            ["soak-bonus", "roll-soak", "soak-dice"],
+        ),
     ],
 )
 def test_a_refusal_speaks_of_the_forms_fields(storyteller, command, values, fields):
