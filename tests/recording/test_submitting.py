@@ -88,7 +88,7 @@ def test_each_front_end_words_a_refusals_remedy(chronicle):
         chronicle.record(vitae.Damage("mara", 1, "claws", soak=1))
     error = refusal.value
     assert "soak-bonus" in error.fields and "--" not in str(error)
-    assert "the Bonus box" in error.worded(vitae.Terms(field=lambda name: f"the {name.title()} box"))
+    assert "the Soak-Bonus box" in error.worded(vitae.Terms(field=lambda name: f"the {name.title()} box"))
 
 
 def test_a_character_named_by_id_is_followed_through_a_rename(chronicle):
