@@ -12,6 +12,7 @@ Kind = Literal[
     "wound",  # A result that says only how much damage someone took.
     "roll",  # The dice and the arithmetic behind the results.
     "request",  # What it does to a player's request.
+    "placed",  # That a late approval goes into a turn that is over.
     "step",  # One of several entries that were recorded together.
     "effect",  # What a correction comes to, for one character or for the calendar.
     "later",  # A later entry that comes out differently.
@@ -25,7 +26,7 @@ Kind = Literal[
     "told",  # The entry as players read it.
 ]
 RESULTS: tuple[Kind, ...] = ("result", "wound")
-DETAILS: tuple[Kind, ...] = (*RESULTS, "roll", "request", "step")
+DETAILS: tuple[Kind, ...] = (*RESULTS, "roll", "request", "placed", "step")
 
 
 class Sentence(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -223,9 +223,8 @@ def _overturn(teller, ana):
 def _between_games(teller, ana):
     teller.tap("Scene & time")
     teller.tap("Let time pass")
-    teller.tick("Downtime")
-    teller.tap("Record")
-    teller.is_told("Downtime: 1 week")
+    teller.tap("Record downtime")
+    teller.is_told("Downtime: 7 days")
     _open_a_game_session(teller)
     expect(teller.page.locator("#previously")).to_contain_text("They were warned")
     teller.tap("Copy")

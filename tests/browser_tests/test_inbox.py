@@ -247,3 +247,28 @@ def test_a_form_that_is_given_a_night_offers_those_who_were_there_then(table, vi
         press(page, name)
     expect(page.locator("#notice")).to_contain_text("Zoe feeds")
     assert table.character("zoe --at 1999-03-01")["blood"] == 6
+
+
+def test_attacks_whose_turn_is_over_say_so_and_go_into_it_or_into_this_one(table, ask, visitors):
+    table("initiative anasdottir bensdottir cysdottir --dice 1,10,5")
+    slow, fast, other = (ask(player, Attack(f"{player}sdottir", "lucian", "fist", roll=0)) for player in PLAYERS[:3])
+    page = visitors.storyteller(SMALL_PHONE)
+    press(page, "Next turn")
+    expect(page.locator("#notice")).to_contain_text("3 requests are waiting")
+    press(page, "Inbox")
+    expect(row(page, slow)).to_contain_text("it goes at the end of its own turn, turn 1")
+    for number in (slow, fast):
+        press(page, f"Select #{number}", "checkbox")
+    press(page, "Approve 2")
+    expect(dialog(page)).to_contain_text(f"#{fast} and #{slow} go at the end of their own turn")
+    press(page, "Go ahead")
+    expect(page.locator("#notice")).to_contain_text("2 requests approved")
+
+    expect(page.locator("#waiting")).to_contain_text(f"#{other}")
+    press(page, "Inbox")
+    expect(row(page, other)).to_contain_text("own turn")
+    press(page, "In this turn instead", "checkbox")
+    press(row(page, other), f"Approve #{other}")
+    press(page, "Go ahead")
+    expect(row(page, other)).to_contain_text("It waits no longer")
+    assert [table.character(f"{player}sdottir")["this_turn"]["attacked"] for player in PLAYERS[:3]] == [0, 0, 1]

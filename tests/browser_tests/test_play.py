@@ -38,9 +38,9 @@ def test_a_fight_is_played_by_taps_and_a_player_follows_it(table, visitors):
     press(dialog(page), "Close")
     press(page, "Scene & time")
     press(page, "Let time pass")
-    fill(page, Amount="2")
-    page.keyboard.press("Enter")
-    press(page, "Go ahead")
+    fill(page, How_long="14")
+    expect(dialog(page)).to_contain_text("14 nights, until")
+    press(page, "Record ordinary time")
     expect(player.locator("#countdowns")).to_contain_text("The rest is over")
     press(page, "Awaken: Lucian Vane")
     fill(page, Dice_thrown="2,8,3,9,5,6,7")
@@ -364,7 +364,7 @@ def test_each_form_of_the_scene_menu_has_its_title(table, visitors):
     for title in ("Move to a scene", "Let time pass"):
         press(page, "Scene & time")
         press(dialog(page), title)
-        expect(dialog(page).get_by_role("heading")).to_have_text(title)
+        expect(dialog(page).get_by_role("heading", level=2)).to_have_text(title)
         page.keyboard.press("Escape")
 
 

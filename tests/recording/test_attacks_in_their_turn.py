@@ -98,13 +98,27 @@ def test_a_preview_that_leaves_out_the_ledgers_dice_keeps_the_sequence(fight):
     assert (preview["rolled"], preview["left"], fight("approve --all --yes")["left"]) == ([rolled], [slow], [slow])
 
 
+def test_a_preview_does_not_tell_that_the_dice_of_one_attack_stop_another(fight):
+    slow = asks(fight, "attack Slow Fast sword")
+    fast = asks(fight, "attack Fast Slow sword --successes 1 --damage 20 --roll-soak")
+    preview = fight("turn \n approve --all --dry-run")
+    assert (preview["headline"], preview["rolled"], preview["left"]) == ("Approve 2 requests", [fast, slow], [])
+    assert f"#{fast} and #{slow} go at the end of their own turn" in preview["details"]
+    assert fight("approve --all --yes")["left"] == [slow]
+
+
 @pytest.mark.parametrize("since", ["turn", "turn \n turn \n damage Fast 1 bashing \n turn"])
 @pytest.mark.parametrize("approval", ["approve 11", "approve --all", f"{MIGHTY} --dodge --defense 0 --replace 11"])
 def test_a_late_attack_has_the_potence_that_was_paid_for_and_asks_nothing(fight, since, approval):
     fight(f"{POTENCE} \n {MIGHTY} --seat Ana \n {since}")
-    assert "put at the end of its own turn, turn 1" in told(done := fight(approval))
+    assert "it goes at the end of its own turn, turn 1" in told(done := fight(approval))
     assert (lethal(fight), fight.character("Slow")["this_turn"]["attacked"]) == (3, False)
     assert "Put at the end of its own turn" in fight(f"show {done['entry']} --seat Ana")["remarks"]
+
+
+def test_a_preview_that_hides_the_dice_still_says_where_it_goes(fight):
+    preview = fight(f"{ROLLED} --seat Ana \n turn \n approve 10 --dry-run")
+    assert (preview["rolled"], preview["details"][0]) == ([10], "it goes at the end of its own turn, turn 1")
 
 
 def test_it_goes_at_the_end_of_the_turn_and_not_where_it_was_asked(fight):

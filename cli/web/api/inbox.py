@@ -18,6 +18,9 @@ routes = Routes()
 
 MOST_FORECASTS = 10
 MOST_ANSWERS = 500
+MOST_RESULTS = 10
+# As in the page's list, which keeps so many answers though they have been seen.
+ALWAYS_KEPT = 3
 
 
 class ForecastQuery(Struct, frozen=True):
@@ -72,6 +75,7 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
     return {
         "lead": lead,
         "lines": list(map(lines.text, sentences)),
+        "in_an_earlier_turn": any(one.kind == "placed" for one in sentences),
         "grave": not trial.rolled and bool(trial.questions or trial.voided),
     }
 
@@ -90,12 +94,20 @@ def approvals(request: Request) -> Answer:
 
 @routes.add("GET answers", Work.LOOKING_UP, "seats")
 def own_answers(request: Request) -> Answer:
-    """A player's requests and disputes that are open, or were settled since they last looked."""
-    asked = request.query(AnswersQuery)
-    own = request.handle().log(mine=True, after=asked.after or None, limit=MOST_ANSWERS)
-    unseen = (
+    """A player's requests and disputes that are open, or were settled since they last looked.
+
+    With them comes what the approved ones led to, by request, and likewise for the newest few that they have seen.
+    """
+    asked, viewer = request.query(AnswersQuery), request.handle()
+    own = viewer.log(mine=True, after=asked.after or None, limit=MOST_ANSWERS)
+    unseen = [
         told
         for told in own
         if told.pending or told.is_an_open_dispute or (asked.since is not None and (told.settled_by or 0) > asked.since)
-    )
-    return {"entries": list(map(answers.entry, unseen))}
+    ]
+    newest = [*unseen[-MOST_RESULTS:], *viewer.log(mine=True, limit=ALWAYS_KEPT)]
+    approvals = {told.entry: told.settled_by for told in newest if told.settlement == "approved" and told.settled_by}
+    return {
+        "entries": list(map(answers.entry, unseen)),
+        "results": {str(number): answers.came_of(viewer.entry(by)) for number, by in approvals.items()},
+    }

@@ -81,9 +81,10 @@ def table(request: Request) -> Answer:
         }
     elif now.seat:
         answer["own_in_the_past"] = now.own_in_the_past
+        at_hand = {told.entry: told for told in now.log} | now.related
         answer["mine"] = [
             answers.entry(told)
-            | {"result": answers.result(now.related.get(told.settled_by or 0)) if told.settlement == "approved" else []}
+            | {"result": answers.came_of(at_hand.get(told.settled_by or 0)) if told.settlement == "approved" else []}
             for told in now.mine
         ]
     return answer

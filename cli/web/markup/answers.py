@@ -32,6 +32,11 @@ def result(approval: LogEntry | None) -> list[Answer]:
     return _sentences(one for one in approval.sentences if one.kind in kinds) if approval else []
 
 
+def came_of(approval: LogEntry | None) -> list[Answer]:
+    """As `result`, but nothing once the approval is void or has been replaced."""
+    return result(approval) if approval and approval.status in ("stands", "held") else []
+
+
 def _sentences(found: Iterable[Sentence]) -> list[Answer]:
     return [{"kind": one.kind, "text": lines.text(one)} for one in found]
 

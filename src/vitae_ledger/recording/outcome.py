@@ -65,6 +65,8 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     sentences = in_order(declared, own, leads=leads)
     sentences += as_kind("result", [*_of_other_scenes(proposal), *_of_the_offstage(proposal)])
     sentences += as_kind("request", _of_requests(proposal, waiting))
+    if proposal.own_turn:
+        sentences.append(Sentence("placed", f"it goes at the end of its own turn, turn {proposal.own_turn}"))
     outcome = Outcome(
         entry=entry.number,
         command=entry.action.command,
@@ -162,8 +164,6 @@ def _with_its_place(declared: Sentence, proposal: Proposal, turn: int) -> Senten
         notes += [] if entry.added.ends_scene else [f"held, on {entry.on}" if entry.on else "held"]
     elif entry.after and not proposal.own_turn:
         notes.append(f"put on {entry.on}" if entry.on else f"put after #{entry.after}")
-    if proposal.own_turn:
-        notes.append(f"put at the end of its own turn, turn {proposal.own_turn}")
     if isinstance(entry.action, Turn):
         notes.insert(0, f"turn {turn}" if notes or entry.added.scene else str(turn))
     if not notes:

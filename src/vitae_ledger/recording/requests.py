@@ -123,6 +123,12 @@ def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
     return in_sequence(timeline, {number: waiting(timeline)[number] for number in sorted(named)}, now=action.now)
 
 
+def in_their_own_turns(numbers: list[int]) -> list[Sentence]:
+    """For a preview that has no line for these late requests, since dice decide them."""
+    verb = "go at the end of their" if numbers[1:] else "goes at the end of its"
+    return [Sentence("placed", f"{each(f'#{number}' for number in numbers)} {verb} own turn")] if numbers else []
+
+
 def settle_each(steps: Steps, action: Approve | Decline, options: Options, numbers: list[int]) -> dict[int, Sentence]:
     """Answer these requests in turn. Returns a sentence for each that the rules refuse, which goes on waiting."""
     left = {}

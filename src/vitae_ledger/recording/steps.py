@@ -15,6 +15,7 @@ from vitae_ledger.recording.outcome import with_later_entries
 from vitae_ledger.recording.privacy import NO_MARKS, Marks
 from vitae_ledger.recording.trial import Questions, Trial, Tried, asked
 from vitae_ledger.sentences import RESULTS, Sentence, joined, of_kind
+from vitae_ledger.wording import hunts
 
 # These are asked of the net effect, and not of each step.
 _OF_THE_WHOLE = ("changes_later_entries", "grave_ending")
@@ -42,11 +43,13 @@ class Steps:
         """One answer for all the entries so far, with a line for each, and what to ask before they are kept."""
         done, net = [step.outcome for step in self.done], net_effect([step.proposal for step in self.done])
         before: dict[str, AnyView] = {view.id: view for one in reversed(done) for view in one.before}
+        events = [event for one in done for event in one.events]
+        each_step = (sentence for one in done for sentence in _as_a_step(one))
         outcome = replace(
             done[-1],
             command=command,
-            sentences=[headline, *(sentence for one in done for sentence in _as_a_step(one))],
-            events=[event for one in done for event in one.events],
+            sentences=[headline, *hunts.in_sum(events, net.name), *each_step],
+            events=events,
             characters=list({view.id: view for one in done for view in one.characters}.values()),
             before=list(before.values()),
             roll=None,
@@ -68,6 +71,6 @@ class Steps:
 
 def _as_a_step(done: Outcome) -> list[Sentence]:
     """One entry's part in an answer for several: what happened in one sentence, and then its dice and who reads it."""
-    happened = joined("step", of_kind(done.sentences, "headline", *RESULTS, "request"))
+    happened = joined("step", of_kind(done.sentences, "headline", *RESULTS, "request", "placed"))
     own = [happened, *of_kind(done.sentences, "roll", "secrecy", "told")]
     return [*(replace(one, entry=done.entry) for one in own), *of_kind(done.sentences, "moved")]

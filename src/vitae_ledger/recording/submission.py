@@ -150,9 +150,12 @@ class Submission:
     def _each_request(self, action: Approve | Decline, token: str) -> Outcome:
         storage, options = self._chronicle.storage, self._options
         chosen = requests.chosen(self._chronicle.timeline, action)
+        # The requests that have gone into a turn that is over, in any try.
+        late = set[int]()
 
         def settle(numbers: list[int]) -> Tried[Outcome]:
             left = requests.settle_each(steps := self._steps(), action, options, numbers)
+            late.update(step.proposal.entry.approves for step in steps.done if step.proposal.own_turn)
             way = "approved" if isinstance(action, Approve) else "declined"
             title = Sentence("headline", f"{count(len(steps.done), 'request')} {way}")
             done = Tried(Outcome(0, action.command, [title]), token, [])
@@ -174,15 +177,17 @@ class Submission:
                 rolled += shown.rolled
                 shown = tried(storage, partial(settle, [one for one in chosen if one not in rolled])).result
             verb = "Approve" if isinstance(action, Approve) else "Decline"
-            title = (
-                f"{verb} {count(len(outcome.entries), 'request')}{' tonight' if getattr(action, 'now', False) else ''}"
-            )
+            # Not those of the first try, whose number would tell whether its dice had stopped a later one.
+            asked_for = count(len(shown.entries) + len(rolled), "request")
+            title = f"{verb} {asked_for}{' tonight' if getattr(action, 'now', False) else ''}"
             # The approvals have no numbers yet, and would get others once those with dice are among them.
             sentences = [
                 Sentence("headline", title),
                 *(replace(one, entry=0) for one in shown.sentences[1:] if one.kind != "roll"),
             ]
+            rolled.sort(key=chosen.index)
             sentences += [dice_decide(rolled)] if rolled else []
+            sentences += requests.in_their_own_turns([number for number in rolled if number in late])
             same = {key: getattr(outcome, key) for key in ("entry", "date", "private")}
             return replace(shown, sentences=sentences, rolled=rolled, **same)
 
@@ -221,6 +226,8 @@ class Submission:
         if stray := self._careful and confirmation.before_a_tap(self._action, options, proposal, outcome):
             outcome = outcome_of(proposal, token, in_full=True)
         questions = confirmation.questions(timeline, proposal, outcome, bare_undo=self._bare_undo)
+        if stray and options.dry_run:
+            questions.append(("tapped", stray))
         if shown := disclosure.preview(timeline, proposal, in_full=options.dry_run):
             questions.append(disclosure.question(entry))
         timeline.append(entry, proposal.after)

@@ -21,6 +21,7 @@ T = TypeVar("T")
 Questions = list[tuple[str, str]]
 # Makes the error that asks, from its message, its code, the token and the preview.
 Asking = Callable[[str, str, str, T], Unconfirmed]
+_MOST_NAMED = 8
 NOT_YET = "Nothing is recorded until you go ahead."
 
 
@@ -105,9 +106,10 @@ def asked(questions: Questions) -> list[Sentence]:
 
 
 def dice_decide(requests: Sequence[int]) -> Sentence:
-    numbers = ", ".join(f"#{number}" for number in sorted(requests))
+    numbers = ", ".join(f"#{number}" for number in requests)
+    which = f"{len(requests):,} of the requests" if requests[_MOST_NAMED:] else numbers
     why = "They are thrown when you go ahead, so what comes of them is not shown here."
-    return Sentence("request", f"Dice decide {numbers}. {why}")
+    return Sentence("request", f"Dice decide {which}. {why}")
 
 
 def without_dice(steps: Sequence[Outcome]) -> list[Outcome]:
@@ -119,6 +121,11 @@ def without_dice(steps: Sequence[Outcome]) -> list[Outcome]:
             shown.append(step)
             continue
         headline = Sentence("headline", f"Approve #{step.rolled[0]}") if len(step.rolled) == 1 else step.declared
-        sentences = [headline, dice_decide(rolled), *of_kind(step.sentences, "question")]
+        sentences = [
+            headline,
+            *of_kind(step.sentences, "placed"),
+            dice_decide(rolled),
+            *of_kind(step.sentences, "question"),
+        ]
         shown.append(Outcome(step.entry, step.command, sentences, date=step.date, token=step.token, rolled=step.rolled))
     return shown

@@ -96,7 +96,7 @@ def outcome(
         effect.append(_advice(_ALL_ARE_LISTED, terms))
     own = [
         said(one, "quiet" if one.kind == "headline" else "plain")
-        for one in of_kind(rest, "headline", *RESULTS, "step", "request")
+        for one in of_kind(rest, "headline", *RESULTS, "step", "request", "placed")
     ]
     under = [
         *([*effect, *own] if corrects else [*own, *effect]),
@@ -131,9 +131,10 @@ def what_if(before: Status | None, after: Status, differences: Sequence[Differen
 
 def forecast(trial: Outcome) -> tuple[str, list[Sentence]]:
     """What approving one request would do, in short: a lead, and the sentences that follow it."""
+    placed = of_kind(trial.sentences, "placed")
     if trial.rolled:
-        return "Dice decide.", [Sentence("result", "They are thrown when you approve.")]
-    found = [*of_kind(trial.sentences, "question"), *of_kind(trial.sentences, *RESULTS)]
+        return "Dice decide.", [Sentence("result", "They are thrown when you approve."), *placed]
+    found = [*of_kind(trial.sentences, "question"), *placed, *of_kind(trial.sentences, *RESULTS)]
     voided = (one for one in of_kind(trial.sentences, "later") if one.notable)
     found += [*of_kind(trial.sentences, "effect"), *voided][:1]
     if later := len({*trial.revised, *trial.voided}):

@@ -17,6 +17,8 @@ const ONE_AT_A_TIME = ["undo", "redo", "approve"];
 // What opens the dialogs that take a file, by upload and by command. storyteller.js fills them in.
 export const uploads = {};
 export const fromAFile = {};
+// It also gives the dialog that only a Storyteller has: `letTimePass`.
+export const dialogs = {};
 let last = {};
 
 export function recordNow(command, values = {}, label = state.forms[command].title) {
@@ -76,7 +78,9 @@ export function openAllActions() {
     offered("redo") && ["Redo", () => recordNow("redo")],
     ["Type a command", showTheCommandBox],
   ];
-  openMenu("All actions", { Handy: handy, ...byTask((form) => couldWork(form) && !["note", "redo"].includes(form.command)) });
+  const open = (command) => (command === "advance" ? dialogs.letTimePass() : openAction(command));
+  const others = byTask((form) => couldWork(form) && !["note", "redo"].includes(form.command), open);
+  openMenu("All actions", { Handy: handy, ...others });
 }
 
 // It keeps its place while there is nothing to undo.
@@ -114,7 +118,6 @@ export function openSceneMenu(scene = {}) {
   const extras = form("add", "Add extras", {
     values: { count: "2", kind: "mortal", ...preselected },
     needs: ["count"],
-    folded: ["generation", "humanity", "fortitude", "celerity", "potence", "willpower", "player", "npc"],
     subject: "They share a name, and each gets a number after it.",
   });
   if (scene.past) {
@@ -141,14 +144,7 @@ export function openSceneMenu(scene = {}) {
         .filter(({ id }) => !scene.title || id === scene.id)
         .map((one) => form("scene", `End ${one.title}`, { fixed: { end: reference(one) }, only: [] })),
     ],
-    Time: [
-      form("night"),
-      form("advance", null, {
-        values: { amount: "1", unit: "weeks" },
-        only: ["amount", "unit", "downtime", "keep-scenes"],
-      }),
-      form("session"),
-    ],
+    Time: [form("night"), [state.forms.advance.title, () => dialogs.letTimePass()], form("session")],
   };
   openMenu("Scene and time", usual, {
     Elsewhere: [
@@ -159,7 +155,7 @@ export function openSceneMenu(scene = {}) {
         subject: "It runs beside the main scene, and ends nothing.",
       }),
       ["Flashback", openFlashback],
-      form("advance", "Jump to a date", { only: ["to", "downtime", "keep-scenes"], needs: ["to"] }),
+      ["Jump to a date", () => dialogs.letTimePass("date")],
     ],
   });
 }

@@ -103,7 +103,7 @@ function recorded(outcome, table, withChanges) {
   ];
 }
 
-const SPOKEN = ["headline", "result", "wound", "step", "request", "effect"];
+const SPOKEN = ["headline", "result", "wound", "step", "request", "placed", "effect"];
 
 const spoken = ({ entry, line: { text, under = [] } }) => [
   `#${entry} ${text}`,

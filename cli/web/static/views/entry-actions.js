@@ -178,7 +178,7 @@ export async function approveAsChanged(request, now = false) {
   if (!ok) return hint(message);
   for (const name of ["note", "private", "public"]) delete values[name];
   const title = `Approve #${request.entry} as changed`;
-  if (isLate(request)) values.now = now;
+  if (now || isLate(request)) values.now = now;
   const settings = { title, fixed: { replace: request.entry }, values, ...(await castFor(request, now)) };
   openBackDated(request.command, request, settings);
 }

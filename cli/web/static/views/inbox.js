@@ -33,6 +33,8 @@ class Inbox {
   unfolded = new Set();
   // By number, each with the `version` of the chronicle and of the choice of night that it was made for.
   forecasts = new Map();
+  // The attacks whose turn is over, as their forecasts have told.
+  ofEarlierTurns = new Set();
   tonight = false;
   choosing = html("div", { class: "choosing" });
   list = html("ul", { class: "told" });
@@ -89,6 +91,7 @@ class Inbox {
     const { ok, message, forecasts } = await get("forecasts", { entries, now: this.tonight });
     if (!ok) return this.dialog.complain(message);
     for (const number of entries) this.forecasts.set(number, { ...forecasts[number], version });
+    for (const number of entries) if (forecasts[number].in_an_earlier_turn) this.ofEarlierTurns.add(number);
     this.draw(entries);
     this.forecast();
   });
@@ -120,7 +123,7 @@ class Inbox {
   }
 
   choicesFor(item) {
-    const now = this.tonight && isLate(item);
+    const now = this.tonight && (isLate(item) || this.ofEarlierTurns.has(item.entry));
     return [...settlingChoices(item, now), item.pending && ["Change", () => approveAsChanged(item, now), item.entry]];
   }
 
@@ -199,12 +202,13 @@ class Inbox {
     const { size } = this.waiting;
     const all = checkbox(size > 0 && this.chosen.size === size, () => this.chooseAll());
     const tonight = checkbox(this.tonight, () => this.chooseTheNight());
-    const why = "A late approval goes on the night that it was asked for, unless this is ticked.";
+    const why = "A late approval goes where it was asked for, unless this is ticked.";
+    const ofEarlierNights = [...this.items.values()].some((item) => item.pending && isLate(item));
     render(
       this.choosing,
       html("label", {}, all, size ? `Select all ${size}` : "Nothing waits"),
-      [...this.items.values()].some((item) => item.pending && isLate(item)) &&
-        html("label", { title: why }, tonight, "Approve tonight instead"),
+      (ofEarlierNights || this.ofEarlierTurns.size > 0) &&
+        html("label", { title: why }, tonight, ofEarlierNights ? "Approve tonight instead" : "In this turn instead"),
     );
     render(this.foot, this.verbs());
     // A box that has been tapped no longer follows its attribute.

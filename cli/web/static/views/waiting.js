@@ -13,6 +13,8 @@ const ALWAYS_KEPT = 3;
 const looks = slots("looked");
 // By number, all of a player's own that this page has been told of.
 const own = new Map();
+// By request, what its approval says.
+let results = {};
 // `since` is the newest entry when they last looked, before this visit. All theirs up to `after` was settled by then.
 let lastLook = null;
 let fetchedFor = null;
@@ -20,7 +22,7 @@ let inView = false;
 
 const isOpen = (entry) => entry.pending || isOpenDispute(entry);
 
-const signature = () => state.table.mine?.map(({ entry, settlement, status }) => [entry, settlement, status]).join();
+const signature = () => state.table.mine?.map((one) => [one.entry, one.settlement, one.status, one.approved, one.settled_by]).join();
 
 function thisLook() {
   const { head } = state.table;
@@ -37,6 +39,15 @@ function clear() {
   drawAnswers();
 }
 
+// A player must not have to look for the approval to learn what their hunt found.
+function withItsResult(entry) {
+  if (entry.settlement !== "approved") return entry;
+  // The table has it only while the approval is among the newest entries.
+  const said = entry.result?.length ? entry.result : (results[entry.entry] ?? []);
+  const result = said.filter(({ kind }) => ["result", "wound"].includes(kind));
+  return { ...entry, sentences: [...entry.sentences, ...result.map(({ text }) => ({ kind: "remark", text }))] };
+}
+
 function drawAnswers() {
   const all = [...own.values()].sort((one, other) => other.entry - one.entry);
   const answered = all.filter((entry) => !isOpen(entry)).sort((one, other) => other.settled_by - one.settled_by);
@@ -45,7 +56,7 @@ function drawAnswers() {
   byId("mine").hidden = !shown.length;
   render(
     byId("my-entries"),
-    underDatelines(shown, ({ date, scene }) => dotted(night(date), scene)),
+    underDatelines(shown.map(withItsResult), ({ date, scene }) => dotted(night(date), scene)),
   );
   const clearing = html("button", { type: "button", class: "small", onclick: clear }, "Clear older answers");
   render(byId("clear-mine"), news.length > ALWAYS_KEPT && clearing);
@@ -55,11 +66,12 @@ function drawAnswers() {
 // The table brings only their newest few, and their requests that wait.
 const fetchAnswers = oneAtATime(async () => {
   const asked = signature();
-  const { ok, entries } = await get("answers", { after: lastLook.after, since: lastLook.since }, BRIEF_MILLISECONDS);
+  const { ok, ...answer } = await get("answers", { after: lastLook.after, since: lastLook.since }, BRIEF_MILLISECONDS);
   // They may have been made a Storyteller meanwhile.
   if (!ok || !state.table.mine) return;
   own.clear();
-  for (const entry of [...entries, ...state.table.mine]) own.set(entry.entry, entry);
+  ({ results } = answer);
+  for (const entry of [...answer.entries, ...state.table.mine]) own.set(entry.entry, entry);
   fetchedFor = asked;
   // On a first visit, what is settled from now on is news.
   lastLook = lastLook.since === undefined ? { ...thisLook(), since: oldestAnswer() } : lastLook;

@@ -1,0 +1,140 @@
+// Letting time pass: how long, and side by side what each kind of time would do.
+
+import { get, oneAtATime } from "../core/api.js";
+import { button, html, labelled, option, paragraph, render } from "../core/dom.js";
+import { state } from "../core/state.js";
+import { submitFrom } from "../outbox/pending.js";
+import { Dialog } from "../parts/dialog.js";
+import { openForm } from "./form.js";
+
+// Each kind's flag, and its button. They are there before the server has said what each would do.
+const KINDS = [
+  ["", "Record ordinary time"],
+  ["steady", "Record steady time"],
+  ["downtime", "Record downtime"],
+];
+const UNITS = { days: "Nights", weeks: "Weeks", months: "Months", years: "Years", hours: "Hours", date: "Until a date" };
+const USUAL_NIGHTS = 7;
+let passing = null;
+
+class Passing {
+  amount = html("input", { inputmode: "numeric", enterkeyhint: "done", value: USUAL_NIGHTS });
+  date = html("input", { type: "date", min: state.table.date });
+  unit = html("select", {}, Object.entries(UNITS).map(([unit, label]) => option(unit, label)));
+  keep = html("input", { type: "checkbox" });
+  whichever = html("p", { class: "whichever", role: "status" });
+  kinds = html("div", { class: "kinds" });
+  // The lists of names that were tapped, to be read in full.
+  unfolded = new Set();
+  // The server's last answer, with the length that it is for.
+  shown = null;
+
+  open(unit) {
+    const { title, fields } = state.forms.advance;
+    const keeping = fields.find(({ name }) => name === "keep-scenes").label;
+    const hasSideScenes = state.table.scenes.some(({ past }) => !past);
+    const length = html(
+      "div",
+      { class: "length" },
+      labelled("How long", this.amount),
+      labelled("The night to stop on", this.date),
+      labelled("Counted in", this.unit),
+      hasSideScenes && html("label", {}, this.keep, keeping),
+    );
+    const foot = KINDS.map(([flag, label], index) => button(label, () => this.record(flag, index)));
+    const more = html("button", { type: "button", class: "small", onclick: () => this.inFull() }, "More options");
+    const body = [this.whichever, this.kinds, more];
+    // No kind is the usual one, so Enter only puts a phone's keyboard away.
+    this.dialog = new Dialog(title, { body, foot, submit: () => this.amount.blur(), wide: true });
+    this.dialog.form.classList.add("passing");
+    this.dialog.body.before(length);
+    this.dialog.form.oninput = () => this.follow();
+    this.amount.onfocus = () => this.amount.select();
+    this.unit.value = unit;
+    this.follow();
+    // A phone's keyboard would cover what each kind does.
+    if (!matchMedia("(pointer: coarse)").matches) this.box.focus();
+  }
+
+  get box() {
+    return this.unit.value === "date" ? this.date : this.amount;
+  }
+
+  // As the form for `advance` has it. Null while the box is empty.
+  get length() {
+    const typed = this.box.value.trim();
+    const far = this.box === this.date ? { to: typed } : { amount: typed, unit: this.unit.value };
+    return typed ? { ...far, ...(this.keep.checked && { "keep-scenes": true }) } : null;
+  }
+
+  get isCurrent() {
+    return this.shown?.asked === JSON.stringify(this.length);
+  }
+
+  follow() {
+    for (const box of [this.amount, this.date]) box.parentNode.hidden = box !== this.box;
+    this.draw();
+    this.load();
+  }
+
+  load = oneAtATime(async () => {
+    const { length } = this;
+    if (!this.dialog.isOpen) return;
+    const answer = length ? await get("passing", length) : {};
+    this.shown = { ...answer, asked: JSON.stringify(length) };
+    this.draw();
+  });
+
+  effect(kind, { text, tone, under = [] }, index) {
+    const key = `${kind} ${index}`;
+    const unfold = () => {
+      if (!this.unfolded.delete(key)) this.unfolded.add(key);
+      this.draw();
+    };
+    const names = under.map((line) => line.text).join("\n");
+    const folding = { class: this.unfolded.has(key) && "unfolded", onclick: unfold };
+    return html("li", { class: tone }, text, names && html("small", folding, names));
+  }
+
+  draw() {
+    const { whichever = [], kinds = [], message } = this.shown ?? {};
+    const column = ({ name, means, effects }) =>
+      html(
+        "section",
+        { "aria-label": name, "data-key": name },
+        html("h3", {}, name),
+        paragraph(means, "quiet"),
+        html("ul", {}, effects.map((line, index) => this.effect(name, line, index))),
+      );
+    render(this.whichever, whichever.map(({ text, tone }) => [html("span", { class: tone }, text), " "]));
+    render(this.kinds, kinds.map(column));
+    this.dialog.body.setAttribute("aria-busy", !this.isCurrent);
+    this.dialog.complain(this.isCurrent && message);
+  }
+
+  // With the token of what is shown, the ledger records just that, or else asks. With none, it asks if it does harm.
+  record(flag, index) {
+    if (!this.length) return this.box.focus();
+    const values = { ...this.length, ...(flag && { [flag]: true }) };
+    return submitFrom(this.dialog, {
+      body: { command: "advance", values },
+      label: state.forms.advance.title,
+      form: { command: "advance", settings: { values } },
+      confirmed: this.isCurrent ? this.shown.kinds?.[index].token : undefined,
+    });
+  }
+
+  inFull() {
+    this.dialog.close();
+    openForm("advance", { values: this.length ?? {} });
+  }
+}
+
+export function letTimePass(unit = "days") {
+  passing = new Passing();
+  passing.open(unit);
+}
+
+export function refreshPassing() {
+  if (passing?.dialog.isOpen) passing.load();
+}
