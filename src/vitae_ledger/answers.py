@@ -160,6 +160,14 @@ class LogEntry(Struct, frozen=True, kw_only=True):
         return [number for number in (self.target if self.command == "dispute" else None, self.settled_by) if number]
 
 
+class Habits(Struct, frozen=True):
+    """A character's latest weapons, the newest first, and what they last hunted with."""
+
+    weapons: list[str]
+    hunt_pool: int | None = None
+    hunt_difficulty: int | None = None
+
+
 class Glance(Struct, frozen=True):
     """What a live page shows. Viewers share its parts, so change none of them."""
 

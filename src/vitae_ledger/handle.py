@@ -9,7 +9,19 @@ from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from msgspec.structs import replace
 
-from vitae_ledger.answers import Attempt, Bond, EntryRecord, Glance, LogEntry, Outcome, SeatView, Statement, Status, Why
+from vitae_ledger.answers import (
+    Attempt,
+    Bond,
+    EntryRecord,
+    Glance,
+    Habits,
+    LogEntry,
+    Outcome,
+    SeatView,
+    Statement,
+    Status,
+    Why,
+)
 from vitae_ledger.commands.log_query import Query, QueryValues
 from vitae_ledger.commands.options import Options, OptionValues
 from vitae_ledger.ledger.errors import BadInput, Refusal
@@ -174,6 +186,12 @@ class Handle:
 
         _check_types(str, name=name)
         return self._read(lambda view: bonds(view, name), for_players)
+
+    def habits(self, name: str) -> Habits:
+        """What they have lately attacked and hunted with, or have asked to."""
+        from vitae_ledger.queries.lives import habits
+
+        return self._read(lambda view: habits(view, checked(name, str, "name")))
 
     def log(
         self,

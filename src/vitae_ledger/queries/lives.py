@@ -1,6 +1,6 @@
-"""Questions about one character's past: what lies behind their wounds, and every point of blood in and out."""
+"""Questions about one character's past: what lies behind their wounds, their blood, and their habits."""
 
-from vitae_ledger.answers import BoxCause, Statement, Why
+from vitae_ledger.answers import BoxCause, Habits, Statement, Why
 from vitae_ledger.ledger.names import find
 from vitae_ledger.ledger.rules.track import WORST_FIRST
 from vitae_ledger.redacted import DEATH, STAKE, TORPOR, At, View
@@ -16,6 +16,12 @@ def why(view: View, name: str, at: At, as_seen: bool) -> Why:
         for box, (severity, cause) in enumerate(marks, 1)
     ]
     return Why(then.characters([who])[0], boxes, causes.get(TORPOR), causes.get(STAKE), causes.get(DEATH))
+
+
+def habits(view: View, name: str) -> Habits:
+    """A scene in the past can hold someone who is not in play tonight."""
+    known = {who: called for then in (*view.past_scenes(), view.now) for who, called in then.names().items()}
+    return view.habits(find(name, known))
 
 
 def statement(view: View, name: str, session: int | None, at: At, as_seen: bool) -> Statement:

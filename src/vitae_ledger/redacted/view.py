@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TypeVar
 
-from vitae_ledger.answers import SeatView
+from vitae_ledger.answers import Habits, SeatView
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.timeline.calendar import point_of
 from vitae_ledger.projections import health_track
+from vitae_ledger.redacted.habits import habits
 from vitae_ledger.redacted.journal import Journal
 from vitae_ledger.redacted.moments import Moment
 from vitae_ledger.redacted.reader import Reader
@@ -71,6 +72,9 @@ class View:
 
     def owns(self, who: str) -> bool:
         return self._reader.clearance.owns(who)
+
+    def habits(self, who: str) -> Habits:
+        return habits(self._reader, who)
 
     def retired_called(self, name: str) -> dict[str, str]:
         """By id, the names of the retired whom a typed name could mean."""
