@@ -115,6 +115,7 @@ class Bot(discord.Client):
             await self._suggest(interaction, data)
             return
         verb, _, number = data.get("custom_id", "").partition(":")
+        verb = buttons.FORMER_VERBS.get(verb, verb)
         if verb in buttons.FORMS and interaction.type is InteractionType.component:
             await self._open_form(interaction, verb, int(number))
             return

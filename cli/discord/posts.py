@@ -10,6 +10,7 @@ from vitae_ledger.wording.lines import Line, each
 from vitae_ledger.wording.reads import clock
 
 CHANGING_THE_ORDER = ("turn", "initiative")
+_DEFENSES = {"dodge": "Dodge", "parry": "Parry", "defense-pool": "Other defense"}
 
 
 def signed(found: LogEntry, more: list[Line] | None = None) -> list[Line]:
@@ -24,7 +25,8 @@ def _buttons(found: LogEntry) -> list[Button]:
             Button("Approve", "approve", number, ButtonStyle.success),
             Button("Decline", "decline", number),
         )
-        return [approve, *([Button("Defend", "defend", number)] if found.command == "attack" else []), decline]
+        defenses = _DEFENSES.items() if found.command == "attack" else ()
+        return [approve, *(Button(label, verb, number) for verb, label in defenses), decline]
     if found.is_an_open_dispute:
         return [Button("Let it stand", "uphold", number), Button("Overturn", "overturn", number, ButtonStyle.danger)]
     # A dispute belongs on the ruling, and not on what is said of it.

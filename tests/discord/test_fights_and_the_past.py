@@ -5,6 +5,7 @@ import pytest
 from tests.discord.server import ANA, BEN, SAM
 from tests.discord.stand_in import BACK_ROOM, DOCKS, GUILD, LOG, TABLE
 from vitae_ledger import Ledger
+from vitae_ledger.cli.discord.commands.listing import COMMANDS
 
 
 @pytest.fixture
@@ -56,17 +57,70 @@ def test_the_options_of_a_fight(game, table):
     assert "Lucian rolls 5 dice" in game.slash(ANA, "roll", {"pool": 5})
 
 
-@pytest.mark.parametrize(("typed", "dice"), [("", 2), (" 5 ", 5)])
-def test_an_attack_is_approved_with_a_defense(game, table, typed, dice):
+def test_an_attack_has_its_common_options_first_and_suggests_what_fits(game, table):
+    first = [option["name"] for option in COMMANDS["attack"].declaration()["options"][:8]]
+    assert first == ["name", "target", "weapon", "maneuver", "willpower", "dodge", "parry", "undefended"]
+    table("rules --set 'maneuvers.feint={fits=[\"melee\"],harder=-1}'")
+    assert game.complete(ANA, "attack", "maneuver", "", {"weapon": "sword"}) == ["flank", "rear", "feint"]
+    assert game.complete(ANA, "attack", "maneuver", "burst, ", {"weapon": "smg"}) == ["burst,auto", "burst,head"]
+    assert game.complete(ANA, "attack", "weapon", "", {"maneuver": "heart"}) == ["arrow", "crossbow"]
+    asked = game.slash(ANA, "attack", {"target": "Mara", "weapon": "smg", "maneuver": "burst,head"})
+    assert "burst" in asked and "head" in asked
+    assert game.complete(ANA, "attack", "weapon")[0] == "smg"
+    assert game.complete(SAM, "attack", "weapon", "", {"name": "Lucian"})[0] == "smg"
+    assert game.complete(SAM, "attack", "weapon", "", {"name": "Nobody"})[0] == "bullet"
+    assert "at difficulty 9" in game.press(SAM, game.posts()[-1], "Approve")
+    refused = game.slash(ANA, "attack", {"target": "Mara", "weapon": "fist", "maneuver": "burst"})
+    assert "does not fit" in refused and "--" not in refused.text
+
+
+def test_a_player_declares_a_parry_and_delays(game, table):
+    table("initiative Lucian Mara --dice 9,5")
+    assert "will parry in this turn" in game.slash(BEN, "defend", {"defense": "parry"})
+    blow = {"name": "Lucian", "target": "Mara", "weapon": "fist", "successes": 0}
+    assert "Mara: defense roll" in game.slash(SAM, "attack", blow)
+    assert "defense roll" not in game.slash(SAM, "attack", blow | {"undefended": True})
+    assert "has taken 2 of 1 action (1 too many)" in game.slash(ANA, "status", {"name": "Lucian"})
+    assert "can only delay" in game.slash(BEN, "initiative", {"total": 30})
+    game.slash(ANA, "initiative", {"total": -1})
+    assert "Order: Mara, Lucian" in game.posts()[-1]
+
+
+def test_a_hunt_a_bond_and_a_steady_week(game, table):
+    table("adjust Lucian --blood 2")
+    game.slash(ANA, "hunt", {"pool": 5, "successes": 1, "points": 3})
+    game.press(SAM, game.posts()[-1], "Approve")
+    assert "hunts" in game.posts()[-1]
+    assert "not for a player" in game.slash(ANA, "bond", {"thrall": "Mara", "regnant": "Lucian", "step": 3})
+    game.slash(SAM, "bond", {"thrall": "Mara", "regnant": "Lucian", "step": 2})
+    assert [(bond["thrall"], bond["step"]) for bond in table("bonds")["bonds"]] == [("Mara", 2)]
+    game.slash(SAM, "advance", {"amount": 1, "unit": "weeks", "steady": True})
+    game.slash(SAM, "night", {"steady": True})
+    assert (table("status")["date"], table.character("Lucian")["blood"]) == ("1999-03-09", 5)
+
+
+@pytest.mark.parametrize(
+    ("button", "rolled"),
+    [("Dodge", "2 dice (Dexterity 2)"), ("Parry", "5 dice (Dexterity 2 + Melee 3)"), ("Other defense", "7 dice")],
+)
+def test_an_attack_is_approved_with_a_defense(game, table, button, rolled):
+    table("set Mara --melee 3")
     game.slash(SAM, "channel", {"use": "storytellers"}, channel=BACK_ROOM)
     game.slash(ANA, "attack", {"target": "Mara", "weapon": "fist", "successes": 2})
     (request,) = game.posts(BACK_ROOM)
-    assert list(request.buttons) == ["Approve", "Defend", "Decline"]
-    assert "Only a Storyteller" in game.press(BEN, request, "Defend", "9")
-    assert "Error" in game.press(SAM, request, "Defend", "many")
-    assert f"defense roll of {dice} dice" in game.press(SAM, request, "Defend", typed)
+    assert list(request.buttons) == ["Approve", "Dodge", "Parry", "Other defense", "Decline"]
+    assert "Only a Storyteller" in game.press(BEN, request, button, "9")
+    assert "Error" in game.press(SAM, request, "Other defense", "many")
+    assert f"defense roll of {rolled}" in game.press(SAM, request, button, " 7 ")
     assert ["defense roll" in post for post in game.posts()[-2:]] == [False, True]
     assert "was approved" in game.press(SAM, game.posts()[-2], "Approve")
+
+
+def test_the_defend_button_of_an_earlier_releases_post_still_asks_for_the_dice(game):
+    asked = game.slash(ANA, "attack", {"target": "Mara", "weapon": "fist", "successes": 2})
+    post = game.posts()[-1]
+    post.message["components"][0]["components"][1] |= {"label": "Defend", "custom_id": f"defend:{asked.entry}"}
+    assert "defense roll of 4 dice" in game.press(SAM, post, "Defend", "4")
 
 
 def test_each_request_is_answered_once_in_its_own_channel(game, table):

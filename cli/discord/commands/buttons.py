@@ -4,7 +4,7 @@ import discord
 
 from vitae_ledger import CATALOGUE, Refusal
 from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.commands.recording import DEFEND, cancel, confirm, record
+from vitae_ledger.cli.discord.commands.recording import DEFENSE_POOL, DEFENSES, cancel, confirm, record
 from vitae_ledger.wording.journal import settlement
 
 ON_A_REQUEST = ("approve", "decline")
@@ -13,17 +13,21 @@ ON_A_DISPUTE = ("uphold", "overturn")
 # The answer to these takes the preview's place.
 ON_A_PREVIEW = ("confirm", "cancel")
 # Once one of these has recorded, its message has no more use for buttons.
-SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE, DEFEND)
-# These open a form first: its title, its question, and what an empty answer means, if it may be empty.
+SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE, *DEFENSES)
+# These open a form first: its title, its question, and the size of its box.
 FORMS = {
-    "dispute": ("Dispute", "What is wrong with it?", None),
-    DEFEND: ("Defend against", "How many dice, for a parry or a block?", "Leave it empty to dodge."),
+    "dispute": ("Dispute", "What is wrong with it?", discord.TextStyle.long),
+    DEFENSE_POOL: ("Defend against", "How many dice does the target roll?", discord.TextStyle.short),
 }
+# What the buttons of an earlier release's posts now mean.
+FORMER_VERBS = {"defend": DEFENSE_POOL}
 
 
 def press(caller: Caller, verb: str, number: int) -> Answer:
     if verb in ON_A_PREVIEW:
         return (confirm if verb == "confirm" else cancel)(caller, number)
+    if verb in DEFENSES:
+        return record(caller, verb, {"entry": number})
     command = "undo" if verb == "withdraw" else verb
     return record(caller, command, {CATALOGUE[command].fields[0].name: number})
 
@@ -39,10 +43,9 @@ def disputed_entry(caller: Caller, dispute: int) -> int:
 
 
 def form(verb: str, entry: int) -> discord.ui.Modal:
-    title, question, hint = FORMS[verb]
+    title, question, style = FORMS[verb]
     modal = discord.ui.Modal(title=f"{title} #{entry}", custom_id=f"{verb}:{entry}")
-    style = discord.TextStyle.short if hint else discord.TextStyle.long
-    text = discord.ui.TextInput[discord.ui.Modal](custom_id="text", style=style, required=not hint, placeholder=hint)
+    text = discord.ui.TextInput[discord.ui.Modal](custom_id="text", style=style)
     modal.add_item(discord.ui.Label(text=question, component=text))
     # Like a button, it is answered from its id.
     modal.stop()

@@ -7,11 +7,12 @@ is read back as its number.
 import hashlib
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from discord.app_commands import Choice
 
-from vitae_ledger import AnyView, BadInput, Field, Handle, LogEntry
+from vitae_ledger import AnyView, BadInput, Field, Handle, LogEntry, Refusal
 from vitae_ledger.cli.discord.caller import Caller
 from vitae_ledger.cli.discord.commands.buttons import ON_A_DISPUTE, ON_A_REQUEST
 from vitae_ledger.cli.discord.commands.slash import (
@@ -43,9 +44,29 @@ def suggestions(caller: Caller, command: SlashCommand, field: Field, sent: dict[
     start = typed.rfind(separator) + 1 if separator else 0
     before, wanted = typed[:start], fold(typed[start:])
     matching = [text for text in _candidates(caller, command, field, sent) if wanted in fold(text)]
+    if command.name == "attack" and field.name in ("weapon", "maneuver"):
+        matching = _that_fit(caller, field, matching, sent | {field.name: before})
     matching.sort(key=lambda text: not fold(text).startswith(wanted))
     offered = (before + _offered(text, field, LONGEST_LABEL - len(before)) for text in matching[:MOST_CHOICES])
     return [Choice(name=text, value=text) for text in offered if len(text) <= LONGEST_LABEL]
+
+
+def _that_fit(caller: Caller, field: Field, names: list[str], sent: dict[str, Any]) -> list[str]:
+    """The maneuvers that fit an attack's weapon, or the weapons that fit its maneuvers, with those used first."""
+    rules, listed = caller.handle.rules, [fold(part.strip()) for part in sent.get("maneuver", "").split(",")]
+
+    def fit(weapon: str, maneuvers: list[str]) -> bool:
+        known = (rules.maneuvers[name] for name in maneuvers if name in rules.maneuvers)
+        return weapon not in rules.weapons or all(row.suits(weapon, rules.weapons[weapon]) for row in known)
+
+    if field.name == "maneuver":
+        return [name for name in names if name not in listed and fit(rules.weapon_name(sent.get("weapon", "")), [name])]
+    used = []
+    # The attacker's name may be mistyped.
+    with suppress(BadInput, Refusal):
+        attacker = sent.get("name") or caller.only_character
+        used = caller.handle.habits(attacker).weapons if attacker else []
+    return [name for name in dict.fromkeys((*used, *names)) if name in names and fit(name, listed)]
 
 
 def as_meant(caller: Caller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:

@@ -19,9 +19,11 @@ COMMANDS = RECORDING | READING | {"link": LINK, "channel": CHANNEL}
 
 def with_defaults(caller: Caller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
     """Reads the suggestions, and fills in a player's only character and the side scene that the channel is tied to."""
-    given, defaults = as_meant(caller, command, given), {}
+    given, defaults = as_meant(caller, command, given), dict[str, Any]()
     if command.own_character:
         defaults[command.fields[0].name] = caller.only_character
+    if command.name == "initiative" and caller.only_character:
+        defaults["names"] = [caller.only_character]
     for field in command.fields:
         if field.kind == "scene" and caller.scene and _is_for_the_scene(command, field, given, caller.scene):
             defaults[field.name] = caller.scene.title

@@ -30,8 +30,9 @@ from vitae_ledger.wording import outcomes
 from vitae_ledger.wording.lines import Line
 
 _DRY_RUN = Field("dry-run", "flag", "Show what would happen, and ask before recording it.")
-# No command, but a button that approves an attack with a defense.
-DEFEND = "defend"
+# No commands, but buttons that approve an attack with a defense. Each is the attack's field of that name.
+DEFENSE_POOL = "defense-pool"
+DEFENSES = ("dodge", "parry", DEFENSE_POOL)
 
 
 def slash_command(listed: Command) -> SlashCommand:
@@ -90,8 +91,8 @@ def record(
 
 
 def _prepared(caller: Caller, name: str, given: dict[str, Any]) -> tuple[Handle, Action, dict[str, Any]]:
-    if name == DEFEND:
-        return caller.handle, *_defended(caller, int(given["entry"]), given["text"].strip())
+    if name in DEFENSES:
+        return caller.handle, *_defended(caller, int(given["entry"]), name, given.get("text", ""))
     listed = CATALOGUE[name]
     first_storyteller = listed.action is Seat and given.get("storyteller") and _may_seat_the_first(caller)
     if not first_storyteller:
@@ -105,16 +106,16 @@ def _prepared(caller: Caller, name: str, given: dict[str, Any]) -> tuple[Handle,
     return caller.handle, action, options
 
 
-def _defended(caller: Caller, request: int, dice: str) -> tuple[Action, dict[str, Any]]:
-    """A player's attack as they asked for it, with a dodge or so many defense dice."""
+def _defended(caller: Caller, request: int, way: str, dice: str) -> tuple[Action, dict[str, Any]]:
+    """A player's attack as they asked for it, with a dodge, a parry or so many defense dice."""
     caller.seated()
     if not caller.is_storyteller:
-        raise Refusal("Only a Storyteller answers a request.", "not_allowed")
+        raise Refusal("Only a Storyteller answers a request.", "not_allowed", "For your own character, use `defend`.")
     asked = caller.handle.show(request).action
     assert isinstance(asked, Attack)
-    pool = Field("defense-pool", "number").read(dice) if dice else None
-    named = replace(asked, who=by_id(asked.who), target=by_id(asked.target))
-    return replace(named, dodge=pool is None, defense_pool=pool, defense=None), {"replace": request}
+    pool = Field(DEFENSE_POOL, "number").read(dice.strip()) if way == DEFENSE_POOL else None
+    named = replace(asked, who=by_id(asked.who), target=by_id(asked.target), defense=None, undefended=False)
+    return replace(named, dodge=way == "dodge", parry=way == "parry", defense_pool=pool), {"replace": request}
 
 
 def _may_seat_the_first(caller: Caller) -> bool:

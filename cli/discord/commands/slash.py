@@ -14,13 +14,17 @@ MOST_OPTIONS = MOST_CHOICES = 25
 LONGEST_LABEL = 100
 
 USER = Field("user", help="The member of this server who holds the seat.")
-MORE = Field("more", help="The rarer options, like: max-blood=20 on=1999-03-02")
+MORE = Field("more", help="The rarer options, as name=value:")
 # When a command has too many options, these go into `more`: after its folded traits, and before its other traits.
 _RARE = (
-    "roll-soak", "soak-difficulty", "soak-specialty", "soak-bonus", "specialty", "bonus", "now", "willpower-left", "on",
-    "after", "public", "reason", "private", "same-dice", "replace", "defense-difficulty", "undefended",
-    "attack-specialty", "defense-pool", "damage-bonus", "dry-run", "attack-bonus",
+    "roll-soak", "soak-difficulty", "soak-specialty", "soak-bonus", "defense-difficulty", "attack-specialty",
+    "defense-pool", "damage-bonus", "heal", "now", "willpower-left", "on", "after", "public", "reason", "private",
+    "same-dice", "replace", "dry-run",
 )  # fmt: skip
+# A phone shows only a command's first few options, so these come straight after its arguments.
+_COMMON = {"attack": ("maneuver", "willpower", "dodge", "parry", "undefended")}
+# The command line's words for a repeated option, which here is one list.
+_REPEAT = " Repeat it for more."
 _TYPES = {
     "number": OptionType.integer,
     "entry": OptionType.integer,
@@ -46,7 +50,12 @@ class SlashCommand:
         """With `own_character`, a player who has only one may leave the first field out."""
         self.name, self.summary, self.fields, self.own_character = name, summary, fields, own_character
         self.in_more = _overflow(fields)
-        self.options = [field for field in fields if field not in self.in_more] + ([MORE] if self.in_more else [])
+        listed = (field for field in fields if field not in self.in_more)
+        common = _COMMON.get(name, ())
+        self.options = (
+            sorted(listed, key=lambda one: not (one.positional or one.name in common)) if common else [*listed]
+        )
+        self.options += [MORE] if self.in_more else []
 
     def declaration(self) -> dict[str, Any]:
         """The command as Discord is told of it."""
@@ -55,6 +64,8 @@ class SlashCommand:
             # Discord allows no required option after an optional one. `check_complete` names those that are missing.
             required = required and field.required
             options.append(_option(field) | {"required": required})
+        if self.in_more:
+            options[-1]["description"] = _shortened(f"{MORE.help} {', '.join(field.name for field in self.in_more)}")
         return {"type": 1, "name": self.name, "description": _shortened(self.summary), "options": options}
 
     def values(self, sent: Mapping[str, Any]) -> dict[str, Any]:
@@ -126,7 +137,7 @@ def _option(field: Field) -> dict[str, Any]:
     option: dict[str, Any] = {
         "type": (OptionType.user if field is USER else _TYPES.get(kind, OptionType.string)).value,
         "name": field.name,
-        "description": _shortened(field.help or field.label, LONGEST_LABEL - len(hint)) + hint,
+        "description": _shortened(field.help.removesuffix(_REPEAT) or field.label, LONGEST_LABEL - len(hint)) + hint,
     }
     if is_completed(field):
         option["autocomplete"] = True

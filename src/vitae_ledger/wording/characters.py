@@ -98,9 +98,9 @@ def reminders(view: AnyView, audience: Audience = IN_A_TERMINAL) -> Iterator[str
     turn = view.this_turn
     done = {
         "has attacked": turn.attacked,
-        actions_taken(view): turn.actions,
-        f"will {turn.defense}": turn.defense,
+        f"has taken {actions_taken(view)}": turn.actions,
         f"{turn.celerity} blood on Celerity": turn.celerity,
+        f"will {turn.defense}": turn.defense,
         "Potence gives successes": turn.potence,
         "ignores wounds": turn.ignores_wounds,
         "has bought a success with Willpower": turn.bought_a_success,
@@ -109,9 +109,15 @@ def reminders(view: AnyView, audience: Audience = IN_A_TERMINAL) -> Iterator[str
         yield f"This turn: {', '.join(words for words, holds in done.items() if holds)}."
 
 
+def actions_allowed(view: CharacterView) -> int:
+    """The turn's one action, and those that Celerity has bought."""
+    return 1 + view.this_turn.celerity
+
+
 def actions_taken(view: CharacterView) -> str:
-    """Their attacks and defenses in this turn, against the one action and those that Celerity has bought."""
-    return f"{view.this_turn.actions} of {count(1 + view.this_turn.celerity, 'action')}"
+    """Their attacks and defenses in this turn, against the actions that it allows them."""
+    taken, allowed = view.this_turn.actions, actions_allowed(view)
+    return f"{taken} of {count(allowed, 'action')}" + (f" ({taken - allowed} too many)" if taken > allowed else "")
 
 
 def _condition(view: CharacterView, condition: str) -> str:
