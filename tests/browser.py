@@ -158,9 +158,17 @@ def tap(target):
     raise AssertionError(f"The page takes no tap on {target}.")
 
 
+def read_habits(page):
+    """Attack and Hunt ask what their character last used as they open. This waits for that, if one is open."""
+    from playwright.sync_api import expect
+
+    expect(page.locator("dialog[open] form[data-habits='asked']")).to_have_count(0)
+
+
 def press(within, name, role="button"):
     """As a person does: two presses on one spot have a pause between them, or they would be a double tap."""
     target = within.get_by_role(role, name=name, exact=True).first
+    read_habits(target.page)
     # What a first evening does not need is folded, in a menu.
     if (fold := target.page.locator("dialog[open] .rest:not([open]) > summary")).count() and not target.count():
         tap(fold)

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import card, dialog, fill, press, shows_track
+from tests.browser import card, dialog, fill, press, read_habits, shows_track
 from vitae_ledger import Ledger
 
 pytestmark = pytest.mark.slow
@@ -32,6 +32,7 @@ class Phone:
         before = self.page.evaluate(COUNTED)
         for name in names:
             if name.startswith("."):
+                read_habits(self.page)
                 self.page.wait_for_timeout(850)
                 dialog(self.page).get_by_label(name[1:], exact=True).check()
             else:
@@ -215,16 +216,13 @@ def test_a_parry_is_added_to_a_players_own_dice_and_to_an_attack_on_them(table, 
     fill(sam.page, Dice_thrown="9 8 7 2")
     sam.record("Request", "Ask the Storyteller")
 
-    teller.tap(f"Defend #{newest(table).entry}", "Parry…")
-    fill(teller.page, Parry_dice_pool="1")
-    teller.record("attacks Wolf: knife", "Approve")
+    assert teller.record("attacks Wolf: knife", f"Defend #{newest(table).entry}", "Parry") == 2
     expect(teller.page.locator("#notice")).to_contain_text("9 8 7 2 at difficulty 6")
-    expect(teller.page.locator("#notice")).to_contain_text("Wolf: defense roll of 1 die")
+    expect(teller.page.locator("#notice")).to_contain_text("Wolf: defense roll of 2 dice")
+    assert newest(table).action.parry
 
-    teller.tap("Attack: Wolf", ".Lucian Vane", ".Parry…", "Claws")
-    fill(teller.page, Parry_dice_pool="4")
-    teller.record("Wolf attacks", "Let the ledger roll")
-    assert newest(table).action.defense_pool == 4
+    assert teller.record("Wolf attacks", "Attack: Wolf", ".Lucian Vane", ".Parry", "Claws") == 4
+    assert newest(table).action.parry
     teller.record("without Wolf", "More: Wolf", "Leave the order")
     assert "Wolf" not in table("status")["order"]
 

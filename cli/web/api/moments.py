@@ -98,6 +98,12 @@ def blood(request: Request) -> Answer:
     return {"when": _when(viewer, asked), "lines": shown, "note": note}
 
 
+@routes.add("GET habits", Work.FOLLOWING, "seats")
+def habits(request: Request) -> Answer:
+    """An open dialog waits for it, so it is not left to a worker that may have to start first."""
+    return {"habits": request.handle().habits(by_id(request.query(MomentQuery).who))}
+
+
 @routes.add("GET bonds", Work.LOOKING_UP, "anyone")
 def bonds(request: Request) -> Answer:
     who = request.query(MomentQuery).who

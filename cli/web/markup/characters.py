@@ -26,7 +26,19 @@ def character(view: AnyView, also_in: Sequence[SceneView] = ()) -> Answer:
         "reminders": list(character_words.reminders(view, ON_THE_PAGE)),
         "for_a_while": " · ".join(character_words.for_a_while(view)),
         "torpor": torpor.countdown(view, ON_THE_PAGE),
+        "actions": _actions(view),
     }
+
+
+def _actions(view: AnyView) -> Answer | None:
+    """For one who is in a fight, and can act or has."""
+    if not isinstance(view, CharacterView) or view.blood_left_this_turn is None:
+        return None
+    taken = view.this_turn.actions
+    if not taken and (view.state != "active" or view.staked):
+        return None
+    allowed, words = character_words.actions_allowed(view), character_words.actions_taken(view)
+    return {"taken": taken, "allowed": allowed, "words": words}
 
 
 def plotted(view: AnyView) -> Answer:

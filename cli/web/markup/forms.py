@@ -20,6 +20,7 @@ from vitae_ledger import (
     Stake,
     Traits,
 )
+from vitae_ledger.cli.web.markup.arms import arms
 from vitae_ledger.cli.web.markup.labels import help_for, label_of, title_of
 
 
@@ -56,7 +57,7 @@ def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
     return {
         "name": field.name,
         "kind": field.kind,
-        "label": "Character" if field.attribute == "who" else label_of(field.name),
+        "label": "Character" if field.attribute == "who" else label_of(field.name, command.name),
         "help": help_for(command, field),
         "readers": command.readers(field),
         "usual": usual(command, field),
@@ -90,6 +91,7 @@ def described(handle: Handle) -> dict[str, Any]:
             "fields": [_described(command, field, rules) for field in command.fields],
             "options": [_described(command, field, rules) for field in command.options if field.name not in withheld],
         }
+        | (arms(rules) if command.name == "attack" else {})
         for command in CATALOGUE.values()
         if storyteller or (command.players != "never" and handle.seat)
     }

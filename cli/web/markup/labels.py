@@ -30,6 +30,7 @@ _TITLES = {
     "uphold": "Let the ruling stand",
     "overturn": "Overturn the ruling",
     "roll": "Roll dice",
+    "defend": "Dodge or parry",
     "bond": "Set a blood bond",
     "sheets": "Open or close sheets",
 }
@@ -44,6 +45,14 @@ _LABELS = {
     "roll-soak": "Roll the soak",
     "undefended": "No defense",
     "total": "Initiative total",
+    "maneuver": "Maneuvers",
+    "attack-bonus": "More attack dice",
+    "attack-specialty": "Specialty in the attack",
+    "damage-bonus": "More damage dice",
+    "soak-bonus": "More soak dice",
+    "soak-specialty": "Specialty in the soak",
+    "regnant": "Bound to",
+    "defend defense": "Defense",
     "force": "Rouse outright",
     "in": "In the scene",
     "end": "End the side scene",
@@ -77,6 +86,16 @@ _HELP = {
     "keep-scenes": "They stay on this night, each with its tab, until you end them.",
     "lasts": "A number of turns, “scene” or “night”. If empty, until it is cleared.",
     "defense": "",
+    "maneuver": "",
+    "regnant": "",
+    "step": "",
+    "total": "With no roll. It holds until the next one.",
+    "undefended": "Even if the target has said that they dodge or parry.",
+    "defense-difficulty": "",
+    **dict.fromkeys(("attack-bonus", "damage-bonus", "soak-bonus"), "Or fewer, with a minus."),
+    **dict.fromkeys(("attack-specialty", "soak-specialty"), "A 10 counts twice."),
+    "hunt difficulty": "",
+    "hunt points": "The blood that a success gains. If empty, one die's worth.",
     "now": "",
     "on": "",
     "replace": "",
@@ -109,7 +128,9 @@ def title_of(name: str) -> str:
     return _TITLES.get(name) or name.replace("-", " ").capitalize()
 
 
-def label_of(name: str) -> str:
+def label_of(name: str, command: str = "") -> str:
+    if own := _LABELS.get(f"{command} {name}"):
+        return own
     return _LABELS.get(name) or name.replace("-", " ").replace(".", ": ").capitalize()
 
 

@@ -2,14 +2,14 @@
 
 import { byTask, openMenu, recordNow } from "./actions.js";
 import { button, html } from "../core/dom.js";
-import { canFight, openAttack } from "./fighting.js";
+import { canFight, openAttack, openDelay, openHunt, openTotal } from "./fighting.js";
 import { openForm } from "./form.js";
 import { openBlood, openBonds, openWhy } from "../parts/history.js";
 import { can, othersFor, subjectOf, whereIs } from "./stage.js";
 import { isStoryteller, offered, reference, state } from "../core/state.js";
 
 // The forms that a first evening needs. More shows these, and folds the others.
-const USUAL = ["unstake", "awaken", "attack", "roll", "spend", "feed", "heal", "buff", "condition", "set"];
+const USUAL = ["unstake", "awaken", "attack", "roll", "spend", "feed", "hunt", "heal", "buff", "condition", "set"];
 
 const asText = (value) => (value == null || typeof value === "boolean" ? value : [value].flat().join(","));
 
@@ -32,6 +32,7 @@ function reminder(command, character) {
 
 function openFor(command, character) {
   if (command === "attack") return openAttack(character);
+  if (command === "hunt") return openHunt(character);
   openForm(command, {
     title: `${state.forms[command].title}: ${character.name}`,
     subject: reminder(command, character),
@@ -64,10 +65,12 @@ const spendable = (character) =>
 const rating = (character, trait) =>
   character.effects.reduce((dots, { gives }) => dots + (Object.fromEntries(gives)[trait] ?? 0), character[trait]);
 
+const inAFight = (character) => character.blood_left_this_turn !== null;
+
 // What changes this turn's pools, in a fight.
 function powers(character) {
   const { this_turn: turn, blood, penalty, willpower } = character;
-  if (character.blood_left_this_turn === null) return [];
+  if (!inAFight(character)) return [];
   const spend = (label, values) => atOnce(character, "spend", label, { points: 1, for: label, ...values });
   return [
     canFight(character) && blood > 0 && rating(character, "celerity") > turn.celerity && spend("Celerity"),
@@ -75,6 +78,21 @@ function powers(character) {
     penalty && willpower > 0 && !turn.ignores_wounds && spend("Ignore pain", { resource: "willpower", for: "pain" }),
   ];
 }
+
+// How they meet attacks for the rest of the turn: the two ways that they have not declared.
+const defenses = (character) =>
+  Object.entries({ dodge: "Dodge this turn", parry: "Parry this turn", none: "Stop defending" })
+    .filter(([defense]) => defense !== (character.this_turn?.defense ?? "none"))
+    .map(([defense, label]) => atOnce(character, "defend", label, { defense }));
+
+// A Storyteller can give any total, and a player only a lower one.
+const placesInTheOrder = (character) =>
+  inAFight(character) && canFight(character)
+    ? [
+        character.initiative !== null && ["Delay", () => openDelay(character)],
+        isStoryteller() && ["Set initiative", () => openTotal(character, "Set initiative")],
+      ]
+    : [];
 
 function leaveTheOrder(character) {
   const leave = () => recordNow("initiative", { out: [reference(character)], ...whereIs(character) }, label);
@@ -97,7 +115,7 @@ function healByAPower(character) {
 const readings = (character) => [
   ["Why these wounds?", () => openWhy(character)],
   character.max_blood > 0 && ["Where did the blood go?", () => openBlood(character)],
-  character.max_blood > 0 && ["Blood bonds", () => openBonds(character)],
+  character.whole && ["Blood bonds", () => openBonds(character, byForm(character, "bond"))],
 ];
 
 function openMore(character) {
@@ -107,19 +125,20 @@ function openMore(character) {
   // Its form is for blood, and Willpower has a button of its own.
   const fits = (command) => command !== "spend" || canFight(character);
   const tasks = byTask(
-    ({ command, takes_a_character: takes }) => takes && can(character, command) && !USUAL.includes(command),
+    ({ command, takes_a_character: takes }) => takes && can(character, command) && ![...USUAL, "defend"].includes(command),
     (command) => openFor(command, character),
   );
   const { Fights: fights = [], "Blood and healing": healing = [], Hazards: hazards = [], ...others } = tasks;
   const usual = {
     "In one tap": [
       ...powers(character),
+      ...defenses(character),
       spendOne(character),
       character.willpower > 0 && quick("spend", "Spend Willpower", { points: 1, resource: "willpower" }),
       quick("heal", "Heal 1"),
       ...(character.conditions ?? []).map((text) => quick("condition", `Clear: ${text}`, { text, clear: true })),
     ],
-    "With a form": USUAL.filter(fits).map((command) => byForm(character, command)),
+    "With a form": [...placesInTheOrder(character), ...USUAL.filter(fits).map((command) => byForm(character, command))],
   };
   openMenu(character.name, usual, {
     "More in one tap": [
@@ -152,6 +171,7 @@ export function cardButtons(character) {
     spendOne(character),
     hasRoom(character) && atOnce(character, "feed", "Feed 1", { points: 1 }),
     atOnce(character, "heal", "Heal 1"),
+    byForm(character, inAFight(character) ? "attack" : "hunt"),
     ["More", () => openMore(character)],
   ];
   const pressing = [...owedRolls(character), byForm(character, "unstake"), byForm(character, "awaken")];

@@ -9,10 +9,11 @@ const MOST_CHIPS = 4;
 const PROSE = ["text", "note"];
 const SUGGESTIONS = { lasts: ["1", "2", "3", "scene", "night"] };
 const SEVERITIES = { "/": "bashing", X: "lethal", "*": "aggravated" };
-const MAY_BE_NEGATIVE = ["bonus", "soak-bonus", "attack-bonus", "damage-bonus", "gives"];
+const MAY_BE_NEGATIVE = ["soak-bonus", "attack-bonus", "damage-bonus", "total", "gives"];
 let made = 0;
 
-const worded = (choice) => capitalized(choice.replaceAll("-", " "));
+const worded = (choice) =>
+  state.forms.attack?.weapons.find(({ name }) => name === choice)?.label ?? capitalized(choice.replaceAll("-", " "));
 
 function select(choices, value, blank) {
   const control = html(
@@ -103,6 +104,10 @@ function toggle(field, value, { unchanged }) {
 
 function choice(field, value, { unchanged }) {
   const choices = field.choices.map((one) => [one, worded(one)]);
+  if (field.repeated) {
+    const gone = (value ?? []).filter((one) => !field.choices.includes(one)).map((one) => [one, worded(one)]);
+    return chips(field, "checkbox", [...choices, ...gone], value ?? []);
+  }
   if (field.positional && choices.length <= MOST_CHIPS && (!value || field.choices.includes(value))) {
     return chips(field, "radio", choices, [value ?? field.usual]);
   }
@@ -160,8 +165,11 @@ function gifts(field, value) {
   return { control, read, grouped: true };
 }
 
+const BOND_STEPS = Object.entries(["No bond", "1", "2", "3, a full bond"]);
+const bondStep = (field, value) => chips(field, "radio", BOND_STEPS, [value]);
+
 // Fields that the command line types in a notation of its own.
-const BY_NAME = { track: wounds, gives: gifts };
+const BY_NAME = { track: wounds, gives: gifts, step: bondStep };
 
 const CONTROLS = {
   attacker,

@@ -1,16 +1,16 @@
-// Initiative, an attack in three taps, and the defense against one that a player has asked for.
+// Initiative and a delay, an attack in three taps, the defense against one that a player has asked for, and a hunt.
 
-import { openMenu } from "./actions.js";
-import { get } from "../core/api.js";
+import { openMenu, recordNow } from "./actions.js";
+import { BRIEF_MILLISECONDS, get } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
-import { button, html, paragraph } from "../core/dom.js";
+import { button, html, paragraph, render } from "../core/dom.js";
 import { askedFor } from "../parts/entry.js";
 import { openForm } from "./form.js";
 import { submit, submitFrom } from "../outbox/pending.js";
-import { castOf, inScene, othersFor, sceneMates, subjectOf } from "./stage.js";
+import { castOf, inScene, orderOf, othersFor, sceneMates, subjectOf, whereIs } from "./stage.js";
 import { isStoryteller, recall, reference, remember, state } from "../core/state.js";
-import { hint } from "../core/taps.js";
-import { capitalized, dotted } from "../core/words.js";
+import { activity, hint } from "../core/taps.js";
+import { dotted } from "../core/words.js";
 
 export const canFight = ({ state: body, staked }) => body === "active" && !staked;
 
@@ -27,68 +27,187 @@ export function openInitiative(scene) {
   });
 }
 
-const group = (legend, kind, controls) =>
-  html("fieldset", { class: "field" }, html("legend", {}, legend), html("div", { class: kind }, controls));
-
-function radios(legend, name, choices, chosen) {
-  const radio = ([value, label]) =>
-    html("label", {}, html("input", { type: "radio", name, value, checked: value === chosen && "" }), label);
-  return group(legend, "chips", choices.map(radio));
+export function openTotal(character, title) {
+  openForm("initiative", {
+    title: `${title}: ${character.name}`,
+    subject: "",
+    fixed: { names: [reference(character)], ...whereIs(character) },
+    values: { total: `${character.initiative ?? ""}` },
+    only: ["total"],
+    needs: ["total"],
+  });
 }
 
-const DEFENSES = [
-  ["none", "None"],
-  ["dodge", "Dodge"],
-  ["parry", "Parry…"],
-];
+// A player is not told the total of someone whose sheet is closed, so can go after them only by going last.
+export function openDelay(character) {
+  const title = `Delay: ${character.name}`;
+  const [order, cast] = [orderOf(character), sceneMates(character)];
+  const later = order.slice(order.indexOf(character.name) + 1).map((name) => cast.find((one) => one.name === name));
+  const known = later.filter((one) => one?.initiative != null);
+  const values = { names: [reference(character)], ...whereIs(character) };
+  const to = (label, total) => [label, () => recordNow("initiative", { ...values, total }, dotted(title, label))];
+  const lowest = Math.min(1, ...[character, ...known].map((one) => one.initiative));
+  openMenu(title, {
+    "When to act": [
+      ...known.map((one) => to(`After ${one.name}`, one.initiative - 1)),
+      later.length > 0 && !known.includes(later.at(-1)) && to("Last of all", lowest - 1),
+      ["At a number…", () => openTotal(character, "Delay")],
+    ],
+  });
+}
+
+// What a character has lately attacked and hunted with, as this tab last knew it.
+const habitsOf = ({ id }) => ({ weapons: [], ...recall(`habits ${id}`) });
+
+const noteHabits = (character, habits) => remember(`habits ${character.id}`, { ...habitsOf(character), ...habits });
+
+// Another device may have added to them. `show` is called only if the user has touched nothing meanwhile.
+async function refreshHabits(character, dialog, show) {
+  const untouched = activity();
+  dialog.form.dataset.habits = "asked";
+  const { ok, habits } = await get("habits", { who: character.id }, BRIEF_MILLISECONDS);
+  if (ok && dialog.isOpen) {
+    // A pool stays at hand even if its request was declined.
+    noteHabits(character, habits.hunt_pool ? habits : { weapons: habits.weapons });
+    if (activity() === untouched) show();
+  }
+  dialog.form.dataset.habits = "read";
+}
+
+export function openHunt(hunter) {
+  function usual() {
+    const { hunt_pool: pool, hunt_difficulty: difficulty } = habitsOf(hunter);
+    return pool ? { pool: `${pool}`, difficulty: `${difficulty ?? ""}` } : {};
+  }
+  const dialog = openForm("hunt", { title: `Hunt: ${hunter.name}`, fixed: subjectOf("hunt", hunter), values: usual() });
+  const { elements } = dialog.form;
+  dialog.form.addEventListener("submit", () =>
+    noteHabits(hunter, { hunt_pool: elements.pool.value, hunt_difficulty: elements.difficulty.value }),
+  );
+  refreshHabits(hunter, dialog, () => {
+    for (const [name, value] of Object.entries(usual())) elements[name].value = value;
+    // This puts a phone's keyboard away.
+    if (usual().pool) dialog.form.querySelector(".primary").focus();
+  });
+}
+
+const group = (legend, content) => html("fieldset", { class: "field" }, html("legend", {}, legend), content);
+
+const chip = (type, name, [value, label], attributes) =>
+  html("label", {}, html("input", { type, name, value, ...attributes }), label);
+
+const chips = (legend, controls, kind = "") => group(legend, html("div", { class: `chips ${kind}` }, controls));
+
+const radios = (name, choices, chosen) =>
+  choices.map((choice) => chip("radio", name, choice, { checked: choice[0] === chosen && "" }));
+
+// By the attack's field for each.
+const DEFENSES = { undefended: "None", dodge: "Dodge", parry: "Parry" };
+
+// The weapons that have a key: those `used`, and then the rest. One that `fits` keeps its place whatever is ticked,
+// and the places of the others go to such of the remaining weapons as fit.
+function weaponsAtHand(used, fits) {
+  const { weapons, keys } = state.forms.attack;
+  const latest = used.slice(0, keys);
+  const isUsed = ({ name }) => latest.includes(name);
+  const ranked = [...weapons.filter(isUsed), ...weapons.filter((one) => !isUsed(one) && !one.twin)];
+  const spare = ranked.slice(keys).filter(fits);
+  return ranked.slice(0, keys).map((one) => (fits(one) ? one : (spare.shift() ?? one)));
+}
 
 // The attacker's last target is chosen already, and their last weapon marked, so the same again is one tap here.
 export function openAttack(attacker) {
   const title = `Attack: ${attacker.name}`;
-  const last = recall(`attack ${attacker.id}`) ?? {};
+  const { weapons, maneuvers } = state.forms.attack;
   const targets = sceneMates(attacker).filter((one) => one.id !== attacker.id && one.state !== "dead");
+  if (!targets.length) return void new Dialog(title, { body: paragraph("There is nobody else to show.", "empty") });
   const fixed = subjectOf("attack", attacker);
   const settings = { title, fixed, cast: othersFor(attacker) };
-  const picked = (name) => new FormData(dialog.form).get(name) ?? undefined;
-  const chosen = () => ({ target: picked("target"), dodge: picked("defense") === "dodge" || undefined });
+  const asks = !isStoryteller();
+  const keys = html("div", { class: "weapons" });
+  let used = habitsOf(attacker).weapons;
+  // The defense that was tapped, and not just ticked for the target.
+  let tappedDefense;
 
-  function inFull(values, needs) {
-    dialog.close();
-    openForm("attack", { ...settings, values, needs });
+  const picked = (name) => new FormData(dialog.form).getAll(name);
+  const aimedAt = () => sceneMates(attacker).find((one) => reference(one) === picked("target")[0]);
+  const fits = ({ name }) => maneuvers.every((one) => one.fits.includes(name) || !picked("maneuver").includes(one.name));
+
+  function chosen() {
+    const [[target], [defense], maneuver] = ["target", "defense", "maneuver"].map(picked);
+    // A None that nobody tapped gives way to a defense that is declared while this is open.
+    const defends = defense && (defense !== "undefended" || tappedDefense);
+    return {
+      target,
+      ...(maneuver.length > 0 && { maneuver }),
+      ...(defends && { [defense]: true }),
+      ...(picked("willpower").length > 0 && { willpower: true }),
+    };
   }
 
-  function strike(weapon) {
-    const values = { ...chosen(), weapon };
-    const target = targets.find((one) => reference(one) === values.target);
+  function inFull() {
+    const values = { ...chosen(), weapon: used.find((name) => fits({ name })) };
+    dialog.close();
+    openForm("attack", { ...settings, values });
+  }
+
+  function strike({ name: weapon, label }) {
+    const [values, target] = [{ ...chosen(), weapon }, aimedAt()];
     if (!target) return dialog.complain("Choose the target first.");
-    remember(`attack ${attacker.id}`, { target: values.target, weapon });
-    if (picked("defense") === "parry") return inFull(values, ["defense-pool"]);
+    noteHabits(attacker, { target: values.target, weapons: [...new Set([weapon, ...habitsOf(attacker).weapons])] });
     submitFrom(dialog, {
       body: { command: "attack", values: { ...fixed, ...values } },
-      label: dotted(title, target.name, capitalized(weapon)),
+      label: dotted(title, target.name, label),
       form: { command: "attack", settings: { ...settings, values } },
     });
   }
 
-  function weaponKey(weapon) {
-    const key = button(capitalized(weapon), () => strike(weapon));
-    key.classList.toggle("primary", weapon === last.weapon);
-    return key;
+  function drawTheKeys() {
+    const atHand = weaponsAtHand(used, fits);
+    const others = weapons.filter((one) => !atHand.includes(one) && fits(one)).map((one) => [one.label, () => strike(one)]);
+    const key = (one) => {
+      const className = one.name === used[0] ? "primary" : used.includes(one.name) ? "used" : "";
+      return Object.assign(button(one.label, () => strike(one)), { className, disabled: !fits(one) });
+    };
+    const more = button("Other…", () => openMenu("Other weapons", { [prompt]: others }));
+    render(keys, atHand.map(key), Object.assign(more, { disabled: !others.length }));
   }
 
-  const weapons = state.forms.attack.fields.find(({ name }) => name === "weapon").choices;
+  function tickTheDefense() {
+    const declared = aimedAt()?.this_turn?.defense;
+    if (declared) tappedDefense = undefined;
+    if (!asks) dialog.form.elements.defense.value = declared ?? tappedDefense ?? "undefended";
+  }
+
+  const prompt = asks ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll";
   const named = targets.map((one) => [reference(one), one.name]);
-  const asks = !isStoryteller();
+  const ways = maneuvers.map(({ name, label }) => chip("checkbox", "maneuver", [name, label]));
+  const canBuy = attacker.willpower > 0 && !attacker.this_turn.bought_a_success;
   const body = [
-    radios("Target", "target", named, targets.length === 1 ? reference(targets[0]) : last.target),
-    !asks && radios("Defend", "defense", DEFENSES, "none"),
-    group(asks ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll", "weapons", weapons.map(weaponKey)),
+    chips("Target", radios("target", named, targets.length === 1 ? reference(targets[0]) : habitsOf(attacker).target)),
+    !asks && chips("Their defense", radios("defense", Object.entries(DEFENSES))),
+    maneuvers.length > 0 && chips("Maneuvers", ways, "switches"),
+    group(prompt, keys),
   ];
   const dialog = new Dialog(title, {
-    body: targets.length ? html("div", { class: "attack" }, body) : paragraph("There is nobody else to show.", "empty"),
-    foot: button("Own dice and more options", () => inFull({ ...chosen(), weapon: last.weapon })),
+    body: html("div", { class: "attack" }, body),
+    foot: [
+      button("Own dice and more options", inFull),
+      canBuy && html("div", { class: "chips switches" }, chip("checkbox", "willpower", ["on", "Willpower"])),
+    ],
   });
-  dialog.form.oninput = () => dialog.complain();
+  drawTheKeys();
+  tickTheDefense();
+  refreshHabits(attacker, dialog, () => {
+    used = habitsOf(attacker).weapons;
+    drawTheKeys();
+  });
+  dialog.form.addEventListener("click", ({ target }) => target.name === "defense" && (tappedDefense = target.value));
+  dialog.form.oninput = ({ target }) => {
+    dialog.complain();
+    if (target.name === "target") tickTheDefense();
+    if (target.name === "maneuver") drawTheKeys();
+  };
   // If a tap on a target did not count, nobody knows who was meant.
   dialog.form.addEventListener("stray", ({ target }) => {
     const tapped = target.closest("label")?.control;
@@ -105,15 +224,20 @@ export async function openDefense(request, now) {
   if (!answer.ok) return hint(answer.message);
   const asked = state.forms.attack.fields.map(({ name }) => [name, answer.values[name]]);
   const fixed = { replace: entry, "same-dice": true, ...(now && { now }) };
-  const values = Object.fromEntries(asked.filter(([, value]) => value !== undefined));
+  const isADefense = (name) => name in DEFENSES || ["defense", "defense-dice", "defense-pool"].includes(name);
+  const values = Object.fromEntries(asked.filter(([name, value]) => value !== undefined && !isADefense(name)));
   const { name, target, weapon, ...rest } = values;
   const title = `Defend against #${entry}`;
   const settings = { title, subject: headline, fixed: { ...fixed, name, target, weapon }, values: rest, approves: true };
-  const dodged = { command: "attack", values: { ...values, ...fixed, dodge: true }, approves: true };
+  const meet = (defense, label = DEFENSES[defense]) => [
+    label,
+    () => submit({ body: { command: "attack", values: { ...values, ...fixed, [defense]: true }, approves: true }, label: title }),
+  ];
   openMenu(title, {
     [askedFor(request)]: [
-      ["Dodge", () => submit({ body: dodged, label: title })],
-      ["Parry…", () => openForm("attack", { ...settings, needs: ["defense-pool"] })],
+      meet("dodge"),
+      meet("parry"),
+      meet("undefended", "No defense"),
       ["Own dice…", () => openForm("attack", { ...settings, needs: ["defense-dice"] })],
     ],
   });

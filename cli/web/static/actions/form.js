@@ -13,17 +13,20 @@ import { capitalized, dotted } from "../core/words.js";
 // Seldom needed, so they wait under "More options". A trait's field says so itself.
 const FOLDED = new Set([
   ...["soak-bonus", "soak-dice", "soak-difficulty", "soak-specialty", "exact", "heal", "also", "over-limit", "acting"],
-  ...["bonus", "specialty", "overrules", "count", "free"],
+  ...["specialty", "overrules", "count", "free"],
 ]);
 const FOLDED_IN = {
   add: ["blood", "track", "willpower-left"],
   attack: [
     ..."successes pool difficulty defense-pool defense-dice defense damage damage-bonus soak roll-soak".split(" "),
-    ...["attack-bonus", "attack-specialty", "defense-difficulty", "undefended"],
+    ...["attack-bonus", "attack-specialty", "defense-difficulty"],
   ],
+  hunt: ["points", "willpower", "dice", "successes"],
 };
 const PLACING = ["replace", "after", "on"];
-const LEDGER_ROLLS = ["attack", "initiative", "roll", "awaken", "frenzy", "rotschreck", "break-free"];
+// To tick one of these unticks the others.
+const DEFENSES = ["dodge", "parry", "undefended"];
+const LEDGER_ROLLS = ["attack", "initiative", "roll", "hunt", "awaken", "frenzy", "rotschreck", "break-free"];
 
 // A flashback changes nothing as it opens.
 const isCorrection = (command, values) =>
@@ -39,6 +42,7 @@ function isUpFront(field, form, given, scenes) {
   if (field.name === "keep-scenes") return field.name in given || scenes.some(({ past }) => !past);
   if (field.name === "aggravated") return field.name in given || "free" in given;
   if (form.task === "Hazards" && field.name === "roll-soak") return field.name in given;
+  if (DEFENSES.includes(field.name)) return field.name in given || state.table.storyteller;
   if (field.trait) return field.name in given || !("count" in given ? field.folded_for_extras : field.folded);
   const seldom = FOLDED.has(field.name) || FOLDED_IN[form.command]?.includes(field.name);
   return field.required || field.name in given || !seldom;
@@ -55,15 +59,17 @@ function submitLabel(form, values, cast) {
   const { storyteller, seat } = state.table;
   if (isCorrection(form.command, values) && storyteller) return "Preview";
   if (!storyteller && !seat.trusted && needsApproval(form, values, cast)) return "Ask the Storyteller";
-  const thrown = ["dice", "successes", "force"].some((name) => name in values);
+  const thrown = ["dice", "successes", "force", "total"].some((name) => name in values);
   return LEDGER_ROLLS.includes(form.command) && !thrown ? "Let the ledger roll" : "Record";
 }
 
 const isAlive = ({ state: body }) => body !== "dead";
-// Who can be a second character. Of a closed one, a player does not know the kind.
+// Who can be a second character, beside the one who acts. Of a closed one, a player does not know the kind.
 const CAN_BE = {
   childe: ({ kind }) => kind !== "vampire",
   "diablerize victim": (one) => isAlive(one) && one.kind === "vampire",
+  regnant: (one) => isAlive(one) && one.kind === "vampire",
+  "attack target": (one, actor) => isAlive(one) && (!actor || one.scene === actor.scene),
   about: () => true,
 };
 
@@ -85,11 +91,14 @@ export function openForm(command, settings = {}) {
   const given = { ...fixed, ...values };
   const placed = PLACING.some((name) => name in fixed);
 
+  const actorIn = (chosen) =>
+    form.takes_a_character ? cast.find((one) => reference(one) === { ...fixed, ...chosen }[form.fields[0].name]) : undefined;
+
   function control(field, chosen = values) {
     const acts = form.takes_a_character && field === form.fields[0];
-    const actor = form.takes_a_character && fixed[form.fields[0].name];
+    const actor = actorIn(command === "attack" ? chosen : {});
     const canBe = CAN_BE[`${command} ${field.name}`] ?? CAN_BE[field.name] ?? isAlive;
-    const second = (one) => reference(one) !== actor && (field.kind === "attacker" || canBe(one));
+    const second = (one) => one !== actor && (field.kind === "attacker" || canBe(one, actor));
     const choosable = (one) => (acts ? anyoneCanAct || offered(command, one.id) : second(one));
     const usual = field.name === "points" && field.required ? "1" : undefined;
     const value = (field.name in chosen ? chosen[field.name] : present[field.name]) ?? usual;
@@ -103,11 +112,20 @@ export function openForm(command, settings = {}) {
       terse: command === "damage" && !FOLDED.has(field.name),
     });
   }
+  // Willpower buys one success a turn.
+  const boughtASuccess = !placed && !values.willpower && actorIn({})?.this_turn?.bought_a_success;
   const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
     .filter(({ name }) => !(name in fixed) && !(placed && PLACING.includes(name)))
     // This option is only for a request from an earlier night, whose form says so by giving it a value.
     .filter((field) => field.name !== "now" || field.name in values || !form.options.includes(field))
+    .filter(({ name, kind }) => !(name === "willpower" && kind === "flag" && boughtASuccess))
     .map((field) => control(field));
+
+  function redraw(one, chosen) {
+    const fresh = control(one.field, chosen);
+    one.node.replaceWith(fresh.node);
+    Object.assign(one, fresh);
+  }
 
   function read() {
     const chosen = { ...fixed };
@@ -161,12 +179,20 @@ export function openForm(command, settings = {}) {
     if (!then.ok) return;
     cast = then.characters ?? state.table.characters;
     anyoneCanAct = Boolean(then.characters);
-    for (const one of controls.filter(({ field }) => ["character", "attacker"].includes(field.kind))) {
-      const fresh = control(one.field, read());
-      one.node.replaceWith(fresh.node);
-      Object.assign(one, fresh);
-    }
+    for (const one of controls.filter(({ field }) => ["character", "attacker"].includes(field.kind))) redraw(one, read());
   });
+
+  // An attack has one defense, and a target in its attacker's scene.
+  function keepTheAttackPossible({ target: box }) {
+    const others = DEFENSES.includes(box.name) ? DEFENSES.filter((name) => name !== box.name) : [];
+    for (const one of controls.filter(({ field }) => others.includes(field.name))) one.control.checked = false;
+    const targets = box.name === "name" && controls.find(({ field }) => field.name === "target");
+    if (!targets) return;
+    const { target, ...chosen } = read();
+    const [actor, aimedAt] = [actorIn(chosen), cast.find((one) => reference(one) === target)];
+    const stays = !aimedAt || (aimedAt !== actor && CAN_BE["attack target"](aimedAt, actor));
+    redraw(targets, { ...chosen, target: stays ? target : undefined });
+  }
 
   function keepForLater() {
     if (!dialog.form.reportValidity()) return;
@@ -211,6 +237,7 @@ export function openForm(command, settings = {}) {
   };
   dialog.form.oninput();
   dialog.form.addEventListener("input", ({ target }) => PLACING.includes(target.name) && followThePlace());
+  if (command === "attack") dialog.form.addEventListener("input", keepTheAttackPossible);
   // A phone's keyboard would cover the form, which can often be sent as it is.
   if (pad) pad.focus();
   else if (matchMedia("(pointer: coarse)").matches && dialog.form.checkValidity()) main.focus();

@@ -30,6 +30,12 @@ export async function castFor(request, now) {
 
 export const sceneMates = ({ past, scene }) => castOf({ id: past, past, title: scene ?? "" });
 
+// The names in the order of the fight that the character is in, first to last.
+export function orderOf({ past, scene }) {
+  const side = state.table.scenes.find((one) => (past ? one.id === past : !one.past && one.title === scene));
+  return (side ?? state.table).order;
+}
+
 export const can = (character, command) =>
   character.past
     ? !looking && command in state.forms && character.offers.includes(command)

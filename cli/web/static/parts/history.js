@@ -2,14 +2,20 @@
 
 import { get } from "../core/api.js";
 import { Dialog } from "./dialog.js";
-import { html, loading, paragraph, render } from "../core/dom.js";
+import { button, html, loading, paragraph, render } from "../core/dom.js";
 import { entryLink, linked, paragraphs } from "./entry.js";
 import { boxes } from "./tracks.js";
 import { dotted, night } from "../core/words.js";
 
 // Opens at once, and is filled when the answer comes. That says `when` it is of, and may end with a `note`.
-async function openReading(title, path, query, draw) {
-  const dialog = new Dialog(title, { body: loading() });
+// A `choice` is a button at its foot, as [label, what to do].
+async function openReading(title, path, query, draw, choice) {
+  const [label, act] = choice || [];
+  function choose() {
+    dialog.close();
+    act();
+  }
+  const dialog = new Dialog(title, { body: loading(), foot: choice && button(label, choose) });
   const answer = await get(path, query);
   render(dialog.body, answer.ok && [paragraph(answer.when, "quiet"), draw(answer), paragraph(answer.note, "empty")]);
   dialog.complain(answer.message);
@@ -62,9 +68,9 @@ export function openBlood({ id, name }, moment) {
   openReading(`Blood: ${name}`, "blood", { who: id, ...moment }, ({ lines }) => lines.length > 0 && statement(lines));
 }
 
-export function openBonds(character) {
+export function openBonds(character, choice) {
   const title = character ? `Blood bonds: ${character.name}` : "Blood bonds";
-  openReading(title, "bonds", { who: character?.id }, ({ bonds }) => bonds.map((text) => paragraph(text, "bond")));
+  openReading(title, "bonds", { who: character?.id }, ({ bonds }) => bonds.map((text) => paragraph(text, "bond")), choice);
 }
 
 // The story does not hold what happens in a scene in the past, so it cannot explain it.

@@ -51,6 +51,14 @@ function place({ name, this_turn: turn }, order) {
   return html("b", { class: kind, ...attributes }, sign);
 }
 
+// It only reminds, so too many is just shown in another colour.
+function actionsTaken({ actions }) {
+  if (!actions) return null;
+  const { taken, allowed, words } = actions;
+  const kind = `actions${taken > allowed ? " over" : ""}`;
+  return html("span", { class: kind, role: "img", "aria-label": words, title: words }, `${taken}/${allowed}`);
+}
+
 function combatant(character, order) {
   const { id, name, state: body } = character;
   const actions = rowButtons(character);
@@ -63,6 +71,7 @@ function combatant(character, order) {
     html("div", { class: "figures dice-pools" }, initiativeTotal(character), character.soak && soak(character)),
     html("em", { class: "for-a-while" }, character.for_a_while),
     actions && html("footer", {}, actions),
+    actionsTaken(character),
   );
 }
 
