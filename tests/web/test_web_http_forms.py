@@ -65,7 +65,7 @@ def test_a_form_names_its_character_by_id_and_records_once(table, storyteller):
         ("set", {"character": LUCIAN, "self-control": 40}, ["self-control"]),
         (
             "damage",
-            {"name": LUCIAN, "levels": 1, "kind": "blade", "bonus": 2},
+            {"name": LUCIAN, "levels": 1, "kind": "blade", "soak-bonus": 2},
             ["soak-bonus", "roll-soak", "soak-dice"],
         ),
     ],
