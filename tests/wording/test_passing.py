@@ -40,16 +40,17 @@ def test_each_character_is_told_of_by_the_worst_that_befalls_them(table, links):
         ("Starving starves", "Hurt"),
         ("Dry runs out of blood",),
         ("Fed spends blood", "15→12"),
-        ("1 offstage changes too",),
+        ("Offstage, 1 character changes",),
     ]
 
 
 def test_a_steady_month_shows_only_what_was_paid_for(table, links):
-    table("add Jonas --track ** --blood 7 --player Ana \n seat Ana \n rest Jonas \n hunt Jonas 5 --seat Ana \n turn")
+    table("add Jonas --track ** --blood 7 --player Ana \n seat Ana \n rest Jonas \n hunt Jonas 5 --seat Ana")
+    table("turn \n scene Roof --with Jonas \n turn --in Roof")
     whichever, kinds = passing(links[0], "amount=1&unit=months")
     assert whichever == [
         "31 nights, until 1 April 1999.",
-        "This ends the fight in the main scene, with its buffs and extras.",
+        "This ends the fight in the main scene and in Roof, with its buffs and extras.",
         "1 request is waiting.",
     ]
     assert ("Jonas heals", "Bruised") in kinds["Steady"]

@@ -227,7 +227,8 @@ class Submission:
             outcome = outcome_of(proposal, token, in_full=True)
         questions = confirmation.questions(timeline, proposal, outcome, bare_undo=self._bare_undo)
         if stray and options.dry_run:
-            questions.append(("tapped", stray))
+            # It names every fight that ends, with those of the side scenes.
+            questions = [*(one for one in questions if one[0] != "side_fight"), ("tapped", stray)]
         if shown := disclosure.preview(timeline, proposal, in_full=options.dry_run):
             questions.append(disclosure.question(entry))
         timeline.append(entry, proposal.after)

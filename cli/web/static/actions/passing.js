@@ -1,7 +1,7 @@
 // Letting time pass: how long, and side by side what each kind of time would do.
 
 import { get, oneAtATime } from "../core/api.js";
-import { button, html, labelled, option, paragraph, render } from "../core/dom.js";
+import { button, html, labelled, loading, option, paragraph, render } from "../core/dom.js";
 import { state } from "../core/state.js";
 import { submitFrom } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
@@ -107,7 +107,7 @@ class Passing {
         html("ul", {}, effects.map((line, index) => this.effect(name, line, index))),
       );
     render(this.whichever, whichever.map(({ text, tone }) => [html("span", { class: tone }, text), " "]));
-    render(this.kinds, kinds.map(column));
+    render(this.kinds, this.shown ? kinds.map(column) : loading());
     this.dialog.body.setAttribute("aria-busy", !this.isCurrent);
     this.dialog.complain(this.isCurrent && message);
   }
