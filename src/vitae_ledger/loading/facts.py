@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain, takewhile
 from typing import Any, Generic, TypeVar
 from weakref import WeakMethod
 
@@ -10,10 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.batches import batched
-from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, Revision, Summary, milestone_before
+from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, Place, Revision, Summary, milestone_before
 from vitae_ledger.ledger.rules.events import (
-    DEEDS_OF_A_TURN,
+    TABLE,
+    Acted,
+    Attacked,
     CharacterAdded,
+    DefenseDeclared,
     Event,
     Retired,
     SceneEnded,
@@ -23,7 +27,7 @@ from vitae_ledger.ledger.rules.events import (
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
-from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled, by_place
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.source import Departure, Source, givers_after
@@ -35,7 +39,10 @@ MOST_TARGETS = 2_000
 BATCH = 2_000
 _MOST_STORIES = 8
 # In entries.
-_A_FEW_TURNS = 32
+_A_FEW_TURNS, _LONGEST_TURN = 32, 2_000
+# What these leave in `this_turn` shows in no other part of a sheet, as the blood and Willpower that are spent do.
+_DEEDS = frozenset((Attacked, Acted, DefenseDeclared))
+_OF_TURNS = _DEEDS | {TurnBegan, SceneJoined, SceneEnded}
 
 
 class Said(Struct, frozen=True, gc=False):
@@ -85,6 +92,8 @@ class Facts:
         self.openings = Lookup(self._openings)
         # By side scene: the ids of all who are or have been in it.
         self.casts = Lookup(self._casts)
+        # By milestone and head: the events of that stretch that bear on anyone's turn, newest first.
+        self._turns = Lookup(self._turns_in)
         self._prefetched: set[int] = set()
         self.move_to_the_head()
 
@@ -96,7 +105,7 @@ class Facts:
     def forget(self) -> None:
         """Free the memory that grows with a long read."""
         lookups = self.entries, self.readings, self.departed, self.disclosures, self.steps, self.effects, self.openings
-        for loaded in (*lookups, self.casts, self._stories, self._prefetched):
+        for loaded in (*lookups, self.casts, self._turns, self._stories, self._prefetched):
             loaded.clear()
 
     def story(self, numbers: Collection[int], head: int) -> Story:
@@ -237,26 +246,51 @@ class Facts:
         self.prefetch(self.numbered({number for numbers in found.values() for number in numbers}))
         return {text: self.numbered(numbers) for text, numbers in found.items()}
 
-    def deeds_this_turn(self, character: Character, point: Point) -> list[Entry]:
-        """This turn's entries in which a character attacks, defends or buys a success, in order. Undone ones too."""
-        found, who, began = [], character.id, Place()
-        for entry in self._just_before(point):
-            begins = any(isinstance(event, TurnBegan) and event.scene == character.scene for event in entry.events)
-            if begins and self.readings[entry.number][0].status in IN_FORCE:
-                began = entry.place
-                break
-            if who in entry.reads and any(type(one) in DEEDS_OF_A_TURN and one.who == who for one in entry.events):
-                found.append(entry)
-        return sorted((entry for entry in found if entry.place > began), key=by_place)
+    # Turns
 
-    def _just_before(self, point: Point) -> Iterator[Entry]:
-        """Newest first, the entries that are held before a point, and then the last few that were recorded there."""
-        scene = self.present.past_scene(point.scene)
-        held = self.timeline.scene(scene).placed if scene else []
-        yield from (one.entry for one in reversed(held) if one.place < point.place)
-        last = min(point.place[0], point.head)
-        for numbers in batched(range(last, max(0, last - MILESTONE), -1), _A_FEW_TURNS):
-            yield from (one for one in self.numbered(numbers) if one.place < point.place and not one.held_in)
+    def deeds_this_turn(self, character: Character, point: Point) -> list[tuple[Entry, Event]]:
+        """A character's attacks and defenses in the turn that they are in at a point, in story order."""
+        who, scene, newest_first = character.id, character.scene, list[tuple[Entry, Event]]()
+        for corrected, event in self._turns_before(point):
+            if event.who not in (who, TABLE):
+                continue
+            if type(event) in _DEEDS:
+                newest_first.append((corrected.entry, event))
+            elif isinstance(event, TurnBegan):
+                if event.scene == scene:
+                    break
+            elif isinstance(event, SceneJoined) and not event.keeps_the_turn:
+                break
+            else:
+                there = Point(corrected.place, point.head, point.scene if corrected.status == "held" else "")
+                scene = self.timeline.state_at(there, self.story).characters.get(who, character).scene
+                if isinstance(event, SceneEnded) and event.scene == scene:
+                    break
+        return newest_first[::-1]
+
+    def _turns_before(self, point: Point) -> Iterator[tuple[CorrectedEntry, Event]]:
+        """Newest first, the events that bear on turns: the latest or those held before a point, then the story's."""
+        end = point.place
+        if scene := self.present.past_scene(point.scene):
+            held = [one for one in self.timeline.scene(scene).placed if one.place < end]
+            yield from _of_turns(held)
+            end = held[0].place if held else end
+        elif point == Point.now(point.head):
+            # Those since the last correction stand as they were recorded, so most turns need no story.
+            latest = batched(range(point.head, max(0, point.head - MILESTONE), -1), _A_FEW_TURNS)
+            for entry in takewhile(_is_ordinary, chain.from_iterable(map(self.numbered, latest))):
+                if not _OF_TURNS.isdisjoint(map(type, entry.events)):
+                    yield from _of_turns([CorrectedEntry(entry, "stands", entry.events)])
+                end = entry.place
+        newest = milestone_before(min(end[0], point.head))
+        for milestone in range(newest, max(-1, newest - _LONGEST_TURN), -MILESTONE):
+            yield from (found for found in self._turns[milestone, point.head] if found[0].place < end)
+
+    def _turns_in(self, keys: set[tuple[int, int]]) -> dict[tuple[int, int], list[tuple[CorrectedEntry, Event]]]:
+        # A replay as seen asks at every head in turn.
+        if len(self._turns) > _MOST_STORIES:
+            self._turns.clear()
+        return {(start, head): _of_turns(self.story([start + 1], head).placed(start)) for start, head in keys}
 
     # Side scenes
 
@@ -293,6 +327,15 @@ class Facts:
             # A flashback lies in one place, so in one stretch.
             if opening.held_in or any(isinstance(event, SceneEnded) and event.scene == scene for event in happened):
                 return
+
+
+def _is_ordinary(entry: Entry) -> bool:
+    return entry.topic != AMENDING and not entry.put_at
+
+
+def _of_turns(placed: Sequence[CorrectedEntry]) -> list[tuple[CorrectedEntry, Event]]:
+    in_force = (one for one in placed if one.status in IN_FORCE)
+    return [(one, event) for one in in_force for event in one.events if type(event) in _OF_TURNS][::-1]
 
 
 def _said(entry: Entry, story: Story) -> Said | None:

@@ -81,6 +81,9 @@ def _event(clearance: Clearance, entry: Entry, event: e.Event) -> e.Event | None
             return event if clearance.reads(entry, "title") else replace(event, title="")
         case e.SceneEnded() if event.scene:
             return event if clearance.sees_scene(event.scene) else None
+        case e.SceneJoined():
+            # It would tell that they have done something in this turn, even if only in private.
+            return replace(event, keeps_the_turn=False)
         case e.ConditionGained():
             return event if is_rules_word(event.condition, entry) or clearance.reads(entry, "text") else None
         case e.ConditionCleared():

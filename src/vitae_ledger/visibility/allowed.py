@@ -1,6 +1,6 @@
 """What may be shown to players. Whatever is new stays hidden until it is listed here."""
 
-from vitae_ledger.ledger.catalogue.actions import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note
+from vitae_ledger.ledger.catalogue.actions import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note, SetBond
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
@@ -31,10 +31,10 @@ EVENTS = {
     e.BloodDrained, e.VitaeFaded, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed, e.Staked, e.Unstaked,
     e.TorporEntered, e.TorporRescheduled, e.AwakeningAttempted, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced,
     e.BoxesChanged, e.InitiativeRolled, e.OrderLeft, e.Attacked, e.PowerUsed, SheetsChanged, e.Acted,
-    e.SuccessBought, e.DefenseDeclared, e.BondStated,
+    e.SuccessBought, e.DefenseDeclared, e.BondStated, e.Hunted,
 }
 # fmt: on
 # Made public, these say who did what even of a closed character, since their headlines hold nothing of a sheet.
-WHEN_PUBLIC = {Note, Condition, Feed, Drain, Embrace, Diablerize, Destroy}
+WHEN_PUBLIC = {Note, Condition, Feed, Drain, Embrace, Diablerize, Destroy, SetBond}
 # Rules can hold a table's own words, and a seat a Discord id. The last two can betray a private condition or blow.
 NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted, e.Engaged}

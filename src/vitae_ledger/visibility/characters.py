@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, OutsideView, SceneView
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.rules.events import DEEDS_OF_A_TURN, TABLE, ChronicleBegan, RulesChanged
+from vitae_ledger.ledger.rules.events import TABLE, ChronicleBegan, RulesChanged
 from vitae_ledger.ledger.rules.fights.order import order_of
 from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
@@ -23,7 +23,6 @@ from vitae_ledger.ledger.rules.state import (
     arrival_order,
 )
 from vitae_ledger.ledger.rules.track import Level
-from vitae_ledger.ledger.timeline.amendments import IN_FORCE
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.views import CharacterView, character_view, wounds_view
 from vitae_ledger.visibility import allowed
@@ -112,18 +111,17 @@ def seen_scene(clearance: Clearance, character: Character) -> str:
 
 
 def _turn_as_seen(clearance: Clearance, character: Character, point: Point) -> ThisTurn:
-    """What a character has done in this turn, without the attacks, defenses and rolls that were private."""
-    if character.this_turn is None:
-        return NOTHING_YET
-    facts, turn = clearance.facts, character.this_turn
-    facts.prefetch(deeds := facts.deeds_this_turn(character, point))
-    seen = [entry for entry in deeds if clearance.access(entry) != "private"]
-    if len(seen) < len(deeds):
-        doer = replace(character, this_turn=ThisTurn(turn.celerity, turn.potence, turn.ignores_wounds))
-        for reading in (facts.readings[entry.number][0] for entry in seen):
-            for event in reading.events if reading.status in IN_FORCE else ():
-                doer = event.change(doer) if event.who == doer.id and type(event) in DEEDS_OF_A_TURN else doer
-        turn = doer.turn
+    """What a character has done in this turn, without the attacks and defenses that the viewer does not see."""
+    turn, who = character.turn, character.id
+    if character.this_turn is not None:
+        deeds = clearance.facts.deeds_this_turn(character, point)
+        clearance.facts.prefetch([entry for entry, _ in deeds])
+        seen = [one for entry, one in deeds if clearance.access(entry) != "private" and clearance.has_part(who, entry)]
+        if len(seen) < len(deeds):
+            doer = replace(character, this_turn=replace(turn, attacked=False, actions=0, defense=None))
+            for deed in seen:
+                doer = deed.change(doer)
+            turn = doer.turn
     return replace(turn, attacked=turn.attacked and character.in_the_order)
 
 
@@ -237,13 +235,14 @@ def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: P
     """A state with only these characters, and only what the viewer knows of them."""
     if clearance.everything:
         return state
+    found = (state.characters.get(who) for who in ids if clearance.extent(who) == "whole")
     characters = {
-        who: replace(
-            _out_of_private_scenes(clearance, character),
-            conditions=tuple(clearance.conditions(who, character.conditions, point)),
+        one.id: replace(
+            one,
+            conditions=tuple(clearance.conditions(one.id, one.conditions, point)),
+            this_turn=one.this_turn and _turn_as_seen(clearance, one, point),
         )
-        for who in ids
-        if (character := state.characters.get(who)) and clearance.extent(who) == "whole"
+        for one in (_out_of_private_scenes(clearance, character) for character in found if character)
     }
     # Whoever sees a character whole knows what their kind can do, though they may not read its row.
     known_rules = replace(rules(clearance, state.rules), kinds=state.rules.kinds)

@@ -14,7 +14,7 @@ _RELIEFS = {e.Healed, e.Unstaked, e.TorporEnded}
 INWARD = {
     e.BloodSpent, e.BloodGained, e.BloodDrained, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed,
     e.Engaged, e.Attacked, e.PowerUsed, e.RollOwed, e.RestPaid, e.MendPaid, e.AwakeningAttempted, e.ConditionGained,
-    e.CareChanged, e.BurnsChanged,
+    e.CareChanged, e.BurnsChanged, e.Acted, e.SuccessBought, e.DefenseDeclared, e.BondStated,
 }
 # fmt: on
 
