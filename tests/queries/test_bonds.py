@@ -167,3 +167,72 @@ def test_the_empty_pool_is_found_far_from_the_drink_and_follows_corrections(thra
         assert ghouls_bonds(thrall) == [("Myca", 2, "2001-05-03")]
         thrall(f"undo {spent} --yes")
         assert ghouls_bonds(thrall)[0][1] == 3
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("bond mara lucian 2", [("Lucian", 2, "1999-09-01")]),
+        ("bond mara lucian 3 \n advance 13 months --steady", [("Lucian", 1, "2000-09-01")]),
+        ("bond mara lucian 1 \n advance 6 months --steady", []),
+        ("bond mara lucian 3 \n night \n bond mara lucian 1", [("Lucian", 1, "1999-09-02")]),
+        ("bond mara lucian 3 \n bond mara lucian 0", []),
+        ("bond mara lucian 0", []),
+        # It counts as that night's drink.
+        (f"bond mara lucian 2 \n {SIP.format('lucian')}", [("Lucian", 2, "1999-09-01")]),
+        (f"{SIP.format('lucian')} bond mara lucian 2", [("Lucian", 2, "1999-09-01")]),
+        (f"bond mara lucian 2 \n night \n {SIP.format('lucian')}", [("Lucian", 3, "1999-09-02")]),
+        (f"bond mara lucian 3 \n bond mara lucian 0 \n {SIP.format('lucian')}", [("Lucian", 1, "1999-09-01")]),
+        # A full bond ends the others and lets no drink begin one, but the Storyteller's word holds.
+        ("bond mara vesna 2 \n bond mara lucian 3", [("Lucian", 3, "1999-09-01")]),
+        ("bond mara vesna 3 \n bond mara lucian 3", [("Lucian", 3, "1999-09-01")]),
+        (f"bond mara lucian 3 \n {SIP.format('vesna')}", [("Lucian", 3, "1999-09-01")]),
+        ("bond mara vesna 3 \n bond mara lucian 1", [("Lucian", 1, "1999-09-01"), ("Vesna", 3, "1999-09-01")]),
+        ("bond mara vesna 3 \n bond mara lucian 0", [("Vesna", 3, "1999-09-01")]),
+        ("bond mara lucian 3 \n destroy lucian beheaded --yes", []),
+        ("bond mara lucian 3 \n set lucian --kind mortal \n bond mara lucian 0", []),
+        ("bond mara lucian 1 \n bond mara lucian 3 \n undo", [("Lucian", 1, "1999-09-01")]),
+        ("bond mara lucian 2 \n bond mara lucian 0 \n undo", [("Lucian", 2, "1999-09-01")]),
+        (
+            f"advance 9 days --steady \n {SIP.format('lucian')} bond mara lucian 2 --on 1999-03-04 --yes",
+            [("Lucian", 3, "1999-09-10")],
+        ),
+        ("night \n bond mara lucian 1 \n bond mara lucian 0 --on 1999-03-01 --yes", [("Lucian", 1, "1999-09-02")]),
+    ],
+)
+def test_a_stated_bond_is_as_if_its_step_were_reached_that_night(table, lines, expected):
+    cast(table)(lines)
+    assert ghouls_bonds(table) == expected
+
+
+def test_a_bond_is_stated_only_to_another_who_is_a_vampire_and_never_of_the_dead(table):
+    cast(table)("add Tom --kind mortal \n destroy vesna beheaded --yes")
+    for pair in ("mara mara", "mara tom", "mara vesna", "vesna mara"):
+        table.fails(f"bond {pair} 1")
+    table.fails("bond mara lucian 4", "usage")
+
+
+def test_a_bond_stated_in_a_scene_in_the_past_counts_once_the_scene_ends(table):
+    cast(table)("advance 9 days --steady \n scene Canal --with mara --with lucian --on 1999-03-04")
+    table("bond mara lucian 2 --in Canal")
+    assert ghouls_bonds(table) == []
+    table("scene --end Canal --yes")
+    assert ghouls_bonds(table) == [("Lucian", 2, "1999-09-04")]
+
+
+def test_a_ghouls_stated_bond_is_kept_by_steady_nights_and_by_the_breaking_of_another(thrall):
+    thrall("bond tibor myca 2 \n bond tibor vesna 0 \n advance 2 years --steady")
+    assert ghouls_bonds(thrall) == [("Myca", 2, "2001-11-02")]
+    thrall("bond tibor myca 0")
+    assert ghouls_bonds(thrall) == []
+
+
+def test_a_ghouls_vitae_keeps_only_the_bond_that_was_stated_last_as_it_does_the_last_drinks(thrall):
+    thrall("bond tibor vesna 1 \n advance 8 months --steady")
+    assert [bond[:2] for bond in ghouls_bonds(thrall)] == [("Myca", 2), ("Vesna", 1)]
+
+
+@pytest.mark.parametrize("traits", ["--kind mortal", "--kind werewolf", "--kind ghoul --blood 0"])
+def test_without_vitae_the_stated_bond_of_the_living_fades(table, traits):
+    cast(table)(f"add Tom {traits} \n bond tom lucian 2 \n advance 8 months --steady")
+    assert ghouls_bonds(table) == [("Lucian", 1, "2000-05-01")]

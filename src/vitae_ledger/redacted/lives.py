@@ -179,7 +179,7 @@ def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Poi
     milestones = {milestone_before(entry.place[0]) for entry in draining.values()}
     for drink, then in zip_longest(drinks, drinks[1:]):
         renewed = then and then.regnant == drink.regnant and then.date < (drink.fades_on(1) or then.date)
-        if renewed or not drink.by_a_ghoul:
+        if renewed or not drink.by_a_ghoul or (drink.stated and not _has_vitae(reader, drink, point)):
             yield drink
             continue
         end, first = Point(then.place, point.head) if then else point, milestone_before(drink.place[0])
@@ -188,6 +188,13 @@ def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Poi
         night = next(filter(None, (_ran_out(step, who) for step in steps)), None)
         night = night or (then.date if then else _will_run_out(state, who))
         yield drink._replace(kept_for=(night - drink.date).days if night else None)
+
+
+def _has_vitae(reader: Reader, drink: Drink, point: Point) -> bool:
+    """A bond can be stated of a mortal, or of a ghoul with an empty pool, and nothing keeps that from fading."""
+    then = reader.timeline.state_at(Point(drink.place, point.head), reader.facts.story)
+    thrall = then.characters[drink.thrall]
+    return bool(thrall.blood and thrall.kind(then.rules).vitae)
 
 
 def _ran_out(step: Step, who: str) -> datetime.date | None:
