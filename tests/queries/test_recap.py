@@ -352,3 +352,57 @@ def test_an_overturned_fight_goes_by_its_title_and_its_sides(story, opening, tit
     story("undo --scene 10 --reason Warned -y")
     told = [f'Lucian Vane and Zoë Marchetti\'s fight with two Thugs in "{title}" was overturned: "Warned".']
     assert said(story) == said(story, "--for-players") == told
+
+
+def test_a_stated_bond_is_told_to_those_who_read_its_step_and_is_no_drink(story):
+    story("add Ilse --npc \n bond zoe ilse 2 \n night \n bond ilse lucian 3 \n night \n bond zoe ilse 0")
+    bound, freed = (
+        "Zoë Marchetti was blood bound to Ilse (the second step).",
+        "Zoë was freed from the blood bond to Ilse.",
+    )
+    assert said(story) == [
+        bound,
+        "The next night, Ilse was fully blood bound to Lucian Vane.",
+        f"The next night, {freed}",
+    ]
+    assert said(story, "--seat Ana") == [bound, f"Two nights later, {freed}"]
+    assert said(story, "--seat Sam") == said(story, "--for-players") == []
+
+
+def test_a_stated_bond_counts_towards_the_next_drink(story):
+    story("bond zoe lucian 2 \n night \n feed zoe 1 --from lucian")
+    assert said(story)[-1].endswith("Zoë became fully blood bound to Lucian.")
+
+
+@pytest.mark.parametrize(
+    ("line", "ruling"),
+    [
+        ("bond zoe lucian 3", "The ruling on Zoë Marchetti's blood bond"),
+        (f"attack lucian zoe smg --maneuver burst --maneuver head {HIT} 1", "Lucian Vane's attack on Zoë Marchetti"),
+    ],
+)
+def test_an_overturned_bond_or_maneuver_is_told_as_a_ruling(story, line, ruling):
+    story(f"{line} \n undo --reason Misheard")
+    assert said(story) == said(story, "--for-players") == [f'{ruling} was overturned: "Misheard".']
+
+
+def test_only_a_botched_hunt_is_told_and_all_hunted_blood_is_counted(story):
+    story("spend zoe 5 \n hunt zoe 3 --successes 1 --points 4 \n hunt zoe 3 --successes 0")
+    assert said(story) == []
+    assert tally(story, "0-1")["Zoë Marchetti"][:2] == tally(story, "0-1 --seat Ana")["Zoë Marchetti"][:2] == [4, 5]
+    story("hunt lucian 2 --dice 1,2")
+    assert said(story) == said(story, "--for-players") == ["Lucian Vane botched a hunt."]
+
+
+def test_a_steady_month_is_a_long_jump_in_which_nothing_is_gained_or_spent(story):
+    story("advance 2 weeks --steady \n night --steady \n advance --to 1999-04-01 --steady")
+    assert said(story) == ["A month passed."]
+    assert tally(story, "0-1")["Lucian Vane"][:2] == [0, 0]
+
+
+def test_a_delay_is_no_new_squaring_up_but_a_first_total_is_one(story):
+    story("add Rat --npc")
+    first = story("initiative lucian rat --total 9")["entry"]
+    story(f"attack lucian rat fist {MISS} \n initiative lucian --total 2")
+    for viewer in ("", "--for-players"):
+        assert [line["entries"] for line in story(f"replay --brief {viewer}")["recap"]] == [[first, first + 1]]

@@ -11,6 +11,7 @@ from vitae_ledger.ledger.catalogue.actions import (
     Initiative,
     Scene,
     Session,
+    SetBond,
     Stake,
 )
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry
@@ -121,7 +122,8 @@ def _told(reader: Reader, number: int, words: str, rulings: list[int], disputes:
     tonight, parts, blows = reader.present.clock.date, [], []
     for ruling in _as_seen(reader, rulings):
         has_a_victim = isinstance(ruling.action, Drain | Embrace | Diablerize)
-        about = _people(reader, ruling.subjects[1:] if has_a_victim else ruling.subjects) or [UNSEEN]
+        ids = ruling.subjects[:1] if isinstance(ruling.action, SetBond) else ruling.subjects
+        about = _people(reader, ids[1:] if has_a_victim else ids) or [UNSEEN]
         dealer = next(iter(_people(reader, [ruling.added.attacker])), None)
         parts += [Happening("overturned", number, tonight, who, dealer, command=ruling.command) for who in about]
         if isinstance(ruling.action, Attack | Damage | Stake):

@@ -26,7 +26,7 @@ from vitae_ledger.visibility.getting import WITH_EVENTS, Getting
 # fmt: off
 Kind = Literal[
     "blow", "squared up", "burned", "sunburned", "fell", "hurt",
-    "frenzy", "red fear", "held off frenzy", "held off red fear", "drink",
+    "frenzy", "red fear", "held off frenzy", "held off red fear", "drink", "bond", "botched hunt",
     "staked", "unstaked", "torpor", "starved", "long asleep", "rose", "rose later",
     "died", "final death", "killed", "destroyed", "drained", "diablerie", "embrace", "revived",
     "time", "note", "overturned", "flashback",
@@ -36,8 +36,9 @@ DEATHS: tuple[Kind, ...] = ("died", "final death", "killed", "destroyed", "drain
 _BLOWS = (a.Attack, a.Damage, a.Stake)
 _HAZARDS: dict[type, Kind] = {a.Fire: "burned", a.Heat: "burned", a.Sun: "sunburned", a.Fall: "fell"}
 _HAZARDS |= {a.Shock: "hurt", a.Drown: "hurt"}
+_OF_THE_BLOOD = (a.Drain, a.Embrace, a.Diablerize, a.SetBond)
 # What a recap could have told, and so must tell the overturning of.
-DEEDS = (*_BLOWS, *_HAZARDS, a.Destroy, a.Drain, a.Embrace, a.Diablerize, a.Frenzy, a.Rotschreck, a.Awaken, a.Unstake)
+DEEDS = (*_BLOWS, *_HAZARDS, *_OF_THE_BLOOD, a.Destroy, a.Frenzy, a.Rotschreck, a.Awaken, a.Unstake)
 _FITS: dict[str, tuple[Kind, Kind]] = {
     FRENZY: ("frenzy", "held off frenzy"),
     ROTSCHRECK: ("red fear", "held off red fear"),
@@ -45,7 +46,7 @@ _FITS: dict[str, tuple[Kind, Kind]] = {
 _FATES = {e.Staked, e.Unstaked, e.TorporEntered, e.TorporEnded, e.Died, e.FinalDeath, e.Embraced, e.Adjusted}
 _OF_THE_SETTING = {e.SceneOpened, e.SceneEnded, e.TimePassed}
 _OF_THE_BEAST = {e.ConditionGained, e.RollSettled}
-_TELLING = _FATES | _OF_THE_SETTING | _OF_THE_BEAST | {e.DamageTaken, e.BloodDrained, e.Noted}
+_TELLING = _FATES | _OF_THE_SETTING | _OF_THE_BEAST | {e.DamageTaken, e.BloodDrained, e.BondStated, e.Hunted, e.Noted}
 _NUMBERED = re.compile(r"(.*?[^\d\s])\s?\d+")
 
 
@@ -75,7 +76,7 @@ class Happening(Struct, gc=False):
     # The one whom `who` did it to. For a blow, `who` took it and this one dealt it.
     other: Person | None = None
     setting: Setting | None = None
-    # The nights of a jump, the step that a drink takes a bond to, the turn of a blow, or the rulings overturned.
+    # The nights of a jump, the step that a bond is taken to, the turn of a blow, or the rulings overturned.
     amount: int = 0
     # A note, a reason or a title. For a wound or a death: what was typed as its source, if that is no character.
     text: str = ""
@@ -203,6 +204,8 @@ class Witness:
             self._fits(told)
         if isinstance(action, a.Feed | a.Drain) and e.BloodDrained in kinds:
             self._drink(viewer, action)
+        if isinstance(action, a.SetBond | a.Hunt):
+            self._bonds_and_hunts(told)
         if step.corrects or not _FATES.isdisjoint(kinds):
             self._deeds(told, attacker, changed)
         if entry.note or e.Noted in kinds:
@@ -269,6 +272,9 @@ class Witness:
     def _square_up(self, action: a.Initiative, told: Told) -> None:
         """Those who roll, and those whom the viewer then sees in the order."""
         clearance, step = self._clearance, self._step
+        if action.names and all((one := self._named(who)) and one.in_the_order for who in action.names):
+            # They only move in the order, as by a delay.
+            return
         rolled = (event.who for event in told.events if type(event) is e.InitiativeRolled)
         order = order_of(step.after.characters.values(), step.corrected.entry.added.scene)
         seen = (one.id for one in order if clearance.sees_the_order(action) and clearance.shows(one))
@@ -293,6 +299,16 @@ class Witness:
             clearance, entry = viewer.clearance, self._step.corrected.entry
             if viewer.got(entry) == "whole" or (viewer.got(entry) in WITH_EVENTS and clearance.owns(drinker.id)):
                 self._add("drink", drinker, self._person(donor))
+
+    def _bonds_and_hunts(self, told: Told) -> None:
+        """A stated bond is told to those who read its step, and a hunt only if it is botched."""
+        for event in told.events:
+            if not (one := self._named(event.who)):
+                continue
+            if type(event) is e.BondStated and (regnant := self._named(event.regnant)):
+                self._add("bond", one, self._person(regnant), event.step)
+            elif type(event) is e.Hunted and event.result == "botch":
+                self._add("botched hunt", one)
 
     def _fates(self, was: Character, now: Character) -> list[Kind]:
         is_whole = self._clearance.extent(now.id) == "whole"

@@ -17,7 +17,8 @@ _GRAVITY: dict[Kind, int] = {
     **{"frenzy": 7, "overturned": 8, "note": 8, "red fear": 4, "time": 5, "flashback": 2},
 }
 # By the step that a drink takes a bond to. 0 is none that the viewer knows of.
-_GRAVITY_OF_DRINKS = (3, 5, 6, 11)
+# A stated bond's 0 is its breaking.
+_GRAVITY_BY_STEP: dict[Kind, tuple[int, ...]] = {"drink": (3, 5, 6, 11), "bond": (8, 5, 6, 11)}
 _OF_A_FIGHT = ("blow", "squared up")
 _BY_THEMSELVES = ("time", "note", "overturned", "flashback")
 _MOST_DEEDS_IN_A_LINE = 3
@@ -29,7 +30,8 @@ def gravity(happening: Happening) -> int:
         return max([_GRAVITY["flashback"], *map(gravity, happening.inside)])
     if happening.kind == "time":
         return _GRAVITY["time"] + 5 * (happening.amount >= 365)
-    grave = _GRAVITY_OF_DRINKS[happening.amount] if happening.kind == "drink" else _GRAVITY.get(happening.kind, MINOR)
+    by_step = _GRAVITY_BY_STEP.get(happening.kind)
+    grave = by_step[happening.amount] if by_step else _GRAVITY.get(happening.kind, MINOR)
     if grave == MINOR or happening.kind in _BY_THEMSELVES:
         return grave
     who = happening.other if happening.kind in DEATHS and happening.other else happening.who
@@ -125,7 +127,7 @@ def _belongs(deeds: list[Happening], one: Happening) -> bool:
         return False
     if last.entry == one.entry or (one.who.crowd and (last.kind, last.who.crowd) == (one.kind, one.who.crowd)):
         return True
-    is_shared = one.kind == "drink" or gravity(one) == MINOR
+    is_shared = one.kind in _GRAVITY_BY_STEP or gravity(one) == MINOR
     if is_shared and all((deed.kind, deed.other, deed.amount) == (one.kind, one.other, one.amount) for deed in deeds):
         return True
     return one.who in (last.who, last.other) and len({(d.kind, d.who, d.other) for d in deeds}) < _MOST_DEEDS_IN_A_LINE

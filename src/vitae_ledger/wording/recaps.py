@@ -41,6 +41,7 @@ _WORDS: dict[Kind, tuple[str, str, str]] = {
     "unstaked": ("was freed from the stake", "was not staked", "stake pulled out"),
     "frenzy": ("frenzied", "", "frenzy"),
     "red fear": ("gave in to the Red Fear", "", "panic"),
+    "bond": ("was blood bound to {}", "", "blood bond"),
     "drink": ("drank from {}", "", "drink of vitae"),
     "overturned": ("", "", "overturned ruling"),
     "note": ("", "", "note"),
@@ -51,6 +52,7 @@ _WORDS: dict[Kind, tuple[str, str, str]] = {
     "sunburned": ("was burned by the sun", "", "injury"),
     "fell": ("was hurt in a fall", "", "injury"),
     "hurt": ("was hurt", "", "injury"),
+    "botched hunt": ("botched a hunt", "", "botched hunt"),
     "held off frenzy": ("held off a frenzy", "", "close call"),
     "held off red fear": ("held off the Red Fear", "", "close call"),
 }
@@ -64,6 +66,13 @@ _DRINKS = (
     "drank from {} again (the second step of a blood bond)",
     "became fully blood bound to {}",
 )
+# By the step that the Storyteller states.
+_BONDS = (
+    "was freed from the blood bond to {}",
+    "was blood bound to {} (the first step)",
+    "was blood bound to {} (the second step)",
+    "was fully blood bound to {}",
+)
 # What an overturned ruling is called, by its command.
 _RULINGS = {
     "attack": "the attack on {}",
@@ -76,6 +85,8 @@ _RULINGS = {
     "drain": "the draining of {}",
     "embrace": "the Embrace of {}",
     "diablerize": "the diablerie of {}",
+    "bond": "the ruling on {}'s blood bond",
+    "hunt": "{}'s hunt",
     "frenzy": "the ruling on {}'s frenzy",
     "rotschreck": "the ruling on {}'s Red Fear",
     "awaken": "the ruling on {}'s awakening",
@@ -256,8 +267,8 @@ _Doings = list[tuple[str, list[Person]]]
 
 def _words(deed: Happening) -> str:
     told, turned_out, _ = _WORDS[deed.kind]
-    if deed.kind == "drink":
-        return _DRINKS[deed.amount]
+    if deed.kind in ("drink", "bond"):
+        return (_DRINKS if deed.kind == "drink" else _BONDS)[deed.amount]
     if deed.kind == "long asleep":
         return f"{told} {in_words(deed.date)}"
     if deed.text and deed.kind in _BY_A_SOURCE:
