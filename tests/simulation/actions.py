@@ -29,7 +29,18 @@ SETTINGS = {
     "penalty_on": [[], ["break-free"], ["soak", "frenzy", "rotschreck"]],
     "rises": ["as-hurt", "crippled"],
     "initiative": ["each-turn", "once"],
-    "weapons": [{"claws": {"armor": True}}, {"knife": {"difficulty": 10}}, {"knife": {"difficulty": 3, "dice": 4}}],
+    "drink_per_turn": [1, 3],
+    "weapons": [
+        {"claws": {"armor": True}},
+        {"knife": {"difficulty": 10}},
+        {"knife": {"difficulty": 3, "dice": 4}},
+        {"knife": {"attribute": "strength"}},
+    ],
+    "maneuvers": [
+        {"lunge": {"fits": ["melee", "fist"], "damage": 2, "at_least": "lethal"}},
+        {"burst": {"fits": ["smg"], "harder": 3}},
+        {"flank": {"accuracy": 4, "stakes": True}},
+    ],
     "kinds": [
         {"mortal": {"blood": "boxes"}},
         {"werewolf": {"boxes": ["bruised", "mauled"], "regeneration": {"turn": 2}}},
@@ -55,7 +66,17 @@ TRAITS = {
     "celerity": [0, 2],
     "potence": [0, 2],
     "melee": [1, 4],
+    "armor_penalty": [0, 1, 3],
+    "clan": ["", "Brujah"],
+    "path": ["", "Path of Night"],
 }
+# Each weapon, with the maneuvers that may be tried with it.
+ARMS = {
+    **dict.fromkeys(("fist", "knife", "claws", "stake", "clinch", "bite"), ("flank", "rear", "lunge")),
+    **dict.fromkeys(("pistol", "smg"), ("burst", "auto", "head")),
+    "crossbow": ("heart", "head"),
+}
+KINDS_OF_TIME = [{}, {}, {}, {"downtime": True}, {"steady": True}, {"steady": True}]
 
 
 def some(rng, choices, most):
@@ -70,17 +91,22 @@ def newcomer(rng, name):
 
 def random_attack(rng, who, target):
     pick = rng.choice
-    defense = pick([{}, {}, {"dodge": True}, {"defense_pool": 3}, {"defense": 1}])
+    weapon = pick([*ARMS, "knife", "knife"])
+    defense = pick([
+        {}, {}, {}, {"dodge": True}, {"defense_pool": 3}, {"defense": 1}, {"parry": True}, {"undefended": True},
+        {"parry": True, "defense_difficulty": 4},
+    ])  # fmt: skip
+    dice = pick([{}, {}, {"pool": 6}, {"pool": 6}, {"attack_bonus": 3}, {"attack_bonus": -1, "attack_specialty": True}])
     return v.Attack(
         who,
         target,
-        pick(["fist", "knife", "knife", "claws", "pistol", "stake"]),
+        weapon,
+        maneuvers=tuple(rng.sample(ARMS[weapon], pick([0, 0, 1, 2]))),
         roll=pick([None, None, 0, 2]),
-        pool=pick([None, None, 6]),
         willpower=rng.random() < 0.2,
         damage=pick([None, None, 5]),
         soak=pick([None, None, 0]),
-        **defense,
+        **defense | dice,
     )
 
 
@@ -88,7 +114,8 @@ def random_request(rng, who, other):
     """What a player may ask for, and a little that they may simply do."""
     return rng.choice([
         v.Feed(who, rng.randint(1, 4)), v.Feed(who, 1), v.Feed(who, 2, other), v.Attack(who, other, "knife"),
-        v.Damage(who, rng.randint(1, 9), "blade"), v.Spend(who, 1),
+        v.Damage(who, rng.randint(1, 9), "blade"), v.Spend(who, 1), v.Hunt(who, 6), v.Defend(who),
+        v.Attack(who, other, "smg", maneuvers=("burst",), willpower=True),
     ])  # fmt: skip
 
 
@@ -125,6 +152,8 @@ def random_action(rng, names):
         (3, v.Embrace(who, other)),
         (4, v.Diablerize(who, other, number(1, 2))),
         (7, v.Feed(who, number(1, 8), pick([None, other]))),
+        (3, v.Hunt(who, number(1, 8), points=pick([None, None, 3]), willpower=rng.random() < 0.2, roll=roll)),
+        (5, v.SetBond(who, other, number(0, 3))),
         (1, v.Regain(who, 2)),
         (2, v.Buff(who, pick(["stamina", "strength"]), pick([1, 1, 4]), over_limit=pick([True, False]))),
         (2, v.Stake(who, number(2, 4), attack=pick([None, 6]), soak=soak)),
@@ -149,6 +178,8 @@ def random_action(rng, names):
         (1, v.Roll(who, number(1, 6), willpower=pick([True, False]), reflexive=pick([True, False]), roll=roll)),
         (3, v.Initiative(scene=pick(["", "", scene]))),
         (2, v.Initiative((who, *also), pick([None, None, (5,)]))),
+        (2.5, v.Defend(who, pick(["dodge", "parry", "none"]))),
+        (1, v.Initiative((who, *also), total=number(0, 15))),
         (0.5, v.Initiative(out=(who,))),
         (7, v.Turn()),
         (3, v.Scene()),
@@ -158,9 +189,9 @@ def random_action(rng, names):
         (1.5, v.Scene(end=scene)),
         (2, v.Session()),
         (1, v.Note("A dream", pick([None, who]))),
-        (6, v.Night()),
-        (4, v.Advance(number(1, 30), pick(["hours", "days"]), downtime=rng.random() < 0.3)),
-        (0.5, v.Advance(1, "months", downtime=True)),
+        (6, v.Night(steady=rng.random() < 0.2)),
+        (4, v.Advance(number(1, 30), pick(["hours", "days"]), **pick(KINDS_OF_TIME))),
+        (0.8, v.Advance(1, "months", **{pick(["downtime", "steady"]): True})),
         (1, v.Advance(to=date)),
         (2, v.ChangeRules(settings=some(rng, SETTINGS, 3))),
     ]

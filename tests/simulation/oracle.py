@@ -24,7 +24,18 @@ from vitae_ledger import (
     Undo,
     Uphold,
 )
-from vitae_ledger.ledger.rules.events import TABLE, SessionOpened, TimePassed, TurnBegan, evolve
+from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
+from vitae_ledger.ledger.rules.events import (
+    TABLE,
+    BloodDrained,
+    BondStated,
+    Died,
+    Embraced,
+    SessionOpened,
+    TimePassed,
+    TurnBegan,
+    evolve,
+)
 from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.hearing import decide
 
@@ -447,6 +458,21 @@ class Replayed:
             if its_scene == scene and not isinstance(action, Dispute | Uphold | Decline):
                 yield step.place
 
+    def drinks_and_deaths(self):
+        drinks, deaths = [], []
+        for index, step in enumerate(self.steps):
+            after, number = evolve(step.before.copy(), step.events or ()), step.entry.number
+            for event in step.events or ():
+                if isinstance(event, Died):
+                    deaths.append(Death(event.who, number, (index,)))
+                elif pair := _bound_by(event, step.entry.action):
+                    thrall, regnant = map(step.before.anyone, pair)
+                    stated, traits = getattr(event, "step", None), thrall.traits
+                    if regnant.vampire or stated == 0:
+                        drink = Drink(*pair, number, (index,), after.clock.date, traits.willpower, not thrall.vampire)
+                        drinks.append(drink._replace(stated=stated))
+        return drinks, deaths
+
     def disputed(self):
         flagged = set()
         for entry in self._chronicle.declared:
@@ -466,6 +492,15 @@ class Replayed:
         return outcomes
 
 
+def _bound_by(event, action):
+    """The thrall and the regnant, if the event is a drink or a stated bond."""
+    if isinstance(event, Embraced | BondStated):
+        return event.who, event.sire if isinstance(event, Embraced) else event.regnant
+    if isinstance(event, BloodDrained) and event.points and action.who != event.who:
+        return action.who, event.who
+    return None
+
+
 def _passing(state, jump, hours):
     assert isinstance(jump.action, Advance | Night)
-    return decide(state, Advance(hours, "hours", downtime=jump.action.downtime), jump.added)
+    return decide(state, Advance(hours, "hours", downtime=jump.action.downtime, steady=jump.action.steady), jump.added)

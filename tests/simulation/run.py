@@ -21,9 +21,19 @@ from msgspec.structs import replace
 
 import vitae_ledger as v
 from tests.simulation import oracle
-from tests.simulation.actions import NAMES, PLAYERS, SCENES, START, newcomer, random_action, random_request
+from tests.simulation.actions import (
+    KINDS_OF_TIME,
+    NAMES,
+    PLAYERS,
+    SCENES,
+    START,
+    newcomer,
+    random_action,
+    random_request,
+)
 from vitae_ledger.ledger.corrections.making.past_scenes import title_of
 from vitae_ledger.ledger.format import entries
+from vitae_ledger.ledger.rules.blood.bonds import bonds_of
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.story import Story
@@ -98,6 +108,7 @@ class Simulation:
         self.check_every_place()
         self.check_the_journal()
         self.check_the_blood()
+        self.check_the_bonds()
         assert self.chronicle.verify()[0] == self.head
         return self.counts
 
@@ -129,7 +140,7 @@ class Simulation:
         action = random_action(rng, list(truth.state.names().values()))
         moves = [
             (70, action, {}),
-            (3, v.Advance(rng.randint(30, 300), "hours", downtime=rng.random() < 0.3), {}),
+            (3, v.Advance(rng.randint(30, 300), "hours", **rng.choice(KINDS_OF_TIME)), {}),
             (5, action, {"replace": entry}),
             (3, action, {"replace": recent, "same_dice": True}),
             (1, v.Advance(rng.randint(1, 200), "hours"), {"replace": jump}),
@@ -158,7 +169,7 @@ class Simulation:
         pick, truth = self.rng.choice, self.truth
         names = list(truth.state.names().values()) or NAMES
         title, cast = pick([*SCENES, "Venice"]), tuple(self.rng.sample(names, min(2, len(names))))
-        keeping = pick([v.Night(), v.Session(), v.Advance(3, "days")])
+        keeping = pick([v.Night(), v.Session(), v.Advance(3, "days"), v.Advance(3, "days", steady=True)])
         moves = [
             (3, v.Scene(title, cast=cast), {"on": self.some_night()}),
             (1, v.Scene(title, cast=cast), {}),
@@ -421,6 +432,17 @@ class Simulation:
                 lines = self.chronicle.blood(v.by_id(who), as_seen=as_seen).lines
                 assert [line.balance for line in lines] == list(accumulate(line.change for line in lines))
                 assert lines[-1].balance == character.blood, (who, as_seen, lines[-2:])
+
+    def check_the_bonds(self):
+        """Those of the living are left out, since a ghoul's vitae keeps a bond from fading."""
+        drinks, deaths = self.truth.drinks_and_deaths()
+        names, living = self.truth.state.names(), {drink.thrall for drink in drinks if drink.by_a_ghoul}
+        plain = {names[who] for who in names.keys() - living}
+        held = bonds_of(drinks, deaths, self.truth.state.clock.date)
+        expected = [(names[one.thrall], one.step, one.fades_on) for one in held if names.get(one.thrall) in plain]
+        found = [(one.thrall, one.step, one.fades_on) for one in self.chronicle.bonds() if one.thrall in plain]
+        assert sorted(found) == sorted(expected)
+        self.counts["stated bonds"] += sum(drink.stated is not None for drink in drinks)
 
     def check_the_journal(self):
         log, truth = self.chronicle.log(limit=None), self.truth

@@ -7,12 +7,13 @@ import vitae_ledger as v
 from tests.simulation.actions import NAMES, newcomer, random_action
 from tests.simulation.run import milestones_every
 from tests.slow import slow_after
-from tests.visibility.twins import CLOSED, SEEN, START, Twins, scrubbed
+from tests.visibility.twins import CLOSED, SEEN, START, Twins, refusal_of, scrubbed
 
 
 def questions(head, rng):
     """Each is a method of a handle with its arguments."""
     yield from (("log", (), {"limit": None}), ("seats", (), {}), ("offers", (), {}), ("bonds", (), {}))
+    yield "log", (), {"search": "feint"}
     for only in ({"disputed": True}, {"pending": True}, {"mine": True}, {"search": "plot"}, {"event": "BloodSpent"}):
         yield "log", (), only
     for when in ({}, {"at": rng.randint(1, head)}, {"at": rng.randint(1, head), "as_seen": True}, {"at": START}):
@@ -55,8 +56,33 @@ def test_chronicles_that_differ_only_out_of_sight_give_a_player_the_same_answers
             [first.as_table(), second.as_table()],
         ):
             assert handles[0].names == handles[1].names and handles[0].scenes == handles[1].scenes
+            assert handles[0].rules == handles[1].rules
             for question in questions(first.entries, twins.rng):
                 assert answer(handles[0], *question) == answer(handles[1], *question), question
+
+
+@pytest.mark.parametrize("seed", slow_after(1, range(6)))
+def test_a_turn_shows_nothing_of_private_attacks_and_defenses(seed):
+    def turns(chronicle, **when):
+        return [view.this_turn for view in chronicle.status(**when).characters]
+
+    with ExitStack() as stack:
+        stack.enter_context(milestones_every(8))
+        twins = Twins([stack.enter_context(v.Ledger(f"{side}.vitae")) for side in (0, 1)], seed)
+        first, second = twins.chronicles
+        anas, differed = [chronicle.as_seat("Ana") for chronicle in twins.chronicles], 0
+        twins.both(lambda side, rng: (v.Initiative(), {}))
+        guess = v.Attack("Zoë", "Lucian", "fist", defense_difficulty=5)
+        for _ in range(70):
+            twins.in_a_fight()
+            differed += turns(first) != turns(second)
+            then = {"at": twins.rng.randint(8, first.entries), "as_seen": twins.rng.random() < 0.5}
+            for when in ({}, then, {"scene": "Docks"}):
+                assert answer(anas[0], "status", (), when) == answer(anas[1], "status", (), when), when
+            assert refusal_of(first, guess) == refusal_of(second, guess)
+        for question in (("log", (), {"limit": None}), ("replay", (), {"whole": True}), ("glance", (), {})):
+            assert answer(anas[0], *question) == answer(anas[1], *question), question
+    assert differed
 
 
 @pytest.mark.parametrize("seed", slow_after(1, range(4)))

@@ -27,6 +27,8 @@ FATES = {
     "rose from torpor": {"TorporEnded"},
     "frenzied": {"ConditionGained"},
     "drank from": {"BloodDrained"},
+    "(was|were)( fully)? blood bound|from the blood bond": {"BondStated"},
+    "botched a hunt": {"Hunted"},
     "passed": {"TimePassed"},
     "(was|were) hurt": {"DamageTaken"},
 }
@@ -62,6 +64,8 @@ class Chronicle:
             v.Scene("Roof", cast=(who, other)), v.Turn(scene="Roof"), v.Join(who, "Roof"), v.Scene(end="Roof"),
             v.Attack(who, other, "knife"), v.Attack(other, who, "fist", dodge=True), v.Night(keep_scenes=True),
             v.Adjust(who, track="X"), v.SetTraits(pick(["Lodin", "Sheriff"]), {"secret": pick([True, False])}),
+            v.Hunt(who, 2, difficulty=9), v.SetBond(who, other, levels - pick([0, 1])), v.Defend(who), v.Initiative(),
+            v.Attack(who, other, "smg", maneuvers=("burst",)), v.Advance(9, "days", steady=True),
         ])  # fmt: skip
 
     def record(self, action, seat=None, **options):

@@ -93,6 +93,11 @@ class Troupe:
             (2, f"condition {who} {pick(['dazed', 'cold'])} {pick(['', '--lasts 2', '--lasts scene', '--clear'])}"),
             (1, f"condition {who} hardy --lasts night --gives stamina=2"),
             (1, pick([f"stake {who} 3 --soak 0", f"unstake {who}"])),
+            (2, f"attack {who} {other} {pick(['smg --maneuver burst', 'clinch --parry', 'bite --maneuver rear'])}"),
+            (2, f"defend {who} {pick(['dodge', 'parry', 'none'])}"),
+            (2, f"hunt {who} {number(1, 6)}{pick(['', ' --points 2', ' --willpower'])}"),
+            (2, f"bond {who} {other} {number(0, 3)}"),
+            (1, f"initiative {who} --total {number(1, 12)}"),
             (1, f"torpor {who}"),
             (2, f"awaken {self.someone([c for c in views or self.status.characters if c.torpor] or views)}"),
             (1, pick([f"roll {who} 5 --for hunting", f"frenzy {who}", f"fire {who} torch", f"buff {who} stamina 1"])),
@@ -108,7 +113,8 @@ class Troupe:
         return self.deed() + self.remarks()
 
     def pass_time(self):
-        line = self.pick(["night", "night", "session", f"advance {self.rng.randint(2, 9)} days --downtime"])
+        keeping = self.pick(["downtime", "steady"])
+        line = self.pick(["night", "night", "session", f"advance {self.rng.randint(2, 9)} days --{keeping}"])
         return line + self.pick(["", " --keep-scenes"] if self._moves[self.in_the_past] else [""])
 
     def new_scene(self):
@@ -162,6 +168,7 @@ class Troupe:
         line = self.pick([
             f"feed {who} 2", f"feed {who} 1 --from {other}", f"attack {who} {other} knife", f"damage {who} 3 blade",
             f"condition {who} brave", f"spend {who} 1", f"heal {who}", f"attack {who} {other} fist --successes 3",
+            f"hunt {who} 5", f"defend {who}", f"attack {who} {other} pistol --maneuver head",
         ])  # fmt: skip
         return f"{line}{f' --reason {self.words()}' * self.chance(0.3)} --seat {own.player or 'Ana'}"
 
@@ -221,6 +228,7 @@ class Troupe:
             f"add {name} --kind mortal --count 2", f"add {name} --npc --count 1",
             f"add {name} --player {pick(PLAYERS)}", f"retire {self.someone()}",
             f"set {self.someone()} --player {pick(PLAYERS)}",
+            f"set {self.someone()} --clan {self.words()} --armor-penalty 1",
             "unseat Dana" if seated and self.chance(0.5) else "seat Dana",
             f"rules --set {pick(['marking=overwrite', 'excess=stops', 'rest_blood=3'])}",
         ])  # fmt: skip

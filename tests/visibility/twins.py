@@ -39,6 +39,7 @@ class Twins:
             "generation": rng.randint(6, 9),
             "courage": rng.randint(1, 5),
             "path": f"Path {rng.random()}",
+            "clan": f"Clan {rng.random()}",
             # Their sum is the same, since the order of a fight is seen.
             **dict(zip(("dexterity", "wits"), rng.choice([(1, 4), (2, 3), (4, 1)]), strict=True)),
             **{trait: rng.randint(0, 4) for trait in ("stamina", "strength", "melee", "athletics", "potence")},
@@ -81,6 +82,9 @@ class Twins:
             v.Initiative((who, closed)), v.Initiative(), v.Initiative(out=(closed,)), v.Roll(who, 4, purpose="hunting"),
             v.Attack(*self.rng.sample(SEEN, 2), "knife", dodge=True), v.Heal(who, free=True), v.Turn(),
             v.Condition(who, "slowed", lasts=2, gives={"dexterity": -1}), v.Spend(who, 1, purpose="Celerity"),
+            v.Hunt(who, 4), v.Defend(who, "parry"), v.Initiative((who, closed), total=3), v.Night(steady=True),
+            v.SetBond(who, pick([*SEEN, closed]), number(0, 3)), v.SetTraits(who, {"clan": "Brujah"}),
+            v.Attack(*self.rng.sample(SEEN, 2), "smg", maneuvers=("burst",), parry=True),
         ])  # fmt: skip
 
         def soaked_differently(side, rng):
@@ -133,6 +137,11 @@ class Twins:
                 (v.Roll(rng.choice([secret, closed]), rng.randint(1, 9)), {}),
                 (v.Condition(who, "marked", lasts=rng.choice([1, 3, "night"])), {"private": True}),
                 (v.Scene(f"Lair {rng.random()}", cast=(secret,)), {}),
+                (v.Hunt(rng.choice([secret, closed]), rng.randint(1, 9)), {}),
+                (v.SetBond(*rng.choice([(who, secret), (secret, who), CLOSED]), rng.randint(0, 3)), {}),
+                (v.SetBond(*rng.sample(SEEN, 2), rng.randint(0, 3)), {"private": True}),
+                (v.SetTraits(closed, {"clan": f"Clan {rng.random()}"}), {}),
+                (v.ChangeRules(settings={"maneuvers": {f"{secret} feint": {"accuracy": 1}}}), {"private": True}),
             ])  # fmt: skip
             return action, options | where
 
@@ -146,11 +155,41 @@ class Twins:
             v.Damage("Zoë", 1, "fist", attacker=guess), v.Condition("Zoë", "cold", clear=True),
             v.Attack("Zoë", guess, "knife", roll=0, defense=(6, 7), soak=9), v.Attack("Zoë", guess, "stake", roll=(9,)),
             v.Attack(guess, "Zoë", "fist"), v.Initiative((guess,)), v.Roll("Zoë", 3, roll=2),
+            v.Hunt("Zoë", 4), v.Defend(pick(["Zoë", guess])), v.Initiative((pick(["Zoë", guess]),), total=0),
+            v.Attack("Zoë", guess, "knife", maneuvers=(pick(["lodin feint", "odile", "rear"]),), roll=0),
         ])  # fmt: skip
         refusals = [refusal_of(chronicle, action) for chronicle in self.chronicles]
         assert refusals[0] == refusals[1]
         self.both(lambda side, rng: (action, {}), seat="Ana")
         self.both(lambda side, rng: (v.Note(f"Sam's plan {rng.random()}"), {}), seat="Sam")
+
+    def in_a_fight(self):
+        """In one chronicle someone attacks or defends in private, where the other has something else."""
+        pick, first = self.rng.choice, self.chronicles[0]
+        (who, other), entry = self.rng.sample(SEEN, 2), self.rng.randint(max(10, first.entries - 8), first.entries + 1)
+        there = pick([{}, {"scene": "Docks"}]) if "Docks" in first.scenes else {}
+        where = pick([there, there, {"after": entry}])
+        miss = v.Attack(who, other, "fist", roll=0, **{pick(["dodge", "undefended"]): True})
+
+        def in_private(side, rng):
+            unseen = [v.Defend(rng.choice(SEEN), rng.choice(["dodge", "parry", "none"])), v.Note("plot"), miss]
+            return rng.choice(unseen), {"private": True} | where
+
+        if self.rng.random() < 0.4:
+            self.hidden.append(self.both(in_private))
+            return
+        turn = v.Turn(there.get("scene", ""))
+        weighted = [
+            (4, miss, where), (3, v.Defend(who, pick(["dodge", "parry"])), where), (2, turn, {}),
+            (1, v.Turn(), {"after": entry}), (2, v.Initiative(scene=turn.scene), {}),
+            (2, v.Scene("Docks", tuple(pick([SEEN, [who]]))), {}), (3, v.Join(who, pick(["", "Docks"])), {}),
+            (0.5, v.Scene(end="Docks"), {}), (0.4, v.Night(keep_scenes=True), {}),
+        ]  # fmt: skip
+        if known := [number for number in self.shared if number][-6:]:
+            weighted += [(2, v.Undo(pick(known)), {}), (1, v.Hide((pick(known),)), {})]
+            weighted += [(1, turn, {"replace": pick(known)})]
+        move = self.rng.choices(weighted, [weight for weight, _, _ in weighted])[0][1:]
+        self.shared.append(self.both(lambda side, rng: move))
 
     def ask(self):
         """A request that is approved on a later night, or that lapses."""
