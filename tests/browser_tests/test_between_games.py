@@ -122,7 +122,7 @@ class TestAClub:
         for name, player in zip(on_phones, players, strict=True):
             press(player.page, "Coterie", "link")
             player.record("heals 1 lethal", f"Heal 1: {name}")
-            player.tap(f"More: {name}", "Hunt")
+            player.tap(f"Hunt: {name}")
             fill(player.page, Dice_pool="7")
             player.record("Waiting", "Ask the Storyteller")
         with v.Ledger(table.location) as ledger:
