@@ -61,10 +61,6 @@ class DefenseDeclared(Event, frozen=True):
         return replace(character, this_turn=replace(character.turn, defense=self.defense))
 
 
-# What they leave in `this_turn` shows in no other part of a sheet.
-DEEDS_OF_A_TURN = frozenset((Attacked, Acted, SuccessBought, DefenseDeclared))
-
-
 class Engaged(Detail, frozen=True):
     """The first hit on them in this scene."""
 

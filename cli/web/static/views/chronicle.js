@@ -3,7 +3,7 @@
 import { address, get, oneAtATime, post } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
-import { openImport } from "../actions/files.js";
+import { leftOutLoader, leftOutPart, openImport } from "../actions/files.js";
 import { openBonds } from "../parts/history.js";
 import { openRules } from "../actions/rules.js";
 import { backupsPart, quitButton, watchBackups } from "./keeping.js";
@@ -72,6 +72,7 @@ function draw() {
           download("Download a Foundry macro", "download/macro"),
           button("Blood bonds", () => openBonds()),
         ),
+        leftOutPart(),
       ),
       part(
         "The seal",
@@ -91,10 +92,13 @@ const loadSheets = oneAtATime(async () => {
   draw();
 });
 
+const loadLeftOut = leftOutLoader(draw);
+
 export function showChronicle() {
   draw();
   const shown = state.table.storyteller && document.body.dataset.view === "chronicle";
   if (shown) loadSheets();
+  if (shown) loadLeftOut();
   if (state.table.storyteller) {
     watchTheLinks(draw, shown);
     watchTheReach();
