@@ -43,6 +43,8 @@ class Phone:
         taps = self.tap(*names)
         expect(self.page.locator("#notice")).to_contain_text(told)
         expect(self.page.locator("dialog[open]")).to_have_count(0)
+        # The notice may be an earlier one with the same words. A dialog that closes before its save leaves a row here.
+        expect(self.page.locator("#pending .waiting")).to_have_count(0)
         return taps
 
     def rows(self):
