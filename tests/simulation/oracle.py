@@ -31,6 +31,7 @@ from vitae_ledger.ledger.rules.events import (
     BondStated,
     Died,
     Embraced,
+    SceneEnded,
     SessionOpened,
     TimePassed,
     TurnBegan,
@@ -331,6 +332,8 @@ class Replayed:
         for entry, before, events in played:
             if before.clock.turn_in(scene) and TurnBegan(TABLE, scene) in (events or ()):
                 return entry.number
+            if any(isinstance(event, SceneEnded) and event.scene == scene for event in events or ()):
+                break
         return None
 
     def past_scene(self, title):

@@ -20,7 +20,7 @@ def questions(head, rng):
         yield from ((view, (), when) for view in ("status", "countdown", "awakenings"))
         yield from ((view, (name,), when) for view in ("why", "blood") for name in (*SEEN, CLOSED[0]))
     for name in (*SEEN, *CLOSED, "Lodin", "Odil", v.by_id("6")):
-        yield from ((view, (name,), {}) for view in ("log", "status", "bonds"))
+        yield from ((view, (name,), {}) for view in ("log", "status", "bonds", "habits"))
     for title in ("Canal", "C", "Crypt", "Cathedral", "Docks", "Pact", "Pa"):
         yield from ((view, (), {"scene": title}) for view in ("status", "replay"))
     yield "log", (), {"session": 1}
@@ -80,7 +80,7 @@ def test_a_turn_shows_nothing_of_private_attacks_and_defenses(seed):
             for when in ({}, then, {"scene": "Docks"}):
                 assert answer(anas[0], "status", (), when) == answer(anas[1], "status", (), when), when
             assert refusal_of(first, guess) == refusal_of(second, guess)
-        for question in (("log", (), {"limit": None}), ("replay", (), {"whole": True}), ("glance", (), {})):
+        for question in (("log", (), {"limit": None}), ("replay", (), {"whole": True}), ("habits", ("Zoë",), {})):
             assert answer(anas[0], *question) == answer(anas[1], *question), question
     assert differed
 

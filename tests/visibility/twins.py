@@ -164,7 +164,7 @@ class Twins:
         self.both(lambda side, rng: (v.Note(f"Sam's plan {rng.random()}"), {}), seat="Sam")
 
     def in_a_fight(self):
-        """In one chronicle someone attacks or defends in private, where the other has something else."""
+        """In one chronicle someone attacks or defends in private, where the other has only a note."""
         pick, first = self.rng.choice, self.chronicles[0]
         (who, other), entry = self.rng.sample(SEEN, 2), self.rng.randint(max(10, first.entries - 8), first.entries + 1)
         there = pick([{}, {"scene": "Docks"}]) if "Docks" in first.scenes else {}
@@ -172,8 +172,8 @@ class Twins:
         miss = v.Attack(who, other, "fist", roll=0, **{pick(["dodge", "undefended"]): True})
 
         def in_private(side, rng):
-            unseen = [v.Defend(rng.choice(SEEN), rng.choice(["dodge", "parry", "none"])), v.Note("plot"), miss]
-            return rng.choice(unseen), {"private": True} | where
+            unseen = [v.Defend(rng.choice(SEEN), rng.choice(["dodge", "parry", "none"])), miss]
+            return v.Note("plot") if side else rng.choice(unseen), {"private": True} | where
 
         if self.rng.random() < 0.4:
             self.hidden.append(self.both(in_private))
