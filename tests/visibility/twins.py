@@ -101,7 +101,7 @@ class Twins:
 
         def attack_on_the_closed(side, rng):
             defense = rng.randint(0, 3)
-            return v.Attack(who, closed, "knife", roll=0, defense=(8,) * defense, defense_pool=defense), {}
+            return v.Attack(who, closed, "knife", roll=0, defense=(8,) * defense, defense_pool=defense, damage=0), {}
 
         def attack_on_the_secret(side, rng):
             target = rng.choice(SECRET_NAMES[side])
@@ -133,7 +133,7 @@ class Twins:
                 (v.Spend(closed, 1, "willpower"), {}),
                 (v.SetTraits(closed, {"self_control": rng.randint(1, 5)}), {}),
                 (v.Regain(closed, 1), {}),
-                (v.Attack(secret, closed, "fist", roll=0, dodge=True), {}),
+                (v.Attack(secret, closed, "fist", roll=0, dodge=True, damage=0), {}),
                 (v.Roll(rng.choice([secret, closed]), rng.randint(1, 9)), {}),
                 (v.Condition(who, "marked", lasts=rng.choice([1, 3, "night"])), {"private": True}),
                 (v.Scene(f"Lair {rng.random()}", cast=(secret,)), {}),
