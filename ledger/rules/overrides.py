@@ -1,7 +1,7 @@
 """Making a set of rules: a preset, with a table's own values laid over it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
@@ -121,11 +121,16 @@ def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any
         elif not key or (table == "weapons" and key in (*WORST_FIRST, *SHORT_SEVERITIES)):
             # `damage` takes these for the kinds of damage themselves.
             raise _bad_setting(f"A row of {table} cannot be called '{key}'.")
-        elif key not in usual[table] and (close := nearest(key, usual[table], cutoff=0.75)):
+        elif key not in usual[table] and (close := _slips_for(key, usual[table], rows)):
             raise _bad_setting(
                 f"Unknown key '{table}.{key[:60]}'. Did you mean {either(close)}?",
                 "A new row needs a name that does not look like a slip.",
             )
+
+
+def _slips_for(key: str, usual: Iterable[str], given: Container[str]) -> list[str]:
+    """The preset's rows that a new name may be a slip for. It is none for a row that is given beside it."""
+    return [name for name in nearest(key, usual, cutoff=0.75) if name not in given]
 
 
 def _check_meaning(rules: Rules) -> None:

@@ -149,6 +149,13 @@ class Ruling:
             )
         return character
 
+    def able(self, who: str, to: str) -> Character:
+        """A character who can act. `to` is what they mean to do, like "attack"."""
+        character = self.in_play(who)
+        if not character.can_act:
+            raise Refusal(f"{character.name} can take no action, so cannot {to}.", "helpless", name=character.name)
+        return character
+
     def vampire(self, who: str, only_vampires: str, remedy: str = "") -> Character:
         """`only_vampires` is what the living cannot do, like "enter torpor"."""
         character = self.in_play(who)

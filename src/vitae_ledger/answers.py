@@ -184,7 +184,7 @@ class Glance(Struct, frozen=True):
     earlier_entries: bool
     # A player's newest requests and disputes, and all their requests that wait.
     mine: list[LogEntry]
-    # For a Storyteller, the numbers of the requests that wait, oldest first.
+    # For a Storyteller, the numbers of the requests that wait, in the sequence in which all would be approved.
     waiting: list[int]
     # By number, the entries that are `related` to those in `log`, if the viewer sees them.
     related: dict[int, LogEntry]

@@ -180,3 +180,14 @@ def test_a_second_hunt_takes_two_taps_on_any_device_and_a_bond_is_set(table, vis
     assert [(bond["thrall"], bond["regnant"], bond["step"]) for bond in table("bonds")["bonds"]] == [
         ("Marta", "Zoe", 2)
     ]
+
+
+def test_the_foot_and_the_inbox_offer_a_turns_attacks_by_its_order(table, visitors, cast):
+    table("initiative lucian zoe sheriff")
+    slow = table("attack zoe sheriff fist --seat Ana")["entry"]
+    quick = table("attack lucian sheriff fist --seat Sam")["entry"]
+    (teller,) = phones(table, visitors)
+    expect(teller.page.locator("#waiting")).to_contain_text("Lucian Vane attacks")
+    press(teller.page, "Inbox")
+    rows = dialog(teller.page).locator("li[data-key]")
+    expect(rows).to_contain_text([f"#{quick}", f"#{slow}"])

@@ -357,8 +357,8 @@ def test_an_overturned_fight_goes_by_its_title_and_its_sides(story, opening, tit
 def test_a_stated_bond_is_told_to_those_who_read_its_step_and_is_no_drink(story):
     story("add Ilse --npc \n bond zoe ilse 2 \n night \n bond ilse lucian 3 \n night \n bond zoe ilse 0")
     bound, freed = (
-        "Zoë Marchetti was blood bound to Ilse (the second step).",
-        "Zoë was freed from the blood bond to Ilse.",
+        "Zoë Marchetti was at the second step of a blood bond to Ilse.",
+        "Zoë was free of any blood bond to Ilse.",
     )
     assert said(story) == [
         bound,

@@ -59,7 +59,7 @@ def test_a_players_hunt_is_rolled_when_it_is_approved_on_its_own_night(table):
     assert table.character("Rico")["blood"] == 4
 
 
-@pytest.mark.parametrize(("path", "left"), [("Path of Blood", 6), ("", 5), ("Humanity", 5)])
+@pytest.mark.parametrize(("path", "left"), [("Path of Blood", 6), ("", 5), ("Humanity", 5), ("Inhumanity", 6)])
 def test_diablerie_costs_humanity_and_no_path(table, path, left):
     table(f"add Fida --path '{path}' --humanity 6 \n add Voss --npc --blood 0 --generation 9 \n stake Voss 3")
     assert_shows(table("diablerize Fida Voss --yes"), "Fida", humanity=left, generation=12)

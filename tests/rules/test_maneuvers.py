@@ -106,6 +106,26 @@ def test_a_parry_is_dexterity_and_melee_and_is_kept_with_the_dice(table):
     assert (the(again, "defense")["pool"], the(again, "defense")["dice"]) == (5, [7, 7, 7, 7, 8])
 
 
+def test_keeping_the_dice_of_an_undefended_attack_rolls_no_declared_defense(table):
+    first = table("add Ivo \n add Mara \n turn \n defend Mara \n attack Ivo Mara fist --undefended --successes 0")
+    assert not rolls(table(f"attack Ivo Mara kick --replace {first['entry']} --same-dice --yes"), "defense")
+
+
+def test_a_request_whose_options_do_not_go_together_holds_up_no_other(table):
+    table("add Ivo --player Ana \n add Mara --npc \n seat Ana")
+    odd = table("attack Ivo Mara fist --defense-difficulty 8 --seat Ana")["entry"]
+    approved = table("attack Ivo Mara fist --seat Ana \n approve --all --yes")
+    assert (approved["left"], len(approved["entries"])) == ([odd], 1)
+
+
+def test_a_rules_file_may_have_a_row_that_is_named_like_one_beside_it(table):
+    own = '[weapons]\n"heavy pistol" = { vampire = "bashing", living = "lethal" }\n'
+    Path("ours.toml").write_text(own, encoding="utf-8")
+    assert "heavy-pistol" in table.fails("rules ours.toml", "usage")
+    Path("ours.toml").write_text(own + "heavy-pistol = { dice = 5 }\n", encoding="utf-8")
+    assert_shows(table("rules ours.toml \n add Mara \n damage Mara 2 'heavy pistol'"), track="/......")
+
+
 def test_a_declared_defense_meets_each_attack_of_the_turn_that_names_none(table):
     table("add Ivo \n add Mara --melee 3 --athletics 1 --player Ana \n seat Ana")
     assert "no fight" in table.fails("defend Mara")

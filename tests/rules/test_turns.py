@@ -37,6 +37,12 @@ def test_willpower_buys_one_success_a_turn_in_a_fight(table, second):
     assert table(f"roll Ivo 3 --willpower --after {turn} --yes")["voided"] == []
 
 
+def test_a_success_that_is_bought_in_private_is_known_only_to_its_own_player(table):
+    table("add Ivo --player Ana \n seat Ana \n seat Ben \n turn \n roll Ivo 3 --willpower --private")
+    seen = [this_turn(table, f"Ivo --seat {seat}")["bought_a_success"] for seat in ("Ana", "Ben")]
+    assert seen == [True, False]
+
+
 @pytest.mark.parametrize(("drink", "turns"), [("feed Ivo 3", "1 turn"), ("drain Ivo Mara 7", "3 turns")])
 def test_a_drink_in_a_fight_says_how_long_it_takes(table, drink, turns):
     assert "turn" not in " ".join(table("add Ivo --blood 0 \n add Mara \n feed Ivo 1")["details"])
@@ -71,6 +77,7 @@ def test_a_player_can_delay_and_nothing_more(table):
     for line in ("Ivo --total 9", "Ivo --total 20", "Mara --total 3"):
         table.fails(f"initiative {line} --seat Ana")
     assert_shows(table("initiative Ivo --total 8 --seat Ana"), initiative=8)
+    assert "has an initiative of 9" in table("undo --seat Ana \n log --seat Ana")["entries"][-1]["details"][0]
 
 
 def test_the_torpid_and_the_staked_do_not_roll_at_a_turn(table):

@@ -9,6 +9,7 @@ from vitae_ledger.cli.web.api import together
 from vitae_ledger.cli.web.api.disputes import open_disputes
 from vitae_ledger.cli.web.markup import answers, lines
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
 from vitae_ledger.cli.web.transport.routes import Routes, Work
 from vitae_ledger.wording import outcomes
@@ -44,12 +45,17 @@ class Approvals(Struct, frozen=True, forbid_unknown_fields=True):
 
 @routes.add("GET inbox", Work.LOOKING_UP, "storytellers")
 def inbox(request: Request) -> Answer:
-    """Every request that waits, and every disputed ruling with its open disputes, the longest waiting first."""
+    """Every request that waits, and every disputed ruling with its open disputes.
+
+    The longest waiting come first, but the attacks of a turn go by its order.
+    """
     viewer, _ = request.as_a_storyteller()
     rulings = {told.entry: told for told in viewer.log(disputed=True, limit=None)}
     disputes = open_disputes(viewer, rulings)
+    requests, sequence = viewer.log(pending=True, limit=None), viewer.glance().waiting
+    place_of = dict(zip(sequence, sorted(sequence), strict=True))
     waiting = [
-        *((told.entry, answers.entry(told)) for told in viewer.log(pending=True, limit=None)),
+        *((place_of.get(told.entry, told.entry), answers.entry(told)) for told in requests),
         *((found[0]["entry"], answers.entry(rulings[n]) | {"disputes": found}) for n, found in disputes.items()),
     ]
     return {"waiting": [item for _, item in sorted(waiting, key=lambda pair: pair[0])]}
@@ -69,8 +75,12 @@ def forecasts(request: Request) -> Answer:
 def _forecast(viewer: Handle, action: Approve) -> Answer:
     try:
         trial = viewer.record(action, dry_run=True)
-    except Refusal as refusal:
-        return {"lead": "Cannot be approved:", "lines": [spelled_out(refusal.cause)], "grave": True}
+    except (Refusal, BadInput) as refusal:
+        return {
+            "lead": "Cannot be approved:",
+            "lines": [spelled_out(refusal.cause or refusal.worded(TERMS))],
+            "grave": True,
+        }
     lead, sentences = outcomes.forecast(trial)
     return {
         "lead": lead,

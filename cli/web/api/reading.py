@@ -65,10 +65,10 @@ def table(request: Request) -> Answer:
     }
     if storyteller:
         # The inbox fetches the rest when it is opened.
-        oldest = viewer.log(pending=True, before=now.waiting[:MOST_REQUESTS][-1] + 1) if now.waiting else []
+        first = filter(None, map(viewer.entry, now.waiting[:MOST_REQUESTS]))
         answer |= {
             "seats": viewer.seats(),
-            "requests": list(map(answers.entry, oldest)),
+            "requests": list(map(answers.entry, first)),
             "waiting": len(now.waiting),
             "disputes": [answers.entry(told) for told in viewer.log(disputed=True, limit=MOST_DISPUTED)],
             "table_token": request.shared_token,

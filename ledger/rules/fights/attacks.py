@@ -86,8 +86,9 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         action = super().with_rolls_of(former)
         if not isinstance(former, Attack):
             return action
-        if former.defended and not (self.defended or self.undefended):
+        if not (self.defended or self.undefended):
             way = former._way_of_defending
+            action = replace(action, undefended=former.undefended)
             action = replace(action, dodge=way == "dodge", parry=way == "parry", defense_pool=former.defense_pool)
         unsaid = [name for name in ("defense", "damage") if getattr(self, name) is None]
         successes = {name: getattr(former, name) for name in unsaid if not (name == "defense" and self.undefended)}
@@ -100,7 +101,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         return "parry" if self.parry else "dodge" if self.dodge or only_faces else None
 
     def decide(self, ruling: Ruling) -> None:
-        attacker, target = ruling.in_play(self.who), ruling.in_play(self.target)
+        attacker, target = ruling.able(self.who, "attack"), ruling.in_play(self.target)
         arms = arms_of(ruling.rules, self.weapon, self.maneuvers)
         weapon, sure = arms.weapon, ruling.cannot_be_missed(target.id)
         _check_that_it_can_be_made(ruling, attacker, target, weapon)
@@ -176,10 +177,8 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         terms = self._damage_terms(ruling, attacker, arms, extra)
         pool = max(1, total(terms))
         thrown = ruling.throw(self.who, "damage", self.damage, pool)
-        automatic, difficulty = (
-            attacker.potence_successes(thrown) if arms.weapon.strength else 0,
-            ruling.rules.difficulty.damage,
-        )
+        automatic = attacker.potence_successes(thrown) if arms.weapon.strength else 0
+        difficulty = ruling.rules.difficulty.damage
         return ruling.tally(
             self.who, "damage", thrown, pool, difficulty, can_botch=False, automatic=automatic, terms=terms
         ).successes
@@ -214,8 +213,6 @@ def elsewhere(attacker: str, target: str) -> Refusal:
 def _check_that_it_can_be_made(ruling: Ruling, attacker: Character, target: Character, weapon: Weapon) -> None:
     if attacker.id == target.id:
         raise Refusal(f"{target.name} cannot attack themselves.", "same_character", "Use `damage`.", name=target.name)
-    if not attacker.can_act:
-        raise Refusal(f"{attacker.name} can take no action, so cannot attack.", "helpless", name=attacker.name)
     if ruling.first_hearing and attacker.scene != target.scene:
         raise elsewhere(attacker.name, target.name)
     if weapon.stakes:

@@ -13,14 +13,12 @@ from vitae_ledger.ledger.rules.state import Character, Defense
 class Defend(CharacterAction, frozen=True, tag="defend"):
     """For the rest of the turn, an attack on them that names no defense meets this one."""
 
-    defense: Defense | Literal["none"] = "dodge"
+    defense: Literal["dodge", "parry", "none"] = "dodge"
 
     def decide(self, ruling: Ruling) -> None:
-        defender = ruling.in_play(self.who)
+        defender = ruling.able(self.who, "defend")
         if not ruling.in_a_fight(self.who):
             raise Refusal(f"{defender.name} is in no fight.", "no_fight", name=defender.name)
-        if not defender.can_act:
-            raise Refusal(f"{defender.name} can take no action, so cannot defend.", "helpless", name=defender.name)
         ruling.emit(DefenseDeclared(self.who, None if self.defense == "none" else self.defense))
 
 

@@ -17,6 +17,8 @@ from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, Vi
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.track import Track
 
+_NO_PATH = ("", "humanity", "path of humanity")
+
 
 def _require_a_pool(ruling: Ruling, character: Character, generation: int) -> None:
     traits = character.traits
@@ -96,7 +98,7 @@ class Diablerize(VictimAction, frozen=True, tag="diablerize"):
                 name=victim.name,
             )
         traits = diablerist.traits
-        on_a_path = traits.path.strip() and "humanity" not in fold(traits.path) and not ruling.added.older_rules
+        on_a_path = fold(traits.path) not in _NO_PATH and not ruling.added.older_rules
         changes = {} if on_a_path else {"humanity": max(0, traits.humanity - 1)}
         generation = max(victim.traits.generation, diablerist.traits.generation - self.generations)
         if generation < diablerist.traits.generation:

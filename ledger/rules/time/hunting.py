@@ -1,6 +1,5 @@
 """A night's hunt: one roll, and the blood that it finds."""
 
-from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Count, Difficulty, Pool
 from vitae_ledger.ledger.rules import dice
 from vitae_ledger.ledger.rules.blood.feeding import Feed
@@ -20,9 +19,8 @@ class Hunt(CharacterAction, frozen=True, tag="hunt"):
     roll: dice.Roll = None
 
     def decide(self, ruling: Ruling) -> None:
-        who, hunter = self.who, ruling.vampire(self.who, "hunt", "A ghoul can `feed`.")
-        if not hunter.can_act:
-            raise Refusal(f"{hunter.name} can take no action, so cannot hunt.", "helpless", name=hunter.name)
+        who = ruling.vampire(self.who, "hunt").id
+        ruling.able(who, "hunt")
         roll = Roll(who, self.pool, self.difficulty, specialty=self.specialty, willpower=self.willpower, roll=self.roll)
         rolled = roll.make(ruling)
         if not rolled.successes:

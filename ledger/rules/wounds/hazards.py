@@ -137,11 +137,11 @@ class BreakFree(CharacterAction, frozen=True, tag="break-free"):
                 "helpless",
                 name=victim.name,
             )
-        with_potence = not ruling.added.older_rules
-        pool = victim.dice(rules, self.command, victim.rating("strength") + with_potence * victim.potence_dice)
+        is_older = ruling.added.older_rules
+        pool = victim.dice(rules, self.command, victim.rating("strength") + (0 if is_older else victim.potence_dice))
         difficulty = rules.difficulty.break_free_vampire if victim.vampire else rules.difficulty.break_free_living
         thrown = ruling.throw(self.who, "Strength", self.roll, pool)
-        potence = with_potence * victim.potence_successes(thrown)
+        potence = 0 if is_older else victim.potence_successes(thrown)
         rolled = ruling.tally(self.who, "Strength", thrown, pool, difficulty, potence=potence)
         if not pool and not rolled.successes:
             ruling.emit(NothingHappened(self.who, "has no Strength dice left to roll"))

@@ -22,6 +22,7 @@ from vitae_ledger.ledger.rules.events import (
     Retired,
     SceneEnded,
     SceneJoined,
+    SuccessBought,
     TurnBegan,
 )
 from vitae_ledger.ledger.rules.fights.scenes import opens
@@ -40,8 +41,8 @@ BATCH = 2_000
 _MOST_STORIES = 8
 # In entries.
 _A_FEW_TURNS, _LONGEST_TURN = 32, 2_000
-# What these leave in `this_turn` shows in no other part of a sheet, as the blood and Willpower that are spent do.
-_DEEDS = frozenset((Attacked, Acted, DefenseDeclared))
+# What these leave in `this_turn` shows in no other part of a sheet.
+_DEEDS = frozenset((Attacked, Acted, DefenseDeclared, SuccessBought))
 _OF_TURNS = _DEEDS | {TurnBegan, SceneJoined, SceneEnded}
 
 
@@ -249,7 +250,7 @@ class Facts:
     # Turns
 
     def deeds_this_turn(self, character: Character, point: Point) -> list[tuple[Entry, Event]]:
-        """A character's attacks and defenses in the turn that they are in at a point, in story order."""
+        """A character's attacks, defenses and bought successes in their turn at a point, in story order."""
         who, scene, newest_first = character.id, character.scene, list[tuple[Entry, Event]]()
         for corrected, event in self._turns_before(point):
             if event.who not in (who, TABLE):

@@ -7,9 +7,10 @@ from vitae_ledger.ledger.corrections.making.past_scenes import end_of
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.making.recorder import Recorder
+from vitae_ledger.ledger.corrections.making.sequence import in_sequence
 from vitae_ledger.ledger.corrections.making.turns import TurnAskedIn, turn_asked_in
 from vitae_ledger.ledger.corrections.making.waiting import lapsed, waiting
-from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.prose import each
@@ -22,7 +23,6 @@ from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.recording.sequence import in_sequence
 from vitae_ledger.recording.steps import Steps
 from vitae_ledger.sentences import Sentence
 from vitae_ledger.wording.dates import named_in
@@ -79,13 +79,14 @@ def approve(
 
 
 def _ended_turn(timeline: Timeline, number: int, asked: Waiting) -> TurnAskedIn | None:
-    """The turn that an attack goes back into. So does what its attacker asked for before it in that turn."""
-    attacks = (n for n, one in waiting(timeline).items() if one.is_an_attack and one.who == asked.who and n >= number)
-    if (attack := min(attacks, default=None)) is None:
+    """The turn that a request goes back into: its own, if that is over and its character waits to attack in it."""
+    waits = waiting(timeline)
+    attacks = [later for later, one in waits.items() if later >= number and one.is_an_attack and one.who == asked.who]
+    if not attacks:
         return None
-    turn = turn_asked_in(timeline, number, asked.scene)
-    is_the_same = attack == number or turn.key == turn_asked_in(timeline, attack, waiting(timeline)[attack].scene).key
-    return turn if turn.ended_by and is_the_same else None
+    attack, turn = min(attacks), turn_asked_in(timeline, number, asked.scene)
+    of_the_attack = turn if attack == number else turn_asked_in(timeline, attack, waits[attack].scene)
+    return turn if turn.ended_by and turn.key == of_the_attack.key else None
 
 
 def _where_it_was_asked(timeline: Timeline, request: Entry, asked: Waiting) -> Placing:
@@ -120,7 +121,7 @@ def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
         raise Refusal(f"No request waits{'' if action.all else ' there'}.", "nothing_waiting", _SEE_THE_OPEN_ONES)
     if isinstance(action, Decline):
         return sorted(named)
-    return in_sequence(timeline, {number: waiting(timeline)[number] for number in sorted(named)}, now=action.now)
+    return in_sequence(timeline, {number: waiting(timeline)[number] for number in named}, now=action.now)
 
 
 def in_their_own_turns(numbers: list[int]) -> list[Sentence]:
@@ -135,8 +136,9 @@ def settle_each(steps: Steps, action: Approve | Decline, options: Options, numbe
     for number in numbers:
         try:
             steps.take(replace(action, entry=number, entries=(), all=False), options, number)
-        except Refusal as refusal:
+        except (Refusal, BadInput) as refusal:
+            cause = refusal.cause or str(refusal)
             left[number] = Sentence(
-                "request", f"#{number} goes on waiting. {refusal.cause}", dates=named_in(refusal.cause), notable=True
+                "request", f"#{number} goes on waiting. {cause}", dates=named_in(cause), notable=True
             )
     return left

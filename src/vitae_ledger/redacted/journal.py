@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry, SceneView
 from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.corrections.making.selection import played_in_the_past
+from vitae_ledger.ledger.corrections.making.sequence import in_sequence
 from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import EVENTS, Entry, Place
@@ -166,7 +167,8 @@ class Journal:
 
     def waiting(self) -> list[int]:
         """For a Storyteller, the numbers of the requests that wait."""
-        return [] if self._reader.is_a_players else sorted(waiting(self._reader.timeline))
+        timeline = self._reader.timeline
+        return [] if self._reader.is_a_players else in_sequence(timeline, waiting(timeline))
 
     def own_questions(self) -> list[LogEntry]:
         """A player's newest requests and disputes, and all their requests that wait."""

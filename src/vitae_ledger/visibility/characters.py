@@ -118,7 +118,10 @@ def _turn_as_seen(clearance: Clearance, character: Character, point: Point) -> T
         clearance.facts.prefetch([entry for entry, _ in deeds])
         seen = [one for entry, one in deeds if clearance.access(entry) != "private" and clearance.has_part(who, entry)]
         if len(seen) < len(deeds):
-            doer = replace(character, this_turn=replace(turn, attacked=False, actions=0, defense=None))
+            # Their own player would be refused a second success, and so must know of the first.
+            bought = turn.bought_a_success and clearance.owns(who)
+            undone = replace(turn, attacked=False, actions=0, defense=None, bought_a_success=bought)
+            doer = replace(character, this_turn=undone)
             for deed in seen:
                 doer = deed.change(doer)
             turn = doer.turn

@@ -77,7 +77,13 @@ def _happened(before: AnyView | None, after: AnyView | None) -> list[str]:
     words += map(condition_gained, after.conditions or ())
     if before.scene != after.scene:
         words.append(f"joins {_scene(after.scene)}" if after.scene else f"leaves {_scene(before.scene)}")
-    return words or differences_in_words(before, after) or ["changes in some small way"]
+    return words or _otherwise(before, after) or ["changes in some small way"]
+
+
+def _otherwise(before: AnyView, after: AnyView) -> list[str]:
+    """A place in the order is told only where nothing else differs."""
+    place = "is not in the order" if after.initiative is None else f"has an initiative of {after.initiative}"
+    return differences_in_words(before, after) or ([place] if before.initiative != after.initiative else [])
 
 
 def _change(before: AnyView, after: AnyView) -> Track:
@@ -109,7 +115,7 @@ def _stands(before: AnyView | None, after: AnyView | None) -> list[str]:
     words += [f"does not have the condition '{condition_name(condition)}'" for condition in before.conditions or ()]
     if before.scene != after.scene:
         words.append(f"is in {_scene(after.scene)}" if after.scene else f"is not in {_scene(before.scene)}")
-    return words or differences_in_words(before, after) or ["now differs in some small way"]
+    return words or _otherwise(before, after) or ["now differs in some small way"]
 
 
 def _scene(title: str | None) -> str | None:

@@ -38,8 +38,10 @@ SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for
 _RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "botches, and sleeps on"}
 _HUNTS = {"found": "", "failed": "finds no prey", "botch": "botches the hunt"}
 _BONDS = (
-    "is free of that blood bond",
-    *(f"is at the {step} step of that blood bond" for step in ("first", "second", "third")),
+    "is free of any such bond",
+    "is at the first step of that bond",
+    "is at the second step of that bond",
+    "is fully bound, which ends any other bond",
 )
 _CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed", DAZED: "is dazed"}
 # These have no words: the headline has said it all, or they only keep count.

@@ -190,7 +190,7 @@ def _of_the_table(action: Action, added: Added, name: Namer) -> str | None:
             return {"ordinary": "Dusk", "steady": "A steady night", "downtime": "A night of downtime"}[action.keeping]
         case a.Advance():
             length = f"to {action.to}" if action.amount is None else count(action.amount, (action.unit or "days")[:-1])
-            kind = {"ordinary": "Time passes", "steady": "Steady nights pass", "downtime": "Downtime"}[action.keeping]
+            kind = {"ordinary": "Time passes", "steady": "Steady time", "downtime": "Downtime"}[action.keeping]
             return f"{kind}: {length}"
         case a.Seat():
             role = "a Storyteller" if action.storyteller else "a trusted player" if action.trusted else "a player"

@@ -66,11 +66,11 @@ _DRINKS = (
     "drank from {} again (the second step of a blood bond)",
     "became fully blood bound to {}",
 )
-# By the step that the Storyteller states.
+# By the step that the Storyteller states. Each is true whatever the step was before.
 _BONDS = (
-    "was freed from the blood bond to {}",
-    "was blood bound to {} (the first step)",
-    "was blood bound to {} (the second step)",
+    "was free of any blood bond to {}",
+    "was at the first step of a blood bond to {}",
+    "was at the second step of a blood bond to {}",
     "was fully blood bound to {}",
 )
 # What an overturned ruling is called, by its command.

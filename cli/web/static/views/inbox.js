@@ -1,4 +1,4 @@
-// The Storyteller's inbox: all requests and disputes, oldest first, to be settled one by one or together.
+// The Storyteller's inbox: all requests and disputes, to be settled one by one or together.
 
 import { fieldControl } from "../actions/fields.js";
 import { openForm } from "../actions/form.js";

@@ -7,7 +7,7 @@ import { entryLink } from "../parts/entry.js";
 import { choiceButtons, settlingChoices } from "./entry-actions.js";
 import { openInbox, refreshInbox } from "./inbox.js";
 
-// The oldest, which stays in its place however many come after it.
+// It stays in its place however many come after it, unless one is an attack from higher in the order.
 const oldest = ({ requests, disputes }) => isStoryteller() && (requests[0] ?? disputes[0]);
 
 // The last disputed ruling that was read with its disputes, which the table's answer lacks.

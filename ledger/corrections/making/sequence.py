@@ -1,6 +1,6 @@
 """The sequence in which requests that are approved together are resolved."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 
 from vitae_ledger.ledger.corrections.making.turns import TurnAskedIn, turn_asked_in
 from vitae_ledger.ledger.rules.fights.order import order_of
@@ -8,29 +8,26 @@ from vitae_ledger.ledger.rules.state import Waiting
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
-def in_sequence(timeline: Timeline, requests: dict[int, Waiting], *, now: bool) -> list[int]:
-    """Oldest first, as `requests` are, but the attacks of one turn go by its order.
+def in_sequence(timeline: Timeline, requests: dict[int, Waiting], *, now: bool = False) -> list[int]:
+    """Oldest first, but the attacks of one turn change places among themselves, to go by its order.
 
-    An attack that moves up takes along its attacker's earlier requests, and those keep their sequence among the others.
+    An attack never goes ahead of what its attacker asked for before it, such as blood for Potence.
     """
-    turns = _attacks_by_turn(timeline, requests, now=now)
-    # The attacks of each turn make a queue, and all other requests another.
-    others = [number for number, one in requests.items() if not one.is_an_attack]
-    queue_of = {number: queue for queue in (*turns, others) for number in queue}
-    sequence: list[int] = []
-
-    def take_up_to(number: int) -> None:
-        queue = queue_of[number]
-        while number in queue:
-            first = queue.pop(0)
-            for earlier, one in requests.items() if requests[first].is_an_attack else ():
-                if earlier < first and one.who == requests[first].who:
-                    take_up_to(earlier)
-            sequence.append(first)
-
-    for number in requests:
-        take_up_to(number)
-    return sequence
+    numbers = sorted(requests)
+    others = deque(number for number in numbers if not requests[number].is_an_attack)
+    if len(numbers) - len(others) < 2:
+        return numbers
+    in_place_of: dict[int, int] = {}
+    for attacks in _attacks_by_turn(timeline, requests, now=now):
+        in_place_of.update(zip(sorted(attacks), attacks, strict=True))
+    sequence = []
+    for place, attack in sorted(in_place_of.items()):
+        own = (number for number in others if number < attack and requests[number].who == requests[attack].who)
+        due = max([place, *own])
+        while others and others[0] <= due:
+            sequence.append(others.popleft())
+        sequence.append(attack)
+    return [*sequence, *others]
 
 
 def _attacks_by_turn(timeline: Timeline, requests: dict[int, Waiting], *, now: bool) -> list[list[int]]:
