@@ -35,7 +35,8 @@ _STRICT = (
     r"|(?P<comment>(?<!\S)#(?!\d).*)",
 )
 # A mark that follows a letter or figure is part of its word, as in Tooth's and 5'11".
-_FORGIVING = (rf"""(?P<mark>(?<=\w)['"])|'(?P<single>(?:[^']|(?<=\w)'(?=\w))*+)'(?!\w)|{_DOUBLE}""", "")
+# The group is atomic, since Debian 12's Python 3.11.2 matches a possessive repeat around a lookbehind wrongly.
+_FORGIVING = (rf"""(?P<mark>(?<=\w)['"])|'(?P<single>(?>(?:[^']|(?<=\w)'(?=\w))*))'(?!\w)|{_DOUBLE}""", "")
 
 
 class Word(Struct):
