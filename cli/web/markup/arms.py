@@ -20,7 +20,8 @@ def _label(name: str) -> str:
 def arms(rules: Rules) -> dict[str, Any]:
     """The `weapons` in the order of their claim to one of the `keys`, and the `maneuvers` with those that each fits."""
     usable = next(field for field in CATALOGUE["attack"].fields if field.name == "weapon").choices_under(rules)
-    own = [name for name in usable if name not in preset().weapons]
+    usual = preset().weapons
+    own = [name for name in usable if name not in usual]
     ordered = [name for name in dict.fromkeys((*_ORDINARY, *own, *usable)) if name in usable]
     return {
         "keys": _KEYS_WITH_THEIR_OWN if own else _KEYS,

@@ -88,8 +88,13 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
             return action
         if not (self.defended or self.undefended):
             way = former._way_of_defending
-            action = replace(action, undefended=former.undefended)
-            action = replace(action, dodge=way == "dodge", parry=way == "parry", defense_pool=former.defense_pool)
+            action = replace(
+                action,
+                dodge=way == "dodge",
+                parry=way == "parry",
+                defense_pool=former.defense_pool,
+                undefended=former.undefended,
+            )
         unsaid = [name for name in ("defense", "damage") if getattr(self, name) is None]
         successes = {name: getattr(former, name) for name in unsaid if not (name == "defense" and self.undefended)}
         return replace(action, **{name: given for name, given in successes.items() if isinstance(given, int)})
@@ -157,9 +162,10 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
                 remedy = "Leave out {defense-difficulty}, or give {dodge} or {parry}."
                 raise BadInput("No defense is rolled here.", "conflicting_fields", remedy)
             return 0
-        terms: Terms = defense_terms(ruling.rules, target, way) if way else ()
         if self.defense_pool is not None:
             terms = terms_of(("pool", self.defense_pool))
+        else:
+            terms = defense_terms(ruling.rules, target, way) if way else ()
         pool = max(0, total(terms)) if terms else None
         thrown = ruling.throw(target.id, "defense", self.defense, pool)
         count_an_action(ruling, target.id)

@@ -18,7 +18,7 @@ from vitae_ledger.ledger.rules.events import (
 )
 from vitae_ledger.ledger.rules.fights.order import INITIATIVE, cast_of, likely_to_fight, note_ratings, roll_initiative
 from vitae_ledger.ledger.rules.fights.scenes import InAScene, open_scene
-from vitae_ledger.ledger.rules.ruling import Finder, Ruling
+from vitae_ledger.ledger.rules.ruling import Finder, Ruling, only_one
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character
 
@@ -49,8 +49,7 @@ class Initiative(InAScene, frozen=True, tag=INITIATIVE):
     def check(self) -> None:
         if self.dice is not None and self.out and not self.names:
             raise BadInput("", "conflicting_fields", "{dice} are for those who join the order, and {out} takes none.")
-        if self.total is not None and self.dice is not None:
-            raise BadInput("", "conflicting_fields", "Give only one of {total} and {dice}.")
+        only_one(self.dice, "total", self.total is not None)
         if self.total is not None and not self.names:
             raise BadInput("", "missing_field", "Name those whose {total} it is.")
 

@@ -116,12 +116,13 @@ def chosen(timeline: Timeline, action: Approve | Decline) -> list[int]:
     """In the sequence of their answers. A range takes the requests that wait in it, and a lone number must be one."""
     named = {_waiting_request(timeline, one)[0].number for one in action.entries if isinstance(one, int)}
     ranges = [range(span[0], span[1] + 1) for span in action.entries if not isinstance(span, int)]
-    named.update(number for number in waiting(timeline) if action.all or any(number in span for span in ranges))
+    waits = waiting(timeline)
+    named.update(number for number in waits if action.all or any(number in span for span in ranges))
     if not named:
         raise Refusal(f"No request waits{'' if action.all else ' there'}.", "nothing_waiting", _SEE_THE_OPEN_ONES)
     if isinstance(action, Decline):
         return sorted(named)
-    return in_sequence(timeline, {number: waiting(timeline)[number] for number in named}, now=action.now)
+    return in_sequence(timeline, {number: waits[number] for number in named}, now=action.now)
 
 
 def in_their_own_turns(numbers: list[int]) -> list[Sentence]:

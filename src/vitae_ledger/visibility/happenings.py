@@ -221,7 +221,7 @@ class Witness:
         return self._step.before.characters.get(who) or self._step.after.anyone(who)
 
     def _scene_of(self, character: Character) -> str:
-        return character.scene if character.scene and self._clearance.sees_scene(character.scene) else MAIN_SCENE
+        return characters.seen_scene(self._clearance, character)
 
     def _add(self, kind: Kind, who: Character, other: Person | None = None, amount: int = 0) -> Happening:
         step, scene = self._step, self._scene_of(who)

@@ -78,7 +78,7 @@ def effects(trial: Outcome) -> list[Line]:
     onstage = [one for one in left if not one.was.offstage]
     lines += (line for change in _OTHER_CHANGES for line in _told(change, onstage))
     lines = lines or [Line("Blood, Willpower and wounds stay as they are", "quiet")]
-    if rest := sum(one not in onstage and any(change.holds(one) for change in _OTHER_CHANGES) for one in left):
+    if rest := sum(one.was.offstage and any(change.holds(one) for change in _OTHER_CHANGES) for one in left):
         lines.append(Line(f"Offstage, {count(rest, 'character changes', 'characters change')}", "quiet"))
     return lines
 
