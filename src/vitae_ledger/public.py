@@ -21,9 +21,9 @@ from vitae_ledger.answers import (
     Status,
     Why,
 )
-from vitae_ledger.chronicle import Chronicle
-from vitae_ledger.commands.options import Options
-from vitae_ledger.handle import Handle
+from vitae_ledger.answers.characters import CharacterView
+from vitae_ledger.answers.replays import Frame, Recap, RecapLine, Replay, Tally
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.catalogue import actions
 from vitae_ledger.ledger.catalogue.actions import *  # noqa: F403 - every action, and the catalogue itself.
 from vitae_ledger.ledger.catalogue.fields import Command, Field, choose
@@ -37,11 +37,11 @@ from vitae_ledger.ledger.rules.people.roster import Sheet
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Effect, Owed, ThisTurn, Traits, TraitValues
-from vitae_ledger.ledgers import DEFAULT_LEDGER, Ledger
-from vitae_ledger.links import Links
-from vitae_ledger.replays import Frame, Recap, RecapLine, Replay, Tally
-from vitae_ledger.sentences import Sentence
-from vitae_ledger.views import CharacterView
+from vitae_ledger.library.chronicle import Chronicle
+from vitae_ledger.library.handle import Handle
+from vitae_ledger.library.ledger import DEFAULT_LEDGER, Ledger
+from vitae_ledger.library.links import Links
+from vitae_ledger.recording.options import Options
 
 __all__ = [
     "DEFAULT_LEDGER",

@@ -31,6 +31,7 @@ from tests.simulation.actions import (
     random_action,
     random_request,
 )
+from vitae_ledger.answers.characters import character_views, differs
 from vitae_ledger.ledger.corrections.making.past_scenes import title_of
 from vitae_ledger.ledger.format import entries
 from vitae_ledger.ledger.rules.blood.bonds import bonds_of
@@ -38,7 +39,6 @@ from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.views import character_views, differs
 
 STEPS_A_CHRONICLE = 60
 

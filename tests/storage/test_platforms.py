@@ -19,7 +19,7 @@ from tests.table import VITAE, Table
 from vitae_ledger.cli.terminal import interrupts
 from vitae_ledger.ledger.store import drafts
 from vitae_ledger.ledger.store.location import locate
-from vitae_ledger.storage import Storage
+from vitae_ledger.storage.open_ledger import OpenLedger
 
 
 def test_sqlite_is_told_to_flush_the_drives_cache(table):
@@ -57,7 +57,7 @@ def test_a_path_that_begins_with_two_backslashes_is_a_ledger(tmp_path):
 
 def interrupted_while_locked_out(location):
     interrupts._GRACE_SECONDS = 0.05
-    save = Storage._save
+    save = OpenLedger._save
 
     def save_behind_a_reader(storage, **options):
         with closing(sqlite3.connect(location, isolation_level=None)) as other:
@@ -66,18 +66,18 @@ def interrupted_while_locked_out(location):
             threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
             save(storage, **options)
 
-    Storage._save = save_behind_a_reader
+    OpenLedger._save = save_behind_a_reader
     return vitae(location, "--json", "note", "waiting")
 
 
 def interrupted_just_before_the_save(location):
-    save = Storage._save
+    save = OpenLedger._save
 
     def save_after_ctrl_c(storage, **options):
         signal.raise_signal(signal.SIGINT)
         save(storage, **options)
 
-    Storage._save = save_after_ctrl_c
+    OpenLedger._save = save_after_ctrl_c
     return vitae(location, "--json", "undo", "2", "--yes")
 
 

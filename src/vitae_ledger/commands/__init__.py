@@ -1,1 +1,1 @@
-"""What comes with a command: a recording's options, and what narrows the log."""
+"""The commands that every front end shares."""

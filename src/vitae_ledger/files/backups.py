@@ -16,7 +16,7 @@ from vitae_ledger import StorageError
 from vitae_ledger.files.copies import file_stem, stored_copy, titles_in, write_copy
 from vitae_ledger.files.exports import file_errors
 from vitae_ledger.ledger.store.copies import StoredCopy
-from vitae_ledger.links import LINKS_MEMO
+from vitae_ledger.library.links import LINKS_MEMO
 
 _NEWEST_KEPT = 10
 _FILES_REMEMBERED = 2_000

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Unpack
 from msgspec.structs import asdict
 
 from vitae_ledger import BadInput, Handle, Import, NeedsConfirmation, Outcome, Refusal, Rules
-from vitae_ledger.commands.options import OptionValues
 from vitae_ledger.files.reading import NAMELESS, Source, located, name_of, read_bytes, read_text
 from vitae_ledger.ledger.limits import MAX_NAME
 from vitae_ledger.ledger.remedies import Advice
+from vitae_ledger.recording.options import OptionValues
 from vitae_ledger.text import plain
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from vitae_ledger.ledger.store.drafts import draft_of, numbered, publish, sync
 from vitae_ledger.ledger.store.event_store import Store
 from vitae_ledger.ledger.store.location import Location, locate
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
-from vitae_ledger.storage import Storage
+from vitae_ledger.storage.open_ledger import OpenLedger
 
 # In characters, each of which may take four of the 255 bytes that a file's name can have.
 _LONGEST_STEM = 45
@@ -96,7 +96,7 @@ def write_copy(copy: StoredCopy, path: Path, *, keep_former: bool = False) -> No
         # Synced as it grows, since a tap's own commit would wait for one large sync at the end.
         with (
             draft.open("r+b") as file,
-            closing(Storage(SQLiteFile(draft, path), lambda *_: sync(file.fileno()))) as storage,
+            closing(OpenLedger(SQLiteFile(draft, path), lambda *_: sync(file.fileno()))) as storage,
         ):
             storage.take_in(copy, copy.era)
         if keep_former:

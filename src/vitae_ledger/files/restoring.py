@@ -18,8 +18,8 @@ from vitae_ledger.ledger.store.drafts import draft_of, numbered
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.ledger.store.replacing import replaced
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
-from vitae_ledger.links import carry_over
-from vitae_ledger.storage import Storage
+from vitae_ledger.library.links import carry_over
+from vitae_ledger.storage.open_ledger import OpenLedger
 
 _KEPT_FOLDER = "Before a restore"
 _MOST_LISTED = 20
@@ -108,7 +108,7 @@ def _copy_the_others(location: str, copy: Copy, draft: SQLiteFile, *, alone: boo
     others = []
     with suppress(StorageError) if alone else nullcontext():
         others = [chronicle for chronicle in titles_in(location) if chronicle != copy.id]
-    with closing(Storage(draft)) as storage:
+    with closing(OpenLedger(draft)) as storage:
         for other in others:
             with stored_copy(location, other) as as_it_is:
                 storage.take_in(as_it_is, as_it_is.era)

@@ -12,12 +12,12 @@ from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.facts import Lookup
 from vitae_ledger.loading.source import Departure, Source
-from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.projections import health_track
 from vitae_ledger.projections.indexes import amendments, calendar, disclosures, texts
 from vitae_ledger.projections.indexes.position import NotingThePosition
 from vitae_ledger.projections.indexes.texts import TextChange
 from vitae_ledger.projections.rows import Rows
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 
 P = ParamSpec("P")
 T = TypeVar("T")

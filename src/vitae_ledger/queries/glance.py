@@ -1,11 +1,10 @@
 """All that a live page shows, in one read. A whole room asks for it after each entry."""
 
 from vitae_ledger.answers import Glance
-from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.queries import log
 from vitae_ledger.queries.status import status_at
-from vitae_ledger.redacted import View
+from vitae_ledger.redacted import Query, View
 
 MOST_ENTRIES = 40
 MOST_ATTEMPTS = 30

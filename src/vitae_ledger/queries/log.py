@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from vitae_ledger.answers import LogEntry
-from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.queries import searching
 from vitae_ledger.queries.status import ever_called
-from vitae_ledger.redacted import BATCH, EVENT_KINDS, Search, View
+from vitae_ledger.redacted import BATCH, EVENT_KINDS, Query, Search, View
 
 _FIRST_OF_A_NIGHT = 8
 

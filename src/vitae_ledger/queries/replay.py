@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.log_query import Query
+from vitae_ledger.answers.replays import Frame, Recap, Replay
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.queries import log
-from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Reel, Span, View
-from vitae_ledger.replays import Frame, Recap, Replay
+from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Query, Reel, Span, View
 from vitae_ledger.wording.recaps import Stretch
 from vitae_ledger.wording.replays import stretch_of
 

@@ -8,10 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vitae_ledger.answers import LogEntry
-from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.redacted import View
+from vitae_ledger.redacted import Query, View
 from vitae_ledger.wording.dates import spelled_out
 
 # Entries to a stored text. The newest, which fill no block yet, are read at each search.

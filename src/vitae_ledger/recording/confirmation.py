@@ -3,7 +3,6 @@
 from collections import Counter
 
 from vitae_ledger.answers import Outcome
-from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.catalogue.actions import (
     Destroy,
     Diablerize,
@@ -25,6 +24,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.source import Source
+from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.trial import NOT_YET, Questions
 
 

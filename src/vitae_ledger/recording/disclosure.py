@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import Refusal
@@ -15,7 +16,6 @@ from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.loading.source import Source
 from vitae_ledger.recording import opened_sheets, secrets
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.texts import SafetyNet, secret_in_an_open_scene, secret_names
 from vitae_ledger.wording.disclosed import newly_read
 

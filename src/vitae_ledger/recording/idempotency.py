@@ -10,7 +10,7 @@ from msgspec.structs import fields
 
 from vitae_ledger.answers import Outcome, view_from_json
 from vitae_ledger.ledger.errors import Refusal
-from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 
 # A receipt from an older release has its texts under these keys, and no sentences.
 _OLDER_KEYS = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, SHARED, Entry
@@ -14,7 +15,6 @@ from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts, involved, refers_back
 from vitae_ledger.loading.source import Source
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.characters import Change
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.getting import Getting

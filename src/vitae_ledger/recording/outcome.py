@@ -7,6 +7,8 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome, RollView
+from vitae_ledger.answers.characters import CharacterView, character_views, differs
+from vitae_ledger.answers.sentences import Sentence, as_kind
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Pending
@@ -19,8 +21,6 @@ from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Se
 from vitae_ledger.ledger.rules.reviews import Decline, Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
 from vitae_ledger.ledger.rules.time.dusk import Night, Passage
-from vitae_ledger.sentences import Sentence, as_kind
-from vitae_ledger.views import CharacterView, character_views, differs
 from vitae_ledger.wording import previews
 from vitae_ledger.wording.entries import LAPSES, in_order
 from vitae_ledger.wording.headlines import headline, nights_named

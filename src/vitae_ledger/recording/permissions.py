@@ -5,7 +5,6 @@ import time
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.options import TIME_FORMAT, Options
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -24,6 +23,7 @@ from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
 from vitae_ledger.ledger.rules.state import Character, State, Traits
 from vitae_ledger.ledger.timeline.amendments import TAKEN_OUT
 from vitae_ledger.loading.facts import involved
+from vitae_ledger.recording.options import TIME_FORMAT, Options
 from vitae_ledger.redacted import Journal
 from vitae_ledger.redacted.reader import Reader, Stage
 from vitae_ledger.visibility.characters import known_state, seen_scene

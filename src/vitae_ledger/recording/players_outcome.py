@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, LogEntry, Outcome, RollView
+from vitae_ledger.answers.sentences import DETAILS, Sentence, as_kind, of_kind
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.entries import Entry
@@ -14,7 +15,6 @@ from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.redacted.asking import Readers
 from vitae_ledger.redacted.reader import Reader, Row
-from vitae_ledger.sentences import DETAILS, Sentence, as_kind, of_kind
 from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.results import with_levels
 

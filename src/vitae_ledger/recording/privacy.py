@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Audience, Entry
@@ -20,6 +19,7 @@ from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, Group, State
 from vitae_ledger.ledger.rules.time.questions import Question
+from vitae_ledger.recording.options import Options
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.texts import SafetyNet, action_texts, secret_names
 from vitae_ledger.visibility.viewer import Viewer

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.options import Options
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.corrections.making.past_scenes import end_of
 from vitae_ledger.ledger.corrections.making.placing import Placing
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
@@ -23,8 +23,8 @@ from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.steps import Steps
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.wording.dates import named_in
 from vitae_ledger.wording.entries import LAPSES
 

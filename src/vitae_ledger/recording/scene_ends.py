@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from msgspec.structs import replace
 
-from vitae_ledger.commands.options import Options
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.corrections.making import past_scenes
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import BadInput, Refusal
@@ -21,9 +21,9 @@ from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.source import Source
+from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.privacy import NO_MARKS, marks_to_go_on_with
 from vitae_ledger.recording.steps import Steps
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.viewer import Viewer
 

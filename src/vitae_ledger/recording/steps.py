@@ -6,15 +6,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, Outcome
-from vitae_ledger.commands.options import Options
+from vitae_ledger.answers.sentences import RESULTS, Sentence, joined, of_kind
 from vitae_ledger.ledger.corrections.making.net_effect import net_effect
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.recording import confirmation
+from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.outcome import with_later_entries
 from vitae_ledger.recording.privacy import NO_MARKS, Marks
 from vitae_ledger.recording.trial import Questions, Trial, Tried, asked
-from vitae_ledger.sentences import RESULTS, Sentence, joined, of_kind
 from vitae_ledger.wording import hunts
 
 # These are asked of the net effect, and not of each step.

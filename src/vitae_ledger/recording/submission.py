@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from vitae_ledger.answers import NeedsConfirmation, Outcome
-from vitae_ledger.commands.options import TIME_FORMAT, Options, check_author
+from vitae_ledger.answers.sentences import Sentence, as_kind
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.making import waiting
 from vitae_ledger.ledger.corrections.making.placing import Placing
@@ -33,13 +33,13 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Group, State
 from vitae_ledger.ledger.rules.time.dusk import Night
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.recording import confirmation, disclosure, idempotency, privacy, requests, scene_ends, secrets
+from vitae_ledger.recording.options import TIME_FORMAT, Options, check_author
 from vitae_ledger.recording.outcome import outcome_of
 from vitae_ledger.recording.steps import Recorded, Steps
 from vitae_ledger.recording.telling import Telling
 from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, asked, dice_decide, fingerprint, tried, without_dice
-from vitae_ledger.sentences import Sentence, as_kind
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:

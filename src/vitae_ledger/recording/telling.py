@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from vitae_ledger.answers import LogEntry
+from vitae_ledger.answers.sentences import DETAILS, Sentence, texts
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
@@ -16,7 +17,6 @@ from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.source import Source
 from vitae_ledger.recording.outcome import in_words
-from vitae_ledger.sentences import DETAILS, Sentence, texts
 from vitae_ledger.visibility.entries import is_partly_private, redact
 from vitae_ledger.visibility.getting import Getting, for_every_player
 from vitae_ledger.visibility.viewer import Viewer

@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome
-from vitae_ledger.commands.options import Options
+from vitae_ledger.answers.sentences import Sentence, of_kind
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.sentences import Sentence, of_kind
+from vitae_ledger.recording.options import Options
 from vitae_ledger.wording.dates import named_in
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import milestone_before
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.projected import ProjectedSource
-from vitae_ledger.open_chronicle import OpenChronicle
 from vitae_ledger.redacted.outdated import outdated
 from vitae_ledger.redacted.reader import Answers, Reader
 from vitae_ledger.redacted.view import View
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 T = TypeVar("T")

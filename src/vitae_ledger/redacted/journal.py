@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec.structs import asdict, replace
 
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry, SceneView
-from vitae_ledger.commands.log_query import Query
 from vitae_ledger.ledger.corrections.making.selection import played_in_the_past
 from vitae_ledger.ledger.corrections.making.sequence import in_sequence
 from vitae_ledger.ledger.corrections.making.waiting import waiting
@@ -20,6 +19,7 @@ from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.projections.indexes.journal import ASKED_IN_THE_PAST
 from vitae_ledger.projections.indexes.search import Position, Search, find, find_in_story, position
 from vitae_ledger.projections.tables import damaged
+from vitae_ledger.redacted.log_query import Query
 from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions

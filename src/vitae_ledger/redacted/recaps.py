@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from vitae_ledger.answers.replays import Recap
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.blood.bonds import steps_reached
@@ -14,7 +15,6 @@ from vitae_ledger.redacted.lives import drinks_and_deaths
 from vitae_ledger.redacted.overturned import lives_and_deaths, overturned
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.redacted.reels import Reel, closing, follow, load, reel_of_a_scene
-from vitae_ledger.replays import Recap
 from vitae_ledger.visibility.happenings import Happening, Witness, may_matter, plights, told_of
 from vitae_ledger.visibility.tallies import Tallies
 from vitae_ledger.wording.recaps import Stretch, recap

@@ -6,6 +6,8 @@ from itertools import chain, islice
 from msgspec.structs import astuple, replace
 
 from vitae_ledger.answers import AnyView, LogEntry
+from vitae_ledger.answers.characters import CharacterView, differs
+from vitae_ledger.answers.replays import Frame
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Place
@@ -16,8 +18,6 @@ from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.loading.facts import BATCH
 from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.replays import Frame
-from vitae_ledger.views import CharacterView, differs
 from vitae_ledger.visibility.characters import shows_wounds
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.wording.entries import log_entry

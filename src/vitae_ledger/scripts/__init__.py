@@ -1,6 +1,6 @@
 """Commands as lines of text: splitting one, reading it, and running a whole script of them on a `Ledger`."""
 
-from vitae_ledger.commands.options import check_author
+from vitae_ledger.recording.options import check_author
 from vitae_ledger.scripts.batch import BatchNeedsConfirmation, record_batch
 from vitae_ledger.scripts.caller import Caller, Venue
 from vitae_ledger.scripts.commands import COMMANDS, Link, Sealed

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from vitae_ledger.answers import Outcome
-from vitae_ledger.commands.options import Options
-from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import Unconfirmed, VitaeError
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.library.handle import Handle
+from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, fingerprint, without_dice
 
 

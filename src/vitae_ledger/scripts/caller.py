@@ -6,11 +6,11 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.chronicle import Chronicle
-from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.ledgers import Ledger
+from vitae_ledger.library.chronicle import Chronicle
+from vitae_ledger.library.handle import Handle
+from vitae_ledger.library.ledger import Ledger
 
 Venue = Literal["terminal", "script", "shell", "page"]
 

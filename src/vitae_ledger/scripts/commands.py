@@ -8,8 +8,6 @@ from typing import Any
 from msgspec import Struct
 
 from vitae_ledger.answers import Outcome, SeatView
-from vitae_ledger.chronicle import Chronicle
-from vitae_ledger.commands.options import check_author
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.catalogue.fields import Command, Field, argument
 from vitae_ledger.ledger.errors import BadInput
@@ -18,6 +16,8 @@ from vitae_ledger.ledger.rules.overrides import PRESETS, preset
 from vitae_ledger.ledger.rules.people.table import ChangeRules
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
+from vitae_ledger.library.chronicle import Chronicle
+from vitae_ledger.recording.options import check_author
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.line_command import CONSENT, ENCODING, NOT_ON_THE_PAGE, FileField, LineCommand, line_command
 from vitae_ledger.scripts.questions import QUESTIONS

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from vitae_ledger.answers import Attempt, Bond, EntryRecord, LogEntry, Statement, Status, Why
+from vitae_ledger.answers.replays import Replay
 from vitae_ledger.ledger.catalogue.fields import Field, argument
 from vitae_ledger.ledger.catalogue.shared_fields import ENTRY
 from vitae_ledger.ledger.catalogue.values import parse_point
 from vitae_ledger.ledger.errors import BadInput
-from vitae_ledger.replays import Replay
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.line_command import line_command
 

@@ -14,7 +14,7 @@ from vitae_ledger.ledger.errors import BadInput, Refusal, VitaeError
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.reviews import Undo
-from vitae_ledger.ledgers import Ledger
+from vitae_ledger.library.ledger import Ledger
 from vitae_ledger.recording.trial import tried
 from vitae_ledger.scripts.caller import Caller
 from vitae_ledger.scripts.parsing import Help, parse_script_line

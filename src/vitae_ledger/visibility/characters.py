@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, OutsideView, SceneView
+from vitae_ledger.answers.characters import CharacterView, character_view, wounds_view
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.events import TABLE, ChronicleBegan, RulesChanged
 from vitae_ledger.ledger.rules.fights.order import order_of
@@ -24,7 +25,6 @@ from vitae_ledger.ledger.rules.state import (
 )
 from vitae_ledger.ledger.rules.track import Level
 from vitae_ledger.ledger.timeline.steps import Point, Step
-from vitae_ledger.views import CharacterView, character_view, wounds_view
 from vitae_ledger.visibility import allowed
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words

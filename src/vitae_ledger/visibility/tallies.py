@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from vitae_ledger.answers.replays import Tally
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.state import Character, arrival_order
 from vitae_ledger.ledger.timeline.steps import Step
-from vitae_ledger.replays import Tally
 from vitae_ledger.visibility import characters
 from vitae_ledger.visibility.characters import wounds_show
 from vitae_ledger.visibility.clearance import Clearance

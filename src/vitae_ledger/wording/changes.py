@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from vitae_ledger.answers import AnyView
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.rules.track import Track
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.characters import UNTITLED, Change
 from vitae_ledger.visibility.seen import Changes
 from vitae_ledger.wording.events import condition_gained, condition_lost, marks_in_words

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from vitae_ledger.answers import AnyView, SceneView
+from vitae_ledger.answers.characters import CharacterView
 from vitae_ledger.ledger.rules.state import CHANGEABLE, SHEET_TEXTS
 from vitae_ledger.text import count
-from vitae_ledger.views import CharacterView
 from vitae_ledger.wording.audience import IN_A_TERMINAL, Audience
 from vitae_ledger.wording.events import how_long, what_it_gives
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from vitae_ledger.answers import AnyView
-from vitae_ledger.views import CharacterView
+from vitae_ledger.answers.characters import CharacterView
 from vitae_ledger.wording.characters import health, health_cell, reminders
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track, each
 from vitae_ledger.wording.sheets import differences_in_words

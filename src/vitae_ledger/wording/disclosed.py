@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.format.entries import FORMAT, Entry
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 from vitae_ledger.loading.facts import Facts
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.visibility.getting import Getting, for_every_player
 from vitae_ledger.visibility.texts import entry_texts

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from vitae_ledger.answers import LogEntry
+from vitae_ledger.answers.sentences import DETAILS, RESULTS, Kind, Sentence, as_kind, joined, of_kind
 from vitae_ledger.ledger.prose import each, first_few
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo, Uphold
-from vitae_ledger.sentences import DETAILS, RESULTS, Kind, Sentence, as_kind, joined, of_kind
 from vitae_ledger.visibility.seen import Comment, Mentions, SeenEntry, Verb
 from vitae_ledger.wording.changes import how_things_stand, what_happened
 from vitae_ledger.wording.headlines import headline, nights_named

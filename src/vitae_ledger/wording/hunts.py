@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules.events import Event, Hunted
-from vitae_ledger.sentences import Sentence
 
 _FEWEST = 4
 # For one, and for several.

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from vitae_ledger.sentences import Kind, Sentence
+from vitae_ledger.answers.sentences import Kind, Sentence
 
 Tone = Literal["plain", "title", "heading", "strong", "quiet", "aside", "warning", "grave", "struck", "figures", "link"]
 

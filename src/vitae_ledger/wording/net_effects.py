@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Entry, Place, Status
 from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules.events import Died, Event, FinalDeath, Staked, TorporEntered
 from vitae_ledger.ledger.rules.state import Character, arrival_order
-from vitae_ledger.sentences import Sentence
 
 _DEATH, _TORPOR, _STAKE = range(3)
 _FATES = {Died: _DEATH, FinalDeath: _DEATH, TorporEntered: _TORPOR, Staked: _STAKE}

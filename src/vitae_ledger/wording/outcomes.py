@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome, Status
+from vitae_ledger.answers.sentences import RESULTS, Sentence, of_kind
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.remedies import Advice, Terms
-from vitae_ledger.sentences import RESULTS, Sentence, of_kind
 from vitae_ledger.wording.dates import named_in
 from vitae_ledger.wording.differences import MOST_CHARACTERS, Difference, in_detail, paired, rows
 from vitae_ledger.wording.journal import changes_nobody, names_its_character

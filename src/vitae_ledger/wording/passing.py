@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from vitae_ledger.answers import Outcome, Status
+from vitae_ledger.answers.characters import CharacterView
+from vitae_ledger.answers.sentences import of_kind
 from vitae_ledger.ledger import prose
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.events import DamageTaken, Healed
-from vitae_ledger.sentences import of_kind
-from vitae_ledger.views import CharacterView
 from vitae_ledger.wording.lines import Line, Tone, each, said
 
 _MOST_SLEEPERS = 3

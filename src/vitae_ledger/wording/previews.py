@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 
+from vitae_ledger.answers.sentences import Kind, Sentence
 from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
 from vitae_ledger.ledger.format.entries import Entry, by_character
@@ -13,7 +14,6 @@ from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.fights.scenes import titled
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.sentences import Kind, Sentence
 from vitae_ledger.wording import headlines, net_effects
 from vitae_ledger.wording.dates import named_in
 from vitae_ledger.wording.differences import MOST_CHARACTERS

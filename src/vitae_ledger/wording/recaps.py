@@ -10,8 +10,8 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from vitae_ledger.answers.replays import Recap, RecapLine, Tally
 from vitae_ledger.ledger.prose import each, in_turn
-from vitae_ledger.replays import Recap, RecapLine, Tally
 from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, Plight
 from vitae_ledger.wording import episodes
 from vitae_ledger.wording.dates import in_words

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
-from vitae_ledger.replays import Frame, Recap, Replay
+from vitae_ledger.answers.replays import Frame, Recap, Replay
 from vitae_ledger.wording.differences import paired, rows
 from vitae_ledger.wording.journal import entry, names_its_character
 from vitae_ledger.wording.lines import GAP, Line, Text, each

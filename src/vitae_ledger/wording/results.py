@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.format.entries import by_character
 from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules import events as e
@@ -14,7 +15,6 @@ from vitae_ledger.ledger.rules.fights.attacks import NOT_HIT, Attack
 from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Namer
 from vitae_ledger.ledger.rules.wounds.resisting import Resist
-from vitae_ledger.sentences import Sentence
 from vitae_ledger.wording.events import SOURCES, blow, clauses, nights_in, roll, shortened, told
 
 _FATES: set[type[e.Event]] = {e.Staked, e.TorporEntered, e.TorporRescheduled, e.TorporEnded, e.Died, e.FinalDeath}

@@ -4,8 +4,8 @@ import datetime
 from collections.abc import Sequence
 
 from vitae_ledger.answers import Bond
+from vitae_ledger.answers.characters import CharacterView
 from vitae_ledger.ledger.prose import count, each
-from vitae_ledger.views import CharacterView
 from vitae_ledger.wording.sheets import condition_name
 
 

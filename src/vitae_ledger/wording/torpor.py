@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from vitae_ledger.answers import AnyView, Attempt
+from vitae_ledger.answers.characters import TorporView
 from vitae_ledger.text import count
-from vitae_ledger.views import TorporView
 from vitae_ledger.wording.audience import Audience
 from vitae_ledger.wording.lines import Progress
 

@@ -7,8 +7,6 @@ from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO, Self, TypeVar
 
 from vitae_ledger.answers import Outcome
-from vitae_ledger.chronicle import Chronicle
-from vitae_ledger.commands.options import Options
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput, DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import Via
@@ -22,9 +20,11 @@ from vitae_ledger.ledger.rules.state import Clock, State
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy
 from vitae_ledger.ledger.store.location import Location, locate
-from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.library.chronicle import Chronicle
+from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.submission import Submission
-from vitae_ledger.storage import Storage
+from vitae_ledger.storage.open_chronicle import OpenChronicle
+from vitae_ledger.storage.open_ledger import OpenLedger
 from vitae_ledger.visibility.viewer import Identity
 
 DEFAULT_LEDGER = "chronicle.vitae"
@@ -46,7 +46,7 @@ class Ledger:
     ) -> None:
         """`via` is the front end, which each entry names."""
         self._via: Via = via
-        self._storage = Storage(locate(location), progress)
+        self._storage = OpenLedger(locate(location), progress)
         self._progress = progress
         self._chronicles: dict[str, Chronicle] = {}
 

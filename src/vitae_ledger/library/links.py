@@ -9,7 +9,7 @@ import msgspec
 from vitae_ledger.ledger.rules.people.seats import Seat, Unseat, seated
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Group, Person
-from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 
 # One memo holds them all, so that a server checks fifty links with one query.
 LINKS_MEMO = "links"

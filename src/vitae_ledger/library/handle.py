@@ -22,20 +22,19 @@ from vitae_ledger.answers import (
     Status,
     Why,
 )
-from vitae_ledger.commands.log_query import Query, QueryValues
-from vitae_ledger.commands.options import Options, OptionValues
+from vitae_ledger.answers.replays import Recap, Replay
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.recording.options import Options, OptionValues
 from vitae_ledger.recording.submission import Submission
-from vitae_ledger.replays import Recap, Replay
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
     from vitae_ledger.queries.replay import Chosen
-    from vitae_ledger.redacted import View
+    from vitae_ledger.redacted import QueryValues, View
     from vitae_ledger.redacted.asking import Readers
 
 T = TypeVar("T")
@@ -208,6 +207,7 @@ class Handle:
         In `story_order`, what was put in the past is listed there, and `after` and `before` go by place too.
         """
         from vitae_ledger.queries import log
+        from vitae_ledger.redacted import Query
 
         query, most = checked(Query(name=name, story_order=story_order, **only), Query), _most(limit, "limit")
         return self._read(lambda view: (log.first if oldest else log.newest)(view, query, most), for_players)
@@ -217,6 +217,7 @@ class Handle:
     ) -> Iterator[LogEntry]:
         """Every entry that matches, oldest first, without holding them all."""
         from vitae_ledger.queries import log
+        from vitae_ledger.redacted import Query
 
         query = checked(Query(name=name, **only), Query)
         query = replace(query, before=min(2**31 if query.before is None else query.before, self.entries + 1))

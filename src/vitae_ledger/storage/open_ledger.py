@@ -23,7 +23,7 @@ T = TypeVar("T")
 _PATIENCE_SECONDS = 0.25
 
 
-class Storage:
+class OpenLedger:
     def __init__(self, database: Database, progress: Progress = no_progress) -> None:
         self.database = database
         self._progress = progress

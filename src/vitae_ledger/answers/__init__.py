@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from vitae_ledger.answers.characters import CharacterView
+from vitae_ledger.answers.sentences import DETAILS, Sentence, of_kind, texts
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent, Via
 from vitae_ledger.ledger.format.entries import Status as EntryStatus
@@ -20,8 +22,6 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import PlainTraits
 from vitae_ledger.ledger.rules.track import Severity
 from vitae_ledger.ledger.timeline.amendments import Settlement
-from vitae_ledger.sentences import DETAILS, Sentence, of_kind, texts
-from vitae_ledger.views import CharacterView
 
 if TYPE_CHECKING:
 

@@ -3,13 +3,13 @@
 from contextlib import closing
 from typing import BinaryIO
 
-from vitae_ledger.handle import Handle
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
 from vitae_ledger.ledger.limits import PersonName, checked
 from vitae_ledger.ledger.store.directory import FIRST_ERA
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.links import Links, new_link
-from vitae_ledger.open_chronicle import OpenChronicle
+from vitae_ledger.library.handle import Handle
+from vitae_ledger.library.links import Links, new_link
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity
 
 

@@ -8,14 +8,14 @@ from vitae_ledger.ledger.corrections.making.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.storage import Storage
+from vitae_ledger.storage.open_ledger import OpenLedger
 
 if TYPE_CHECKING:
     from vitae_ledger.projections.projector import Projector
 
 
 class OpenChronicle:
-    def __init__(self, storage: Storage, chronicle_id: str, title: str, progress: Progress, via: Via) -> None:
+    def __init__(self, storage: OpenLedger, chronicle_id: str, title: str, progress: Progress, via: Via) -> None:
         self.storage = storage
         self.id = chronicle_id
         self.title = title

@@ -1,0 +1,1 @@
+"""The open ledger and open chronicles behind the library's objects: their connections and transactions."""
