@@ -3,15 +3,13 @@
 python -m tests.benchmarks.corrections [--entries 100000] [--folder DIR]
 """
 
-import argparse
 import shutil
-import tempfile
-from contextlib import nullcontext
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import Work, chronicle_of, compare, landmarks, seconds_of
 
 FIGHT_ENTRIES = 20
@@ -84,14 +82,8 @@ def deep_undos(large, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
-    options = parser.parse_args()
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.mkdir(exist_ok=True)
+    with benchmark(__doc__, repeats=5) as options:
+        folder = options.folder
         long_runs(folder, options.repeats)
         deep_undos(chronicle_of(folder, options.entries), options.repeats)
 

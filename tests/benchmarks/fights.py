@@ -3,17 +3,17 @@
 python -m tests.benchmarks.fights [--entries 100000] [--folder DIR] [--only terminal|library|page|discord|status]
 """
 
-import argparse
 import shlex
 import shutil
 import tempfile
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import Work, chronicle_of, compare, seconds_of
 
 IN_THE_ORDER, IN_A_LARGE_FIGHT = 20, 40
@@ -192,14 +192,8 @@ PARTS = {
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=9)
-    parser.add_argument("--folder", type=Path)
-    parser.add_argument("--only", choices=PARTS, action="append")
-    options = parser.parse_args()
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        path = prepared(chronicle_of(Path(name), options.entries), Path(name))
+    with benchmark(__doc__, repeats=9, only={"choices": PARTS, "action": "append"}) as options:
+        path = prepared(chronicle_of(options.folder, options.entries), options.folder)
         for part in options.only or PARTS:
             PARTS[part](path, options.repeats)
 

@@ -3,18 +3,15 @@
 python -m tests.benchmarks.long_chronicle [--entries 100000] [--tenfold] [--folder DIR]
 """
 
-import argparse
 import os
 import shutil
 import subprocess
-import tempfile
 import time
-from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
 import vitae_ledger as v
 from tests.benchmarks.chronicle import CHARACTERS, SESSION_ENTRIES
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import VITAE, chronicle_of, compare
 
 MOST_FRAMES = 500
@@ -80,15 +77,10 @@ def at_the_table(large, new, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=7)
-    parser.add_argument("--tenfold", action="store_true", help="also measure ten times the entries")
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicles here, and use them again")
-    options = parser.parse_args()
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        folder, entries = Path(name), options.entries
-        folder.mkdir(exist_ok=True)
+    with benchmark(
+        __doc__, repeats=7, tenfold={"action": "store_true", "help": "also measure ten times the entries"}
+    ) as options:
+        folder, entries = options.folder, options.entries
 
         def copy_of(size):
             return shutil.copyfile(chronicle_of(folder, size), folder / f"copy-{size}.vitae")

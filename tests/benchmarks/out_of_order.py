@@ -3,15 +3,12 @@
 python -m tests.benchmarks.out_of_order [--entries 100000] [--folder DIR]
 """
 
-import argparse
 import os
 import shutil
-import tempfile
-from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import VITAE, Work, chronicle_of, compare, landmarks, measure, seconds_of
 
 PLAYERS, REQUESTS, NIGHTS = 40, 200, 30
@@ -79,14 +76,8 @@ def taps(large, folder, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
-    options = parser.parse_args()
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.mkdir(exist_ok=True)
+    with benchmark(__doc__, repeats=5) as options:
+        folder = options.folder
         large = chronicle_of(folder, options.entries)
         approvals(large, folder, options.repeats)
         taps(large, folder, options.repeats)

@@ -3,16 +3,15 @@
 python -m tests.benchmarks.players [--entries 100000] [--folder DIR]
 """
 
-import argparse
 import shutil
-import tempfile
 import time
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.room import PLAYERS, prepared
 from tests.benchmarks.run import chronicle_of, compare, seconds_of
 
@@ -89,14 +88,8 @@ def the_room(folder, entries, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=21)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicles here, and use them again")
-    options = parser.parse_args()
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.mkdir(exist_ok=True)
+    with benchmark(__doc__, repeats=21) as options:
+        folder = options.folder
         tapping(folder, (200, 3_000, options.entries), options.repeats)
         requesting(folder)
         the_room(folder, options.entries, options.repeats)

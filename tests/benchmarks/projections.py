@@ -3,7 +3,6 @@
 python -m tests.benchmarks.projections [--entries 100000] [--extras 20000] [--folder DIR]
 """
 
-import argparse
 import datetime
 import shutil
 import tempfile
@@ -13,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import chronicle_of, compare
 from vitae_ledger.projections import health_track
 from vitae_ledger.projections.indexes import amendments, disclosures
@@ -102,19 +102,11 @@ def measure(small, large, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--extras", type=int, default=20_000)
-    parser.add_argument("--repeats", type=int, default=11)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicles here, and use them again")
-    options = parser.parse_args()
-    with ExitStack() as held:
+    with benchmark(__doc__, repeats=11, extras={"type": int, "default": 20_000}) as options, ExitStack() as held:
         copies = Path(held.enter_context(tempfile.TemporaryDirectory()))
-        folder = options.folder or copies
-        folder.mkdir(exist_ok=True)
         chronicles = []
         for entries, extras in ((_SMALL, _EXTRAS_A_SCENE), (options.entries, options.extras)):
-            path = shutil.copyfile(chronicle_of(folder, entries), copies / f"copy-{entries}.vitae")
+            path = shutil.copyfile(chronicle_of(options.folder, entries), copies / f"copy-{entries}.vitae")
             chronicles.append(held.enter_context(v.Ledger(path)).chronicle())
             add_retired(chronicles[-1], extras)
         measure(*chronicles, options.repeats)

@@ -3,14 +3,13 @@
 python -m tests.benchmarks.reading [--entries 100000] [--folder DIR]
 """
 
-import argparse
 import shutil
-import tempfile
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import Work, chronicle_of, compare, seconds_of
 
 SMALL = 3_000
@@ -84,16 +83,8 @@ def questions(handle):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicles here, and use them again")
-    options = parser.parse_args()
-    with ExitStack() as stack:
-        folder = Path(
-            stack.enter_context(nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory())
-        )
-        folder.mkdir(exist_ok=True)
+    with benchmark(__doc__, repeats=5) as options, ExitStack() as stack:
+        folder = options.folder
         paths = [with_a_group(chronicle_of(folder, size)) for size in (options.entries, SMALL)]
         whys = (Work(path, "why sleeper") for path in paths)
         compare(f"why, for a wound from the first night / at {SMALL:,} entries", *whys, 1.5, options.repeats)

@@ -5,15 +5,11 @@ python -m tests.benchmarks.recaps [--entries 100000] [--folder DIR]
 Times are processor time. In the library, the game sessions are twenty that are spread over the chronicle.
 """
 
-import argparse
-import os
 import sys
-import tempfile
-from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.reading import with_a_group
 from tests.benchmarks.run import chronicle_of, compare
 from tests.benchmarks.whole_readings import as_a_command, seconds_of
@@ -56,15 +52,8 @@ def as_commands(who, run, newest, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
-    options = parser.parse_args()
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        Path(name).mkdir(exist_ok=True)
-        path = with_a_group(chronicle_of(Path(name), options.entries))
+    with benchmark(__doc__, repeats=5) as options:
+        path = with_a_group(chronicle_of(options.folder, options.entries))
         for who, seat in (("Storyteller", ""), ("Player", "Ana")):
             with v.Ledger(path) as ledger:
                 handle = ledger.chronicle().as_seat(seat) if seat else ledger.chronicle()

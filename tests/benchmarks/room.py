@@ -3,7 +3,6 @@
 python -m tests.benchmarks.room [--entries 100000] [--folder DIR] [--only sqlite|postgres]
 """
 
-import argparse
 import asyncio
 import json
 import multiprocessing
@@ -13,13 +12,14 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.round_trips import counting_proxy
 from tests.benchmarks.run import chronicle_of, landmarks
 from tests.browser import serving
@@ -265,21 +265,16 @@ def on_postgres(room, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--folder", type=Path, help="Keeps the generated chronicles for the next run.")
-    parser.add_argument("--only", choices=["sqlite", "postgres"])
-    asked = parser.parse_args()
-    with nullcontext(asked.folder) if asked.folder else tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
+    with benchmark(__doc__, only={"choices": ["sqlite", "postgres"]}) as options:
+        folder = options.folder
         os.environ["XDG_CONFIG_HOME"] = str(folder)
-        room, blow = prepared(folder, asked.entries)
-        if asked.only != "postgres":
+        room, blow = prepared(folder, options.entries)
+        if options.only != "postgres":
             with tempfile.TemporaryDirectory(dir=folder) as scratch:
                 copy = shutil.copy(room, scratch)
                 a_full_room("SQLite", copy)
                 heavy_work(copy, blow, Path(scratch))
-        if asked.only != "sqlite":
+        if options.only != "sqlite":
             on_postgres(room, folder)
 
 

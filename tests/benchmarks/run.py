@@ -3,21 +3,18 @@
 python -m tests.benchmarks.run [--entries 100000] [--tenfold] [--folder DIR]
 """
 
-import argparse
-import compileall
 import os
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import vitae_ledger as v
 from tests.benchmarks.chronicle import CHARACTERS, SESSION_ENTRIES
+from tests.benchmarks.options import benchmark
 
 VITAE = shutil.which("vitae", path=Path(sys.executable).parent)
 MEMORY_LIMIT_MB = 150
@@ -169,17 +166,10 @@ def tenfold(large, huge, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=11)
-    parser.add_argument("--tenfold", action="store_true", help="also compare with ten times the entries")
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicles here, and use them again")
-    options = parser.parse_args()
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    compileall.compile_dir(Path(v.__file__).parent, quiet=2)
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.mkdir(exist_ok=True)
+    with benchmark(
+        __doc__, repeats=11, tenfold={"action": "store_true", "help": "also compare with ten times the entries"}
+    ) as options:
+        folder = options.folder
         small, large = (chronicle_of(folder, size) for size in (CHARACTERS + 1 + SESSION_ENTRIES, options.entries))
         at_the_table(small, large, options.entries, options.repeats)
         rebuilding(large, options.entries, folder)

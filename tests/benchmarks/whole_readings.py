@@ -5,18 +5,15 @@ python -m tests.benchmarks.whole_readings [--against PYTHON] [--entries 100000] 
 PYTHON is the interpreter of an earlier release. A size of 0 leaves its rows out. Times are processor time.
 """
 
-import argparse
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
 import vitae_ledger as v
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import compare
 
 _GENERATE = """
@@ -133,18 +130,14 @@ def extras(folder, most, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--against", metavar="PYTHON", help="without it, the rows against another release are left out")
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--conditions", type=int, default=500)
-    parser.add_argument("--extras", type=int, default=20_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicles here, and use them again")
-    options = parser.parse_args()
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    with nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.mkdir(exist_ok=True)
+    with benchmark(
+        __doc__,
+        repeats=3,
+        against={"metavar": "PYTHON", "help": "without it, the rows against another release are left out"},
+        conditions={"type": int, "default": 500},
+        extras={"type": int, "default": 20_000},
+    ) as options:
+        folder = options.folder
         if options.against and options.entries:
             against(options.against, folder, options.entries, options.repeats)
         if options.conditions:
