@@ -1,6 +1,6 @@
 """Vitae: an append-only campaign ledger for Vampire: The Masquerade. docs/programmers/library.md is the guide.
 
-The names in public.py are loaded at their first use, so that the `vitae` command can handle Ctrl-C before they are.
+The names in public.py are imported lazily, so that the `vitae` command can set up its Ctrl-C handler first.
 """
 
 TYPE_CHECKING = False

@@ -1,4 +1,4 @@
-"""The `vitae` command, which is also `python -m vitae_ledger`."""
+"""The entry point of the `vitae` command, and of `python -m vitae_ledger`."""
 
 import gc
 import os
@@ -9,7 +9,8 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 
 def main() -> int:
-    # Loading takes a moment, in which Ctrl-C has nothing to tidy up, and would print a traceback.
+    """Import the terminal front end, run the command line, and return the exit code."""
+    # Ctrl-C during the imports has nothing to tidy up, and would print a traceback.
     handler = signal.getsignal(signal.SIGINT)
     if handler is signal.default_int_handler:
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(_INTERRUPTED))
@@ -21,7 +22,7 @@ def main() -> int:
     try:
         signal.signal(signal.SIGINT, handler)
         code = run()
-        # The answer is given, and only Python's own tidying is left.
+        # The command is done, so Ctrl-C during Python's shutdown must not report it as interrupted.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         gc.freeze()
     except KeyboardInterrupt:

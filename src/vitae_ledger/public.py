@@ -1,4 +1,4 @@
-"""The library's public names."""
+"""The library's public names, which `import vitae_ledger` exposes."""
 
 from vitae_ledger.answers import (
     AnyView,

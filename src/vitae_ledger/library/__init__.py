@@ -1,1 +1,1 @@
-"""The objects that a caller holds: a `Ledger`, its `Chronicle`s, and a `Handle` for each viewer."""
+"""The library's main objects: a `Ledger`, its `Chronicle`s, and a `Handle` for each viewer."""

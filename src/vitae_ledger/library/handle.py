@@ -1,4 +1,4 @@
-"""A chronicle as one viewer has it: everything that they may record, and read."""
+"""`Handle`: the methods with which one viewer records in a chronicle and reads it."""
 
 from __future__ import annotations
 
@@ -42,9 +42,10 @@ At = int | datetime.date | None
 
 
 class Handle:
-    """Every call sees all that anyone has recorded by then, and checks the seat afresh.
+    """One viewer's access to a chronicle: it records with that viewer's rights, and answers with what they may see.
 
-    The reading modules are imported late, since SQLAlchemy takes longer to load than recording takes to run.
+    Every call sees all that anyone has recorded by then, and checks the seat afresh. The queries are imported lazily,
+    since SQLAlchemy takes longer to load than a recording takes to run.
     """
 
     def __init__(self, chronicle: OpenChronicle, identity: Identity, origin: Handle | None = None) -> None:
@@ -64,7 +65,7 @@ class Handle:
 
     @property
     def seal(self) -> str:
-        """The newest entry's hash."""
+        """The seal: the hash of the newest entry."""
         return self._open.refreshed().stream.seal
 
     @property
@@ -73,17 +74,17 @@ class Handle:
 
     @property
     def rules(self) -> Rules:
-        """The rules in force."""
+        """The rules in force, less any text that the viewer may not read."""
         return self._open.timeline.present().rules if self.sees_everything else self._read(lambda view: view.rules())
 
     @property
     def names(self) -> list[str]:
-        """The characters in play."""
+        """The names of the characters in play whom the viewer may see."""
         return list(self._viewer().names(self._open.timeline.present().characters.values()).values())
 
     @property
     def scenes(self) -> list[str]:
-        """The titles of the side scenes, with those that are open in the past."""
+        """The titles of the open side scenes that the viewer may see, including scenes in the past."""
 
         def titles(view: View) -> list[str]:
             past = (moment.scene for moment in view.past_scenes())
@@ -93,6 +94,7 @@ class Handle:
 
     @property
     def seat(self) -> SeatView | None:
+        """The seat that this handle acts as, or None for the table and for a Storyteller with no seat."""
         seat = self._viewer().seat
         return next((view for view in self.seats() if view.name == seat), None)
 
@@ -100,29 +102,32 @@ class Handle:
         return self._read(lambda view: view.seats())
 
     def offers(self, scene: str | None = None) -> dict[str, list[str]]:
-        """The commands that could work now, by character id. Those that take no character are under ""."""
+        """Return the commands that could work now, by character id. Commands that take no character are under ""."""
         from vitae_ledger.queries.glance import offers
 
         _check_types(str, scene=scene)
         return self._read(lambda view: offers(view, scene))
 
     def glance(self) -> Glance:
-        """All that a live page shows. Handles on one `Chronicle` share the work, so fifty cost little more than one."""
+        """Return all that a live page shows. Handles on one `Chronicle` share a cache, so fifty cost about as one."""
         from vitae_ledger.queries.glance import glance
 
         return self._read(glance, shared=True)
 
     def submit(self, action: Action, options: Options | None = None, *, careful: bool = False) -> Outcome:
-        """Append one entry. What needs consent raises `NeedsConfirmation`. `careful` asks as often as the page does."""
+        """Record `action` as an entry, and return its outcome. Raise `NeedsConfirmation` if it needs consent first.
+
+        With `careful`, consent is also needed wherever the page would ask for it.
+        """
         submission = Submission(self._open, self._identity, action, options or Options(), careful=careful)
         return submission.submit(lambda: self._readers)
 
     def record(self, action: Action, **options: Unpack[OptionValues]) -> Outcome:
-        """`submit`, with the options as keywords."""
+        """Record `action` as `submit` does, with the options given as keywords."""
         return self.submit(action, Options(**options))
 
     def atomically(self, work: Callable[[], T]) -> T:
-        """As `Ledger.atomically`. It is not for players, who could throw away a roll that they dislike."""
+        """Run `work` in one transaction, as `Ledger.atomically` does. Players are refused: they could discard rolls."""
         if not self.sees_everything:
             raise Refusal("A player records one entry at a time.", "not_allowed")
         return self._open.storage.atomically(work)
@@ -138,7 +143,7 @@ class Handle:
         with_retired: bool = False,
         for_players: bool = False,
     ) -> Status:
-        """Health tracks: now, or just after the entry or night `at`."""
+        """Return the characters' health, blood and conditions: now, or just after the entry or night `at`."""
         from vitae_ledger.queries.status import status
 
         wanted = [] if name is None else name if isinstance(name, list | tuple) else [name]
@@ -149,7 +154,7 @@ class Handle:
     def countdown(
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Status:
-        """As `status`, with only the torpid."""
+        """Return the status of only the characters in torpor, with their countdowns."""
         from vitae_ledger.queries.status import countdown
 
         _check_types(str, name=name)
@@ -158,14 +163,14 @@ class Handle:
     def awakenings(
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> list[Attempt]:
-        """Every attempt that stands, in story order."""
+        """Return every attempt to rise from torpor that is in the story, in story order."""
         from vitae_ledger.queries.status import awakenings
 
         _check_types(str, name=name)
         return self._read(lambda view: awakenings(view, name, at, as_seen), for_players)
 
     def why(self, name: str, *, at: At = None, as_seen: bool = False, for_players: bool = False) -> Why:
-        """The entry behind each marked box, the torpor, the stake and the death."""
+        """Return the entry that caused each of a character's marked boxes, and their torpor, stake and death."""
         from vitae_ledger.queries.lives import why
 
         return self._read(lambda view: why(view, checked(name, str, "name"), at, as_seen), for_players)
@@ -173,21 +178,21 @@ class Handle:
     def blood(
         self, name: str, *, session: int | None = None, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Statement:
-        """Every change to a pool, with the balance after it."""
+        """Return every change to a character's blood pool, with the balance after each."""
         from vitae_ledger.queries.lives import statement
 
         _check_types(int, session=session)
         return self._read(lambda view: statement(view, checked(name, str, "name"), session, at, as_seen), for_players)
 
     def bonds(self, name: str | None = None, *, for_players: bool = False) -> list[Bond]:
-        """Blood bonds: all of them, or those in which `name` is thrall or regnant."""
+        """Return the blood bonds: all of them, or those in which `name` is thrall or regnant."""
         from vitae_ledger.queries.bonds import bonds
 
         _check_types(str, name=name)
         return self._read(lambda view: bonds(view, name), for_players)
 
     def habits(self, name: str) -> Habits:
-        """What they have lately attacked and hunted with, or have asked to."""
+        """Return the weapons and the hunting roll that a character has lately used or requested."""
         from vitae_ledger.queries.lives import habits
 
         return self._read(lambda view: habits(view, checked(name, str, "name")))
@@ -202,20 +207,21 @@ class Handle:
         for_players: bool = False,
         **only: Unpack[QueryValues],
     ) -> list[LogEntry]:
-        """The newest `limit` entries that match, or the `oldest`, to page on from `after`. Either way, newest last.
+        """Return the newest `limit` entries that match the filters, or with `oldest` the oldest. The newest is last.
 
-        In `story_order`, what was put in the past is listed there, and `after` and `before` go by place too.
+        With `story_order`, a back-dated entry is listed at its place, and `after` and `before` go by place too.
         """
         from vitae_ledger.queries import log
         from vitae_ledger.redacted import Query
 
-        query, most = checked(Query(name=name, story_order=story_order, **only), Query), _most(limit, "limit")
+        query = checked(Query(name=name, story_order=story_order, **only), Query)
+        most = _checked_limit(limit, "limit")
         return self._read(lambda view: (log.first if oldest else log.newest)(view, query, most), for_players)
 
     def whole_log(
         self, name: str | None = None, *, for_players: bool = False, **only: Unpack[QueryValues]
     ) -> Iterator[LogEntry]:
-        """Every entry that matches, oldest first, without holding them all."""
+        """Yield every entry that matches the filters, oldest first, reading one page at a time."""
         from vitae_ledger.queries import log
         from vitae_ledger.redacted import Query
 
@@ -236,19 +242,19 @@ class Handle:
         return from_the_first(self._read(next_page, for_players))
 
     def entry(self, number: int, *, for_players: bool = False) -> LogEntry | None:
-        """None if there is no such entry, or none that they can see."""
+        """Return the log entry with this number, or None if there is none or the viewer may not see it."""
         wanted = [checked(number, int, "entry")]
         return next(iter(self._read(lambda view: view.journal.numbered(wanted), for_players)), None)
 
     def entry_at(self, date: datetime.date, *, for_players: bool = False) -> LogEntry:
-        """Where the log has that night: the last entry played on it, and not one that was back-dated since."""
+        """Return the log entry at which to open the log for `date`: the last one played that night, not back-dated."""
         from vitae_ledger.queries import log
 
         night = checked(date, datetime.date, "date")
         return self._read(lambda view: log.at_night(view, night), for_players)
 
     def show(self, entry: int, *, for_players: bool = False) -> EntryRecord:
-        """One entry whole, with each later revision."""
+        """Return one entry in full, with each later revision of it."""
         return self._read(lambda view: view.journal.show(checked(entry, int, "entry")), for_players)
 
     def replay(
@@ -264,16 +270,16 @@ class Handle:
         most_frames: int | None = None,
         part: int | None = None,
     ) -> Replay:
-        """A game session, by default the newest; those from it to `last`; a side `scene`; or the `whole` chronicle.
+        """Replay a game session (by default the newest), the sessions up to `last`, a side `scene` or the `whole`.
 
-        With `most_frames`, the entries that matter most keep their frames, and each run of the others gets one.
-        The `whole` can be read a `part` at a time, from 0 to each `next_part`. The parts share the `most_frames`.
-        With `brief` it has its `recap`, and frames only for blows, deaths, torpors, stakes and public notes.
+        Each entry gives one frame. Past `most_frames`, the entries that matter most keep their frames, and each run
+        of others shares one. The `whole` can be read a `part` at a time: 0, and then each `next_part`.
+        A `brief` replay has the recap, and frames only for blows, deaths, torpors, stakes and public notes.
         """
         from vitae_ledger.queries.replay import of_a_part, replay
 
         _check_types(int, part=part)
-        most = _most(most_frames, "most_frames")
+        most = _checked_limit(most_frames, "most_frames")
         if part is not None:
             if not whole or (session, last, scene) != (None, None, None):
                 raise BadInput("Only the whole chronicle is replayed in parts.", "conflicting_fields")
@@ -291,7 +297,7 @@ class Handle:
         as_seen: bool = False,
         for_players: bool = False,
     ) -> Recap:
-        """The story so far, to be read aloud. It is the recap of a brief `replay`, without the cost of the frames."""
+        """Return a short summary, to be read aloud, of what `replay` would cover with the same arguments."""
         from vitae_ledger.queries.replay import recap, recap_of_a_session
 
         choose = _choice(session, last, scene, whole=whole, as_seen=as_seen)
@@ -306,12 +312,14 @@ class Handle:
         return self._origin._readers if self._origin else Readers(self._open)
 
     def _read(self, question: Callable[[View], T], for_players: bool = False, *, shared: bool = False) -> T:
+        """Run the query `question` on this viewer's view, or on the table's. A `shared` one may use the cache."""
         return self._readers.ask(self._identity, question, as_the_table=for_players, shared=shared)
 
 
 def _choice(
     session: int | None, last: int | None, scene: str | None, *, whole: bool, as_seen: bool
 ) -> Callable[[View], Chosen]:
+    """Check the arguments of a replay or recap, and return the function that finds the chosen stretch in a view."""
     from vitae_ledger.queries.replay import sessions, side_scene
 
     _check_types(int, session=session, last=last)
@@ -324,12 +332,13 @@ def _choice(
 
 
 def _check_types(kind: type, **optional: object) -> None:
+    """Raise `BadInput` for any keyword argument that is neither None nor of the type `kind`."""
     for name, value in optional.items():
         if value is not None:
             checked(value, kind, name)
 
 
-def _most(number: int | None, name: str) -> int | None:
+def _checked_limit(number: int | None, name: str) -> int | None:
     if number is not None and checked(number, int, name) < 1:
         raise BadInput(f"{name} must be at least 1, or None.", "bad_value")
     return number

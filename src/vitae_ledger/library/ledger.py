@@ -1,4 +1,4 @@
-"""A ledger: the file or database that holds chronicles."""
+"""`Ledger`: the library's entry point, which opens the file or database that holds chronicles."""
 
 import datetime
 import os
@@ -32,9 +32,9 @@ T = TypeVar("T")
 
 
 class Ledger:
-    """An SQLite file or a postgresql:// URL. Only `begin` and `restore` create one.
+    """The chronicles in one SQLite file or at one postgresql:// URL. Only `begin` and `restore` create the ledger.
 
-    Use it from one thread at a time. Any number of processes may have the same ledger open.
+    Use a `Ledger` from one thread at a time. Any number of processes may have the same ledger open.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class Ledger:
         progress: Progress = no_progress,
         via: Via = "library",
     ) -> None:
-        """`via` is the front end, which each entry names."""
+        """Open the ledger lazily. Long work reports to `progress`, and each new entry stores the front end `via`."""
         self._via: Via = via
         self._storage = OpenLedger(locate(location), progress)
         self._progress = progress
@@ -70,7 +70,7 @@ class Ledger:
         return list(directory.titles_of(self._storage.listings).values())
 
     def chronicle(self, title: str | None = None) -> Chronicle:
-        """The chronicle of that name. A ledger's only chronicle needs none."""
+        """Open the chronicle that matches `title`. With no title, open the only one, not counting the demo."""
         self._storage.refresh()
         titles = directory.titles_of(self._storage.listings)
         if not titles:
@@ -83,8 +83,8 @@ class Ledger:
             )
         if title is not None:
             return self._open(names.find(title, titles, "chronicle"))
-        # The demo gives way to a chronicle of one's own.
-        own = [key for key in titles if not Chronicle(self._opened(key)).memo("demo")] if len(titles) == 2 else []
+        # Beside the demo, the user's own chronicle is chosen.
+        own = [key for key in titles if not self._new_handle(key).memo("demo")] if len(titles) == 2 else []
         if len(own) == 1:
             return self._open(own[0])
         if len(titles) > 1:
@@ -95,15 +95,16 @@ class Ledger:
             )
         return self._open(next(iter(titles)))
 
-    def _opened(self, chronicle_id: str) -> OpenChronicle:
+    def _new_handle(self, chronicle_id: str) -> Chronicle:
         title = self._storage.listings[chronicle_id].title
-        return OpenChronicle(self._storage, chronicle_id, title, self._progress, self._via)
+        return Chronicle(OpenChronicle(self._storage, chronicle_id, title, self._progress, self._via))
 
     def _open(self, chronicle_id: str) -> Chronicle:
+        """Return the one `Chronicle` object for this id, which is made at first use and closed with the ledger."""
         if not self._storage.timeline(chronicle_id).head:
             raise DamagedEntry(1, "it is missing, and so is every later one")
         if chronicle_id not in self._chronicles:
-            self._chronicles[chronicle_id] = Chronicle(self._opened(chronicle_id))
+            self._chronicles[chronicle_id] = self._new_handle(chronicle_id)
         return self._chronicles[chronicle_id]
 
     def begin(
@@ -119,7 +120,7 @@ class Ledger:
         public: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Start a chronicle: today and under v20, by default."""
+        """Start a new chronicle by recording its first entry. By default it begins today, under the v20 rules."""
         first = checked(Init(title), Init)
         first = Init(first.title.strip())
         options = Options(author=author, note=note, reason=reason, dry_run=dry_run, private=private, public=public)
@@ -138,18 +139,21 @@ class Ledger:
         return self.atomically(attempt)
 
     def atomically(self, work: Callable[[], T]) -> T:
-        """Save all that `work` records at once, or none of it if it raises.
+        """Run `work` in one transaction: save all the entries that it records, or none if it raises.
 
-        Reads inside it see its entries. It runs again if another writer comes between.
+        Reads inside `work` see its unsaved entries. `work` is retried if another writer saves first.
         """
         return self._storage.atomically(work)
 
     def one_command(self) -> AbstractContextManager[None]:
-        """Inside it, the database is asked only once for what others have recorded. Recording stays safe."""
+        """Return a context in which the database is polled for others' entries only once, to save round trips.
+
+        Recording stays safe, since a save that conflicts is retried.
+        """
         return self._storage.refreshing_once()
 
     def restore(self, file: BinaryIO | Copy) -> Chronicle:
-        """Bring an export into a ledger that does not hold it. The file must be seekable."""
+        """Add the chronicle in an export to this ledger, which must not hold it yet. The file must be seekable."""
         storage = self._storage
         if storage.in_transaction:
             raise Refusal("A restore cannot be part of a larger transaction.")
@@ -161,7 +165,7 @@ class Ledger:
         storage.take_in(copy, era=os.urandom(8).hex())
         storage.refresh()
         chronicle = self._open(copy.id)
-        # The entries are in. Whatever is left undone here, the first read does.
+        # The entries are saved, so a failure here loses nothing: the first read builds the projections.
         with suppress(StorageError):
             chronicle.rebuild()
         return chronicle

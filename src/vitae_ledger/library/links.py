@@ -1,4 +1,4 @@
-"""Personal links to the page. Only a hash of each is kept, beside the chronicle."""
+"""Personal links to the page: issuing, checking, and carrying them through a restore. Only their hashes are stored."""
 
 import secrets
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Group, Person
 from vitae_ledger.storage.open_chronicle import OpenChronicle
 
-# One memo holds them all, so that a server checks fifty links with one query.
+# One memo holds all the hashes, so that a server checks fifty links with one query.
 LINKS_MEMO = "links"
 
 
@@ -20,16 +20,19 @@ def _digest(token: str) -> str:
 
 
 def _digests(chronicle: OpenChronicle) -> dict[int, str]:
-    """By the entry that seated each holder, so that a link does not come back with a later seat of that name."""
+    """Load the stored hash of each link, keyed by the number of the entry that seated its holder.
+
+    The key is not the name, so that a link does not come back with a later seat of that name.
+    """
     return msgspec.json.decode(chronicle.memo(LINKS_MEMO) or b"{}", type=dict[int, str])
 
 
 class Links:
-    """The links that held when this was made."""
+    """The personal links that were valid when this object was made, for finding the holder of a token."""
 
     def __init__(self, chronicle: OpenChronicle) -> None:
         self.group, digests = chronicle.refreshed().present().group, _digests(chronicle)
-        # By the hash of each one's token.
+        # Keyed by the hash of the holder's token.
         self.holders = {digests[person.since]: person for person in self.group.seats if person.since in digests}
 
     def holder(self, token: str) -> Person | None:
@@ -37,6 +40,7 @@ class Links:
 
 
 def new_link(chronicle: OpenChronicle, name: str) -> str:
+    """Return a new random token for the seat called `name`, and store its hash in place of the seat's older one."""
     token = secrets.token_hex(16)
 
     def keep() -> None:
@@ -50,25 +54,26 @@ def new_link(chronicle: OpenChronicle, name: str) -> str:
 
 
 def carry_over(copy: OpenChronicle, present: Links | None, shared: int, record: Callable[[Action], object]) -> None:
-    """Give a restored copy the links of the chronicle that it replaces, and what has changed in its seats.
+    """Give a restored `copy` the seats and links of the chronicle that it replaces, using `record` to change seats.
 
-    The two begin with `shared` entries alike. With no `present`, which could not be read, no link holds.
+    The two histories have their first `shared` entries in common. `present` is None if the replaced chronicle could
+    not be read, and then every link ends.
     """
 
     def carry() -> None:
-        held, parting = {}, copy.timeline.seen_at(shared).group
+        held, at_the_fork = {}, copy.timeline.seen_at(shared).group
         if present:
-            # Those who have left go first, and free their Discord ids.
-            for person in (person for person in parting.seats if not present.group.seat(person.name)):
+            # People who have left are unseated first, which frees their Discord ids.
+            for person in (person for person in at_the_fork.seats if not present.group.seat(person.name)):
                 if _seats(copy).seat(person.name):
                     record(Unseat(person.name))
             for person in present.group.seats:
-                if person != (then := parting.seat(person.name)):
-                    _seat_as_now(copy, person, then, record)
+                if person != (then := at_the_fork.seat(person.name)):
+                    _update_seat(copy, person, then, record)
             for digest, person in present.holders.items():
                 seat = _seats(copy).seat(person.name)
                 # A newer copy may itself have ended this seat.
-                if seat and (seat.since == person.since or person != parting.seat(person.name)):
+                if seat and (seat.since == person.since or person != at_the_fork.seat(person.name)):
                     held[seat.since] = digest
         copy.keep_memo(LINKS_MEMO, msgspec.json.encode(held))
 
@@ -79,8 +84,8 @@ def _seats(chronicle: OpenChronicle) -> Group:
     return chronicle.timeline.present().group
 
 
-def _seat_as_now(copy: OpenChronicle, now: Person, then: Person | None, record: Callable[[Action], object]) -> None:
-    """`then` had that name where the copy and the chronicle part."""
+def _update_seat(copy: OpenChronicle, now: Person, then: Person | None, record: Callable[[Action], object]) -> None:
+    """Record whatever makes the copy's seat match the person `now`. `then` had that name where the histories fork."""
     seat = _seats(copy).seat(now.name)
     # The name has changed hands since, and what its former holder wrote must not pass on.
     if seat and then and seat.since == then.since != now.since:
