@@ -17,9 +17,9 @@ from vitae_ledger.ledger.format.places import Place as Place
 from vitae_ledger.ledger.format.secrets import Secrets
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
-from vitae_ledger.ledger.rules.people.roster import Adjust
+from vitae_ledger.ledger.rules.people.roster import Adjust, Import
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
-from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review
+from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Reveal, Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
@@ -219,15 +219,48 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         added = self.added
         return self.action.reads if added is NOTHING_ADDED else self.action.reads + added.ids + added.concerns
 
+    # What an entry's privacy marks mean depends on its format. Other rooms ask these properties, and never the format.
+
     @property
-    def guarded(self) -> bool:
-        """Whether its text, or what it reveals, is only for those who see it and all its targets whole."""
+    def was_screened(self) -> bool:
+        """Whether the entry was checked for secret characters and their names when it was recorded."""
+        return self.format >= 2
+
+    @property
+    def unscreened(self) -> bool: return not self.was_screened  # FORWARD  # fmt: skip
+
+    @property
+    def shown_by_character(self) -> bool:
+        """Whether players see the entry one character at a time. An unscreened import is shown whole or not at all."""
+        return self.action.shown_by_character and (self.was_screened or not isinstance(self.action, Import))
+
+    @property
+    def needs_whole_targets(self) -> bool:
+        """Whether the entry's text, or the text that it reveals, is only for viewers who see every target whole.
+
+        The same then holds for the entry itself, if it is a dispute or an answer.
+        """
         return self.format < 3
 
     @property
-    def unscreened(self) -> bool:
-        """Whether it was recorded with no safety net, so that any word of it could give a secret away."""
-        return self.format < 2
+    def lifts_secrecy(self) -> bool:
+        """Whether this is a `reveal` that also shows closed characters' text and once-secret characters' parts."""
+        return isinstance(self.action, Reveal) and self.format >= 3
+
+    @property
+    def closes_erased_sheets(self) -> bool:
+        """Whether the characters whom this undo erases are seen only from outside afterwards."""
+        return self.format < 3
+
+    @property
+    def names_author_to_asker(self) -> bool:
+        """Whether the player whose dispute or request this entry settles reads its author, even if it is private."""
+        return self.format >= 3 and "author" not in self.private_texts
+
+    def as_reveal(self) -> "Entry":
+        """Return an unrecorded `reveal` of this entry, with which to preview what revealing it would show."""
+        number = self.number
+        return replace(self, format=FORMAT, action=Reveal((number,)), added=Added(spans=((number, number),)))
 
     @property
     def typed_words(self) -> frozenset[str]:

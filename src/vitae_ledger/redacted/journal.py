@@ -24,7 +24,7 @@ from vitae_ledger.redacted.reader import Reader, Row
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import itself, revisions
 from vitae_ledger.visibility.getting import WITH_EVENTS
-from vitae_ledger.wording.disclosed import newly_read, reveal_of
+from vitae_ledger.wording.disclosed import newly_read
 from vitae_ledger.wording.results import results
 
 _ANY = Search()
@@ -238,7 +238,7 @@ class Journal:
         if not everything:
             return record
         sealed = next(reader.timeline.stream.rows(number - 1, number)).state
-        revealable = bool(newly_read(reader.facts, Facts(reader.source, [reveal_of(entry)]), number))
+        revealable = bool(newly_read(reader.facts, Facts(reader.source, [entry.as_reveal()]), number))
         return replace(record, hash=hash_of(sealed), action=entry.action, added=entry.added, revealable=revealable)
 
 

@@ -146,8 +146,8 @@ def _arrivals_of_the_changed(before: State, after: State, for_players: bool) -> 
 
 def _changes_everything(timeline: Timeline, before: State, after: State) -> bool:
     """Whether players may now read any entry otherwise, for another reason than a character's own sheet."""
-    # In the oldest format, one who has left is hidden while a secret character has their name.
-    namesakes = secret_names(before) != secret_names(after) and timeline.entry(1).unscreened
+    # A departed character whose `add` was not screened is hidden while a secret character has the same name.
+    namesakes = secret_names(before) != secret_names(after) and not timeline.entry(1).was_screened
     return namesakes or before.group.sheets_closed != after.group.sheets_closed
 
 

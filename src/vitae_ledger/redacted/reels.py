@@ -59,9 +59,7 @@ class Beat:
     def is_news(self) -> bool:
         """Whether it is a note that the viewer reads, or a blow, even one that left no mark."""
         entry, events = self._step.corrected.entry, self._step.corrected.events
-        if isinstance(entry.action, Note) or (
-            entry.note and "note" not in entry.private_texts and not entry.unscreened
-        ):
+        if isinstance(entry.action, Note) or (entry.note and "note" not in entry.private_texts and entry.was_screened):
             return entry.public or self._reader.getting.got(entry) == "whole"
         blow = any(isinstance(event, e.DamageTaken) and event.source == "blow" for event in events)
         return blow and not entry.action.reads_each_character and self._reader.getting.got(entry) == "whole"

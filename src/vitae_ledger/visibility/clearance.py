@@ -10,7 +10,7 @@ from vitae_ledger.ledger.rules.events import ConditionCleared
 from vitae_ledger.ledger.rules.fights.attacks import Attack
 from vitae_ledger.ledger.rules.fights.initiative import Initiative
 from vitae_ledger.ledger.rules.fights.scenes import Scene, Turn
-from vitae_ledger.ledger.rules.people.roster import Condition, Import
+from vitae_ledger.ledger.rules.people.roster import Condition
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action
@@ -60,11 +60,11 @@ class Clearance:
             return None
         if undo is None:
             namesake = not character.traits.secret and fold(character.name) in self._secret_names
-            return None if namesake and added.unscreened else extent
+            return None if namesake and not added.was_screened else extent
         # One whose own `add` was taken back was never there. Often that was a secret character, added openly by a slip.
         if not isinstance(undo.action, Undo) or (undo.action.scene, undo.action.session) == (None, None):
             return None
-        return "outside" if extent and undo.guarded else extent
+        return "outside" if extent and undo.closes_erased_sheets else extent
 
     @cached_property
     def _secret_names(self) -> set[str]:
@@ -109,14 +109,14 @@ class Clearance:
 
     def is_revealed(self, entry: Entry | None) -> bool:
         disclosure = self.facts.disclosures[entry.number] if entry else None
-        return disclosure is not None and isinstance(disclosure.action, Reveal) and not disclosure.guarded
+        return disclosure is not None and disclosure.lifts_secrecy
 
     def is_public(self, entry: Entry) -> bool:
         """Whether its text is shown, whoever it is about."""
         return self.is_revealed(entry) if self.facts.disclosures[entry.number] else entry.public
 
     def _was_let_through(self, entry: Entry) -> bool:
-        """As `is_public`, and by a guarded reveal too."""
+        """Whether the entry was recorded as public or has been revealed, and has not been hidden since."""
         disclosure = self.facts.disclosures[entry.number]
         return isinstance(disclosure.action, Reveal) if disclosure else entry.public
 
@@ -169,8 +169,7 @@ class Clearance:
         let_through = self._was_let_through(entry)
         if not (own or let_through) and "private" in map(self._access.get, targets(entry)):
             return "private"
-        # Nobody checked an unscreened import for secret characters, so it is shown whole or not at all.
-        if action.shown_by_character and not (entry.unscreened and isinstance(action, Import)):
+        if entry.shown_by_character:
             extents = {self.extent(who) for who in subjects if self.has_part(who, entry)}
             if isinstance(action, Scene) and subjects:
                 scene = entry.added.scene
@@ -230,8 +229,8 @@ class Clearance:
             is_open = isinstance(disclosure.action, Reveal)
         else:
             is_open = text not in entry.private_texts and ALL_TEXT not in entry.private_texts
-        if is_open and (disclosure or entry).guarded and text != "author" and (is_vast(entry) or targets(entry)):
-            return self.sees_wholly(entry)
+        if is_open and (disclosure or entry).needs_whole_targets and text != "author":
+            return not (is_vast(entry) or targets(entry)) or self.sees_wholly(entry)
         return is_open
 
     def conditions(self, who: str, held: Collection[str], point: Point) -> list[str]:

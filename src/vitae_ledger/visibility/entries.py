@@ -321,7 +321,7 @@ def _add_what_was_said(viewer: Getting, entry: Entry, said: Said, seen: SeenEntr
         way, by = said.settled.way, said.settled.by
         seen.settled = _comment(viewer, way, by)
         # Whoever asks reads who answered, however private the answer.
-        if viewer.asked(entry) and not by.guarded and "author" not in by.private_texts:
+        if viewer.asked(entry) and by.names_author_to_asker:
             seen.settled = replace(seen.settled, author=by.author)
         if by.pending and way == "lapsed":
             seen.settled = Comment(way, by.number, text=by.pending.lapses[entry.number])

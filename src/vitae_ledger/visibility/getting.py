@@ -55,7 +55,7 @@ class Getting:
             return True
         if isinstance(action, Undo):
             return bool(self.targets(entry)) or self._reads_what_it_answers(entry)
-        if entry.guarded:
+        if entry.needs_whole_targets:
             return clearance.sees_wholly(entry)
         if isinstance(action, Dispute):
             return bool(self._got[action.entry]) and not any(map(self._is_a_closed_player_character, entry.subjects))
@@ -98,7 +98,8 @@ class Getting:
             return True
         if text == "author":
             return got != "outside" or bool(entry.replaces)
-        if text == "reason" and not entry.guarded and (entry.replaces or isinstance(entry.action, Review)):
+        is_about_others = entry.replaces or isinstance(entry.action, Review)
+        if text == "reason" and is_about_others and not entry.needs_whole_targets:
             return self._sees_whole_whom_it_corrects(entry)
         if text == "text" and isinstance(entry.action, Overturn):
             return self._reads_what_it_answers(entry)
