@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import click
 
 from vitae_ledger import BadInput
-from vitae_ledger.cli.terminal.command import command
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.reply import Reply
+from vitae_ledger.cli.terminal.output import Reply
+from vitae_ledger.cli.terminal.subcommand import command
 
 
 @command("discord --guild 123456789012345678", ("terminal",))

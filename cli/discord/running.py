@@ -15,7 +15,7 @@ from vitae_ledger.cli.discord.commands.listing import COMMANDS
 from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, described, invitation, is_a_member
 from vitae_ledger.cli.terminal import interrupts
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.reply import said, show
+from vitae_ledger.cli.terminal.output import print_reply, text_reply
 
 API = "https://discord.com/api/v10"
 _log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
 
     def announce() -> None:
         news = f"{title} is on Discord, in the server {guild}. Try /status there. Ctrl-C stops the bot."
-        show(said(news, guild=str(guild)), as_json=invocation.as_json)
+        print_reply(text_reply(news, guild=str(guild)), as_json=invocation.as_json)
 
     async def run() -> None:
         # As asyncio does for Ctrl-C. It stops only this task, so that the commands in hand can finish.

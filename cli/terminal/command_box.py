@@ -5,9 +5,9 @@ from itertools import islice
 import click
 
 from vitae_ledger import BadInput, Handle, Outcome
+from vitae_ledger.cli.terminal.dispatch import execute
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.root import execute
-from vitae_ledger.scripts import split_typed
+from vitae_ledger.commands import split_typed
 
 MOST_LINES = 1_000
 

@@ -14,11 +14,11 @@ _pending: threading.Timer | None = None
 
 def stop_if_asked() -> None:
     """Long work calls this between its steps."""
-    if _withdraw():
+    if _cancel_pending():
         raise KeyboardInterrupt
 
 
-def _withdraw() -> bool:
+def _cancel_pending() -> bool:
     global _pending
     timer, _pending = _pending, None
     if timer:
@@ -35,7 +35,7 @@ def _interrupt_again() -> None:
         os.kill(os.getpid(), signal.SIGINT)
 
 
-def _ask_to_stop(number: int, frame: FrameType | None) -> None:
+def _defer_interrupt(number: int, frame: FrameType | None) -> None:
     global _pending
     # A second Ctrl-C stops anything, and so does the timer's, where no safe moment comes.
     stop_if_asked()
@@ -58,13 +58,13 @@ def _handled_by(handler: Callable[[int, FrameType | None], object]) -> Iterator[
 
 
 @contextmanager
-def held_back() -> Iterator[None]:
+def deferred() -> Iterator[None]:
     """Work that ends before a safe moment comes is simply done, and says so."""
-    with _handled_by(_ask_to_stop):
+    with _handled_by(_defer_interrupt):
         try:
             yield
         finally:
-            _withdraw()
+            _cancel_pending()
 
 
 @contextmanager

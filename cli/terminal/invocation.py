@@ -8,9 +8,9 @@ import click
 from vitae_ledger import DEFAULT_LEDGER, Chronicle, Handle, Ledger, Refusal, Unconfirmed
 from vitae_ledger.cli.terminal import interrupts
 from vitae_ledger.cli.terminal.markup.text import wrapped
+from vitae_ledger.cli.terminal.output import echo
 from vitae_ledger.cli.terminal.progress import ProgressBar
-from vitae_ledger.cli.terminal.reply import echo
-from vitae_ledger.scripts import Caller, Venue
+from vitae_ledger.commands import Caller, Mode
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Invocation:
     title: str | None = field(default_factory=lambda: os.environ.get("VITAE_CHRONICLE") or None)
     author: str | None = field(default_factory=lambda: os.environ.get("VITAE_AUTHOR") or None)
     seat: str | None = field(default_factory=lambda: os.environ.get("VITAE_SEAT") or None)
-    venue: Venue = "terminal"
+    mode: Mode = "terminal"
     as_json: bool = False
     can_ask: bool = False
     # From the page: its user's handle, which stands in for the ledger, and their options for `record`.
@@ -27,7 +27,7 @@ class Invocation:
     confirmed: str | None = None
     key: str | None = None
     progress: ProgressBar = field(default_factory=ProgressBar)
-    opened: Ledger | None = None
+    open_ledger: Ledger | None = None
 
     @property
     def location(self) -> str:
@@ -35,14 +35,14 @@ class Invocation:
 
     @property
     def ledger(self) -> Ledger:
-        if self.opened is None:
-            self.opened = Ledger(self.location, progress=self.progress, via="terminal")
-        return self.opened
+        if self.open_ledger is None:
+            self.open_ledger = Ledger(self.location, progress=self.progress, via="terminal")
+        return self.open_ledger
 
     @property
     def caller(self) -> Caller:
         source = self.handle or self.ledger
-        return Caller(source, self.venue, self.title, self.seat, self.author, confirmed=self.confirmed, key=self.key)
+        return Caller(source, self.mode, self.title, self.seat, self.author, confirmed=self.confirmed, key=self.key)
 
     @property
     def chronicle(self) -> Chronicle:
@@ -55,11 +55,11 @@ class Invocation:
 
     def close(self) -> None:
         self.progress.clear()
-        if self.opened:
-            self.opened.close()
-            self.opened = None
+        if self.open_ledger:
+            self.open_ledger.close()
+            self.open_ledger = None
 
-    def agree(self, cause: str) -> None:
+    def confirm(self, cause: str) -> None:
         """Returns only if the user says yes."""
         self.progress.clear()
         echo(wrapped(cause, fg="yellow"))
@@ -67,9 +67,9 @@ class Invocation:
             if not click.confirm("Go ahead?"):
                 raise Refusal("Nothing was recorded.", "not_agreed")
 
-    def agreed_encoding(self, question: Unconfirmed) -> str:
+    def confirm_encoding(self, question: Unconfirmed) -> str:
         """The encoding in which an ambiguous file was shown, if the user agrees. Any other question is raised."""
         if question.code != "ambiguous_encoding" or not self.asks:
             raise question
-        self.agree(f"{question.cause} If that is wrong, save it as UTF-8, or give its --encoding.")
+        self.confirm(f"{question.cause} If that is wrong, save it as UTF-8, or give its --encoding.")
         return "cp1252"

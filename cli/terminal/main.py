@@ -11,29 +11,30 @@ import click
 
 from vitae_ledger import StorageError, VitaeError
 from vitae_ledger.cli.terminal import interrupts
-from vitae_ledger.cli.terminal.completion import COMPLETION_VARIABLE
+from vitae_ledger.cli.terminal.dispatch import execute, vitae, wants_json
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.reply import Reply, echo, failure, show
-from vitae_ledger.cli.terminal.root import execute, vitae, wants_json
+from vitae_ledger.cli.terminal.output import Reply, echo, print_reply
+from vitae_ledger.cli.terminal.results import error_reply
+from vitae_ledger.cli.terminal.subcommand import COMPLETION_VARIABLE
 
 INTERRUPTED = 130
-_WHOLE = "The ledger is whole, and `log` shows what was recorded."
+_LEDGER_INTACT = "The ledger is whole, and `log` shows what was recorded."
 
 
 def answer(invocation: Invocation, words: Sequence[str]) -> int:
     """Run one command line, print its answer, and return its exit code."""
     try:
-        with interrupts.held_back():
+        with interrupts.deferred():
             reply = execute(invocation, words)
     except VitaeError as error:
-        reply = failure(error)
+        reply = error_reply(error)
     except MemoryError:
-        reply = failure(StorageError(f"There is not enough memory for this. {_WHOLE}"))
+        reply = error_reply(StorageError(f"There is not enough memory for this. {_LEDGER_INTACT}"))
     except (KeyboardInterrupt, click.Abort):
-        message = f"Interrupted. {_WHOLE}"
+        message = f"Interrupted. {_LEDGER_INTACT}"
         reply = Reply({"ok": False, "error": "interrupted", "message": message}, lambda: ["", message], INTERRUPTED)
     invocation.progress.clear()
-    show(reply, as_json=invocation.as_json)
+    print_reply(reply, as_json=invocation.as_json)
     return reply.exit_code
 
 

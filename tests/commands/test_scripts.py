@@ -8,9 +8,10 @@ import pytest
 from tests.table import Table
 from tests.terminal.running import terminal
 from vitae_ledger import BadInput, Ledger, Refusal
-from vitae_ledger.cli.terminal import spool
+from vitae_ledger.cli.terminal import output
+from vitae_ledger.commands import split_line
 from vitae_ledger.ledger.store.event_store import Store
-from vitae_ledger.scripts import run_script, running, split_line
+from vitae_ledger.scripts import run_script, running
 
 NIGHT = '# The first night\nadd "Zoë Marsh" --stamina 3\n\ndamage zoe 2 lethal  # from the roof\n'
 
@@ -198,7 +199,7 @@ def test_a_line_prints_what_the_command_does(table, line):
 def test_answers_keep_their_order_through_the_temporary_file(table, monkeypatch):
     run = write("add Ada\nheal Nobody\nlog --format csv\nstatus\n" * 2) + " --keep-going --dry-run"
     held = table.text(run)
-    monkeypatch.setattr(spool, "_MOST_HELD", 2)
+    monkeypatch.setattr(output, "_MAX_BUFFERED_CHUNKS", 2)
     times = re.compile(r"\d\d:\d\d:\d\d")
     assert times.sub("", table.text(run)) == times.sub("", held)
 

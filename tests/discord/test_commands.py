@@ -12,7 +12,7 @@ from vitae_ledger.cli.discord import posts
 from vitae_ledger.cli.discord.commands.listing import COMMANDS
 from vitae_ledger.cli.discord.commands.reading import READING
 from vitae_ledger.cli.discord.commands.recording import slash_command
-from vitae_ledger.cli.terminal.reply import outcome_lines
+from vitae_ledger.cli.terminal.results import outcome_lines
 
 RECORDED = [listed for listed in CATALOGUE.values() if not listed.from_file]
 

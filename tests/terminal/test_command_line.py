@@ -11,7 +11,7 @@ import wcwidth
 
 from tests.table import VITAE, Table
 from tests.terminal.running import terminal
-from vitae_ledger.cli.terminal.root import vitae
+from vitae_ledger.cli.terminal.dispatch import vitae
 
 CONTEXT = click.Context(vitae)
 COMMANDS = {name: vitae.get_command(CONTEXT, name) for name in vitae.list_commands(CONTEXT)}

@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 
 from vitae_ledger import Ledger, Note
-from vitae_ledger.cli.terminal.bottom_bar import bottom_bar
 from vitae_ledger.cli.terminal.command_box import run_typed
+from vitae_ledger.cli.terminal.commands.shell import bottom_bar
+from vitae_ledger.cli.terminal.dispatch import execute
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.root import execute
 
 
 def names(answer):
@@ -66,7 +66,7 @@ def test_a_brief_replay_of_several_sessions_has_no_turns_or_pools(table):
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])
 def test_a_frame_that_stands_for_several_says_so_and_has_no_number(table, monkeypatch, form):
-    monkeypatch.setattr("vitae_ledger.scripts.questions._FRAMES_IN_THE_COMMAND_BOX", 2)
+    monkeypatch.setattr("vitae_ledger.commands.registry._FRAMES_IN_THE_COMMAND_BOX", 2)
     table("add Ada \n turn \n turn \n turn \n destroy ada fire")
     with Ledger(table.location) as ledger:
         shown = run_typed(ledger.chronicle(), f"replay --format {form}")
@@ -84,7 +84,7 @@ def test_a_whole_log_holds_the_same_entries_in_every_form(table):
 @pytest.mark.parametrize("form", [[], ["--format", "csv"]])
 @pytest.mark.parametrize("as_json", [False, True])
 def test_a_whole_log_is_not_held_in_memory(table, monkeypatch, form, as_json):
-    monkeypatch.setattr("vitae_ledger.cli.terminal.spool._MOST_HELD", 10)
+    monkeypatch.setattr("vitae_ledger.cli.terminal.output._MAX_BUFFERED_CHUNKS", 10)
     with closing(Invocation(as_json=as_json)) as invocation:
         chronicle = invocation.chronicle
         chronicle.atomically(lambda: [chronicle.record(Note("word " * 400)) for _ in range(100)])

@@ -11,10 +11,9 @@ from prompt_toolkit.document import Document
 
 from tests.table import Table
 from vitae_ledger import BadInput, Ledger
-from vitae_ledger.cli.terminal.bottom_bar import bottom_bar
 from vitae_ledger.cli.terminal.command_box import run_typed
+from vitae_ledger.cli.terminal.commands.shell import CommandCompleter, bottom_bar
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.shell import CommandCompleter
 
 
 @pytest.fixture
@@ -88,7 +87,7 @@ def test_a_storytellers_seat_keeps_the_ledger(table):
 
 def test_completion_and_the_bar_show_only_what_the_seat_sees(table):
     def completed(typed, **settings):
-        with closing(Invocation(venue="shell", **settings)) as invocation:
+        with closing(Invocation(mode="shell", **settings)) as invocation:
             return [one.text for one in CommandCompleter(invocation).get_completions(Document(typed), CompleteEvent())]
 
     assert completed("status ") == ["Zoë", "Sheriff", "Lodin"]

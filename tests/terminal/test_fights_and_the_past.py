@@ -5,8 +5,8 @@ from contextlib import closing
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from vitae_ledger.cli.terminal.commands.shell import CommandCompleter
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.shell import CommandCompleter
 
 
 def test_a_brief_status_shows_who_has_attacked_and_what_is_left(table):
@@ -29,7 +29,7 @@ def test_a_scene_in_the_past_has_its_night_and_its_people(table):
     assert table.text("status").splitlines()[1] == f"{past} · turn 1 · Order: Bo"
     assert table.text("status --in docks").splitlines()[1:4] == [past, "Order: Bo", ""]
     assert "A new turn, in the side scene Docks (turn 2, held" in table.text("turn --in docks")
-    with closing(Invocation(str(table.location), venue="shell")) as invocation:
+    with closing(Invocation(str(table.location), mode="shell")) as invocation:
         for typed, wanted in {"attack B": "Bo", "spend bo 1 --in ": "Docks", "attack ada bo cro": "crossbow"}.items():
             found = CommandCompleter(invocation).get_completions(Document(typed), CompleteEvent())
             assert [one.text for one in found] == [wanted]

@@ -11,9 +11,9 @@ from tests.table import VITAE
 from tests.terminal.running import terminal
 from vitae_ledger import BadInput, Ledger
 from vitae_ledger.cli.terminal.command_box import run_typed
+from vitae_ledger.cli.terminal.commands.shell import CommandCompleter
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.shell import CommandCompleter
-from vitae_ledger.scripts import split_typed
+from vitae_ledger.commands import split_typed
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ from vitae_ledger.scripts import split_typed
 def test_the_prompt_completes_commands_names_and_options(table, tmp_path, typed, completed):
     table("add 'Zoë Marsh' \n add Tom")
     (tmp_path / "roster.csv").touch()
-    with closing(Invocation(venue="shell")) as invocation:
+    with closing(Invocation(mode="shell")) as invocation:
         found = CommandCompleter(invocation).get_completions(Document(typed), CompleteEvent())
         assert [typed[: len(typed) + one.start_position] + one.text for one in found] == completed
 

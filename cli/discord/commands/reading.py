@@ -4,7 +4,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from vitae_ledger import BadInput, Field, Handle, Refusal, scripts
+from vitae_ledger import BadInput, Field, Handle, Refusal, commands
 from vitae_ledger.cli.discord.caller import Answer, Caller
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
 from vitae_ledger.cli.discord.messages import TERMS, Message
@@ -21,7 +21,7 @@ Asked = dict[str, Any]
 
 def read(caller: Caller, name: str, given: dict[str, Any]) -> Answer:
     READING[name].check_complete(given)
-    asked = scripts.COMMANDS[name].read({key: value for key, value in given.items() if value is not False})
+    asked = commands.COMMANDS[name].read({key: value for key, value in given.items() if value is not False})
     if asked.get("limit", 0) > MOST_ENTRIES:
         raise BadInput("", "past_limit", f"On Discord, {{limit}} goes up to {MOST_ENTRIES:,}.")
     answer = partial(_answer, name, asked)
@@ -35,20 +35,20 @@ def read(caller: Caller, name: str, given: dict[str, Any]) -> Answer:
 
 def _answer(name: str, asked: Asked, handle: Handle) -> Message:
     bounds = {"most_frames": MOST_ENTRIES} if name == "replay" else {}
-    found = scripts.COMMANDS[name].run(scripts.Caller(handle), **asked, **bounds)
+    found = commands.COMMANDS[name].run(commands.Caller(handle), **asked, **bounds)
     lines = []
-    if isinstance(found, scripts.WholeLog):
+    if isinstance(found, commands.WholeLog):
         first = list(islice(found, MOST_ENTRIES + 1))
         if first[MOST_ENTRIES:]:
             lines = [Line(f"Only the first {MOST_ENTRIES:,} entries. Narrow it down to get the rest.", "strong")]
         found = iter(first[:MOST_ENTRIES])
-    return Message([*lines, *READS[name](found, Question(asked, TERMS, handle.sees_everything, scripts.LOG_PAGE))])
+    return Message([*lines, *READS[name](found, Question(asked, TERMS, handle.sees_everything, commands.LOG_PAGE))])
 
 
-def _slash_command(listed: scripts.LineCommand) -> SlashCommand:
+def _slash_command(listed: commands.LineCommand) -> SlashCommand:
     fields = [*(field for field in listed.fields if field.name not in _ONLY_IN_A_TERMINAL), _SHARE]
     own_character = fields[0].kind == "character" and fields[0].required
     return SlashCommand(listed.name, listed.help.partition("\n")[0], fields, own_character=own_character)
 
 
-READING = {name: _slash_command(scripts.COMMANDS[name]) for name in READS}
+READING = {name: _slash_command(commands.COMMANDS[name]) for name in READS}

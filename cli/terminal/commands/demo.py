@@ -7,9 +7,9 @@ from pathlib import Path
 
 from vitae_ledger import DEFAULT_LEDGER, Chronicle, Ledger, Outcome, Refusal, scripts
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.library.answers import reply_to
 from vitae_ledger.cli.terminal.markup.text import paint, plain, wrapped
-from vitae_ledger.cli.terminal.reply import Reply
+from vitae_ledger.cli.terminal.output import Reply
+from vitae_ledger.cli.terminal.results import reply_to
 
 _NEXT = (
     "why lucian",
@@ -22,21 +22,21 @@ _NEXT = (
 )
 
 
-def _recorded(ledger: Ledger) -> tuple[Chronicle, scripts.ScriptResult]:
+def _record_script(ledger: Ledger) -> tuple[Chronicle, scripts.ScriptResult]:
     def record() -> tuple[Chronicle, scripts.ScriptResult]:
         script = (Path(__file__).parent / "demo.txt").read_text(encoding="utf-8")
-        played = scripts.run_script(ledger, script, author="Storyteller")
+        result = scripts.run_script(ledger, script, author="Storyteller")
         chronicle = ledger.chronicle(ledger.titles[-1])
         # With this mark, it gives way to a chronicle that the user starts beside it.
         chronicle.keep_memo("demo", b"1")
-        return chronicle, played
+        return chronicle, result
 
     return ledger.atomically(record)
 
 
 def record_demo(ledger: Ledger) -> Chronicle:
     """Adds it to any ledger, and prints nothing."""
-    return _recorded(ledger)[0]
+    return _record_script(ledger)[0]
 
 
 def play_demo(invocation: Invocation) -> Reply:
@@ -46,9 +46,9 @@ def play_demo(invocation: Invocation) -> Reply:
             f"{ledger} already exists, and the demo never writes to a file that does. "
             "Give it another, like --ledger demo.vitae."
         )
-    chronicle, played = _recorded(ledger)
-    in_a_script = replace(invocation, venue="script")
-    replies = [reply_to(in_a_script, line.command, line.values, line.result) for line in played.answers]
+    chronicle, result = _record_script(ledger)
+    in_a_script = replace(invocation, mode="script")
+    replies = [reply_to(in_a_script, line.command, line.values, line.result) for line in result.answers]
     option = "" if invocation.location == DEFAULT_LEDGER else f" --ledger {plain(shlex.quote(str(ledger)))}"
     lines = [line for reply in replies for line in (*_gap(reply), *reply.lines())]
     lines += ["", *wrapped(f"All of this is now in {ledger}. Go on exploring it:", bold=True)]

@@ -74,10 +74,10 @@ def markdown(lines: Iterable[Line]) -> Iterator[str]:
         gap = "" if line.tone in _HEADINGS else "\n"
 
 
-def recap_markdown(told: Recap) -> Iterator[str]:
-    yield f"## {_escaped(told.heading)}\n"
-    yield from (f"\n{_escaped(line)}\n" for line in replays.read_aloud(told))
-    if rows := replays.tally_rows(told):
+def recap_markdown(recap: Recap) -> Iterator[str]:
+    yield f"## {_escaped(recap.heading)}\n"
+    yield from (f"\n{_escaped(line)}\n" for line in replays.read_aloud(recap))
+    if rows := replays.tally_rows(recap):
         yield f"\n| {' | '.join(replays.TALLY_COLUMNS)} |\n|---{'|--:' * (len(replays.TALLY_COLUMNS) - 1)}|\n"
         yield from (f"| {' | '.join([_escaped(name), *figures])} |\n" for name, *figures in rows)
 
@@ -85,15 +85,15 @@ def recap_markdown(told: Recap) -> Iterator[str]:
 def html(lines: Iterable[Line]) -> Iterator[str]:
     """The first line is its title."""
     title, *rest = lines
-    yield _page(title=title.text, lines=rest, kind=lambda cell: type(cell).__name__)
+    yield _render_html(title=title.text, lines=rest, kind=lambda cell: type(cell).__name__)
 
 
-def recap_html(told: Recap) -> Iterator[str]:
-    rows = replays.tally_rows(told)
-    yield _page(title=told.heading, aloud=replays.read_aloud(told), columns=replays.TALLY_COLUMNS, tally=rows)
+def recap_html(recap: Recap) -> Iterator[str]:
+    rows = replays.tally_rows(recap)
+    yield _render_html(title=recap.heading, aloud=replays.read_aloud(recap), columns=replays.TALLY_COLUMNS, tally=rows)
 
 
-def _page(**values: object) -> str:
+def _render_html(**values: object) -> str:
     import jinja2
 
     pages = jinja2.Environment(

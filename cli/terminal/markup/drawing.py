@@ -67,7 +67,7 @@ def _line(line: Line, indent: int, name_column: int) -> Iterator[str]:
         yield from wrapped(text, hang, lead, **style)
         yield from drawn(line.under, under) if line.under else ()
         return
-    cells = [piece for cell in line.cells for piece in _pieces(cell, name_column)]
+    cells = [chunk for cell in line.cells for chunk in _pieces(cell, name_column)]
     beside = lead + "".join(f"{cell}  " for cell in cells)
     # Text wraps beside a column, and otherwise goes under the cells if it does not fit.
     columns = all(isinstance(cell, Text) and cell.width for cell in line.cells)

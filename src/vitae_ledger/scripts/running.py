@@ -10,22 +10,22 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome, Status
+from vitae_ledger.commands.definition import Caller
+from vitae_ledger.commands.registry import WholeLog
+from vitae_ledger.commands.splitting import split_line
 from vitae_ledger.ledger.errors import BadInput, Refusal, VitaeError
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.library.ledger import Ledger
 from vitae_ledger.recording.trial import tried
-from vitae_ledger.scripts.caller import Caller
-from vitae_ledger.scripts.parsing import Help, parse_script_line
-from vitae_ledger.scripts.questions import WholeLog
-from vitae_ledger.scripts.splitting import split_line
+from vitae_ledger.scripts.line_parser import HelpLine, parse_script_line
 from vitae_ledger.wording.differences import Difference, paired
 
 MAX_SCRIPT_BYTES = 100 * 1024 * 1024
 MAX_LINES = 2_000_000
 # Fewer lines leave the projections for the next read to catch up, which takes it no time to speak of.
-_BULK = 250
+_BULK_LINES = 250
 
 
 class Answer(Struct, frozen=True):
@@ -40,7 +40,7 @@ class Answer(Struct, frozen=True):
     seat: str | None = None
 
 
-class Answers(Protocol):
+class AnswerSink(Protocol):
     """Takes each answer as its line is played. It is cleared when another writer makes the script start again."""
 
     def append(self, answer: Answer, /) -> None: ...
@@ -66,7 +66,7 @@ class ScriptResult(Struct):
     differences: list[Difference] = []
 
 
-class _Dropped(Exception):
+class _DiscardExports(Exception):
     """Ends an export's draft with nothing kept."""
 
 
@@ -85,33 +85,33 @@ def _at_line(error: VitaeError, number: int) -> VitaeError:
     return error.located(f"Line {number}")
 
 
-class _Run:
+class _ScriptRun:
     """A script, which is played again if another writer comes between its start and its saving."""
 
     def __init__(
-        self, caller: Caller, script: str, keep_going: bool, answers: Answers | None, progress: Progress
+        self, caller: Caller, script: str, keep_going: bool, answers: AnswerSink | None, progress: Progress
     ) -> None:
         self.lines = _line_count(script)
         if self.lines > MAX_LINES:
             raise BadInput(f"The limit for a script is {MAX_LINES:,} lines. Run it in parts.", "past_limit")
         self._script, self._keep_going, self._progress = script, keep_going, progress
         self.exports = ExitStack()
-        self.caller = self._starter = replace(caller, until_saved=self.exports)
+        self.caller = self._initial_caller = replace(caller, pending_exports=self.exports)
         self.result = ScriptResult()
         self._answers = self.result.answers if answers is None else answers
-        self._dice = os.urandom(16).hex()
+        self._seed = os.urandom(16).hex()
         # By line. A bare undo must not move on to what someone else recorded in the meantime.
         self._undone: dict[int, int] = {}
         self._first_own_entry = 0
 
-    def drop_exports(self) -> None:
-        with suppress(_Dropped), self.exports:
-            raise _Dropped
+    def discard_exports(self) -> None:
+        with suppress(_DiscardExports), self.exports:
+            raise _DiscardExports
 
     def play(self) -> None:
-        self.drop_exports()
+        self.discard_exports()
         self._answers.clear()
-        self.caller, self._first_own_entry = replace(self._starter), 0
+        self.caller, self._first_own_entry = replace(self._initial_caller), 0
         self.result.commands = self.result.failures = 0
         for number, line in enumerate(_lines(self._script), 1):
             try:
@@ -130,7 +130,7 @@ class _Run:
         before = None
         with suppress(VitaeError):
             # There may be no chronicle until the script begins one.
-            before = self._starter.handle.status()
+            before = self._initial_caller.handle.status()
         self.play()
         after = self.result.after = self.caller.handle.status()
         self.result.before = before if before and before.title == after.title else None
@@ -139,15 +139,15 @@ class _Run:
 
     def _answer(self, number: int, words: list[str]) -> Answer:
         line = parse_script_line(words)
-        if isinstance(line, Help):
+        if isinstance(line, HelpLine):
             return Answer(number, "help", result=line)
         command, values = line.command, line.command.read(line.given)
         action = values.get("action")
         bare_undo = isinstance(action, Undo) and action.bare
         if isinstance(action, Undo) and number in self._undone:
             values["action"] = type(action)(self._undone[number])
-        self.caller.seed = f"{self._dice}/{number}"
-        caller = self.caller.in_seat(line.seat)
+        self.caller.seed = f"{self._seed}/{number}"
+        caller = self.caller.with_seat(line.seat)
         result = command.run(caller, **values)
         if isinstance(result, Outcome) and not values.get("dry_run"):
             if command.name == "init":
@@ -169,7 +169,7 @@ def run_script(
     keep_going: bool = False,
     yes: bool = False,
     dry_run: bool = False,
-    answers: Answers | None = None,
+    answers: AnswerSink | None = None,
     progress: Progress = no_progress,
 ) -> ScriptResult:
     """Run every line, and save all that they record at once.
@@ -183,20 +183,20 @@ def run_script(
             raise Refusal("A player records only what happens now, with no trial run.", "not_allowed")
         # Otherwise a line that fails on purpose would take a bad roll back.
         keep_going = True
-    run = _Run(caller, script, keep_going, answers, progress)
+    run = _ScriptRun(caller, script, keep_going, answers, progress)
     try:
         if dry_run:
             tried(ledger, run.play_and_compare)
             return run.result
         ledger.atomically(run.play)
     except BaseException:
-        run.drop_exports()
+        run.discard_exports()
         raise
     try:
         run.exports.close()
     except VitaeError as error:
         run.result.export_error = error
-    if run.lines > _BULK:
+    if run.lines > _BULK_LINES:
         # The entries are saved, so nothing that goes wrong here may read as a failure.
         with suppress(VitaeError):
             ledger.chronicle(run.caller.title).catch_up()

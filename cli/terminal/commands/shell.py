@@ -1,4 +1,4 @@
-"""`vitae shell`: the same commands at a prompt, with no start-up cost."""
+"""x"""
 
 import shlex
 import sys
@@ -16,16 +16,44 @@ from prompt_toolkit.formatted_text import ANSI
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.styles import Style
 
-from vitae_ledger import VitaeError
-from vitae_ledger.cli.terminal.bottom_bar import bottom_bar
+from vitae_ledger import AnyView, Handle, Status, VitaeError
+from vitae_ledger.cli.terminal.dispatch import vitae, wants_json
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.main import answer
+from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.markup.text import paint, wrapped
-from vitae_ledger.cli.terminal.reply import echo, failure, show
-from vitae_ledger.cli.terminal.root import vitae, wants_json
-from vitae_ledger.scripts import split_typed
+from vitae_ledger.cli.terminal.output import echo, print_reply
+from vitae_ledger.cli.terminal.results import error_reply
+from vitae_ledger.commands import split_typed
+from vitae_ledger.wording.characters import in_brief
+from vitae_ledger.wording.lines import Line
+from vitae_ledger.wording.reads import clock
 
-_LEAVING = (["exit"], ["quit"])
+_EXIT_COMMANDS = (["exit"], ["quit"])
+_MOST_SHOWN = 8
+
+
+def _combatants(status: Status, *, for_a_player: bool) -> list[AnyView]:
+    """A side scene's whole cast. In the main one, whoever has rolled initiative, attacked or been hit, and extras."""
+    fights = {scene.title for scene in status.scenes if scene.turn and not scene.past}
+
+    def takes_part(view: AnyView) -> bool:
+        # A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
+        return bool(view.engaged or view.extra or (for_a_player and view.kind and view.track.strip(".")))
+
+    return [v for v in status.characters if (v.scene in fights if v.scene else status.turn and takes_part(v))]
+
+
+def bottom_bar(handle: Handle) -> str:
+    status = handle.status()
+    fighting = _combatants(status, for_a_player=not handle.sees_everything)
+    chosen = sorted(fighting or status.characters, key=lambda view: view.npc is not False)
+    # In the order of `status`, so that a line does not jump about as the blows fall.
+    shown = {view.id for view in chosen[:_MOST_SHOWN]}
+    lines = [in_brief(view) for view in status.characters if view.id in shown]
+    more = len(status.characters) - len(shown)
+    rest = [Line(f"... and {more} more: see `status`", "quiet")] if more else []
+    return "\n".join(drawn([*clock(status)[: 2 if status.order else 1], *lines, *rest]))
 
 
 class CommandCompleter(Completer):
@@ -91,14 +119,14 @@ def _typed_lines(invocation: Invocation) -> Iterator[str]:
 
 
 def run_shell(outer: Invocation) -> None:
-    invocation = replace(outer, venue="shell", opened=outer.ledger, title=outer.caller.handle.title)
+    invocation = replace(outer, mode="shell", open_ledger=outer.ledger, title=outer.caller.handle.title)
     for line in _typed_lines(invocation):
         try:
             words = split_typed(line)
         except VitaeError as error:
-            show(failure(error), as_json=outer.as_json)
+            print_reply(error_reply(error), as_json=outer.as_json)
             continue
-        if words in _LEAVING:
+        if words in _EXIT_COMMANDS:
             return
         if words:
             # A copy, so that nothing that one line sets reaches the next.

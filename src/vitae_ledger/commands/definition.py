@@ -1,24 +1,34 @@
-"""Who is typing, and into which chronicle."""
+"""x"""
 
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.catalogue.fields import Command, Field
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.library.chronicle import Chronicle
 from vitae_ledger.library.handle import Handle
 from vitae_ledger.library.ledger import Ledger
 
-Venue = Literal["terminal", "script", "shell", "page"]
+Mode = Literal["terminal", "script", "shell", "page"]
+ALL_MODES: tuple[Mode, ...] = get_args(Mode)
+ALL_BUT_PAGE: tuple[Mode, ...] = ("terminal", "script", "shell")
+
+ENCODING = Field("encoding", help="For a file that is not UTF-8, like cp1252.", shown_as="NAME")
+CONSENT = (
+    Field("dry-run", "flag", "Show what would happen, and record nothing."),
+    Field("yes", "flag", "Go ahead without being asked."),
+)
 
 
 class Caller(Struct):
     # With only a handle, they can do nothing that it cannot.
     source: Ledger | Handle
-    venue: Venue = "script"
+    mode: Mode = "script"
     title: str | None = None
     seat: str | None = None
     # These go to `record`, where the line gives none of its own.
@@ -28,7 +38,7 @@ class Caller(Struct):
     key: str | None = None
     seed: str | None = None
     # In a script, an export takes its name only once the entries are saved. A what-if writes none.
-    until_saved: ExitStack | None = None
+    pending_exports: ExitStack | None = None
     what_if: bool = False
 
     @property
@@ -61,12 +71,12 @@ class Caller(Struct):
         if not self.handle.sees_everything:
             raise Refusal("Only a Storyteller can do that.", "not_allowed")
 
-    def in_seat(self, name: str | None) -> "Caller":
+    def with_seat(self, name: str | None) -> "Caller":
         """For one line that names a seat. One who is in a seat already cannot leave it."""
         if name is None:
             return self
         if self.seat is not None and fold(name) != fold(self.seat):
-            raise Refusal(f"This {self.venue} was started in the seat of {self.seat}, and stays in it.", "not_allowed")
+            raise Refusal(f"This {self.mode} was started in the seat of {self.seat}, and stays in it.", "not_allowed")
         return replace(self, seat=name)
 
     def options(self, typed: dict[str, Any]) -> dict[str, Any]:
@@ -74,3 +84,37 @@ class Caller(Struct):
         author = self.author if self.seat is None else None
         usual = {"author": author, "confirmed": self.confirmed, "key": self.key, "seed": self.seed}
         return usual | typed | {"yes": self.yes or typed.get("yes", False)}
+
+
+class FileField(Field, frozen=True):
+    """Its text may be a path."""
+
+
+class LineCommand(Struct, frozen=True):
+    name: str
+    task: str
+    help: str
+    example: str
+    fields: tuple[Field, ...]
+    # Called with the `Caller`, and what `read` gives as keywords.
+    run: Callable[..., object]
+    modes: tuple[Mode, ...] = ALL_MODES
+    # The catalogue's command, where that makes the action.
+    listed: Command | None = None
+
+    def read(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Typed text by field name, as values by attribute."""
+        own = CONSENT if self.listed else self.fields
+        values = {field.attribute: field.read(given[field.name]) for field in own if field.name in given}
+        if self.listed:
+            consent = [field.name for field in CONSENT]
+            action, options = self.listed.read({name: text for name, text in given.items() if name not in consent})
+            return values | options | {"action": action}
+        return values
+
+
+def line_command(
+    task: str, example: str, *fields: Field, modes: tuple[Mode, ...] = ALL_MODES
+) -> Callable[[Callable[..., object]], LineCommand]:
+    """The example's first word is the command's name, and the function's docstring its help."""
+    return lambda run: LineCommand(example.split()[0], task, run.__doc__ or "", example, fields, run, modes)

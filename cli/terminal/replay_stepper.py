@@ -7,7 +7,7 @@ import click
 
 from vitae_ledger import AnyView, Replay
 from vitae_ledger.cli.terminal.markup.drawing import drawn
-from vitae_ledger.cli.terminal.reply import echo
+from vitae_ledger.cli.terminal.output import echo
 from vitae_ledger.wording import replays
 from vitae_ledger.wording.differences import paired, rows
 from vitae_ledger.wording.lines import GAP, Line

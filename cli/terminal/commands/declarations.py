@@ -1,16 +1,15 @@
 """The commands that a script cannot hold."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from vitae_ledger import Field
-from vitae_ledger.cli.terminal.command import HelpWanted, command
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.library.answers import sealed
-from vitae_ledger.cli.terminal.reply import Reply
-from vitae_ledger.scripts import ENCODING, EVERYWHERE, FileField, Sealed, check_author
+from vitae_ledger.cli.terminal.output import Reply
+from vitae_ledger.cli.terminal.results import seal_reply
+from vitae_ledger.cli.terminal.subcommand import HelpRequested, command
+from vitae_ledger.commands import ALL_MODES, ENCODING, FileField, SealSummary
 
 
 @command("demo", ("terminal",))
@@ -24,7 +23,7 @@ def demo(invocation: Invocation) -> Reply:
 @command("shell", ("terminal",))
 def shell(invocation: Invocation) -> Reply:
     """Open a prompt, with completion and the tracks in view."""
-    from vitae_ledger.cli.terminal.shell import run_shell
+    from vitae_ledger.cli.terminal.commands.shell import run_shell
 
     run_shell(invocation)
     return Reply(None)
@@ -42,12 +41,9 @@ def shell(invocation: Invocation) -> Reply:
 )
 def run(invocation: Invocation, file: str, author: str | None, encoding: str | None, **flags: bool | None) -> Reply:
     """Run a script of these commands, one a line, all or nothing."""
-    from vitae_ledger.cli.terminal.commands.script import read_script, run_script
+    from vitae_ledger.cli.terminal.commands.run import run_file
 
-    check_author(invocation.seat, author)
-    script = read_script(invocation, file, encoding, yes=bool(flags["yes"]))
-    signed = replace(invocation, opened=invocation.ledger, author=author or invocation.author)
-    return run_script(signed, script, **{name: bool(flag) for name, flag in flags.items()})
+    return run_file(invocation, file, author, encoding, **{name: bool(flag) for name, flag in flags.items()})
 
 
 @command(
@@ -60,10 +56,10 @@ def restore(invocation: Invocation, file: str) -> Reply:
     from vitae_ledger import files
 
     chronicle = files.restore(invocation.caller.ledger, Path(file), invocation.title, invocation.progress)
-    return sealed("Restored {}.", Sealed(chronicle.entries, chronicle.seal))
+    return seal_reply("Restored {}.", SealSummary(chronicle.entries, chronicle.seal))
 
 
-@command("help damage", EVERYWHERE, Field("command", help="The command to explain.", positional=True))
+@command("help damage", ALL_MODES, Field("command", help="The command to explain.", positional=True))
 def explain(invocation: Invocation, command: str | None) -> Reply:
     """List the commands, or explain one."""
     root = click.get_current_context().find_root()
@@ -72,5 +68,5 @@ def explain(invocation: Invocation, command: str | None) -> Reply:
     if found is None:
         formatter = root.make_formatter()
         root.command.format_help(root, formatter)
-        raise HelpWanted(formatter.getvalue().rstrip("\n"))
-    raise HelpWanted(found.get_help(click.Context(found, root, found.name)))
+        raise HelpRequested(formatter.getvalue().rstrip("\n"))
+    raise HelpRequested(found.get_help(click.Context(found, root, found.name)))

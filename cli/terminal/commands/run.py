@@ -5,20 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from vitae_ledger import BadInput, Outcome, VitaeError, files, scripts
+from vitae_ledger.cli.terminal.dispatch import execute
 from vitae_ledger.cli.terminal.interrupts import at_once
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.library.answers import NOTHING_RECORDED, reply_to, sealed
 from vitae_ledger.cli.terminal.markup.drawing import drawn
-from vitae_ledger.cli.terminal.reply import Reply, failure, pieces, said
-from vitae_ledger.cli.terminal.root import execute
-from vitae_ledger.cli.terminal.spool import OutputSpool
+from vitae_ledger.cli.terminal.output import OutputSpool, Reply, output_chunks, text_reply
+from vitae_ledger.cli.terminal.results import NOTHING_RECORDED, error_reply, reply_to, seal_reply
+from vitae_ledger.commands import check_author
 from vitae_ledger.wording.outcomes import what_if
 
 _NOTHING_SAVED = "Nothing at all was saved: a script is all or nothing."
 _EXPORT_FAILED = "The script's entries are saved, so do not run it again. Only an export failed: "
 
 
-def read_script(invocation: Invocation, file: str, encoding: str | None, *, yes: bool) -> str:
+def _read_script(invocation: Invocation, file: str, encoding: str | None, *, yes: bool) -> str:
     if file == "-":
         if sys.stdin is None:
             raise BadInput("There is no standard input to read the script from.")
@@ -28,28 +28,28 @@ def read_script(invocation: Invocation, file: str, encoding: str | None, *, yes:
     try:
         return files.read_text(file, scripts.MAX_SCRIPT_BYTES, encoding=encoding, yes=yes)
     except files.AmbiguousText as question:
-        return read_script(invocation, file, invocation.agreed_encoding(question), yes=yes)
+        return _read_script(invocation, file, invocation.confirm_encoding(question), yes=yes)
 
 
-class _DrawnAnswers:
+class _SpooledAnswers:
     def __init__(self, invocation: Invocation, dry_run: bool) -> None:
-        self._invocation = replace(invocation, opened=invocation.ledger, venue="script", can_ask=False)
+        self._invocation = replace(invocation, open_ledger=invocation.ledger, mode="script", can_ask=False)
         self._dry_run = dry_run
         self.spool = OutputSpool()
 
     def append(self, answer: scripts.Answer, /) -> None:
-        self.spool.extend(pieces(self._reply(answer), as_json=self._invocation.as_json))
+        self.spool.extend(output_chunks(self._reply(answer), as_json=self._invocation.as_json))
 
     def clear(self) -> None:
         self.spool.clear()
 
     def _reply(self, answer: scripts.Answer) -> Reply:
         if answer.error:
-            return failure(answer.error)
-        if isinstance(answer.result, scripts.Help):
+            return error_reply(answer.error)
+        if isinstance(answer.result, scripts.HelpLine):
             return execute(self._invocation, answer.result.words)
         if self._dry_run and answer.command == "export":
-            return sealed("Would export {}.", answer.result)
+            return seal_reply("Would export {}.", answer.result)
         self._invocation.seat = answer.seat
         reply = reply_to(self._invocation, answer.command, answer.values, answer.result)
         if self._dry_run and reply.data and isinstance(answer.result, Outcome):
@@ -75,8 +75,8 @@ def _difference_data(difference: scripts.Difference) -> dict[str, Any]:
     }
 
 
-def _end_of_a_what_if(played: scripts.ScriptResult) -> Reply:
-    after, differences = played.after, played.differences
+def _what_if_summary(result: scripts.ScriptResult) -> Reply:
+    after, differences = result.after, result.differences
     assert after
     data = {"dry_run": True, "date": after.date, "session": after.session, "turn": after.turn}
     data |= {
@@ -84,18 +84,29 @@ def _end_of_a_what_if(played: scripts.ScriptResult) -> Reply:
         "characters": [difference.after for difference in differences if difference.after],
         "differences": [_difference_data(difference) for difference in differences],
     }
-    return Reply(data, lambda: ["", *drawn([what_if(played.before, after, differences)]), NOTHING_RECORDED])
+    return Reply(data, lambda: ["", *drawn([what_if(result.before, after, differences)]), NOTHING_RECORDED])
 
 
-def run_script(invocation: Invocation, script: str, *, keep_going: bool, yes: bool, dry_run: bool) -> Reply:
-    answers = _DrawnAnswers(invocation, dry_run)
+def run_file(
+    invocation: Invocation,
+    file: str,
+    author: str | None,
+    encoding: str | None,
+    *,
+    keep_going: bool,
+    yes: bool,
+    dry_run: bool,
+) -> Reply:
+    check_author(invocation.seat, author)
+    script = _read_script(invocation, file, encoding, yes=yes)
+    answers = _SpooledAnswers(invocation, dry_run)
     try:
-        played = scripts.run_script(
+        result = scripts.run_script(
             invocation.ledger,
             script,
             chronicle=invocation.title,
             seat=invocation.seat,
-            author=invocation.author,
+            author=author or invocation.author,
             keep_going=keep_going,
             yes=yes,
             dry_run=dry_run,
@@ -105,12 +116,12 @@ def run_script(invocation: Invocation, script: str, *, keep_going: bool, yes: bo
     except BaseException as error:
         answers.clear()
         if isinstance(error, VitaeError) and "line" in error.facts:
-            return _with_nothing_saved(failure(error))
+            return _with_nothing_saved(error_reply(error))
         raise
     if dry_run:
-        last = _end_of_a_what_if(played)
-    elif played.export_error:
-        last = failure(played.export_error, _EXPORT_FAILED)
+        last = _what_if_summary(result)
+    elif result.export_error:
+        last = error_reply(result.export_error, _EXPORT_FAILED)
     else:
-        last = Reply(None) if played.commands or invocation.as_json else said("The script holds no commands.")
-    return replace(last, spool=answers.spool, exit_code=int(bool(played.failures or played.export_error)))
+        last = Reply(None) if result.commands or invocation.as_json else text_reply("The script holds no commands.")
+    return replace(last, spool=answers.spool, exit_code=int(bool(result.failures or result.export_error)))

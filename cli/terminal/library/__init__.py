@@ -1,1 +1,0 @@
-"""The commands that the library runs, and their answers in a terminal."""
