@@ -12,19 +12,18 @@ import discord
 from discord import InteractionType
 
 from vitae_ledger import BadInput, Chronicle, Refusal, StorageError, VitaeError
-from vitae_ledger.cli.discord.caller import Answer, Caller
-from vitae_ledger.cli.discord.channels import FEEDS
-from vitae_ledger.cli.discord.commands import buttons
-from vitae_ledger.cli.discord.commands.channel import CHANNEL, check_reach, chosen_use, set_use
-from vitae_ledger.cli.discord.commands.completion import as_meant, suggestions
-from vitae_ledger.cli.discord.commands.listing import COMMANDS, LINK, personal_link, with_defaults
+from vitae_ledger.cli.discord.caller import BotResponse, DiscordCaller
+from vitae_ledger.cli.discord.commands import recording
+from vitae_ledger.cli.discord.commands.channel import CHANNEL, check_feed_permissions, chosen_use, set_use
+from vitae_ledger.cli.discord.commands.completion import resolve_suggestions, suggestions
 from vitae_ledger.cli.discord.commands.reading import READING, read
-from vitae_ledger.cli.discord.commands.recording import record
-from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, described, why_not_posted, with_retries
+from vitae_ledger.cli.discord.commands.registry import COMMANDS, LINK, personal_link, with_defaults
+from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, error_text, with_retries
 from vitae_ledger.cli.discord.feeds import LogFeed, StorytellersFeed
-from vitae_ledger.cli.discord.messages import TERMS, Message, said
-from vitae_ledger.cli.discord.notices import Notices
-from vitae_ledger.cli.discord.privacy import check_private, players_who_administer
+from vitae_ledger.cli.discord.memos import FEEDS
+from vitae_ledger.cli.discord.messages import TERMS, Message, text_message
+from vitae_ledger.cli.discord.notices import NoticeDispatcher
+from vitae_ledger.cli.discord.permissions import check_private, players_who_administer, why_not_posted
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.cli.rates import WriteRates
 from vitae_ledger.wording.lines import Line, Text
@@ -50,14 +49,14 @@ class Bot(discord.Client):
         self._readers = Workers(location, title, 4)
         self._quick = Workers(location, title, 2)
         self._background = Workers(location, title, 1)
-        self.notices = Notices(self, guild, self._background)
+        self.notices = NoticeDispatcher(self, guild, self._background)
         self.feeds = [*(feed(self, guild, self._background) for feed in (StorytellersFeed, LogFeed)), self.notices]
         # One job of a kind for each user at a time: their commands stay in order, and nobody takes every thread.
-        self._turns: defaultdict[tuple[Workers, int], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._user_locks: defaultdict[tuple[Workers, int], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rates = WriteRates()
         self._seen: deque[int] = deque(maxlen=1_000)
         self._connected = asyncio.Event()
-        self._handling: set[asyncio.Task[None]] = set()
+        self._in_flight: set[asyncio.Task[None]] = set()
 
     async def serve(self, announce: Callable[[], object]) -> None:
         """After `login`. It stays connected, and comes back after an outage. `announce` is called once it answers."""
@@ -91,7 +90,7 @@ class Bot(discord.Client):
 
     async def close(self) -> None:
         # What has been recorded is still answered and posted.
-        if self._handling and (await asyncio.wait(self._handling, timeout=CLOSING_SECONDS))[1]:
+        if self._in_flight and (await asyncio.wait(self._in_flight, timeout=CLOSING_SECONDS))[1]:
             _log.warning("Some commands were cut off. `log` shows what was recorded.")
         await super().close()
         for workers in (self._writers, self._readers, self._quick, self._background):
@@ -102,47 +101,47 @@ class Bot(discord.Client):
             return
         self._seen.append(interaction.id)
         handling = asyncio.create_task(self._handle(interaction, cast(dict[str, Any], interaction.data)))
-        self._handling.add(handling)
-        handling.add_done_callback(self._handling.discard)
+        self._in_flight.add(handling)
+        handling.add_done_callback(self._in_flight.discard)
         try:
             await handling
         except FAILURES as error:
             # Nothing is recorded before the acknowledgement, which Discord refuses if it is late or a second one.
-            _log.warning("Discord did not take an answer: %s", described(error))
+            _log.warning("Discord did not take an answer: %s", error_text(error))
 
     async def _handle(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
         if interaction.type is InteractionType.autocomplete:
             await self._suggest(interaction, data)
             return
         verb, _, number = data.get("custom_id", "").partition(":")
-        verb = buttons.FORMER_VERBS.get(verb, verb)
-        if verb in buttons.FORMS and interaction.type is InteractionType.component:
+        verb = recording.FORMER_VERBS.get(verb, verb)
+        if verb in recording.FORMS and interaction.type is InteractionType.component:
             await self._open_form(interaction, verb, int(number))
             return
-        await interaction.response.defer(ephemeral=True, thinking=verb not in buttons.ON_A_PREVIEW)
+        await interaction.response.defer(ephemeral=True, thinking=verb not in recording.ON_A_PREVIEW)
         try:
             if interaction.type is InteractionType.application_command:
-                answer = await self._run_command(interaction, data)
+                response = await self._run_command(interaction, data)
             elif interaction.type is InteractionType.modal_submit:
                 given = {"entry": number, "text": data["components"][0]["component"]["value"]}
-                answer = await self._write(interaction, lambda caller: record(caller, verb, given))
+                response = await self._write(interaction, lambda caller: recording.record(caller, verb, given))
             else:
-                answer = await self._press(interaction, verb, int(number))
+                response = await self._press(interaction, verb, int(number))
         except VitaeError as error:
-            answer = Answer(_refusal(error))
+            response = BotResponse(_error_message(error))
         except FAILURES as error:
-            answer = Answer(said(f"Nothing was done, since Discord has failed: {described(error)}"))
+            response = BotResponse(text_message(f"Nothing was done, since Discord has failed: {error_text(error)}"))
         except Exception:
             _log.exception("A command has failed.")
-            answer = Answer(said("Something has gone wrong in the bot. /log shows what was recorded."))
+            response = BotResponse(text_message("Something has gone wrong in the bot. /log shows what was recorded."))
         try:
-            await _reply(interaction, answer.private)
+            await _reply(interaction, response.private)
         finally:
             # Side by side, since they can be in two channels, and either can be slow.
-            settled = interaction.message if verb in buttons.SETTLING and answer.recorded else None
-            await asyncio.gather(self._post(interaction, answer), _remove_buttons(settled))
+            settled = interaction.message if verb in recording.SETTLING and response.recorded else None
+            await asyncio.gather(self._post(interaction, response), _remove_buttons(settled))
 
-    async def _run_command(self, interaction: discord.Interaction, data: dict[str, Any]) -> Answer:
+    async def _run_command(self, interaction: discord.Interaction, data: dict[str, Any]) -> BotResponse:
         if not (command := COMMANDS.get(data["name"])):
             raise BadInput("The bot has no such command. Restart Discord.", "unknown_command")
         given = command.values({option["name"]: option["value"] for option in data.get("options", ())})
@@ -154,70 +153,83 @@ class Bot(discord.Client):
             return await self._as_caller(
                 self._readers, interaction, lambda c: read(c, command.name, with_defaults(c, command, given))
             )
-        return await self._write(interaction, lambda c: record(c, command.name, with_defaults(c, command, given)))
+        return await self._write(
+            interaction, lambda c: recording.record(c, command.name, with_defaults(c, command, given))
+        )
 
-    async def _press(self, interaction: discord.Interaction, verb: str, number: int) -> Answer:
-        if verb in buttons.ON_A_DISPUTE:
-            number = await self._as_caller(self._readers, interaction, lambda c: buttons.disputed_entry(c, number))
-        return await self._write(interaction, lambda caller: buttons.press(caller, verb, number))
+    async def _press(self, interaction: discord.Interaction, verb: str, number: int) -> BotResponse:
+        if verb in recording.ON_A_DISPUTE:
+            number = await self._as_caller(self._readers, interaction, lambda c: recording.disputed_entry(c, number))
+        return await self._write(interaction, lambda caller: recording.press(caller, verb, number))
 
-    async def _set_channel(self, interaction: discord.Interaction, given: dict[str, Any]) -> Answer:
+    async def _set_channel(self, interaction: discord.Interaction, given: dict[str, Any]) -> BotResponse:
         use = await self._as_caller(self._readers, interaction, lambda caller: chosen_use(caller, given))
         administrators = []
         if use in FEEDS:
-            await check_reach(interaction)
+            await check_feed_permissions(interaction)
         if use == "storytellers":
             seats = await self._readers.run(Chronicle.seats)
             await check_private(self, self._guild, interaction.channel_id or 0, seats)
             administrators = await players_who_administer(self, self._guild, seats)
-        answer = await self._write(interaction, lambda caller: set_use(caller, as_meant(caller, CHANNEL, given)))
+        response = await self._write(
+            interaction, lambda caller: set_use(caller, resolve_suggestions(caller, CHANNEL, given))
+        )
         if administrators:
             names = ", ".join(administrators)
-            answer.private.lines.append(Line(f"Administrators can read every channel, and these are players: {names}."))
-        return answer
+            response.private.lines.append(
+                Line(f"Administrators can read every channel, and these are players: {names}.")
+            )
+        return response
 
     async def _as_caller(
-        self, workers: Workers, interaction: discord.Interaction, job: Callable[[Caller], T], *, atomic: bool = False
+        self,
+        workers: Workers,
+        interaction: discord.Interaction,
+        job: Callable[[DiscordCaller], T],
+        *,
+        atomic: bool = False,
     ) -> T:
         if interaction.guild_id != self._guild:
             raise Refusal("This bot keeps the chronicle of another server.", "other_server")
 
         def run(chronicle: Chronicle) -> T:
             def work() -> T:
-                return job(Caller(chronicle, interaction))
+                return job(DiscordCaller(chronicle, interaction))
 
             if not atomic:
                 return work()
-            if Caller(chronicle, interaction).is_storyteller:
+            if DiscordCaller(chronicle, interaction).is_storyteller:
                 return chronicle.atomically(work)
             return self._rates.within(interaction.user.id, chronicle, work)
 
-        async with self._turns[workers, interaction.user.id]:
+        async with self._user_locks[workers, interaction.user.id]:
             return await workers.run(run)
 
-    async def _write(self, interaction: discord.Interaction, job: Callable[[Caller], Answer]) -> Answer:
+    async def _write(
+        self, interaction: discord.Interaction, job: Callable[[DiscordCaller], BotResponse]
+    ) -> BotResponse:
         """The seat is looked up in the same transaction, so it cannot change hands before the entry is saved."""
-        answer, by_a_storyteller = await self._as_caller(
+        response, by_a_storyteller = await self._as_caller(
             self._writers, interaction, lambda caller: (job(caller), caller.is_storyteller), atomic=True
         )
         for feed in self.feeds:
             if by_a_storyteller:
-                answer.private.lines += [Line(news, "quiet") for news in feed.news()]
+                response.private.lines += [Line(warning, "quiet") for warning in feed.warnings()]
             feed.wake()
-        return answer
+        return response
 
-    async def _post(self, interaction: discord.Interaction, answer: Answer) -> None:
+    async def _post(self, interaction: discord.Interaction, response: BotResponse) -> None:
         # Not a follow-up to the interaction, which would show everyone which command was used.
-        if (public := answer.public) is None:
+        if (public := response.public) is None:
             return
-        channel, news = self.get_partial_messageable(answer.channel), "The table has not seen this."
+        channel, warning = self.get_partial_messageable(response.channel), "The table has not seen this."
         try:
             if message := await self._readers.run(lambda chronicle: public(chronicle.as_table())):
                 await with_retries(partial(message.post, channel, str(interaction.id)))
         except VitaeError as error:
-            cause = _worded(error)
+            cause = _error_for_discord(error)
         except FAILURES as error:
-            news = "The table may not have seen this." if isinstance(error, OUTAGES) else news
+            warning = "The table may not have seen this." if isinstance(error, OUTAGES) else warning
             cause = await why_not_posted(error, self, self._guild, channel.id)
             # The private answer may be lost too.
             _log.warning("A post to the table has failed. %s", cause)
@@ -226,8 +238,8 @@ class Bot(discord.Client):
             cause = "Something has gone wrong in the bot."
         else:
             return
-        answer.private.lines.insert(0, Line(f"{news} {cause}", "strong"))
-        await _reply(interaction, answer.private)
+        response.private.lines.insert(0, Line(f"{warning} {cause}", "strong"))
+        await _reply(interaction, response.private)
 
     async def _suggest(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
         command, choices = COMMANDS[data["name"]], []
@@ -235,24 +247,24 @@ class Bot(discord.Client):
         field = next(field for field in command.options if field.name == focused["name"])
         sent = {option["name"]: option["value"] for option in data["options"]}
         with suppress(VitaeError, TimeoutError):
-            choices = await self._quickly(interaction, lambda caller: suggestions(caller, command, field, sent))
+            choices = await self._run_quick(interaction, lambda caller: suggestions(caller, command, field, sent))
         await interaction.response.autocomplete(choices)
 
     async def _open_form(self, interaction: discord.Interaction, verb: str, entry: int) -> None:
         try:
             # This only saves someone from writing in vain. The seat is checked again when the form is sent.
             with suppress(TimeoutError):
-                await self._quickly(interaction, Caller.seated)
+                await self._run_quick(interaction, DiscordCaller.require_seat)
         except VitaeError as error:
-            await interaction.response.send_message(_refusal(error).content(), ephemeral=True)
+            await interaction.response.send_message(_error_message(error).content(), ephemeral=True)
         else:
-            await interaction.response.send_modal(buttons.form(verb, entry))
+            await interaction.response.send_modal(recording.form(verb, entry))
 
-    async def _quickly(self, interaction: discord.Interaction, job: Callable[[Caller], T]) -> T:
+    async def _run_quick(self, interaction: discord.Interaction, job: Callable[[DiscordCaller], T]) -> T:
         return await asyncio.wait_for(self._as_caller(self._quick, interaction, job), QUICK_SECONDS)
 
 
-def _worded(error: VitaeError) -> str:
+def _error_for_discord(error: VitaeError) -> str:
     if not isinstance(error, StorageError):
         return error.worded(TERMS)
     # It can name the ledger's file or server, which is not for everyone to know.
@@ -260,8 +272,10 @@ def _worded(error: VitaeError) -> str:
     return "The ledger cannot be used just now. The terminal where the bot runs says why."
 
 
-def _refusal(error: VitaeError) -> Message:
-    return Message([Line(_worded(error), cells=[Text("Refused:" if error.kind == "refused" else "Error:", "strong")])])
+def _error_message(error: VitaeError) -> Message:
+    return Message(
+        [Line(_error_for_discord(error), cells=[Text("Refused:" if error.kind == "refused" else "Error:", "strong")])]
+    )
 
 
 async def _remove_buttons(message: discord.Message | None) -> None:
@@ -269,7 +283,7 @@ async def _remove_buttons(message: discord.Message | None) -> None:
         if message:
             await message.edit(view=None)
     except FAILURES as error:
-        _log.warning("The buttons of a settled matter could not be removed: %s", described(error))
+        _log.warning("The buttons of a settled matter could not be removed: %s", error_text(error))
 
 
 async def _reply(interaction: discord.Interaction, message: Message) -> None:

@@ -7,13 +7,13 @@ from functools import cached_property
 import discord
 
 from vitae_ledger import Chronicle, Handle, Refusal, SceneView, SeatView
-from vitae_ledger.cli.discord.channels import Channels
+from vitae_ledger.cli.discord.memos import ChannelMemos
 from vitae_ledger.cli.discord.messages import Message
 from vitae_ledger.text import fold
 
 
 @dataclass
-class Answer:
+class BotResponse:
     private: Message
     # What to post, and where. It is given the table's handle, so it cannot show more than the table may see.
     public: Callable[[Handle], Message | None] | None = None
@@ -21,7 +21,7 @@ class Answer:
     recorded: bool = False
 
 
-class Caller:
+class DiscordCaller:
     """Made anew for each interaction, so a seat that has ended or changed counts at once."""
 
     def __init__(self, chronicle: Chronicle, interaction: discord.Interaction) -> None:
@@ -29,7 +29,7 @@ class Caller:
         self.interaction = interaction
         self.user = str(interaction.user.id)
         self.channel = interaction.channel_id or 0
-        self.channels = Channels(chronicle, interaction.guild_id or 0)
+        self.memos = ChannelMemos(chronicle, interaction.guild_id or 0)
         self.seat = next((seat for seat in chronicle.seats() if seat.discord == self.user), None)
         self.handle = chronicle.as_seat(self.seat.name) if self.seat else chronicle.as_table()
 
@@ -46,13 +46,13 @@ class Caller:
     @cached_property
     def scene(self) -> SceneView | None:
         """The side scene that this channel is tied to, while it is open in the present or the past."""
-        if tie := self.channels.ties().get(self.channel):
+        if tie := self.memos.ties().get(self.channel):
             return next((side for side in self.handle.status().scenes if side.id == tie.scene), None)
-        if title := self.channels.older_tie(self.channel):
+        if title := self.memos.legacy_tie(self.channel):
             return next((side for side in self.handle.status().scenes if fold(side.title) == fold(title)), None)
         return None
 
-    def seated(self) -> SeatView:
+    def require_seat(self) -> SeatView:
         if self.seat:
             return self.seat
         if self.any_storyteller():

@@ -33,7 +33,7 @@ def discord(invocation: Invocation, guild: int, public_url: str) -> Reply:
         )
     token, page = _token(), _page_address(public_url)
 
-    from vitae_ledger.cli.discord.running import run_bot
+    from vitae_ledger.cli.discord.startup import run_bot
 
     run_bot(invocation, token, guild, page)
     return Reply(None)

@@ -1,4 +1,4 @@
-"""The library's lines as Discord's messages. All text is escaped here, so only a line's tone can make markup."""
+"""x"""
 
 import io
 import re
@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 import discord
 
-from vitae_ledger import CATALOGUE, Terms
+from vitae_ledger import CATALOGUE, Handle, LogEntry, Outcome, Status, Terms, by_id
 from vitae_ledger.text import plain
-from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Tone, Track, boxed
+from vitae_ledger.wording import journal, outcomes
+from vitae_ledger.wording.differences import paired, rows
+from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Tone, Track, boxed, each
+from vitae_ledger.wording.reads import clock
 
 LONGEST_MESSAGE = 2_000
 # Under the 10 MB that every server allows.
@@ -24,17 +27,22 @@ _TEMPLATES: dict[Tone, str] = {
     **dict.fromkeys(("aside", "warning"), "*{}*"),
     "struck": "~~{}~~",
 }
+# The commands whose posts also show the turn order.
+CHANGING_THE_ORDER = ("turn", "initiative")
+DEFENSE_POOL = "defense-pool"
+# The labels of the buttons that approve an attack with a defense. Each key is the attack's field that the button sets.
+DEFENSES = {"dodge": "Dodge", "parry": "Parry", DEFENSE_POOL: "Other defense"}
 _ONLY_IN_A_TERMINAL = {"vitae", "verify", "rebuild", *(name for name, listed in CATALOGUE.items() if listed.from_file)}
 
 
-def _command(line: str) -> str:
+def _command_term(line: str) -> str:
     if line.partition(" ")[0] in _ONLY_IN_A_TERMINAL:
         return f"'vitae {line.removeprefix('vitae ')}' in a terminal"
     return f"/{line}"
 
 
 # How a remedy's fields and commands are named on Discord.
-TERMS = Terms(command=_command)
+TERMS = Terms(command=_command_term)
 
 
 # Writes one piece of text: with markup, with markup and cut short, or bare for a file.
@@ -63,7 +71,7 @@ class Message:
         if self.fits:
             return markdown(self.lines)
         room, kept = LONGEST_MESSAGE - len(_ATTACHED), list[str]()
-        for line in _flat(self.lines):
+        for line in _flatten(self.lines):
             text = _marked_up(line, _shortened)
             if (room := room - _length(text) - 1) < 0:
                 break
@@ -73,7 +81,7 @@ class Message:
     def files(self) -> list[discord.File]:
         if self.fits:
             return []
-        text = "".join(f"{_marked_up(line, _bare)}\n" for line in _flat(self.lines)).encode()
+        text = "".join(f"{_marked_up(line, _bare)}\n" for line in _flatten(self.lines)).encode()
         if len(text) > _LARGEST_FILE:
             text = text[: text.rfind(b"\n", 0, _LARGEST_FILE)] + b"\nThe rest is too long for Discord. Ask for less.\n"
         return [discord.File(io.BytesIO(text), "vitae.txt")]
@@ -93,20 +101,20 @@ class Message:
         )
 
 
-def said(*texts: str) -> Message:
+def text_message(*texts: str) -> Message:
     return Message([Line(text) for text in texts])
 
 
 def markdown(lines: Iterable[Line]) -> str:
-    return "\n".join(_marked_up(line, _styled) for line in _flat(lines))
+    return "\n".join(_marked_up(line, _styled) for line in _flatten(lines))
 
 
-def _flat(lines: Iterable[Line]) -> Iterator[Line]:
+def _flatten(lines: Iterable[Line]) -> Iterator[Line]:
     """Discord cannot indent, and a blank line would only take up room."""
     for line in lines:
         if line.text.strip() or any(_cell(cell, _bare) for cell in line.cells):
             yield line
-        yield from _flat(line.under)
+        yield from _flatten(line.under)
 
 
 def _marked_up(line: Line, write: _Writer) -> str:
@@ -162,3 +170,76 @@ def _bare(text: str, tone: Tone) -> str:
 def _length(text: str) -> int:
     """In UTF-16 units, the largest of the ways to count."""
     return len(text.encode("utf-16-le")) // 2
+
+
+def entry_lines(found: LogEntry, more: list[Line] | None = None) -> list[Line]:
+    """Each post has its own heading, since any other may stand above it in the channel."""
+    return [journal.signature(found), journal.entry(found, more or (), alone=True)]
+
+
+def _buttons(found: LogEntry) -> list[Button]:
+    number = found.entry
+    if found.pending:
+        defenses = DEFENSES.items() if found.command == "attack" else ()
+        return [
+            Button("Approve", "approve", number, discord.ButtonStyle.success),
+            *(Button(label, verb, number) for verb, label in defenses),
+            Button("Decline", "decline", number),
+        ]
+    if found.is_an_open_dispute:
+        return [
+            Button("Let it stand", "uphold", number),
+            Button("Overturn", "overturn", number, discord.ButtonStyle.danger),
+        ]
+    # A dispute belongs on the ruling, and not on what is said of it.
+    is_a_ruling = found.command == "note" or not journal.changes_nobody(found.command)
+    return [Button("Dispute", "dispute", number)] if is_a_ruling else []
+
+
+def _scene_status(found: LogEntry, table: Handle, present: Status) -> Status | None:
+    """The side scene that an entry is in, as it stands."""
+    began = [getattr(event, "scene", "") for event in found.events if type(event).__name__ == "TurnBegan"]
+    for side in present.scenes:
+        if side.past == (found.status == "held") and side.date == found.date and began in ([], [side.id]):
+            there = table.status(scene=by_id(side.id))
+            if began or any(view.id in found.characters for view in there.characters):
+                return there
+    return None
+
+
+def turn_and_order(found: LogEntry, table: Handle) -> list[Line]:
+    """Of the fight that a turn or an initiative belongs to, as it stands now."""
+    present = table.status()
+    there = _scene_status(found, table, present)
+    return each(line.text for line in clock(there or present, of_a_scene=there is not None))
+
+
+def announcement(number: int, table: Handle) -> Message | None:
+    """An entry for everyone to read, with how its characters stand now: for one that is held, in its scene."""
+    if (found := table.entry(number)) is None:
+        return None
+    more = []
+    if found.command in CHANGING_THE_ORDER:
+        more = turn_and_order(found, table)
+    elif found.characters and not found.pending and not journal.changes_nobody(found.command):
+        status: Status | None = table.status()
+        if status and found.status == "held":
+            status = _scene_status(found, table, status)
+        more = rows(paired([], [view for view in status.characters if view.id in found.characters])) if status else []
+    return Message(entry_lines(found, more), _buttons(found))
+
+
+def settlement_message(storyteller: Handle, found: LogEntry) -> Message:
+    """A request, or a dispute with the ruling that it is about."""
+    ruling = storyteller.entry(found.target) if found.target else None
+    details = [Line(f"The ruling: {'; '.join(ruling.details)}")] if ruling and ruling.details else []
+    return Message(entry_lines(found, details), _buttons(found))
+
+
+def outcome_message(outcome: Outcome) -> Message:
+    """For the person who recorded it."""
+    buttons = [Button("Reveal", "reveal", outcome.entry)] if outcome.revealable and not outcome.entries[1:] else []
+    return Message(
+        [outcomes.outcome(outcome, TERMS)],
+        [Button("Withdraw", "withdraw", outcome.entry)] if outcome.pending else buttons,
+    )

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import discord
 
 from vitae_ledger import CATALOGUE, Chronicle, Handle, LogEntry
-from vitae_ledger.cli.discord.channels import Channels, Tie
-from vitae_ledger.cli.discord.failures import FAILURES, is_deleted
-from vitae_ledger.cli.discord.feeds import BATCH, Follower
-from vitae_ledger.cli.discord.messages import Message, said
-from vitae_ledger.cli.discord.posts import announcement, signed
+from vitae_ledger.cli.discord.failures import FAILURES, is_deleted_channel
+from vitae_ledger.cli.discord.feeds import BATCH, BackgroundPoster
+from vitae_ledger.cli.discord.memos import ChannelMemos, SceneTie
+from vitae_ledger.cli.discord.messages import Message, announcement, entry_lines, text_message
 from vitae_ledger.cli.discord.workers import Workers
 
 _UNTIED = "This channel's scene is over. Commands here are no longer for it, but for the present."
@@ -27,63 +26,65 @@ class _Notice(NamedTuple):
     message: Message | None
     nonce: str
     # Saves that it is no longer owed.
-    settle: Callable[[Chronicle], None]
+    mark_sent: Callable[[Chronicle], None]
 
 
 # A notice is worded only when its turn comes, since a slow channel can take long over those before it.
-_Owed = Callable[[Chronicle], _Notice | None]
+_NoticeFactory = Callable[[Chronicle], _Notice | None]
 
 
-def _answer(request: LogEntry, table: Handle) -> Message | None:
+def _answer_message(request: LogEntry, table: Handle) -> Message | None:
     """The entry that answered it. Failing that, the request itself says what became of it."""
     if request.settlement == "withdrawn":
         return None
     if request.settlement != "lapsed" and (answer := announcement(request.settled_by or 0, table)):
         return answer
     seen = table.entry(request.entry)
-    return Message(signed(seen)) if seen and seen.settlement else None
+    return Message(entry_lines(seen)) if seen and seen.settlement else None
 
 
 def _notice_of_answer(guild: int, channel: int, number: int, chronicle: Chronicle) -> _Notice | None:
     if (request := chronicle.entry(number)) is None or request.pending:
         return None
 
-    def settle(chronicle: Chronicle) -> None:
+    def mark_sent(chronicle: Chronicle) -> None:
         # It may have been answered anew while a slow channel took the post.
         if (now := chronicle.entry(number)) and now.settled_by == request.settled_by:
-            channels = Channels(chronicle, guild)
-            channels.keep_unanswered(channels.unanswered() - {number})
+            memos = ChannelMemos(chronicle, guild)
+            memos.save_unanswered(memos.unanswered() - {number})
 
-    message = None if Channels(chronicle, guild).feed_in(channel) else _answer(request, chronicle.as_table())
-    return _Notice(f"the answer to request #{number}", message, f"r{number}-{request.settled_by}", settle)
-
-
-def _notice_of_end(guild: int, channel: int, tie: Tie, _: Chronicle) -> _Notice:
-    def settle(chronicle: Chronicle) -> None:
-        if (channels := Channels(chronicle, guild)).ties().get(channel) == tie:
-            channels.tie(channel, None)
-
-    return _Notice("the news that its scene is over", said(_UNTIED), f"u{tie.since}", settle)
+    message = (
+        None if ChannelMemos(chronicle, guild).feed_in(channel) else _answer_message(request, chronicle.as_table())
+    )
+    return _Notice(f"the answer to request #{number}", message, f"r{number}-{request.settled_by}", mark_sent)
 
 
-def _owed(guild: int, chronicle: Chronicle) -> defaultdict[int, list[_Owed]]:
+def _notice_of_end(guild: int, channel: int, tie: SceneTie, _: Chronicle) -> _Notice:
+    def mark_sent(chronicle: Chronicle) -> None:
+        if (memos := ChannelMemos(chronicle, guild)).ties().get(channel) == tie:
+            memos.tie(channel, None)
+
+    return _Notice("the news that its scene is over", text_message(_UNTIED), f"u{tie.since}", mark_sent)
+
+
+def _pending_notices(guild: int, chronicle: Chronicle) -> defaultdict[int, list[_NoticeFactory]]:
     """By channel, oldest first."""
-    channels, owed = Channels(chronicle, guild), defaultdict[int, list[_Owed]](list)
+    memos, pending = ChannelMemos(chronicle, guild), defaultdict[int, list[_NoticeFactory]](list)
     # Scenes are read first, so that one which ends meanwhile is not told before the requests that lapse with it.
-    ties = channels.ties()
+    ties = memos.ties()
     still_open = {scene.id for scene in chronicle.status().scenes} if ties else set()
-    unanswered = channels.unanswered()
+    unanswered = memos.unanswered()
     waiting = {found.entry for found in chronicle.whole_log(pending=True)}
     # Undoing an answer makes its request wait again.
-    if again := set(filter(channels.raised_in, waiting - unanswered)):
-        chronicle.atomically(lambda: channels.keep_unanswered(channels.unanswered() | again))
+    if again := set(filter(memos.raised_in, waiting - unanswered)):
+        chronicle.atomically(lambda: memos.save_unanswered(memos.unanswered() | again))
     for request in sorted(unanswered - waiting):
-        channel = channels.raised_in(request) or 0
-        owed[channel].append(partial(_notice_of_answer, guild, channel, request))
+        channel = memos.raised_in(request) or 0
+        pending[channel].append(partial(_notice_of_answer, guild, channel, request))
     for channel, tie in ties.items():
         if tie.scene not in still_open:
-            owed[channel].append(partial(_notice_of_end, guild, channel, tie))
-    return owed
+            pending[channel].append(partial(_notice_of_end, guild, channel, tie))
+    return pending
 
 
 def _settles_nothing(found: LogEntry) -> bool:
@@ -91,7 +92,7 @@ def _settles_nothing(found: LogEntry) -> bool:
     return CATALOGUE[found.command].takes_a_character and found.command != "set" and not found.remarks
 
 
-class Outbox(Follower):
+class ChannelOutbox(BackgroundPoster):
     """One channel's notices, in order. They wait for as long as the channel is shut, unless it is deleted."""
 
     polls = False
@@ -100,19 +101,19 @@ class Outbox(Follower):
         super().__init__(client, guild, workers)
         self._channel, self.title = channel, f"the channel {channel}"
         self._lost: list[str] = []
-        self._told = ""
+        self._reported_problem = ""
 
-    def news(self) -> list[str]:
+    def warnings(self) -> list[str]:
         """Each piece only once, since a thread may be locked for good."""
-        news = [_lost_with_the_channel(self._lost)] if self._lost else []
-        news += [self.trouble] if self.trouble not in ("", self._told) else []
-        self._lost, self._told = [], self.trouble
-        return news
+        warnings = [_deleted_channel_warning(self._lost)] if self._lost else []
+        warnings += [self.problem] if self.problem not in ("", self._reported_problem) else []
+        self._lost, self._reported_problem = [], self.problem
+        return warnings
 
-    async def _post_a_batch(self) -> bool:
+    async def _post_batch(self) -> bool:
         settled = False
-        for owed in (await self._workers.run(partial(_owed, self._guild)))[self._channel]:
-            if notice := await self._workers.run(owed):
+        for pending in (await self._workers.run(partial(_pending_notices, self._guild)))[self._channel]:
+            if notice := await self._workers.run(pending):
                 await self._deliver(notice)
                 settled = True
         return settled
@@ -122,38 +123,38 @@ class Outbox(Follower):
             if notice.message:
                 await notice.message.post(self._client.get_partial_messageable(self._channel), notice.nonce)
         except FAILURES as error:
-            if not is_deleted(error):
-                await self._learn_its_name()
+            if not is_deleted_channel(error):
+                await self._fetch_channel_name()
                 raise
-            _log.warning(_lost_with_the_channel([notice.subject]))
+            _log.warning(_deleted_channel_warning([notice.subject]))
             self._lost.append(notice.subject)
-        self._told = ""
-        await self._workers.run(lambda chronicle: chronicle.atomically(partial(notice.settle, chronicle)))
+        self._reported_problem = ""
+        await self._workers.run(lambda chronicle: chronicle.atomically(partial(notice.mark_sent, chronicle)))
 
-    async def _learn_its_name(self) -> None:
+    async def _fetch_channel_name(self) -> None:
         with suppress(*FAILURES):
             if name := getattr(await self._client.fetch_channel(self._channel), "name", None):
                 self.title = f"the channel #{name}"
 
 
-def _lost_with_the_channel(subjects: list[str]) -> str:
+def _deleted_channel_warning(subjects: list[str]) -> str:
     return f"A channel was deleted before it got {', '.join(subjects)}."
 
 
-class Notices(Follower):
+class NoticeDispatcher(BackgroundPoster):
     """It finds the channels that are owed something. Each has its own outbox, so that none waits for another."""
 
     title = "the channels of requests and scenes"
     # The newest entry when the outboxes were last woken.
-    _level_at = 0
+    _caught_up_at = 0
 
     def __init__(self, client: discord.Client, guild: int, workers: Workers) -> None:
         super().__init__(client, guild, workers)
-        self.outboxes: dict[int, Outbox] = {}
+        self.outboxes: dict[int, ChannelOutbox] = {}
         self._tasks: list[asyncio.Task[None]] = []
 
-    def news(self) -> list[str]:
-        return super().news() + [news for outbox in self.outboxes.values() for news in outbox.news()]
+    def warnings(self) -> list[str]:
+        return super().warnings() + [warning for outbox in self.outboxes.values() for warning in outbox.warnings()]
 
     async def follow(self) -> None:
         try:
@@ -162,19 +163,19 @@ class Notices(Follower):
             for task in self._tasks:
                 task.cancel()
 
-    async def _post_a_batch(self) -> bool:
-        for channel in await self._workers.run(self._newly_owed):
+    async def _post_batch(self) -> bool:
+        for channel in await self._workers.run(self._channels_to_wake):
             if channel not in self.outboxes:
-                self.outboxes[channel] = Outbox(self._client, self._guild, self._workers, channel)
+                self.outboxes[channel] = ChannelOutbox(self._client, self._guild, self._workers, channel)
                 self._tasks.append(asyncio.create_task(self.outboxes[channel].follow()))
             self.outboxes[channel].wake()
         return False
 
-    def _newly_owed(self, chronicle: Chronicle) -> list[int]:
-        if (newest := chronicle.entries) == self._level_at:
+    def _channels_to_wake(self, chronicle: Chronicle) -> list[int]:
+        if (newest := chronicle.entries) == self._caught_up_at:
             return []
-        recent = self._level_at and newest - self._level_at < BATCH
-        quiet = recent and all(map(_settles_nothing, chronicle.log(after=self._level_at, limit=None)))
-        channels = [] if quiet else list(_owed(self._guild, chronicle))
-        self._level_at = newest
-        return channels
+        recent = self._caught_up_at and newest - self._caught_up_at < BATCH
+        quiet = recent and all(map(_settles_nothing, chronicle.log(after=self._caught_up_at, limit=None)))
+        memos = [] if quiet else list(_pending_notices(self._guild, chronicle))
+        self._caught_up_at = newest
+        return memos

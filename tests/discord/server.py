@@ -13,7 +13,7 @@ from discord.gateway import DiscordWebSocket
 from yarl import URL
 
 from tests.discord.stand_in import BACK_ROOM, GUILD, STORYTELLERS_ROLE, TABLE, TOKEN, Discord
-from vitae_ledger.cli.discord import failures, running
+from vitae_ledger.cli.discord import failures, startup
 from vitae_ledger.cli.discord.bot import Bot
 
 SAM, ANA, BEN, STRANGER = "1", "2", "3", "4"
@@ -80,8 +80,8 @@ class Server:
         self._patches.enter_context(patch("socket.getaddrinfo", _only_loopback))
         self.run(self.discord.start())
         self._patches.enter_context(patch.object(discord.http.Route, "BASE", self.discord.rest_url))
-        self._patches.enter_context(patch.object(running, "API", self.discord.rest_url))
-        self._patches.enter_context(patch.object(failures, "PAUSES", (0, 0)))
+        self._patches.enter_context(patch.object(startup, "API", self.discord.rest_url))
+        self._patches.enter_context(patch.object(failures, "RETRY_PAUSES", (0, 0)))
         self._patches.enter_context(patch.object(DiscordWebSocket, "DEFAULT_GATEWAY", URL(self.discord.gateway_url)))
 
     def _run_until_stopped(self):
@@ -109,7 +109,7 @@ class Server:
         async def start():
             announced = asyncio.Event()
             self.bot = WatchedBot(str(location), title, int(GUILD), page)
-            await running.log_in(self.bot, TOKEN, int(GUILD))
+            await startup.log_in(self.bot, TOKEN, int(GUILD))
             self._serving = asyncio.create_task(self.bot.serve(announced.set))
             await announced.wait()
 

@@ -8,10 +8,10 @@ from tests.discord.server import ANA, BEN, SAM, STRANGER
 from tests.discord.stand_in import DOCKS, TABLE
 from vitae_ledger import CATALOGUE, Command, Field, Ledger, Note, Sentence, Spend, preset
 from vitae_ledger.cli import rates
-from vitae_ledger.cli.discord import posts
-from vitae_ledger.cli.discord.commands.listing import COMMANDS
 from vitae_ledger.cli.discord.commands.reading import READING
 from vitae_ledger.cli.discord.commands.recording import slash_command
+from vitae_ledger.cli.discord.commands.registry import COMMANDS
+from vitae_ledger.cli.discord.messages import outcome_message
 from vitae_ledger.cli.terminal.results import outcome_lines
 
 RECORDED = [listed for listed in CATALOGUE.values() if not listed.from_file]
@@ -186,7 +186,7 @@ def test_a_private_answer_says_what_the_players_get(game, table):
     with Ledger(table.location) as ledger:
         done = ledger.chronicle().record(Note("Rain"))
     done = replace(done, sentences=[*done.sentences, Sentence("told", "Ana reads more.", notable=True)])
-    assert "Ana reads more." in posts.recorded(done).content()
+    assert "Ana reads more." in outcome_message(done).content()
     assert "Ana reads more." in outcome_lines(done)[-1]
 
 

@@ -5,7 +5,7 @@ import pytest
 from tests.discord.server import ANA, BEN, SAM
 from tests.discord.stand_in import BACK_ROOM, DOCKS, GUILD, LOG, TABLE
 from vitae_ledger import Ledger
-from vitae_ledger.cli.discord.commands.listing import COMMANDS
+from vitae_ledger.cli.discord.commands.registry import COMMANDS
 
 
 @pytest.fixture

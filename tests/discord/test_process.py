@@ -15,9 +15,9 @@ from tests.discord.stand_in import APP, GUILD, TABLE, TOKEN
 
 AGAINST_THE_STAND_IN = """
 import sys, discord, yarl
-from vitae_ledger.cli.discord import bot, running
+from vitae_ledger.cli.discord import bot, startup
 bot.RECONNECT_SECONDS = 0
-running.API = discord.http.Route.BASE = sys.argv.pop(1)
+startup.API = discord.http.Route.BASE = sys.argv.pop(1)
 discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(sys.argv.pop(1))
 from vitae_ledger.cli.terminal.main import main
 sys.exit(main())

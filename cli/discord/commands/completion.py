@@ -13,45 +13,45 @@ from typing import Any
 from discord.app_commands import Choice
 
 from vitae_ledger import AnyView, BadInput, Field, Handle, LogEntry, Refusal
-from vitae_ledger.cli.discord.caller import Caller
-from vitae_ledger.cli.discord.commands.buttons import ON_A_DISPUTE, ON_A_REQUEST
+from vitae_ledger.cli.discord.caller import DiscordCaller
+from vitae_ledger.cli.discord.commands.recording import ON_A_DISPUTE, ON_A_REQUEST
 from vitae_ledger.cli.discord.commands.slash import (
     LONGEST_LABEL,
     MORE,
     MOST_CHOICES,
     SlashCommand,
+    has_autocomplete,
     is_a_list,
-    is_completed,
     takes_several_entries,
 )
 from vitae_ledger.text import fold, plain
 
 Choices = list[Choice[str | int | float]]
-_NAMES = ("character", "attacker")
-_CUT = "…"
-_TAGGED = re.compile(rf"{_CUT} \[[0-9a-f]{{6}}\]$")
+_CHARACTER_KINDS = ("character", "attacker")
+_ELLIPSIS = "…"
+_TAGGED = re.compile(rf"{_ELLIPSIS} \[[0-9a-f]{{6}}\]$")
 _ENTRY_NAME = re.compile(r"#([0-9]{1,9}) ")
 _ONLY_NUMBERS = re.compile(r"[0-9#,\s\u2013-]*")
 
 
-def suggestions(caller: Caller, command: SlashCommand, field: Field, sent: dict[str, Any]) -> Choices:
+def suggestions(caller: DiscordCaller, command: SlashCommand, field: Field, sent: dict[str, Any]) -> Choices:
     """`sent` has what is typed so far in each option."""
     typed = str(sent[field.name])
     if field.kind == "entry":
-        return _entries(caller, command.name, field, _numbers_for(caller.handle, typed).replace("#", ""))
+        return _entry_choices(caller, command.name, field, _resolve_entry_names(caller.handle, typed).replace("#", ""))
     # In a list, only the last part is completed.
     separator = " " if field is MORE else "," if is_a_list(field) else ""
     start = typed.rfind(separator) + 1 if separator else 0
     before, wanted = typed[:start], fold(typed[start:])
     matching = [text for text in _candidates(caller, command, field, sent) if wanted in fold(text)]
     if command.name == "attack" and field.name in ("weapon", "maneuver"):
-        matching = _that_fit(caller, field, matching, sent | {field.name: before})
+        matching = _compatible_choices(caller, field, matching, sent | {field.name: before})
     matching.sort(key=lambda text: not fold(text).startswith(wanted))
-    offered = (before + _offered(text, field, LONGEST_LABEL - len(before)) for text in matching[:MOST_CHOICES])
+    offered = (before + _suggestion_text(text, field, LONGEST_LABEL - len(before)) for text in matching[:MOST_CHOICES])
     return [Choice(name=text, value=text) for text in offered if len(text) <= LONGEST_LABEL]
 
 
-def _that_fit(caller: Caller, field: Field, names: list[str], sent: dict[str, Any]) -> list[str]:
+def _compatible_choices(caller: DiscordCaller, field: Field, names: list[str], sent: dict[str, Any]) -> list[str]:
     """The maneuvers that fit an attack's weapon, or the weapons that fit its maneuvers, with those used first."""
     rules, listed = caller.handle.rules, [fold(part.strip()) for part in sent.get("maneuver", "").split(",")]
 
@@ -69,27 +69,27 @@ def _that_fit(caller: Caller, field: Field, names: list[str], sent: dict[str, An
     return [name for name in dict.fromkeys((*used, *names)) if name in names and fit(name, listed)]
 
 
-def as_meant(caller: Caller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
+def resolve_suggestions(caller: DiscordCaller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
     """A command's values, with each suggestion among them replaced by what it stands for."""
 
-    def meant(field: Field, value: Any) -> Any:
+    def resolve(field: Field, value: Any) -> Any:
         if isinstance(value, list):
-            return [meant(field, part) for part in value]
+            return [resolve(field, part) for part in value]
         if not isinstance(value, str):
             return value
         if field.kind == "entry":
-            return _numbers_for(caller.handle, value)
-        return _text_for(value, _candidates(caller, command, field, given)) if _TAGGED.search(value) else value
+            return _resolve_entry_names(caller.handle, value)
+        return _resolve_tagged(value, _candidates(caller, command, field, given)) if _TAGGED.search(value) else value
 
-    completed = (field for field in command.fields if is_completed(field) and field.name in given)
-    return given | {field.name: meant(field, given[field.name]) for field in completed}
+    completed = (field for field in command.fields if has_autocomplete(field) and field.name in given)
+    return given | {field.name: resolve(field, given[field.name]) for field in completed}
 
 
 def _tag(text: str) -> str:
-    return f"{_CUT} [{hashlib.blake2b(text.encode(), digest_size=3).hexdigest()}]"
+    return f"{_ELLIPSIS} [{hashlib.blake2b(text.encode(), digest_size=3).hexdigest()}]"
 
 
-def _offered(text: str, field: Field, room: int) -> str:
+def _suggestion_text(text: str, field: Field, room: int) -> str:
     """A text that would not come back whole is offered as its start, with a tag that tells it from all others."""
     is_split = is_a_list(field) and "," in text
     if field is MORE or (len(text) <= room and plain(text) == text and not is_split and not _TAGGED.search(text)):
@@ -98,30 +98,30 @@ def _offered(text: str, field: Field, room: int) -> str:
     return plain(text).replace(",", "")[: max(room - len(tag), 1)] + tag
 
 
-def _text_for(tagged: str, candidates: Iterable[str]) -> str:
+def _resolve_tagged(tagged: str, candidates: Iterable[str]) -> str:
     found = {text for text in candidates if tagged.endswith(_tag(text)) or text == tagged}
     if len(found) != 1:
-        raise _unknown(tagged, "Pick it again, or type it in full.")
+        raise _unknown_suggestion(tagged, "Pick it again, or type it in full.")
     return found.pop()
 
 
-def _unknown(sent: str, remedy: str) -> BadInput:
+def _unknown_suggestion(sent: str, remedy: str) -> BadInput:
     return BadInput(f"'{sent[:LONGEST_LABEL]}' is not one of the suggestions.", "unknown_suggestion", remedy)
 
 
-def _cast(caller: Caller, typed: str | None) -> list[AnyView]:
+def _cast(caller: DiscordCaller, typed: str | None) -> list[AnyView]:
     """Those in the scene that the command is for. In the past, they may be people who have since left."""
     if typed and _TAGGED.search(typed):
-        typed = _text_for(typed, caller.handle.scenes)
+        typed = _resolve_tagged(typed, caller.handle.scenes)
     scene = typed or (caller.scene and caller.scene.title)
     return caller.handle.status(scene=scene).characters if scene else []
 
 
-def _candidates(caller: Caller, command: SlashCommand, field: Field, sent: dict[str, Any]) -> Iterable[str]:
+def _candidates(caller: DiscordCaller, command: SlashCommand, field: Field, sent: dict[str, Any]) -> Iterable[str]:
     handle = caller.handle
     if field is MORE:
         return [f"{rare.name}=" for rare in command.in_more]
-    if field.kind in _NAMES:
+    if field.kind in _CHARACTER_KINDS:
         own = caller.seat.characters if caller.seat else []
         names = dict.fromkeys((*(view.name for view in _cast(caller, sent.get("in"))), *handle.names))
         # Nobody attacks themselves.
@@ -135,7 +135,7 @@ def _entry_name(found: LogEntry) -> str:
     return plain(f"#{found.entry} {found.headline}")
 
 
-def _entries(caller: Caller, command: str, field: Field, typed: str) -> Choices:
+def _entry_choices(caller: DiscordCaller, command: str, field: Field, typed: str) -> Choices:
     if not _ONLY_NUMBERS.fullmatch(typed):
         return []
     pending, disputed = command in ON_A_REQUEST, command in ON_A_DISPUTE
@@ -145,34 +145,34 @@ def _entries(caller: Caller, command: str, field: Field, typed: str) -> Choices:
         Choice(name=_shortened(before + _entry_name(found)), value=value if field.parse else found.entry)
         for found in reversed(newest)
         # A name that was cut inside its number would mean another entry.
-        if (value := f"{before}{found.entry}").startswith(typed) and len(f"#{value} {_CUT}") <= LONGEST_LABEL
+        if (value := f"{before}{found.entry}").startswith(typed) and len(f"#{value} {_ELLIPSIS}") <= LONGEST_LABEL
     ]
 
 
 def _shortened(name: str) -> str:
-    return name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + _CUT
+    return name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + _ELLIPSIS
 
 
-def _numbers_for(handle: Handle, sent: str) -> str:
+def _resolve_entry_names(handle: Handle, sent: str) -> str:
     """What was sent, with a number for each entry's name. A headline can hold numbers too, so each is looked up."""
     if _ONLY_NUMBERS.fullmatch(sent) or not _ENTRY_NAME.search(sent):
         return sent
     numbers, rest = "", sent
     while named := _ENTRY_NAME.search(rest):
         found = handle.entry(int(named[1]))
-        after = _after(_entry_name(found), rest[named.start() :]) if found else None
+        after = _text_after_name(_entry_name(found), rest[named.start() :]) if found else None
         numbers += rest[: named.end(1)]
         rest = rest[named.end(1) :] if after is None else after
     if not _ONLY_NUMBERS.fullmatch(numbers + rest):
-        raise _unknown(sent, "Pick it again, or give only numbers.")
+        raise _unknown_suggestion(sent, "Pick it again, or give only numbers.")
     return numbers + rest
 
 
-def _after(name: str, text: str) -> str | None:
+def _text_after_name(name: str, text: str) -> str | None:
     """What follows a name, whole or cut, at the start of a text. Only a comma can join more to it."""
     shared = next((n for n, sign in enumerate(name) if text[n : n + 1] != sign), len(name))
     rest = text[shared:]
-    if shared < len(name) and rest and not rest.startswith(_CUT):
+    if shared < len(name) and rest and not rest.startswith(_ELLIPSIS):
         return None
-    rest = rest.removeprefix(_CUT)
+    rest = rest.removeprefix(_ELLIPSIS)
     return rest if rest.lstrip()[:1] in ("", ",") else None

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from vitae_ledger import BadInput, Field, Handle, Refusal, commands
-from vitae_ledger.cli.discord.caller import Answer, Caller
+from vitae_ledger.cli.discord.caller import BotResponse, DiscordCaller
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
 from vitae_ledger.cli.discord.messages import TERMS, Message
 from vitae_ledger.wording.lines import Line
@@ -16,33 +16,33 @@ _ONLY_IN_A_TERMINAL = ("format", "step")
 _SHARE = Field("share", "flag", "Also post it in this channel, as the table may see it.")
 
 # The values that a command was given, by attribute.
-Asked = dict[str, Any]
+Arguments = dict[str, Any]
 
 
-def read(caller: Caller, name: str, given: dict[str, Any]) -> Answer:
+def read(caller: DiscordCaller, name: str, given: dict[str, Any]) -> BotResponse:
     READING[name].check_complete(given)
-    asked = commands.COMMANDS[name].read({key: value for key, value in given.items() if value is not False})
-    if asked.get("limit", 0) > MOST_ENTRIES:
+    arguments = commands.COMMANDS[name].read({key: value for key, value in given.items() if value is not False})
+    if arguments.get("limit", 0) > MOST_ENTRIES:
         raise BadInput("", "past_limit", f"On Discord, {{limit}} goes up to {MOST_ENTRIES:,}.")
-    answer = partial(_answer, name, asked)
+    answer = partial(_query_message, name, arguments)
     if not given.get(_SHARE.name):
-        return Answer(answer(caller.handle))
-    caller.seated()
-    if caller.channels.feed_in(caller.channel):
+        return BotResponse(answer(caller.handle))
+    caller.require_seat()
+    if caller.memos.feed_in(caller.channel):
         raise Refusal("The bot keeps this channel for its own posts. Share it in another.", "not_allowed")
-    return Answer(answer(caller.handle), answer, caller.channel)
+    return BotResponse(answer(caller.handle), answer, caller.channel)
 
 
-def _answer(name: str, asked: Asked, handle: Handle) -> Message:
+def _query_message(name: str, arguments: Arguments, handle: Handle) -> Message:
     bounds = {"most_frames": MOST_ENTRIES} if name == "replay" else {}
-    found = commands.COMMANDS[name].run(commands.Caller(handle), **asked, **bounds)
+    found = commands.COMMANDS[name].run(commands.Caller(handle), **arguments, **bounds)
     lines = []
     if isinstance(found, commands.WholeLog):
         first = list(islice(found, MOST_ENTRIES + 1))
         if first[MOST_ENTRIES:]:
             lines = [Line(f"Only the first {MOST_ENTRIES:,} entries. Narrow it down to get the rest.", "strong")]
         found = iter(first[:MOST_ENTRIES])
-    return Message([*lines, *READS[name](found, Question(asked, TERMS, handle.sees_everything, commands.LOG_PAGE))])
+    return Message([*lines, *READS[name](found, Question(arguments, TERMS, handle.sees_everything, commands.LOG_PAGE))])
 
 
 def _slash_command(listed: commands.LineCommand) -> SlashCommand:

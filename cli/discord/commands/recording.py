@@ -1,4 +1,4 @@
-"""The commands that record, made from the catalogue, and the previews that wait for an answer."""
+"""x"""
 
 from functools import partial
 from typing import Any
@@ -21,18 +21,40 @@ from vitae_ledger import (
     Seat,
     by_id,
 )
-from vitae_ledger.cli.discord import posts
-from vitae_ledger.cli.discord.caller import Answer, Caller
+from vitae_ledger.cli.discord.caller import BotResponse, DiscordCaller
 from vitae_ledger.cli.discord.commands.slash import USER, SlashCommand
-from vitae_ledger.cli.discord.messages import TERMS, Button, Message, said
+from vitae_ledger.cli.discord.messages import (
+    DEFENSE_POOL,
+    DEFENSES,
+    TERMS,
+    Button,
+    Message,
+    announcement,
+    outcome_message,
+    text_message,
+)
 from vitae_ledger.text import fold
 from vitae_ledger.wording import outcomes
+from vitae_ledger.wording.journal import settlement
 from vitae_ledger.wording.lines import Line
 
 _DRY_RUN = Field("dry-run", "flag", "Show what would happen, and ask before recording it.")
-# No commands, but buttons that approve an attack with a defense. Each is the attack's field of that name.
-DEFENSE_POOL = "defense-pool"
-DEFENSES = ("dodge", "parry", DEFENSE_POOL)
+
+# A button's verb is the first half of its id. These are the verbs of the buttons on a request.
+ON_A_REQUEST = ("approve", "decline")
+# These carry a dispute's number, and act on its `disputed_entry`.
+ON_A_DISPUTE = ("uphold", "overturn")
+# The answer to these takes the preview's place.
+ON_A_PREVIEW = ("confirm", "cancel")
+# Once one of these has recorded, its message has no more use for buttons.
+SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE, *DEFENSES)
+# These open a form first: its title, its question, and the size of its box.
+FORMS = {
+    "dispute": ("Dispute", "What is wrong with it?", discord.TextStyle.long),
+    DEFENSE_POOL: ("Defend against", "How many dice does the target roll?", discord.TextStyle.short),
+}
+# What the buttons of an earlier release's posts now mean.
+FORMER_VERBS = {"defend": DEFENSE_POOL}
 
 
 def slash_command(listed: Command) -> SlashCommand:
@@ -48,7 +70,7 @@ def slash_command(listed: Command) -> SlashCommand:
 RECORDING = {name: slash_command(listed) for name, listed in CATALOGUE.items() if not listed.from_file}
 
 
-class _Preview(Struct):
+class _StoredPreview(Struct):
     command: str
     given: dict[str, Any]
     token: str
@@ -56,47 +78,49 @@ class _Preview(Struct):
 
 
 def record(
-    caller: Caller, name: str, given: dict[str, Any], confirmed: str | None = None, channel: int | None = None
-) -> Answer:
+    caller: DiscordCaller, name: str, given: dict[str, Any], confirmed: str | None = None, channel: int | None = None
+) -> BotResponse:
     """Call it inside `atomically`, with a `Caller` made there. `channel` is where to post, if that is settled."""
     asked = {key: value for key, value in given.items() if key != _DRY_RUN.name}
-    handle, action, options = _prepared(caller, name, asked)
+    handle, action, options = _build_action(caller, name, asked)
     target = getattr(action, "entry", None)
     # A settlement is posted where the matter was raised, and not where the Storyteller happens to be.
-    channel = channel or (target and not isinstance(action, Dispute) and caller.channels.raised_in(target))
+    channel = channel or (target and not isinstance(action, Dispute) and caller.memos.raised_in(target))
     channel = channel or caller.channel
     dry_run = bool(given.get(_DRY_RUN.name))
     try:
         outcome = handle.record(action, **options, dry_run=dry_run, confirmed=confirmed, key=str(caller.interaction.id))
     except NeedsConfirmation as question:
         shown = outcomes.outcome(question.preview, TERMS, asking=True)
-        return _ask(caller, _Preview(name, asked, question.preview.token, channel), shown, question.cause)
+        return _preview_response(
+            caller, _StoredPreview(name, asked, question.preview.token, channel), shown, question.cause
+        )
     if dry_run:
         shown = outcomes.outcome(outcome, TERMS, dry_run=True)
-        return _ask(caller, _Preview(name, asked, outcome.token, channel), shown, "A dry run.")
+        return _preview_response(caller, _StoredPreview(name, asked, outcome.token, channel), shown, "A dry run.")
     if outcome.pending or isinstance(action, Dispute):
-        caller.channels.keep_raised_in(action.entry if isinstance(action, Dispute) else outcome.entry, channel)
+        caller.memos.save_raised_in(action.entry if isinstance(action, Dispute) else outcome.entry, channel)
     if outcome.pending:
-        caller.channels.keep_unanswered(caller.channels.unanswered() | {outcome.entry})
-    private = posts.recorded(outcome)
-    if isinstance(action, Seat) and action.discord is None and not _is_bound(caller, action.name):
+        caller.memos.save_unanswered(caller.memos.unanswered() | {outcome.entry})
+    private = outcome_message(outcome)
+    if isinstance(action, Seat) and action.discord is None and not _seat_has_discord_user(caller, action.name):
         private.lines.append(Line("Nobody on Discord holds this seat. Use /seat again, with the option 'user'."))
     # The log would post it a second time, and the Storytellers' channel is not the table.
-    public = None if caller.channels.feed_in(channel) else partial(posts.announcement, outcome.entry)
+    public = None if caller.memos.feed_in(channel) else partial(announcement, outcome.entry)
     request = target or options.get("replace")
-    if outcome.entries and (request is None or caller.channels.raised_in(request)):
+    if outcome.entries and (request is None or caller.memos.raised_in(request)):
         # `Notices` answers each request in its own channel.
         public = None
-    return Answer(private, public, channel, recorded=True)
+    return BotResponse(private, public, channel, recorded=True)
 
 
-def _prepared(caller: Caller, name: str, given: dict[str, Any]) -> tuple[Handle, Action, dict[str, Any]]:
+def _build_action(caller: DiscordCaller, name: str, given: dict[str, Any]) -> tuple[Handle, Action, dict[str, Any]]:
     if name in DEFENSES:
-        return caller.handle, *_defended(caller, int(given["entry"]), name, given.get("text", ""))
+        return caller.handle, *_attack_with_defense(caller, int(given["entry"]), name, given.get("text", ""))
     listed = CATALOGUE[name]
     first_storyteller = listed.action is Seat and given.get("storyteller") and _may_seat_the_first(caller)
     if not first_storyteller:
-        caller.seated()
+        caller.require_seat()
     RECORDING[name].check_complete(given)
     action, options = listed.read({key: value for key, value in given.items() if key != USER.name})
     if isinstance(action, Seat):
@@ -106,9 +130,9 @@ def _prepared(caller: Caller, name: str, given: dict[str, Any]) -> tuple[Handle,
     return caller.handle, action, options
 
 
-def _defended(caller: Caller, request: int, way: str, dice: str) -> tuple[Action, dict[str, Any]]:
+def _attack_with_defense(caller: DiscordCaller, request: int, way: str, dice: str) -> tuple[Action, dict[str, Any]]:
     """A player's attack as they asked for it, with a dodge, a parry or so many defense dice."""
-    caller.seated()
+    caller.require_seat()
     if not caller.is_storyteller:
         raise Refusal("Only a Storyteller answers a request.", "not_allowed", "For your own character, use `defend`.")
     asked = caller.handle.show(request).action
@@ -118,40 +142,64 @@ def _defended(caller: Caller, request: int, way: str, dice: str) -> tuple[Action
     return replace(named, dodge=way == "dodge", parry=way == "parry", defense_pool=pool), {"replace": request}
 
 
-def _may_seat_the_first(caller: Caller) -> bool:
+def _may_seat_the_first(caller: DiscordCaller) -> bool:
     return caller.interaction.permissions.manage_guild and not caller.any_storyteller()
 
 
-def _is_bound(caller: Caller, name: str) -> bool:
+def _seat_has_discord_user(caller: DiscordCaller, name: str) -> bool:
     return any(seat.discord and fold(seat.name) == fold(name) for seat in caller.chronicle.seats())
 
 
-def _memo_name(caller: Caller, number: int) -> str:
+def _memo_name(caller: DiscordCaller, number: int) -> str:
     """It holds the user's id, so nobody else's press can find the preview."""
     return f"discord/preview/{caller.user}/{number}"
 
 
-def _ask(caller: Caller, preview: _Preview, shown: Line, cause: str) -> Answer:
+def _preview_response(caller: DiscordCaller, preview: _StoredPreview, shown: Line, cause: str) -> BotResponse:
     number = caller.interaction.id
     caller.chronicle.keep_memo(_memo_name(caller, number), msgspec.json.encode(preview))
     buttons = [Button("Record it", "confirm", number, discord.ButtonStyle.danger), Button("Cancel", "cancel", number)]
     # It has no number until it is recorded.
-    return Answer(Message([Line(f"{cause} Nothing is recorded yet.", "strong"), replace(shown, number=0)], buttons))
+    return BotResponse(
+        Message([Line(f"{cause} Nothing is recorded yet.", "strong"), replace(shown, number=0)], buttons)
+    )
 
 
-def _taken(caller: Caller, number: int) -> _Preview:
-    kept = caller.chronicle.memo(_memo_name(caller, number))
-    if not kept:
+def _pop_preview(caller: DiscordCaller, number: int) -> _StoredPreview:
+    stored = caller.chronicle.memo(_memo_name(caller, number))
+    if not stored:
         raise Refusal("That preview has been answered already, or is not yours.", "no_preview")
     caller.chronicle.keep_memo(_memo_name(caller, number), b"")
-    return msgspec.json.decode(kept, type=_Preview)
+    return msgspec.json.decode(stored, type=_StoredPreview)
 
 
-def confirm(caller: Caller, number: int) -> Answer:
-    preview = _taken(caller, number)
-    return record(caller, preview.command, preview.given, preview.token, preview.channel)
+def press(caller: DiscordCaller, verb: str, number: int) -> BotResponse:
+    if verb in ON_A_PREVIEW:
+        preview = _pop_preview(caller, number)
+        if verb == "cancel":
+            return BotResponse(text_message("Nothing was recorded."))
+        return record(caller, preview.command, preview.given, preview.token, preview.channel)
+    if verb in DEFENSES:
+        return record(caller, verb, {"entry": number})
+    command = "undo" if verb == "withdraw" else verb
+    return record(caller, command, {CATALOGUE[command].fields[0].name: number})
 
 
-def cancel(caller: Caller, number: int) -> Answer:
-    _taken(caller, number)
-    return Answer(said("Nothing was recorded."))
+def disputed_entry(caller: DiscordCaller, dispute: int) -> int:
+    caller.require_seat()
+    if not caller.is_storyteller:
+        raise Refusal("Only a Storyteller settles a dispute.", "not_allowed")
+    found = caller.handle.show(dispute)
+    if found.settlement or found.target is None:
+        raise Refusal(f"The dispute #{dispute} is settled already: {settlement(found) or 'closed'}.", "settled")
+    return found.target
+
+
+def form(verb: str, entry: int) -> discord.ui.Modal:
+    title, question, style = FORMS[verb]
+    modal = discord.ui.Modal(title=f"{title} #{entry}", custom_id=f"{verb}:{entry}")
+    text = discord.ui.TextInput[discord.ui.Modal](custom_id="text", style=style)
+    modal.add_item(discord.ui.Label(text=question, component=text))
+    # Like a button, it is answered from its id.
+    modal.stop()
+    return modal

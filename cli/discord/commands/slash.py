@@ -31,8 +31,8 @@ _TYPES = {
     "flag": OptionType.boolean,
     "toggle": OptionType.boolean,
 }
-_COMPLETED = ("character", "attacker", "seat", "scene", "entry")
-_TRUTHS = {"": True, "true": True, "yes": True, "false": False, "no": False}
+_AUTOCOMPLETED_KINDS = ("character", "attacker", "seat", "scene", "entry")
+_BOOLEANS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 # A phone curls the quotation marks, in the way of its language. An apostrophe belongs to the text.
 _PAIR = re.compile(
     r"(?P<name>[^\s=]+|=)(?:=(?:"
@@ -49,7 +49,7 @@ class SlashCommand:
     def __init__(self, name: str, summary: str, fields: Sequence[Field], *, own_character: bool = False) -> None:
         """With `own_character`, a player who has only one may leave the first field out."""
         self.name, self.summary, self.fields, self.own_character = name, summary, fields, own_character
-        self.in_more = _overflow(fields)
+        self.in_more = _fields_in_more(fields)
         listed = (field for field in fields if field not in self.in_more)
         common = _COMMON.get(name, ())
         self.options = (
@@ -93,11 +93,11 @@ class SlashCommand:
                 cause = f"'{name[:60]}' is not one of the rarer options.{suggestion(name, fields)}"
                 raise BadInput(cause, "unknown_field", 'Write {more} like: name=value name="two words"')
             is_a_switch = field.kind in ("flag", "toggle")
-            usable = fold(value) in _TRUTHS if is_a_switch else bool(value)
+            usable = fold(value) in _BOOLEANS if is_a_switch else bool(value)
             if not usable:
                 example = "true or false" if is_a_switch else "a value"
                 raise BadInput("", "bad_value", f"{{{field.name}}} needs {example} after its =.")
-            given[field.name] = _TRUTHS[fold(value)] if is_a_switch else value
+            given[field.name] = _BOOLEANS[fold(value)] if is_a_switch else value
         return given
 
 
@@ -106,15 +106,15 @@ def is_a_list(field: Field) -> bool:
     return field.repeated and not field.parse
 
 
-def is_completed(field: Field) -> bool:
-    return field is MORE or field.kind in _COMPLETED or bool(field.table) or len(field.choices) > MOST_CHOICES
+def has_autocomplete(field: Field) -> bool:
+    return field is MORE or field.kind in _AUTOCOMPLETED_KINDS or bool(field.table) or len(field.choices) > MOST_CHOICES
 
 
 def takes_several_entries(field: Field) -> bool:
     return field.kind == "entry" and field.parse is not None
 
 
-def _overflow(fields: Sequence[Field]) -> list[Field]:
+def _fields_in_more(fields: Sequence[Field]) -> list[Field]:
     if len(fields) <= MOST_OPTIONS:
         return []
     by_name = {field.name: field for field in fields}
@@ -139,7 +139,7 @@ def _option(field: Field) -> dict[str, Any]:
         "name": field.name,
         "description": _shortened(field.help.removesuffix(_REPEAT) or field.label, LONGEST_LABEL - len(hint)) + hint,
     }
-    if is_completed(field):
+    if has_autocomplete(field):
         option["autocomplete"] = True
     elif field.choices:
         option["choices"] = [{"name": choice, "value": choice} for choice in field.choices]

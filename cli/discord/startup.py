@@ -11,8 +11,9 @@ import discord
 
 from vitae_ledger import BadInput, Refusal
 from vitae_ledger.cli.discord.bot import Bot
-from vitae_ledger.cli.discord.commands.listing import COMMANDS
-from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, described, invitation, is_a_member
+from vitae_ledger.cli.discord.commands.registry import COMMANDS
+from vitae_ledger.cli.discord.failures import FAILURES, OUTAGES, error_text
+from vitae_ledger.cli.discord.permissions import invite_url, is_a_member
 from vitae_ledger.cli.terminal import interrupts
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.output import print_reply, text_reply
@@ -28,8 +29,8 @@ def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
     _show_warnings()
 
     def announce() -> None:
-        news = f"{title} is on Discord, in the server {guild}. Try /status there. Ctrl-C stops the bot."
-        print_reply(text_reply(news, guild=str(guild)), as_json=invocation.as_json)
+        text = f"{title} is on Discord, in the server {guild}. Try /status there. Ctrl-C stops the bot."
+        print_reply(text_reply(text, guild=str(guild)), as_json=invocation.as_json)
 
     async def run() -> None:
         # As asyncio does for Ctrl-C. It stops only this task, so that the commands in hand can finish.
@@ -49,7 +50,7 @@ def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
             "bad_token",
         ) from None
     except OUTAGES as error:
-        raise Refusal(f"Discord cannot be reached: {described(error)}", "discord_unreachable") from None
+        raise Refusal(f"Discord cannot be reached: {error_text(error)}", "discord_unreachable") from None
     except (discord.HTTPException, discord.ConnectionClosed) as error:
         raise Refusal(f"Discord has turned the bot away: {error}", "discord_refused") from None
 
@@ -61,7 +62,7 @@ def _show_warnings() -> None:
         error = record.exc_info[1] if record.exc_info else None
         if isinstance(error, (*FAILURES, discord.ConnectionClosed)):
             # An outage is no fault in the program, so it gets no traceback.
-            record.msg, record.args, record.exc_info = f"{record.getMessage()} ({described(error)})", (), None
+            record.msg, record.args, record.exc_info = f"{record.getMessage()} ({error_text(error)})", (), None
         # The bot has no use for voice.
         return "voice will NOT be supported" not in record.getMessage()
 
@@ -75,9 +76,9 @@ async def log_in(bot: Bot, token: str, guild: int) -> None:
     if not (await is_a_member(bot, guild) and await _declare_commands(bot, token, guild)):
         raise Refusal(
             f"The bot is not in the server {guild}, or may not add commands there. "
-            f"Check --guild, and invite the bot: {invitation(bot)}",
+            f"Check --guild, and invite the bot: {invite_url(bot)}",
             "not_invited",
-            invitation=invitation(bot),
+            invitation=invite_url(bot),
         )
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from vitae_ledger import CATALOGUE, Field, Refusal, SceneView
-from vitae_ledger.cli.discord.caller import Answer, Caller
+from vitae_ledger.cli.discord.caller import BotResponse, DiscordCaller
 from vitae_ledger.cli.discord.commands.channel import CHANNEL
-from vitae_ledger.cli.discord.commands.completion import as_meant
+from vitae_ledger.cli.discord.commands.completion import resolve_suggestions
 from vitae_ledger.cli.discord.commands.reading import READING
 from vitae_ledger.cli.discord.commands.recording import RECORDING
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
@@ -17,9 +17,9 @@ LINK = SlashCommand("link", "Get a new personal link to the web page, in private
 COMMANDS = RECORDING | READING | {"link": LINK, "channel": CHANNEL}
 
 
-def with_defaults(caller: Caller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
+def with_defaults(caller: DiscordCaller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
     """Reads the suggestions, and fills in a player's only character and the side scene that the channel is tied to."""
-    given, defaults = as_meant(caller, command, given), dict[str, Any]()
+    given, defaults = resolve_suggestions(caller, command, given), dict[str, Any]()
     if command.own_character:
         defaults[command.fields[0].name] = caller.only_character
     if command.name == "initiative" and caller.only_character:
@@ -41,8 +41,8 @@ def _is_for_the_scene(command: SlashCommand, field: Field, given: dict[str, Any]
     return not any(given.get(name) for name in elsewhere)
 
 
-def personal_link(caller: Caller, page: str) -> Answer:
-    seat = caller.seated()
+def personal_link(caller: DiscordCaller, page: str) -> BotResponse:
+    seat = caller.require_seat()
     if not page:
         raise Refusal("The bot does not know the page's address. It must be started with --public-url.", "no_page")
     token = caller.chronicle.link(seat.name)
@@ -50,4 +50,4 @@ def personal_link(caller: Caller, page: str) -> Answer:
         given.add(seat.name, token, given.address)
     link = Line(f"{page}/{token}/", "link")
     warning = Line(f"Whoever has this link acts as {seat.name}. Your older link has stopped working.")
-    return Answer(Message([link, warning]))
+    return BotResponse(Message([link, warning]))
