@@ -1,9 +1,41 @@
-"""Every failure that a user can meet, by its JSON name and exit code."""
+"""Every error that a user can meet, with its JSON name, its exit code and its remedy.
 
-from collections.abc import Sequence
+A remedy says what to do about an error. It is written once, as a template that each front end renders in its own terms:
+it names a field as {soak-dice} and a command as `unstake`, by their names in the catalogue. A remedy never contains a
+user's text.
+"""
+
+import re
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Self
 
-from vitae_ledger.ledger.remedies import Advice, Terms, fields_in
+from msgspec import Struct
+
+_FIELD = re.compile(r"\{([a-z-]+)\}")
+_COMMAND = re.compile(r"`([^`]+)`")
+
+
+class Terms(Struct, frozen=True):
+    """How one front end speaks of a field and of a command: as a flag, a label or a button."""
+
+    field: Callable[[str], str] = "'{}'".format
+    command: Callable[[str], str] = "`{}`".format
+
+    def word(self, remedy: str) -> str:
+        with_fields = _FIELD.sub(lambda found: self.field(found[1]), remedy)
+        return _COMMAND.sub(lambda found: self.command(found[1]), with_fields)
+
+
+class Advice(Struct, frozen=True):
+    text: str
+    remedy: str
+
+    def worded(self, terms: Terms) -> str:
+        return f"{self.text} {terms.word(self.remedy)}".strip()
+
+
+def fields_in(remedy: str) -> list[str]:
+    return _FIELD.findall(remedy)
 
 
 class VitaeError(Exception):

@@ -58,7 +58,7 @@ def checked(value: object, kind: type[T], where: str = "") -> T:
     except msgspec.ValidationError as error:
         from msgspec.inspect import type_info
 
-        key, complaint = _fault(type_info(kind), plain, where) or ("", f"{error}.")
+        key, complaint = _first_fault(type_info(kind), plain, where) or ("", f"{error}.")
         raise BadInput(f"{key} {complaint}".lstrip(), "bad_value", **({"key": key} if key else {})) from None
 
 
@@ -67,7 +67,7 @@ def check_date(date: datetime.date | None) -> None:
         raise BadInput(f"{date} is past the limit: game dates run from year 1 to {LAST_DATE.year}.", "past_limit")
 
 
-def _fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
+def _first_fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
     """The key of the first thing wrong with `value`, and what is wrong. msgspec's own message names no table key."""
     from msgspec import inspect as types
 
@@ -82,7 +82,7 @@ def _fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
         case types.Metadata(), _:
             parts = [(kind.type, value, path)]
         case types.UnionType(), _:
-            faults = [_fault(member, value, path) for member in kind.types]
+            faults = [_first_fault(member, value, path) for member in kind.types]
             words = [v for m in kind.types if isinstance(m, types.LiteralType) for v in m.values]
             # Complain as the member whose type the value has, if there is one.
             if not all(faults):
@@ -128,4 +128,4 @@ def _fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
                 types.VarTupleType: "a list",
             }
             return path, f"cannot be {shown}: it must be {expected.get(type(kind), 'a table')}."
-    return next(filter(None, (_fault(*part) for part in parts)), None)
+    return next(filter(None, (_first_fault(*part) for part in parts)), None)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, get_args
 
 from vitae_ledger.ledger.catalogue import offers
-from vitae_ledger.ledger.catalogue.fields import IN_SCENE, Command, Field, argument, choose, needing_approval
+from vitae_ledger.ledger.catalogue.fields import IN_SCENE, Command, Field, argument, needing_approval
 from vitae_ledger.ledger.catalogue.shared_fields import (
     ALSO,
     ATTACKER,
@@ -26,30 +26,35 @@ from vitae_ledger.ledger.catalogue.shared_fields import (
     SPECIALTY,
     STEADY,
     TITLE,
+    TRAITS,
     TURNS,
     WHO,
     WILLPOWER,
 )
-from vitae_ledger.ledger.catalogue.trait_fields import TRAITS
-from vitae_ledger.ledger.catalogue.values import parse_duration, parse_entries, parse_gifts, parse_measure, parse_number
+from vitae_ledger.ledger.catalogue.values import (
+    choose,
+    parse_duration,
+    parse_entries,
+    parse_gifts,
+    parse_measure,
+    parse_number,
+)
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.blood.feeding import Drain, Feed
 from vitae_ledger.ledger.rules.blood.spending import Buff, Regain, Spend
-from vitae_ledger.ledger.rules.fights.attacks import Attack
-from vitae_ledger.ledger.rules.fights.defenses import Defend
-from vitae_ledger.ledger.rules.fights.initiative import Initiative
-from vitae_ledger.ledger.rules.fights.rolls import Roll
-from vitae_ledger.ledger.rules.fights.scenes import Join, Scene, Session, Turn
+from vitae_ledger.ledger.rules.fights.attacks import Attack, Defend
+from vitae_ledger.ledger.rules.fights.turns import Initiative, Turn
 from vitae_ledger.ledger.rules.people.lineage import Diablerize, Embrace, SetBond
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, Import, Retire, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets, Unseat
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Approve, Decline, Dispute, Hide, Overturn, Redo, Reveal, Undo, Uphold
+from vitae_ledger.ledger.rules.rolls import Hunt, Roll
+from vitae_ledger.ledger.rules.scenes import Join, Scene, Session
 from vitae_ledger.ledger.rules.spans import Unit
 from vitae_ledger.ledger.rules.state import CHANGEABLE
 from vitae_ledger.ledger.rules.time.dusk import Advance, Night
-from vitae_ledger.ledger.rules.time.hunting import Hunt
 from vitae_ledger.ledger.rules.time.torpor import Awaken, EnterTorpor
 from vitae_ledger.ledger.rules.wounds.blows import Damage, Destroy
 from vitae_ledger.ledger.rules.wounds.hazards import BreakFree, Drown, Fall, Fire, Heat, Shock, Sun

@@ -82,7 +82,7 @@ class Field(Struct, frozen=True):
         if self.parse:
             return self.parse(str(given))
         if self.kind == "choice":
-            return fold(str(given)) if self.table else choose(str(given), self.choices)
+            return fold(str(given)) if self.table else values.choose(str(given), self.choices)
         return given if isinstance(given, bool) else _PARSERS.get(self.kind, str)(str(given))
 
 
@@ -92,13 +92,6 @@ _PARSERS: dict[FieldKind, Callable[[str], Any]] = {
     "date": values.parse_date,
     "entry": values.parse_entry,
 }
-
-
-def choose(text: str, choices: tuple[str, ...], also: Mapping[str, str] | None = None) -> str:
-    """One of a fixed few, in any letter case. `also` maps other spellings to them."""
-    if chosen := ({choice: choice for choice in choices} | dict(also or {})).get(fold(text)):
-        return chosen
-    raise BadInput(f"'{text[:60]}' is not understood here.{suggestion(text, choices)}", "bad_choice")
 
 
 def argument(name: str, kind: FieldKind, help: str, *, required: bool = True, **more: Any) -> Field:
@@ -228,3 +221,6 @@ def _attributes(fields: tuple[Field, ...], given: Mapping[str, object]) -> dict[
 
 def needing_approval(*fields: Field) -> tuple[Field, ...]:
     return tuple(replace(field, needs_approval=True) for field in fields)
+
+
+from vitae_ledger.ledger.catalogue.values import choose as choose  # FORWARD  # noqa: E402  # fmt: skip

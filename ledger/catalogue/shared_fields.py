@@ -1,7 +1,10 @@
-"""The fields that several actions of the catalogue have."""
+"""The fields that several commands share, including one generated for each trait of the character sheet."""
+
+from typing import Any
 
 from vitae_ledger.ledger.catalogue.fields import Field, argument, needing_approval
-from vitae_ledger.ledger.catalogue.values import parse_entries
+from vitae_ledger.ledger.catalogue.values import parse_entries, parse_number
+from vitae_ledger.ledger.rules.state import DECLARED, TraitDeclaration
 
 WHO = argument("name", "character", "The character.", sets="who")
 POINTS = argument("points", "number", "How many points.", shown_as="N")
@@ -44,4 +47,37 @@ POINTS_HELD = (
     Field("blood", "number", "Blood in the pool."),
     Field("track", "text", "* aggravated, X lethal, / bashing, . empty.", shown_as="MARKS"),
     Field("willpower-left", "number", "Willpower points."),
+)
+
+
+def _number_or_none(text: str) -> int | None:
+    return None if text.lower() == "none" else parse_number(text)
+
+
+def _parse_boxes(text: str) -> list[str]:
+    return [box for box in text.lower().replace(",", " ").split() if box != "none"]
+
+
+# How a trait is typed, by what it holds. Help lists the traits in this order.
+_FIELD_SETTINGS: dict[str, dict[str, Any]] = {
+    "row": {"kind": "choice", "choices": ("vampire", "ghoul", "mortal"), "table": "kinds"},
+    "rating": {"kind": "number"},
+    "text": {"shown_as": "NAME"},
+    "number": {"shown_as": "N|none", "parse": _number_or_none},
+    "boxes": {"shown_as": "LEVELS|none", "parse": _parse_boxes},
+    "player": {"kind": "seat"},
+    "switch": {"kind": "toggle"},
+}
+
+
+def _trait_field(key: str, trait: TraitDeclaration, settings: dict[str, Any]) -> Field:
+    help = trait.about.help or (f"{trait.default}, on adding." if trait.holds == "rating" else "")
+    return Field(key.replace("_", "-"), help=help, sets=f"traits.{key}", opposite=trait.about.opposite, **settings)
+
+
+TRAITS = tuple(
+    _trait_field(key, trait, settings)
+    for way, settings in _FIELD_SETTINGS.items()
+    for key, trait in DECLARED.items()
+    if way == (key if key == "player" else trait.holds)
 )

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Mapping
 
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import MAX_DICE, check_date
@@ -24,7 +25,7 @@ def parse_date(text: str, tonight: datetime.date | None = None) -> datetime.date
             f"The date '{text}' needs a day, a month and a year.", "not_a_date", f"Write it like {text.zfill(4)}-01-01."
         )
     try:
-        date = (tonight and _latest(text, tonight)) or _in_full(text)
+        date = (tonight and _latest_day_and_month(text, tonight)) or _full_date(text)
     except (ValueError, OverflowError):
         raise BadInput(
             f"'{text}' is no date on the calendar (limits: years 1 to 8999).", "not_a_date", _DATE_FORMS
@@ -33,7 +34,7 @@ def parse_date(text: str, tonight: datetime.date | None = None) -> datetime.date
     return date
 
 
-def _in_full(text: str) -> datetime.date:
+def _full_date(text: str) -> datetime.date:
     numbers = re.findall(r"\d+", text)
     # Two figures could be a day, or a year of any century.
     years = [number for number in numbers if len(number) > 2]
@@ -63,7 +64,7 @@ def _month_and_day(text: str, one: int, other: int) -> tuple[int, int]:
     return month, day
 
 
-def _latest(text: str, tonight: datetime.date) -> datetime.date | None:
+def _latest_day_and_month(text: str, tonight: datetime.date) -> datetime.date | None:
     """The latest night up to tonight with this day and month. None if the text is anything else."""
     if figures := re.fullmatch(r"(\d\d?)[-/.](\d\d?)\.?", text):
         month, day = _month_and_day(text, int(figures[1]), int(figures[2]))
@@ -79,6 +80,13 @@ def _latest(text: str, tonight: datetime.date) -> datetime.date | None:
 
         year = next(filter(isleap, range(year, -1, -1)))
     return datetime.date(year, month, day)
+
+
+def choose(text: str, choices: tuple[str, ...], also: Mapping[str, str] | None = None) -> str:
+    """One of a fixed few, in any letter case. `also` maps other spellings to them."""
+    if chosen := ({choice: choice for choice in choices} | dict(also or {})).get(fold(text)):
+        return chosen
+    raise BadInput(f"'{text[:60]}' is not understood here.{suggestion(text, choices)}", "bad_choice")
 
 
 def parse_number(text: str) -> int:

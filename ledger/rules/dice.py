@@ -11,12 +11,12 @@ from vitae_ledger.ledger.limits import MAX_DICE, Amount
 
 Faces = Annotated[tuple[Annotated[int, Meta(ge=1, le=10)], ...], Meta(max_length=MAX_DICE)]
 # The faces thrown at the table, or just their successes. With None, the ledger rolls.
-Roll = Amount | Faces | None
+GivenRoll = Amount | Faces | None
 Thrower = Callable[[int], tuple[int, ...]]
 BLOOD_FOUND = "blood"  # The purpose of a hunt's second throw.
 
 
-class KeptDice:
+class ReusedDice:
     """The faces of an entry that is being replaced, for its replacement to use again."""
 
     def __init__(

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.blood.collapse import collapse_if_spent
-from vitae_ledger.ledger.rules.dice import KeptDice, Thrower
+from vitae_ledger.ledger.rules.dice import ReusedDice, Thrower
 from vitae_ledger.ledger.rules.events import Event, InitiativeRolled, Rolled
 from vitae_ledger.ledger.rules.fights.attacks import Attack
-from vitae_ledger.ledger.rules.fights.order import INITIATIVE
+from vitae_ledger.ledger.rules.fights.turns import INITIATIVE
 from vitae_ledger.ledger.rules.ruling import Action, Ruling
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
@@ -31,7 +31,7 @@ def bind(action: Action, known: Mapping[str, str]) -> tuple[Action, Added]:
     return action, NOTHING_ADDED
 
 
-def dice_kept(former: Action, added: Added, events: Iterable[Event], action: Action) -> KeptDice:
+def dice_to_reuse(former: Action, added: Added, events: Iterable[Event], action: Action) -> ReusedDice:
     """The dice of `former`, for the bound `action` that replaces it. They follow whoever rolled them."""
     rolls = []
     for event in events:
@@ -45,11 +45,11 @@ def dice_kept(former: Action, added: Added, events: Iterable[Event], action: Act
     unused = {purpose: faces for purpose, faces in (added.thrown | given).items() if purpose not in told}
     # One who takes another's part takes their dice, unless the other is still there to roll them.
     pairs = zip(action.reads, former.reads, strict=False)
-    return KeptDice(rolls, unused, {new: old for new, old in pairs if not {new, old} <= set(action.subjects)})
+    return ReusedDice(rolls, unused, {new: old for new, old in pairs if not {new, old} <= set(action.subjects)})
 
 
-def declare(
-    state: State, action: Action, added: Added, new_id: str, thrower: Thrower, kept: KeptDice | None = None
+def decide_first(
+    state: State, action: Action, added: Added, new_id: str, thrower: Thrower, kept: ReusedDice | None = None
 ) -> tuple[Added, list[Event]]:
     """The first hearing of a bound action: all that the ledger adds to it, such as dice, and what came of it."""
     ruling = _hear(Ruling(state, added, new_id, thrower, kept), action)
@@ -70,3 +70,7 @@ def _hear(ruling: Ruling, action: Action) -> Ruling:
             collapse_if_spent(ruling, who, "hunger")
             drop_needless_rolls(ruling, who)
     return ruling
+
+
+declare = decide_first  # FORWARD
+dice_kept = dice_to_reuse  # FORWARD

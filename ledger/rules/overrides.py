@@ -17,10 +17,10 @@ from vitae_ledger.ledger.rules.settings import Ability, Kind, Rules, UsualKind, 
 from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 
 PRESETS = ("v20", "house")
-_TRUTHS = {"true": True, "false": False}
+_BOOLEANS = {"true": True, "false": False}
 # These may be typed without quotes or brackets, as in penalty_on=soak,frenzy.
 _LISTS = (("penalty_on",), ("beyond_the_limit",), ("maneuvers", "fits"))
-_DEEPEST = 4
+_MAX_DEPTH = 4
 _LONGEST_TORPOR = "1000 years"
 
 
@@ -59,12 +59,12 @@ def overridden(rules: Rules, settings: Mapping[str, Any], *, catch_slips: bool =
         if catch_slips and isinstance(rows, dict) and isinstance(values.get(table), dict):
             _check_new_rows(table, rows, values[table])
     changed = checked(_merged(values, settings), Rules)
-    _check_meaning(changed)
+    _check_consistency(changed)
     return changed
 
 
 def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
-    if len(path) > _DEEPEST:
+    if len(path) > _MAX_DEPTH:
         raise _bad_setting(f"Unknown key '{'.'.join(path)[:200]}'.")
     if isinstance(value, Mapping):
         if len(value) > MAX_AMOUNT:
@@ -82,7 +82,7 @@ def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
     if isinstance(value, str) and path[-1] != "movement":
         # People put quotes round a number, or a true, as readily as round a word.
         word = fold(value)
-        return int(word) if path[-1] != "acts_as" and re.fullmatch("-?[0-9]{1,9}", word) else _TRUTHS.get(word, word)
+        return int(word) if path[-1] != "acts_as" and re.fullmatch("-?[0-9]{1,9}", word) else _BOOLEANS.get(word, word)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, float) or (isinstance(value, int) and abs(value) > 10**9):
@@ -121,19 +121,19 @@ def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any
         elif not key or (table == "weapons" and key in (*WORST_FIRST, *SHORT_SEVERITIES)):
             # `damage` takes these for the kinds of damage themselves.
             raise _bad_setting(f"A row of {table} cannot be called '{key}'.")
-        elif key not in usual[table] and (close := _slips_for(key, usual[table], rows)):
+        elif key not in usual[table] and (close := _similar_rows(key, usual[table], rows)):
             raise _bad_setting(
                 f"Unknown key '{table}.{key[:60]}'. Did you mean {either(close)}?",
                 "A new row needs a name that does not look like a slip.",
             )
 
 
-def _slips_for(key: str, usual: Iterable[str], given: Container[str]) -> list[str]:
+def _similar_rows(key: str, usual: Iterable[str], given: Container[str]) -> list[str]:
     """The preset's rows that a new name may be a slip for. It is none for a row that is given beside it."""
     return [name for name in nearest(key, usual, cutoff=0.75) if name not in given]
 
 
-def _check_meaning(rules: Rules) -> None:
+def _check_consistency(rules: Rules) -> None:
     """What the types alone cannot say."""
     row(rules.fire, rules.heat.acts_as, "fire for heat.acts_as")
     for name, level in rules.levels.items():

@@ -38,7 +38,7 @@ def as_ranges(numbers: Iterable[int]) -> Entries:
     return tuple((run[0], run[-1]) if run[1:] else run[0] for run in runs)
 
 
-class _Several(Review, frozen=True, kw_only=True):
+class _UndoSelection(Review, frozen=True, kw_only=True):
     entries: Entries = ()
     scene: EntryNumber | None = None
     session: EntryNumber | None = None
@@ -46,7 +46,7 @@ class _Several(Review, frozen=True, kw_only=True):
     keep_time: bool = False
 
 
-class Undo(_Several, frozen=True, tag="undo"):
+class Undo(_UndoSelection, frozen=True, tag="undo"):
     """Takes out an `entry`, several `entries`, a `scene` or a game `session`. By default, the newest that stands."""
 
     entry: EntryNumber | None = None
@@ -106,7 +106,7 @@ class Uphold(Review, frozen=True, tag="uphold"):
         ruling.emit(EntryUpheld(TABLE, self.entry))
 
 
-class _Answer(Review, frozen=True, kw_only=True):
+class _RequestAnswer(Review, frozen=True, kw_only=True):
     """To one request, to several `entries`, or to `all` that wait."""
 
     entries: Entries = ()
@@ -118,14 +118,14 @@ class _Answer(Review, frozen=True, kw_only=True):
             raise BadInput("", "missing_field", "Give the requests, like 5 or 5-9, or else {all}.")
 
 
-class Approve(_Answer, frozen=True, tag="approve"):
+class Approve(_RequestAnswer, frozen=True, tag="approve"):
     """Records a request where it was asked for, or `now`. The entry holds the requested action, not this one."""
 
     entry: EntryNumber | None = None
     now: bool = False
 
 
-class Decline(_Answer, frozen=True, tag="decline"):
+class Decline(_RequestAnswer, frozen=True, tag="decline"):
     """Turns a player's request down."""
 
     entry: EntryNumber | None = None

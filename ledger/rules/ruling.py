@@ -10,8 +10,8 @@ from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import MAX_DICE, Key
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.added import Added
-from vitae_ledger.ledger.rules.dice import KeptDice, Roll, Score, Thrower, score
-from vitae_ledger.ledger.rules.events import Event, Rolled, Terms
+from vitae_ledger.ledger.rules.dice import GivenRoll, ReusedDice, Score, Thrower, score
+from vitae_ledger.ledger.rules.events import Event, PoolTerms, Rolled
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
 
@@ -85,18 +85,20 @@ class CharacterAction(Action, frozen=True):
         return replace(self, who=find(self.who))
 
 
-class VictimAction(CharacterAction, frozen=True):
-    victim: Key
+class TwoCharacterAction(CharacterAction, frozen=True):
+    # The name of the subclass's field that holds the second character.
+    second_character: ClassVar[str]
 
     @property
     def subjects(self) -> tuple[str, ...]:
-        return (self.who, self.victim)
+        return (self.who, getattr(self, self.second_character))
 
     def bound(self, find: Finder) -> Self:
-        return replace(super().bound(find), victim=find(self.victim))
+        field = self.second_character
+        return replace(super().bound(find), **{field: find(getattr(self, field))})
 
 
-def only_one(roll: Roll, other: str, given: object) -> None:
+def check_roll_excludes(roll: GivenRoll, other: str, given: object) -> None:
     """A roll that the table gives excludes the field `other`, which has the ledger settle it."""
     if roll is not None and given:
         field = "successes" if isinstance(roll, int) else "dice"
@@ -107,7 +109,12 @@ class Ruling:
     """The events of one action so far, and the state that they lead to."""
 
     def __init__(
-        self, state: State, added: Added, new_id: str = "", thrower: Thrower | None = None, kept: KeptDice | None = None
+        self,
+        state: State,
+        added: Added,
+        new_id: str = "",
+        thrower: Thrower | None = None,
+        kept: ReusedDice | None = None,
     ) -> None:
         """The last three come only at the first hearing. The id is for whatever the action brings in."""
         self.state = state.copy()
@@ -170,7 +177,7 @@ class Ruling:
     def cannot_be_missed(self, who: str) -> bool:
         return not (self[who].can_act or self.added.older_rules)
 
-    def throw(self, who: str, label: str, given: Roll, pool: int | None, key: str = "") -> int | tuple[int, ...]:
+    def throw(self, who: str, label: str, given: GivenRoll, pool: int | None, key: str = "") -> int | tuple[int, ...]:
         """The faces or successes of a roll. Dice are thrown, and counted, at the first hearing only.
 
         The ledger's own dice are stored under `key`, which an action needs if it makes the same roll twice.
@@ -213,7 +220,7 @@ class Ruling:
         automatic: int = 0,
         potence: int = 0,
         sure: bool = False,
-        terms: Terms = (),
+        terms: PoolTerms = (),
     ) -> Rolled:
         """Score a throw under the rules in force, and put it on the record.
 
@@ -238,7 +245,7 @@ class Ruling:
         return rolled
 
     def roll(
-        self, who: str, purpose: str, given: Roll, pool: int | None, difficulty: int, *, sure: bool = False
+        self, who: str, purpose: str, given: GivenRoll, pool: int | None, difficulty: int, *, sure: bool = False
     ) -> Rolled:
         result = self.throw(who, purpose, given, pool)
         return self.tally(who, purpose, result, pool, difficulty, can_botch=purpose != "damage", sure=sure)

@@ -131,7 +131,7 @@ class Difficulties(_Section, frozen=True):
     defense: Difficulty = 6
 
 
-def _means(text: str, *, open_table: bool = False) -> Meta:
+def _setting(text: str, *, open_table: bool = False) -> Meta:
     """`text` is the key's comment in a rules file. An open table takes rows that no preset has."""
     return Meta(description=f"{text} You can add rows." if open_table else text, extra={"open_table": open_table})
 
@@ -139,87 +139,90 @@ def _means(text: str, *, open_table: bool = False) -> Meta:
 class Rules(_Section, frozen=True, kw_only=True):
     # A default is the value for a chronicle whose stored rules lack the key, so it never changes.
     extends: Annotated[
-        Key, _means('The preset that this file starts from: "v20" or "house". Delete any key below to keep its value.')
+        Key,
+        _setting('The preset that this file starts from: "v20" or "house". Delete any key below to keep its value.'),
     ]
     marking: Annotated[
         Literal["push-down", "overwrite"],
-        _means('"push-down": a new mark is added. "overwrite": it replaces the topmost lighter mark.'),
+        _setting('"push-down": a new mark is added. "overwrite": it replaces the topmost lighter mark.'),
     ]
     excess: Annotated[
         Literal["carries", "stops"],
-        _means('"carries": one blow can go past Incapacitated. "stops": it only fills the track.'),
+        _setting('"carries": one blow can go past Incapacitated. "stops": it only fills the track.'),
     ]
     full_track: Annotated[
         Literal["falls", "upgrades"],
-        _means('"falls": a level on a full track brings torpor or death. "upgrades": not while a / is left.'),
+        _setting('"falls": a level on a full track brings torpor or death. "upgrades": not while a / is left.'),
     ]
     lethal_upgrades: Annotated[
-        bool, _means("Whether lethal on a vampire's full track, with no / left, turns an X into a *.")
+        bool, _setting("Whether lethal on a vampire's full track, with no / left, turns an X into a *.")
     ]
     full_aggravated: Annotated[
-        Literal["incapacitated", "death"], _means('What a track full of * means: "incapacitated" or "death".')
+        Literal["incapacitated", "death"], _setting('What a track full of * means: "incapacitated" or "death".')
     ]
     soak_ones: Annotated[
-        Literal["cancel", "ignore"], _means('Whether 1s on soak and damage dice "cancel" successes, or are "ignore"d.')
+        Literal["cancel", "ignore"],
+        _setting('Whether 1s on soak and damage dice "cancel" successes, or are "ignore"d.'),
     ]
     reflexive_healing: Annotated[
-        bool, _means("Whether blood can heal a blow as it lands, and anyone can heal while acting.")
+        bool, _setting("Whether blood can heal a blow as it lands, and anyone can heal while acting.")
     ]
-    rest_blood: Annotated[Amount, _means("Blood for the day's first aggravated level.")]
-    rest_extra_blood: Annotated[Amount, _means("Blood for each further level that day.")]
-    rest_extra_willpower: Annotated[Amount, _means("Willpower for each further level that day.")]
-    rest_extra_limit: Annotated[Amount | Literal["none"], _means('The most further levels in one day, or "none".')]
+    rest_blood: Annotated[Amount, _setting("Blood for the day's first aggravated level.")]
+    rest_extra_blood: Annotated[Amount, _setting("Blood for each further level that day.")]
+    rest_extra_willpower: Annotated[Amount, _setting("Willpower for each further level that day.")]
+    rest_extra_limit: Annotated[Amount | Literal["none"], _setting('The most further levels in one day, or "none".')]
     mend_blood: Annotated[
-        Count | Literal["none"], _means('Blood to mend an aggravated level while awake, or "none" to forbid it.')
+        Count | Literal["none"], _setting('Blood to mend an aggravated level while awake, or "none" to forbid it.')
     ]
-    mend_willpower: Annotated[Amount, _means("Willpower paid with the last point of a mend.")]
-    empty_pool_torpor: Annotated[bool, _means("Whether Incapacitated with an empty pool is torpor.")]
+    mend_willpower: Annotated[Amount, _setting("Willpower paid with the last point of a mend.")]
+    empty_pool_torpor: Annotated[bool, _setting("Whether Incapacitated with an empty pool is torpor.")]
     hunger_torpor: Annotated[
         Literal["rest", "until-fed"],
-        _means('Torpor from hunger: "rest" is counted like any other, and "until-fed" ends on feeding.'),
+        _setting('Torpor from hunger: "rest" is counted like any other, and "until-fed" ends on feeding.'),
     ]
-    bleeding_from: Annotated[Count, _means("The lethal marks at which the untreated living worsen.")]
-    stake_levels: Annotated[Count, _means("The levels, after soak, at which a stake paralyzes.")]
-    drowning_levels: Annotated[Count, _means("Lethal levels a turn for the living who are out of breath.")]
-    downtime_aggravated_nights: Annotated[Count, _means("Nights of downtime for each aggravated level healed.")]
-    ash_after_years: Annotated[Amount, _means("Years since the Embrace from which Final Death leaves ash.")]
+    bleeding_from: Annotated[Count, _setting("The lethal marks at which the untreated living worsen.")]
+    stake_levels: Annotated[Count, _setting("The levels, after soak, at which a stake paralyzes.")]
+    drowning_levels: Annotated[Count, _setting("Lethal levels a turn for the living who are out of breath.")]
+    downtime_aggravated_nights: Annotated[Count, _setting("Nights of downtime for each aggravated level healed.")]
+    ash_after_years: Annotated[Amount, _setting("Years since the Embrace from which Final Death leaves ash.")]
     offstage: Annotated[
         Literal["recovers", "holds"],
-        _means('"recovers": the offstage gain blood and heal a little each dusk. "holds": they stay as they are.'),
+        _setting('"recovers": the offstage gain blood and heal a little each dusk. "holds": they stay as they are.'),
     ] = "holds"
     ghoul_vitae_nights: Annotated[
-        Count | Literal["none"], _means('The dusk, since feeding, on which a ghoul\'s pool empties, or "none".')
+        Count | Literal["none"], _setting('The dusk, since feeding, on which a ghoul\'s pool empties, or "none".')
     ] = "none"
-    resist_successes: Annotated[Count, _means("The successes to gather against frenzy or Rötschreck.")] = 1
-    hungry_below: Annotated[Amount, _means("A vampire is hungry with less blood than this, less Self-Control.")] = 7
+    resist_successes: Annotated[Count, _setting("The successes to gather against frenzy or Rötschreck.")] = 1
+    hungry_below: Annotated[Amount, _setting("A vampire is hungry with less blood than this, less Self-Control.")] = 7
     penalty_on: Annotated[
         tuple[Literal["break-free", "rotschreck", "frenzy", "soak"], ...],
-        _means('The rolls that take the wound penalty, out of "break-free", "rotschreck", "frenzy" and "soak".'),
+        _setting('The rolls that take the wound penalty, out of "break-free", "rotschreck", "frenzy" and "soak".'),
     ] = ("break-free",)
     rises: Annotated[
         Literal["as-hurt", "crippled"],
-        _means('How a sleeper rises: "as-hurt", or "crippled", with lethal marks in all but the last box.'),
+        _setting('How a sleeper rises: "as-hurt", or "crippled", with lethal marks in all but the last box.'),
     ] = "as-hurt"
     beyond_the_limit: Annotated[
         tuple[Word, ...],
         Meta(max_length=MAX_AMOUNT),
-        _means("Blood whose purpose holds one of these words is not limited by the turn."),
+        _setting("Blood whose purpose holds one of these words is not limited by the turn."),
     ] = ("celerity",)
     initiative: Annotated[
-        Literal["each-turn", "once"], _means('Whether initiative is rolled anew "each-turn", or "once" for the fight.')
+        Literal["each-turn", "once"],
+        _setting('Whether initiative is rolled anew "each-turn", or "once" for the fight.'),
     ] = "each-turn"
-    dazed_turns: Annotated[Amount, _means("The turns for which a hard blow dazes, counting its own.")] = 2
-    drink_per_turn: Annotated[Count, _means("The blood that can be drunk in one turn of a fight.")] = 3
+    dazed_turns: Annotated[Amount, _setting("The turns for which a hard blow dazes, counting its own.")] = 2
+    drink_per_turn: Annotated[Count, _setting("The blood that can be drunk in one turn of a fight.")] = 3
     levels: Annotated[
         dict[Level, HealthLevel],
-        _means(
+        _setting(
             "Each box: its penalty and movement; how long the living take to heal its bashing or "
             "lethal mark, and the care that lethal needs; the Appearance lost by a vampire whom fire leaves there."
         ),
     ]
     weapons: Annotated[
         dict[Key, Weapon],
-        _means(
+        _setting(
             "What each weapon deals to vampires and to the living. For an attack: its ability, more dice for accuracy, "
             "its difficulty, its damage dice, and whether strength adds to them. With armor, armor soaks it even when "
             'it is aggravated. One that stakes can paralyze. It hits with the attribute "dexterity" or "strength".',
@@ -228,17 +231,17 @@ class Rules(_Section, frozen=True, kw_only=True):
     ]
     maneuvers: Annotated[
         dict[Key, Maneuver],
-        _means(
+        _setting(
             "How a maneuver changes an attack: the abilities or weapons that it fits, or [] for all; more attack dice "
             "for accuracy; another difficulty than the weapon's; how much harder it is on top; more damage dice; the "
             "least that it deals; and whether it stakes.",
             open_table=True,
         ),
     ] = {}
-    soak: Annotated[dict[UsualKind, Soak], _means("The traits in each soak pool.")]
+    soak: Annotated[dict[UsualKind, Soak], _setting("The traits in each soak pool.")]
     kinds: Annotated[
         dict[Key, Kind],
-        _means(
+        _setting(
             "Each kind of character: its soak, or a row of [soak]; the blood that its body holds, or "
             '"boxes" for one more than it has empty; whether it keeps vitae as a ghoul does; its boxes, if not the '
             "usual; the levels that it regenerates each turn, and the aggravated ones each dusk; and how many levels "
@@ -248,28 +251,30 @@ class Rules(_Section, frozen=True, kw_only=True):
     ] = {}
     generations: Annotated[
         dict[Key, BloodPool],
-        _means("Blood by generation. A reserve pays only for the night and for Awakening.", open_table=True),
+        _setting("Blood by generation. A reserve pays only for the night and for Awakening.", open_table=True),
     ]
     trait_limits: Annotated[
-        dict[Key, Rating], _means("The highest trait, by generation. One beyond the table takes the nearest row.")
+        dict[Key, Rating], _setting("The highest trait, by generation. One beyond the table takes the nearest row.")
     ] = field(default_factory=lambda: {"3": 10, "4": 9, "5": 8, "6": 7, "7": 6, "8": 5})
-    ghoul: Annotated[BloodPool, _means("A ghoul's blood.")]
-    torpor: Annotated[dict[Key, Key], _means("The length of torpor, by Humanity or Path.")]
-    fire: Annotated[dict[Key, Difficulty], _means("Soak difficulty by the kind of fire.", open_table=True)]
+    ghoul: Annotated[BloodPool, _setting("A ghoul's blood.")]
+    torpor: Annotated[dict[Key, Key], _setting("The length of torpor, by Humanity or Path.")]
+    fire: Annotated[dict[Key, Difficulty], _setting("Soak difficulty by the kind of fire.", open_table=True)]
     sunlight: Annotated[
         dict[Key, Light | Literal["harmless"]],
-        _means('Soak and Courage difficulties by the kind of light, or "harmless".', open_table=True),
+        _setting('Soak and Courage difficulties by the kind of light, or "harmless".', open_table=True),
     ]
     cover: Annotated[
-        dict[Cover, Count], _means("Levels a turn from fire or sunlight, by how much of the body is exposed.")
+        dict[Cover, Count], _setting("Levels a turn from fire or sunlight, by how much of the body is exposed.")
     ]
-    electricity: Annotated[dict[Key, Count], _means("Lethal levels a turn, by source.", open_table=True)]
+    electricity: Annotated[dict[Key, Count], _setting("Lethal levels a turn, by source.", open_table=True)]
     falling: Annotated[
         Falling,
-        _means("One damage die for each step of height, and the height from which it is a fixed pool of lethal dice."),
+        _setting(
+            "One damage die for each step of height, and the height from which it is a fixed pool of lethal dice."
+        ),
     ]
-    heat: Annotated[HeatLimits, _means("Heat above these temperatures acts as this kind of fire.")]
-    difficulty: Annotated[Difficulties, _means("The difficulty of each roll.")]
+    heat: Annotated[HeatLimits, _setting("Heat above these temperatures acts as this kind of fire.")]
+    difficulty: Annotated[Difficulties, _setting("The difficulty of each roll.")]
 
     def weapon_name(self, typed: str) -> str:
         """The name of the row that is meant. A row of the table's own wins over another name for a preset's."""
@@ -278,17 +283,17 @@ class Rules(_Section, frozen=True, kw_only=True):
 
 
 @cache
-def _about(key: str) -> Meta:
+def _setting_meta(key: str) -> Meta:
     about: Meta = get_type_hints(Rules, include_extras=True)[key].__metadata__[-1]
     return about
 
 
 def meaning(key: str) -> str:
-    return str(_about(key).description)
+    return str(_setting_meta(key).description)
 
 
 def is_open_table(key: str) -> bool:
-    return _about(key).extra == {"open_table": True}
+    return _setting_meta(key).extra == {"open_table": True}
 
 
 Row = TypeVar("Row")

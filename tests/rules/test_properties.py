@@ -12,10 +12,10 @@ from tests.simulation.actions import NAMES, SETTINGS, START, newcomer, random_ac
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.dice import odds
 from vitae_ledger.ledger.rules.events import TABLE, evolve
-from vitae_ledger.ledger.rules.hearing import bind, decide, declare
+from vitae_ledger.ledger.rules.hearing import bind, decide, decide_first
 from vitae_ledger.ledger.rules.overrides import overridden, preset
 from vitae_ledger.ledger.rules.state import Clock, State
-from vitae_ledger.ledger.rules.time.questions import questions
+from vitae_ledger.ledger.rules.time.questions import reasons_to_confirm
 
 SEEDS = range(6)
 
@@ -37,7 +37,9 @@ def random_play(rng, steps):
         try:
             action.check()
             action, added = bind(action, state.names())
-            added, events = declare(state, action, added, str(number), lambda n: tuple(rng.choices(range(1, 11), k=n)))
+            added, events = decide_first(
+                state, action, added, str(number), lambda n: tuple(rng.choices(range(1, 11), k=n))
+            )
         except (vitae.Refusal, vitae.BadInput):
             continue
         before, state = state, evolve(state.copy(), events)
@@ -46,7 +48,7 @@ def random_play(rng, steps):
 
 def after(state, *actions):
     for action in actions:
-        state = evolve(state.copy(), declare(state, action, NOTHING_ADDED, "0", no_dice)[1])
+        state = evolve(state.copy(), decide_first(state, action, NOTHING_ADDED, "0", no_dice)[1])
     # A copy forgets who left in the last action.
     return state.copy()
 
@@ -140,7 +142,7 @@ def test_a_jump_split_at_any_nights_ends_in_the_same_state(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_jump_asks_first_exactly_when_one_of_its_nights_would(seed):
     def asks(state, action):
-        return bool(questions(state, action, declare(state, action, NOTHING_ADDED, "0", no_dice)[1]))
+        return bool(reasons_to_confirm(state, action, decide_first(state, action, NOTHING_ADDED, "0", no_dice)[1]))
 
     rng = random.Random(seed)
     for patient in (random_patient(rng) for _ in range(60)):
@@ -171,9 +173,9 @@ def test_what_time_does_to_a_character_depends_on_nobody_else(seed):
     rng = random.Random(seed)
     for *_, state in random_play(rng, 100):
         jump = vitae.Advance(rng.randint(1, 400), "hours", downtime=rng.random() < 0.3)
-        together = declare(state, jump, NOTHING_ADDED, "0", no_dice)[1]
+        together = decide_first(state, jump, NOTHING_ADDED, "0", no_dice)[1]
         for who, character in state.characters.items():
-            alone = declare(replace(state, characters={who: character}), jump, NOTHING_ADDED, "0", no_dice)[1]
+            alone = decide_first(replace(state, characters={who: character}), jump, NOTHING_ADDED, "0", no_dice)[1]
             assert alone == [event for event in together if event.who in (TABLE, who)]
 
 

@@ -9,9 +9,9 @@ import pytest
 
 import vitae_ledger as vitae
 from vitae_ledger.ledger import rules
-from vitae_ledger.ledger.remedies import fields_in
+from vitae_ledger.ledger.errors import fields_in
 
-SOURCES = {path.name: path.read_text(encoding="utf-8") for path in Path(rules.__file__).parent.rglob("*.py")}
+SOURCES = {path: path.read_text(encoding="utf-8") for path in Path(rules.__file__).parent.rglob("*.py")}
 
 
 def nodes(source, kind):

@@ -49,7 +49,7 @@ class BloodBond(NamedTuple):
     fades_on: datetime.date | None  # The night on which the next step goes.
 
 
-class _Kept(NamedTuple):
+class _BondAtLastDrink(NamedTuple):
     """A bond as its last drink left it."""
 
     step: int
@@ -69,18 +69,20 @@ class _Kept(NamedTuple):
 
 def bonds_of(drinks: Iterable[Drink], deaths: Iterable[Death], tonight: datetime.date) -> list[BloodBond]:
     """The bonds that hold tonight. One that a death has ended stays ended, though the regnant be brought back."""
-    kept, _ = _follow(drinks, deaths)
+    kept, _ = _replay_bonds(drinks, deaths)
     return [bond for regnants in kept.values() for one in regnants.values() if (bond := one.on(tonight))]
 
 
 def steps_reached(drinks: Iterable[Drink], deaths: Iterable[Death]) -> dict[int, int]:
     """By the entry of each drink that deepened a bond: the step that it took the bond to."""
-    return _follow(drinks, deaths)[1]
+    return _replay_bonds(drinks, deaths)[1]
 
 
-def _follow(drinks: Iterable[Drink], deaths: Iterable[Death]) -> tuple[dict[str, dict[str, _Kept]], dict[int, int]]:
+def _replay_bonds(
+    drinks: Iterable[Drink], deaths: Iterable[Death]
+) -> tuple[dict[str, dict[str, _BondAtLastDrink]], dict[int, int]]:
     """The bonds as their last drinks left them, by thrall and regnant, and the steps that were reached on the way."""
-    kept: dict[str, dict[str, _Kept]] = defaultdict(dict)
+    kept: dict[str, dict[str, _BondAtLastDrink]] = defaultdict(dict)
     reached: dict[int, int] = {}
     story: list[Drink | Death] = [*drinks, *deaths]
     # The sort is stable, so a drink comes before a death in the same entry.
@@ -88,12 +90,12 @@ def _follow(drinks: Iterable[Drink], deaths: Iterable[Death]) -> tuple[dict[str,
         if not isinstance(happening, Drink):
             for regnants in kept.values():
                 regnants.pop(happening.who, None)
-        elif step := _take(happening, kept[happening.thrall]):
+        elif step := _apply_drink(happening, kept[happening.thrall]):
             reached[happening.entry] = step
     return kept, reached
 
 
-def _take(drink: Drink, regnants: dict[str, _Kept]) -> int:
+def _apply_drink(drink: Drink, regnants: dict[str, _BondAtLastDrink]) -> int:
     """Add a drink to one thrall's bonds. Returns the step that it deepens its bond to, or else 0."""
     former = regnants.pop(drink.regnant, None)
     held = former.step_on(drink.date) if former else 0
@@ -106,9 +108,9 @@ def _take(drink: Drink, regnants: dict[str, _Kept]) -> int:
     if step == FULL_BOND and (step > held or drink.stated):
         regnants.clear()
     if step:
-        regnants[drink.regnant] = _Kept(step, drink)
+        regnants[drink.regnant] = _BondAtLastDrink(step, drink)
     return step if step > held else 0
 
 
-def _is_fully_bound(regnants: dict[str, _Kept], night: datetime.date) -> bool:
+def _is_fully_bound(regnants: dict[str, _BondAtLastDrink], night: datetime.date) -> bool:
     return any(one.step == FULL_BOND and one.step_on(night) == FULL_BOND for one in regnants.values())

@@ -9,7 +9,7 @@ from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.limits import Count, Key
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.blood.collapse import die, rise
-from vitae_ledger.ledger.rules.blood.spending import with_a_blood_pool
+from vitae_ledger.ledger.rules.blood.spending import require_blood_pool
 from vitae_ledger.ledger.rules.events import (
     BloodDrained,
     BloodGained,
@@ -18,7 +18,7 @@ from vitae_ledger.ledger.rules.events import (
     NothingHappened,
     VitaeAged,
 )
-from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, VictimAction
+from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, TwoCharacterAction
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character
 
@@ -42,13 +42,13 @@ class Feed(CharacterAction, frozen=True, tag="feed"):
             raise UnknownName(unknown.cause, unknown.typed, remedy) from None
 
     def decide(self, ruling: Ruling) -> None:
-        drinker = with_a_blood_pool(ruling, self.who)
-        points = min(self.points, _room(ruling, drinker))
+        drinker = require_blood_pool(ruling, self.who)
+        points = min(self.points, _room_in_pool(ruling, drinker))
         if self.donor is None:
             _swallow(ruling, drinker, points)
             _renew_vitae(ruling, drinker)
             return
-        donor = _donor(ruling, drinker, self.donor)
+        donor = _require_donor(ruling, drinker, self.donor)
         if ruling.first_hearing and not drinker.vampire and not donor.has_a_pool(ruling.rules):
             raise Refusal(
                 f"{drinker.name} is a {drinker.traits.kind}, and needs a vampire's blood. "
@@ -60,28 +60,31 @@ class Feed(CharacterAction, frozen=True, tag="feed"):
             )
         if not drinker.vampire and donor.vampire:
             points = max(1, points)
-        _drink(ruling, drinker, donor, _no_more_than_at_first(ruling, drinker, donor, points))
+        _drink(ruling, drinker, donor, _capped_drink(ruling, drinker, donor, points))
         if donor.vampire and not points:
             ruling.emit(NothingHappened(donor.id, "gives nothing, so this made no bond: `drain` goes past a full pool"))
 
 
-class Drain(VictimAction, frozen=True, tag="drain"):
+class Drain(TwoCharacterAction, frozen=True, tag="drain"):
     """A vampire's drink that goes on past a full pool. Without `points`, all that the `victim` has."""
 
+    victim: Key
     points: Count | None = None
+
+    second_character = "victim"
 
     def decide(self, ruling: Ruling) -> None:
         drinker = ruling.vampire(self.who, "drain a victim", "A ghoul can `feed`.")
-        victim = _donor(ruling, drinker, self.victim)
+        victim = _require_donor(ruling, drinker, self.victim)
         if self.points is not None:
-            _drink(ruling, drinker, victim, _no_more_than_at_first(ruling, drinker, victim, self.points))
+            _drink(ruling, drinker, victim, _capped_drink(ruling, drinker, victim, self.points))
         elif victim.vampire and not victim.blood:
             ruling.emit(NothingHappened(self.who, "finds no blood left to take"))
         else:
             _drink(ruling, drinker, victim, victim.blood + body_blood(ruling.rules, victim))
 
 
-def _room(ruling: Ruling, drinker: Character) -> int:
+def _room_in_pool(ruling: Ruling, drinker: Character) -> int:
     return drinker.blood_pool(ruling.rules).pool - drinker.blood
 
 
@@ -100,7 +103,7 @@ def _can_be_bitten(rules: Rules, drinker: Character, donor: Character) -> bool:
     return not donor.has_a_pool(rules) or (drinker.vampire and not donor.vampire)
 
 
-def _donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
+def _require_donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
     if donor == drinker.id:
         raise Refusal(
             f"{drinker.name} cannot feed from themselves.", "same_character", "Name another donor.", name=drinker.name
@@ -108,7 +111,7 @@ def _donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
     return ruling.in_play(donor)
 
 
-def _no_more_than_at_first(ruling: Ruling, drinker: Character, donor: Character, points: int) -> int:
+def _capped_drink(ruling: Ruling, drinker: Character, donor: Character, points: int) -> int:
     """So that undoing a hunt does not make the next drink deadly."""
     if _can_be_bitten(ruling.rules, drinker, donor):
         points = min(points, donor.blood + body_blood(ruling.rules, donor))
@@ -138,7 +141,7 @@ def _drink(ruling: Ruling, drinker: Character, donor: Character, points: int) ->
 
 
 def _swallow(ruling: Ruling, drinker: Character, points: int) -> None:
-    kept = min(points, _room(ruling, drinker))
+    kept = min(points, _room_in_pool(ruling, drinker))
     ruling.emit(BloodGained(drinker.id, kept, points - kept))
     if points and ruling.in_a_fight(drinker.id) and not ruling.added.older_rules:
         rate = ruling.rules.drink_per_turn

@@ -21,10 +21,10 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Attribute, Character, State
 
 _HEALING: tuple[Purpose, ...] = ("healing", "rest", "mending")
-_MOST_DOTS = 10
+_MAX_DOTS = 10
 
 
-def with_a_blood_pool(ruling: Ruling, who: str) -> Character:
+def require_blood_pool(ruling: Ruling, who: str) -> Character:
     character = ruling.in_play(who)
     if not character.has_a_pool(ruling.rules):
         raise Refusal(
@@ -56,10 +56,10 @@ def pay_blood(
     points: int,
     purpose: Purpose,
     *,
-    or_what_there_is: bool = False,
+    up_to_available: bool = False,
     beyond_the_limit: bool = False,
 ) -> None:
-    payer = with_a_blood_pool(ruling, who)
+    payer = require_blood_pool(ruling, who)
     name = payer.name
     if payer.staked:
         raise Refusal(f"{name} is staked, and can spend no blood.", "staked", "`unstake` them first.", name=name)
@@ -70,8 +70,8 @@ def pay_blood(
     pool = payer.blood_pool(ruling.rules)
     reserve = 0 if purpose == "awakening" else pool.reserve
     usable = max(0, payer.blood - reserve)
-    left = None if beyond_the_limit or or_what_there_is else left_this_turn(ruling.state, payer)
-    if or_what_there_is:
+    left = None if beyond_the_limit or up_to_available else left_this_turn(ruling.state, payer)
+    if up_to_available:
         points = min(points, usable)
     if points > usable:
         kept = f", and thin blood keeps the last {reserve} for the night and Awakening" if reserve else ""
@@ -131,7 +131,7 @@ def buy_a_success(ruling: Ruling, who: str) -> int:
     return 1
 
 
-def _holds_word(text: str, word: str) -> bool:
+def _contains_word(text: str, word: str) -> bool:
     """A word ends at anything but a letter, so "Celerity3" and "Celerity+Potence" both hold "Celerity"."""
     return re.search(rf"(?<![^\W\d_]){re.escape(fold(word))}(?![^\W\d_])", fold(text)) is not None
 
@@ -152,7 +152,7 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
             beyond = self.over_limit or self._is_for(*ruling.rules.beyond_the_limit)
             # Whatever a correction does to the pool or the turn, the power was used, and the pool pays what it can.
             again = not ruling.first_hearing
-            pay_blood(ruling, self.who, self.points, "power", or_what_there_is=again, beyond_the_limit=beyond)
+            pay_blood(ruling, self.who, self.points, "power", up_to_available=again, beyond_the_limit=beyond)
             used = PowerUsed(self.who, self._actions_bought(ruling), self._is_for("potence"))
         if used == PowerUsed(self.who):
             return
@@ -178,7 +178,7 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
         return left
 
     def _is_for(self, *words: str) -> bool:
-        return bool(self.purpose) and any(_holds_word(self.purpose, word) for word in words)
+        return bool(self.purpose) and any(_contains_word(self.purpose, word) for word in words)
 
 
 class Regain(CharacterAction, frozen=True, tag="regain"):
@@ -205,18 +205,18 @@ class Buff(CharacterAction, frozen=True, tag="buff"):
     over_limit: bool = False
 
     def decide(self, ruling: Ruling) -> None:
-        character = with_a_blood_pool(ruling, self.who)
+        character = require_blood_pool(ruling, self.who)
         name, title = character.name, self.attribute.title()
         pay_blood(ruling, self.who, self.points, "buff")
         dots = getattr(character.traits, self.attribute) + character.buff(self.attribute) + self.points
-        lasting = _MOST_DOTS if self.attribute == "dexterity" else _trait_limit(ruling.rules, character) + 1
-        if ruling.first_hearing and dots > _MOST_DOTS:
+        lasting = _MAX_DOTS if self.attribute == "dexterity" else _trait_limit(ruling.rules, character) + 1
+        if ruling.first_hearing and dots > _MAX_DOTS:
             raise Refusal(
-                f"That takes {name}'s {title} to {dots}, and nothing passes {_MOST_DOTS}.",
+                f"That takes {name}'s {title} to {dots}, and nothing passes {_MAX_DOTS}.",
                 "over_maximum",
                 "Buy fewer dots.",
                 name=name,
-                limit=_MOST_DOTS,
+                limit=_MAX_DOTS,
             )
         if ruling.first_hearing and dots > lasting and not self.over_limit:
             raise Refusal(

@@ -3,12 +3,12 @@
 # ruff: noqa: F403, F405
 from vitae_ledger.ledger.rules.events.base import *
 from vitae_ledger.ledger.rules.events.blood import *
+from vitae_ledger.ledger.rules.events.chronicle import *
 from vitae_ledger.ledger.rules.events.conditions import *
 from vitae_ledger.ledger.rules.events.fates import *
 from vitae_ledger.ledger.rules.events.fights import *
 from vitae_ledger.ledger.rules.events.rolls import *
 from vitae_ledger.ledger.rules.events.roster import *
-from vitae_ledger.ledger.rules.events.table import *
 from vitae_ledger.ledger.rules.events.wounds import *
 
 # Every kind of event in the game. Nothing else is decoded.

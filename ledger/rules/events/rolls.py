@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.state import (
 )
 
 # What a pool is the sum of, like (("Dexterity", 3), ("wounds", -1)).
-Terms = tuple[tuple[str, int], ...]
+PoolTerms = tuple[tuple[str, int], ...]
 
 
 class Rolled(Remark, frozen=True):
@@ -23,7 +23,7 @@ class Rolled(Remark, frozen=True):
     botch: bool = False
     specialty: bool = False
     automatic: int = 0  # The successes that came from Willpower, or in a damage roll from Potence.
-    terms: Terms = ()
+    terms: PoolTerms = ()
     potence: int = 0  # Those that came from Potence in any other roll.
     assured: bool = False  # The dice gave none, and its one success is that of a target who cannot be missed.
 

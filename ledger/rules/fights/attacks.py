@@ -1,6 +1,6 @@
-"""An attack, from its roll to the marked boxes."""
+"""Attacks and defenses. An attack is four rolls: attack, defense, damage and soak."""
 
-from typing import Self
+from typing import Literal, Self
 
 from msgspec.structs import replace
 
@@ -9,18 +9,24 @@ from vitae_ledger.ledger.limits import MAX_DICE, Amount, Difficulty, Key, RowNam
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.rules.blood.spending import buy_a_success
-from vitae_ledger.ledger.rules.dice import Roll
-from vitae_ledger.ledger.rules.events import Attacked, ConditionGained, NothingHappened, Terms
-from vitae_ledger.ledger.rules.fights.arms import Arms, arms_of
-from vitae_ledger.ledger.rules.fights.defenses import count_an_action, defense_terms
-from vitae_ledger.ledger.rules.fights.pools import dexterity, rated, strength, terms_of, total, wounded
-from vitae_ledger.ledger.rules.ruling import Action, Finder, Ruling
-from vitae_ledger.ledger.rules.settings import Dice, MoreDice, Weapon
+from vitae_ledger.ledger.rules.dice import GivenRoll
+from vitae_ledger.ledger.rules.events import (
+    Acted,
+    Attacked,
+    ConditionGained,
+    DefenseDeclared,
+    NothingHappened,
+    PoolTerms,
+)
+from vitae_ledger.ledger.rules.fights.weapons import AttackProfile, attack_profile
+from vitae_ledger.ledger.rules.pools import dexterity, nonzero_terms, strength, total, trait_term, with_wound_penalty
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Finder, Ruling
+from vitae_ledger.ledger.rules.settings import Dice, MoreDice, Rules, Weapon
 from vitae_ledger.ledger.rules.state import DAZED, Character, Defense
 from vitae_ledger.ledger.rules.track import Severity
 from vitae_ledger.ledger.rules.wounds.blows import severity_of, strike
 from vitae_ledger.ledger.rules.wounds.soak import SoakedAction, soak_terms
-from vitae_ledger.ledger.rules.wounds.staking import drive_home, require_unstaked
+from vitae_ledger.ledger.rules.wounds.staking import require_unstaked, resolve_stake
 
 NOT_HIT = "is not hit"
 
@@ -33,14 +39,14 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
 
     target: Key
     weapon: RowName
-    roll: Roll = None
+    roll: GivenRoll = None
     pool: Dice | None = None
     difficulty: Difficulty | None = None
     willpower: bool = False
     dodge: bool = False
     defense_pool: Dice | None = None
-    defense: Roll = None
-    damage: Roll = None
+    defense: GivenRoll = None
+    damage: GivenRoll = None
     damage_bonus: MoreDice = 0
     heal: Amount = 0
     maneuvers: RowNames = ()
@@ -107,34 +113,34 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
 
     def decide(self, ruling: Ruling) -> None:
         attacker, target = ruling.able(self.who, "attack"), ruling.in_play(self.target)
-        arms = arms_of(ruling.rules, self.weapon, self.maneuvers)
-        weapon, sure = arms.weapon, ruling.cannot_be_missed(target.id)
-        _check_that_it_can_be_made(ruling, attacker, target, weapon)
+        profile = attack_profile(ruling.rules, self.weapon, self.maneuvers)
+        weapon, sure = profile.weapon, ruling.cannot_be_missed(target.id)
+        _check_attack(ruling, attacker, target, weapon)
         severity = severity_of(ruling, weapon, target.id, self.heal)
-        left = self._roll_attack(ruling, attacker, arms, sure=sure) - self._roll_defense(ruling, target)
+        left = self._roll_attack(ruling, attacker, profile, sure=sure) - self._roll_defense(ruling, target)
         hit = left > 0 or sure
         ruling.emit(Attacked(self.who, hit, ruling.in_a_fight(self.who)))
         count_an_action(ruling, self.who)
         if not hit:
-            self._miss(ruling, attacker, arms, severity)
+            self._miss(ruling, attacker, profile, severity)
             return
-        levels = self._roll_damage(ruling, attacker, arms, max(0, left - 1))
+        levels = self._roll_damage(ruling, attacker, profile, max(0, left - 1))
         landed = strike(ruling, target.id, severity, levels, self._roll_soak(ruling, weapon, severity), heal=self.heal)
         if weapon.stakes:
-            drive_home(ruling, target.id, landed)
+            resolve_stake(ruling, target.id, landed)
         _daze(ruling, ruling[target.id], landed)
 
-    def _attack_terms(self, ruling: Ruling, attacker: Character, arms: Arms) -> Terms:
-        weapon = arms.weapon
+    def _attack_terms(self, ruling: Ruling, attacker: Character, profile: AttackProfile) -> PoolTerms:
+        weapon = profile.weapon
         assert weapon.ability != "none"
         if self.pool is not None:
-            return terms_of(("pool", self.pool))
+            return nonzero_terms(("pool", self.pool))
         attribute = strength(attacker) if weapon.attribute == "strength" else dexterity(attacker)
-        more = ("weapon", weapon.accuracy), ("maneuver", arms.accuracy), ("bonus", self.attack_bonus)
-        return wounded(ruling.rules, attacker, *attribute, rated(attacker, weapon.ability), *more)
+        more = ("weapon", weapon.accuracy), ("maneuver", profile.accuracy), ("bonus", self.attack_bonus)
+        return with_wound_penalty(ruling.rules, attacker, *attribute, trait_term(attacker, weapon.ability), *more)
 
-    def _roll_attack(self, ruling: Ruling, attacker: Character, arms: Arms, *, sure: bool) -> int:
-        terms = self._attack_terms(ruling, attacker, arms)
+    def _roll_attack(self, ruling: Ruling, attacker: Character, profile: AttackProfile, *, sure: bool) -> int:
+        terms = self._attack_terms(ruling, attacker, profile)
         pool = max(0, total(terms))
         thrown = ruling.throw(self.who, "attack", self.roll, pool)
         # With no dice it misses, so Willpower would buy nothing.
@@ -144,10 +150,10 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
             "attack",
             thrown,
             pool,
-            self.difficulty or arms.difficulty,
+            self.difficulty or profile.difficulty,
             specialty=self.attack_specialty,
             automatic=buy_a_success(ruling, self.who) if bought else 0,
-            potence=attacker.potence_successes(thrown) if arms.weapon.attribute == "strength" else 0,
+            potence=attacker.potence_successes(thrown) if profile.weapon.attribute == "strength" else 0,
             sure=sure,
             terms=terms,
         ).successes
@@ -163,7 +169,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
                 raise BadInput("No defense is rolled here.", "conflicting_fields", remedy)
             return 0
         if self.defense_pool is not None:
-            terms = terms_of(("pool", self.defense_pool))
+            terms = nonzero_terms(("pool", self.defense_pool))
         else:
             terms = defense_terms(ruling.rules, target, way) if way else ()
         pool = max(0, total(terms)) if terms else None
@@ -172,18 +178,20 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         difficulty = self.defense_difficulty or ruling.rules.difficulty.defense
         return ruling.tally(target.id, "defense", thrown, pool, difficulty, terms=terms).successes
 
-    def _damage_terms(self, ruling: Ruling, attacker: Character, arms: Arms, extra: int) -> Terms:
-        more = ("maneuver", arms.damage), ("extra successes", extra), ("bonus", self.damage_bonus)
-        terms = (("weapon", arms.weapon.dice), *more)
+    def _damage_terms(self, ruling: Ruling, attacker: Character, profile: AttackProfile, extra: int) -> PoolTerms:
+        more = ("maneuver", profile.damage), ("extra successes", extra), ("bonus", self.damage_bonus)
+        terms = (("weapon", profile.weapon.dice), *more)
         return (
-            wounded(ruling.rules, attacker, *strength(attacker), *terms) if arms.weapon.strength else terms_of(*terms)
+            with_wound_penalty(ruling.rules, attacker, *strength(attacker), *terms)
+            if profile.weapon.strength
+            else nonzero_terms(*terms)
         )
 
-    def _roll_damage(self, ruling: Ruling, attacker: Character, arms: Arms, extra: int) -> int:
-        terms = self._damage_terms(ruling, attacker, arms, extra)
+    def _roll_damage(self, ruling: Ruling, attacker: Character, profile: AttackProfile, extra: int) -> int:
+        terms = self._damage_terms(ruling, attacker, profile, extra)
         pool = max(1, total(terms))
         thrown = ruling.throw(self.who, "damage", self.damage, pool)
-        automatic = attacker.potence_successes(thrown) if arms.weapon.strength else 0
+        automatic = attacker.potence_successes(thrown) if profile.weapon.strength else 0
         difficulty = ruling.rules.difficulty.damage
         return ruling.tally(
             self.who, "damage", thrown, pool, difficulty, can_botch=False, automatic=automatic, terms=terms
@@ -193,18 +201,18 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         rules, who = ruling.rules, self.target
         pool = self.soak_pool(ruling, who, severity, armored=weapon.armor)
         traits = (*soak_terms(rules, ruling[who], severity, armored=weapon.armor), ("bonus", self.bonus))
-        terms = terms_of(*traits, ("wounds", pool - total(traits))) if pool else ()
+        terms = nonzero_terms(*traits, ("wounds", pool - total(traits))) if pool else ()
         thrown = self.throw_soak(ruling, who, severity, pool)
         return self.score_soak(ruling, who, thrown, pool, rules.difficulty.soak, terms=terms).successes
 
-    def _miss(self, ruling: Ruling, attacker: Character, arms: Arms, severity: Severity) -> None:
+    def _miss(self, ruling: Ruling, attacker: Character, profile: AttackProfile, severity: Severity) -> None:
         soak = None if self.soak == "roll" else self.soak
         # A correction of the rules may yet make it a hit, and no dice are thrown then.
         if self.damage is None:
-            pool = max(1, total(self._damage_terms(ruling, attacker, arms, 0)))
+            pool = max(1, total(self._damage_terms(ruling, attacker, profile, 0)))
             ruling.throw(self.who, "damage", None, min(pool, MAX_DICE))
         if soak is None:
-            pool = self.soak_pool(ruling, self.target, severity, armored=arms.weapon.armor)
+            pool = self.soak_pool(ruling, self.target, severity, armored=profile.weapon.armor)
             ruling.throw(self.target, "soak", None, min(pool, MAX_DICE))
         unused = [name for name, given in (("damage", self.damage), ("soak", soak)) if given is not None]
         left_out = f", so no {either(unused)} is rolled, and what was given is left out" if unused else ""
@@ -216,7 +224,7 @@ def elsewhere(attacker: str, target: str) -> Refusal:
     return Refusal(cause, "elsewhere", "Move one of them first, with `join`.", name=target)
 
 
-def _check_that_it_can_be_made(ruling: Ruling, attacker: Character, target: Character, weapon: Weapon) -> None:
+def _check_attack(ruling: Ruling, attacker: Character, target: Character, weapon: Weapon) -> None:
     if attacker.id == target.id:
         raise Refusal(f"{target.name} cannot attack themselves.", "same_character", "Use `damage`.", name=target.name)
     if ruling.first_hearing and attacker.scene != target.scene:
@@ -235,3 +243,28 @@ def _daze(ruling: Ruling, target: Character, landed: int) -> None:
     # It never cuts short a daze that the Storyteller gave.
     if held is None or (effect and 0 < effect.turns <= turns):
         ruling.emit(ConditionGained(target.id, held or DAZED, True, turns, effect.gives if effect else ()))
+
+
+class Defend(CharacterAction, frozen=True, tag="defend"):
+    """For the rest of the turn, an attack on them that names no defense meets this one."""
+
+    defense: Literal["dodge", "parry", "none"] = "dodge"
+
+    def decide(self, ruling: Ruling) -> None:
+        defender = ruling.able(self.who, "defend")
+        if not ruling.in_a_fight(self.who):
+            raise Refusal(f"{defender.name} is in no fight.", "no_fight", name=defender.name)
+        ruling.emit(DefenseDeclared(self.who, None if self.defense == "none" else self.defense))
+
+
+def defense_terms(rules: Rules, defender: Character, defense: Defense) -> PoolTerms:
+    if not defender.can_act:
+        return nonzero_terms(("helpless", 0))
+    return with_wound_penalty(
+        rules, defender, *dexterity(defender), trait_term(defender, "melee" if defense == "parry" else "athletics")
+    )
+
+
+def count_an_action(ruling: Ruling, who: str) -> None:
+    if ruling.in_a_fight(who) and ruling[who].can_act and not ruling.added.older_rules:
+        ruling.emit(Acted(who))

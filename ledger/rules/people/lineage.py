@@ -1,9 +1,8 @@
 """The ties of blood: the Embrace, diablerie, and a bond that the Storyteller states."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Amount, Key
@@ -13,7 +12,7 @@ from vitae_ledger.ledger.rules.blood.collapse import die
 from vitae_ledger.ledger.rules.blood.spending import pay_blood
 from vitae_ledger.ledger.rules.events import Adjusted, BondStated, Embraced, ExtraStayed, Healed
 from vitae_ledger.ledger.rules.people.traits import change_traits
-from vitae_ledger.ledger.rules.ruling import CharacterAction, Finder, Ruling, VictimAction
+from vitae_ledger.ledger.rules.ruling import Ruling, TwoCharacterAction
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.track import Track
 
@@ -31,19 +30,13 @@ def _require_a_pool(ruling: Ruling, character: Character, generation: int) -> No
         )
 
 
-class Embrace(CharacterAction, frozen=True, tag="embrace"):
+class Embrace(TwoCharacterAction, frozen=True, tag="embrace"):
     """`who` is the sire. The `childe` is a mortal or ghoul, alive or dead since this dusk."""
 
     childe: Key
 
     reads_the_date = True
-
-    @property
-    def subjects(self) -> tuple[str, ...]:
-        return (self.who, self.childe)
-
-    def bound(self, find: Finder) -> Self:
-        return replace(super().bound(find), childe=find(self.childe))
+    second_character = "childe"
 
     def decide(self, ruling: Ruling) -> None:
         sire, childe = ruling.vampire(self.who, "give the Embrace"), ruling[self.childe]
@@ -72,13 +65,16 @@ class Embrace(CharacterAction, frozen=True, tag="embrace"):
             ruling.emit(ExtraStayed(childe.id))
 
 
-class Diablerize(VictimAction, frozen=True, tag="diablerize"):
+class Diablerize(TwoCharacterAction, frozen=True, tag="diablerize"):
     """Destroys a drained and helpless vampire. The diablerist gains up to `generations`, and loses 1 Humanity.
 
     One who follows a Path loses none of it.
     """
 
+    victim: Key
     generations: Amount = 1
+
+    second_character = "victim"
 
     def decide(self, ruling: Ruling) -> None:
         diablerist = ruling.vampire(self.who, "commit diablerie")
@@ -109,18 +105,13 @@ class Diablerize(VictimAction, frozen=True, tag="diablerize"):
         die(ruling, victim.id)
 
 
-class SetBond(CharacterAction, frozen=True, tag="bond"):
+class SetBond(TwoCharacterAction, frozen=True, tag="bond"):
     """`who` is the thrall, and is bound as if they had reached this `step` tonight. 0 breaks the bond."""
 
     regnant: Key
     step: Annotated[int, Meta(ge=0, le=FULL_BOND)]
 
-    @property
-    def subjects(self) -> tuple[str, ...]:
-        return (self.who, self.regnant)
-
-    def bound(self, find: Finder) -> Self:
-        return replace(super().bound(find), regnant=find(self.regnant))
+    second_character = "regnant"
 
     def decide(self, ruling: Ruling) -> None:
         thrall = ruling.in_play(self.who)

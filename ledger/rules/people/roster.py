@@ -20,9 +20,9 @@ from vitae_ledger.ledger.rules.events import (
     RollSettled,
     SceneJoined,
 )
-from vitae_ledger.ledger.rules.fights.scenes import named_scene
 from vitae_ledger.ledger.rules.people.traits import change_traits, check_points
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling
+from vitae_ledger.ledger.rules.scenes import named_scene
 from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, Character, Duration, GivenTraits, State, Trait, Traits
 from vitae_ledger.ledger.rules.track import UNHURT, Track
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
@@ -31,7 +31,7 @@ KNOWN_CONDITIONS = {PARALYZED: PARALYZED, "paralysed": PARALYZED, BLINDED: BLIND
 KNOWN_CONDITIONS |= {condition: condition for condition in RESISTED_CONDITIONS}
 
 
-def _holders(state: State) -> dict[str, str]:
+def _ids_by_name(state: State) -> dict[str, str]:
     return {fold(name): who for who, name in state.names().items()}
 
 
@@ -51,7 +51,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
     track: str | None = None
     willpower_left: Amount | None = None
 
-    def enter(self, ruling: Ruling, who: str, *, extra: bool = False) -> None:
+    def add_character(self, ruling: Ruling, who: str, *, extra: bool = False) -> None:
         traits = Traits(self.name).changed({**self.traits, "npc": True} if extra else self.traits)
         if ruling.first_hearing:
             check_name(traits.name)
@@ -64,7 +64,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
         willpower = traits.willpower if self.willpower_left is None else self.willpower_left
         ruling.emit(CharacterAdded(who, traits, blood, willpower, track, extra, boxes))
 
-    def bring_into_line(self, ruling: Ruling, who: str) -> None:
+    def update_character(self, ruling: Ruling, who: str) -> None:
         change_traits(ruling, who, self.traits)
         track = None if self.track is None or Track.parse(self.track) == ruling[who].track else self.track
         if (track, self.blood, self.willpower_left) != (None, None, None):
@@ -91,12 +91,12 @@ class Add(Action, frozen=True, tag="add"):
         if ruling.first_hearing:
             others = (f"{ruling.new_id}.{number}" for number in range(2, (self.count or 1) + 1))
             ruling.remember(ids=(ruling.new_id, *others))
-        holders = _holders(ruling.state)
+        holders = _ids_by_name(ruling.state)
         scene = named_scene(ruling, self.scene)
         for number, who in enumerate(ruling.added.ids, self._numbered_from(ruling, holders) + 1):
             name = f"{self.name.strip()}{number}" if self.count else self.name
             sheet = Sheet(name, self.traits, self.blood, self.track, self.willpower_left)
-            sheet.enter(ruling, who, extra=self.count is not None or ruling.added.as_extras)
+            sheet.add_character(ruling, who, extra=self.count is not None or ruling.added.as_extras)
             _claim_name(holders, ruling[who].name, who)
             # If a correction has taken the side scene away, they are in the main one.
             if ruling.state.clock.side_scene(scene):
@@ -135,7 +135,7 @@ class Import(Action, frozen=True, tag="import"):
             listed.add(fold(sheet.name))
 
     def decide(self, ruling: Ruling) -> None:
-        holders = _holders(ruling.state)
+        holders = _ids_by_name(ruling.state)
         if ruling.first_hearing:
             found = [holders.get(fold(sheet.name)) if self.update else None for sheet in self.sheets]
             ids = tuple(who or f"{ruling.new_id}.{number}" for number, who in enumerate(found, 1))
@@ -143,9 +143,9 @@ class Import(Action, frozen=True, tag="import"):
         known = set(ruling.added.known)
         for sheet, who in zip(self.sheets, ruling.added.ids, strict=True):
             if who in known:
-                sheet.bring_into_line(ruling, who)
+                sheet.update_character(ruling, who)
             else:
-                sheet.enter(ruling, who)
+                sheet.add_character(ruling, who)
             _claim_name(holders, ruling[who].name, who, "Import with {update}")
 
 
@@ -169,7 +169,7 @@ class SetTraits(CharacterAction, frozen=True, tag="set"):
             return
         if ruling.first_hearing and "name" in self.traits:
             ruling.remember(formerly=ruling[self.who].name)
-        holders = _holders(ruling.state)
+        holders = _ids_by_name(ruling.state)
         change_traits(ruling, self.who, self.traits)
         _claim_name(holders, ruling[self.who].name, self.who)
 

@@ -9,7 +9,7 @@ from vitae_ledger.ledger.limits import Key, PersonName
 from vitae_ledger.ledger.names import check_name, fold, suggestion
 from vitae_ledger.ledger.rules.events import TABLE, Detail
 from vitae_ledger.ledger.rules.ruling import Action, Ruling
-from vitae_ledger.ledger.rules.state import Group, Person, State, turned
+from vitae_ledger.ledger.rules.state import Group, Person, State, with_toggle
 
 
 class SeatTaken(Detail, frozen=True):
@@ -18,7 +18,7 @@ class SeatTaken(Detail, frozen=True):
     def apply(self, state: State) -> None:
         seats = {fold(person.name): person for person in (*state.group.seats, self.person)}
         state.group = replace(state.group, seats=tuple(seats.values()))
-        turns = turned(state.secrecy.storytellers, fold(self.person.name), self.person.storyteller, state.number)
+        turns = with_toggle(state.secrecy.storytellers, fold(self.person.name), self.person.storyteller, state.number)
         state.secrecy = replace(state.secrecy, storytellers=turns)
 
 

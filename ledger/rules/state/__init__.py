@@ -2,5 +2,5 @@
 
 # ruff: noqa: F403
 from vitae_ledger.ledger.rules.state.character import *
+from vitae_ledger.ledger.rules.state.chronicle import *
 from vitae_ledger.ledger.rules.state.sheet import *
-from vitae_ledger.ledger.rules.state.table import *

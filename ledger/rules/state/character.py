@@ -50,7 +50,7 @@ class Owed(Struct, frozen=True, gc=False):
     successes: int
 
 
-class Spending(Struct, frozen=True, gc=False):
+class SpentBlood(Struct, frozen=True, gc=False):
     """The blood that a character spent in the present turn of a fight that they have left."""
 
     scene: str
@@ -116,7 +116,7 @@ class Character(Struct, frozen=True, omit_defaults=True, gc=False):
     care: Care = "none"
     healing_hours: int = 0
     scene: str = MAIN_SCENE
-    spent_elsewhere: Spending | None = None
+    spent_elsewhere: SpentBlood | None = None
     # Those of their conditions that the rules end with the scene, such as frenzy.
     scene_conditions: tuple[str, ...] = ()
     owed: tuple[Owed, ...] = ()

@@ -85,7 +85,7 @@ class Traits(PlainTraits, frozen=True, omit_defaults=True, forbid_unknown_fields
     offstage: Annotated[bool | None, About("The offstage feed and heal by themselves.", opposite="onstage")] = None
 
     @staticmethod
-    def declared() -> "Mapping[str, Declared]":
+    def declared() -> "Mapping[str, TraitDeclaration]":
         """Each trait but the name, by its key."""
         return DECLARED
 
@@ -100,31 +100,31 @@ class Traits(PlainTraits, frozen=True, omit_defaults=True, forbid_unknown_fields
 
 
 # What a trait holds. A row is one of a table in the rules, and a number, unlike a rating, can be left out.
-Holds = Literal["row", "rating", "text", "number", "boxes", "switch"]
+TraitKind = Literal["row", "rating", "text", "number", "boxes", "switch"]
 
 
-class Declared(Struct, frozen=True):
+class TraitDeclaration(Struct, frozen=True):
     """One trait, as read from its declaration."""
 
-    holds: Holds
+    holds: TraitKind
     default: Any
     about: About
 
 
-def _declared(annotation: Any, default: object) -> Declared:
+def _read_declaration(annotation: Any, default: object) -> TraitDeclaration:
     kind, *marks = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
-    holds: Holds
+    holds: TraitKind
     if kind is str:
         holds = "text" if FREE_TEXT in marks else "row"
     elif bool in (kind, *get_args(kind)):
         holds = "switch"
     else:
         holds = "rating" if kind is int else "boxes" if kind == Boxes else "number"
-    return Declared(holds, default, next((mark for mark in marks if isinstance(mark, About)), About()))
+    return TraitDeclaration(holds, default, next((mark for mark in marks if isinstance(mark, About)), About()))
 
 
 _FIELDS = fields(Traits)
-DECLARED = {field.name: _declared(field.type, field.default) for field in _FIELDS if field.name != "name"}
+DECLARED = {field.name: _read_declaration(field.type, field.default) for field in _FIELDS if field.name != "name"}
 # The traits, besides the name, that hold typed text.
 SHEET_TEXTS = tuple(key for key, trait in DECLARED.items() if trait.holds == "text")
 # The ratings that a condition can change.

@@ -26,20 +26,20 @@ from vitae_ledger.ledger.rules.events import (
     WastingChanged,
     WillpowerRegained,
 )
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene
 from vitae_ledger.ledger.rules.ruling import Ruling
+from vitae_ledger.ledger.rules.scenes import SceneBreak
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.rules.wounds.hazards import lift_burns
 from vitae_ledger.ledger.rules.wounds.healing import finish_rest
-from vitae_ledger.ledger.rules.wounds.living import Keeping, live_through
+from vitae_ledger.ledger.rules.wounds.living import TimeMode, live_through
 
 
 def _past_the_limit() -> Refusal:
     return Refusal(f"That goes past the limit: game dates end with the year {LAST_DATE.year}.", "past_limit")
 
 
-class Passage(EndsEveryScene, frozen=True, kw_only=True):
+class Passage(SceneBreak, frozen=True, kw_only=True):
     downtime: bool = False
     # The free who are onstage hunt just enough to wake, and the living are kept from worsening.
     steady: bool = False
@@ -47,8 +47,10 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
     reads_the_date = True
 
     @property
-    def keeping(self) -> Keeping:
+    def time_mode(self) -> TimeMode:
         return "downtime" if self.downtime else "steady" if self.steady else "ordinary"
+
+    keeping = time_mode  # FORWARD
 
     def check(self) -> None:
         if self.downtime and self.steady:
@@ -60,7 +62,7 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
 
     def part(self, nights: int, hours: int = 0) -> "Passage":
         """Just so much of it, to be decided with the same `Added`. Its parts, in turn, come to the whole."""
-        return _Part(nights, hours, downtime=self.downtime, steady=self.steady)
+        return _PartOfPassage(nights, hours, downtime=self.downtime, steady=self.steady)
 
     def decide(self, ruling: Ruling) -> None:
         nights, hours = self.length(ruling.tonight)
@@ -83,7 +85,7 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
             if not ruling[who].can_act:
                 unable.append(who)
             if awake and not character.vampire:
-                live_through(ruling, who, nights, hours, rest=rests[who], keeping=self.keeping)
+                live_through(ruling, who, nights, hours, rest=rests[who], time_mode=self.time_mode)
             elif awake and nights:
                 self._pass_nights(ruling, ruling[who], nights, character)
             if nights:
@@ -110,7 +112,7 @@ class Passage(EndsEveryScene, frozen=True, kw_only=True):
             _pay_for_dusks(ruling, vampire, nights)
 
 
-class _Part(Passage, frozen=True):
+class _PartOfPassage(Passage, frozen=True):
     nights: int
     hours: int
 

@@ -4,44 +4,44 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from vitae_ledger.ledger.errors import Advice
 from vitae_ledger.ledger.prose import count, each, either
-from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.events import DamageTaken, Died, Event, SceneJoined, TorporEntered
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Join, Scene
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Join, Scene, SceneBreak
 from vitae_ledger.ledger.rules.state import PARALYZED, Character, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
 
-_MOST_NAMES = 10
+_MAX_NAMES = 10
 
 
-class Question(Struct, frozen=True):
+class ReasonToConfirm(Struct, frozen=True):
     code: str
     text: str
     advice: list[Advice]
 
 
-def questions(before: State, action: Action, events: Iterable[Event]) -> list[Question]:
+def reasons_to_confirm(before: State, action: Action, events: Iterable[Event]) -> list[ReasonToConfirm]:
     asked = []
-    if isinstance(action, Passage) and (harmed := _harmed(before, events)):
+    if isinstance(action, Passage) and (harmed := _newly_harmed(before, events)):
         text = f"This passing of time harms {count(len(harmed), 'character')}."
-        asked.append(Question("harmful_time", text, _remedies(harmed)))
+        asked.append(ReasonToConfirm("harmful_time", text, _advice_for(harmed)))
     fights = {side.id: side.title for side in before.clock.scenes if side.turn}
-    if fights and isinstance(action, EndsEveryScene) and not action.keep_scenes:
+    if fights and isinstance(action, SceneBreak) and not action.keep_scenes:
         ways = {
             "To leave the side scenes on their night:": "add {keep-scenes}.",
             "To move on in the main scene alone:": "`scene`.",
         }
-        text = f"This ends the fight in {each(fights.values(), _MOST_NAMES)}."
-        asked.append(Question("side_fight", text, [Advice(*way) for way in ways.items()]))
+        text = f"This ends the fight in {each(fights.values(), _MAX_NAMES)}."
+        asked.append(ReasonToConfirm("side_fight", text, [Advice(*way) for way in ways.items()]))
     if fights and isinstance(action, Join | Scene):
         moving = (before.characters[event.who] for event in events if isinstance(event, SceneJoined))
         if leaving := [f"{c.name} out of the fight in {fights[c.scene]}" for c in moving if c.scene in fights]:
-            asked.append(Question("leaves_a_fight", f"This takes {each(leaving, _MOST_NAMES)}.", []))
+            asked.append(ReasonToConfirm("leaves_a_fight", f"This takes {each(leaving, _MAX_NAMES)}.", []))
     return asked
 
 
-def _harmed(before: State, events: Iterable[Event]) -> list[Character]:
+def _newly_harmed(before: State, events: Iterable[Event]) -> list[Character]:
     """Those who fall or die, and those not staked whom a dusk wounds when the dusk before did not."""
     harmed = {}
     for event in events:
@@ -74,7 +74,7 @@ def _ways_to_spare(character: Character) -> list[str]:
     return [way for way, helps in ways.items() if helps]
 
 
-def _remedies(harmed: list[Character]) -> list[Advice]:
+def _advice_for(harmed: list[Character]) -> list[Advice]:
     """Each remedy once, with all whom it would spare."""
     spared: dict[str, list[str]] = {}
     for character in harmed:
@@ -83,4 +83,8 @@ def _remedies(harmed: list[Character]) -> list[Advice]:
     ways: dict[tuple[str, ...], list[str]] = {}
     for way, names in spared.items():
         ways.setdefault(tuple(names), []).append(way)
-    return [Advice(f"To spare {each(names, _MOST_NAMES)}:", f"{either(found)}.") for names, found in ways.items()]
+    return [Advice(f"To spare {each(names, _MAX_NAMES)}:", f"{either(found)}.") for names, found in ways.items()]
+
+
+Question = ReasonToConfirm  # FORWARD
+questions = reasons_to_confirm  # FORWARD

@@ -10,7 +10,7 @@ from vitae_ledger.ledger.limits import Amount, check_date
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.blood.collapse import fill_with_lethal, new_torpor, rise, torpor_of
 from vitae_ledger.ledger.rules.blood.spending import pay_blood
-from vitae_ledger.ledger.rules.dice import Roll
+from vitae_ledger.ledger.rules.dice import GivenRoll
 from vitae_ledger.ledger.rules.events import (
     Adjusted,
     AwakeningAttempted,
@@ -19,7 +19,7 @@ from vitae_ledger.ledger.rules.events import (
     TorporRescheduled,
 )
 from vitae_ledger.ledger.rules.people.traits import check_points
-from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling, only_one
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling, check_roll_excludes
 from vitae_ledger.ledger.rules.state import Character, Torpor, TorporCause
 
 
@@ -37,7 +37,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
         check_date(self.since)
         check_date(self.until)
         sleeper = ruling.vampire(self.who, "enter torpor", "Record any other sleep with `condition`.")
-        torpor = self._count(ruling, sleeper)
+        torpor = self._new_count(ruling, sleeper)
         if self.cause in ("wounds", "hunger"):
             fill_with_lethal(ruling, self.who, sleeper.boxes)
         blood = 0 if self.blood is None and self.cause == "hunger" else self.blood
@@ -46,7 +46,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
             ruling.emit(Adjusted(self.who, blood=blood))
         ruling.emit((TorporRescheduled if sleeper.torpor else TorporEntered)(self.who, torpor))
 
-    def _count(self, ruling: Ruling, sleeper: Character) -> Torpor:
+    def _new_count(self, ruling: Ruling, sleeper: Character) -> Torpor:
         if self.since and self.since > ruling.tonight:
             raise Refusal(
                 f"A torpor cannot start after tonight, {ruling.tonight}.",
@@ -108,13 +108,13 @@ def obstacles(sleeper: Character, tonight: datetime.date) -> list[str]:
 class Awaken(CharacterAction, frozen=True, tag="awaken"):
     """One blood and a roll of Humanity or Path. With `force` the Storyteller rouses them outright."""
 
-    roll: Roll = None
+    roll: GivenRoll = None
     force: bool = False
 
     reads_the_date = True
 
     def check(self) -> None:
-        only_one(self.roll, "force", self.force)
+        check_roll_excludes(self.roll, "force", self.force)
 
     def with_rolls_of(self, former: Action) -> Self:
         return self if self.force else super().with_rolls_of(former)

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Count, RowName
-from vitae_ledger.ledger.rules.dice import Roll
+from vitae_ledger.ledger.rules.dice import GivenRoll
 from vitae_ledger.ledger.rules.events import (
     BurnsChanged,
     ConditionGained,
@@ -127,7 +127,7 @@ class Shock(Exposure, frozen=True, tag="shock"):
 class BreakFree(CharacterAction, frozen=True, tag="break-free"):
     """A Strength roll with Potence, to let go of a current."""
 
-    roll: Roll = None
+    roll: GivenRoll = None
 
     def decide(self, ruling: Ruling) -> None:
         rules, victim = ruling.rules, ruling.in_play(self.who)
@@ -154,7 +154,7 @@ class Fall(SoakedAction, frozen=True, tag="fall"):
     height: Annotated[float, Meta(ge=0, le=1_000_000)]
     unit: Literal["ft", "m"]
     sharp: bool = False
-    roll: Roll = None
+    roll: GivenRoll = None
 
     def decide(self, ruling: Ruling) -> None:
         falling, armor = ruling.rules.falling, ruling.in_play(self.who).rating("armor")

@@ -5,7 +5,7 @@ from typing import Literal
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import Count
 from vitae_ledger.ledger.prose import count
-from vitae_ledger.ledger.rules.blood.spending import pay_blood, pay_willpower, spendable, with_a_blood_pool
+from vitae_ledger.ledger.rules.blood.spending import pay_blood, pay_willpower, require_blood_pool, spendable
 from vitae_ledger.ledger.rules.events import Healed, MendPaid, RestPaid
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
 from vitae_ledger.ledger.rules.track import Track
@@ -24,7 +24,7 @@ class Heal(CharacterAction, frozen=True, tag="heal"):
             raise BadInput("", "missing_field", "{aggravated} needs {free}. With blood, such wounds take `rest`.")
 
     def decide(self, ruling: Ruling) -> None:
-        patient = ruling.in_play(self.who) if self.free else with_a_blood_pool(ruling, self.who)
+        patient = ruling.in_play(self.who) if self.free else require_blood_pool(ruling, self.who)
         track = patient.track
         wounds = track.aggravated if self.aggravated else track.bashing + track.lethal
         if not wounds:
@@ -54,8 +54,8 @@ class Rest(CharacterAction, frozen=True, tag="rest"):
     levels: Count = 1
 
     def decide(self, ruling: Ruling) -> None:
-        rules, sleeper = ruling.rules, with_a_blood_pool(ruling, self.who)
-        if ruling.state.clock.turn_in(sleeper.scene):
+        rules, sleeper = ruling.rules, require_blood_pool(ruling, self.who)
+        if ruling.in_a_fight(self.who):
             remedy = (
                 "End it with `scene {end}`, or move them out with `join`." if sleeper.scene else "End it with `scene`."
             )
@@ -87,7 +87,7 @@ class Mend(CharacterAction, frozen=True, tag="mend"):
     blood: Count | None = None
 
     def decide(self, ruling: Ruling) -> None:
-        rules, patient = ruling.rules, with_a_blood_pool(ruling, self.who)
+        rules, patient = ruling.rules, require_blood_pool(ruling, self.who)
         if rules.mend_blood == "none":
             raise Refusal(
                 "These rules have no mending while awake.",

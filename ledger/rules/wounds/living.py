@@ -15,7 +15,7 @@ from vitae_ledger.ledger.rules.wounds.blows import overflow
 from vitae_ledger.ledger.rules.wounds.healing import finish_rest
 
 # The three kinds of time.
-Keeping = Literal["ordinary", "steady", "downtime"]
+TimeMode = Literal["ordinary", "steady", "downtime"]
 _LEAST_FIRST: tuple[Care, ...] = get_args(Care)
 
 
@@ -57,24 +57,24 @@ def bleeding(rules: Rules, patient: Character) -> bool:
     return _grave_wounds(patient) >= rules.bleeding_from and not regeneration(rules, patient)
 
 
-def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, keeping: Keeping) -> None:
+def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, time_mode: TimeMode) -> None:
     before = ruling[who]
     if rate := regeneration(ruling.rules, before):
         finish_rest(ruling, who, rest)
         regenerate(ruling, who, Track(min(ruling[who].track.aggravated, rate.dusk * nights)))
     else:
-        nights = _heal_or_worsen(ruling, who, nights, hours, rest=rest, keeping=keeping)
+        nights = _heal_or_worsen(ruling, who, nights, hours, rest=rest, time_mode=time_mode)
     if nights and before.kind(ruling.rules).vitae:
-        _age_vitae(ruling, before, nights, is_fed=keeping != "ordinary")
+        _age_vitae(ruling, before, nights, is_fed=time_mode != "ordinary")
 
 
-def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, keeping: Keeping) -> int:
+def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, time_mode: TimeMode) -> int:
     """Returns the dusks that they outlive."""
-    if keeping == "downtime" and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
+    if time_mode == "downtime" and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
         ruling.emit(CareChanged(who, "hospital"))
 
     def worsens() -> bool:
-        return keeping != "steady" and bleeding(ruling.rules, ruling[who])
+        return time_mode != "steady" and bleeding(ruling.rules, ruling[who])
 
     passed = 0
     # Only a paid rest or an open wound makes one dusk differ from the next.

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Difficulty
-from vitae_ledger.ledger.rules.dice import Roll
+from vitae_ledger.ledger.rules.dice import GivenRoll
 from vitae_ledger.ledger.rules.events import ConditionGained, NothingHappened, RollOwed, RollSettled
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
 from vitae_ledger.ledger.rules.settings import Rules
@@ -33,7 +33,7 @@ def drop_needless_rolls(ruling: Ruling, who: str) -> None:
 class Resist(CharacterAction, frozen=True):
     """A roll against a condition. The command, the owed roll and the condition all have one name."""
 
-    roll: Roll = None
+    roll: GivenRoll = None
     difficulty: Difficulty | None = None
 
     # What is rolled, and what against, as a sentence has them.

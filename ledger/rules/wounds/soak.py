@@ -8,7 +8,8 @@ from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.limits import Amount, Difficulty
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.dice import Faces
-from vitae_ledger.ledger.rules.events import Rolled, Terms
+from vitae_ledger.ledger.rules.events import PoolTerms, Rolled
+from vitae_ledger.ledger.rules.pools import total
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling
 from vitae_ledger.ledger.rules.settings import MoreDice, Rules
 from vitae_ledger.ledger.rules.state import Character
@@ -17,7 +18,7 @@ from vitae_ledger.ledger.rules.track import Severity
 
 def soak_terms(
     rules: Rules, target: Character, severity: Severity, armor: int | None = None, *, armored: bool = False
-) -> Terms:
+) -> PoolTerms:
     """`armor` stands for their own. With `armored` it counts whatever the severity."""
     soak = target.kind(rules).soak
     traits = (rules.soak[soak] if isinstance(soak, str) else soak)[severity]
@@ -29,7 +30,7 @@ def soak_terms(
 
 
 def soak_pool(rules: Rules, target: Character, severity: Severity) -> int:
-    return target.dice(rules, "soak", sum(dice for _, dice in soak_terms(rules, target, severity)))
+    return target.dice(rules, "soak", total(soak_terms(rules, target, severity)))
 
 
 class SoakedAction(CharacterAction, frozen=True, kw_only=True):
@@ -54,9 +55,9 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
     ) -> int:
         terms = soak_terms(ruling.rules, ruling[who], severity, armor, armored=armored)
-        return ruling[who].dice(ruling.rules, "soak", sum(dice for _, dice in terms) + self.bonus)
+        return ruling[who].dice(ruling.rules, "soak", total(terms) + self.bonus)
 
-    def _refuse_idle_options(self, ruling: Ruling, successes: int | None, severity: Severity) -> None:
+    def _refuse_unused_options(self, ruling: Ruling, successes: int | None, severity: Severity) -> None:
         """With no dice thrown, an option counts only where it bears on the pool of the successes that are claimed."""
         idle = {
             "soak-bonus": self.bonus and successes is None,
@@ -72,7 +73,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
     ) -> int | tuple[int, ...]:
         given = None if self.soak == "roll" else self.soak
         if isinstance(given, int):
-            self._refuse_idle_options(ruling, given, severity)
+            self._refuse_unused_options(ruling, given, severity)
         if ruling.first_hearing and given:
             name = ruling[who].name
             if pool == 0:
@@ -102,7 +103,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         usual_difficulty: int,
         *,
         can_botch: bool = False,
-        terms: Terms = (),
+        terms: PoolTerms = (),
     ) -> Rolled:
         difficulty = self.soak_difficulty or usual_difficulty
         return ruling.tally(
@@ -113,7 +114,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
     ) -> int:
         if self.soak is None and not self.rolls_the_soak:
-            self._refuse_idle_options(ruling, None, severity)
+            self._refuse_unused_options(ruling, None, severity)
             return 0
         pool = self.soak_pool(ruling, who, severity, armor, armored=armored)
         thrown = self.throw_soak(ruling, who, severity, pool)

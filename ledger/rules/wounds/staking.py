@@ -6,16 +6,16 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.limits import Amount, Label, Pool
-from vitae_ledger.ledger.rules.dice import Roll
+from vitae_ledger.ledger.rules.dice import GivenRoll
 from vitae_ledger.ledger.rules.events import NothingHappened, Staked, Unstaked
-from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling, only_one
+from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Ruling, check_roll_excludes
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.rules.wounds.blows import strike
 from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
 
 
 def _succeeds(
-    ruling: Ruling, who: str, purpose: str, roll: Roll, pool: int | None, difficulty: int, *, sure: bool = False
+    ruling: Ruling, who: str, purpose: str, roll: GivenRoll, pool: int | None, difficulty: int, *, sure: bool = False
 ) -> bool:
     """Someone else's roll, which is made only if the table asks for it."""
     return (roll is None and pool is None) or ruling.roll(who, purpose, roll, pool, difficulty, sure=sure).successes > 0
@@ -28,7 +28,7 @@ def require_unstaked(target: Character) -> None:
         )
 
 
-def drive_home(ruling: Ruling, who: str, landed: int) -> None:
+def resolve_stake(ruling: Ruling, who: str, landed: int) -> None:
     """What follows from the levels that a stake has marked."""
     if not ruling[who].vampire or ruling[who].dead:
         return
@@ -42,14 +42,14 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
     """Lethal `levels`. With no `roll` and no `attack` pool, the heart is hit."""
 
     levels: Amount
-    roll: Roll = None
+    roll: GivenRoll = None
     attack: Pool | None = None
     attacker: Label = ""
 
     rolls_the_soak = False
 
     def check(self) -> None:
-        only_one(self.roll, "attack", self.attack)
+        check_roll_excludes(self.roll, "attack", self.attack)
 
     def with_rolls_of(self, former: Action) -> Self:
         same = (former.roll, former.attack) if isinstance(former, Stake) else (None, None)
@@ -62,7 +62,7 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
         hit = _succeeds(ruling, self.who, "attack", self.roll, self.attack, difficulty, sure=sure)
         soak = self.roll_soak(ruling, self.who, "lethal")
         if hit:
-            drive_home(ruling, self.who, strike(ruling, self.who, "lethal", self.levels, soak))
+            resolve_stake(ruling, self.who, strike(ruling, self.who, "lethal", self.levels, soak))
         else:
             ruling.emit(NothingHappened(self.who, "the stake misses"))
 
@@ -70,11 +70,11 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
 class Unstake(CharacterAction, frozen=True, tag="unstake"):
     """With no `roll` and no `strength` pool, the stake comes out."""
 
-    roll: Roll = None
+    roll: GivenRoll = None
     strength: Pool | None = None
 
     def check(self) -> None:
-        only_one(self.roll, "strength", self.strength)
+        check_roll_excludes(self.roll, "strength", self.strength)
 
     def with_rolls_of(self, former: Action) -> Self:
         unsaid = self.roll is None and self.strength is None

@@ -15,7 +15,7 @@ from vitae_ledger.ledger.rules.state import (
     Character,
     Clock,
     SideScene,
-    Spending,
+    SpentBlood,
     State,
 )
 
@@ -35,7 +35,7 @@ class RulesChanged(Detail, frozen=True):
         state.rules = self.rules
 
 
-def _with_a_fresh_turn(character: Character, scene: str) -> Character:
+def _with_turn_reset(character: Character, scene: str) -> Character:
     if (character.spent_this_turn or character.this_turn) and character.scene == scene:
         character = replace(character, spent_this_turn=0, this_turn=None)
     if character.spent_elsewhere and character.spent_elsewhere.scene == scene:
@@ -52,7 +52,7 @@ class TurnBegan(Detail, frozen=True):
         state.clock = Clock(clock.date, clock.session, clock.turn + (scene == MAIN_SCENE), sides)
         for character in state.characters.values():
             if character.spent_this_turn or character.spent_elsewhere or character.this_turn:
-                state.characters[character.id] = _with_a_fresh_turn(character, scene)
+                state.characters[character.id] = _with_turn_reset(character, scene)
 
 
 class SceneOpened(Detail, frozen=True):
@@ -76,7 +76,7 @@ class SceneEnded(Detail, frozen=True):
         state.clock = Clock(clock.date, clock.session, 0 if scene == MAIN_SCENE else clock.turn, sides)
         for before in list(state.characters.values()):
             has_acted = before.spent_this_turn or before.spent_elsewhere or before.this_turn
-            character = _with_a_fresh_turn(before, scene) if has_acted else before
+            character = _with_turn_reset(before, scene) if has_acted else before
             if character.scene == scene:
                 if character.buffs or character.engaged or scene != MAIN_SCENE:
                     character = replace(character, buffs=(), scene=MAIN_SCENE, initiative=None, engaged=False)
@@ -91,7 +91,7 @@ class SceneEnded(Detail, frozen=True):
 class SceneJoined(Event, frozen=True):
     scene: str = MAIN_SCENE
     spent_this_turn: int = 0
-    spent_elsewhere: Spending | None = None
+    spent_elsewhere: SpentBlood | None = None
     keeps_the_turn: bool = False
 
     def change(self, character: Character) -> Character:

@@ -14,7 +14,7 @@ from vitae_ledger.ledger.rules.track import WORST_FIRST, Severity
 _EASIEST, _HARDEST = 2, 10
 
 
-class Arms(NamedTuple):
+class AttackProfile(NamedTuple):
     weapon: Weapon
     difficulty: int
     # The dice that the maneuvers add to the attack, and to its damage.
@@ -22,7 +22,7 @@ class Arms(NamedTuple):
     damage: int
 
 
-def arms_of(rules: Rules, typed: str, maneuvers: Iterable[str]) -> Arms:
+def attack_profile(rules: Rules, typed: str, maneuvers: Iterable[str]) -> AttackProfile:
     """Refuses a weapon that has no dice, and a maneuver that does not fit it."""
     name = rules.weapon_name(typed)
     weapon = row(rules.weapons, name, "weapon")
@@ -32,17 +32,17 @@ def arms_of(rules: Rules, typed: str, maneuvers: Iterable[str]) -> Arms:
             "no_weapon_dice",
             "Record the blow with `damage`, or give the weapon's row an ability and dice with `rules`.",
         )
-    rows = [_fitting(rules, maneuver, name) for maneuver in maneuvers]
+    rows = [_maneuver_for(rules, maneuver, name) for maneuver in maneuvers]
     for maneuver in rows:
         vampire, living = (_worse(usual, maneuver.at_least) for usual in (weapon.vampire, weapon.living))
         weapon = replace(weapon, vampire=vampire, living=living, stakes=weapon.stakes or maneuver.stakes)
     stated = [maneuver.difficulty for maneuver in rows if maneuver.difficulty != "weapon"] or [weapon.difficulty]
     difficulty = max(rules.difficulty.stake if isinstance(one, str) else one for one in stated)
     difficulty = min(_HARDEST, max(_EASIEST, difficulty + sum(maneuver.harder for maneuver in rows)))
-    return Arms(weapon, difficulty, sum(one.accuracy for one in rows), sum(one.damage for one in rows))
+    return AttackProfile(weapon, difficulty, sum(one.accuracy for one in rows), sum(one.damage for one in rows))
 
 
-def _fitting(rules: Rules, typed: str, weapon: str) -> Maneuver:
+def _maneuver_for(rules: Rules, typed: str, weapon: str) -> Maneuver:
     maneuver = row(rules.maneuvers, typed, "maneuver")
     if not maneuver.suits(weapon, rules.weapons[weapon]):
         fits = (word if word in rules.weapons else word.title() for word in maneuver.fits)

@@ -86,7 +86,7 @@ def _was_on(turns: tuple[int, ...], number: int) -> bool:
     return bisect_right(turns, number) % 2 == 1 or number in turns
 
 
-def turned(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:
+def with_toggle(turns: dict[str, tuple[int, ...]], key: str, on: bool, number: int) -> dict[str, tuple[int, ...]]:
     so_far = turns.get(key, ())
     return turns if len(so_far) % 2 == on else turns | {key: (*so_far, number)}
 
@@ -103,7 +103,7 @@ class PastScene(Struct, frozen=True, gc=False):
     place: tuple[int, ...]
 
 
-class Waiting(Struct, frozen=True, omit_defaults=True, gc=False):
+class WaitingRequest(Struct, frozen=True, omit_defaults=True, gc=False):
     """A request: whose it is, for which character, and in which scene."""
 
     seat: str
@@ -116,7 +116,7 @@ class Inbox(Struct, frozen=True, omit_defaults=True, gc=False):
     """Requests and disputes, as the table saw them come."""
 
     # By number. None where the entries do not say, and they must be searched.
-    waiting: dict[int, Waiting] | None = {}
+    waiting: dict[int, WaitingRequest] | None = {}
     # By folded seat: the numbers of its newest few.
     newest: dict[str, tuple[int, ...]] = {}
 
@@ -171,7 +171,7 @@ class State(Struct, eq=False):
         if former and former.traits.secret and (character is None or character.name != former.name):
             names = tuple(sorted({*names, former.name}))
         if character:
-            turns = turned(turns, who, character.traits.secret, self.number)
+            turns = with_toggle(turns, who, character.traits.secret, self.number)
             if character.retired and character.traits.secret != (character.name in names):
                 names = tuple(sorted({*names} ^ {character.name}))
         self.secrecy = replace(self.secrecy, characters=turns, former_names=names)
@@ -181,3 +181,7 @@ class State(Struct, eq=False):
 
     def names(self) -> dict[str, str]:
         return {who: character.name for who, character in self.characters.items()}
+
+
+Waiting = WaitingRequest  # FORWARD
+turned = with_toggle  # FORWARD
