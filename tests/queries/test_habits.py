@@ -3,7 +3,7 @@
 import pytest
 
 from vitae_ledger import Attack, Habits, Hunt, Ledger, VitaeError
-from vitae_ledger.redacted import habits
+from vitae_ledger.redacted import history
 
 MISS = "--successes 0"
 
@@ -37,7 +37,7 @@ def test_they_come_from_what_stands_or_waits_the_newest_first(table, chronicle):
 
 def test_a_player_gets_nothing_from_what_they_do_not_see(table, chronicle):
     table(f"attack marta zoe knife {MISS}\nhunt marta 3 {MISS}\nhunt sheriff 8 {MISS}\nhunt marta 9 {MISS} --private")
-    table(f"attack marta sheriff axe {MISS} --private\n" * (habits.MOST_ATTACKS + 1))
+    table(f"attack marta sheriff axe {MISS} --private\n" * (history.MOST_ATTACKS + 1))
     ana = chronicle.as_seat("Ana")
     assert chronicle.habits("marta") == Habits(["axe"], 9, 6)
     assert ana.habits("marta") == Habits(["knife"], 3, 6)
@@ -47,6 +47,6 @@ def test_a_player_gets_nothing_from_what_they_do_not_see(table, chronicle):
 
 
 def test_they_reach_only_so_far_back(table, chronicle, monkeypatch):
-    monkeypatch.setattr(habits, "LATELY_ENTRIES", 3)
+    monkeypatch.setattr(history, "LATELY_ENTRIES", 3)
     table(f"attack zoe marta knife {MISS}\nattack zoe marta club {MISS}\nnote one\nnote two")
     assert chronicle.habits("zoe").weapons == ["club"]

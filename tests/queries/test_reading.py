@@ -3,7 +3,7 @@ import gc
 import pytest
 
 import vitae_ledger as v
-from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.stream_loader import StreamLoader
 
 
 @pytest.fixture
@@ -151,7 +151,7 @@ def test_the_retired_outlast_their_generations_row_in_the_rules(table):
 
 def test_what_a_recording_or_a_question_loads_is_freed_without_the_garbage_collector(story):
     def in_memory():
-        return sum(issubclass(type(one), Source) for one in gc.get_objects())
+        return sum(issubclass(type(one), StreamLoader) for one in gc.get_objects())
 
     with v.Ledger(story.location) as ledger:
         chronicle = ledger.chronicle()

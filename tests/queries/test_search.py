@@ -142,7 +142,7 @@ def test_a_player_finds_only_what_they_read(table):
 def test_a_search_reads_no_entry_for_a_hidden_word_nor_again_for_a_missing_one(table, monkeypatch):
     table("add Vera\ndamage Vera 1 blade --note poisoned\nturn\nturn\nturn")
     found(table, "anything", "--for-players")
-    monkeypatch.setattr(Reader, "told", lambda *_: pytest.fail("It read an entry."))
+    monkeypatch.setattr(Reader, "log_entries", lambda *_: pytest.fail("It read an entry."))
     assert found(table, "poisoned", "--for-players") == found(table, "missing", "--for-players") == []
 
 

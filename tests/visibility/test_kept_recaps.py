@@ -9,19 +9,19 @@ from tests.simulation.actions import random_action
 from tests.slow import slow_after
 from tests.visibility.test_truth import Chronicle
 from tests.visibility.twins import START
-from vitae_ledger.redacted.recaps import Gathering
+from vitae_ledger.redacted.recaps import RecapBuilder
 
 
 @pytest.fixture
 def workings(monkeypatch):
     """It gains an item each time a recap is worked out."""
-    found, work_out = [], Gathering.recap
+    found, work_out = [], RecapBuilder.recap
 
     def counted(*arguments):
         found.append(None)
         return work_out(*arguments)
 
-    monkeypatch.setattr(Gathering, "recap", counted)
+    monkeypatch.setattr(RecapBuilder, "recap", counted)
     return found
 
 

@@ -13,7 +13,7 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.visibility import outside
+from vitae_ledger.visibility import entry_clearance
 
 
 def types_in(hint):
@@ -37,7 +37,7 @@ def test_no_method_of_the_view_gives_a_whole_entry_character_or_state():
         if is_ours and kind not in reached:
             reached.add(kind)
             waiting += given_by(kind) if ".rules." not in kind.__module__ else ()
-    assert {v.LogEntry, v.CharacterView, v.Frame, redacted.Life} <= reached
+    assert {v.LogEntry, v.CharacterView, v.Frame, redacted.History} <= reached
     assert reached.isdisjoint({Entry, Character, State, Facts, Reader})
 
 
@@ -45,8 +45,16 @@ def test_nor_does_an_attribute_of_it(table):
     table("add Mara \n add Lodin --secret")
 
     def held_by(view):
-        reel = view.reel((1,), None, as_seen=False)
-        parts = view, view.now, view.journal, view.now.life("2"), view.search_texts(5), reel, next(reel.beats())
+        playback = view.playback((1,), None, as_seen=False)
+        parts = (
+            view,
+            view.now,
+            view.journal,
+            view.now.history("2"),
+            view.search_texts(5),
+            playback,
+            next(playback.steps()),
+        )
         return {type(getattr(part, name)) for part in parts for name in dir(part) if not name.startswith("_")}
 
     with v.Ledger(table.location) as ledger:
@@ -58,10 +66,16 @@ def test_nor_does_an_attribute_of_it(table):
 def test_events_show_from_outside_just_where_the_views_differ(tmp_path, monkeypatch, seed):
     with v.Ledger(tmp_path / "chronicle.vitae") as ledger:
         troupe.play(ledger, seed, 80)
-        handles, by_its_events, told = [ledger.chronicle(), ledger.chronicle().as_table()], outside._by_its_events, []
-        monkeypatch.setattr(outside, "_by_its_events", lambda *given: told.append(by_its_events(*given)) or told[-1])
+        handles, by_its_events, told = (
+            [ledger.chronicle(), ledger.chronicle().as_table()],
+            entry_clearance._shows_by_events,
+            [],
+        )
+        monkeypatch.setattr(
+            entry_clearance, "_shows_by_events", lambda *given: told.append(by_its_events(*given)) or told[-1]
+        )
         quick = [handle.log(limit=None) for handle in handles]
-        monkeypatch.setattr(outside, "_by_its_events", lambda *given: None)
+        monkeypatch.setattr(entry_clearance, "_shows_by_events", lambda *given: None)
         assert told and quick == [handle.log(limit=None) for handle in handles]
 
 

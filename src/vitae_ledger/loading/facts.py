@@ -31,7 +31,7 @@ from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
 from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import Story
-from vitae_ledger.loading.source import Departure, Source, givers_after
+from vitae_ledger.loading.stream_loader import Departure, StreamLoader, givers_after
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -46,7 +46,7 @@ _DEEDS = frozenset((Attacked, Acted, DefenseDeclared, SuccessBought))
 _OF_TURNS = _DEEDS | {TurnBegan, SceneJoined, SceneEnded}
 
 
-class Said(Struct, frozen=True, gc=False):
+class FollowUps(Struct, frozen=True, gc=False):
     """What later entries have said of one."""
 
     # The disputes, and the answers to them, that stand.
@@ -56,7 +56,7 @@ class Said(Struct, frozen=True, gc=False):
     settled: Settled | None
 
 
-class Lookup(dict[K, V], Generic[K, V]):
+class LazyDict(dict[K, V], Generic[K, V]):
     """A dict that loads a key when it is missing. `fetch` loads many at the cost of one."""
 
     def __init__(self, load: Callable[[set[K]], dict[K, V]]) -> None:
@@ -76,25 +76,25 @@ class Lookup(dict[K, V], Generic[K, V]):
 class Facts:
     """Unredacted entries, characters and steps, as of the newest entry. It does not know who is looking."""
 
-    def __init__(self, source: Source, disclosed: Sequence[Entry] = ()) -> None:
+    def __init__(self, loader: StreamLoader, disclosed: Sequence[Entry] = ()) -> None:
         """`disclosed` is for a preview: a `reveal` to take as recorded."""
-        self.source, self.timeline, self._disclosed = source, source.timeline, disclosed
-        self.entries = Lookup(self.timeline.stream.numbered)
+        self.loader, self.timeline, self._disclosed = loader, loader.timeline, disclosed
+        self.entries = LazyDict(self.timeline.stream.numbered)
         # By entry: how the timeline reads it, and what has been said of it since.
-        self.readings = Lookup(self._readings)
+        self.readings = LazyDict(self._readings)
         # By character who is no longer in play: how they last were.
-        self.departed = Lookup(self._departures)
+        self.departed = LazyDict(self._departures)
         # By entry: the newest `reveal` or `hide` that reaches it and stands.
-        self.disclosures = Lookup(self._disclosures)
+        self.disclosures = LazyDict(self._disclosures)
         # By entry: its steps in its place, and for a correction what it did to the present.
-        self.steps = Lookup(self._steps)
-        self.effects = Lookup(self._effects)
+        self.steps = LazyDict(self._steps)
+        self.effects = LazyDict(self._effects)
         # By side scene: every version of the entry that opened it, in the order in which they last stood.
-        self.openings = Lookup(self._openings)
+        self.openings = LazyDict(self._openings)
         # By side scene: the ids of all who are or have been in it.
-        self.casts = Lookup(self._casts)
+        self.casts = LazyDict(self._casts)
         # By milestone and head: the events of that stretch that bear on anyone's turn, newest first.
-        self._turns = Lookup(self._turns_in)
+        self._turns = LazyDict(self._turns_in)
         self._prefetched: set[int] = set()
         self.move_to_the_head()
 
@@ -117,7 +117,7 @@ class Facts:
                 return story
         # The first is usually a whole page's, so it stays.
         del self._stories[1:-_MOST_STORIES]
-        self._stories.append((milestones, self.source.story_around(numbers, head)))
+        self._stories.append((milestones, self.loader.story_around(numbers, head)))
         return self._stories[-1][1]
 
     # Entries
@@ -161,7 +161,7 @@ class Facts:
             entries = self.numbered([n for entry in referring for n in (*targets(entry), *entry.added.answers)])
         return [found[number] for number in sorted(found)]
 
-    def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, Said | None]]:
+    def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, FollowUps | None]]:
         entries = self.numbered(numbers)
         # Nothing has been said of the newest entry, and that is the one that a recording tells.
         if all(entry.number == self.head and (entry.is_only_held or not entry.put_at) for entry in entries):
@@ -169,18 +169,26 @@ class Facts:
             return {e.number: (CorrectedEntry(e, "held" if e.put_at else "stands", e.events), None) for e in entries}
         disputed = self.numbered([entry.action.entry for entry in entries if isinstance(entry.action, Dispute)])
         story = self.story({n for entry in (*entries, *disputed) for n in (entry.number, entry.place[0])}, self.head)
-        readings = {entry.number: (self.timeline.corrected(entry, story), _said(entry, story)) for entry in entries}
-        remarks = [said for _, said in readings.values() if said]
-        related = {by.number for said in remarks for by in (*said.reviews, *(by for by, _, _ in said.revisions))}
-        answers = (said.settled for said in remarks if said.settled)
+        readings = {
+            entry.number: (self.timeline.corrected(entry, story), _follow_ups(entry, story)) for entry in entries
+        }
+        remarks = [follow_ups for _, follow_ups in readings.values() if follow_ups]
+        related = {
+            by.number
+            for follow_ups in remarks
+            for by in (*follow_ups.reviews, *(by for by, _, _ in follow_ups.revisions))
+        }
+        answers = (follow_ups.settled for follow_ups in remarks if follow_ups.settled)
         related.update(by.number for settled in answers for by in (settled.by, settled.as_approved) if by)
         self.prefetch([*entries, *self.numbered(related)])
-        self.prefetch_characters(who for said in remarks for _, one, _ in said.revisions for who in one.events)
+        self.prefetch_characters(
+            who for follow_ups in remarks for _, one, _ in follow_ups.revisions for who in one.events
+        )
         return readings
 
     def _disclosures(self, numbers: set[int]) -> dict[int, Entry | None]:
         found, ordered = dict[int, Entry | None].fromkeys(numbers), sorted(numbers)
-        for disclosure in (*self.source.disclosures(ordered[0]), *self._disclosed):
+        for disclosure in (*self.loader.disclosures(ordered[0]), *self._disclosed):
             for first, last in disclosure.added.spans:
                 found |= dict.fromkeys(ordered[bisect_left(ordered, first) : bisect_right(ordered, last)], disclosure)
         return found
@@ -215,7 +223,7 @@ class Facts:
         self.departed.fetch(set(ids).difference(self.present.characters, [""]))
 
     def _departures(self, ids: set[str]) -> dict[str, Departure]:
-        found = self.source.departures(ids)
+        found = self.loader.departures(ids)
         everyone_in = cache(self._everyone_in)
         unknown = [who for who in ids if who not in found or found[who].erased_by]
         for who, added in zip(unknown, self.numbered([arrival_order(who)[0] for who in unknown]), strict=True):
@@ -243,7 +251,7 @@ class Facts:
         """By text: the entries that have given it to a character since they were last without it."""
         scene = self.present.past_scene(point.scene)
         held = [one for one in self.timeline.scene(scene).placed if one.place < point.place] if scene else []
-        found = {text: givers_after(self.source.givers(who, slot, text, point), held, who, text) for text in texts}
+        found = {text: givers_after(self.loader.givers(who, slot, text, point), held, who, text) for text in texts}
         self.prefetch(self.numbered({number for numbers in found.values() for number in numbers}))
         return {text: self.numbered(numbers) for text, numbers in found.items()}
 
@@ -339,12 +347,14 @@ def _of_turns(placed: Sequence[CorrectedEntry]) -> list[tuple[CorrectedEntry, Ev
     return [(one, event) for one in in_force for event in one.events if type(event) in _OF_TURNS][::-1]
 
 
-def _said(entry: Entry, story: Story) -> Said | None:
+def _follow_ups(entry: Entry, story: Story) -> FollowUps | None:
     amendments, number = story.amendments, entry.number
     settled = amendments.settlement(entry)
     if not (settled or amendments.revisions.get(number) or number in amendments.reviews):
         return None
-    return Said(amendments.debate(number), amendments.open_disputes(number), list(amendments.history(entry)), settled)
+    return FollowUps(
+        amendments.debate(number), amendments.open_disputes(number), list(amendments.history(entry)), settled
+    )
 
 
 def mentioned(entry: Entry) -> Iterable[int]:

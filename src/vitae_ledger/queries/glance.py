@@ -3,7 +3,7 @@
 from vitae_ledger.answers import Glance
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.queries import log
-from vitae_ledger.queries.status import status_at
+from vitae_ledger.queries.characters import status_at
 from vitae_ledger.redacted import Query, View
 
 MOST_ENTRIES = 40
@@ -11,7 +11,7 @@ MOST_ATTEMPTS = 30
 
 
 def glance(view: View) -> Glance:
-    return view.once("glance", lambda: _glance(view))
+    return view.cached("glance", lambda: _glance(view))
 
 
 def _glance(view: View) -> Glance:
@@ -41,6 +41,9 @@ def offers(view: View, scene: str | None = None) -> dict[str, list[str]]:
     if view.role == "table":
         return {"": ["dispute"]}
     allowed = (one for one in CATALOGUE.values() if view.role == "storyteller" or one.players != "never")
-    commands, then = [one for one in allowed if not one.from_file], view.now if scene is None else view.stage(scene)
+    commands, then = (
+        [one for one in allowed if not one.from_file],
+        view.now if scene is None else view.moment_of_scene(scene),
+    )
     by_character = then.offered([command for command in commands if command.takes_a_character])
     return {"": [command.name for command in commands if not command.takes_a_character]} | by_character

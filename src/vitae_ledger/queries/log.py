@@ -8,7 +8,7 @@ from vitae_ledger.answers import LogEntry
 from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.queries import searching
-from vitae_ledger.queries.status import ever_called
+from vitae_ledger.queries.characters import ever_called
 from vitae_ledger.redacted import BATCH, EVENT_KINDS, Query, Search, View
 
 _FIRST_OF_A_NIGHT = 8

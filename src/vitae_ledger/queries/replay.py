@@ -11,7 +11,7 @@ from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.queries import log
-from vitae_ledger.redacted import UNTITLED, WOUND, Beat, Query, Reel, Span, View
+from vitae_ledger.redacted import UNTITLED, WOUND, Playback, Query, ReplayStep, Span, View
 from vitae_ledger.wording.recaps import Stretch
 from vitae_ledger.wording.replays import stretch_of
 
@@ -20,10 +20,10 @@ _FIRST_PART, _LONGEST_PART = 500, 10_000
 _POOLS = (e.BloodSpent, e.BloodGained, e.BloodDrained, e.WillpowerSpent, e.WillpowerRegained)
 
 
-class Chosen(NamedTuple):
+class PreparedReplay(NamedTuple):
     """A stretch of the chronicle, ready to be played once."""
 
-    reel: Reel
+    playback: Playback
     # Its replay, as yet with no frames.
     blank: Replay
     is_a_range: bool = False
@@ -31,19 +31,19 @@ class Chosen(NamedTuple):
     span: Span | None = None
 
 
-def sessions(view: View, session: int | None, last: int | None, *, whole: bool, as_seen: bool) -> Chosen:
+def sessions(view: View, session: int | None, last: int | None, *, whole: bool, as_seen: bool) -> PreparedReplay:
     number, start, end = (None, (1,), None) if whole else view.sessions(session, last)
     blank = Replay(view.title, number, as_seen, [], [], last=None if last == number else last)
-    return Chosen(view.reel(start, end, as_seen=as_seen), blank, whole or last is not None, (start, end))
+    return PreparedReplay(view.playback(start, end, as_seen=as_seen), blank, whole or last is not None, (start, end))
 
 
-def side_scene(view: View, title: str) -> Chosen:
+def side_scene(view: View, title: str) -> PreparedReplay:
     """Any side scene, open or ended, in the present or the past. Of several with one title, the newest."""
     opened = log.newest(view, Query(event="SceneOpened"), None)
     events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
     titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
     scene = find_title(title, titles)
-    return Chosen(view.reel_of_a_scene(scene), Replay(view.title, None, False, [], [], scene=titles[scene]))
+    return PreparedReplay(view.playback_of_scene(scene), Replay(view.title, None, False, [], [], scene=titles[scene]))
 
 
 def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int | None) -> Replay:
@@ -58,28 +58,30 @@ def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int |
         most = max(1, min(share, most))
     span = (after + 1,), (upto + 1,) if upto < head else None
     blank = Replay(view.title, None, as_seen, [], [], next_part=upto if span[1] else None)
-    return replay(view, Chosen(view.reel(*span, as_seen=as_seen), blank, True, span), brief=brief, most=most)
+    return replay(
+        view, PreparedReplay(view.playback(*span, as_seen=as_seen), blank, True, span), brief=brief, most=most
+    )
 
 
-def replay(view: View, chosen: Chosen, *, brief: bool, most: int | None) -> Replay:
-    reel, replayed = chosen.reel, chosen.blank
+def replay(view: View, prepared: PreparedReplay, *, brief: bool, most: int | None) -> Replay:
+    playback, replayed = prepared.playback, prepared.blank
     if brief:
-        gathering = view.gathering(reel, with_tally=chosen.is_a_range)
-        frames = _gravest(reel)[:most]
-        told = gathering.recap(_stretch(chosen), chosen.span)
+        recap_builder = view.recap_builder(playback, with_tally=prepared.is_a_range)
+        frames = _gravest(playback)[:most]
+        told = recap_builder.recap(_stretch(prepared), prepared.span)
         replayed = replace(replayed, recap_heading=told.heading, recap=told.lines, tally=told.tally)
     else:
-        frames = _shortened(reel, most) if most else list(reel.frames(reel.beats()))
-    opening, closing = reel.ends()
-    past = view.journal.scenes_played(*chosen.span) if chosen.span and replayed.session is not None else []
+        frames = _shortened(playback, most) if most else list(playback.frames(playback.steps()))
+    opening, closing = playback.ends()
+    past = view.journal.scenes_played(*prepared.span) if prepared.span and replayed.session is not None else []
     return replace(replayed, opening=opening, frames=frames, closing=closing, scenes=past)
 
 
-def recap(view: View, chosen: Chosen) -> Recap:
+def recap(view: View, prepared: PreparedReplay) -> Recap:
     """With no frames, which take far longer."""
-    gathering = view.gathering(chosen.reel, with_tally=chosen.is_a_range)
-    chosen.reel.play()
-    return gathering.recap(_stretch(chosen), chosen.span)
+    recap_builder = view.recap_builder(prepared.playback, with_tally=prepared.is_a_range)
+    prepared.playback.play()
+    return recap_builder.recap(_stretch(prepared), prepared.span)
 
 
 def recap_of_a_session(view: View, session: int) -> Recap:
@@ -88,47 +90,50 @@ def recap_of_a_session(view: View, session: int) -> Recap:
     def work(own: View) -> Recap:
         return recap(own, sessions(own, session, None, whole=False, as_seen=False))
 
-    return view.apart(("recap", session), work, lasting=session < view.session)
+    return view.cached_long_read(("recap", session), work, lasting=session < view.session)
 
 
-def _stretch(chosen: Chosen) -> Stretch:
-    story = chosen.blank
+def _stretch(prepared: PreparedReplay) -> Stretch:
+    story = prepared.blank
     are_several = story.last is not None or (story.session is None and not story.scene)
     return Stretch(story.title, stretch_of(story), are_several, story.as_seen)
 
 
-def _gravest(reel: Reel) -> list[Frame]:
+def _gravest(playback: Playback) -> list[Frame]:
     """Blows, deaths, torpors, stakes and public notes."""
-    kept = reel.frames((beat for beat in reel.beats() if beat.weight() >= WOUND or beat.is_news()), _POOLS)
+    kept = playback.frames((step for step in playback.steps() if step.weight() >= WOUND or step.is_news()), _POOLS)
     frames = (frame for frame in kept if not (frame.beat.command == "note" and frame.beat.private))
     # It is read aloud, so a note that the table may not read stays out.
     return [replace(f, beat=replace(f.beat, note="")) if f.beat.withheld else f for f in frames]
 
 
-def _shortened(reel: Reel, most: int) -> list[Frame]:
+def _shortened(playback: Playback, most: int) -> list[Frame]:
     """The entries that matter most, with one frame for each run of the others."""
     # Among equals, those whose index has the most trailing zeros are evenly spread.
-    best = heapq.nlargest(most, reel.beats(), key=lambda beat: (beat.weight(), beat.index & -beat.index))
-    if (last := reel.last) is None:
+    best = heapq.nlargest(most, playback.steps(), key=lambda step: (step.weight(), step.index & -step.index))
+    if (last := playback.last) is None:
         return []
     chosen, frames_needed = {0, last.index + 1}, 1
-    for beat in best:
-        needed = frames_needed + (beat.index - 1 not in chosen) + (beat.index + 1 not in chosen)
+    for step in best:
+        needed = frames_needed + (step.index - 1 not in chosen) + (step.index + 1 not in chosen)
         if needed <= most:
-            chosen.add(beat.index)
+            chosen.add(step.index)
             frames_needed = needed
-    kept = sorted((beat for beat in best if beat.index in chosen), key=lambda beat: beat.index)
+    kept = sorted((step for step in best if step.index in chosen), key=lambda step: step.index)
     frames: list[Frame] = []
-    since: Beat | None = None
-    for until, frame in zip([*kept, None], [*reel.frames(kept), None], strict=True):
+    since: ReplayStep | None = None
+    for until, frame in zip([*kept, None], [*playback.frames(kept), None], strict=True):
         if entries := (until.index - 1 if until else last.index) - (since.index if since else 0):
             number, upto = (until.number, until.previous) if until else (last.number, last.number)
             headline = (
                 f"{count(entries, 'entry', 'entries')} {'up to' if upto == number else 'before'} #{number}, in short"
             )
             frames.append(
-                replace(reel.summary(since, until, number, headline), stands_for=entries, upto=upto, spot=upto)
+                replace(playback.summary(since, until, number, headline), stands_for=entries, upto=upto, spot=upto)
             )
         frames += [frame] if frame else []
         since = until
     return frames
+
+
+Chosen = PreparedReplay  # FORWARD

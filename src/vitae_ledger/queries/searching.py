@@ -28,7 +28,7 @@ _BETWEEN_WORDS = re.compile(r"[\s\0]|[,;](?!\d)")
 _FIRST_UNSPACED = "\u0e00"
 
 
-class _Sought(NamedTuple):
+class _SearchTerms(NamedTuple):
     """Every word that was typed, which may be part of a longer one, and a pattern for each phrase in quotes."""
 
     words: frozenset[str]
@@ -39,12 +39,12 @@ class _Sought(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def _sought(typed: str) -> _Sought:
+def _parse_search(typed: str) -> _SearchTerms:
     """Punctuation is searched for only where nothing else was typed."""
     text = fold(typed)
     quoted = [words for found in _QUOTATION.finditer(text) if (words := _words(found[1] or found[2] or ""))]
     outside = _words(_QUOTATION.sub(" ", text))
-    return _Sought(frozenset(outside).union(*quoted) or frozenset(text.split()), tuple(map(_phrase, quoted)))
+    return _SearchTerms(frozenset(outside).union(*quoted) or frozenset(text.split()), tuple(map(_phrase, quoted)))
 
 
 def _words(text: str) -> list[str]:
@@ -64,7 +64,7 @@ def _phrase(words: list[str]) -> re.Pattern[str]:
 
 
 def finds(typed: str, told: LogEntry) -> bool:
-    return _sought(typed).is_in(_text(told))
+    return _parse_search(typed).is_in(_text(told))
 
 
 def _text(told: LogEntry) -> str:
@@ -82,7 +82,7 @@ def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> It
     """Those of `numbers` that hold every word and phrase, a block at a time."""
     if not numbers:
         return
-    sought, stored = _sought(typed), view.search_texts(BLOCK)
+    terms, stored = _parse_search(typed), view.search_texts(BLOCK)
     blocks = range(stored.block_of(numbers[0]), stored.block_of(numbers[-1]) + 1)
     for batch in batched(reversed(blocks) if newest_first else blocks, _BLOCKS_A_QUERY):
         texts = stored.get(batch)
@@ -93,9 +93,9 @@ def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> It
                 texts[block] = "\n".join(lines.get(number, "") for number in within)
                 if len(within) == BLOCK:
                     stored.put(block, texts[block])
-            if sought.is_in(texts[block]):
+            if terms.is_in(texts[block]):
                 found = list(enumerate(texts[block].split("\n"), within.start))
-                for word in sought.words:
+                for word in terms.words:
                     found = [(number, line) for number, line in found if word in line]
-                if wanted := [number for number, line in found if number in numbers and sought.is_in(line)]:
+                if wanted := [number for number, line in found if number in numbers and terms.is_in(line)]:
                     yield wanted

@@ -1,7 +1,10 @@
-"""The entries, as one viewer reads them: found by the index, a page at a time, or one whole."""
+"""What the log can be narrowed to."""
 
+import datetime
 from collections.abc import Collection, Iterator, Sequence
+from typing import TypedDict
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry, SceneView
@@ -11,6 +14,7 @@ from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import EVENTS, Entry, Place
 from vitae_ledger.ledger.format.sealing import hash_of
+from vitae_ledger.ledger.limits import Key, Text
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.reviews import Dispute
@@ -19,16 +23,49 @@ from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.projections.indexes.journal import ASKED_IN_THE_PAST
 from vitae_ledger.projections.indexes.search import Position, Search, find, find_in_story, position
 from vitae_ledger.projections.tables import damaged
-from vitae_ledger.redacted.log_query import Query
-from vitae_ledger.redacted.reader import Reader, Row
+from vitae_ledger.redacted.reader import IndexRow, Reader
 from vitae_ledger.visibility.characters import UNTITLED
-from vitae_ledger.visibility.entries import itself, revisions
-from vitae_ledger.visibility.getting import WITH_EVENTS
+from vitae_ledger.visibility.entries import redact_alone, revisions
+from vitae_ledger.visibility.entry_clearance import WITH_EVENTS
 from vitae_ledger.wording.disclosed import newly_read
 from vitae_ledger.wording.results import results
 
 _ANY = Search()
 EVENT_KINDS = [kind.__name__ for kind in EVENTS]
+
+
+class Query(Struct, frozen=True, kw_only=True):
+    name: str | None = None
+    session: int | None = None
+    event: str | None = None
+    disputed: bool = False
+    pending: bool = False
+    mine: bool = False  # The seat's own requests and disputes.
+    author: Key | None = None
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    search: Text | None = None
+    # Entry numbers, which are themselves left out.
+    after: int | None = None
+    before: int | None = None
+    # By place and not by number. `after` and `before` then stand for the places of entries that the viewer sees.
+    story_order: bool = False
+
+
+class QueryValues(TypedDict, total=False):
+    """`Query`, as the keywords of `log`."""
+
+    session: int | None
+    event: str | None
+    disputed: bool
+    pending: bool
+    mine: bool
+    author: str | None
+    since: datetime.date | None
+    until: datetime.date | None
+    search: str | None
+    after: int | None
+    before: int | None
 
 
 class Journal:
@@ -45,7 +82,7 @@ class Journal:
         while after + 1 < before:
             self._reader.forget()
             rows = self._rows(searches, size, after, before, newest_first)
-            yield self._told(query, found, played, rows)
+            yield self._read_page(query, found, played, rows)
             if len(rows) < size:
                 return
             after, before = (after, rows[-1].number) if newest_first else (rows[-1].number, before)
@@ -62,10 +99,10 @@ class Journal:
         ]
         while searches:
             reader.forget()
-            each = (reader.source.ask(find_in_story, one, after, before, size, newest_first) for one in searches)
+            each = (reader.loader.query(find_in_story, one, after, before, size, newest_first) for one in searches)
             page = sorted({row for rows in each for row in rows}, reverse=newest_first)[:size]
-            rows = [Row._make(row[1:]) for row in page if row[1] <= head]
-            yield list(filter(self._has_a_place, self._told(query, found, played, rows)))
+            rows = [IndexRow._make(row[1:]) for row in page if row[1] <= head]
+            yield list(filter(self._has_a_place, self._read_page(query, found, played, rows)))
             if len(page) < size:
                 return
             after, before = (after, page[-1][0]) if newest_first else (page[-1][0], before)
@@ -95,10 +132,10 @@ class Journal:
         search = replace(found, numbers=tuple(listed or ()), seat=seat, author=author, disputed=query.disputed)
         return list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until), played))
 
-    def _told(self, query: Query, found: Search, played: set[int], rows: list[Row]) -> list[LogEntry]:
+    def _read_page(self, query: Query, found: Search, played: set[int], rows: list[IndexRow]) -> list[LogEntry]:
         rows = self._without_scenes_played_later(rows, played) if found.places else rows
-        told = self._reader.told(self._whose_events_they_read(rows) if found.events else rows)
-        return [one for one in told if self._is_their_own_question(one.entry)] if query.mine else told
+        told = self._reader.log_entries(self._with_visible_events(rows) if found.events else rows)
+        return [one for one in told if self._is_own_question(one.entry)] if query.mine else told
 
     def _with_scenes_in_the_past(self, search: Search, played: Collection[int]) -> Iterator[Search]:
         """A search, and others for what the index would miss, such as the flashbacks `played` in its game session."""
@@ -121,30 +158,32 @@ class Journal:
     def _played_in_the_past(self, start: Place, end: Place | None) -> list[Entry]:
         return played_in_the_past(self._reader.timeline, start, end, self._reader.facts.story)
 
-    def _without_scenes_played_later(self, rows: list[Row], played: Collection[int]) -> list[Row]:
+    def _without_scenes_played_later(self, rows: list[IndexRow], played: Collection[int]) -> list[IndexRow]:
         """A scene in the past belongs to the game session in which it was played, and not to that of its night."""
         entries = self._reader.facts.numbered([row.number for row in rows])
         return [
             row for row, one in zip(rows, entries, strict=True) if not one.is_placed_in_a_scene or one.number in played
         ]
 
-    def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[Row]:
-        def rows() -> list[Row]:
-            found = {row for one in searches for row in reader.source.ask(find, one, after, before, most, newest_first)}
-            return list(map(Row._make, sorted(found, reverse=newest_first)[:most]))
+    def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[IndexRow]:
+        def rows() -> list[IndexRow]:
+            found = {
+                row for one in searches for row in reader.loader.query(find, one, after, before, most, newest_first)
+            }
+            return list(map(IndexRow._make, sorted(found, reverse=newest_first)[:most]))
 
         reader = self._reader
-        return reader.once(("rows", *searches, most, after, reader.now.head - before), rows)
+        return reader.cached(("rows", *searches, most, after, reader.now.head - before), rows)
 
-    def _whose_events_they_read(self, rows: list[Row]) -> list[Row]:
+    def _with_visible_events(self, rows: list[IndexRow]) -> list[IndexRow]:
         """No other row can match a kind of event, and telling one from outside takes its whole stretch."""
         self._reader.facts.readings.fetch(numbers := [row.number for row in rows])
-        got = self._reader.got(numbers)
-        return [row for row in rows if got[row.number] in WITH_EVENTS]
+        shown_as = self._reader.shown_as(numbers)
+        return [row for row in rows if shown_as[row.number] in WITH_EVENTS]
 
-    def _is_their_own_question(self, number: int) -> bool:
+    def _is_own_question(self, number: int) -> bool:
         reader, entry = self._reader, self._reader.facts.entries[number]
-        own = reader.clearance.is_their_own(entry) if reader.is_a_players else reader.viewer.is_called(entry.seat)
+        own = reader.clearance.is_own_entry(entry) if reader.is_restricted else reader.viewer.is_called(entry.seat)
         return own and (entry.request or isinstance(entry.action, Dispute))
 
     def numbered(self, numbers: Collection[int]) -> list[LogEntry]:
@@ -156,7 +195,7 @@ class Journal:
         """An entry that the viewer cannot see is answered like one that does not exist."""
         for told in self.numbered([number]):
             return told
-        if self._reader.is_a_players:
+        if self._reader.is_restricted:
             raise Refusal("There is no such entry in the journal.", "no_entry")
         self._reader.timeline.entry(number)
         raise damaged()
@@ -168,7 +207,7 @@ class Journal:
     def waiting(self) -> list[int]:
         """For a Storyteller, the numbers of the requests that wait."""
         timeline = self._reader.timeline
-        return [] if self._reader.is_a_players else in_sequence(timeline, waiting(timeline))
+        return [] if self._reader.is_restricted else in_sequence(timeline, waiting(timeline))
 
     def own_questions(self) -> list[LogEntry]:
         """A player's newest requests and disputes, and all their requests that wait."""
@@ -180,7 +219,7 @@ class Journal:
                 found.setdefault(fold(request.seat), set()).add(number)
             return found
 
-        def everyones() -> dict[int, Row]:
+        def everyones() -> dict[int, IndexRow]:
             """The whole room's are fetched together."""
             numbers = tuple(n for person in reader.viewer.group.seats for n in asked.get(fold(person.name), ()))
             reader.facts.readings.fetch(numbers)
@@ -188,13 +227,13 @@ class Journal:
             return {row.number: row for row in rows}
 
         def told() -> list[LogEntry]:
-            rows = reader.once("everyone's questions", everyones) if own else {}
-            told = (reader.tell(rows[number], reader.getting) for number in filter(self._is_their_own_question, own))
+            rows = reader.cached("everyone's questions", everyones) if own else {}
+            told = (reader.log_entry(rows[number], reader.clearance) for number in filter(self._is_own_question, own))
             return list(filter(None, told))
 
-        asked = reader.once("questions by seat", by_seat)
+        asked = reader.cached("questions by seat", by_seat)
         own = sorted(asked.get(reader.seat, ())) if reader.viewer.role == "player" else []
-        return reader.once(("own questions", reader.seat, *own), told, lasting=True)
+        return reader.cached(("own questions", reader.seat, *own), told, lasting=True)
 
     def scenes_played(self, start: Place, end: Place | None) -> list[SceneView]:
         """The scenes that were played in the past while the story was between these places."""
@@ -209,36 +248,39 @@ class Journal:
     def show(self, number: int) -> EntryRecord:
         """One entry, with how it was announced and each later revision if the viewer gets it whole."""
         reader, told = self._reader, self.known(number)
-        corrected, said = reader.facts.readings[number]
-        entry, everything = corrected.entry, not reader.is_a_players
-        if reader.getting.got(entry) != "whole":
+        corrected, follow_ups = reader.facts.readings[number]
+        entry, sees_everything = corrected.entry, not reader.is_restricted
+        if reader.clearance.shown_as(entry) != "whole":
             return EntryRecord(**asdict(told))
 
         def as_it_was(happened: tuple[Event, ...]) -> tuple[list[str], list[Event]]:
-            seen = itself(reader.getting, CorrectedEntry(entry, "stands", happened))
+            seen = redact_alone(reader.clearance, CorrectedEntry(entry, "stands", happened))
             assert seen.action
-            said = results(
+            sentences = results(
                 seen.action,
                 seen.subjects,
                 seen.events,
                 lambda who: seen.names.get(who, "someone"),
                 announced=seen.announced,
             )
-            return [one.text for one in said], seen.events
+            return [one.text for one in sentences], seen.events
 
-        noticed, later = {by.number for by, _, _ in revisions(reader.getting, entry, said)} if said else set(), []
-        for by, revision, happened in said.revisions if said else ():
-            if everything or by.number in noticed:
-                signed = itself(reader.getting, CorrectedEntry(by, "stands", ()))
+        noticed, later = (
+            {by.number for by, _, _ in revisions(reader.clearance, entry, follow_ups)} if follow_ups else set(),
+            [],
+        )
+        for by, revision, happened in follow_ups.revisions if follow_ups else ():
+            if sees_everything or by.number in noticed:
+                signed = redact_alone(reader.clearance, CorrectedEntry(by, "stands", ()))
                 # A refusal can quote what a closed character has.
-                how = revision.status, revision.refusal if everything else "", *as_it_was(happened)
+                how = revision.status, revision.refusal if sees_everything else "", *as_it_was(happened)
                 later.append(LaterRevision(by.number, signed.author, signed.reason, signed.recorded_at, *how))
         announced, events = as_it_was(entry.events)
         record = EntryRecord(**asdict(told), announced=announced, announced_events=events, revisions=later)
-        if not everything:
+        if not sees_everything:
             return record
         sealed = next(reader.timeline.stream.rows(number - 1, number)).state
-        revealable = bool(newly_read(reader.facts, Facts(reader.source, [entry.as_reveal()]), number))
+        revealable = bool(newly_read(reader.facts, Facts(reader.loader, [entry.as_reveal()]), number))
         return replace(record, hash=hash_of(sealed), action=entry.action, added=entry.added, revealable=revealable)
 
 

@@ -11,7 +11,7 @@ from vitae_ledger.ledger.rules.state import MAIN_SCENE, State
 from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.projections import awakening_history
-from vitae_ledger.redacted.lives import Life, drinks_and_deaths
+from vitae_ledger.redacted.history import History, drinks_and_deaths
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility import characters
 
@@ -64,8 +64,8 @@ class Moment:
             for who, character in known.characters.items()
         }
 
-    def life(self, who: str) -> Life:
-        return Life(self._reader, self._cast[who], self._state, self._point)
+    def history(self, who: str) -> History:
+        return History(self._reader, self._cast[who], self._state, self._point)
 
     def drinks(self, thralls: Collection[str]) -> tuple[list[Drink], list[Death]]:
         """All that it takes to work out the bonds of these thralls, as far as the viewer knows them."""
@@ -73,7 +73,7 @@ class Moment:
 
     def attempts(self, ids: Collection[str] | None = None) -> list[Attempt]:
         """The attempts to awaken so far, in story order."""
-        facts, ask, point = self._reader.facts, self._reader.source.ask, self._point
+        facts, ask, point = self._reader.facts, self._reader.loader.query, self._point
         if point.head >= facts.head:
             found = ask(awakening_history.attempts, point.place)
         else:
@@ -88,8 +88,8 @@ class Moment:
         """At least so many of the present's, if the viewer can see as many."""
         reader, fetch = self._reader, max(fewest, _FIRST_FETCH)
         while True:
-            newest = partial(reader.source.ask, awakening_history.attempts, newest=fetch)
-            seen = self._seen(fetched := reader.once(("attempts", fetch), newest))
+            newest = partial(reader.loader.query, awakening_history.attempts, newest=fetch)
+            seen = self._seen(fetched := reader.cached(("attempts", fetch), newest))
             if len(seen) >= fewest or len(fetched) < fetch:
                 return seen
             fetch *= 4
@@ -97,11 +97,13 @@ class Moment:
     def _seen(self, attempts: list[tuple[int, AwakeningAttempted]]) -> list[Attempt]:
         clearance = self._reader.clearance
         clearance.facts.prefetch_characters(event.who for _, event in attempts)
-        got = self._reader.got([number for number, event in attempts if clearance.extent(event.who) == "whole"])
+        shown_as = self._reader.shown_as(
+            [number for number, event in attempts if clearance.extent(event.who) == "whole"]
+        )
         return [
             Attempt(
                 n, e.who, characters.name(clearance, e.who, self._state), e.date, list(e.dice), e.successes, e.result
             )
             for n, e in attempts
-            if got.get(n) == "whole"
+            if shown_as.get(n) == "whole"
         ]

@@ -19,15 +19,15 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
     It is lazy, so asking whether there is any costs little.
     """
     stale = []
-    for numbers in _changed_in_themselves(timeline, position, for_players):
+    for numbers in _directly_outdated(timeline, position, for_players):
         stale.append(numbers)
         yield numbers
     if stale:
-        linked = _with_other_remarks(timeline, position, stale, for_players)
+        linked = _linked_entries(timeline, position, stale, for_players)
         yield from (range(number, number + 1) for number in linked)
 
 
-def _with_other_remarks(timeline: Timeline, position: int, stale: list[range], for_players: bool) -> set[int]:
+def _linked_entries(timeline: Timeline, position: int, stale: list[range], for_players: bool) -> set[int]:
     """The entries whose remarks speak of stale ones: as a ruling quotes its dispute, or an undo what it took out."""
     stream, head = timeline.stream, timeline.head
     # From `tail` on, all are stale.
@@ -56,7 +56,7 @@ def _answered_by(entry: Entry) -> Iterator[int]:
     return filter(None, (*entry.reviewed, *entry.settles, entry.replaces))
 
 
-def _changed_in_themselves(timeline: Timeline, position: int, for_players: bool) -> Iterator[range]:
+def _directly_outdated(timeline: Timeline, position: int, for_players: bool) -> Iterator[range]:
     """Remarks aside, an entry's words depend only on what is before it in the story or the log, and on who is who."""
     head = timeline.head
     if position == head:

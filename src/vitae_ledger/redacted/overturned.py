@@ -20,16 +20,15 @@ from vitae_ledger.ledger.rules.reviews import Dispute, Redo, Undo
 from vitae_ledger.loading.facts import targets
 from vitae_ledger.projections.indexes.reviews import disputes_of
 from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.visibility.entries import bare, redact
-from vitae_ledger.visibility.getting import WITH_EVENTS
-from vitae_ledger.visibility.happenings import DEEDS, UNSEEN, Happening, Person, Setting, Told, Witness, person
-from vitae_ledger.visibility.seen import SeenEntry
-from vitae_ledger.visibility.tallies import Tallies
+from vitae_ledger.visibility.entries import redact, redact_action_only
+from vitae_ledger.visibility.entry_clearance import WITH_EVENTS
+from vitae_ledger.visibility.recaps import DEEDS, HappeningCollector, SeenStep, Tallies, recap_character
+from vitae_ledger.visibility.seen import UNSEEN, Happening, RecapCharacter, SeenEntry, Setting
 
 
-def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Tallies | None) -> list[Happening]:
+def overturned(reader: Reader, corrections: list[Entry], last: int, tallies: Tallies | None) -> list[Happening]:
     """A ruling is overturned when a dispute of it succeeds, or when a deed is undone with a reason."""
-    recorded = {entry.number for entry in meanwhile}
+    recorded = {entry.number for entry in corrections}
     disputed, counted = set[int](), set[int]()
     # By the entry that tells of it: the words, the rulings, and the other entries that tell of it.
     found: dict[int, tuple[str, list[int], list[int]]] = {}
@@ -39,7 +38,7 @@ def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Talli
             tallies.add_rulings(_people(reader, about), figure)
         so_far.add(ruling)
 
-    for seen in _reviews(reader, meanwhile, last, with_every_dispute=bool(tallies)):
+    for seen in _reviews(reader, corrections, last, with_every_dispute=bool(tallies)):
         if isinstance(seen.action, Dispute):
             ruling, settled = seen.action.entry, seen.settled
             if seen.number in recorded:
@@ -47,7 +46,7 @@ def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Talli
             is_overturned = settled and settled.verb in ("overturned", "overruled") and settled.entry in recorded
             if settled and is_overturned and ruling not in counted:
                 count("overturned", ruling, counted, seen.subjects)
-                by = settled.entry if reader.got([settled.entry])[settled.entry] else seen.number
+                by = settled.entry if reader.shown_as([settled.entry])[settled.entry] else seen.number
                 _, rulings, disputes = found.setdefault(by, (settled.text, [], []))
                 rulings.append(ruling)
                 disputes.append(seen.number)
@@ -56,18 +55,18 @@ def overturned(reader: Reader, meanwhile: list[Entry], last: int, tallies: Talli
             for deed in (deed for deed in deeds if deed.number not in rulings):
                 count("overturned", deed.number, counted, deed.subjects)
                 rulings.append(deed.number)
-    return [_told(reader, number, *told) for number, told in found.items()]
+    return [_happening(reader, number, *told) for number, told in found.items()]
 
 
-def lives_and_deaths(reader: Reader, meanwhile: list[Entry], first: int) -> list[Happening]:
+def lives_and_deaths(reader: Reader, corrections: list[Entry], first: int) -> list[Happening]:
     """Those whom these entries bring back or leave dead, by changing what was played up to entry `first`."""
-    witness, facts = Witness(), reader.facts
-    for entry in (one for one in meanwhile if one.correction and not one.is_only_held):
+    collector, facts = HappeningCollector(), reader.facts
+    for entry in (one for one in corrections if one.correction and not one.is_only_held):
         earlier = [number for number in targets(entry) if number <= first]
         if (earlier or entry.place[0] <= first) and _may_bear_on_a_death(entry, facts.numbered(earlier)):
             for step in facts.effects[entry.number]:
-                witness.watch(reader.getting, reader.table, step, Told(None, "", (), corrects=True))
-    fates = (one for one in witness.happenings if one.kind in ("revived", "died", "final death"))
+                collector.watch(reader.clearance, reader.table, step, SeenStep(None, "", (), corrects=True))
+    fates = (one for one in collector.happenings if one.kind in ("revived", "died", "final death"))
     found: list[Happening] = []
     for one in (one for one in fates if facts.readings[one.entry][0].status == "stands"):
         # A death that was taken back and then restored is no news.
@@ -86,14 +85,14 @@ def _may_bear_on_a_death(correcting: Entry, corrected: list[Entry]) -> bool:
     return bool(later.revised or later.voided or correcting.held_in) or any(dying) or any(kills)
 
 
-def _reviews(reader: Reader, meanwhile: list[Entry], last: int, *, with_every_dispute: bool) -> list[SeenEntry]:
+def _reviews(reader: Reader, corrections: list[Entry], last: int, *, with_every_dispute: bool) -> list[SeenEntry]:
     """In order, the disputes that these entries may have settled, and those of them that are undos with a reason."""
-    numbers = {entry.number for entry in meanwhile if with_every_dispute and isinstance(entry.action, Dispute)}
-    numbers.update(entry.number for entry in meanwhile if entry.reason and isinstance(entry.action, Undo))
-    if corrected := {n for entry in meanwhile for n in (*targets(entry), entry.reviews) if n}:
-        numbers.update(reader.source.ask(disputes_of, corrected))
+    numbers = {entry.number for entry in corrections if with_every_dispute and isinstance(entry.action, Dispute)}
+    numbers.update(entry.number for entry in corrections if entry.reason and isinstance(entry.action, Undo))
+    if corrected := {n for entry in corrections for n in (*targets(entry), entry.reviews) if n}:
+        numbers.update(reader.loader.query(disputes_of, corrected))
     reader.facts.readings.fetch(numbers)
-    seen = (redact(reader.getting, reader.table, *reader.facts.readings[n]) for n in sorted(numbers) if n <= last)
+    seen = (redact(reader.clearance, reader.table, *reader.facts.readings[n]) for n in sorted(numbers) if n <= last)
     return [one for one in seen if one and one.status == "stands"]
 
 
@@ -104,23 +103,25 @@ def _deeds_undone(reader: Reader, undo: SeenEntry) -> list[SeenEntry]:
     reader.facts.entries.fetch(targets(entry))
     # A scene in the past that is discarded was never part of the story.
     discarded = {scene.id for scene in entry.pending.closes} if entry.pending else ()
-    taken_out = _as_seen(reader, (n for n in targets(entry) if reader.facts.entries[n].held_in not in discarded))
+    taken_out = _redacted_actions(
+        reader, (n for n in targets(entry) if reader.facts.entries[n].held_in not in discarded)
+    )
     return [one for one in taken_out if isinstance(one.action, DEEDS) and one.status == "undone" and not one.request]
 
 
-def _as_seen(reader: Reader, numbers: Iterable[int]) -> list[SeenEntry]:
+def _redacted_actions(reader: Reader, numbers: Iterable[int]) -> list[SeenEntry]:
     reader.facts.readings.fetch(numbers := sorted(numbers))
-    return [bare(reader.getting, reader.facts.readings[number][0]) for number in numbers]
+    return [redact_action_only(reader.clearance, reader.facts.readings[number][0]) for number in numbers]
 
 
-def _people(reader: Reader, ids: Iterable[str]) -> list[Person]:
-    return [person(reader.clearance, one) for one in map(reader.facts.character, ids) if one]
+def _people(reader: Reader, ids: Iterable[str]) -> list[RecapCharacter]:
+    return [recap_character(reader.clearance, one) for one in map(reader.facts.character, ids) if one]
 
 
-def _told(reader: Reader, number: int, words: str, rulings: list[int], disputes: list[int]) -> Happening:
+def _happening(reader: Reader, number: int, words: str, rulings: list[int], disputes: list[int]) -> Happening:
     """It holds each ruling, with whom it was about and whoever dealt it."""
     tonight, parts, blows = reader.present.clock.date, [], []
-    for ruling in _as_seen(reader, rulings):
+    for ruling in _redacted_actions(reader, rulings):
         has_a_victim = isinstance(ruling.action, Drain | Embrace | Diablerize)
         ids = ruling.subjects[:1] if isinstance(ruling.action, SetBond) else ruling.subjects
         about = _people(reader, ids[1:] if has_a_victim else ids) or [UNSEEN]
@@ -129,8 +130,8 @@ def _told(reader: Reader, number: int, words: str, rulings: list[int], disputes:
         if isinstance(ruling.action, Attack | Damage | Stake):
             dealer = dealer or (UNSEEN if isinstance(ruling.action, Attack) else None)
             blows += [Happening("blow", number, tonight, who, dealer) for who in about]
-    known = tuple(n for n, got in reader.got([*rulings, *disputes]).items() if got)
-    undo = _as_seen(reader, [number])[0].action
+    known = tuple(n for n, shown_as in reader.shown_as([*rulings, *disputes]).items() if shown_as)
+    undo = _redacted_actions(reader, [number])[0].action
     command = "session" if isinstance(undo, Undo) and undo.session is not None else ""
     told = Happening(
         "overturned", number, tonight, amount=len(rulings), text=words, command=command, also=known, rulings=parts
@@ -143,15 +144,15 @@ def _told(reader: Reader, number: int, words: str, rulings: list[int], disputes:
     return told
 
 
-def _in_order(reader: Reader, numbers: Collection[int]) -> list[Person]:
+def _in_order(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:
     """Those whom the viewer knows to have had initiative in these entries."""
     clearance = reader.clearance
     rolls = [one for one in reader.facts.numbered(numbers) if isinstance(one.action, Initiative) and not one.request]
     ids: list[str] = []
     for entry in rolls:
-        if reader.got([entry.number])[entry.number] in WITH_EVENTS:
+        if reader.shown_as([entry.number])[entry.number] in WITH_EVENTS:
             rolled = (event.who for event in entry.events if isinstance(event, InitiativeRolled))
-            is_seen = clearance.has_part if clearance.sees_the_order(entry.action) else clearance.is_whole_in
+            is_seen = clearance.may_name if clearance.sees_the_order(entry.action) else clearance.is_whole_in
             ids += [who for who in rolled if is_seen(who, entry)]
     return _people(reader, dict.fromkeys(ids))
 
@@ -166,7 +167,7 @@ def _title(reader: Reader, number: int, taken_out: Collection[int]) -> str:
         if one.request or one.put_at:
             continue
         if isinstance(one.action, Session | Scene) and not one.added.scene:
-            (seen,) = _as_seen(reader, [one.number])
+            (seen,) = _redacted_actions(reader, [one.number])
             action, stands = seen.action, seen.status == "stands" or one.number in taken_out
             if isinstance(action, Session):
                 return action.title.strip() if stands else ""

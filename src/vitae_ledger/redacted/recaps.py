@@ -11,61 +11,61 @@ from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.blood.bonds import steps_reached
 from vitae_ledger.ledger.rules.events import TorporEnded
 from vitae_ledger.ledger.timeline.steps import Point, Step
-from vitae_ledger.redacted.lives import drinks_and_deaths
+from vitae_ledger.redacted.history import drinks_and_deaths
 from vitae_ledger.redacted.overturned import lives_and_deaths, overturned
+from vitae_ledger.redacted.playback import Playback, closing, follow, playback_of_scene, prefetch_steps
 from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.redacted.reels import Reel, closing, follow, load, reel_of_a_scene
-from vitae_ledger.visibility.happenings import Happening, Witness, may_matter, plights, told_of
-from vitae_ledger.visibility.tallies import Tallies
+from vitae_ledger.visibility.recaps import HappeningCollector, Tallies, closing_conditions, may_matter, seen_step
+from vitae_ledger.visibility.seen import Happening
 from vitae_ledger.wording.recaps import Stretch, recap
 
 Span = tuple[Place, Place | None]
 
 
-class Gathering:
+class RecapBuilder:
     """It follows a reel as that is played, whatever else the reel is played for."""
 
-    def __init__(self, reader: Reader, reel: Reel, *, with_tally: bool) -> None:
-        self._reader, self._reel, self._witness = reader, reel, Witness()
+    def __init__(self, reader: Reader, playback: Playback, *, with_tally: bool) -> None:
+        self._reader, self._playback, self._collector = reader, playback, HappeningCollector()
         self._tallies = Tallies() if with_tally else None
         self._scenes_in_place: set[str] = set()
-        follow(reel, self._follow)
+        follow(playback, self._follow)
 
     def _follow(self, steps: list[Step]) -> None:
         reader, tallies = self._reader, self._tallies
         steps = steps if tallies else list(filter(may_matter, steps))
-        if reader.is_a_players:
-            load(reader, steps)
+        if reader.is_restricted:
+            prefetch_steps(reader, steps)
         for step in steps:
-            told = told_of(reader.getting, step)
+            told = seen_step(reader.clearance, step)
             if tallies:
                 tallies.watch(reader.clearance, step, told)
             if not tallies or may_matter(step):
-                self._witness.watch(reader.getting, reader.table, step, told)
+                self._collector.watch(reader.clearance, reader.table, step, told)
             if step.corrected.entry.held_in and not step.corrects:
                 self._scenes_in_place.add(step.corrected.entry.held_in)
 
     def recap(self, stretch: Stretch, span: Span | None) -> Recap:
         """Once the reel has been played. `span` is where it lies in the story, unless it is of one side scene."""
-        reader, happenings = self._reader, self._witness.happenings
+        reader, happenings = self._reader, self._collector.happenings
         if span:
             first, last = (Point.seen_before(place).head if place else reader.now.head for place in span)
-            meanwhile = list(reader.timeline.stream.on_topics([AMENDING], first, last))
-            rulings = overturned(reader, meanwhile, last, self._tallies)
-            flashbacks = list(self._flashbacks(meanwhile, first, last))
+            corrections = list(reader.timeline.stream.on_topics([AMENDING], first, last))
+            rulings = overturned(reader, corrections, last, self._tallies)
+            flashbacks = list(self._flashbacks(corrections, first, last))
             # As seen, the reel has passed through the corrections themselves.
             if not stretch.as_seen:
                 dead = {one.victim for each in (*happenings, *flashbacks) for one in (each, *each.inside)}
-                fates = lives_and_deaths(reader, meanwhile, first)
+                fates = lives_and_deaths(reader, corrections, first)
                 rulings += [one for one in fates if not (one.victim and one.victim in dead)]
-                rulings += _woven_into(flashbacks, self._risings_before(span[0], meanwhile))
+                rulings += _attach_risings(flashbacks, self._risings_before(span[0], corrections))
             aside = [*rulings, *flashbacks]
             happenings = _with_asides(happenings, sorted(aside, key=lambda one: one.entry))
         happenings = self._with_the_steps_of_bonds(happenings)
-        state, cast = closing(self._reel)
+        state, cast = closing(self._playback)
         tally = self._tallies.rows(reader.clearance, cast) if self._tallies else []
-        stretch = replace(stretch, session_title=self._witness.session_title)
-        return recap(stretch, happenings, plights(reader.clearance, cast, state), tally)
+        stretch = replace(stretch, session_title=self._collector.session_title)
+        return recap(stretch, happenings, closing_conditions(reader.clearance, cast, state), tally)
 
     def _with_the_steps_of_bonds(self, happenings: list[Happening]) -> list[Happening]:
         """As with `bonds`, a player knows only how their own characters are bound."""
@@ -88,33 +88,33 @@ class Gathering:
 
         return list(known(happenings))
 
-    def _risings_before(self, start: Place, meanwhile: list[Entry]) -> list[Happening]:
+    def _risings_before(self, start: Place, corrections: list[Entry]) -> list[Happening]:
         """The risings that these entries put before a place, as the end of a flashback does for its sleepers."""
-        reader, witness = self._reader, Witness()
-        for entry in (one for one in meanwhile if one.place < start and not one.held_in):
+        reader, collector = self._reader, HappeningCollector()
+        for entry in (one for one in corrections if one.place < start and not one.held_in):
             rouses = any(isinstance(event, TorporEnded) for event in entry.events)
             if rouses and reader.facts.readings[entry.number][0].status == "stands":
                 for step in reader.facts.steps[entry.number]:
-                    witness.watch(reader.getting, reader.table, step, told_of(reader.getting, step))
-        return [one for one in witness.happenings if one.kind == "rose"]
+                    collector.watch(reader.clearance, reader.table, step, seen_step(reader.clearance, step))
+        return [one for one in collector.happenings if one.kind == "rose"]
 
-    def _flashbacks(self, meanwhile: list[Entry], first: int, last: int) -> Iterator[Happening]:
+    def _flashbacks(self, corrections: list[Entry], first: int, last: int) -> Iterator[Happening]:
         """What these entries played in scenes in the past, unless the reel has passed through those."""
         reader = self._reader
-        scenes = dict.fromkeys(entry.held_in for entry in meanwhile if entry.is_only_held)
+        scenes = dict.fromkeys(entry.held_in for entry in corrections if entry.is_only_held)
         for scene in (one for one in scenes if one not in self._scenes_in_place and reader.clearance.sees_scene(one)):
             # One that was discarded is no part of the story.
             with suppress(Refusal):
-                reel = reel_of_a_scene(reader, scene)
-                inner = Gathering(reader, reel, with_tally=False)
-                reel.play()
-                inside = [one for one in inner._witness.happenings if first < one.entry <= last]
+                playback = playback_of_scene(reader, scene)
+                inner = RecapBuilder(reader, playback, with_tally=False)
+                playback.play()
+                inside = [one for one in inner._collector.happenings if first < one.entry <= last]
                 if inside or first < int(scene):
                     number, title = inside[0].entry if inside else int(scene), reader.clearance.scene_title(scene)
-                    yield Happening("flashback", number, closing(reel)[0].clock.date, text=title, inside=inside)
+                    yield Happening("flashback", number, closing(playback)[0].clock.date, text=title, inside=inside)
 
 
-def _woven_into(flashbacks: list[Happening], risings: list[Happening]) -> list[Happening]:
+def _attach_risings(flashbacks: list[Happening], risings: list[Happening]) -> list[Happening]:
     """Each rising ends the flashback that left its sleeper in torpor. It returns the others, as corrections."""
     others = []
     for rising in risings:

@@ -20,10 +20,10 @@ class SearchTexts:
     def __init__(self, reader: Reader, block_size: int) -> None:
         self._reader, self._size, head = reader, block_size, reader.now.head
         self._viewer = f"seat {reader.seat}" if reader.viewer.role == "player" else reader.viewer.role
-        self._stored = stored = reader.source.ask(search_cache.position, self._viewer)
+        self._stored = stored = reader.loader.query(search_cache.position, self._viewer)
         stale = [range(1, head + 1)]
         if 0 < stored.entry <= head and stored == self._position(stored.entry):
-            since = outdated(reader.timeline, stored.entry, for_players=reader.is_a_players)
+            since = outdated(reader.timeline, stored.entry, for_players=reader.is_restricted)
             stale = [range(stored.entry + 1, head + 2), *since]
         blocks = {(self.block_of(numbers[0]), self.block_of(numbers[-1])) for numbers in stale if numbers}
         self._outdated = {block for first, last in blocks for block in range(first, last + 1)}
@@ -35,7 +35,7 @@ class SearchTexts:
     def get(self, blocks: list[int]) -> dict[int, str]:
         """Those of these blocks that are stored, and still right."""
         wanted = set(blocks) - self._outdated
-        return self._reader.source.ask(search_cache.texts, self._viewer, wanted) if wanted else {}
+        return self._reader.loader.query(search_cache.texts, self._viewer, wanted) if wanted else {}
 
     def put(self, block: int, text: str) -> None:
         reader = self._reader
@@ -49,11 +49,11 @@ class SearchTexts:
                 search_cache.move(rows, self._viewer, self._stored, now, self._outdated)
             search_cache.put(rows, self._viewer, now, block, text)
 
-        self._writable = reader.source.write_cache(write)
+        self._writable = reader.loader.write_cache(write)
 
     def _position(self, number: int) -> Position:
         """Another release may word entries differently, and a name that is seated anew is another player."""
-        person = self._reader.viewer.person if self._reader.is_a_players else None
+        person = self._reader.viewer.person if self._reader.is_restricted else None
         depends_on = (
             _release(),
             EDITION,

@@ -7,18 +7,24 @@ from typing import TypeVar
 
 from vitae_ledger.answers import Habits, SeatView
 from vitae_ledger.ledger import names
-from vitae_ledger.ledger.format.entries import Place
+from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.entries import Place, milestone_before
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.timeline.calendar import point_of
+from vitae_ledger.loading.facts import Facts
+from vitae_ledger.loading.indexed_loader import IndexedLoader
 from vitae_ledger.projections import health_track
-from vitae_ledger.redacted.habits import habits
+from vitae_ledger.redacted.history import habits
 from vitae_ledger.redacted.journal import Journal
 from vitae_ledger.redacted.moments import Moment
-from vitae_ledger.redacted.reader import Reader
-from vitae_ledger.redacted.recaps import Gathering
-from vitae_ledger.redacted.reels import Reel, reel_between, reel_of_a_scene
+from vitae_ledger.redacted.outdated import outdated
+from vitae_ledger.redacted.playback import Playback, playback_between, playback_of_scene
+from vitae_ledger.redacted.reader import AnswerCache, Reader
+from vitae_ledger.redacted.recaps import RecapBuilder
 from vitae_ledger.redacted.search_texts import SearchTexts
+from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility import characters
+from vitae_ledger.visibility.viewer import Identity, Viewer
 
 T = TypeVar("T")
 At = int | datetime.date | None
@@ -27,24 +33,24 @@ At = int | datetime.date | None
 class View:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self.title, self.head, self.seal = reader.source.title, reader.now.head, reader.timeline.stream.seal
+        self.title, self.head, self.seal = reader.loader.title, reader.now.head, reader.timeline.stream.seal
         self.role, self.seat, self.session = reader.viewer.role, reader.viewer.seat, reader.present.clock.session
         self.journal, self.now = Journal(reader), Moment(reader, reader.present, reader.now)
 
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+    def cached(self, key: Hashable, work: Callable[[], T]) -> T:
         """An answer that is worked out once for this viewer, until the next entry."""
-        return self._reader.once((key, self.role, self.seat), work)
+        return self._reader.cached((key, self.role, self.seat), work)
 
-    def apart(self, key: Hashable, work: "Callable[[View], T]", *, lasting: bool) -> T:
+    def cached_long_read(self, key: Hashable, work: "Callable[[View], T]", *, lasting: bool) -> T:
         """A long read, shared by all who get the same. It holds until the next entry, or if `lasting`, until stale."""
-        return self._reader.apart(key, lambda reader: work(View(reader)), lasting=lasting)
+        return self._reader.cached_long_read(key, lambda reader: work(View(reader)), lasting=lasting)
 
     def search_texts(self, block_size: int) -> SearchTexts:
         return SearchTexts(self._reader, block_size)
 
     def rules(self) -> Rules:
         reader = self._reader
-        return self.once("rules", lambda: characters.rules(reader.clearance, reader.present.rules))
+        return self.cached("rules", lambda: characters.rules(reader.clearance, reader.present.rules))
 
     # Moments
 
@@ -52,18 +58,18 @@ class View:
         """Tonight, as the projections have it, or just after the entry or night `at`."""
         reader = self._reader
         if at is None:
-            projected = partial(reader.source.ask, health_track.present, with_retired=with_retired)
-            return Moment(reader, reader.once(("present", with_retired), projected), reader.now)
+            projected = partial(reader.loader.query, health_track.present, with_retired=with_retired)
+            return Moment(reader, reader.cached(("present", with_retired), projected), reader.now)
         point = point_of(reader.timeline, at, as_seen=as_seen)
         return Moment(reader, reader.timeline.state_at(point, reader.facts.story, with_retired=with_retired), point)
 
-    def stage(self, title: str) -> Moment:
+    def moment_of_scene(self, title: str) -> Moment:
         """The moment that a side scene has reached, in the present or the past."""
-        return Moment(self._reader, *self._reader.stage(title))
+        return Moment(self._reader, *self._reader.scene_state(title))
 
     def past_scenes(self) -> list[Moment]:
         """Likewise, for each scene that is open in the past."""
-        return [Moment(self._reader, *stage) for stage in self._reader.past_scenes().values()]
+        return [Moment(self._reader, *reached) for reached in self._reader.past_scenes().values()]
 
     # People
 
@@ -78,12 +84,12 @@ class View:
 
     def retired_called(self, name: str) -> dict[str, str]:
         """By id, the names of the retired whom a typed name could mean."""
-        return self._reader.names(self._reader.source.ask(health_track.retired_called, names.fold(name).split()))
+        return self._reader.names(self._reader.loader.query(health_track.retired_called, names.fold(name).split()))
 
     def once_called(self, name: str) -> dict[str, str]:
         """Likewise, with those whom a correction has erased."""
-        everyone = self._reader.source.ask(health_track.names)
-        if not self._reader.is_a_players:
+        everyone = self._reader.loader.query(health_track.names)
+        if not self._reader.is_restricted:
             return everyone
         self._reader.facts.prefetch_characters(found := names.matches(name, everyone))
         return {who: self.name(who) for who in found if self._reader.clearance.extent(who)}
@@ -101,7 +107,7 @@ class View:
                 role="storyteller" if person.storyteller else "player",
                 trusted=person.trusted,
                 characters=played.get(names.fold(person.name), []),
-                discord="" if reader.is_a_players else person.discord,
+                discord="" if reader.is_restricted else person.discord,
             )
             for person in viewer.group.seats
             if not only_their_own or person == viewer.person
@@ -111,14 +117,66 @@ class View:
 
     def sessions(self, first: int | None, last: int | None) -> tuple[int, Place, Place | None]:
         """The number of the first game session, by default the newest, and the places between which they lie."""
-        return self._reader.source.sessions(first, last)
+        return self._reader.loader.sessions(first, last)
 
-    def reel(self, start: Place, end: Place | None, *, as_seen: bool) -> Reel:
-        return reel_between(self._reader, start, end, as_seen=as_seen)
+    def playback(self, start: Place, end: Place | None, *, as_seen: bool) -> Playback:
+        return playback_between(self._reader, start, end, as_seen=as_seen)
 
-    def reel_of_a_scene(self, scene: str) -> Reel:
-        return reel_of_a_scene(self._reader, scene)
+    def playback_of_scene(self, scene: str) -> Playback:
+        return playback_of_scene(self._reader, scene)
 
-    def gathering(self, reel: Reel, *, with_tally: bool) -> Gathering:
+    def recap_builder(self, playback: Playback, *, with_tally: bool) -> RecapBuilder:
         """Call it before the reel is played."""
-        return Gathering(self._reader, reel, with_tally=with_tally)
+        return RecapBuilder(self._reader, playback, with_tally=with_tally)
+
+
+class ReaderCache:
+    def __init__(self, chronicle: OpenChronicle) -> None:
+        self._chronicle = chronicle
+        # The last reader that shared its work, and the seal at which that is right.
+        self._shared: Reader | None = None
+        self._seal = ""
+
+    def sharing(self, viewer: Viewer) -> Reader:
+        """A reader that shares its work with all who read the present, so that fifty cost little more than one."""
+        last, seal = self._shared, self._chronicle.timeline.stream.seal
+        if last and self._seal != seal and not self._can_extend_cache(last.facts.head, self._seal):
+            last = None
+        if last and self._is_fresh(last.facts.head, for_players=True):
+            last.facts.move_to_the_head()
+            reader = last.for_viewer(viewer)
+        else:
+            reader = self._new(viewer, {})
+            # Only what was worked out from the entries is stale, and never the entries themselves.
+            reader.facts.entries |= last.facts.entries if last else {}
+        self._shared, self._seal = reader, seal
+        return reader
+
+    def _new(self, viewer: Viewer, answers: AnswerCache | None = None) -> Reader:
+        return Reader(loader := IndexedLoader(self._chronicle), Facts(loader), viewer, answers)
+
+    def _can_extend_cache(self, position: int, seal: str) -> bool:
+        """The cache also starts again at each milestone, so that it does not grow for ever."""
+        timeline = self._chronicle.timeline
+        is_near = position < timeline.head and milestone_before(position) == milestone_before(timeline.head)
+        return is_near and timeline.stream.holds(position, seal)
+
+    def _is_fresh(self, position: int, *, for_players: bool) -> bool:
+        return not any(outdated(self._chronicle.timeline, position, for_players=for_players))
+
+    def ask(self, identity: Identity, question: Callable[[View], T], *, as_the_table: bool, shared: bool) -> T:
+        """Entries that others record meanwhile can come into an answer. If they outdate it, it is asked again."""
+        while True:
+            timeline = self._chronicle.refreshed()
+            head, viewer = timeline.head, identity.among(timeline.present().group)
+            viewer = Viewer("table", viewer.group) if as_the_table else viewer
+            reader = self.sharing(viewer) if shared else self._new(viewer)
+            try:
+                answer = question(View(reader))
+            except (Refusal, BadInput):
+                # A refusal could name someone too.
+                if self._is_fresh(head, for_players=reader.is_restricted):
+                    raise
+            else:
+                if self._is_fresh(head, for_players=reader.is_restricted):
+                    return answer

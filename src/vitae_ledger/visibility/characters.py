@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, OutsideView, SceneView
@@ -27,6 +26,7 @@ from vitae_ledger.ledger.rules.track import Level
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.visibility import allowed
 from vitae_ledger.visibility.clearance import Clearance
+from vitae_ledger.visibility.seen import ViewChange
 from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words
 
 UNTITLED = "A side scene"
@@ -35,24 +35,16 @@ _NO_TEXTS = dict.fromkeys(SHEET_TEXTS, "")
 _OF_THE_TURN = {"engaged": False, "this_turn": NOTHING_YET, "blood_left_this_turn": None}
 
 
-class Change(Struct, frozen=True):
-    """Two views of one character that differ. None is out of play, or out of view."""
-
-    who: str
-    before: AnyView | None
-    after: AnyView | None
-
-
 def name(clearance: Clearance, who: str, then: State | None = None) -> str:
     """A player always gets the present name, since a former one may have been secret."""
-    character = (then.anyone(who) if then and clearance.everything else None) or clearance.facts.character(who)
+    character = (then.anyone(who) if then and clearance.sees_everything else None) or clearance.facts.character(who)
     return character.name if character and clearance.extent(who) else "someone"
 
 
 def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Character]:
     """Those whom the viewer sees, in order of arrival."""
     found = sorted(characters, key=lambda character: arrival_order(character.id))
-    if clearance.everything:
+    if clearance.sees_everything:
         return found
     clearance.facts.prefetch_characters(character.id for character in found)
     return list(filter(clearance.shows, found))
@@ -71,7 +63,7 @@ def view(
     clearance: Clearance, character: Character, state: State, point: Point, among: Collection[str] | None = None
 ) -> AnyView:
     """With `among`, a player's view has only those of the conditions."""
-    if clearance.everything:
+    if clearance.sees_everything:
         return character_view(character, state)
     character = _out_of_private_scenes(clearance, character)
     who, side = character.id, scene(clearance, state, character.scene) if character.scene else None
@@ -116,7 +108,7 @@ def _turn_as_seen(clearance: Clearance, character: Character, point: Point) -> T
     if character.this_turn is not None:
         deeds = clearance.facts.deeds_this_turn(character, point)
         clearance.facts.prefetch([entry for entry, _ in deeds])
-        seen = [one for entry, one in deeds if clearance.access(entry) != "private" and clearance.has_part(who, entry)]
+        seen = [one for entry, one in deeds if clearance.access(entry) != "private" and clearance.may_name(who, entry)]
         if len(seen) < len(deeds):
             # Their own player would be refused a second success, and so must know of the first.
             bought = turn.bought_a_success and clearance.owns(who)
@@ -136,14 +128,14 @@ def _effects_of(conditions: list[str], effects: list[Effect]) -> list[Effect]:
 def _sheet_text(clearance: Clearance, character: Character, key: str, point: Point) -> str:
     text: str = getattr(character.traits, key)
     givers = clearance.facts.givers(character.id, key, [text], point)[text] if text else ()
-    return text if any(clearance.reads(entry, key) for entry in givers) else ""
+    return text if any(clearance.is_text_open(entry, key) for entry in givers) else ""
 
 
 def traits(clearance: Clearance, who: str, given: Traits, texts: dict[str, str]) -> Traits:
     return Traits(name(clearance, who), **{key: getattr(given, key) for key in allowed.TRAITS}, **texts)  # type: ignore[arg-type]
 
 
-def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collection[str] = ()) -> Iterator[Change]:
+def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collection[str] = ()) -> Iterator[ViewChange]:
     """It compares two views, so it can tell nothing that they do not show."""
 
     def seen(character: Character | None, other: Character | None, state: State, point: Point) -> AnyView | None:
@@ -171,7 +163,7 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
         if who not in leaving_out and clearance.extent(who):
             before, after = seen(was, now, step.before, step.start), seen(now, was, step.after, step.end)
             if before != after:
-                yield Change(who, before, after)
+                yield ViewChange(who, before, after)
 
 
 def scene(clearance: Clearance, state: State, scene_id: str) -> SceneView | None:
@@ -179,7 +171,7 @@ def scene(clearance: Clearance, state: State, scene_id: str) -> SceneView | None
     side = state.clock.side_scene(scene_id)
     if side is None or not clearance.sees_scene(side.id):
         return None
-    title = side.title if clearance.everything else clearance.scene_title(side.id, side.title) or UNTITLED
+    title = side.title if clearance.sees_everything else clearance.scene_title(side.id, side.title) or UNTITLED
     return SceneView(title, side.turn, id=side.id, date=state.clock.date)
 
 
@@ -193,7 +185,7 @@ def order(clearance: Clearance, state: State, scene: str) -> list[str]:
 
 
 def rules(clearance: Clearance, whole: Rules) -> Rules:
-    if clearance.everything or all(map(is_rules_word, typed_words(whole))):
+    if clearance.sees_everything or all(map(is_rules_word, typed_words(whole))):
         return whole
     usual = preset()
 
@@ -230,13 +222,13 @@ def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
     for entry in reversed(facts.givers(TABLE, "rules", [""], Point.now(facts.head))[""]):
         sets = (event.rules for event in entry.events if isinstance(event, ChronicleBegan | RulesChanged))
         if any(word in typed_words(one) for one in sets):
-            return clearance.access(entry) == "whole" and clearance.reads(entry, "settings")
+            return clearance.access(entry) == "whole" and clearance.is_text_open(entry, "settings")
     return False
 
 
 def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: Point) -> State:
     """A state with only these characters, and only what the viewer knows of them."""
-    if clearance.everything:
+    if clearance.sees_everything:
         return state
     found = (state.characters.get(who) for who in ids if clearance.extent(who) == "whole")
     characters = {
@@ -250,3 +242,6 @@ def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: P
     # Whoever sees a character whole knows what their kind can do, though they may not read its row.
     known_rules = replace(rules(clearance, state.rules), kinds=state.rules.kinds)
     return State(state.clock, known_rules, characters, group=state.group)
+
+
+Change = ViewChange  # FORWARD

@@ -17,7 +17,7 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import Facts, is_vast, refers_back, targets
-from vitae_ledger.loading.source import Departure
+from vitae_ledger.loading.stream_loader import Departure
 from vitae_ledger.visibility.allowed import HIDDEN_TEXTS
 from vitae_ledger.visibility.texts import is_rules_word, scene_field, secret_names
 from vitae_ledger.visibility.viewer import Extent, Viewer
@@ -31,7 +31,7 @@ _MOST_GIVERS = 8
 
 class Clearance:
     def __init__(self, facts: Facts, viewer: Viewer) -> None:
-        self.facts, self.viewer, self.everything = facts, viewer, viewer.sees_everything
+        self.facts, self.viewer, self.sees_everything = facts, viewer, viewer.sees_everything
         self._extents: dict[str, Extent | None] = {}
         self._access: dict[int, Access] = {}
         self._wholly: dict[int, bool] = {}
@@ -42,16 +42,16 @@ class Clearance:
     # Characters
 
     def extent(self, who: str) -> Extent | None:
-        if self.everything:
+        if self.sees_everything:
             return "whole"
         if who not in self._extents:
             if character := self.facts.present.characters.get(who):
                 self._extents[who] = self.viewer.extent(character)
             else:
-                self._extents[who] = self._extent_of_one_gone(self.facts.departed[who]) if who else None
+                self._extents[who] = self._extent_of_departed(self.facts.departed[who]) if who else None
         return self._extents[who]
 
-    def _extent_of_one_gone(self, departure: Departure) -> Extent | None:
+    def _extent_of_departed(self, departure: Departure) -> Extent | None:
         character, undo = departure.character, departure.erased_by
         extent, added = self.viewer.extent(character), departure.added_by
         # One who was only ever in a private scene in the past has changed nothing in the present.
@@ -71,7 +71,7 @@ class Clearance:
         return secret_names(self.facts.present)
 
     def owns(self, who: str) -> bool:
-        if self.everything:
+        if self.sees_everything:
             return True
         character = self.facts.character(who)
         return bool(character and self.extent(who) and self.viewer.owns(character))
@@ -81,13 +81,13 @@ class Clearance:
         who = character.id
         return bool(self.extent(who)) and (not character.traits.secret or self.owns(who) or self.is_revealed(entry))
 
-    def has_part(self, who: str, entry: Entry) -> bool:
+    def may_name(self, who: str, entry: Entry) -> bool:
         """Whether this character may be named with the entry."""
         was_secret = self.facts.present.secrecy.was_secret(who, entry.number, entry.held_in)
         return bool(self.extent(who)) and (not was_secret or self.owns(who) or self.is_revealed(entry))
 
     def is_whole_in(self, who: str, entry: Entry) -> bool:
-        return self.extent(who) == "whole" and self.has_part(who, entry)
+        return self.extent(who) == "whole" and self.may_name(who, entry)
 
     def sees_the_part_of(self, who: str, entry: Entry) -> bool:
         """In an entry that they do not see whole."""
@@ -100,7 +100,7 @@ class Clearance:
 
     # Entries
 
-    def is_their_own(self, entry: Entry) -> bool:
+    def is_own_entry(self, entry: Entry) -> bool:
         """Whether they recorded it as a player, since their name was last seated anew."""
         person = self.viewer.person
         if not (entry.seat and self.viewer.is_called(entry.seat) and person and entry.number > person.since):
@@ -115,19 +115,19 @@ class Clearance:
         """Whether its text is shown, whoever it is about."""
         return self.is_revealed(entry) if self.facts.disclosures[entry.number] else entry.public
 
-    def _was_let_through(self, entry: Entry) -> bool:
+    def _overrides_privacy(self, entry: Entry) -> bool:
         """Whether the entry was recorded as public or has been revealed, and has not been hidden since."""
         disclosure = self.facts.disclosures[entry.number]
         return isinstance(disclosure.action, Reveal) if disclosure else entry.public
 
-    def is_for_them(self, entry: Entry) -> bool:
+    def is_in_audience(self, entry: Entry) -> bool:
         """Whether the entry's own privacy mark, and that of its side scene, let this viewer see it."""
-        if self.everything or self.is_their_own(entry):
+        if self.sees_everything or self.is_own_entry(entry):
             return True
         if isinstance(entry.action, Disclosure) or (entry.played_in and self.is_shut_out_of(entry)):
             return False
         if self.facts.disclosures[entry.number]:
-            return self._was_let_through(entry)
+            return self._overrides_privacy(entry)
         if entry.audience == "cast":
             return self._is_in_the_cast(entry.added.scene)
         return entry.audience == "table" or (entry.audience == "actor" and self.owns(entry.subjects[0]))
@@ -136,7 +136,7 @@ class Clearance:
         """Whether the entry is part of a side scene that is kept from them, and is not revealed by itself."""
         if not entry.played_in or self.is_let_into(entry.played_in):
             return False
-        return not (self.is_their_own(entry) or self.is_revealed(entry))
+        return not (self.is_own_entry(entry) or self.is_revealed(entry))
 
     def is_only_for_the_cast(self, entry: Entry) -> bool:
         """Whether the entry is part of a private side scene, with no privacy of its own."""
@@ -145,32 +145,32 @@ class Clearance:
 
     def access(self, entry: Entry) -> Access:
         """How much of an entry this viewer may see. A review is got through its targets instead."""
-        if self.everything:
+        if self.sees_everything:
             return "whole"
         access = self._own_access(entry)
         return "private" if access in ("whole", "own-part") and not self._sees_what_it_names(entry) else access
 
     def _own_access(self, entry: Entry) -> Access:
-        return self.remembered(self._access, self._work_out_access, entry)
+        return self._cached(self._access, self._compute_access, entry)
 
-    def remembered(self, known: dict[int, T], work_out: Callable[[Entry], T], entry: Entry) -> T:
+    def _cached(self, known: dict[int, T], compute: Callable[[Entry], T], entry: Entry) -> T:
         """Targets are worked out first and with no recursion, since corrections of corrections can run to any depth."""
         if entry.number not in known:
             for one in self.facts.lineage([entry], known) if refers_back(entry) else (entry,):
-                known[one.number] = work_out(one)
+                known[one.number] = compute(one)
         return known[entry.number]
 
-    def _work_out_access(self, entry: Entry) -> Access:
-        action, own = entry.action, self.is_their_own(entry)
+    def _compute_access(self, entry: Entry) -> Access:
+        action, own = entry.action, self.is_own_entry(entry)
         # A request is about the attacker too, since it has their player for its author.
         subjects = entry.reads if entry.request else entry.subjects
-        if isinstance(action, Review) or not self.is_for_them(entry):
+        if isinstance(action, Review) or not self.is_in_audience(entry):
             return "private"
-        let_through = self._was_let_through(entry)
+        let_through = self._overrides_privacy(entry)
         if not (own or let_through) and "private" in map(self._access.get, targets(entry)):
             return "private"
         if entry.shown_by_character:
-            extents = {self.extent(who) for who in subjects if self.has_part(who, entry)}
+            extents = {self.extent(who) for who in subjects if self.may_name(who, entry)}
             if isinstance(action, Scene) and subjects:
                 scene = entry.added.scene
                 by_the_cast = self.viewer.group.sheets_closed or self.audience_of(scene) == "cast"
@@ -181,18 +181,18 @@ class Clearance:
                 return "whole"
             return "private" if not extents else "own-part" if self.sees_the_order(action) else "outside"
         by_the_attacker = isinstance(action, Attack) and not entry.request and self.is_whole_in(action.who, entry)
-        if not all(self._admits(who, entry) for who in subjects):
+        if not all(self._secrecy_allows(who, entry) for who in subjects):
             return "own-part" if by_the_attacker else "private"
         if (own and entry.request) or all(self.extent(who) == "whole" for who in subjects):
             return "whole"
         return "own-part" if by_the_attacker or (any(map(self.owns, subjects)) and not entry.request) else "outside"
 
-    def _admits(self, who: str, entry: Entry) -> bool:
+    def _secrecy_allows(self, who: str, entry: Entry) -> bool:
         """Whether an entry about this character is open to them, as far as secrecy goes."""
         character = self.facts.character(who)
         if character is None or self.extent(who) is None:
             return False
-        if self.is_their_own(entry) or self.facts.disclosures[entry.number]:
+        if self.is_own_entry(entry) or self.facts.disclosures[entry.number]:
             return True
         secret = character.traits.secret or self.facts.present.secrecy.was_secret(who, entry.number, entry.held_in)
         return not secret or (self.owns(who) and not isinstance(entry.action, Note))
@@ -200,28 +200,28 @@ class Clearance:
     def _sees_what_it_names(self, entry: Entry) -> bool:
         """A `condition` entry says nothing without its condition, nor a scene's entry without its scene."""
         action = entry.action
-        if isinstance(action, Condition) and not self.is_their_own(entry):
+        if isinstance(action, Condition) and not self.is_own_entry(entry):
             for cleared in (event for event in entry.events if isinstance(event, ConditionCleared)):
                 return self.is_public(entry) or self.sees_cleared(entry, cleared)
-            return is_rules_word(action.text, entry) or self.reads(entry, "text")
+            return is_rules_word(action.text, entry) or self.is_text_open(entry, "text")
         in_a_scene = scene_field(action) if isinstance(action, Turn | Scene) else isinstance(action, Initiative)
         return not (in_a_scene and entry.added.scene) or self.sees_scene(entry.added.scene)
 
     def sees_wholly(self, entry: Entry) -> bool:
         """Whether they see it whole, and its targets, and theirs."""
-        return self.remembered(self._wholly, self._work_out_wholly, entry)
+        return self._cached(self._wholly, self._compute_wholly, entry)
 
-    def _work_out_wholly(self, entry: Entry) -> bool:
+    def _compute_wholly(self, entry: Entry) -> bool:
         of_targets = not is_vast(entry) and all(self._wholly[number] for number in targets(entry))
         if isinstance(entry.action, Review):
-            return self.is_for_them(entry) and (of_targets or self.is_their_own(entry))
-        return self._own_access(entry) == "whole" and (of_targets or self._was_let_through(entry))
+            return self.is_in_audience(entry) and (of_targets or self.is_own_entry(entry))
+        return self._own_access(entry) == "whole" and (of_targets or self._overrides_privacy(entry))
 
     # Text
 
-    def reads(self, entry: Entry, text: str) -> bool:
+    def is_text_open(self, entry: Entry, text: str) -> bool:
         """Whether the entry's text of that name is open to them in itself. Their access to it is another question."""
-        if self.everything or self.is_their_own(entry):
+        if self.sees_everything or self.is_own_entry(entry):
             return True
         if text in HIDDEN_TEXTS:
             return False
@@ -235,22 +235,22 @@ class Clearance:
 
     def conditions(self, who: str, held: Collection[str], point: Point) -> list[str]:
         """Those of a character's conditions at a point that they see: they see an entry that gave it."""
-        if self.everything or not held:
+        if self.sees_everything or not held:
             return list(held)
         settled = self._conditions.setdefault(who, {})
         if unsettled := set(held).difference(settled):
-            self._settle(who, unsettled, settled)
+            self._cache_constant_conditions(who, unsettled, settled)
             if givers := self.facts.givers(who, "condition", unsettled.difference(settled), point):
                 settled = settled | {
                     text: any(self._sees_given(one, who, text) for one in givers[text]) for text in givers
                 }
         return list(filter(settled.get, held))
 
-    def _settle(self, who: str, conditions: set[str], settled: dict[str, bool]) -> None:
+    def _cache_constant_conditions(self, who: str, conditions: set[str], settled: dict[str, bool]) -> None:
         """Where all that ever gave a condition agree, the point does not matter. That keeps a long replay linear."""
         facts = self.facts
         # The rules' own conditions also come of events that a correction has since removed from the index.
-        ever = {text: facts.source.every_giver(who, text) for text in conditions if not is_rules_word(text)}
+        ever = {text: facts.loader.every_giver(who, text) for text in conditions if not is_rules_word(text)}
         few = {text: numbers for text, numbers in ever.items() if len(numbers) <= _MOST_GIVERS}
         facts.prefetch(facts.numbered([number for numbers in few.values() for number in numbers]))
         for text, numbers in few.items():
@@ -258,8 +258,8 @@ class Clearance:
                 settled[text] = verdicts.pop()
 
     def _sees_given(self, entry: Entry, who: str, condition: str) -> bool:
-        is_seen = self._own_access(entry) == "whole" and self.has_part(who, entry)
-        return is_seen and (is_rules_word(condition, entry) or self.reads(entry, "text"))
+        is_seen = self._own_access(entry) == "whole" and self.may_name(who, entry)
+        return is_seen and (is_rules_word(condition, entry) or self.is_text_open(entry, "text"))
 
     def sees_cleared(self, entry: Entry, cleared: ConditionCleared) -> bool:
         """Whether they saw the condition that this entry takes away."""
@@ -273,36 +273,39 @@ class Clearance:
         self.facts.prefetch_characters(cast := self.facts.casts[scene])
         return any(map(self.viewer.owns, filter(None, map(self.facts.character, cast))))
 
-    def _marking(self, scene: str) -> Iterator[Entry]:
+    def _deciding_openings(self, scene: str) -> Iterator[Entry]:
         """The openings whose privacy marks hold for a side scene. A replacement is as private as what it replaces."""
         versions = {one.number: one for one in self.facts.openings[scene]}
         opening: Entry | None = self.facts.openings[scene][-1]
         while opening:
             yield opening
-            opening = None if self._was_let_through(opening) else versions.get(opening.replaces)
+            opening = None if self._overrides_privacy(opening) else versions.get(opening.replaces)
 
     def audience_of(self, scene: str) -> Audience:
         """Whom a side scene is for, by how it was opened and by any `reveal` or `hide` since."""
-        marking = (one for one in self._marking(scene) if not self._was_let_through(one))
+        marking = (one for one in self._deciding_openings(scene) if not self._overrides_privacy(one))
         marks = {"storytellers" if self.facts.disclosures[one.number] else one.audience for one in marking}
         return "storytellers" if "storytellers" in marks else "cast" if "cast" in marks else "table"
 
     def is_let_into(self, scene: str) -> bool:
         """Whether a side scene's privacy mark lets them see it. Secrecy and closed sheets are other questions."""
         if scene not in self._let_into:
-            audience = "table" if self.everything else self.audience_of(scene)
+            audience = "table" if self.sees_everything else self.audience_of(scene)
             self._let_into[scene] = self._is_in_the_cast(scene) if audience == "cast" else audience == "table"
         return self._let_into[scene]
 
     def sees_scene(self, scene: str) -> bool:
-        return self.everything or self._own_access(self.facts.openings[scene][-1]) == "whole"
+        return self.sees_everything or self._own_access(self.facts.openings[scene][-1]) == "whole"
 
     def scene_title(self, scene: str, title: str | None = None) -> str:
         """A scene's `title` of the time, or by default the one that stands, if they can read an entry that gave it."""
         versions = self.facts.openings[scene]
         for entry in versions[-1:] if title is None else versions:
             given = entry.action.title.strip() if isinstance(entry.action, Scene) else ""
-            is_seen = self.everything or self._own_access(entry) == "whole"
-            if title in (None, given) and is_seen and self.reads(entry, "title"):
+            is_seen = self.sees_everything or self._own_access(entry) == "whole"
+            if title in (None, given) and is_seen and self.is_text_open(entry, "title"):
                 return given
         return ""
+
+    is_their_own = is_own_entry  # FORWARD
+    reads = is_text_open  # FORWARD

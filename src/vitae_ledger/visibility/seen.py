@@ -1,25 +1,34 @@
 """An entry as one viewer gets it. It holds nothing that they may not read, so it can be worded for anyone."""
 
 import datetime
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from vitae_ledger.answers import AnyView
 from vitae_ledger.ledger.format.entries import Status, Via
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.timeline.amendments import Settlement
-from vitae_ledger.visibility.characters import Change
 
 Verb = Literal["disputed", "restored", "undone", "replaced", "void", "revised", "held", "brought-in"] | Settlement
 
 
-class Changes(Struct, frozen=True):
+class ViewChange(Struct, frozen=True):
+    """Two views of one character that differ. None is out of play, or out of view."""
+
+    who: str
+    before: AnyView | None
+    after: AnyView | None
+
+
+class VisibleChanges(Struct, frozen=True):
     """What can be seen to change, where the events are not shown."""
 
-    characters: list[Change] = []
+    characters: list[ViewChange] = []
     clocks: list[tuple[Clock, Clock]] = []
 
     def __bool__(self) -> bool:
@@ -55,8 +64,8 @@ class SeenEntry(Struct, kw_only=True):
     # The rolls as they were first recorded, where a correction has since changed its events.
     announced: list[Event] = []
     # What happened in the story, and how things stand after a correction.
-    happened: Changes = Changes()
-    standing: Changes = Changes()
+    happened: VisibleChanges = VisibleChanges()
+    standing: VisibleChanges = VisibleChanges()
     corrects: bool = False
     # Public text of an action that they do not get, by field.
     texts: dict[str, str] = {}
@@ -96,3 +105,80 @@ class SeenEntry(Struct, kw_only=True):
     # The table gets it, but not all of it; or it is private only as its side scene is.
     partly: bool = False
     for_the_cast: bool = False
+
+
+# Recaps
+
+# fmt: off
+Kind = Literal[
+    "blow", "squared up", "burned", "sunburned", "fell", "hurt",
+    "frenzy", "red fear", "held off frenzy", "held off red fear", "drink", "bond", "botched hunt",
+    "staked", "unstaked", "torpor", "starved", "long asleep", "rose", "rose later",
+    "died", "final death", "killed", "destroyed", "drained", "diablerie", "embrace", "revived",
+    "time", "note", "overturned", "flashback",
+]
+# fmt: on
+DEATHS: tuple[Kind, ...] = ("died", "final death", "killed", "destroyed", "drained")
+
+
+class RecapCharacter(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    # For an extra: what they are one of, like "Thug".
+    crowd: str = ""
+    # Whether the viewer knows them for no NPC.
+    leads: bool = False
+
+
+UNSEEN = RecapCharacter("", "someone unseen")
+
+
+class Setting(Struct, eq=False):
+    """One scene, from its opening to its end."""
+
+    title: str = ""
+
+
+class Happening(Struct, gc=False):
+    kind: Kind
+    entry: int
+    date: datetime.date
+    who: RecapCharacter = UNSEEN
+    # The one whom `who` did it to. For a blow, `who` took it and this one dealt it.
+    other: RecapCharacter | None = None
+    setting: Setting | None = None
+    # The nights of a jump, the step that a bond is taken to, the turn of a blow, or the rulings overturned.
+    amount: int = 0
+    # A note, a reason or a title. For a wound or a death: what was typed as its source, if that is no character.
+    text: str = ""
+    # For a blow: the viewer saw it leave a mark.
+    marked: bool = False
+    # It is how a correction left things, and did not happen there and then.
+    turned_out: bool = False
+    # For an overturned ruling: its command, if the viewer knows that. "session" for all of one.
+    command: str = ""
+    # For what one entry overturned: each ruling, once for everyone whom it was about.
+    rulings: "Sequence[Happening]" = ()
+    also: tuple[int, ...] = ()  # Other entries that tell of it.
+    # For a flashback: what happened in it. For an overturned fight: its blows, and who squared up.
+    inside: "Sequence[Happening]" = ()
+
+    @property
+    def victim(self) -> str:
+        """The id of whoever died in it, if anyone did."""
+        return (self.other or self.who).id if self.kind in (*DEATHS, "diablerie") else ""
+
+
+class ClosingCondition(Struct, frozen=True, gc=False):
+    """How someone is left, as far as the viewer sees."""
+
+    who: RecapCharacter
+    # Their level of health, if that is bad.
+    level: str
+    hungry: bool
+    staked: bool
+    asleep: bool
+    rises_on: datetime.date | None
+
+
+Changes = VisibleChanges  # FORWARD

@@ -10,8 +10,8 @@ from vitae_ledger.ledger.rules.state import arrival_order
 from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.story import Story
-from vitae_ledger.loading.facts import Lookup
-from vitae_ledger.loading.source import Departure, Source
+from vitae_ledger.loading.facts import LazyDict
+from vitae_ledger.loading.stream_loader import Departure, StreamLoader
 from vitae_ledger.projections import health_track
 from vitae_ledger.projections.indexes import amendments, calendar, disclosures, texts
 from vitae_ledger.projections.indexes.position import NotingThePosition
@@ -23,19 +23,19 @@ P = ParamSpec("P")
 T = TypeVar("T")
 _EVERY_ENTRY = 2**31 - 1
 # One character's changes of text in story order, by the slot, and for a condition by its text too.
-_Changes = dict[tuple[str, str], list[TextChange]]
+_TextChanges = dict[tuple[str, str], list[TextChange]]
 
 
-class ProjectedSource(Source):
+class IndexedLoader(StreamLoader):
     def __init__(self, chronicle: OpenChronicle) -> None:
         super().__init__(chronicle.timeline)
         self.title, self._chronicle = chronicle.title, chronicle
         # The head at which the tables were last found level.
         self._level_at = 0
         self._disclosures: tuple[int, list[Entry]] = _EVERY_ENTRY, []
-        self.texts = Lookup(self._texts)
+        self.texts = LazyDict(self._texts)
 
-    def ask(self, question: Callable[Concatenate[Rows, P], T], *values: P.args, **named: P.kwargs) -> T:
+    def query(self, question: Callable[Concatenate[Rows, P], T], *values: P.args, **named: P.kwargs) -> T:
         """Put a question to the projections. It must read no entries, since it may hold a lock."""
         with self._chronicle.projector.reading(again=self._level_at == self.timeline.head) as connection:
             self._level_at = self.timeline.head
@@ -52,7 +52,7 @@ class ProjectedSource(Source):
         if first > last:
             raise BadInput(f"The range {first}-{last} runs backwards.", "backward_range")
         wanted = [session for session in (first, last, last + 1) if 0 < session <= newest]
-        starts: dict[int, Place] = {0: (1,), **self.ask(calendar.openings, wanted)}
+        starts: dict[int, Place] = {0: (1,), **self.query(calendar.openings, wanted)}
         for session in (session for session in (first, last) if session not in starts):
             opened = f"The newest is {newest}." if newest else "`session` opens the first."
             raise Refusal(f"There is no game session {session}.", "no_such_session", opened)
@@ -63,30 +63,30 @@ class ProjectedSource(Source):
         if head == self.timeline.head and min(numbers) > head - MILESTONE:
             return super().story_around(numbers, head)
         # The checkpoint at a milestone is filed with the entries before that.
-        among = self.ask(amendments.entries, {*numbers, *(max(1, milestone_before(number)) for number in numbers)})
+        among = self.query(amendments.entries, {*numbers, *(max(1, milestone_before(number)) for number in numbers)})
         return Story(self.timeline, min(numbers), milestone_before(max(numbers)) + MILESTONE, head, among)
 
     def disclosures(self, first: int) -> list[Entry]:
         if first < min(self._disclosures[0], self.timeline.head):
-            numbers = {span[0] for span in self.ask(disclosures.overlapping, first, _EVERY_ENTRY)}
+            numbers = {span[0] for span in self.query(disclosures.overlapping, first, _EVERY_ENTRY)}
             self._disclosures = first, list(self.timeline.stream.numbered(numbers).values())
         return self._disclosures[1]
 
     def departures(self, ids: Collection[str]) -> dict[str, Departure]:
-        retired = self.ask(health_track.characters, ids)
+        retired = self.query(health_track.characters, ids)
         added = self.timeline.stream.numbered(arrival_order(who)[0] for who in retired)
         found = {who: Departure(one, added[arrival_order(who)[0]]) for who, one in retired.items()}
         if erased := set(ids) - retired.keys():
             # Whatever erased them has revised the entry that added them.
             newest = max(
-                self.ask(amendments.entries, {arrival_order(who)[0] for who in erased}), default=self.timeline.head
+                self.query(amendments.entries, {arrival_order(who)[0] for who in erased}), default=self.timeline.head
             )
             found |= self._departures_by(erased, min(newest, self.timeline.head))
         return found
 
-    def _texts(self, ids: set[str]) -> dict[str, _Changes]:
-        found: dict[str, _Changes] = {who: {} for who in ids}
-        for change in (one for one in self.ask(texts.changes, ids) if one.who in ids):
+    def _texts(self, ids: set[str]) -> dict[str, _TextChanges]:
+        found: dict[str, _TextChanges] = {who: {} for who in ids}
+        for change in (one for one in self.query(texts.changes, ids) if one.who in ids):
             key = ("condition", change.value) if change.slot in ("condition", "cleared") else (change.slot, "")
             found[change.who].setdefault(key, []).append(change)
         return found

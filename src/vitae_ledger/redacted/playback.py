@@ -24,15 +24,15 @@ from vitae_ledger.wording.entries import log_entry
 
 # How much an entry matters, by the most that can be seen to come of it.
 QUIET, ORDINARY, WOUND, TURNING_POINT = range(4)
-_Side = tuple[State, Point]
+_StateAt = tuple[State, Point]
 
 
-class Beat:
+class ReplayStep:
     """An entry of which the viewer is told something."""
 
     __slots__ = ("_reader", "_step", "index", "number", "previous")
 
-    def __init__(self, reader: Reader, step: Step, before: "Beat | None") -> None:
+    def __init__(self, reader: Reader, step: Step, before: "ReplayStep | None") -> None:
         self._reader, self._step, self.number = reader, step, step.corrected.entry.number
         # Its position among the beats from 1, and the number of the one before it.
         self.index: int = before.index + 1 if before else 1
@@ -60,22 +60,22 @@ class Beat:
         """Whether it is a note that the viewer reads, or a blow, even one that left no mark."""
         entry, events = self._step.corrected.entry, self._step.corrected.events
         if isinstance(entry.action, Note) or (entry.note and "note" not in entry.private_texts and entry.was_screened):
-            return entry.public or self._reader.getting.got(entry) == "whole"
+            return entry.public or self._reader.clearance.shown_as(entry) == "whole"
         blow = any(isinstance(event, e.DamageTaken) and event.source == "blow" for event in events)
-        return blow and not entry.action.reads_each_character and self._reader.getting.got(entry) == "whole"
+        return blow and not entry.action.reads_each_character and self._reader.clearance.shown_as(entry) == "whole"
 
 
-class Reel:
+class Playback:
     """Its `beats` can be gone through once. Only after that does it know its closing."""
 
     def __init__(
-        self, reader: Reader, opening: _Side, steps: Iterable[Step], scene: str = "", cast: set[str] | None = None
+        self, reader: Reader, opening: _StateAt, steps: Iterable[Step], scene: str = "", cast: set[str] | None = None
     ) -> None:
         """For a side `scene`, the opening and the closing have only its `cast`."""
         self._reader, self._steps, self._scene, self._cast = reader, steps, scene, cast
         self._opening = self._closing = opening
         self._last_views: dict[str, tuple[Character, object, AnyView | None]] = {}
-        self.last: Beat | None = None
+        self.last: ReplayStep | None = None
         self._follower: Callable[[list[Step]], None] | None = None
 
     def ends(self) -> Iterator[list[AnyView]]:
@@ -100,36 +100,39 @@ class Reel:
         for _ in self._batches():
             pass
 
-    def beats(self) -> Iterator[Beat]:
+    def steps(self) -> Iterator[ReplayStep]:
         reader = self._reader
         for batch in self._batches():
             told = batch
-            if reader.is_a_players:
-                load(reader, batch)
-                got, viewer, table = reader.getting.got, reader.getting, reader.table
-                told = [s for s in batch if got(s.corrected.entry) or redact(viewer, table, s.corrected, step=s)]
+            if reader.is_restricted:
+                prefetch_steps(reader, batch)
+                told = list(filter(self._is_visible, batch))
             for step in told:
-                self.last = Beat(reader, step, self.last)
+                self.last = ReplayStep(reader, step, self.last)
                 yield self.last
 
-    def frames(self, beats: Iterable[Beat], leaving_out: tuple[type[e.Event], ...] = ()) -> Iterator[Frame]:
+    def _is_visible(self, step: Step) -> bool:
+        clearance, table = self._reader.clearance, self._reader.table
+        return bool(clearance.shown_as(step.corrected.entry) or redact(clearance, table, step.corrected, step=step))
+
+    def frames(self, steps: Iterable[ReplayStep], leaving_out: tuple[type[e.Event], ...] = ()) -> Iterator[Frame]:
         """A frame for each beat, with no word of the kinds of event that are left out."""
         reader = self._reader
-        for steps in batched((beat._step for beat in beats), BATCH):
-            load(reader, steps)
-            for step in steps:
+        for batch in batched((step._step for step in steps), BATCH):
+            prefetch_steps(reader, batch)
+            for step in batch:
                 corrected, clock = step.corrected, step.after.clock
                 if leaving_out:
                     events = tuple(event for event in corrected.events if not isinstance(event, leaving_out))
                     corrected = replace(corrected, events=events)
-                seen = redact(reader.getting, reader.table, corrected, step=step)
+                seen = redact(reader.clearance, reader.table, corrected, step=step)
                 assert seen
                 spot = corrected.entry.place[0] if seen.replaces.in_all or seen.after.in_all or seen.on else seen.number
                 night = reader.night_of(corrected, clock.date) if corrected.entry.request else clock.date
                 told = log_entry(seen, night, clock.session)
                 yield self._frame(told, (step.before, step.start), (step.after, step.end), seen.number, spot)
 
-    def summary(self, since: Beat | None, until: Beat | None, number: int, headline: str) -> Frame:
+    def summary(self, since: ReplayStep | None, until: ReplayStep | None, number: int, headline: str) -> Frame:
         """One frame for all that lies between two beats. None stands for the reel's own start or end."""
         start = (since._step.after, since._step.end) if since else self._opening
         end = (until._step.before, until._step.start) if until else self._closing
@@ -137,7 +140,7 @@ class Reel:
         told = LogEntry(entry=number, command="several", date=clock.date, session=clock.session, headline=headline)
         return self._frame(told, start, end)
 
-    def _frame(self, told: LogEntry, start: _Side, end: _Side, upto: int = 0, spot: int = 0) -> Frame:
+    def _frame(self, told: LogEntry, start: _StateAt, end: _StateAt, upto: int = 0, spot: int = 0) -> Frame:
         before, after = start[0], end[0]
         everyone = before.rules is not after.rules or before.clock.date != after.clock.date
 
@@ -173,23 +176,23 @@ class Reel:
 # These three are no methods, since a query is given the reel and must reach nothing whole.
 
 
-def follow(reel: Reel, follower: Callable[[list[Step]], None]) -> None:
+def follow(playback: Playback, follower: Callable[[list[Step]], None]) -> None:
     """Have `follower` shown every step as the reel is played, a batch at a time."""
-    reel._follower = follower
+    playback._follower = follower
 
 
-def closing(reel: Reel) -> tuple[State, list[Character]]:
+def closing(playback: Playback) -> tuple[State, list[Character]]:
     """The state that a played reel ends in, and its cast there. Neither is redacted."""
-    return reel._closing[0], reel._cast_in(reel._closing[0])
+    return playback._closing[0], playback._cast_in(playback._closing[0])
 
 
-def load(reader: Reader, steps: list[Step]) -> None:
+def prefetch_steps(reader: Reader, steps: list[Step]) -> None:
     """Prefetch all that redacting these steps takes."""
     reader.facts.steps |= {step.corrected.entry.number: [step] for step in steps if not step.corrects}
     reader.facts.prefetch([step.corrected.entry for step in steps])
 
 
-def reel_between(reader: Reader, start: Place, end: Place | None, *, as_seen: bool) -> Reel:
+def playback_between(reader: Reader, start: Place, end: Place | None, *, as_seen: bool) -> Playback:
     """The entries from one place to another, or to the present."""
     head = reader.now.head
     first = Point.seen_before(start) if as_seen else Point(start, head)
@@ -199,10 +202,10 @@ def reel_between(reader: Reader, start: Place, end: Place | None, *, as_seen: bo
     # The first step has the opening state, which would take another reading of its stretch.
     taken = list(islice(standing, 0 if start == (1,) else 1))
     opening = taken[0].before if taken else reader.timeline.state_at(first, reader.facts.story)
-    return Reel(reader, (opening, first), chain(taken, standing))
+    return Playback(reader, (opening, first), chain(taken, standing))
 
 
-def reel_of_a_scene(reader: Reader, scene: str) -> Reel:
+def playback_of_scene(reader: Reader, scene: str) -> Playback:
     """The entries of a side scene that the viewer sees, open or ended, in the present or the past."""
     head, taken = reader.now.head, []
     start, past = reader.facts.entries[int(scene)].place, reader.present.past_scene(scene)
@@ -218,7 +221,7 @@ def reel_of_a_scene(reader: Reader, scene: str) -> Reel:
     if not (taken and reader.clearance.sees_scene(scene)):
         raise Refusal("That side scene is no longer part of the story.", "no_scene")
     cast = {who for step in taken for who, one in step.after.characters.items() if one.scene == scene}
-    return Reel(reader, (taken[0].before, taken[0].start), taken, scene, cast)
+    return Playback(reader, (taken[0].before, taken[0].start), taken, scene, cast)
 
 
 def _differs(view: AnyView, other: AnyView | None) -> bool:

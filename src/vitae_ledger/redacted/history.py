@@ -2,23 +2,32 @@
 
 import datetime
 from collections.abc import Collection, Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
-from vitae_ledger.answers import Cause, StatementLine
+from msgspec.structs import replace
+
+from vitae_ledger.answers import Cause, Habits, StatementLine
 from vitae_ledger.ledger.batches import batched
+from vitae_ledger.ledger.corrections.making.waiting import waiting
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, milestone_before
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
+from vitae_ledger.ledger.rules.events import Attacked, Hunted
+from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
+from vitae_ledger.ledger.rules.time.hunting import Hunt
 from vitae_ledger.ledger.rules.track import WORST_FIRST
 from vitae_ledger.ledger.rules.wounds.living import vitae_nights_left
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.loading.facts import BATCH
 from vitae_ledger.projections.indexes.drinks import deaths_of, drinks_of
 from vitae_ledger.projections.indexes.search import Search, find
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility.characters import shows_wounds
-from vitae_ledger.visibility.getting import WITH_EVENTS
+from vitae_ledger.visibility.entries import redact_action_only
+from vitae_ledger.visibility.entry_clearance import WITH_EVENTS
 
 # One thing to explain: the nth mark of a severity, or the torpor, the stake or the death.
 Harm = tuple[str, int]
@@ -35,9 +44,12 @@ _ANYTHING = (e.Adjusted, e.CharacterAdded, e.TraitsChanged)
 _CAN_HARM: tuple[type[e.Event], ...] = (e.DamageTaken, *_BY_EVENT, *_ANYTHING)
 _CAN_EMPTY_A_POOL = (e.BloodSpent, e.BloodDrained, e.VitaeFaded, e.Adjusted, e.TraitsChanged)
 _FIRST_LOOK = 20
+# It looks no further back than this, so that it costs the same in a chronicle of any length.
+LATELY_ENTRIES = 5_000
+MOST_ATTACKS = 20
 
 
-class Life:
+class History:
     """One character's story up to a point."""
 
     def __init__(self, reader: Reader, character: Character, state: State, point: Point) -> None:
@@ -56,7 +68,7 @@ class Life:
         harms = _harms(self._character) if shows_wounds(reader.clearance, self._character) else []
         unexplained, is_whole = set(harms), reader.clearance.extent(self._who) == "whole"
         for milestone in self._milestones(unexplained) if harms else ():
-            for step in reversed(list(_in_a_stretch(reader, self._who, milestone, (), self._point))):
+            for step in reversed(list(_steps_in_stretch(reader, self._who, milestone, (), self._point))):
                 before, after = self._sides(step)
                 brought = set(_harms(after)) - set(_harms(before))
                 if is_whole and before and after and before.torpor and after.torpor:
@@ -97,7 +109,7 @@ class Life:
             return []
         first: Place = (reader.timeline.entry(arrival_order(self._who)[0]).place[0],)
         if session is not None:
-            _, first, following = reader.source.sessions(session)
+            _, first, following = reader.loader.sessions(session)
             if following is not None and following <= end.place:
                 end = Point.seen_before(following) if as_seen else Point(following, end.head)
         start = Point.seen_before(first) if as_seen else Point(first, end.head)
@@ -135,15 +147,18 @@ def _could_bring(event: e.Event, harms: Collection[Harm]) -> bool:
 def _newest_with(reader: Reader, who: str, kinds: Collection[type], before: int, most: int) -> dict[int, Entry]:
     """The newest entries that may hold one of these events for a character."""
     search = Search(subjects=[who], events=[kind.__name__ for kind in kinds])
-    rows = reader.source.ask(find, search, 0, before, most, True)
+    rows = reader.loader.query(find, search, 0, before, most, True)
     return reader.timeline.stream.numbered(number for number, _, _ in rows)
 
 
-def _in_a_stretch(reader: Reader, who: str, milestone: int, start: Place, end: Point) -> Iterator[Step]:
+def _steps_in_stretch(reader: Reader, who: str, milestone: int, start: Place, end: Point) -> Iterator[Step]:
     """The steps that change a character from `start` to `end`, between one milestone and the next."""
     following = (milestone + MILESTONE + 1,)
     end = end if end.place < following or (end.partial and end.place[0] > end.head) else Point(following, end.head)
     return reader.timeline.steps(Point(max(start, (milestone + 1,)), end.head), end, who, reader.facts.story)
+
+
+# Blood bonds
 
 
 def drinks_and_deaths(
@@ -153,19 +168,19 @@ def drinks_and_deaths(
     facts = reader.facts
     if not (thralls := list(filter(reader.clearance.owns, thralls))):
         return [], []
-    drinks = [drink for drink in reader.source.ask(drinks_of, thralls, point.place) if drink.entry <= point.head]
+    drinks = [drink for drink in reader.loader.query(drinks_of, thralls, point.place) if drink.entry <= point.head]
     regnants = {drink.regnant for drink in drinks}
-    got = reader.got([drink.entry for drink in drinks])
+    shown_as = reader.shown_as([drink.entry for drink in drinks])
     facts.prefetch_characters(regnants)
     by_thrall: dict[str, list[Drink]] = {}
-    for drink in (drink for drink in drinks if got[drink.entry] in WITH_EVENTS):
+    for drink in (drink for drink in drinks if shown_as[drink.entry] in WITH_EVENTS):
         by_thrall.setdefault(drink.thrall, []).append(drink)
     in_view = [who for who in regnants if (one := facts.character(who)) and shows_wounds(reader.clearance, one)]
-    deaths = reader.source.ask(deaths_of, in_view, point.place) if in_view else []
-    return [drink for own in by_thrall.values() for drink in _kept_by_vitae(reader, own, state, point)], deaths
+    deaths = reader.loader.query(deaths_of, in_view, point.place) if in_view else []
+    return [drink for own in by_thrall.values() for drink in _with_ghoul_delays(reader, own, state, point)], deaths
 
 
-def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
+def _with_ghoul_delays(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
     """One thrall's drinks. A ghoul's begins to fade when their pool is empty, or they drink from someone else."""
     if not any(drink.by_a_ghoul for drink in drinks):
         yield from drinks
@@ -184,7 +199,7 @@ def _kept_by_vitae(reader: Reader, drinks: list[Drink], state: State, point: Poi
             continue
         end, first = Point(then.place, point.head) if then else point, milestone_before(drink.place[0])
         within = (one for one in sorted({first, *milestones}) if first <= one < min(end.place[0], point.head))
-        steps = (step for milestone in within for step in _in_a_stretch(reader, who, milestone, drink.place, end))
+        steps = (step for milestone in within for step in _steps_in_stretch(reader, who, milestone, drink.place, end))
         night = next(filter(None, (_ran_out(step, who) for step in steps)), None)
         night = night or (then.date if then else _will_run_out(state, who))
         yield drink._replace(kept_for=(night - drink.date).days if night else None)
@@ -209,3 +224,34 @@ def _ran_out(step: Step, who: str) -> datetime.date | None:
 def _will_run_out(state: State, who: str) -> datetime.date | None:
     left = vitae_nights_left(state.rules, state.characters[who]) if who in state.characters else None
     return None if left is None else state.clock.date + datetime.timedelta(left)
+
+
+# Habits
+
+
+def habits(reader: Reader, who: str) -> Habits:
+    """From the entries that stand and the requests that wait, as far as the viewer gets them."""
+    own, asked = Search(subjects=(who,)), tuple(waiting(reader.timeline))
+    requested = list(_attacks_and_hunts(reader, who, replace(own, numbers=asked), requests=True)) if asked else []
+    attacked = islice(_attacks_and_hunts(reader, who, replace(own, events=(Attacked.__name__,))), MOST_ATTACKS)
+    hunted = islice(_attacks_and_hunts(reader, who, replace(own, events=(Hunted.__name__,))), 1)
+    actions = [action for _, action in sorted((*requested, *attacked, *hunted), key=lambda pair: -pair[0])]
+    weapons = (reader.present.rules.weapon_name(one.weapon) for one in actions if isinstance(one, Attack))
+    hunt = next((one for one in actions if isinstance(one, Hunt)), None)
+    return Habits(list(filter(None, dict.fromkeys(weapons))), *((hunt.pool, hunt.difficulty) if hunt else ()))
+
+
+def _attacks_and_hunts(
+    reader: Reader, who: str, search: Search, *, requests: bool = False
+) -> Iterator[tuple[int, Action]]:
+    """The character's own attacks and hunts among those found, each with its entry's number, newest first."""
+    after, before = max(0, reader.now.head - LATELY_ENTRIES), reader.now.head + 1
+    while numbers := [row[0] for row in reader.loader.query(find, search, after, before, MOST_ATTACKS, True)]:
+        reader.facts.readings.fetch(numbers)
+        for number in numbers:
+            reading = reader.facts.readings[number][0]
+            if getattr(reading.entry.action, "who", "") == who and (requests or reading.status in IN_FORCE):
+                action = redact_action_only(reader.clearance, reading).action
+                if isinstance(action, Attack | Hunt) and action.who == who:
+                    yield number, action
+        before = numbers[-1]
