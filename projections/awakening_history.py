@@ -9,8 +9,7 @@ from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, AwakeningResult
 from vitae_ledger.projections.indexes.journal import standing, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table
-from vitae_ledger.projections.rows import Rows, Values
-from vitae_ledger.projections.tables import converted, decoded, place_key
+from vitae_ledger.projections.tables import Rows, Values, converted, decoded, place_key
 
 awakening_history = event_table(
     "awakening_history",

@@ -25,9 +25,19 @@ from vitae_ledger.ledger.rules.state import Character, State, Traits
 from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.projections.indexes import aliases, position
 from vitae_ledger.projections.indexes.position import positions
-from vitae_ledger.projections.projection import CharacterChanged, Projection
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import Json, TypedText, converted, damaged, decoded, struct_without, table
+from vitae_ledger.projections.projection import CharacterMessage, Projection
+from vitae_ledger.projections.tables import (
+    Json,
+    Rows,
+    TypedText,
+    Values,
+    among,
+    converted,
+    damaged,
+    decoded,
+    struct_without,
+    table,
+)
 from vitae_ledger.projections.torpor_countdown import TORPOR, torpor_countdown
 
 # The fields that have columns: of the traits, of the track, and of the character itself.
@@ -61,18 +71,18 @@ _WITH_TORPOR = health_tracks.outerjoin(
 
 class HealthTracks(Projection):
     table = health_tracks
-    handles = (CharacterChanged,)
+    handles = (CharacterMessage,)
 
     def __init__(self) -> None:
         self._changed: dict[str, Character | None] = {}
 
-    def handle(self, fact: CharacterChanged) -> None:
-        self._changed[fact.who] = fact.after
+    def handle(self, message: CharacterMessage) -> None:
+        self._changed[message.who] = message.after
 
     def write(self, rows: Rows) -> None:
         if erased := [who for who, character in self._changed.items() if character is None]:
             rows.delete(health_tracks, among(health_tracks.c.who, erased))
-        rows.insert(health_tracks, [_row(one) for one in self._changed.values() if one], if_there="replace")
+        rows.insert(health_tracks, [_row(one) for one in self._changed.values() if one], on_conflict="replace")
 
 
 def _row(character: Character) -> Values:

@@ -9,11 +9,10 @@ from sqlalchemy import Column, Index, Integer, Table, Text
 from vitae_ledger.ledger.format.entries import Entry, Place, Revision
 from vitae_ledger.ledger.rules.events import TABLE, Event
 from vitae_ledger.ledger.rules.state import Character
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import place_key, table
+from vitae_ledger.projections.tables import Rows, Values, among, place_key, table
 
 
-class Happened(NamedTuple):
+class EventMessage(NamedTuple):
     """An event, as it was announced or as a correction revised it."""
 
     event: Any
@@ -24,7 +23,7 @@ class Happened(NamedTuple):
     load_entry: Callable[[], Entry]
 
 
-class Revised(NamedTuple):
+class RevisionMessage(NamedTuple):
     """It comes before the events that the revision brings."""
 
     revision: Revision
@@ -32,14 +31,14 @@ class Revised(NamedTuple):
     stored: bool
 
 
-class Amendment(NamedTuple):
+class AmendmentMessage(NamedTuple):
     """A correction, a review or a request."""
 
     entry: Entry
     revisions: list[Revision]
 
 
-class CharacterChanged(NamedTuple):
+class CharacterMessage(NamedTuple):
     """Over the whole batch."""
 
     who: str
@@ -51,14 +50,14 @@ class Projection(ABC):
     """An instance gathers one batch's rows in memory, and then writes them. Its queries are functions beside it."""
 
     table: ClassVar[Table]
-    # Any of `Entry`, `Revised`, `Amendment`, `CharacterChanged`, and kinds of event, which come as `Happened`.
+    # The types that `handle` receives: `Entry`, the messages above, or classes of event, which come as `EventMessage`.
     handles: ClassVar[tuple[type, ...]]
 
     def __init__(self) -> None:
         self.new: list[Values] = []
 
     @abstractmethod
-    def handle(self, fact: Any) -> None: ...
+    def handle(self, message: Any) -> None: ...
 
     def write(self, rows: Rows) -> None:
         rows.insert(self.table, self.new)
@@ -90,7 +89,7 @@ class EventProjection(Projection):
     of_the_table: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        cls.handles = (*cls.handles, Revised)
+        cls.handles = (*cls.handles, RevisionMessage)
 
     def __init__(self) -> None:
         # By entry and part, then by character, which is what a revision replaces.
@@ -102,15 +101,15 @@ class EventProjection(Projection):
     def rows_of(self, event: Any, load_entry: Callable[[], Entry]) -> Iterable[Values]:
         """The values of the table's own columns."""
 
-    def handle(self, fact: Happened | Revised) -> None:
-        if isinstance(fact, Revised):
-            self._drop(*fact)
+    def handle(self, message: EventMessage | RevisionMessage) -> None:
+        if isinstance(message, RevisionMessage):
+            self._drop(*message)
             return
-        event: Event = fact.event
-        kept = self._rows.setdefault((fact.entry, fact.part), {}).setdefault(event.who, [])
-        where = {"entry": fact.entry, "part": fact.part, "who": event.who, "anchor": fact.place[0]}
-        for values in self.rows_of(event, fact.load_entry):
-            kept.append({**where, "place": place_key(fact.place), "ordinal": len(kept), **values})
+        event: Event = message.event
+        kept = self._rows.setdefault((message.entry, message.part), {}).setdefault(event.who, [])
+        where = {"entry": message.entry, "part": message.part, "who": event.who, "anchor": message.place[0]}
+        for values in self.rows_of(event, message.load_entry):
+            kept.append({**where, "place": place_key(message.place), "ordinal": len(kept), **values})
 
     def _drop(self, revision: Revision, stored: bool) -> None:
         key = revision.entry, revision.part

@@ -11,33 +11,39 @@ from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.projections.engines import Tables, copy_chronicle, first_difference, temporary_file_errors
+from vitae_ledger.projections.database import (
+    ProjectionDatabase,
+    copy_chronicle,
+    first_difference,
+    temporary_file_errors,
+)
 from vitae_ledger.projections.indexes import position, search_cache
 from vitae_ledger.projections.indexes.position import POSITION_SEEN
-from vitae_ledger.projections.rows import Rows
 from vitae_ledger.projections.runner import Batch, project
-from vitae_ledger.projections.tables import DamagedProjections, metadata
+from vitae_ledger.projections.tables import DamagedProjections, Rows, metadata
 
 _ENTRIES_A_BATCH = 40 * MILESTONE
 _ENTRIES_TO_ANALYSE = 10_000
 # Writing a batch and rolling it back takes about as long as copying this many entries' rows, besides its own.
-_COST_OF_A_TRIAL = 200
+_COST_OF_A_ROLLBACK = 200
 
 
 class Projector:
-    def __init__(self, timeline: Timeline, progress: Progress, in_transaction: Callable[[], bool] = bool) -> None:
+    def __init__(
+        self, timeline: Timeline, progress: Progress, in_transaction: Callable[[], bool] = lambda: False
+    ) -> None:
         self._in_transaction = in_transaction
         self._timeline = timeline
         self._chronicle = timeline.stream.chronicle
         self._progress = progress
-        self._stored: Tables | None = None
+        self._stored: ProjectionDatabase | None = None
         # A private copy, for where the ledger's own tables cannot serve, and the head and seal that it has reached.
-        self._scratch: Tables | None = None
+        self._scratch: ProjectionDatabase | None = None
         self._scratch_at = 0, ""
         # The tables that were last found level, and the head and seal then.
-        self._level: tuple[Tables, int, str] | None = None
+        self._caught_up: tuple[ProjectionDatabase, int, str] | None = None
         # What it has cost this transaction so far to write its unsaved entries and roll them back.
-        self._spent = 0
+        self._rollback_cost = 0
 
     def close(self) -> None:
         self.drop_scratch()
@@ -47,7 +53,7 @@ class Projector:
 
     def drop_scratch(self) -> None:
         """Forget all that may have been built on unsaved entries."""
-        self._level, self._spent = None, 0
+        self._caught_up, self._rollback_cost = None, 0
         if self._scratch:
             self._scratch.close()
             self._scratch = None
@@ -65,8 +71,8 @@ class Projector:
             if self._in_transaction() and (connection := self._stored_in_a_transaction(held)):
                 yield connection
                 return
-            if again and self._level and self._level[1:] == (timeline.head, timeline.stream.seal):
-                tables = self._level[0]
+            if again and self._caught_up and self._caught_up[1:] == (timeline.head, timeline.stream.seal):
+                tables = self._caught_up[0]
             else:
                 tables = self.caught_up()
             connection = held.enter_context(tables.connected())
@@ -77,20 +83,20 @@ class Projector:
         if isinstance(seen, int) and seen > timeline.head:
             self._see_entries_up_to(seen)
 
-    def caught_up(self) -> Tables:
+    def caught_up(self) -> ProjectionDatabase:
         timeline, tables = self._timeline, None
         if not self._in_transaction() and (stored := self._stored_tables()) and not self._scratch:
-            with _unless_unusable():
+            with _suppress_storage_errors():
                 self._catch_up(stored)
                 tables = stored
         tables = tables or self._scratch_caught_up()
-        self._level = tables, timeline.head, timeline.stream.seal
+        self._caught_up = tables, timeline.head, timeline.stream.seal
         return tables
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
         """False if nothing can be kept: the ledger is read-only, or the entries may yet be rolled back."""
-        if self._level and not self._in_transaction():
-            with _unless_unusable(), self._level[0].writing() as connection:
+        if self._caught_up and not self._in_transaction():
+            with _suppress_storage_errors(), self._caught_up[0].writing() as connection:
                 write(Rows(connection, self._chronicle))
                 return True
         return False
@@ -103,31 +109,31 @@ class Projector:
         stream, stored = self._timeline.stream, self._stored_tables()
         unsaved = stream.head - stream.saved
         if unsaved:
-            self._spent += unsaved + _COST_OF_A_TRIAL
-        if not stored or self._scratch or unsaved > _ENTRIES_A_BATCH or self._spent > stream.saved:
+            self._rollback_cost += unsaved + _COST_OF_A_ROLLBACK
+        if not stored or self._scratch or unsaved > _ENTRIES_A_BATCH or self._rollback_cost > stream.saved:
             return None
-        with _unless_unusable(), ExitStack() as trial:
+        with _suppress_storage_errors(), ExitStack() as opened:
             self._catch_up(stored, stream.saved)
             batch = (
                 project(stream, self._timeline.seen_at(stream.saved), stream.saved, stream.head) if unsaved else None
             )
-            connection = trial.enter_context(stored.writing(keep=False) if batch else stored.reading())
+            connection = opened.enter_context(stored.writing(keep=False) if batch else stored.reading())
             rows = Rows(connection, self._chronicle)
             if batch.write(rows) if batch else position.current(rows) == stream.saved:
-                held.enter_context(trial.pop_all())
+                held.enter_context(opened.pop_all())
                 return connection
         return None
 
-    def _scratch_caught_up(self) -> Tables:
+    def _scratch_caught_up(self) -> ProjectionDatabase:
         stream = self._timeline.stream
         # A backup may have been copied over the ledger.
         if self._scratch and self._scratch_at != (stream.head, stream.seal) and not stream.holds(*self._scratch_at):
             self.drop_scratch()
         if self._scratch is None:
-            with _unless_unusable(DamagedProjections):
+            with _suppress_storage_errors(but=DamagedProjections):
                 self._scratch = self._copy_of_stored()
             # The file itself can be damaged there, which `rebuild` cannot mend. The entries may be sound.
-            self._scratch = self._scratch or Tables.scratch()
+            self._scratch = self._scratch or ProjectionDatabase.scratch()
         self._catch_up(self._scratch)
         self._scratch_at = stream.head, stream.seal
         return self._scratch
@@ -140,7 +146,7 @@ class Projector:
             raise store.unmigrated
         if not (stored := self._stored_tables()):
             return
-        stored.reshape()
+        stored.recreate_malformed()
         starts, state = range(0, timeline.head, _ENTRIES_A_BATCH), timeline.opening()
         with temporary_file_errors(), tempfile.TemporaryFile() as spool:
             for start in starts:
@@ -154,7 +160,7 @@ class Projector:
         if timeline.head >= _ENTRIES_TO_ANALYSE:
             stored.analyse()
 
-    def _replace_with(self, stored: Tables, batches: Iterator[Batch]) -> None:
+    def _replace_with(self, stored: ProjectionDatabase, batches: Iterator[Batch]) -> None:
         with stored.writing() as connection:
             rows = Rows(connection, self._chronicle)
             for table in metadata.sorted_tables:
@@ -164,15 +170,15 @@ class Projector:
                 self._progress("Saving", batch.stop, self._timeline.head)
 
     def verify(self) -> None:
-        if (stored := self._stored_tables()) and (misshapen := stored.misshapen()):
-            raise Refusal(f"The table {misshapen[0].name} is missing or altered. `rebuild` mends it.")
+        if (stored := self._stored_tables()) and (malformed := stored.malformed()):
+            raise Refusal(f"The table {malformed[0].name} is missing or altered. `rebuild` mends it.")
         try:
             self._compare()
         except DamagedProjections as fault:
             raise Refusal(str(fault)) from None
 
     def _compare(self) -> None:
-        with closing(self._copy_of_stored()) as kept, closing(Tables.scratch()) as fresh:
+        with closing(self._copy_of_stored()) as kept, closing(ProjectionDatabase.scratch()) as fresh:
             self._catch_up(kept)
             self._catch_up(fresh)
             with kept.reading() as ours, fresh.reading() as right:
@@ -184,15 +190,15 @@ class Projector:
                             f"The projection {table.name} differs from the entries{where}. `rebuild` mends it."
                         )
 
-    def _stored_tables(self) -> Tables | None:
+    def _stored_tables(self) -> ProjectionDatabase | None:
         store = self._timeline.stream.store
         if not store or store.unmigrated:
             return None
-        self._stored = self._stored or Tables.stored_in(store.database)
+        self._stored = self._stored or ProjectionDatabase.stored_in(store.database)
         return self._stored
 
-    def _copy_of_stored(self) -> Tables:
-        scratch, stream = Tables.scratch(), self._timeline.stream
+    def _copy_of_stored(self) -> ProjectionDatabase:
+        scratch, stream = ProjectionDatabase.scratch(), self._timeline.stream
         with ExitStack() as on_failure:
             on_failure.callback(scratch.close)
             if stored := self._stored_tables():
@@ -203,7 +209,7 @@ class Projector:
             on_failure.pop_all()
         return scratch
 
-    def _catch_up(self, target: Tables, upto: int | None = None) -> None:
+    def _catch_up(self, target: ProjectionDatabase, upto: int | None = None) -> None:
         """To the head, or to at least `upto`."""
         timeline = self._timeline
         with target.connected() as connection:
@@ -236,10 +242,10 @@ class Projector:
 
 
 @contextmanager
-def _unless_unusable(*raised: type[StorageError]) -> Iterator[None]:
+def _suppress_storage_errors(but: type[StorageError] = DamagedEntry) -> Iterator[None]:
     """Passes over a failure of the ledger's own tables, since reading can go on with a private copy."""
     try:
         yield
     except StorageError as error:
-        if isinstance(error, (DamagedEntry, *raised)):
+        if isinstance(error, (DamagedEntry, but)):
             raise

@@ -22,17 +22,23 @@ from vitae_ledger.projections.indexes import (
     reviews,
     texts,
 )
-from vitae_ledger.projections.projection import Amendment, CharacterChanged, Happened, Projection, Revised
-from vitae_ledger.projections.rows import Rows
+from vitae_ledger.projections.projection import (
+    AmendmentMessage,
+    CharacterMessage,
+    EventMessage,
+    Projection,
+    RevisionMessage,
+)
+from vitae_ledger.projections.tables import Rows
 
 # They are written in this order. The reviews read the journal's statuses.
 PROJECTIONS: tuple[type[Projection], ...] = (
     health_track.HealthTracks,
     torpor_countdown.TorporCountdown,
     awakening_history.AwakeningHistory,
-    journal.Journal,
+    journal.JournalIndex,
     reviews.Reviews,
-    amendments.Amendments,
+    amendments.AmendmentIndex,
     disclosures.Disclosures,
     calendar.Calendar,
     calendar.GameSessions,
@@ -44,8 +50,8 @@ PROJECTIONS: tuple[type[Projection], ...] = (
     drinks.Deaths,
 )
 _HANDLED_BY = {
-    fact: [index for index, projection in enumerate(PROJECTIONS) if issubclass(fact, projection.handles)]
-    for fact in (Entry, Revised, Amendment, CharacterChanged, *EVENTS)
+    message: [index for index, projection in enumerate(PROJECTIONS) if issubclass(message, projection.handles)]
+    for message in (Entry, RevisionMessage, AmendmentMessage, CharacterMessage, *EVENTS)
 }
 
 
@@ -75,16 +81,16 @@ def project(
     """The entries in (start, stop]. `state` is as seen at `start`, and is evolved to `stop`."""
     projections = [kind() for kind in PROJECTIONS]
 
-    handlers = {fact: [projections[index].handle for index in indexes] for fact, indexes in _HANDLED_BY.items()}
+    handlers = {message: [projections[index].handle for index in indexes] for message, indexes in _HANDLED_BY.items()}
 
-    def publish(fact: object) -> None:
-        for handle in handlers[type(fact)]:
-            handle(fact)
+    def publish(message: object) -> None:
+        for handle in handlers[type(message)]:
+            handle(message)
 
     def publish_events(events: Iterable[Event], number: int, part: int, place: Place) -> None:
         for event in events:
             for handle in handlers[type(event)]:
-                handle(Happened(event, number, part, place, partial(load_entry, number)))
+                handle(EventMessage(event, number, part, place, partial(load_entry, number)))
 
     def load_entry(number: int) -> Entry:
         return entry if number == entry.number else stream.entry(number)
@@ -96,9 +102,9 @@ def project(
         publish_events(entry.events, entry.number, 0, entry.place)
         if entry.request or entry.topic == AMENDING:
             revisions = entry.correction.revisions_after() if entry.correction else []
-            publish(Amendment(entry, revisions))
+            publish(AmendmentMessage(entry, revisions))
             for revision in revisions:
-                publish(Revised(revision, stored=revision.entry <= start))
+                publish(RevisionMessage(revision, stored=revision.entry <= start))
                 # A later part of a jump is gone unless it stands.
                 if not revision.part or revision.status == "stands":
                     for events in revision.events.values():
@@ -107,5 +113,5 @@ def project(
             at_snapshot(entry.number, state)
     for who, character in (state.characters | state.gone).items():
         if character is None or character is not before.get(who):
-            publish(CharacterChanged(who, before.get(who), character))
+            publish(CharacterMessage(who, before.get(who), character))
     return Batch(start, state.copy(), projections)

@@ -1,30 +1,40 @@
 """What the projections' tables are made of. migrations/ creates them, and a test holds the two to one shape."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from importlib import import_module
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import NODEFAULT, Struct, field
 from sqlalchemy import (
     Column,
     ColumnElement,
+    CompoundSelect,
+    Connection,
     Dialect,
+    FromClause,
     Index,
     Integer,
     LargeBinary,
     MetaData,
+    Select,
     Table,
     Text,
     TypeDecorator,
+    bindparam,
     cast,
     func,
+    select,
 )
 
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.entries import Place
 
 T = TypeVar("T")
+Query = Select[Any] | CompoundSelect[Any]
+Values = Mapping[str, Any]
+_OnConflict = Literal["fail", "keep", "replace"]
 metadata = MetaData()
 _DIGITS = 10
 _PADDED = f"%0{_DIGITS}d"
@@ -138,3 +148,45 @@ def decoded(value: Any, kind: type[T]) -> T:
 def converted(value: Any, kind: type[T]) -> T:
     with wrong_values_as_damage():
         return msgspec.convert(value, kind)
+
+
+def among(column: ColumnElement[Any], values: Collection[Any]) -> ColumnElement[bool]:
+    """SQL's IN, for any number of values."""
+    listed = bindparam(None, list(values), column.type, expanding=True, literal_execute=len(values) > 100)
+    return column.in_(listed)
+
+
+class Rows:
+    def __init__(self, connection: Connection, chronicle: str) -> None:
+        self.connection = connection
+        self.chronicle = chronicle
+
+    def select(self, table: FromClause, *columns: Any) -> Select[Any]:
+        return select(*columns).select_from(table).where(table.c.chronicle == self.chronicle)
+
+    def all(self, query: Query) -> list[tuple[Any, ...]]:
+        with wrong_values_as_damage():
+            return list(map(tuple, self.connection.execute(query).all()))
+
+    def values(self, query: Query) -> list[Any]:
+        return [value for (value,) in self.all(query)]
+
+    def update(self, table: Table, *conditions: ColumnElement[bool], **values: Any) -> int:
+        """Returns how many rows met the conditions."""
+        statement = table.update().where(table.c.chronicle == self.chronicle, *conditions).values(**values)
+        return self.connection.execute(statement).rowcount
+
+    def delete(self, table: Table, *conditions: ColumnElement[bool]) -> None:
+        self.connection.execute(table.delete().where(table.c.chronicle == self.chronicle, *conditions))
+
+    def insert(self, table: Table, rows: Sequence[Values], on_conflict: _OnConflict = "fail") -> None:
+        if not rows:
+            return
+        # Each engine has its own class for ON CONFLICT, and the other's would take long to import.
+        statement = import_module(f"sqlalchemy.dialects.{self.connection.dialect.name}").insert(table)
+        if on_conflict == "keep":
+            statement = statement.on_conflict_do_nothing()
+        elif on_conflict == "replace":
+            new = {name: statement.excluded[name] for name in rows[0]}
+            statement = statement.on_conflict_do_update(index_elements=table.primary_key, set_=new)
+        self.connection.execute(statement, [{"chronicle": self.chronicle, **row} for row in rows])

@@ -4,9 +4,8 @@ from msgspec.structs import asdict
 from sqlalchemy import Boolean, Column, Date, Text
 
 from vitae_ledger.ledger.rules.state import Torpor
-from vitae_ledger.projections.projection import CharacterChanged, Projection
-from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import TypedText, table
+from vitae_ledger.projections.projection import CharacterMessage, Projection
+from vitae_ledger.projections.tables import Rows, TypedText, among, table
 
 # Each has a column.
 TORPOR = Torpor.__struct_fields__
@@ -26,22 +25,22 @@ torpor_countdown = table(
 
 class TorporCountdown(Projection):
     table = torpor_countdown
-    handles = (CharacterChanged,)
+    handles = (CharacterMessage,)
 
     def __init__(self) -> None:
         super().__init__()
         self._awake: list[str] = []
 
-    def handle(self, fact: CharacterChanged) -> None:
-        torpor = fact.after.torpor if fact.after else None
-        if fact.before and fact.before.torpor == torpor:
+    def handle(self, message: CharacterMessage) -> None:
+        torpor = message.after.torpor if message.after else None
+        if message.before and message.before.torpor == torpor:
             return
         if torpor:
-            self.new.append({"who": fact.who, **asdict(torpor)})
+            self.new.append({"who": message.who, **asdict(torpor)})
         else:
-            self._awake.append(fact.who)
+            self._awake.append(message.who)
 
     def write(self, rows: Rows) -> None:
         if self._awake:
             rows.delete(torpor_countdown, among(torpor_countdown.c.who, self._awake))
-        rows.insert(torpor_countdown, self.new, if_there="replace")
+        rows.insert(torpor_countdown, self.new, on_conflict="replace")

@@ -1,18 +1,48 @@
 """The hash chain: each entry names its chronicle, its number and the hash of the one before."""
 
+from hashlib import sha256
+
 import msgspec
 from msgspec import Struct
 
 from vitae_ledger.ledger.errors import DamagedEntry
-from vitae_ledger.ledger.format.decoding import read_entry
+from vitae_ledger.ledger.format.decoding import decode_entry
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.sealing import hash_of, unseal
 from vitae_ledger.ledger.rules.events import ChronicleBegan
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.state import Clock, State
 
 # The stream that lists a ledger's chronicles, so no chronicle may have this id.
 DIRECTORY = "directory"
+_HASH = slice(len('{"hash":"'), len('{"hash":"') + 64)
+BODY_START = _HASH.stop + len('","body":')
+
+
+def _prefix(body: bytes | memoryview) -> bytes:
+    return b'{"hash":"%b","body":' % sha256(body).hexdigest().encode()
+
+
+def seal(body: bytes) -> bytes:
+    return _prefix(body) + body + b"}"
+
+
+def hash_of(sealed: bytes) -> str:
+    return sealed[_HASH].decode("ascii", "replace")
+
+
+def unseal(sealed: bytes) -> memoryview | None:
+    """The body, if it is the one that was sealed."""
+    if not isinstance(sealed, bytes):
+        return None
+    body = memoryview(sealed)[BODY_START:-1]
+    return body if sealed.startswith(_prefix(body)) and sealed.endswith(b"}") else None
+
+
+def read_entry(sealed: bytes, number: int) -> Entry:
+    body = unseal(sealed)
+    if body is None:
+        raise DamagedEntry(number, "it does not match its hash")
+    return decode_entry(body, number)
 
 
 class _Link(Struct, gc=False):
@@ -22,7 +52,7 @@ class _Link(Struct, gc=False):
 
 
 _link_decoder = msgspec.json.Decoder(_Link)
-_NONSENSE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, msgspec.DecodeError)
+_BAD_DATA_ERRORS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, msgspec.DecodeError)
 
 
 def opening_state(first: Entry) -> State:
@@ -32,7 +62,7 @@ def opening_state(first: Entry) -> State:
     raise DamagedEntry(1, "it does not begin a chronicle")
 
 
-class blaming:
+class blame_entry:
     """An entry that matches its hash can still hold nonsense, which shows only when it is applied."""
 
     def __init__(self, number: int) -> None:
@@ -42,7 +72,7 @@ class blaming:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, _NONSENSE):
+        if isinstance(error, _BAD_DATA_ERRORS):
             raise DamagedEntry(self._number, "it does not follow from the entries before it") from None
 
 
@@ -75,7 +105,7 @@ class Chain:
             raise DamagedEntry(number, "a chronicle begins once, with its first entry")
         if isinstance(entry.action, Init):
             self.state, self.title = opening_state(entry), entry.action.title
-        with blaming(number):
+        with blame_entry(number):
             entry.apply_as_seen(self.state)
             if entry.correction:
                 # Its parts are decoded late, and one that cannot be must be found now.
@@ -94,3 +124,6 @@ class Chain:
         if link.previous != self.seal:
             raise DamagedEntry(max(1, number - 1), f"it is not the entry that #{number} was recorded after")
         self.length, self.seal = number, hash_of(sealed)
+
+
+blaming = blame_entry  # FORWARD

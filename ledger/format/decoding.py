@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.entries import ALL_TEXT, FORMAT, Entry, upcast_checkpoint
-from vitae_ledger.ledger.format.sealing import unseal
 from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Review
@@ -20,10 +19,7 @@ class _Versioned(Struct):
     format: int
 
 
-def read_entry(sealed: bytes, number: int) -> Entry:
-    body = unseal(sealed)
-    if body is None:
-        raise DamagedEntry(number, "it does not match its hash")
+def decode_entry(body: memoryview, number: int) -> Entry:
     try:
         entry = _decoder.decode(body)
         if entry.format == 1:
@@ -32,12 +28,14 @@ def read_entry(sealed: bytes, number: int) -> Entry:
             entry = from_an_older_format(entry)
     except (msgspec.DecodeError, UnicodeError) as error:
         try:
-            _check_format(msgspec.json.decode(body, type=_Versioned).format, number)
+            version = msgspec.json.decode(body, type=_Versioned).format
         except (msgspec.DecodeError, UnicodeError):
             raise DamagedEntry(number, "it is not an entry") from None
+        if version > FORMAT:
+            raise _too_new(version, number) from None
         raise DamagedEntry(number, f"it cannot be read ({error}). If a newer release wrote it, upgrade Vitae") from None
     if entry.format > FORMAT:
-        _check_format(entry.format, number)
+        raise _too_new(entry.format, number)
     if entry.number != number:
         raise DamagedEntry(number, f"#{entry.number} stands in its place")
     return entry
@@ -80,6 +78,5 @@ def _with_present_rules(entry: Entry) -> Entry:
     return entry
 
 
-def _check_format(version: int, number: int) -> None:
-    if version > FORMAT:
-        raise StorageError(f"Entry #{number} was written by a newer release (format {version}). Upgrade Vitae.")
+def _too_new(version: int, number: int) -> StorageError:
+    return StorageError(f"Entry #{number} was written by a newer release (format {version}). Upgrade Vitae.")

@@ -10,9 +10,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError
-from vitae_ledger.ledger.format.chain import DIRECTORY, Chain
+from vitae_ledger.ledger.format.chain import BODY_START, DIRECTORY, Chain, hash_of
 from vitae_ledger.ledger.format.entries import FORMAT, MILESTONE, Entry
-from vitae_ledger.ledger.format.sealing import BODY_START, hash_of
 from vitae_ledger.ledger.progress import Progress
 
 _LONGEST_HEADER = 1_000
@@ -47,7 +46,7 @@ class StoredEntries(Protocol):
     def sealed(self) -> Iterator[bytes]: ...
 
 
-class _Text(io.TextIOWrapper):
+class _ExportText(io.TextIOWrapper):
     """An export from its start, in UTF-8 or in the UTF-16 that PowerShell saves."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -83,11 +82,11 @@ class _Text(io.TextIOWrapper):
 
     def _matches_its_hash(self, start: bytes) -> bool:
         """Reads to the line's end, a piece at a time. The closing brace and the line break are no part of the body."""
-        digest, held = sha256(), start[BODY_START:]
+        digest, unhashed = sha256(), start[BODY_START:]
         for piece in self._rest_of_line():
-            digest.update(held[:-_LINE_END])
-            held = held[-_LINE_END:] + piece
-        digest.update(held.rstrip()[:-1])
+            digest.update(unhashed[:-_LINE_END])
+            unhashed = unhashed[-_LINE_END:] + piece
+        digest.update(unhashed.rstrip()[:-1])
         return digest.hexdigest() == hash_of(start)
 
 
@@ -105,10 +104,10 @@ def write_export(stream: StoredEntries, file: BinaryIO, progress: Progress) -> H
 
 
 def read_header(file: BinaryIO) -> Header:
-    return _header(_Text(file))
+    return _header(_ExportText(file))
 
 
-def _header(text: _Text) -> Header:
+def _header(text: _ExportText) -> Header:
     line = text.readline(_LONGEST_HEADER).encode()
     try:
         version = msgspec.json.decode(line, type=_Version).vitae_export
@@ -125,7 +124,7 @@ def _header(text: _Text) -> Header:
 
 def is_earlier_export(file: BinaryIO, stream: StoredEntries) -> bool:
     """Whether the file holds nothing that the stream lacks."""
-    text = _Text(file)
+    text = _ExportText(file)
     try:
         header = _header(text)
         if header.chronicle != stream.chronicle or header.entries > stream.head:
@@ -146,7 +145,7 @@ class Export:
 
     def entries(self, label: str, progress: Progress) -> Iterator[tuple[Entry, bytes]]:
         """Each with the sealed bytes to store."""
-        text = _Text(self._file)
+        text = _ExportText(self._file)
         header, chain = _header(text), Chain(self.header.chronicle)
         try:
             for sealed in text.lines():

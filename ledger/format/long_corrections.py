@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import astuple, replace
 
+from vitae_ledger.ledger.format.chain import BODY_START
 from vitae_ledger.ledger.format.decoding import from_an_older_format
 from vitae_ledger.ledger.format.entries import (
     FORMAT,
@@ -23,7 +24,6 @@ from vitae_ledger.ledger.format.entries import (
     Entry,
     milestone_before,
 )
-from vitae_ledger.ledger.format.sealing import BODY_START
 from vitae_ledger.ledger.rules.state import State
 
 # In bytes. Of a longer correction, only so much is fetched at first.
@@ -38,7 +38,7 @@ class _Numbered(Struct, gc=False):
     entry: int
 
 
-class _Started(Correction, frozen=True, kw_only=True):
+class _LazyCorrection(Correction, frozen=True, kw_only=True):
     """A correction of which only the start has been read."""
 
     whole: Callable[[], Entry]
@@ -59,11 +59,11 @@ def split_if_large(entry: Entry, before: State, after: State) -> Entry:
     characters = correction.in_play.characters
     # The present also holds the names of the retired who were secret.
     secret = {*before.secrecy.former_names, *after.secrecy.former_names}
-    matter = {*before.characters, *after.characters, *(who for who, c in characters.items() if c and c.name in secret)}
-    retired = Checkpoint({who: character for who, character in characters.items() if who not in matter})
+    in_play = {*before.characters, *after.characters, *(who for who, c in characters.items() if c and c.name in secret)}
+    retired = Checkpoint({who: character for who, character in characters.items() if who not in in_play})
     split = Correction(
         revisions[cut:],
-        replace(correction.in_play, characters={who: c for who, c in characters.items() if who in matter}),
+        replace(correction.in_play, characters={who: c for who, c in characters.items() if who in in_play}),
         {milestone: raw for milestone, raw in milestones.items() if milestone >= since},
         since=since,
         stored_summary=correction.summary(),
@@ -76,7 +76,7 @@ def split_if_large(entry: Entry, before: State, after: State) -> Entry:
     return replace(entry, correction=split)
 
 
-def body_of(entry: Entry) -> bytes:
+def encode_entry(entry: Entry) -> bytes:
     body = msgspec.json.encode(entry)
     if not (entry.correction and entry.correction.earlier):
         return body
@@ -96,5 +96,5 @@ def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry 
         return None
     if entry.format > FORMAT or entry.number != number or entry.correction is None:
         return None
-    entry = replace(entry, correction=_Started(*astuple(entry.correction), whole=cache(whole)))
+    entry = replace(entry, correction=_LazyCorrection(*astuple(entry.correction), whole=cache(whole)))
     return from_an_older_format(entry) if entry.format < FORMAT else entry

@@ -93,7 +93,7 @@ class _Points(Struct, gc=False):
 _decoder = msgspec.json.Decoder(_Body)
 _points_decoder = msgspec.json.Decoder(list[_Points])
 _ENDS_THE_SCENE = {"scene", "session", "night", "advance"}
-_SAID_TOO_LITTLE = {SceneEnded, ConditionGained, Died, FinalDeath}
+_INCOMPLETE_EVENTS = {SceneEnded, ConditionGained, Died, FinalDeath}
 
 
 def added(body: memoryview) -> Added:
@@ -121,10 +121,10 @@ def added(body: memoryview) -> Added:
 
 
 def events(stored: tuple[Event, ...]) -> tuple[Event, ...]:
-    return stored if _SAID_TOO_LITTLE.isdisjoint(map(type, stored)) else tuple(_said_in_full(stored))
+    return stored if _INCOMPLETE_EVENTS.isdisjoint(map(type, stored)) else tuple(_completed(stored))
 
 
-def _said_in_full(stored: tuple[Event, ...]) -> Iterator[Event]:
+def _completed(stored: tuple[Event, ...]) -> Iterator[Event]:
     for event in stored:
         if type(event) is SceneEnded:
             yield SceneEnded(event.who, sweeps=True)

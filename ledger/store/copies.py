@@ -6,10 +6,9 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
-from vitae_ledger.ledger.format.chain import Chain
+from vitae_ledger.ledger.format.chain import Chain, hash_of
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.format.export import Export
-from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.store.directory import Listing
 from vitae_ledger.ledger.store.event_store import Row, Store, memo_stream
@@ -60,7 +59,7 @@ class StoredCopy(Copy):
     def __init__(self, store: Store, listing: Listing) -> None:
         self.id, self.title, self.era = listing.chronicle, listing.title, listing.era
         self._store, self._stream = store, Stream(self.id, store)
-        self.entries, self._last_written = store.cut(self.id)
+        self.entries, self._last_written = store.high_water_marks(self.id)
         self._stream.saved = self.entries
         if not self.entries:
             raise DamagedEntry(1, "it is missing, and so is every later one")

@@ -21,11 +21,11 @@ HEAD_SCHEMA = "0005"
 SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 
-class Duplicate(StorageError):
+class DuplicateRow(StorageError):
     """The database refused a row, as it does one whose key is taken."""
 
 
-class Misshapen(StorageError):
+class MalformedTable(StorageError):
     """A table is missing, or has the wrong columns or kinds of value."""
 
 
@@ -111,7 +111,7 @@ class Database(ABC):
 
     @staticmethod
     @abstractmethod
-    def is_misshapen(error: BaseException) -> bool:
+    def is_malformed(error: BaseException) -> bool:
         """Whether a driver's error means that a table is missing, or has the wrong columns or kinds of value."""
 
     @staticmethod
@@ -130,5 +130,11 @@ class Database(ABC):
         except (PersistenceError, UnicodeDecodeError, self.driver_error) as error:
             # The library wraps the driver's errors, which carry the codes.
             cause = error.__cause__ or error if isinstance(error, PersistenceError) else error
-            kind = Duplicate if self.is_duplicate(cause) else Misshapen if self.is_misshapen(cause) else StorageError
+            kind = (
+                DuplicateRow
+                if self.is_duplicate(cause)
+                else MalformedTable
+                if self.is_malformed(cause)
+                else StorageError
+            )
             raise kind(self.explain(cause)) from error

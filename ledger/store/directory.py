@@ -6,8 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from vitae_ledger.ledger.errors import Refusal, StorageError
-from vitae_ledger.ledger.format.chain import DIRECTORY
-from vitae_ledger.ledger.format.sealing import seal, unseal
+from vitae_ledger.ledger.format.chain import DIRECTORY, seal, unseal
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.store.event_store import Row, Store
 

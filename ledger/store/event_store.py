@@ -5,15 +5,17 @@ from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 from eventsourcing.application import Application
-from eventsourcing.persistence import AggregateRecorder, InfrastructureFactory, Mapper, StoredEvent
+from eventsourcing.domain import DomainEventProtocol
+from eventsourcing.persistence import AggregateRecorder, InfrastructureFactory, JSONTranscoder, Mapper, StoredEvent
 from eventsourcing.utils import Environment, EnvType
+from msgspec import Struct
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import Conflict, StorageError
-from vitae_ledger.ledger.format.entries import AMENDING
-from vitae_ledger.ledger.format.long_corrections import LARGE
-from vitae_ledger.ledger.store.database import HASH_WITHIN, HEAD_SCHEMA, SCHEMA_VERSION, Database, Duplicate
-from vitae_ledger.ledger.store.mapper import EntryMapper
+from vitae_ledger.ledger.format.chain import read_entry, seal
+from vitae_ledger.ledger.format.entries import AMENDING, Entry
+from vitae_ledger.ledger.format.long_corrections import LARGE, encode_entry
+from vitae_ledger.ledger.store.database import HASH_WITHIN, HEAD_SCHEMA, SCHEMA_VERSION, Database, DuplicateRow
 
 Row = StoredEvent
 # A stream's last number, and that row's first bytes, which hold its hash.
@@ -27,6 +29,37 @@ _ROWS_OF = "SELECT originator_id, originator_version, topic, state FROM stored_e
 
 def memo_stream(chronicle: str, name: str) -> str:
     return f"{chronicle}/memo/{name}"
+
+
+class EntryEvent(Struct, frozen=True, gc=False):
+    """An entry as the library's domain event: the chronicle is its originator, and the number its version."""
+
+    entry: Entry
+
+    @property
+    def originator_id(self) -> str:
+        return self.entry.chronicle
+
+    @property
+    def originator_version(self) -> int:
+        return self.entry.number
+
+
+class EntryMapper(Mapper[str]):
+    """Seals an entry, and checks the seal when it is read. A topic names a subject, never a class to import."""
+
+    def __init__(self) -> None:
+        super().__init__(JSONTranscoder())
+
+    def to_stored_event(self, domain_event: DomainEventProtocol[str]) -> StoredEvent:
+        assert isinstance(domain_event, EntryEvent)
+        sealed = seal(encode_entry(domain_event.entry))
+        return StoredEvent(
+            domain_event.originator_id, domain_event.originator_version, domain_event.entry.topic, sealed
+        )
+
+    def to_domain_event(self, stored_event: StoredEvent) -> EntryEvent:
+        return EntryEvent(read_entry(stored_event.state, stored_event.originator_version))
 
 
 class Store(Application[str]):
@@ -69,10 +102,10 @@ class Store(Application[str]):
             return
         try:
             self._insert(self.recorder, rows)
-        except Duplicate:
+        except DuplicateRow:
             # A retry after a lost acknowledgement collides with its own first try.
             firsts = {row.originator_id: row for row in reversed(rows)}.values()
-            found = [self._in_place_of(row) for row in firsts]
+            found = [self._stored_row_numbered_like(row) for row in firsts]
             if found == list(firsts):
                 return
             # A newer release may have migrated the ledger, and shut this one out. The next try says so.
@@ -80,7 +113,7 @@ class Store(Application[str]):
                 raise Conflict from None
             raise StorageError(f"{self.database} is damaged: it refuses a new entry. Use a backup.") from None
 
-    def _in_place_of(self, row: Row) -> Row | None:
+    def _stored_row_numbered_like(self, row: Row) -> Row | None:
         return next(iter(self.read(str(row.originator_id), row.originator_version - 1, row.originator_version)), None)
 
     def append_streamed(self, rows: Iterable[Row]) -> None:
@@ -89,7 +122,7 @@ class Store(Application[str]):
         insert = "INSERT INTO stored_events (originator_id, originator_version, topic, state) VALUES (?, ?, ?, ?)"
         try:
             self.database.write(insert, batched(values, _BATCH))
-        except Duplicate:
+        except DuplicateRow:
             raise Conflict from None
 
     def read(self, stream: str, after: int = 0, upto: int | None = None) -> Sequence[Row]:
@@ -107,7 +140,7 @@ class Store(Application[str]):
         # Every later schema must keep this query working, since it is how this release learns that it is too old.
         parts = [f"{_ROWS_OF} AND originator_version > 0", f"SELECT '', 0, ({SCHEMA_VERSION}), NULL"]
         if others:
-            parts.append(self._newest_of(others))
+            parts.append(self._newest_query(others))
         rows = self._select(" UNION ALL ".join(parts), stream, *others)
         schema = next(str(row.topic) for row in rows if row.originator_id == "")
         self._surveyed = {str(row.originator_id): (row.originator_version, row.state) for row in rows}
@@ -116,7 +149,7 @@ class Store(Application[str]):
         finally:
             self._surveyed = {}
 
-    def cut(self, stream: str) -> tuple[int, int]:
+    def high_water_marks(self, stream: str) -> tuple[int, int]:
         """At one moment: a stream's last number, and the last row that was written to any, for `memos`."""
         last_written = f"SELECT max({self.database.order_written}) FROM stored_events"
         query = f"SELECT (SELECT originator_version {_LAST}), ({last_written}) FROM (VALUES (?)) AS wanted"
@@ -141,10 +174,10 @@ class Store(Application[str]):
             return self._surveyed[stream]
         self.database.leave_transaction()
         return next(
-            ((row.originator_version, row.state) for row in self._select(self._newest_of([stream]), stream)), None
+            ((row.originator_version, row.state) for row in self._select(self._newest_query([stream]), stream)), None
         )
 
-    def _newest_of(self, streams: Sequence[str]) -> str:
+    def _newest_query(self, streams: Sequence[str]) -> str:
         start = self.database.start_of_state.format(size=HASH_WITHIN)
         return (
             f"SELECT column1, (SELECT originator_version {_LAST}), '', (SELECT {start} {_LAST}) "
@@ -152,16 +185,18 @@ class Store(Application[str]):
         )
 
     def read_range(self, stream: str, after: int, upto: int) -> list[Row]:
-        return self._starts(stream, _BETWEEN, after, upto)
+        return self._read_truncated(stream, _BETWEEN, after, upto)
 
     def read_topics(self, stream: str, topics: Sequence[str], after: int, upto: int) -> list[Row]:
         """The library filters by topic only across all streams, by another numbering."""
-        return self._starts(stream, f"topic IN ({', '.join('?' * len(topics))}) AND {_BETWEEN}", *topics, after, upto)
+        return self._read_truncated(
+            stream, f"topic IN ({', '.join('?' * len(topics))}) AND {_BETWEEN}", *topics, after, upto
+        )
 
     def read_numbered(self, stream: str, numbers: Sequence[int]) -> list[Row]:
-        return self._starts(stream, f"originator_version IN ({', '.join(f'{number:d}' for number in numbers)})")
+        return self._read_truncated(stream, f"originator_version IN ({', '.join(f'{number:d}' for number in numbers)})")
 
-    def _starts(self, stream: str, condition: str, *values: object) -> list[Row]:
+    def _read_truncated(self, stream: str, condition: str, *values: object) -> list[Row]:
         """Whole rows, except that only the start of a large correction is fetched."""
         start = self.database.start_of_state.format(size=LARGE)
         state = f"CASE WHEN topic = '{AMENDING}' AND length(state) > {LARGE} THEN {start} ELSE state END"
@@ -180,10 +215,10 @@ class Store(Application[str]):
     def put_snapshots(self, rows: Sequence[Row]) -> None:
         try:
             self._insert(self._snapshots, rows)
-        except Duplicate:
+        except DuplicateRow:
             # One that is there already must not keep the others out.
             for row in rows:
-                with suppress(Duplicate):
+                with suppress(DuplicateRow):
                     self._insert(self._snapshots, [row])
 
     def drop_snapshots(self, stream: str, first: int = 0, last: int = 2**62) -> None:

@@ -5,6 +5,7 @@ transaction: no start-up options of our own, session settings, prepared statemen
 """
 
 import os
+import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,22 +17,27 @@ from eventsourcing.persistence import InfrastructureFactory, OperationalError
 from eventsourcing.postgres import PgStoredEvent, PostgresAggregateRecorder, PostgresDatastore, PostgresFactory
 from eventsourcing.utils import Environment, retry
 from psycopg import errors, sql
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row, tuple_row
 
-from vitae_ledger.ledger.errors import StorageError
+from vitae_ledger.ledger.errors import BadInput, StorageError
 from vitae_ledger.ledger.store.database import LOCK_TIMEOUT_SECONDS, POLL_SECONDS, Database
 from vitae_ledger.ledger.store.postgres_grants import keeping_grants
-from vitae_ledger.ledger.store.postgres_url import parse_url
+
+_DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 60, "fallback_application_name": "vitae"}
+# As the server reads its options: `-c search_path=a,b` or `--search-path=a,b`, where a backslash escapes a space.
+_SEARCH_PATH = re.compile(r"(?<!\S)(?:-c\s*|--)(?i:search[_-]path)=((?:\\.|[^\s\\])*)")
+_SCHEMA = re.compile(r'"((?:[^"]|"")+)"|([^\s,"]+)')
 
 _MIGRATION_LOCK = int.from_bytes(b"VITA")
-_MISSHAPEN = (
+_MALFORMED = (
     errors.UndefinedTable,
     errors.UndefinedColumn,
     errors.UndefinedObject,
     errors.DatatypeMismatch,
     errors.SyntaxError,  # An INSERT with more values than the table has columns.
-    errors.InFailedSqlTransaction,  # After the one error that is passed over: a misshapen table of snapshots.
+    errors.InFailedSqlTransaction,  # After the one error that is passed over: a malformed table of snapshots.
 )
 # Some servers answer before a commit is on disk, and Vitae says "recorded" only after. Only one value waits for more.
 _WAIT_FOR_THE_DISK = (
@@ -56,6 +62,34 @@ _FIND_SCHEMA = """
         LIMIT 1
     ) AS found
 """
+
+
+def _parse_url(url: str, default_options: str | None) -> tuple[dict[str, Any], list[str] | None]:
+    """The search path is taken out of the options, since a pooler would refuse it or drop it."""
+    # libpq quotes the part that it cannot read, and takes the tail of an unescaped password for a host.
+    unreadable = BadInput(
+        "The PostgreSQL URL cannot be understood. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+        "and percent-encode any @, /, ? or % in its parts."
+    )
+    credentials = url.partition("://")[2].rpartition("@")[0]
+    if any(sign in credentials for sign in "@/?"):
+        raise unreadable
+    try:
+        parameters: dict[str, Any] = {**_DEFAULTS, **conninfo_to_dict(url), "client_encoding": "utf8"}
+    except (psycopg.Error, UnicodeError):
+        raise unreadable from None
+    # With the @HOST left out, the password would be printed as the port.
+    if not re.fullmatch("[0-9,]*", parameters.get("port", "")):
+        raise unreadable
+    options = parameters.get("options", default_options)
+    if options is None:
+        return parameters, None
+    parameters["options"] = _SEARCH_PATH.sub("", options).strip()
+    paths = _SEARCH_PATH.findall(options)
+    if not paths:
+        return parameters, None
+    names = _SCHEMA.findall(re.sub(r"\\(.)", r"\1", paths[-1]))
+    return parameters, [quoted.replace('""', '"') or bare.lower() for quoted, bare in names]
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -117,7 +151,7 @@ class PostgresDatabase(Database):
     _connection: _Connection | None = None
 
     def __init__(self, url: str) -> None:
-        self._options, self._search_path = parse_url(url, os.environ.get("PGOPTIONS"))
+        self._options, self._search_path = _parse_url(url, os.environ.get("PGOPTIONS"))
         self._schema: str | None = None
         self._user = ""
 
@@ -279,8 +313,8 @@ class PostgresDatabase(Database):
             time.sleep(POLL_SECONDS)
 
     @staticmethod
-    def is_misshapen(error: BaseException) -> bool:
-        return isinstance(error, _MISSHAPEN)
+    def is_malformed(error: BaseException) -> bool:
+        return isinstance(error, _MALFORMED)
 
     @staticmethod
     def is_duplicate(error: BaseException) -> bool:
@@ -289,7 +323,7 @@ class PostgresDatabase(Database):
     def explain(self, error: BaseException) -> str:
         password = self._options.get("password")
         message = super().explain(error)
-        if self.is_misshapen(error):
+        if self.is_malformed(error):
             message = f"The ledger {self} is damaged: {str(error).splitlines()[0]}. Use a backup."
         elif isinstance(error, errors.InsufficientPrivilege):
             cause = str(error).splitlines()[0]

@@ -39,7 +39,7 @@ class _Grant(NamedTuple):
     with_option: bool = False
 
 
-class _Object(NamedTuple):
+class _SchemaObject(NamedTuple):
     oid: int
     kind: str
     name: str
@@ -59,7 +59,7 @@ def keeping_grants(connection: psycopg.Connection[Any]) -> Iterator[None]:
     for made in _objects(connection).values():
         old = before.get(made.name)
         if old is None:
-            _grant(connection, made, _for_a_new(made, before.values()))
+            _grant(connection, made, _grants_for_new(made, before.values()))
         elif old.oid == made.oid:
             continue
         else:
@@ -74,9 +74,9 @@ def keeping_grants(connection: psycopg.Connection[Any]) -> Iterator[None]:
                 connection.execute(f"ALTER {made.kind} {made.name} OWNER TO {owner}".encode())
 
 
-def _objects(connection: psycopg.Connection[Any]) -> dict[str, _Object]:
+def _objects(connection: psycopg.Connection[Any]) -> dict[str, _SchemaObject]:
     found = {
-        oid: _Object(oid, kind, name, owner, columns, set())
+        oid: _SchemaObject(oid, kind, name, owner, columns, set())
         for oid, kind, name, owner, columns in connection.execute(_OBJECTS)
     }
     for oid, role, privilege, column, with_option in connection.execute(_GRANTS, [list(found)]):
@@ -84,7 +84,7 @@ def _objects(connection: psycopg.Connection[Any]) -> dict[str, _Object]:
     return {one.name: one for one in found.values()}
 
 
-def _for_a_new(made: _Object, before: Collection[_Object]) -> set[_Grant]:
+def _grants_for_new(made: _SchemaObject, before: Collection[_SchemaObject]) -> set[_Grant]:
     """The grants that every projection had, so that nobody gains by them who was let into only a few."""
     # A backup of the entries is only for their owner.
     if made.kind == "FUNCTION" or (made.kind == "TABLE" and made.name.startswith("stored_events_schema_")):
@@ -98,7 +98,7 @@ def _for_a_new(made: _Object, before: Collection[_Object]) -> set[_Grant]:
     return common
 
 
-def _grant(connection: psycopg.Connection[Any], made: _Object, grants: set[_Grant]) -> None:
+def _grant(connection: psycopg.Connection[Any], made: _SchemaObject, grants: set[_Grant]) -> None:
     statements = [
         f"GRANT {privilege} {column and f'({column})'} ON {made.kind} {made.name} TO {role}"
         + " WITH GRANT OPTION" * with_option

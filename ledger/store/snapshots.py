@@ -6,11 +6,11 @@ import msgspec
 
 from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
+from vitae_ledger.ledger.format.chain import seal, unseal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry
-from vitae_ledger.ledger.format.sealing import seal, unseal
 from vitae_ledger.ledger.rules.events import ExtraRetired
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.ledger.store.database import Misshapen
+from vitae_ledger.ledger.store.database import MalformedTable
 from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.spool import Spool
 from vitae_ledger.ledger.store.stream import Stream
@@ -29,7 +29,7 @@ def is_due(entry: Entry) -> bool:
     )
 
 
-def _opened(sealed: bytes) -> State | None:
+def _decoded(sealed: bytes) -> State | None:
     try:
         return msgspec.json.decode(unseal(sealed) or b"", type=State)
     except (msgspec.DecodeError, UnicodeError):
@@ -56,7 +56,7 @@ class Snapshots:
                 number, sealed = row.originator_version, row.state
             else:
                 number, sealed = taken, self._spool[self.unsaved[taken]] if taken else b""
-            if (state := _opened(sealed)) and state.number == number:
+            if (state := _decoded(sealed)) and state.number == number:
                 return state
             number -= 1
         return None
@@ -72,10 +72,10 @@ class Snapshots:
         """Whether the stored snapshot is this state. None if there is none."""
         try:
             row = self._stored(number)
-        except Misshapen:
+        except MalformedTable:
             return False
         # By value: msgspec omits a default by identity, so equal states can differ as bytes.
-        return _opened(row.state) == state.copy() if row and row.originator_version == number else None
+        return _decoded(row.state) == state.copy() if row and row.originator_version == number else None
 
     def save(self) -> None:
         rows = (Row(self._id, number, "snapshot", self._spool[index]) for number, index in self.unsaved.items())

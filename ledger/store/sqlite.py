@@ -16,8 +16,8 @@ from eventsourcing.utils import Environment
 
 from vitae_ledger.ledger.errors import Conflict, StorageError
 from vitae_ledger.ledger.sqlite import APPLICATION_ID
+from vitae_ledger.ledger.store.atomic_files import publish, staging_file
 from vitae_ledger.ledger.store.database import LOCK_TIMEOUT_SECONDS, POLL_SECONDS, SCHEMA_VERSION, Database
-from vitae_ledger.ledger.store.drafts import draft_of, publish
 
 T = TypeVar("T")
 
@@ -253,9 +253,9 @@ class SQLiteFile(Database):
         target = self.path.with_name(f"{self.path.name}.{label}.bak")
         while os.path.lexists(target):
             target = self.path.with_name(f"{self.path.name}.{label}.{os.urandom(3).hex()}.bak")
-        with self._new_file(target) as draft, self.errors():
-            draft.chmod(self.path.stat().st_mode | 0o200)
-            with closing(self.connect()) as source, closing(SQLiteFile(draft).connect()) as copy:
+        with self._new_file(target) as staged, self.errors():
+            staged.chmod(self.path.stat().st_mode | 0o200)
+            with closing(self.connect()) as source, closing(SQLiteFile(staged).connect()) as copy:
                 source.backup(copy)
         try:
             yield
@@ -306,19 +306,19 @@ class SQLiteFile(Database):
         if self.path.exists():
             yield self
         else:
-            with self._new_file(self.path) as draft, closing(SQLiteFile(draft, self._shown_as)) as database:
+            with self._new_file(self.path) as staged, closing(SQLiteFile(staged, self._shown_as)) as database:
                 yield database
 
     @contextmanager
     def _new_file(self, target: Path) -> Iterator[Path]:
-        """A draft that takes the name `target` once it is whole, unless someone else has by then."""
+        """A staged that takes the name `target` once it is whole, unless someone else has by then."""
         with self._file_errors():
             if not target.parent.is_dir():
                 raise StorageError(f"The ledger {self} cannot be created: there is no folder {target.parent}.")
-            with draft_of(target) as draft:
-                yield draft
+            with staging_file(target) as staged:
+                yield staged
                 try:
-                    publish(draft, target, replace=False)
+                    publish(staged, target, replace=False)
                 except FileExistsError:
                     raise Conflict from None
 
@@ -330,7 +330,7 @@ class SQLiteFile(Database):
             raise StorageError(f"The ledger {self} cannot be reached or written: {error.strerror}.") from error
 
     @staticmethod
-    def is_misshapen(error: BaseException) -> bool:
+    def is_malformed(error: BaseException) -> bool:
         # Text that is not UTF-8 is refused by Python, with no code.
         undecodable = isinstance(error, sqlite3.OperationalError | UnicodeDecodeError) and not _code(error)
         return undecodable or _code(error) in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH)
@@ -342,5 +342,40 @@ class SQLiteFile(Database):
     def explain(self, error: BaseException) -> str:
         if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY_DBMOVED:
             return f"{self} has just been replaced, as by a restore, so nothing was recorded."
-        cause = _DAMAGED if self._cut_off or self.is_misshapen(error) else _CAUSES.get(_code(error))
+        cause = _DAMAGED if self._cut_off or self.is_malformed(error) else _CAUSES.get(_code(error))
         return f"{self} {cause}." if cause else super().explain(error)
+
+
+@contextmanager
+def replacing_ledger(ledger: SQLiteFile, staged: Path, kept: Path) -> Iterator[None]:
+    """Nobody can record during the block, and the files change places when it ends well.
+
+    A writer who was waiting is then refused by SQLite, which notices that its file has moved.
+    """
+    is_there, journal = ledger.path.exists(), Path(f"{ledger.path}-journal")
+    with ExitStack() as lock:
+        with ledger.errors():
+            try:
+                if is_there:
+                    lock.enter_context(closing(ledger.connect())).execute("BEGIN IMMEDIATE")
+            except sqlite3.DatabaseError as error:
+                # Nobody can record in a damaged file anyway.
+                if isinstance(error, sqlite3.OperationalError):
+                    raise
+        yield
+        # Windows renames no file that is open, which shuts other programs out just as well.
+        if sys.platform == "win32":
+            lock.close()
+        # One that a damaged or lost file has left would be played back into the new file.
+        with suppress(FileNotFoundError):
+            journal.replace(f"{kept}-journal")
+        if is_there:
+            publish(ledger.path, kept, replace=False)
+        try:
+            publish(staged, ledger.path, replace=is_there)
+        except OSError:
+            if is_there and ledger.path.exists():
+                kept.unlink()
+            elif is_there:
+                kept.rename(ledger.path)
+            raise

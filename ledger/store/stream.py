@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from vitae_ledger.ledger.errors import DamagedEntry
+from vitae_ledger.ledger.format.chain import hash_of
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.long_corrections import LARGE, read_start
-from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.store.database import HASH_WITHIN
-from vitae_ledger.ledger.store.event_store import Row, Store
-from vitae_ledger.ledger.store.mapper import EntryMapper, Recorded
+from vitae_ledger.ledger.store.event_store import EntryEvent, EntryMapper, Row, Store
 from vitae_ledger.ledger.store.spool import Spool
 
 # Each read is a short transaction of its own, so that no reader keeps a writer waiting.
@@ -49,7 +48,7 @@ class Stream:
 
     def append(self, entry: Entry) -> None:
         # Mapped now and not when it is saved, since the next entry needs its hash.
-        row, index = _MAPPER.to_stored_event(Recorded(entry)), len(self.unsaved)
+        row, index = _MAPPER.to_stored_event(EntryEvent(entry)), len(self.unsaved)
         self.unsaved.append(row.state)
         self._unsaved_topics[index:] = [sys.intern(row.topic)]
 

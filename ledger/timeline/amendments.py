@@ -27,9 +27,9 @@ from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Review, Undo, Up
 from vitae_ledger.ledger.store.stream import Stream
 
 # An entry with one of these statuses holds its place.
-HOLDING = ("stands", "void")
+IN_STORY = ("stands", "void")
 # And so does one that is held, though not yet in the story.
-IN_FORCE = (*HOLDING, "held")
+IN_FORCE = (*IN_STORY, "held")
 by_place = attrgetter("place")
 _NO_DIFFERENCE = Checkpoint()
 Settlement = Literal["approved", "declined", "withdrawn", "undone", "lapsed", "upheld", "overturned", "overruled"]
@@ -38,7 +38,7 @@ Settlement = Literal["approved", "declined", "withdrawn", "undone", "lapsed", "u
 TAKEN_OUT = ("withdrawn", "undone")
 
 
-class Settled(Struct, frozen=True):
+class Resolution(Struct, frozen=True):
     way: Settlement
     by: Entry
     # For an approval: the version of it that stands, which may have replaced it.
@@ -91,7 +91,7 @@ class Amendments:
         # By milestone and then by a jump's place: the nights on which an entry was ever put inside it.
         self.cuts: dict[int, dict[Place, set[int]]] = defaultdict(dict)
         # By the milestone before their number: the entries that are amending, undone or replaced.
-        self.unread: dict[int, set[int]] = defaultdict(set)
+        self.skipped: dict[int, set[int]] = defaultdict(set)
         self._statuses: dict[int, Status] = {}
         self._events: dict[int, EventsByCharacter] = {}
         self._part_revisions: dict[int, list[tuple[Entry, Revision]]] = {}
@@ -102,9 +102,9 @@ class Amendments:
         else:
             amending = iter(stream.numbered(number for number in among if number <= head).values())
         for entry in amending:
-            self.take_in(entry)
+            self.add(entry)
 
-    def take_in(self, entry: Entry) -> list[Revision]:
+    def add(self, entry: Entry) -> list[Revision]:
         """Add the next amending entry. Returns its revisions."""
         revisions, correction = [], entry.correction
         if correction:
@@ -112,15 +112,15 @@ class Amendments:
             revisions = correction.revisions_after(self._after)
             for milestone, decode in correction.checkpoints(self._after, self._until):
                 self._undecoded[milestone].append(decode)
-        self._file(entry)
+        self._index(entry)
         for revision in revisions:
             self._revise(entry, revision)
         return revisions
 
-    def _file(self, entry: Entry) -> None:
+    def _index(self, entry: Entry) -> None:
         place, milestone = entry.place, milestone_before(entry.place[0])
         self.entries[entry.number] = entry
-        self.unread[milestone_before(entry.number)].add(entry.number)
+        self.skipped[milestone_before(entry.number)].add(entry.number)
         (self.reviewing if isinstance(entry.action, Review) else self.acting)[milestone].append(entry)
         for number in entry.reviewed:
             self.reviews[number].append(entry)
@@ -142,8 +142,8 @@ class Amendments:
         number = revision.entry
         if not revision.part and revision.status != self._statuses.get(number, "stands"):
             self._statuses[number] = revision.status
-            unread = self.unread[milestone_before(number)]
-            (unread.discard if revision.status in HOLDING and number not in self.entries else unread.add)(number)
+            skipped = self.skipped[milestone_before(number)]
+            (skipped.discard if revision.status in IN_STORY and number not in self.entries else skipped.add)(number)
         if revision.place[0] > self._until:
             return
         if by.number == number and revision.status == "held":
@@ -214,33 +214,33 @@ class Amendments:
     def open_disputes(self, number: int) -> list[Entry]:
         return [one for one in self.debate(number) if isinstance(one.action, Dispute) and not self.settlement(one)]
 
-    def settlement(self, asking: Entry) -> Settled | None:
+    def settlement(self, asking: Entry) -> Resolution | None:
         """How a request or a dispute was settled. For a dispute, these must be the amendments of its target too."""
         number, disputed = asking.number, asking.action.entry if isinstance(asking.action, Dispute) else 0
         if not (asking.request or disputed):
             return None
         for answer in self.answers.get(number, ()):
             if self.status(answer.number) != "undone":
-                return self._answered(number, answer)
+                return self._resolution_by(number, answer)
         if self.status(number) == "undone":
             undo = self.revisions[number][-1][0]
-            return Settled("withdrawn" if fold(undo.author) == fold(asking.author) else "undone", undo)
+            return Resolution("withdrawn" if fold(undo.author) == fold(asking.author) else "undone", undo)
         rulings = [
-            Settled("upheld" if isinstance(review.action, Uphold) else "overruled", review)
+            Resolution("upheld" if isinstance(review.action, Uphold) else "overruled", review)
             for review in self.debate(disputed)
             if review.number > number and not isinstance(review.action, Dispute)
         ]
         if disputed and self.status(disputed) not in IN_FORCE:
-            rulings.append(Settled("overturned", self.revisions[disputed][-1][0]))
+            rulings.append(Resolution("overturned", self.revisions[disputed][-1][0]))
         return min(rulings, key=lambda ruling: ruling.by.number, default=None)
 
-    def _answered(self, request: int, answer: Entry) -> Settled:
+    def _resolution_by(self, request: int, answer: Entry) -> Resolution:
         if answer.approves == request:
             changed = (one for one in self.replacements.get(answer.place, ()) if self.status(one.number) in IN_FORCE)
-            return Settled("approved", answer, next(changed, answer))
+            return Resolution("approved", answer, next(changed, answer))
         if answer.pending and request in answer.pending.lapses:
-            return Settled("lapsed", answer)
-        return Settled("declined" if isinstance(answer.action, Decline) else "overturned", answer)
+            return Resolution("lapsed", answer)
+        return Resolution("declined" if isinstance(answer.action, Decline) else "overturned", answer)
 
 
 def part_of(entry: Entry, revision: Revision) -> CorrectedEntry:
@@ -250,3 +250,7 @@ def part_of(entry: Entry, revision: Revision) -> CorrectedEntry:
 
 def _events_of(parts: Iterable[CorrectedEntry]) -> tuple[Event, ...]:
     return tuple(event for part in parts for event in part.events)
+
+
+Settled = Resolution  # FORWARD
+HOLDING = IN_STORY  # FORWARD

@@ -63,10 +63,10 @@ class AsSeen:
             if is_due(entry):
                 state.gone.clear()
                 self.snapshots.take(entry.number, state)
-        self._keep(state)
+        self._cache(state)
         return state.copy()
 
-    def _keep(self, state: State) -> None:
+    def _cache(self, state: State) -> None:
         states = self._states
         states[state.number] = states.pop(state.number) if state.number in states else state.copy()
         if len(states) > _MOST_STATES:
@@ -78,7 +78,7 @@ class AsSeen:
     def append(self, entry: Entry, state: State) -> None:
         """Add an entry, unsaved, with the state that it leads to."""
         self.stream.append(entry)
-        self._keep(state)
+        self._cache(state)
         if is_due(entry):
             self.snapshots.take(entry.number, state)
 

@@ -1,17 +1,19 @@
 """Points and steps of the timeline, and the two folds that every reading of it goes through."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.format.entries import Entry
+from vitae_ledger.ledger.format.entries import Checkpoint, Entry
 from vitae_ledger.ledger.format.places import Place, next_to
 from vitae_ledger.ledger.rules.events import evolve
 from vitae_ledger.ledger.rules.state import Character, State
-from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
+from vitae_ledger.ledger.timeline.amendments import IN_STORY, CorrectedEntry, by_place
 
+_ENTRIES_BETWEEN_STATES = 4
 T = TypeVar("T")
 
 
@@ -86,7 +88,7 @@ def fold(state: State, story: Iterable[CorrectedEntry], who: str | None = None) 
         yield corrected
 
 
-def sides(state: State, folding: Iterator[T], who: str | None = None) -> Iterator[tuple[T, State, State]]:
+def with_states(state: State, folding: Iterator[T], who: str | None = None) -> Iterator[tuple[T, State, State]]:
     """Each entry of a fold, with a copy of `state` on each side. With `who`, only those that change that character."""
     before = state.copy()
     for entry in folding:
@@ -97,3 +99,51 @@ def sides(state: State, folding: Iterator[T], who: str | None = None) -> Iterato
             before = after
         elif state.clock is not before.clock or state.rules is not before.rules:
             before = replace(before, clock=state.clock, rules=state.rules)
+
+
+class Stretch:
+    """The story between two milestones, or a scene in the past. It keeps the state at every few entries."""
+
+    def __init__(self, opening: State, placed: list[CorrectedEntry], checkpoint: Checkpoint | None = None) -> None:
+        """`checkpoint` is what the corrections had made different in `opening`."""
+        self.opening, self.placed, self.checkpoint = opening, placed, checkpoint
+        self._states = [opening]
+
+    def at(self, place: Place) -> CorrectedEntry | None:
+        index = self._index(place)
+        return next((one for one in self.placed[index : index + 1] if one.place == place), None)
+
+    def since(self, place: Place) -> list[CorrectedEntry]:
+        return self.placed[self._index(place) :]
+
+    def state_before(self, place: Place) -> State:
+        return self._state_after(self._index(place))
+
+    def closing(self) -> State:
+        """The state after the last entry."""
+        return self._state_after(len(self.placed))
+
+    def steps(self, start: Place, end: Place, head: int) -> Iterator[Step]:
+        state, placed = self.state_before(start), self.placed[self._index(start) : self._index(end)]
+        return (Step.in_place(*found, head) for found in with_states(state, fold(state, placed)))
+
+    def _state_after(self, count: int) -> State:
+        nearest = min(count // _ENTRIES_BETWEEN_STATES, len(self._states) - 1)
+        state, start = self._states[nearest].copy(), nearest * _ENTRIES_BETWEEN_STATES
+        for done, _ in enumerate(fold(state, self.placed[start:count]), start + 1):
+            if done == len(self._states) * _ENTRIES_BETWEEN_STATES:
+                self._states.append(state.copy())
+        state.gone.clear()
+        return state
+
+    def update(self, corrected: CorrectedEntry) -> None:
+        """Put an entry in its place, or take it out if it no longer holds that."""
+        index, former = self._index(corrected.place), self.at(corrected.place)
+        if corrected.status in IN_STORY:
+            self.placed[index : index + (former is not None)] = [corrected]
+        elif former and former.entry.number == corrected.entry.number:
+            del self.placed[index]
+        del self._states[index // _ENTRIES_BETWEEN_STATES + 1 :]
+
+    def _index(self, place: Place) -> int:
+        return bisect_left(self.placed, place, key=by_place)

@@ -24,20 +24,19 @@ from vitae_ledger.ledger.rules.reviews import Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.time.dusk import Passage, length_of
-from vitae_ledger.ledger.timeline.amendments import HOLDING, Amendments, CorrectedEntry, by_place, part_of
+from vitae_ledger.ledger.timeline.amendments import IN_STORY, Amendments, CorrectedEntry, by_place, part_of
 from vitae_ledger.ledger.timeline.as_seen import AsSeen
-from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.ledger.timeline.stretch import Stretch
+from vitae_ledger.ledger.timeline.steps import Point, Stretch
 
 # What a place holds once it is corrected: an older entry that comes back, a new one that is decided there, or nothing.
-Holder = CorrectedEntry | Callable[[State], Entry] | None
+Occupant = CorrectedEntry | Callable[[State], Entry] | None
 # Places of a scene in the past that change hands, each with the entry that then holds it.
-Held = dict[Place, CorrectedEntry | None]
+SceneChanges = dict[Place, CorrectedEntry | None]
 _NO_END = 2**62
 _MOST_STRETCHES = 8
 
 
-class Proposed(NamedTuple):
+class ProposedCorrection(NamedTuple):
     """A correction of the story that is not recorded yet."""
 
     entry: Entry
@@ -95,23 +94,23 @@ class Story:
         amending = amendments.acting.get(milestone, [])
         if with_reviews:
             amending = amending + amendments.reviewing.get(milestone, [])
-        entries = self._ordinary(milestone, stop, subjects)
+        entries = self._plain_entries(milestone, stop, subjects)
         entries += (entry for entry in amending if entry.place[0] <= stop)
-        placed = [corrected for corrected in map(amendments.first_part, entries) if corrected.status in HOLDING]
+        placed = [corrected for corrected in map(amendments.first_part, entries) if corrected.status in IN_STORY]
         if milestone in amendments.cuts:
             placed += [part for first in placed for part in amendments.later_parts(first.entry)]
         return sorted(placed, key=by_place) if amending else placed
 
-    def _ordinary(self, after: int, upto: int, subjects: Collection[str] | None) -> list[Entry]:
+    def _plain_entries(self, after: int, upto: int, subjects: Collection[str] | None) -> list[Entry]:
         stream = self._seen.stream
-        unread = self.amendments.unread.get(after, set())
-        if 2 * len(unread) > upto - after:
-            entries: Iterable[Entry] = stream.numbered(set(range(after + 1, upto + 1)) - unread).values()
+        skipped = self.amendments.skipped.get(after, set())
+        if 2 * len(skipped) > upto - after:
+            entries: Iterable[Entry] = stream.numbered(set(range(after + 1, upto + 1)) - skipped).values()
         elif subjects is None:
             entries = stream.entries(after, upto)
         else:
             entries = stream.on_topics([SHARED, *subjects], after, upto)
-        return [entry for entry in entries if entry.number not in unread and not entry.put_at]
+        return [entry for entry in entries if entry.number not in skipped and not entry.put_at]
 
     def between(self, start: Place, end: Point, subjects: Collection[str] | None = None) -> Iterator[CorrectedEntry]:
         """As `placed`, from one place to a point."""
@@ -123,17 +122,17 @@ class Story:
 
     def is_empty(self, milestone: int) -> bool:
         """Whether nothing acts from this milestone to the next, as after a long run of undos."""
-        unread, acting = self.amendments.unread.get(milestone, ()), self.amendments.acting.get(milestone)
-        return len(unread) == min(MILESTONE, self.head - milestone) and not acting
+        skipped, acting = self.amendments.skipped.get(milestone, ()), self.amendments.acting.get(milestone)
+        return len(skipped) == min(MILESTONE, self.head - milestone) and not acting
 
     def stretch(self, number: int, *, whole: bool = True) -> Stretch:
-        """The stretch that holds the place of this number. The last few are kept.
+        """The stretch that holds the place of this number. The last few are cached.
 
         Unless it must be `whole`, one that no correction has touched begins there, from the nearest snapshot.
         """
         amendments, milestone = self.amendments, milestone_before(number)
         checkpoint = amendments.checkpoint(milestone)
-        is_touched = amendments.unread.get(milestone) or amendments.acting.get(milestone) or checkpoint != Checkpoint()
+        is_touched = amendments.skipped.get(milestone) or amendments.acting.get(milestone) or checkpoint != Checkpoint()
         start, stretch = milestone if whole or is_touched else number - 1, self._stretches.pop(milestone, None)
         if stretch is None or stretch.checkpoint is not checkpoint or stretch.opening.number > start:
             stretch = Stretch(self.opening(start), self.placed(start), checkpoint)
@@ -146,31 +145,33 @@ class Story:
         state = self.stretch(min(point.place[0], self.head)).state_before(point.place)
         return evolve(state, point.partial.events).copy() if point.partial else state
 
-    def scene(self, scene: str, start: Place, holders: Held | None = None, proposed: Proposed | None = None) -> Stretch:
+    def scene(
+        self, scene: str, start: Place, changes: SceneChanges | None = None, proposed: ProposedCorrection | None = None
+    ) -> Stretch:
         """A scene in the past, as its held entries now come out.
 
-        `holders` tries it with some of them replaced, and after any correction that is `proposed` for the story.
+        `changes` tries it with some of them replaced, and after any correction that is `proposed` for the story.
         """
-        group, kept = self._seen.present().group, self._scenes.get(scene)
-        if holders is None and kept and kept.opening.group == group:
-            return kept
+        group, cached = self._seen.present().group, self._scenes.get(scene)
+        if changes is None and cached and cached.opening.group == group:
+            return cached
         firsts = self.amendments.held.get(scene, [])
         versions = (self.amendments.first_part(version) for first in firsts for version in self.versions(first))
-        held: Held = {one.place: one for one in versions if one.status == "held"}
-        start = min([start, *map(by_place, firsts[:1]), *(holders or ())])
+        held: SceneChanges = {one.place: one for one in versions if one.status == "held"}
+        start = min([start, *map(by_place, firsts[:1]), *(changes or ())])
         stretch = self.stretch(min(start[0], self.head))
-        state = _branching(self._after(proposed, stretch) if proposed else stretch, start)
+        state = _scene_opening(self._as_proposed(proposed, stretch) if proposed else stretch, start)
         state.group = group
         played = Stretch(state.copy(), [])
-        for _, holder in sorted((held | (holders or {})).items()):
-            if holder:
-                played.placed.append(_held(holder, state))
+        for _, occupant in sorted((held | (changes or {})).items()):
+            if occupant:
+                played.placed.append(_decide_held(occupant, state))
                 evolve(state, played.placed[-1].events)
-        if holders is None:
+        if changes is None:
             self._scenes[scene] = played
         return played
 
-    def _after(self, proposed: Proposed, stretch: Stretch) -> Stretch:
+    def _as_proposed(self, proposed: ProposedCorrection, stretch: Stretch) -> Stretch:
         """A copy of a whole stretch, as a correction would leave it."""
         new, opening = proposed.entry, stretch.opening.copy()
         proposed.milestones.get(opening.number, Checkpoint()).apply(opening)
@@ -192,10 +193,10 @@ class Story:
         amending = {entry.number: entry for entry in self._seen.stream.on_topics([AMENDING], after, head)}
         if len(amending) < head - after:
             self.newest_standing = head
-            self._stretches = {start: kept for start, kept in self._stretches.items() if start + MILESTONE <= after}
+            self._stretches = {start: cached for start, cached in self._stretches.items() if start + MILESTONE <= after}
         for number, entry in amending.items():
-            revisions = self.amendments.take_in(entry)
-            self._play_on(entry)
+            revisions = self.amendments.add(entry)
+            self._update_scenes(entry)
             if not isinstance(entry.action, Undo):
                 self.newest_standing = max(self.newest_standing, number)
                 self._update(Revision(number, entry.place, "stands"))
@@ -204,7 +205,7 @@ class Story:
                     self.newest_standing = max(self.newest_standing, revision.entry)
                 self._update(revision)
 
-    def _play_on(self, entry: Entry) -> None:
+    def _update_scenes(self, entry: Entry) -> None:
         scene = self._scenes.get(entry.held_in) if entry.is_only_held else None
         if scene and not scene.since(entry.place):
             scene.placed.append(CorrectedEntry(entry, "held", entry.events))
@@ -221,14 +222,14 @@ class Story:
         entry = self.amendments.entries.get(revision.entry)
         if former and former.entry.number == revision.entry:
             entry = former.entry
-        if entry is None and revision.status in HOLDING:
+        if entry is None and revision.status in IN_STORY:
             # Reading the stretch again takes one query, however many of its entries come back.
             del self._stretches[milestone]
         elif entry and not isinstance(entry.action, Review):
             stretch.update(part_of(entry, revision) if revision.part else self.amendments.first_part(entry))
 
 
-def _branching(stretch: Stretch, place: Place) -> State:
+def _scene_opening(stretch: Stretch, place: Place) -> State:
     """The state from which a scene at this place is played. That can be a night inside a jump that is not cut."""
     jump, nights = in_jump(place)
     for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
@@ -238,13 +239,13 @@ def _branching(stretch: Stretch, place: Place) -> State:
     return stretch.state_before(place)
 
 
-def _held(holder: CorrectedEntry, state: State) -> CorrectedEntry:
+def _decide_held(occupant: CorrectedEntry, state: State) -> CorrectedEntry:
     """A held entry is decided afresh, since an older release did not revise it when the story before it changed."""
-    entry, heard = holder.entry, hear(state, holder.entry.action, holder.entry.heard_with)
+    entry, heard = occupant.entry, hear(state, occupant.entry.action, occupant.entry.heard_with)
     if isinstance(heard, str):
         return CorrectedEntry(entry, "held", (), refusal=heard)
     # Where nothing has changed, it reads in the order in which it was stored.
-    return CorrectedEntry(entry, "held", holder.events if heard == by_character(holder.events) else in_order(heard))
+    return CorrectedEntry(entry, "held", occupant.events if heard == by_character(occupant.events) else in_order(heard))
 
 
 def first_nights(jump: CorrectedEntry, nights: int, before: State) -> CorrectedEntry | None:
@@ -262,3 +263,8 @@ def hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
         return by_character(decide(state, action, added))
     except (Refusal, BadInput) as refusal:
         return refusal.cause or str(refusal)
+
+
+Proposed = ProposedCorrection  # FORWARD
+Held = SceneChanges  # FORWARD
+Holder = Occupant  # FORWARD

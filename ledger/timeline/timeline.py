@@ -1,19 +1,21 @@
 """The timeline, which answers every question of the form "what was the state then?"."""
 
+import datetime
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, milestone_before
 from vitae_ledger.ledger.format.places import Place, just_after
-from vitae_ledger.ledger.rules.state import PastScene, State
+from vitae_ledger.ledger.rules.state import Clock, PastScene, State
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.as_seen import AsSeen
-from vitae_ledger.ledger.timeline.steps import Point, Step, fold, fold_as_seen, sides
-from vitae_ledger.ledger.timeline.story import Held, Proposed, Story
-from vitae_ledger.ledger.timeline.stretch import Stretch
+from vitae_ledger.ledger.timeline.steps import Point, Step, Stretch, fold, fold_as_seen, with_states
+from vitae_ledger.ledger.timeline.story import ProposedCorrection, SceneChanges, Story, first_nights
 
 # Opens a story that is right for some entries and their stretches, as corrected up to a head.
 # A reader gives one that uses an index. The timeline's own reads every later correction.
@@ -31,15 +33,15 @@ class Timeline(AsSeen):
             self._story = None
 
     def story(self, first: int) -> Story:
-        """The story from entry `first` or earlier, up to date. It is kept for the next caller."""
+        """The story from entry `first` or earlier, up to date. It is cached for the next caller."""
         # One that is interrupted while it catches up must not be found again.
-        kept, self._story = self._story, None
-        if kept and kept.start < first:
-            kept.catch_up()
+        cached, self._story = self._story, None
+        if cached and cached.start < first:
+            cached.catch_up()
         else:
-            kept = Story(self, first)
-        self._story = kept
-        return kept
+            cached = Story(self, first)
+        self._story = cached
+        return cached
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
         """The `Opener` that needs no index."""
@@ -47,12 +49,14 @@ class Timeline(AsSeen):
             return self.story(min(numbers))
         return Story(self, min(numbers), milestone_before(max(numbers)) + MILESTONE, head)
 
-    def scene(self, scene: PastScene, holders: Held | None = None, proposed: Proposed | None = None) -> Stretch:
+    def scene(
+        self, scene: PastScene, changes: SceneChanges | None = None, proposed: ProposedCorrection | None = None
+    ) -> Stretch:
         """A scene that is open in the past, so far. The other arguments are as for `Story.scene`."""
         if scene not in self.present().past_scenes:
-            # It is only proposed, and another may yet take its id, so it must not be kept.
-            holders = holders or {}
-        return self.story_of(scene).scene(scene.id, scene.place, holders, proposed)
+            # It is only proposed, and another may yet take its id, so it must not be cached.
+            changes = changes or {}
+        return self.story_of(scene).scene(scene.id, scene.place, changes, proposed)
 
     def story_of(self, scene: PastScene) -> Story:
         """The story from the first entry of a scene in the past."""
@@ -65,11 +69,11 @@ class Timeline(AsSeen):
             return self.scene(scene).state_before(point.place)
         if with_retired:
             state = self.opening()
-            deque(fold(state, self._opened((1,), point, opener).between((1,), point)), 0)
+            deque(fold(state, self._story_between((1,), point, opener).between((1,), point)), 0)
             return state
         if point == Point.now(point.head):
             return self.seen_at(point.head)
-        return self._opened(point.place, point, opener).state_at(point)
+        return self._story_between(point.place, point, opener).state_at(point)
 
     def steps(self, start: Point, end: Point, who: str | None = None, opener: Opener | None = None) -> Iterator[Step]:
         """Each entry between two points: as seen if the end has a later head, and else as corrected.
@@ -81,11 +85,11 @@ class Timeline(AsSeen):
         elif start.head < end.head:
             state = self.seen_at(start.head)
             announced = fold_as_seen(state, self.stream.entries(start.head, end.head))
-            yield from (Step.as_seen(*found) for found in sides(state, announced, who))
+            yield from (Step.as_seen(*found) for found in with_states(state, announced, who))
             partial = fold(state, [end.partial] if end.partial else [])
-            yield from (Step.in_place(*found, end.head) for found in sides(state, partial, who))
+            yield from (Step.in_place(*found, end.head) for found in with_states(state, partial, who))
         elif start.head == end.head and start.place <= end.place:
-            story = self._opened(start.place, end, opener)
+            story = self._story_between(start.place, end, opener)
             milestone = milestone_before(min(start.place[0], end.head))
             state = story.opening(milestone)
             if who:
@@ -94,12 +98,12 @@ class Timeline(AsSeen):
             # Those before the start are only folded, since a copy of the state for each is most of the cost.
             for is_wanted, run in groupby(placed, lambda one: one.place >= start.place):
                 if is_wanted:
-                    yield from (Step.in_place(*one, end.head) for one in sides(state, fold(state, run, who), who))
+                    yield from (Step.in_place(*one, end.head) for one in with_states(state, fold(state, run, who), who))
                 else:
                     deque(fold(state, run, who), 0)
                     state.gone.clear()
 
-    def _opened(self, start: Place, end: Point, opener: Opener | None) -> Story:
+    def _story_between(self, start: Place, end: Point, opener: Opener | None) -> Story:
         last = min(end.place[0], end.head)
         return (opener or self.story_around)([*range(min(start[0], last), last, MILESTONE), last], end.head)
 
@@ -126,3 +130,48 @@ class Timeline(AsSeen):
         # A jump's later parts lie inside it, among the entries that cut it.
         found = stretch.steps(place, just_after(place), last)
         return [step for step in found if step.corrected.entry.number == entry.number]
+
+
+def first_to_reach(timeline: Timeline, reached: Callable[[Clock], bool]) -> Step | None:
+    """The first step after which the clock has `reached` a point that it never leaves."""
+    if not reached(timeline.present().clock):
+        return None
+    # Backwards in growing steps, so that a recent night reads only recent corrections.
+    back, head = 0, timeline.head
+    while True:
+        past = timeline.story(max(1, head - back))
+        if not past.start or not reached(past.opening(past.start).clock):
+            break
+        back = back * 16 + MILESTONE
+    later = range(past.start + MILESTONE, head, MILESTONE)
+    milestone = past.start + MILESTONE * bisect_left(later, True, key=lambda at: reached(past.opening(at).clock))
+    steps = past.stretch(milestone + 1).steps((), (head + 1,), head)
+    return next((step for step in steps if reached(step.after.clock)), None)
+
+
+def passage_past(timeline: Timeline, date: datetime.date, too_early: str = "Give a later night.") -> Step | None:
+    """The passing of time that ends this night. None for tonight. `too_early` is the remedy before the first night."""
+    first, last = timeline.opening().clock.date, timeline.present().clock.date
+    if not first <= date <= last:
+        cause = f"{date} is outside the chronicle, which runs from {first} to {last}."
+        raise Refusal(cause, "outside_the_chronicle", too_early if date < first else "")
+    return first_to_reach(timeline, lambda clock: clock.date > date)
+
+
+def point_of(timeline: Timeline, at: int | datetime.date, *, as_seen: bool) -> Point:
+    """Just after an entry, or at the end of a night. Inside a jump, that decides its first nights."""
+    if type(at) is int:
+        place = timeline.entry(at).place
+        return Point.now(at) if as_seen else Point(just_after(place), timeline.head)
+    if type(at) is not datetime.date:
+        raise BadInput("A point in the chronicle is an entry's number, or a date with no time.", "bad_value")
+    if (passage := passage_past(timeline, at)) is None:
+        return Point.now(timeline.head)
+    jump, point, before = passage.corrected, passage.start, passage.before
+    if as_seen:
+        point, entry = Point.seen_before(jump.entry.place), timeline.entry(jump.place[0])
+        # A passage that was put in afterwards was never on the table.
+        if point.head == entry.number:
+            return point
+        jump, before = CorrectedEntry(entry, "stands", entry.events), timeline.seen_at(point.head)
+    return Point(point.place, point.head, partial=first_nights(jump, (at - before.clock.date).days, before))

@@ -7,9 +7,8 @@ from sqlalchemy import Column, Index, Select, Text
 
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import CharacterAdded, TraitsChanged
-from vitae_ledger.projections.projection import EventProjection, Happened, Projection, event_table
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import TypedText, search_key, table
+from vitae_ledger.projections.projection import EventMessage, EventProjection, Projection, event_table
+from vitae_ledger.projections.tables import Rows, TypedText, Values, among, search_key, table
 
 aliases = event_table(
     "aliases",
@@ -33,12 +32,12 @@ class NameWords(Projection):
     table = name_words
     handles = (CharacterAdded, TraitsChanged)
 
-    def handle(self, fact: Happened) -> None:
-        if name := _name(fact.event):
-            self.new += [{"word": word, "who": fact.event.who} for word in _keys(fold(name).split())]
+    def handle(self, message: EventMessage) -> None:
+        if name := _name(message.event):
+            self.new += [{"word": word, "who": message.event.who} for word in _keys(fold(name).split())]
 
     def write(self, rows: Rows) -> None:
-        rows.insert(name_words, self.new, if_there="keep")
+        rows.insert(name_words, self.new, on_conflict="keep")
 
 
 def _name(event: CharacterAdded | TraitsChanged) -> str | None:

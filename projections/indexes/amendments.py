@@ -7,9 +7,8 @@ from sqlalchemy import Column, ColumnElement, Integer, Select, Text
 
 from vitae_ledger.ledger.format.entries import AMENDING
 from vitae_ledger.projections.indexes.journal import block_of
-from vitae_ledger.projections.projection import Amendment, Projection
-from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import table
+from vitae_ledger.projections.projection import AmendmentMessage, Projection
+from vitae_ledger.projections.tables import Rows, among, table
 
 amendments = table(
     "amendments",
@@ -21,15 +20,15 @@ amendments = table(
 _direct, _second = amendments.alias(), amendments.alias()
 
 
-class Amendments(Projection):
+class AmendmentIndex(Projection):
     table = amendments
-    handles = (Amendment,)
+    handles = (AmendmentMessage,)
 
-    def handle(self, fact: Amendment) -> None:
-        entry = fact.entry
+    def handle(self, message: AmendmentMessage) -> None:
+        entry = message.entry
         if entry.topic != AMENDING:
             return
-        revised = [number for revision in fact.revisions for number in (revision.entry, revision.place[0])]
+        revised = [number for revision in message.revisions for number in (revision.entry, revision.place[0])]
         reached: dict[str, Iterable[int]] = {
             "placed": (entry.place[0], entry.number),
             "reviews": (*entry.reviewed, *entry.settles),

@@ -10,8 +10,7 @@ from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules.events import ChronicleBegan, SessionOpened, TimePassed
 from vitae_ledger.projections.indexes.journal import standing
 from vitae_ledger.projections.projection import EventProjection, event_table
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import anchor_of, place_of
+from vitae_ledger.projections.tables import Rows, Values, among, anchor_of, place_of
 
 calendar = event_table(
     "calendar",

@@ -4,9 +4,8 @@ from sqlalchemy import Boolean, Column, Integer
 
 from vitae_ledger.ledger.rules.reviews import Reveal
 from vitae_ledger.projections.indexes.journal import standing
-from vitae_ledger.projections.projection import Amendment, Projection
-from vitae_ledger.projections.rows import Rows
-from vitae_ledger.projections.tables import table
+from vitae_ledger.projections.projection import AmendmentMessage, Projection
+from vitae_ledger.projections.tables import Rows, table
 
 disclosures = table(
     "disclosures",
@@ -19,10 +18,10 @@ disclosures = table(
 
 class Disclosures(Projection):
     table = disclosures
-    handles = (Amendment,)
+    handles = (AmendmentMessage,)
 
-    def handle(self, fact: Amendment) -> None:
-        entry, shown = fact.entry, isinstance(fact.entry.action, Reveal)
+    def handle(self, message: AmendmentMessage) -> None:
+        entry, shown = message.entry, isinstance(message.entry.action, Reveal)
         for first, last in set(entry.added.spans):
             self.new.append({"last_entry": last, "first_entry": first, "entry": entry.number, "shown": shown})
 

@@ -20,8 +20,7 @@ from vitae_ledger.ledger.rules.events import (
 from vitae_ledger.projections.indexes.calendar import date_at
 from vitae_ledger.projections.indexes.journal import standing, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import damaged, place_key, place_of
+from vitae_ledger.projections.tables import Rows, Values, among, damaged, place_key, place_of
 
 # From anyone who has a blood pool. Whether they were a vampire is looked up when it is read.
 drinks = event_table(

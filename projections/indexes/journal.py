@@ -11,9 +11,8 @@ from sqlalchemy import Boolean, Column, ColumnElement, FromClause, Integer, Sele
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Revision, Status
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
-from vitae_ledger.projections.projection import Projection, Revised
-from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import place_key, search_key, table
+from vitae_ledger.projections.projection import Projection, RevisionMessage
+from vitae_ledger.projections.tables import Rows, among, place_key, search_key, table
 
 EVERY_BLOCK = ""  # The term that each block has.
 ASKED_IN_THE_PAST = "AskedInThePast"  # In place of events, for a request that was made in a scene in the past.
@@ -64,9 +63,9 @@ def _kinds(kinds: tuple[type[Event], ...]) -> str:
     return f" {' '.join(dict.fromkeys(kind.__name__ for kind in kinds))} "
 
 
-class Journal(Projection):
+class JournalIndex(Projection):
     table = journal
-    handles = (Entry, Revised)
+    handles = (Entry, RevisionMessage)
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,11 +73,11 @@ class Journal(Projection):
         self._statuses: dict[int, Status] = {}
         self._revised: set[int] = set()
 
-    def handle(self, fact: Entry | Revised) -> None:
-        if isinstance(fact, Entry):
-            self._add(fact)
+    def handle(self, message: Entry | RevisionMessage) -> None:
+        if isinstance(message, Entry):
+            self._add(message)
         else:
-            self._revise(fact.revision)
+            self._revise(message.revision)
 
     def _add(self, entry: Entry) -> None:
         author = person_key(entry.author)
@@ -106,7 +105,7 @@ class Journal(Projection):
     def write(self, rows: Rows) -> None:
         rows.insert(journal, self.new)
         terms = [{"term": term, "block": block} for block, found in self._terms.items() for term in found]
-        rows.insert(journal_terms, terms, if_there="keep")
+        rows.insert(journal_terms, terms, on_conflict="keep")
         alike: dict[tuple[Status, bool], list[int]] = defaultdict(list)
         for number, status in self._statuses.items():
             alike[status, number in self._revised].append(number)

@@ -7,8 +7,7 @@ from msgspec.structs import asdict
 from sqlalchemy import Column, Integer, Select
 
 from vitae_ledger.ledger.rules.state import State
-from vitae_ledger.projections.rows import Query, Rows
-from vitae_ledger.projections.tables import Json, damaged, decoded, struct_without, table
+from vitae_ledger.projections.tables import Json, Query, Rows, damaged, decoded, struct_without, table
 
 # The clock, the rules, the seats and so on.
 _Setting = struct_without(State, "characters", "gone", "number")
@@ -48,7 +47,7 @@ def current(rows: Rows) -> int:
 POSITION_SEEN = "position seen"
 
 
-class NotingThePosition(Rows):
+class PositionTrackingRows(Rows):
     """Another process can move the projections on at any time. Each answer says so itself, at no extra round trip."""
 
     def all(self, query: Query) -> list[tuple[Any, ...]]:
@@ -58,3 +57,6 @@ class NotingThePosition(Rows):
         if answer:
             self.connection.info[POSITION_SEEN] = answer[0][-1]
         return [row[:-1] for row in answer]
+
+
+NotingThePosition = PositionTrackingRows  # FORWARD

@@ -8,9 +8,8 @@ from sqlalchemy import Boolean, Column, ColumnElement, Index, Integer, Select, T
 from vitae_ledger.ledger.rules.reviews import Decline, Dispute, Overturn, Undo
 from vitae_ledger.ledger.timeline.amendments import IN_FORCE
 from vitae_ledger.projections.indexes.journal import of_entry, person_key, stands
-from vitae_ledger.projections.projection import Amendment, Projection
-from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import table
+from vitae_ledger.projections.projection import AmendmentMessage, Projection
+from vitae_ledger.projections.tables import Rows, among, table
 
 reviews = table(
     "reviews",
@@ -32,15 +31,15 @@ _ASKING = ("dispute", "request")
 
 class Reviews(Projection):
     table = reviews
-    handles = (Amendment,)
+    handles = (AmendmentMessage,)
 
     def __init__(self) -> None:
         super().__init__()
         self._touched: set[int] = set()
 
-    def handle(self, fact: Amendment) -> None:
-        entry, action, target = fact.entry, fact.entry.action, fact.entry.reviews
-        self._touched.update(revision.entry for revision in fact.revisions)
+    def handle(self, message: AmendmentMessage) -> None:
+        entry, action, target = message.entry, message.entry.action, message.entry.reviews
+        self._touched.update(revision.entry for revision in message.revisions)
         if entry.request:
             kind, target, seat = "request", entry.number, entry.seat
         elif entry.approves:

@@ -21,14 +21,13 @@ from vitae_ledger.projections.indexes.journal import (
     of_entry,
     person_key,
 )
-from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import PAST_EVERY_PLACE, anchor_of, damaged, place_key, place_of
+from vitae_ledger.projections.tables import PAST_EVERY_PLACE, Rows, among, anchor_of, damaged, place_key, place_of
 
 # Past this many, a search for characters is narrowed only by block.
 _MOST_PATTERNS = 50
-_blocks, _held = journal_terms.alias(), journal_terms.alias()
+_blocks, _block_terms = journal_terms.alias(), journal_terms.alias()
 # It sorts entries in story order, and the versions of one place by number.
-Position = tuple[str, int]
+StoryKey = tuple[str, int]
 
 
 class Search(Struct, frozen=True):
@@ -54,64 +53,66 @@ def find(
     return sorted((row[1:] for row in _dated(rows, page)), reverse=newest_first)
 
 
-def position(place: Place, number: int) -> Position:
+def story_key(place: Place, number: int) -> StoryKey:
     """A jump is dated by its end, so it follows what was put inside it."""
     return place_key(just_after(place)), number
 
 
 def find_in_story(
-    rows: Rows, search: Search, after: Position, before: Position, limit: int, newest_first: bool
-) -> list[tuple[Position, int, datetime.date, int]]:
+    rows: Rows, search: Search, after: StoryKey, before: StoryKey, limit: int, newest_first: bool
+) -> list[tuple[StoryKey, int, datetime.date, int]]:
     """As `find`, in story order. The first few of those put in the past are merged with the first few of the rest."""
     if (bounds := _bounds(rows, search)) is None:
         return []
     (start, end), search = bounds, replace(search, since=None, until=None, places=None)
     first, last = (place_of(key)[0] for key in (max(start, after[0]), min(end, before[0])))
-    spot = journal.c.place + place_key(just_after(())), journal.c.entry
+    key = journal.c.place + place_key(just_after(())), journal.c.entry
     within = (
         journal.c.place >= start,
         journal.c.place < end,
-        tuple_(*spot) > tuple_(*map(literal, after)),
-        tuple_(*spot) < tuple_(*map(literal, before)),
+        tuple_(*key) > tuple_(*map(literal, after)),
+        tuple_(*key) < tuple_(*map(literal, before)),
     )
     anchor = anchor_of(journal.c.place)
 
-    def found(query: Select[Any]) -> list[tuple[Position, int, datetime.date, int]]:
-        return [(position(place_of(row[0]), row[1]), *row[1:]) for row in _dated(rows, query.limit(limit))]
+    def found(query: Select[Any]) -> list[tuple[StoryKey, int, datetime.date, int]]:
+        return [(story_key(place_of(row[0]), row[1]), *row[1:]) for row in _dated(rows, query.limit(limit))]
 
     in_turn = _by_number(rows, search, first - 1, last + 1, newest_first)
-    played = found(in_turn.where(_unplanned(anchor == journal.c.entry, *within)))
-    if len(played) == limit:
-        first, last = (min(row[1] for row in played), last) if newest_first else (first, max(row[1] for row in played))
+    in_order = found(in_turn.where(_row_by_row(anchor == journal.c.entry, *within)))
+    if len(in_order) == limit:
+        first, last = (
+            (min(row[1] for row in in_order), last) if newest_first else (first, max(row[1] for row in in_order))
+        )
     placed = amendments.amendments
-    matches = _unplanned(
+    matches = _row_by_row(
         anchor != journal.c.entry,
         block_of(anchor) == placed.c.block,
         *within,
-        *_matching(rows, search),
-        *map(journal.c.entry.in_, _listed(rows, search)),
+        *_row_filters(rows, search),
+        *map(journal.c.entry.in_, _entry_lists(rows, search)),
     )
     put_back = (
         rows.select(placed, journal.c.entry, journal.c.place)
         .join(journal, and_(journal.c.chronicle == placed.c.chronicle, journal.c.entry == placed.c.entry))
         .where(placed.c.how == "placed", placed.c.block.between(block_of(first), block_of(last)), matches)
-        .order_by(*(column.desc() if newest_first else column for column in (placed.c.block, *spot)))
+        .order_by(*(column.desc() if newest_first else column for column in (placed.c.block, *key)))
     )
-    return sorted((*played, *found(put_back)), reverse=newest_first)[:limit]
+    return sorted((*in_order, *found(put_back)), reverse=newest_first)[:limit]
 
 
 def _by_number(rows: Rows, search: Search, after: int, before: int, newest_first: bool) -> Select[Any]:
     starts, ends = list(_starts(rows, search)), list(_ends(rows, search))
     # Left to judge these, each engine has a plan that reads the whole journal.
-    matches = _unplanned(
+    matches = _row_by_row(
         journal.c.entry.between(after + 1, before - 1),
-        *_matching(rows, search),
+        *_row_filters(rows, search),
         *(journal.c.place >= start for start in starts),
         *(journal.c.place < func.coalesce(end, PAST_EVERY_PLACE) for end in ends),
     )
     query = rows.select(journal, journal.c.entry, journal.c.place).where(matches)
     order: list[ColumnElement[Any]] = [journal.c.entry]
-    terms, listed = list(_terms(search)), list(_listed(rows, search))
+    terms, listed = list(_terms(search)), list(_entry_lists(rows, search))
     if listed:
         query = query.where(*map(journal.c.entry.in_, listed))
     elif terms or starts or ends:
@@ -120,7 +121,7 @@ def _by_number(rows: Rows, search: Search, after: int, before: int, newest_first
         query = query.join(_blocks, journal.c.entry.between(block * MILESTONE + 1, (block + 1) * MILESTONE)).where(
             and_(_blocks.c.chronicle == rows.chronicle, _blocks.c.term == EVERY_BLOCK),
             block.between(block_of(after + 1), block_of(before)),
-            _unplanned(*may_match, *_blocks_between(rows, block, starts, ends)),
+            _row_by_row(*may_match, *_blocks_between(rows, block, starts, ends)),
         )
         order.insert(0, block)
     else:
@@ -145,7 +146,7 @@ def _bounds(rows: Rows, search: Search) -> tuple[str, str] | None:
     return max(found[: len(starts)]), min(filter(None, found[len(starts) :]), default=PAST_EVERY_PLACE)
 
 
-def _unplanned(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+def _row_by_row(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
     """Tested row by row: no engine uses an index for these, or guesses how few rows pass."""
     return case((and_(*conditions), true()), else_=false())
 
@@ -185,11 +186,11 @@ def _terms(search: Search) -> Iterator[Collection[str]]:
 
 
 def _holds_any(rows: Rows, block: ColumnElement[int], wanted: Collection[str]) -> ColumnElement[bool]:
-    holding = rows.select(_held, _held.c.block).where(among(_held.c.term, wanted))
-    return block.in_(holding) if len(wanted) > _MOST_PATTERNS else holding.where(_held.c.block == block).exists()
+    holding = rows.select(_block_terms, _block_terms.c.block).where(among(_block_terms.c.term, wanted))
+    return block.in_(holding) if len(wanted) > _MOST_PATTERNS else holding.where(_block_terms.c.block == block).exists()
 
 
-def _listed(rows: Rows, search: Search) -> Iterator[Select[Any] | list[int]]:
+def _entry_lists(rows: Rows, search: Search) -> Iterator[Select[Any] | list[int]]:
     if search.numbers:
         yield list(search.numbers)
     if search.disputed:
@@ -198,10 +199,14 @@ def _listed(rows: Rows, search: Search) -> Iterator[Select[Any] | list[int]]:
         yield reviews.asked_by(rows, person_key(search.seat))
 
 
-def _matching(rows: Rows, search: Search) -> Iterator[ColumnElement[bool]]:
+def _row_filters(rows: Rows, search: Search) -> Iterator[ColumnElement[bool]]:
     for column, wanted in ((journal.c.subjects, search.subjects), (journal.c.events, search.events)):
         if 0 < len(wanted) <= _MOST_PATTERNS:
             yield or_(journal.c.revised, *(column.contains(f" {term} ") for term in wanted))
     if search.author is not None:
         author = person_key(search.author)
         yield (journal.c.author == author) | journal.c.entry.in_(reviews.approved_for(rows, author))
+
+
+Position = StoryKey  # FORWARD
+position = story_key  # FORWARD

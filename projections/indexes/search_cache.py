@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Integer, LargeBinary, Text
 
-from vitae_ledger.projections.rows import Rows, among
-from vitae_ledger.projections.tables import search_key, table
+from vitae_ledger.projections.tables import Rows, among, search_key, table
 
 search_texts = table(
     "search_texts",
@@ -25,17 +24,19 @@ search_positions = table(
 TABLES = (search_texts, search_positions)
 
 
-class Position(NamedTuple):
+class CachePosition(NamedTuple):
     """The entry as of which a viewer's texts are right, and a hash of all else that they depend on."""
 
     entry: int = 0
     stamp: str = ""
 
 
-def position(rows: Rows, viewer: str) -> Position:
+def position(rows: Rows, viewer: str) -> CachePosition:
     columns = search_positions.c
     query = rows.select(search_positions, columns.position, columns.stamp).where(columns.viewer == search_key(viewer))
-    return next((Position(*row) for row in rows.all(query) if isinstance(row[0], int) and row[0] > 0), Position())
+    return next(
+        (CachePosition(*row) for row in rows.all(query) if isinstance(row[0], int) and row[0] > 0), CachePosition()
+    )
 
 
 def texts(rows: Rows, viewer: str, blocks: Collection[int]) -> dict[int, str]:
@@ -50,15 +51,22 @@ def texts(rows: Rows, viewer: str, blocks: Collection[int]) -> dict[int, str]:
     return found
 
 
-def move(rows: Rows, viewer: str, start: Position, end: Position, outdated: Collection[int]) -> None:
+def move(rows: Rows, viewer: str, start: CachePosition, end: CachePosition, outdated: Collection[int]) -> None:
     """Unless another search has moved it since."""
     if position(rows, viewer) == start:
         key = search_key(viewer)
         rows.delete(search_texts, search_texts.c.viewer == key, among(search_texts.c.block, outdated))
-        rows.insert(search_positions, [{"viewer": key, "position": end.entry, "stamp": end.stamp}], if_there="replace")
+        rows.insert(
+            search_positions, [{"viewer": key, "position": end.entry, "stamp": end.stamp}], on_conflict="replace"
+        )
 
 
-def put(rows: Rows, viewer: str, as_of: Position, block: int, text: str) -> None:
+def put(rows: Rows, viewer: str, as_of: CachePosition, block: int, text: str) -> None:
     if position(rows, viewer) == as_of:
         packed = zlib.compress(f"{viewer} {block}\n{text}".encode(errors="surrogatepass"))
-        rows.insert(search_texts, [{"viewer": search_key(viewer), "block": block, "text": packed}], if_there="replace")
+        rows.insert(
+            search_texts, [{"viewer": search_key(viewer), "block": block, "text": packed}], on_conflict="replace"
+        )
+
+
+Position = CachePosition  # FORWARD

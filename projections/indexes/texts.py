@@ -19,8 +19,7 @@ from vitae_ledger.ledger.rules.events import (
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 from vitae_ledger.projections.indexes.journal import stands, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table
-from vitae_ledger.projections.rows import Rows, Values, among
-from vitae_ledger.projections.tables import TypedText, place_of
+from vitae_ledger.projections.tables import Rows, TypedText, Values, among, place_of
 
 texts = event_table(
     "texts",

@@ -26,11 +26,10 @@ from vitae_ledger.ledger.timeline.amendments import Amendments
 from vitae_ledger.projections import health_track, projector
 from vitae_ledger.projections.health_track import health_tracks
 from vitae_ledger.projections.indexes import amendments, disclosures, texts
-from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.position import PositionTrackingRows
 from vitae_ledger.projections.indexes.search import Search, find
-from vitae_ledger.projections.rows import among
 from vitae_ledger.projections.runner import PROJECTIONS
-from vitae_ledger.projections.tables import metadata
+from vitae_ledger.projections.tables import among, metadata
 from vitae_ledger.projections.torpor_countdown import torpor_countdown
 
 START = datetime.date(1999, 3, 1)
@@ -41,7 +40,7 @@ NAMES = ("Lucian", "Mara", "Vesna")
 def queries_of(chronicle):
     chronicle._open.refreshed()
     with chronicle._open.projector.reading() as connection:
-        yield NotingThePosition(connection, chronicle.id)
+        yield PositionTrackingRows(connection, chronicle.id)
 
 
 @contextmanager
@@ -313,13 +312,13 @@ def test_a_query_that_meets_newer_entries_brings_the_history_along(any_table):
         chronicle.catch_up()
         any_table("add Mara \n status")
         with chronicle._open.projector.reading(again=True) as connection:
-            assert health_track.names(NotingThePosition(connection, chronicle.id)) == {"2": "Lucian", "3": "Mara"}
+            assert health_track.names(PositionTrackingRows(connection, chronicle.id)) == {"2": "Lucian", "3": "Mara"}
         assert chronicle._open.timeline.head == 3
 
 
 @pytest.mark.parametrize("lagging", [False, True])
 def test_a_read_in_a_transaction_copies_nothing_holds_still_and_leaves_no_trace(any_table, monkeypatch, lagging):
-    monkeypatch.setattr(projector, "_COST_OF_A_TRIAL", 0)
+    monkeypatch.setattr(projector, "_COST_OF_A_ROLLBACK", 0)
     any_table("add Lucian --blood 9 \n" + "turn \n" * 20 + "status \n" + "turn" * lagging)
     with v.Ledger(any_table.location) as ledger:
         chronicle = ledger.chronicle()
@@ -439,7 +438,7 @@ def test_postgres_counts_the_rows_after_a_bulk_write(postgres_url, monkeypatch):
 
 
 def test_a_read_of_entries_that_were_rolled_back_leaves_no_trace_for_the_next(table, monkeypatch):
-    monkeypatch.setattr(projector, "_COST_OF_A_TRIAL", 0)
+    monkeypatch.setattr(projector, "_COST_OF_A_ROLLBACK", 0)
     table("add Mara \n turn \n turn \n turn \n status")
     with v.Ledger(table.location) as ledger:
         assert scripts.run_script(ledger, "spend Mara 1\nstatus", dry_run=True).differences

@@ -14,8 +14,7 @@ from tests.postgres import new_database
 from tests.prepared import prepared_file
 from tests.table import Table
 from vitae_ledger import Ledger, migrations
-from vitae_ledger.ledger.format.decoding import read_entry
-from vitae_ledger.ledger.format.sealing import seal, unseal
+from vitae_ledger.ledger.format.chain import read_entry, seal, unseal
 from vitae_ledger.ledger.store import directory
 from vitae_ledger.ledger.store.event_store import Row, Store
 from vitae_ledger.ledger.store.location import locate

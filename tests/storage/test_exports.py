@@ -25,8 +25,8 @@ from tests.storage.ledgers import (
 from tests.table import Table
 from vitae_ledger import Ledger, Refusal
 from vitae_ledger.ledger.format import export
+from vitae_ledger.ledger.format.chain import seal
 from vitae_ledger.ledger.format.entries import FORMAT
-from vitae_ledger.ledger.format.sealing import seal
 
 VIEWS = ("verify", "status --all", "countdown", "awakenings", "log --all")
 
@@ -69,7 +69,7 @@ def test_a_line_is_read_whole_wherever_its_pieces_end(monkeypatch, ending):
     monkeypatch.setattr(export, "_USUAL_LINE", 100)
     for length in range(210):
         line = seal(b'"%b"' % (b"x" * length))
-        assert list(export._Text(io.BytesIO(line + ending)).lines()) == [line]
+        assert list(export._ExportText(io.BytesIO(line + ending)).lines()) == [line]
 
 
 def test_an_overlong_line_is_refused_without_being_loaded():

@@ -18,7 +18,7 @@ from vitae_ledger import StorageError, migrations
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.projections import tables
-from vitae_ledger.projections.engines import Tables
+from vitae_ledger.projections.database import ProjectionDatabase
 
 
 def test_the_known_revisions_are_alembics_files():
@@ -39,7 +39,7 @@ def test_the_projections_tables_are_the_migrated_ones_and_rebuild_makes_them_the
     def is_a_projection(name, kind, parents):
         return kind != "table" or not name.startswith("stored_")
 
-    with closing(Tables.stored_in(locate(any_table.location))) as stored:
+    with closing(ProjectionDatabase.stored_in(locate(any_table.location))) as stored:
         with stored.reading() as connection:
             options = {"include_name": is_a_projection, "compare_type": True}
             assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []
@@ -101,7 +101,10 @@ def test_a_recording_command_loads_neither_sqlalchemy_nor_alembic(any_table):
 
 
 def test_a_fault_in_the_ledger_is_not_blamed_on_the_scratch_database_that_it_is_copied_to(any_table):
-    with closing(Tables.stored_in(locate(any_table.location))) as stored, closing(Tables.scratch()) as scratch:
+    with (
+        closing(ProjectionDatabase.stored_in(locate(any_table.location))) as stored,
+        closing(ProjectionDatabase.scratch()) as scratch,
+    ):
         overflow = "SELECT 1 / 0" if on_postgres(any_table.location) else "SELECT zeroblob(2e9)"
         with pytest.raises(StorageError, match=r"The ledger .* cannot be used"), stored.reading() as source:  # noqa: SIM117
             with scratch.writing():

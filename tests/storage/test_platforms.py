@@ -17,7 +17,7 @@ from tests.storage.ledgers import contents
 from tests.storage.processes import Child, vitae
 from tests.table import VITAE, Table
 from vitae_ledger.cli.terminal import interrupts
-from vitae_ledger.ledger.store import drafts
+from vitae_ledger.ledger.store import atomic_files
 from vitae_ledger.ledger.store.location import locate
 from vitae_ledger.storage.open_ledger import OpenLedger
 
@@ -30,7 +30,7 @@ def test_sqlite_is_told_to_flush_the_drives_cache(table):
 def test_on_macos_an_export_is_flushed_from_the_drives_cache(table, monkeypatch):
     flushed = []
     fcntl = types.SimpleNamespace(F_FULLFSYNC=51, fcntl=lambda file, order: flushed.append((os.fstat(file), order)))
-    monkeypatch.setattr(drafts, "sys", types.SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(atomic_files, "sys", types.SimpleNamespace(platform="darwin"))
     monkeypatch.setitem(sys.modules, "fcntl", fcntl)
     table("export out.jsonl")
     assert (os.path.samestat(flushed[0][0], Path("out.jsonl").stat()), flushed[0][1]) == (True, 51)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 class OpenChronicle:
-    def __init__(self, storage: OpenLedger, chronicle_id: str, title: str, progress: Progress, via: Via) -> None:
-        self.storage = storage
+    def __init__(self, ledger: OpenLedger, chronicle_id: str, title: str, progress: Progress, via: Via) -> None:
+        self.ledger = ledger
         self.id = chronicle_id
         self.title = title
         self.progress = progress
@@ -26,11 +26,15 @@ class OpenChronicle:
         self._projector: Projector | None = None
 
     @property
+    def storage(self) -> OpenLedger:
+        return self.ledger
+
+    @property
     def timeline(self) -> Timeline:
-        return self.storage.timeline(self.id)
+        return self.ledger.timeline(self.id)
 
     def refreshed(self) -> Timeline:
-        self.storage.refresh()
+        self.ledger.refresh()
         return self.timeline
 
     @property
@@ -39,16 +43,16 @@ class OpenChronicle:
         from vitae_ledger.projections.projector import Projector
 
         if self._projector is None:
-            self._projector = Projector(self.timeline, self.progress, lambda: self.storage.in_transaction)
-            self.storage.on_discard.append(self._projector.drop_scratch)
-            self.storage.on_reopen.append(self._projector.close)
+            self._projector = Projector(self.timeline, self.progress, lambda: self.ledger.in_transaction)
+            self.ledger.on_discard.append(self._projector.drop_scratch)
+            self.ledger.on_reopen.append(self._projector.close)
         return self._projector
 
     def memo(self, name: str) -> bytes | None:
-        return self.storage.memo(self.id, name)
+        return self.ledger.memo(self.id, name)
 
     def keep_memo(self, name: str, value: bytes) -> None:
-        self.storage.atomically(lambda: self.storage.keep_memo(self.id, name, value))
+        self.ledger.atomically(lambda: self.ledger.keep_memo(self.id, name, value))
 
     def close(self) -> None:
         if self._projector:

@@ -49,16 +49,16 @@ class OpenLedger:
 
     def _save_snapshots(self) -> None:
         """Those that reads have taken. A read cannot save them, since its own lock on the file would be in the way."""
-        if self.store and not self.store.unmigrated and any(h.snapshots.unsaved for h in self._timelines.values()):
+        if self.store and not self.store.unmigrated and any(one.snapshots.unsaved for one in self._timelines.values()):
             with suppress(StorageError):
-                self._look_again()
+                self._reload()
                 for key in self._timelines.keys() & self.listings.keys():
                     self._timelines[key].snapshots.save()
 
     def refresh(self) -> None:
         """See what others have recorded. Inside a transaction, the view holds still."""
         if not self.in_transaction and not self._refreshed:
-            self._look_again()
+            self._reload()
             self._refreshed = self._refreshing_once and self.store is not None
 
     @contextmanager
@@ -70,7 +70,7 @@ class OpenLedger:
         finally:
             self._refreshing_once = self._refreshed = False
 
-    def _look_again(self) -> None:
+    def _reload(self) -> None:
         self._unsaved_rows = []
         if self.database.was_replaced():
             self.database.close()
@@ -180,7 +180,7 @@ class OpenLedger:
 
     def _save(self, *, give_way: bool) -> None:
         # In one order for everyone, so that two who write to several chronicles cannot deadlock.
-        timelines = [h for key, h in sorted(self._timelines.items()) if h.stream.unsaved and key in self.listings]
+        timelines = [one for key, one in sorted(self._timelines.items()) if one.stream.unsaved and key in self.listings]
         if not timelines and not self._unsaved_rows:
             return
         streams = [timeline.stream for timeline in timelines]
@@ -194,7 +194,7 @@ class OpenLedger:
         self._progress("Saving", 1, 1)
         if self.database.was_replaced():
             raise Conflict
-        with self.writing() as store:
+        with self._writing() as store:
             store.append(chain(self._unsaved_rows, *(stream.rows(stream.saved, stream.head) for stream in streams)))
         self._unsaved_rows = []
         for timeline in timelines:
@@ -208,7 +208,7 @@ class OpenLedger:
             known = self.listings
             listing = directory.next_row(known, directory.Listing(copy.id, copy.title, era))
             try:
-                with self.writing() as store:
+                with self._writing() as store:
                     entries, memos = copy.entry_rows(self._progress), copy.memo_rows(self._progress)
                     store.append_streamed(chain([listing], entries, memos))
                 return
@@ -218,7 +218,7 @@ class OpenLedger:
                     raise
 
     @contextmanager
-    def writing(self) -> Iterator[Store]:
+    def _writing(self) -> Iterator[Store]:
         """The store, in a ledger that is created if need be, and that appears only if all goes well."""
         self._refreshed = False
         if self.store:
@@ -226,7 +226,7 @@ class OpenLedger:
                 raise self.store.unmigrated
             yield self.store
             return
-        with self.database.creating() as draft:
-            migrations.upgrade(draft)
-            yield Store(draft)
+        with self.database.creating() as database:
+            migrations.upgrade(database)
+            yield Store(database)
         self.store = Store(self.database)

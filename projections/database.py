@@ -14,8 +14,7 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.store.database import HEAD_SCHEMA, SCHEMA_VERSION, Database
 from vitae_ledger.ledger.store.sqlite import SQLiteFile, explain_scratch
-from vitae_ledger.projections.rows import Rows
-from vitae_ledger.projections.tables import damaged, metadata, wrong_values_as_damage
+from vitae_ledger.projections.tables import Rows, damaged, metadata, wrong_values_as_damage
 
 _BATCH = 5_000
 
@@ -49,7 +48,7 @@ def _engine(url: str, connect: Callable[[], Any], **options: Any) -> Engine:
     return sqlalchemy.create_engine(url, creator=connect, poolclass=sqlalchemy.StaticPool, **options)
 
 
-class Tables:
+class ProjectionDatabase:
     """The projections' tables, in a ledger or in a scratch database."""
 
     def __init__(self, engine: Engine, database: Database | None) -> None:
@@ -92,7 +91,7 @@ class Tables:
             # Where two databases are open, the other's error passes through here on its way out.
             if isinstance(error, sqlalchemy.exc.DBAPIError) and error.orig is not self._last_error:
                 raise
-            if isinstance(error, sqlalchemy.exc.IntegrityError) or (self._database or SQLiteFile).is_misshapen(cause):
+            if isinstance(error, sqlalchemy.exc.IntegrityError) or (self._database or SQLiteFile).is_malformed(cause):
                 raise damaged() from error
             raise StorageError(self._database.explain(cause) if self._database else explain_scratch(cause)) from error
 
@@ -131,20 +130,20 @@ class Tables:
             with self.connected() as connection:
                 connection.exec_driver_sql(f"ANALYZE {', '.join(names)}")
 
-    def misshapen(self) -> list[Table]:
+    def malformed(self) -> list[Table]:
         """The disposable tables that are gone, or lack their columns or indexes."""
         with self.reading() as connection:
-            return _misshapen(connection)
+            return _malformed(connection)
 
-    def reshape(self) -> None:
-        if not self._database or not self.misshapen():
+    def recreate_malformed(self) -> None:
+        if not self._database or not self.malformed():
             return
         with (
             self.writing() as connection,
             self._database.errors(),
             self._database.keeping_grants(connection.connection.driver_connection),
         ):
-            wrong = _misshapen(connection)
+            wrong = _malformed(connection)
             # Every chronicle has lost rows with a lost table, so every one must be projected from its start.
             for table in {*wrong, *(metadata.sorted_tables if set(wrong) - {_snapshots} else ())}:
                 table.drop(connection, checkfirst=True)
@@ -159,7 +158,7 @@ def temporary_file_errors() -> Iterator[None]:
         raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from error
 
 
-def _misshapen(connection: Connection) -> list[Table]:
+def _malformed(connection: Connection) -> list[Table]:
     found = sqlalchemy.inspect(connection)
     tables = [*metadata.sorted_tables, _snapshots]
     names = [table.name for table in tables]
