@@ -28,9 +28,9 @@ def app(
     quitting: bool,
 ) -> Reply:
     """Open your chronicles in the browser, and keep them backed up."""
-    from vitae_ledger.cli.app.failure import reporting_failure
     from vitae_ledger.cli.app.instance import RunOptions
-    from vitae_ledger.cli.app.starting import quit_app, start_app
+    from vitae_ledger.cli.app.start import quit_app, start_app
+    from vitae_ledger.cli.app.start_failure import reporting_failure
 
     if quitting:
         if share or (backups, host, port, public_url) != (None,) * 4:

@@ -15,7 +15,7 @@ from packaging.version import Version
 from vitae_ledger import Refusal, StorageError, files
 from vitae_ledger.cli import settings
 from vitae_ledger.cli.app import folders
-from vitae_ledger.cli.web.reach.standing import LOOPBACK
+from vitae_ledger.cli.web.reach.state import LOOPBACK
 from vitae_ledger.cli.web.shelf import Shelf
 
 # Long enough for the last backup of a very large chronicle.

@@ -26,8 +26,8 @@ def serve(
     new_links: bool,
 ) -> Reply:
     """Run the chronicle from a live web page, with your players."""
-    from vitae_ledger.cli.web.reach.options import fixed_choice
-    from vitae_ledger.cli.web.serving import run_server
+    from vitae_ledger.cli.web.reach.state import fixed_choice
+    from vitae_ledger.cli.web.start import run_server
 
     open_browser = invocation.can_ask and not invocation.as_json and not no_browser
     run_server(invocation, fixed_choice(host, public_url, share), port, open_browser=open_browser, new_links=new_links)

@@ -2,7 +2,9 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import BrokenExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
@@ -10,19 +12,45 @@ import msgspec
 
 from vitae_ledger import Links
 from vitae_ledger.cli.web.markup.answers import Answer
+from vitae_ledger.cli.web.poller import Head, Watcher
 from vitae_ledger.cli.web.shelf import Place
 from vitae_ledger.cli.web.transport.access import Visitor
-from vitae_ledger.cli.web.transport.replies import Reply, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
+from vitae_ledger.cli.web.transport.results import Reply, json_reply
 from vitae_ledger.cli.web.transport.routes import Work
 from vitae_ledger.cli.web.transport.site import Site
-from vitae_ledger.cli.web.watcher import Head, Watcher
-from vitae_ledger.cli.web.workers import Answering, FairQueue
+from vitae_ledger.cli.web.worker import Answering
 
 # How often the app asks whether a backup is due.
 BACKUP_CHECK_SECONDS = 10
 _NO_WORKER = "The backup stopped before it was done."
 _THE_SERVER = Visitor(None, host=True, storyteller=True)
+
+
+class FairQueue:
+    """Links take turns: each has at most one request in line, so a flood from one delays another by one request."""
+
+    def __init__(self, answering: Answering, closed: Mapping[str, str]) -> None:
+        """`closed` says why a ledger is, by its location. Nothing but its restore is then passed on for it."""
+        self._answering, self._closed = answering, closed
+        self.started = False
+        self._turns = defaultdict[Visitor, asyncio.Lock](asyncio.Lock)
+        self._stopped = False
+
+    async def answer(self, request: Request) -> Reply:
+        async with self._turns[request.visitor]:
+            place = request.visitor.place
+            if place and place.location in self._closed and not request.closed:
+                raise Rejected(503, self._closed[place.location])
+            if not self._stopped:
+                self.started = True
+                with suppress(BrokenExecutor):
+                    return await asyncio.wrap_future(self._answering.submit(request))
+        raise Rejected(503, "The server stopped before it could answer.")
+
+    async def stop(self) -> None:
+        self._stopped = True
+        await asyncio.to_thread(self._answering.stop)
 
 
 class Dispatcher:

@@ -8,12 +8,12 @@ from contextlib import AbstractContextManager, closing, suppress
 
 import uvicorn
 
-from vitae_ledger.cli.web.app import App
+from vitae_ledger.cli.web.asgi import App
 from vitae_ledger.cli.web.connections import Connections, allow_many_connections
-from vitae_ledger.cli.web.listening import Listener
-from vitae_ledger.cli.web.sharing import Sharing
+from vitae_ledger.cli.web.listener import Listener
+from vitae_ledger.cli.web.reach_controller import Sharing
 from vitae_ledger.cli.web.transport.site import Site
-from vitae_ledger.cli.web.workers import WorkerProcess
+from vitae_ledger.cli.web.worker import WorkerProcess
 
 # Longer than Tailscale and Caddy keep an idle connection, so that they never send on one that is just closing.
 _KEEP_ALIVE_SECONDS = 130

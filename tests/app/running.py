@@ -12,7 +12,7 @@ from tests.table import VITAE
 from tests.web.serving import PATIENCE_SECONDS, Link, served
 from vitae_ledger.cli import settings
 from vitae_ledger.cli.app import folders
-from vitae_ledger.cli.web.listening import Listener
+from vitae_ledger.cli.web.listener import Listener
 from vitae_ledger.cli.web.shelf import Shelf
 from vitae_ledger.cli.web.transport.site import AppRun, Remembered, Site
 

@@ -16,7 +16,7 @@ from tests.web.serving import site_of
 from vitae_ledger import files
 from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.web import dispatcher
-from vitae_ledger.cli.web.keeper import BackupsFolder, Keeper
+from vitae_ledger.cli.web.auto_backups import BackupsFolder, Keeper
 from vitae_ledger.cli.web.shelf import Shelf
 
 FOLDER = BackupsFolder(Path("backups"), chosen=False)

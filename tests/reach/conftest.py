@@ -4,14 +4,14 @@ import pytest
 
 from tests.reach.network import Network
 from tests.reach.tailscale import Tailscale
-from vitae_ledger.cli.web import sharing
+from vitae_ledger.cli.web import reach_controller
 from vitae_ledger.cli.web.reach import funnel
 
 
 @pytest.fixture(autouse=True)
 def quick_looks(monkeypatch):
     """For servers in this process."""
-    monkeypatch.setattr(sharing, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(reach_controller, "LOOK_SECONDS", 0.05)
     monkeypatch.setattr(funnel, "CHECK_SECONDS", 0.1)
     monkeypatch.setattr(funnel, "PAUSES_SECONDS", (0.1,))
 

@@ -18,7 +18,7 @@ from tests.required import needs_posix
 from tests.table import VITAE
 from tests.web.serving import PATIENCE_SECONDS, Link, answer_on, site_of
 from vitae_ledger.cli.app import folders
-from vitae_ledger.cli.web import announcing
+from vitae_ledger.cli.web import show_links
 from vitae_ledger.cli.web.reach import funnel
 
 # Each state of Tailscale that needs its user, with some of its words, and its link.
@@ -158,7 +158,7 @@ def test_share_shows_the_link_while_tailscale_waits_and_goes_on_once_it_is_follo
 
 
 def test_with_nobody_at_a_terminal_share_does_not_wait_for_ever(table, tailscale, monkeypatch):
-    monkeypatch.setattr(announcing, "SHARE_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(show_links, "SHARE_PATIENCE_SECONDS", 0)
     tailscale.set(funnel="waits")
     assert "Nothing is shared" in table.text("serve --port 0 --share")
 

@@ -15,8 +15,8 @@ from tests.reach.https import SecureLink
 from tests.reach.owning import choose, reach_of
 from tests.web.serving import Link, answer_on, site_of
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.web import serving
-from vitae_ledger.cli.web.reach.options import fixed_choice
+from vitae_ledger.cli.web import start as serve_start
+from vitae_ledger.cli.web.reach.state import fixed_choice
 
 ORIGIN = {"Origin": "https://example.org"}
 
@@ -49,11 +49,11 @@ def test_a_proxy_that_is_pointed_at_the_owners_own_port_gets_no_further(tmp_path
 
 def test_the_browser_that_serve_opens_stays_on_loopback(table, monkeypatch, capsys):
     opened = []
-    monkeypatch.setattr(serving, "open_in_a_browser", opened.append)
-    monkeypatch.setattr(serving, "until_stopped", nullcontext)
-    monkeypatch.setattr(serving, "serve", lambda site, sharing: None)
+    monkeypatch.setattr(serve_start, "open_in_a_browser", opened.append)
+    monkeypatch.setattr(serve_start, "until_stopped", nullcontext)
+    monkeypatch.setattr(serve_start, "serve", lambda site, sharing: None)
     fixed = fixed_choice(None, "https://example.org", False)
-    serving.run_server(Invocation(table.location), fixed, 0, open_browser=True, new_links=False)
+    serve_start.run_server(Invocation(table.location), fixed, 0, open_browser=True, new_links=False)
     (url,) = map(urlsplit, opened)
     assert url.hostname == "127.0.0.1" and f"https://example.org{url.path}" in capsys.readouterr().out
 

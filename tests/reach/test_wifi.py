@@ -13,7 +13,7 @@ from tests.browser import serving
 from tests.reach.owning import choose, once, reach_of, to_send_again
 from tests.web.serving import Link, answer_on, site_of
 from vitae_ledger.cli.web.reach import networks
-from vitae_ledger.cli.web.reach.standing import Network
+from vitae_ledger.cli.web.reach.state import Network
 
 
 @pytest.fixture

@@ -9,12 +9,11 @@ from threading import Thread
 from urllib.parse import quote, urlencode, urlsplit
 
 from vitae_ledger import Ledger
-from vitae_ledger.cli.web.app import App
-from vitae_ledger.cli.web.listening import Listener
-from vitae_ledger.cli.web.reach.options import fixed_choice
-from vitae_ledger.cli.web.reach.standing import Choice
+from vitae_ledger.cli.web.asgi import App
+from vitae_ledger.cli.web.listener import Listener
+from vitae_ledger.cli.web.reach.state import Choice, fixed_choice
+from vitae_ledger.cli.web.reach_controller import Sharing
 from vitae_ledger.cli.web.server import Server
-from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.shelf import Place, Shelf
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import Worker

@@ -10,7 +10,7 @@ from tests.table import Table
 from tests.web.serving import Link, said, site_of
 from vitae_ledger import CATALOGUE, Ledger
 from vitae_ledger.cli.terminal.commands.demo import record_demo
-from vitae_ledger.cli.web.markup import forms, refilling
+from vitae_ledger.cli.web.markup import forms
 
 LUCIAN, ILSE, ZOE = "id:2", "id:3", "id:4"
 
@@ -208,7 +208,7 @@ def test_any_entry_fills_its_form_as_it_was_recorded():
             for record in map(chronicle.show, range(2, chronicle.entries + 1)):
                 command = CATALOGUE[record.action.command]
                 if command.back_dated and not command.from_file:
-                    values = {name: value for name, value in refilling.filled(record).items() if name != "from"}
+                    values = {name: value for name, value in forms.values_of(record).items() if name != "from"}
                     action = forms.read(command.name, values)[0].bound(lambda name: name.removeprefix("id:"))
                     # The ledger keeps the faces, so the form has none.
                     assert values.get("same-dice") or not record.added.thrown, record.entry

@@ -18,7 +18,7 @@ from tests.table import Table
 from tests.web.serving import PATIENCE_SECONDS, Link, answer_on, site_of
 from vitae_ledger import Chronicle, Dispute, Handle, Ledger, Refusal
 from vitae_ledger.cli import rates
-from vitae_ledger.cli.web import app, watcher
+from vitae_ledger.cli.web import asgi, poller
 from vitae_ledger.cli.web.transport import limits
 from vitae_ledger.cli.web.transport.access import Visitor
 
@@ -82,7 +82,7 @@ def test_a_waiting_page_hears_of_a_tap_and_of_the_command_line(table, storytelle
 def test_a_page_is_let_go_in_time_or_at_once_if_it_asks(ana, monkeypatch):
     head = ana.get("api/head").json
     assert ana.get(f"api/head?after={head['seal']}&hold=false").json == head
-    monkeypatch.setattr(app, "HOLD_SECONDS", 0.2)
+    monkeypatch.setattr(asgi, "HOLD_SECONDS", 0.2)
     assert answer_on(ana.wait_for_news()).json == head
 
 
@@ -115,7 +115,7 @@ def test_a_link_that_ends_while_its_body_arrives_records_nothing(table, ana):
 def test_waiting_pages_and_wrong_links_share_the_watchers_one_look(storyteller, ana, monkeypatch):
     seal = ana.get("api/head").json["seal"]
     looks, links = [], Chronicle.links
-    monkeypatch.setattr(watcher, "INTERVAL_SECONDS", PATIENCE_SECONDS)
+    monkeypatch.setattr(poller, "INTERVAL_SECONDS", PATIENCE_SECONDS)
     ana.get("api/head")
     monkeypatch.setattr(Chronicle, "links", lambda chronicle: looks.append(1) or links(chronicle))
     pages = [link.begin("GET", f"/api/head?after={seal}") for link in (ana, Link(ana.server, "0" * 32)) * 20]

@@ -14,7 +14,7 @@ from tests.browser import chromium, entry, press, serving
 from tests.postgres import free_port
 from tests.required import missing, needs_posix
 from tests.web.serving import Link, answer_on, site_of
-from vitae_ledger.cli.web import app
+from vitae_ledger.cli.web import asgi
 
 needs_posix("The tests' nginx settings are for Unix")
 HOSTING = Path(__file__).parents[2] / "docs/reference/hosting.md"
@@ -91,7 +91,7 @@ def test_the_manuals_recipe_serves_a_browser_over_https(table, tmp_path):
             entry(tab, 1).wait_for(state="attached")
         press(storyteller, "Next turn")
         for player in players:
-            entry(player, 2).wait_for(state="attached", timeout=app.HOLD_SECONDS * 900)
+            entry(player, 2).wait_for(state="attached", timeout=asgi.HOLD_SECONDS * 900)
 
 
 @pytest.mark.parametrize("url", ["example.org", "ftp://example.org", "https://", "https://a:b/", "https://a/?b", ""])

@@ -11,9 +11,9 @@ import pytest
 
 from tests.required import needs_posix
 from tests.web.serving import PATIENCE_SECONDS
-from vitae_ledger.cli.web import worker, workers
-from vitae_ledger.cli.web.transport.replies import json_reply
-from vitae_ledger.cli.web.workers import WorkerProcess
+from vitae_ledger.cli.web import worker
+from vitae_ledger.cli.web.transport.results import json_reply
+from vitae_ledger.cli.web.worker import WorkerProcess
 
 
 def answer_as_told(server):
@@ -77,7 +77,7 @@ def test_no_request_waits_for_a_worker_that_dies_as_it_starts(answering, monkeyp
 
 def test_stopping_cuts_long_work_short_and_starts_no_worker_for_what_is_in_line(monkeypatch):
     monkeypatch.setattr(worker, "answer_requests", answer_as_told)
-    monkeypatch.setattr(workers, "_SECONDS_TO_FINISH", 0.2)
+    monkeypatch.setattr(worker, "_SECONDS_TO_FINISH", 0.2)
     others, answering = set(multiprocessing.active_children()), WorkerProcess()
     first, *cut_short = map(answering.submit, (1, "never answer", 2))
     assert made(first) == [1]
@@ -86,14 +86,14 @@ def test_stopping_cuts_long_work_short_and_starts_no_worker_for_what_is_in_line(
 
 
 def test_stopping_does_not_wait_for_the_work_of_a_process_that_was_slow_to_start(monkeypatch):
-    def start_late(start=workers._start):
+    def start_late(start=worker._start):
         while not answering._killed:
             time.sleep(0.01)
         return start()
 
     monkeypatch.setattr(worker, "answer_requests", answer_as_told)
-    monkeypatch.setattr(workers, "_SECONDS_TO_FINISH", 0.2)
-    monkeypatch.setattr(workers, "_start", start_late)
+    monkeypatch.setattr(worker, "_SECONDS_TO_FINISH", 0.2)
+    monkeypatch.setattr(worker, "_start", start_late)
     answering = WorkerProcess()
     answer = answering.submit(1)
     answering.stop()
@@ -104,6 +104,6 @@ def test_the_reason_why_no_process_can_be_started_is_not_hidden(answering, monke
     def refuse():
         raise OSError("Too many open files")
 
-    monkeypatch.setattr(workers, "_start", refuse)
+    monkeypatch.setattr(worker, "_start", refuse)
     with pytest.raises(OSError, match="Too many open files"):
         answering.submit(1).result(PATIENCE_SECONDS)

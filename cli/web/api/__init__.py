@@ -1,40 +1,22 @@
 """The routes under api/."""
 
-from vitae_ledger.cli.web.api import (
+from vitae_ledger.cli.web.api import (  # noqa: F401 - importing a module registers its routes.
+    app_control,
     backups,
+    characters,
+    disputes,
     files,
     inbox,
     journal,
     links,
-    moments,
-    passing,
+    live,
     reach,
-    reading,
     recording,
     replays,
-    restoring,
+    restore,
     rules,
-    running,
     scenes,
-    start,
+    start_page,
+    time_passing,
 )
-
-_ROOMS = (
-    backups,
-    files,
-    inbox,
-    journal,
-    links,
-    moments,
-    passing,
-    reach,
-    reading,
-    recording,
-    replays,
-    restoring,
-    rules,
-    running,
-    scenes,
-    start,
-)
-ROUTES = {key: route for room in _ROOMS for key, route in room.routes.items()}
+from vitae_ledger.cli.web.transport.routes import ROUTES as ROUTES

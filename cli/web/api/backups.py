@@ -9,14 +9,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from vitae_ledger import BadInput, files
-from vitae_ledger.cli.web.keeper import typed_path, usable_folder
+from vitae_ledger.cli.web.auto_backups import typed_path, usable_folder
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.transport.replies import Reply, json_reply
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.results import Reply, json_reply
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.cli.web.transport.site import Site
-
-routes = Routes()
 
 _MOST_FOLDERS = 200
 
@@ -31,7 +29,7 @@ class Folder(Struct, frozen=True):
     folder: str = ""
 
 
-@routes.add("POST backups", Work.KEEPING, "owner")
+@route("POST backups", Work.KEEPING, "owner")
 def back_up(request: Request) -> Answer | Reply:
     """Of every chronicle that has changed."""
     site, only_due = request.site, request.body(Occasion).only_due
@@ -39,7 +37,7 @@ def back_up(request: Request) -> Answer | Reply:
     return standing(request)
 
 
-@routes.add("GET backups", Work.KEEPING, "owner")
+@route("GET backups", Work.KEEPING, "owner")
 def standing(request: Request) -> Answer:
     """`age` is in seconds, for the visitor's chronicle. The troubles are those of all."""
     folder, known = request.app.backups, request.site.shelf.known
@@ -58,14 +56,14 @@ def _whole_path(text: str) -> Path:
     return folder
 
 
-@routes.add("POST backups/folder", Work.KEEPING, "owner")
+@route("POST backups/folder", Work.KEEPING, "owner")
 def choose_folder(request: Request) -> Reply:
     typed = request.body(Folder).folder
     folder = usable_folder(_whole_path(typed), request.site.shelf) if typed else None
     return replace(json_reply({}), then=partial(Site.choose_backups, folder=folder))
 
 
-@routes.add("GET backups/folders", Work.LOOKING_UP, "owner")
+@route("GET backups/folders", Work.LOOKING_UP, "owner")
 def folders_inside(request: Request) -> Answer:
     """A browser does not tell a page where a folder is, so the page offers them itself."""
     asked, names = _whole_path(request.query(Folder).folder), []

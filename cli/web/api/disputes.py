@@ -7,7 +7,8 @@ from msgspec import Struct
 from vitae_ledger import BadInput, Dispute, Handle, Outcome, Refusal
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.transport.requests import Key
+from vitae_ledger.cli.web.transport.requests import Key, Rejected, Request
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.text import plain
 
 LONGEST_NAME = 40
@@ -38,3 +39,11 @@ def open_disputes(viewer: Handle, rulings: Collection[int]) -> dict[int, list[An
         if told.target and told.target in rulings and told.is_an_open_dispute:
             found.setdefault(told.target, []).append(answers.entry(told))
     return found
+
+
+@route("POST dispute", Work.RECORDING, "anyone")
+def dispute(request: Request) -> Answer:
+    if not request.visitor.shares_a_link:
+        raise Rejected(403, "This link signs its own disputes, on the Dispute form.")
+    raised, table = request.body(SharedDispute), request.handle()
+    return {"entry": request.record(lambda: raised.record(table)).entry}

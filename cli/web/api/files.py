@@ -13,13 +13,11 @@ from msgspec import Struct
 from vitae_ledger import ChangeRules, files
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.transport.replies import Reply
 from vitae_ledger.cli.web.transport.requests import Key, Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.results import Reply
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.text import fold
 from vitae_ledger.wording.rosters import left_out_of_all
-
-routes = Routes()
 
 
 class Upload(Struct, frozen=True):
@@ -34,7 +32,7 @@ class SealCheck(Struct, frozen=True, forbid_unknown_fields=True):
     seal: str | None = None
 
 
-@routes.add("POST rules-file", Work.CORRECTING, "storytellers", upload=files.MAX_FILE_BYTES)
+@route("POST rules-file", Work.CORRECTING, "storytellers", upload=files.MAX_FILE_BYTES)
 def load_rules(request: Request) -> Answer:
     asked = request.query(Upload)
     viewer, _ = request.as_a_storyteller()
@@ -45,7 +43,7 @@ def load_rules(request: Request) -> Answer:
     return {"outcome": answers.outcome(done)}
 
 
-@routes.add("POST import", Work.CORRECTING, "storytellers", upload=files.MAX_FILE_BYTES)
+@route("POST import", Work.CORRECTING, "storytellers", upload=files.MAX_FILE_BYTES)
 def import_characters(request: Request) -> Answer:
     asked = request.query(Upload)
     viewer, _ = request.as_a_storyteller()
@@ -54,7 +52,7 @@ def import_characters(request: Request) -> Answer:
     return {"outcome": answers.outcome(done)}
 
 
-@routes.add("GET export", Work.CORRECTING, "storytellers")
+@route("GET export", Work.CORRECTING, "storytellers")
 def export(request: Request) -> Reply:
     _, chronicle = request.as_a_storyteller()
     with NamedTemporaryFile(prefix="vitae-export-", delete=False) as file:
@@ -67,7 +65,7 @@ def export(request: Request) -> Reply:
     return Reply(Path(file.name), download=_named(chronicle.title, ".jsonl"))
 
 
-@routes.add("GET backup", Work.CORRECTING, "storytellers")
+@route("GET backup", Work.CORRECTING, "storytellers")
 def backup(request: Request) -> Reply:
     _, chronicle = request.as_a_storyteller()
     path = Path(gettempdir(), f"vitae-backup-{token_hex(8)}")
@@ -76,26 +74,26 @@ def backup(request: Request) -> Reply:
     return Reply(path, download=_named(chronicle.title, f"-{datetime.date.today()}.vitae"))
 
 
-@routes.add("GET download/rules", Work.FOLLOWING, "storytellers")
+@route("GET download/rules", Work.FOLLOWING, "storytellers")
 def download_rules(request: Request) -> Reply:
     viewer, _ = request.as_a_storyteller()
     return Reply(files.rules_toml(viewer.rules).encode(), download=_named(viewer.title, "-rules.toml"))
 
 
-@routes.add("GET download/roster", Work.FOLLOWING, "storytellers")
+@route("GET download/roster", Work.FOLLOWING, "storytellers")
 def download_roster(request: Request) -> Reply:
     viewer, _ = request.as_a_storyteller()
     return Reply(files.roster_csv(viewer.status()).encode(), download=_named(viewer.title, "-roster.csv"))
 
 
-@routes.add("GET left-out", Work.LOOKING_UP, "storytellers")
+@route("GET left-out", Work.LOOKING_UP, "storytellers")
 def left_out(request: Request) -> Answer:
     viewer, _ = request.as_a_storyteller()
     found = files.left_out(viewer)
     return {"left_out": found, "note": left_out_of_all(len(found))}
 
 
-@routes.add("GET download/macro", Work.FOLLOWING, "storytellers")
+@route("GET download/macro", Work.FOLLOWING, "storytellers")
 def download_macro(request: Request) -> Reply:
     viewer, _ = request.as_a_storyteller()
     return Reply(files.foundry_macro(viewer.status()).encode(), download=_named(viewer.title, "-foundry-macro.txt"))
@@ -105,7 +103,7 @@ def _named(title: str, ending: str) -> str:
     return ("-".join(re.findall("[a-z0-9]+", fold(title))) or "chronicle") + ending
 
 
-@routes.add("POST verify", Work.CORRECTING, "storytellers")
+@route("POST verify", Work.CORRECTING, "storytellers")
 def verify(request: Request) -> Answer:
     earlier = request.body(SealCheck).seal
     _, chronicle = request.as_a_storyteller()

@@ -5,17 +5,15 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from vitae_ledger import Approve, BadInput, Handle, Options, Refusal
-from vitae_ledger.cli.web.api import together
+from vitae_ledger.cli.web.api import undo_groups
 from vitae_ledger.cli.web.api.disputes import open_disputes
-from vitae_ledger.cli.web.markup import answers, lines
+from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.wording import outcomes
 from vitae_ledger.wording.dates import spelled_out
-
-routes = Routes()
 
 MOST_FORECASTS = 10
 MOST_ANSWERS = 500
@@ -43,7 +41,7 @@ class Approvals(Struct, frozen=True, forbid_unknown_fields=True):
     confirmed: str | None = None
 
 
-@routes.add("GET inbox", Work.LOOKING_UP, "storytellers")
+@route("GET inbox", Work.LOOKING_UP, "storytellers")
 def inbox(request: Request) -> Answer:
     """Every request that waits, and every disputed ruling with its open disputes.
 
@@ -61,7 +59,7 @@ def inbox(request: Request) -> Answer:
     return {"waiting": [item for _, item in sorted(waiting, key=lambda pair: pair[0])]}
 
 
-@routes.add("GET forecasts", Work.LOOKING_UP, "storytellers")
+@route("GET forecasts", Work.LOOKING_UP, "storytellers")
 def forecasts(request: Request) -> Answer:
     """What approving each of these would do, if it were the only one."""
     asked = request.query(ForecastQuery)
@@ -84,13 +82,13 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
     lead, sentences = outcomes.forecast(trial)
     return {
         "lead": lead,
-        "lines": list(map(lines.text, sentences)),
+        "lines": list(map(answers.sentence_text, sentences)),
         "in_an_earlier_turn": any(one.kind == "placed" for one in sentences),
         "grave": not trial.rolled and bool(trial.questions or trial.voided),
     }
 
 
-@routes.add("POST approvals", Work.CORRECTING, "storytellers")
+@route("POST approvals", Work.CORRECTING, "storytellers")
 def approvals(request: Request) -> Answer:
     asked = request.body(Approvals)
     viewer, chronicle = request.as_a_storyteller()
@@ -98,11 +96,11 @@ def approvals(request: Request) -> Answer:
     action = Approve(entries=tuple((number, number) for number in asked.entries), now=asked.now)
     options = Options(author=request.author, key=asked.key, confirmed=asked.confirmed)
     done = request.record(lambda: viewer.submit(action, options, careful=True))
-    together.remember(chronicle, [done])
+    undo_groups.remember(chronicle, [done])
     return {"outcome": answers.outcome(done)}
 
 
-@routes.add("GET answers", Work.LOOKING_UP, "seats")
+@route("GET answers", Work.LOOKING_UP, "seats")
 def own_answers(request: Request) -> Answer:
     """A player's requests and disputes that are open, or were settled since they last looked.
 

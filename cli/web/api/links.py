@@ -8,12 +8,10 @@ from vitae_ledger import MAX_NAME, BadInput, Links, Refusal
 from vitae_ledger.cli import settings
 from vitae_ledger.cli.given_links import NO_SEAT, GivenLinks, given_links
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.transport.replies import Reply, opening
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.results import Reply, opening
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.text import plain
-
-routes = Routes()
 
 _LONGEST_ADDRESS = 1_000
 
@@ -30,7 +28,7 @@ class Address(Struct, frozen=True, forbid_unknown_fields=True):
     url: str
 
 
-@routes.add("POST link", Work.RECORDING, "storytellers")
+@route("POST link", Work.RECORDING, "storytellers")
 def personal_link(request: Request) -> Answer:
     _, chronicle = request.as_a_storyteller()
     name = request.body(Person).name
@@ -51,7 +49,7 @@ def _may_show(request: Request, token: str, holding: Links) -> bool:
     return not (holder and holder.storyteller) or request.visitor.host or holder.name == request.visitor.seat
 
 
-@routes.add("GET links", Work.FOLLOWING, "storytellers")
+@route("GET links", Work.FOLLOWING, "storytellers")
 def all_that_hold(request: Request) -> Answer:
     """`kept` says whether one can be shown again, and `moved` whether it must be. The shared link has no name."""
     _, chronicle = request.as_a_storyteller()
@@ -65,7 +63,7 @@ def all_that_hold(request: Request) -> Answer:
     return {"links": listed}
 
 
-@routes.add("POST link/show", Work.RECORDING, "storytellers")
+@route("POST link/show", Work.RECORDING, "storytellers")
 def show_again(request: Request) -> Answer:
     """The link then counts as sent at the present address, and at those of its earlier ones that still work."""
     (_, chronicle), name, reach = request.as_a_storyteller(), request.body(Person).name, request.site.reach
@@ -79,19 +77,19 @@ def show_again(request: Request) -> Answer:
     return {"token": token}
 
 
-@routes.add("POST link/holds", Work.FOLLOWING, "storytellers")
+@route("POST link/holds", Work.FOLLOWING, "storytellers")
 def still_holds(request: Request) -> Answer:
     token, (_, chronicle) = request.body(Token).token, request.as_a_storyteller()
     return {"holds": token == request.settings.table_token or chronicle.seat_of_link(token) is not None}
 
 
-@routes.add("POST link/arrival", None, "storytellers")
+@route("POST link/arrival", None, "storytellers")
 def arrival(request: Request) -> Answer:
     """Where that link is in use just now, at the address that Invite shows."""
     return {"whence": request.arrivals.whence(request.body(Token).token, request.site.reach)}
 
 
-@routes.add("POST links/sent", Work.RECORDING, "storytellers")
+@route("POST links/sent", Work.RECORDING, "storytellers")
 def take_all_as_sent(request: Request) -> Answer:
     request.body(dict)
     _, chronicle = request.as_a_storyteller()
@@ -106,13 +104,13 @@ def _keep(request: Request, changed: settings.Settings) -> Reply:
     return opening(request.place, chronicle.id, settings.save(chronicle.id, changed))
 
 
-@routes.add("POST new-links", Work.RECORDING, "host")
+@route("POST new-links", Work.RECORDING, "host")
 def new_links(request: Request) -> Reply:
     request.body(dict)
     return _keep(request, request.settings.with_new_links())
 
 
-@routes.add("POST signature", Work.RECORDING, "host")
+@route("POST signature", Work.RECORDING, "host")
 def sign_as(request: Request) -> Reply:
     name = plain(" ".join(request.body(Person).name.split()))
     if not 0 < len(name) <= MAX_NAME:
@@ -122,7 +120,7 @@ def sign_as(request: Request) -> Reply:
     return _keep(request, replace(request.settings, author=name))
 
 
-@routes.add("POST qr", Work.FOLLOWING, "storytellers")
+@route("POST qr", Work.FOLLOWING, "storytellers")
 def qr_code(request: Request) -> Answer:
     """Each row is a 1 for dark and a 0 for light."""
     url = request.body(Address).url

@@ -6,13 +6,10 @@ from msgspec import Struct
 
 from vitae_ledger import Refusal
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.reach.options import as_browsers_write_it
-from vitae_ledger.cli.web.reach.standing import EVERY_ADDRESS, LOOPBACK, Choice, Kind
-from vitae_ledger.cli.web.transport.replies import Reply, json_reply
+from vitae_ledger.cli.web.reach.state import EVERY_ADDRESS, LOOPBACK, Choice, Kind, as_browsers_write_it
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes
-
-routes = Routes()
+from vitae_ledger.cli.web.transport.results import Reply, json_reply
+from vitae_ledger.cli.web.transport.routes import route
 
 
 class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
@@ -24,7 +21,7 @@ class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
     from_the_network: bool = False
 
 
-@routes.add("GET reach", None, "storytellers")
+@route("GET reach", None, "storytellers")
 def standing(request: Request) -> Answer:
     """Tailscale's words hold a link that logs this computer in, so they are the owner's alone."""
     reach, is_the_owner = request.site.reach, request.visitor.host
@@ -49,7 +46,7 @@ def standing(request: Request) -> Answer:
     return answer
 
 
-@routes.add("POST reach", None, "host")
+@route("POST reach", None, "host")
 def choose(request: Request) -> Reply:
     """The server carries it out before it answers."""
     reach, wanted = request.site.reach, request.body(Wanted)

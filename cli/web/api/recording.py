@@ -1,28 +1,27 @@
 """The routes that record: a form or a button, several corrections at once, the command box and the table's disputes."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from vitae_ledger import (
     CATALOGUE,
     BadInput,
+    Handle,
     Options,
     Outcome,
     Refusal,
     Undo,
+    by_id,
 )
 from vitae_ledger.cli.terminal.command_box import run_typed
-from vitae_ledger.cli.web.api import scenes, together
-from vitae_ledger.cli.web.api.disputes import SharedDispute
+from vitae_ledger.cli.web.api import undo_groups
 from vitae_ledger.cli.web.markup import answers, forms
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.transport.requests import Key, Rejected, Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.requests import Key, Request
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.scripts import record_batch
-
-routes = Routes()
 
 MOST_GATHERED = 50
 _PLACINGS = {"replace", "after", "on"}
@@ -66,19 +65,19 @@ def _record_work(request: Request) -> Work:
     return Work.RECORDING
 
 
-@routes.add("GET ready", Work.RECORDING, "seats")
+@route("GET ready", Work.RECORDING, "seats")
 def ready(request: Request) -> Answer:
     """A page that can record asks as it opens, so that its first tap need not wait for a worker to start."""
     return {"head": request.handle().entries}
 
 
-@routes.add("POST record", _record_work, "seats")
+@route("POST record", _record_work, "seats")
 def record(request: Request) -> Answer:
     form, viewer = request.body(Form), request.handle()
-    values, scene = scenes.aimed(viewer, form.command, form.values)
+    values, scene = _resolve_scene(viewer, form.command, form.values)
     action, options = forms.read(form.command, values)
     if action == Undo() and viewer.sees_everything:
-        action = together.undo(request.chronicle())
+        action = undo_groups.undo(request.chronicle())
     # A tap whose question is put again, as after a reload, keeps its dice. The library ignores a player's seed.
     options |= {"author": request.author, "key": form.key, "seed": form.key, "confirmed": form.confirmed}
     given = Options(**options)
@@ -90,22 +89,22 @@ def record(request: Request) -> Answer:
         if scene == "ended" and not given.back_dated and refusal.code != "key_reused":
             raise Refusal("The scene that it was meant for has ended.", "scene_ended") from None
         raise
-    together.remember(request.chronicle(), [done])
+    undo_groups.remember(request.chronicle(), [done])
     return {"outcome": answers.outcome(done)}
 
 
-@routes.add("POST corrections", Work.CORRECTING, "storytellers")
+@route("POST corrections", Work.CORRECTING, "storytellers")
 def several_corrections(request: Request) -> Answer:
     asked = request.body(Gathered)
     viewer, chronicle = request.as_a_storyteller()
-    read = (forms.read(step.command, scenes.aimed(viewer, step.command, step.values)[0]) for step in asked.steps)
+    read = (forms.read(step.command, _resolve_scene(viewer, step.command, step.values)[0]) for step in asked.steps)
     steps = [(action, Options(**options, author=request.author)) for action, options in read]
     outcomes = record_batch(viewer, steps, key=asked.key, confirmed=asked.confirmed)
-    together.remember(chronicle, outcomes)
+    undo_groups.remember(chronicle, outcomes)
     return answers.several(outcomes)
 
 
-@routes.add("POST command", Work.CORRECTING, "storytellers")
+@route("POST command", Work.CORRECTING, "storytellers")
 def command(request: Request) -> Answer:
     line = request.body(Line)
     viewer, chronicle = request.as_a_storyteller()
@@ -114,13 +113,21 @@ def command(request: Request) -> Answer:
     )
     if not isinstance(done, Outcome):
         return {"text": done}
-    together.remember(chronicle, [done])
+    undo_groups.remember(chronicle, [done])
     return {"outcome": answers.outcome(done)}
 
 
-@routes.add("POST dispute", Work.RECORDING, "anyone")
-def dispute(request: Request) -> Answer:
-    if not request.visitor.shares_a_link:
-        raise Rejected(403, "This link signs its own disputes, on the Dispute form.")
-    raised, table = request.body(SharedDispute), request.handle()
-    return {"entry": request.record(lambda: raised.record(table)).entry}
+def _resolve_scene(
+    viewer: Handle, name: str, values: dict[str, Any]
+) -> tuple[dict[str, Any], Literal["tonight", "past", "ended"]]:
+    """A form's values as they are to be recorded, and what has become of the scene that they name by its id."""
+    field = "end" if values.get("end") else "in"
+    meant, command = values.get(field), CATALOGUE.get(name)
+    if not (command and isinstance(meant, str) and meant.startswith(by_id(""))):
+        return values, "tonight"
+    side = next((side for side in viewer.status().scenes if by_id(side.id) == meant), None)
+    if side is None or side.past:
+        return values, "past" if side else "ended"
+    # Tonight a character acts wherever they are, and may feed from someone who is elsewhere.
+    acts_anywhere = command.takes_a_character and all(one.name != field for one in command.fields)
+    return values | ({field: None} if acts_anywhere else {}), "tonight"

@@ -9,10 +9,8 @@ from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import plotted
 from vitae_ledger.cli.web.transport.requests import Number, Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.wording import replays
-
-routes = Routes()
 
 MOST_FRAMES = 500
 # A game session has only just opened while its opening is among so many of the newest entries.
@@ -32,7 +30,7 @@ def _replay_work(request: Request) -> Work:
     return Work.LOOKING_UP if short else Work.WHOLE_REPLAYS
 
 
-@routes.add("GET replay", _replay_work, "anyone")
+@route("GET replay", _replay_work, "anyone")
 def replay(request: Request) -> Answer:
     asked = request.query(ReplayQuery)
     viewer = request.handle()
@@ -73,7 +71,7 @@ def _recap_work(request: Request) -> Work:
     return Work.WHOLE_REPLAYS if "last" in request.args else Work.LOOKING_UP
 
 
-@routes.add("GET recap", _recap_work, "anyone")
+@route("GET recap", _recap_work, "anyone")
 def recap(request: Request) -> Answer:
     asked, viewer = request.query(RecapQuery), request.handle()
     if asked.if_just_ended and not _has_just_ended(viewer, asked.session or 0):

@@ -9,9 +9,7 @@ from vitae_ledger import PRESETS, BadInput, ChangeRules, Options, Rules, files, 
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
-
-routes = Routes()
+from vitae_ledger.cli.web.transport.routes import Work, route
 
 
 class RulesChange(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,7 +21,7 @@ class RulesChange(Struct, frozen=True, forbid_unknown_fields=True):
     confirmed: str | None = None
 
 
-@routes.add("GET rules", Work.FOLLOWING, "storytellers")
+@route("GET rules", Work.FOLLOWING, "storytellers")
 def rules(request: Request) -> Answer:
     viewer, _ = request.as_a_storyteller()
     in_force: dict[str, Any] = msgspec.to_builtins(viewer.rules)
@@ -37,7 +35,7 @@ def rules(request: Request) -> Answer:
     }
 
 
-@routes.add("POST rules", Work.RECORDING, "storytellers")
+@route("POST rules", Work.RECORDING, "storytellers")
 def change_rules(request: Request) -> Answer:
     asked = request.body(RulesChange)
     if asked.preset is None and not asked.settings:

@@ -1,25 +1,21 @@
 """Side scenes: reading one in the past, telling of a move, and finding the one that a tap was meant for."""
 
-from typing import Any, Literal
-
 import msgspec
 from msgspec import Struct
 
-from vitae_ledger import CATALOGUE, BadInput, Handle, by_id
+from vitae_ledger import BadInput, by_id
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import character
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.wording import moves
-
-routes = Routes()
 
 
 class SceneQuery(Struct, frozen=True):
     id: str
 
 
-@routes.add("GET scene", Work.FOLLOWING, "anyone")
+@route("GET scene", Work.FOLLOWING, "anyone")
 def scene(request: Request) -> Answer:
     """Its cast as of its night, and what each of them could do there."""
     wanted, viewer = by_id(request.query(SceneQuery).id), request.handle()
@@ -44,7 +40,7 @@ class Move(Struct, frozen=True):
     shown: str = ""
 
 
-@routes.add("GET move", Work.FOLLOWING, "anyone")
+@route("GET move", Work.FOLLOWING, "anyone")
 def move(request: Request) -> Answer:
     """The words for a change of scene. Only the page knows which scene it showed before."""
     try:
@@ -52,19 +48,3 @@ def move(request: Request) -> Answer:
     except msgspec.DecodeError as error:
         raise BadInput(f"That is no change of scene: {error}", "bad_value") from None
     return {"words": " ".join(moves.news(request.handle().status(), seen.ended, seen.moved, seen.shown))}
-
-
-def aimed(
-    viewer: Handle, name: str, values: dict[str, Any]
-) -> tuple[dict[str, Any], Literal["tonight", "past", "ended"]]:
-    """A form's values as they are to be recorded, and what has become of the scene that they name by its id."""
-    field = "end" if values.get("end") else "in"
-    meant, command = values.get(field), CATALOGUE.get(name)
-    if not (command and isinstance(meant, str) and meant.startswith(by_id(""))):
-        return values, "tonight"
-    side = next((side for side in viewer.status().scenes if by_id(side.id) == meant), None)
-    if side is None or side.past:
-        return values, "past" if side else "ended"
-    # Tonight a character acts wherever they are, and may feed from someone who is elsewhere.
-    acts_anywhere = command.takes_a_character and all(one.name != field for one in command.fields)
-    return values | ({field: None} if acts_anywhere else {}), "tonight"

@@ -1,17 +1,16 @@
 """Characters, as the page is sent them. Each sentence comes from `wording`, with its dates in words."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from vitae_ledger import AnyView, Attempt, CharacterView, SceneView, Status
+from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.wording import characters as character_words
 from vitae_ledger.wording import torpor
 from vitae_ledger.wording.audience import Audience
 from vitae_ledger.wording.dates import in_words
 
-Answer = dict[str, Any]
 ON_THE_PAGE = Audience(in_words)
 _PLOTTED = ("id", "name", "track", "state", "staked", "blood", "max_blood", "npc")
 

@@ -1,6 +1,7 @@
 """The catalogue as forms: describing them, and reading a filled one."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import fields, replace
@@ -9,9 +10,11 @@ from vitae_ledger import (
     CATALOGUE,
     Action,
     Add,
+    Attack,
     BadInput,
     Command,
     Damage,
+    EntryRecord,
     Fall,
     Field,
     Handle,
@@ -19,9 +22,18 @@ from vitae_ledger import (
     SetTraits,
     Stake,
     Traits,
+    by_id,
+    preset,
 )
-from vitae_ledger.cli.web.markup.arms import arms
 from vitae_ledger.cli.web.markup.labels import help_for, label_of, title_of
+
+# These have a key from the start, as the table's own weapons do. Those last in the list make way first.
+_COMMON_WEAPONS = ("fist", "fangs", "claws", "clinch", "knife", "sword", "pistol", "shotgun", "stake", "club", "rifle")
+# Each is all but the same as another weapon, or as one with a maneuver. It gets a key only once it has been used.
+_TWIN_WEAPONS = ("bullet", "blade", "headshot")
+_WEAPON_LABELS = {"smg": "SMG"}
+# With the key for the other weapons, they fill three rows of four, or four.
+_WEAPON_KEYS, _WEAPON_KEYS_WITH_HOUSE_WEAPONS = 11, 15
 
 
 def _default(command: Command, field: Field) -> object:
@@ -31,13 +43,13 @@ def _default(command: Command, field: Field) -> object:
     return next((part.default for part in fields(command.action) if part.name == key), None)
 
 
-def usual(command: Command, field: Field) -> str:
+def _default_text(command: Command, field: Field) -> str:
     """What a number or a choice is if it is left out. Empty where that depends, or where another field needs it."""
     default, needed = _default(command, field), any(other.needs == field.name for other in command.fields)
     return str(default) if type(default) in (int, str) and not needed else ""
 
 
-def _of_a_trait(command: Command, field: Field) -> dict[str, Any]:
+def _describe_trait(command: Command, field: Field) -> dict[str, Any]:
     """For a field that sets a trait: its key and default, and where the form puts it."""
     table, _, key = field.attribute.rpartition(".")
     if table != "traits" or key == "name":
@@ -53,14 +65,14 @@ def _of_a_trait(command: Command, field: Field) -> dict[str, Any]:
     }
 
 
-def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
+def _describe_field(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
     return {
         "name": field.name,
         "kind": field.kind,
         "label": "Character" if field.attribute == "who" else label_of(field.name, command.name),
         "help": help_for(command, field),
         "readers": command.readers(field),
-        "usual": usual(command, field),
+        "usual": _default_text(command, field),
         "positional": field.positional,
         "required": field.required,
         "repeated": field.repeated,
@@ -69,7 +81,7 @@ def _described(command: Command, field: Field, rules: Rules) -> dict[str, Any]:
         "ratings": [(rating, label_of(rating)) for rating in field.ratings],
         "opposite": label_of(field.opposite),
         "needs_approval": field.needs_approval,
-    } | _of_a_trait(command, field)
+    } | _describe_trait(command, field)
 
 
 def described(handle: Handle) -> dict[str, Any]:
@@ -88,10 +100,12 @@ def described(handle: Handle) -> dict[str, Any]:
             "back_dated": command.back_dated,
             "from_file": command.from_file,
             "private_by_default": command.private_by_default,
-            "fields": [_described(command, field, rules) for field in command.fields],
-            "options": [_described(command, field, rules) for field in command.options if field.name not in withheld],
+            "fields": [_describe_field(command, field, rules) for field in command.fields],
+            "options": [
+                _describe_field(command, field, rules) for field in command.options if field.name not in withheld
+            ],
         }
-        | (arms(rules) if command.name == "attack" else {})
+        | (_attack_choices(rules) if command.name == "attack" else {})
         for command in CATALOGUE.values()
         if storyteller or (command.players != "never" and handle.seat)
     }
@@ -127,3 +141,95 @@ def read(name: str, values: Mapping[str, Any]) -> tuple[Action, dict[str, Any]]:
         as_usual = {field.attribute.removeprefix("traits."): _default(command, field) for field in emptied}
         action = replace(action, traits=action.traits | as_usual)
     return action, options
+
+
+def _weapon_label(name: str) -> str:
+    return _WEAPON_LABELS.get(name) or name.replace("-", " ").capitalize()
+
+
+def _attack_choices(rules: Rules) -> dict[str, Any]:
+    """The `weapons` in the order of their claim to one of the `keys`, and the `maneuvers` with those that each fits."""
+    usable = next(field for field in CATALOGUE["attack"].fields if field.name == "weapon").choices_under(rules)
+    standard = preset().weapons
+    house = [name for name in usable if name not in standard]
+    ordered = [name for name in dict.fromkeys((*_COMMON_WEAPONS, *house, *usable)) if name in usable]
+    return {
+        "keys": _WEAPON_KEYS_WITH_HOUSE_WEAPONS if house else _WEAPON_KEYS,
+        "weapons": [{"name": name, "label": _weapon_label(name), "twin": name in _TWIN_WEAPONS} for name in ordered],
+        "maneuvers": [
+            {"name": name, "label": _weapon_label(name), "fits": fits}
+            for name, maneuver in rules.maneuvers.items()
+            if (fits := [weapon for weapon in usable if maneuver.suits(weapon, rules.weapons[weapon])])
+        ],
+    }
+
+
+def values_of(record: EntryRecord) -> dict[str, Any]:
+    """The values with which the entry's form would record it again."""
+    if record.action is None or record.added is None:
+        return {}
+    command = CATALOGUE[record.action.command]
+    values = _field_values(command, record.action)
+    if record.added.defense:
+        values[record.added.defense] = True
+    if record.status in ("stands", "held") and not record.pending:
+        values = _without_dice_faces(command, values)
+    if record.added.thrown or any(field.kind == "dice" for field in command.fields):
+        values["same-dice"] = True
+    if record.added.attacker and not isinstance(record.action, Attack):
+        values["from"] = by_id(record.added.attacker)
+    options = {
+        "note": record.note,
+        "private": record.private and not (command.private_by_default or record.for_the_cast),
+        "public": (record.for_the_cast or not record.private)
+        and not record.withheld
+        and (bool(record.note) or command.private_by_default),
+    }
+    return values | {field.name: options[field.name] for field in command.options if options.get(field.name)}
+
+
+def _without_dice_faces(command: Command, values: dict[str, Any]) -> dict[str, Any]:
+    """Faces that are typed again must fit their pool, while those that the ledger keeps are fitted to it."""
+    dodged = "defense-dice" in values and values.keys().isdisjoint(("defense-pool", "parry"))
+    rolls = {"roll-soak": "soak-dice" in values, "dodge": dodged}
+    faces = {field.name for field in command.fields if field.kind == "dice"}
+    kept = {name: value for name, value in values.items() if name not in faces}
+    return kept | {name: True for name, asked in rolls.items() if asked}
+
+
+def _field_values(command: Command, action: Action) -> dict[str, Any]:
+    values = {}
+    for field in command.fields:
+        table, _, key = field.attribute.rpartition(".")
+        if table:
+            if key in (given := getattr(action, table)):
+                values[field.name] = _as_typed(field, given[key])
+        elif field.parse and field.kind == "text" and (unit := getattr(action, "unit", None)):
+            values[field.name] = f"{getattr(action, key, None) or getattr(action, 'degrees', 0):g}{unit}"
+        elif _reads_back(field, value := getattr(action, key, None)) and str(value) != _default_text(command, field):
+            values[field.name] = _as_typed(field, value)
+    return values
+
+
+def _reads_back(field: Field, value: object) -> bool:
+    """Several fields may set one attribute, as dice and successes do. The value's own is the one that reads it back."""
+    if value in (None, "", (), {}) or (value is False and field.kind == "flag"):
+        return False
+    if isinstance(value, dict):
+        return True
+    with suppress(BadInput):
+        return field.kind == "character" or bool(field.read(_as_typed(field, value)) == value)
+    return False
+
+
+def _as_typed(field: Field, value: Any) -> Any:
+    if field.kind in ("flag", "toggle"):
+        return None if value is None else bool(value)
+    if isinstance(value, dict):
+        return [f"{key}={item}" for key, item in value.items()]
+    if value is None or value in ([], ()):
+        return "none"
+    if isinstance(value, tuple | list):
+        parts = [_as_typed(field, part) for part in value]
+        return parts if field.repeated else ",".join(parts)
+    return by_id(value) if field.kind == "character" else str(value)

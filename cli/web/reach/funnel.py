@@ -14,8 +14,8 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-from vitae_ledger.cli.web.reach.standing import FunnelState
-from vitae_ledger.cli.web.reach.tethered import tethered
+from vitae_ledger.cli.web.reach.child_process import tethered
+from vitae_ledger.cli.web.reach.state import FunnelState
 from vitae_ledger.text import plain
 
 _USUAL_PLACES = {

@@ -8,7 +8,7 @@ from typing import Literal
 
 import psutil
 
-from vitae_ledger.cli.web.reach.standing import Network
+from vitae_ledger.cli.web.reach.state import Network
 
 _VPN_NAMES = re.compile(
     r"^(u?tun|tap|wg|ppp|ipsec|zt|feth|gpd|cscotun|ham\d)|vpn|tailscale|wireguard|zerotier|nordlynx|mullvad|warp",

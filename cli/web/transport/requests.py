@@ -9,8 +9,8 @@ import msgspec
 from vitae_ledger import BadInput, Chronicle, Handle, LogEntry, Refusal, Status, StorageError
 from vitae_ledger.cli.rates import WriteRates, record_unless
 from vitae_ledger.cli.settings import Settings
-from vitae_ledger.cli.web.arrivals import Arrivals
-from vitae_ledger.cli.web.keeper import Keeper
+from vitae_ledger.cli.web.auto_backups import Keeper
+from vitae_ledger.cli.web.reach.presence import Arrivals
 from vitae_ledger.cli.web.shelf import OpenLedgers, Place
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.site import AppRun, Site

@@ -13,7 +13,7 @@ from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from vitae_ledger.cli.web.static_files import StaticFile, static_files
-from vitae_ledger.cli.web.transport.replies import Reply
+from vitae_ledger.cli.web.transport.results import Reply
 
 # Less than this fits in one packet as it is.
 _FEWEST_BYTES = 800

@@ -7,8 +7,8 @@ from typing import Literal
 
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
-from vitae_ledger.cli.web.transport.replies import Reply
 from vitae_ledger.cli.web.transport.requests import Request
+from vitae_ledger.cli.web.transport.results import Reply
 
 View = Callable[[Request], Answer | Reply]
 # The host has the Storyteller's printed link, and with it the start page, unless the chronicle was named.
@@ -44,15 +44,16 @@ class Route:
         return self.upload or MOST_JSON_BYTES
 
 
-class Routes(dict[tuple[str, str], Route]):
-    def add(
-        self, name: str, work: Work | Callable[[Request], Work] | None, audience: Audience, upload: int = 0
-    ) -> Callable[[View], View]:
-        """`name` is like "GET table"."""
+# By method and path, such as ("GET", "table"). Importing the `api` package fills it.
+ROUTES: dict[tuple[str, str], Route] = {}
 
-        def register(view: View) -> View:
-            method, path = name.split()
-            self[method, path] = Route(view, work, audience, upload)
-            return view
 
-        return register
+def route(
+    name: str, work: Work | Callable[[Request], Work] | None, audience: Audience, upload: int = 0
+) -> Callable[[View], View]:
+    def register(view: View) -> View:
+        method, path = name.split()
+        ROUTES[method, path] = Route(view, work, audience, upload)
+        return view
+
+    return register

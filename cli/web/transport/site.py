@@ -12,8 +12,8 @@ from vitae_ledger import StorageError
 from vitae_ledger.cli import settings
 from vitae_ledger.cli.given_links import given_links
 from vitae_ledger.cli.settings import Settings
-from vitae_ledger.cli.web.keeper import BackupsFolder
-from vitae_ledger.cli.web.reach.standing import LOOPBACK, Choice, Standing
+from vitae_ledger.cli.web.auto_backups import BackupsFolder
+from vitae_ledger.cli.web.reach.state import LOOPBACK, Choice, Standing
 from vitae_ledger.cli.web.shelf import Place, Shelf
 
 

@@ -12,7 +12,7 @@ from socketserver import TCPServer
 from vitae_ledger import VitaeError
 from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.terminal.reply import failure
-from vitae_ledger.cli.web.browser import has_a_desktop, open_in_a_browser
+from vitae_ledger.cli.web.show_links import has_a_desktop, open_in_a_browser
 from vitae_ledger.text import plain
 
 # How long a browser may take to start and ask for the page.

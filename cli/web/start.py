@@ -4,13 +4,18 @@ from contextlib import closing
 
 from vitae_ledger import DEFAULT_LEDGER
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.web.announcing import about_the_reach, announce, give_out_the_shared_link, wait_until_shared
-from vitae_ledger.cli.web.browser import open_in_a_browser
-from vitae_ledger.cli.web.listening import Listener
-from vitae_ledger.cli.web.reach.standing import Choice
+from vitae_ledger.cli.web.listener import Listener
+from vitae_ledger.cli.web.reach.state import Choice
+from vitae_ledger.cli.web.reach_controller import Sharing
 from vitae_ledger.cli.web.server import serve, until_stopped
-from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.shelf import Place, Shelf
+from vitae_ledger.cli.web.show_links import (
+    about_the_reach,
+    announce,
+    give_out_the_shared_link,
+    open_in_a_browser,
+    wait_until_shared,
+)
 from vitae_ledger.cli.web.transport.site import Site
 
 

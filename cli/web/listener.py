@@ -8,7 +8,7 @@ from functools import partial
 
 from vitae_ledger import BadInput, Refusal
 from vitae_ledger.cli.web.connections import Connection, Connections
-from vitae_ledger.cli.web.reach.standing import EVERY_ADDRESS, LOOPBACK, address_of
+from vitae_ledger.cli.web.reach.state import EVERY_ADDRESS, LOOPBACK, address_of
 
 _TRIES, _PAUSE_SECONDS = 10, 0.05
 

@@ -6,10 +6,10 @@ from threading import Condition, Event, Thread
 
 from msgspec.structs import replace
 
-from vitae_ledger.cli.web.listening import Listener
+from vitae_ledger.cli.web.listener import Listener
 from vitae_ledger.cli.web.reach.funnel import Funnel
 from vitae_ledger.cli.web.reach.networks import networks
-from vitae_ledger.cli.web.reach.standing import Choice, FunnelState, Network, SetBy, Standing, address_of
+from vitae_ledger.cli.web.reach.state import Choice, FunnelState, Network, SetBy, Standing, address_of
 from vitae_ledger.cli.web.transport.site import Site
 
 # How soon a new address from the router is noticed.

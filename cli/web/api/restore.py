@@ -9,18 +9,16 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from vitae_ledger import Refusal, StorageError, files
-from vitae_ledger.cli.web.api.start import opened
+from vitae_ledger.cli.web.api.start_page import opened
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.shelf import Place, shown
 from vitae_ledger.cli.web.transport.limits import MOST_EXPORT_BYTES
-from vitae_ledger.cli.web.transport.replies import Reply, json_reply
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.results import Reply, json_reply
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.text import count
-
-routes = Routes()
 
 _NEW_LINKS = "Your players need new links: tap Chronicle, and New link beside each name."
 
@@ -43,7 +41,7 @@ def _backup_files(site: Site) -> list[Path]:
     return found + [file for location in site.shelf.known_locations() for file in files.kept_files(location)]
 
 
-@routes.add("GET start/backups", Work.LOOKING_UP, "start page")
+@route("GET start/backups", Work.LOOKING_UP, "start page")
 def backups_found(request: Request) -> Answer:
     """In each chronicle, the one to go back to comes first."""
     site, found, troubles = request.site, [], []
@@ -77,7 +75,7 @@ def _copy(request: Request, source: Source) -> Iterator[files.Copy]:
             yield copy
 
 
-@routes.add("POST start/restore", Work.KEEPING, "start page", upload=MOST_EXPORT_BYTES)
+@route("POST start/restore", Work.KEEPING, "start page", upload=MOST_EXPORT_BYTES)
 def bring_in(request: Request) -> Reply:
     source, site = request.query(Source), request.site
     with _copy(request, source) as copy:

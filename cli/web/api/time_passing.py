@@ -4,13 +4,11 @@ import msgspec
 from msgspec import Struct
 
 from vitae_ledger import Options
-from vitae_ledger.cli.web.markup import forms, lines
+from vitae_ledger.cli.web.markup import answers, forms
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
+from vitae_ledger.cli.web.transport.routes import Work, route
 from vitae_ledger.wording import passing
-
-routes = Routes()
 
 
 class Length(Struct, frozen=True, omit_defaults=True, rename="kebab"):
@@ -22,7 +20,7 @@ class Length(Struct, frozen=True, omit_defaults=True, rename="kebab"):
     keep_scenes: bool = False
 
 
-@routes.add("GET passing", Work.LOOKING_UP, "storytellers")
+@route("GET passing", Work.LOOKING_UP, "storytellers")
 def kinds_of_time(request: Request) -> Answer:
     """Each kind comes with the token that agrees to just what is shown."""
     length = msgspec.to_builtins(request.query(Length))
@@ -31,12 +29,12 @@ def kinds_of_time(request: Request) -> Answer:
     options = Options(author=request.author, dry_run=True)
     trials = [viewer.submit(action, options, careful=True) for action in actions]
     return {
-        "whichever": list(map(lines.line, passing.whichever(viewer.status(), trials))),
+        "whichever": list(map(answers.line, passing.whichever(viewer.status(), trials))),
         "kinds": [
             {
                 "name": name,
                 "means": means,
-                "effects": list(map(lines.line, passing.effects(trial))),
+                "effects": list(map(answers.line, passing.effects(trial))),
                 "token": trial.token,
             }
             for (name, means), trial in zip(passing.KINDS.values(), trials, strict=True)

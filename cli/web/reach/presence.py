@@ -5,7 +5,7 @@ import time
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
-from vitae_ledger.cli.web.reach.standing import Standing
+from vitae_ledger.cli.web.reach.state import Standing
 
 # Every worker imports this file, and none needs Starlette.
 if TYPE_CHECKING:

@@ -13,21 +13,21 @@ from starlette.types import Receive, Scope, Send
 
 from vitae_ledger import Refusal, StorageError, VitaeError
 from vitae_ledger.cli.web.api import ROUTES
-from vitae_ledger.cli.web.arrivals import Arrivals
 from vitae_ledger.cli.web.connections import trust_the_connection
 from vitae_ledger.cli.web.dispatcher import Dispatcher
 from vitae_ledger.cli.web.pages import Pages
-from vitae_ledger.cli.web.reach.standing import LOOPBACK, Choice
-from vitae_ledger.cli.web.sharing import Sharing
-from vitae_ledger.cli.web.transport import admission, limits
+from vitae_ledger.cli.web.poller import Head
+from vitae_ledger.cli.web.reach.presence import Arrivals
+from vitae_ledger.cli.web.reach.state import LOOPBACK, Choice
+from vitae_ledger.cli.web.reach_controller import Sharing
+from vitae_ledger.cli.web.transport import limits, request_checks
 from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, is_forwarded, split_path, visitor_with
-from vitae_ledger.cli.web.transport.replies import Reply, as_reply, failure, json_reply
 from vitae_ledger.cli.web.transport.requests import Rejected, Request
 from vitae_ledger.cli.web.transport.responses import response_to
+from vitae_ledger.cli.web.transport.results import Reply, as_reply, failure, json_reply
 from vitae_ledger.cli.web.transport.routes import Work
 from vitae_ledger.cli.web.transport.site import Site
-from vitae_ledger.cli.web.watcher import Head
-from vitae_ledger.cli.web.workers import Answering
+from vitae_ledger.cli.web.worker import Answering
 
 # A page that has heard nothing for a little longer than this knows that it has lost the server.
 HOLD_SECONDS = 10
@@ -85,7 +85,7 @@ class App:
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         # Otherwise the rest of a refused body is read and dropped, which a browser needs to hear the refusal.
-        if response.status_code != 200 and admission.may_be_large(http) and not (visitor and visitor.storyteller):
+        if response.status_code != 200 and request_checks.may_be_large(http) and not (visitor and visitor.storyteller):
             response.headers["Connection"] = "close"
         await response(scope, receive, send)
 
@@ -144,8 +144,8 @@ class App:
         method = "GET" if http.method == "HEAD" else http.method
         # Only a page asks under api/. A chat program that previews a link does not.
         self._arrivals.note(token, http, self._site.reach)
-        route = admission.checked(ROUTES.get((method, path)), http, visitor, self._site)
-        data = await admission.body(route, http)
+        route = request_checks.checked(ROUTES.get((method, path)), http, visitor, self._site)
+        data = await request_checks.body(route, http)
         request = Request(method, path, dict(http.query_params), data, visitor, self._site)
         if route.work is None:
             request.arrivals = self._arrivals

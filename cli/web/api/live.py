@@ -10,23 +10,21 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import coterie
 from vitae_ledger.cli.web.shelf import shown
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
-
-routes = Routes()
+from vitae_ledger.cli.web.transport.routes import Work, route
 
 MOST_REQUESTS = 5
 MOST_DISPUTED = 50
 _NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() if command.action.outside_the_story)}
 
 
-@routes.add("GET head", Work.FOLLOWING, "anyone")
+@route("GET head", Work.FOLLOWING, "anyone")
 def head(request: Request) -> Answer:
     """The server answers this itself, and holds it back while the seal is `after`, unless the ledger is unreadable."""
     viewer = request.handle()
     return {"head": viewer.entries, "seal": viewer.seal}
 
 
-@routes.add("GET forms", Work.FOLLOWING, "anyone")
+@route("GET forms", Work.FOLLOWING, "anyone")
 def catalogue(request: Request) -> Answer:
     viewer = request.handle()
     # The version is read first, so that it is never newer than the forms.
@@ -38,7 +36,7 @@ def _forms_version(now: Glance) -> int:
     return zlib.crc32(msgspec.json.encode((now.rules, now.seat and now.seat.role)))
 
 
-@routes.add("GET table", Work.FOLLOWING, "anyone")
+@route("GET table", Work.FOLLOWING, "anyone")
 def table(request: Request) -> Answer:
     viewer, site = request.handle(), request.site
     now, storyteller = viewer.glance(), viewer.sees_everything
@@ -97,7 +95,7 @@ def _with_something_to_act_on(now: Glance) -> list[str]:
     return [command for command in now.offers[""] if now.earlier_entries or possible.get(command, True)]
 
 
-@routes.add("GET sheets", Work.LOOKING_UP, "storytellers")
+@route("GET sheets", Work.LOOKING_UP, "storytellers")
 def sheets(request: Request) -> Answer:
     changes = request.handle().log(event="SheetsChanged", limit=1)
     return {"closed": any(getattr(event, "closed", False) for told in changes for event in told.events)}

@@ -1,8 +1,9 @@
 """Starting the app: opening the page of one that runs already, or else taking its ports and serving."""
 
+import random
 import signal
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,24 +11,33 @@ from packaging.version import Version
 
 from vitae_ledger import BadInput, Refusal, StorageError, files
 from vitae_ledger.cli import settings
-from vitae_ledger.cli.app import folders, ports
+from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.app.instance import Instance, Running, RunOptions
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import echo
-from vitae_ledger.cli.web.announcing import about_the_reach, announce, give_out_the_shared_link, wait_until_shared
-from vitae_ledger.cli.web.browser import open_in_a_browser
-from vitae_ledger.cli.web.keeper import typed_path, usable_folder
-from vitae_ledger.cli.web.reach.options import fixed_choice
-from vitae_ledger.cli.web.reach.standing import Choice, FunnelState, SetBy
+from vitae_ledger.cli.web.auto_backups import typed_path, usable_folder
+from vitae_ledger.cli.web.command import USUAL_PORT
+from vitae_ledger.cli.web.listener import Listener
+from vitae_ledger.cli.web.reach.state import LOOPBACK, Choice, FunnelState, SetBy, fixed_choice
+from vitae_ledger.cli.web.reach_controller import Sharing
 from vitae_ledger.cli.web.server import serve, until_stopped
-from vitae_ledger.cli.web.sharing import Sharing
 from vitae_ledger.cli.web.shelf import Shelf, shown
+from vitae_ledger.cli.web.show_links import (
+    about_the_reach,
+    announce,
+    give_out_the_shared_link,
+    open_in_a_browser,
+    wait_until_shared,
+)
 from vitae_ledger.cli.web.transport.site import AppRun, Remembered, Site
 from vitae_ledger.text import plain
 
 # How long the browser is kept waiting for a funnel that is remembered, so that the first links carry its address.
 _FUNNEL_PATIENCE_SECONDS = 3
+# Below the ports that systems hand out by themselves, so that one is likely to be free next time too.
+_SPARE_PORTS = range(20_000, 32_000)
+_PORTS_TRIED = 20
 
 
 def _shelf(invocation: Invocation) -> Shelf:
@@ -71,10 +81,10 @@ def start_app(invocation: Invocation, options: RunOptions, backups: str | None, 
         site.app = app = AppRun(instance.memory, _remembered(instance), folders.usual_backups())
         _find_the_chronicles(site, app, title)
         choice, set_by = _reach(options, app.remembered)
-        listeners = ports.listeners(app.remembered, choice.host, options.port)
+        listeners = _open_listeners(app.remembered, choice.host, options.port)
         players, owner = (stack.enter_context(closing(listener)) for listener in listeners)
         port, owner_port = players.port, owner.port
-        app.news = ports.news_of(app.remembered, options, port, owner_port)
+        app.news = port_warning(app.remembered, options, port, owner_port)
         folder = chosen or app.remembered.backups
         app.remember(port=port, owner_port=owner_port, backups=folder, files=site.shelf.file_names())
         sharing = stack.enter_context(closing(Sharing(site, players, choice, set_by)))
@@ -149,3 +159,28 @@ def _quit_when_the_terminal_closes() -> None:
     # Under nohup it is ignored, and stays so.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))
+
+
+def _open_listeners(kept: Remembered, host: str, port: int | None) -> list[Listener]:
+    """The owner never gets the players' former port, where a tunnel may still lead."""
+    spare = [one for one in random.sample(_SPARE_PORTS, _PORTS_TRIED) if one not in (kept.port, kept.owner_port)]
+    wanted = [kept.port or USUAL_PORT, *spare] if port is None else [port]
+    players = _first_free(host, wanted)
+    owners = [one for one in (kept.owner_port, *spare) if one and one != players.port]
+    return [players, _first_free(LOOPBACK, owners)]
+
+
+def _first_free(host: str, ports: list[int]) -> Listener:
+    for port in ports[:-1]:
+        with suppress(Refusal):
+            return Listener(host, port)
+    return Listener(host, ports[-1])
+
+
+def port_warning(kept: Remembered, options: RunOptions, port: int, owner_port: int) -> str:
+    """What to say if a port is another than last time, without having been asked for."""
+    if options.port is None and kept.port not in (None, port):
+        return "Another program has taken Vitae's port, so the links have changed, but for any through Tailscale."
+    if kept.owner_port not in (None, owner_port):
+        return "Another program has taken your own page's port, so your links have changed. The players' have not."
+    return ""

@@ -1,17 +1,23 @@
 """What a start says in the terminal: the two links, and who can reach them."""
 
+import os
+import sys
 import time
+import webbrowser
+from threading import Thread
 
 from vitae_ledger import Refusal
 from vitae_ledger.cli.given_links import NO_SEAT, given_links
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import Reply, echo, show
-from vitae_ledger.cli.web.reach.standing import FunnelState, Standing
-from vitae_ledger.cli.web.sharing import Sharing
+from vitae_ledger.cli.web.reach.state import FunnelState, Standing
+from vitae_ledger.cli.web.reach_controller import Sharing
 from vitae_ledger.cli.web.transport.site import Site
 
 # How long --share waits for Tailscale where nobody is at a terminal to follow its link.
 SHARE_PATIENCE_SECONDS = 30
+# Some browsers' commands return only when the browser is closed.
+_BROWSER_PATIENCE_SECONDS = 5
 
 
 def announce(links: dict[str, str], heading: str, advice: str, *, as_json: bool) -> None:
@@ -68,3 +74,16 @@ def give_out_the_shared_link(site: Site) -> str:
                 return " The address has changed, so players need their links again. The page lists them."
             given.add(NO_SEAT, token, *earlier, site.reach.address_for_phones)
     return ""
+
+
+def has_a_desktop() -> bool:
+    """Without one, Python would start a text browser in the server's own terminal."""
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+
+
+def open_in_a_browser(url: str, *, wait: bool = False) -> None:
+    """A program that is about to exit must `wait`, or the browser may never be started."""
+    if has_a_desktop():
+        opening = Thread(target=webbrowser.open, args=[url], daemon=True)
+        opening.start()
+        opening.join(_BROWSER_PATIENCE_SECONDS if wait else 0)

@@ -12,7 +12,7 @@ from vitae_ledger import NeedsConfirmation, StorageError, VitaeError
 from vitae_ledger.cli.settings import Settings
 from vitae_ledger.cli.web.markup import answers, labels
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.reach.standing import Choice
+from vitae_ledger.cli.web.reach.state import Choice
 from vitae_ledger.cli.web.shelf import Place
 from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.requests import Rejected

@@ -9,11 +9,9 @@ from vitae_ledger.cli import settings
 from vitae_ledger.cli.terminal.commands.demo import record_demo
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.shelf import Place, shown
-from vitae_ledger.cli.web.transport.replies import Reply, opening
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Routes, Work
-
-routes = Routes()
+from vitae_ledger.cli.web.transport.results import Reply, opening
+from vitae_ledger.cli.web.transport.routes import Work, route
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,7 +26,7 @@ class Beginning(Struct, frozen=True, forbid_unknown_fields=True):
     rules: str = "v20"
 
 
-@routes.add("GET start", Work.FOLLOWING, "start page")
+@route("GET start", Work.FOLLOWING, "start page")
 def choices(request: Request) -> Answer:
     site = request.site
     found = site.shelf.contents()
@@ -54,7 +52,7 @@ def opened(request: Request, place: Place, more: Answer | None = None) -> Reply:
     return opening(place, chronicle.id, kept, {"title": chronicle.title} | (more or {}))
 
 
-@routes.add("POST start/open", Work.CORRECTING, "start page")
+@route("POST start/open", Work.CORRECTING, "start page")
 def choose(request: Request) -> Reply:
     asked, found = request.body(Choice), request.site.shelf.contents()
     if place := found.places.get(asked.chronicle) or found.titled(asked.title):
@@ -76,7 +74,7 @@ def _begun(request: Request, name: str, begin: Callable[[Ledger], Chronicle]) ->
     return opened(request, ledger.atomically(begin_under_a_free_title))
 
 
-@routes.add("POST start/begin", Work.CORRECTING, "start page")
+@route("POST start/begin", Work.CORRECTING, "start page")
 def begin(request: Request) -> Reply:
     asked = request.body(Beginning)
     date = parse_date(asked.date) if asked.date else None
@@ -88,7 +86,7 @@ def begin(request: Request) -> Reply:
     return _begun(request, asked.title, first_entry)
 
 
-@routes.add("POST start/demo", Work.CORRECTING, "start page")
+@route("POST start/demo", Work.CORRECTING, "start page")
 def demo(request: Request) -> Reply:
     request.body(dict)
     return _begun(request, "Demo", record_demo)
