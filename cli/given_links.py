@@ -40,7 +40,7 @@ class GivenLinks(Struct):
         known = self.of_seat(seat).get(token or "", [])
         return known or ([self.presumed_address] if self.presumed_address and seat != NO_SEAT else [])
 
-    def take_all_as_sent(self, address: str) -> None:
+    def mark_all_as_sent(self, address: str) -> None:
         self.presumed_address = address
         self.sent = {seat: {token: [address] for token in tokens} for seat, tokens in self.sent.items()}
 
@@ -51,14 +51,14 @@ def given_links(chronicle_id: str) -> Iterator[GivenLinks]:
 
     It never fails, since a new link must be shown even if it cannot be kept. A damaged file is begun again.
     """
-    file, kept = settings.file_of(chronicle_id).with_suffix(".given.json"), GivenLinks()
+    file, stored = settings.file_of(chronicle_id).with_suffix(".given.json"), GivenLinks()
     lock = FileLock(file.with_suffix(".lock"), _PATIENCE_SECONDS)
-    with ExitStack() as turn:
+    with ExitStack() as stack:
         with suppress(OSError, StorageError):
             file.parent.mkdir(0o700, parents=True, exist_ok=True)
-            turn.enter_context(lock)
-            kept = settings.read(file, GivenLinks) or kept
-        yield (given := deepcopy(kept))
-        if given != kept and lock.is_locked:
+            stack.enter_context(lock)
+            stored = settings.read(file, GivenLinks) or stored
+        yield (given := deepcopy(stored))
+        if given != stored and lock.is_locked:
             with suppress(StorageError):
                 settings.write(file, given)

@@ -37,14 +37,14 @@ class RunOptions(Struct, frozen=True):
         return {name: value for name, value in asdict(self).items() if value}
 
 
-class Running(Struct, frozen=True):
+class RunningApp(Struct, frozen=True):
     """How to reach the app that holds the lock. Newer releases read it, so no field may change."""
 
     port: int
     key: str
     options: RunOptions
 
-    def ask(self, method: str, path: str, **body: object) -> dict[str, Any]:
+    def request(self, method: str, path: str, **body: object) -> dict[str, Any]:
         """The app's answer, which is not "ok" if there was none."""
         with (
             suppress(OSError, HTTPException, msgspec.DecodeError),
@@ -57,51 +57,53 @@ class Running(Struct, frozen=True):
 
     def quit(self) -> list[str]:
         """Returns why its last backup failed, if it did."""
-        return list(self.ask("POST", "quit").get("troubles", []))
+        return list(self.request("POST", "quit").get("troubles", []))
 
-    def tell(self, path: str, **body: object) -> None:
-        if not (answer := self.ask("POST", path, **body))["ok"]:
+    def post(self, path: str, **body: object) -> None:
+        if not (answer := self.request("POST", path, **body))["ok"]:
             raise Refusal(answer["message"])
 
 
-class Instance:
+class InstanceLock:
     def __init__(self, shelf: Shelf) -> None:
         name = "chronicles" if shelf.apart else sha256(str(shelf).encode(errors="replace")).hexdigest()[:16]
-        self.memory, self._address = folders.runs() / f"{name}.json", folders.runs() / f"{name}.running"
+        self.settings_file, self._address_file = folders.runs() / f"{name}.json", folders.runs() / f"{name}.running"
         # The system lets go of it if the app is killed.
         self._lock = FileLock(folders.runs() / f"{name}.lock")
 
     def close(self) -> None:
         if self._lock.is_locked:
-            self._forget_the_address()
+            self._remove_address_file()
             self._lock.release()
 
-    def _forget_the_address(self) -> None:
+    def _remove_address_file(self) -> None:
         # On Windows a second start may be reading it. Its key is of no use to any later app.
         with suppress(OSError):
-            self._address.unlink()
+            self._address_file.unlink()
 
-    def _take(self) -> bool:
+    def _try_to_acquire(self) -> bool:
         with files.file_errors(folders.runs()):
             folders.runs().mkdir(0o700, parents=True, exist_ok=True)
             try:
                 self._lock.acquire(blocking=False)
             except Timeout:
                 return False
-        self._forget_the_address()
+        self._remove_address_file()
         return True
 
-    def running(self) -> tuple[Running, Version] | None:
+    def acquire_or_find(self) -> tuple[RunningApp, Version] | None:
         """The app that holds the lock, or None once this one does. One that is starting or stopping is waited for."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self._take():
+        while not self._try_to_acquire():
             with suppress(StorageError):
-                if (other := settings.read(self._address, Running)) and (about := other.ask("GET", "app"))["ok"]:
+                if (other := settings.read(self._address_file, RunningApp)) and (about := other.request("GET", "app"))[
+                    "ok"
+                ]:
                     return other, Version(about["version"])
             if time.monotonic() > deadline:
                 raise Refusal("Vitae is running already, but does not answer. Restart the computer, and try again.")
             time.sleep(_PAUSE_SECONDS)
         return None
 
-    def publish(self, running: Running) -> None:
-        settings.write(self._address, running)
+    def publish(self, running: RunningApp) -> None:
+        settings.write(self._address_file, running)

@@ -16,18 +16,18 @@ from vitae_ledger.cli.web.api import ROUTES
 from vitae_ledger.cli.web.connections import trust_the_connection
 from vitae_ledger.cli.web.dispatcher import Dispatcher
 from vitae_ledger.cli.web.pages import Pages
-from vitae_ledger.cli.web.poller import Head
-from vitae_ledger.cli.web.reach.presence import Arrivals
-from vitae_ledger.cli.web.reach.state import LOOPBACK, Choice
-from vitae_ledger.cli.web.reach_controller import Sharing
+from vitae_ledger.cli.web.poller import ChronicleHead
+from vitae_ledger.cli.web.reach.presence import Presence
+from vitae_ledger.cli.web.reach.state import LOOPBACK, ReachChoice
+from vitae_ledger.cli.web.reach_controller import ReachController
 from vitae_ledger.cli.web.transport import limits, request_checks
-from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, is_forwarded, split_path, visitor_with
-from vitae_ledger.cli.web.transport.requests import Rejected, Request
+from vitae_ledger.cli.web.transport.access import HEADERS, Visitor, identify, is_forwarded, split_path
+from vitae_ledger.cli.web.transport.requests import HttpError, Request
 from vitae_ledger.cli.web.transport.responses import response_to
-from vitae_ledger.cli.web.transport.results import Reply, as_reply, failure, json_reply
-from vitae_ledger.cli.web.transport.routes import Work
+from vitae_ledger.cli.web.transport.results import RouteResult, as_result, error_result, json_result
+from vitae_ledger.cli.web.transport.routes import Route, WorkerKind
 from vitae_ledger.cli.web.transport.site import Site
-from vitae_ledger.cli.web.worker import Answering
+from vitae_ledger.cli.web.worker import WorkerClient
 
 # A page that has heard nothing for a little longer than this knows that it has lost the server.
 HOLD_SECONDS = 10
@@ -41,12 +41,12 @@ class _ShutOut(Exception):
     """It came through a proxy, though the owner has chosen a reach that has none."""
 
 
-class App:
-    def __init__(self, site: Site, new_worker: Callable[[], Answering], sharing: Sharing) -> None:
+class WebApp:
+    def __init__(self, site: Site, new_worker: Callable[[], WorkerClient], controller: ReachController) -> None:
         self._site, self._pages = site, Pages(site)
         self._dispatcher = Dispatcher(site, new_worker)
-        self._sharing, self._arrivals = sharing, Arrivals()
-        self._open = Counter[str]()
+        self._controller, self._presence = controller, Presence()
+        self._open_requests = Counter[str]()
         self._stopping = False
 
     def start(self) -> None:
@@ -54,11 +54,11 @@ class App:
 
     @property
     def is_quitting(self) -> bool:
-        return self._site.app is not None and self._site.app.quitting
+        return self._site.is_quitting
 
     async def stop_sharing(self) -> None:
         """Before the port is given up, so that the funnel never leads to another program."""
-        await asyncio.to_thread(self._sharing.close)
+        await asyncio.to_thread(self._controller.close)
 
     async def stop(self) -> None:
         """Lets the waiting pages go, and ends the workers."""
@@ -72,8 +72,8 @@ class App:
         http, visitor = HttpRequest(scope, receive), None
         token, path = split_path(self._site, scope["path"])
         try:
-            visitor = await self._admit(token, path, http)
-            response = await self._within_its_share(token, path, http, visitor)
+            visitor = await self._authenticate(token, path, http)
+            response = await self._respond_within_limits(token, path, http, visitor)
         except _NoLink:
             response = self._pages.nothing()
             # A proxy shares its connections among its visitors, so a stranger could keep one that a player began.
@@ -89,31 +89,31 @@ class App:
             response.headers["Connection"] = "close"
         await response(scope, receive, send)
 
-    def _visitor(self, token: str) -> Visitor | None:
-        return visitor_with(token, self._site, self._dispatcher.links())
+    def _identify(self, token: str) -> Visitor | None:
+        return identify(token, self._site, self._dispatcher.links())
 
     def _is_the_owners_listener(self, http: HttpRequest) -> bool:
         """Under `app`, the owner's link works on no other. The caller's address would not do: a tunnel's is local."""
         app = self._site.app
         if app is None:
             return True
-        return tuple(http.scope["server"]) == (LOOPBACK, app.remembered.owner_port) and not is_forwarded(http.headers)
+        return tuple(http.scope["server"]) == (LOOPBACK, app.saved.owner_port) and not is_forwarded(http.headers)
 
-    async def _look_again(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
-        await self._dispatcher.look(known, at_once=at_once)
-        if visitor := self._visitor(token):
+    async def _poll_and_identify(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
+        await self._dispatcher.poll(known, at_once=at_once)
+        if visitor := self._identify(token):
             return visitor
         raise _NoLink
 
-    async def _admit(self, token: str, path: str, http: HttpRequest) -> Visitor:
+    async def _authenticate(self, token: str, path: str, http: HttpRequest) -> Visitor:
         if self._site.reach.shuts_out_proxies and is_forwarded(http.headers):
             raise _ShutOut
         if not token:
             raise _NoLink
-        known = self._visitor(token)
-        if known and known.host and not self._is_the_owners_listener(http):
+        known = self._identify(token)
+        if known and known.is_owner and not self._is_the_owners_listener(http):
             # As slowly as for a wrong link.
-            await self._dispatcher.look(None, at_once=False)
+            await self._dispatcher.poll(None, at_once=False)
             raise _NoLink
         if known:
             trust_the_connection(http.scope)
@@ -121,83 +121,93 @@ class App:
         if known and known.seat is None and (http.method == "POST" or not path.startswith("/api/")):
             return known
         # Neither wrong links nor waiting pages cost the database anything: they share the watcher's next look.
-        return await self._look_again(token, known, at_once=known is not None and "after" not in http.query_params)
+        is_waiting = "after" in http.query_params
+        return await self._poll_and_identify(token, known, at_once=known is not None and not is_waiting)
 
-    async def _within_its_share(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
+    async def _respond_within_limits(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
         trust_the_connection(http.scope)
-        self._open[token] += 1
+        self._open_requests[token] += 1
         try:
-            if self._open[token] > (limits.MOST_OPEN_SHARED if visitor.shares_a_link else limits.MOST_OPEN):
-                raise Rejected(429, "This link has too many requests under way. Close some of its pages.")
+            if self._open_requests[token] > (limits.MOST_OPEN_SHARED if visitor.shares_a_link else limits.MOST_OPEN):
+                raise HttpError(429, "This link has too many requests under way. Close some of its pages.")
             return await self._respond(token, path, http, visitor)
-        except (Rejected, VitaeError) as error:
-            return response_to(http, failure(error, visitor))
+        except (HttpError, VitaeError) as error:
+            return response_to(http, error_result(error, visitor))
         finally:
-            self._open[token] -= 1
+            self._open_requests[token] -= 1
 
     async def _respond(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
         if path.startswith("/api/"):
             return response_to(http, await self._api(token, path.removeprefix("/api/"), http, visitor))
         return await self._pages.respond(token, path, http, visitor)
 
-    async def _api(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Reply:
+    async def _api(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> RouteResult:
+        """Check a request under api/, read its body, and run its route, in this process or in a worker."""
         method = "GET" if http.method == "HEAD" else http.method
         # Only a page asks under api/. A chat program that previews a link does not.
-        self._arrivals.note(token, http, self._site.reach)
-        route = request_checks.checked(ROUTES.get((method, path)), http, visitor, self._site)
-        data = await request_checks.body(route, http)
+        self._presence.note(token, http, self._site.reach)
+        route = request_checks.check_request(ROUTES.get((method, path)), http, visitor, self._site)
+        data = await request_checks.read_body(route, http)
         request = Request(method, path, dict(http.query_params), data, visitor, self._site)
-        if route.work is None:
-            request.arrivals = self._arrivals
-            reply = as_reply(route.view(request))
-            if reply.reach:
-                return await self._change_the_reach(reply.reach, http)
-            return await self._dispatcher.quit(anyway=reply.quits == "anyway") if reply.quits else reply
-        work = route.work if isinstance(route.work, Work) else route.work(request)
+        if route.worker is None:
+            return await self._run_in_the_server(route, request, http)
+        worker = route.worker if isinstance(route.worker, WorkerKind) else route.worker(request)
         if method == "POST":
             # A body can be slow to come, and the link may have ended meanwhile.
-            if visitor.seat:
-                await self._dispatcher.look(visitor, at_once=True)
-            if self._visitor(token) is None:
+            if not await self._link_still_holds(token, visitor, poll=True):
                 raise _NoLink
-            return await self._dispatcher.answer(work, request)
-        if path == "head" and (head := await self._next_head(token, http, visitor)):
-            return json_reply({"head": head.entries, "seal": head.seal})
-        reply = await self._dispatcher.answer(work, request)
+            return await self._dispatcher.answer(worker, request)
+        if path == "head" and (head := await self._wait_for_new_head(token, http, visitor)):
+            return json_result({"head": head.entries, "seal": head.seal})
+        result = await self._dispatcher.answer(worker, request)
         # Long work can outlast the link that asked for it.
-        if work is not Work.FOLLOWING and visitor.seat:
-            await self._dispatcher.look(visitor, at_once=True)
-        if self._visitor(token) is None:
-            if isinstance(reply.content, Path):
-                reply.content.unlink()
+        if not await self._link_still_holds(token, visitor, poll=worker is not WorkerKind.LIVE):
+            if isinstance(result.content, Path):
+                result.content.unlink()
             raise _NoLink
-        return reply
+        return result
 
-    async def _change_the_reach(self, choice: Choice, http: HttpRequest) -> Reply:
+    async def _link_still_holds(self, token: str, visitor: Visitor, *, poll: bool) -> bool:
+        """Return whether the token is still valid. With `poll`, a seat's link is first read afresh from the ledger."""
+        if poll and visitor.seat:
+            await self._dispatcher.poll(visitor, at_once=True)
+        return self._identify(token) is not None
+
+    async def _run_in_the_server(self, route: Route, request: Request, http: HttpRequest) -> RouteResult:
+        """Run a route that needs no worker, then change the reach or quit if its result asks for that."""
+        request.presence = self._presence
+        result = as_result(route.handler(request))
+        if result.reach:
+            return await self._change_the_reach(result.reach, http)
+        if result.quits:
+            return await self._dispatcher.quit(anyway=result.quits == "anyway")
+        return result
+
+    async def _change_the_reach(self, choice: ReachChoice, http: HttpRequest) -> RouteResult:
         """It takes effect even if it cannot be remembered, so that a full disk never keeps the page shared."""
         by_the_network = http.scope["server"][0] != LOOPBACK
         if (is_forwarded(http.headers) and not choice.has_a_proxy) or (by_the_network and choice.host == LOOPBACK):
             raise Refusal("That would shut this very page out. Choose it on the computer that runs Vitae.")
-        await self._sharing.choose(choice)
+        await self._controller.choose(choice)
         try:
             if self._site.app:
-                self._site.app.remember(reach=choice)
+                self._site.app.save(reach=choice)
         except StorageError as error:
-            return json_reply({"warning": f"This holds until Vitae quits, but it starts as before. {error.cause}"})
-        return json_reply({})
+            return json_result({"warning": f"This holds until Vitae quits, but it starts as before. {error.cause}"})
+        return json_result({})
 
-    async def _next_head(self, token: str, http: HttpRequest, visitor: Visitor) -> Head | None:
+    async def _wait_for_new_head(self, token: str, http: HttpRequest, visitor: Visitor) -> ChronicleHead | None:
         """Waits until the seal is another than `after`. None if the page cannot go on as it is: a worker says why."""
         until = time.monotonic() + (0 if http.query_params.get("hold") == "false" else HOLD_SECONDS)
         hung_up = asyncio.ensure_future(http.receive())
         try:
-            while head := self._dispatcher.head(visitor.place):
+            while head := self._dispatcher.head(visitor.ref):
                 if http.query_params.get("era", head.era) != head.era:
                     return None
                 waited = hung_up.done() or self._stopping or time.monotonic() >= until
                 if waited or head.seal != http.query_params.get("after"):
                     break
-                visitor = await self._look_again(token, visitor, at_once=False)
+                visitor = await self._poll_and_identify(token, visitor, at_once=False)
         finally:
             hung_up.cancel()
         return head

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 from vitae_ledger import BadInput, Ledger, StorageError, files
-from vitae_ledger.cli.web.shelf import Place, Shelf
+from vitae_ledger.cli.web.shelf import ChronicleRef, Shelf
 from vitae_ledger.text import plain
 
 # After a backup, and after a failure too, since each try may fill the disk that the chronicle is on.
@@ -42,14 +42,14 @@ class BackupsFolder(NamedTuple):
         return None
 
 
-def typed_path(text: str) -> Path:
+def parse_folder(text: str) -> Path:
     # Windows copies a path with quotes around it.
     if not (path := text.strip().strip('"')):
         raise BadInput("Name a folder for the backups.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib raises on an unknown ~name.
 
 
-def usable_folder(folder: Path, shelf: Shelf) -> str:
+def prepare_folder(folder: Path, shelf: Shelf) -> str:
     """A folder that the user chooses for backups, made if need be, and tried."""
     with files.file_errors(folder):
         if folder.resolve() == Path(shelf.location).resolve():
@@ -65,7 +65,7 @@ class _Failure(NamedTuple):
     message: str
 
 
-class Keeper:
+class BackupRunner:
     """It lives in a worker of its own, so that no tap waits for it."""
 
     def __init__(self) -> None:
@@ -79,7 +79,9 @@ class Keeper:
         """Its last failure says nothing of it, now that it has been restored."""
         self._failures.pop(chronicle_id, None)
 
-    def back_up(self, shelf: Shelf, folder: BackupsFolder, *, only_due: bool, served: Container[Place] = ()) -> None:
+    def back_up(
+        self, shelf: Shelf, folder: BackupsFolder, *, only_due: bool, served: Container[ChronicleRef] = ()
+    ) -> None:
         """Back up each chronicle that has changed. One that fails does not stop the others.
 
         A chronicle that is missing fails too, unless its file was removed before it could be `served` in this run.
@@ -88,29 +90,27 @@ class Keeper:
             _load_all_that_a_backup_needs()
         earlier, self._failures = self._failures, {}
         found = shelf.contents()
-        missed = {
-            key: place for key, place in found.missing.items() if place in served or Path(place.location).exists()
-        }
-        for chronicle_id, place in (found.places | missed).items():
+        missed = {key: ref for key, ref in found.missing.items() if ref in served or Path(ref.location).exists()}
+        for chronicle_id, ref in (found.refs | missed).items():
             failure = earlier.get(chronicle_id)
             if only_due and failure and failure.folder == folder and time.time() - failure.when < PAUSE_SECONDS:
                 self._failures[chronicle_id] = failure
                 continue
             try:
-                _back_up(place, chronicle_id, folder, only_due=only_due)
+                _back_up(ref, chronicle_id, folder, only_due=only_due)
             except StorageError as error:
-                message = f"{place.title} was not backed up. {error.cause}"
+                message = f"{ref.title} was not backed up. {error.cause}"
                 self._failures[chronicle_id] = _Failure(folder, time.time(), message)
                 # The log may be on the disk that is full.
                 with suppress(OSError):
                     print(f"{time.strftime('%Y-%m-%d %H:%M')} {plain(message)}", file=sys.stderr)
 
 
-def _back_up(place: Place, chronicle_id: str, folder: BackupsFolder, *, only_due: bool) -> None:
-    backups = files.DailyBackups(folder.path, chronicle_id, place.title)
+def _back_up(ref: ChronicleRef, chronicle_id: str, folder: BackupsFolder, *, only_due: bool) -> None:
+    backups = files.DailyBackups(folder.path, chronicle_id, ref.title)
     if only_due and (age := backups.age()) is not None and age < PAUSE_SECONDS:
         return
-    with files.stored_copy(place.location, chronicle_id) as copy:
+    with files.stored_copy(ref.location, chronicle_id) as copy:
         if not backups.are_up_to_date(copy):
             folder.make_ready()
             backups.make(copy, datetime.date.today())

@@ -53,19 +53,19 @@ class Connections:
         self._open.add(connection)
         self._strangers[connection] = connection.loop.call_later(limits.LINK_PATIENCE_SECONDS, self._drop, connection)
 
-    def stop_the_clock(self, connection: "Connection") -> None:
+    def trust(self, connection: "Connection") -> None:
         if timer := self._strangers.pop(connection, None):
             timer.cancel()
 
     def remove(self, connection: "Connection") -> None:
-        self.stop_the_clock(connection)
+        self.trust(connection)
         self._open.discard(connection)
 
     def _drop(self, connection: "Connection") -> None:
         self.remove(connection)
         connection.transport.abort()
 
-    def end_those_from_the_network(self) -> None:
+    def close_non_local(self) -> None:
         """A request that is under way still gets its answer."""
         for connection in list(self._open):
             if not (connection.server and ipaddress.ip_address(connection.server[0]).is_loopback):
@@ -73,17 +73,17 @@ class Connections:
 
 
 class Connection(H11Protocol):
-    def __init__(self, others: Connections) -> None:
+    def __init__(self, pool: Connections) -> None:
         # uvicorn gives each request a copy of this dictionary, as its `state`.
-        super().__init__(others.config, others.state, {"trust": lambda: others.stop_the_clock(self)})
-        self._others = others
+        super().__init__(pool.config, pool.state, {"trust": lambda: pool.trust(self)})
+        self._pool = pool
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._others.add(self)
+        self._pool.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._others.remove(self)
+        self._pool.remove(self)
         super().connection_lost(exc)
 
 

@@ -13,7 +13,7 @@ from vitae_ledger.cli.web.reach.state import EVERY_ADDRESS, LOOPBACK, address_of
 _TRIES, _PAUSE_SECONDS = 10, 0.05
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def _bind_socket(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
@@ -33,30 +33,30 @@ def _bound(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _sockets(host: str, port: int) -> list[socket.socket]:
+def _bind_sockets(host: str, port: int) -> list[socket.socket]:
     """The one that was asked for comes first. The last takes loopback's connections, for the browser and the funnel."""
     if host == EVERY_ADDRESS:
         # Windows and macOS would let us in beside another program, which would then get the funnel's visitors.
-        with _bound(LOOPBACK, port) as trial:
+        with _bind_socket(LOOPBACK, port) as trial:
             port = trial.getsockname()[1]
-    asked_for = _bound(host, port)
+    asked_for = _bind_socket(host, port)
     ip, port = asked_for.getsockname()[:2]
     if ip == LOOPBACK:
         return [asked_for]
     # Linux refuses loopback beside every address, which covers it already. Beside any other, any port will do.
     for local_port in [port] if ip == EVERY_ADDRESS else [port, 0]:
         with suppress(Refusal):
-            return [asked_for, _bound(LOOPBACK, local_port)]
+            return [asked_for, _bind_socket(LOOPBACK, local_port)]
     return [asked_for]
 
 
 class Listener:
     def __init__(self, host: str, port: int) -> None:
-        self._admitting: list[asyncio.Task[None]] = []
+        self._accepting: list[asyncio.Task[None]] = []
         self._bind(host, port)
 
     def _bind(self, host: str, port: int) -> None:
-        self._sockets = _sockets(host, port)
+        self._sockets = _bind_sockets(host, port)
         ip, self.port = self._sockets[0].getsockname()[:2]
         self.ip, self.family = ipaddress.ip_address(ip), self._sockets[0].family
         self.loopback_port: int = self._sockets[-1].getsockname()[1]
@@ -76,12 +76,12 @@ class Listener:
 
     def start(self, connections: Connections) -> None:
         self._connections = connections
-        self._admitting = [asyncio.create_task(self._admit(one)) for one in self._sockets]
+        self._accepting = [asyncio.create_task(self._accept_connections(one)) for one in self._sockets]
 
     async def stop(self) -> None:
-        for task in self._admitting:
+        for task in self._accepting:
             task.cancel()
-        await asyncio.gather(*self._admitting, return_exceptions=True)
+        await asyncio.gather(*self._accepting, return_exceptions=True)
         self.close()
 
     def close(self) -> None:
@@ -99,7 +99,7 @@ class Listener:
         finally:
             self.start(self._connections)
         if self.ip.is_loopback:
-            self._connections.end_those_from_the_network()
+            self._connections.close_non_local()
 
     async def _bind_again(self, host: str) -> None:
         """A process that is just being started holds a copy of the closed socket for a moment."""
@@ -109,7 +109,7 @@ class Listener:
             await asyncio.sleep(_PAUSE_SECONDS)
         return self._bind(host, self.port)
 
-    async def _admit(self, listening: socket.socket) -> None:
+    async def _accept_connections(self, listening: socket.socket) -> None:
         """On Windows, asyncio's own loop closes the listener for good when one phone drops while it connects."""
         loop = asyncio.get_running_loop()
         while True:

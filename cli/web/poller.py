@@ -13,7 +13,7 @@ INTERVAL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Head:
+class ChronicleHead:
     chronicle: str
     entries: int
     seal: str
@@ -21,21 +21,21 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Look:
+class PollResult:
     """By title. A chronicle that cannot be read has no head, and keeps the links that it last had."""
 
-    heads: dict[str, Head] = field(default_factory=dict)
+    heads: dict[str, ChronicleHead] = field(default_factory=dict)
     links: dict[str, Links] = field(default_factory=dict)
 
 
-class Watcher:
+class LedgerPoller:
     def __init__(self, location: str, only: str | None, closed: Container[str]) -> None:
         """`only` is the title of the one chronicle to watch. While the location is among the `closed`, none is."""
-        self.latest = Look()
+        self.latest = PollResult()
         self._location, self._only, self._closed = location, only, closed
         self._ledger = Ledger(location)
         self._thread = ThreadPoolExecutor(1)
-        self._next: asyncio.Task[Look] | None = None
+        self._next: asyncio.Task[PollResult] | None = None
         self._one_at_a_time = asyncio.Lock()
         self._hurry = asyncio.Event()
         self._due = 0.0
@@ -43,14 +43,14 @@ class Watcher:
     def hurry(self) -> None:
         self._hurry.set()
 
-    async def look(self, *, at_once: bool) -> Look:
+    async def poll(self, *, at_once: bool) -> PollResult:
         """A look that begins after this call, so that it misses nothing. All who wait for it share it."""
         if at_once:
             self.hurry()
-        self._next = self._next or asyncio.create_task(self._take_turn())
+        self._next = self._next or asyncio.create_task(self._poll_when_due())
         return await asyncio.shield(self._next)
 
-    async def _take_turn(self) -> Look:
+    async def _poll_when_due(self) -> PollResult:
         loop = asyncio.get_running_loop()
         async with self._one_at_a_time:
             with suppress(TimeoutError):
@@ -58,23 +58,23 @@ class Watcher:
                     await self._hurry.wait()
             self._hurry.clear()
             self._next = None
-            self.latest = await loop.run_in_executor(self._thread, self._look)
+            self.latest = await loop.run_in_executor(self._thread, self._read_ledger)
             self._due = loop.time() + INTERVAL_SECONDS
             return self.latest
 
-    def _look(self) -> Look:
-        look = Look({}, dict(self.latest.links))
+    def _read_ledger(self) -> PollResult:
+        result = PollResult({}, dict(self.latest.links))
         if self._location in self._closed:
             self._ledger.close()
             self._ledger = Ledger(self._location)
-            return look
+            return result
         with suppress(VitaeError), self._ledger.one_command():
             for title in (title for title in self._ledger.titles if self._only in (None, title)):
                 with suppress(VitaeError):
                     chronicle = self._ledger.chronicle(title)
-                    look.links[title] = chronicle.links()
-                    look.heads[title] = Head(chronicle.id, chronicle.entries, chronicle.seal, chronicle.era)
-        return look
+                    result.links[title] = chronicle.links()
+                    result.heads[title] = ChronicleHead(chronicle.id, chronicle.entries, chronicle.seal, chronicle.era)
+        return result
 
     def close(self) -> None:
         self._thread.shutdown()

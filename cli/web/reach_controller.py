@@ -9,42 +9,42 @@ from msgspec.structs import replace
 from vitae_ledger.cli.web.listener import Listener
 from vitae_ledger.cli.web.reach.funnel import Funnel
 from vitae_ledger.cli.web.reach.networks import networks
-from vitae_ledger.cli.web.reach.state import Choice, FunnelState, Network, SetBy, Standing, address_of
+from vitae_ledger.cli.web.reach.state import FunnelState, Network, Reach, ReachChoice, SetBy, address_of
 from vitae_ledger.cli.web.transport.site import Site
 
 # How soon a new address from the router is noticed.
-LOOK_SECONDS = 2
+POLL_SECONDS = 2
 
 
-class Sharing:
+class ReachController:
     """It keeps `site.reach` true, from threads of its own, since the links are printed before the server runs."""
 
-    def __init__(self, site: Site, listener: Listener, choice: Choice, set_by: SetBy) -> None:
+    def __init__(self, site: Site, listener: Listener, choice: ReachChoice, set_by: SetBy) -> None:
         self.listener, self._site = listener, site
         self._funnel: Funnel | None = None
         self._changed, self._closed, self._one_at_a_time = Condition(), Event(), asyncio.Lock()
         on_no_network = choice.kind == "wifi" and listener.ip.is_loopback
-        self._take(replace(choice, kind="computer") if on_no_network else choice, set_by)
-        Thread(target=self._follow_the_address, daemon=True).start()
+        self._apply(replace(choice, kind="computer") if on_no_network else choice, set_by)
+        Thread(target=self._poll_networks, daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
         self._stop_the_funnel()
 
-    async def choose(self, choice: Choice) -> None:
+    async def choose(self, choice: ReachChoice) -> None:
         """The owner's choice. If it is refused, nothing has changed."""
         async with self._one_at_a_time:
             if choice.host != self._choice.host:
                 await self.listener.move_to(choice.host)
-            await asyncio.to_thread(self._take, choice, "owner")
+            await asyncio.to_thread(self._apply, choice, "owner")
 
-    def wait_for_the_funnel(self, past: FunnelState | None, seconds: float | None) -> FunnelState | None:
+    def wait_for_the_funnel(self, previous: FunnelState | None, seconds: float | None) -> FunnelState | None:
         """Its state, once that is another than `past`, or after so long. None if there is no funnel."""
         with self._changed:
-            self._changed.wait_for(lambda: self._site.reach.funnel != past, seconds)
+            self._changed.wait_for(lambda: self._site.reach.funnel != previous, seconds)
             return self._site.reach.funnel
 
-    def _take(self, choice: Choice, set_by: SetBy) -> None:
+    def _apply(self, choice: ReachChoice, set_by: SetBy) -> None:
         # One that does not share yet is begun again, so that choosing it anew tries at once.
         if not (choice.kind == "internet" and self._funnel and self._funnel.state.address):
             self._stop_the_funnel()
@@ -60,13 +60,13 @@ class Sharing:
         if funnel:
             funnel.stop()
 
-    def _follow_the_address(self) -> None:
-        while not self._closed.wait(LOOK_SECONDS):
+    def _poll_networks(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
             # An adapter can vanish while it is being read.
             with suppress(OSError):
                 self._refresh()
 
-    def _on_the_network(self) -> tuple[str | None, tuple[Network, ...]]:
+    def _wifi_and_networks(self) -> tuple[str | None, tuple[Network, ...]]:
         """The listener's address on the Wi-Fi, if it has one, and the networks that could be chosen instead."""
         listener = self.listener
         if listener.ip.is_unspecified:
@@ -76,10 +76,10 @@ class Sharing:
 
     def _refresh(self) -> None:
         with self._changed:
-            ip, found = self._on_the_network()
+            ip, found = self._wifi_and_networks()
             wifi = address_of(ip, self.listener.port) if ip else ""
             funnel = self._funnel.state if self._funnel else None
-            standing = Standing(self._choice, self._set_by, self.listener.local, wifi, found, funnel)
-            if standing != self._site.reach:
-                self._site.offer(standing)
+            reach = Reach(self._choice, self._set_by, self.listener.local, wifi, found, funnel)
+            if reach != self._site.reach:
+                self._site.set_reach(reach)
                 self._changed.notify_all()

@@ -8,10 +8,10 @@ from contextlib import AbstractContextManager, closing, suppress
 
 import uvicorn
 
-from vitae_ledger.cli.web.asgi import App
+from vitae_ledger.cli.web.asgi import WebApp
 from vitae_ledger.cli.web.connections import Connections, allow_many_connections
 from vitae_ledger.cli.web.listener import Listener
-from vitae_ledger.cli.web.reach_controller import Sharing
+from vitae_ledger.cli.web.reach_controller import ReachController
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import WorkerProcess
 
@@ -20,7 +20,7 @@ _KEEP_ALIVE_SECONDS = 130
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: App, listeners: list[Listener]) -> None:
+    def __init__(self, app: WebApp, listeners: list[Listener]) -> None:
         self._app, self._listeners = app, listeners
         # Nothing is logged of requests, since each address holds a token.
         config = uvicorn.Config(
@@ -59,9 +59,9 @@ def until_stopped() -> AbstractContextManager[None]:
     return suppress(KeyboardInterrupt)
 
 
-def serve(site: Site, sharing: Sharing, *more: Listener) -> None:
+def serve(site: Site, controller: ReachController, *more: Listener) -> None:
     allow_many_connections()
     # Otherwise a starting worker would import the working folder's files.
     os.environ["PYTHONSAFEPATH"] = "1"
-    with closing(App(site, WorkerProcess, sharing)) as app:
-        Server(app, [sharing.listener, *more]).run()
+    with closing(WebApp(site, WorkerProcess, controller)) as app:
+        Server(app, [controller.listener, *more]).run()

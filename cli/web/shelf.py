@@ -10,7 +10,7 @@ from vitae_ledger import Ledger, Refusal, StorageError, files
 from vitae_ledger.text import fold
 
 
-class Place(NamedTuple):
+class ChronicleRef(NamedTuple):
     """Where a chronicle is: its ledger's location, and its title there."""
 
     location: str
@@ -29,15 +29,15 @@ class OpenLedgers(dict[str, Ledger]):
 
 
 @dataclass(frozen=True)
-class Contents:
+class ShelfContents:
     # By chronicle id: those that are found, and those that were there once but are not found now.
-    places: dict[str, Place]
-    missing: dict[str, Place]
+    refs: dict[str, ChronicleRef]
+    missing: dict[str, ChronicleRef]
     # Why some files are left out.
     troubles: list[str]
 
-    def titled(self, title: str) -> Place | None:
-        return next((place for place in self.places.values() if fold(place.title) == fold(title)), None)
+    def by_title(self, title: str) -> ChronicleRef | None:
+        return next((ref for ref in self.refs.values() if fold(ref.title) == fold(title)), None)
 
 
 @dataclass(frozen=True)
@@ -46,28 +46,28 @@ class Shelf:
     location: str
     apart: bool = False
     # Where each chronicle was last found, by its id. A damaged file cannot say which it held.
-    known: dict[str, Place] = field(default_factory=dict)
+    known: dict[str, ChronicleRef] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return self.location if self.apart else shown(self.location)
+        return self.location if self.apart else display_location(self.location)
 
     def known_locations(self) -> set[str]:
-        return {place.location for place in self.known.values()} if self.apart else {self.location}
+        return {ref.location for ref in self.known.values()} if self.apart else {self.location}
 
     def file_names(self) -> dict[str, tuple[str, str]]:
         """`known`, to be kept for the next start, by when the folder may have moved."""
-        return {key: (Path(place.location).name, place.title) for key, place in self.known.items() if self.apart}
+        return {key: (Path(ref.location).name, ref.title) for key, ref in self.known.items() if self.apart}
 
-    def recall(self, file_names: dict[str, tuple[str, str]]) -> None:
+    def load_file_names(self, file_names: dict[str, tuple[str, str]]) -> None:
         for key, (name, title) in file_names.items():
-            self.known[key] = Place(str(Path(self.location, name)), title)
+            self.known[key] = ChronicleRef(str(Path(self.location, name)), title)
 
     def locations(self) -> list[str]:
         """Shortest name first, since "NAME - Copy" is seldom the original."""
         found = map(str, files.vitae_files(Path(self.location))) if self.apart else [self.location]
         return sorted(found, key=lambda name: (len(name), name))
 
-    def contents(self) -> Contents:
+    def contents(self) -> ShelfContents:
         """As they are on the disk now. Nothing is migrated, and one bad file hides no other."""
         titles, unreadable = dict[str, dict[str, str]](), dict[str, str]()
         for location in self.locations():
@@ -77,18 +77,18 @@ class Shelf:
                 unreadable[location] = error.cause
         # A chronicle stays with its own file, even a damaged one, whatever copies of it were made by hand.
         owners = {
-            key: place
-            for key, place in self.known.items()
-            if place.location in unreadable or key in titles.get(place.location, ())
+            key: ref
+            for key, ref in self.known.items()
+            if ref.location in unreadable or key in titles.get(ref.location, ())
         }
-        places, troubles = dict[str, Place](), list(unreadable.values())
+        refs, troubles = dict[str, ChronicleRef](), list(unreadable.values())
         for location, held in titles.items():
             for key, title in held.items():
-                if (own := owners.setdefault(key, Place(location, title))).location == location:
-                    places[key] = own
+                if (own := owners.setdefault(key, ChronicleRef(location, title))).location == location:
+                    refs[key] = own
                 else:
                     troubles.append(f"{location} is left alone, since {title} is kept in {own.location}.")
-        return Contents(places, {key: place for key, place in self.known.items() if key not in places}, troubles)
+        return ShelfContents(refs, {key: ref for key, ref in self.known.items() if key not in refs}, troubles)
 
     def location_for(self, title: str) -> str:
         """Where a new chronicle goes."""
@@ -96,14 +96,14 @@ class Shelf:
             return self.location
         return str(Path(self.location, f"{files.file_stem(title)} {secrets.token_hex(3)}.vitae"))
 
-    def check_is_free(self, title: str) -> None:
+    def check_title_is_free(self, title: str) -> None:
         """A ledger checks its own titles, but knows nothing of the files beside it."""
-        if self.apart and (taken := self.contents().titled(title)):
+        if self.apart and (taken := self.contents().by_title(title)):
             raise Refusal(f"You have a chronicle called '{taken.title}' already.", "title_taken")
 
 
 @cache
-def shown(location: str) -> str:
+def display_location(location: str) -> str:
     """A file's whole path, or a database's address without its password."""
     with Ledger(location) as ledger:
         return str(ledger) if "://" in location else str(Path(str(ledger)).absolute())

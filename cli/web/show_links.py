@@ -10,8 +10,8 @@ from vitae_ledger import Refusal
 from vitae_ledger.cli.given_links import NO_SEAT, given_links
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.cli.terminal.reply import Reply, echo, show
-from vitae_ledger.cli.web.reach.state import FunnelState, Standing
-from vitae_ledger.cli.web.reach_controller import Sharing
+from vitae_ledger.cli.web.reach.state import FunnelState, Reach
+from vitae_ledger.cli.web.reach_controller import ReachController
 from vitae_ledger.cli.web.transport.site import Site
 
 # How long --share waits for Tailscale where nobody is at a terminal to follow its link.
@@ -20,7 +20,7 @@ SHARE_PATIENCE_SECONDS = 30
 _BROWSER_PATIENCE_SECONDS = 5
 
 
-def announce(links: dict[str, str], heading: str, advice: str, *, as_json: bool) -> None:
+def print_links(links: dict[str, str], heading: str, advice: str, *, as_json: bool) -> None:
     lines = [
         *wrapped(heading, bold=True),
         f"  Storyteller  {links['storyteller_url']}",
@@ -30,30 +30,30 @@ def announce(links: dict[str, str], heading: str, advice: str, *, as_json: bool)
     show(Reply(links, lambda: lines), as_json=as_json)
 
 
-def _in_words(funnel: FunnelState) -> str:
+def _describe_funnel(funnel: FunnelState) -> str:
     words = " ".join(funnel.words.split()) or "Tailscale has not answered."
     return words if funnel.link in words else f"{words} See {funnel.link}"
 
 
-def wait_until_shared(sharing: Sharing, *, at_a_terminal: bool) -> None:
+def wait_until_shared(controller: ReachController, *, at_a_terminal: bool) -> None:
     """For --share. While Tailscale waits for the user to follow its link, so does this."""
     deadline, funnel = time.monotonic() + SHARE_PATIENCE_SECONDS, FunnelState("starting")
     while not funnel.address:
         if funnel.gave_up or (time.monotonic() > deadline and not (at_a_terminal and funnel.link)):
-            raise Refusal(f"Nothing is shared. {_in_words(funnel)}", "not_shared")
+            raise Refusal(f"Nothing is shared. {_describe_funnel(funnel)}", "not_shared")
         # In short waits, since Windows lets no Ctrl-C into one.
-        before, funnel = funnel, sharing.wait_for_the_funnel(funnel, 0.5) or funnel
+        before, funnel = funnel, controller.wait_for_the_funnel(funnel, 0.5) or funnel
         if funnel != before and funnel.link and not funnel.gave_up:
             echo(["Tailscale needs you, and Vitae waits for it:", *funnel.words.splitlines()], to_stderr=True)
 
 
-def about_the_reach(reach: Standing) -> str:
+def describe_reach(reach: Reach) -> str:
     if reach.choice.kind == "own":
         return f"Your proxy must pass them on to {(reach.wifi or reach.local).rstrip('/')}."
     if reach.funnel and reach.funnel.address:
         return "They are shared on the internet through Tailscale Funnel, which is experimental."
     if reach.funnel:
-        return f"They are not on the internet yet. {_in_words(reach.funnel)} The page says when they are."
+        return f"They are not on the internet yet. {_describe_funnel(reach.funnel)} The page says when they are."
     if reach.choice.kind == "computer":
         fixed = reach.set_by == "options"
         return "They open on this computer only." + ("" if fixed else " For phones, tap Invite, under Chronicle.")
@@ -65,9 +65,9 @@ def about_the_reach(reach: Standing) -> str:
     return f"They work while this computer keeps its address. This is plain HTTP, for a network that you trust.{offer}"
 
 
-def give_out_the_shared_link(site: Site) -> str:
+def note_shared_link(site: Site) -> str:
     """Keep the address at which it is printed. Returns what to say if it was given out at one that is gone."""
-    for chronicle_id in [key for key, place in site.shelf.known.items() if place == site.latest]:
+    for chronicle_id in [key for key, ref in site.shelf.known.items() if ref == site.latest_ref]:
         token = site.settings[site.shelf.known[chronicle_id]].table_token
         with given_links(chronicle_id) as given:
             if site.reach.has_moved_from(*(earlier := given.addresses_of(NO_SEAT, token))):

@@ -17,10 +17,10 @@ from typing import NamedTuple, Protocol, cast
 from vitae_ledger import VitaeError
 from vitae_ledger.cli.rates import WriteRates
 from vitae_ledger.cli.web.api import ROUTES
-from vitae_ledger.cli.web.auto_backups import Keeper
+from vitae_ledger.cli.web.auto_backups import BackupRunner
 from vitae_ledger.cli.web.shelf import OpenLedgers
-from vitae_ledger.cli.web.transport.requests import Rejected, Request
-from vitae_ledger.cli.web.transport.results import Reply, as_reply, failure
+from vitae_ledger.cli.web.transport.requests import HttpError, Request
+from vitae_ledger.cli.web.transport.results import RouteResult, as_result, error_result
 
 # About 150 MB of objects.
 _MOST_BLOCKS = 1_500_000
@@ -29,19 +29,21 @@ _SECONDS_TO_FINISH = 3
 
 class Worker:
     def __init__(self) -> None:
-        self._ledgers, self._rates, self._keeper = OpenLedgers(), WriteRates(), Keeper()
+        self._ledgers, self._rates, self._backup_runner = OpenLedgers(), WriteRates(), BackupRunner()
 
-    def answer(self, request: Request) -> Reply:
-        request.ledgers, request.rates, request.keeper = self._ledgers, self._rates, self._keeper
-        place = request.visitor.place
+    def answer(self, request: Request) -> RouteResult:
+        request.ledgers, request.rates, request.backup_runner = self._ledgers, self._rates, self._backup_runner
+        ref = request.visitor.ref
         try:
-            with self._ledgers[place.location].one_command() if place else nullcontext():
-                return as_reply(ROUTES[request.method, request.path].view(request))
-        except (VitaeError, Rejected) as error:
-            return failure(error, request.visitor)
+            with self._ledgers[ref.location].one_command() if ref else nullcontext():
+                return as_result(ROUTES[request.method, request.path].handler(request))
+        except (VitaeError, HttpError) as error:
+            return error_result(error, request.visitor)
         except Exception:
             traceback.print_exc()
-            return failure(Rejected(500, "Vitae failed at that. Its terminal or its log says why."), request.visitor)
+            return error_result(
+                HttpError(500, "Vitae failed at that. Its terminal or its log says why."), request.visitor
+            )
 
     def close(self) -> None:
         for ledger in self._ledgers.values():
@@ -55,37 +57,37 @@ def answer_requests(server: Connection) -> None:
     """All that a worker's process does, until the server closes the pipe."""
     # Ctrl-C reaches every process on the terminal, and it is the server's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_end_with_the_server, daemon=True).start()
+    Thread(target=_exit_with_the_server, daemon=True).start()
     # Reading entries makes many objects and no cycles, so frequent collections would only cost time.
     gc.freeze()
     gc.set_threshold(50_000)
-    gc.callbacks.append(_weigh)
+    gc.callbacks.append(_note_memory_use)
     with closing(Worker()) as worker, suppress(EOFError, OSError):
         server.send("ready")
         while True:
             server.send(replace(worker.answer(server.recv()), bloated=_bloated))
 
 
-def _weigh(*_: object) -> None:
+def _note_memory_use(*_: object) -> None:
     """The collector calls it as objects pile up, so it sees the peak."""
     global _bloated
     _bloated = _bloated or sys.getallocatedblocks() > _MOST_BLOCKS
 
 
-def _end_with_the_server() -> None:
+def _exit_with_the_server() -> None:
     """A busy worker would outlive a server that is killed."""
     if server := multiprocessing.parent_process():
         wait([server.sentinel])
         os._exit(1)
 
 
-class Answering(Protocol):
-    def submit(self, request: Request) -> Future[Reply]: ...
+class WorkerClient(Protocol):
+    def submit(self, request: Request) -> Future[RouteResult]: ...
 
     def stop(self) -> None: ...
 
 
-class _Running(NamedTuple):
+class _Subprocess(NamedTuple):
     process: BaseProcess
     pipe: Connection
 
@@ -96,14 +98,14 @@ class _Running(NamedTuple):
         self.pipe.recv()
 
 
-def _start() -> _Running:
+def _start() -> _Subprocess:
     # A fork would share the server's sockets and its connections to the ledger.
     spawn = multiprocessing.get_context("spawn")
     pipe, its_end = spawn.Pipe()
     process = spawn.Process(target=answer_requests, args=[its_end], daemon=True)
     with its_end:
         process.start()
-    return _Running(process, pipe)
+    return _Subprocess(process, pipe)
 
 
 class WorkerProcess:
@@ -114,53 +116,53 @@ class WorkerProcess:
 
     def __init__(self) -> None:
         # Its one thread talks to the process.
-        self._line = ThreadPoolExecutor(1)
-        self._running: _Running | None = None
-        self._last_in_line: Future[Reply] | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._subprocess: _Subprocess | None = None
+        self._newest_result: Future[RouteResult] | None = None
         self._killed = False
 
-    def submit(self, request: Request) -> Future[Reply]:
-        self._last_in_line = answer = self._line.submit(self._answer, request)
-        self._line.submit(self._end_if_bloated, answer)
+    def submit(self, request: Request) -> Future[RouteResult]:
+        self._newest_result = answer = self._thread.submit(self._answer, request)
+        self._thread.submit(self._end_if_bloated, answer)
         return answer
 
-    def _answer(self, request: Request) -> Reply:
+    def _answer(self, request: Request) -> RouteResult:
         if self._killed:
             raise BrokenExecutor
-        if self._running and not self._running.process.is_alive():
+        if self._subprocess and not self._subprocess.process.is_alive():
             self._end()
-        starting = self._running is None
-        self._running = running = self._running or _start()
+        starting = self._subprocess is None
+        self._subprocess = child = self._subprocess or _start()
         try:
             if starting:
-                running.wait_until_ready()
+                child.wait_until_ready()
             # It was stopped before there was a process to kill.
             if self._killed:
                 raise EOFError
-            running.pipe.send(request)
-            return cast(Reply, running.pipe.recv())
+            child.pipe.send(request)
+            return cast(RouteResult, child.pipe.recv())
         except (EOFError, OSError) as error:
             self._end()
             raise BrokenExecutor from error
 
-    def _end_if_bloated(self, answer: Future[Reply]) -> None:
+    def _end_if_bloated(self, answer: Future[RouteResult]) -> None:
         """Its preview goes with it, and is worked out again if it is confirmed."""
-        if answer is self._last_in_line and not (answer.cancelled() or answer.exception()) and answer.result().bloated:
+        if answer is self._newest_result and not (answer.cancelled() or answer.exception()) and answer.result().bloated:
             self._end()
 
     def _end(self) -> None:
-        if self._running:
-            self._running.pipe.close()
-            self._running.process.join()
-            self._running = None
+        if self._subprocess:
+            self._subprocess.pipe.close()
+            self._subprocess.process.join()
+            self._subprocess = None
 
     def stop(self) -> None:
         """Long work is cut short, which records none of it."""
-        ending = self._line.submit(self._end)
+        ending = self._thread.submit(self._end)
         try:
             ending.result(_SECONDS_TO_FINISH)
         except TimeoutError:
             self._killed = True
-            if running := self._running:
-                running.process.kill()
-        self._line.shutdown()
+            if child := self._subprocess:
+                child.process.kill()
+        self._thread.shutdown()

@@ -14,7 +14,7 @@ from vitae_ledger.cli import settings
 from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.web.listener import Listener
 from vitae_ledger.cli.web.shelf import Shelf
-from vitae_ledger.cli.web.transport.site import AppRun, Remembered, Site
+from vitae_ledger.cli.web.transport.site import AppRun, AppSettings, Site
 
 
 @contextmanager
@@ -52,11 +52,11 @@ def app_site(ledger=None):
     folders.chronicles().mkdir(parents=True, exist_ok=True)
     with closing(Listener("127.0.0.1", 0)) as players, closing(Listener("127.0.0.1", 0)) as owners:
         file, ports = folders.runs() / "test.json", (players.port, owners.port)
-        kept = replace(settings.read(file, Remembered) or Remembered(), port=ports[0], owner_port=ports[1])
+        kept = replace(settings.read(file, AppSettings) or AppSettings(), port=ports[0], owner_port=ports[1])
         app = AppRun(file, kept, folders.usual_backups())
         site = Site(shelf, app=app)
-        shelf.recall(kept.files)
-        site.load_links(shelf.contents().places)
+        shelf.load_file_names(kept.files)
+        site.load_links(shelf.contents().refs)
         with served(site, players, owners):
             owner = Link(app.owners_address.rstrip("/"), app.key)
             owner.players = players.local.rstrip("/")

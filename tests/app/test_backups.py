@@ -16,7 +16,7 @@ from tests.web.serving import site_of
 from vitae_ledger import files
 from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.web import dispatcher
-from vitae_ledger.cli.web.auto_backups import BackupsFolder, Keeper
+from vitae_ledger.cli.web.auto_backups import BackupRunner, BackupsFolder
 from vitae_ledger.cli.web.shelf import Shelf
 
 FOLDER = BackupsFolder(Path("backups"), chosen=False)
@@ -64,7 +64,7 @@ def test_a_copy_holds_nothing_that_was_recorded_while_it_was_written(any_table):
 def test_one_is_due_when_the_chronicle_has_changed_and_the_last_is_ten_minutes_old(table):
     def due():
         """The entries in the backup, and whether it is new."""
-        Keeper().back_up(Shelf(table.location), FOLDER, only_due=True)
+        BackupRunner().back_up(Shelf(table.location), FOLDER, only_due=True)
         (file,) = FOLDER.path.iterdir()
         return entries_in(file), time.time() - file.stat().st_mtime < 300
 
@@ -136,7 +136,7 @@ def test_a_backup_that_has_been_damaged_is_made_again(table):
     table("note Unmistakable \n note Another")
     file = back_up(table, str(datetime.date.today()))
     file.write_bytes(file.read_bytes().replace(b"Unmistakable", b"Unmistakably"))
-    Keeper().back_up(Shelf(table.location), FOLDER, only_due=False)
+    BackupRunner().back_up(Shelf(table.location), FOLDER, only_due=False)
     assert Table(file)("verify")["entries"] == 3
 
 

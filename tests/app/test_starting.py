@@ -20,7 +20,7 @@ from tests.web.serving import PATIENCE_SECONDS, Link
 from vitae_ledger import files
 from vitae_ledger.cli.app import folders, start
 from vitae_ledger.cli.app.instance import RunOptions
-from vitae_ledger.cli.web.transport.site import Remembered
+from vitae_ledger.cli.web.transport.site import AppSettings
 
 
 def owner_of(links):
@@ -154,8 +154,8 @@ def test_after_a_kill_it_starts_again_and_says_so_if_its_port_is_taken():
 
 
 def test_the_owner_is_told_of_a_change_of_their_own_port_alone():
-    assert "players' have not" in start.port_warning(Remembered(8013, 20_000), RunOptions(), 8013, 20_001)
-    assert start.port_warning(Remembered(8013, 20_000), RunOptions(port=9000), 9000, 20_000) == ""
+    assert "players' have not" in start.port_warning(AppSettings(8013, 20_000), RunOptions(), 8013, 20_001)
+    assert start.port_warning(AppSettings(8013, 20_000), RunOptions(port=9000), 9000, 20_000) == ""
 
 
 def test_a_named_ledger_is_served_beside_the_usual_app(table, monkeypatch):

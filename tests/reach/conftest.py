@@ -11,7 +11,7 @@ from vitae_ledger.cli.web.reach import funnel
 @pytest.fixture(autouse=True)
 def quick_looks(monkeypatch):
     """For servers in this process."""
-    monkeypatch.setattr(reach_controller, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(reach_controller, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(funnel, "CHECK_SECONDS", 0.1)
     monkeypatch.setattr(funnel, "PAUSES_SECONDS", (0.1,))
 

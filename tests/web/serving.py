@@ -9,12 +9,12 @@ from threading import Thread
 from urllib.parse import quote, urlencode, urlsplit
 
 from vitae_ledger import Ledger
-from vitae_ledger.cli.web.asgi import App
+from vitae_ledger.cli.web.asgi import WebApp
 from vitae_ledger.cli.web.listener import Listener
-from vitae_ledger.cli.web.reach.state import Choice, fixed_choice
-from vitae_ledger.cli.web.reach_controller import Sharing
+from vitae_ledger.cli.web.reach.state import ReachChoice, fixed_choice
+from vitae_ledger.cli.web.reach_controller import ReachController
 from vitae_ledger.cli.web.server import Server
-from vitae_ledger.cli.web.shelf import Place, Shelf
+from vitae_ledger.cli.web.shelf import ChronicleRef, Shelf
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.cli.web.worker import Worker
 
@@ -113,9 +113,9 @@ class LocalWorker:
 def site_of(table, title="Test", author="sam", public_url=None, **settings):
     """The Storyteller's link and the players' shared one."""
     location = str(table.location)
-    site = Site(Shelf(location), author, place=title and Place(location, title), **settings)
+    site = Site(Shelf(location), author, printed_ref=title and ChronicleRef(location, title), **settings)
     with Ledger(table.location) as ledger:
-        site.load_links({ledger.chronicle(one).id: Place(location, one) for one in ledger.titles})
+        site.load_links({ledger.chronicle(one).id: ChronicleRef(location, one) for one in ledger.titles})
     with (
         closing(Listener("127.0.0.1", 0)) as listener,
         served(site, listener, fixed=fixed_choice(None, public_url, False)),
@@ -126,8 +126,8 @@ def site_of(table, title="Test", author="sam", public_url=None, **settings):
 
 @contextmanager
 def served(site, players, *more, fixed=None):
-    sharing = Sharing(site, players, fixed or Choice(), "options" if fixed else "default")
-    with closing(sharing), closing(App(site, LocalWorker, sharing)) as app:
+    sharing = ReachController(site, players, fixed or ReachChoice(), "options" if fixed else "default")
+    with closing(sharing), closing(WebApp(site, LocalWorker, sharing)) as app:
         server = Server(app, [players, *more])
         thread = Thread(target=server.run)
         thread.start()

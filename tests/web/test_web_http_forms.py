@@ -341,7 +341,7 @@ def test_opening_another_chronicle_leaves_no_page_or_link_on_the_wrong_one(table
 
 
 def test_a_server_that_was_given_its_chronicle_offers_no_other(table):
-    with site_of(table, fixed=True) as (storyteller, _):
+    with site_of(table, single_chronicle=True) as (storyteller, _):
         assert storyteller.get("api/start").status_code == 403
 
 
@@ -358,7 +358,7 @@ def test_a_request_says_what_is_asked(storyteller):
     sam.record("feed", {"name": LUCIAN, "points": 2})
     sam.record("damage", {"name": LUCIAN, "levels": 3, "kind": "blade", "soak-dice": "8 9"})
     sam.record("spend", {"name": LUCIAN, "points": 4, "over-limit": True, "for": "a secret"})
-    asked = [[one["text"] for one in entry["sentences"][1:]] for entry in storyteller.get("api/table").json["requests"]]
+    asked = [[one["text"] for one in entry["sentences"][1:]] for entry in storyteller.get("api/inbox").json["waiting"]]
     assert asked == [["2 points"], ["3 levels, blade, soak dice 8 9"], ["4 points, for a secret, over limit"]]
 
 

@@ -12,7 +12,7 @@ import pytest
 from tests.required import needs_posix
 from tests.web.serving import PATIENCE_SECONDS
 from vitae_ledger.cli.web import worker
-from vitae_ledger.cli.web.transport.results import json_reply
+from vitae_ledger.cli.web.transport.results import json_result
 from vitae_ledger.cli.web.worker import WorkerProcess
 
 
@@ -26,7 +26,7 @@ def answer_as_told(server):
             time.sleep(10 * PATIENCE_SECONDS)
         if isinstance(request, str):
             os._exit(1)
-        return json_reply({"made": len([[] for _ in range(request)])})
+        return json_result({"made": len([[] for _ in range(request)])})
 
     worker.Worker.answer = answer
     worker.answer_requests(server)

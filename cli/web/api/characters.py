@@ -11,7 +11,7 @@ from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import ON_THE_PAGE, character, coterie
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.wording import lives
 from vitae_ledger.wording.dates import named_in, spelled_out
 
@@ -30,79 +30,81 @@ class MomentQuery(Struct, frozen=True):
     def point(self) -> int | datetime.date | None:
         return parse_point(self.at) if self.at else None
 
-    def worded(self, then: Status) -> str:
+    def describe(self, then: Status) -> str:
         """Which moment this is. Empty for the present."""
         entry = self.point if isinstance(self.point, int) else None
         return lives.moment(then.date, entry, ON_THE_PAGE, as_seen=self.as_seen) if self.at else ""
 
 
-def _when(viewer: Handle, asked: MomentQuery) -> str:
+def _describe_moment(handle: Handle, params: MomentQuery) -> str:
     """Which moment a question about one character was of. Empty for the present."""
-    return asked.worded(viewer.status(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)) if asked.at else ""
+    return (
+        params.describe(handle.status(by_id(params.who), at=params.point, as_seen=params.as_seen)) if params.at else ""
+    )
 
 
-def _dates_in_words(viewer: Handle, row: Row) -> Row:
+def _with_dates_spelled_out(handle: Handle, row: Row) -> Row:
     """Only the entry knows whether a date in its headline is Vitae's own, or part of what someone typed."""
-    told = viewer.entry(row.entry) if named_in(row.headline) else None
-    dates = tuple(date for sentence in told.sentences for date in sentence.dates) if told else ()
+    logged = handle.entry(row.entry) if named_in(row.headline) else None
+    dates = tuple(date for sentence in logged.sentences for date in sentence.dates) if logged else ()
     return replace(row, headline=spelled_out(row.headline, dates))
 
 
-@route("GET status", Work.LOOKING_UP, "anyone")
+@route("GET status", WorkerKind.LOOKUPS, "anyone")
 def status(request: Request) -> Answer:
-    asked = request.query(MomentQuery)
-    viewer = request.handle()
-    then = viewer.status(at=asked.point, as_seen=asked.as_seen)
-    attempts, own = viewer.awakenings(at=asked.point, as_seen=asked.as_seen), None
-    if not viewer.sees_everything and (seat := viewer.seat):
-        own = [view.id for view in viewer.status(player=seat.name, at=asked.point, as_seen=asked.as_seen).characters]
-    return {"when": asked.worded(then)} | coterie(
+    params = request.query(MomentQuery)
+    handle = request.handle()
+    then = handle.status(at=params.point, as_seen=params.as_seen)
+    attempts, own = handle.awakenings(at=params.point, as_seen=params.as_seen), None
+    if not handle.sees_everything and (seat := handle.seat):
+        own = [view.id for view in handle.status(player=seat.name, at=params.point, as_seen=params.as_seen).characters]
+    return {"when": params.describe(then)} | coterie(
         then,
         attempts[-MOST_ATTEMPTS:],
-        sees_everything=viewer.sees_everything,
+        sees_everything=handle.sees_everything,
         own=own,
-        looks_back=bool(asked.at),
+        looks_back=bool(params.at),
         earlier_attempts=len(attempts) > MOST_ATTEMPTS,
     )
 
 
-@route("GET why", Work.LOOKING_UP, "anyone")
+@route("GET why", WorkerKind.LOOKUPS, "anyone")
 def why(request: Request) -> Answer:
-    asked = request.query(MomentQuery)
-    viewer = request.handle()
-    found = viewer.why(by_id(asked.who), at=asked.point, as_seen=asked.as_seen)
-    causes = [_dates_in_words(viewer, cause) for cause in lives.causes(found)]
+    params = request.query(MomentQuery)
+    handle = request.handle()
+    found = handle.why(by_id(params.who), at=params.point, as_seen=params.as_seen)
+    causes = [_with_dates_spelled_out(handle, cause) for cause in lives.causes(found)]
     # An entry's details are as corrected, so they could contradict what was seen.
-    behind = () if asked.as_seen else filter(None, map(viewer.entry, sorted({box.entry for box in found.boxes})))
+    wounding = () if params.as_seen else filter(None, map(handle.entry, sorted({box.entry for box in found.boxes})))
     return {
-        "when": _when(viewer, asked),
+        "when": _describe_moment(handle, params),
         "character": character(found.character),
         "causes": causes,
         "details": {
-            str(told.entry): [one["text"] for one in answers.result(told) if one["kind"] != "headline"]
-            for told in behind
+            str(logged.entry): [one["text"] for one in answers.result_sentences(logged) if one["kind"] != "headline"]
+            for logged in wounding
         },
         "note": "" if causes else lives.no_cause(found.character),
     }
 
 
-@route("GET blood", Work.LOOKING_UP, "anyone")
+@route("GET blood", WorkerKind.LOOKUPS, "anyone")
 def blood(request: Request) -> Answer:
-    asked = request.query(MomentQuery)
-    viewer = request.handle()
-    lines = viewer.blood(by_id(asked.who), at=asked.point, as_seen=asked.as_seen).lines
-    shown = [_dates_in_words(viewer, line) for line in lines[-MOST_STATEMENT_LINES:]]
+    params = request.query(MomentQuery)
+    handle = request.handle()
+    lines = handle.blood(by_id(params.who), at=params.point, as_seen=params.as_seen).lines
+    shown = [_with_dates_spelled_out(handle, line) for line in lines[-MOST_STATEMENT_LINES:]]
     note = lives.earlier_blood(len(lines) - len(shown)) if lines else lives.NO_BLOOD
-    return {"when": _when(viewer, asked), "lines": shown, "note": note}
+    return {"when": _describe_moment(handle, params), "lines": shown, "note": note}
 
 
-@route("GET habits", Work.FOLLOWING, "seats")
+@route("GET habits", WorkerKind.LIVE, "seats")
 def habits(request: Request) -> Answer:
     """An open dialog waits for it, so it is not left to a worker that may have to start first."""
     return {"habits": request.handle().habits(by_id(request.query(MomentQuery).who))}
 
 
-@route("GET bonds", Work.LOOKING_UP, "anyone")
+@route("GET bonds", WorkerKind.LOOKUPS, "anyone")
 def bonds(request: Request) -> Answer:
     who = request.query(MomentQuery).who
     found = request.handle().bonds(by_id(who) if who else None)

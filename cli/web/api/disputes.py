@@ -7,15 +7,15 @@ from msgspec import Struct
 from vitae_ledger import BadInput, Dispute, Handle, Outcome, Refusal
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.transport.requests import Key, Rejected, Request
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.requests import HttpError, Key, Request
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.text import plain
 
 LONGEST_NAME = 40
 LONGEST_TEXT = 1_000
 
 
-class SharedDispute(Struct, frozen=True, forbid_unknown_fields=True):
+class SharedDisputeBody(Struct, frozen=True, forbid_unknown_fields=True):
     entry: int
     text: str
     name: str
@@ -32,18 +32,18 @@ class SharedDispute(Struct, frozen=True, forbid_unknown_fields=True):
         return table.record(Dispute(self.entry, self.text), author=f"{name} (player)", key=self.key)
 
 
-def open_disputes(viewer: Handle, rulings: Collection[int]) -> dict[int, list[Answer]]:
+def open_disputes(handle: Handle, rulings: Collection[int]) -> dict[int, list[Answer]]:
     """The open disputes of these rulings, by ruling, oldest first."""
     found: dict[int, list[Answer]] = {}
-    for told in viewer.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
-        if told.target and told.target in rulings and told.is_an_open_dispute:
-            found.setdefault(told.target, []).append(answers.entry(told))
+    for logged in handle.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
+        if logged.target and logged.target in rulings and logged.is_an_open_dispute:
+            found.setdefault(logged.target, []).append(answers.entry(logged))
     return found
 
 
-@route("POST dispute", Work.RECORDING, "anyone")
+@route("POST dispute", WorkerKind.TAPS, "anyone")
 def dispute(request: Request) -> Answer:
     if not request.visitor.shares_a_link:
-        raise Rejected(403, "This link signs its own disputes, on the Dispute form.")
-    raised, table = request.body(SharedDispute), request.handle()
-    return {"entry": request.record(lambda: raised.record(table)).entry}
+        raise HttpError(403, "This link signs its own disputes, on the Dispute form.")
+    body, table = request.body(SharedDisputeBody), request.handle()
+    return {"entry": request.record(lambda: body.record(table)).entry}

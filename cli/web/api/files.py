@@ -14,13 +14,13 @@ from vitae_ledger import ChangeRules, files
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Request
-from vitae_ledger.cli.web.transport.results import Reply
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.results import RouteResult
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.text import fold
 from vitae_ledger.wording.rosters import left_out_of_all
 
 
-class Upload(Struct, frozen=True):
+class UploadQuery(Struct, frozen=True):
     name: str = "the file"
     update: bool = False
     encoding: str | None = None
@@ -28,33 +28,33 @@ class Upload(Struct, frozen=True):
     confirmed: str | None = None
 
 
-class SealCheck(Struct, frozen=True, forbid_unknown_fields=True):
+class VerifyBody(Struct, frozen=True, forbid_unknown_fields=True):
     seal: str | None = None
 
 
-@route("POST rules-file", Work.CORRECTING, "storytellers", upload=files.MAX_FILE_BYTES)
+@route("POST rules-file", WorkerKind.LONG_WORK, "storytellers", upload=files.MAX_FILE_BYTES)
 def load_rules(request: Request) -> Answer:
-    asked = request.query(Upload)
-    viewer, _ = request.as_a_storyteller()
-    action = ChangeRules(files.read_rules(request.data, name=asked.name, encoding=asked.encoding))
-    done = request.record(
-        lambda: viewer.record(action, author=request.author, key=asked.key, confirmed=asked.confirmed)
+    params = request.query(UploadQuery)
+    handle = request.storyteller_handle()
+    action = ChangeRules(files.read_rules(request.data, name=params.name, encoding=params.encoding))
+    outcome = request.record(
+        lambda: handle.record(action, author=request.author, key=params.key, confirmed=params.confirmed)
     )
-    return {"outcome": answers.outcome(done)}
+    return {"outcome": answers.outcome(outcome)}
 
 
-@route("POST import", Work.CORRECTING, "storytellers", upload=files.MAX_FILE_BYTES)
+@route("POST import", WorkerKind.LONG_WORK, "storytellers", upload=files.MAX_FILE_BYTES)
 def import_characters(request: Request) -> Answer:
-    asked = request.query(Upload)
-    viewer, _ = request.as_a_storyteller()
-    options = msgspec.structs.asdict(asked)
-    done = request.record(lambda: files.import_characters(viewer, request.data, author=request.author, **options))
-    return {"outcome": answers.outcome(done)}
+    params = request.query(UploadQuery)
+    handle = request.storyteller_handle()
+    options = msgspec.structs.asdict(params)
+    outcome = request.record(lambda: files.import_characters(handle, request.data, author=request.author, **options))
+    return {"outcome": answers.outcome(outcome)}
 
 
-@route("GET export", Work.CORRECTING, "storytellers")
-def export(request: Request) -> Reply:
-    _, chronicle = request.as_a_storyteller()
+@route("GET export", WorkerKind.LONG_WORK, "storytellers")
+def export(request: Request) -> RouteResult:
+    chronicle = request.storyteller_chronicle()
     with NamedTemporaryFile(prefix="vitae-export-", delete=False) as file:
         try:
             chronicle.export(cast(BinaryIO, file))
@@ -62,50 +62,52 @@ def export(request: Request) -> Reply:
             file.close()
             Path(file.name).unlink()
             raise
-    return Reply(Path(file.name), download=_named(chronicle.title, ".jsonl"))
+    return RouteResult(Path(file.name), download=_file_name(chronicle.title, ".jsonl"))
 
 
-@route("GET backup", Work.CORRECTING, "storytellers")
-def backup(request: Request) -> Reply:
-    _, chronicle = request.as_a_storyteller()
+@route("GET backup", WorkerKind.LONG_WORK, "storytellers")
+def backup(request: Request) -> RouteResult:
+    chronicle = request.storyteller_chronicle()
     path = Path(gettempdir(), f"vitae-backup-{token_hex(8)}")
-    with files.stored_copy(request.place.location, chronicle.id) as copy:
+    with files.stored_copy(request.ref.location, chronicle.id) as copy:
         files.write_copy(copy, path)
-    return Reply(path, download=_named(chronicle.title, f"-{datetime.date.today()}.vitae"))
+    return RouteResult(path, download=_file_name(chronicle.title, f"-{datetime.date.today()}.vitae"))
 
 
-@route("GET download/rules", Work.FOLLOWING, "storytellers")
-def download_rules(request: Request) -> Reply:
-    viewer, _ = request.as_a_storyteller()
-    return Reply(files.rules_toml(viewer.rules).encode(), download=_named(viewer.title, "-rules.toml"))
+@route("GET download/rules", WorkerKind.LIVE, "storytellers")
+def download_rules(request: Request) -> RouteResult:
+    handle = request.storyteller_handle()
+    return RouteResult(files.rules_toml(handle.rules).encode(), download=_file_name(handle.title, "-rules.toml"))
 
 
-@route("GET download/roster", Work.FOLLOWING, "storytellers")
-def download_roster(request: Request) -> Reply:
-    viewer, _ = request.as_a_storyteller()
-    return Reply(files.roster_csv(viewer.status()).encode(), download=_named(viewer.title, "-roster.csv"))
+@route("GET download/roster", WorkerKind.LIVE, "storytellers")
+def download_roster(request: Request) -> RouteResult:
+    handle = request.storyteller_handle()
+    return RouteResult(files.roster_csv(handle.status()).encode(), download=_file_name(handle.title, "-roster.csv"))
 
 
-@route("GET left-out", Work.LOOKING_UP, "storytellers")
+@route("GET left-out", WorkerKind.LOOKUPS, "storytellers")
 def left_out(request: Request) -> Answer:
-    viewer, _ = request.as_a_storyteller()
-    found = files.left_out(viewer)
+    handle = request.storyteller_handle()
+    found = files.left_out(handle)
     return {"left_out": found, "note": left_out_of_all(len(found))}
 
 
-@route("GET download/macro", Work.FOLLOWING, "storytellers")
-def download_macro(request: Request) -> Reply:
-    viewer, _ = request.as_a_storyteller()
-    return Reply(files.foundry_macro(viewer.status()).encode(), download=_named(viewer.title, "-foundry-macro.txt"))
+@route("GET download/macro", WorkerKind.LIVE, "storytellers")
+def download_macro(request: Request) -> RouteResult:
+    handle = request.storyteller_handle()
+    return RouteResult(
+        files.foundry_macro(handle.status()).encode(), download=_file_name(handle.title, "-foundry-macro.txt")
+    )
 
 
-def _named(title: str, ending: str) -> str:
+def _file_name(title: str, ending: str) -> str:
     return ("-".join(re.findall("[a-z0-9]+", fold(title))) or "chronicle") + ending
 
 
-@route("POST verify", Work.CORRECTING, "storytellers")
+@route("POST verify", WorkerKind.LONG_WORK, "storytellers")
 def verify(request: Request) -> Answer:
-    earlier = request.body(SealCheck).seal
-    _, chronicle = request.as_a_storyteller()
+    earlier = request.body(VerifyBody).seal
+    chronicle = request.storyteller_chronicle()
     entries, seal = chronicle.verify(earlier)
     return {"entries": entries, "seal": seal}

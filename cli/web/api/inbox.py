@@ -11,7 +11,7 @@ from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.wording import outcomes
 from vitae_ledger.wording.dates import spelled_out
 
@@ -34,45 +34,45 @@ class AnswersQuery(Struct, frozen=True):
     since: Number | None = None
 
 
-class Approvals(Struct, frozen=True, forbid_unknown_fields=True):
+class ApprovalsBody(Struct, frozen=True, forbid_unknown_fields=True):
     entries: Annotated[list[Number], Meta(min_length=1)]
     key: Key
     now: bool = False
     confirmed: str | None = None
 
 
-@route("GET inbox", Work.LOOKING_UP, "storytellers")
+@route("GET inbox", WorkerKind.LOOKUPS, "storytellers")
 def inbox(request: Request) -> Answer:
     """Every request that waits, and every disputed ruling with its open disputes.
 
     The longest waiting come first, but the attacks of a turn go by its order.
     """
-    viewer, _ = request.as_a_storyteller()
-    rulings = {told.entry: told for told in viewer.log(disputed=True, limit=None)}
-    disputes = open_disputes(viewer, rulings)
-    requests, sequence = viewer.log(pending=True, limit=None), viewer.glance().waiting
-    place_of = dict(zip(sequence, sorted(sequence), strict=True))
+    handle = request.storyteller_handle()
+    rulings = {logged.entry: logged for logged in handle.log(disputed=True, limit=None)}
+    disputes = open_disputes(handle, rulings)
+    requests, sequence = handle.log(pending=True, limit=None), handle.glance().waiting
+    sort_key = dict(zip(sequence, sorted(sequence), strict=True))
     waiting = [
-        *((place_of.get(told.entry, told.entry), answers.entry(told)) for told in requests),
+        *((sort_key.get(logged.entry, logged.entry), answers.entry(logged)) for logged in requests),
         *((found[0]["entry"], answers.entry(rulings[n]) | {"disputes": found}) for n, found in disputes.items()),
     ]
     return {"waiting": [item for _, item in sorted(waiting, key=lambda pair: pair[0])]}
 
 
-@route("GET forecasts", Work.LOOKING_UP, "storytellers")
+@route("GET forecasts", WorkerKind.LOOKUPS, "storytellers")
 def forecasts(request: Request) -> Answer:
     """What approving each of these would do, if it were the only one."""
-    asked = request.query(ForecastQuery)
-    viewer, _ = request.as_a_storyteller()
-    numbers = asked.entries.split(",")
+    params = request.query(ForecastQuery)
+    handle = request.storyteller_handle()
+    numbers = params.entries.split(",")
     if len(numbers) > MOST_FORECASTS or not all(one.isdecimal() and len(one) < 10 for one in numbers):
         raise BadInput(f"Give the numbers of at most {MOST_FORECASTS} requests.")
-    return {"forecasts": {one: _forecast(viewer, Approve(int(one), now=asked.now)) for one in numbers}}
+    return {"forecasts": {one: _forecast(handle, Approve(int(one), now=params.now)) for one in numbers}}
 
 
-def _forecast(viewer: Handle, action: Approve) -> Answer:
+def _forecast(handle: Handle, action: Approve) -> Answer:
     try:
-        trial = viewer.record(action, dry_run=True)
+        trial = handle.record(action, dry_run=True)
     except (Refusal, BadInput) as refusal:
         return {
             "lead": "Cannot be approved:",
@@ -88,34 +88,38 @@ def _forecast(viewer: Handle, action: Approve) -> Answer:
     }
 
 
-@route("POST approvals", Work.CORRECTING, "storytellers")
-def approvals(request: Request) -> Answer:
-    asked = request.body(Approvals)
-    viewer, chronicle = request.as_a_storyteller()
+@route("POST approvals", WorkerKind.LONG_WORK, "storytellers")
+def approve_several(request: Request) -> Answer:
+    params = request.body(ApprovalsBody)
+    handle = request.storyteller_handle()
     # As ranges, which pass over a request that has been settled meanwhile.
-    action = Approve(entries=tuple((number, number) for number in asked.entries), now=asked.now)
-    options = Options(author=request.author, key=asked.key, confirmed=asked.confirmed)
-    done = request.record(lambda: viewer.submit(action, options, careful=True))
-    undo_groups.remember(chronicle, [done])
-    return {"outcome": answers.outcome(done)}
+    action = Approve(entries=tuple((number, number) for number in params.entries), now=params.now)
+    options = Options(author=request.author, key=params.key, confirmed=params.confirmed)
+    outcome = request.record(lambda: handle.submit(action, options, careful=True))
+    undo_groups.remember(request.chronicle(), [outcome])
+    return {"outcome": answers.outcome(outcome)}
 
 
-@route("GET answers", Work.LOOKING_UP, "seats")
+@route("GET answers", WorkerKind.LOOKUPS, "seats")
 def own_answers(request: Request) -> Answer:
     """A player's requests and disputes that are open, or were settled since they last looked.
 
     With them comes what the approved ones led to, by request, and likewise for the newest few that they have seen.
     """
-    asked, viewer = request.query(AnswersQuery), request.handle()
-    own = viewer.log(mine=True, after=asked.after or None, limit=MOST_ANSWERS)
+    params, handle = request.query(AnswersQuery), request.handle()
+    own = handle.log(mine=True, after=params.after or None, limit=MOST_ANSWERS)
     unseen = [
-        told
-        for told in own
-        if told.pending or told.is_an_open_dispute or (asked.since is not None and (told.settled_by or 0) > asked.since)
+        logged
+        for logged in own
+        if logged.pending
+        or logged.is_an_open_dispute
+        or (params.since is not None and (logged.settled_by or 0) > params.since)
     ]
-    newest = [*unseen[-MOST_RESULTS:], *viewer.log(mine=True, limit=ALWAYS_KEPT)]
-    approvals = {told.entry: told.settled_by for told in newest if told.settlement == "approved" and told.settled_by}
+    newest = [*unseen[-MOST_RESULTS:], *handle.log(mine=True, limit=ALWAYS_KEPT)]
+    approvals = {
+        logged.entry: logged.settled_by for logged in newest if logged.settlement == "approved" and logged.settled_by
+    }
     return {
         "entries": list(map(answers.entry, unseen)),
-        "results": {str(number): answers.came_of(viewer.entry(by)) for number, by in approvals.items()},
+        "results": {str(number): answers.standing_result(handle.entry(by)) for number, by in approvals.items()},
     }

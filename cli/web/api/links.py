@@ -9,121 +9,121 @@ from vitae_ledger.cli import settings
 from vitae_ledger.cli.given_links import NO_SEAT, GivenLinks, given_links
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.results import Reply, opening
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.results import RouteResult, chronicle_opened
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.text import plain
 
 _LONGEST_ADDRESS = 1_000
 
 
-class Person(Struct, frozen=True, forbid_unknown_fields=True):
+class NameBody(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
 
 
-class Token(Struct, frozen=True, forbid_unknown_fields=True):
+class TokenBody(Struct, frozen=True, forbid_unknown_fields=True):
     token: str
 
 
-class Address(Struct, frozen=True, forbid_unknown_fields=True):
+class UrlBody(Struct, frozen=True, forbid_unknown_fields=True):
     url: str
 
 
-@route("POST link", Work.RECORDING, "storytellers")
-def personal_link(request: Request) -> Answer:
-    _, chronicle = request.as_a_storyteller()
-    name = request.body(Person).name
+@route("POST link", WorkerKind.TAPS, "storytellers")
+def new_personal_link(request: Request) -> Answer:
+    chronicle = request.storyteller_chronicle()
+    name = request.body(NameBody).name
     token = chronicle.link(name)
     with given_links(chronicle.id) as given:
         given.add(name, token, request.site.reach.address)
     return {"token": token}
 
 
-def _kept_token(request: Request, name: str, given: GivenLinks, holding: Links) -> str | None:
+def _stored_token(request: Request, name: str, given: GivenLinks, valid: Links) -> str | None:
     """That seat's link, if it holds and was made on this computer."""
-    return request.shared_token if name == NO_SEAT else next(filter(holding.holder, given.of_seat(name)), None)
+    return request.shared_token if name == NO_SEAT else next(filter(valid.holder, given.of_seat(name)), None)
 
 
-def _may_show(request: Request, token: str, holding: Links) -> bool:
+def _may_show(request: Request, token: str, valid: Links) -> bool:
     """Another Storyteller's link is for the owner alone, since a copy of it would outlast the seat that took it."""
-    holder = holding.holder(token)
-    return not (holder and holder.storyteller) or request.visitor.host or holder.name == request.visitor.seat
+    holder = valid.holder(token)
+    return not (holder and holder.storyteller) or request.visitor.is_owner or holder.name == request.visitor.seat
 
 
-@route("GET links", Work.FOLLOWING, "storytellers")
-def all_that_hold(request: Request) -> Answer:
+@route("GET links", WorkerKind.LIVE, "storytellers")
+def list_links(request: Request) -> Answer:
     """`kept` says whether one can be shown again, and `moved` whether it must be. The shared link has no name."""
-    _, chronicle = request.as_a_storyteller()
-    holding, listed = chronicle.links(), []
+    chronicle = request.storyteller_chronicle()
+    valid, listed = chronicle.links(), []
     with given_links(chronicle.id) as given:
-        for name in (*(person.name for person in holding.holders.values()), NO_SEAT):
-            token = _kept_token(request, name, given, holding)
-            kept = token is not None and _may_show(request, token, holding)
+        for name in (*(person.name for person in valid.holders.values()), NO_SEAT):
+            token = _stored_token(request, name, given, valid)
+            can_show = token is not None and _may_show(request, token, valid)
             moved = request.site.reach.has_moved_from(*given.addresses_of(name, token))
-            listed.append({"name": name, "kept": kept, "moved": moved})
+            listed.append({"name": name, "kept": can_show, "moved": moved})
     return {"links": listed}
 
 
-@route("POST link/show", Work.RECORDING, "storytellers")
+@route("POST link/show", WorkerKind.TAPS, "storytellers")
 def show_again(request: Request) -> Answer:
     """The link then counts as sent at the present address, and at those of its earlier ones that still work."""
-    (_, chronicle), name, reach = request.as_a_storyteller(), request.body(Person).name, request.site.reach
-    holding = chronicle.links()
+    chronicle, name, reach = request.storyteller_chronicle(), request.body(NameBody).name, request.site.reach
+    valid = chronicle.links()
     with given_links(chronicle.id) as given:
-        token = _kept_token(request, name, given, holding)
-        if token is None or not _may_show(request, token, holding):
+        token = _stored_token(request, name, given, valid)
+        if token is None or not _may_show(request, token, valid):
             raise Refusal("No link of theirs can be shown here, so they need a new one.", "not_kept")
         working = (address for address in given.addresses_of(name, token) if not reach.has_moved_from(address))
         given.add(name, token, *working, reach.address_for_phones)
     return {"token": token}
 
 
-@route("POST link/holds", Work.FOLLOWING, "storytellers")
-def still_holds(request: Request) -> Answer:
-    token, (_, chronicle) = request.body(Token).token, request.as_a_storyteller()
+@route("POST link/holds", WorkerKind.LIVE, "storytellers")
+def is_valid(request: Request) -> Answer:
+    token, chronicle = request.body(TokenBody).token, request.storyteller_chronicle()
     return {"holds": token == request.settings.table_token or chronicle.seat_of_link(token) is not None}
 
 
 @route("POST link/arrival", None, "storytellers")
 def arrival(request: Request) -> Answer:
     """Where that link is in use just now, at the address that Invite shows."""
-    return {"whence": request.arrivals.whence(request.body(Token).token, request.site.reach)}
+    return {"whence": request.presence.origin(request.body(TokenBody).token, request.site.reach)}
 
 
-@route("POST links/sent", Work.RECORDING, "storytellers")
-def take_all_as_sent(request: Request) -> Answer:
+@route("POST links/sent", WorkerKind.TAPS, "storytellers")
+def mark_all_as_sent(request: Request) -> Answer:
     request.body(dict)
-    _, chronicle = request.as_a_storyteller()
+    chronicle = request.storyteller_chronicle()
     if address := request.site.reach.address_for_phones:
         with given_links(chronicle.id) as given:
-            given.take_all_as_sent(address)
+            given.mark_all_as_sent(address)
     return {}
 
 
-def _keep(request: Request, changed: settings.Settings) -> Reply:
+def _save_settings(request: Request, changed: settings.Settings) -> RouteResult:
     chronicle = request.chronicle()
-    return opening(request.place, chronicle.id, settings.save(chronicle.id, changed))
+    return chronicle_opened(request.ref, chronicle.id, settings.save(chronicle.id, changed))
 
 
-@route("POST new-links", Work.RECORDING, "host")
-def new_links(request: Request) -> Reply:
+@route("POST new-links", WorkerKind.TAPS, "owner")
+def new_links(request: Request) -> RouteResult:
     request.body(dict)
-    return _keep(request, request.settings.with_new_links())
+    return _save_settings(request, request.settings.with_new_links())
 
 
-@route("POST signature", Work.RECORDING, "host")
-def sign_as(request: Request) -> Reply:
-    name = plain(" ".join(request.body(Person).name.split()))
+@route("POST signature", WorkerKind.TAPS, "owner")
+def sign_as(request: Request) -> RouteResult:
+    name = plain(" ".join(request.body(NameBody).name.split()))
     if not 0 < len(name) <= MAX_NAME:
         raise BadInput(f"Give your name, in at most {MAX_NAME} characters.")
     if request.site.author:
         raise BadInput(f"The page was started to sign as {request.site.author}.")
-    return _keep(request, replace(request.settings, author=name))
+    return _save_settings(request, replace(request.settings, author=name))
 
 
-@route("POST qr", Work.FOLLOWING, "storytellers")
+@route("POST qr", WorkerKind.LIVE, "storytellers")
 def qr_code(request: Request) -> Answer:
     """Each row is a 1 for dark and a 0 for light."""
-    url = request.body(Address).url
+    url = request.body(UrlBody).url
     if len(url.encode()) > _LONGEST_ADDRESS:
         raise BadInput(f"An address has at most {_LONGEST_ADDRESS:,} characters.")
     return {"rows": ["".join(map(str, row)) for row in segno.make_qr(url, error="m").matrix_iter()]}

@@ -6,14 +6,14 @@ from msgspec import Struct
 
 from vitae_ledger import Refusal
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.reach.state import EVERY_ADDRESS, LOOPBACK, Choice, Kind, as_browsers_write_it
+from vitae_ledger.cli.web.reach.state import EVERY_ADDRESS, LOOPBACK, ReachChoice, ReachKind, normalize_url
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.results import Reply, json_reply
+from vitae_ledger.cli.web.transport.results import RouteResult, json_result
 from vitae_ledger.cli.web.transport.routes import route
 
 
-class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
-    kind: Kind
+class ReachBody(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: ReachKind
     # One of the addresses that were offered, to take for the Wi-Fi's. With none, Vitae finds it.
     ip: str | None = None
     # For an address of the owner's own: that address, and whether its proxy is on another computer.
@@ -22,9 +22,9 @@ class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @route("GET reach", None, "storytellers")
-def standing(request: Request) -> Answer:
+def describe_reach(request: Request) -> Answer:
     """Tailscale's words hold a link that logs this computer in, so they are the owner's alone."""
-    reach, is_the_owner = request.site.reach, request.visitor.host
+    reach, is_the_owner = request.site.reach, request.visitor.is_owner
     answer: Answer = {
         "kind": reach.choice.kind,
         "set_by": reach.set_by,
@@ -46,17 +46,17 @@ def standing(request: Request) -> Answer:
     return answer
 
 
-@route("POST reach", None, "host")
-def choose(request: Request) -> Reply:
+@route("POST reach", None, "owner")
+def choose_reach(request: Request) -> RouteResult:
     """The server carries it out before it answers."""
-    reach, wanted = request.site.reach, request.body(Wanted)
+    reach, body = request.site.reach, request.body(ReachBody)
     if reach.set_by == "options":
         raise Refusal("Vitae was started with options that fix who can reach it. Start it without them to choose here.")
-    network = next((one for one in reach.networks if one.ip == wanted.ip), None)
-    if wanted.ip and not network:
+    network = next((one for one in reach.networks if one.ip == body.ip), None)
+    if body.ip and not network:
         raise Refusal("This computer no longer has that address.")
-    url = as_browsers_write_it(wanted.url, "That") if wanted.kind == "own" else reach.choice.url
-    on_the_network = wanted.from_the_network if wanted.kind == "own" else wanted.kind != "computer"
+    url = normalize_url(body.url, "That") if body.kind == "own" else reach.choice.url
+    on_the_network = body.from_the_network if body.kind == "own" else body.kind != "computer"
     host = EVERY_ADDRESS if on_the_network else LOOPBACK
-    choice = Choice(wanted.kind, host, url, reach.choice.network if wanted.ip is None else network)
-    return replace(json_reply({}), reach=choice)
+    choice = ReachChoice(body.kind, host, url, reach.choice.network if body.ip is None else network)
+    return replace(json_result({}), reach=choice)

@@ -7,9 +7,9 @@ from msgspec import Struct
 from vitae_ledger import Handle, Refusal, by_id
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.markup.characters import plotted
+from vitae_ledger.cli.web.markup.characters import for_replay
 from vitae_ledger.cli.web.transport.requests import Number, Request
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.wording import replays
 
 MOST_FRAMES = 500
@@ -24,30 +24,30 @@ class ReplayQuery(Struct, frozen=True):
     as_seen: bool = False
 
 
-def _replay_work(request: Request) -> Work:
+def _worker_for_replay(request: Request) -> WorkerKind:
     """The first part of the whole is short, and should not wait for another worker to start."""
     short = request.args.keys() & {"session", "scene"} or request.args.get("part") == "0"
-    return Work.LOOKING_UP if short else Work.WHOLE_REPLAYS
+    return WorkerKind.LOOKUPS if short else WorkerKind.REPLAYS
 
 
-@route("GET replay", _replay_work, "anyone")
+@route("GET replay", _worker_for_replay, "anyone")
 def replay(request: Request) -> Answer:
-    asked = request.query(ReplayQuery)
-    viewer = request.handle()
-    scene = asked.scene and by_id(asked.scene)
-    whole = asked.session is None and scene is None
-    story = viewer.replay(
-        asked.session, scene=scene, whole=whole, part=asked.part, as_seen=asked.as_seen, most_frames=MOST_FRAMES
+    params = request.query(ReplayQuery)
+    handle = request.handle()
+    scene = params.scene and by_id(params.scene)
+    whole = params.session is None and scene is None
+    story = handle.replay(
+        params.session, scene=scene, whole=whole, part=params.part, as_seen=params.as_seen, most_frames=MOST_FRAMES
     )
     return {
         "next_part": story.next_part,
         "scene": story.scene,
         "scenes": story.scenes,
-        "opening": [plotted(view) for view in story.opening],
+        "opening": [for_replay(view) for view in story.opening],
         "frames": [
             {
                 "beat": answers.entry(frame.beat),
-                "characters": [plotted(view) for view in frame.characters],
+                "characters": [for_replay(view) for view in frame.characters],
                 "left": frame.left,
                 "stands_for": frame.stands_for,
                 "spot": frame.spot,
@@ -67,20 +67,20 @@ class RecapQuery(Struct, frozen=True):
     if_just_ended: bool = False
 
 
-def _recap_work(request: Request) -> Work:
-    return Work.WHOLE_REPLAYS if "last" in request.args else Work.LOOKING_UP
+def _worker_for_recap(request: Request) -> WorkerKind:
+    return WorkerKind.REPLAYS if "last" in request.args else WorkerKind.LOOKUPS
 
 
-@route("GET recap", _recap_work, "anyone")
+@route("GET recap", _worker_for_recap, "anyone")
 def recap(request: Request) -> Answer:
-    asked, viewer = request.query(RecapQuery), request.handle()
-    if asked.if_just_ended and not _has_just_ended(viewer, asked.session or 0):
+    params, handle = request.query(RecapQuery), request.handle()
+    if params.if_just_ended and not _has_just_ended(handle, params.session or 0):
         return {"worth_telling": False}
-    scene = asked.scene and by_id(asked.scene)
-    told = partial(viewer.recap, asked.session, last=asked.last, scene=scene, as_seen=asked.as_seen)
-    own = told()
+    scene = params.scene and by_id(params.scene)
+    make_recap = partial(handle.recap, params.session, last=params.last, scene=scene, as_seen=params.as_seen)
+    own = make_recap()
     try:
-        for_the_table = replays.as_text(told(for_players=True))
+        for_the_table = replays.as_text(make_recap(for_players=True))
     except Refusal:
         # The table knows of no such scene.
         for_the_table = ""
@@ -94,6 +94,9 @@ def recap(request: Request) -> Answer:
     }
 
 
-def _has_just_ended(viewer: Handle, session: int) -> bool:
-    newest = viewer.log(limit=JUST_OPENED)
-    return any((told.command, told.status, told.session) == ("session", "stands", session + 1) for told in newest)
+def _has_just_ended(handle: Handle, session: int) -> bool:
+    newest = handle.log(limit=JUST_OPENED)
+    return any(
+        (make_recap.command, make_recap.status, make_recap.session) == ("session", "stands", session + 1)
+        for make_recap in newest
+    )

@@ -9,21 +9,21 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from vitae_ledger import Refusal, StorageError, files
-from vitae_ledger.cli.web.api.start_page import opened
+from vitae_ledger.cli.web.api.start_page import open_result
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.shelf import Place, shown
+from vitae_ledger.cli.web.shelf import ChronicleRef, display_location
 from vitae_ledger.cli.web.transport.limits import MOST_EXPORT_BYTES
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.results import Reply, json_reply
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.results import RouteResult, json_result
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.text import count
 
-_NEW_LINKS = "Your players need new links: tap Chronicle, and New link beside each name."
+_NEW_LINKS_NOTE = "Your players need new links: tap Chronicle, and New link beside each name."
 
 
-class Source(Struct, frozen=True):
+class RestoreQuery(Struct, frozen=True):
     # One of the files that the start page lists. Without it, the request's body is the file, called `name`.
     file: str = ""
     name: str = "The file"
@@ -41,8 +41,8 @@ def _backup_files(site: Site) -> list[Path]:
     return found + [file for location in site.shelf.known_locations() for file in files.kept_files(location)]
 
 
-@route("GET start/backups", Work.LOOKING_UP, "start page")
-def backups_found(request: Request) -> Answer:
+@route("GET start/backups", WorkerKind.LOOKUPS, "start page")
+def list_backups(request: Request) -> Answer:
     """In each chronicle, the one to go back to comes first."""
     site, found, troubles = request.site, [], []
     try:
@@ -64,55 +64,59 @@ def backups_found(request: Request) -> Answer:
 
 
 @contextmanager
-def _copy(request: Request, source: Source) -> Iterator[files.Copy]:
-    if source.file and Path(source.file) not in _backup_files(request.site):
+def _open_copy(request: Request, query: RestoreQuery) -> Iterator[files.Copy]:
+    if query.file and Path(query.file) not in _backup_files(request.site):
         raise Refusal("That backup is no longer there.", "no_backup")
     with files.file_errors(Path("A temporary file")), TemporaryDirectory(prefix="vitae-") as folder:
-        path = Path(source.file or Path(folder, "upload"))
-        if not source.file:
+        path = Path(query.file or Path(folder, "upload"))
+        if not query.file:
             path.write_bytes(request.data)
-        with files.copy_in(path, source.title, name=source.file or source.name) as copy:
+        with files.copy_in(path, query.title, name=query.file or query.name) as copy:
             yield copy
 
 
-@route("POST start/restore", Work.KEEPING, "start page", upload=MOST_EXPORT_BYTES)
-def bring_in(request: Request) -> Reply:
-    source, site = request.query(Source), request.site
-    with _copy(request, source) as copy:
+@route("POST start/restore", WorkerKind.BACKUPS, "start page", upload=MOST_EXPORT_BYTES)
+def restore_or_import(request: Request) -> RouteResult:
+    query, site = request.query(RestoreQuery), request.site
+    with _open_copy(request, query) as copy:
         found = site.shelf.contents()
-        if site.app and (place := (found.places | (found.missing if site.shelf.apart else {})).get(copy.id)):
-            return _restore(request, place, copy, source.confirmed)
-        place = Place(site.shelf.location_for(copy.title), copy.title)
-        request.ledgers[place.location].restore(copy)
-    said = [f"Vitae made a copy of {copy.title}, with {_entries(copy.entries)}, in {shown(place.location)}."]
-    said += [_NEW_LINKS] if isinstance(copy, files.ExportCopy) else []
-    return opened(request, place, {"said": said})
+        if site.app and (ref := (found.refs | (found.missing if site.shelf.apart else {})).get(copy.id)):
+            return _restore_in_place(request, ref, copy, query.confirmed)
+        ref = ChronicleRef(site.shelf.location_for(copy.title), copy.title)
+        request.ledgers[ref.location].restore(copy)
+    lines = [
+        f"Vitae made a copy of {copy.title}, with {_count_entries(copy.entries)}, in {display_location(ref.location)}."
+    ]
+    lines += [_NEW_LINKS_NOTE] if isinstance(copy, files.ExportCopy) else []
+    return open_result(request, ref, {"said": lines})
 
 
-def _restore(request: Request, place: Place, copy: files.Copy, confirmed: str | None) -> Reply:
+def _restore_in_place(request: Request, ref: ChronicleRef, copy: files.Copy, confirmed: str | None) -> RouteResult:
     """The consent is to this copy. It cannot be to the chronicle's newest entry, since players may go on tapping."""
     if confirmed != copy.seal:
-        return _question(place, copy)
-    if request.closed != place.location:
-        return replace(json_reply({}), needs_closed=place.location)
-    done = files.go_back_to(place.location, copy, author=request.author, alone=request.site.shelf.apart)
-    request.keeper.forget(copy.id)
-    said = [f"{copy.title} is restored to its {_entries(copy.entries)}."]
-    said += [f"That took out {_entries(done.lost)}."] if done.lost else []
-    said += [f"The file as it was is kept in {done.kept}, and the start page lists it."] if done.kept else []
-    said += [] if done.links_hold else [_NEW_LINKS]
-    return opened(request, place, {"said": said})
+        return _confirmation_request(ref, copy)
+    if request.closed != ref.location:
+        return replace(json_result({}), needs_closed=ref.location)
+    restored = files.go_back_to(ref.location, copy, author=request.author, alone=request.site.shelf.apart)
+    request.backup_runner.forget(copy.id)
+    lines = [f"{copy.title} is restored to its {_count_entries(copy.entries)}."]
+    lines += [f"That took out {_count_entries(restored.lost)}."] if restored.lost else []
+    lines += [f"The file as it was is kept in {restored.kept}, and the start page lists it."] if restored.kept else []
+    lines += [] if restored.links_hold else [_NEW_LINKS_NOTE]
+    return open_result(request, ref, {"said": lines})
 
 
-def _question(place: Place, copy: files.Copy) -> Reply:
-    loss = files.loss_by(place.location, copy)
+def _confirmation_request(ref: ChronicleRef, copy: files.Copy) -> RouteResult:
+    loss = files.loss_by(ref.location, copy)
     lost = "Nothing would be lost, but for whatever is recorded before you go ahead."
     if loss.lost is None:
         lost = "Its file is damaged or missing, so Vitae cannot tell what would be lost."
     elif loss.lost:
-        lost = f"{_entries(loss.lost)} after #{loss.shared} would be lost, with any that come before you go ahead."
+        lost = (
+            f"{_count_entries(loss.lost)} after #{loss.shared} would be lost, with any that come before you go ahead."
+        )
     lines = [
-        f"This puts a copy with {_entries(copy.entries)} in the place of {copy.title}.",
+        f"This puts a copy with {_count_entries(copy.entries)} in the place of {copy.title}.",
         lost,
         "Whatever it replaces is kept for good, so you can come back to it. Your other chronicles are not touched.",
         "Seats and links stay as they are now, if those can still be read. No link that has ended comes back.",
@@ -125,8 +129,8 @@ def _question(place: Place, copy: files.Copy) -> Reply:
         "lost": loss.lost,
         "newest": list(map(answers.entry, loss.newest)),
     }
-    return json_reply({"error": "confirm", "message": " ".join(lines[:2]), "preview": preview}, 409)
+    return json_result({"error": "confirm", "message": " ".join(lines[:2]), "preview": preview}, 409)
 
 
-def _entries(number: int) -> str:
+def _count_entries(number: int) -> str:
     return count(number, "entry", "entries")

@@ -9,10 +9,10 @@ from vitae_ledger import PRESETS, BadInput, ChangeRules, Options, Rules, files, 
 from vitae_ledger.cli.web.markup import answers
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.requests import Key, Request
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 
 
-class RulesChange(Struct, frozen=True, forbid_unknown_fields=True):
+class RulesBody(Struct, frozen=True, forbid_unknown_fields=True):
     preset: str | None = None
     # Each like fire.torch=6.
     settings: list[str] = []
@@ -21,10 +21,10 @@ class RulesChange(Struct, frozen=True, forbid_unknown_fields=True):
     confirmed: str | None = None
 
 
-@route("GET rules", Work.FOLLOWING, "storytellers")
+@route("GET rules", WorkerKind.LIVE, "storytellers")
 def rules(request: Request) -> Answer:
-    viewer, _ = request.as_a_storyteller()
-    in_force: dict[str, Any] = msgspec.to_builtins(viewer.rules)
+    handle = request.storyteller_handle()
+    in_force: dict[str, Any] = msgspec.to_builtins(handle.rules)
     schemas = msgspec.json.schema(Rules)["$defs"]["Rules"]["properties"]
     return {
         "presets": list(PRESETS),
@@ -35,13 +35,13 @@ def rules(request: Request) -> Answer:
     }
 
 
-@route("POST rules", Work.RECORDING, "storytellers")
+@route("POST rules", WorkerKind.TAPS, "storytellers")
 def change_rules(request: Request) -> Answer:
-    asked = request.body(RulesChange)
-    if asked.preset is None and not asked.settings:
+    params = request.body(RulesBody)
+    if params.preset is None and not params.settings:
         raise BadInput("Nothing has been changed.")
-    action = ChangeRules(preset(asked.preset) if asked.preset else None, files.parse_settings(asked.settings))
-    viewer, _ = request.as_a_storyteller()
-    options = Options(author=request.author, reason=asked.reason, key=asked.key, confirmed=asked.confirmed)
-    done = request.record(lambda: viewer.submit(action, options))
-    return {"outcome": answers.outcome(done)}
+    action = ChangeRules(preset(params.preset) if params.preset else None, files.parse_settings(params.settings))
+    handle = request.storyteller_handle()
+    options = Options(author=request.author, reason=params.reason, key=params.key, confirmed=params.confirmed)
+    outcome = request.record(lambda: handle.submit(action, options))
+    return {"outcome": answers.outcome(outcome)}

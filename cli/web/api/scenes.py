@@ -7,7 +7,7 @@ from vitae_ledger import BadInput, by_id
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import character
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.wording import moves
 
 
@@ -15,12 +15,12 @@ class SceneQuery(Struct, frozen=True):
     id: str
 
 
-@route("GET scene", Work.FOLLOWING, "anyone")
+@route("GET scene", WorkerKind.LIVE, "anyone")
 def scene(request: Request) -> Answer:
     """Its cast as of its night, and what each of them could do there."""
-    wanted, viewer = by_id(request.query(SceneQuery).id), request.handle()
-    cast = viewer.status(scene=wanted).characters
-    offers = viewer.offers(scene=wanted)
+    scene_id, handle = by_id(request.query(SceneQuery).id), request.handle()
+    cast = handle.status(scene=scene_id).characters
+    offers = handle.offers(scene=scene_id)
     return {
         "characters": list(map(character, cast)),
         "offers": {view.id: offers.get(view.id, []) for view in cast},
@@ -32,7 +32,7 @@ class MoveQuery(Struct, frozen=True):
     move: str = "{}"
 
 
-class Move(Struct, frozen=True):
+class SceneChange(Struct, frozen=True):
     """What a page has seen change. `moves.news` explains the fields."""
 
     ended: list[str] = []
@@ -40,11 +40,11 @@ class Move(Struct, frozen=True):
     shown: str = ""
 
 
-@route("GET move", Work.FOLLOWING, "anyone")
+@route("GET move", WorkerKind.LIVE, "anyone")
 def move(request: Request) -> Answer:
     """The words for a change of scene. Only the page knows which scene it showed before."""
     try:
-        seen = msgspec.json.decode(request.query(MoveQuery).move, type=Move)
+        change = msgspec.json.decode(request.query(MoveQuery).move, type=SceneChange)
     except msgspec.DecodeError as error:
         raise BadInput(f"That is no change of scene: {error}", "bad_value") from None
-    return {"words": " ".join(moves.news(request.handle().status(), seen.ended, seen.moved, seen.shown))}
+    return {"words": " ".join(moves.news(request.handle().status(), change.ended, change.moved, change.shown))}

@@ -8,85 +8,85 @@ from vitae_ledger import PRESETS, Chronicle, Ledger, Refusal, parse_date
 from vitae_ledger.cli import settings
 from vitae_ledger.cli.terminal.commands.demo import record_demo
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.shelf import Place, shown
+from vitae_ledger.cli.web.shelf import ChronicleRef, display_location
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.results import Reply, opening
-from vitae_ledger.cli.web.transport.routes import Work, route
+from vitae_ledger.cli.web.transport.results import RouteResult, chronicle_opened
+from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 
 
-class Choice(Struct, frozen=True, forbid_unknown_fields=True):
+class OpenBody(Struct, frozen=True, forbid_unknown_fields=True):
     title: str = ""
     # Its id, since chronicles that are kept apart can share a title.
     chronicle: str = ""
 
 
-class Beginning(Struct, frozen=True, forbid_unknown_fields=True):
+class BeginBody(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     date: str = ""
     rules: str = "v20"
 
 
-@route("GET start", Work.FOLLOWING, "start page")
-def choices(request: Request) -> Answer:
+@route("GET start", WorkerKind.LIVE, "start page")
+def start_page(request: Request) -> Answer:
     site = request.site
     found = site.shelf.contents()
     return {
         "chronicles": [
-            {"chronicle": chronicle, "title": place.title, "file": shown(place.location)}
-            for chronicle, place in found.places.items()
+            {"chronicle": chronicle, "title": ref.title, "file": display_location(ref.location)}
+            for chronicle, ref in found.refs.items()
         ],
         "troubles": found.troubles,
         "ledger": str(site.shelf),
         "presets": list(PRESETS),
         "app": site.app is not None,
         "version": site.version,
-        "news": site.app.news if site.app else "",
+        "news": site.app.warning if site.app else "",
     }
 
 
-def opened(request: Request, place: Place, more: Answer | None = None) -> Reply:
+def open_result(request: Request, ref: ChronicleRef, extra: Answer | None = None) -> RouteResult:
     """The first to be opened takes the printed links for its own, if it has none."""
-    chronicle = request.ledgers[place.location].chronicle(place.title)
-    new = settings.Settings() if request.site.place else request.site.printed
-    kept = settings.load(chronicle.id) or settings.save(chronicle.id, new)
-    return opening(place, chronicle.id, kept, {"title": chronicle.title} | (more or {}))
+    chronicle = request.ledgers[ref.location].chronicle(ref.title)
+    fresh = settings.Settings() if request.site.printed_ref else request.site.printed
+    stored = settings.load(chronicle.id) or settings.save(chronicle.id, fresh)
+    return chronicle_opened(ref, chronicle.id, stored, {"title": chronicle.title} | (extra or {}))
 
 
-@route("POST start/open", Work.CORRECTING, "start page")
-def choose(request: Request) -> Reply:
-    asked, found = request.body(Choice), request.site.shelf.contents()
-    if place := found.places.get(asked.chronicle) or found.titled(asked.title):
-        return opened(request, place)
+@route("POST start/open", WorkerKind.LONG_WORK, "start page")
+def open_chronicle(request: Request) -> RouteResult:
+    params, found = request.body(OpenBody), request.site.shelf.contents()
+    if ref := found.refs.get(params.chronicle) or found.by_title(params.title):
+        return open_result(request, ref)
     raise Refusal(f"There is no such chronicle in {request.site.shelf}.", "no_chronicle")
 
 
-def _begun(request: Request, name: str, begin: Callable[[Ledger], Chronicle]) -> Reply:
+def _begin_and_open(request: Request, name: str, begin: Callable[[Ledger], Chronicle]) -> RouteResult:
     """`name` is for its file, if it gets one of its own."""
     shelf = request.site.shelf
     location = shelf.location_for(name)
     ledger = request.ledgers[location]
 
-    def begin_under_a_free_title() -> Place:
+    def begin_under_a_free_title() -> ChronicleRef:
         title = begin(ledger).title
-        shelf.check_is_free(title)
-        return Place(location, title)
+        shelf.check_title_is_free(title)
+        return ChronicleRef(location, title)
 
-    return opened(request, ledger.atomically(begin_under_a_free_title))
+    return open_result(request, ledger.atomically(begin_under_a_free_title))
 
 
-@route("POST start/begin", Work.CORRECTING, "start page")
-def begin(request: Request) -> Reply:
-    asked = request.body(Beginning)
-    date = parse_date(asked.date) if asked.date else None
+@route("POST start/begin", WorkerKind.LONG_WORK, "start page")
+def begin(request: Request) -> RouteResult:
+    params = request.body(BeginBody)
+    date = parse_date(params.date) if params.date else None
 
     def first_entry(ledger: Ledger) -> Chronicle:
-        ledger.begin(asked.title, date=date, rules=asked.rules, author=request.author)
-        return ledger.chronicle(asked.title)
+        ledger.begin(params.title, date=date, rules=params.rules, author=request.author)
+        return ledger.chronicle(params.title)
 
-    return _begun(request, asked.title, first_entry)
+    return _begin_and_open(request, params.title, first_entry)
 
 
-@route("POST start/demo", Work.CORRECTING, "start page")
-def demo(request: Request) -> Reply:
+@route("POST start/demo", WorkerKind.LONG_WORK, "start page")
+def demo(request: Request) -> RouteResult:
     request.body(dict)
-    return _begun(request, "Demo", record_demo)
+    return _begin_and_open(request, "Demo", record_demo)

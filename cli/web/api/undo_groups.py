@@ -7,11 +7,11 @@ import msgspec
 from vitae_ledger import CATALOGUE, Chronicle, LogEntry, Outcome, Undo
 
 _UNDOS = {"undo", "redo", "overturn"}
-_A_LOOK = 20
-_MOST_LOOKS = 25
+_PAGE_SIZE = 20
+_MOST_PAGES = 25
 
 
-def _memo(last: int) -> str:
+def _memo_name(last: int) -> str:
     return f"together {last}"
 
 
@@ -19,31 +19,31 @@ def remember(chronicle: Chronicle, outcomes: Sequence[Outcome]) -> None:
     """In the ledger, so that it holds for every Storyteller and browser."""
     numbers = [number for outcome in outcomes for number in outcome.entries or [outcome.entry]]
     if numbers[1:]:
-        chronicle.keep_memo(_memo(numbers[-1]), msgspec.json.encode(numbers))
+        chronicle.keep_memo(_memo_name(numbers[-1]), msgspec.json.encode(numbers))
 
 
-def undo(chronicle: Chronicle) -> Undo:
+def undo_newest(chronicle: Chronicle) -> Undo:
     """An undo of the newest entry that stands, with those that came with it."""
-    for told in _newest_first(chronicle):
-        if kept := chronicle.memo(_memo(told.entry)):
-            numbers = msgspec.json.decode(kept, type=list[int])
-            group = chronicle.log(after=numbers[0] - 1, before=told.entry + 1, limit=None)
+    for logged in _newest_first(chronicle):
+        if stored := chronicle.memo(_memo_name(logged.entry)):
+            numbers = msgspec.json.decode(stored, type=list[int])
+            group = chronicle.log(after=numbers[0] - 1, before=logged.entry + 1, limit=None)
             named = (one for one in group if one.entry in numbers and not _is_outside_the_story(one))
             if left := tuple(one.entry for one in named if one.status not in ("undone", "replaced")):
                 return Undo(entries=left)
-        elif told.status in ("stands", "held") and not (told.command in _UNDOS or _is_outside_the_story(told)):
+        elif logged.status in ("stands", "held") and not (logged.command in _UNDOS or _is_outside_the_story(logged)):
             break
     return Undo()
 
 
-def _is_outside_the_story(told: LogEntry) -> bool:
-    return CATALOGUE[told.command].action.outside_the_story
+def _is_outside_the_story(logged: LogEntry) -> bool:
+    return CATALOGUE[logged.command].action.outside_the_story
 
 
 def _newest_first(chronicle: Chronicle) -> Iterator[LogEntry]:
     before = None
-    for _ in range(_MOST_LOOKS):
-        if not (page := chronicle.log(limit=_A_LOOK, before=before)):
+    for _ in range(_MOST_PAGES):
+        if not (page := chronicle.log(limit=_PAGE_SIZE, before=before)):
             return
         yield from reversed(page)
         before = page[0].entry

@@ -14,27 +14,27 @@ from vitae_ledger.wording.differences import rows
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track, each
 
 Answer = dict[str, Any]
-_IN_SENTENCES = ("events", "sentences", "details", "remarks")
-_ABOUT_THE_ASKING = ("tapped", "moved_on", "not_previewed")
-_OF_AN_OUTCOME = ("entry", "entries", "command", "token", "pending", "revealable", "may_rise", "revised", "voided")
+_REPLACED_BY_SENTENCES = ("events", "sentences", "details", "remarks")
+_REASONS_IN_THE_QUESTION = ("tapped", "moved_on", "not_previewed")
+_OUTCOME_KEYS = ("entry", "entries", "command", "token", "pending", "revealable", "may_rise", "revised", "voided")
 
 
-def entry(told: LogEntry) -> Answer:
-    answer = {key: value for key, value in asdict(told).items() if key not in _IN_SENTENCES}
-    sentences = _sentences(journal.sentences(told))
+def entry(logged: LogEntry) -> Answer:
+    answer = {key: value for key, value in asdict(logged).items() if key not in _REPLACED_BY_SENTENCES}
+    sentences = _sentences(journal.sentences(logged))
     headline = next(one["text"] for one in sentences if one["kind"] == "headline")
-    return answer | {"headline": headline, "sentences": sentences, "settled": journal.settlement(told)}
+    return answer | {"headline": headline, "sentences": sentences, "settled": journal.settlement(logged)}
 
 
-def result(approval: LogEntry | None) -> list[Answer]:
+def result_sentences(logged: LogEntry) -> list[Answer]:
     """What came of a request, as the entry that approved it tells that."""
     kinds = ("headline", "result", "wound", "roll")
-    return _sentences(one for one in approval.sentences if one.kind in kinds) if approval else []
+    return _sentences(one for one in logged.sentences if one.kind in kinds)
 
 
-def came_of(approval: LogEntry | None) -> list[Answer]:
+def standing_result(approval: LogEntry | None) -> list[Answer]:
     """As `result`, but nothing once the approval is void or has been replaced."""
-    return result(approval) if approval and approval.status in ("stands", "held") else []
+    return result_sentences(approval) if approval and approval.status in ("stands", "held") else []
 
 
 def _sentences(found: Iterable[Sentence]) -> list[Answer]:
@@ -50,7 +50,7 @@ def record(found: EntryRecord) -> Answer:
 def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
     """An outcome that waits for consent. Sending the request again, with its `token` as `confirmed`, records it."""
     # The other reasons for asking are among its sentences.
-    shown = (*_ABOUT_THE_ASKING, *(("changes_later_entries",) if done.rolled else ()))
+    shown = (*_REASONS_IN_THE_QUESTION, *(("changes_later_entries",) if done.rolled else ()))
     questions = [sentence_text(one) for one in done.sentences if one.kind == "question"]
     lead = " ".join(text for code, text in reasons if code in shown)
     return outcome(done, asking=True) | {"question": lead, "questions": questions}
@@ -58,20 +58,20 @@ def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
 
 def outcome(done: Outcome, *, asking: bool = False) -> Answer:
     worded = outcomes.outcome(done, TERMS, asking=asking, can_fold=True)
-    under = [*(one for one in worded.under if asking or one.kind != "advice"), *_of_a_file(done)]
-    return {key: getattr(done, key) for key in _OF_AN_OUTCOME} | {
+    under = [*(one for one in worded.under if asking or one.kind != "advice"), *_import_lines(done)]
+    return {key: getattr(done, key) for key in _OUTCOME_KEYS} | {
         "headline": sentence_text(done.declared),
         "line": line(worded) | {"under": list(map(line, under))},
     }
 
 
-def several(done: Sequence[Outcome], *, asking: bool = False) -> Answer:
+def batch(done: Sequence[Outcome], *, asking: bool = False) -> Answer:
     """The outcomes of corrections that are made together, and how each character ends up after them all."""
     changes = rows(outcomes.touched(done), in_full=True)
     return {"outcomes": list(map(preview if asking else outcome, done)), "changes": list(map(line, changes))}
 
 
-def _of_a_file(done: Outcome) -> list[Line]:
+def _import_lines(done: Outcome) -> list[Line]:
     if not isinstance(done, ImportOutcome):
         return []
     return [*each(done.read), *each((remark.worded(TERMS) for remark in done.passed_over), "quiet")]

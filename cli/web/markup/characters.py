@@ -12,7 +12,7 @@ from vitae_ledger.wording.audience import Audience
 from vitae_ledger.wording.dates import in_words
 
 ON_THE_PAGE = Audience(in_words)
-_PLOTTED = ("id", "name", "track", "state", "staked", "blood", "max_blood", "npc")
+_REPLAY_KEYS = ("id", "name", "track", "state", "staked", "blood", "max_blood", "npc")
 
 
 def character(view: AnyView, also_in: Sequence[SceneView] = ()) -> Answer:
@@ -40,8 +40,8 @@ def _actions(view: AnyView) -> Answer | None:
     return {"taken": taken, "allowed": allowed, "words": words}
 
 
-def plotted(view: AnyView) -> Answer:
-    return {key: getattr(view, key) for key in _PLOTTED} | {"health": character_words.health(view)}
+def for_replay(view: AnyView) -> Answer:
+    return {key: getattr(view, key) for key in _REPLAY_KEYS} | {"health": character_words.health(view)}
 
 
 def _attempt(attempt: Attempt) -> Answer:

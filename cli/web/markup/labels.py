@@ -119,7 +119,7 @@ _HELP = {
 }
 # In a remedy's command: a field, and any value after it that is no stand-in like NAME or N.
 _FIELD_AND_VALUE = re.compile(r"\{([a-z-]+)\}(?: ([^\s{A-Z]+)(?!\S))?")
-_STAND_IN = re.compile(r"(?<=\}) [A-Z]+\b")
+_PLACEHOLDER = re.compile(r"(?<=\}) [A-Z]+\b")
 # The page has no button or box for these: its inbox and its journal are always at hand, and it previews by itself.
 _NOT_ON_THE_PAGE = {"log", "show", "dry-run"}
 
@@ -134,7 +134,7 @@ def label_of(name: str, command: str = "") -> str:
     return _LABELS.get(name) or name.replace("-", " ").replace(".", ": ").capitalize()
 
 
-def _field(name: str) -> str:
+def _quoted_label(name: str) -> str:
     # No form has a field for the ledger.
     return "ledger, by starting Vitae in another folder" if name == "ledger" else f"“{label_of(name)}”"
 
@@ -148,7 +148,7 @@ class _PageTerms(Terms, frozen=True):
         commands = [part.removeprefix("vitae ").partition(" ")[0] for part in parts[1::2]]
         if _NOT_ON_THE_PAGE.intersection((*commands, *fields_in(remedy))):
             return ""
-        parts[::2] = (Terms(field=_field).word(_STAND_IN.sub("", part)) for part in parts[::2])
+        parts[::2] = (Terms(field=_quoted_label).word(_PLACEHOLDER.sub("", part)) for part in parts[::2])
         parts[1::2] = map(_button, commands, parts[1::2])
         return "".join(parts)
 
@@ -171,7 +171,7 @@ def worded(error: VitaeError) -> tuple[str, list[str]]:
     message = spelled_out(error.worded(TERMS))
     if isinstance(key := error.facts.get("key"), str):
         name = key.removeprefix("traits.").replace("_", "-")
-        return message.replace(key, _field(name), 1), [name]
+        return message.replace(key, _quoted_label(name), 1), [name]
     return message, error.fields if TERMS.word(error.remedy) else []
 
 

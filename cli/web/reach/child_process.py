@@ -17,7 +17,7 @@ if sys.platform == "win32":
     _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, struct.pack("16xI124x", 0x2000)
 
     @contextmanager
-    def tethered(command: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
+    def child_process(command: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
         """Its `stdout` has its errors too. Windows ends a job's programs when the job's last handle is closed."""
         kernel = ctypes.WinDLL("kernel32", use_last_error=True)
         kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = HANDLE
@@ -49,7 +49,7 @@ else:
     _WATCHING = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 
     @contextmanager
-    def tethered(command: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
+    def child_process(command: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
         """Its `stdout` has its errors too. It is in a group of its own, so the shell outlasts a kill of Vitae's."""
         process = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHING, "sh", *command],

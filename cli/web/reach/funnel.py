@@ -14,7 +14,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-from vitae_ledger.cli.web.reach.child_process import tethered
+from vitae_ledger.cli.web.reach.child_process import child_process
 from vitae_ledger.cli.web.reach.state import FunnelState
 from vitae_ledger.text import plain
 
@@ -26,10 +26,10 @@ _USUAL_PLACES = {
 CHECK_SECONDS, _PATIENCE_SECONDS = 3, 10
 # Between tries, while the owner installs it or logs in.
 PAUSES_SECONDS = (1, 2, 4, 8, 15)
-_GLANCE_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 _SUCCESS = "Available on the internet:"
 _LINK = re.compile(r"https://\S+")
-_MOST_WORDS = 2_000
+_MOST_CHARACTERS = 2_000
 _NOT_INSTALLED = FunnelState("not installed", "Tailscale is not installed.", "https://tailscale.com/download")
 _ENDED = FunnelState("needs you", "Tailscale has stopped sharing.")
 _SILENT = FunnelState("needs you", "Tailscale does not answer.")
@@ -49,7 +49,7 @@ class _Status(Struct, frozen=True):
     Self: _Machine | None = None
 
 
-def _program() -> str | None:
+def _find_tailscale() -> str | None:
     usual = os.path.expandvars(_USUAL_PLACES.get(sys.platform, "/usr/bin/tailscale"))
     return shutil.which("tailscale") or shutil.which(usual)
 
@@ -72,10 +72,12 @@ def _status(program: str) -> _Status | None:
     return None
 
 
-def _needing_the_owner(said: str, link: str = "") -> FunnelState:
-    lines = (plain(" ".join(line.split())) for line in said.splitlines())
+def _state_from_output(output: str, link: str = "") -> FunnelState:
+    lines = (plain(" ".join(line.split())) for line in output.splitlines())
     # A warning that its versions differ stops nothing.
-    words = "\n".join(line for line in lines if line and not line.startswith("Warning: client version"))[:_MOST_WORDS]
+    words = "\n".join(line for line in lines if line and not line.startswith("Warning: client version"))[
+        :_MOST_CHARACTERS
+    ]
     return FunnelState("needs you", words, next(iter(_LINK.findall(f"{words} {link}")), ""))
 
 
@@ -101,7 +103,7 @@ class Funnel:
         self._stopping.set()
         self._thread.join()
 
-    def _is_now(self, state: FunnelState) -> None:
+    def _set_state(self, state: FunnelState) -> None:
         if state != self.state:
             self.state = state
             self._on_change()
@@ -109,30 +111,30 @@ class Funnel:
     def _keep_trying(self) -> None:
         while not self._stopping.is_set():
             try:
-                ending = self._run(program) if (program := _program()) else _NOT_INSTALLED
+                ending = self._run(program) if (program := _find_tailscale()) else _NOT_INSTALLED
             except OSError as error:
                 ending = FunnelState("needs you", f"Tailscale could not be started: {error.strerror}.")
-            self._is_now(msgspec.structs.replace(ending, gave_up=True))
+            self._set_state(msgspec.structs.replace(ending, gave_up=True))
             self._stopping.wait(PAUSES_SECONDS[min(self._failures, len(PAUSES_SECONDS) - 1)])
             self._failures += 1
 
     def _run(self, program: str) -> FunnelState:
         """One run of the command, until it ends or shares no longer. Returns how things stand then."""
         lines: list[str] = []
-        with tethered([program, "funnel", str(self._port)], _environment()) as process:
+        with child_process([program, "funnel", str(self._port)], _environment()) as process:
             reader = Thread(target=_collect, args=(process.stdout, lines), daemon=True)
             reader.start()
-            while process.poll() is None and not self._stopping.wait(_GLANCE_SECONDS):
-                if _SUCCESS in (said := "".join(lines)):
+            while process.poll() is None and not self._stopping.wait(_POLL_SECONDS):
+                if _SUCCESS in (output := "".join(lines)):
                     self._watch(program, process)
                     return _ENDED
                 # It waits for the owner to follow its link.
-                if (waiting := _needing_the_owner(said)).link:
-                    self._is_now(waiting)
+                if (waiting := _state_from_output(output)).link:
+                    self._set_state(waiting)
         reader.join(_PATIENCE_SECONDS)
-        if self._stopping.is_set() or _SUCCESS in (said := "".join(lines)):
+        if self._stopping.is_set() or _SUCCESS in (output := "".join(lines)):
             return _ENDED
-        ending = _needing_the_owner(said, (_status(program) or _Status()).AuthURL)
+        ending = _state_from_output(output, (_status(program) or _Status()).AuthURL)
         return ending if ending.words else FunnelState("needs you", "Tailscale did not share, and did not say why.")
 
     def _watch(self, program: str, process: "subprocess.Popen[bytes]") -> None:
@@ -143,13 +145,13 @@ class Funnel:
                 status = _status(program)
                 if status is None:
                     # It may only be slow, so the funnel is left to run.
-                    self._is_now(_SILENT)
+                    self._set_state(_SILENT)
                 else:
                     machine = status.Self or _Machine()
                     name = name or machine.DNSName
                     if status.BackendState != "Running" or not name or name != machine.DNSName:
                         return
                     address = f"https://{name.removesuffix('.')}/"
-                    self._is_now(FunnelState("shares", address=address) if machine.Online else _OFFLINE)
+                    self._set_state(FunnelState("shares", address=address) if machine.Online else _OFFLINE)
                 due, self._failures = time.monotonic() + CHECK_SECONDS, 0
-            self._stopping.wait(_GLANCE_SECONDS)
+            self._stopping.wait(_POLL_SECONDS)

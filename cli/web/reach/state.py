@@ -10,7 +10,7 @@ from vitae_ledger import BadInput
 
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 
-Kind = Literal["computer", "wifi", "internet", "own"]
+ReachKind = Literal["computer", "wifi", "internet", "own"]
 # Nobody has chosen yet; or the owner has, on the page; or options have fixed it for this run.
 SetBy = Literal["default", "owner", "options"]
 _SCHEME_PORTS = {"http": 80, "https": 443}
@@ -26,8 +26,8 @@ class Network(Struct, frozen=True):
     kind: Literal["real", "vpn", "virtual"] = "real"
 
 
-class Choice(Struct, frozen=True):
-    kind: Kind = "computer"
+class ReachChoice(Struct, frozen=True):
+    kind: ReachKind = "computer"
     # The address to listen on.
     host: str = LOOPBACK
     # The owner's own address, with a slash at the end. Like `network`, it is kept while another kind is chosen.
@@ -55,8 +55,8 @@ def address_of(host: str, port: int) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-class Standing(Struct, frozen=True):
-    choice: Choice = Choice()
+class Reach(Struct, frozen=True):
+    choice: ReachChoice = ReachChoice()
     set_by: SetBy = "default"
     # The players' listener, as this computer reaches it.
     local: str = ""
@@ -96,7 +96,7 @@ class Standing(Struct, frozen=True):
         return bool(self.address_for_phones and judged - {self.chosen_address, self.wifi})
 
 
-def as_browsers_write_it(url: str, asked_as: str = "--public-url") -> str:
+def normalize_url(url: str, asked_as: str = "--public-url") -> str:
     """So that it can be compared with the Origin that they send."""
     with suppress(ValueError):
         parts = urlsplit(url.strip())
@@ -109,12 +109,12 @@ def as_browsers_write_it(url: str, asked_as: str = "--public-url") -> str:
     raise BadInput(f"{asked_as} must be a whole address, such as https://example.org/vitae/, and '{url[:100]}' is not.")
 
 
-def fixed_choice(host: str | None, public_url: str | None, share: bool) -> Choice | None:
+def fixed_choice(host: str | None, public_url: str | None, share: bool) -> ReachChoice | None:
     """None if none of the options is given. A host that is loopback counts as This computer once it is bound."""
     if share and public_url is not None:
         raise BadInput("--share gets its address from Tailscale, so it takes no --public-url.")
     if share:
-        return Choice("internet", EVERY_ADDRESS if host is None else host)
+        return ReachChoice("internet", EVERY_ADDRESS if host is None else host)
     if public_url is not None:
-        return Choice("own", LOOPBACK if host is None else host, as_browsers_write_it(public_url))
-    return None if host is None else Choice("wifi", host)
+        return ReachChoice("own", LOOPBACK if host is None else host, normalize_url(public_url))
+    return None if host is None else ReachChoice("wifi", host)

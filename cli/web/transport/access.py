@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from vitae_ledger import Chronicle, Handle, Links
-from vitae_ledger.cli.web.shelf import Place
+from vitae_ledger.cli.web.shelf import ChronicleRef
 from vitae_ledger.cli.web.transport.site import Site
 
 HEADERS = {
@@ -31,17 +31,20 @@ _PATH = re.compile(r"/(?P<token>[0-9a-f]{32})(?P<rest>/.*)?\Z")
 class Visitor:
     """Whom a link stands for: the `host` who started the server (the manual's owner), a `seat`, or else the table."""
 
-    place: Place | None
-    host: bool = False
+    ref: ChronicleRef | None
+    is_owner: bool = False
     seat: str | None = None
     storyteller: bool = False
 
     @property
     def shares_a_link(self) -> bool:
-        return not self.host and self.seat is None
+        return not self.is_owner and self.seat is None
+
+    host = property(lambda self: self.is_owner)  # TEMPORARY
+    place = property(lambda self: self.ref)  # TEMPORARY
 
     def handle(self, chronicle: Chronicle) -> Handle:
-        if self.host:
+        if self.is_owner:
             return chronicle
         return chronicle.as_table() if self.seat is None else chronicle.as_seat(self.seat)
 
@@ -54,26 +57,26 @@ def split_path(site: Site, path: str) -> tuple[str, str]:
     return (found["token"], found["rest"] or "") if found else ("", "")
 
 
-def visitor_with(token: str, site: Site, links: Mapping[Place, Links]) -> Visitor | None:
+def identify(token: str, site: Site, links: Mapping[ChronicleRef, Links]) -> Visitor | None:
     if site.app and secrets.compare_digest(token, site.app.key):
-        return Visitor(None, host=True, storyteller=True)
-    for place, settings in (*site.settings.items(), (site.place, site.printed)):
+        return Visitor(None, is_owner=True, storyteller=True)
+    for ref, settings in (*site.settings.items(), (site.printed_ref, site.printed)):
         if secrets.compare_digest(token, settings.storyteller_token):
-            return Visitor(place, host=True, storyteller=True)
+            return Visitor(ref, is_owner=True, storyteller=True)
         if secrets.compare_digest(token, settings.table_token):
-            return Visitor(place)
-    for place, of_the_chronicle in links.items():
+            return Visitor(ref)
+    for ref, of_the_chronicle in links.items():
         if person := of_the_chronicle.holder(token):
-            return Visitor(place, seat=person.name, storyteller=person.storyteller)
+            return Visitor(ref, seat=person.name, storyteller=person.storyteller)
     return None
 
 
 def lasting_token(visitor: Visitor, site: Site) -> str | None:
     """Links that were printed before a chronicle was chosen end with this run, and lead to its own."""
-    if visitor.seat or visitor.place is None:
+    if visitor.seat or visitor.ref is None:
         return None
-    settings = site.settings[visitor.place]
-    return settings.storyteller_token if visitor.host else settings.table_token
+    settings = site.settings[visitor.ref]
+    return settings.storyteller_token if visitor.is_owner else settings.table_token
 
 
 def is_forwarded(headers: Mapping[str, str]) -> bool:

@@ -13,7 +13,7 @@ from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from vitae_ledger.cli.web.static_files import StaticFile, static_files
-from vitae_ledger.cli.web.transport.results import Reply
+from vitae_ledger.cli.web.transport.results import RouteResult
 
 # Less than this fits in one packet as it is.
 _FEWEST_BYTES = 800
@@ -33,7 +33,7 @@ def _takes_gzip(headers: Headers) -> bool:
     return _GZIP.search(headers.get("accept-encoding", "")) is not None
 
 
-class Compressed(Response):
+class CompressedResponse(Response):
     """A response that is compressed as it is sent. Starlette's middleware would compress downloads too."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -50,11 +50,16 @@ def static_response(http: HttpRequest, file: StaticFile) -> Response:
     return Response(file.content, 200, _OF_A_STATIC_FILE, file.media_type)
 
 
-def response_to(http: HttpRequest, reply: Reply) -> Response:
-    if reply.download is None:
+def response_to(http: HttpRequest, result: RouteResult) -> Response:
+    if result.download is None:
         # By this header an open page learns that its scripts are no longer the server's.
-        return Compressed(reply.content, reply.status, {"Vitae-Files": static_files().digest}, "application/json")
-    kind, saved_as = "application/octet-stream", {"Content-Disposition": f'attachment; filename="{reply.download}"'}
-    if isinstance(reply.content, Path):
-        return FileResponse(reply.content, 200, saved_as, kind, BackgroundTask(reply.content.unlink))
-    return Response(reply.content, 200, saved_as, kind)
+        return CompressedResponse(
+            result.content, result.status, {"Vitae-Files": static_files().digest}, "application/json"
+        )
+    kind, saved_as = "application/octet-stream", {"Content-Disposition": f'attachment; filename="{result.download}"'}
+    if isinstance(result.content, Path):
+        return FileResponse(result.content, 200, saved_as, kind, BackgroundTask(result.content.unlink))
+    return Response(result.content, 200, saved_as, kind)
+
+
+Compressed = CompressedResponse  # FORWARD

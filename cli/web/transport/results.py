@@ -12,10 +12,10 @@ from vitae_ledger import NeedsConfirmation, StorageError, VitaeError
 from vitae_ledger.cli.settings import Settings
 from vitae_ledger.cli.web.markup import answers, labels
 from vitae_ledger.cli.web.markup.answers import Answer
-from vitae_ledger.cli.web.reach.state import Choice
-from vitae_ledger.cli.web.shelf import Place
+from vitae_ledger.cli.web.reach.state import ReachChoice
+from vitae_ledger.cli.web.shelf import ChronicleRef
 from vitae_ledger.cli.web.transport.access import Visitor
-from vitae_ledger.cli.web.transport.requests import Rejected
+from vitae_ledger.cli.web.transport.requests import HttpError
 from vitae_ledger.cli.web.transport.site import Site
 from vitae_ledger.files import AmbiguousText
 from vitae_ledger.scripts import BatchNeedsConfirmation
@@ -24,43 +24,45 @@ _STATUS = {"usage": 400, "confirm": 409, "refused": 422, "storage": 503}
 
 
 @dataclass(frozen=True)
-class Reply:
+class RouteResult:
     # A path is a temporary file, which is removed once it is sent.
     content: bytes | Path
     status: int = 200
     # The name to save it under. With none, it is JSON.
     download: str | None = None
     # What the server is to change in its site, of which a worker has only a copy.
-    then: Callable[[Site], None] | None = None
+    update_site: Callable[[Site], None] | None = None
     # The location of a ledger. The server is to close it everywhere, and then ask again.
     needs_closed: str | None = None
     # The server is to back up and quit, and to answer with how that went.
     quits: Literal["anyway", "if backed up"] | None = None
     # The server is to change its reach to this, and to answer with how that went.
-    reach: Choice | None = None
+    reach: ReachChoice | None = None
     # Its worker's process has taken much memory, which only ending it gives back.
     bloated: bool = False
 
 
-def json_reply(answer: Answer, status: int = 200) -> Reply:
+def json_result(answer: Answer, status: int = 200) -> RouteResult:
     """The answer may hold the library's views."""
-    return Reply(msgspec.json.encode({"ok": status == 200} | answer), status)
+    return RouteResult(msgspec.json.encode({"ok": status == 200} | answer), status)
 
 
-def as_reply(answer: Answer | Reply) -> Reply:
-    return answer if isinstance(answer, Reply) else json_reply(answer)
+def as_result(answer: Answer | RouteResult) -> RouteResult:
+    return answer if isinstance(answer, RouteResult) else json_result(answer)
 
 
-def opening(place: Place, chronicle_id: str, kept: Settings, answer: Answer | None = None) -> Reply:
+def chronicle_opened(
+    ref: ChronicleRef, chronicle_id: str, settings: Settings, answer: Answer | None = None
+) -> RouteResult:
     """The Storyteller's link to a chronicle, whose settings are these from now on."""
-    reply = json_reply({"token": kept.storyteller_token} | (answer or {}))
-    return replace(reply, then=partial(Site.open, place=place, chronicle_id=chronicle_id, kept=kept))
+    result = json_result({"token": settings.storyteller_token} | (answer or {}))
+    return replace(result, update_site=partial(Site.open, ref=ref, chronicle_id=chronicle_id, stored=settings))
 
 
-def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
-    if isinstance(error, Rejected):
-        return json_reply({"error": "http", "message": error.message}, error.status)
-    if isinstance(error, StorageError) and not visitor.host:
+def error_result(error: VitaeError | HttpError, visitor: Visitor) -> RouteResult:
+    if isinstance(error, HttpError):
+        return json_result({"error": "http", "message": error.message}, error.status)
+    if isinstance(error, StorageError) and not visitor.is_owner:
         # The real message names the ledger's path or server.
         error = StorageError("The ledger is out of reach. Tell the Storyteller.")
     message, fields = labels.worded(error)
@@ -79,5 +81,5 @@ def failure(error: VitaeError | Rejected, visitor: Visitor) -> Reply:
     if isinstance(error, NeedsConfirmation):
         answer["preview"] = answers.preview(error.preview, error.reasons)
     if isinstance(error, BatchNeedsConfirmation):
-        answer["preview"] = {"token": error.token} | answers.several(error.previews, asking=True)
-    return json_reply(answer, 429 if error.code == "too_fast" else _STATUS[error.kind])
+        answer["preview"] = {"token": error.token} | answers.batch(error.previews, asking=True)
+    return json_result(answer, 429 if error.code == "too_fast" else _STATUS[error.kind])

@@ -8,34 +8,34 @@ from typing import Literal
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.transport.limits import MOST_JSON_BYTES
 from vitae_ledger.cli.web.transport.requests import Request
-from vitae_ledger.cli.web.transport.results import Reply
+from vitae_ledger.cli.web.transport.results import RouteResult
 
-View = Callable[[Request], Answer | Reply]
+RouteHandler = Callable[[Request], Answer | RouteResult]
 # The host has the Storyteller's printed link, and with it the start page, unless the chronicle was named.
 # The owner is the host under `app`. A route for nobody is one that the server itself asks of its workers.
-Audience = Literal["anyone", "seats", "storytellers", "host", "start page", "owner", "nobody"]
+Access = Literal["anyone", "seats", "storytellers", "owner", "start page", "app owner", "nobody"]
 
 
-class Work(Enum):
+class WorkerKind(Enum):
     """Each kind has a worker process of its own, so that no kind waits for another."""
 
     # What every page asks for after each entry.
-    FOLLOWING = auto()
-    RECORDING = auto()
+    LIVE = auto()
+    TAPS = auto()
     # Whatever a Storyteller starts that may take long. A preview is kept by the worker that will get its confirmation.
-    CORRECTING = auto()
-    LOOKING_UP = auto()
-    WHOLE_REPLAYS = auto()
+    LONG_WORK = auto()
+    LOOKUPS = auto()
+    REPLAYS = auto()
     # Backups and restores, which must not meet.
-    KEEPING = auto()
+    BACKUPS = auto()
 
 
 @dataclass(frozen=True)
 class Route:
-    view: View
+    handler: RouteHandler
     # With none, the server answers it itself, and it must not wait for anything.
-    work: Work | Callable[[Request], Work] | None
-    audience: Audience
+    worker: WorkerKind | Callable[[Request], WorkerKind] | None
+    access: Access
     # The most bytes of a file, where the body is one. Otherwise it is JSON.
     upload: int = 0
 
@@ -49,11 +49,11 @@ ROUTES: dict[tuple[str, str], Route] = {}
 
 
 def route(
-    name: str, work: Work | Callable[[Request], Work] | None, audience: Audience, upload: int = 0
-) -> Callable[[View], View]:
-    def register(view: View) -> View:
+    name: str, worker: WorkerKind | Callable[[Request], WorkerKind] | None, access: Access, upload: int = 0
+) -> Callable[[RouteHandler], RouteHandler]:
+    def register(handler: RouteHandler) -> RouteHandler:
         method, path = name.split()
-        ROUTES[method, path] = Route(view, work, audience, upload)
-        return view
+        ROUTES[method, path] = Route(handler, worker, access, upload)
+        return handler
 
     return register
