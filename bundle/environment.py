@@ -1,13 +1,13 @@
-"""The environment as the user had it, before PyInstaller's bootloader pointed it at the download's libraries."""
+"""Restoring the user's environment, which PyInstaller's bootloader has pointed at the download's libraries."""
 
 import os
 import sys
 
 
 def restore_environment() -> None:
-    """A browser that inherited the bootloader's changes would load the download's libraries in place of its own.
+    """Undo the bootloader's changes, or a browser would inherit them and load the download's libraries.
 
-    This process has taken its search path already. A worker sets up its own, since the bootloader's marks go too.
+    This process has read its search path already. A worker sets up its own, since the _PYI_ variables go too.
     """
     for name in [name for name in os.environ if name.startswith("_PYI_")]:
         del os.environ[name]

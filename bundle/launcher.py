@@ -1,4 +1,7 @@
-"""Start Vitae, which a double click runs. It starts `vitae app` and exits, since a Mac starts no running app twice."""
+"""The "Start Vitae" program, which a double click runs.
+
+It starts `vitae app` and exits, since a Mac does not start an app again while that app is running.
+"""
 
 import os
 import subprocess
@@ -11,6 +14,7 @@ from vitae_ledger.cli.app.folders import log_file
 
 
 def _open_to_append(file: Path) -> int:
+    """Return a descriptor that appends to the file, even in a child process."""
     if sys.platform == "win32":
         import ctypes
         import msvcrt
@@ -28,6 +32,7 @@ def _open_to_append(file: Path) -> int:
 
 
 def _open_log() -> int:
+    """Return a descriptor for the app's log, or DEVNULL if the log cannot be opened."""
     try:
         log = log_file()
         log.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -47,7 +52,7 @@ def main() -> None:
         [Path(sys.executable).with_name(name), "app"],
         # Windows takes its null device for a terminal, where the app would expect a failure to be read.
         stdin=subprocess.PIPE,
-        # It holds the secret links.
+        # The output holds the secret links, so it must not go to the log.
         stdout=subprocess.DEVNULL,
         stderr=_open_log(),
         start_new_session=True,

@@ -18,6 +18,7 @@ class Unlicensed(Exception):
 
 @dataclass(frozen=True)
 class Package:
+    """An installed package, with its licence texts and the files that it installed."""
     name: str
     version: str
     terms: str
@@ -34,7 +35,7 @@ def read_text(file: Path) -> str:
 
 
 def conda_packages(prefix: Path) -> Iterator[Package]:
-    """Python itself, and the native libraries."""
+    """Yield the packages of a conda environment: Python itself, and the native libraries."""
     for record in sorted(prefix.glob("conda-meta/*.json")):
         about = json.loads(record.read_bytes())
         files = frozenset(prefix / name for name in about["files"])
@@ -47,6 +48,7 @@ def conda_packages(prefix: Path) -> Iterator[Package]:
 
 
 def python_packages(site_packages: Path) -> Iterator[Package]:
+    """Yield the Python distributions that are installed in `site_packages`."""
     for found in distributions(path=[str(site_packages)]):
         about, files = found.metadata, [site_packages / file for file in found.files or ()]
         described = [file for file in files if any(folder.suffix == ".dist-info" for folder in file.parents)]
@@ -58,7 +60,10 @@ def python_packages(site_packages: Path) -> Iterator[Package]:
 
 
 def owners(files: Iterable[Path], packages: Iterable[Package]) -> set[Package]:
-    """Where two packages claim a file, the later was installed over the earlier."""
+    """Return the packages that these files came from.
+
+    Where two claim a file, the later was installed over the other.
+    """
     owner = {file: package for package in packages for file in package.files}
     wanted = set(files)
     if strays := sorted(map(str, wanted - owner.keys())):
@@ -67,6 +72,7 @@ def owners(files: Iterable[Path], packages: Iterable[Package]) -> set[Package]:
 
 
 def notice(packages: Iterable[Package]) -> str:
+    """Return the text of LICENCES.txt, or raise `Unlicensed` for a package with no licence text or under the GPL."""
     held = sorted(packages, key=lambda package: (package.name != "vitae-ledger", package.name.lower()))
     for package in held:
         if not any(text.strip() for text in package.texts):

@@ -9,20 +9,20 @@ from typing import TypeVar
 from vitae_ledger import Chronicle, Refusal
 
 T = TypeVar("T")
-# Entries, and in how many minutes. Nothing is ever deleted from a ledger, so no player may flood it.
+# Each limit is a number of entries and of minutes. Nothing is ever deleted from a ledger, so no player may flood it.
 SEATS_RATES = ((30, 1), (300, 60))
 SHARED_RATES = ((20, 10),)
 
 
 class WriteRates:
-    """When each player lately recorded. A front end keeps one, in the process through which its players record."""
+    """The rate limiter for players' entries. A front end has one, in the process through which its players record."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._times = defaultdict[Hashable, deque[float]](lambda: deque(maxlen=max(SEATS_RATES + SHARED_RATES)[0]))
 
     def refusal(self, player: Hashable, *, shared: bool = False) -> Refusal | None:
-        """Why the player may not add an entry now, if they may not."""
+        """Return a refusal if the player has reached a limit, or None. `shared` is for the players' shared link."""
         times = self._times[player]
         for most, minutes in reversed(SHARED_RATES if shared else SEATS_RATES):
             if len(times) >= most and (wait := times[-most] + minutes * 60 - self._clock()) > 0:
@@ -32,10 +32,14 @@ class WriteRates:
         return None
 
     def count(self, player: Hashable) -> None:
+        """Count one entry against the player's limits."""
         self._times[player].append(self._clock())
 
     def within(self, player: Hashable, chronicle: Chronicle, record: Callable[[], T]) -> T:
-        """In one transaction. A refusal and a resent key add no entry, so they are answered even at the limit."""
+        """Call `record` in a transaction, and roll it back with a refusal if it adds an entry over the limit.
+
+        A request that is refused or resent adds no entry, so it is answered even at the limit.
+        """
         outcome, added = record_unless(self.refusal(player), chronicle, record)
         if added:
             self.count(player)
@@ -43,7 +47,10 @@ class WriteRates:
 
 
 def record_unless(refusal: Refusal | None, chronicle: Chronicle, record: Callable[[], T]) -> tuple[T, bool]:
-    """With whether it added an entry. The `refusal` is raised only if it would."""
+    """Call `record` in a transaction, and return its result and whether it added an entry.
+
+    If it added one and there is a `refusal`, the entry is rolled back and the refusal is raised.
+    """
 
     def attempt() -> tuple[T, bool]:
         head, outcome = chronicle.entries, record()

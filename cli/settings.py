@@ -1,4 +1,7 @@
-"""Each chronicle's two printed links, kept in the user's settings folder: a ledger may be passed around."""
+"""Each chronicle's two printed links, and how a settings file is read and written.
+
+The links are stored in the user's settings folder, and not in the ledger, since a ledger may be passed around.
+"""
 
 import os
 import secrets
@@ -21,6 +24,8 @@ def new_token() -> str:
 
 
 class Settings(Struct, frozen=True):
+    """A chronicle's printed links: the tokens of the Storyteller's link and of the players' shared one."""
+
     storyteller_token: str = field(default_factory=new_token)
     table_token: str = field(default_factory=new_token)
     # The name that the Storyteller's link signs with.
@@ -44,6 +49,7 @@ def save(chronicle_id: str, settings: Settings) -> Settings:
 
 
 def read(path: Path, kind: type[T]) -> T | None:
+    """Return the JSON file's contents as a `kind`, or None if there is no such file."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except (FileNotFoundError, NotADirectoryError):
@@ -53,6 +59,7 @@ def read(path: Path, kind: type[T]) -> T | None:
 
 
 def write(path: Path, value: T) -> T:
+    """Replace the file atomically with the value as JSON, readable only by its owner, and return the value."""
     draft = path.with_name(f"{path.name}.{new_token()}")
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The `app` command. The server itself loads only when it runs."""
+"""The `vitae app` command. The server is imported only when the command runs."""
 
 import click
 

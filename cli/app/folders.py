@@ -1,4 +1,4 @@
-"""Where the app keeps things, in the folders that each system sets aside for a user."""
+"""Where the app stores its files, in the folders that each system sets aside for a user."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ def chronicles() -> Path:
 
 
 def runs() -> Path:
-    """For what the app remembers, and how a second start finds the first."""
+    """Return the folder for the app's saved settings, its lock, and the file by which a second start finds it."""
     return _data() / "app"
 
 

@@ -1,4 +1,4 @@
-"""One app at a time for each shelf: the lock that says so, and how a second start talks to the first."""
+"""One app at a time for each shelf: the lock that ensures it, and how a second start talks to the first."""
 
 import time
 from contextlib import closing, suppress
@@ -33,19 +33,19 @@ class RunOptions(Struct, frozen=True):
     share: bool = False
 
     def given(self) -> dict[str, Any]:
-        """By name. A port of 0 asks for no port in particular."""
+        """Return the options that were given, by name. A port of 0 counts as not given, since it asks for any port."""
         return {name: value for name, value in asdict(self).items() if value}
 
 
 class RunningApp(Struct, frozen=True):
-    """How to reach the app that holds the lock. Newer releases read it, so no field may change."""
+    """How to reach the app that holds the lock. Newer releases read this from a file, so no field may change."""
 
     port: int
     key: str
     options: RunOptions
 
     def request(self, method: str, path: str, **body: object) -> dict[str, Any]:
-        """The app's answer, which is not "ok" if there was none."""
+        """Send the app a request under api/, and return its JSON. That has a false "ok" if the app does not answer."""
         with (
             suppress(OSError, HTTPException, msgspec.DecodeError),
             closing(HTTPConnection(LOOPBACK, self.port, timeout=PATIENCE_SECONDS)) as connection,
@@ -56,19 +56,22 @@ class RunningApp(Struct, frozen=True):
         return {"ok": False, "message": "The Vitae that is running does not answer."}
 
     def quit(self) -> list[str]:
-        """Returns why its last backup failed, if it did."""
+        """Ask the app to back up and quit, and return a message for each backup that failed."""
         return list(self.request("POST", "quit").get("troubles", []))
 
     def post(self, path: str, **body: object) -> None:
+        """Send the app a POST, and raise a refusal if it fails."""
         if not (answer := self.request("POST", path, **body))["ok"]:
             raise Refusal(answer["message"])
 
 
 class InstanceLock:
+    """The file lock that only one app can hold for a shelf, and the files beside it."""
+
     def __init__(self, shelf: Shelf) -> None:
         name = "chronicles" if shelf.apart else sha256(str(shelf).encode(errors="replace")).hexdigest()[:16]
         self.settings_file, self._address_file = folders.runs() / f"{name}.json", folders.runs() / f"{name}.running"
-        # The system lets go of it if the app is killed.
+        # The system releases the lock if the app is killed.
         self._lock = FileLock(folders.runs() / f"{name}.lock")
 
     def close(self) -> None:
@@ -77,7 +80,8 @@ class InstanceLock:
             self._lock.release()
 
     def _remove_address_file(self) -> None:
-        # On Windows a second start may be reading it. Its key is of no use to any later app.
+        # On Windows this fails while a second start reads the file. A stale file is harmless: no later app takes its
+        # key.
         with suppress(OSError):
             self._address_file.unlink()
 
@@ -92,7 +96,10 @@ class InstanceLock:
         return True
 
     def acquire_or_find(self) -> tuple[RunningApp, Version] | None:
-        """The app that holds the lock, or None once this one does. One that is starting or stopping is waited for."""
+        """Take the lock and return None, or else return the app that holds it and that app's version.
+
+        An app that is starting or stopping is waited for.
+        """
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._try_to_acquire():
             with suppress(StorageError):
@@ -106,4 +113,5 @@ class InstanceLock:
         return None
 
     def publish(self, running: RunningApp) -> None:
+        """Write the file by which a second start reaches this app."""
         settings.write(self._address_file, running)

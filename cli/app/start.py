@@ -1,4 +1,4 @@
-"""Starting the app: opening the page of one that runs already, or else taking its ports and serving."""
+"""Starting and quitting the app: finding one that runs already, or else binding the ports and serving."""
 
 import random
 import signal
@@ -33,7 +33,7 @@ from vitae_ledger.cli.web.show_links import (
 from vitae_ledger.cli.web.transport.site import AppRun, AppSettings, Site
 from vitae_ledger.text import plain
 
-# How long the browser is kept waiting for a funnel that is remembered, so that the first links carry its address.
+# How long a start waits for a funnel that was chosen earlier, so that the first links carry its address.
 _FUNNEL_PATIENCE_SECONDS = 3
 # Below the ports that systems hand out by themselves, so that one is likely to be free next time too.
 _SPARE_PORTS = range(20_000, 32_000)
@@ -41,6 +41,7 @@ _PORTS_TRIED = 20
 
 
 def _shelf(invocation: Invocation) -> Shelf:
+    """Return the ledger that the user named as the shelf, or else the app's own folder of chronicles."""
     if invocation.seat:
         raise BadInput("The app is started by its owner, and takes no seat. Leave out --seat and VITAE_SEAT.")
     if (location := invocation.named_location) is None:
@@ -49,7 +50,7 @@ def _shelf(invocation: Invocation) -> Shelf:
 
 
 def quit_app(invocation: Invocation) -> tuple[bool, list[str]]:
-    """Have the running app back up and quit, and wait until it has. Returns whether there was one, and what failed."""
+    """Have the running app back up and quit, and wait for that. Returns whether one ran, and its failed backups."""
     with closing(InstanceLock(_shelf(invocation))) as lock:
         was_running, troubles = False, []
         while found := lock.acquire_or_find():
@@ -130,6 +131,7 @@ def _fixed_choice(options: RunOptions) -> ReachChoice | None:
 
 
 def _reach(options: RunOptions, saved: AppSettings) -> tuple[ReachChoice, SetBy]:
+    """Return the reach to start with, and who set it: the options, or else the owner in an earlier run, or nobody."""
     if fixed := _fixed_choice(options):
         return fixed, "options"
     return (saved.reach, "owner") if saved.reach else (ReachChoice(), "default")
@@ -138,7 +140,10 @@ def _reach(options: RunOptions, saved: AppSettings) -> tuple[ReachChoice, SetBy]
 def _use_running_app(
     other: RunningApp, invocation: Invocation, options: RunOptions, backups: str | None, *, open_browser: bool
 ) -> None:
-    """Open the page of the app that is running."""
+    """Pass this start's folder and title on to the app that is running, and show that app's links.
+
+    Raises a refusal if an option differs from those that it runs with.
+    """
     if differing := [name for name, value in options.given().items() if value != getattr(other.options, name)]:
         option = "VITAE_AUTHOR" if differing[0] == "author" else f"--{differing[0].replace('_', '-')}"
         raise Refusal(f"Vitae is running already, without that {option}. Quit it first, on its page or with --quit.")
@@ -155,7 +160,7 @@ def _use_running_app(
 
 
 def _find_the_chronicles(site: Site, app: AppRun, title: str | None) -> None:
-    """The page opens on the one that is named, or was opened last, or is the only one."""
+    """Load the shelf's chronicles, and pick the one to open: that named, that opened last, or the only one."""
     shelf = site.shelf
     if shelf.apart:
         with files.file_errors(folders.chronicles()):
@@ -172,13 +177,17 @@ def _find_the_chronicles(site: Site, app: AppRun, title: str | None) -> None:
 
 
 def _quit_when_the_terminal_closes() -> None:
-    # Under nohup it is ignored, and stays so.
+    """Treat SIGHUP as SIGTERM, so that closing the terminal still makes the last backup."""
+    # Under nohup the signal is ignored, and stays so.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))
 
 
 def _open_listeners(saved: AppSettings, host: str, port: int | None) -> tuple[Listener, Listener]:
-    """The owner never gets the players' former port, where a tunnel may still lead."""
+    """Bind the players' listener and the owner's, on the ports that they had last time if those are free.
+
+    The owner never gets the players' former port, where a tunnel may still lead.
+    """
     spare = [one for one in random.sample(_SPARE_PORTS, _PORTS_TRIED) if one not in (saved.port, saved.owner_port)]
     wanted = [saved.port or USUAL_PORT, *spare] if port is None else [port]
     players = _first_free(host, wanted)
@@ -194,7 +203,7 @@ def _first_free(host: str, ports: list[int]) -> Listener:
 
 
 def port_warning(saved: AppSettings, options: RunOptions, port: int, owner_port: int) -> str:
-    """What to say if a port is another than last time, without having been asked for."""
+    """Return a warning if a port differs from last time without the user having asked for that, or else ""."""
     if options.port is None and saved.port not in (None, port):
         return "Another program has taken Vitae's port, so the links have changed, but for any through Tailscale."
     if saved.owner_port not in (None, owner_port):

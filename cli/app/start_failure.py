@@ -1,4 +1,4 @@
-"""A failure to start: written to the log, and shown in the browser to someone who has no terminal."""
+"""Reporting a failure to start: in the log, and in the browser for someone who has no terminal."""
 
 import time
 import traceback
@@ -24,7 +24,7 @@ _PAGE = """<!doctype html>
 
 @contextmanager
 def reporting_failure(*, in_a_browser: bool) -> Iterator[None]:
-    """The failure is raised again afterwards, for the terminal and the exit code."""
+    """Log any exception from the block, perhaps show it in a browser, and raise it again for the exit code."""
     try:
         yield
     except Exception as error:
@@ -38,7 +38,7 @@ def reporting_failure(*, in_a_browser: bool) -> Iterator[None]:
 
 
 def _log(message: str) -> str:
-    """Returns a sentence that says where it is written, if it could be."""
+    """Append the message to the log. Returns a sentence that says where the log is, or "" if it cannot be written."""
     file = folders.log_file()
     with suppress(OSError):
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -49,7 +49,10 @@ def _log(message: str) -> str:
 
 
 def _show(page: str) -> None:
-    """From memory, since the failure may be a full disk, and some browsers may not read the user's files."""
+    """Open the HTML in a browser, from a server that lasts for that one request.
+
+    No file is used, since the failure may be a full disk, and some browsers may not read the user's files.
+    """
     path, shown = f"/{token_hex(16)}", False
 
     class Page(BaseHTTPRequestHandler):

@@ -1,4 +1,4 @@
-"""The web application: it lets a link in, holds the pages that wait for news, and hands all else to a worker."""
+"""The ASGI application. It authenticates each link, holds the pages' long polls, and passes other work to a worker."""
 
 import asyncio
 import time
@@ -34,14 +34,16 @@ HOLD_SECONDS = 10
 
 
 class _NoLink(Exception):
-    """The link is missing, wrong or ended, and nobody is told which."""
+    """The request's link is missing, wrong or ended. The response does not say which."""
 
 
 class _ShutOut(Exception):
-    """It came through a proxy, though the owner has chosen a reach that has none."""
+    """The request came through a proxy, though the owner has chosen a reach that has no proxy."""
 
 
 class WebApp:
+    """Turns each HTTP request into a response. One instance serves all the listeners, in the server's event loop."""
+
     def __init__(self, site: Site, new_worker: Callable[[], WorkerClient], controller: ReachController) -> None:
         self._site, self._pages = site, Pages(site)
         self._dispatcher = Dispatcher(site, new_worker)
@@ -57,11 +59,11 @@ class WebApp:
         return self._site.is_quitting
 
     async def stop_sharing(self) -> None:
-        """Before the port is given up, so that the funnel never leads to another program."""
+        """Stop the funnel. Call this before the port is released, so that the funnel never leads to another program."""
         await asyncio.to_thread(self._controller.close)
 
     async def stop(self) -> None:
-        """Lets the waiting pages go, and ends the workers."""
+        """Release the pages that wait for a new entry, and end the workers."""
         self._stopping = True
         await self._dispatcher.stop()
 
@@ -84,47 +86,56 @@ class WebApp:
             return
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
-        # Otherwise the rest of a refused body is read and dropped, which a browser needs to hear the refusal.
+        # Hang up on a large body that was refused. For a Storyteller the rest is read and dropped instead, since a
+        # browser hears the refusal only then.
         if response.status_code != 200 and request_checks.may_be_large(http) and not (visitor and visitor.storyteller):
             response.headers["Connection"] = "close"
         await response(scope, receive, send)
 
     def _identify(self, token: str) -> Visitor | None:
+        """Return the visitor whom the token stands for, going by the pollers' last results, or None."""
         return identify(token, self._site, self._dispatcher.links())
 
     def _is_the_owners_listener(self, http: HttpRequest) -> bool:
-        """Under `app`, the owner's link works on no other. The caller's address would not do: a tunnel's is local."""
+        """Return whether the owner's link may be used on this connection.
+
+        Under `vitae app` it works only on the owner's own port, and through no proxy. The caller's address would prove
+        nothing, since a tunnel's is local.
+        """
         app = self._site.app
         if app is None:
             return True
         return tuple(http.scope["server"]) == (LOOPBACK, app.saved.owner_port) and not is_forwarded(http.headers)
 
     async def _poll_and_identify(self, token: str, known: Visitor | None, *, at_once: bool) -> Visitor:
+        """Wait for the next poll of the ledger, and return the token's visitor. Raises `_NoLink` if there is none."""
         await self._dispatcher.poll(known, at_once=at_once)
         if visitor := self._identify(token):
             return visitor
         raise _NoLink
 
     async def _authenticate(self, token: str, path: str, http: HttpRequest) -> Visitor:
+        """Return the visitor whom the token stands for, or raise `_NoLink` or `_ShutOut`."""
         if self._site.reach.shuts_out_proxies and is_forwarded(http.headers):
             raise _ShutOut
         if not token:
             raise _NoLink
         known = self._identify(token)
         if known and known.is_owner and not self._is_the_owners_listener(http):
-            # As slowly as for a wrong link.
+            # Take as long as for a wrong link, so that timing does not confirm the token.
             await self._dispatcher.poll(None, at_once=False)
             raise _NoLink
         if known:
             trust_the_connection(http.scope)
-        # The printed links are not kept in the ledger, and only a read needs its newest seal.
+        # A printed link is not stored in the ledger, so it needs a poll only when it reads under api/, for the seal.
         if known and known.seat is None and (http.method == "POST" or not path.startswith("/api/")):
             return known
-        # Neither wrong links nor waiting pages cost the database anything: they share the watcher's next look.
+        # Wrong links and waiting pages cost the database nothing extra: they share the next regular poll.
         is_waiting = "after" in http.query_params
         return await self._poll_and_identify(token, known, at_once=known is not None and not is_waiting)
 
     async def _respond_within_limits(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
+        """Respond, unless the link has too many requests under way. A refusal becomes an error response."""
         trust_the_connection(http.scope)
         self._open_requests[token] += 1
         try:
@@ -184,7 +195,10 @@ class WebApp:
         return result
 
     async def _change_the_reach(self, choice: ReachChoice, http: HttpRequest) -> RouteResult:
-        """It takes effect even if it cannot be remembered, so that a full disk never keeps the page shared."""
+        """Apply the owner's choice of reach, and save it for the app's next start.
+
+        It takes effect even if it cannot be saved, so that a full disk never keeps the page shared.
+        """
         by_the_network = http.scope["server"][0] != LOOPBACK
         if (is_forwarded(http.headers) and not choice.has_a_proxy) or (by_the_network and choice.host == LOOPBACK):
             raise Refusal("That would shut this very page out. Choose it on the computer that runs Vitae.")
@@ -197,7 +211,10 @@ class WebApp:
         return json_result({})
 
     async def _wait_for_new_head(self, token: str, http: HttpRequest, visitor: Visitor) -> ChronicleHead | None:
-        """Waits until the seal is another than `after`. None if the page cannot go on as it is: a worker says why."""
+        """Return the chronicle's head once its seal differs from the query's `after`, or after `HOLD_SECONDS`.
+
+        Returns None if the chronicle cannot be read or has been restored, so that a worker will say why.
+        """
         until = time.monotonic() + (0 if http.query_params.get("hold") == "false" else HOLD_SECONDS)
         hung_up = asyncio.ensure_future(http.receive())
         try:

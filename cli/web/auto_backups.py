@@ -15,34 +15,41 @@ from vitae_ledger import BadInput, Ledger, StorageError, files
 from vitae_ledger.cli.web.shelf import ChronicleRef, Shelf
 from vitae_ledger.text import plain
 
-# After a backup, and after a failure too, since each try may fill the disk that the chronicle is on.
+# The least time between two backups of a chronicle. It follows a failure too, since each try may fill the disk.
 PAUSE_SECONDS = 10 * 60
 
 
 class BackupsFolder(NamedTuple):
+    """The folder that automatic backups go to."""
+
     path: Path
-    # Whether it is the user's choice, and not the usual one.
+    # Whether the user chose it, in place of the default folder.
     chosen: bool
 
     def check_is_there(self) -> None:
-        """A chosen one is not made again: with its drive unplugged, the backup would land on this computer."""
+        """Raise `StorageError` if a folder that the user chose is missing.
+
+        Such a folder is never created again: with its drive unplugged, the backup would land on this computer.
+        """
         with files.file_errors(self.path, "read"):
             if self.chosen and not self.path.is_dir():
                 raise StorageError(f"The folder {self.path} is not there. Plug in its drive, or choose another.")
 
     def make_ready(self) -> None:
+        """Create the default folder if need be, or check that the chosen one is there."""
         self.check_is_there()
         with files.file_errors(self.path):
             self.path.mkdir(0o700, parents=True, exist_ok=True)
 
     def age(self, chronicle_id: str, title: str) -> float | None:
-        """The seconds since a chronicle's newest backup, if one can be found."""
+        """Return the seconds since a chronicle's newest backup, or None if none can be found."""
         with suppress(StorageError):
             return files.DailyBackups(self.path, chronicle_id, title).age()
         return None
 
 
 def parse_folder(text: str) -> Path:
+    """Return the path that a user typed or pasted, without its quotes and with ~ expanded."""
     # Windows copies a path with quotes around it.
     if not (path := text.strip().strip('"')):
         raise BadInput("Name a folder for the backups.")
@@ -50,7 +57,7 @@ def parse_folder(text: str) -> Path:
 
 
 def prepare_folder(folder: Path, shelf: Shelf) -> str:
-    """A folder that the user chooses for backups, made if need be, and tried."""
+    """Create the folder that a user chose for backups, check that it can be written to, and return its path."""
     with files.file_errors(folder):
         if folder.resolve() == Path(shelf.location).resolve():
             raise BadInput("The chronicles themselves are there. Choose another folder for their backups.")
@@ -60,23 +67,26 @@ def prepare_folder(folder: Path, shelf: Shelf) -> str:
 
 
 class _Failure(NamedTuple):
+    """A chronicle's last failed backup."""
+
     folder: BackupsFolder
     when: float
     message: str
 
 
 class BackupRunner:
-    """It lives in a worker of its own, so that no tap waits for it."""
+    """Makes the automatic backups, and remembers which failed. It runs in a worker that no tap waits for."""
 
     def __init__(self) -> None:
         # By chronicle id.
         self._failures: dict[str, _Failure] = {}
 
     def troubles(self, folder: BackupsFolder) -> list[str]:
+        """Return a message for each chronicle whose last backup to `folder` failed."""
         return [failure.message for failure in self._failures.values() if failure.folder == folder]
 
     def forget(self, chronicle_id: str) -> None:
-        """Its last failure says nothing of it, now that it has been restored."""
+        """Drop a chronicle's last failure, which no longer applies once the chronicle has been restored."""
         self._failures.pop(chronicle_id, None)
 
     def back_up(
@@ -84,7 +94,8 @@ class BackupRunner:
     ) -> None:
         """Back up each chronicle that has changed. One that fails does not stop the others.
 
-        A chronicle that is missing fails too, unless its file was removed before it could be `served` in this run.
+        `only_due` skips those that were backed up, or failed, in the last `PAUSE_SECONDS`. A missing chronicle counts
+        as a failure if its file still exists, or if it is among those `served` in this run.
         """
         with suppress(StorageError, OSError):
             _load_all_that_a_backup_needs()
@@ -118,6 +129,9 @@ def _back_up(ref: ChronicleRef, chronicle_id: str, folder: BackupsFolder, *, onl
 
 @cache
 def _load_all_that_a_backup_needs() -> None:
-    """By making a ledger now. An upgrade may replace Vitae's files before it asks this process for a last backup."""
+    """Import all that a backup needs, by creating a throwaway ledger.
+
+    An upgrade may replace Vitae's files before it asks this process for a last backup.
+    """
     with TemporaryDirectory(prefix="vitae-") as folder, Ledger(Path(folder, "trial.vitae")) as ledger:
         ledger.begin("Trial", author="Vitae")

@@ -1,4 +1,4 @@
-"""The `serve` command. The server itself loads only when it runs."""
+"""The `vitae serve` command. The server is imported only when the command runs."""
 
 import click
 

@@ -18,7 +18,7 @@ _OPEN_FILES = 8_192
 
 
 def allow_many_connections() -> None:
-    """Each browser opens six, and macOS starts a program with room for 256."""
+    """Raise the limit on open files. Each browser opens six connections, and macOS allows a program 256 files."""
     if sys.platform != "win32":
         import resource
 
@@ -28,7 +28,7 @@ def allow_many_connections() -> None:
 
 
 def _room_for_strangers() -> int:
-    """Where the system allows few open files, they get a third."""
+    """Return how many connections may be open without a link: at most a third of the open files allowed."""
     if sys.platform != "win32":
         import resource
 
@@ -38,7 +38,11 @@ def _room_for_strangers() -> int:
 
 
 class Connections:
-    """A player shows a link in their first packet, so the one to drop is whoever has gone longest without."""
+    """One listener's open connections. A "stranger" is a connection that has not shown a valid link yet.
+
+    Strangers are dropped after a time, and the oldest goes first when there are too many, since a player shows a link
+    in their first packet.
+    """
 
     def __init__(self, config: Config, state: ServerState) -> None:
         self.config, self.state = config, state
@@ -54,6 +58,7 @@ class Connections:
         self._strangers[connection] = connection.loop.call_later(limits.LINK_PATIENCE_SECONDS, self._drop, connection)
 
     def trust(self, connection: "Connection") -> None:
+        """Stop counting the connection as a stranger."""
         if timer := self._strangers.pop(connection, None):
             timer.cancel()
 
@@ -66,13 +71,15 @@ class Connections:
         connection.transport.abort()
 
     def close_non_local(self) -> None:
-        """A request that is under way still gets its answer."""
+        """Close every connection that did not come to loopback. A request under way still gets its response."""
         for connection in list(self._open):
             if not (connection.server and ipaddress.ip_address(connection.server[0]).is_loopback):
                 connection.shutdown()
 
 
 class Connection(H11Protocol):
+    """uvicorn's HTTP connection, which also registers itself with its listener's `Connections`."""
+
     def __init__(self, pool: Connections) -> None:
         # uvicorn gives each request a copy of this dictionary, as its `state`.
         super().__init__(pool.config, pool.state, {"trust": lambda: pool.trust(self)})

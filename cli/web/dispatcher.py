@@ -1,4 +1,4 @@
-"""The server's way to its ledgers: a watcher for each, the workers that they share, and closing them for a while."""
+"""The server's only way to its ledgers: a poller for each, and a queue in front of each worker."""
 
 import asyncio
 import sys
@@ -28,16 +28,20 @@ _THE_SERVER = Visitor(None, is_owner=True, storyteller=True)
 
 
 class FairQueue:
-    """Links take turns: each has at most one request in line, so a flood from one delays another by one request."""
+    """The queue in front of one worker.
+
+    Each link has at most one request in it, so a flood from one link delays another by only one request.
+    """
 
     def __init__(self, client: WorkerClient, closed: Mapping[str, str]) -> None:
-        """`closed` says why a ledger is, by its location. Nothing but its restore is then passed on for it."""
+        """`closed` maps each closed ledger's location to the reason. Only a restore's request gets through to it."""
         self._client, self._closed = client, closed
         self.started = False
         self._turns = defaultdict[Visitor, asyncio.Lock](asyncio.Lock)
         self._stopped = False
 
     async def answer(self, request: Request) -> RouteResult:
+        """Return the worker's result, or raise a 503 if the ledger is closed or the worker has stopped or died."""
         async with self._turns[request.visitor]:
             ref = request.visitor.ref
             if ref and ref.location in self._closed and not request.closed:
@@ -54,10 +58,12 @@ class FairQueue:
 
 
 class Dispatcher:
+    """Passes requests to workers, closes a ledger in every process when asked, and starts the app's backups."""
+
     def __init__(self, site: Site, new_worker: Callable[[], WorkerClient]) -> None:
         self._site = site
         self._pollers: dict[str, LedgerPoller] = {}
-        # Why each ledger that is closed is so, by its location.
+        # The reason why each closed ledger is closed, by its location. The queues and pollers share this dictionary.
         self._closed: dict[str, str] = {}
         self._queues = {kind: FairQueue(new_worker(), self._closed) for kind in WorkerKind}
         self._backing_up: asyncio.Task[None] | None = None
@@ -68,7 +74,10 @@ class Dispatcher:
             self._backing_up = asyncio.create_task(self._back_up_when_due())
 
     async def quit(self, *, anyway: bool) -> RouteResult:
-        """Back up with no tap under way. The ledgers then stay closed, unless it fails and that matters."""
+        """Close the ledgers, so that no tap is under way, back them up, and mark the app as quitting.
+
+        If a backup fails, the ledgers reopen and the app runs on, unless `anyway` is set.
+        """
         assert self._site.app
         async with self._ledgers_closed(self._site.shelf.known_locations(), "Vitae is quitting."):
             troubles = await self._back_up(only_due=False)
@@ -76,7 +85,7 @@ class Dispatcher:
         return json_result({"quit": self._site.app.quitting, "troubles": troubles})
 
     async def stop(self) -> None:
-        """End the workers, so that no request holds the server up. The app's last backup follows the last tap."""
+        """End the workers, so that no request holds the server up. The app makes a last backup after the last tap."""
         await asyncio.gather(*(queue.stop() for kind, queue in self._queues.items() if kind is not WorkerKind.BACKUPS))
         if self._backing_up:
             self._backing_up.cancel()
@@ -96,7 +105,7 @@ class Dispatcher:
         return self._pollers[location]
 
     def links(self) -> dict[ChronicleRef, Links]:
-        """The personal links that held at each watcher's last look."""
+        """Return each chronicle's valid personal links, as of the last poll."""
         return {
             ChronicleRef(location, title): links
             for location in self._site.shelf.known_locations()
@@ -104,10 +113,14 @@ class Dispatcher:
         }
 
     def head(self, ref: ChronicleRef | None) -> ChronicleHead | None:
+        """Return the chronicle's head as of the last poll, or None if it could not be read."""
         return self._poller(ref.location).latest.heads.get(ref.title) if ref else None
 
     async def poll(self, visitor: Visitor | None, *, at_once: bool) -> None:
-        """At the visitor's own ledger, or at all of them for a link that is not known."""
+        """Wait for the next poll of the visitor's ledger, or of every ledger if the visitor has no chronicle.
+
+        With `at_once`, the poll does not wait for its usual interval.
+        """
         if visitor and visitor.ref:
             await self._poller(visitor.ref.location).poll(at_once=at_once)
         else:
@@ -115,6 +128,7 @@ class Dispatcher:
             await asyncio.gather(*(self._poller(location).poll(at_once=at_once) for location in locations))
 
     async def answer(self, kind: WorkerKind, request: Request) -> RouteResult:
+        """Have a worker answer the request, and carry out what its result asks of the server."""
         result = await self._queues[kind].answer(request)
         if result.needs_closed:
             async with self._ledgers_closed({result.needs_closed}, "The chronicle is being restored from a backup."):
@@ -127,7 +141,7 @@ class Dispatcher:
 
     @asynccontextmanager
     async def _ledgers_closed(self, locations: set[str], why: str) -> AsyncIterator[None]:
-        """In the block, no worker or watcher has these ledgers open, and their visitors are told why."""
+        """Keep these ledgers closed in every worker and poller during the block. Their visitors are told `why`."""
         async with self._one_at_a_time:
             self._closed.update(dict.fromkeys(locations, why))
             try:
@@ -147,12 +161,12 @@ class Dispatcher:
             await asyncio.sleep(BACKUP_CHECK_SECONDS)
 
     async def _back_up(self, *, only_due: bool) -> list[str]:
-        """Returns the troubles."""
+        """Have the backup worker back up the chronicles, and return a message for each failure."""
         answer = await self._internal_request(WorkerKind.BACKUPS, "backups", only_due=only_due)
         return list(answer.get("troubles", [_NO_WORKER]))
 
     async def _internal_request(self, kind: WorkerKind, path: str, **body: object) -> Answer:
-        """A request of the server's own. A worker that has died gives an empty answer."""
+        """Send a worker a POST from the server itself, and return its JSON. That is empty if the worker has died."""
         with suppress(HttpError):
             request = Request("POST", path, {}, msgspec.json.encode(body), _THE_SERVER, self._site)
             if isinstance(content := (await self._queues[kind].answer(request)).content, bytes):

@@ -14,6 +14,7 @@ _TRIES, _PAUSE_SECONDS = 10, 0.05
 
 
 def _bind_socket(host: str, port: int) -> socket.socket:
+    """Return a listening socket, or raise a refusal that says why there can be none."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
@@ -34,7 +35,7 @@ def _bind_socket(host: str, port: int) -> socket.socket:
 
 
 def _bind_sockets(host: str, port: int) -> list[socket.socket]:
-    """The one that was asked for comes first. The last takes loopback's connections, for the browser and the funnel."""
+    """Return the socket for `host`, followed where need be by one on loopback, for the browser and the funnel."""
     if host == EVERY_ADDRESS:
         # Windows and macOS would let us in beside another program, which would then get the funnel's visitors.
         with _bind_socket(LOOPBACK, port) as trial:
@@ -51,6 +52,8 @@ def _bind_sockets(host: str, port: int) -> list[socket.socket]:
 
 
 class Listener:
+    """Accepts connections on one port, at the given host and on loopback. Creating it binds the sockets."""
+
     def __init__(self, host: str, port: int) -> None:
         self._accepting: list[asyncio.Task[None]] = []
         self._bind(host, port)
@@ -63,11 +66,14 @@ class Listener:
 
     @property
     def local(self) -> str:
-        """Its address for this computer's own browser."""
+        """The URL at which this computer's own browser reaches the listener."""
         return address_of(str(self.ip), self.port) if self.ip.is_loopback else address_of(LOOPBACK, self.loopback_port)
 
     def still_has_its_address(self) -> bool:
-        """A socket goes on listening at an address that the router has taken away, but a new one cannot."""
+        """Return whether the computer still has the IP address that is listened on.
+
+        A socket goes on listening at an address that the router has taken away, but a new one cannot bind to it.
+        """
         with suppress(OSError), socket.socket(self.family) as trial:
             ip, _, *scope = self._sockets[0].getsockname()
             trial.bind((ip, 0, *scope))
@@ -89,7 +95,7 @@ class Listener:
             one.close()
 
     async def move_to(self, host: str) -> None:
-        """Listen there instead, on the same port. If that is refused, it goes on as it was."""
+        """Listen at `host` instead, on the same port. If that is refused, listen as before and raise the refusal."""
         await self.stop()
         try:
             await self._bind_again(host)
@@ -102,7 +108,7 @@ class Listener:
             self._connections.close_non_local()
 
     async def _bind_again(self, host: str) -> None:
-        """A process that is just being started holds a copy of the closed socket for a moment."""
+        """Bind the same port, with retries: a process that is being started holds the closed socket for a moment."""
         for _ in range(_TRIES):
             with suppress(Refusal):
                 return self._bind(host, self.port)
@@ -110,7 +116,10 @@ class Listener:
         return self._bind(host, self.port)
 
     async def _accept_connections(self, listening: socket.socket) -> None:
-        """On Windows, asyncio's own loop closes the listener for good when one phone drops while it connects."""
+        """Accept connections until cancelled.
+
+        asyncio's own server is not used: on Windows it closes for good when one phone drops while connecting.
+        """
         loop = asyncio.get_running_loop()
         while True:
             try:

@@ -7,12 +7,13 @@ _FOLDER = Path(__file__).resolve().parents[2] / "docs"
 
 
 def files() -> dict[str, Path]:
-    """Its pages and pictures, by their addresses."""
+    """Return the manual's pages and pictures, by their URL paths."""
     found = (path for kind in ("*.md", "*.png") for path in _FOLDER.rglob(kind))
     return {f"/manual/{path.relative_to(_FOLDER).as_posix()}": path for path in found}
 
 
 def as_html(address: str) -> str:
+    """Render the manual's page at this URL path as HTML."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.anchors import anchors_plugin
 

@@ -1,4 +1,4 @@
-"""The one watcher of a ledger. However many pages are open, it alone asks what is new and which links hold."""
+"""Polling a ledger for its newest entries and its valid links, once for all the pages that are open."""
 
 import asyncio
 from collections.abc import Container
@@ -14,6 +14,8 @@ INTERVAL_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class ChronicleHead:
+    """Where a chronicle stands: its id, its number of entries, its newest seal and its era."""
+
     chronicle: str
     entries: int
     seal: str
@@ -22,15 +24,17 @@ class ChronicleHead:
 
 @dataclass(frozen=True)
 class PollResult:
-    """By title. A chronicle that cannot be read has no head, and keeps the links that it last had."""
+    """What one poll found, by title. A chronicle that cannot be read has no head, and keeps its last links."""
 
     heads: dict[str, ChronicleHead] = field(default_factory=dict)
     links: dict[str, Links] = field(default_factory=dict)
 
 
 class LedgerPoller:
+    """Reads one ledger in a thread, whenever a request waits for that, and at most once an interval unless hurried."""
+
     def __init__(self, location: str, only: str | None, closed: Container[str]) -> None:
-        """`only` is the title of the one chronicle to watch. While the location is among the `closed`, none is."""
+        """`only` limits the polls to the chronicle of that title. Nothing is read while `location` is in `closed`."""
         self.latest = PollResult()
         self._location, self._only, self._closed = location, only, closed
         self._ledger = Ledger(location)
@@ -41,10 +45,11 @@ class LedgerPoller:
         self._due = 0.0
 
     def hurry(self) -> None:
+        """Let the next poll start without waiting for the interval."""
         self._hurry.set()
 
     async def poll(self, *, at_once: bool) -> PollResult:
-        """A look that begins after this call, so that it misses nothing. All who wait for it share it."""
+        """Wait for a poll that begins after this call, and so misses nothing. All who wait share that one poll."""
         if at_once:
             self.hurry()
         self._next = self._next or asyncio.create_task(self._poll_when_due())

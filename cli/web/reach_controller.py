@@ -1,4 +1,4 @@
-"""Carrying out the reach: moving the players' listener, running the funnel, and following this computer's address."""
+"""Putting the reach into effect: moving the players' listener, running the funnel, and tracking the Wi-Fi address."""
 
 import asyncio
 from contextlib import suppress
@@ -17,7 +17,7 @@ POLL_SECONDS = 2
 
 
 class ReachController:
-    """It keeps `site.reach` true, from threads of its own, since the links are printed before the server runs."""
+    """Keeps `site.reach` up to date. It uses threads, since the links are printed before the event loop runs."""
 
     def __init__(self, site: Site, listener: Listener, choice: ReachChoice, set_by: SetBy) -> None:
         self.listener, self._site = listener, site
@@ -32,20 +32,21 @@ class ReachController:
         self._stop_the_funnel()
 
     async def choose(self, choice: ReachChoice) -> None:
-        """The owner's choice. If it is refused, nothing has changed."""
+        """Apply the owner's new choice. If that raises a refusal, nothing has changed."""
         async with self._one_at_a_time:
             if choice.host != self._choice.host:
                 await self.listener.move_to(choice.host)
             await asyncio.to_thread(self._apply, choice, "owner")
 
     def wait_for_the_funnel(self, previous: FunnelState | None, seconds: float | None) -> FunnelState | None:
-        """Its state, once that is another than `past`, or after so long. None if there is no funnel."""
+        """Return the funnel's state once it differs from `previous`, or after `seconds`. None if no funnel runs."""
         with self._changed:
             self._changed.wait_for(lambda: self._site.reach.funnel != previous, seconds)
             return self._site.reach.funnel
 
     def _apply(self, choice: ReachChoice, set_by: SetBy) -> None:
-        # One that does not share yet is begun again, so that choosing it anew tries at once.
+        """Adopt the choice, and start or stop the funnel to suit it."""
+        # A funnel that does not share yet is restarted, so that choosing the internet again retries at once.
         if not (choice.kind == "internet" and self._funnel and self._funnel.state.address):
             self._stop_the_funnel()
         with self._changed:
@@ -67,7 +68,7 @@ class ReachController:
                 self._refresh()
 
     def _wifi_and_networks(self) -> tuple[str | None, tuple[Network, ...]]:
-        """The listener's address on the Wi-Fi, if it has one, and the networks that could be chosen instead."""
+        """Return the listener's IP address on the Wi-Fi, if any, and the networks that the owner can choose from."""
         listener = self.listener
         if listener.ip.is_unspecified:
             found = networks(listener.family, self._choice.network)
@@ -75,6 +76,7 @@ class ReachController:
         return str(listener.ip) if not listener.ip.is_loopback and listener.still_has_its_address() else None, ()
 
     def _refresh(self) -> None:
+        """Work out the reach afresh. If it has changed, update the site and wake the threads that wait."""
         with self._changed:
             ip, found = self._wifi_and_networks()
             wifi = address_of(ip, self.listener.port) if ip else ""

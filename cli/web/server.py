@@ -1,4 +1,4 @@
-"""Running the page's server until it is stopped, for `vitae serve` and `vitae app` alike."""
+"""Running uvicorn until it is stopped, for `vitae serve` and `vitae app` alike."""
 
 import asyncio
 import os
@@ -20,6 +20,8 @@ _KEEP_ALIVE_SECONDS = 130
 
 
 class Server(uvicorn.Server):
+    """uvicorn's server, with Vitae's own listeners in place of its sockets. It also stops when the app quits."""
+
     def __init__(self, app: WebApp, listeners: list[Listener]) -> None:
         self._app, self._listeners = app, listeners
         # Nothing is logged of requests, since each address holds a token.
@@ -53,13 +55,14 @@ class Server(uvicorn.Server):
 
 
 def until_stopped() -> AbstractContextManager[None]:
-    """A block that Ctrl-C or SIGTERM ends quietly."""
+    """Return a context manager whose block ends quietly on Ctrl-C or SIGTERM."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     return suppress(KeyboardInterrupt)
 
 
 def serve(site: Site, controller: ReachController, *more: Listener) -> None:
+    """Serve the site on the controller's listener, and on any `more`, until the server is stopped."""
     allow_many_connections()
     # Otherwise a starting worker would import the working folder's files.
     os.environ["PYTHONSAFEPATH"] = "1"

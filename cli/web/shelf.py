@@ -1,4 +1,4 @@
-"""Where the chronicles of one run are: together in one ledger, or apart, each in a file of its own."""
+"""Where the server finds its chronicles: together in one ledger, or each in a file of its own."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from vitae_ledger.text import fold
 
 
 class ChronicleRef(NamedTuple):
-    """Where a chronicle is: its ledger's location, and its title there."""
+    """Identifies a chronicle by its ledger's location and its title in that ledger."""
 
     location: str
     title: str
@@ -30,10 +30,12 @@ class OpenLedgers(dict[str, Ledger]):
 
 @dataclass(frozen=True)
 class ShelfContents:
-    # By chronicle id: those that are found, and those that were there once but are not found now.
+    """The chronicles that a scan of the shelf found."""
+
+    # Both by chronicle id: the chronicles that were found, and those that were known but not found.
     refs: dict[str, ChronicleRef]
     missing: dict[str, ChronicleRef]
-    # Why some files are left out.
+    # A message for each file that was left out.
     troubles: list[str]
 
     def by_title(self, title: str) -> ChronicleRef | None:
@@ -42,7 +44,9 @@ class ShelfContents:
 
 @dataclass(frozen=True)
 class Shelf:
-    # A ledger's, or with `apart` a folder's.
+    """The one ledger, or the folder of ledgers, that the server serves."""
+
+    # A ledger's location, or a folder's path if `apart`, which puts each chronicle in a file of its own.
     location: str
     apart: bool = False
     # Where each chronicle was last found, by its id. A damaged file cannot say which it held.
@@ -52,23 +56,28 @@ class Shelf:
         return self.location if self.apart else display_location(self.location)
 
     def known_locations(self) -> set[str]:
+        """Return the ledgers that chronicles were last found in, without reading the disk."""
         return {ref.location for ref in self.known.values()} if self.apart else {self.location}
 
     def file_names(self) -> dict[str, tuple[str, str]]:
-        """`known`, to be kept for the next start, by when the folder may have moved."""
+        """Return each known chronicle's file name and title, by id, to be saved for the next start.
+
+        The folder is left out, since it may have moved by then.
+        """
         return {key: (Path(ref.location).name, ref.title) for key, ref in self.known.items() if self.apart}
 
     def load_file_names(self, file_names: dict[str, tuple[str, str]]) -> None:
+        """Fill `known` from what `file_names` returned in an earlier run."""
         for key, (name, title) in file_names.items():
             self.known[key] = ChronicleRef(str(Path(self.location, name)), title)
 
     def locations(self) -> list[str]:
-        """Shortest name first, since "NAME - Copy" is seldom the original."""
+        """List the ledgers on the shelf, shortest name first, since "NAME - Copy" is seldom the original."""
         found = map(str, files.vitae_files(Path(self.location))) if self.apart else [self.location]
         return sorted(found, key=lambda name: (len(name), name))
 
     def contents(self) -> ShelfContents:
-        """As they are on the disk now. Nothing is migrated, and one bad file hides no other."""
+        """Scan the ledgers for their chronicles. Nothing is migrated, and one bad file hides no other."""
         titles, unreadable = dict[str, dict[str, str]](), dict[str, str]()
         for location in self.locations():
             try:
@@ -91,19 +100,19 @@ class Shelf:
         return ShelfContents(refs, {key: ref for key, ref in self.known.items() if key not in refs}, troubles)
 
     def location_for(self, title: str) -> str:
-        """Where a new chronicle goes."""
+        """Return the location of the ledger in which to put a new chronicle."""
         if not self.apart:
             return self.location
         return str(Path(self.location, f"{files.file_stem(title)} {secrets.token_hex(3)}.vitae"))
 
     def check_title_is_free(self, title: str) -> None:
-        """A ledger checks its own titles, but knows nothing of the files beside it."""
+        """Refuse a title that a chronicle in another file has. A ledger checks only the titles within itself."""
         if self.apart and (taken := self.contents().by_title(title)):
             raise Refusal(f"You have a chronicle called '{taken.title}' already.", "title_taken")
 
 
 @cache
 def display_location(location: str) -> str:
-    """A file's whole path, or a database's address without its password."""
+    """Return a ledger's location for showing: a file's absolute path, or a database's URL without its password."""
     with Ledger(location) as ledger:
         return str(ledger) if "://" in location else str(Path(str(ledger)).absolute())

@@ -1,4 +1,4 @@
-"""What a start says in the terminal: the two links, and who can reach them."""
+"""Showing the links at a start: printing them, with who can reach them, and opening one in the user's browser."""
 
 import os
 import sys
@@ -36,7 +36,10 @@ def _describe_funnel(funnel: FunnelState) -> str:
 
 
 def wait_until_shared(controller: ReachController, *, at_a_terminal: bool) -> None:
-    """For --share. While Tailscale waits for the user to follow its link, so does this."""
+    """Block until the funnel shares the page, for --share, or raise a refusal if it fails or takes too long.
+
+    At a terminal there is no time limit while Tailscale waits for the user to follow its link.
+    """
     deadline, funnel = time.monotonic() + SHARE_PATIENCE_SECONDS, FunnelState("starting")
     while not funnel.address:
         if funnel.gave_up or (time.monotonic() > deadline and not (at_a_terminal and funnel.link)):
@@ -48,6 +51,7 @@ def wait_until_shared(controller: ReachController, *, at_a_terminal: bool) -> No
 
 
 def describe_reach(reach: Reach) -> str:
+    """Return the sentences that tell the owner who can open the printed links."""
     if reach.choice.kind == "own":
         return f"Your proxy must pass them on to {(reach.wifi or reach.local).rstrip('/')}."
     if reach.funnel and reach.funnel.address:
@@ -66,7 +70,10 @@ def describe_reach(reach: Reach) -> str:
 
 
 def note_shared_link(site: Site) -> str:
-    """Keep the address at which it is printed. Returns what to say if it was given out at one that is gone."""
+    """Note the address at which the players' shared link is being printed.
+
+    Returns a warning if the link was given out earlier at an address that no longer works, or else "".
+    """
     for chronicle_id in [key for key, ref in site.shelf.known.items() if ref == site.latest_ref]:
         token = site.settings[site.shelf.known[chronicle_id]].table_token
         with given_links(chronicle_id) as given:
@@ -77,12 +84,12 @@ def note_shared_link(site: Site) -> str:
 
 
 def has_a_desktop() -> bool:
-    """Without one, Python would start a text browser in the server's own terminal."""
+    """Return whether a graphical browser can be opened. Otherwise Python would start a text one in this terminal."""
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 
 def open_in_a_browser(url: str, *, wait: bool = False) -> None:
-    """A program that is about to exit must `wait`, or the browser may never be started."""
+    """Open the URL, if there is a desktop. A program about to exit must `wait`, or the browser may never start."""
     if has_a_desktop():
         opening = Thread(target=webbrowser.open, args=[url], daemon=True)
         opening.start()

@@ -1,4 +1,4 @@
-"""`vitae serve`: finding its chronicle and links, printing them, and serving."""
+"""Starting `vitae serve`: finding its chronicle and links, printing them, and serving."""
 
 from contextlib import closing
 
@@ -44,7 +44,10 @@ def run_server(
 
 
 def _find_chronicles(invocation: Invocation) -> tuple[ChronicleRef | None, dict[str, ChronicleRef]]:
-    """The one to open, brought up to date, or None to leave the choice to the start page. And those served, by id."""
+    """Return the chronicle to open, and all the chronicles to serve, by id.
+
+    The first has its projections brought up to date. It is None if the start page is to offer the choice.
+    """
     with closing(invocation):
         ledger, location = invocation.caller.ledger, invocation.location
         nothing_yet = not ledger.titles and location == DEFAULT_LEDGER

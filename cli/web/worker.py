@@ -1,4 +1,7 @@
-"""A worker: it has the ledgers open, and answers one request at a time."""
+"""The worker processes that run the routes, and the server's end of the pipe to each.
+
+Threads would not do, since Python runs only one at a time.
+"""
 
 import gc
 import multiprocessing
@@ -22,16 +25,19 @@ from vitae_ledger.cli.web.shelf import OpenLedgers
 from vitae_ledger.cli.web.transport.requests import HttpError, Request
 from vitae_ledger.cli.web.transport.results import RouteResult, as_result, error_result
 
-# About 150 MB of objects.
+# A worker that has held more memory blocks than this, about 150 MB, is ended to give the memory back.
 _MOST_BLOCKS = 1_500_000
 _SECONDS_TO_FINISH = 3
 
 
 class Worker:
+    """Runs the handlers of routes, one request at a time, and keeps the ledgers open between requests."""
+
     def __init__(self) -> None:
         self._ledgers, self._rates, self._backup_runner = OpenLedgers(), WriteRates(), BackupRunner()
 
     def answer(self, request: Request) -> RouteResult:
+        """Run the request's route and return its result. Any exception becomes an error result."""
         request.ledgers, request.rates, request.backup_runner = self._ledgers, self._rates, self._backup_runner
         ref = request.visitor.ref
         try:
@@ -54,7 +60,7 @@ _bloated = False
 
 
 def answer_requests(server: Connection) -> None:
-    """All that a worker's process does, until the server closes the pipe."""
+    """Run a worker's process: answer each request from the pipe, until the server closes it."""
     # Ctrl-C reaches every process on the terminal, and it is the server's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with_the_server, daemon=True).start()
@@ -69,30 +75,37 @@ def answer_requests(server: Connection) -> None:
 
 
 def _note_memory_use(*_: object) -> None:
-    """The collector calls it as objects pile up, so it sees the peak."""
+    """Note if memory use has passed the limit. The collector calls this as objects pile up, so it sees the peak."""
     global _bloated
     _bloated = _bloated or sys.getallocatedblocks() > _MOST_BLOCKS
 
 
 def _exit_with_the_server() -> None:
-    """A busy worker would outlive a server that is killed."""
+    """Exit once the server's process ends. A busy worker would otherwise outlive a server that is killed."""
     if server := multiprocessing.parent_process():
         wait([server.sentinel])
         os._exit(1)
 
 
 class WorkerClient(Protocol):
+    """What the server needs of a worker. The tests have one that runs in a thread instead of a process."""
+
     def submit(self, request: Request) -> Future[RouteResult]: ...
 
     def stop(self) -> None: ...
 
 
 class _Subprocess(NamedTuple):
+    """A worker's process, and the server's end of the pipe to it."""
+
     process: BaseProcess
     pipe: Connection
 
     def wait_until_ready(self) -> None:
-        """On Windows the server holds both ends of the pipe until then, so a death would not close it."""
+        """Wait for the process to say that it is ready, or raise `EOFError` if it dies first.
+
+        On Windows the server holds both ends of the pipe until then, so a death would not close it.
+        """
         if self.pipe not in wait([self.pipe, self.process.sentinel]):
             raise EOFError
         self.pipe.recv()
@@ -115,7 +128,7 @@ class WorkerProcess:
     """
 
     def __init__(self) -> None:
-        # Its one thread talks to the process.
+        # Only this thread talks to the process, so requests are answered in order.
         self._thread = ThreadPoolExecutor(1)
         self._subprocess: _Subprocess | None = None
         self._newest_result: Future[RouteResult] | None = None
@@ -127,6 +140,7 @@ class WorkerProcess:
         return answer
 
     def _answer(self, request: Request) -> RouteResult:
+        """Send the request to the process, starting one if need be. Raises `BrokenExecutor` if the process dies."""
         if self._killed:
             raise BrokenExecutor
         if self._subprocess and not self._subprocess.process.is_alive():
@@ -136,7 +150,7 @@ class WorkerProcess:
         try:
             if starting:
                 child.wait_until_ready()
-            # It was stopped before there was a process to kill.
+            # `stop` may have come before there was a process to kill.
             if self._killed:
                 raise EOFError
             child.pipe.send(request)
@@ -146,7 +160,10 @@ class WorkerProcess:
             raise BrokenExecutor from error
 
     def _end_if_bloated(self, answer: Future[RouteResult]) -> None:
-        """Its preview goes with it, and is worked out again if it is confirmed."""
+        """End the process if it has used much memory and no other request is queued.
+
+        A preview that it has cached is lost, and is worked out again if it is confirmed.
+        """
         if answer is self._newest_result and not (answer.cancelled() or answer.exception()) and answer.result().bloated:
             self._end()
 
@@ -157,7 +174,7 @@ class WorkerProcess:
             self._subprocess = None
 
     def stop(self) -> None:
-        """Long work is cut short, which records none of it."""
+        """End the process. Work that does not finish in a few seconds is killed, and records nothing."""
         ending = self._thread.submit(self._end)
         try:
             ending.result(_SECONDS_TO_FINISH)

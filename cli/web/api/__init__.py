@@ -1,4 +1,4 @@
-"""The routes under api/."""
+"""The handlers of the routes under api/, by subject."""
 
 from vitae_ledger.cli.web.api import (  # noqa: F401 - importing a module registers its routes.
     app_control,

@@ -1,4 +1,4 @@
-"""The routes about the running app itself. A newer release's start asks the first two, so they must not change."""
+"""The routes that control the running app. A newer release calls `GET app` and `POST quit`, so they must not change."""
 
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ class CloseBody(Struct, frozen=True):
 
 @route("GET app", None, "app owner")
 def about(request: Request) -> Answer:
+    """Return the app's version and its two links."""
     if request.app.quitting:
         raise HttpError(503, "Vitae is quitting.")
     return {"version": request.site.version, **request.site.links()}
@@ -27,13 +28,13 @@ def about(request: Request) -> Answer:
 
 @route("POST quit", None, "app owner")
 def quit_app(request: Request) -> RouteResult:
-    """The server answers with the `troubles` of its last backup, and stops."""
+    """Ask the server to back up and stop. The server's response lists any `troubles` with that backup."""
     return replace(json_result({}), quits="if backed up" if request.body(QuitBody).if_backed_up else "anyway")
 
 
 @route("POST close", WorkerKind.BACKUPS, "nobody")
 def close_ledgers(request: Request) -> Answer:
-    """The server asks it of every worker, before a restore replaces a ledger's file, and before Quit's backup."""
+    """Close these ledgers in this worker. The server asks every worker, before a restore and before quitting."""
     for location in request.body(CloseBody).locations:
         request.ledgers.close(location)
     return {}

@@ -1,4 +1,4 @@
-"""The owner's routes for the app's own backups: making them, how they stand, and their folder."""
+"""The owner's routes for the app's automatic backups: making them, their status, and their folder."""
 
 import os
 from contextlib import suppress
@@ -20,18 +20,18 @@ _MOST_FOLDERS = 200
 
 
 class BackupBody(Struct, frozen=True, forbid_unknown_fields=True):
-    # Leave out those whose last backup, or last failure, is not yet ten minutes old.
+    # Skip the chronicles whose last backup, or last failure, is not yet ten minutes old.
     only_due: bool = False
 
 
 class FolderParams(Struct, frozen=True):
-    # With none, the usual one.
+    # When choosing, empty means the default folder.
     folder: str = ""
 
 
 @route("POST backups", WorkerKind.BACKUPS, "app owner")
 def back_up(request: Request) -> Answer | RouteResult:
-    """Of every chronicle that has changed."""
+    """Back up every chronicle that has changed, and return the status of the backups."""
     site, only_due = request.site, request.body(BackupBody).only_due
     request.backup_runner.back_up(site.shelf, request.app.backups, only_due=only_due, served=site.settings)
     return backup_status(request)
@@ -39,7 +39,7 @@ def back_up(request: Request) -> Answer | RouteResult:
 
 @route("GET backups", WorkerKind.BACKUPS, "app owner")
 def backup_status(request: Request) -> Answer:
-    """`age` is in seconds, for the visitor's chronicle. The troubles are those of all."""
+    """Return the folder, the `age` in seconds of this chronicle's newest backup, and every chronicle's `troubles`."""
     folder, known = request.app.backups, request.site.shelf.known
     ages = (folder.age(key, ref.title) for key, ref in known.items() if ref == request.visitor.ref)
     return {
@@ -65,9 +65,9 @@ def choose_folder(request: Request) -> RouteResult:
 
 @route("GET backups/folders", WorkerKind.LOOKUPS, "app owner")
 def folders_inside(request: Request) -> Answer:
-    """A browser does not tell a page where a folder is, so the page offers them itself."""
+    """List a folder's subfolders for the page's own picker, since a browser tells a page no folder's path."""
     folder, names = _absolute_path(request.query(FolderParams).folder), []
-    # One that is not there yet is made when it is chosen.
+    # A folder that does not exist yet is listed as empty, and is created when it is chosen.
     with files.file_errors(folder, "read"), suppress(FileNotFoundError), os.scandir(folder) as found:
         names = sorted(one.name for one in found if one.name.isprintable() and one.name[0] != "." and one.is_dir())
     return {

@@ -1,4 +1,4 @@
-"""The routes that read the characters at one moment: how they stand, and why."""
+"""The routes that read the characters, now or at a past moment: their status, its causes, blood, habits and bonds."""
 
 import datetime
 from typing import TypeVar
@@ -21,6 +21,7 @@ Row = TypeVar("Row", lives.Explained, StatementLine)
 
 
 class MomentQuery(Struct, frozen=True):
+    # A character's id.
     who: str = ""
     # An entry's number, or a night.
     at: str | None = None
@@ -31,20 +32,23 @@ class MomentQuery(Struct, frozen=True):
         return parse_point(self.at) if self.at else None
 
     def describe(self, then: Status) -> str:
-        """Which moment this is. Empty for the present."""
+        """Return the words for the moment asked about, whose status is `then`. They are empty for the present."""
         entry = self.point if isinstance(self.point, int) else None
         return lives.moment(then.date, entry, ON_THE_PAGE, as_seen=self.as_seen) if self.at else ""
 
 
 def _describe_moment(handle: Handle, params: MomentQuery) -> str:
-    """Which moment a question about one character was of. Empty for the present."""
+    """Return the words for the moment at which one character was asked about. They are empty for the present."""
     return (
         params.describe(handle.status(by_id(params.who), at=params.point, as_seen=params.as_seen)) if params.at else ""
     )
 
 
 def _with_dates_spelled_out(handle: Handle, row: Row) -> Row:
-    """Only the entry knows whether a date in its headline is Vitae's own, or part of what someone typed."""
+    """Return the row with the dates in its headline spelled out.
+
+    This reads the row's entry, which alone knows whether a date is Vitae's own or part of what someone typed.
+    """
     logged = handle.entry(row.entry) if named_in(row.headline) else None
     dates = tuple(date for sentence in logged.sentences for date in sentence.dates) if logged else ()
     return replace(row, headline=spelled_out(row.headline, dates))
@@ -52,6 +56,7 @@ def _with_dates_spelled_out(handle: Handle, row: Row) -> Row:
 
 @route("GET status", WorkerKind.LOOKUPS, "anyone")
 def status(request: Request) -> Answer:
+    """Return the Coterie view at the moment asked about."""
     params = request.query(MomentQuery)
     handle = request.handle()
     then = handle.status(at=params.point, as_seen=params.as_seen)
@@ -70,6 +75,7 @@ def status(request: Request) -> Answer:
 
 @route("GET why", WorkerKind.LOOKUPS, "anyone")
 def why(request: Request) -> Answer:
+    """Return the entries that caused a character's state, with the results and rolls behind each wound."""
     params = request.query(MomentQuery)
     handle = request.handle()
     found = handle.why(by_id(params.who), at=params.point, as_seen=params.as_seen)
@@ -90,6 +96,7 @@ def why(request: Request) -> Answer:
 
 @route("GET blood", WorkerKind.LOOKUPS, "anyone")
 def blood(request: Request) -> Answer:
+    """Return the newest lines of a character's blood statement."""
     params = request.query(MomentQuery)
     handle = request.handle()
     lines = handle.blood(by_id(params.who), at=params.point, as_seen=params.as_seen).lines
@@ -100,7 +107,10 @@ def blood(request: Request) -> Answer:
 
 @route("GET habits", WorkerKind.LIVE, "seats")
 def habits(request: Request) -> Answer:
-    """An open dialog waits for it, so it is not left to a worker that may have to start first."""
+    """Return the weapons and the hunting roll that a character has lately used.
+
+    An open dialog waits for them, so they go to the live worker, which has started already.
+    """
     return {"habits": request.handle().habits(by_id(request.query(MomentQuery).who))}
 
 

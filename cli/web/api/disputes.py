@@ -16,6 +16,8 @@ LONGEST_TEXT = 1_000
 
 
 class SharedDisputeBody(Struct, frozen=True, forbid_unknown_fields=True):
+    """A dispute from the players' shared link. That link has no seat, so the player gives a name."""
+
     entry: int
     text: str
     name: str
@@ -33,7 +35,7 @@ class SharedDisputeBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def open_disputes(handle: Handle, rulings: Collection[int]) -> dict[int, list[Answer]]:
-    """The open disputes of these rulings, by ruling, oldest first."""
+    """Return the open disputes of these entries, by the disputed entry's number, oldest first."""
     found: dict[int, list[Answer]] = {}
     for logged in handle.log(event="EntryDisputed", after=min(rulings), limit=None) if rulings else ():
         if logged.target and logged.target in rulings and logged.is_an_open_dispute:
@@ -43,6 +45,7 @@ def open_disputes(handle: Handle, rulings: Collection[int]) -> dict[int, list[An
 
 @route("POST dispute", WorkerKind.TAPS, "anyone")
 def dispute(request: Request) -> Answer:
+    """Record a dispute from the players' shared link. A seat uses `POST record` instead."""
     if not request.visitor.shares_a_link:
         raise HttpError(403, "This link signs its own disputes, on the Dispute form.")
     body, table = request.body(SharedDisputeBody), request.handle()

@@ -1,4 +1,4 @@
-"""The routes for files, in and out, and for the seal."""
+"""The routes that upload and download files, and the one that verifies the chronicle."""
 
 import datetime
 import re
@@ -21,6 +21,8 @@ from vitae_ledger.wording.rosters import left_out_of_all
 
 
 class UploadQuery(Struct, frozen=True):
+    """The query that comes with an uploaded file."""
+
     name: str = "the file"
     update: bool = False
     encoding: str | None = None
@@ -34,6 +36,7 @@ class VerifyBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 @route("POST rules-file", WorkerKind.LONG_WORK, "storytellers", upload=files.MAX_FILE_BYTES)
 def load_rules(request: Request) -> Answer:
+    """Change the rules to those of an uploaded file."""
     params = request.query(UploadQuery)
     handle = request.storyteller_handle()
     action = ChangeRules(files.read_rules(request.data, name=params.name, encoding=params.encoding))
@@ -88,6 +91,7 @@ def download_roster(request: Request) -> RouteResult:
 
 @route("GET left-out", WorkerKind.LOOKUPS, "storytellers")
 def left_out(request: Request) -> Answer:
+    """List what a downloaded roster would leave out, for each character who has any such thing."""
     handle = request.storyteller_handle()
     found = files.left_out(handle)
     return {"left_out": found, "note": left_out_of_all(len(found))}
@@ -102,11 +106,13 @@ def download_macro(request: Request) -> RouteResult:
 
 
 def _file_name(title: str, ending: str) -> str:
+    """Return a download's file name, made of the chronicle's title in plain letters and `ending`."""
     return ("-".join(re.findall("[a-z0-9]+", fold(title))) or "chronicle") + ending
 
 
 @route("POST verify", WorkerKind.LONG_WORK, "storytellers")
 def verify(request: Request) -> Answer:
+    """Verify the chronicle, against an earlier seal if one is given, and return its number of entries and its seal."""
     earlier = request.body(VerifyBody).seal
     chronicle = request.storyteller_chronicle()
     entries, seal = chronicle.verify(earlier)

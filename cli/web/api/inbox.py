@@ -1,4 +1,4 @@
-"""What waits for a Storyteller, what approving it would do, and the answers that a player has not seen yet."""
+"""The routes for requests and disputes: a Storyteller's inbox, forecasts and approvals, and a player's answers."""
 
 from typing import Annotated
 
@@ -18,7 +18,7 @@ from vitae_ledger.wording.dates import spelled_out
 MOST_FORECASTS = 10
 MOST_ANSWERS = 500
 MOST_RESULTS = 10
-# As in the page's list, which keeps so many answers though they have been seen.
+# The page shows a player this many of their newest answers, even once seen. views/waiting.js has the same figure.
 ALWAYS_KEPT = 3
 
 
@@ -28,7 +28,7 @@ class ForecastQuery(Struct, frozen=True):
 
 
 class AnswersQuery(Struct, frozen=True):
-    # All of theirs up to this entry were settled when they last looked.
+    # The player's requests and disputes up to this entry were all settled when they last looked.
     after: Number = 0
     # The newest entry when they last looked. None if they never have.
     since: Number | None = None
@@ -43,14 +43,17 @@ class ApprovalsBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 @route("GET inbox", WorkerKind.LOOKUPS, "storytellers")
 def inbox(request: Request) -> Answer:
-    """Every request that waits, and every disputed ruling with its open disputes.
+    """List every waiting request, and every disputed ruling with its open disputes.
 
-    The longest waiting come first, but the attacks of a turn go by its order.
+    The longest waiting come first, but the attacks of one turn go by its order of initiative.
     """
     handle = request.storyteller_handle()
     rulings = {logged.entry: logged for logged in handle.log(disputed=True, limit=None)}
     disputes = open_disputes(handle, rulings)
-    requests, sequence = handle.log(pending=True, limit=None), handle.glance().waiting
+    requests = handle.log(pending=True, limit=None)
+    # Only a glance gives their sequence, and it costs more than all the rest, so it is asked only if there is a choice.
+    sequence = handle.glance().waiting if len(requests) > 1 else []
+    # The requests swap numbers among themselves, so that they sort in sequence and still interleave with disputes.
     sort_key = dict(zip(sequence, sorted(sequence), strict=True))
     waiting = [
         *((sort_key.get(logged.entry, logged.entry), answers.entry(logged)) for logged in requests),
@@ -61,7 +64,7 @@ def inbox(request: Request) -> Answer:
 
 @route("GET forecasts", WorkerKind.LOOKUPS, "storytellers")
 def forecasts(request: Request) -> Answer:
-    """What approving each of these would do, if it were the only one."""
+    """Return what approving each of these requests would do, if it were the only one approved."""
     params = request.query(ForecastQuery)
     handle = request.storyteller_handle()
     numbers = params.entries.split(",")
@@ -71,6 +74,7 @@ def forecasts(request: Request) -> Answer:
 
 
 def _forecast(handle: Handle, action: Approve) -> Answer:
+    """Return what a dry run of one approval says, or why the approval would be refused."""
     try:
         trial = handle.record(action, dry_run=True)
     except (Refusal, BadInput) as refusal:
@@ -90,9 +94,10 @@ def _forecast(handle: Handle, action: Approve) -> Answer:
 
 @route("POST approvals", WorkerKind.LONG_WORK, "storytellers")
 def approve_several(request: Request) -> Answer:
+    """Approve several requests with one preview, as a group that one Undo takes back."""
     params = request.body(ApprovalsBody)
     handle = request.storyteller_handle()
-    # As ranges, which pass over a request that has been settled meanwhile.
+    # Each is given as a range, since a range skips a request that has been settled meanwhile.
     action = Approve(entries=tuple((number, number) for number in params.entries), now=params.now)
     options = Options(author=request.author, key=params.key, confirmed=params.confirmed)
     outcome = request.record(lambda: handle.submit(action, options, careful=True))
@@ -102,9 +107,9 @@ def approve_several(request: Request) -> Answer:
 
 @route("GET answers", WorkerKind.LOOKUPS, "seats")
 def own_answers(request: Request) -> Answer:
-    """A player's requests and disputes that are open, or were settled since they last looked.
+    """List a player's requests and disputes that are open, or were settled since the player last looked.
 
-    With them comes what the approved ones led to, by request, and likewise for the newest few that they have seen.
+    `results` has the result of each approval, by request, for the newest of these and for the player's newest few.
     """
     params, handle = request.query(AnswersQuery), request.handle()
     own = handle.log(mine=True, after=params.after or None, limit=MOST_ANSWERS)

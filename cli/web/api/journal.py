@@ -1,4 +1,4 @@
-"""The routes of the journal: a page of it, whom it can be narrowed to, one entry, and bringing an undone one back."""
+"""The routes of the journal: its pages, its filter's retired characters, one entry, and redoing an undone entry."""
 
 import datetime
 import re
@@ -34,30 +34,37 @@ JOURNAL_PAGE = 40
 
 
 class JournalQuery(Struct, frozen=True):
-    # An id, since the refusal of an unknown name would quote it.
+    """The filters and the position of a page of the journal. With none given, it is the newest page."""
+
+    # A character's id. A name is not taken, since the refusal of an unknown name would quote it.
     who: str | None = None
     session: Number | None = None
     disputed: bool = False
     mine: bool = False
-    # Words, or else the entry's number or the date to open at.
+    # Words to search for, or else the entry number or the date to open at.
     search: str | None = None
-    # An older page, or a newer one.
+    # The entry before which an older page ends, or after which a newer page starts.
     before: Number | None = None
     after: Number | None = None
 
 
 class JournalPage(Struct, frozen=True):
+    """One page of entries, and whether there are older and newer ones."""
+
     entries: list[LogEntry]
     older: bool
     newer: bool
-    # What the box was taken for, unless it was words.
+    # The entry number or the night that the search box was read as, if it was not read as words.
     opened_at: int | datetime.date | None
 
 
 def _parse_search_box(
     handle: Handle, typed: str | None
 ) -> tuple[int | datetime.date | None, str | None, BadInput | None]:
-    """Where to open, or else the words to search for. The error is shown if they look like a date, and find nothing."""
+    """Parse the search box into the entry or night to open at, the words to search for, and an error.
+
+    Only one of the first two is set. The error is for words that look like a date, and is raised if they find nothing.
+    """
     if not typed or not re.search(r"\d", typed):
         return None, typed, None
     with suppress(BadInput):
@@ -68,11 +75,12 @@ def _parse_search_box(
         return None, typed, error if error.code == "ambiguous_date" or re.search(r"\d{4}", typed) else None
     if handle.log(until=night, story_order=True, limit=1):
         return night, None, None
-    # An entry may speak of it all the same, as the night on which a sleeper can rise.
+    # An entry may mention that date all the same, as the night on which a sleeper can rise.
     return None, f'"{typed}"', BadInput(f"The chronicle has not had a night of {typed} yet.", "not_a_date")
 
 
 def _find_page(handle: Handle, params: JournalQuery) -> JournalPage:
+    """Return the page that the query asks for. A page that is opened at a night is in story order."""
     point, words, date_error = _parse_search_box(handle, params.search)
     who, filters = params.who and by_id(params.who), dict[str, Any]()
     if isinstance(point, int):
@@ -96,7 +104,7 @@ def _find_page(handle: Handle, params: JournalQuery) -> JournalPage:
     if point is None:
         return page_at_cursor()
     if (params.before, params.after) != (None, None):
-        # The entry that it was turned at may have been hidden since.
+        # The entry that `before` or `after` names may have been hidden since. Then the page opens at `point` again.
         with suppress(Refusal):
             return page_at_cursor()
     if isinstance(point, int):
@@ -119,9 +127,9 @@ class RedoBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def _with_related(handle: Handle, entries: list[LogEntry], entry: Callable[[int], LogEntry | None]) -> list[Answer]:
-    """A dispute comes with the ruling that it is about, and it or a request with the entry that settled it.
+    """Return the entries as JSON, each with the `ruling` that it disputes and the entry `settling` it, if any.
 
-    For a Storyteller, a disputed ruling comes with its open disputes.
+    For a Storyteller, a disputed ruling also has its open disputes. `entry` fetches an entry by its number.
     """
     related = {other.entry: other for logged in entries for other in map(entry, logged.related) if other}
     disputed = {logged.entry for logged in (*entries, *related.values()) if logged.disputed}
@@ -139,7 +147,7 @@ def _with_related(handle: Handle, entries: list[LogEntry], entry: Callable[[int]
 
 
 def _worker_for_journal(request: Request) -> WorkerKind:
-    """Any page but the newest may take long to find."""
+    """Pick the live worker only for the newest page, since any other may take long to find."""
     with suppress(BadInput):
         if request.query(JournalQuery) == JournalQuery():
             return WorkerKind.LIVE
@@ -148,6 +156,7 @@ def _worker_for_journal(request: Request) -> WorkerKind:
 
 @route("GET journal", _worker_for_journal, "anyone")
 def journal(request: Request) -> Answer:
+    """Return a page of the journal. The newest comes from the glance, whose work all viewers share."""
     params = request.query(JournalQuery)
     handle = request.handle()
     if params == JournalQuery():
@@ -161,7 +170,10 @@ def journal(request: Request) -> Answer:
 
 @route("GET retired", WorkerKind.LOOKUPS, "anyone")
 def retired(request: Request) -> Answer:
-    """Less the extras. Seen from outside they cannot be told from others, so there each name is given once."""
+    """List the retired characters, less the extras, for the journal's filter.
+
+    A viewer without a character's sheet cannot tell whether it is an extra, so such names are each listed once.
+    """
     handle = request.handle()
     in_play = {view.id for view in handle.status().characters}
     gone = [view for view in handle.status(with_retired=True).characters if view.id not in in_play]
@@ -172,6 +184,7 @@ def retired(request: Request) -> Answer:
 
 @route("GET entry", WorkerKind.LIVE, "anyone")
 def entry(request: Request) -> Answer:
+    """Return one entry in full, and for a Storyteller the values that fill its form for a correction."""
     number = request.query(EntryQuery).entry
     handle = request.handle()
     if (logged := handle.entry(number) if number else None) is None:
@@ -187,7 +200,7 @@ def entry(request: Request) -> Answer:
 
 @route("GET undos", WorkerKind.LOOKUPS, "storytellers")
 def undos(request: Request) -> Answer:
-    """The undos in force that keep an entry out of the story. Reversing them all brings it back."""
+    """List the undos in force that keep an entry out of the story. Reversing them all brings the entry back."""
     number = request.query(EntryQuery).entry
     later = request.handle().log(event="EntryUndone", after=number, limit=None)
     in_force = (logged for logged in later if logged.status == "stands")
@@ -196,7 +209,7 @@ def undos(request: Request) -> Answer:
 
 @route("POST redo", WorkerKind.LONG_WORK, "storytellers")
 def redo(request: Request) -> Answer:
-    """It names the undos and not the entry, so that a tap that is sent again asks for the same."""
+    """Reverse these undos. The body names them and not their entry, so that a resent tap asks for the same thing."""
     params = request.body(RedoBody)
     handle = request.storyteller_handle()
     action = Undo(entries=params.undos) if params.undos[1:] else Redo(params.undos[0])

@@ -30,6 +30,7 @@ class UrlBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 @route("POST link", WorkerKind.TAPS, "storytellers")
 def new_personal_link(request: Request) -> Answer:
+    """Make a seat a new personal link, and note that it was given out on this computer."""
     chronicle = request.storyteller_chronicle()
     name = request.body(NameBody).name
     token = chronicle.link(name)
@@ -39,19 +40,25 @@ def new_personal_link(request: Request) -> Answer:
 
 
 def _stored_token(request: Request, name: str, given: GivenLinks, valid: Links) -> str | None:
-    """That seat's link, if it holds and was made on this computer."""
+    """Return the seat's token, if it is valid and was made on this computer. `NO_SEAT` gets the shared token."""
     return request.shared_token if name == NO_SEAT else next(filter(valid.holder, given.of_seat(name)), None)
 
 
 def _may_show(request: Request, token: str, valid: Links) -> bool:
-    """Another Storyteller's link is for the owner alone, since a copy of it would outlast the seat that took it."""
+    """Return whether the visitor may be shown this token.
+
+    Only the owner may see another Storyteller's, since a copy of it would outlast the seat that took the copy.
+    """
     holder = valid.holder(token)
     return not (holder and holder.storyteller) or request.visitor.is_owner or holder.name == request.visitor.seat
 
 
 @route("GET links", WorkerKind.LIVE, "storytellers")
 def list_links(request: Request) -> Answer:
-    """`kept` says whether one can be shown again, and `moved` whether it must be. The shared link has no name."""
+    """List the valid links by seat, where the shared link's name is empty.
+
+    `kept` says whether a link can be shown again, and `moved` whether it must be, since its address has changed.
+    """
     chronicle = request.storyteller_chronicle()
     valid, listed = chronicle.links(), []
     with given_links(chronicle.id) as given:
@@ -65,7 +72,7 @@ def list_links(request: Request) -> Answer:
 
 @route("POST link/show", WorkerKind.TAPS, "storytellers")
 def show_again(request: Request) -> Answer:
-    """The link then counts as sent at the present address, and at those of its earlier ones that still work."""
+    """Return a stored token. Its link then counts as sent at the present address, and at earlier ones that work."""
     chronicle, name, reach = request.storyteller_chronicle(), request.body(NameBody).name, request.site.reach
     valid = chronicle.links()
     with given_links(chronicle.id) as given:
@@ -79,18 +86,20 @@ def show_again(request: Request) -> Answer:
 
 @route("POST link/holds", WorkerKind.LIVE, "storytellers")
 def is_valid(request: Request) -> Answer:
+    """Return whether a token is still the shared link's or a seat's."""
     token, chronicle = request.body(TokenBody).token, request.storyteller_chronicle()
     return {"holds": token == request.settings.table_token or chronicle.seat_of_link(token) is not None}
 
 
 @route("POST link/arrival", None, "storytellers")
 def arrival(request: Request) -> Answer:
-    """Where that link is in use just now, at the address that Invite shows."""
+    """Return where a link is being used from just now, at the address that Invite shows."""
     return {"whence": request.presence.origin(request.body(TokenBody).token, request.site.reach)}
 
 
 @route("POST links/sent", WorkerKind.TAPS, "storytellers")
 def mark_all_as_sent(request: Request) -> Answer:
+    """Count every link as sent at the present address, so that the page stops listing them as moved."""
     request.body(dict)
     chronicle = request.storyteller_chronicle()
     if address := request.site.reach.address_for_phones:
@@ -100,18 +109,21 @@ def mark_all_as_sent(request: Request) -> Answer:
 
 
 def _save_settings(request: Request, changed: settings.Settings) -> RouteResult:
+    """Save the chronicle's changed settings, and have the server use them."""
     chronicle = request.chronicle()
     return chronicle_opened(request.ref, chronicle.id, settings.save(chronicle.id, changed))
 
 
 @route("POST new-links", WorkerKind.TAPS, "owner")
 def new_links(request: Request) -> RouteResult:
+    """Replace the chronicle's two printed links, which ends the old ones."""
     request.body(dict)
     return _save_settings(request, request.settings.with_new_links())
 
 
 @route("POST signature", WorkerKind.TAPS, "owner")
 def sign_as(request: Request) -> RouteResult:
+    """Set the name that signs what the owner's link records."""
     name = plain(" ".join(request.body(NameBody).name.split()))
     if not 0 < len(name) <= MAX_NAME:
         raise BadInput(f"Give your name, in at most {MAX_NAME} characters.")
@@ -122,7 +134,7 @@ def sign_as(request: Request) -> RouteResult:
 
 @route("POST qr", WorkerKind.LIVE, "storytellers")
 def qr_code(request: Request) -> Answer:
-    """Each row is a 1 for dark and a 0 for light."""
+    """Return a URL's QR code as rows of digits, with 1 for dark and 0 for light."""
     url = request.body(UrlBody).url
     if len(url.encode()) > _LONGEST_ADDRESS:
         raise BadInput(f"An address has at most {_LONGEST_ADDRESS:,} characters.")

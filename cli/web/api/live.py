@@ -1,4 +1,4 @@
-"""The routes that a live page follows. Each asks the visitor's own handle, so that the library does the hiding."""
+"""The routes that keep a live page up to date. Each reads through the visitor's handle, so the library redacts."""
 
 import zlib
 
@@ -18,7 +18,11 @@ _NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() i
 
 @route("GET head", WorkerKind.LIVE, "anyone")
 def head(request: Request) -> Answer:
-    """The server answers this itself, and holds it back while the seal is `after`, unless the ledger is unreadable."""
+    """Return the number of entries and the seal.
+
+    The server usually answers this route itself, as a long poll. It comes here only if the chronicle cannot be read or
+    has been restored, so that `handle` raises the reason.
+    """
     handle = request.handle()
     return {"head": handle.entries, "seal": handle.seal}
 
@@ -31,12 +35,13 @@ def describe_forms(request: Request) -> Answer:
 
 
 def _forms_version(glance: Glance) -> int:
-    """The forms change only with the rules and the viewer's role."""
+    """Return a checksum of the rules and the viewer's role, which are all that the forms depend on."""
     return zlib.crc32(msgspec.json.encode((glance.rules, glance.seat and glance.seat.role)))
 
 
 @route("GET table", WorkerKind.LIVE, "anyone")
 def table(request: Request) -> Answer:
+    """Return the present state of the chronicle, which every page fetches after each new entry."""
     handle, site = request.handle(), request.site
     glance, storyteller = handle.glance(), handle.sees_everything
     own_names = glance.seat.characters if glance.seat and not storyteller else None
@@ -96,7 +101,10 @@ def _for_a_seated_player(glance: Glance) -> Answer:
 
 
 def _general_offers(glance: Glance) -> list[str]:
-    """The commands that take no character, less an undo or a redo that the whole journal shows to be pointless."""
+    """Return the commands on offer that take no character.
+
+    Undo and redo are left out if the glance holds the whole journal, and that has nothing for them to act on.
+    """
     standing = {logged.command for logged in glance.log if logged.status == "stands"} - _NEVER_UNDONE
     possible = {"undo": standing - {"undo", "overturn"}, "redo": standing & {"undo", "overturn"}}
     return [command for command in glance.offers[""] if glance.earlier_entries or possible.get(command, True)]
@@ -104,5 +112,6 @@ def _general_offers(glance: Glance) -> list[str]:
 
 @route("GET sheets", WorkerKind.LOOKUPS, "storytellers")
 def sheets(request: Request) -> Answer:
+    """Return whether the Storyteller has closed the sheets."""
     changes = request.handle().log(event="SheetsChanged", limit=1)
     return {"closed": any(getattr(event, "closed", False) for logged in changes for event in logged.events)}

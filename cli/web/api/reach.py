@@ -14,16 +14,16 @@ from vitae_ledger.cli.web.transport.routes import route
 
 class ReachBody(Struct, frozen=True, forbid_unknown_fields=True):
     kind: ReachKind
-    # One of the addresses that were offered, to take for the Wi-Fi's. With none, Vitae finds it.
+    # One of the offered IP addresses, to use as the Wi-Fi's. With None, the earlier pick or Vitae's guess holds.
     ip: str | None = None
-    # For an address of the owner's own: that address, and whether its proxy is on another computer.
+    # For the kind "own": the proxy's URL, and whether the proxy is on another computer.
     url: str = ""
     from_the_network: bool = False
 
 
 @route("GET reach", None, "storytellers")
 def describe_reach(request: Request) -> Answer:
-    """Tailscale's words hold a link that logs this computer in, so they are the owner's alone."""
+    """Return the reach. Only the owner gets the funnel's state, which may hold a link that logs this computer in."""
     reach, is_the_owner = request.site.reach, request.visitor.is_owner
     answer: Answer = {
         "kind": reach.choice.kind,
@@ -48,7 +48,7 @@ def describe_reach(request: Request) -> Answer:
 
 @route("POST reach", None, "owner")
 def choose_reach(request: Request) -> RouteResult:
-    """The server carries it out before it answers."""
+    """Check the owner's choice of reach, and return it for the server to apply before it responds."""
     reach, body = request.site.reach, request.body(ReachBody)
     if reach.set_by == "options":
         raise Refusal("Vitae was started with options that fix who can reach it. Start it without them to choose here.")

@@ -1,4 +1,4 @@
-"""The routes that record: a form or a button, several corrections at once, the command box and the table's disputes."""
+"""The routes that record: a form or a button, several corrections at once, and the command box."""
 
 from contextlib import suppress
 from typing import Annotated, Any, Literal
@@ -29,7 +29,7 @@ _CORRECTING_COMMANDS = {"undo", "redo", "overturn", "reveal", "hide"}
 
 
 class FilledForm(Struct, frozen=True, forbid_unknown_fields=True):
-    """A form: its command, and its values by field name."""
+    """A form as it was filled in: its command, and its values by field name."""
 
     command: str
     values: dict[str, Any] = {}
@@ -38,7 +38,7 @@ class FilledForm(Struct, frozen=True, forbid_unknown_fields=True):
 class RecordBody(FilledForm, frozen=True, forbid_unknown_fields=True):
     key: Key | None = None
     confirmed: str | None = None
-    # A defense against a request: its dice fall at once, as at any approval, so it has no preview.
+    # Set for a defense against a request. Its dice fall at once, as at any approval, so it has no preview.
     approves: bool = False
 
 
@@ -55,7 +55,7 @@ class CommandBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def _worker_for_record(request: Request) -> WorkerKind:
-    """A Storyteller's correction can reach back through the whole chronicle, and a tap must not wait behind it."""
+    """Pick the worker for long work if a Storyteller's form may rewrite the past, so that no tap waits behind it."""
     with suppress(BadInput):
         form = request.body(RecordBody)
         reaches_back = form.command in _CORRECTING_COMMANDS or any(map(form.values.get, (*_BACK_DATING_FIELDS, "end")))
@@ -67,18 +67,19 @@ def _worker_for_record(request: Request) -> WorkerKind:
 
 @route("GET ready", WorkerKind.TAPS, "seats")
 def warm_up(request: Request) -> Answer:
-    """A page that can record asks as it opens, so that its first tap need not wait for a worker to start."""
+    """Start the worker for taps. A page that can record asks this as it opens, so that its first tap is quick."""
     return {"head": request.handle().entries}
 
 
 @route("POST record", _worker_for_record, "seats")
 def record(request: Request) -> Answer:
+    """Record the action of one form or button, and return its outcome. A bare undo takes back a whole group."""
     form, handle = request.body(RecordBody), request.handle()
     values, scene = _resolve_scene(handle, form.command, form.values)
     action, options = forms.read(form.command, values)
     if action == Undo() and handle.sees_everything:
         action = undo_groups.undo_newest(request.chronicle())
-    # A tap whose question is put again, as after a reload, keeps its dice. The library ignores a player's seed.
+    # The key is also the seed, so a tap keeps its dice if it is previewed again. The library ignores a player's seed.
     options |= {"author": request.author, "key": form.key, "seed": form.key, "confirmed": form.confirmed}
     submit_options = Options(**options)
     tonight = scene == "tonight" and CATALOGUE[form.command].back_dated and not submit_options.back_dated
@@ -87,7 +88,7 @@ def record(request: Request) -> Answer:
             lambda: handle.submit(action, submit_options, careful=not form.approves), tonight=tonight
         )
     except Refusal as refusal:
-        # It is tried all the same, since it may have been saved before the scene ended.
+        # A tap for an ended scene is still submitted, since it may have been saved before the scene ended.
         if scene == "ended" and not submit_options.back_dated and refusal.code != "key_reused":
             raise Refusal("The scene that it was meant for has ended.", "scene_ended") from None
         raise
@@ -97,6 +98,7 @@ def record(request: Request) -> Answer:
 
 @route("POST corrections", WorkerKind.LONG_WORK, "storytellers")
 def several_corrections(request: Request) -> Answer:
+    """Record several forms as one batch, with one preview."""
     params = request.body(CorrectionsBody)
     handle = request.storyteller_handle()
     read = (forms.read(step.command, _resolve_scene(handle, step.command, step.values)[0]) for step in params.steps)
@@ -108,6 +110,7 @@ def several_corrections(request: Request) -> Answer:
 
 @route("POST command", WorkerKind.LONG_WORK, "storytellers")
 def command(request: Request) -> Answer:
+    """Run a line from the command box, and return its outcome, or its text if it was a question."""
     line = request.body(CommandBody)
     handle = request.storyteller_handle()
     outcome = request.record(
@@ -122,7 +125,10 @@ def command(request: Request) -> Answer:
 def _resolve_scene(
     handle: Handle, name: str, values: dict[str, Any]
 ) -> tuple[dict[str, Any], Literal["tonight", "past", "ended"]]:
-    """A form's values as they are to be recorded, and what has become of the scene that they name by its id."""
+    """Look up the side scene that a form names by its id, and return the values to record and the scene's state.
+
+    The state is "tonight" also for a form that names no scene by id.
+    """
     field = "end" if values.get("end") else "in"
     scene_id, command = values.get(field), CATALOGUE.get(name)
     if not (command and isinstance(scene_id, str) and scene_id.startswith(by_id(""))):
@@ -130,6 +136,6 @@ def _resolve_scene(
     side = next((side for side in handle.status().scenes if by_id(side.id) == scene_id), None)
     if side is None or side.past:
         return values, "past" if side else "ended"
-    # Tonight a character acts wherever they are, and may feed from someone who is elsewhere.
+    # Tonight a character acts wherever they are, and may feed from someone elsewhere, so the scene is dropped.
     acts_anywhere = command.takes_a_character and all(one.name != field for one in command.fields)
     return values | ({field: None} if acts_anywhere else {}), "tonight"

@@ -25,7 +25,7 @@ class ReplayQuery(Struct, frozen=True):
 
 
 def _worker_for_replay(request: Request) -> WorkerKind:
-    """The first part of the whole is short, and should not wait for another worker to start."""
+    """Pick the replay worker only for a whole chronicle. Its first part is short, and need not wait for that one."""
     short = request.args.keys() & {"session", "scene"} or request.args.get("part") == "0"
     return WorkerKind.LOOKUPS if short else WorkerKind.REPLAYS
 
@@ -63,16 +63,18 @@ class RecapQuery(Struct, frozen=True):
     last: Number | None = None
     scene: str | None = None  # An id.
     as_seen: bool = False
-    # It is wanted only if the next game session has just opened.
+    # Return a recap only if the next game session has just opened.
     if_just_ended: bool = False
 
 
 def _worker_for_recap(request: Request) -> WorkerKind:
+    """Pick the replay worker only for a recap of the last few game sessions."""
     return WorkerKind.REPLAYS if "last" in request.args else WorkerKind.LOOKUPS
 
 
 @route("GET recap", _worker_for_recap, "anyone")
 def recap(request: Request) -> Answer:
+    """Return a recap as the visitor may read it, and as text that is safe to read out to the table."""
     params, handle = request.query(RecapQuery), request.handle()
     if params.if_just_ended and not _has_just_ended(handle, params.session or 0):
         return {"worth_telling": False}
@@ -95,6 +97,7 @@ def recap(request: Request) -> Answer:
 
 
 def _has_just_ended(handle: Handle, session: int) -> bool:
+    """Return whether the opening of the next game session is among the newest entries."""
     newest = handle.log(limit=JUST_OPENED)
     return any(
         (make_recap.command, make_recap.status, make_recap.session) == ("session", "stands", session + 1)

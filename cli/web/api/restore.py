@@ -1,4 +1,4 @@
-"""The start page's routes for backups and exports: listing those that it finds, and bringing one in."""
+"""The start page's routes for backups and exports: listing the backups, and restoring or importing one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ class RestoreQuery(Struct, frozen=True):
 
 
 def _backup_files(site: Site) -> list[Path]:
-    """Those in the backups' folder, and those that restores have kept."""
+    """Return the files in the app's backups folder, and those that restores have set aside. `serve` has none."""
     if not site.app:
         return []
     with files.file_errors(site.app.backups.path, "read"):
@@ -43,7 +43,7 @@ def _backup_files(site: Site) -> list[Path]:
 
 @route("GET start/backups", WorkerKind.LOOKUPS, "start page")
 def list_backups(request: Request) -> Answer:
-    """In each chronicle, the one to go back to comes first."""
+    """List the backups that can be restored. For each chronicle, the likeliest to be wanted comes first."""
     site, found, troubles = request.site, [], []
     try:
         if site.app:
@@ -65,6 +65,7 @@ def list_backups(request: Request) -> Answer:
 
 @contextmanager
 def _open_copy(request: Request, query: RestoreQuery) -> Iterator[files.Copy]:
+    """Open the listed backup that the query names, or else the uploaded file, for the length of the block."""
     if query.file and Path(query.file) not in _backup_files(request.site):
         raise Refusal("That backup is no longer there.", "no_backup")
     with files.file_errors(Path("A temporary file")), TemporaryDirectory(prefix="vitae-") as folder:
@@ -77,6 +78,7 @@ def _open_copy(request: Request, query: RestoreQuery) -> Iterator[files.Copy]:
 
 @route("POST start/restore", WorkerKind.BACKUPS, "start page", upload=MOST_EXPORT_BYTES)
 def restore_or_import(request: Request) -> RouteResult:
+    """Restore a chronicle from a backup or an export if the app has that chronicle, or else add it as a new one."""
     query, site = request.query(RestoreQuery), request.site
     with _open_copy(request, query) as copy:
         found = site.shelf.contents()
@@ -92,7 +94,10 @@ def restore_or_import(request: Request) -> RouteResult:
 
 
 def _restore_in_place(request: Request, ref: ChronicleRef, copy: files.Copy, confirmed: str | None) -> RouteResult:
-    """The consent is to this copy. It cannot be to the chronicle's newest entry, since players may go on tapping."""
+    """Replace a chronicle with the copy. Earlier calls ask for consent, and then for the ledger to be closed.
+
+    The consent is tied to the copy's seal. It cannot be tied to the chronicle's, since players may go on tapping.
+    """
     if confirmed != copy.seal:
         return _confirmation_request(ref, copy)
     if request.closed != ref.location:
@@ -107,6 +112,7 @@ def _restore_in_place(request: Request, ref: ChronicleRef, copy: files.Copy, con
 
 
 def _confirmation_request(ref: ChronicleRef, copy: files.Copy) -> RouteResult:
+    """Return the preview that says what restoring the copy would lose, and asks for consent."""
     loss = files.loss_by(ref.location, copy)
     lost = "Nothing would be lost, but for whatever is recorded before you go ahead."
     if loss.lost is None:

@@ -23,6 +23,7 @@ class RulesBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 @route("GET rules", WorkerKind.LIVE, "storytellers")
 def rules(request: Request) -> Answer:
+    """Return the presets, and each setting in force with its meaning."""
     handle = request.storyteller_handle()
     in_force: dict[str, Any] = msgspec.to_builtins(handle.rules)
     schemas = msgspec.json.schema(Rules)["$defs"]["Rules"]["properties"]

@@ -1,4 +1,4 @@
-"""Side scenes: reading one in the past, telling of a move, and finding the one that a tap was meant for."""
+"""The routes for side scenes: the cast of a scene in the past, and the words for a change of scene."""
 
 import msgspec
 from msgspec import Struct
@@ -17,7 +17,7 @@ class SceneQuery(Struct, frozen=True):
 
 @route("GET scene", WorkerKind.LIVE, "anyone")
 def scene(request: Request) -> Answer:
-    """Its cast as of its night, and what each of them could do there."""
+    """Return a scene's cast as of its night, and the commands that each of them could use there."""
     scene_id, handle = by_id(request.query(SceneQuery).id), request.handle()
     cast = handle.status(scene=scene_id).characters
     offers = handle.offers(scene=scene_id)
@@ -28,12 +28,12 @@ def scene(request: Request) -> Answer:
 
 
 class MoveQuery(Struct, frozen=True):
-    # A `Move`, as JSON.
+    # A `SceneChange`, as JSON.
     move: str = "{}"
 
 
 class SceneChange(Struct, frozen=True):
-    """What a page has seen change. `moves.news` explains the fields."""
+    """The changes of scene that a page has seen. `moves.news` explains the fields."""
 
     ended: list[str] = []
     moved: list[tuple[str, str]] = []
@@ -42,7 +42,7 @@ class SceneChange(Struct, frozen=True):
 
 @route("GET move", WorkerKind.LIVE, "anyone")
 def move(request: Request) -> Answer:
-    """The words for a change of scene. Only the page knows which scene it showed before."""
+    """Return the words for a change of scene. The page describes it, since only the page knows what it showed."""
     try:
         change = msgspec.json.decode(request.query(MoveQuery).move, type=SceneChange)
     except msgspec.DecodeError as error:

@@ -16,7 +16,7 @@ from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 
 class OpenBody(Struct, frozen=True, forbid_unknown_fields=True):
     title: str = ""
-    # Its id, since chronicles that are kept apart can share a title.
+    # The chronicle's id, since chronicles in separate files can share a title.
     chronicle: str = ""
 
 
@@ -28,6 +28,7 @@ class BeginBody(Struct, frozen=True, forbid_unknown_fields=True):
 
 @route("GET start", WorkerKind.LIVE, "start page")
 def start_page(request: Request) -> Answer:
+    """Return all that the start page shows, such as the chronicles on the shelf."""
     site = request.site
     found = site.shelf.contents()
     return {
@@ -45,7 +46,10 @@ def start_page(request: Request) -> Answer:
 
 
 def open_result(request: Request, ref: ChronicleRef, extra: Answer | None = None) -> RouteResult:
-    """The first to be opened takes the printed links for its own, if it has none."""
+    """Return the result that opens a chronicle: its Storyteller token, its title, and any `extra` keys.
+
+    A chronicle that has no links gets new ones, or the printed ones if it is the first to be opened.
+    """
     chronicle = request.ledgers[ref.location].chronicle(ref.title)
     fresh = settings.Settings() if request.site.printed_ref else request.site.printed
     stored = settings.load(chronicle.id) or settings.save(chronicle.id, fresh)
@@ -61,7 +65,7 @@ def open_chronicle(request: Request) -> RouteResult:
 
 
 def _begin_and_open(request: Request, name: str, begin: Callable[[Ledger], Chronicle]) -> RouteResult:
-    """`name` is for its file, if it gets one of its own."""
+    """Create a chronicle with `begin`, and open it. `name` names its file, if it gets one of its own."""
     shelf = request.site.shelf
     location = shelf.location_for(name)
     ledger = request.ledgers[location]

@@ -1,4 +1,4 @@
-"""What a passing of time would do, for each kind of time."""
+"""The route that previews letting time pass."""
 
 import msgspec
 from msgspec import Struct
@@ -22,7 +22,7 @@ class TimeSpanQuery(Struct, frozen=True, omit_defaults=True, rename="kebab"):
 
 @route("GET passing", WorkerKind.LOOKUPS, "storytellers")
 def kinds_of_time(request: Request) -> Answer:
-    """Each kind comes with the token that agrees to just what is shown."""
+    """Preview `advance` for each kind of time. Each preview has the token that confirms exactly what it shows."""
     span = msgspec.to_builtins(request.query(TimeSpanQuery))
     handle = request.storyteller_handle()
     actions = [forms.read("advance", span | ({flag: True} if flag else {}))[0] for flag in passing.KINDS]

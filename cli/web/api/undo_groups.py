@@ -1,4 +1,4 @@
-"""Entries that one tap recorded together, which the Undo button takes back together."""
+"""Groups of entries that one tap recorded, which the Undo button takes back together."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,14 +16,17 @@ def _memo_name(last: int) -> str:
 
 
 def remember(chronicle: Chronicle, outcomes: Sequence[Outcome]) -> None:
-    """In the ledger, so that it holds for every Storyteller and browser."""
+    """Store the outcomes' entries as a group, if there are several.
+
+    The group is a memo in the ledger, so that it holds for every Storyteller and browser.
+    """
     numbers = [number for outcome in outcomes for number in outcome.entries or [outcome.entry]]
     if numbers[1:]:
         chronicle.keep_memo(_memo_name(numbers[-1]), msgspec.json.encode(numbers))
 
 
 def undo_newest(chronicle: Chronicle) -> Undo:
-    """An undo of the newest entry that stands, with those that came with it."""
+    """Return the undo of what is left of the newest group, or a plain undo if a lone entry that stands is newer."""
     for logged in _newest_first(chronicle):
         if stored := chronicle.memo(_memo_name(logged.entry)):
             numbers = msgspec.json.decode(stored, type=list[int])
@@ -41,6 +44,7 @@ def _is_outside_the_story(logged: LogEntry) -> bool:
 
 
 def _newest_first(chronicle: Chronicle) -> Iterator[LogEntry]:
+    """Yield the newest entries, newest first, fetching at most `_MOST_PAGES` pages."""
     before = None
     for _ in range(_MOST_PAGES):
         if not (page := chronicle.log(limit=_PAGE_SIZE, before=before)):

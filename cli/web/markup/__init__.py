@@ -1,1 +1,1 @@
-"""The library's views and its catalogue, in the shape that the page draws."""
+"""The library's answers and its catalogue, as the JSON that the page draws."""

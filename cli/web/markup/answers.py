@@ -1,4 +1,4 @@
-"""Entries and outcomes, as the page is sent them. The library has done all the hiding and all the wording."""
+"""Entries, outcomes and lines as the page's JSON. The library has done all the redacting and all the wording."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,6 +13,7 @@ from vitae_ledger.wording.dates import spelled_out
 from vitae_ledger.wording.differences import rows
 from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track, each
 
+# A JSON object for the page.
 Answer = dict[str, Any]
 _REPLACED_BY_SENTENCES = ("events", "sentences", "details", "remarks")
 _REASONS_IN_THE_QUESTION = ("tapped", "moved_on", "not_previewed")
@@ -20,6 +21,7 @@ _OUTCOME_KEYS = ("entry", "entries", "command", "token", "pending", "revealable"
 
 
 def entry(logged: LogEntry) -> Answer:
+    """Return an entry of the journal, with its sentences in place of its events."""
     answer = {key: value for key, value in asdict(logged).items() if key not in _REPLACED_BY_SENTENCES}
     sentences = _sentences(journal.sentences(logged))
     headline = next(one["text"] for one in sentences if one["kind"] == "headline")
@@ -27,13 +29,13 @@ def entry(logged: LogEntry) -> Answer:
 
 
 def result_sentences(logged: LogEntry) -> list[Answer]:
-    """What came of a request, as the entry that approved it tells that."""
+    """Return an entry's headline, and its sentences about results, wounds and rolls."""
     kinds = ("headline", "result", "wound", "roll")
     return _sentences(one for one in logged.sentences if one.kind in kinds)
 
 
 def standing_result(approval: LogEntry | None) -> list[Answer]:
-    """As `result`, but nothing once the approval is void or has been replaced."""
+    """Return the `result_sentences` of a request's approval, or none if that approval no longer stands."""
     return result_sentences(approval) if approval and approval.status in ("stands", "held") else []
 
 
@@ -42,14 +44,17 @@ def _sentences(found: Iterable[Sentence]) -> list[Answer]:
 
 
 def record(found: EntryRecord) -> Answer:
-    """What `show` has beyond the entry."""
+    """Return what `show` says of an entry beyond the journal: whether it can be revealed, its jump, its provenance."""
     provenance = list(map(line, journal.provenance(found)))
     return {"revealable": found.revealable, "jump": journal.jump(found), "provenance": provenance}
 
 
 def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
-    """An outcome that waits for consent. Sending the request again, with its `token` as `confirmed`, records it."""
-    # The other reasons for asking are among its sentences.
+    """Return an outcome that waits for consent, with its questions.
+
+    Sending the request again, with the preview's `token` as `confirmed`, records it.
+    """
+    # The other reasons for asking are among the outcome's sentences already.
     shown = (*_REASONS_IN_THE_QUESTION, *(("changes_later_entries",) if done.rolled else ()))
     questions = [sentence_text(one) for one in done.sentences if one.kind == "question"]
     lead = " ".join(text for code, text in reasons if code in shown)
@@ -57,6 +62,7 @@ def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
 
 
 def outcome(done: Outcome, *, asking: bool = False) -> Answer:
+    """Return the outcome of a recording. With `asking` it is worded as a preview, and keeps its advice."""
     worded = outcomes.outcome(done, TERMS, asking=asking, can_fold=True)
     under = [*(one for one in worded.under if asking or one.kind != "advice"), *_import_lines(done)]
     return {key: getattr(done, key) for key in _OUTCOME_KEYS} | {
@@ -66,22 +72,25 @@ def outcome(done: Outcome, *, asking: bool = False) -> Answer:
 
 
 def batch(done: Sequence[Outcome], *, asking: bool = False) -> Answer:
-    """The outcomes of corrections that are made together, and how each character ends up after them all."""
+    """Return the outcomes of corrections that are made together, and how each character ends up after them all."""
     changes = rows(outcomes.touched(done), in_full=True)
     return {"outcomes": list(map(preview if asking else outcome, done)), "changes": list(map(line, changes))}
 
 
 def _import_lines(done: Outcome) -> list[Line]:
+    """Return the lines that say what an import read and what it skipped. Any other outcome has none."""
     if not isinstance(done, ImportOutcome):
         return []
     return [*each(done.read), *each((remark.worded(TERMS) for remark in done.passed_over), "quiet")]
 
 
 def sentence_text(sentence: Sentence) -> str:
+    """Return a sentence's text, with its dates spelled out."""
     return spelled_out(sentence.numbered, sentence.dates)
 
 
 def line(worded: Line) -> Answer:
+    """Return a line and those under it, with dates spelled out and without the keys that are empty."""
     keys = {
         "text": spelled_out(worded.text, worded.dates),
         "kind": "change" if worded.cells else worded.kind,
@@ -96,6 +105,7 @@ def line(worded: Line) -> Answer:
 
 
 def _cell(cell: Cell) -> Answer | None:
+    """Return one cell of a row of changes, or None if it is empty."""
     match cell:
         case Name():
             return {"name": cell.text}

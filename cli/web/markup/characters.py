@@ -1,4 +1,4 @@
-"""Characters, as the page is sent them. Each sentence comes from `wording`, with its dates in words."""
+"""Characters as the page's JSON. Each sentence comes from `wording`, with its dates spelled out."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -16,7 +16,10 @@ _REPLAY_KEYS = ("id", "name", "track", "state", "staked", "blood", "max_blood", 
 
 
 def character(view: AnyView, also_in: Sequence[SceneView] = ()) -> Answer:
-    """`also_in` has the scenes in the past that they are known to be in."""
+    """Return a character's fields, with the words that describe them.
+
+    `also_in` lists the scenes in the past that the character is known to be in.
+    """
     description = " · ".join(character_words.particulars(view, ON_THE_PAGE, also_in))
     return asdict(view) | {
         "whole": isinstance(view, CharacterView),
@@ -30,7 +33,10 @@ def character(view: AnyView, also_in: Sequence[SceneView] = ()) -> Answer:
 
 
 def _actions(view: AnyView) -> Answer | None:
-    """For one who is in a fight, and can act or has."""
+    """Return the actions that a character has taken and may take this turn.
+
+    Returns None outside a fight, without the whole sheet, and for a character who cannot act and has not acted.
+    """
     if not isinstance(view, CharacterView) or view.blood_left_this_turn is None:
         return None
     taken = view.this_turn.actions
@@ -41,10 +47,12 @@ def _actions(view: AnyView) -> Answer | None:
 
 
 def for_replay(view: AnyView) -> Answer:
+    """Return the few fields of a character that a replay draws."""
     return {key: getattr(view, key) for key in _REPLAY_KEYS} | {"health": character_words.health(view)}
 
 
 def _attempt(attempt: Attempt) -> Answer:
+    """Return an attempt to rise from torpor."""
     figures = {key: getattr(attempt, key) for key in ("entry", "name", "date", "dice", "outcome")}
     return figures | {"result": torpor.result(attempt)}
 
@@ -59,9 +67,10 @@ def coterie(
     earlier_attempts: bool = False,
     past_casts: Mapping[str, Collection[str]] = {},
 ) -> Answer:
-    """All that the Coterie view shows. `own` has the ids of a seated player's characters, and is None for others.
+    """Return all that the Coterie view shows. Its `notes` are the words for each list that is empty or cut short.
 
-    `notes` has the words for each list that is empty, or cut short.
+    `own` has the ids of a seated player's characters, and is None for other viewers. `past_casts` has the ids of the
+    characters in each scene in the past, by the scene's id.
     """
     audience, cast = replace(ON_THE_PAGE, sees_everything=sees_everything, looks_back=looks_back), status.characters
     past = [side for side in status.scenes if side.id in past_casts]

@@ -1,4 +1,4 @@
-"""The catalogue as forms: describing them, and reading a filled one."""
+"""The catalogue as the page's forms: describing them, parsing a filled one, and filling one from an earlier entry."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -27,16 +27,18 @@ from vitae_ledger import (
 )
 from vitae_ledger.cli.web.markup.labels import help_for, label_of, title_of
 
-# These have a key from the start, as the table's own weapons do. Those last in the list make way first.
+# The attack form has a key, that is a button, for only some weapons. These have one from the start, as do the
+# chronicle's own weapons. The last in the list are the first to give theirs up.
 _COMMON_WEAPONS = ("fist", "fangs", "claws", "clinch", "knife", "sword", "pistol", "shotgun", "stake", "club", "rifle")
-# Each is all but the same as another weapon, or as one with a maneuver. It gets a key only once it has been used.
+# Each of these is nearly the same as another weapon, perhaps with a maneuver, so it gets a key only once it is used.
 _TWIN_WEAPONS = ("bullet", "blade", "headshot")
 _WEAPON_LABELS = {"smg": "SMG"}
-# With the key for the other weapons, they fill three rows of four, or four.
+# With the key that lists the other weapons, these fill three rows of four, or four rows.
 _WEAPON_KEYS, _WEAPON_KEYS_WITH_HOUSE_WEAPONS = 11, 15
 
 
 def _default(command: Command, field: Field) -> object:
+    """Return the value that the action, or a new sheet, has for this field if none is given."""
     table, _, key = field.attribute.rpartition(".")
     if table:
         return getattr(Traits(""), key)
@@ -44,13 +46,16 @@ def _default(command: Command, field: Field) -> object:
 
 
 def _default_text(command: Command, field: Field) -> str:
-    """What a number or a choice is if it is left out. Empty where that depends, or where another field needs it."""
+    """Return a number's or a choice's default as text.
+
+    It is empty if there is none, or another field needs this one.
+    """
     default, needed = _default(command, field), any(other.needs == field.name for other in command.fields)
     return str(default) if type(default) in (int, str) and not needed else ""
 
 
 def _describe_trait(command: Command, field: Field) -> dict[str, Any]:
-    """For a field that sets a trait: its key and default, and where the form puts it."""
+    """Return the key, default and layout of a field that sets a trait. Any other field has none."""
     table, _, key = field.attribute.rpartition(".")
     if table != "traits" or key == "name":
         return {}
@@ -85,7 +90,7 @@ def _describe_field(command: Command, field: Field, rules: Rules) -> dict[str, A
 
 
 def described(handle: Handle) -> dict[str, Any]:
-    """The forms that this viewer may use, by command."""
+    """Describe each form that the handle's viewer may use, by command."""
     rules, storyteller = handle.rules, handle.sees_everything
     # The link says who signs, and only a Storyteller reaches into the past.
     withheld = {"author"} if storyteller else {"author", "replace", "same-dice", "now", "after", "on"}
@@ -112,7 +117,7 @@ def described(handle: Handle) -> dict[str, Any]:
 
 
 def read(name: str, values: Mapping[str, Any]) -> tuple[Action, dict[str, Any]]:
-    """The action and its options, from a form's values by field name. On a sheet, None is a trait as usual."""
+    """Parse a form's values, by field name, into its action and options. On a sheet, None resets a trait."""
     command = CATALOGUE.get(name)
     if command is None or command.from_file:
         raise BadInput(f"There is no form called '{name[:60]}'.", "unknown_command")
@@ -123,7 +128,7 @@ def read(name: str, values: Mapping[str, Any]) -> tuple[Action, dict[str, Any]]:
             try:
                 field.read(values[field.name])
             except BadInput as error:
-                # That one's remedy is about quoting a typed line.
+                # The remedy of "not_a_number" is about quoting a typed line, which does not apply to a form.
                 remedy = "" if error.code == "not_a_number" else error.remedy
                 remedy = remedy if error.fields else f"{remedy} Check {{{field.name}}}.".strip()
                 raise BadInput(error.cause, error.code, remedy) from None
@@ -148,7 +153,10 @@ def _weapon_label(name: str) -> str:
 
 
 def _attack_choices(rules: Rules) -> dict[str, Any]:
-    """The `weapons` in the order of their claim to one of the `keys`, and the `maneuvers` with those that each fits."""
+    """Return the attack form's `weapons`, its number of weapon `keys`, and its `maneuvers`.
+
+    The weapons are in the order in which they get a key. Each maneuver lists the weapons that it fits.
+    """
     usable = next(field for field in CATALOGUE["attack"].fields if field.name == "weapon").choices_under(rules)
     standard = preset().weapons
     house = [name for name in usable if name not in standard]
@@ -165,7 +173,7 @@ def _attack_choices(rules: Rules) -> dict[str, Any]:
 
 
 def values_of(record: EntryRecord) -> dict[str, Any]:
-    """The values with which the entry's form would record it again."""
+    """Return the values, by field name, with which the entry's form would record it again."""
     if record.action is None or record.added is None:
         return {}
     command = CATALOGUE[record.action.command]
@@ -189,7 +197,10 @@ def values_of(record: EntryRecord) -> dict[str, Any]:
 
 
 def _without_dice_faces(command: Command, values: dict[str, Any]) -> dict[str, Any]:
-    """Faces that are typed again must fit their pool, while those that the ledger keeps are fitted to it."""
+    """Return the values without the faces of dice, but still asking for the soak or dodge that was rolled.
+
+    Faces that are typed must fit their pool exactly, while the ledger fits those that it has stored to a new pool.
+    """
     dodged = "defense-dice" in values and values.keys().isdisjoint(("defense-pool", "parry"))
     rolls = {"roll-soak": "soak-dice" in values, "dodge": dodged}
     faces = {field.name for field in command.fields if field.kind == "dice"}
@@ -198,6 +209,7 @@ def _without_dice_faces(command: Command, values: dict[str, Any]) -> dict[str, A
 
 
 def _field_values(command: Command, action: Action) -> dict[str, Any]:
+    """Return what would be typed in each of the command's fields to get this action, leaving out defaults."""
     values = {}
     for field in command.fields:
         table, _, key = field.attribute.rpartition(".")
@@ -212,7 +224,10 @@ def _field_values(command: Command, action: Action) -> dict[str, Any]:
 
 
 def _reads_back(field: Field, value: object) -> bool:
-    """Several fields may set one attribute, as dice and successes do. The value's own is the one that reads it back."""
+    """Return whether typing `value` in this field gives `value` back.
+
+    Several fields may set one attribute, as dice and successes do, and this finds the one that was used.
+    """
     if value in (None, "", (), {}) or (value is False and field.kind == "flag"):
         return False
     if isinstance(value, dict):
@@ -223,6 +238,7 @@ def _reads_back(field: Field, value: object) -> bool:
 
 
 def _as_typed(field: Field, value: Any) -> Any:
+    """Return a value as a user would enter it in the field."""
     if field.kind in ("flag", "toggle"):
         return None if value is None else bool(value)
     if isinstance(value, dict):

@@ -117,7 +117,7 @@ _HELP = {
     "extra-boxes": "More levels, such as Bruised, Hurt.",
     "scene private": "Of the players, only those of its cast see it.",
 }
-# In a remedy's command: a field, and any value after it that is no stand-in like NAME or N.
+# Matches a field in a remedy's command, and any value after it that is no placeholder like NAME or N.
 _FIELD_AND_VALUE = re.compile(r"\{([a-z-]+)\}(?: ([^\s{A-Z]+)(?!\S))?")
 _PLACEHOLDER = re.compile(r"(?<=\}) [A-Z]+\b")
 # The page has no button or box for these: its inbox and its journal are always at hand, and it previews by itself.
@@ -125,10 +125,12 @@ _NOT_ON_THE_PAGE = {"log", "show", "dry-run"}
 
 
 def title_of(name: str) -> str:
+    """Return the title of a command's button and form."""
     return _TITLES.get(name) or name.replace("-", " ").capitalize()
 
 
 def label_of(name: str, command: str = "") -> str:
+    """Return the label of a field, which may differ on one `command`'s form."""
     if own := _LABELS.get(f"{command} {name}"):
         return own
     return _LABELS.get(name) or name.replace("-", " ").replace(".", ": ").capitalize()
@@ -140,9 +142,10 @@ def _quoted_label(name: str) -> str:
 
 
 class _PageTerms(Terms, frozen=True):
-    """A command is a button, and a field is the label of a box."""
+    """The page's way to word a remedy: a command is a button's title, and a field is a box's label."""
 
     def word(self, remedy: str) -> str:
+        """Return the remedy in the page's terms, or "" if it names something that the page does not have."""
         # Every other part is a command.
         parts = remedy.split("`")
         commands = [part.removeprefix("vitae ").partition(" ")[0] for part in parts[1::2]]
@@ -154,7 +157,7 @@ class _PageTerms(Terms, frozen=True):
 
 
 def _button(command: str, example: str) -> str:
-    """Like “Set wounds or blood” (Entry that it overrules: 13)."""
+    """Word an example command as its button and boxes, like “Set wounds or blood” (Entry that it overrules: 13)."""
     boxes = [
         label_of(name) + (value and f": {value}")
         for name, value in _FIELD_AND_VALUE.findall(example)
@@ -167,7 +170,7 @@ TERMS = _PageTerms()
 
 
 def worded(error: VitaeError) -> tuple[str, list[str]]:
-    """The message, and the fields that it is about."""
+    """Return an error's message in the page's terms, and the names of the fields that it is about."""
     message = spelled_out(error.worded(TERMS))
     if isinstance(key := error.facts.get("key"), str):
         name = key.removeprefix("traits.").replace("_", "-")
@@ -176,6 +179,7 @@ def worded(error: VitaeError) -> tuple[str, list[str]]:
 
 
 def help_for(command: Command, field: Field) -> str:
+    """Return the help that a form shows under a field, which may be empty."""
     # A trait's help only says what is usual, and the box shows that.
     usual = "" if field.help.endswith("on adding.") else field.help
     return _HELP.get(f"{command.name} {field.name}", _HELP.get(field.name, usual))

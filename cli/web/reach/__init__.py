@@ -1,1 +1,1 @@
-"""The reach: who can get to the page, and the address that its links carry."""
+"""The reach: who can connect to the page, and so which address its links carry."""

@@ -18,7 +18,10 @@ if sys.platform == "win32":
 
     @contextmanager
     def child_process(command: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
-        """Its `stdout` has its errors too. Windows ends a job's programs when the job's last handle is closed."""
+        """Run the command for the length of the block, with its errors merged into its `stdout`.
+
+        It runs in a job, whose programs Windows ends when the job's last handle is closed.
+        """
         kernel = ctypes.WinDLL("kernel32", use_last_error=True)
         kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = HANDLE
         # Suspended, so that it starts no other program before it is in the job.
@@ -50,7 +53,10 @@ else:
 
     @contextmanager
     def child_process(command: list[str], environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
-        """Its `stdout` has its errors too. It is in a group of its own, so the shell outlasts a kill of Vitae's."""
+        """Run the command for the length of the block, with its errors merged into its `stdout`.
+
+        It runs in a process group of its own, so that the watching shell survives a kill of Vitae's group.
+        """
         process = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHING, "sh", *command],
             env=environment,

@@ -24,7 +24,7 @@ _USUAL_PLACES = {
 }
 # How often Tailscale is asked whether it still shares, and how long it may take to say.
 CHECK_SECONDS, _PATIENCE_SECONDS = 3, 10
-# Between tries, while the owner installs it or logs in.
+# The pauses between tries, as while the owner installs Tailscale or logs in.
 PAUSES_SECONDS = (1, 2, 4, 8, 15)
 _POLL_SECONDS = 0.1
 _SUCCESS = "Available on the internet:"
@@ -37,6 +37,8 @@ _OFFLINE = FunnelState("needs you", "Tailscale cannot reach the internet.")
 
 
 class _Machine(Struct, frozen=True):
+    """This computer, as `tailscale status --json` describes it."""
+
     DNSName: str = ""
     Online: bool = True
 
@@ -55,11 +57,12 @@ def _find_tailscale() -> str | None:
 
 
 def _environment() -> dict[str, str]:
-    """Without that variable, a Mac's Tailscale may open its window instead."""
+    """Return the environment for Tailscale. Without TAILSCALE_BE_CLI, a Mac's may open its window instead."""
     return os.environ | {"TAILSCALE_BE_CLI": "1"}
 
 
 def _status(program: str) -> _Status | None:
+    """Run `tailscale status`, and return what it says, or None if it fails or takes too long."""
     with suppress(OSError, subprocess.TimeoutExpired, msgspec.DecodeError):
         answer = subprocess.run(
             [program, "status", "--json"],
@@ -73,6 +76,7 @@ def _status(program: str) -> _Status | None:
 
 
 def _state_from_output(output: str, link: str = "") -> FunnelState:
+    """Return a "needs you" state with Tailscale's output, tidied, and the first URL in that output or in `link`."""
     lines = (plain(" ".join(line.split())) for line in output.splitlines())
     # A warning that its versions differ stops nothing.
     words = "\n".join(line for line in lines if line and not line.startswith("Warning: client version"))[
@@ -88,7 +92,7 @@ def _collect(output: IO[bytes], lines: list[str]) -> None:
 
 
 class Funnel:
-    """It goes on trying until it is stopped, so that it shares as soon as Tailscale can."""
+    """Runs `tailscale funnel` from a thread, and retries until stopped, so that it shares as soon as Tailscale can."""
 
     def __init__(self, port: int, on_change: Callable[[], None]) -> None:
         self.state = FunnelState("starting")
@@ -99,7 +103,7 @@ class Funnel:
         self._thread.start()
 
     def stop(self) -> None:
-        """Returns once nothing is shared."""
+        """Stop the funnel, and return once nothing is shared."""
         self._stopping.set()
         self._thread.join()
 
@@ -119,7 +123,7 @@ class Funnel:
             self._failures += 1
 
     def _run(self, program: str) -> FunnelState:
-        """One run of the command, until it ends or shares no longer. Returns how things stand then."""
+        """Run the command once, until it ends or stops sharing, and return the state that this leaves."""
         lines: list[str] = []
         with child_process([program, "funnel", str(self._port)], _environment()) as process:
             reader = Thread(target=_collect, args=(process.stdout, lines), daemon=True)
@@ -128,7 +132,7 @@ class Funnel:
                 if _SUCCESS in (output := "".join(lines)):
                     self._watch(program, process)
                     return _ENDED
-                # It waits for the owner to follow its link.
+                # A URL in the output means that Tailscale waits for the owner to open it.
                 if (waiting := _state_from_output(output)).link:
                     self._set_state(waiting)
         reader.join(_PATIENCE_SECONDS)
@@ -138,7 +142,10 @@ class Funnel:
         return ending if ending.words else FunnelState("needs you", "Tailscale did not share, and did not say why.")
 
     def _watch(self, program: str, process: "subprocess.Popen[bytes]") -> None:
-        """Returns when the sharing ends. The command itself runs on if Tailscale is switched off or renamed."""
+        """Keep `state` up to date from Tailscale's status, and return when the sharing ends.
+
+        The command's exit is not enough, since it runs on if Tailscale is switched off or the computer is renamed.
+        """
         due, name = 0.0, ""
         while process.poll() is None and not self._stopping.is_set():
             if time.monotonic() >= due:

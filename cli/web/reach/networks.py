@@ -27,7 +27,7 @@ _ANYWHERE = {socket.AF_INET: "198.51.100.1", socket.AF_INET6: "2001:db8::1"}
 
 
 def networks(family: socket.AddressFamily, picked: Network | None) -> tuple[Network, ...]:
-    """Those that are up, the likeliest to be the Wi-Fi first. One that the owner picked counts as real."""
+    """Return the networks that are up, the likeliest to be the Wi-Fi first. The `picked` one counts as real."""
     states, by_default, found = psutil.net_if_stats(), _default_routes_address(family), []
     for adapter, addresses in psutil.net_if_addrs().items():
         if adapter in states and states[adapter].isup:
@@ -52,6 +52,7 @@ def _is_reachable(address: str) -> bool:
 
 
 def _kind(adapter: str, flags: str, hardware: str) -> Literal["real", "vpn", "virtual"]:
+    """Guess from an adapter's name, flags and hardware address whether it is real, a VPN's or a virtual machine's."""
     # Every Wi-Fi and Ethernet adapter has a hardware address.
     if "pointopoint" in flags or not hardware or _VPN_NAMES.search(adapter) or hardware.startswith(_VPN_MAKERS):
         return "vpn"
@@ -59,7 +60,10 @@ def _kind(adapter: str, flags: str, hardware: str) -> Literal["real", "vpn", "vi
 
 
 def _default_routes_address(family: socket.AddressFamily) -> str | None:
-    """Connecting a datagram socket sends nothing. It only has the system choose the route."""
+    """Return this computer's address on its default route.
+
+    Connecting a datagram socket sends nothing. It only has the system choose the route.
+    """
     with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
         probe.connect((_ANYWHERE[family], 9))
         return str(probe.getsockname()[0])

@@ -18,7 +18,10 @@ Origin = Literal["elsewhere", "this computer"]
 
 
 def _origin_of(http: "HttpRequest", reach: Reach) -> Origin | None:
-    """None for a request that came by another address, as from the Wi-Fi while links carry the funnel's."""
+    """Return whether a request came from this computer or from elsewhere.
+
+    Returns None if it came to another address than links carry, as to the Wi-Fi's while they carry the funnel's.
+    """
     (caller, _), (listener, _) = http.scope["client"] or ("", 0), http.scope["server"]
     forwarded_for = http.headers.get("x-forwarded-for")
     # The owner's own proxy may put its own Host in, and may not say that it is one.
@@ -32,8 +35,10 @@ def _origin_of(http: "HttpRequest", reach: Reach) -> Origin | None:
 
 
 class Presence:
+    """When each link was last used, and from where."""
+
     def __init__(self) -> None:
-        # By token, and by the address that links carried then.
+        # By token, the address that links carried at the time, and origin.
         self._last_seen: dict[tuple[str, str, Origin], float] = {}
 
     def note(self, token: str, http: "HttpRequest", reach: Reach) -> None:
@@ -41,6 +46,7 @@ class Presence:
             self._last_seen[token, reach.address, origin] = time.monotonic()
 
     def origin(self, token: str, reach: Reach) -> Origin | None:
+        """Return where the link was used from in the last few seconds, if at all. "elsewhere" wins if both apply."""
         for origin in ("elsewhere", "this computer"):
             seen = self._last_seen.get((token, reach.address, origin))
             if seen is not None and time.monotonic() - seen < _PRESENT_SECONDS:

@@ -1,4 +1,4 @@
-"""The reach as data: what the owner chose, and how that stands now."""
+"""The reach as data: what the owner chose, how that stands now, and how options are parsed into a choice."""
 
 from contextlib import suppress
 from typing import Literal
@@ -11,7 +11,7 @@ from vitae_ledger import BadInput
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 
 ReachKind = Literal["computer", "wifi", "internet", "own"]
-# Nobody has chosen yet; or the owner has, on the page; or options have fixed it for this run.
+# Who set the reach: nobody yet, the owner on the page, or command-line options, which fix it for this run.
 SetBy = Literal["default", "owner", "options"]
 _SCHEME_PORTS = {"http": 80, "https": 443}
 _LONGEST_ADDRESS = 500
@@ -22,15 +22,17 @@ class Network(Struct, frozen=True):
 
     adapter: str
     ip: str
-    # A VPN's or a virtual machine's is offered, but is never taken for the Wi-Fi.
+    # A VPN's or a virtual machine's address is offered to the owner, but never assumed to be the Wi-Fi's.
     kind: Literal["real", "vpn", "virtual"] = "real"
 
 
 class ReachChoice(Struct, frozen=True):
+    """Who the owner wants to reach the page: this computer, the Wi-Fi, the internet, or a proxy of their own."""
+
     kind: ReachKind = "computer"
     # The address to listen on.
     host: str = LOOPBACK
-    # The owner's own address, with a slash at the end. Like `network`, it is kept while another kind is chosen.
+    # The URL of the owner's proxy, ending in a slash. Like `network`, it is remembered while another kind is chosen.
     url: str = ""
     # The network that the owner picked as the Wi-Fi, if they did.
     network: Network | None = None
@@ -41,26 +43,31 @@ class ReachChoice(Struct, frozen=True):
 
 
 class FunnelState(Struct, frozen=True):
+    """Whether Tailscale Funnel shares the page, and if not, why not."""
+
     state: Literal["starting", "not installed", "needs you", "shares"]
     # What Tailscale said, or why it is not sharing, and the web page to which it sends the owner.
     words: str = ""
     link: str = ""
-    # Only while it shares.
+    # The public URL, set only while it shares.
     address: str = ""
-    # Its command has ended, where otherwise it waits for the owner.
+    # Whether Tailscale's command has ended, as opposed to waiting for the owner.
     gave_up: bool = False
 
 
 def address_of(host: str, port: int) -> str:
+    """Return the http URL for a host and port."""
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
 class Reach(Struct, frozen=True):
+    """The reach as it stands: the owner's choice, and the URLs at which the page can be opened now."""
+
     choice: ReachChoice = ReachChoice()
     set_by: SetBy = "default"
-    # The players' listener, as this computer reaches it.
+    # The URL of the players' listener for this computer.
     local: str = ""
-    # The same, as phones on the Wi-Fi reach it, if they can.
+    # Its URL for phones on the Wi-Fi. Empty if they cannot reach it.
     wifi: str = ""
     # This computer's addresses that are listened on, the Wi-Fi's first.
     networks: tuple[Network, ...] = ()
@@ -85,11 +92,11 @@ class Reach(Struct, frozen=True):
 
     @property
     def shuts_out_proxies(self) -> bool:
-        """A proxy that was left running must not undo the owner's choice."""
+        """Whether to refuse forwarded requests, so that a proxy left running cannot undo the owner's choice."""
         return self.set_by == "owner" and not self.choice.has_a_proxy
 
     def has_moved_from(self, *addresses: str) -> bool:
-        """Whether a link that was given out at these addresses must be sent again, since one of them is gone."""
+        """Return whether any of these addresses has stopped working, so that a link with it must be sent again."""
         # A funnel that is down will come back at its own address.
         is_away = self.funnel is not None and not self.funnel.address
         judged = {address for address in addresses if not (is_away and address.startswith("https:"))}
@@ -97,7 +104,10 @@ class Reach(Struct, frozen=True):
 
 
 def normalize_url(url: str, asked_as: str = "--public-url") -> str:
-    """So that it can be compared with the Origin that they send."""
+    """Return the URL as browsers write it, with a final slash, so that it can be compared with their Origin header.
+
+    `asked_as` is what the error calls a URL that is not valid.
+    """
     with suppress(ValueError):
         parts = urlsplit(url.strip())
         if parts.scheme in _SCHEME_PORTS and parts.hostname and not (parts.username or parts.query or parts.fragment):
@@ -110,7 +120,10 @@ def normalize_url(url: str, asked_as: str = "--public-url") -> str:
 
 
 def fixed_choice(host: str | None, public_url: str | None, share: bool) -> ReachChoice | None:
-    """None if none of the options is given. A host that is loopback counts as This computer once it is bound."""
+    """Return the choice that --host, --public-url and --share make, or None if none of them is given.
+
+    A loopback --host is "wifi" here. `ReachController` makes that "computer" once the address is bound.
+    """
     if share and public_url is not None:
         raise BadInput("--share gets its address from Tailscale, so it takes no --public-url.")
     if share:

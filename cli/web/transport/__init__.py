@@ -1,1 +1,1 @@
-"""A request on its way to a route, and the reply on its way back."""
+"""A request on its way to a route's handler, and the result on its way back."""

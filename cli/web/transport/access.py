@@ -1,4 +1,4 @@
-"""Who gets in: the token that opens each path, and the headers that keep other sites out."""
+"""Authentication: the visitor whom a link's token stands for, and the headers that keep other sites out."""
 
 import re
 import secrets
@@ -29,8 +29,9 @@ _PATH = re.compile(r"/(?P<token>[0-9a-f]{32})(?P<rest>/.*)?\Z")
 
 @dataclass(frozen=True)
 class Visitor:
-    """Whom a link stands for: the `host` who started the server (the manual's owner), a `seat`, or else the table."""
+    """Whom a link stands for: the owner, who started the server, or a `seat`, or with neither the table."""
 
+    # None until a chronicle has been opened, and for the key with which a second start reaches the app.
     ref: ChronicleRef | None
     is_owner: bool = False
     seat: str | None = None
@@ -38,26 +39,32 @@ class Visitor:
 
     @property
     def shares_a_link(self) -> bool:
+        """Whether this is the players' shared link, which stands for the table."""
         return not self.is_owner and self.seat is None
 
     host = property(lambda self: self.is_owner)  # TEMPORARY
     place = property(lambda self: self.ref)  # TEMPORARY
 
     def handle(self, chronicle: Chronicle) -> Handle:
+        """Return the chronicle as this visitor may read it and record in it."""
         if self.is_owner:
             return chronicle
         return chronicle.as_table() if self.seat is None else chronicle.as_seat(self.seat)
 
 
 def split_path(site: Site, path: str) -> tuple[str, str]:
-    """The token, if there is one, and what follows it. A proxy may pass on its own sub-path, or strip it."""
+    """Split a URL's path into the token and the rest, both empty if it has no token.
+
+    A proxy may pass on its own sub-path, or strip it.
+    """
     prefix = unquote(urlsplit(site.reach.choice.url or "/").path)
-    # A link has not ended just because it comes under a sub-path that Vitae no longer knows of.
+    # Searching, not matching, lets a link work under a sub-path that Vitae no longer knows of.
     found = _PATH.search(path[len(prefix) - 1 :] if path.startswith(prefix) else path)
     return (found["token"], found["rest"] or "") if found else ("", "")
 
 
 def identify(token: str, site: Site, links: Mapping[ChronicleRef, Links]) -> Visitor | None:
+    """Return the visitor for the app's key, a printed link or one of the personal `links`, or else None."""
     if site.app and secrets.compare_digest(token, site.app.key):
         return Visitor(None, is_owner=True, storyteller=True)
     for ref, settings in (*site.settings.items(), (site.printed_ref, site.printed)):
@@ -72,7 +79,10 @@ def identify(token: str, site: Site, links: Mapping[ChronicleRef, Links]) -> Vis
 
 
 def lasting_token(visitor: Visitor, site: Site) -> str | None:
-    """Links that were printed before a chronicle was chosen end with this run, and lead to its own."""
+    """Return the chronicle's stored token for the owner or the table. None for a seat, or with no chronicle.
+
+    Links that were printed before a chronicle was chosen end with this run, so they redirect to this token.
+    """
     if visitor.seat or visitor.ref is None:
         return None
     settings = site.settings[visitor.ref]
@@ -80,12 +90,15 @@ def lasting_token(visitor: Visitor, site: Site) -> str | None:
 
 
 def is_forwarded(headers: Mapping[str, str]) -> bool:
-    """Whether a proxy or a tunnel says that it passed the request on."""
+    """Return whether a proxy or a tunnel says that it passed the request on."""
     return "x-forwarded-for" in headers or "forwarded" in headers
 
 
 def from_another_site(site: Site, headers: Mapping[str, str]) -> bool:
-    """Browsers send Sec-Fetch-Site only to loopback and HTTPS. A program that is no browser sends neither header."""
+    """Return whether another site's page sent the request, going by Sec-Fetch-Site or else by Origin.
+
+    Browsers send Sec-Fetch-Site only to loopback and HTTPS. A program that is no browser sends neither header.
+    """
     if relation := headers.get("sec-fetch-site"):
         return relation != "same-origin"
     origin = headers.get("origin")

@@ -1,4 +1,4 @@
-"""Refusing a tap that arrives after the turn, scene or night that it was meant for, as from a phone that was offline."""
+"""Refusing a tap that arrives after the turn, scene or night that it was meant for."""
 
 from collections.abc import Container
 

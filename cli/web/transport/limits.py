@@ -1,4 +1,4 @@
-"""What one link may take, and what visitors with none may. docs/reference/hosting.md states these figures."""
+"""The limits on one link, and on connections that have shown none. docs/reference/hosting.md states these figures."""
 
 MOST_JSON_BYTES = 64 * 1024
 MOST_EXPORT_BYTES = 200 * 1024 * 1024

@@ -1,4 +1,4 @@
-"""What is checked of a request under api/ before any of its body is read, and then reading no more than is allowed."""
+"""Checking a request under api/ before its body is read, and then reading that body within the limits."""
 
 import asyncio
 
@@ -12,6 +12,7 @@ from vitae_ledger.cli.web.transport.site import Site
 
 
 def check_request(route: Route | None, http: HttpRequest, visitor: Visitor, site: Site) -> Route:
+    """Return the route if it exists and the visitor may use it with these headers. Otherwise raise `HttpError`."""
     if route is None or route.access == "nobody":
         raise HttpError(404, "There is no such address.")
     if refusal := _refusal_for(route.access, visitor, site):
@@ -30,6 +31,7 @@ def check_request(route: Route | None, http: HttpRequest, visitor: Visitor, site
 
 
 def _refusal_for(access: Access, visitor: Visitor, site: Site) -> str | None:
+    """Return why the visitor may not use a route with this access, or None if they may."""
     match access:
         case "seats" if visitor.shares_a_link:
             return "The players' link can only read, and raise a dispute."
@@ -49,6 +51,7 @@ def _announced_size(http: HttpRequest) -> int:
 
 
 def may_be_large(http: HttpRequest) -> bool:
+    """Return whether the body may exceed the limit for JSON, going by the headers."""
     return _announced_size(http) > limits.MOST_JSON_BYTES or "transfer-encoding" in http.headers
 
 
@@ -59,6 +62,7 @@ def _check_size(size: int, route: Route) -> None:
 
 
 async def read_body(route: Route, http: HttpRequest) -> bytes:
+    """Return the request's body, or raise `HttpError` if it grows past the route's limit or stalls."""
     received = bytearray()
     try:
         async with asyncio.timeout(limits.BODY_PATIENCE_SECONDS) as patience:

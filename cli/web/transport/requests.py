@@ -1,4 +1,4 @@
-"""A request as a route gets it: who is asking, what they sent, and the handle through which they act and see."""
+"""A request as a route's handler gets it: who is asking, what they sent, and the handle through which they act."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,8 +16,9 @@ from vitae_ledger.cli.web.transport.access import Visitor
 from vitae_ledger.cli.web.transport.late_taps import refusal_if_moved_on
 from vitae_ledger.cli.web.transport.site import AppRun, Site
 
-# Wide enough for one past the last entry, and narrow enough for the database.
+# An entry's or a game session's number: wide enough for one past the last, and narrow enough for the database.
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
+# An idempotency key. A request that is sent again with the same key records nothing more.
 Key = Annotated[str, msgspec.Meta(min_length=1, max_length=64)]
 T = TypeVar("T")
 ONLY_A_STORYTELLER = "Only a Storyteller can do that."
@@ -43,7 +44,7 @@ class HttpError(Exception):
 
 @dataclass
 class Request:
-    """It is pickled on its way to a worker, which adds its own ledgers, rates and keeper."""
+    """A request under api/. It is pickled on its way to a worker, which adds `ledgers`, `rates` and `backup_runner`."""
 
     method: str
     path: str
@@ -56,23 +57,25 @@ class Request:
     ledgers: OpenLedgers = field(init=False)
     rates: WriteRates = field(init=False)
     backup_runner: BackupRunner = field(init=False)
-    # Only where the server answers it itself.
+    # Set only for a route that the server runs itself.
     presence: Presence = field(init=False)
 
     @property
     def app(self) -> AppRun:
-        """For the owner's routes."""
+        """The state of `vitae app`. Only a route for the "app owner" may ask for it."""
         assert self.site.app
         return self.site.app
 
     @property
     def ref(self) -> ChronicleRef:
+        """The visitor's chronicle. Raises a refusal if none has been opened yet."""
         if self.visitor.ref is None:
             raise Refusal("The Storyteller has not opened a chronicle yet.", "not_open")
         return self.visitor.ref
 
     @property
     def settings(self) -> Settings:
+        """The settings of the visitor's chronicle, or those that were printed at the start if it has none."""
         return self.site.settings.get(self.visitor.ref or ChronicleRef("", ""), self.site.printed)
 
     @property
@@ -82,11 +85,14 @@ class Request:
 
     @property
     def author(self) -> str | None:
-        """A seat signs for itself."""
+        """The name that signs what the owner records. None for other visitors, since a seat signs for itself."""
         return (self.site.author or self.settings.author) if self.visitor.is_owner else None
 
     def chronicle(self) -> Chronicle:
-        """It can do everything, so a route that is open to players takes their `handle` for all that they get."""
+        """Return the visitor's chronicle, with no redaction and no limits. A route for players must read by `handle`.
+
+        Refuses a query that names another chronicle or era, as from a page that was open before a restore.
+        """
         ledger, title = self.ledgers[self.ref.location], self.ref.title
         if title not in ledger.titles:
             raise StorageError(f"The ledger {ledger} was removed, or replaced by one without this chronicle.")
@@ -99,14 +105,17 @@ class Request:
         return chronicle
 
     def handle(self) -> Handle:
-        """The visitor's own, or with `eyes` in the query, that of the table or of "seat:NAME"."""
+        """Return the visitor's handle.
+
+        A Storyteller can put `eyes=table` or `eyes=seat:NAME` in the query, to get that viewer's handle instead.
+        """
         if (eyes := self.args.get("eyes")) is None:
             return self.visitor.handle(self.chronicle())
         chronicle = self.storyteller_chronicle()
         return chronicle.as_table() if eyes == "table" else chronicle.as_seat(eyes.removeprefix("seat:"))
 
     def storyteller_handle(self) -> Handle:
-        """Return the visitor's own handle, ignoring `eyes`. Raises a 403 unless the ledger has them as a Storyteller."""
+        """Return the visitor's own handle, ignoring `eyes`, or raise a 403 if they are no Storyteller."""
         handle = self.visitor.handle(self.chronicle())
         if not handle.sees_everything:
             raise HttpError(403, ONLY_A_STORYTELLER)
@@ -118,16 +127,17 @@ class Request:
         return self.chronicle()
 
     def record(self, record: Callable[[], T], *, tonight: bool = False) -> T:
-        """All that records goes through here. What was saved before and is sent again gets its answer regardless.
+        """Call `record` and return its result, unless a player records too fast or the tap has come too late.
 
-        `tonight` is for an action that lands in whichever scene is being played.
+        A request that was saved before, and is sent again, gets its answer regardless. `tonight` says that the action
+        lands in whichever scene is being played.
         """
         chronicle, visitor = self.chronicle(), self.visitor
         head = chronicle.entries
         too_fast = None if visitor.storyteller else self.rates.refusal(visitor, shared=visitor.shares_a_link)
         if refusal := too_fast or self._refusal_if_late(head, tonight):
             return record_unless(refusal, chronicle, record)[0]
-        # In no transaction of ours, so that a player's outcome is read from what is saved.
+        # No transaction is opened here, so that a player's outcome is read from what has been saved.
         outcome = record()
         if not visitor.storyteller and chronicle.entries > head:
             self.rates.count(visitor)
@@ -145,12 +155,14 @@ class Request:
         return refusal_if_moved_on(self.handle(), since=since, turns_since=tap.seen, own=own)
 
     def query(self, kind: type[T]) -> T:
+        """Parse the query string as a `kind`, or raise `BadInput`."""
         try:
             return msgspec.convert(self.args, kind, strict=False)
         except msgspec.ValidationError:
             raise _not_understood() from None
 
     def body(self, kind: type[T]) -> T:
+        """Parse the JSON body as a `kind`, or raise `BadInput`."""
         try:
             return msgspec.json.decode(self.data, type=kind)
         except (msgspec.DecodeError, UnicodeError, RecursionError):

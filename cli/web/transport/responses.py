@@ -1,4 +1,4 @@
-"""A route's reply, a page or a static file as an HTTP response, compressed for a browser that takes that."""
+"""Making HTTP responses of routes' results, pages and static files, compressed if the browser accepts that."""
 
 import asyncio
 import gzip
@@ -45,12 +45,14 @@ class CompressedResponse(Response):
 
 
 def static_response(http: HttpRequest, file: StaticFile) -> Response:
+    """Return the response for a static file, which the browser may cache for good."""
     if _takes_gzip(http.headers) and len(file.gzipped) < len(file.content):
         return Response(file.gzipped, 200, _OF_A_STATIC_FILE | {"Content-Encoding": "gzip"}, file.media_type)
     return Response(file.content, 200, _OF_A_STATIC_FILE, file.media_type)
 
 
 def response_to(http: HttpRequest, result: RouteResult) -> Response:
+    """Return the response for a route's result: JSON, or a download."""
     if result.download is None:
         # By this header an open page learns that its scripts are no longer the server's.
         return CompressedResponse(

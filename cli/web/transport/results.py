@@ -1,4 +1,4 @@
-"""What a worker sends back: an answer, a download, or a failure as this visitor may hear of it."""
+"""What a route returns to the server: JSON, a download, or an error in the words that this visitor may hear."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,25 +25,27 @@ _STATUS = {"usage": 400, "confirm": 409, "refused": 422, "storage": 503}
 
 @dataclass(frozen=True)
 class RouteResult:
-    # A path is a temporary file, which is removed once it is sent.
+    """The content of a response, and anything that the server must do before it responds."""
+
+    # The bytes to send, or a temporary file, which is removed once it is sent.
     content: bytes | Path
     status: int = 200
-    # The name to save it under. With none, it is JSON.
+    # The file name to download the content as. With none, the content is JSON.
     download: str | None = None
-    # What the server is to change in its site, of which a worker has only a copy.
+    # A change for the server to make to its `Site`, of which a worker has only a copy.
     update_site: Callable[[Site], None] | None = None
-    # The location of a ledger. The server is to close it everywhere, and then ask again.
+    # The location of a ledger. The server is to close it in every process, and then repeat the request.
     needs_closed: str | None = None
     # The server is to back up and quit, and to answer with how that went.
     quits: Literal["anyway", "if backed up"] | None = None
     # The server is to change its reach to this, and to answer with how that went.
     reach: ReachChoice | None = None
-    # Its worker's process has taken much memory, which only ending it gives back.
+    # Whether the worker's process has used much memory, which only ending the process gives back.
     bloated: bool = False
 
 
 def json_result(answer: Answer, status: int = 200) -> RouteResult:
-    """The answer may hold the library's views."""
+    """Encode an answer as JSON, with an `ok` key. The answer may hold the library's structs."""
     return RouteResult(msgspec.json.encode({"ok": status == 200} | answer), status)
 
 
@@ -54,12 +56,13 @@ def as_result(answer: Answer | RouteResult) -> RouteResult:
 def chronicle_opened(
     ref: ChronicleRef, chronicle_id: str, settings: Settings, answer: Answer | None = None
 ) -> RouteResult:
-    """The Storyteller's link to a chronicle, whose settings are these from now on."""
+    """Return a result with the chronicle's Storyteller token, which has the server serve it with these settings."""
     result = json_result({"token": settings.storyteller_token} | (answer or {}))
     return replace(result, update_site=partial(Site.open, ref=ref, chronicle_id=chronicle_id, stored=settings))
 
 
 def error_result(error: VitaeError | HttpError, visitor: Visitor) -> RouteResult:
+    """Return an error as JSON, with its HTTP status. One that asks for consent carries its preview."""
     if isinstance(error, HttpError):
         return json_result({"error": "http", "message": error.message}, error.status)
     if isinstance(error, StorageError) and not visitor.is_owner:

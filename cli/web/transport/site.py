@@ -1,4 +1,4 @@
-"""What one run of the server keeps: how it was started, its reach, and each chronicle's links."""
+"""The state of one run of the server: how it was started, its reach, and each chronicle's printed links."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from vitae_ledger.cli.web.shelf import ChronicleRef, Shelf
 
 
 class AppSettings(Struct, frozen=True):
-    """What the app keeps from one start to the next."""
+    """What `vitae app` saves from one start to the next. The field names are stored, so they must not change."""
 
     port: int | None = None
     owner_port: int | None = None
@@ -26,25 +26,25 @@ class AppSettings(Struct, frozen=True):
     backups: str | None = None
     # The id of the chronicle that was opened last.
     chronicle: str | None = None
-    # Each chronicle's file's name and its title, by its id.
+    # The file name and title of each chronicle, by its id.
     files: dict[str, tuple[str, str]] = {}
-    # What the owner chose on the page, if they have.
+    # The reach that the owner chose on the page, if they have chosen.
     reach: ReachChoice | None = None
 
 
 @dataclass
 class AppRun:
-    """What `vitae app` has, and `serve` has not."""
+    """The part of the server's state that only `vitae app` has, and `vitae serve` has not."""
 
-    # Where `remembered` is kept.
+    # The file that `saved` is stored in.
     file: Path
     saved: AppSettings
     usual_backups: Path
-    # With it, a second start reaches this one as its owner.
+    # The token with which a second start reaches this one, as its owner.
     key: str = field(default_factory=settings.new_token)
-    # What the owner must be told of this start.
+    # A warning for the owner about this start, such as that a port has changed.
     warning: str = ""
-    # It has made its last backup, and is about to stop.
+    # Whether the app has made its last backup, and is about to stop.
     quitting: bool = False
 
     @property
@@ -56,18 +56,22 @@ class AppRun:
         return BackupsFolder(Path(self.saved.backups or self.usual_backups), self.saved.backups is not None)
 
     def save(self, **changes: object) -> None:
+        """Change these fields of `saved`, and write the file if that makes a difference."""
         if (changed := replace(self.saved, **changes)) != self.saved:
             self.saved = settings.write(self.file, changed)
 
 
 @dataclass
 class Site:
+    """What the server serves, and to whom. A worker gets a copy with each request."""
+
     shelf: Shelf
     # Who signs what a Storyteller's printed link records, if that was said at the start.
     author: str | None = None
     # Whether the chronicle was named at the start, so that no other is served.
     single_chronicle: bool = False
     reach: Reach = field(default_factory=Reach)
+    # The Storyteller's link and the players' shared link of each chronicle that has them.
     settings: dict[ChronicleRef, Settings] = field(default_factory=dict)
     # The links that were printed, and the chronicle that they lead to: the first that is opened, and never another.
     printed: Settings = field(default_factory=Settings)
@@ -85,7 +89,10 @@ class Site:
         return self.app is not None and self.app.quitting
 
     def load_links(self, refs: dict[str, ChronicleRef], *, anew: bool = False) -> None:
-        """The chronicle that is open gets links if it has none. Another gets them when it is first opened."""
+        """Add these chronicles, by id, to the shelf, and load their printed links. `anew` replaces those links.
+
+        The chronicle that is open gets links if it has none. Any other gets them when it is first opened.
+        """
         self.shelf.known.update(refs)
         for chronicle_id, ref in refs.items():
             stored = settings.load(chronicle_id)
@@ -98,12 +105,13 @@ class Site:
         self._save_address(*refs)
 
     def set_reach(self, reach: Reach) -> None:
+        """Adopt the new reach, and save its address if that has changed."""
         previous, self.reach = self.reach, reach
         if (reach.chosen_address, reach.address) != (previous.chosen_address, previous.address):
             self._save_address(*self.shelf.known)
 
     def _save_address(self, *chronicle_ids: str) -> None:
-        """For `vitae link`, and to tell later that it has changed."""
+        """Save the address that links carry, for `vitae link` to print, and to notice later that it has changed."""
         chosen, for_phones = self.reach.chosen_address, self.reach.address_for_phones
         if not (chosen or for_phones):
             return
@@ -131,11 +139,12 @@ class Site:
                 self.app.save(chronicle=chronicle_id, files=self.shelf.file_names())
 
     def choose_backups(self, folder: str | None) -> None:
+        """Save the folder for the app's backups. None means the default folder."""
         if self.app:
             self.app.save(backups=folder)
 
     def links(self) -> dict[str, str]:
-        """The two whole links of the chronicle that was opened last, or of the start page."""
+        """Return the Storyteller's and the players' URL, for the chronicle opened last or else for the start page."""
         stored, players = self.settings[self.latest_ref] if self.latest_ref else self.printed, self.reach.address
         return {
             "storyteller_url": f"{self.app.owners_address if self.app else players}{stored.storyteller_token}/",
