@@ -19,6 +19,7 @@ class Unlicensed(Exception):
 @dataclass(frozen=True)
 class Package:
     """An installed package, with its licence texts and the files that it installed."""
+
     name: str
     version: str
     terms: str

@@ -80,8 +80,7 @@ class InstanceLock:
             self._lock.release()
 
     def _remove_address_file(self) -> None:
-        # On Windows this fails while a second start reads the file. A stale file is harmless: no later app takes its
-        # key.
+        # On Windows this fails while a second start reads the file. No later app accepts the stale key.
         with suppress(OSError):
             self._address_file.unlink()
 

@@ -28,7 +28,7 @@ def _bind_socket(host: str, port: int) -> socket.socket:
             f"Cannot listen on {host[:100]}, port {port}: {str(error.strerror).partition(' (')[0]}.",
             remedy="--port 0 picks a free port, and --host takes an address of this machine.",
         ) from None
-    # Without it, an answer's body waits up to 40 ms for its headers to be acknowledged.
+    # Without TCP_NODELAY, a response's body waits up to 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     listener.setblocking(False)
     return listener
@@ -37,14 +37,16 @@ def _bind_socket(host: str, port: int) -> socket.socket:
 def _bind_sockets(host: str, port: int) -> list[socket.socket]:
     """Return the socket for `host`, followed where need be by one on loopback, for the browser and the funnel."""
     if host == EVERY_ADDRESS:
-        # Windows and macOS would let us in beside another program, which would then get the funnel's visitors.
+        # Check that loopback is free. Windows and macOS would let Vitae bind beside another program on it, which would
+        # then get the funnel's visitors.
         with _bind_socket(LOOPBACK, port) as trial:
             port = trial.getsockname()[1]
     asked_for = _bind_socket(host, port)
     ip, port = asked_for.getsockname()[:2]
     if ip == LOOPBACK:
         return [asked_for]
-    # Linux refuses loopback beside every address, which covers it already. Beside any other, any port will do.
+    # Linux refuses to bind loopback beside 0.0.0.0, which covers it already. Beside any other address, loopback may
+    # take another port.
     for local_port in [port] if ip == EVERY_ADDRESS else [port, 0]:
         with suppress(Refusal):
             return [asked_for, _bind_socket(LOOPBACK, local_port)]

@@ -44,7 +44,7 @@ def wait_until_shared(controller: ReachController, *, at_a_terminal: bool) -> No
     while not funnel.address:
         if funnel.gave_up or (time.monotonic() > deadline and not (at_a_terminal and funnel.link)):
             raise Refusal(f"Nothing is shared. {_describe_funnel(funnel)}", "not_shared")
-        # In short waits, since Windows lets no Ctrl-C into one.
+        # Wait in short steps, since on Windows Ctrl-C cannot interrupt a wait.
         before, funnel = funnel, controller.wait_for_the_funnel(funnel, 0.5) or funnel
         if funnel != before and funnel.link and not funnel.gave_up:
             echo(["Tailscale needs you, and Vitae waits for it:", *funnel.words.splitlines()], to_stderr=True)

@@ -51,7 +51,7 @@ def inbox(request: Request) -> Answer:
     rulings = {logged.entry: logged for logged in handle.log(disputed=True, limit=None)}
     disputes = open_disputes(handle, rulings)
     requests = handle.log(pending=True, limit=None)
-    # Only a glance gives their sequence, and it costs more than all the rest, so it is asked only if there is a choice.
+    # Only a glance gives the requests' sequence. It costs more than all the rest, and one request needs none.
     sequence = handle.glance().waiting if len(requests) > 1 else []
     # The requests swap numbers among themselves, so that they sort in sequence and still interleave with disputes.
     sort_key = dict(zip(sequence, sorted(sequence), strict=True))

@@ -27,7 +27,7 @@ class RestoreQuery(Struct, frozen=True):
     # One of the files that the start page lists. Without it, the request's body is the file, called `name`.
     file: str = ""
     name: str = "The file"
-    # For a file that holds several chronicles.
+    # The chronicle to take from a file that holds several.
     title: str | None = None
     confirmed: str | None = None
 

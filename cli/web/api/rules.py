@@ -14,7 +14,7 @@ from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 
 class RulesBody(Struct, frozen=True, forbid_unknown_fields=True):
     preset: str | None = None
-    # Each like fire.torch=6.
+    # Each setting is like fire.torch=6.
     settings: list[str] = []
     reason: str = ""
     key: Key | None = None

@@ -11,7 +11,7 @@ from vitae_ledger import (
 )
 from vitae_ledger.wording.dates import spelled_out
 
-# Where a command's or a field's own name would not explain itself on a button or beside a box.
+# Titles and labels, where a command's or a field's own name would not explain itself on a button or beside a box.
 _TITLES = {
     "init": "New chronicle",
     "add": "Add character",
@@ -75,7 +75,7 @@ _LABELS = {
     "free": "By a power",
     "boxes": "Health boxes",
 }
-# By command and field, or by field alone: where the command line's help speaks of its own notation,
+# A field's help, by command and field or by field alone, where the terminal's help speaks of its own notation,
 # or would only repeat the label.
 _HELP = {
     "count": "How many. They retire when the scene ends.",

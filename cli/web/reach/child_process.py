@@ -48,7 +48,7 @@ if sys.platform == "win32":
             process.wait()
 
 else:
-    # A shell stays behind to wait for the end of its input, which only Vitae holds open. It then kills its own group.
+    # A background shell waits for the end of its input, which only Vitae holds open, and then kills its group.
     _WATCHING = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 
     @contextmanager

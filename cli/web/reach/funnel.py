@@ -78,7 +78,7 @@ def _status(program: str) -> _Status | None:
 def _state_from_output(output: str, link: str = "") -> FunnelState:
     """Return a "needs you" state with Tailscale's output, tidied, and the first URL in that output or in `link`."""
     lines = (plain(" ".join(line.split())) for line in output.splitlines())
-    # A warning that its versions differ stops nothing.
+    # Tailscale's warning that its client and daemon differ in version is harmless.
     words = "\n".join(line for line in lines if line and not line.startswith("Warning: client version"))[
         :_MOST_CHARACTERS
     ]
@@ -151,7 +151,7 @@ class Funnel:
             if time.monotonic() >= due:
                 status = _status(program)
                 if status is None:
-                    # It may only be slow, so the funnel is left to run.
+                    # Tailscale may only be slow, so the funnel is left to run.
                     self._set_state(_SILENT)
                 else:
                     machine = status.Self or _Machine()

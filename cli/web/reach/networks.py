@@ -18,11 +18,11 @@ _VIRTUAL_NAMES = re.compile(
     r"^(virbr|vboxnet|vmnet|vnic|docker|br-|lx[cd]|incus|podman|cni|waydroid|bridge1\d\d|vethernet)|virtualbox|vmware",
     re.IGNORECASE,
 )
-# Windows calls such an adapter "Ethernet 2", but its hardware address gives its maker away.
+# Prefixes of hardware addresses. Windows calls a VPN's adapter "Ethernet 2", but this gives its maker away.
 _VPN_MAKERS = ("00:ff:", "00:05:9a:", "00:09:0f:", "02:50:41:")
 _VIRTUAL_MAKERS = ("0a:00:27:", "00:50:56:c0:")
 _WIRELESS_NAMES = re.compile(r"^(wl|wi-?fi|en0$)", re.IGNORECASE)
-# Set aside for examples, so they stand for "anywhere".
+# These addresses are reserved for documentation, so only the default route leads to them.
 _ANYWHERE = {socket.AF_INET: "198.51.100.1", socket.AF_INET6: "2001:db8::1"}
 
 

@@ -24,7 +24,7 @@ def _origin_of(http: "HttpRequest", reach: Reach) -> Origin | None:
     """
     (caller, _), (listener, _) = http.scope["client"] or ("", 0), http.scope["server"]
     forwarded_for = http.headers.get("x-forwarded-for")
-    # The owner's own proxy may put its own Host in, and may not say that it is one.
+    # The owner's own proxy may rewrite the Host header, and may send no X-Forwarded-For.
     by_own_proxy = reach.choice.kind == "own" and (forwarded_for or ipaddress.ip_address(listener).is_loopback)
     if not by_own_proxy and http.headers.get("host") != urlsplit(reach.address).netloc.removesuffix(":80"):
         return None

@@ -21,7 +21,7 @@ HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    # By this the page tells Vitae's own answers from a proxy's.
+    # By this header the page tells Vitae's own responses from a proxy's.
     "Vitae": "1",
 }
 _PATH = re.compile(r"/(?P<token>[0-9a-f]{32})(?P<rest>/.*)?\Z")

@@ -15,15 +15,15 @@ from starlette.types import Receive, Scope, Send
 from vitae_ledger.cli.web.static_files import StaticFile, static_files
 from vitae_ledger.cli.web.transport.results import RouteResult
 
-# Less than this fits in one packet as it is.
+# A smaller body fits in one packet, so it is not compressed.
 _FEWEST_BYTES = 800
-# More than this is compressed in a thread, so that no other request waits for it.
+# A larger body is compressed in a thread, so that no other request waits for it.
 _MOST_BYTES_AT_ONCE = 32 * 1024
 _GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))", re.IGNORECASE)
 _OF_A_STATIC_FILE = {
-    # Its address holds a link, which no shared cache may keep.
+    # A static file's address holds a link's token, so no shared cache may store it.
     "Cache-Control": "private, max-age=31536000, immutable",
-    # It allows less than a page's policy does, and is a fifth as long.
+    # This policy allows less than a page's does, and is a fifth as long.
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
     "Vary": "Accept-Encoding",
 }

@@ -122,7 +122,7 @@ class Site:
 
     def open(self, ref: ChronicleRef, chronicle_id: str, stored: Settings) -> None:
         """Serve this chronicle with these links from now on, and make it the one that was opened last."""
-        # Its file may have been renamed.
+        # The chronicle's file may have been renamed.
         former_ref = self.shelf.known.get(chronicle_id, ref)
         former_settings = self.settings.pop(former_ref, stored)
         if former_ref == self.printed_ref and former_settings.table_token != stored.table_token:
