@@ -12,5 +12,5 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def plain(text: str) -> str:
-    """The text with its control characters written as escapes."""
+    """Return the text with its control characters written as escapes, so that it is safe to print."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -25,10 +25,11 @@ found["set"] = table("set ada --occult 7")["details"]
 found["given"] = table("condition ada inspired --gives occult=2")["characters"][0]["effects"][0]["gives"]
 found["sheet"] = table.text("status ada")
 roster = table("roster")["text"]
-found["columns"] = next(csv.reader(roster.splitlines()))[-2:]
+found["columns"] = [title for title in next(csv.reader(roster.splitlines())) if title in ("Occult", "Sire")]
 mine = table.character("ada --seat Kim")
 found["player"] = [mine["occult"], mine["sire"], mine["traits"].get("occult")]
-found["player's roster"] = list(csv.reader(table("roster --seat Kim")["text"].splitlines()))[1][-2:]
+row = next(csv.DictReader(table("roster --seat Kim")["text"].splitlines()))
+found["player's roster"] = [row["Occult"], row["Sire"]]
 reads = ("status ada", "log --all", "show 2", "show 4", "replay")
 found["player reads"] = "".join(table.text(f"{read} --seat Kim") for read in reads)
 found["player's log"] = json.dumps(table("log --all --seat Kim"))
@@ -71,7 +72,7 @@ def test_a_new_trait_takes_one_declaration_and_a_line_if_players_may_see_it(tmp_
     found = _trial(package.parent, tmp_path / "hidden")
     assert (found["added"], found["set"], found["given"]) == (3, ["has Occult 7"], [["occult", 2]])
     assert "Occult 7" in found["sheet"] and "sire Mithras" in found["sheet"]
-    assert (found["columns"], found["moved"], found["from Foundry"]) == (["Occult", "Sire"], [7, "Mithras"], 5)
+    assert (found["columns"], found["moved"], found["from Foundry"]) == (["Sire", "Occult"], [7, "Mithras"], 5)
     assert found["form"].items() >= {"label": "Occult", "kind": "number", "default": 0, "folded": True}.items()
     assert (found["player"], found["player's roster"], found["retried"]) == ([None, "", None], ["", ""], True)
     for secret in ("Mithras", "Occult 7", '"occult": 3', '"occult": 7'):

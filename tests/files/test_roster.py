@@ -121,17 +121,20 @@ def test_players_get_only_those_whom_they_see_whole(table, chronicle):
         assert re.findall('"name": "(.*?)"', files.foundry_macro(viewer.status())) == names
 
 
-def test_new_columns_come_after_those_that_programs_already_read(table):
+def test_columns_are_grouped_as_on_a_character_sheet(table):
     assert table.text("roster").strip() == (
-        "Name,Kind,Generation,Humanity,Path,Stamina,Fortitude,Strength,Appearance,Courage,Self control,Willpower,Armor,"
-        "Max blood,Per turn,Extra boxes,Embraced,Player,NPC,Secret,Open,Offstage,Blood,Willpower left,Aggravated,"
-        "Lethal,Bashing,Dexterity,Wits,Celerity,Potence,Brawl,Melee,Firearms,Athletics,Boxes,Armor penalty,Clan"
+        "Name,Kind,Path,Clan,Player,Stamina,Strength,Appearance,Dexterity,Wits,Brawl,Melee,Firearms,Athletics,"
+        "Fortitude,Celerity,Potence,Generation,Humanity,Courage,Self control,Willpower,Armor,Armor penalty,"
+        "Max blood,Per turn,Embraced,Boxes,Extra boxes,NPC,Secret,Open,Offstage,"
+        "Blood,Willpower left,Aggravated,Lethal,Bashing"
     )
 
 
-def test_a_roster_without_the_newer_columns_leaves_those_traits_alone(table, chronicle):
+def test_a_roster_without_some_columns_leaves_those_traits_alone(table, chronicle):
     table("add Ada --dexterity 4 --celerity 2 --boxes hurt,mauled --track X")
     before = chronicle.status()
-    older = "\n".join(",".join(line.split(",")[:27]) for line in table.text("roster").splitlines())
-    assert files.import_characters(chronicle, older.encode(), update=True).passed_over == []
+    (row,) = rows(table.text("roster"))
+    kept = {title: cell for title, cell in row.items() if title not in ("Dexterity", "Celerity", "Boxes")}
+    fewer = f"{','.join(kept)}\n{','.join(kept.values())}"
+    assert files.import_characters(chronicle, fewer.encode(), update=True).passed_over == []
     assert chronicle.status() == before

@@ -1,9 +1,10 @@
-"""A character as a reader gets it back. The fields are the keys of the JSON output."""
+"""A character as the library returns it, whole or seen from outside, and how that is made from the state."""
 
 import datetime
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
@@ -29,6 +30,8 @@ from vitae_ledger.ledger.rules.wounds.soak import soak_pool
 
 
 class TorporView(Struct, frozen=True):
+    """A vampire's torpor: its cause and dates, what stops them from rising tonight, and their roll to awaken."""
+
     cause: TorporCause
     since: datetime.date
     rises_on: datetime.date | None
@@ -40,7 +43,10 @@ class TorporView(Struct, frozen=True):
 
 
 class CharacterView(PlainTraits, frozen=True, kw_only=True, gc=True):
-    """The plain traits are as on the sheet, but that `willpower` is what is left, and burns lower `appearance`."""
+    """A character whose whole sheet the viewer may see, with all that follows from the rules.
+
+    The inherited traits are as on the sheet, except that `willpower` is the points left and burns lower `appearance`.
+    """
 
     id: str
     track: str
@@ -65,11 +71,11 @@ class CharacterView(PlainTraits, frozen=True, kw_only=True, gc=True):
     care: Care
     bleeding: bool
     torpor: TorporView | None
-    # The title of their side scene. None in the main one.
+    # The title of the character's side scene. None in the main scene.
     scene: str | None
     owed: list[Owed]
     hungry: bool
-    # These two are as in effect, whether they were set or follow from being an NPC.
+    # `open` and `offstage` are the values in effect, whether they were set or follow from being an NPC.
     open: bool
     offstage: bool
     # The night on which a ghoul's pool empties, unless they are fed. None offstage, where it never does.
@@ -77,28 +83,29 @@ class CharacterView(PlainTraits, frozen=True, kw_only=True, gc=True):
     # Nights of recovery towards the next aggravated level.
     recovery_nights: int
     soak: dict[Severity, int]
-    # What the limit still allows. None outside a fight.
+    # The blood that the character may still spend in this turn. None outside a fight.
     blood_left_this_turn: int | None
     extra: bool
-    # Their total, if they are in a fight's order.
+    # The initiative total, if the character is in a fight's order.
     initiative: int | None
-    # Whether they have rolled initiative, attacked or been hit in this scene. For a player: if they are in the order.
+    # Whether the character has rolled initiative, attacked or been hit in this scene. A player gets True only for a
+    # character who is in the order.
     engaged: bool
     this_turn: ThisTurn
-    # What is left of each condition that ends by itself, and what it gives.
+    # The conditions that end by themselves or change traits: how long each has left, and its modifiers.
     effects: list[Effect]
     # The sheet as it was given, with None for whatever follows from the rules.
     traits: Traits
 
 
 def wounds_view(character: Character) -> dict[str, Any]:
-    """The part of a view that can be seen from outside. It takes far less working out than the rest."""
+    """Return the fields of a view that show from outside: far cheaper to compute than a whole `CharacterView`."""
     track, level = character.track.drawn(character.boxes), character.level or "unhurt"
     return {"track": track, "level": level, "state": character.state, "staked": character.staked}
 
 
 def character_view(character: Character, state: State) -> CharacterView:
-    """`state` gives the night and the rules."""
+    """Return the whole, unredacted view of a character, under the rules and on the night of `state`."""
     traits, rules = character.traits, state.rules
     pool = character.blood_pool(rules)
     side, vitae_nights = state.clock.side_scene(character.scene), vitae_nights_left(rules, character)
@@ -144,11 +151,15 @@ def character_view(character: Character, state: State) -> CharacterView:
 
 
 def character_views(characters: Iterable[Character], state: State) -> list[CharacterView]:
+    """Return the whole view of each character, in the order in which they joined the chronicle."""
     return [character_view(c, state) for c in sorted(characters, key=lambda c: arrival_order(c.id))]
 
 
 def differs(view: CharacterView, former: CharacterView | None) -> bool:
-    """Whether the character has changed. What the turn still allows them is the turn's doing, and does not count."""
+    """Return whether a character is new or has changed since `former`.
+
+    `blood_left_this_turn` is ignored, since it changes for everyone when a fight starts or ends.
+    """
     return former is None or view != replace(former, blood_left_this_turn=view.blood_left_this_turn)
 
 
@@ -167,3 +178,35 @@ def _torpor_view(character: Character, state: State) -> TorporView | None:
         difficulty=difficulty,
         odds=odds(dice, difficulty),
     )
+
+
+if TYPE_CHECKING:
+
+    class OutsideView(Struct, frozen=True):
+        """A character whose sheet is closed to the viewer. Any other field of a `CharacterView` reads as None."""
+
+        id: str
+        name: str
+        track: str | None = None
+        level: str | None = None
+        state: Literal["active", "incapacitated", "torpor", "dead"] | None = None
+        staked: bool | None = None
+        scene: str | None = None
+
+        def __getattr__(self, key: str) -> None: ...
+
+else:
+    _KEYS = [(key, Any, None) for key in CharacterView.__struct_fields__]
+    OutsideView = msgspec.defstruct("OutsideView", _KEYS, frozen=True, module=__name__)
+
+AnyView = CharacterView | OutsideView
+
+
+def view_from_json(fields: dict[str, Any]) -> AnyView:
+    """Rebuild a `CharacterView` or an `OutsideView` from its decoded JSON."""
+    if fields["kind"] is None:
+        return OutsideView(**fields)
+    # A player gets None for a trait that players may not see.
+    hidden = {key: None for key in PlainTraits.__struct_fields__ if fields.get(key, "") is None}
+    shown = {key: value for key, value in fields.items() if key not in hidden}
+    return replace(msgspec.convert(shown, CharacterView), **hidden)

@@ -1,32 +1,42 @@
-"""What a caller gets back from `replay` and `recap`. The fields are the keys of the JSON output."""
+"""What `replay` and `recap` return."""
 
 from msgspec import Struct
 
-from vitae_ledger.answers import AnyView, LogEntry, SceneView
+from vitae_ledger.answers.characters import AnyView
+from vitae_ledger.answers.entries import LogEntry
+from vitae_ledger.answers.status import SceneView
 
 
 class Frame(Struct, frozen=True):
+    """One step of a replay: an entry, `beat`, with the characters that it changed.
+
+    In a shortened replay, one frame can sum up a run of entries.
+    """
+
     beat: LogEntry
     turn: int
-    # Those whom it changed, and the ids of those who left.
+    # The characters whom the entry changed, and the ids of those who left.
     characters: list[AnyView]
     left: list[str]
-    # Both of those, as they were just before it.
+    # The characters who changed or left, as they were just before the entry.
     before: list[AnyView] = []
+    # How many entries the frame sums up.
     stands_for: int = 1
-    upto: int = 0  # The last entry that it stands for.
-    # The entry that it replaces or was put after, or else `upto`.
+    upto: int = 0  # The number of the last of those entries.
+    # The number of the entry that this one replaces or was put after, or else `upto`.
     spot: int = 0
 
 
 class RecapLine(Struct, frozen=True):
+    """One line of a recap, ready to be read aloud."""
+
     text: str
-    # The entries that it tells of.
+    # The numbers of the entries that the line is about.
     entries: list[int]
 
 
 class Tally(Struct, frozen=True):
-    """One character's figures over several game sessions. None is a figure that the viewer cannot see."""
+    """One character's totals over several game sessions. A figure that the viewer may not see is None."""
 
     id: str
     name: str
@@ -40,6 +50,8 @@ class Tally(Struct, frozen=True):
 
 
 class Recap(Struct, frozen=True):
+    """A short account of one or more game sessions, to be read aloud before the next."""
+
     heading: str
     lines: list[RecapLine]
     # Empty but for a range of game sessions.
@@ -47,17 +59,19 @@ class Recap(Struct, frozen=True):
 
 
 class Replay(Struct, frozen=True):
+    """Some game sessions or a side scene, entry by entry, with the characters at the opening and the close."""
+
     title: str
     session: int | None  # None: the whole chronicle.
     as_seen: bool
     opening: list[AnyView]
     frames: list[Frame]
-    last: int | None = None  # The last game session, where it covers several.
+    last: int | None = None  # The last game session, where the replay covers several.
     closing: list[AnyView] = []
-    scene: str = ""  # The title, where it is of one side scene.
-    # The scenes that were played in the past during it.
+    scene: str = ""  # The title, where the replay is of one side scene.
+    # The scenes that were played in the past during these game sessions.
     scenes: list[SceneView] = []
-    # Where it is read in parts: the `part` to ask for next, or None at the end.
+    # Where the replay is read in parts: the `part` to ask for next, or None at the end.
     next_part: int | None = None
     # With `brief`: the parts of its `Recap`.
     recap_heading: str = ""

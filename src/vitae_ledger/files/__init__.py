@@ -1,17 +1,27 @@
-"""The files that users bring and take away: rosters, Foundry actors, rules files, scripts' text, exports and backups.
+"""The files that users bring and take away: rosters, Foundry actors, rules files, scripts, exports and backups.
 
-A `source` is a path, bytes or a binary file. The parsers load only when a file is read.
+A `source` is a path, bytes or a binary file.
 """
 
-from vitae_ledger.files.backups import Backup, DailyBackups, backup_order, backups_in
-from vitae_ledger.files.characters import ImportOutcome, import_characters
-from vitae_ledger.files.copies import copy_in, file_stem, restore, stored_copy, titles_in, vitae_files, write_copy
-from vitae_ledger.files.exports import check_apart, check_target, file_errors, writing
-from vitae_ledger.files.formulas import without_formulas
-from vitae_ledger.files.reading import AmbiguousText, Source, read_text
-from vitae_ledger.files.restoring import go_back_to, kept_files, loss_by
+from vitae_ledger.files.backups import (
+    Backup,
+    DailyBackups,
+    backup_order,
+    backups_in,
+    file_stem,
+    open_copy,
+    stored_copy,
+    titles_in,
+    vitae_files,
+    write_copy,
+)
+from vitae_ledger.files.cells import escape_formulas
+from vitae_ledger.files.character_export import LeftOut, Roster, foundry_macro, left_out, roster_csv, write_roster
+from vitae_ledger.files.character_import import ImportOutcome, import_characters
+from vitae_ledger.files.exports import check_export_target, check_not_the_ledger, writing_export
+from vitae_ledger.files.file_io import AmbiguousText, Source, file_errors, read_text
+from vitae_ledger.files.restoring import files_before_restores, preview_restore, restore, restore_in_place
 from vitae_ledger.files.rules_file import parse_settings, read_rules, rules_toml
-from vitae_ledger.files.write_back import LeftOut, Roster, foundry_macro, left_out, roster_csv, write_roster
 from vitae_ledger.ledger.limits import MAX_FILE_BYTES
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy
 
@@ -28,28 +38,38 @@ __all__ = [
     "Source",
     "backup_order",
     "backups_in",
-    "check_apart",
-    "check_target",
-    "copy_in",
+    "check_export_target",
+    "check_not_the_ledger",
+    "escape_formulas",
     "file_errors",
     "file_stem",
+    "files_before_restores",
     "foundry_macro",
-    "go_back_to",
     "import_characters",
-    "kept_files",
     "left_out",
-    "loss_by",
+    "open_copy",
     "parse_settings",
+    "preview_restore",
     "read_rules",
     "read_text",
     "restore",
+    "restore_in_place",
     "roster_csv",
     "rules_toml",
     "stored_copy",
     "titles_in",
     "vitae_files",
-    "without_formulas",
     "write_copy",
     "write_roster",
-    "writing",
+    "writing_export",
 ]
+
+
+check_apart = check_not_the_ledger  # FORWARD
+check_target = check_export_target  # FORWARD
+copy_in = open_copy  # FORWARD
+go_back_to = restore_in_place  # FORWARD
+kept_files = files_before_restores  # FORWARD
+loss_by = preview_restore  # FORWARD
+without_formulas = escape_formulas  # FORWARD
+writing = writing_export  # FORWARD

@@ -6,30 +6,29 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from vitae_ledger import BadInput, Chronicle, Refusal, StorageError
+from vitae_ledger.files.file_io import SQLITE_START, file_errors
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.export import read_header
 from vitae_ledger.ledger.store.drafts import draft_of, publish, sync
 
-SQLITE_START = b"SQLite format 3"
 
+def check_not_the_ledger(location: str, path: Path) -> None:
+    """Refuse a path that is the file of the ledger at `location`, or its journal.
 
-@contextmanager
-def file_errors(path: Path, done: str = "written") -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise StorageError(f"{path} cannot be {done}: {getattr(error, 'strerror', error)}.") from None
-
-
-def check_apart(location: str, path: Path) -> None:
-    """Refuses a path that is the ledger itself. It goes by name, since a script's ledger may not be there yet."""
+    Only the names are compared, since a script's ledger may not exist yet.
+    """
     with file_errors(path):
         ledger = os.path.realpath(os.path.expanduser(location))  # noqa: PTH111
         if os.path.realpath(path) in (ledger, f"{ledger}-journal"):
             raise Refusal(f"{path} is a ledger's own file, and is never written over.")
 
 
-def check_target(chronicle: Chronicle, path: Path, *, overwrite: bool) -> None:
+def check_export_target(chronicle: Chronicle, path: Path, *, overwrite: bool) -> None:
+    """Raise an error if an export must not be written over the file at `path`.
+
+    A database or a read-only file is always refused. Any other that has content needs `overwrite`, unless it is an
+    earlier export of this chronicle.
+    """
     with file_errors(path):
         if not path.exists():
             return
@@ -50,20 +49,25 @@ def check_target(chronicle: Chronicle, path: Path, *, overwrite: bool) -> None:
 
 
 def _version(path: Path) -> tuple[int, int] | None:
+    """Return a value that changes when the file is written or replaced, or None if there is no file."""
     with suppress(FileNotFoundError):
-        found = path.stat()
-        return found.st_ino, found.st_mtime_ns
+        stat = path.stat()
+        return stat.st_ino, stat.st_mtime_ns
     return None
 
 
 def _holds_as_much(chronicle: Chronicle, path: Path, entries: int) -> bool:
+    """Return whether the file is an export of this chronicle with at least this many entries."""
     with path.open("rb") as file:
         return chronicle.includes_export(file) and read_header(file).entries >= entries
 
 
 @contextmanager
-def writing(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]]:
-    """Yields the entries and the seal. The file takes its name when the block ends well."""
+def writing_export(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]]:
+    """Export a chronicle to a temporary file, and yield its number of entries and its seal.
+
+    The file is renamed to `path` only if the block ends without an error.
+    """
     with ExitStack() as drafted:
         with file_errors(path):
             target = Path(os.path.realpath(path))
@@ -81,5 +85,5 @@ def writing(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]]:
             if _version(target) not in (checked, None):
                 if _holds_as_much(chronicle, target, entries):
                     return
-                check_target(chronicle, path, overwrite=False)
+                check_export_target(chronicle, path, overwrite=False)
             publish(draft, target, replace=True)

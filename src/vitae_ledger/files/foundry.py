@@ -1,4 +1,4 @@
-"""Actors exported from Foundry VTT's WoD20 system, in each of the layouts that it has had."""
+"""Parsing the actors that Foundry VTT's WoD20 system exports, in each of the layouts that it has had."""
 
 import json
 import re
@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from vitae_ledger import BadInput, Refusal, Rules
 from vitae_ledger.files import cells
-from vitae_ledger.files.found import Found, Listing
-from vitae_ledger.files.reading import located
+from vitae_ledger.files.file_io import located
+from vitae_ledger.files.parsed import ParsedCharacter, ParsedFile
 from vitae_ledger.ledger.limits import MAX_BOXES
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.state import DECLARED
@@ -28,7 +28,7 @@ _ATTRIBUTES, _ABILITIES, _DISCIPLINES = (
     [key for key, trait in DECLARED.items() if trait.about.group == group]
     for group in ("attribute", "ability", "discipline")
 )
-# Each with its key, and the one that it had before WoD20 1.5.
+# Each condition's key, and the key that it had before WoD20 1.5.
 _CONDITIONS = {
     "frenzy": ("isfrenzy", "frenzy"),
     "ignoring pain": ("isignoringpain", "ignorepain"),
@@ -41,7 +41,10 @@ _Layout = Literal["early", "classic", "pc"]
 
 @dataclass(frozen=True)
 class _Field:
-    """A place in the export, which may be absent, with the path to name in an error."""
+    """A value in the exported JSON, or None if it is absent, with its path for error messages.
+
+    Indexing takes a dotted path, and never raises.
+    """
 
     value: Any
     path: str = ""
@@ -53,11 +56,12 @@ class _Field:
         return _Field(value, f"{self.path}.{path}".lstrip("."))
 
     def first(self, *paths: str) -> "_Field":
-        """Of several places, the first that holds anything."""
+        """Return the first of these paths that has a value, or else the first path."""
         return next((self[path] for path in paths if self[path].value is not None), self[paths[0]])
 
     @property
     def members(self) -> list["_Field"]:
+        """The elements of a list. It is empty for any other value."""
         listed = self.value if isinstance(self.value, list) else []
         if len(listed) > MAX_ITEMS:
             raise BadInput(f"{self.path} is a list of more than {MAX_ITEMS:,}.")
@@ -65,6 +69,7 @@ class _Field:
 
     @property
     def word(self) -> str:
+        """A string folded for comparing. It is empty for any other value."""
         return fold(self.value[:200]) if isinstance(self.value, str) else ""
 
     @property
@@ -76,7 +81,7 @@ class _Field:
 
     @property
     def number(self) -> int | None:
-        """Older exports keep some numbers as strings."""
+        """The value as a whole number, or None if it is empty. Older exports keep some numbers as strings."""
         with located(self.path):
             if isinstance(self.value, dict | list):
                 raise BadInput("It must be a number.")
@@ -90,27 +95,28 @@ class _Field:
             return self.value not in (None, "") and cells.yes_or_no(str(self.value))
 
 
-def read_actors(text: str, rules: Rules) -> Found:
-    """One actor, or a list of them."""
+def read_actors(text: str, rules: Rules) -> ParsedFile:
+    """Parse the JSON of one actor, or of a list of actors."""
     try:
         export = json.loads(text)
     except json.JSONDecodeError as error:
         raise BadInput(f"It is not valid JSON: {error}. Export the actor again.") from None
     except (ValueError, RecursionError):
         raise BadInput("It is nested too deeply, or holds too long a number, to be a Foundry actor.") from None
-    found = Found(from_foundry=True)
+    parsed = ParsedFile(from_foundry=True)
     if not isinstance(export, list):
-        found.add(_listing(_Field(export), "Foundry actor", rules, found))
-        return found
+        parsed.add(_read_actor(_Field(export), "Foundry actor", rules, parsed))
+        return parsed
     for number, actor in enumerate(export, 1):
         with located(f"actor {number}"):
-            found.add(_listing(_Field(actor), f"Foundry actor {number}", rules, found))
-    if not found.listings:
+            parsed.add(_read_actor(_Field(actor), f"Foundry actor {number}", rules, parsed))
+    if not parsed.characters:
         raise BadInput("It is a list with no actors in it.")
-    return found
+    return parsed
 
 
 def _kind(actor: _Field, name: str) -> str:
+    """Return "vampire", "ghoul" or "mortal". Raises an error for any other actor, or for what is no WoD20 actor."""
     layout, settings = actor["type"], actor["system.settings"]
     if not layout.word or not isinstance(actor["system"].value, dict):
         raise BadInput(
@@ -136,19 +142,25 @@ def _kind(actor: _Field, name: str) -> str:
     return "ghoul" if variant == "ghoul" else splat
 
 
-def _listing(export: _Field, place: str, rules: Rules, found: Found) -> Listing:
+def _read_actor(export: _Field, place: str, rules: Rules, parsed: ParsedFile) -> ParsedCharacter:
     name = export["name"].text
     kind, items = _kind(export, name), export["items"]
     if not isinstance(items.value, list) or len(items.value) > MAX_ITEMS:
         raise BadInput(f"items must be a list, of at most {MAX_ITEMS:,}. Export the actor again.")
-    actor = _Actor(name, kind, _layout(export), export["system"], items.members, found)
+    actor = _Actor(name, kind, _layout(export), export["system"], items.members, parsed)
     values = actor.values()
-    actor.name_the_rest(export["effects"].members, rules)
-    return Listing(name, place, {"kind": kind} | {key: value for key, value in values.items() if value is not None})
+    actor.report_ignored(export["effects"].members, rules)
+    return ParsedCharacter(
+        name, place, {"kind": kind} | {key: value for key, value in values.items() if value is not None}
+    )
 
 
 def _layout(actor: _Field) -> _Layout:
-    """WoD20 2.2 moved Willpower, blood, the Path and the Virtues into `advantages`, and left some stale copies."""
+    """Return which of WoD20's layouts an actor has.
+
+    WoD20 2.2 moved Willpower, blood, the Path and the Virtues into `advantages`, and left some stale copies. "early" is
+    from before that. An actor of type PC keeps them as items.
+    """
     if actor["type"].word == "pc":
         return "pc"
     system = actor["system"]
@@ -158,23 +170,25 @@ def _layout(actor: _Field) -> _Layout:
 
 @dataclass(frozen=True)
 class _Actor:
+    """Reads the traits of one actor, whatever its layout, and notes in `parsed` what it ignores."""
+
     name: str
     kind: str
     layout: _Layout
     system: _Field
     items: list[_Field]
-    found: Found
+    parsed: ParsedFile
 
     def values(self) -> dict[str, Any]:
-        """None for whatever the export does not settle."""
+        """Return the actor's traits and points by key, with None for any that the export does not settle."""
         values = self._ratings()
         self._pass_over("Not in the file", [key.replace("_", " ") for key, value in values.items() if value is None])
         values["self_control"] = self._rating("selfcontrol")
         values |= self._disciplines() | self._armor() | self._boxes()
         return values if self.kind == "mortal" else values | {"path": self._path_name(), "clan": self._clan()}
 
-    def name_the_rest(self, effects: list[_Field], rules: Rules) -> None:
-        """Whatever else changes this actor's dice in Foundry, and will not in the chronicle."""
+    def report_ignored(self, effects: list[_Field], rules: Rules) -> None:
+        """Add a remark for whatever else changes this actor's dice in Foundry, and will not in the chronicle."""
         self._pass_over("Bonuses", self._bonuses())
         self._pass_over("Wound penalties", self._penalties(rules), "Those of the chronicle's `rules` hold for all.")
         self._pass_over("Soak that the sheet allows", self._unusual_soak(), "The chronicle's `rules` say who soaks.")
@@ -185,22 +199,24 @@ class _Actor:
             self._pass_over(f"Read as a plain {self.kind}, without the variant", [variant])
 
     def _pass_over(self, what: str, which: list[str], remedy: str = "") -> None:
-        self.found.pass_over(f"{what}, for {self.name[:60]}", which, remedy)
+        self.parsed.pass_over(f"{what}, for {self.name[:60]}", which, remedy)
 
     def _of_type(self, item_type: str) -> list[_Field]:
         return [item for item in self.items if item["type"].word == item_type]
 
     def _item(self, item_type: str, name: str) -> _Field:
+        """Return the `system` part of the actor's one item with this type and id."""
         return _only(name, [item for item in self._of_type(item_type) if item["system.id"].word == name])["system"]
 
     def _advantage(self, name: str) -> _Field:
+        """Return where this layout keeps Willpower, blood, rage, the Path or a Virtue."""
         if self.layout == "pc":
             return self._item("advantage", name)
         advantages = self.system if self.layout == "early" else self.system["advantages"]
         return (advantages["virtues"] if name in _VIRTUES else advantages)[name]
 
     def _rating(self, name: str) -> int | None:
-        """Of the Path or a Virtue. Each layout keeps a stale 0 under the other's key."""
+        """Return the rating of the Path or of a Virtue. Each layout keeps a stale 0 under the other's key."""
         return self._advantage(name)["value" if self.layout == "early" else "permanent"].number
 
     def _ability(self, name: str) -> int | None:
@@ -236,6 +252,7 @@ class _Actor:
         return None if born.number is None else born.number - (lowered.number or 0)
 
     def _path_name(self) -> str | None:
+        """Return the Path's name: "" for Humanity, and None if the export names none."""
         path = self._advantage("path")
         name = path["label"].text
         if name.startswith(_PATH_LABEL):
@@ -247,7 +264,7 @@ class _Actor:
         return "" if fold(name) == "humanity" else name or None
 
     def _clan(self) -> str | None:
-        """None where it is left empty, so that an update keeps one that was typed here."""
+        """Return the clan's name, or None if it is empty, so that an update keeps a clan that was typed in Vitae."""
         name = self.system["bio.splatfields.clan.value" if self.layout == "pc" else "clan"].text
         # Foundry keeps the custom text after another clan is chosen.
         if fold(name) == "custom":
@@ -258,22 +275,25 @@ class _Actor:
         return name or None
 
     def _disciplines(self) -> dict[str, int | None]:
-        """None for one that may be among the others under a translated name."""
+        """Return the dots of each Discipline that Vitae uses.
+
+        A missing one is 0, or None if the actor has unknown Disciplines, since it may be there under a translated name.
+        """
         disciplines = [item for item in self._of_type("power") if item["system.type"].word == "wod.types.discipline"]
         others = [item for item in disciplines if item["name"].word not in _DISCIPLINES]
-        found = {
+        by_name = {
             name: _only(name.title(), [item for item in disciplines if item["name"].word == name])
             for name in _DISCIPLINES
         }
-        in_doubt = [name for name, item in found.items() if others and not item.value]
+        in_doubt = [name for name, item in by_name.items() if others and not item.value]
         named = [f"{item['name'].text} {item['system.value'].number or 0}" for item in others]
         self._pass_over("Disciplines", named, _if_translated(in_doubt) if in_doubt else "")
-        dots = {name: item["system.value"].number for name, item in found.items() if item.value}
+        dots = {name: item["system.value"].number for name, item in by_name.items() if item.value}
         self._pass_over("Disciplines with no rating", [name.title() for name in dots if dots[name] is None])
         return dict.fromkeys(_DISCIPLINES, 0) | dict.fromkeys(in_doubt) | dots
 
     def _bonuses(self) -> list[str]:
-        """A bonus is an item of its own, one of a list on any other item, or a number beside what it changes."""
+        """Return a label for each active bonus: an item, one of a list on an item, or a number beside a trait."""
         bonuses = [item["name"].text for item in self._of_type("bonus") if item["system.isactive"].is_on]
         for item in self.items:
             for bonus in item["system.bonuslist"].members:
@@ -290,7 +310,7 @@ class _Actor:
         return bonuses + [f"{what} {size:+}" for what, place in changed.items() if (size := place["bonus"].number)]
 
     def _penalties(self, rules: Rules) -> list[str]:
-        """Those that are not the chronicle's."""
+        """Return a label for each wound penalty that differs from the chronicle's rules."""
         ours = {level: _HELPLESS if row.penalty == "none" else row.penalty for level, row in rules.levels.items()}
         theirs = {level: self.system["health"][level]["penalty"].number for level in LEVELS}
         return [f"{size} at {level.title()}" for level, size in theirs.items() if size not in (None, ours[level])]
@@ -301,6 +321,7 @@ class _Actor:
         return [f"Stamina against {severity}" for severity in allowed]
 
     def _armor(self) -> dict[str, int]:
+        """Return the total rating and penalty of the armor that is worn."""
         rating, penalty, carried, uneven = 0, 0, [], []
         for item in self._of_type("armor"):
             lethal, bashing = item["system.soak.lethal"].number or 0, item["system.soak.bashing"].number
@@ -310,14 +331,17 @@ class _Actor:
             rating += lethal
             if bashing not in (None, lethal) or item["system.soak.aggravated"].number:
                 uneven.append(item["name"].text)
-            # Foundry keeps it below 0, and people also type it without its sign.
+            # Foundry keeps the penalty below 0, and people also type it without its sign.
             penalty += abs(item["system.dexpenalty"].number or 0)
         self._pass_over("Armor not worn", carried)
         self._pass_over("Armor's soak against bashing and aggravated", uneven, "Its lethal soak is its rating.")
         return {"armor": rating, "armor_penalty": penalty}
 
     def _boxes(self) -> dict[str, tuple[str, ...]]:
-        """A total has the bonuses in it. Early actors have none."""
+        """Return the traits `boxes` and `extra_boxes`, or nothing for an early actor, which counts no boxes.
+
+        A level's `total` is preferred to its `value`, since the total includes bonuses.
+        """
         stated = {level: self.system["health"][level].first("total", "value").number for level in LEVELS}
         if all(count is None for count in stated.values()):
             return {}
@@ -331,6 +355,7 @@ class _Actor:
 
 
 def _if_translated(disciplines: list[str]) -> str:
+    """Return the advice for Disciplines that may be on the sheet under a translated name."""
     return (
         f"None is called {' or '.join(map(str.title, disciplines))}, so that is left alone: 0 for a newcomer. "
         f"If one is there by another name, give it as in `set NAME {{{disciplines[0]}}} N`."
@@ -338,6 +363,7 @@ def _if_translated(disciplines: list[str]) -> str:
 
 
 def _only(what: str, items: list[_Field]) -> _Field:
+    """Return the single item, or an absent field if there is none. Raises `BadInput` if there are several."""
     if len(items) > 1:
         raise BadInput(f"{items[0].path} and {items[1].path} are both {what}. Delete one in Foundry.")
     return items[0] if items else _Field(None)

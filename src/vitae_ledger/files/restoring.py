@@ -1,4 +1,4 @@
-"""Going back to a copy of a chronicle that its ledger still holds."""
+"""Restoring a chronicle from a backup or an export: into a ledger that lacks it, or in place of the present one."""
 
 import datetime
 import glob
@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from vitae_ledger import Ledger, LogEntry, Refusal, StorageError
-from vitae_ledger.files.backups import Backup
-from vitae_ledger.files.copies import stored_copy, titles_in
-from vitae_ledger.files.exports import file_errors
+from vitae_ledger import Chronicle, Ledger, LogEntry, Refusal, StorageError
+from vitae_ledger.files.backups import Backup, open_copy, stored_copy, titles_in
+from vitae_ledger.files.file_io import file_errors
 from vitae_ledger.ledger.errors import Conflict
+from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.store.copies import Copy
 from vitae_ledger.ledger.store.drafts import draft_of, numbered
 from vitae_ledger.ledger.store.location import locate
@@ -25,66 +25,79 @@ _KEPT_FOLDER = "Before a restore"
 _MOST_LISTED = 20
 
 
-class Loss(Struct, frozen=True):
-    """What going back to a copy takes out of a chronicle."""
+def restore(ledger: Ledger, path: Path, title: str | None = None, progress: Progress = no_progress) -> Chronicle:
+    """Copy the chronicle in a .vitae file or an export into a ledger that does not hold it yet."""
+    with open_copy(path, title, progress=progress) as copy:
+        return ledger.restore(copy)
 
-    # The two begin with this many entries alike, and the chronicle has `lost` more, if it can be read.
+
+class RestorePreview(Struct, frozen=True):
+    """What restoring a copy in place would remove from the chronicle."""
+
+    # How many entries the copy shares with the chronicle, and how many more the chronicle has (None if it cannot be
+    # read).
     shared: int
     lost: int | None
-    # The newest of the lost, unless they cannot be read.
+    # The newest of the entries that would be lost, unless they cannot be read.
     newest: list[LogEntry]
 
 
-class Restored(Struct, frozen=True):
+class RestoreResult(Struct, frozen=True):
+    """What `restore_in_place` did."""
+
     lost: int | None
-    # The ledger's file as it was, if there was one.
+    # Where the ledger's former file was set aside, if there was one.
     kept: Path | None
-    # False where the chronicle could not say who holds a link. Then all have ended.
+    # Whether the players' links still work. All have ended if the former chronicle's links could not be read.
     links_hold: bool
 
 
-def _file(location: str) -> SQLiteFile:
+def _sqlite_file(location: str) -> SQLiteFile:
     if not isinstance(database := locate(location), SQLiteFile):
         raise Refusal("A chronicle on PostgreSQL cannot be put back in place. Restore it into a new database.")
     return database
 
 
-def kept_files(location: str) -> list[Path]:
-    """This ledger's file as it was before each restore."""
+def files_before_restores(location: str) -> list[Path]:
+    """Return the copies of this ledger's file that were set aside before each restore."""
     if not isinstance(database := locate(location), SQLiteFile):
         return []
     return list((database.path.parent / _KEPT_FOLDER).glob(f"{glob.escape(database.path.stem)} *.vitae"))
 
 
-def _compared(location: str, copy: Copy) -> tuple[int, int | None]:
-    """How many entries the ledger's chronicle shares with the copy, and how many more it has."""
-    ledger = _file(location)
+def _shared_and_lost(location: str, copy: Copy) -> tuple[int, int | None]:
+    """Return how many entries the ledger's chronicle shares with the copy, and how many more it has.
+
+    The second number is None if the chronicle cannot be read.
+    """
+    ledger = _sqlite_file(location)
     with suppress(StorageError), stored_copy(ledger, copy.id) as present:
         shared = present.entries_shared_with(copy)
         return shared, present.entries - shared
     return 0, None
 
 
-def loss_by(location: str, copy: Copy) -> Loss:
-    """What `go_back_to` would take out. A copy that could not be restored is refused here."""
+def preview_restore(location: str, copy: Copy) -> RestorePreview:
+    """Return what `restore_in_place` would remove. A copy that could not be restored is refused here."""
     copy.check()
-    (shared, lost), newest = _compared(location, copy), []
+    (shared, lost), newest = _shared_and_lost(location, copy), []
     with suppress(StorageError), Ledger(location) as ledger:
         newest = ledger.chronicle(copy.title).log(after=shared, limit=_MOST_LISTED)
-    return Loss(shared, lost, newest)
+    return RestorePreview(shared, lost, newest)
 
 
-def go_back_to(location: str, copy: Copy, *, author: str | None = None, alone: bool = False) -> Restored:
-    """Replace one chronicle with its copy, whole or not at all. The ledger's other chronicles and its links stay.
+def restore_in_place(location: str, copy: Copy, *, author: str | None = None, alone: bool = False) -> RestoreResult:
+    """Replace one chronicle with its copy, whole or not at all. Its links and the ledger's other chronicles stay.
 
-    If the chronicle is known to be `alone` in its file, that may be missing, or too damaged to say what it holds.
+    `alone` says that the chronicle is the only one in its file. That file may then be missing, or too damaged to list
+    what it holds.
     """
-    present = _file(location)
+    present = _sqlite_file(location)
     with file_errors(present.path), draft_of(present.path) as draft:
         draft.chmod(present.path.stat().st_mode | 0o200 if present.path.exists() else 0o600)
         with Ledger(SQLiteFile(draft, present.path), via="page") as drafted:
             chronicle = drafted.restore(copy)
-            shared, before, links = _compared(location, copy)[0], _summary(location, copy), None
+            shared, before, links = _shared_and_lost(location, copy)[0], _summary(location, copy), None
             with suppress(StorageError), Ledger(location) as ledger:
                 links = ledger.chronicle(copy.title).links()
             carry_over(chronicle._open, links, shared, partial(chronicle.record, author=author, yes=True))
@@ -95,16 +108,20 @@ def go_back_to(location: str, copy: Copy, *, author: str | None = None, alone: b
             if _summary(location, copy) != before:
                 raise Conflict
             _copy_the_others(location, copy, SQLiteFile(draft, present.path), alone=alone)
-    return Restored(before.entries - shared if before else None, kept if kept.exists() else None, links is not None)
+    return RestoreResult(
+        before.entries - shared if before else None, kept if kept.exists() else None, links is not None
+    )
 
 
 def _summary(location: str, copy: Copy) -> Backup | None:
+    """Return a summary of the ledger's present version of the copy's chronicle, or None if it cannot be read."""
     with suppress(StorageError), stored_copy(location, copy.id) as present:
         return Backup.of(present)
     return None
 
 
 def _copy_the_others(location: str, copy: Copy, draft: SQLiteFile, *, alone: bool) -> None:
+    """Copy the ledger's other chronicles into the new file, `draft`."""
     others = []
     with suppress(StorageError) if alone else nullcontext():
         others = [chronicle for chronicle in titles_in(location) if chronicle != copy.id]

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from vitae_ledger import BadInput, Rules, overridden, preset
-from vitae_ledger.files.reading import Source, located, name_of, read_text
+from vitae_ledger.files.file_io import Source, located, name_of, read_text
 from vitae_ledger.ledger.names import fold, suggestion
 from vitae_ledger.ledger.rules.overrides import PRESETS
 from vitae_ledger.ledger.rules.settings import meaning
@@ -26,7 +26,7 @@ _NO_BREAK_SPACE = "\u00a0"
 
 
 def read_rules(source: Source, *, name: str = "", encoding: str | None = None, yes: bool = False) -> Rules:
-    """A rules file, or the preset that `source` names if it is a string."""
+    """Return the rules in a TOML file, or the preset that `source` names if it is a string like "v20"."""
     if isinstance(source, str) and fold(source) in PRESETS:
         return preset(source)
     # pathlib's own test raises on a name that is too long.
@@ -36,7 +36,7 @@ def read_rules(source: Source, *, name: str = "", encoding: str | None = None, y
     with located(name_of(source, name)):
         try:
             # Text pasted from a web page has these, and TOML's own complaint would point at a blank.
-            settings = _parsed(text.replace(_NO_BREAK_SPACE, " "))
+            settings = _parse_toml(text.replace(_NO_BREAK_SPACE, " "))
         except ValueError as error:
             raise BadInput(f"It is not valid TOML: {error}.") from None
         if not settings:
@@ -50,7 +50,8 @@ def read_rules(source: Source, *, name: str = "", encoding: str | None = None, y
         return overridden(rules, settings)
 
 
-def _parsed(text: str) -> dict[str, Any]:
+def _parse_toml(text: str) -> dict[str, Any]:
+    """Parse TOML, after refusing any text that would take the parser too long."""
     import tomllib
 
     lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
@@ -66,7 +67,7 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
-    """`fire.torch=6` and the like. A value that is not TOML is taken as text, so it needs no quotes."""
+    """Parse assignments like `fire.torch=6` into nested tables. A value that is not TOML is taken as text."""
     settings: dict[str, Any] = {}
     for assignment in assignments:
         path, equals, text = (part.strip() for part in assignment.partition("="))
@@ -81,13 +82,14 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
         if key in table:
             raise BadInput(f"'{path[:60]}' is set twice.")
         try:
-            (table[key],) = _parsed(f"value = {text.lower() if text.isalpha() else text}").values()
+            (table[key],) = _parse_toml(f"value = {text.lower() if text.isalpha() else text}").values()
         except ValueError:
             table[key] = text
     return settings
 
 
 def rules_toml(rules: Rules) -> str:
+    """Return the rules as a TOML file that `read_rules` reads back, with a comment on each setting."""
     import tomli_w
 
     sections = ["# Rules for Vitae. Load them with `vitae rules FILE`.\n"]
@@ -101,5 +103,6 @@ def rules_toml(rules: Rules) -> str:
 
 
 def _escaped(sign: str) -> str:
+    """Return a character as it is, or as a TOML escape if it is unsafe to print or would not be read back."""
     is_safe = sign == "\n" or (plain(sign) == sign and sign != _NO_BREAK_SPACE)
     return sign if is_safe else f"\\u{ord(sign):04x}"

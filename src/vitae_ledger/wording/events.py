@@ -34,8 +34,8 @@ _HEALED_BY = {
     "power": " by another's power",
     "regeneration": " by regenerating",
 }
-SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
-_RESULTS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "botches, and sleeps on"}
+DAMAGE_SOURCES = {"bite": " from the bite", "hunger": " from hunger", "bleeding": " for want of care"}
+_AWAKENINGS = {"rose": "", "roused": "", "failed": "sleeps on", "botch": "botches, and sleeps on"}
 _HUNTS = {"found": "", "failed": "finds no prey", "botch": "botches the hunt"}
 _BONDS = (
     "is free of any such bond",
@@ -44,54 +44,59 @@ _BONDS = (
     "is fully bound, which ends any other bond",
 )
 _CONDITIONS = {BLINDED: "is blinded", PARALYZED: "is paralyzed", DAZED: "is dazed"}
-# These have no words: the headline has said it all, or they only keep count.
+# These events have no phrase: the headline has said it all, or they only keep count.
 _SILENT = {
     *(e.RulesChanged, e.TurnBegan, e.SceneOpened, e.SceneEnded, e.Noted, e.Retired, e.ExtraRetired),
     *(e.EntryUndone, e.EntryDisputed, e.EntryUpheld, SeatTaken, SeatEnded, SheetsChanged),
     *(e.HealingProgressed, e.RecoveryProgressed, e.WastingChanged, e.VitaeAged),
     *(e.BoxesChanged, e.TurnCounted, e.Engaged, e.Acted, e.SuccessBought),
 }
-_MOST_CLAUSES = 12
+_MOST_PHRASES = 12
 
 
-def told(events: Sequence[e.Event]) -> str:
-    """One character's events, in one line."""
+def events_in_words(events: Sequence[e.Event]) -> str:
+    """Return one character's events as one text, with semicolons between the phrases."""
     if e.Embraced in map(type, events):
-        return "; ".join([_rising(events), *clauses([event for event in events if type(event) is e.ExtraStayed])])
-    return "; ".join(clauses(events))
+        return "; ".join(
+            [_embrace(events), *event_phrases([event for event in events if type(event) is e.ExtraStayed])]
+        )
+    return "; ".join(event_phrases(events))
 
 
-def nights_in(events: Iterable[e.Event]) -> tuple[datetime.date, ...]:
-    """The dates that the words for these events name."""
-    found: list[datetime.date | None] = []
+def event_dates(events: Iterable[e.Event]) -> tuple[datetime.date, ...]:
+    """Return the dates that appear in the phrases for these events."""
+    dates: list[datetime.date | None] = []
     for event in events:
         if isinstance(event, e.TorporEntered):
-            found += event.torpor.since, event.torpor.rises_on
+            dates += event.torpor.since, event.torpor.rises_on
         elif type(event) is e.TimePassed or type(event) is e.ChronicleBegan:
-            found.append(event.date)
-    return tuple(filter(None, found))
+            dates.append(event.date)
+    return tuple(filter(None, dates))
 
 
-def clauses(events: Sequence[e.Event]) -> list[str]:
-    """A phrase for each of one character's events."""
+def event_phrases(events: Sequence[e.Event]) -> list[str]:
+    """Return the phrases for one character's events, with like events summed and a long list shortened."""
     if len(events) < 2:
-        return _each_clause(events)
-    return shortened(_each_clause(events if len(set(map(type, events))) == len(events) else _summed(events)))
+        return _phrases(events)
+    return shortened(_phrases(events if len(set(map(type, events))) == len(events) else _summed(events)))
 
 
-def shortened(found: list[str]) -> list[str]:
-    """The phrases, with repeats counted and the middle of a long run left out."""
-    if len(set(found)) < len(found):
-        runs = [(clause, len(list(run))) for clause, run in groupby(found)]
-        found = [clause if times == 1 else f"{clause} ({times:,} times)" for clause, times in runs]
-    if len(found) > _MOST_CLAUSES:
-        half = _MOST_CLAUSES // 2
-        found[half:-half] = [f"({len(found) - 2 * half:,} more)"]
-    return found
+def shortened(phrases: list[str]) -> list[str]:
+    """Return the phrases with each run of repeats counted, and with the middle of a long list left out."""
+    if len(set(phrases)) < len(phrases):
+        runs = [(phrase, len(list(run))) for phrase, run in groupby(phrases)]
+        phrases = [phrase if times == 1 else f"{phrase} ({times:,} times)" for phrase, times in runs]
+    if len(phrases) > _MOST_PHRASES:
+        half = _MOST_PHRASES // 2
+        phrases[half:-half] = [f"({len(phrases) - 2 * half:,} more)"]
+    return phrases
 
 
 def _summed(events: Iterable[e.Event]) -> list[e.Event]:
-    """A jump with entries inside it is decided in parts. What each part did is told once, for the whole."""
+    """Add up the events that repeat through a jump, such as the blood spent at each dusk.
+
+    A jump with entries inside it is decided in parts, and each part has events of its own.
+    """
     summed: list[e.Event] = []
     latest: dict[type, int] = {}
     for event in events:
@@ -105,6 +110,7 @@ def _summed(events: Iterable[e.Event]) -> list[e.Event]:
 
 
 def _sum(first: e.Event, then: e.Event) -> e.Event | None:
+    """Return one event that does the work of both, or None if they are not of a kind that adds up."""
     match first, then:
         case e.TimePassed() as a, e.TimePassed() as b:
             return replace(b, nights=a.nights + b.nights)
@@ -119,31 +125,32 @@ def _sum(first: e.Event, then: e.Event) -> e.Event | None:
     return None
 
 
-def _each_clause(events: Iterable[e.Event]) -> list[str]:
-    """A soak roll is told only by what it did to its blow."""
-    found, soaks = [], False
+def _phrases(events: Iterable[e.Event]) -> list[str]:
+    """Return a phrase for each event that has one. A soak roll has none, since its blow's phrase shows the soak."""
+    phrases, soaks = [], False
     for event in events:
         if type(event) is e.Rolled and event.purpose == "soak":
             soaks = True
         elif type(event) is e.DamageTaken:
-            found.append(blow(event, soaked_against=soaks))
+            phrases.append(blow_arithmetic(event, soaked_against=soaks))
             soaks = False
-        elif type(event) not in _SILENT and (clause := _clause(event)):
-            found.append(clause)
-    return found
+        elif type(event) not in _SILENT and (phrase := _phrase(event)):
+            phrases.append(phrase)
+    return phrases
 
 
 def marks_in_words(track: Track) -> str:
+    """Return a track's marks, like "1 aggravated and 2 lethal". It is empty for no marks."""
     return " and ".join(f"{track[severity]} {severity}" for severity in WORST_FIRST if track[severity])
 
 
-def _length(torpor: Torpor) -> str:
+def _torpor_length(torpor: Torpor) -> str:
     cause = "" if torpor.cause == "wounds" else f"({torpor.cause}) "
     return f"{cause}until {torpor.rises_on or 'fed'}"
 
 
-def _rising(events: Iterable[e.Event]) -> str:
-    """All that the Embrace does to the childe."""
+def _embrace(events: Iterable[e.Event]) -> str:
+    """Return one phrase for all that the Embrace does to the childe."""
     generation = closed = blood = ""
     for event in events:
         if isinstance(event, e.TraitsChanged):
@@ -155,10 +162,13 @@ def _rising(events: Iterable[e.Event]) -> str:
     return f"rises as a vampire{generation}{closed}{blood}"
 
 
-def blow(taken: e.DamageTaken, *, soaked_against: bool) -> str:
-    """The arithmetic of one blow, like "7 bashing, soaks 2, halved to 2"."""
+def blow_arithmetic(taken: e.DamageTaken, *, soaked_against: bool) -> str:
+    """Return the arithmetic of one blow, like "7 bashing, soaks 2, halved to 2".
+
+    `soaked_against` says that a soak was rolled, which tells "soaks none" from "no soak".
+    """
     if taken.source != "blow":
-        return f"takes {taken.dealt} {taken.severity}{SOURCES.get(taken.source, '')}"
+        return f"takes {taken.dealt} {taken.severity}{DAMAGE_SOURCES.get(taken.source, '')}"
     if not taken.dealt:
         return "takes no damage"
     soak = f"soaks {taken.soaked or 'none'}" if taken.soaked or soaked_against else "no soak"
@@ -170,12 +180,12 @@ def blow(taken: e.DamageTaken, *, soaked_against: bool) -> str:
     if taken.prevented or (taken.soaked and not taken.halved):
         steps.append(f"takes {taken.landed}")
     if taken.marks.marked < taken.landed:
-        steps.append(_crowding(taken))
+        steps.append(_overflow(taken))
     return ", ".join(steps)
 
 
-def _crowding(taken: e.DamageTaken) -> str:
-    """What became of the levels, when they did not each take an empty box."""
+def _overflow(taken: e.DamageTaken) -> str:
+    """Return what became of a blow's levels when they did not each mark an empty box."""
     marks, rank = taken.marks, WORST_FIRST.index(taken.severity)
     if worse := next((severity for severity in WORST_FIRST[:rank] if marks[severity]), None):
         return f"overflows the track and turns {count(marks[worse], 'mark')} {worse}"
@@ -187,7 +197,7 @@ def _crowding(taken: e.DamageTaken) -> str:
 
 
 def _pool(rolled: e.Rolled) -> str:
-    """Like "4 dice (Dexterity 3 + Melee 2 - wounds 1)"."""
+    """Return a roll's dice pool with its terms, like "4 dice (Dexterity 3 + Melee 2 - wounds 1)"."""
     (first, dots), *more = rolled.terms
     dice = count(rolled.pool or 0, "die", "dice") if rolled.pool else "no dice"
     if first == "pool" and not more:
@@ -196,7 +206,8 @@ def _pool(rolled: e.Rolled) -> str:
     return f"{dice} ({first if first == 'helpless' else f'{first} {dots}'}{terms})"
 
 
-def roll(rolled: e.Rolled) -> str:
+def roll_in_words(rolled: e.Rolled) -> str:
+    """Return a roll with its pool, dice and result, like "soak roll 3 7 at difficulty 6: 1 success"."""
     faces = f" {' '.join(map(str, rolled.dice))} at difficulty {rolled.difficulty}" if rolled.dice else ""
     faces += ", with a specialty" if rolled.dice and rolled.specialty else ""
     result = "botch" if rolled.botch else count(rolled.successes, "success", "successes")
@@ -208,11 +219,12 @@ def roll(rolled: e.Rolled) -> str:
     return f"{what} of {_pool(rolled)}{faces and ','}{faces}: {result}" if rolled.terms else f"{what}{faces}: {result}"
 
 
-def what_it_gives(gives: Iterable[tuple[Trait, int]]) -> str:
+def modifiers_in_words(gives: Iterable[tuple[Trait, int]]) -> str:
+    """Return a condition's changes to traits, like "+2 Strength, -1 Wits"."""
     return ", ".join(f"{dots:+} {trait_name(trait)}" for trait, dots in gives)
 
 
-def how_long(lasts: Duration) -> str:
+def duration_in_words(lasts: Duration) -> str:
     if isinstance(lasts, int):
         return f"for {count(lasts, 'turn')}"
     return "until dusk" if lasts == "night" else "until the scene ends"
@@ -232,8 +244,8 @@ def condition_lost(condition: str) -> str:
 
 def _condition(gained: e.ConditionGained) -> str:
     lasts = gained.lasts or ("scene" if gained.for_the_scene else None)
-    words = condition_gained(gained.condition) + (f" {how_long(lasts)}" if lasts else "")
-    return f"{words} ({what_it_gives(gained.gives)})" if gained.gives else words
+    words = condition_gained(gained.condition) + (f" {duration_in_words(lasts)}" if lasts else "")
+    return f"{words} ({modifiers_in_words(gained.gives)})" if gained.gives else words
 
 
 def _power(used: e.PowerUsed) -> str:
@@ -256,10 +268,11 @@ def _adjustment(adjusted: e.Adjusted) -> str:
     return ", ".join(part for part in parts if part)
 
 
-def _clause(event: e.Event) -> str:
+def _phrase(event: e.Event) -> str:
+    """Return the phrase for one event, which may be empty. Every kind of event but the silent must have a case."""
     match event:
         case e.Rolled():
-            return roll(event)
+            return roll_in_words(event)
         case e.BloodSpent(purpose="night") if event.points > 1:
             return f"spends {event.points} blood over {event.points} nights"
         case e.BloodSpent():
@@ -291,9 +304,9 @@ def _clause(event: e.Event) -> str:
         case e.TorporRescheduled():
             return f"has slept since {event.torpor.since}, and {value_in_words('torpor', event.torpor)}"
         case e.TorporEntered():
-            return f"falls into torpor {_length(event.torpor)}"
+            return f"falls into torpor {_torpor_length(event.torpor)}"
         case e.AwakeningAttempted():
-            return _RESULTS[event.result]
+            return _AWAKENINGS[event.result]
         case e.TorporEnded():
             return "rises from torpor"
         case e.FinalDeath():
@@ -320,7 +333,7 @@ def _clause(event: e.Event) -> str:
         case e.ContactTested():
             return "breaks contact" if event.broken else "cannot let go"
         case e.NothingHappened():
-            # An entry is read everywhere, so a command in it is only a word.
+            # Backticks mark a command for one front end to word, but an entry is read in every front end.
             return event.why.replace("`", "")
         case e.CareChanged():
             return "needs care anew" if event.care == "none" else value_in_words("care", event.care)

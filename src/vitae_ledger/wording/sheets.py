@@ -6,7 +6,7 @@ from vitae_ledger.answers import AnyView
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
 
-# What is said of a switch that is on, and of one that is off.
+# The phrases for a switch that is on, and for one that is off.
 _SWITCHES = {
     "npc": ("is an NPC", "is a player character"),
     "secret": ("is secret", "is not secret"),
@@ -17,7 +17,7 @@ _SWITCHES = {
     "bleeding": ("needs treatment", "needs no treatment"),
     "extra": ("is an extra", "stays on after the scene"),
 }
-# What is said of a value, and of its absence, where "has Stamina 3" is not the way.
+# The phrases for a value and for its absence, where the pattern "has Stamina 3" does not fit.
 _VALUES = {
     "name": ("is called {}", ""),
     "kind": ("is a {}", ""),
@@ -35,23 +35,25 @@ _VALUES = {
     "offstage": ("", "is onstage or offstage as usual"),
     "scene": ("is in {}", "is in the main scene"),
 }
-# The keys of a view that are told by other means, or only follow from another.
-_NOT_TOLD = {
+# The keys of a view that are worded elsewhere, or that only follow from another key.
+_NOT_DESCRIBED = {
     *("id", "track", "level", "movement", "state", "staked", "blood", "willpower", "conditions", "effects"),
     *("traits", "soak", "engaged", "this_turn", "blood_left_this_turn", "initiative", "recovery_nights", "vitae_until"),
 }
 
 
 def trait_name(trait: str) -> str:
+    """Return a trait's key as it is printed, like "Armor penalty"."""
     return "Self-Control" if trait == "self_control" else trait.replace("_", " ").capitalize()
 
 
 def condition_name(condition: str) -> str:
+    """Return a condition's name as it is printed, such as "Rötschreck"."""
     return RESISTED_CONDITIONS[condition].against if condition in RESISTED_CONDITIONS else condition
 
 
 def value_in_words(key: str, value: Any) -> str:
-    """One value of a sheet or a view, as a phrase to follow the character's name, like "has Stamina 3"."""
+    """Return one value of a sheet or a view as a phrase to follow the character's name, like "has Stamina 3"."""
     if isinstance(value, bool):
         return _SWITCHES.get(key, (f"has {trait_name(key)}", f"has no {trait_name(key)}"))[not value]
     match key:
@@ -77,7 +79,10 @@ def value_in_words(key: str, value: Any) -> str:
 
 
 def differences_in_words(before: AnyView, after: AnyView, *, but: tuple[str, ...] = ()) -> list[str]:
-    """A phrase for each value that differs, other than wounds, pools and conditions, and the keys in `but`."""
-    keys = (key for key in after.__struct_fields__ if key not in _NOT_TOLD and key not in but)
+    """Return a phrase for the new value of each field that differs between two views of a character.
+
+    Wounds, pools, conditions and the keys in `but` are left out.
+    """
+    keys = (key for key in after.__struct_fields__ if key not in _NOT_DESCRIBED and key not in but)
     changed = (key for key in keys if getattr(before, key) != getattr(after, key))
     return [words for key in changed if (words := value_in_words(key, getattr(after, key)))]

@@ -1,4 +1,4 @@
-"""What a player can see change, in words: as something that happened, or as how things stand after a correction."""
+"""Sentences for a player who may not see an entry's events, made by comparing their views before and after it."""
 
 from collections.abc import Callable, Mapping
 
@@ -22,30 +22,37 @@ _POINTS = {"blood": "blood", "willpower": "Willpower"}
 
 
 def what_happened(changes: Changes, names: Mapping[str, str]) -> list[Sentence]:
-    return _sentences(changes, names, _happened)
+    """Return the changes as things that happened, like "Lucian takes 2 lethal"."""
+    return _sentences(changes, names, _as_events)
 
 
 def how_things_stand(changes: Changes, names: Mapping[str, str]) -> list[Sentence]:
-    return _sentences(changes, names, _stands)
+    """Return the changes as the state that a correction leaves, like "Lucian now has no wounds"."""
+    return _sentences(changes, names, _as_state)
 
 
 def _sentences(
-    changes: Changes, names: Mapping[str, str], word: Callable[[AnyView | None, AnyView | None], list[str]]
+    changes: Changes, names: Mapping[str, str], describe: Callable[[AnyView | None, AnyView | None], list[str]]
 ) -> list[Sentence]:
-    found = []
+    """Return a sentence for any change of the clock, and one for each character, whose phrases `describe` makes."""
+    sentences = []
     if of_the_table := [words for before, after in changes.clocks for words in _of_the_clock(before, after)]:
-        found.append(Sentence("result", "; ".join(of_the_table), dates=tuple(now.date for _, now in changes.clocks)))
+        sentences.append(
+            Sentence("result", "; ".join(of_the_table), dates=tuple(now.date for _, now in changes.clocks))
+        )
     by_character: dict[str, list[Change]] = {}
     for change in changes.characters:
         by_character.setdefault(change.who, []).append(change)
     for who, own in by_character.items():
-        phrases = [phrase for change in own for phrase in word(change.before, change.after)]
+        phrases = [phrase for change in own for phrase in describe(change.before, change.after)]
         before, after = own[0].before, own[-1].after
-        is_a_wound = word is _happened and not phrases[1:] and before and after and _taken(before, after).marked
+        is_a_wound = (
+            describe is _as_events and not phrases[1:] and before and after and _wounds_taken(before, after).marked
+        )
         risings = (change.after.torpor.rises_on for change in own if change.after and change.after.torpor)
         text = f"{names[who]} {'; '.join(phrases)}"
-        found.append(Sentence("wound" if is_a_wound else "result", text, who, dates=tuple(filter(None, risings))))
-    return found
+        sentences.append(Sentence("wound" if is_a_wound else "result", text, who, dates=tuple(filter(None, risings))))
+    return sentences
 
 
 def _of_the_clock(before: Clock, after: Clock) -> list[str]:
@@ -59,7 +66,8 @@ def _of_the_clock(before: Clock, after: Clock) -> list[str]:
     return words
 
 
-def _happened(before: AnyView | None, after: AnyView | None) -> list[str]:
+def _as_events(before: AnyView | None, after: AnyView | None) -> list[str]:
+    """Return phrases for what happened to a character between two views. A view is None while they are unseen."""
     if before is None or after is None:
         return ["leaves" if after is None else "appears"]
     words = _wounds(before, after)
@@ -77,31 +85,33 @@ def _happened(before: AnyView | None, after: AnyView | None) -> list[str]:
     words += map(condition_gained, after.conditions or ())
     if before.scene != after.scene:
         words.append(f"joins {_scene(after.scene)}" if after.scene else f"leaves {_scene(before.scene)}")
-    return words or _otherwise(before, after) or ["changes in some small way"]
+    return words or _minor_changes(before, after) or ["changes in some small way"]
 
 
-def _otherwise(before: AnyView, after: AnyView) -> list[str]:
-    """A place in the order is told only where nothing else differs."""
+def _minor_changes(before: AnyView, after: AnyView) -> list[str]:
+    """Return phrases for the changes to a character's sheet, or failing those, to their place in a fight's order."""
     place = "is not in the order" if after.initiative is None else f"has an initiative of {after.initiative}"
     return differences_in_words(before, after) or ([place] if before.initiative != after.initiative else [])
 
 
-def _change(before: AnyView, after: AnyView) -> Track:
+def _track_change(before: AnyView, after: AnyView) -> Track:
     return Track.parse(after.track or "") - Track.parse(before.track or "")
 
 
-def _taken(before: AnyView, after: AnyView) -> Track:
-    change = _change(before, after)
+def _wounds_taken(before: AnyView, after: AnyView) -> Track:
+    """Return the marks that were added to the track, leaving out any that were healed."""
+    change = _track_change(before, after)
     return Track(max(0, change.aggravated), max(0, change.lethal), max(0, change.bashing))
 
 
 def _wounds(before: AnyView, after: AnyView) -> list[str]:
-    if (taken := _taken(before, after)).marked:
+    if (taken := _wounds_taken(before, after)).marked:
         return [f"takes {marks_in_words(taken)}"]
-    return [f"heals {marks_in_words(Track() - change)}"] if (change := _change(before, after)).marked else []
+    return [f"heals {marks_in_words(Track() - change)}"] if (change := _track_change(before, after)).marked else []
 
 
-def _stands(before: AnyView | None, after: AnyView | None) -> list[str]:
+def _as_state(before: AnyView | None, after: AnyView | None) -> list[str]:
+    """Return phrases for how a character stands in `after`, wherever that differs from `before`."""
     if before is None or after is None:
         return ["is no longer in view" if after is None else "is now in view"]
     has = [marks_in_words(Track.parse(after.track or "")) or "no wounds"] if before.track != after.track else []
@@ -115,8 +125,9 @@ def _stands(before: AnyView | None, after: AnyView | None) -> list[str]:
     words += [f"does not have the condition '{condition_name(condition)}'" for condition in before.conditions or ()]
     if before.scene != after.scene:
         words.append(f"is in {_scene(after.scene)}" if after.scene else f"is not in {_scene(before.scene)}")
-    return words or _otherwise(before, after) or ["now differs in some small way"]
+    return words or _minor_changes(before, after) or ["now differs in some small way"]
 
 
 def _scene(title: str | None) -> str | None:
+    """Return a scene's title for the middle of a sentence, where the stand-in for a hidden title has no capital."""
     return title.lower() if title == UNTITLED else title

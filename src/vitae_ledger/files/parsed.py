@@ -1,4 +1,4 @@
-"""What a character file holds, whatever its format."""
+"""The characters that were parsed from a file, in the one form that rosters and Foundry actors share."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,13 +15,17 @@ from vitae_ledger.ledger.rules.state import Traits
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 
 DEFAULT_TRAITS = {key: value for key, value in asdict(Traits("")).items() if key != "name"}
+# What a file can say of a character besides traits: the points left, and the number of marks of each severity.
 POINTS = ("blood", "willpower_left", *WORST_FIRST)
 MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
-class Listing:
-    """One character. `values` has the traits and points that the file covers, with None for the default."""
+class ParsedCharacter:
+    """One character from a file. `place` says where in the file, like "row 3".
+
+    `values` has the traits and points that the file covers, with None for the default.
+    """
 
     name: str
     place: str
@@ -38,11 +42,16 @@ class Listing:
 
     @property
     def traits(self) -> dict[str, Any]:
+        """The traits among `values`, with the defaults filled in."""
         covered = {key: value for key, value in self.values.items() if key in DEFAULT_TRAITS}
         return {key: DEFAULT_TRAITS[key] if value is None else value for key, value in covered.items()}
 
     def sheet(self, present: CharacterView | None = None) -> Sheet:
-        """`present` is one who is already in the chronicle, with the file's traits."""
+        """Return the `Sheet` to import.
+
+        For an update, `present` is the character in the chronicle with the file's traits applied. It gives the size of
+        a full pool, and the wounds that the file does not cover.
+        """
         full = {"blood": present.max_blood, "willpower_left": present.max_willpower} if present else {}
         points = {key: full.get(key) if value is None else value for key, value in self.values.items()}
         wounds = {severity: points[severity] or 0 for severity in WORST_FIRST if severity in points}
@@ -66,19 +75,23 @@ def _in_words(value: object) -> str:
 
 
 @dataclass
-class Found:
-    listings: dict[str, Listing] = field(default_factory=dict)  # By folded name.
+class ParsedFile:
+    """The characters in a file, and remarks on whatever in it was not read."""
+
+    characters: dict[str, ParsedCharacter] = field(default_factory=dict)  # By folded name.
     passed_over: list[Advice] = field(default_factory=list)
     from_foundry: bool = False
 
-    def add(self, listing: Listing) -> None:
-        first = self.listings.setdefault(fold(listing.name), listing)
-        if first is not listing:
-            raise BadInput(f"{listing.name} is listed twice: see also {first.place}.")
-        if len(self.listings) > MAX_AMOUNT:
+    def add(self, character: ParsedCharacter) -> None:
+        """Add a character. Raises `BadInput` for a repeated name, or for too many characters."""
+        first = self.characters.setdefault(fold(character.name), character)
+        if first is not character:
+            raise BadInput(f"{character.name} is listed twice: see also {first.place}.")
+        if len(self.characters) > MAX_AMOUNT:
             raise BadInput(f"The limit is {MAX_AMOUNT:,} characters in one import.")
 
     def pass_over(self, what: str, which: Iterable[str], remedy: str = "") -> None:
+        """Add a remark like "Unknown columns: Haven and Sire.", unless `which` is empty."""
         if names := list(which):
             shown = first_few([name[:80] for name in names[:MOST_NAMED]], len(names))
             self.passed_over.append(Advice(f"{what}: {shown}.", remedy))

@@ -1,7 +1,9 @@
-"""The characters as they stand, for a spreadsheet or for Foundry VTT."""
+"""Writing the characters out as they stand: as a CSV roster, or as a macro for Foundry VTT."""
 
+import csv
 import datetime
 import io
+import json
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from vitae_ledger import Bond, CharacterView, Handle, Status
+from vitae_ledger.files.roster import COLUMNS, as_cell, column_title
 from vitae_ledger.ledger.rules.state import PlainTraits
 from vitae_ledger.ledger.rules.track import Track
+from vitae_ledger.wording.characters import left_out_of_one, not_in_a_roster
 
 
 class LeftOut(Struct, frozen=True):
-    """What a roster cannot carry of one character: a phrase for each part, and all of it as one line."""
+    """What a roster cannot carry of one character: a phrase for each of the `parts`, and all as one line of `text`."""
 
     id: str
     name: str
@@ -23,18 +27,18 @@ class LeftOut(Struct, frozen=True):
 
 
 class Roster(str):
-    """The text of a roster or a macro, with what it could not carry."""
+    """The answer of the `roster` command: the text of a CSV roster or a macro, and what that could not carry."""
 
     left_out: list[LeftOut]
 
 
-def _written(status: Status) -> list[CharacterView]:
-    """Those who are in play, and whom the viewer sees whole."""
+def _exported_characters(status: Status) -> list[CharacterView]:
+    """Return the characters who have not retired, and whose whole sheets the viewer sees."""
     return [view for view in status.characters if isinstance(view, CharacterView) and not view.retired]
 
 
 def _sheets(status: Status) -> list[dict[str, Any]]:
-    """The traits and points of each character who is written."""
+    """Return the traits and points of each exported character, by column key."""
     return [
         asdict(view.traits)
         | asdict(Track.parse(view.track))
@@ -42,27 +46,21 @@ def _sheets(status: Status) -> list[dict[str, Any]]:
         | {key: None for key in PlainTraits.__struct_fields__ if getattr(view, key) is None}
         | {"blood": view.blood, "willpower_left": view.willpower}
         | {"has_a_pool": view.kind == "vampire" or view.max_blood > 0}
-        for view in _written(status)
+        for view in _exported_characters(status)
     ]
 
 
 def roster_csv(status: Status) -> str:
-    """A roster that an import with `update` reads back with no change."""
-    import csv
-
-    from vitae_ledger.files import columns, roster
-
+    """Return the characters as a CSV roster, which an import with `update` reads back with no change."""
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(map(columns.title, columns.WRITTEN))
-    writer.writerows([roster.as_cell(sheet[key]) for key in columns.WRITTEN] for sheet in _sheets(status))
+    writer.writerow(map(column_title, COLUMNS))
+    writer.writerows([as_cell(sheet[key]) for key in COLUMNS] for sheet in _sheets(status))
     return output.getvalue()
 
 
 def foundry_macro(status: Status) -> str:
-    """A script macro that sets the wounds, blood and Willpower of each character's actor."""
-    import json
-
+    """Return a Foundry script macro that sets the wounds, blood and Willpower of each character's actor."""
     keys = ("name", "kind", "bashing", "lethal", "aggravated", "blood", "willpower_left")
     # A body's blood is no pool, and Foundry does not keep it.
     sheets = [sheet if sheet["has_a_pool"] else sheet | {"blood": None} for sheet in _sheets(status)]
@@ -73,9 +71,7 @@ def foundry_macro(status: Status) -> str:
 
 
 def left_out(chronicle: Handle, status: Status | None = None) -> list[LeftOut]:
-    """Each character of whom a roster loses something, as far as this viewer can see. A bond is its thrall's."""
-    from vitae_ledger.wording import rosters
-
+    """Return what a roster cannot carry of each character, as far as the viewer sees. A bond is under its thrall."""
     status = status or chronicle.status()
     bonds: dict[str, list[Bond]] = {}
     for bond in chronicle.bonds():
@@ -83,14 +79,14 @@ def left_out(chronicle: Handle, status: Status | None = None) -> list[LeftOut]:
     nights = chronicle.rules.ghoul_vitae_nights
     fed_until = None if nights == "none" else status.date + datetime.timedelta(nights)
     return [
-        LeftOut(view.id, view.name, parts, rosters.left_out_of_one(view.name, parts))
-        for view in _written(status)
-        if (parts := rosters.not_carried(view, bonds.get(view.name, []), fed_until))
+        LeftOut(view.id, view.name, parts, left_out_of_one(view.name, parts))
+        for view in _exported_characters(status)
+        if (parts := not_in_a_roster(view, bonds.get(view.name, []), fed_until))
     ]
 
 
 def write_roster(chronicle: Handle, *, for_foundry: bool = False) -> Roster:
-    """The answer of `roster`."""
+    """Return the chronicle's CSV roster, or with `for_foundry` its macro, and what that leaves out."""
     status = chronicle.status()
     roster = Roster(foundry_macro(status) if for_foundry else roster_csv(status))
     roster.left_out = left_out(chronicle, status)

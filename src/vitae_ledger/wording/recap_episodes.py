@@ -1,4 +1,4 @@
-"""Sorting what happened into the lines of a recap, and choosing the gravest of those."""
+"""Grouping a recap's happenings into episodes, one for each line, and choosing the gravest episodes."""
 
 import datetime
 from collections.abc import Iterator, Sequence
@@ -16,16 +16,17 @@ _GRAVITY: dict[Kind, int] = {
     **{"long asleep": 11, "rose later": 10},
     **{"frenzy": 7, "overturned": 8, "note": 8, "red fear": 4, "time": 5, "flashback": 2},
 }
-# By the step that a drink takes a bond to. 0 is none that the viewer knows of.
-# A stated bond's 0 is its breaking.
+# Gravity by the step that a bond reaches. For a drink, 0 is no step that the viewer knows of.
+# For a bond that the Storyteller sets, 0 is its breaking.
 _GRAVITY_BY_STEP: dict[Kind, tuple[int, ...]] = {"drink": (3, 5, 6, 11), "bond": (8, 5, 6, 11)}
 _OF_A_FIGHT = ("blow", "squared up")
+# These kinds never share a line with another kind.
 _BY_THEMSELVES = ("time", "note", "overturned", "flashback")
 _MOST_DEEDS_IN_A_LINE = 3
 
 
 def gravity(happening: Happening) -> int:
-    """What befalls a player's character counts for more, and what befalls an extra for less."""
+    """Return how much a happening matters, from `MINOR` up: more for a player's character, and less for an extra."""
     if happening.kind == "flashback":
         return max([_GRAVITY["flashback"], *map(gravity, happening.inside)])
     if happening.kind == "time":
@@ -39,11 +40,14 @@ def gravity(happening: Happening) -> int:
 
 
 class Episode(Struct):
-    """What one line tells: a fight with all that came of it, a few deeds that belong together, or one thing."""
+    """The happenings of one line of a recap: a fight with its results, a few related deeds, or a single one.
+
+    `blows` are those that make up a fight, and `deeds` are all the others.
+    """
 
     deeds: list[Happening]
     blows: list[Happening] = []
-    # For a fight whose deeds run on into further lines: the gravity of them all.
+    # For a fight whose deeds run on into further lines: the gravity of the whole fight.
     at_least: int = MINOR
 
     @property
@@ -54,19 +58,24 @@ class Episode(Struct):
         return max([self.at_least, PLAIN_FIGHT if self.blows else MINOR, *map(gravity, self.deeds)])
 
     def happenings(self) -> Iterator[Happening]:
+        """Yield the blows and deeds, and the happenings nested in them."""
         for one in (*self.blows, *self.deeds):
             yield one
             yield from (*one.inside, *one.rulings)
 
     def entries(self) -> set[int]:
+        """Return the numbers of the entries that the episode comes from."""
         return {number for one in self.happenings() for number in (one.entry, *one.also)}
 
 
-def episodes(happenings: Sequence[Happening]) -> list[Episode]:
-    """In story order. A fight runs from a scene's first blow to its last."""
+def group_into_episodes(happenings: Sequence[Happening]) -> list[Episode]:
+    """Group happenings into episodes, in story order.
+
+    A fight runs from a scene's first blow to its last. Time that passes is dropped if it is less than `LONG_JUMP`.
+    """
     happenings = list(_with_stray_blows_as_wounds(happenings))
     last_blows = {one.setting: one.entry for one in happenings if one.kind in _OF_A_FIGHT}
-    found: list[Episode] = []
+    episodes: list[Episode] = []
     under_way: dict[Setting | None, Episode] = {}
     ending = None
     for one in happenings:
@@ -75,20 +84,20 @@ def episodes(happenings: Sequence[Happening]) -> list[Episode]:
             ending = None
         if one.kind in _OF_A_FIGHT:
             if one.setting not in under_way:
-                found.append(under_way.setdefault(one.setting, Episode([], [])))
+                episodes.append(under_way.setdefault(one.setting, Episode([], [])))
             under_way[one.setting].blows.append(one)
             ending = one.setting if one.entry == last_blows[one.setting] else ending
         elif one.setting in under_way:
             under_way[one.setting].deeds.append(one)
         else:
-            _go_on(found, one)
-    for fight in (one for one in found if one.blows and one.deeds):
-        fight.deeds = _in_a_fight(fight.deeds)
-    return [one for one in found if one.first.kind != "time" or nights(one) >= LONG_JUMP]
+            _add_deed(episodes, one)
+    for fight in (one for one in episodes if one.blows and one.deeds):
+        fight.deeds = _fight_deeds(fight.deeds)
+    return [one for one in episodes if one.first.kind != "time" or _nights_passed(one) >= LONG_JUMP]
 
 
-def _in_a_fight(deeds: list[Happening]) -> list[Happening]:
-    """Wounds and close calls go without saying there. The extras whom one hand killed are told together."""
+def _fight_deeds(deeds: list[Happening]) -> list[Happening]:
+    """Return a fight's deeds without the minor ones, and with the deaths of extras grouped by killer."""
     together: dict[object, list[Happening]] = {}
     for index, deed in enumerate(deed for deed in deeds if gravity(deed) > MINOR):
         is_an_extras_death = deed.kind in DEATHS and (deed.other or deed.who).crowd
@@ -98,9 +107,10 @@ def _in_a_fight(deeds: list[Happening]) -> list[Happening]:
 
 
 def _with_stray_blows_as_wounds(happenings: Sequence[Happening]) -> Iterator[Happening]:
-    """A blow is no part of a fight unless its victim is known to be in one, by a turn or by a foe.
+    """Yield the happenings, with each blow outside a fight turned into a plain wound.
 
-    Any other is told as a wound, if it left one.
+    A blow is in a fight if its victim is known to be, by a turn or by a foe. Any other blow is dropped if it left no
+    mark, or if its entry did something graver to the victim.
     """
     known = (one for one in happenings if one.kind in _OF_A_FIGHT and (one.other or one.amount))
     fighters = {(one.setting, who.id) for one in known for who in (one.who, one.other) if who}
@@ -112,56 +122,75 @@ def _with_stray_blows_as_wounds(happenings: Sequence[Happening]) -> Iterator[Hap
             yield replace(one, kind="hurt")
 
 
-def _go_on(found: list[Episode], one: Happening) -> None:
-    if found and not found[-1].blows and _belongs(found[-1].deeds, one):
-        found[-1].deeds.append(one)
+def _add_deed(episodes: list[Episode], happening: Happening) -> None:
+    """Add a happening outside a fight to the last episode if it belongs there, or else start an episode with it."""
+    if episodes and not episodes[-1].blows and _belongs(episodes[-1].deeds, happening):
+        episodes[-1].deeds.append(happening)
     else:
-        found.append(Episode([one]))
+        episodes.append(Episode([happening]))
 
 
-def _belongs(deeds: list[Happening], one: Happening) -> bool:
+def _belongs(deeds: list[Happening], happening: Happening) -> bool:
+    """Return whether a happening can share a line with `deeds`.
+
+    Time joins only time. Anything else must be on the same night, and have the same entry, be the same deed by others,
+    or continue what the same character did.
+    """
     last = deeds[-1]
-    if last.kind in _BY_THEMSELVES or one.kind in _BY_THEMSELVES:
-        return last.kind == one.kind == "time"
-    if (last.date, last.turned_out) != (one.date, one.turned_out) or (one.turned_out and last.entry != one.entry):
+    if last.kind in _BY_THEMSELVES or happening.kind in _BY_THEMSELVES:
+        return last.kind == happening.kind == "time"
+    if (last.date, last.turned_out) != (happening.date, happening.turned_out) or (
+        happening.turned_out and last.entry != happening.entry
+    ):
         return False
-    if last.entry == one.entry or (one.who.crowd and (last.kind, last.who.crowd) == (one.kind, one.who.crowd)):
+    if last.entry == happening.entry or (
+        happening.who.crowd and (last.kind, last.who.crowd) == (happening.kind, happening.who.crowd)
+    ):
         return True
-    is_shared = one.kind in _GRAVITY_BY_STEP or gravity(one) == MINOR
-    if is_shared and all((deed.kind, deed.other, deed.amount) == (one.kind, one.other, one.amount) for deed in deeds):
+    is_shared = happening.kind in _GRAVITY_BY_STEP or gravity(happening) == MINOR
+    if is_shared and all(
+        (deed.kind, deed.other, deed.amount) == (happening.kind, happening.other, happening.amount) for deed in deeds
+    ):
         return True
-    return one.who in (last.who, last.other) and len({(d.kind, d.who, d.other) for d in deeds}) < _MOST_DEEDS_IN_A_LINE
+    return (
+        happening.who in (last.who, last.other)
+        and len({(d.kind, d.who, d.other) for d in deeds}) < _MOST_DEEDS_IN_A_LINE
+    )
 
 
-def nights(jump: Episode) -> int:
-    return (jump.deeds[-1].date - start_of(jump)).days
+def _nights_passed(jump: Episode) -> int:
+    return (jump.deeds[-1].date - start_of_jump(jump)).days
 
 
-def start_of(jump: Episode) -> datetime.date:
+def start_of_jump(jump: Episode) -> datetime.date:
     return jump.first.date - datetime.timedelta(jump.first.amount)
 
 
-def by_gravity(found: Sequence[Episode]) -> list[int]:
-    """Their indexes, the gravest first. Among equals, the later comes first."""
-    return sorted(range(len(found)), key=lambda index: (found[index].gravity(), index), reverse=True)
+def by_gravity(episodes: Sequence[Episode]) -> list[int]:
+    """Return the indexes of the episodes, the gravest first. Among equals, the later comes first."""
+    return sorted(range(len(episodes)), key=lambda index: (episodes[index].gravity(), index), reverse=True)
 
 
-def gravest(found: list[Episode], most: int) -> tuple[list[Episode], list[Episode]]:
-    """Those that are kept and those that are not. Two jumps with nothing left between them become one."""
-    ranked = by_gravity(found)
+def keep_gravest(episodes: list[Episode], most: int) -> tuple[list[Episode], list[Episode]]:
+    """Split the episodes into the `most` gravest and the rest, each in story order.
+
+    Two jumps with nothing kept between them become one.
+    """
+    ranked = by_gravity(episodes)
     kept: list[Episode] = []
-    for one in (found[index] for index in sorted(ranked[:most])):
+    for one in (episodes[index] for index in sorted(ranked[:most])):
         if kept and kept[-1].first.kind == one.first.kind == "time":
             kept[-1] = Episode([*kept[-1].deeds, *one.deeds])
         else:
             kept.append(one)
-    return kept, [found[index] for index in sorted(ranked[most:])]
+    return kept, [episodes[index] for index in sorted(ranked[most:])]
 
 
-def sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]:
-    """Who fought whom, with the players' characters first. The second is empty where the blows show no two sides.
+def fight_sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]:
+    """Return the two sides of a fight, with the players' characters first, or else everyone and an empty list.
 
-    They do where every blow passed between the coterie and others, or where each of one side met each of the other.
+    There are two sides if every blow passed between the coterie and others, or if each fighter on one side met each on
+    the other.
     """
     everyone = list(dict.fromkeys(who for blow in blows for who in (blow.who, blow.other) if who))
     met = [(blow.who, blow.other) for blow in blows if blow.other and blow.other != blow.who]
@@ -184,5 +213,5 @@ def sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]:
 
 
 def _party(who: Person) -> str:
-    """A crowd counts as one."""
+    """Return a key for a fighter, which all the extras of one crowd share."""
     return who.crowd or f"#{who.id}"
