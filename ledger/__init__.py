@@ -1,1 +1,1 @@
-"""Rules, entries, corrections and the event store."""
+"""The write side: the rules, the catalogue of actions, entries, corrections and the event store."""

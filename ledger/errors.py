@@ -16,32 +16,37 @@ _COMMAND = re.compile(r"`([^`]+)`")
 
 
 class Terms(Struct, frozen=True):
-    """How one front end speaks of a field and of a command: as a flag, a label or a button."""
+    """How one front end renders the fields and commands in a remedy: as flags, labels or buttons."""
 
     field: Callable[[str], str] = "'{}'".format
     command: Callable[[str], str] = "`{}`".format
 
     def word(self, remedy: str) -> str:
+        """Render a remedy's {field} and `command` placeholders."""
         with_fields = _FIELD.sub(lambda found: self.field(found[1]), remedy)
         return _COMMAND.sub(lambda found: self.command(found[1]), with_fields)
 
 
 class Advice(Struct, frozen=True):
+    """A sentence of plain `text`, followed by a `remedy` that a front end still has to render."""
+
     text: str
     remedy: str
 
     def worded(self, terms: Terms) -> str:
+        """Return the text and the remedy, rendered in a front end's `terms`."""
         return f"{self.text} {terms.word(self.remedy)}".strip()
 
 
 def fields_in(remedy: str) -> list[str]:
+    """Return the names of the fields that a remedy mentions."""
     return _FIELD.findall(remedy)
 
 
 class VitaeError(Exception):
     """A failure whose message is written for the user. Nothing was recorded.
 
-    `cause` says what is wrong, and `remedy` what to do, for a front end to word. `code` and `facts` are for programs.
+    `cause` says what is wrong, and `remedy` what to do, for a front end to render. `code` and `facts` are for programs.
     """
 
     kind: ClassVar[str]
@@ -52,45 +57,48 @@ class VitaeError(Exception):
         super().__init__(self.worded(Terms()))
 
     def worded(self, terms: Terms) -> str:
+        """Return the message, with the remedy rendered in a front end's `terms`."""
         return Advice(self.cause, self.remedy).worded(terms)
 
     def located(self, where: str) -> Self:
-        """The same error, whose message now begins with a place, like "Line 4"."""
+        """Prefix this error's message with a location, like "Line 4", and return the error."""
         self.cause, self.args = f"{where}: {self.cause}".strip(), (f"{where}: {self}",)
         return self
 
     @property
     def fields(self) -> list[str]:
-        """The fields that the remedy speaks of."""
+        """The names of the fields that the remedy mentions."""
         return fields_in(self.remedy)
 
 
 class Refusal(VitaeError):
-    """The rules or the chronicle do not allow it."""
+    """The request is understood, but the rules or the chronicle's state do not allow it."""
 
     kind = "refused"
     exit_code = 1
 
 
 class UnknownName(Refusal):
+    """The name that was `typed` matches no character, scene or other thing of the kind sought."""
+
     def __init__(self, cause: str, typed: str, remedy: str = "") -> None:
         super().__init__(cause, "unknown_name", remedy, typed=typed)
         self.typed = typed
 
 
 class BadInput(VitaeError):
-    """A value or a file cannot be understood."""
+    """A value or a file is malformed, or past a limit."""
 
     kind = "usage"
     exit_code = 2
 
 
 class Unconfirmed(VitaeError):
-    """It can be done, but only with the user's consent."""
+    """The request is allowed, but needs the user's confirmation first."""
 
     kind = "confirm"
     exit_code = 3
-    # Each reason for asking, as a code and its words, where there may be several.
+    # A (code, message) pair for each reason to ask, where there may be several.
     reasons: Sequence[tuple[str, str]] = ()
 
 
@@ -102,13 +110,15 @@ class StorageError(VitaeError):
 
 
 class DamagedEntry(StorageError):
+    """The stored entry `number` cannot be read, or fails a check."""
+
     def __init__(self, number: int, fault: str) -> None:
         super().__init__(f"Entry #{number} is damaged: {fault}.", "damaged_entry", entry=number)
         self.number = number
 
 
 class Conflict(StorageError):
-    """Another writer got there first."""
+    """Another writer appended to the chronicle first, so this write was not saved."""
 
     def __init__(self) -> None:
         super().__init__("Someone else recorded in the meantime, so nothing was saved. Try again.", "conflict")

@@ -1,4 +1,4 @@
-"""The bounds on what can be recorded, as types, and the check that enforces them."""
+"""The limits on what can be recorded, as annotated types, and the validation that enforces them."""
 
 import datetime
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -29,13 +29,13 @@ EntryNumber = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Key = Annotated[str, Meta(max_length=MAX_NAME)]
 Keys = Annotated[tuple[Key, ...], Meta(max_length=MAX_AMOUNT)]
 
-# Whatever is marked as free text is searched for secret names when it is recorded, and can be kept from players.
+# A field marked as free text is searched for secret names when it is recorded, and can be hidden from players.
 FREE_TEXT = Meta(title="free text")
 Name = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"\S"), FREE_TEXT]
 PersonName = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"\S")]
 Label = Annotated[str, Meta(max_length=MAX_NAME), FREE_TEXT]
 Text = Annotated[str, Meta(max_length=MAX_NOTE), FREE_TEXT]
-# So is the name of a row in the rules, since a table can add its own.
+# The name of a row in the rules, such as a weapon, is treated likewise, since users can add their own rows.
 ROW_NAME = Meta(title="row name")
 RowName = Annotated[str, Meta(max_length=MAX_NAME), ROW_NAME]
 RowNames = Annotated[tuple[Key, ...], Meta(max_length=MAX_DICE), ROW_NAME]
@@ -44,7 +44,10 @@ T = TypeVar("T")
 
 
 def checked(value: object, kind: type[T], where: str = "") -> T:
-    """`value` as a `kind`, or an error that names the field and its limit."""
+    """Validate `value` and convert it to the type `kind`, or raise `BadInput` naming the field and its limit.
+
+    `where` is the value's own name, which is put before the field's in the message.
+    """
     try:
         plain = msgspec.json.decode(msgspec.json.encode(value))
     except UnicodeError:
@@ -63,12 +66,16 @@ def checked(value: object, kind: type[T], where: str = "") -> T:
 
 
 def check_date(date: datetime.date | None) -> None:
+    """Raise `BadInput` for a date past the last one that the game's calendar allows."""
     if date is not None and date > LAST_DATE:
         raise BadInput(f"{date} is past the limit: game dates run from year 1 to {LAST_DATE.year}.", "past_limit")
 
 
 def _first_fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
-    """The key of the first thing wrong with `value`, and what is wrong. msgspec's own message names no table key."""
+    """Return the dotted path of the first invalid part of `value` and a complaint about it, or None if it is valid.
+
+    msgspec's own message will not do, since it leaves out the keys of a dict.
+    """
     from msgspec import inspect as types
 
     def inside(key: object) -> str:
@@ -84,9 +91,9 @@ def _first_fault(kind: "Type", value: Any, path: str) -> tuple[str, str] | None:
         case types.UnionType(), _:
             faults = [_first_fault(member, value, path) for member in kind.types]
             words = [v for m in kind.types if isinstance(m, types.LiteralType) for v in m.values]
-            # Complain as the member whose type the value has, if there is one.
             if not all(faults):
                 return None
+            # Prefer the complaint of a union member whose type the value has.
             key, closest = min(filter(None, faults), key=lambda fault: ": it must be " in fault[1])
             others = "".join(f" It can also be '{word}'." for word in words if "Did you" not in closest)
             return key, closest + others

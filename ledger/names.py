@@ -1,4 +1,4 @@
-"""Matching what was typed to a name: generously, and never by guessing."""
+"""Matching typed text to names. Case and accents are ignored, and an ambiguous name is refused."""
 
 import re
 import string
@@ -9,9 +9,9 @@ from functools import lru_cache
 from vitae_ledger.ledger.errors import BadInput, Refusal, UnknownName
 from vitae_ledger.ledger.prose import either
 
-# Accents, and what pasted text brings unseen: soft hyphens, joiners and direction marks.
+# Accents, and the invisible characters in pasted text: soft hyphens, joiners and direction marks.
 _IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
-# Unicode does not take these letters apart, but a keyboard without them does.
+# Unicode has no decomposition for these, but people whose keyboards lack them type the plain form.
 _PLAIN_LETTERS = str.maketrans("øłđħ\u0131\u2019", "oldhi'")
 # Unicode counts these as letters or symbols, though they print as nothing.
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
@@ -19,7 +19,7 @@ _BY_ID = "id:"
 
 
 def fold(text: str) -> str:
-    """The text without letter case, accents or spare spaces."""
+    """Normalise text for comparison: lower case, with no accents and no extra whitespace."""
     if not text.isascii():
         text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
         text = _IGNORED.sub("", text).translate(_PLAIN_LETTERS)
@@ -27,12 +27,12 @@ def fold(text: str) -> str:
 
 
 def by_id(who: str) -> str:
-    """A character's id, in a form that goes wherever a name does. It means them whatever they are called by then."""
+    """Return a reference to the character with the id `who`, accepted wherever a name is. It survives a renaming."""
     return f"{_BY_ID}{who}"
 
 
 def check_name(name: str) -> None:
-    """Refuses a new name that nobody could read, or type to mean its holder."""
+    """Raise `BadInput` for a new name that is invisible, or that looks like a `by_id` reference."""
     if not any(unicodedata.category(sign)[0] in "LNPS" and sign not in _BLANKS for sign in name):
         raise BadInput("A name needs at least one character that can be seen.", "bad_name")
     if re.fullmatch(f"{_BY_ID}[0-9.]+", fold(name)):
@@ -45,12 +45,16 @@ _folded_name = lru_cache(maxsize=4096)(fold)
 
 @lru_cache(maxsize=4096)
 def _words(name: str) -> frozenset[str]:
+    """Return the folded words of a name, with and without their punctuation, leaving out bare numbers."""
     words = {form for word in fold(name).split() for form in (word, word.strip(string.punctuation))}
     return frozenset(word for word in words if word and not word.isdigit())
 
 
 def matches(typed: str, names: Mapping[str, str]) -> list[str]:
-    """The keys whose name is `typed`, or failing that has it as a word."""
+    """Return the ids in `names` (id to name) that `typed` could mean.
+
+    A `by_id` reference or a whole name wins. Failing those, any name with `typed` as one of its words matches.
+    """
     if typed.startswith(_BY_ID) and typed.removeprefix(_BY_ID) in names:
         return [typed.removeprefix(_BY_ID)]
     wanted = fold(typed)
@@ -62,7 +66,10 @@ def matches(typed: str, names: Mapping[str, str]) -> list[str]:
 
 
 def find(typed: str, names: Mapping[str, str], what: str = "character") -> str:
-    """The key of the one name that `typed` means."""
+    """Return the id of the one name that `typed` means, or refuse it as ambiguous or unknown.
+
+    `what` is the noun for the error message.
+    """
     found = matches(typed, names)
     if len(found) == 1:
         return found[0]
@@ -77,6 +84,7 @@ def find(typed: str, names: Mapping[str, str], what: str = "character") -> str:
 
 
 def nearest(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    """Return the few choices that are spelt most like `typed`, closest first."""
     from difflib import get_close_matches
 
     by_form = {form: choice for choice in choices for form in (*sorted(_words(choice)), fold(choice))}
@@ -85,7 +93,7 @@ def nearest(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> list[str
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:
-    """A sentence to end an error with: the nearest choices, or else some of them."""
+    """Return a sentence to append to an error, which suggests the nearest choices or else lists them."""
     choices = list(choices)
     if close := nearest(typed, choices):
         return f" Did you mean {either(close)}?"

@@ -1,10 +1,10 @@
-"""How long work reports on itself."""
+"""The callback through which a long operation reports its progress."""
 
 from collections.abc import Callable
 
-# Called as long work goes on, with a label, the steps done and the steps in all.
+# Called with a label, the number of steps done, and the total number of steps.
 Progress = Callable[[str, int, int], None]
 
 
 def no_progress(label: str, done: int, total: int) -> None:
-    pass
+    """Ignore a progress report. This is the default callback."""

@@ -1,1 +1,1 @@
-"""The one list of actions, and how each is typed, tapped and offered."""
+"""The one list of actions, with the fields from which every front end builds its commands and forms."""

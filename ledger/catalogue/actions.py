@@ -1,6 +1,7 @@
-"""Every action: its name, fields, help and who may use it. Nothing else is recorded or decoded.
+"""The catalogue: a `Command` for every action, with its name, fields, help and who may use it.
 
-Commands, forms and slash commands are made from this.
+Only the actions listed here can be recorded or decoded. Terminal commands, web forms and slash commands are all
+generated from this list. To add an action, add its `Command` to `_COMMANDS`, and its class to `__all__`.
 """
 
 from functools import partial
@@ -83,6 +84,8 @@ _EVERY_REQUEST = Field("all", "flag", "Every request that waits.")
 
 
 def _measure(name: str, attribute: str, example: str, units: dict[str, str]) -> Field:
+    """Return a positional field for a number with a unit, like 35ft. It sets both `attribute` and `unit`."""
+
     def parse(text: str) -> dict[str, Any]:
         return dict(zip((attribute, "unit"), parse_measure(text, units, example), strict=True))
 
@@ -98,12 +101,13 @@ def _count_or_all(text: str) -> int | str:
 
 
 def _one_or_several(text: str) -> dict[str, Any]:
+    """Parse entry numbers into the action's `entry` if there is just one, and otherwise into its `entries`."""
     entries = parse_entries(text)
     return {"entry": entries[0]} if len(entries) == 1 and isinstance(entries[0], int) else {"entries": entries}
 
 
 def _requests_or_text(text: str) -> dict[str, Any]:
-    """With `all` there is no number, so the answer comes first."""
+    """Parse `decline`'s first argument: request numbers, or the answer's first word when `all` replaces them."""
     return {"text": text} if any(map(str.isalpha, text)) else _one_or_several(text)
 
 

@@ -1,4 +1,4 @@
-"""How the catalogue describes an action's inputs, and how what a person typed or tapped becomes an action."""
+"""`Command` and `Field`, which describe an action's inputs and parse a user's values into that action."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
@@ -17,20 +17,27 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
 from vitae_ledger.ledger.rules.time.dusk import Night
 
-# What a front end should offer for a field. An attacker is any text, or a character's name.
-# A toggle is on, off or left alone.
+# The kind of input that a front end should show for a field. An "attacker" is a character's name or any other text.
+# A "flag" is given or not, while a "toggle" is on, off or left unchanged.
 FieldKind = Literal[
     "text", "character", "attacker", "scene", "seat", "number", "flag", "toggle", "choice", "dice", "date", "entry"
 ]
-# What a player may do with an action, for a character of their own.
+# How a player may use an action on their own character: not at all, as a request for a Storyteller to approve,
+# directly if the character owes that roll, or directly.
 ForPlayers = Literal["never", "request", "if-owed", "at-once"]
 
 
 class Field(Struct, frozen=True):
+    """One input of a command: an argument or option in the terminal and Discord, and a control in a web form.
+
+    `Field("attack-bonus", "number", "More dice.")` is the option `--attack-bonus N`, and sets the action's
+    `attack_bonus`. Use `argument` for a positional field.
+    """
+
     name: str
     kind: FieldKind = "text"
     help: str = ""
-    # The action's attribute, where it is not the name. Fields that set the same one exclude each other.
+    # The action's attribute that it sets, if not `name`. Fields that set the same attribute exclude each other.
     sets: str = ""
     positional: bool = False
     required: bool = False
@@ -38,27 +45,28 @@ class Field(Struct, frozen=True):
     # How the value is written in a usage line, like N or 35ft|12m.
     shown_as: str = ""
     choices: tuple[str, ...] = ()
-    # The table of the rules whose rows are further choices.
+    # A table of the rules, like "weapons", whose row names are further choices.
     table: str = ""
-    # Which of those rows it takes, if not all.
+    # A filter on the rows of `table`.
     takes: Callable[[Any], bool] | None = None
-    # The ratings to which it gives dots, as in stamina=3.
+    # For a field typed like stamina=3: the ratings that it can name.
     ratings: tuple[str, ...] = ()
     # A toggle's name for "off".
     opposite: str = ""
-    # A shorter name, which works where no other field of the command ends in it.
+    # A shorter alias, like "bonus" for "soak-bonus". It is refused if two of the command's fields end in it.
     short: str = ""
-    # Whether help leaves it out.
+    # Whether the field is left out of the help.
     hidden: bool = False
-    # Another field that must come with it.
+    # The name of a field of choices that must be given with this one, as a unit is with an amount.
     needs: str = ""
     # Whether giving it turns a player's action into a request.
     needs_approval: bool = False
-    # Turns the text into the value, where the kind's own way will not do. A dict sets several attributes.
+    # A parser to use in place of the kind's own. It may return a dict, to set several attributes.
     parse: Callable[[str], Any] | None = None
 
     @property
     def attribute(self) -> str:
+        """The action's attribute that this field sets. A dotted one, like "traits.stamina", is a key of a dict."""
         return self.sets or self.name.replace("-", "_")
 
     @property
@@ -66,12 +74,16 @@ class Field(Struct, frozen=True):
         return self.name.replace("-", " ").capitalize()
 
     def choices_under(self, rules: Rules) -> list[str]:
+        """Return the field's fixed choices, and then the rows that it takes from its table in `rules`."""
         rows = getattr(rules, self.table) if self.table else {}
         named = (name for name, row in rows.items() if self.takes is None or self.takes(row))
         return list(dict.fromkeys((*self.choices, *named)))
 
     def read(self, given: object) -> Any:
-        """`given` is text or a number; true or false for a flag or toggle; a list of these if it is repeated."""
+        """Parse a user's value for this field.
+
+        `given` is text or a number, a bool for a flag or toggle, or a list of these for a repeated field.
+        """
         if isinstance(given, list | tuple) and self.repeated:
             return self.parse(" ".join(map(str, given))) if self.parse else tuple(map(self._read_one, given))
         return self.read([given]) if self.repeated else self._read_one(given)
@@ -95,11 +107,11 @@ _PARSERS: dict[FieldKind, Callable[[str], Any]] = {
 
 
 def argument(name: str, kind: FieldKind, help: str, *, required: bool = True, **more: Any) -> Field:
-    """A field that is typed by its position."""
+    """Return a positional field, which is required by default."""
     return Field(name, kind, help, positional=True, required=required, **more)
 
 
-# These come with an action, and go to `Options`.
+# The fields of a recording's `Options`, rather than of its action. `Command.options` picks those that apply.
 SIGNING = (
     Field("note", help="Text to keep with the entry. Players do not see it unless it is public."),
     Field("reason", help="Why, for the audit trail."),
@@ -124,18 +136,25 @@ def _not_dead(character: Character, state: State) -> bool:
 
 
 class Command(Struct, frozen=True):
-    """One action, as every front end offers it."""
+    """One action's line in the catalogue: all that a front end needs to offer the action and to parse its input.
+
+    `name` is what users type, and is also the tag of the `action` class. `fields` are the action's own inputs. Those
+    that most commands share, such as `--note`, are added by `options`.
+    """
 
     name: str
     action: type[Action]
+    # The heading under which the command is listed, like "Fights".
     task: str
-    # The first line stands alone in lists.
+    # The first line is shown alone in lists of commands.
     help: str
+    # A sample command line, without the program's name.
     example: str
     fields: tuple[Field, ...] = ()
     players: ForPlayers = "never"
-    # Whether it could work for this character now, with some values. Only for one whose first field is a character.
+    # For a command whose first field is a character: whether to offer it for that character now. See offers.py.
     offered: Callable[[Character, State], bool] = _not_dead
+    # Whether the command takes the `BACK_DATING` fields, to be recorded in the past.
     back_dated: bool = True
     private_by_default: bool = False
     # True where the action comes from a file, so that the fields alone cannot make it.
@@ -146,7 +165,7 @@ class Command(Struct, frozen=True):
         return self.help.partition("\n")[0]
 
     def readers(self, field: Field) -> str:
-        """Who will read what is typed in a field, for a form to say. Empty for a field that holds no free text."""
+        """Return a form's hint on who will read the text typed in `field`, or "" if it takes no free text."""
         if field.kind not in ("text", "attacker") or field.parse or self.action.outside_the_story:
             return ""
         if field.name == "note" or (field.name == "text" and self.private_by_default):
@@ -162,11 +181,12 @@ class Command(Struct, frozen=True):
 
     @property
     def takes_a_character(self) -> bool:
+        """Whether the first field names the character whom the action is about."""
         return bool(self.fields) and self.fields[0].attribute == "who"
 
     @property
     def options(self) -> tuple[Field, ...]:
-        """The shared fields that it takes. One of its own with the same name wins."""
+        """The fields of `Options` that this command takes, less any whose name one of its own fields has."""
         visibility = () if self.action.outside_the_story else VISIBILITY
         scene = (IN_SCENE,) if self.takes_a_character or self.action in (Note, Night) else ()
         shared = (*SIGNING, *visibility, *(BACK_DATING if self.back_dated else ()), *scene)
@@ -175,11 +195,14 @@ class Command(Struct, frozen=True):
 
     @property
     def short_fields(self) -> tuple[Field, ...]:
-        """The fields' shorter names, which a typed line may have."""
+        """A hidden copy of each field that has a `short` alias, under that alias."""
         return tuple(replace(field, name=field.short, hidden=True) for field in self.fields if field.short)
 
     def read(self, given: Mapping[str, object]) -> tuple[Action, dict[str, Any]]:
-        """The action and its options, from values by field name. None, an unticked flag and [] are not given."""
+        """Parse a user's values, by field name, into the action and the keyword arguments for its `Options`.
+
+        None, an empty list and a flag that is False count as not given.
+        """
         short = tuple(field for field in self.short_fields if field.name in given)
         for field in short:
             meant = [f"{{{one.name}}}" for one in self.fields if one.name.endswith(f"-{field.name}")]
@@ -191,14 +214,16 @@ class Command(Struct, frozen=True):
         return self.action(**_attributes((*self.fields, *short), given)), self.read_options(given)
 
     def read_options(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Parse only the values that belong to `Options`, and ignore the rest."""
         return _attributes(self.options, given)
 
 
 def _attributes(fields: tuple[Field, ...], given: Mapping[str, object]) -> dict[str, Any]:
+    """Parse the `given` values of `fields` into keyword arguments. Raises for a missing or conflicting field."""
     attributes: dict[str, Any] = {}
     set_by: dict[str, Field] = {}
     for field in fields:
-        # A dotted attribute is a key of a table, such as a trait.
+        # A dotted attribute, like "traits.stamina", is a key of a nested dict.
         table, _, key = field.attribute.rpartition(".")
         target = attributes.setdefault(table, {}) if table else attributes
         typed = given.get(field.name)
@@ -213,13 +238,14 @@ def _attributes(fields: tuple[Field, ...], given: Mapping[str, object]) -> dict[
             raise BadInput("", "conflicting_fields", f"Give only one of {{{other.name}}} and {{{field.name}}}.")
         value = field.read(typed)
         if field.kind == "text" and isinstance(target.get(key), str):
-            # An optional argument before it has taken its first word.
+            # An optional argument before this one took the text's first word, so put the word back.
             value = f"{target[key]} {value}"
         target.update(value if isinstance(value, dict) else {key: value})
     return attributes
 
 
 def needing_approval(*fields: Field) -> tuple[Field, ...]:
+    """Return copies of `fields` that turn a player's action into a request when they are given."""
     return tuple(replace(field, needs_approval=True) for field in fields)
 
 

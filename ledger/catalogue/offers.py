@@ -1,6 +1,7 @@
-"""Whether an action could work for a character now, with some values. Front ends offer only those that could.
+"""The predicates for `Command.offered`: whether an action could succeed for a character now, given suitable values.
 
-None of these looks at a second character, such as a victim, since a player may not know that one's state.
+Front ends offer only the actions that could. A predicate is named for the character's condition or for its command.
+None looks at a second character, such as a victim, since a player may not know that character's state.
 """
 
 from vitae_ledger.ledger.rules.blood.spending import spendable
@@ -45,7 +46,7 @@ def _can_spend_blood(character: Character, state: State, points: int = 1) -> boo
 
 
 def heal(character: Character, state: State) -> bool:
-    """With their own blood. Another's power can heal anyone who is hurt."""
+    """Whether the character can heal with their own blood. `heal --free` works on anyone, and is not considered."""
     return _can_spend_blood(character, state) and character.track.marked > character.track.aggravated
 
 
@@ -68,7 +69,7 @@ def mend(character: Character, state: State) -> bool:
 
 
 def spend(character: Character, state: State) -> bool:
-    # The turn's limit can be lifted, so only the pool counts.
+    # `--over-limit` lifts the turn's limit, so only the pool is checked.
     has_blood = character.blood > character.blood_pool(state.rules).reserve
     can_spend_blood = has_blood and not character.staked and not character.incapacitated
     return not character.dead and not character.torpor and (can_spend_blood or character.willpower > 0)

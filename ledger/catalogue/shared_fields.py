@@ -58,7 +58,7 @@ def _parse_boxes(text: str) -> list[str]:
     return [box for box in text.lower().replace(",", " ").split() if box != "none"]
 
 
-# How a trait is typed, by what it holds. Help lists the traits in this order.
+# The `Field` settings for each kind of trait, and for the trait "player". Help lists the traits in this order.
 _FIELD_SETTINGS: dict[str, dict[str, Any]] = {
     "row": {"kind": "choice", "choices": ("vampire", "ghoul", "mortal"), "table": "kinds"},
     "rating": {"kind": "number"},
@@ -75,9 +75,10 @@ def _trait_field(key: str, trait: TraitDeclaration, settings: dict[str, Any]) ->
     return Field(key.replace("_", "-"), help=help, sets=f"traits.{key}", opposite=trait.about.opposite, **settings)
 
 
+# The options of `add` and `set`.
 TRAITS = tuple(
     _trait_field(key, trait, settings)
-    for way, settings in _FIELD_SETTINGS.items()
+    for kind, settings in _FIELD_SETTINGS.items()
     for key, trait in DECLARED.items()
-    if way == (key if key == "player" else trait.holds)
+    if kind == (key if key == "player" else trait.holds)
 )

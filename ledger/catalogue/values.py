@@ -1,4 +1,4 @@
-"""Typed text as values: dates, dice, entry numbers and measures."""
+"""Parsers for what users type: dates, numbers, choices, dice, entry numbers and measures. All raise `BadInput`."""
 
 import datetime
 import re
@@ -15,7 +15,10 @@ _MONTH = r"([a-z]{3,9})\.?"
 
 
 def parse_date(text: str, tonight: datetime.date | None = None) -> datetime.date:
-    """Given `tonight`, a day and month alone mean the latest such night up to it."""
+    """Parse a date in any unambiguous form.
+
+    Given `tonight`, a day and month with no year mean the latest such date that is not after tonight.
+    """
     if len(text := text.strip()) > 60:
         raise BadInput(f"'{text[:60]}...' is too long to be a date.", "not_a_date", _DATE_FORMS)
     # Pasted dates bring no-break spaces and a typesetter's dashes.
@@ -35,8 +38,9 @@ def parse_date(text: str, tonight: datetime.date | None = None) -> datetime.date
 
 
 def _full_date(text: str) -> datetime.date:
+    """Parse a date that must have a day, a month, and a year of three or more digits."""
     numbers = re.findall(r"\d+", text)
-    # Two figures could be a day, or a year of any century.
+    # Two digits could be a day, or a year of any century.
     years = [number for number in numbers if len(number) > 2]
     if re.fullmatch(r"\d+[-/., ]+\d+[-/., ]+\d+\.?", text):
         if len(numbers[0]) > 2:
@@ -47,7 +51,7 @@ def _full_date(text: str) -> datetime.date:
     else:
         from dateutil import parser
 
-        # Whatever is left out would be taken from the default, so two defaults show that nothing was.
+        # The parser fills a missing part from the default, so two defaults agree only if no part is missing.
         first, second = (parser.parse(text, default=datetime.datetime(n, n, n), ignoretz=True) for n in (1, 3))
         if len(years) == 1 and first == second and len(numbers) == 2:
             # The parser would take the year 0012 for 2012, or for the day.
@@ -56,7 +60,7 @@ def _full_date(text: str) -> datetime.date:
 
 
 def _month_and_day(text: str, one: int, other: int) -> tuple[int, int]:
-    """Of two figures in either order, where only one reading is possible."""
+    """Return two numbers as (month, day), whichever came first. Raises if either could be the month."""
     month, day = sorted((one, other))
     if 0 < month < day <= 12:
         cause = f"The date '{text}' is ambiguous: countries differ on which part is the month."
@@ -65,7 +69,7 @@ def _month_and_day(text: str, one: int, other: int) -> tuple[int, int]:
 
 
 def _latest_day_and_month(text: str, tonight: datetime.date) -> datetime.date | None:
-    """The latest night up to tonight with this day and month. None if the text is anything else."""
+    """Parse a day and month into the latest such date up to `tonight`. Returns None for any other text."""
     if figures := re.fullmatch(r"(\d\d?)[-/.](\d\d?)\.?", text):
         month, day = _month_and_day(text, int(figures[1]), int(figures[2]))
     elif found := re.fullmatch(rf"(?:the )?{_DAY}\.?[- ]?(?:of )?{_MONTH}|{_MONTH}[- ]?(?:the )?{_DAY}", text.lower()):
@@ -83,7 +87,7 @@ def _latest_day_and_month(text: str, tonight: datetime.date) -> datetime.date | 
 
 
 def choose(text: str, choices: tuple[str, ...], also: Mapping[str, str] | None = None) -> str:
-    """One of a fixed few, in any letter case. `also` maps other spellings to them."""
+    """Return the one of `choices` that `text` names, in any letter case. `also` maps other spellings to choices."""
     if chosen := ({choice: choice for choice in choices} | dict(also or {})).get(fold(text)):
         return chosen
     raise BadInput(f"'{text[:60]}' is not understood here.{suggestion(text, choices)}", "bad_choice")
@@ -96,14 +100,14 @@ def parse_number(text: str) -> int:
 
 
 def parse_entry(text: str) -> int:
-    """With or without its #."""
+    """Parse an entry's number, with or without its #."""
     if not re.fullmatch(r"#?[0-9]{1,9}", text.strip()):
         raise BadInput(f"'{text[:60]}' is no entry number.", "not_an_entry")
     return int(text.strip().lstrip("#"))
 
 
 def parse_entries(text: str) -> tuple[int | tuple[int, int], ...]:
-    """Numbers and ranges, like "3 5 9-12"."""
+    """Parse entry numbers and ranges, like "3 5 9-12". A range becomes a (first, last) pair."""
     found: list[int | tuple[int, int]] = []
     for word in re.sub(" *[-\u2013] *", "-", text).replace(",", " ").split():
         first, dash, last = word.partition("-")
@@ -116,11 +120,12 @@ def parse_entries(text: str) -> tuple[int | tuple[int, int], ...]:
 
 
 def parse_point(text: str) -> int | datetime.date:
-    """An entry's number, or a night."""
+    """Parse a point in the chronicle: an entry's number, or a date."""
     return parse_entry(text) if re.fullmatch(r"#?[0-9]+", text) else parse_date(text)
 
 
 def parse_faces(text: str) -> tuple[int, ...]:
+    """Parse the faces of ten-sided dice, like "3,8,10". A 0 is a 10."""
     faces = text.replace(",", " ").split()
     if len(faces) > MAX_DICE:
         raise BadInput(f"That is {len(faces):,} dice, and the limit is {MAX_DICE}.", "past_limit")
@@ -132,6 +137,7 @@ def parse_faces(text: str) -> tuple[int, ...]:
 
 
 def parse_measure(text: str, units: dict[str, str], example: str) -> tuple[float, str]:
+    """Parse a number with a unit, like "35ft". `units` maps each spelling to its unit."""
     found = re.fullmatch(r"(-?[0-9]{1,9}(?:\.[0-9]+)?) *°?([a-z]+)", text.strip().lower())
     if not found or found[2] not in units:
         raise BadInput(f"'{text[:60]}' needs a number and its unit, like {example.replace('|', ' or ')}.", "no_unit")
@@ -139,6 +145,7 @@ def parse_measure(text: str, units: dict[str, str], example: str) -> tuple[float
 
 
 def parse_duration(text: str) -> int | str:
+    """Parse how long a condition lasts: a number of turns, "scene" or "night"."""
     if fold(text) in ("scene", "night"):
         return fold(text)
     if not (turns := re.fullmatch("([0-9]{1,30})( turns?)?", fold(text))):
@@ -147,7 +154,7 @@ def parse_duration(text: str) -> int | str:
 
 
 def parse_gifts(text: str) -> dict[str, int]:
-    """Dots by rating, like "stamina=3 self-control=-1"."""
+    """Parse the dots that a condition adds to each rating, like "stamina=3 self-control=-1"."""
     ratings, gifts = [trait.replace("_", "-") for trait in CHANGEABLE], dict[str, int]()
     for gift in re.sub(" *= *", "=", fold(text)).replace(",", " ").split() or [""]:
         name, equals, dots = gift.replace("_", "-").partition("=")

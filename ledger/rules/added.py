@@ -1,4 +1,4 @@
-"""What the ledger adds to an action when it is first entered. It is stored, so that it is never worked out again."""
+"""What the ledger adds to an action at its first hearing."""
 
 from msgspec import Struct
 
@@ -7,46 +7,54 @@ from vitae_ledger.ledger.rules.state import Defense
 
 
 class Added(Struct, frozen=True, omit_defaults=True, gc=False):
-    # The faces that the ledger threw, by roll.
+    """The dice, ids and other facts that were fixed at an action's first hearing.
+
+    They are stored in the entry, so that every later hearing uses the same values. A rule sets them with
+    `Ruling.remember`, and each action uses only a few.
+    """
+
+    # The faces that the ledger threw, by the key of each roll.
     thrown: dict[str, Faces] = {}
     # Each initiative without its die, by character. No correction changes it.
     ratings: dict[str, int] = {}
-    # The characters that `add` or `import` lists, and those of them who were there already.
+    # The ids of the characters that `add` or `import` lists, and those among them that `import` only updates.
     ids: tuple[str, ...] = ()
     known: tuple[str, ...] = ()
-    # The character who dealt the blow, where the text named one.
+    # The attacker's id, where the attacker is a character of the chronicle.
     attacker: str = ""
-    # The name before a change of name.
+    # For a renaming: the character's old name.
     formerly: str = ""
-    # Who could not hunt as time began to pass. One whom a correction frees is not starved for it.
+    # The characters who could not act, and so not hunt, as time began to pass. If a correction frees one, that
+    # time does not starve them.
     unable: tuple[str, ...] = ()
-    # Those of them whom only a torpor of hunger held. Once freed they pay for each dusk, but do not wither.
+    # Those of `unable` who were held only by a torpor of hunger. If freed, they pay for each dusk, but take no wounds.
     starved: tuple[str, ...] = ()
-    # The side scene that the action opens, ends or names.
+    # The id of the side scene that the action opens, ends or names.
     scene: str = ""
-    # Whether it ends that scene. A reader who may see neither the title nor the cast can still tell.
+    # Whether the action ends that scene. It is stored for viewers from whom the title and the cast are redacted.
     ends_scene: bool = False
     # The blood that a donor gave. No correction makes it more.
     taken: int | None = None
-    # Those whom it adds are extras, however few.
+    # Whether `add` makes an extra even without a count, as it does in a scene in the past.
     as_extras: bool = False
-    # The highest number among the extras of that name who were there already.
+    # The highest number among the extras of the same name who were already in play.
     numbered_from: int = 0
-    # Whether a condition was one that the rules know and end with the scene, and not just a user's word.
+    # Whether the rules knew the condition as one that ends with the scene, such as frenzy.
     for_the_scene: bool = False
-    # Deciding it again keeps `SceneEnded.sweeps`.
+    # Whether the entry was recorded with `SceneEnded.sweeps`, which a later hearing must set again.
     sweeps: bool = False
     # The defense that the target of an attack had declared, where the attack itself names none.
     defense: Defense | None = None
-    # Never stored. It is set to decide an entry of an older format again, as the rules then were.
+    # Never stored. It is set when an entry that predates some changes of rule is heard again, so that the entry
+    # is decided as it first was. Each use says what the earlier rule is.
     older_rules: bool = False
     # The subjects of the entries under review, so that the review shows in their log.
     concerns: tuple[str, ...] = ()
-    # The disputes that `uphold` or `overturn` answers.
+    # The numbers of the disputes that `uphold` or `overturn` answers.
     answers: tuple[int, ...] = ()
     # The entry that a redo brings back.
     restores: int = 0
-    # The entries that `reveal` or `hide` reaches, as first and last numbers.
+    # The entries that `reveal` or `hide` applies to, as (first, last) ranges.
     spans: tuple[tuple[int, int], ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""Making a set of rules: a preset, with a table's own values laid over it."""
+"""Building and validating a set of rules: a preset, with a user's settings merged over it."""
 
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -29,7 +29,7 @@ def _bad_setting(cause: str, remedy: str = "") -> BadInput:
 
 
 def preset(name: str = "v20") -> Rules:
-    """The rules of a preset: `v20` or `house`."""
+    """Return the rules of a preset: `v20` or `house`."""
     if fold(name) not in PRESETS:
         raise _bad_setting(f"There is no preset called '{name[:60]}'.{suggestion(name, PRESETS)}")
     return msgspec.convert(_preset_values(fold(name)), Rules)
@@ -37,6 +37,7 @@ def preset(name: str = "v20") -> Rules:
 
 @cache
 def _preset_values(name: str) -> dict[str, Any]:
+    """Read a preset's TOML file, merged over v20's."""
     import tomllib
 
     values: dict[str, Any] = {}
@@ -47,9 +48,9 @@ def _preset_values(name: str) -> dict[str, Any]:
 
 
 def overridden(rules: Rules, settings: Mapping[str, Any], *, catch_slips: bool = True) -> Rules:
-    """`rules` with the keys that `settings` names changed. Tables merge row by row.
+    """Return `rules` with the keys in `settings` changed, or raise `BadInput`. Tables are merged row by row.
 
-    With `catch_slips`, a new row is refused if its name is nearly that of a preset's row or setting.
+    With `catch_slips`, a new row is refused if its name looks like a misspelling of a preset's row or setting.
     """
     values = msgspec.to_builtins(rules)
     settings = _normalised(settings)
@@ -64,6 +65,10 @@ def overridden(rules: Rules, settings: Mapping[str, Any], *, catch_slips: bool =
 
 
 def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
+    """Return a user's setting with keys and words folded, and text converted to numbers, booleans and lists.
+
+    `path` is the keys that lead to `value`.
+    """
     if len(path) > _MAX_DEPTH:
         raise _bad_setting(f"Unknown key '{'.'.join(path)[:200]}'.")
     if isinstance(value, Mapping):
@@ -80,7 +85,7 @@ def _normalised(value: Any, path: tuple[str, ...] = ()) -> Any:
     if isinstance(value, list | tuple):
         return [fold(item) if isinstance(item, str) else item for item in value]
     if isinstance(value, str) and path[-1] != "movement":
-        # People put quotes round a number, or a true, as readily as round a word.
+        # People often put quotes round a number or a boolean.
         word = fold(value)
         return int(word) if path[-1] != "acts_as" and re.fullmatch("-?[0-9]{1,9}", word) else _BOOLEANS.get(word, word)
     if isinstance(value, float) and value.is_integer():
@@ -99,6 +104,7 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
 
 
 def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any]) -> None:
+    """Refuse a key of `rows` that is not yet `known`, if the table takes no such row or the key looks misspelt."""
     new = [key for key in rows if key not in known]
     if not new:
         return
@@ -115,11 +121,11 @@ def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any
             if not (key.isascii() and key.isdigit() and len(key) < 3 and key[0] != "0"):
                 raise _bad_setting(f"Unknown key 'generations.{key[:60]}'. A generation is a number from 1 to 99.")
         elif not is_open_table(table):
-            # A ghoul's reserve is left out while it is zero.
+            # A ghoul's reserve is a real key, but is missing from `known` while it is zero.
             if (table, key) != ("ghoul", "reserve"):
                 raise _bad_setting(f"Unknown key '{table}.{key[:60]}'.{suggestion(key, known)}")
         elif not key or (table == "weapons" and key in (*WORST_FIRST, *SHORT_SEVERITIES)):
-            # `damage` takes these for the kinds of damage themselves.
+            # `damage` would read such a weapon's name as a severity.
             raise _bad_setting(f"A row of {table} cannot be called '{key}'.")
         elif key not in usual[table] and (close := _similar_rows(key, usual[table], rows)):
             raise _bad_setting(
@@ -129,12 +135,12 @@ def _check_new_rows(table: str, rows: Mapping[str, Any], known: Mapping[str, Any
 
 
 def _similar_rows(key: str, usual: Iterable[str], given: Container[str]) -> list[str]:
-    """The preset's rows that a new name may be a slip for. It is none for a row that is given beside it."""
+    """Return the preset's rows that `key` may be a misspelling of, leaving out any that the user has also `given`."""
     return [name for name in nearest(key, usual, cutoff=0.75) if name not in given]
 
 
 def _check_consistency(rules: Rules) -> None:
-    """What the types alone cannot say."""
+    """Check the constraints on the rules that their types cannot express."""
     row(rules.fire, rules.heat.acts_as, "fire for heat.acts_as")
     for name, level in rules.levels.items():
         _hours(f"levels.{name}.bashing", level.bashing)
@@ -179,6 +185,7 @@ def _check_kinds(rules: Rules) -> None:
 
 
 def _hours(key: str, span: str) -> int:
+    """Return the length of time `span` in hours, or raise an error that names the setting `key`."""
     try:
         return spans.in_hours(span)
     except BadInput as error:

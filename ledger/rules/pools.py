@@ -1,4 +1,4 @@
-"""The pools of a fight, each as the sum of its named terms."""
+"""Dice pools, each built as a sum of named terms so that a roll can show how its pool was made up."""
 
 from vitae_ledger.ledger.rules.events import PoolTerms
 from vitae_ledger.ledger.rules.settings import Rules
@@ -6,7 +6,7 @@ from vitae_ledger.ledger.rules.state import Character, Trait
 
 
 def nonzero_terms(*terms: tuple[str, int]) -> PoolTerms:
-    """Without those that add nothing, but for the first."""
+    """Return the terms without those that add no dice. The first term is always kept."""
     return (terms[0], *(term for term in terms[1:] if term[1]))
 
 
@@ -15,20 +15,22 @@ def total(terms: PoolTerms) -> int:
 
 
 def trait_term(character: Character, trait: Trait) -> tuple[str, int]:
+    """Return the term for one of a character's current ratings, like ("Melee", 3)."""
     return trait.title(), character.rating(trait)
 
 
 def dexterity(character: Character) -> PoolTerms:
-    """Less the armor's penalty, and with the dots of Celerity that blood has bought no action with in this turn."""
+    """Return the terms for Dexterity: the rating, less the armor's penalty, plus this turn's unused Celerity."""
     armor = -min(character.rating("armor_penalty"), character.rating("dexterity"))
     return trait_term(character, "dexterity"), ("armor", armor), ("Celerity", character.celerity_left)
 
 
 def strength(character: Character) -> PoolTerms:
+    """Return the terms for Strength: the rating, plus the dice of Potence."""
     return trait_term(character, "strength"), ("Potence", character.potence_dice)
 
 
 def with_wound_penalty(rules: Rules, character: Character, *terms: tuple[str, int]) -> PoolTerms:
-    """With the wound penalty, which leaves the Incapacitated nothing."""
+    """Return the terms with the character's wound penalty added. It leaves the Incapacitated no dice."""
     penalty = character.penalty(rules)
     return nonzero_terms(*terms, ("wounds", -total(terms) if penalty is None else penalty))

@@ -1,4 +1,4 @@
-"""Actions about other entries: undoing, disputing, settling requests, revealing and hiding."""
+"""Reviews, the actions about other entries: undoing, disputing, settling requests, revealing and hiding."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,10 @@ Entries = Annotated[tuple[EntryNumber | Range, ...], Meta(max_length=MAX_AMOUNT)
 
 
 class Review(Action, frozen=True):
-    """It speaks of other entries, and changes no character by itself."""
+    """An action about other entries, which changes no character by itself.
+
+    These classes only hold and validate the input. ledger/corrections/ and recording/ carry them out.
+    """
 
     def decide(self, ruling: Ruling) -> None:
         pass
@@ -33,26 +36,32 @@ def _check_ranges(entries: Entries) -> None:
 
 
 def as_ranges(numbers: Iterable[int]) -> Entries:
-    """Ascending numbers, with each run of them as one range."""
+    """Compress ascending entry numbers, so that each consecutive run becomes one (first, last) range."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]))
     return tuple((run[0], run[-1]) if run[1:] else run[0] for run in runs)
 
 
 class _UndoSelection(Review, frozen=True, kw_only=True):
+    """The keyword-only fields with which an `Undo` selects several entries."""
+
     entries: Entries = ()
     scene: EntryNumber | None = None
     session: EntryNumber | None = None
-    # With `session`: its nights and jumps stay.
+    # With `session`: do not undo that session's nights and jumps.
     keep_time: bool = False
 
 
 class Undo(_UndoSelection, frozen=True, tag="undo"):
-    """Takes out an `entry`, several `entries`, a `scene` or a game `session`. By default, the newest that stands."""
+    """Takes an `entry`, several `entries`, a `scene` or a game `session` out of the story.
+
+    By default it takes out the newest entry that stands. `scene` is the number of any entry in that scene.
+    """
 
     entry: EntryNumber | None = None
 
     @property
     def bare(self) -> bool:
+        """Whether no field is given, so that the ledger picks the entry."""
         return self == type(self)()
 
     def check(self) -> None:
@@ -82,7 +91,10 @@ class Overturn(Undo, frozen=True, tag="overturn"):
 
 
 class Dispute(Review, frozen=True, tag="dispute"):
-    """Flags an entry until it is upheld, overruled, undone or replaced. `by_player`: its author may not see secrets."""
+    """Flags an entry until it is upheld, overruled, undone or replaced.
+
+    `by_player` says that the dispute's author may not see secrets.
+    """
 
     entry: EntryNumber
     text: Text
@@ -107,7 +119,7 @@ class Uphold(Review, frozen=True, tag="uphold"):
 
 
 class _RequestAnswer(Review, frozen=True, kw_only=True):
-    """To one request, to several `entries`, or to `all` that wait."""
+    """A Storyteller's answer to one request, to several `entries`, or to `all` that are waiting."""
 
     entries: Entries = ()
     all: bool = False
@@ -119,7 +131,10 @@ class _RequestAnswer(Review, frozen=True, kw_only=True):
 
 
 class Approve(_RequestAnswer, frozen=True, tag="approve"):
-    """Records a request where it was asked for, or `now`. The entry holds the requested action, not this one."""
+    """Records a player's request at the place where it was made, or with `now` at the end of the story.
+
+    The new entry stores the requested action, not this one.
+    """
 
     entry: EntryNumber | None = None
     now: bool = False
@@ -140,7 +155,7 @@ class Decline(_RequestAnswer, frozen=True, tag="decline"):
 
 
 class Disclosure(Review, frozen=True):
-    """Changes who sees earlier `entries`. With `older`, all those that the first format stored."""
+    """Changes who sees earlier `entries`. With `older`, it applies to every entry from before Vitae had seats."""
 
     entries: Entries = ()
     older: bool = False

@@ -8,11 +8,14 @@ from vitae_ledger.ledger.rules.events import Hunted, Rolled
 from vitae_ledger.ledger.rules.pools import nonzero_terms, total, with_wound_penalty
 from vitae_ledger.ledger.rules.ruling import CharacterAction, Ruling
 
-ANY_ROLL = "roll"  # Its purpose in the event, which holds no typed text.
+ANY_ROLL = "roll"  # The `Rolled.purpose` of a `Roll`. The user's own text stays out of the event.
 
 
 class Roll(CharacterAction, frozen=True, tag="roll"):
-    """`pool` dice, less the wound penalty unless it is `reflexive`. `willpower` spends a point for a success."""
+    """Any roll that has no rule of its own: `pool` dice, less the wound penalty unless it is `reflexive`.
+
+    `willpower` spends a point of Willpower for one more success.
+    """
 
     pool: Pool
     difficulty: Difficulty = 6
@@ -26,6 +29,7 @@ class Roll(CharacterAction, frozen=True, tag="roll"):
         self.make(ruling)
 
     def make(self, ruling: Ruling) -> Rolled:
+        """Make the roll and return its event, for a rule that depends on the result."""
         who, roller, declared = self.who, ruling.in_play(self.who), ("pool", self.pool)
         terms = nonzero_terms(declared) if self.reflexive else with_wound_penalty(ruling.rules, roller, declared)
         pool = max(0, total(terms))
@@ -37,7 +41,7 @@ class Roll(CharacterAction, frozen=True, tag="roll"):
 
 
 class Hunt(CharacterAction, frozen=True, tag="hunt"):
-    """It is rolled as a `Roll` is. A success gains `points` of blood, or else one die's worth."""
+    """A night's hunt, rolled like a `Roll`. A success gains `points` of blood, by default the face of one die."""
 
     pool: Pool
     difficulty: Difficulty = 6

@@ -1,4 +1,4 @@
-"""What every rule is written with: the action it decides, and the ruling it builds."""
+"""The two things that every rule is written with: the `Action` that it decides, and the `Ruling` that it builds."""
 
 from collections.abc import Callable, Collection
 from typing import ClassVar, Self
@@ -15,66 +15,95 @@ from vitae_ledger.ledger.rules.events import Event, PoolTerms, Rolled
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, State
 
-# From a character's id to the name that the reader knows them by.
+# Returns the name by which the reader knows the character with this id.
 Namer = Callable[[str], str]
-# From what was typed to the id of the one character that it means.
+# Returns the id of the one character that a typed name means.
 Finder = Callable[[str], str]
 
 
 class Action(Struct, frozen=True, tag_field="command", omit_defaults=True, kw_only=True):
-    """What the table declared, and nothing that the ledger adds. The catalogue lists each kind."""
+    """What a user declared, such as a blow or a night. Each subclass is one kind of action, with its rule.
 
-    # What a correction needs to know of a rule, besides its subjects.
+    A subclass has a `tag`, which is its command's name, fields for its inputs, and a `decide` method:
+
+        class Regain(CharacterAction, frozen=True, tag="regain"):
+            points: Count
+
+            def decide(self, ruling: Ruling) -> None:
+                character = ruling.in_play(self.who)
+                missing = character.traits.willpower - character.willpower
+                ruling.emit(WillpowerRegained(self.who, min(self.points, missing)))
+
+    A new action is validated by `check`, has its names turned into ids by `bound`, and is then decided. It is stored
+    with its events, and a correction may decide it again in another state. So `decide` must use nothing but the action
+    and the ruling, and must read no character outside `reads`, unless a `reads_...` flag says so.
+
+    The fields are stored, so never rename one or change its default. List the class in catalogue/actions.py.
+    """
+
+    # What the rule depends on besides `reads`, so that a correction knows when to decide it again: the state of
+    # every character, the names of those in play, or tonight's date.
     reads_each_character: ClassVar[bool] = False
     reads_the_roster: ClassVar[bool] = False
     reads_the_date: ClassVar[bool] = False
-    # Such an entry is never undone, replaced, back-dated or decided again.
+    # An entry outside the story, such as a seat, is never undone, replaced, back-dated or decided again.
     outside_the_story: ClassVar[bool] = False
 
     @property
     def command(self) -> str:
+        """The name of the action's command, which is also its stored tag."""
         return str(self.__struct_config__.tag)
 
     @property
     def subjects(self) -> tuple[str, ...]:
-        """The characters that it names, the one who acts first. An attacker is not among them."""
+        """The characters whom the action is about, the main one first. An attacker is not a subject."""
         return ()
 
     @property
     def reads(self) -> tuple[str, ...]:
-        """Its subjects, and then any other whom it names and whose state it depends on."""
+        """The subjects, and then any other named character whose state the rule depends on, such as an attacker."""
         return self.subjects
 
     def notices(self, was: Character | None, now: Character | None, rules: Rules) -> bool:
-        """For one that reads each character: whether this difference in one of them could change its events."""
+        """Whether a correction that turns one character from `was` into `now` could change this action's events.
+
+        It is asked only of an action with `reads_each_character`, to skip needless hearings. None is a character who is
+        not in play.
+        """
         return True
 
     @property
     def shown_by_character(self) -> bool:
-        """Whether a player is shown it character by character, and not whole or not at all."""
+        """Whether the entry is redacted character by character, rather than shown or hidden as a whole."""
         return self.reads_each_character
 
     def limited_to(self, ids: Collection[str]) -> Self:
-        """The action with only these among those that it lists, for the headline of one who sees no others."""
+        """Return the action listing only the characters in `ids`, for a viewer who may not see the others."""
         return self
 
     def check(self) -> None:
-        """Raises if its values make no sense together. Only an action that is newly entered is checked."""
+        """Raise `BadInput` if the fields contradict each other. It is called only for a newly entered action."""
 
     def bound(self, find: Finder) -> Self:
-        """The action as it is stored, with ids for names."""
+        """Return the action as it is stored, with each typed name resolved to a character's id."""
         return self
 
     def with_rolls_of(self, former: "Action") -> Self:
-        """Where it says nothing of a roll: asking for it as `former` did, or with the successes that that gave."""
+        """Return the action with any roll that it leaves unstated taken from `former`, the action that it replaces.
+
+        This copies stated successes, and in subclasses how a roll was asked for. `ReusedDice` carries over the faces.
+        """
         given = getattr(former, "roll", None) if type(former) is type(self) else None
         return replace(self, roll=given) if isinstance(given, int) and getattr(self, "roll", 0) is None else self
 
     def decide(self, ruling: "Ruling") -> None:
+        """Apply the rule: emit the action's events to `ruling`, or raise `Refusal`."""
         raise NotImplementedError
 
 
 class CharacterAction(Action, frozen=True):
+    """An action about one character. `who` is a name as typed, and an id once the action is bound."""
+
     who: Key
 
     @property
@@ -86,6 +115,8 @@ class CharacterAction(Action, frozen=True):
 
 
 class TwoCharacterAction(CharacterAction, frozen=True):
+    """An action by the character `who` that has a second character as a subject, such as a victim."""
+
     # The name of the subclass's field that holds the second character.
     second_character: ClassVar[str]
 
@@ -99,14 +130,22 @@ class TwoCharacterAction(CharacterAction, frozen=True):
 
 
 def check_roll_excludes(roll: GivenRoll, other: str, given: object) -> None:
-    """A roll that the table gives excludes the field `other`, which has the ledger settle it."""
+    """Raise `BadInput` if the user gave both a `roll` and the field named `other`, whose value is `given`."""
     if roll is not None and given:
         field = "successes" if isinstance(roll, int) else "dice"
         raise BadInput("", "conflicting_fields", f"Give only one of {{{other}}} and {{{field}}}.")
 
 
 class Ruling:
-    """The events of one action so far, and the state that they lead to."""
+    """One action being decided: its events so far, and the state that they lead to.
+
+    A rule reads characters with `ruling[who]`, or with `in_play`, `able` or `vampire`, which refuse a character who
+    does not qualify. It rolls dice with `roll`, and changes the state only with `emit`. A `Character` is immutable, so
+    read it again after an event. `rules` and `tonight` are as they were before the action.
+
+    Anything that must not differ at a later hearing is stored with `remember`, and read back from `added`. A check that
+    should not void an entry during a correction is made only if `first_hearing`.
+    """
 
     def __init__(
         self,
@@ -116,7 +155,11 @@ class Ruling:
         thrower: Thrower | None = None,
         kept: ReusedDice | None = None,
     ) -> None:
-        """The last three come only at the first hearing. The id is for whatever the action brings in."""
+        """Start from a copy of `state`.
+
+        `new_id`, `thrower` and `kept` are given only at the first hearing. `new_id` is the id for whatever the action
+        creates, such as a character or a scene.
+        """
         self.state = state.copy()
         self.rules = state.rules
         self.tonight = state.clock.date
@@ -128,24 +171,27 @@ class Ruling:
 
     @property
     def first_hearing(self) -> bool:
-        """True as the action is first entered, and False when a correction decides it again."""
+        """True when the action is first entered, and False when it is decided again, as in a correction."""
         return self._thrower is not None
 
     def remember(self, **values: object) -> None:
-        """Store these with the entry. Call it at the first hearing."""
+        """Set fields of `added`, which is stored with the entry. Call this only at the first hearing."""
         self.added = replace(self.added, **values)
 
     def emit(self, event: Event) -> None:
+        """Add an event to the ruling, and apply it to `state` at once."""
         self.events.append(event)
         event.apply(self.state)
 
     def __getitem__(self, who: str) -> Character:
+        """Return the character with this id, alive or dead. Refuses one who has not been added, or has retired."""
         character = self.state.characters.get(who)
         if character is None:
             raise Refusal("The character had not joined the chronicle by then, or had retired.", "not_in_play")
         return character
 
     def in_play(self, who: str) -> Character:
+        """Return the character with this id, and refuse one who is dead."""
         character = self[who]
         if character.dead:
             raise Refusal(
@@ -157,14 +203,17 @@ class Ruling:
         return character
 
     def able(self, who: str, to: str) -> Character:
-        """A character who can act. `to` is what they mean to do, like "attack"."""
+        """Return the character, and refuse one who cannot act. `to` is a verb for the message, like "attack"."""
         character = self.in_play(who)
         if not character.can_act:
             raise Refusal(f"{character.name} can take no action, so cannot {to}.", "helpless", name=character.name)
         return character
 
     def vampire(self, who: str, only_vampires: str, remedy: str = "") -> Character:
-        """`only_vampires` is what the living cannot do, like "enter torpor"."""
+        """Return the character, and refuse one who is dead or no vampire.
+
+        `only_vampires` completes the message "Only vampires ...", like "enter torpor".
+        """
         character = self.in_play(who)
         if not character.vampire:
             cause = f"Only vampires {only_vampires}, and {character.name} is a {character.traits.kind}."
@@ -175,12 +224,14 @@ class Ruling:
         return bool(self.state.clock.turn_in(self[who].scene))
 
     def cannot_be_missed(self, who: str) -> bool:
+        """Whether the character is helpless, so that any attack hits. Under `older_rules` an attack can miss them."""
         return not (self[who].can_act or self.added.older_rules)
 
     def throw(self, who: str, label: str, given: GivenRoll, pool: int | None, key: str = "") -> int | tuple[int, ...]:
-        """The faces or successes of a roll. Dice are thrown, and counted, at the first hearing only.
+        """Return a roll's unscored result: the successes or faces that the user has `given`, or the ledger's faces.
 
-        The ledger's own dice are stored under `key`, which an action needs if it makes the same roll twice.
+        Only the first hearing throws dice, and checks that given faces fit the `pool`, which is None if unknown. The
+        ledger's faces are stored under `key`, or else `label`, so an action that makes one roll twice needs keys.
         """
         key = key or label
         if self._thrower is not None and pool is not None:
@@ -203,6 +254,7 @@ class Ruling:
         return self.added.thrown.get(key, ()) if given is None else given
 
     def throw_a_die(self, who: str, label: str, key: str = "") -> int:
+        """Return the face of a single die, thrown and stored as by `throw`."""
         faces = self.throw(who, label, None, 1, key)
         assert isinstance(faces, tuple)
         return faces[0]
@@ -222,9 +274,10 @@ class Ruling:
         sure: bool = False,
         terms: PoolTerms = (),
     ) -> Rolled:
-        """Score a throw under the rules in force, and put it on the record.
+        """Score a `result` of `throw`, and return the `Rolled` event. It is emitted unless there was nothing to roll.
 
-        No 1 cancels an `automatic` success, or one from `potence`. A roll that is `sure` has at least one success.
+        `automatic` and `potence` are extra successes that no 1 cancels. A `sure` roll has at least one success. `terms`
+        is the pool's breakdown, for display.
         """
         faces = () if isinstance(result, int) else result
         ones_cancel = purpose not in ("soak", "damage") or self.rules.soak_ones == "cancel"
@@ -247,5 +300,6 @@ class Ruling:
     def roll(
         self, who: str, purpose: str, given: GivenRoll, pool: int | None, difficulty: int, *, sure: bool = False
     ) -> Rolled:
+        """Throw and score a roll in one step. `given` is what the user rolled, or None for the ledger to roll."""
         result = self.throw(who, purpose, given, pool)
         return self.tally(who, purpose, result, pool, difficulty, can_botch=purpose != "damage", sure=sure)

@@ -28,12 +28,16 @@ from vitae_ledger.ledger.rules.wounds.living import regenerate, regeneration
 
 
 def find_title(typed: str, titles: Mapping[str, str]) -> str:
-    """The id, as for a name. A title that several scenes share means the last, and an id reaches any of them."""
+    """Return the id of the scene that `typed` means among `titles` (id to title), matched as a name is.
+
+    A title that several scenes share means the last of them. A `by_id` reference can reach any.
+    """
     last = {names.fold(titles[scene]): scene for scene in names.matches(typed, titles) or titles}
     return names.find(typed, {scene: titles[scene] for scene in last.values()}, "side scene")
 
 
 def find_scene(clock: Clock, typed: str) -> SideScene:
+    """Return the open side scene that `typed` means, or refuse it."""
     sides = {side.id: side for side in clock.scenes}
     try:
         return sides[find_title(typed, {side.id: side.title for side in clock.scenes})]
@@ -43,13 +47,14 @@ def find_scene(clock: Clock, typed: str) -> SideScene:
 
 
 def named_scene(ruling: Ruling, typed: str) -> str:
-    """The id of the scene that an action names. It is found once, and stored."""
+    """Return the id of the scene that an action names. The title is resolved at the first hearing, and stored."""
     if ruling.first_hearing and typed:
         ruling.remember(scene=find_scene(ruling.state.clock, typed).id)
     return ruling.added.scene
 
 
 def require_open_scene(ruling: Ruling, typed: str) -> str:
+    """Return the id of the scene that an action names, and refuse a side scene that is not open."""
     scene = named_scene(ruling, typed)
     if scene != MAIN_SCENE and not ruling.state.clock.side_scene(scene):
         raise Refusal("That side scene was not open by then.", "unknown_scene")
@@ -57,7 +62,10 @@ def require_open_scene(ruling: Ruling, typed: str) -> str:
 
 
 def end_scenes(ruling: Ruling, scenes: Iterable[str], *then: Event) -> None:
-    """`then` are the entry's other events for the table, which always come before those for characters."""
+    """End `scenes`, and emit what that does to their casts: conditions end, owed rolls lapse and extras retire.
+
+    `then` are the entry's other events for the whole table, which must come before any event for a character.
+    """
     scenes = list(scenes)
     cast = [character for character in ruling.state.characters.values() if character.scene in scenes]
     for scene in scenes:
@@ -77,7 +85,7 @@ def end_scenes(ruling: Ruling, scenes: Iterable[str], *then: Event) -> None:
 
 
 def _move(ruling: Ruling, character: Character, scene: str) -> None:
-    """What was spent in a fight still counts in any fight that they join before its turn is over."""
+    """Move a character to `scene`. Blood spent in the current turn of a fight still counts in any fight they join."""
     clock, elsewhere = ruling.state.clock, character.spent_elsewhere
     if clock.turn_in(character.scene) and character.spent_this_turn:
         elsewhere = SpentBlood(character.scene, character.spent_this_turn)
@@ -89,7 +97,7 @@ def _move(ruling: Ruling, character: Character, scene: str) -> None:
 
 
 class FightAction(Action, frozen=True):
-    """It is about a whole fight: that of the main scene, or of the side `scene` of that title."""
+    """An action on a whole fight: the main scene's, or that of the side scene titled by the subclass's `scene`."""
 
     reads_each_character = True
 
@@ -102,7 +110,7 @@ class Scene(Action, frozen=True, tag="scene"):
     end: Label = ""
     # With `end`, for a scene in the past: nothing of it is brought into the story.
     discard: bool = False
-    # Likewise: whoever it leaves in torpor is roused when they may rise. Each rousing is an entry of its own.
+    # With `end`, for a scene in the past: rouse its sleepers when they may rise, each in a separate entry.
     wake: bool = False
 
     reads_each_character = True
@@ -158,7 +166,7 @@ class Scene(Action, frozen=True, tag="scene"):
 
 
 class Join(CharacterAction, frozen=True, tag="join"):
-    """Moves a character to the side `scene` of that title, or else to the main one."""
+    """Moves a character to the side scene with the title `scene`, or by default to the main scene."""
 
     scene: Label = ""
 
@@ -171,7 +179,10 @@ class Join(CharacterAction, frozen=True, tag="join"):
 
 
 class SceneBreak(Action, frozen=True, kw_only=True):
-    """A new game session, or time passing. With `keep_scenes`, the side scenes also stay open on their own night."""
+    """An action that ends every scene: a new game session, or time passing.
+
+    With `keep_scenes`, the side scenes also stay open on their own night, as scenes in the past.
+    """
 
     keep_scenes: bool = False
 
@@ -191,27 +202,31 @@ class Session(SceneBreak, frozen=True, tag="session"):
 
 
 def with_scene_title(action: Action, title: str) -> Action:
-    """An action that names an open side scene, with that scene's title in place of what was typed."""
+    """Return the action with a side scene's full `title` in place of what the user typed to name that scene."""
     field = "end" if isinstance(action, Scene) else "scene"
     typed = getattr(action, field, "")
     return replace(action, **{field: title}) if title and typed and isinstance(typed, str) else action
 
 
 def opens(action: Action, added: Added) -> str | None:
-    """The id of the scene that an entry opens, if any. Whatever ends the main scene opens the next."""
+    """Return the id of the scene that an entry opens, or None.
+
+    Whatever ends the main scene opens the next main scene.
+    """
     if isinstance(action, Scene) and action.cast:
         return added.scene
     return MAIN_SCENE if ends(action, added, MAIN_SCENE) else None
 
 
 def ends(action: Action, added: Added, scene: str) -> bool:
+    """Whether an entry ends the scene with the id `scene`."""
     return isinstance(action, SceneBreak) or (isinstance(action, Scene) and not action.cast and added.scene == scene)
 
 
 def scene_of(action: Action, added: Added, before: State) -> str | None:
-    """The id of the scene that an entry belongs to: the one that it names, or else that of whoever acts.
+    """Return the id of the scene that an entry belongs to: the scene that it names, or else its actor's.
 
-    None for an entry that is the whole table's: time, a game session, a change of rules or a seat.
+    Returns None for an entry that concerns the whole table: time, a game session, a change of rules or a seat.
     """
     if isinstance(action, Scene | Join | FightAction) or added.scene:
         return added.scene

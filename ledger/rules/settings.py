@@ -1,4 +1,4 @@
-"""The shape of a set of rules. The values are data: see presets/."""
+"""The schema of a set of rules. The values are in presets/, and each key is explained on its field in `Rules`."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -38,6 +38,8 @@ class _Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class HealthLevel(_Section, frozen=True):
+    """A row of `Rules.levels`: the effects of a health level, and how long its box takes to heal."""
+
     penalty: Annotated[int, Meta(ge=-10, le=0)] | Literal["none"]
     movement: Key
     bashing: Key
@@ -47,6 +49,8 @@ class HealthLevel(_Section, frozen=True):
 
 
 class Weapon(_Section, frozen=True):
+    """A row of `Rules.weapons`: the severity dealt to a `vampire` and to the `living`, and how the weapon is rolled."""
+
     vampire: Severity
     living: Severity
     ability: Ability | Literal["none"] = "none"
@@ -60,10 +64,13 @@ class Weapon(_Section, frozen=True):
 
     @property
     def has_dice(self) -> bool:
+        """Whether `attack` can roll this weapon. A weapon without dice can only be recorded with `damage`."""
         return self.ability != "none" and (self.strength or self.dice > 0)
 
 
 class Maneuver(_Section, frozen=True):
+    """A row of `Rules.maneuvers`: how a maneuver changes an attack."""
+
     fits: Annotated[tuple[Key, ...], Meta(max_length=MAX_AMOUNT)] = ()
     accuracy: MoreDice = 0
     difficulty: Difficulty | Literal["weapon", "stake"] = "weapon"
@@ -73,6 +80,7 @@ class Maneuver(_Section, frozen=True):
     stakes: bool = False
 
     def suits(self, name: str, weapon: Weapon) -> bool:
+        """Whether the maneuver can be used with `weapon`, whose row is called `name`."""
         return not self.fits or name in self.fits or weapon.ability in self.fits
 
 
@@ -80,11 +88,15 @@ OTHER_WEAPON_NAMES = {"bite": "fangs", "punch": "fist"}
 
 
 class Regeneration(_Section, frozen=True):
+    """The bashing or lethal levels that heal by themselves each `turn`, and the aggravated ones each `dusk`."""
+
     turn: Amount = 0
     dusk: Amount = 0
 
 
 class Kind(_Section, frozen=True):
+    """A row of `Rules.kinds`: a kind of character, such as mortal or werewolf."""
+
     soak: Soak | UsualKind = "mortal"
     blood: Count | Literal["boxes"] = 10
     vitae: bool = False
@@ -94,12 +106,16 @@ class Kind(_Section, frozen=True):
 
 
 class BloodPool(_Section, frozen=True, omit_defaults=True):
+    """A blood pool's size, its limit for a turn, and the `reserve` that pays only for the night and Awakening."""
+
     pool: Amount
     per_turn: Amount
     reserve: Amount = 0
 
 
 class Light(_Section, frozen=True):
+    """A row of `Rules.sunlight`: the difficulties of the soak and Courage rolls."""
+
     soak: Difficulty
     courage: Difficulty
 
@@ -132,11 +148,13 @@ class Difficulties(_Section, frozen=True):
 
 
 def _setting(text: str, *, open_table: bool = False) -> Meta:
-    """`text` is the key's comment in a rules file. An open table takes rows that no preset has."""
+    """Annotate a key of `Rules` with `text`, its comment in a rules file. Users can add rows to an `open_table`."""
     return Meta(description=f"{text} You can add rows." if open_table else text, extra={"open_table": open_table})
 
 
 class Rules(_Section, frozen=True, kw_only=True):
+    """A complete set of rules: the settings, and then the tables."""
+
     # A default is the value for a chronicle whose stored rules lack the key, so it never changes.
     extends: Annotated[
         Key,
@@ -277,7 +295,7 @@ class Rules(_Section, frozen=True, kw_only=True):
     difficulty: Annotated[Difficulties, _setting("The difficulty of each roll.")]
 
     def weapon_name(self, typed: str) -> str:
-        """The name of the row that is meant. A row of the table's own wins over another name for a preset's."""
+        """Return the weapon's row name for `typed`, resolving an alias like "bite" unless a row has that name."""
         name = fold(typed)
         return name if name in self.weapons else OTHER_WEAPON_NAMES.get(name, name)
 
@@ -289,10 +307,12 @@ def _setting_meta(key: str) -> Meta:
 
 
 def meaning(key: str) -> str:
+    """Return the explanation of a key of `Rules`, as a rules file prints it."""
     return str(_setting_meta(key).description)
 
 
 def is_open_table(key: str) -> bool:
+    """Whether this key of `Rules` is a table to which users can add rows."""
     return _setting_meta(key).extra == {"open_table": True}
 
 
@@ -300,7 +320,7 @@ Row = TypeVar("Row")
 
 
 def row(table: Mapping[str, Row], key: str, what: str) -> Row:
-    """The row of a rules table that the user named."""
+    """Return the row that the user named in a table of the rules, or raise `BadInput`. `what` is the message's noun."""
     if fold(key) not in table:
         raise BadInput(f"'{key}' is no {what} in these rules.{suggestion(key, table)}", "unknown_row", typed=key)
     return table[fold(key)]

@@ -12,6 +12,7 @@ HOURS_IN: dict[str, int] = {"hours": 1, "days": 24, "weeks": 7 * 24, "months": 3
 
 
 def parse(span: str) -> tuple[int, str]:
+    """Parse a length of time, like "1 week", into an amount and a plural unit."""
     found = re.fullmatch(r"([1-9][0-9,]{0,8}) *(hour|day|week|month|year)s?", span.strip().lower())
     if found is None:
         raise BadInput(
@@ -21,14 +22,14 @@ def parse(span: str) -> tuple[int, str]:
 
 
 def in_hours(span: str) -> int:
-    """Off the calendar, where a month is 30 days."""
+    """Return a length of time in hours, taking a month as 30 days and a year as 365."""
     amount, unit = parse(span)
     return amount * HOURS_IN[unit]
 
 
 @lru_cache(maxsize=4096)
 def later(start: datetime.date, amount: int, unit: str) -> datetime.date:
-    """On the calendar, where 31 January plus a month is the last of February."""
+    """Return the date that is `amount` of `unit` after `start`. 31 January plus a month is the last of February."""
     if unit not in ("months", "years"):
         return start + datetime.timedelta(days=amount * HOURS_IN[unit] // 24)
     from dateutil.relativedelta import relativedelta

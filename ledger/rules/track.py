@@ -1,4 +1,4 @@
-"""The health track, and how one level is marked on it."""
+"""The health track, and the ways in which damage is marked on it."""
 
 from typing import Literal, get_args
 
@@ -17,7 +17,10 @@ SHORT_SEVERITIES = {"b": "bashing", "l": "lethal", "a": "aggravated", "agg": "ag
 
 
 class Track(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Marks are always kept worst first, so three counts are the whole track. Also a change to one."""
+    """The marks on a health track, or the difference between two tracks.
+
+    Marks are always sorted worst first, so three counts describe them. The number of boxes is the character's.
+    """
 
     aggravated: int = 0
     lethal: int = 0
@@ -25,6 +28,7 @@ class Track(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @classmethod
     def parse(cls, marks: str) -> "Track":
+        """Parse a drawn track, like "*XX/..."."""
         if set(marks) - set("*Xx/."):
             raise BadInput(
                 f"'{marks[:60]}' is no health track.",
@@ -56,29 +60,33 @@ class Track(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.aggravated + self.lethal + self.bashing
 
     def drawn(self, boxes: int) -> str:
+        """Return the track as text, like "*XX/...", with a dot for each empty box."""
         return ("*" * self.aggravated + "X" * self.lethal + "/" * self.bashing).ljust(boxes, ".")
 
     def fitted(self, boxes: int) -> "Track":
-        """Without the marks that do not fit, lightest first."""
+        """Return the track cut down to at most `boxes` marks, dropping the lightest first."""
         aggravated = min(self.aggravated, boxes)
         lethal = min(self.lethal, boxes - aggravated)
         return Track(aggravated, lethal, min(self.bashing, boxes - aggravated - lethal))
 
     def lightest(self, levels: int) -> "Track":
-        """Up to so many of its bashing marks, and then of its lethal ones."""
+        """Return up to `levels` of the marks in the order that they heal: bashing, then lethal. Never aggravated."""
         bashing = min(levels, self.bashing)
         return Track(0, min(levels - bashing, self.lethal), bashing)
 
     def pushed_down(self, severity: Severity, boxes: int, levels: int = 1) -> "Track":
+        """Return the track with new marks added, which push the lightest ones off the end if it overflows."""
         return (self + Track.of(severity, levels)).fitted(boxes)
 
     def overwritten(self, severity: Severity, boxes: int) -> "Track":
+        """Return the track with one new mark in place of the worst lighter one, or added if none is lighter."""
         for lighter in WORST_FIRST[WORST_FIRST.index(severity) + 1 :]:
             if self[lighter]:
                 return self.upgraded(lighter, severity)
         return self.pushed_down(severity, boxes)
 
     def upgraded(self, old: Severity, new: Severity) -> "Track":
+        """Return the track with one `old` mark turned into a `new` one."""
         return self - Track.of(old) + Track.of(new)
 
 

@@ -1,1 +1,1 @@
-"""Spending blood, drinking it, running out, and the bonds that it makes."""
+"""The rules of blood: spending it, drinking it, collapsing without it, and blood bonds."""

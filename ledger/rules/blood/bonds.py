@@ -1,4 +1,4 @@
-"""The blood bonds that follow from drinks, deaths and the Storyteller's word."""
+"""Computing blood bonds from the story's drinks, deaths and stated bonds. Bonds are not part of the state."""
 
 import datetime
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vitae_ledger.ledger.rules.spans import later
 
-# Where in the story something happened. Only its order matters here.
+# An entry's place in the story. Only its sort order matters here.
 Place = tuple[int, ...]
 FULL_BOND = 3
 # A step lasts this many months, less the thrall's Willpower.
@@ -16,20 +16,25 @@ _MONTHS = 12
 
 
 class Drink(NamedTuple):
+    """One drink of a vampire's blood: the `thrall` drank from the `regnant`."""
+
     thrall: str
     regnant: str
     entry: int
     place: Place
     date: datetime.date
-    willpower: int  # The thrall's rating then.
+    willpower: int  # The thrall's rating at the time.
     by_a_ghoul: bool = False
-    # The nights for which a ghoul's vitae keeps its bond from fading. None while that may be for ever.
+    # The nights for which a ghoul's vitae keeps the bond from fading. None if that may be for ever.
     kept_for: int | None = 0
-    # For a bond that the Storyteller states, which counts as the drink that reached this step.
+    # For a bond that the Storyteller states: its step. The statement counts as a drink that reached that step.
     stated: int | None = None
 
     def fades_on(self, steps: int) -> datetime.date | None:
-        """When so many steps have gone. Each is counted from the start, so that a short month costs no days."""
+        """Return the night by which the bond has lost `steps` steps, or None if it is not fading.
+
+        Each step is counted from the start, so that a short month costs no days.
+        """
         if self.kept_for is None:
             return None
         start = self.date + datetime.timedelta(self.kept_for)
@@ -37,6 +42,8 @@ class Drink(NamedTuple):
 
 
 class Death(NamedTuple):
+    """A character's death, which ends every bond that has them as its regnant."""
+
     who: str
     entry: int
     place: Place
@@ -46,11 +53,11 @@ class BloodBond(NamedTuple):
     thrall: str
     regnant: str
     step: int
-    fades_on: datetime.date | None  # The night on which the next step goes.
+    fades_on: datetime.date | None  # The night on which the bond next loses a step.
 
 
 class _BondAtLastDrink(NamedTuple):
-    """A bond as its last drink left it."""
+    """A bond's step just after its latest drink, from which its step on any later night follows."""
 
     step: int
     drink: Drink
@@ -63,25 +70,26 @@ class _BondAtLastDrink(NamedTuple):
         return 0
 
     def on(self, night: datetime.date) -> BloodBond | None:
+        """Return the bond as it stands on `night`, or None if it has faded away."""
         drink, step = self.drink, self.step_on(night)
         return BloodBond(drink.thrall, drink.regnant, step, drink.fades_on(self.step - step + 1)) if step else None
 
 
 def bonds_of(drinks: Iterable[Drink], deaths: Iterable[Death], tonight: datetime.date) -> list[BloodBond]:
-    """The bonds that hold tonight. One that a death has ended stays ended, though the regnant be brought back."""
+    """Return the bonds that hold tonight. A bond that a death ended stays ended, even if the regnant is revived."""
     kept, _ = _replay_bonds(drinks, deaths)
     return [bond for regnants in kept.values() for one in regnants.values() if (bond := one.on(tonight))]
 
 
 def steps_reached(drinks: Iterable[Drink], deaths: Iterable[Death]) -> dict[int, int]:
-    """By the entry of each drink that deepened a bond: the step that it took the bond to."""
+    """Return the step that each drink took its bond to, by entry number, for the drinks that deepened a bond."""
     return _replay_bonds(drinks, deaths)[1]
 
 
 def _replay_bonds(
     drinks: Iterable[Drink], deaths: Iterable[Death]
 ) -> tuple[dict[str, dict[str, _BondAtLastDrink]], dict[int, int]]:
-    """The bonds as their last drinks left them, by thrall and regnant, and the steps that were reached on the way."""
+    """Replay drinks and deaths in story order. Return the bonds by thrall and regnant, and the `steps_reached`."""
     kept: dict[str, dict[str, _BondAtLastDrink]] = defaultdict(dict)
     reached: dict[int, int] = {}
     story: list[Drink | Death] = [*drinks, *deaths]
@@ -96,7 +104,11 @@ def _replay_bonds(
 
 
 def _apply_drink(drink: Drink, regnants: dict[str, _BondAtLastDrink]) -> int:
-    """Add a drink to one thrall's bonds. Returns the step that it deepens its bond to, or else 0."""
+    """Update one thrall's bonds, `regnants`, with a drink. Return the new step if it deepens a bond, or else 0.
+
+    A second drink on one night deepens nothing, nor does a drink while the thrall is fully bound to another. Reaching a
+    full bond breaks all the others.
+    """
     former = regnants.pop(drink.regnant, None)
     held = former.step_on(drink.date) if former else 0
     if drink.stated is not None:

@@ -1,4 +1,4 @@
-"""Falling into torpor, rising from it, and dying: what other rules lead to."""
+"""Falling into torpor, rising from it, and dying: the consequences that many other rules share."""
 
 import datetime
 
@@ -21,6 +21,10 @@ from vitae_ledger.ledger.rules.track import Track
 
 
 def torpor_of(rules: Rules, length: str, cause: TorporCause, since: datetime.date) -> Torpor:
+    """Return a torpor that begins on `since`, with the night that it may end.
+
+    A voluntary one lasts half its `length`.
+    """
     if cause == "hunger" and rules.hunger_torpor == "until-fed":
         return Torpor(cause, since, length, None)
     days = (spans.later(since, *spans.parse(length)) - since).days
@@ -30,7 +34,7 @@ def torpor_of(rules: Rules, length: str, cause: TorporCause, since: datetime.dat
 
 
 def new_torpor(ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None) -> Torpor:
-    """As long as their Humanity or Path makes it. It starts tonight, by default."""
+    """Return a torpor of the length for the character's Humanity or Path. It starts tonight, by default."""
     length = ruling.rules.torpor[str(ruling[who].traits.humanity)]
     return torpor_of(ruling.rules, length, cause, since or ruling.tonight)
 
@@ -42,7 +46,7 @@ def fall_into_torpor(
 
 
 def collapse_if_spent(ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None) -> None:
-    """A vampire who is Incapacitated with an empty pool falls into torpor."""
+    """Put the character into torpor if they are an Incapacitated vampire with no blood, and the rules say so."""
     character = ruling[who]
     spent = character.blood == 0 and character.vampire and character.incapacitated
     if spent and ruling.rules.empty_pool_torpor and not character.torpor and not character.dead:
@@ -50,12 +54,13 @@ def collapse_if_spent(ruling: Ruling, who: str, cause: TorporCause, since: datet
 
 
 def fill_with_lethal(ruling: Ruling, who: str, boxes: int) -> None:
-    """Torpor's own wounds, which mark the empty ones among the first `boxes` boxes."""
+    """Mark lethal damage in the empty boxes among the character's first `boxes`, as torpor's own wounds."""
     if (empty := boxes - ruling[who].track.marked) > 0:
         ruling.emit(DamageTaken(who, "lethal", empty, empty, Track(lethal=empty), source="torpor"))
 
 
 def rise(ruling: Ruling, who: str) -> None:
+    """End the character's torpor. The Incapacitated heal one level, and the rules may leave the others Crippled."""
     sleeper = ruling[who]
     ruling.emit(TorporEnded(who))
     if sleeper.incapacitated:
@@ -65,6 +70,7 @@ def rise(ruling: Ruling, who: str) -> None:
 
 
 def die(ruling: Ruling, who: str, on: datetime.date | None = None) -> None:
+    """Kill the character: Final Death for a vampire, and for the living a death `on` a date, by default tonight."""
     victim = ruling[who]
     if not victim.vampire:
         ruling.emit(Died(who, on or ruling.tonight))

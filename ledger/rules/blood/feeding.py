@@ -24,7 +24,7 @@ from vitae_ledger.ledger.rules.state import Character
 
 
 class Feed(CharacterAction, frozen=True, tag="feed"):
-    """Up to `points` of blood, offstage or from a `donor` in the chronicle."""
+    """Drinks up to `points` of blood, as far as the pool has room: offstage, or from a `donor` in the chronicle."""
 
     points: Count
     donor: Key | None = None
@@ -66,7 +66,7 @@ class Feed(CharacterAction, frozen=True, tag="feed"):
 
 
 class Drain(TwoCharacterAction, frozen=True, tag="drain"):
-    """A vampire's drink that goes on past a full pool. Without `points`, all that the `victim` has."""
+    """A vampire drinks from a `victim`, even past a full pool. By default they take all of the victim's blood."""
 
     victim: Key
     points: Count | None = None
@@ -89,7 +89,7 @@ def _room_in_pool(ruling: Ruling, drinker: Character) -> int:
 
 
 def body_blood(rules: Rules, vessel: Character) -> int:
-    """What a living body holds, besides any vitae."""
+    """Return the blood points in a living character's body, not counting vitae in their pool. A vampire has none."""
     if vessel.vampire:
         return 0
     kind, track = vessel.kind(rules), vessel.track
@@ -100,6 +100,7 @@ def body_blood(rules: Rules, vessel: Character) -> int:
 
 
 def _can_be_bitten(rules: Rules, drinker: Character, donor: Character) -> bool:
+    """Whether the drinker can take blood from the donor's body, and not only from their pool."""
     return not donor.has_a_pool(rules) or (drinker.vampire and not donor.vampire)
 
 
@@ -112,7 +113,10 @@ def _require_donor(ruling: Ruling, drinker: Character, donor: str) -> Character:
 
 
 def _capped_drink(ruling: Ruling, drinker: Character, donor: Character, points: int) -> int:
-    """So that undoing a hunt does not make the next drink deadly."""
+    """Return `points`, capped at what a living donor holds and at what was taken at the first hearing.
+
+    Without the second cap, undoing a hunt could make the next drink deadly.
+    """
     if _can_be_bitten(ruling.rules, drinker, donor):
         points = min(points, donor.blood + body_blood(ruling.rules, donor))
     if ruling.first_hearing:
@@ -121,6 +125,7 @@ def _capped_drink(ruling: Ruling, drinker: Character, donor: Character, points: 
 
 
 def _drink(ruling: Ruling, drinker: Character, donor: Character, points: int) -> None:
+    """Move `points` of blood to the drinker: from the donor's pool first, and then from their body."""
     vitae = min(points, donor.blood)
     if points > vitae and not _can_be_bitten(ruling.rules, drinker, donor):
         raise Refusal(
@@ -141,8 +146,10 @@ def _drink(ruling: Ruling, drinker: Character, donor: Character, points: int) ->
 
 
 def _swallow(ruling: Ruling, drinker: Character, points: int) -> None:
+    """Add `points` to the drinker's pool, wasting any excess, and end a torpor that lasts until they are fed."""
     kept = min(points, _room_in_pool(ruling, drinker))
     ruling.emit(BloodGained(drinker.id, kept, points - kept))
+    # Under the older rules, nothing says how many turns a drink takes.
     if points and ruling.in_a_fight(drinker.id) and not ruling.added.older_rules:
         rate = ruling.rules.drink_per_turn
         ruling.emit(NothingHappened(drinker.id, f"drinks for {count(ceil(points / rate), 'turn')}, at {rate} a turn"))
@@ -151,11 +158,13 @@ def _swallow(ruling: Ruling, drinker: Character, points: int) -> None:
 
 
 def _renew_vitae(ruling: Ruling, drinker: Character) -> None:
+    """Restart a ghoul's count of nights without vitae."""
     if drinker.unfed_nights:
         ruling.emit(VitaeAged(drinker.id, 0))
 
 
 def _bite(ruling: Ruling, vessel: Character, points: int) -> None:
+    """Take `points` from a living body as lethal damage, which kills if the track overflows or no blood is left."""
     marks = vessel.track.pushed_down("lethal", vessel.boxes, points) - vessel.track
     ruling.emit(DamageTaken(vessel.id, "lethal", points, points, marks, source="bite"))
     if vessel.track.marked + points > vessel.boxes or points >= body_blood(ruling.rules, vessel):

@@ -25,6 +25,7 @@ _MAX_DOTS = 10
 
 
 def require_blood_pool(ruling: Ruling, who: str) -> Character:
+    """Return the character, and refuse one who is dead or has no blood pool."""
     character = ruling.in_play(who)
     if not character.has_a_pool(ruling.rules):
         raise Refusal(
@@ -37,14 +38,14 @@ def require_blood_pool(ruling: Ruling, who: str) -> Character:
 
 
 def left_this_turn(state: State, character: Character) -> int | None:
-    """How much more blood the limit lets them spend. None outside a fight."""
+    """Return how much more blood the turn's limit lets the character spend, or None outside a fight."""
     if not state.clock.turn_in(character.scene):
         return None
     return max(0, character.blood_pool(state.rules).per_turn - character.spent_this_turn)
 
 
 def spendable(state: State, character: Character) -> int:
-    """As much blood as both the pool and the turn allow."""
+    """Return the most blood that the character can spend now, given both their pool and the turn's limit."""
     usable = max(0, character.blood - character.blood_pool(state.rules).reserve)
     left = left_this_turn(state, character)
     return usable if left is None else min(usable, left)
@@ -59,6 +60,11 @@ def pay_blood(
     up_to_available: bool = False,
     beyond_the_limit: bool = False,
 ) -> None:
+    """Spend `points` of the character's blood, or refuse with the reason that they cannot.
+
+    `up_to_available` spends as much of `points` as the pool has, whatever the turn's limit. `beyond_the_limit` makes
+    the payment exempt from that limit.
+    """
     payer = require_blood_pool(ruling, who)
     name = payer.name
     if payer.staked:
@@ -98,6 +104,7 @@ def pay_blood(
 
 
 def pay_willpower(ruling: Ruling, who: str, points: int) -> None:
+    """Spend `points` of the character's Willpower, or refuse with the reason that they cannot."""
     payer = ruling.in_play(who)
     if payer.torpor:
         raise Refusal(
@@ -120,24 +127,29 @@ def pay_willpower(ruling: Ruling, who: str, points: int) -> None:
 
 
 def buy_a_success(ruling: Ruling, who: str) -> int:
-    """Spend a point of Willpower on a roll. Returns the successes that it adds."""
+    """Spend a point of Willpower on a roll, at most once in a turn of a fight. Return the successes that it adds."""
     if ruling.first_hearing and ruling[who].turn.bought_a_success and ruling.in_a_fight(who):
         name = ruling[who].name
         cause = f"{name} has bought a success with Willpower in this turn already."
         raise Refusal(cause, "willpower_once_a_turn", "Leave out {willpower}, or wait for the next turn.", name=name)
     pay_willpower(ruling, who, 1)
+    # Under the older rules, a bought success does not use up the turn's one.
     if ruling.in_a_fight(who) and not ruling.added.older_rules:
         ruling.emit(SuccessBought(who))
     return 1
 
 
 def _contains_word(text: str, word: str) -> bool:
-    """A word ends at anything but a letter, so "Celerity3" and "Celerity+Potence" both hold "Celerity"."""
+    """Whether `text` has `word` as a whole word. Any non-letter ends a word, so "Celerity3" contains "Celerity"."""
     return re.search(rf"(?<![^\W\d_]){re.escape(fold(word))}(?![^\W\d_])", fold(text)) is not None
 
 
 class Spend(CharacterAction, frozen=True, tag="spend"):
-    """Blood or Willpower, for anything that the ledger has no rule for. `over_limit` lifts the turn's limit."""
+    """Spends blood or Willpower. `over_limit` lifts the turn's limit on blood.
+
+    In a fight, some words in `purpose` last for the turn: "Celerity" or "Potence" for blood, and "pain" or "ignore
+    wounds" for Willpower.
+    """
 
     points: Count
     resource: Literal["blood", "willpower"] = "blood"
@@ -162,10 +174,11 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
             ruling.emit(NothingHappened(self.who, "is in no fight, so no later roll is changed"))
 
     def _actions_bought(self, ruling: Ruling) -> int:
-        """One for each point on Celerity, as far as its dots go."""
+        """Return the extra actions that this blood buys: one a point, up to the dots of Celerity left in this turn."""
         if not (self._is_for("celerity") and ruling.in_a_fight(self.who)):
             return 0
         payer = ruling[self.who]
+        # Under the older rules, every point buys an action, whatever the rating.
         if self.points <= (left := payer.celerity_left) or ruling.added.older_rules:
             return self.points
         dots = payer.rating("celerity")
@@ -182,7 +195,7 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
 
 
 class Regain(CharacterAction, frozen=True, tag="regain"):
-    """Willpower, up to the rating."""
+    """Regains Willpower points, up to the rating."""
 
     points: Count
 
@@ -192,13 +205,17 @@ class Regain(CharacterAction, frozen=True, tag="regain"):
 
 
 def _trait_limit(rules: Rules, character: Character) -> int:
+    """Return the highest rating that the character's generation allows. The living have the highest generation's."""
     rows = [int(generation) for generation in rules.trait_limits]
     generation = character.traits.generation if character.vampire else max(rows)
     return rules.trait_limits[str(min(rows, key=lambda row: abs(row - generation)))]
 
 
 class Buff(CharacterAction, frozen=True, tag="buff"):
-    """One dot for each point of blood, until the scene ends. `over_limit` allows dots past the generation's limit."""
+    """Raises an attribute by one dot for each point of blood, until the scene ends.
+
+    `over_limit` allows dots past the generation's limit.
+    """
 
     attribute: Attribute
     points: Count

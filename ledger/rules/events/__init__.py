@@ -1,4 +1,7 @@
-"""What came of an action. An event says what changed, and applying it needs no rule."""
+"""Events, the consequences of an action. An event says exactly what changed, so applying it needs no rule.
+
+An event's class name is its stored tag, so never rename one.
+"""
 
 # ruff: noqa: F403, F405
 from vitae_ledger.ledger.rules.events.base import *
@@ -11,7 +14,7 @@ from vitae_ledger.ledger.rules.events.rolls import *
 from vitae_ledger.ledger.rules.events.roster import *
 from vitae_ledger.ledger.rules.events.wounds import *
 
-# Every kind of event in the game. Nothing else is decoded.
+# Every kind of event in the story. Only these, and the events in people/seats.py, can be decoded.
 GAME_EVENTS: tuple[type[Event], ...] = (
     ChronicleBegan,
     RulesChanged,

@@ -1,4 +1,4 @@
-"""Blood and Willpower."""
+"""Events of blood, Willpower, buffs and blood bonds."""
 
 from typing import Literal
 
@@ -35,6 +35,8 @@ class BloodGained(Event, frozen=True):
 
 
 class BloodDrained(Event, frozen=True):
+    """Another character drank from this character's pool."""
+
     points: int
 
     def change(self, character: Character) -> Character:
@@ -42,6 +44,8 @@ class BloodDrained(Event, frozen=True):
 
 
 class VitaeFaded(Event, frozen=True):
+    """A ghoul went unfed for too long, and lost the blood in their pool."""
+
     points: int
 
     def change(self, character: Character) -> Character:
@@ -49,14 +53,19 @@ class VitaeFaded(Event, frozen=True):
 
 
 class VitaeAged(Detail, frozen=True):
-    nights: int  # In all, since the ghoul was fed.
+    """Sets the number of nights since a ghoul was last fed."""
+
+    nights: int
 
     def change(self, character: Character) -> Character:
         return replace(character, unfed_nights=self.nights)
 
 
 class BondStated(Event, frozen=True):
-    """Of the thrall. Bonds are no part of the state: they are worked out from this and from drinks."""
+    """The Storyteller set the bond of the thrall `who` to a `regnant`.
+
+    Bonds are not in the state: blood/bonds.py computes them from these events and from drinks.
+    """
 
     regnant: str
     step: int

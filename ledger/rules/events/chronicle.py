@@ -1,4 +1,4 @@
-"""What happens to the whole table: rules, turns, scenes, time and the record itself."""
+"""Events of the chronicle as a whole: its rules, turns, scenes, time, notes and reviews."""
 
 import datetime
 
@@ -36,6 +36,7 @@ class RulesChanged(Detail, frozen=True):
 
 
 def _with_turn_reset(character: Character, scene: str) -> Character:
+    """Return the character without what they did and spent in the current turn of `scene`."""
     if (character.spent_this_turn or character.this_turn) and character.scene == scene:
         character = replace(character, spent_this_turn=0, this_turn=None)
     if character.spent_elsewhere and character.spent_elsewhere.scene == scene:
@@ -64,10 +65,13 @@ class SceneOpened(Detail, frozen=True):
 
 
 class SceneEnded(Detail, frozen=True):
-    """Ends its fight, order and buffs, and returns its cast to the main scene. Other events say what else ends."""
+    """Ends a scene's fight, initiative and buffs, and returns its cast to the main scene.
+
+    Separate events end its conditions and retire its extras.
+    """
 
     scene: str = MAIN_SCENE
-    # It also clears Rötschreck and retires every extra, with no other events. Only an upcast sets it.
+    # An earlier rule, kept for entries recorded under it: this event itself clears Rötschreck and retires every extra.
     sweeps: bool = False
 
     def apply(self, state: State) -> None:
@@ -89,6 +93,8 @@ class SceneEnded(Detail, frozen=True):
 
 
 class SceneJoined(Event, frozen=True):
+    """Moves a character to `scene`. The other fields carry over what they did in the current turn of a fight."""
+
     scene: str = MAIN_SCENE
     spent_this_turn: int = 0
     spent_elsewhere: SpentBlood | None = None

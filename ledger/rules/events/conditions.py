@@ -1,4 +1,4 @@
-"""Conditions: gained, counted down and lost."""
+"""Events of conditions: gained, counted down and lost."""
 
 from msgspec.structs import replace
 
@@ -29,7 +29,7 @@ class ConditionGained(Event, frozen=True):
     def change(self, character: Character) -> Character:
         conditions = tuple(dict.fromkeys((*character.conditions, self.condition)))
         effects = (Effect(self.condition, self.lasts, self.gives),) if self.lasts or self.gives else ()
-        # A condition that is given again has only its new length and effect.
+        # Giving a condition again replaces its duration and its effect.
         if effects or character.effect(self.condition):
             character = without_condition(character, self.condition)
         ending = (*character.scene_conditions, self.condition) if self.for_the_scene else character.scene_conditions
@@ -42,6 +42,8 @@ class ConditionGained(Event, frozen=True):
 
 
 class ConditionCleared(Event, frozen=True):
+    """A user removed a condition."""
+
     condition: str
 
     def change(self, character: Character) -> Character:
@@ -49,7 +51,7 @@ class ConditionCleared(Event, frozen=True):
 
 
 class ConditionEnded(ConditionCleared, frozen=True):
-    """A condition that ends by itself, with the scene or with a death. `ran_out`: it was given a length."""
+    """A condition ended by itself: with time, the scene or a death. `ran_out` says that it had a set duration."""
 
     ran_out: bool = False
 
@@ -58,7 +60,7 @@ class ConditionEnded(ConditionCleared, frozen=True):
 
 
 class TurnCounted(Detail, frozen=True):
-    """Each of their conditions that lasts so many turns has one less to go."""
+    """Takes one turn off each of the character's conditions that last a number of turns."""
 
     def change(self, character: Character) -> Character:
         effects = (replace(effect, lasts=effect.turns - 1) if effect.turns else effect for effect in character.effects)

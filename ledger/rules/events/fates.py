@@ -1,4 +1,4 @@
-"""The stake, torpor, death and the Embrace."""
+"""Events of staking, torpor, death and the Embrace."""
 
 import datetime
 from typing import Literal
@@ -35,7 +35,7 @@ class TorporEntered(Event, frozen=True):
 
 
 class TorporRescheduled(TorporEntered, frozen=True):
-    pass
+    """The dates of a torpor that had already begun were changed."""
 
 
 class AwakeningAttempted(Event, frozen=True):
@@ -67,6 +67,8 @@ class Died(Event, frozen=True):
 
 
 class FinalDeath(Died, frozen=True):
+    """A vampire's death. `remains` is None where the year of their Embrace is unknown."""
+
     remains: Literal["ash", "corpse"] | None = None
 
 

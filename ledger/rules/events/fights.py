@@ -1,4 +1,4 @@
-"""A character's part in a fight."""
+"""Events of a character's part in a fight."""
 
 from msgspec.structs import replace
 
@@ -20,12 +20,14 @@ class InitiativeRolled(Detail, frozen=True):
 
 
 class OrderLeft(Detail, frozen=True):
+    """The character was taken out of the order of initiative."""
+
     def change(self, character: Character) -> Character:
         return replace(character, initiative=character.initiative and replace(character.initiative, out=True))
 
 
 class Attacked(Event, frozen=True):
-    """Of the attacker."""
+    """The character `who` made an attack, which did or did not `hit`."""
 
     hit: bool
     in_a_fight: bool = False
@@ -39,21 +41,21 @@ class Attacked(Event, frozen=True):
 
 
 class Acted(Detail, frozen=True):
-    """An attack or a defense in a fight, which takes one of the turn's actions."""
+    """The character used one of the turn's actions, on an attack or a defense."""
 
     def change(self, character: Character) -> Character:
         return replace(character, this_turn=replace(character.turn, actions=character.turn.actions + 1))
 
 
 class SuccessBought(Detail, frozen=True):
-    """The one success that Willpower can buy in a turn of a fight."""
+    """The character bought the one success that Willpower can buy in a turn of a fight."""
 
     def change(self, character: Character) -> Character:
         return replace(character, this_turn=replace(character.turn, bought_a_success=True))
 
 
 class DefenseDeclared(Event, frozen=True):
-    """For the rest of the turn. None takes it back."""
+    """The character declared a defense for the rest of the turn. None withdraws it."""
 
     defense: Defense | None = None
 
@@ -62,14 +64,14 @@ class DefenseDeclared(Event, frozen=True):
 
 
 class Engaged(Detail, frozen=True):
-    """The first hit on them in this scene."""
+    """The character took a blow, and so has become part of this scene's fight."""
 
     def change(self, character: Character) -> Character:
         return replace(character, engaged=True)
 
 
 class PowerUsed(Detail, frozen=True):
-    """For the rest of the turn."""
+    """The character paid for Celerity, for Potence or to ignore wounds, for the rest of the turn."""
 
     celerity: int = 0
     potence: bool = False

@@ -1,4 +1,4 @@
-"""Rolls that are made, and rolls that are owed."""
+"""Events of rolls that are made, and rolls that are owed."""
 
 from typing import Literal
 
@@ -10,11 +10,13 @@ from vitae_ledger.ledger.rules.state import (
     Owed,
 )
 
-# What a pool is the sum of, like (("Dexterity", 3), ("wounds", -1)).
+# The breakdown of a dice pool, like (("Dexterity", 3), ("wounds", -1)).
 PoolTerms = tuple[tuple[str, int], ...]
 
 
 class Rolled(Remark, frozen=True):
+    """A scored roll. `dice` is empty where the user gave only the successes."""
+
     purpose: str
     difficulty: int
     successes: int
@@ -24,8 +26,8 @@ class Rolled(Remark, frozen=True):
     specialty: bool = False
     automatic: int = 0  # The successes that came from Willpower, or in a damage roll from Potence.
     terms: PoolTerms = ()
-    potence: int = 0  # Those that came from Potence in any other roll.
-    assured: bool = False  # The dice gave none, and its one success is that of a target who cannot be missed.
+    potence: int = 0  # The successes that came from Potence, in any roll but damage.
+    assured: bool = False  # Whether the one success is only because the target cannot be missed.
 
 
 class Hunted(Remark, frozen=True):
@@ -34,13 +36,17 @@ class Hunted(Remark, frozen=True):
 
 
 class CourageCalled(Remark, frozen=True):
+    """Fire or sunlight calls for a Courage roll against Rötschreck."""
+
     difficulty: int
 
 
 class RollOwed(Detail, frozen=True):
+    """The character must make a `roll` against frenzy or Rötschreck, until they have the successes `needed`."""
+
     roll: str
     difficulty: int
-    successes: int = 0  # In all, so far.
+    successes: int = 0  # The total gathered so far.
     needed: int = 1
 
     def change(self, character: Character) -> Character:
@@ -59,4 +65,6 @@ class RollSettled(Aftermath, frozen=True):
 
 
 class ContactTested(Event, frozen=True):
+    """The character tried to let go of an electric current."""
+
     broken: bool

@@ -1,4 +1,4 @@
-"""Characters who come, change and go."""
+"""Events that add, change and retire characters."""
 
 from typing import Any
 
@@ -29,6 +29,8 @@ class CharacterAdded(Event, frozen=True):
 
 
 class BoxesChanged(Detail, frozen=True):
+    """The character's kind has other health boxes, after a change of kind or of the rules."""
+
     boxes_of_kind: tuple[ExtraBox, ...] = ()
 
     def change(self, character: Character) -> Character:
@@ -58,12 +60,14 @@ class ExtraRetired(Aftermath, frozen=True):
 
 
 class ExtraStayed(Aftermath, frozen=True):
+    """An extra became a regular character, who outlasts the scene."""
+
     def change(self, character: Character) -> Character:
         return replace(character, extra=False, retired=False)
 
 
 class Adjusted(Event, frozen=True):
-    """Values set outright. None leaves one as it is."""
+    """Sets a character's values outright. A field that is None is left unchanged."""
 
     track: Track | None = None
     blood: int | None = None

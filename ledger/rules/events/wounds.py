@@ -1,4 +1,4 @@
-"""Wounds, and their healing."""
+"""Events of wounds and healing."""
 
 from typing import Literal
 
@@ -17,6 +17,11 @@ HealedBy = Literal[
 
 
 class DamageTaken(Event, frozen=True):
+    """Of the levels `dealt`, those that `landed` after soak, halving and healing changed the track by `marks`.
+
+    `prevented` is the levels that blood healed as the blow landed.
+    """
+
     severity: Severity
     dealt: int
     landed: int
@@ -42,6 +47,8 @@ class Healed(Event, frozen=True):
 
 
 class RestPaid(Event, frozen=True):
+    """The character paid for aggravated `levels`, which heal at the next dusk."""
+
     levels: int
 
     def change(self, character: Character) -> Character:
@@ -49,7 +56,7 @@ class RestPaid(Event, frozen=True):
 
 
 class MendPaid(Event, frozen=True):
-    paid: int  # In all, towards the wound that is still open.
+    paid: int  # The total blood paid towards the next aggravated level.
 
     def change(self, character: Character) -> Character:
         return replace(character, mend_paid=self.paid)
@@ -70,20 +77,22 @@ class CareChanged(Detail, frozen=True):
 
 
 class HealingProgressed(Detail, frozen=True):
-    hours: int  # In all, towards the next mark.
+    hours: int  # The total towards healing the next mark.
 
     def change(self, character: Character) -> Character:
         return replace(character, healing_hours=self.hours)
 
 
 class RecoveryProgressed(Detail, frozen=True):
-    nights: int  # In all, towards the next aggravated level.
+    nights: int  # The total towards healing the next aggravated level.
 
     def change(self, character: Character) -> Character:
         return replace(character, recovery_nights=self.nights)
 
 
 class WastingChanged(Detail, frozen=True):
+    """Sets whether the last dusk wounded the character, by hunger or bleeding."""
+
     wasting: bool
 
     def change(self, character: Character) -> Character:

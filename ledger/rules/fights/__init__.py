@@ -1,1 +1,1 @@
-"""Turns, scenes, initiative and attacks."""
+"""The rules of fights: turns, initiative, weapons, attacks and defenses."""

@@ -32,9 +32,10 @@ NOT_HIT = "is not hit"
 
 
 class Attack(SoakedAction, frozen=True, tag="attack"):
-    """`who` attacks `target`. `roll`, `defense`, `damage` and `soak` are the four rolls, where the table gives them.
+    """`who` attacks `target` with a `weapon`, from the attack roll to the marked boxes.
 
-    `bonus` and `specialty` are the soak's, as for any blow.
+    `roll`, `defense`, `damage` and `soak` are the four rolls, where the user gives them. `bonus` and `specialty` belong
+    to the soak, as for any blow.
     """
 
     target: Key
@@ -67,6 +68,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
 
     @property
     def defended(self) -> bool:
+        """Whether the action itself asks for a defense. The target may also have declared one."""
         return self.dodge or self.parry or self.defense_pool is not None or self.defense is not None
 
     def check(self) -> None:
@@ -84,7 +86,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         return replace(super().bound(find), target=find(self.target), maneuvers=maneuvers)
 
     def own_side(self) -> "Attack":
-        """With only what bears on the attack roll."""
+        """Return the attack with only the fields that decide whether the attacker can make the attack roll."""
         own = ("roll", "pool", "willpower", "maneuvers", "attack_bonus")
         return Attack(self.who, self.target, self.weapon, **{name: getattr(self, name) for name in own})
 
@@ -107,7 +109,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
 
     @property
     def _way_of_defending(self) -> Defense | None:
-        """Faces that are given with nothing else are a dodge's."""
+        """The defense that the action names, if any. Defense faces with no defense or pool named mean a dodge."""
         only_faces = self.defense_pool is None and isinstance(self.defense, tuple)
         return "parry" if self.parry else "dodge" if self.dodge or only_faces else None
 
@@ -159,6 +161,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         ).successes
 
     def _roll_defense(self, ruling: Ruling, target: Character) -> int:
+        """Roll the defense that the action asks for or the target has declared, and return its successes, or 0."""
         unsaid = not (self.dodge or self.parry or self.undefended) and self.defense_pool is None
         if ruling.first_hearing and unsaid and target.turn.defense:
             ruling.remember(defense=target.turn.defense)
@@ -206,8 +209,9 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         return self.score_soak(ruling, who, thrown, pool, rules.difficulty.soak, terms=terms).successes
 
     def _miss(self, ruling: Ruling, attacker: Character, profile: AttackProfile, severity: Severity) -> None:
+        """Record a miss, and store dice for the damage and the soak without scoring them."""
         soak = None if self.soak == "roll" else self.soak
-        # A correction of the rules may yet make it a hit, and no dice are thrown then.
+        # A correction may yet turn the miss into a hit, and only the first hearing can throw dice.
         if self.damage is None:
             pool = max(1, total(self._damage_terms(ruling, attacker, profile, 0)))
             ruling.throw(self.who, "damage", None, min(pool, MAX_DICE))
@@ -220,6 +224,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
 
 
 def elsewhere(attacker: str, target: str) -> Refusal:
+    """Return the refusal of an attack on a target in another scene. The arguments are names."""
     cause = f"{target} is in another scene than {attacker}."
     return Refusal(cause, "elsewhere", "Move one of them first, with `join`.", name=target)
 
@@ -234,19 +239,20 @@ def _check_attack(ruling: Ruling, attacker: Character, target: Character, weapon
 
 
 def _daze(ruling: Ruling, target: Character, landed: int) -> None:
+    """Daze a target in a fight if the levels that `landed` exceed their Stamina plus their kind's toughness."""
     turns = ruling.rules.dazed_turns
     hard = landed > target.rating("stamina") + target.kind(ruling.rules).toughness
     if not (hard and turns and ruling.in_a_fight(target.id)) or target.dead:
         return
     held = next((condition for condition in target.conditions if fold(condition) == DAZED), None)
     effect = target.effect(held) if held else None
-    # It never cuts short a daze that the Storyteller gave.
+    # Never cut short a longer daze, such as one that the Storyteller gave.
     if held is None or (effect and 0 < effect.turns <= turns):
         ruling.emit(ConditionGained(target.id, held or DAZED, True, turns, effect.gives if effect else ()))
 
 
 class Defend(CharacterAction, frozen=True, tag="defend"):
-    """For the rest of the turn, an attack on them that names no defense meets this one."""
+    """Declares a defense for the rest of the turn, which meets any attack that names no defense of its own."""
 
     defense: Literal["dodge", "parry", "none"] = "dodge"
 
@@ -258,6 +264,7 @@ class Defend(CharacterAction, frozen=True, tag="defend"):
 
 
 def defense_terms(rules: Rules, defender: Character, defense: Defense) -> PoolTerms:
+    """Return the pool for a dodge or a parry. A defender who cannot act has no dice."""
     if not defender.can_act:
         return nonzero_terms(("helpless", 0))
     return with_wound_penalty(
@@ -266,5 +273,6 @@ def defense_terms(rules: Rules, defender: Character, defense: Defense) -> PoolTe
 
 
 def count_an_action(ruling: Ruling, who: str) -> None:
+    """Count an attack or a defense among the character's actions in this turn. The older rules count none."""
     if ruling.in_a_fight(who) and ruling[who].can_act and not ruling.added.older_rules:
         ruling.emit(Acted(who))

@@ -30,7 +30,7 @@ INITIATIVE = "initiative"
 
 
 def order_of(characters: Iterable[Character], scene: str) -> list[Character]:
-    """Those in that scene's order who can act, first to last."""
+    """Return the characters in the scene's order of initiative who can act, first to last."""
     ranked = [
         ((-standing.total, -standing.rating, arrival_order(character.id)), character)
         for character in characters
@@ -40,33 +40,36 @@ def order_of(characters: Iterable[Character], scene: str) -> list[Character]:
 
 
 def likely_to_fight(character: Character) -> bool:
-    """Whether `initiative` with no names takes them."""
+    """Whether `initiative` with no names includes this character."""
     return character.can_act and (character.scene != MAIN_SCENE or character.extra or not character.offstage)
 
 
 def _initiative_rating(rules: Rules, character: Character) -> int:
+    """Return the character's initiative before the die: Dexterity plus Wits, less the wound penalty."""
     penalty = character.penalty(rules)
     if penalty is None:
-        # The Incapacitated can act only once they have healed a level.
+        # The Incapacitated can act only once they have healed a level, so use the penalty that they will have then.
         penalty = replace(character, track=character.track.fitted(character.boxes - 1)).penalty(rules) or 0
     return total(dexterity(character)) + character.rating("wits") + penalty
 
 
 def cast_of(ruling: Ruling, scene: str) -> list[Character]:
+    """Return the characters in a scene, in the order that they were added to the chronicle."""
     cast = (character for character in ruling.state.characters.values() if character.scene == scene)
     return sorted(cast, key=lambda character: arrival_order(character.id))
 
 
 def remember_ratings(ruling: Ruling, characters: Iterable[Character]) -> None:
+    """Store who rolls initiative, and each one's rating, so that no correction changes their totals."""
     ruling.remember(ratings={character.id: _initiative_rating(ruling.rules, character) for character in characters})
 
 
 def roll_initiative(
     ruling: Ruling, present: Collection[str], given: Mapping[str, int], stated: int | None = None
 ) -> None:
-    """For those who rolled when it was entered, and are still `present`. Their totals never change.
+    """Roll initiative for the characters that `remember_ratings` stored, if they are still `present`.
 
-    `given` has the faces thrown at the table, and `stated` is a total that takes the place of a roll.
+    `given` has the faces thrown at the table, by character. `stated` is a total that takes the place of a roll.
     """
     for who, rating in ruling.added.ratings.items():
         if who in present:
@@ -78,9 +81,10 @@ def roll_initiative(
 
 
 class Initiative(FightAction, frozen=True, tag=INITIATIVE):
-    """Puts `names` in the fight's order, with one of the `dice` for each, and takes those in `out` out of it.
+    """Puts `names` in the fight's order, with one of the `dice` for each, and removes the characters in `out`.
 
-    With neither, it takes all in the scene who are likely to fight. A `total` takes the place of the roll.
+    With neither list, it rolls for everyone in the scene who is likely to fight. A `total` takes the place of the roll.
+    It starts the fight if none is under way.
     """
 
     names: Keys = ()
@@ -122,13 +126,14 @@ class Initiative(FightAction, frozen=True, tag=INITIATIVE):
             ruling.emit(TurnBegan(TABLE, scene))
         if ruling.first_hearing:
             remember_ratings(ruling, self._joining(ruling, cast))
-        # If a correction takes some of them away, it goes on for the others.
+        # If a correction takes some of the rollers out of the scene, the others still roll.
         roll_initiative(ruling, cast, dict(zip(ruling.added.ratings, self.dice or (), strict=False)), self.total)
         for character in filter(None, map(cast.get, self.out)):
             who = character.id
             ruling.emit(OrderLeft(who) if character.in_the_order else NothingHappened(who, "is not in the order"))
 
     def _joining(self, ruling: Ruling, cast: Mapping[str, Character]) -> list[Character]:
+        """Return the characters who are to roll, and refuse if any is elsewhere, or if the dice do not match them."""
         for who in self.subjects:
             if who not in cast:
                 name = ruling[who].name
@@ -152,6 +157,7 @@ class Initiative(FightAction, frozen=True, tag=INITIATIVE):
 
 
 def _turn_inputs(character: Character | None, rules: Rules) -> object:
+    """Return the parts of a character that a `Turn` depends on, for comparison, or None if a turn ignores them."""
     if character is None:
         return None
     wounds = character.track if not character.vampire and regeneration(rules, character) else None
@@ -161,7 +167,7 @@ def _turn_inputs(character: Character | None, rules: Rules) -> object:
 
 
 class Turn(FightAction, frozen=True, tag="turn"):
-    """The next turn, in the main scene or in the side `scene` of that title. The first one starts a fight."""
+    """Starts the next turn, in the main scene or in the side scene titled `scene`. The first turn starts a fight."""
 
     scene: Label = ""
 
@@ -187,6 +193,7 @@ class Turn(FightAction, frozen=True, tag="turn"):
 
 
 def _count_down(ruling: Ruling, character: Character) -> None:
+    """Take a turn off the character's timed conditions, and end those that run out."""
     for effect in character.effects:
         if effect.turns == 1:
             ruling.emit(ConditionEnded(character.id, effect.condition, ran_out=True))

@@ -1,4 +1,4 @@
-"""What an attack is made with: a weapon's row of the rules, as its maneuvers change it."""
+"""Combining a weapon's row of the rules with an attack's maneuvers."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -15,6 +15,8 @@ _EASIEST, _HARDEST = 2, 10
 
 
 class AttackProfile(NamedTuple):
+    """What an attack is rolled with: the weapon and the difficulty, as the maneuvers have changed them."""
+
     weapon: Weapon
     difficulty: int
     # The dice that the maneuvers add to the attack, and to its damage.
@@ -23,7 +25,10 @@ class AttackProfile(NamedTuple):
 
 
 def attack_profile(rules: Rules, typed: str, maneuvers: Iterable[str]) -> AttackProfile:
-    """Refuses a weapon that has no dice, and a maneuver that does not fit it."""
+    """Return the profile of the weapon named `typed` with `maneuvers`.
+
+    Refuses a weapon that has no dice, and a maneuver that does not fit the weapon.
+    """
     name = rules.weapon_name(typed)
     weapon = row(rules.weapons, name, "weapon")
     if not weapon.has_dice:
@@ -43,6 +48,7 @@ def attack_profile(rules: Rules, typed: str, maneuvers: Iterable[str]) -> Attack
 
 
 def _maneuver_for(rules: Rules, typed: str, weapon: str) -> Maneuver:
+    """Return the maneuver named `typed`, and refuse one that does not fit the named `weapon`."""
     maneuver = row(rules.maneuvers, typed, "maneuver")
     if not maneuver.suits(weapon, rules.weapons[weapon]):
         fits = (word if word in rules.weapons else word.title() for word in maneuver.fits)

@@ -1,1 +1,1 @@
-"""Characters, their sheets and lineage, and the people at the table."""
+"""The rules for characters, their sheets and lineage, and for the people at the table."""

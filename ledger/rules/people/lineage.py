@@ -20,6 +20,7 @@ _NO_PATH = ("", "humanity", "path of humanity")
 
 
 def _require_a_pool(ruling: Ruling, character: Character, generation: int) -> None:
+    """Refuse a change to a `generation` for which neither the rules nor the character's sheet give a blood pool."""
     traits = character.traits
     if str(generation) not in ruling.rules.generations and None in (traits.max_blood, traits.per_turn):
         raise Refusal(
@@ -31,7 +32,7 @@ def _require_a_pool(ruling: Ruling, character: Character, generation: int) -> No
 
 
 class Embrace(TwoCharacterAction, frozen=True, tag="embrace"):
-    """`who` is the sire. The `childe` is a mortal or ghoul, alive or dead since this dusk."""
+    """The sire `who` makes a vampire of the `childe`: a mortal or ghoul who is alive, or has died since this dusk."""
 
     childe: Key
 
@@ -68,7 +69,7 @@ class Embrace(TwoCharacterAction, frozen=True, tag="embrace"):
 class Diablerize(TwoCharacterAction, frozen=True, tag="diablerize"):
     """Destroys a drained and helpless vampire. The diablerist gains up to `generations`, and loses 1 Humanity.
 
-    One who follows a Path loses none of it.
+    A diablerist who follows a Path loses no Humanity.
     """
 
     victim: Key
@@ -94,6 +95,7 @@ class Diablerize(TwoCharacterAction, frozen=True, tag="diablerize"):
                 name=victim.name,
             )
         traits = diablerist.traits
+        # Under the older rules, a Path's rating drops too.
         on_a_path = fold(traits.path) not in _NO_PATH and not ruling.added.older_rules
         changes = {} if on_a_path else {"humanity": max(0, traits.humanity - 1)}
         generation = max(victim.traits.generation, diablerist.traits.generation - self.generations)
@@ -106,7 +108,7 @@ class Diablerize(TwoCharacterAction, frozen=True, tag="diablerize"):
 
 
 class SetBond(TwoCharacterAction, frozen=True, tag="bond"):
-    """`who` is the thrall, and is bound as if they had reached this `step` tonight. 0 breaks the bond."""
+    """Binds the thrall `who` to a `regnant`, as if the bond had reached `step` tonight. Step 0 breaks the bond."""
 
     regnant: Key
     step: Annotated[int, Meta(ge=0, le=FULL_BOND)]

@@ -27,15 +27,18 @@ from vitae_ledger.ledger.rules.state import BLINDED, PARALYZED, Character, Durat
 from vitae_ledger.ledger.rules.track import UNHURT, Track
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS
 
+# The spelling that the rules use for each condition that they know, by its folded text.
 KNOWN_CONDITIONS = {PARALYZED: PARALYZED, "paralysed": PARALYZED, BLINDED: BLINDED}
 KNOWN_CONDITIONS |= {condition: condition for condition in RESISTED_CONDITIONS}
 
 
 def _ids_by_name(state: State) -> dict[str, str]:
+    """Return the id of each character in the chronicle, by folded name."""
     return {fold(name): who for who, name in state.names().items()}
 
 
 def _claim_name(holders: dict[str, str], name: str, who: str, advice: str = "Choose another name") -> None:
+    """Add the character's name to `holders` (folded name to id), and refuse a name that another character has."""
     if holders.setdefault(fold(name), who) != who:
         raise Refusal(
             f"{name} is already in the chronicle.", "name_taken", f"{advice}, or `retire` them first.", name=name
@@ -43,7 +46,7 @@ def _claim_name(holders: dict[str, str], name: str, who: str, advice: str = "Cho
 
 
 class Sheet(Struct, frozen=True, omit_defaults=True):
-    """A character as a file or `add` gives them. `traits` holds any of the fields of `Traits`."""
+    """A character as a file or `add` describes them. `traits` holds any of the fields of `Traits`."""
 
     name: Name
     traits: GivenTraits = {}
@@ -52,6 +55,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
     willpower_left: Amount | None = None
 
     def add_character(self, ruling: Ruling, who: str, *, extra: bool = False) -> None:
+        """Add this character with the id `who`. By default they are unhurt, with full blood and Willpower."""
         traits = Traits(self.name).changed({**self.traits, "npc": True} if extra else self.traits)
         if ruling.first_hearing:
             check_name(traits.name)
@@ -65,6 +69,7 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
         ruling.emit(CharacterAdded(who, traits, blood, willpower, track, extra, boxes))
 
     def update_character(self, ruling: Ruling, who: str) -> None:
+        """Change the existing character `who` to match whatever this sheet gives."""
         change_traits(ruling, who, self.traits)
         track = None if self.track is None or Track.parse(self.track) == ruling[who].track else self.track
         if (track, self.blood, self.willpower_left) != (None, None, None):
@@ -72,7 +77,10 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
 
 
 class Add(Action, frozen=True, tag="add"):
-    """A new character, or with `count` that many extras, who retire when the scene ends. `scene` is a side scene."""
+    """Adds a character, or with `count` that many extras, who retire when the scene ends.
+
+    `scene` is the title of a side scene to put them in.
+    """
 
     name: Name
     traits: GivenTraits = {}
@@ -103,7 +111,10 @@ class Add(Action, frozen=True, tag="add"):
                 ruling.emit(SceneJoined(who, scene))
 
     def _numbered_from(self, ruling: Ruling, holders: Mapping[str, str]) -> int:
-        """Extras are numbered on from those in play. They keep their numbers unless a correction gives them away."""
+        """Return the number after which the new extras are numbered: the highest in play with the same name.
+
+        A later hearing keeps the first hearing's numbers, unless a correction has given one of them to another extra.
+        """
         if not self.count:
             return 0
         pattern = re.compile(re.escape(fold(self.name)) + "([0-9]{1,9})")
@@ -115,7 +126,7 @@ class Add(Action, frozen=True, tag="add"):
 
 
 class Import(Action, frozen=True, tag="import"):
-    """Several characters at once. With `update`, those already there are brought into line."""
+    """Adds several characters at once. With `update`, a sheet whose name is taken updates that character."""
 
     sheets: Annotated[tuple[Sheet, ...], Meta(max_length=MAX_AMOUNT)]
     source: Label = ""
@@ -150,7 +161,10 @@ class Import(Action, frozen=True, tag="import"):
 
 
 class SetTraits(CharacterAction, frozen=True, tag="set"):
-    """`traits` holds any of the fields of `Traits`, the name among them. With `stay`, an extra outlasts the scene."""
+    """Changes a character's `traits`: any fields of `Traits`, the name too.
+
+    With `stay`, an extra outlasts the scene.
+    """
 
     traits: GivenTraits = {}
     stay: bool = False
@@ -175,7 +189,7 @@ class SetTraits(CharacterAction, frozen=True, tag="set"):
 
 
 class Retire(CharacterAction, frozen=True, tag="retire"):
-    """Out of play and out of time, with the name free again."""
+    """Takes a character out of play. Time no longer affects them, and their name is free again."""
 
     reads_the_roster = True
 
@@ -184,7 +198,7 @@ class Retire(CharacterAction, frozen=True, tag="retire"):
 
 
 class Adjust(CharacterAction, frozen=True, tag="adjust"):
-    """The Storyteller's word, from now on. `overrules` settles the dispute on that entry."""
+    """Sets a character's wounds, points, stake or life outright. `overrules` settles the dispute on that entry."""
 
     track: str | None = None
     blood: Amount | None = None
@@ -210,9 +224,10 @@ class Adjust(CharacterAction, frozen=True, tag="adjust"):
 
 
 class Condition(CharacterAction, frozen=True, tag="condition"):
-    """Any text. The rules know `paralyzed`, `blinded`, `frenzy` and `rotschreck`.
+    """Gives a character a condition, or with `clear` removes it.
 
-    It `lasts` so many turns, the scene or the night, and meanwhile `gives` dots to ratings, or takes them away.
+    `text` can be anything, but rules act on `paralyzed`, `blinded`, `frenzy` and `rotschreck`. The condition `lasts` a
+    number of turns, the scene or the night, and meanwhile `gives` dots to ratings, or takes them away.
     """
 
     text: Name

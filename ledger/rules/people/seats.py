@@ -1,4 +1,4 @@
-"""The people at the table. These entries stand outside the story, so no correction reaches them."""
+"""Seats, for the people at the table. These entries are outside the story, so no correction affects them."""
 
 from typing import Literal
 
@@ -13,13 +13,15 @@ from vitae_ledger.ledger.rules.state import Group, Person, State, with_toggle
 
 
 class SeatTaken(Detail, frozen=True):
+    """A person was seated, or their seat was changed."""
+
     person: Person
 
     def apply(self, state: State) -> None:
         seats = {fold(person.name): person for person in (*state.group.seats, self.person)}
         state.group = replace(state.group, seats=tuple(seats.values()))
-        turns = with_toggle(state.secrecy.storytellers, fold(self.person.name), self.person.storyteller, state.number)
-        state.secrecy = replace(state.secrecy, storytellers=turns)
+        toggles = with_toggle(state.secrecy.storytellers, fold(self.person.name), self.person.storyteller, state.number)
+        state.secrecy = replace(state.secrecy, storytellers=toggles)
 
 
 class SeatEnded(Detail, frozen=True):
@@ -30,6 +32,8 @@ class SeatEnded(Detail, frozen=True):
 
 
 class SheetsChanged(Detail, frozen=True):
+    """Players' sheets were closed to each other, or opened again."""
+
     closed: bool
 
     def apply(self, state: State) -> None:
@@ -37,6 +41,7 @@ class SheetsChanged(Detail, frozen=True):
 
 
 def seated(group: Group, name: str) -> Person:
+    """Return the person with this name, and refuse a name that has no seat."""
     if person := group.seat(name):
         return person
     close = suggestion(name, (person.name for person in group.seats))
@@ -44,7 +49,7 @@ def seated(group: Group, name: str) -> Person:
 
 
 class Seat(Action, frozen=True, tag="seat"):
-    """Seats a person, or changes their seat. `discord` is their user id there: None keeps it, and "" drops it."""
+    """Seats a person, or changes their seat. `discord` is their Discord user id: None keeps it, and "" removes it."""
 
     name: PersonName
     storyteller: bool = False
@@ -79,7 +84,10 @@ class Unseat(Action, frozen=True, tag="unseat"):
 
 
 class Sheets(Action, frozen=True, tag="sheets"):
-    """Closed, players see only the names of characters who are neither theirs nor set open."""
+    """Closes or opens the players' sheets to each other.
+
+    While they are closed, a player sees only the names of characters who are neither their own nor set open.
+    """
 
     mode: Literal["open", "closed"]
 

@@ -1,4 +1,4 @@
-"""Running the table: the chronicle's start, its rules and notes."""
+"""The actions that run the chronicle itself: starting it, changing its rules, and taking notes."""
 
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ from vitae_ledger.ledger.rules.settings import Rules
 
 
 class Init(Action, frozen=True, tag="init"):
-    """The first entry. Its date and rules are those of the state that it is decided in."""
+    """Starts a chronicle, as its first entry. The date and the rules come from the state in which it is decided."""
 
     title: Name
 
@@ -25,7 +25,7 @@ class Init(Action, frozen=True, tag="init"):
 
 
 class ChangeRules(Action, frozen=True, tag="rules"):
-    """`rules` replaces everything, and `settings` only the keys that it names."""
+    """Changes the rules from now on. `rules` replaces them all, and `settings` only the keys that it names."""
 
     rules: Rules | None = None
     settings: dict[str, Any] = {}
@@ -42,7 +42,7 @@ class ChangeRules(Action, frozen=True, tag="rules"):
 
 
 class Note(Action, frozen=True, tag="note"):
-    """Text for the record, perhaps `about` a character."""
+    """Puts text on the record, optionally `about` a character."""
 
     text: Text
     about: Key | None = None

@@ -1,4 +1,4 @@
-"""Changing a character's traits, and keeping their points within them."""
+"""Changing a character's traits, and keeping their blood, Willpower and wounds within the maximums that traits set."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -30,6 +30,7 @@ def check_points(
     willpower: int | None = None,
     track: Track | None = None,
 ) -> None:
+    """Refuse any given `blood`, `willpower` or `track` that is over the character's maximum."""
     name, pool = character.name, character.blood_pool(rules).pool
     if blood is not None and blood > pool:
         remedy = "{max-blood} changes the pool." if character.has_a_pool(rules) else "Their kind has no pool."
@@ -55,7 +56,11 @@ def check_points(
 
 
 def cut_to_fit(ruling: Ruling, who: str) -> None:
-    """After a change of traits or rules: a lower maximum cuts, and a higher one adds nothing."""
+    """Make a character's state valid again after a change of traits or rules.
+
+    Points over a lowered maximum are cut, and a raised maximum adds none. Whatever their kind cannot have, such as a
+    mortal's torpor, ends.
+    """
     kind = ruling[who].kind(ruling.rules)
     if kind.boxes != ruling[who].boxes_of_kind:
         ruling.emit(BoxesChanged(who, kind.boxes))
@@ -80,6 +85,10 @@ def cut_to_fit(ruling: Ruling, who: str) -> None:
 
 
 def change_traits(ruling: Ruling, who: str, changes: Mapping[str, Any]) -> None:
+    """Validate and apply `changes` to a character's sheet.
+
+    An extra who is renamed, or is no longer an NPC, stays on.
+    """
     before = ruling[who]
     traits = before.traits.changed(changes)
     renamed = traits.name != before.name

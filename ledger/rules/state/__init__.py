@@ -1,4 +1,7 @@
-"""A chronicle at one moment. The defaults in this package are part of the stored format."""
+"""The state of a chronicle at one moment.
+
+The field names and defaults in this package are part of the stored format.
+"""
 
 # ruff: noqa: F403
 from vitae_ledger.ledger.rules.state.character import *

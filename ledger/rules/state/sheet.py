@@ -19,23 +19,23 @@ USUAL_BOXES = LEVELS[:-1]
 
 
 class About(Struct, frozen=True):
-    """What a trait's type and default do not say. A trait needs none of it."""
+    """The annotation that says how a trait is presented and used. Every field is optional, as is the annotation."""
 
     help: str = ""
-    # The part of the paper sheet that it is in, which is also where Foundry keeps it.
+    # The trait's section of the paper sheet, which is also where Foundry stores it.
     group: Literal["", "attribute", "ability", "discipline"] = ""
-    # Its place in a form's grid of ratings, where the lowest comes first. 0 is outside the grid.
+    # The trait's position in a form's grid of ratings, lowest first. 0 leaves it out of the grid.
     grid: int = 0
-    # When a form keeps it under "More options". To fold it on adding is to fold it for extras too.
+    # When a form folds the trait away under "More options". "on adding" includes "for extras".
     folded: Literal["never", "for extras", "on adding", "always"] = "always"
-    # For a rating: no condition can change it.
+    # For a rating: whether conditions are barred from changing it.
     fixed: bool = False
     # For a switch: the name of "off".
     opposite: str = ""
 
 
 class PlainTraits(Struct, frozen=True, gc=False):
-    """The traits that a view of a character also has, under the same names. A new one goes last."""
+    """The traits that `CharacterView` also has, under the same names. Add a new trait at the end."""
 
     name: Name
     kind: Annotated[Key, About("A vampire, on adding.", folded="never")] = "vampire"
@@ -63,7 +63,7 @@ class PlainTraits(Struct, frozen=True, gc=False):
 
 
 class Traits(PlainTraits, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """The character sheet."""
+    """The character sheet: the plain traits, the overrides of the rules, and who plays and sees the character."""
 
     max_blood: Annotated[Amount | None, About("The pool, outright, or what a mortal's body holds.")] = None
     per_turn: Annotated[Amount | None, About("Blood a turn, outright.")] = None
@@ -78,7 +78,7 @@ class Traits(PlainTraits, frozen=True, omit_defaults=True, forbid_unknown_fields
     secret: Annotated[bool, About("A secret character is hidden from players.", folded="never", opposite="public")] = (
         False
     )
-    # None, for these two: as an NPC or a player character usually is.
+    # For `open` and `offstage`, None means the default for an NPC or a player character.
     open: Annotated[
         bool | None, About("Players see an open sheet whole, and a closed one from outside.", opposite="closed")
     ] = None
@@ -86,25 +86,27 @@ class Traits(PlainTraits, frozen=True, omit_defaults=True, forbid_unknown_fields
 
     @staticmethod
     def declared() -> "Mapping[str, TraitDeclaration]":
-        """Each trait but the name, by its key."""
+        """Return the declaration of every trait except the name, by field name."""
         return DECLARED
 
     def changed(self, changes: Mapping[str, Any]) -> "Traits":
+        """Return a validated copy of the sheet with `changes` applied. Raises `BadInput` for a bad key or value."""
         traits = checked({**asdict(self), **changes}, Traits)
         traits.check_boxes()
         return replace(traits, name=traits.name.strip(), kind=fold(traits.kind))
 
     def check_boxes(self, of_their_kind: Boxes = ()) -> None:
+        """Raise `BadInput` if the health track would be too long. `of_their_kind` is the kind's boxes in the rules."""
         if len(self.boxes or of_their_kind or USUAL_BOXES) + len(self.extra_boxes) >= MAX_BOXES:
             raise BadInput(f"A health track is limited to {MAX_BOXES} boxes.", "past_limit", limit=MAX_BOXES)
 
 
-# What a trait holds. A row is one of a table in the rules, and a number, unlike a rating, can be left out.
+# The kind of value that a trait holds. A "row" names a row in the rules. A "number", unlike a "rating", can be None.
 TraitKind = Literal["row", "rating", "text", "number", "boxes", "switch"]
 
 
 class TraitDeclaration(Struct, frozen=True):
-    """One trait, as read from its declaration."""
+    """What one field of `Traits` declares: its kind of value, its default and its `About`."""
 
     holds: TraitKind
     default: Any
@@ -125,7 +127,7 @@ def _read_declaration(annotation: Any, default: object) -> TraitDeclaration:
 
 _FIELDS = fields(Traits)
 DECLARED = {field.name: _read_declaration(field.type, field.default) for field in _FIELDS if field.name != "name"}
-# The traits, besides the name, that hold typed text.
+# The traits, besides the name, that hold free text.
 SHEET_TEXTS = tuple(key for key, trait in DECLARED.items() if trait.holds == "text")
 # The ratings that a condition can change.
 CHANGEABLE = tuple(key for key, trait in DECLARED.items() if trait.holds == "rating" and not trait.about.fixed)
@@ -137,5 +139,5 @@ if TYPE_CHECKING:
 else:
     Trait = Literal[CHANGEABLE]
     TraitValues = TypedDict("TraitValues", {field.name: field.type for field in _FIELDS}, total=False)
-# msgspec would drop a misspelt key of a TypedDict in silence.
+# Traits as an action holds them. This is not `TraitValues`, since msgspec silently drops a TypedDict's misspelt key.
 GivenTraits = dict[str, Any]

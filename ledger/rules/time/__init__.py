@@ -1,1 +1,1 @@
-"""Nights, jumps and torpor."""
+"""The rules of passing time: nights, jumps and torpor."""

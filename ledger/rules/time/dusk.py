@@ -1,6 +1,7 @@
-"""Time passing: nights, jumps, steady nights and downtime. A jump costs by what changes, not by its length.
+"""Time passing: nights, jumps, steady nights and downtime.
 
-Time adds up: whole nights give the same state in one jump, in several, or one by one.
+Whole nights give the same state whether they pass in one jump, in several, or one by one. The work of deciding a jump
+depends on how much changes, not on the jump's length.
 """
 
 import datetime
@@ -40,8 +41,11 @@ def _past_the_limit() -> Refusal:
 
 
 class Passage(SceneBreak, frozen=True, kw_only=True):
+    """An action that passes time: `Night` or `Advance`. It ends every scene, and applies each dusk to everyone."""
+
+    # Free vampires feed and heal, and the living get care.
     downtime: bool = False
-    # The free who are onstage hunt just enough to wake, and the living are kept from worsening.
+    # Free vampires who are onstage hunt just enough to wake, and the wounds of the living do not worsen.
     steady: bool = False
 
     reads_the_date = True
@@ -57,11 +61,14 @@ class Passage(SceneBreak, frozen=True, kw_only=True):
             raise BadInput("", "conflicting_fields", "Give only one of {steady} and {downtime}.")
 
     def length(self, start: datetime.date) -> tuple[int, int]:
-        """Its nights and its odd hours, if it begins on that night."""
+        """Return the whole nights and the leftover hours that pass, beginning on the night `start`."""
         raise NotImplementedError
 
     def part(self, nights: int, hours: int = 0) -> "Passage":
-        """Just so much of it, to be decided with the same `Added`. Its parts, in turn, come to the whole."""
+        """Return a shorter passage of the same kind, to be decided with the same `Added`.
+
+        Deciding consecutive parts gives the same state as deciding the whole.
+        """
         return _PartOfPassage(nights, hours, downtime=self.downtime, steady=self.steady)
 
     def decide(self, ruling: Ruling) -> None:
@@ -96,10 +103,11 @@ class Passage(SceneBreak, frozen=True, kw_only=True):
             ruling.remember(unable=tuple(unable), starved=tuple(starved))
 
     def _pass_nights(self, ruling: Ruling, vampire: Character, nights: int, before_resting: Character) -> None:
+        """Apply `nights` dusks to a vampire who is not in torpor: they recover, hold steady or go hungry."""
         if self.steady and vampire.free and not vampire.offstage:
             return
-        # One who could not hunt at first, and whom a correction has freed, is not starved for it.
-        # An entry that sweeps was first judged before the rest, and is judged so again.
+        # A vampire who could not hunt at the first hearing, and whom a correction has freed, is not starved.
+        # An entry with `sweeps` noted who was unable before their rest healed them, so it is compared likewise.
         freed = (before_resting if ruling.added.sweeps else vampire).can_act and vampire.id in ruling.added.unable
         if self.downtime and vampire.free:
             _recover(ruling, vampire, nights, in_downtime=True)
@@ -121,7 +129,7 @@ class _PartOfPassage(Passage, frozen=True):
 
 
 class Night(Passage, frozen=True, tag="night"):
-    """The next dusk."""
+    """Moves on to the next dusk."""
 
     def length(self, start: datetime.date) -> tuple[int, int]:
         if start >= LAST_DATE:
@@ -130,7 +138,7 @@ class Night(Passage, frozen=True, tag="night"):
 
 
 class Advance(Passage, frozen=True, tag="advance"):
-    """A jump forward: by an `amount` of some `unit`, or `to` a date."""
+    """Jumps forward in time: by an `amount` of some `unit`, or `to` a date."""
 
     amount: Annotated[int, Meta(ge=1, le=100_000_000)] | None = None
     unit: spans.Unit = "days"
@@ -161,7 +169,10 @@ class Advance(Passage, frozen=True, tag="advance"):
 
 
 def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bool) -> None:
-    """Each night offstage restores one point of blood, Willpower and health. Downtime restores them all at once."""
+    """Restore a vampire's blood, Willpower and lighter wounds: one of each a night offstage, or all in downtime.
+
+    Either way, an aggravated level heals every `downtime_aggravated_nights`.
+    """
 
     def regained(missing: int) -> int:
         return missing if in_downtime else min(missing, nights)
@@ -180,7 +191,7 @@ def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bo
 
 
 def _pay_for_dusks(ruling: Ruling, vampire: Character, nights: int) -> int:
-    """Spend a point for each dusk, while there is any. Returns how many were paid for."""
+    """Spend a point of blood for each dusk, while there is any. Return how many dusks were paid for."""
     if burnt := min(vampire.blood, nights):
         ruling.emit(BloodSpent(vampire.id, burnt, "night"))
         collapse_if_spent(ruling, vampire.id, "hunger", ruling.tonight + datetime.timedelta(burnt))
@@ -188,6 +199,7 @@ def _pay_for_dusks(ruling: Ruling, vampire: Character, nights: int) -> int:
 
 
 def _go_hungry(ruling: Ruling, vampire: Character, nights: int) -> None:
+    """Pass `nights` without feeding: each dusk costs a point of blood, or else a lethal level, until torpor."""
     who, burnt = vampire.id, _pay_for_dusks(ruling, vampire, nights)
     if burnt == nights or ruling[who].torpor:
         return
@@ -200,13 +212,14 @@ def _go_hungry(ruling: Ruling, vampire: Character, nights: int) -> None:
 
 
 def _note_wasting(ruling: Ruling, character: Character, *, wounded: bool) -> None:
-    # Once time wounds someone it does so at every dusk, up to torpor or death. So the last dusk did too.
+    """Update `wasting`, which says whether the last dusk wounded the character."""
+    # Once dusks start to wound someone, every dusk does, until torpor or death. So any wound means that the last did.
     wasting = wounded and not character.dead and not character.torpor
     if wasting != character.wasting:
         ruling.emit(WastingChanged(character.id, wasting))
 
 
 def length_of(events: Iterable[Event]) -> tuple[int, int]:
-    """The nights and odd hours that pass."""
+    """Return the whole nights and the leftover hours that pass in `events`."""
     passed = [event for event in events if isinstance(event, TimePassed)]
     return sum(event.nights for event in passed), sum(event.hours for event in passed)

@@ -1,4 +1,4 @@
-"""What the rules want the Storyteller to agree to before it is recorded."""
+"""The consequences that a Storyteller must confirm before an action is recorded, such as time harming a character."""
 
 from collections.abc import Iterable
 
@@ -16,12 +16,15 @@ _MAX_NAMES = 10
 
 
 class ReasonToConfirm(Struct, frozen=True):
+    """One consequence to confirm: a `code` for programs, its `text`, and `advice` on how to avoid it."""
+
     code: str
     text: str
     advice: list[Advice]
 
 
 def reasons_to_confirm(before: State, action: Action, events: Iterable[Event]) -> list[ReasonToConfirm]:
+    """Return what must be confirmed about an action: harm from passing time, or cutting short a side scene's fight."""
     asked = []
     if isinstance(action, Passage) and (harmed := _newly_harmed(before, events)):
         text = f"This passing of time harms {count(len(harmed), 'character')}."
@@ -42,7 +45,10 @@ def reasons_to_confirm(before: State, action: Action, events: Iterable[Event]) -
 
 
 def _newly_harmed(before: State, events: Iterable[Event]) -> list[Character]:
-    """Those who fall or die, and those not staked whom a dusk wounds when the dusk before did not."""
+    """Return the characters whom passing time kills, puts into torpor or starts to wound.
+
+    Wounds do not count for a character who is staked, or whom the previous dusk wounded too.
+    """
     harmed = {}
     for event in events:
         if isinstance(event, TorporEntered | Died | DamageTaken):
@@ -55,6 +61,7 @@ def _newly_harmed(before: State, events: Iterable[Event]) -> list[Character]:
 
 
 def _ways_to_spare(character: Character) -> list[str]:
+    """Return the remedies that would keep passing time from harming this character."""
     if not character.vampire:
         return [
             "`treat` them",
@@ -75,7 +82,7 @@ def _ways_to_spare(character: Character) -> list[str]:
 
 
 def _advice_for(harmed: list[Character]) -> list[Advice]:
-    """Each remedy once, with all whom it would spare."""
+    """Return advice on sparing the `harmed`, which gives each remedy once, with all whom it would spare."""
     spared: dict[str, list[str]] = {}
     for character in harmed:
         for way in _ways_to_spare(character):

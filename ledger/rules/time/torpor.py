@@ -1,4 +1,4 @@
-"""Torpor by choice or by the Storyteller's word, and Awakening."""
+"""The actions that put a vampire into torpor, and that awaken one."""
 
 import datetime
 from typing import Self
@@ -24,7 +24,7 @@ from vitae_ledger.ledger.rules.state import Character, Torpor, TorporCause
 
 
 class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
-    """Voluntary unless a cause is given. For one already asleep, `since` or `until` moves the count."""
+    """Puts a vampire into torpor, voluntary by default. For a vampire in torpor, `since` or `until` moves its dates."""
 
     cause: TorporCause | None = None
     since: datetime.date | None = None
@@ -37,7 +37,7 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
         check_date(self.since)
         check_date(self.until)
         sleeper = ruling.vampire(self.who, "enter torpor", "Record any other sleep with `condition`.")
-        torpor = self._new_count(ruling, sleeper)
+        torpor = self._torpor_for(ruling, sleeper)
         if self.cause in ("wounds", "hunger"):
             fill_with_lethal(ruling, self.who, sleeper.boxes)
         blood = 0 if self.blood is None and self.cause == "hunger" else self.blood
@@ -46,7 +46,8 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
             ruling.emit(Adjusted(self.who, blood=blood))
         ruling.emit((TorporRescheduled if sleeper.torpor else TorporEntered)(self.who, torpor))
 
-    def _new_count(self, ruling: Ruling, sleeper: Character) -> Torpor:
+    def _torpor_for(self, ruling: Ruling, sleeper: Character) -> Torpor:
+        """Return the torpor that this action begins or reschedules, and refuse impossible dates."""
         if self.since and self.since > ruling.tonight:
             raise Refusal(
                 f"A torpor cannot start after tonight, {ruling.tonight}.",
@@ -85,7 +86,10 @@ class EnterTorpor(CharacterAction, frozen=True, tag="torpor"):
 
 
 def obstacles(sleeper: Character, tonight: datetime.date) -> list[str]:
-    """All that stands between a sleeper and an Awakening roll tonight. Any wait comes first."""
+    """Return every reason that the sleeper cannot roll to awaken tonight, as phrases to follow their name.
+
+    Any wait for a date comes first.
+    """
     torpor = sleeper.torpor
     if torpor is None:
         return ["is not in torpor"]
@@ -106,7 +110,10 @@ def obstacles(sleeper: Character, tonight: datetime.date) -> list[str]:
 
 
 class Awaken(CharacterAction, frozen=True, tag="awaken"):
-    """One blood and a roll of Humanity or Path. With `force` the Storyteller rouses them outright."""
+    """Tries to rise from torpor, for one blood and a roll of Humanity or Path.
+
+    With `force`, the Storyteller rouses the sleeper outright.
+    """
 
     roll: GivenRoll = None
     force: bool = False

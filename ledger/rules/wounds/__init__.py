@@ -1,1 +1,1 @@
-"""Blows, hazards and healing."""
+"""The rules of harm and healing: blows, soak, stakes, hazards, frenzy and Rötschreck."""

@@ -1,4 +1,4 @@
-"""A blow, step by step."""
+"""Applying a blow: soak, halving, marking the track, and the torpor or death that may follow."""
 
 from collections.abc import Collection
 from typing import Literal, Self
@@ -27,7 +27,7 @@ def _mark(rules: Rules, track: Track, severity: Severity, boxes: int) -> Track:
 
 
 def overflow(rules: Rules, target: Character, track: Track, severity: Severity) -> tuple[Track, Fate]:
-    """One level that meets a full track."""
+    """Apply one level of damage to a full track. Return the new track, and any torpor or death that it causes."""
     if severity == "aggravated":
         return _mark(rules, track, severity, target.boxes), "death"
     falls: Fate = "torpor" if target.vampire else "death"
@@ -40,6 +40,7 @@ def overflow(rules: Rules, target: Character, track: Track, severity: Severity) 
 
 
 def _mark_levels(rules: Rules, target: Character, severity: Severity, levels: int) -> tuple[Track, Fate]:
+    """Apply `levels` of damage one by one. Return the new track, and any torpor or death that they cause."""
     track, boxes = target.track, target.boxes
     stops = rules.excess == "stops" and not target.incapacitated
     fate: Fate = None
@@ -66,7 +67,11 @@ def strike(
     heal: int = 0,
     exact: bool = False,
 ) -> int:
-    """Land one blow, and return the levels that were left to mark."""
+    """Land one blow of `dealt` levels with all its consequences, and return the levels that landed.
+
+    `soak` successes come off first. A vampire then halves bashing damage, unless it is `exact`. Last, blood prevents up
+    to `heal` levels.
+    """
     target = ruling[who]
     soaked = min(soak, dealt)
     halved = severity == "bashing" and target.vampire and not exact and dealt > soaked
@@ -91,7 +96,7 @@ def strike(
 
 
 class Blow(SoakedAction, frozen=True, kw_only=True):
-    """Harm that can reach others `also`, with the same levels for each."""
+    """An action that harms `who`, and equally each character in `also`. A subclass implements `hit`."""
 
     also: Keys = ()
 
@@ -112,17 +117,18 @@ class Blow(SoakedAction, frozen=True, kw_only=True):
         return replace(self, who=first, also=tuple(others))
 
     def decide(self, ruling: Ruling) -> None:
-        # If a correction takes some of them out of play, the blow still lands on the others.
+        # If a correction takes some subjects out of play, the blow still lands on the others.
         left = [who for who in self.subjects if (target := ruling.state.characters.get(who)) and not target.dead]
         for who in self.subjects if ruling.first_hearing or not left else left:
             self.hit(ruling, ruling.in_play(who).id)
 
     def hit(self, ruling: Ruling, who: str) -> None:
+        """Apply the harm to one of the subjects."""
         raise NotImplementedError
 
 
 def severity_of(ruling: Ruling, weapon: Weapon, who: str, heal: int) -> Severity:
-    """What the weapon deals to them. Refuses to `heal` as it lands where that cannot be done."""
+    """Return the severity that `weapon` deals to the character. Refuses a `heal` as it lands that is not allowed."""
     severity = weapon.vampire if ruling[who].vampire else weapon.living
     if heal and not ruling.rules.reflexive_healing:
         raise Refusal(
@@ -149,6 +155,7 @@ class Damage(Blow, frozen=True, tag="damage"):
 
     @property
     def full_kind(self) -> str:
+        """`kind`, folded, with an abbreviation like "agg" spelt out."""
         return SHORT_SEVERITIES.get(fold(self.kind), fold(self.kind))
 
     def check(self) -> None:
@@ -175,7 +182,7 @@ class Damage(Blow, frozen=True, tag="damage"):
 
 
 class Destroy(CharacterAction, frozen=True, tag="destroy"):
-    """Death at any health."""
+    """Kills a character outright, whatever their health."""
 
     cause: Name
     attacker: Label = ""

@@ -24,7 +24,7 @@ from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
 
 
 class Exposure(Blow, frozen=True, kw_only=True):
-    """A hazard that strikes once a turn, and that armor never helps against."""
+    """A hazard that strikes once in each of its `turns`, and that armor never helps against."""
 
     turns: Count = 1
 
@@ -37,8 +37,12 @@ class Exposure(Blow, frozen=True, kw_only=True):
         difficulty: int,
         on_botch: Severity | None = None,
     ) -> None:
+        """Deal `levels` in each turn, with a soak roll at `difficulty`.
+
+        A botched soak makes the severity `on_botch`.
+        """
         pool = self.soak_pool(ruling, who, severity, armor=0)
-        # Every turn is thrown now: a correction may let the victim live to see the later ones.
+        # Throw every turn's dice first: a correction may let the victim live to see the later ones.
         throws = [self.throw_soak(ruling, who, severity, pool, turn + 1) for turn in range(self.turns)]
         for thrown in throws:
             if ruling[who].dead:
@@ -47,6 +51,7 @@ class Exposure(Blow, frozen=True, kw_only=True):
             strike(ruling, who, on_botch if on_botch and soak.botch else severity, levels, soak.successes)
 
     def burn(self, ruling: Ruling, who: str, source: str, cover: Cover) -> None:
+        """Expose the character to a kind of fire. A vampire may also lose Appearance, and owes a Courage roll."""
         rules, before = ruling.rules, ruling[who]
         difficulty = row(rules.fire, source, "kind of fire")
         self.expose(ruling, who, "aggravated" if before.vampire else "lethal", rules.cover[cover], difficulty)
@@ -59,19 +64,21 @@ class Exposure(Blow, frozen=True, kw_only=True):
 
 
 def _frighten(ruling: Ruling, who: str, difficulty: int) -> None:
+    """Make the character owe a Courage roll against Rötschreck, if they can suffer it."""
     if can_owe(ruling[who], ROTSCHRECK):
         ruling.emit(CourageCalled(who, difficulty))
         owe(ruling, who, ROTSCHRECK, difficulty)
 
 
 def lift_burns(ruling: Ruling, who: str) -> None:
+    """Restore the Appearance that a character lost to fire, once they are no worse than Bruised."""
     character = ruling[who]
     if character.burns and character.level in (None, "bruised"):
         ruling.emit(BurnsChanged(who, 0))
 
 
 class Fire(Exposure, frozen=True, tag="fire"):
-    """Aggravated to a vampire, and lethal to the living."""
+    """Exposure to fire, which is aggravated to a vampire and lethal to the living."""
 
     source: RowName
     cover: Cover = "part"
@@ -81,7 +88,7 @@ class Fire(Exposure, frozen=True, tag="fire"):
 
 
 class Heat(Exposure, frozen=True, tag="heat"):
-    """Acts as fire when it is hot enough."""
+    """Exposure to heat, which acts as fire above the temperature in the rules."""
 
     degrees: Annotated[float, Meta(ge=-500, le=100_000)]
     unit: Literal["F", "C"]
@@ -97,7 +104,7 @@ class Heat(Exposure, frozen=True, tag="heat"):
 
 
 class Sun(Exposure, frozen=True, tag="sun"):
-    """Aggravated to a vampire, and nothing to the living."""
+    """Exposure to sunlight, which is aggravated to a vampire and harmless to the living. `looking` into it blinds."""
 
     light: RowName
     cover: Cover = "part"
@@ -115,7 +122,7 @@ class Sun(Exposure, frozen=True, tag="sun"):
 
 
 class Shock(Exposure, frozen=True, tag="shock"):
-    """Lethal each turn, or aggravated on a botched soak."""
+    """Exposure to electricity, which is lethal, or aggravated on a botched soak."""
 
     source: RowName
 
@@ -137,6 +144,7 @@ class BreakFree(CharacterAction, frozen=True, tag="break-free"):
                 "helpless",
                 name=victim.name,
             )
+        # Under the older rules, Potence adds nothing to this roll.
         is_older = ruling.added.older_rules
         pool = victim.dice(rules, self.command, victim.rating("strength") + (0 if is_older else victim.potence_dice))
         difficulty = rules.difficulty.break_free_vampire if victim.vampire else rules.difficulty.break_free_living
@@ -149,7 +157,7 @@ class BreakFree(CharacterAction, frozen=True, tag="break-free"):
 
 
 class Fall(SoakedAction, frozen=True, tag="fall"):
-    """`roll` is the damage dice."""
+    """A fall from a `height`, which sets the number of damage dice. `roll` is that damage roll."""
 
     height: Annotated[float, Meta(ge=0, le=1_000_000)]
     unit: Literal["ft", "m"]
@@ -170,7 +178,7 @@ class Fall(SoakedAction, frozen=True, tag="fall"):
 
 
 class Drown(CharacterAction, frozen=True, tag="drown"):
-    """The turns spent under water once out of breath."""
+    """`turns` spent under water once out of breath, which deal the living lethal damage with no soak."""
 
     turns: Count = 1
 

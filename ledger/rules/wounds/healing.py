@@ -12,7 +12,10 @@ from vitae_ledger.ledger.rules.track import Track
 
 
 class Heal(CharacterAction, frozen=True, tag="heal"):
-    """One blood a level: bashing first, then lethal. `free` is by another's power, which can heal `aggravated`."""
+    """Heals bashing and then lethal levels, for one blood each.
+
+    `free` healing is by another's power: it costs nothing, and can heal `aggravated` levels instead.
+    """
 
     levels: Count | Literal["all"] = 1
     acting: bool = False
@@ -49,7 +52,7 @@ class Heal(CharacterAction, frozen=True, tag="heal"):
 
 
 class Rest(CharacterAction, frozen=True, tag="rest"):
-    """Aggravated levels, paid for on going to sleep. They close at the next dusk."""
+    """Pays for aggravated `levels` on going to sleep. They heal at the next dusk."""
 
     levels: Count = 1
 
@@ -82,7 +85,7 @@ class Rest(CharacterAction, frozen=True, tag="rest"):
 
 
 class Mend(CharacterAction, frozen=True, tag="mend"):
-    """Blood towards one aggravated level, while awake. By default, all that is still owed."""
+    """Pays `blood` towards healing one aggravated level while awake. By default it pays all that is still owed."""
 
     blood: Count | None = None
 
@@ -114,5 +117,6 @@ class Mend(CharacterAction, frozen=True, tag="mend"):
 
 
 def finish_rest(ruling: Ruling, who: str, paid: int) -> None:
+    """Heal the aggravated levels that the character `paid` for with `Rest`."""
     if levels := min(paid, ruling[who].track.aggravated):
         ruling.emit(Healed(who, Track(aggravated=levels), "rest"))

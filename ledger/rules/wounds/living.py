@@ -1,4 +1,4 @@
-"""The living heal with time and care, and worsen without, unless their kind regenerates."""
+"""How time affects the living: they heal with care, worsen without it, or regenerate, and a ghoul's vitae fades."""
 
 import datetime
 from typing import Literal, get_args
@@ -14,13 +14,13 @@ from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.rules.wounds.blows import overflow
 from vitae_ledger.ledger.rules.wounds.healing import finish_rest
 
-# The three kinds of time.
+# How time passes: see the fields of `Passage`.
 TimeMode = Literal["ordinary", "steady", "downtime"]
 _LEAST_FIRST: tuple[Care, ...] = get_args(Care)
 
 
 class Treat(CharacterAction, frozen=True, tag="treat"):
-    """Care for the living, until the next lethal or aggravated blow."""
+    """Gives a living character medical `care`, which lasts until their next lethal or aggravated blow."""
 
     care: Literal["first-aid", "medical", "hospital"] = "first-aid"
 
@@ -41,6 +41,7 @@ def _grave_wounds(patient: Character) -> int:
 
 
 def regeneration(rules: Rules, character: Character) -> Regeneration | None:
+    """Return the rate at which the character's kind regenerates, or None if it does not, or they are dead."""
     rate = "none" if character.dead else character.kind(rules).regeneration
     return None if isinstance(rate, str) else rate
 
@@ -51,13 +52,14 @@ def regenerate(ruling: Ruling, who: str, marks: Track) -> None:
 
 
 def bleeding(rules: Rules, patient: Character) -> bool:
-    """Whether the next dusk makes their wounds worse."""
+    """Whether the next dusk will make a living character's untreated wounds worse."""
     if patient.vampire or patient.dead or patient.care != "none" or patient.offstage:
         return False
     return _grave_wounds(patient) >= rules.bleeding_from and not regeneration(rules, patient)
 
 
 def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, time_mode: TimeMode) -> None:
+    """Pass `nights` and `hours` for a living character. `rest` is the aggravated levels that they have paid to heal."""
     before = ruling[who]
     if rate := regeneration(ruling.rules, before):
         finish_rest(ruling, who, rest)
@@ -69,7 +71,7 @@ def live_through(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int
 
 
 def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: int, time_mode: TimeMode) -> int:
-    """Returns the dusks that they outlive."""
+    """Heal or worsen a living character's wounds as time passes. Return the number of dusks that they survive."""
     if time_mode == "downtime" and _grave_wounds(ruling[who]) and ruling[who].care != "hospital":
         ruling.emit(CareChanged(who, "hospital"))
 
@@ -91,7 +93,7 @@ def _heal_or_worsen(ruling: Ruling, who: str, nights: int, hours: int, *, rest: 
 
 
 def vitae_nights_left(rules: Rules, character: Character) -> int | None:
-    """The dusks until a ghoul's pool empties, unless they are fed. None if it will not."""
+    """Return the dusks until an unfed ghoul's pool empties, or None if it will not."""
     needs_vitae = character.kind(rules).vitae and not character.dead and not character.offstage
     if not needs_vitae or not character.blood or rules.ghoul_vitae_nights == "none":
         return None
@@ -99,6 +101,7 @@ def vitae_nights_left(rules: Rules, character: Character) -> int | None:
 
 
 def _age_vitae(ruling: Ruling, ghoul: Character, nights: int, *, is_fed: bool) -> None:
+    """Count `nights` towards a ghoul's vitae fading, and empty their pool if the time runs out."""
     left = None if is_fed else vitae_nights_left(ruling.rules, ghoul)
     if left is not None and nights >= left:
         ruling.emit(VitaeFaded(ghoul.id, ghoul.blood))
@@ -108,6 +111,7 @@ def _age_vitae(ruling: Ruling, ghoul: Character, nights: int, *, is_fed: bool) -
 
 
 def _convalesce(ruling: Ruling, who: str, hours: int) -> None:
+    """Heal a living character for `hours`, lightest mark first, as far as their care allows."""
     rules, patient = ruling.rules, ruling[who]
     untreated = bleeding(rules, patient)
     care: Care = "first-aid" if patient.care == "none" else patient.care
@@ -130,6 +134,7 @@ def _convalesce(ruling: Ruling, who: str, hours: int) -> None:
 
 
 def _worsen(ruling: Ruling, patient: Character, on: datetime.date) -> None:
+    """Add the lethal level that an untreated wound costs at the dusk `on`, which may kill."""
     if patient.incapacitated:
         track, fate = overflow(ruling.rules, patient, patient.track, "lethal")
     else:

@@ -1,4 +1,4 @@
-"""Frenzy and Rötschreck: rolls whose successes are gathered, and whose failure is a condition for the scene."""
+"""Resisting frenzy and Rötschreck. Successes add up over several rolls, and a failure is a condition for the scene."""
 
 from typing import ClassVar
 
@@ -12,18 +12,20 @@ from vitae_ledger.ledger.rules.state import FRENZY, ROTSCHRECK, Character
 
 
 def can_owe(character: Character, roll: str) -> bool:
+    """Whether the character can owe this roll: a vampire who is awake, and for Rötschreck not in frenzy."""
     awake = character.vampire and not character.dead and not character.torpor
     return awake and not (roll == ROTSCHRECK and character.frenzied)
 
 
 def owe(ruling: Ruling, who: str, roll: str, difficulty: int, successes: int = 0) -> None:
-    """Makes the roll owed, and adds `successes` to any that they have gathered."""
+    """Make the character owe a `roll`, and add `successes` to any that they have gathered for it."""
     owed = ruling[who].owes(roll)
     gathered = successes + (owed.successes if owed else 0)
     ruling.emit(RollOwed(who, roll, difficulty, gathered, ruling.rules.resist_successes))
 
 
 def drop_needless_rolls(ruling: Ruling, who: str) -> None:
+    """Cancel any roll that the character can no longer owe, as after torpor or death."""
     character = ruling[who]
     for owed in character.owed:
         if not can_owe(character, owed.roll):
@@ -31,19 +33,21 @@ def drop_needless_rolls(ruling: Ruling, who: str) -> None:
 
 
 class Resist(CharacterAction, frozen=True):
-    """A roll against a condition. The command, the owed roll and the condition all have one name."""
+    """A roll to resist a condition. The subclass's tag names the command, the owed roll and the condition alike."""
 
     roll: GivenRoll = None
     difficulty: Difficulty | None = None
 
-    # What is rolled, and what against, as a sentence has them.
+    # The display names of the trait that is rolled and of the condition, like "Courage" and "Rötschreck".
     trait: ClassVar[str]
     against: ClassVar[str]
 
     def pool(self, rules: Rules, vampire: Character) -> int:
+        """Return the dice to roll, before `decide` caps them at Humanity."""
         raise NotImplementedError
 
     def usual_difficulty(self, rules: Rules) -> int:
+        """Return the difficulty to use when neither the action nor an owed roll gives one."""
         raise NotImplementedError
 
     def decide(self, ruling: Ruling) -> None:
@@ -67,7 +71,7 @@ class Resist(CharacterAction, frozen=True):
 
 
 class Frenzy(Resist, frozen=True, tag=FRENZY):
-    """Self-Control, with no more dice than the vampire has blood. Failure lasts until the scene ends."""
+    """A Self-Control roll against frenzy, with no more dice than the vampire has blood."""
 
     trait, against = "Self-Control", "frenzy"
 
@@ -79,7 +83,7 @@ class Frenzy(Resist, frozen=True, tag=FRENZY):
 
 
 class Rotschreck(Resist, frozen=True, tag=ROTSCHRECK):
-    """A Courage roll. Failure lasts until the scene ends."""
+    """A Courage roll against Rötschreck."""
 
     trait, against = "Courage", "Rötschreck"
 
@@ -90,5 +94,5 @@ class Rotschreck(Resist, frozen=True, tag=ROTSCHRECK):
         return rules.difficulty.rotschreck
 
 
-# The conditions that a failed roll gives, with the roll of each.
+# The conditions that a failed roll gives, each with the action that resists it.
 RESISTED_CONDITIONS: dict[str, type[Resist]] = {FRENZY: Frenzy, ROTSCHRECK: Rotschreck}

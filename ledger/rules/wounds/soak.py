@@ -1,4 +1,4 @@
-"""Soak: whose pool it is, and what may be claimed of it."""
+"""Soak: a character's pool, and the fields and rolls of any action whose damage can be soaked."""
 
 from typing import ClassVar, Literal, Self
 
@@ -19,7 +19,10 @@ from vitae_ledger.ledger.rules.track import Severity
 def soak_terms(
     rules: Rules, target: Character, severity: Severity, armor: int | None = None, *, armored: bool = False
 ) -> PoolTerms:
-    """`armor` stands for their own. With `armored` it counts whatever the severity."""
+    """Return the traits with which `target` soaks this severity, and their ratings.
+
+    `armor` overrides the target's armor rating. With `armored`, armor counts whatever the severity.
+    """
     soak = target.kind(rules).soak
     traits = (rules.soak[soak] if isinstance(soak, str) else soak)[severity]
     if armored and "armor" not in traits:
@@ -30,17 +33,20 @@ def soak_terms(
 
 
 def soak_pool(rules: Rules, target: Character, severity: Severity) -> int:
+    """Return the dice with which `target` soaks this severity, after any wound penalty."""
     return target.dice(rules, "soak", total(soak_terms(rules, target, severity)))
 
 
 class SoakedAction(CharacterAction, frozen=True, kw_only=True):
+    """An action whose damage can be soaked. `bonus` and `specialty` apply to the soak roll."""
+
     # Successes, the faces thrown at the table, or "roll" for the ledger's own dice.
     soak: Amount | Faces | Literal["roll"] | None = None
     bonus: MoreDice = 0
     soak_difficulty: Difficulty | None = None
     specialty: bool = False
 
-    # Whether the ledger rolls a soak of which nothing is said.
+    # What happens when `soak` is None: the ledger rolls it, or else nothing is soaked.
     rolls_the_soak: ClassVar[bool] = True
 
     def with_rolls_of(self, former: Action) -> Self:
@@ -54,11 +60,15 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
     def soak_pool(
         self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
     ) -> int:
+        """Return the character's soak dice for this action, with its `bonus` and any wound penalty."""
         terms = soak_terms(ruling.rules, ruling[who], severity, armor, armored=armored)
         return ruling[who].dice(ruling.rules, "soak", total(terms) + self.bonus)
 
     def _refuse_unused_options(self, ruling: Ruling, successes: int | None, severity: Severity) -> None:
-        """With no dice thrown, an option counts only where it bears on the pool of the successes that are claimed."""
+        """Refuse a soak option that has no effect, given that no soak dice are thrown.
+
+        A bonus or a specialty is allowed where it raises the limit on the `successes` that the user can claim.
+        """
         idle = {
             "soak-bonus": self.bonus and successes is None,
             "soak-difficulty": self.soak_difficulty,
@@ -71,6 +81,10 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
     def throw_soak(
         self, ruling: Ruling, who: str, severity: Severity, pool: int, turn: int = 1
     ) -> int | tuple[int, ...]:
+        """Return the soak's unscored faces or successes, and refuse a claim that the `pool` cannot give.
+
+        `turn` tells apart the soak rolls of a hazard that lasts several turns.
+        """
         given = None if self.soak == "roll" else self.soak
         if isinstance(given, int):
             self._refuse_unused_options(ruling, given, severity)
@@ -105,6 +119,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
         can_botch: bool = False,
         terms: PoolTerms = (),
     ) -> Rolled:
+        """Score a result of `throw_soak`, at the action's own difficulty or else at `usual_difficulty`."""
         difficulty = self.soak_difficulty or usual_difficulty
         return ruling.tally(
             who, "soak", thrown, pool, difficulty, can_botch=can_botch, specialty=self.specialty, terms=terms
@@ -113,6 +128,7 @@ class SoakedAction(CharacterAction, frozen=True, kw_only=True):
     def roll_soak(
         self, ruling: Ruling, who: str, severity: Severity, armor: int | None = None, *, armored: bool = False
     ) -> int:
+        """Throw and score the character's soak in one step, and return its successes."""
         if self.soak is None and not self.rolls_the_soak:
             self._refuse_unused_options(ruling, None, severity)
             return 0

@@ -1,4 +1,4 @@
-"""A stake through the heart, and pulling it out."""
+"""Driving a stake through a vampire's heart, and pulling it out."""
 
 from typing import Self
 
@@ -17,7 +17,7 @@ from vitae_ledger.ledger.rules.wounds.soak import SoakedAction
 def _succeeds(
     ruling: Ruling, who: str, purpose: str, roll: GivenRoll, pool: int | None, difficulty: int, *, sure: bool = False
 ) -> bool:
-    """Someone else's roll, which is made only if the table asks for it."""
+    """Whether a roll by whoever handles the stake succeeds. With neither a `roll` nor a `pool`, it does, unrolled."""
     return (roll is None and pool is None) or ruling.roll(who, purpose, roll, pool, difficulty, sure=sure).successes > 0
 
 
@@ -29,7 +29,7 @@ def require_unstaked(target: Character) -> None:
 
 
 def resolve_stake(ruling: Ruling, who: str, landed: int) -> None:
-    """What follows from the levels that a stake has marked."""
+    """Paralyze a vampire if enough of a stake's levels `landed`, and otherwise record that too few did."""
     if not ruling[who].vampire or ruling[who].dead:
         return
     if landed >= ruling.rules.stake_levels:
@@ -39,7 +39,7 @@ def resolve_stake(ruling: Ruling, who: str, landed: int) -> None:
 
 
 class Stake(SoakedAction, frozen=True, tag="stake"):
-    """Lethal `levels`. With no `roll` and no `attack` pool, the heart is hit."""
+    """Drives a stake at the heart, for lethal `levels`. With no `roll` and no `attack` pool, it hits."""
 
     levels: Amount
     roll: GivenRoll = None
@@ -68,7 +68,7 @@ class Stake(SoakedAction, frozen=True, tag="stake"):
 
 
 class Unstake(CharacterAction, frozen=True, tag="unstake"):
-    """With no `roll` and no `strength` pool, the stake comes out."""
+    """Pulls a stake out. With no `roll` and no `strength` pool, it succeeds."""
 
     roll: GivenRoll = None
     strength: Pool | None = None
