@@ -244,13 +244,12 @@ class Condition(CharacterAction, frozen=True, tag="condition"):
         if ruling.first_hearing:
             ruling.remember(for_the_scene=fold(self.text) in RESISTED_CONDITIONS)
         for_the_scene = ruling.added.for_the_scene
-        # An entry from before the rules knew this condition keeps the word as it was typed.
-        own_word = fold(self.text) in RESISTED_CONDITIONS and not for_the_scene
-        text = self.text.strip() if own_word else KNOWN_CONDITIONS.get(fold(self.text), self.text.strip())
+        text = self._spelling(for_the_scene)
         held = [condition for condition in character.conditions if fold(condition) == fold(text)]
         if not self.clear:
             if for_the_scene and character.owes(text):
                 ruling.emit(RollSettled(self.who, text))
+            # A condition that is given again keeps the spelling that the character has.
             text = held[0] if held and not for_the_scene else text
             with_the_scene = self.lasts != "night" if self.lasts else for_the_scene
             ruling.emit(ConditionGained(self.who, text, with_the_scene, self.lasts, tuple(sorted(self.gives.items()))))
@@ -263,3 +262,10 @@ class Condition(CharacterAction, frozen=True, tag="condition"):
                 "no_such_condition",
                 name=character.name,
             )
+
+    def _spelling(self, for_the_scene: bool) -> str:
+        """Return the rules' own spelling of a condition that they know, and otherwise the text as it was typed."""
+        if fold(self.text) in RESISTED_CONDITIONS and not for_the_scene:
+            # The entry was recorded before the rules knew this condition.
+            return self.text.strip()
+        return KNOWN_CONDITIONS.get(fold(self.text), self.text.strip())

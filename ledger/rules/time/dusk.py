@@ -75,12 +75,11 @@ class Passage(SceneBreak, frozen=True, kw_only=True):
         nights, hours = self.length(ruling.tonight)
         if not nights and not hours:
             return
+        # Read these first, since `TimePassed` clears `resting`.
         rests = {who: character.resting if nights else 0 for who, character in ruling.state.characters.items()}
         self.end_every_scene(ruling, TimePassed(TABLE, ruling.tonight + datetime.timedelta(nights), nights, hours))
-        for character in list(ruling.state.characters.values()) if nights else ():
-            for effect in character.effects:
-                if effect.lasts == "night":
-                    ruling.emit(ConditionEnded(character.id, effect.condition, ran_out=True))
+        if nights:
+            _end_nightlong_conditions(ruling)
         unable, before = [], ruling.state.characters.copy()
         for who, character in before.items():
             first_event = len(ruling.events)
@@ -166,6 +165,13 @@ class Advance(Passage, frozen=True, tag="advance"):
         if end > LAST_DATE:
             raise _past_the_limit()
         return (end - start).days, self.amount % 24 if self.unit == "hours" else 0
+
+
+def _end_nightlong_conditions(ruling: Ruling) -> None:
+    for character in list(ruling.state.characters.values()):
+        for effect in character.effects:
+            if effect.lasts == "night":
+                ruling.emit(ConditionEnded(character.id, effect.condition, ran_out=True))
 
 
 def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bool) -> None:
