@@ -72,7 +72,7 @@ class VitaeError(Exception):
 
 
 class Refusal(VitaeError):
-    """The request is understood, but the rules or the chronicle's state do not allow it."""
+    """The input is well formed, but the rules or the chronicle's state do not allow it."""
 
     kind = "refused"
     exit_code = 1
@@ -94,7 +94,7 @@ class BadInput(VitaeError):
 
 
 class Unconfirmed(VitaeError):
-    """The request is allowed, but needs the user's confirmation first."""
+    """The operation is allowed, but needs the user's confirmation first."""
 
     kind = "confirm"
     exit_code = 3

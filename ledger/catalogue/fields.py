@@ -22,8 +22,8 @@ from vitae_ledger.ledger.rules.time.dusk import Night
 FieldKind = Literal[
     "text", "character", "attacker", "scene", "seat", "number", "flag", "toggle", "choice", "dice", "date", "entry"
 ]
-# How a player may use an action on their own character: not at all, as a request for a Storyteller to approve,
-# directly if the character owes that roll, or directly.
+# How a player may use an action on their own character. A "request" waits for a Storyteller's approval.
+# "if-owed" is recorded at once if the character owes that roll, and is otherwise a request.
 ForPlayers = Literal["never", "request", "if-owed", "at-once"]
 
 

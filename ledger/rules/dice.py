@@ -26,7 +26,7 @@ class ReusedDice:
         unused: Mapping[str, tuple[int, ...]],
         instead_of: Mapping[str, str],
     ) -> None:
-        """`rolls` has the roller's id, the purpose and the faces of each roll that was scored.
+        """Hold the scored `rolls`, each as the roller's id, its purpose and its faces.
 
         `unused` has the faces that were never scored, by purpose, where "roll" is the action's main roll. `instead_of`
         maps each character of the new action to the character whose part they take.

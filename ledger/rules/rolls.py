@@ -58,7 +58,7 @@ class Hunt(CharacterAction, frozen=True, tag="hunt"):
         if not rolled.successes:
             ruling.emit(Hunted(who, "botch" if rolled.botch else "failed"))
             return
-        # No correction changes what the roll scores, so a hunt that failed never needs this die.
+        # No correction changes what the roll scores, so only a successful hunt needs this die.
         die = 0 if self.points else ruling.throw_a_die(who, dice.BLOOD_FOUND)
         ruling.emit(Hunted(who, "found", die))
         Feed(who, self.points or die).decide(ruling)

@@ -141,7 +141,7 @@ class Ruling:
 
     A rule reads characters with `ruling[who]`, or with `in_play`, `able` or `vampire`, which refuse a character who
     does not qualify. It rolls dice with `roll`, and changes the state only with `emit`. A `Character` is immutable, so
-    read it again after an event. `rules` and `tonight` are as they were before the action.
+    read it again after an event. `tonight` stays the date on which the action began.
 
     Anything that must not differ at a later hearing is stored with `remember`, and read back from `added`. A check that
     should not void an entry during a correction is made only if `first_hearing`.

@@ -133,7 +133,7 @@ def buy_a_success(ruling: Ruling, who: str) -> int:
         cause = f"{name} has bought a success with Willpower in this turn already."
         raise Refusal(cause, "willpower_once_a_turn", "Leave out {willpower}, or wait for the next turn.", name=name)
     pay_willpower(ruling, who, 1)
-    # Under the older rules, a bought success does not use up the turn's one.
+    # Under the older rules, the purchase is not counted towards the limit of one a turn.
     if ruling.in_a_fight(who) and not ruling.added.older_rules:
         ruling.emit(SuccessBought(who))
     return 1
@@ -147,8 +147,8 @@ def _contains_word(text: str, word: str) -> bool:
 class Spend(CharacterAction, frozen=True, tag="spend"):
     """Spends blood or Willpower. `over_limit` lifts the turn's limit on blood.
 
-    In a fight, some words in `purpose` last for the turn: "Celerity" or "Potence" for blood, and "pain" or "ignore
-    wounds" for Willpower.
+    In a fight, some words in `purpose` switch on a power for the rest of the turn: "Celerity" or "Potence" with blood,
+    and "pain" or "ignore wounds" with Willpower.
     """
 
     points: Count

@@ -17,9 +17,9 @@ HealedBy = Literal[
 
 
 class DamageTaken(Event, frozen=True):
-    """Of the levels `dealt`, those that `landed` after soak, halving and healing changed the track by `marks`.
+    """Damage to a character: the levels `dealt`, the levels that `landed`, and the change of `marks` on the track.
 
-    `prevented` is the levels that blood healed as the blow landed.
+    The levels that did not land were `soaked`, `halved`, or `prevented` by healing the blow as it landed.
     """
 
     severity: Severity

@@ -145,7 +145,7 @@ class Attack(SoakedAction, frozen=True, tag="attack"):
         terms = self._attack_terms(ruling, attacker, profile)
         pool = max(0, total(terms))
         thrown = ruling.throw(self.who, "attack", self.roll, pool)
-        # With no dice it misses, so Willpower would buy nothing.
+        # An attack with no dice misses, so Willpower would buy nothing.
         bought = self.willpower and (bool(thrown) or (thrown == 0 and pool > 0))
         return ruling.tally(
             self.who,

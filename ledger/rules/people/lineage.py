@@ -56,7 +56,7 @@ class Embrace(TwoCharacterAction, frozen=True, tag="embrace"):
         ruling.emit(Embraced(childe.id, sire.id))
         changes: dict[str, Any] = {"kind": "vampire", "generation": generation, "embraced": ruling.tonight.year}
         if str(generation) in ruling.rules.generations:
-            # A pool that was set for them as a ghoul gives way to their generation's.
+            # The new generation's pool replaces any that the childe's sheet set.
             changes |= {key: None for key in ("max_blood", "per_turn") if getattr(childe.traits, key) is not None}
         change_traits(ruling, childe.id, changes)
         if (closed := childe.track - Track(childe.track.aggravated)).marked:

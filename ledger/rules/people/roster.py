@@ -106,7 +106,7 @@ class Add(Action, frozen=True, tag="add"):
             sheet = Sheet(name, self.traits, self.blood, self.track, self.willpower_left)
             sheet.add_character(ruling, who, extra=self.count is not None or ruling.added.as_extras)
             _claim_name(holders, ruling[who].name, who)
-            # If a correction has taken the side scene away, they are in the main one.
+            # If a correction has taken the side scene away, the newcomer is in the main one.
             if ruling.state.clock.side_scene(scene):
                 ruling.emit(SceneJoined(who, scene))
 

@@ -53,7 +53,7 @@ def _newly_harmed(before: State, events: Iterable[Event]) -> list[Character]:
     for event in events:
         if isinstance(event, TorporEntered | Died | DamageTaken):
             character = before.characters[event.who]
-            # A vampire with blood spends it first, so a dusk without a wound comes before the next wound.
+            # A vampire who has since fed spends that blood first, so their next wound is a fresh start.
             goes_on = character.wasting and not (character.vampire and character.blood)
             if not isinstance(event, DamageTaken) or not (character.staked or goes_on):
                 harmed[event.who] = character
