@@ -1,4 +1,4 @@
-"""Proving a history: the hash chain, the snapshots, and that both readings of the story agree."""
+"""Verifies a chronicle: its hash chain, its snapshots, and that it ends in the same state as seen and as corrected."""
 
 import re
 
@@ -17,7 +17,10 @@ _AT_ONCE = 200 * MILESTONE
 
 
 def check_history(timeline: Timeline, earlier_seal: str | None, progress: Progress) -> None:
-    """Raises at the first fault."""
+    """Check every entry and snapshot, and raise at the first fault.
+
+    `earlier_seal` must be some entry's hash, if given.
+    """
     chain = Chain(timeline.stream.chronicle)
     sealed_entry = bad_snapshot = None
     for row in timeline.stream.rows(0, timeline.head):
@@ -46,14 +49,15 @@ def check_history(timeline: Timeline, earlier_seal: str | None, progress: Progre
 
 
 def _check_story(timeline: Timeline, as_seen: State, progress: Progress) -> None:
+    """Replay the story, comparing it with the stored state at each milestone and with `as_seen` at the end."""
     state = timeline.opening()
     for start in range(0, timeline.head, _AT_ONCE):
-        past = Story(timeline, start + 1, start + _AT_ONCE)
-        for milestone in range(start, past.last, MILESTONE):
+        story = Story(timeline, start + 1, start + _AT_ONCE)
+        for milestone in range(start, story.last, MILESTONE):
             progress("Checking corrections", milestone, timeline.head)
-            if state.copy() != past.opening(milestone).copy():
+            if state.copy() != story.opening(milestone).copy():
                 raise DamagedEntry(milestone, "the corrections do not add up to the state recorded for it")
-            for corrected in past.placed(milestone, with_reviews=True):
+            for corrected in story.placed(milestone, with_reviews=True):
                 with blaming(corrected.entry.number):
                     evolve(state, corrected.happened)
             state.gone.clear()

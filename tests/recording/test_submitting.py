@@ -3,7 +3,7 @@
 import pytest
 
 import vitae_ledger as vitae
-from vitae_ledger.ledger.corrections.making.recorder import Recorder
+from vitae_ledger.ledger.corrections.proposer import Proposer
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_a_confirmation_holds_only_for_its_person_and_state(chronicle):
 def test_confirming_a_preview_does_not_work_the_correction_out_again(chronicle, monkeypatch):
     with pytest.raises(vitae.NeedsConfirmation) as asked:
         chronicle.record(vitae.Undo(3))
-    monkeypatch.delattr(Recorder, "propose")
+    monkeypatch.delattr(Proposer, "propose_correction")
     assert chronicle.record(vitae.Undo(3), confirmed=asked.value.preview.token).voided == [4]
     assert chronicle.verify()[0] == 6
 

@@ -1,1 +1,1 @@
-"""The one way in: permissions, confirmation, idempotency and the append."""
+"""The one way in: permissions, privacy, confirmation, idempotency and the append. Start at `submission.py`."""

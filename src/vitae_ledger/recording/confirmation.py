@@ -1,4 +1,4 @@
-"""When to ask before recording."""
+"""The questions that a Storyteller must confirm before an entry is recorded."""
 
 from collections import Counter
 
@@ -14,8 +14,8 @@ from vitae_ledger.ledger.catalogue.actions import (
     Undo,
     Unseat,
 )
-from vitae_ledger.ledger.corrections.making.past_scenes import title_of
-from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.past_scenes import title_of
+from vitae_ledger.ledger.corrections.proposal import Proposal
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import count, each
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, ends, opens
@@ -25,10 +25,15 @@ from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.source import Source
 from vitae_ledger.recording.options import Options
+from vitae_ledger.recording.outcome import touched_characters
 from vitae_ledger.recording.trial import NOT_YET, Questions
 
 
 def questions(timeline: Timeline, proposal: Proposal, outcome: Outcome, *, bare_undo: bool) -> Questions:
+    """Return the questions to confirm for a proposal that is not yet appended.
+
+    `bare_undo` is an undo that names no entry, which asks before it takes out another author's.
+    """
     entry, asked = proposal.entry, []
     for target in map(timeline.entry, entry.reviewed if bare_undo else ()):
         if fold(target.author) != fold(entry.author):
@@ -39,7 +44,7 @@ def questions(timeline: Timeline, proposal: Proposal, outcome: Outcome, *, bare_
 
 
 def about_the_fallen(proposal: Proposal) -> Questions:
-    """The end of a scene in the past asks if it leaves anyone dead, in torpor or staked tonight who was not."""
+    """Return a question if ending a scene in the past leaves anyone newly dead, in torpor or staked tonight."""
     if not proposal.entry.brings_in:
         return []
     fallen = [
@@ -51,7 +56,10 @@ def about_the_fallen(proposal: Proposal) -> Questions:
 
 
 def about_titles(timeline: Timeline, proposal: Proposal) -> Questions:
-    """An undo asks if it leaves two open side scenes with one title. It must be appended already."""
+    """Return a question for each title that an undo leaves on two open side scenes.
+
+    The undo must be appended already.
+    """
     moved, after = (one.entry for one in proposal.moved), proposal.after
     reopens = any(one.added.ends_scene or one.pending or opens(one.action, one.added) for one in moved)
     if not (isinstance(proposal.entry.action, Undo) and reopens):
@@ -69,6 +77,7 @@ def _fates(character: Character | None) -> set[str]:
 
 
 def about_later_entries(outcome: Outcome) -> Questions:
+    """Return a question if an outcome revises or voids any later entry."""
     changed = len({*outcome.revised, *outcome.voided})
     # The count could give a request's dice away.
     which = "later entries" if outcome.rolled else count(changed, "later entry", "later entries")
@@ -76,7 +85,10 @@ def about_later_entries(outcome: Outcome) -> Questions:
 
 
 def _exposed(timeline: Timeline, proposal: Proposal) -> list[str]:
-    """The secret characters whom it makes public, other than by saying so. It must not be appended yet."""
+    """Return the names of the secret characters whom a correction or an import makes public.
+
+    It must not be appended yet.
+    """
     entry, before = proposal.entry, proposal.before
     if not entry.correction and not isinstance(entry.action, Import):
         return []
@@ -90,10 +102,13 @@ def _exposed(timeline: Timeline, proposal: Proposal) -> list[str]:
     return [character.name for character in (*filter(None, map(before.characters.get, public)), *retired)]
 
 
-def before_a_tap(action: Action, options: Options, proposal: Proposal, outcome: Outcome) -> str:
-    """The question that the page adds before a drastic action, since a tap is more easily a slip than a command."""
+def tap_question(action: Action, options: Options, proposal: Proposal) -> str:
+    """Return the question that `careful` adds before a drastic action, or "" if there is none.
+
+    The page asks more than the terminal, since a tap is more easily a slip than a typed command.
+    """
     if isinstance(action, Scene) and action.cast and options.on:
-        # A flashback changes nothing as it opens.
+        # Opening a scene in the past changes nothing yet.
         return ""
     if options.back_dated or isinstance(action, Undo | Retire | EnterTorpor | Destroy | Unseat):
         return NOT_YET
@@ -104,13 +119,20 @@ def before_a_tap(action: Action, options: Options, proposal: Proposal, outcome: 
     if isinstance(action, SetTraits) and action.traits.get("secret") is False:
         return "The players will see this character from now on."
     if isinstance(action, Drain | Diablerize | Feed):
-        living = {view.id for view in outcome.before if view.state != "dead"}
-        if killed := [view.name for view in outcome.characters if view.state == "dead" and view.id in living]:
+        after, before = touched_characters(proposal)
+        living = {view.id for view in before if view.state != "dead"}
+        if killed := [view.name for view in after if view.state == "dead" and view.id in living]:
             return f"This kills {' and '.join(killed)}."
     return ""
 
 
+def with_tap_question(questions: Questions, question: str) -> Questions:
+    """Add a `tap_question` to a list. It replaces the rules' question about side fights, since it names them too."""
+    return [*(one for one in questions if one[0] != "side_fight"), ("tapped", question)]
+
+
 def _fights_ended(proposal: Proposal) -> list[str]:
+    """Return the titles of the scenes whose running fight a proposal ends."""
     action, clock = proposal.entry.action, proposal.before.clock
     kept = isinstance(action, EndsEveryScene) and action.keep_scenes
     fights = {MAIN_SCENE: "the main scene"} | {side.id: side.title for side in clock.scenes if not kept}

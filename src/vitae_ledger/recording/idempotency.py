@@ -1,4 +1,4 @@
-"""Idempotency keys. The first outcome is kept beside the chronicle, and saved with its entry."""
+"""Idempotency keys. The first outcome for a key is stored as a memo, in the same transaction as its entry."""
 
 import zlib
 from hashlib import sha256
@@ -12,7 +12,7 @@ from vitae_ledger.answers import Outcome, view_from_json
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.storage.open_chronicle import OpenChronicle
 
-# A receipt from an older release has its texts under these keys, and no sentences.
+# An older receipt has no sentences, but lists of texts under these keys. Each maps to its kind of sentence.
 _OLDER_KEYS = {
     "details": "result",
     "consequences": "later",
@@ -24,43 +24,52 @@ _OLDER_KEYS = {
 
 
 class _Receipt(Struct):
-    wish: str
+    """The memo for one key. Its `fingerprint` identifies the submission that first used the key."""
+
+    fingerprint: str = msgspec.field(name="wish")
     entry: int
+    # A Storyteller's `Outcome` as JSON, or the number of a player's entry.
     outcome: Raw
 
 
-def _name(seat: str, key: str) -> str:
-    return f"key/{sha256(msgspec.json.encode((seat, key))).hexdigest()[:32]}"
+def _name(person: str, key: str) -> str:
+    """Return the name of the memo for one person's key."""
+    return f"key/{sha256(msgspec.json.encode((person, key))).hexdigest()[:32]}"
 
 
 def _decoded(outcome: Raw) -> Outcome | int:
-    """Field by field, since msgspec cannot tell the two kinds of character view apart."""
-    kept = msgspec.json.decode(outcome)
-    if isinstance(kept, int):
-        return kept
-    if "sentences" not in kept:
-        kept["sentences"] = [{"kind": "headline", "text": kept["headline"]}]
-        kept["sentences"] += (
-            {"kind": kind, "text": text} for key, kind in _OLDER_KEYS.items() for text in kept.get(key, ())
+    """Decode a receipt's outcome field by field, since msgspec cannot tell the two kinds of character view apart."""
+    stored = msgspec.json.decode(outcome)
+    if isinstance(stored, int):
+        return stored
+    if "sentences" not in stored:
+        stored["sentences"] = [{"kind": "headline", "text": stored["headline"]}]
+        stored["sentences"] += (
+            {"kind": kind, "text": text} for key, kind in _OLDER_KEYS.items() for text in stored.get(key, ())
         )
-    views: dict[str, Any] = {key: list(map(view_from_json, kept.pop(key))) for key in ("characters", "before")}
+    views: dict[str, Any] = {key: list(map(view_from_json, stored.pop(key))) for key in ("characters", "before")}
     others = {
-        field.name: msgspec.convert(kept[field.name], field.type) for field in fields(Outcome) if field.name in kept
+        field.name: msgspec.convert(stored[field.name], field.type) for field in fields(Outcome) if field.name in stored
     }
     return Outcome(**others | views)
 
 
-def first_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str) -> Outcome | int | None:
-    """Of a player's entry only the number is kept, since what they may read of it can change."""
-    kept = chronicle.memo(_name(seat, key))
-    if kept is None:
+def load_outcome(chronicle: OpenChronicle, person: str, key: str, fingerprint: str) -> Outcome | int | None:
+    """Return the outcome stored for a key, or None if the key is new. A key used for another submission is refused.
+
+    For a player only the entry's number is stored, since what they may read of the entry can change.
+    """
+    stored = chronicle.memo(_name(person, key))
+    if stored is None:
         return None
-    receipt = msgspec.json.decode(zlib.decompress(kept), type=_Receipt)
-    if receipt.wish != wish:
+    receipt = msgspec.json.decode(zlib.decompress(stored), type=_Receipt)
+    if receipt.fingerprint != fingerprint:
         raise Refusal(f"That key was used for something else, #{receipt.entry}.", "key_reused", entry=receipt.entry)
     return _decoded(receipt.outcome)
 
 
-def keep_outcome(chronicle: OpenChronicle, seat: str, key: str, wish: str, outcome: Outcome | int) -> None:
-    receipt = _Receipt(wish, outcome if isinstance(outcome, int) else outcome.entry, Raw(msgspec.json.encode(outcome)))
-    chronicle.keep_memo(_name(seat, key), zlib.compress(msgspec.json.encode(receipt)))
+def store_outcome(chronicle: OpenChronicle, person: str, key: str, fingerprint: str, outcome: Outcome | int) -> None:
+    receipt = _Receipt(
+        fingerprint, outcome if isinstance(outcome, int) else outcome.entry, Raw(msgspec.json.encode(outcome))
+    )
+    chronicle.keep_memo(_name(person, key), zlib.compress(msgspec.json.encode(receipt)))

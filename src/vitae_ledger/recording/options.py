@@ -1,4 +1,4 @@
-"""All that comes with an action: who signs it, why, where in the story it goes, and what is agreed to."""
+"""The options of a recording: its author, its notes, its privacy, its place in the story, and its confirmation."""
 
 import datetime
 from typing import TypedDict
@@ -6,15 +6,17 @@ from typing import TypedDict
 from msgspec import Struct
 
 from vitae_ledger.ledger.catalogue.fields import Command
-from vitae_ledger.ledger.corrections.making.placing import Placing
+from vitae_ledger.ledger.corrections.placement import Placement
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.limits import EntryNumber, Key, Label, Text
 
-# How an entry says when it was recorded.
+# The format of `Entry.recorded_at`.
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 
 class Options(Struct, frozen=True, kw_only=True):
+    """Everything that comes with an action when it is recorded. docs/programmers/library.md describes each option."""
+
     author: Label | None = None
     note: Text = ""
     reason: Text = ""
@@ -23,30 +25,33 @@ class Options(Struct, frozen=True, kw_only=True):
     replace: EntryNumber | None = None
     # With `replace`: each roll keeps its dice, as far as they fit its pool.
     same_dice: bool = False
-    # With `replace` of a request: it is approved tonight, and not on the night when it was made.
+    # With `replace` of a request: approve the request tonight, and not on the night when it was made.
     now: bool = False
     after: EntryNumber | None = None
     on: datetime.date | None = None
-    # The side scene that it is in, which may be one in the past.
+    # The title of the action's side scene, which may be in the past.
     scene: Label = ""
-    # Consent to anything, or to the one preview whose token this is.
+    # Confirms whatever would be asked.
     yes: bool = False
+    # A preview's token, which confirms exactly that preview.
     confirmed: str | None = None
     dry_run: bool = False
     # Fixes the ledger's dice.
     seed: str | None = None
-    # Sending the same key again gives the first outcome, and records nothing.
+    # An idempotency key. Sending it again gives the first outcome, and records nothing.
     key: Key | None = None
 
     @property
-    def placing(self) -> Placing:
-        return Placing(self.replace, self.after, self.on, self.same_dice, self.scene)
+    def placement(self) -> Placement:
+        return Placement(self.replace, self.after, self.on, self.same_dice, self.scene)
 
     @property
     def back_dated(self) -> bool:
-        return self.placing != Placing(scene=self.scene)
+        """Whether the options ask for a place in the past. Naming a side scene does not count."""
+        return self.placement != Placement(scene=self.scene)
 
     def check(self, command: Command) -> None:
+        """Raise `BadInput` if the options conflict with each other, or do not apply to `command`."""
         placed = [f"{{{name}}}" for name in ("replace", "after", "on") if getattr(self, name) is not None]
         if placed and not command.back_dated:
             raise BadInput("", "not_back_dated", f"`{command.name}` cannot replace an entry or be put in the past.")
@@ -63,6 +68,7 @@ class Options(Struct, frozen=True, kw_only=True):
 
 
 def check_author(seat: str | None, author: str | None) -> None:
+    """Refuse an `author` option from a seat, whose entries always bear the seat's name."""
     if seat is not None and author is not None:
         raise BadInput("A seat signs its own entries.", "conflicting_fields", "Leave out {author}.")
 

@@ -1,4 +1,4 @@
-"""A Storyteller's outcome of a proposal: the entry, in figures and in words."""
+"""Builds the `Outcome` that a Storyteller gets for a proposal: its figures, its sentences and its advice."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from vitae_ledger.answers import Outcome, RollView
 from vitae_ledger.answers.characters import CharacterView, character_views, differs
 from vitae_ledger.answers.sentences import Sentence, as_kind
-from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.prose import count, each
@@ -27,44 +27,25 @@ from vitae_ledger.wording.headlines import headline, nights_named
 from vitae_ledger.wording.results import is_decided, results, with_levels
 
 _MOST_NAMES = 5
-_NOT_ALL = Advice("Not every change is listed.", "Before recording, {dry-run} shows them all.")
+_NOT_ALL_LISTED = Advice("Not every change is listed.", "Before recording, {dry-run} shows them all.")
 
 
-def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outcome:
-    """As a Storyteller sees it. `in_full` lists every change, however many."""
-    entry, after = proposal.entry, proposal.after
-    now, earlier = _touched(proposal)
+def outcome_of(proposal: Proposal, token: str, *, in_full: bool) -> Outcome:
+    """Return a Storyteller's outcome for a proposal. With `in_full` it lists every change, however many there are."""
+    entry = proposal.entry
+    now, earlier = touched_characters(proposal)
     preview = previews.Preview(proposal, in_full=in_full)
-    # One that comes back only to be void is among the consequences.
+    # An entry that comes back only to be void is listed with the later entries instead.
     void = set(_with_effect(proposal, "voided"))
     moved = preview.moved([one for one in proposal.moved if one.entry.number not in void], brought_in=entry.brings_in)
-    advice = proposal.advice
-    if any(change.revision.effect for change in proposal.changes) and not entry.held_in and not entry.approves:
-        taken_out = [one.entry.number for one in proposal.moved if not isinstance(one.entry.action, Review)]
-        overruling = f" {{overrules}} {taken_out[0]}" if taken_out and not entry.reviewed[1:] else ""
-        advice.append(Advice("To fix it from now on instead, and leave the past:", f"`adjust NAME ...{overruling}`."))
-    waiting = len(after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene | Turn) else 0
-    scene, there = entry.added.scene if isinstance(entry.action, InAScene) else MAIN_SCENE, after
-    if proposal.in_scene:
-        scene, _, there = proposal.in_scene
-    elif proposal.in_place and isinstance(entry.action, InAScene):
-        there = proposal.in_place[1]
-    declared, own = in_words(proposal)
-    is_past = bool(entry.put_at) and not entry.held_in
-    if is_past and isinstance(entry.action, Passage):
-        own = _of_a_past_jump(proposal)
-    turn = there.clock.turn_in(scene)
-    declared = _with_its_place(declared, proposal, turn)
-    in_its_place = proposal.in_place[1] if proposal.in_place else after
-    wounded = filter(None, (in_its_place.anyone(one.who) for one in own if one.kind == "wound"))
-    own = with_levels(
-        own, {character.id: character.level for character in wounded if not character.torpor}, is_past=is_past
-    )
-    # A correction of the story begins with what it is, and then gives its net effect.
+    waiting = len(proposal.after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene | Turn) else 0
+    turn = _turn_after(proposal)
+
+    # A correction's answer starts with its headline. Another entry's may start with its result.
     leads = is_decided(entry.action, entry.events) and not (moved or proposal.changes)
-    sentences = in_order(declared, own, leads=leads)
-    sentences += as_kind("result", [*_of_other_scenes(proposal), *_of_the_offstage(proposal)])
-    sentences += as_kind("request", _of_requests(proposal, waiting))
+    sentences = _own_sentences(proposal, turn, leads=leads)
+    sentences += as_kind("result", [*_side_scenes_left(proposal), *_left_out_of_initiative(proposal)])
+    sentences += as_kind("request", _effects_on_requests(proposal, waiting))
     if proposal.own_turn:
         sentences.append(Sentence("placed", f"it goes at the end of its own turn, turn {proposal.own_turn}"))
     outcome = Outcome(
@@ -74,10 +55,10 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
         events=list(entry.events),
         characters=[*now],
         before=[*earlier],
-        date=(there if proposal.in_scene else after).clock.date.isoformat(),
+        date=(proposal.in_scene or proposal).after.clock.date.isoformat(),
         turn=turn,
         roll=RollView.among(entry.events),
-        advice=[*advice, _NOT_ALL] if preview.left_out else advice,
+        advice=[*proposal.advice, *_advice_to_adjust(proposal), *([_NOT_ALL_LISTED] if preview.left_out else [])],
         token=token,
         entries=[entry.number] if entry.approves or isinstance(entry.action, Decline) else [],
         rolled=[entry.approves] if entry.approves and entry.added.thrown else [],
@@ -86,8 +67,39 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool = False) -> Outc
     return with_later_entries(outcome, proposal, [entry], in_full=in_full) if entry.correction else outcome
 
 
+def _turn_after(proposal: Proposal) -> int:
+    """Return the turn number of the entry's scene just after the entry, or 0 outside a fight."""
+    if proposal.in_scene:
+        return proposal.in_scene.after.clock.turn_in(proposal.in_scene.scene)
+    if isinstance(proposal.entry.action, InAScene):
+        return (proposal.in_place or proposal).after.clock.turn_in(proposal.entry.added.scene)
+    return proposal.after.clock.turn_in(MAIN_SCENE)
+
+
+def _own_sentences(proposal: Proposal, turn: int, *, leads: bool) -> list[Sentence]:
+    """Return the entry's headline and results, with where it was put and the health levels that its wounds leave."""
+    entry, after = proposal.entry, (proposal.in_place or proposal).after
+    declared, own = headline_and_results(proposal)
+    is_past = bool(entry.put_at) and not entry.held_in
+    if is_past and isinstance(entry.action, Passage):
+        own = _results_of_past_jump(proposal)
+    wounded = filter(None, (after.anyone(one.who) for one in own if one.kind == "wound"))
+    levels = {character.id: character.level for character in wounded if not character.torpor}
+    return in_order(_with_its_place(declared, proposal, turn), with_levels(own, levels, is_past=is_past), leads=leads)
+
+
+def _advice_to_adjust(proposal: Proposal) -> list[Advice]:
+    """Suggest `adjust` as the alternative to a correction that changes later entries."""
+    entry = proposal.entry
+    if entry.held_in or entry.approves or not any(change.revision.effect for change in proposal.changes):
+        return []
+    taken_out = [one.entry.number for one in proposal.moved if not isinstance(one.entry.action, Review)]
+    overruling = f" {{overrules}} {taken_out[0]}" if taken_out and not entry.reviewed[1:] else ""
+    return [Advice("To fix it from now on instead, and leave the past:", f"`adjust NAME ...{overruling}`.")]
+
+
 def with_later_entries(outcome: Outcome, proposal: Proposal, recorded: list[Entry], *, in_full: bool) -> Outcome:
-    """An outcome, with the net effect of the `recorded` entries and what they change later in the story."""
+    """Add to an outcome the net effect of the `recorded` entries, and the later entries that they revise or void."""
     preview = previews.Preview(proposal, in_full=in_full)
     later = [*preview.net_effect(recorded), *preview.later_entries(), *preview.changed_pools()]
     return replace(
@@ -95,16 +107,17 @@ def with_later_entries(outcome: Outcome, proposal: Proposal, recorded: list[Entr
         revised=_with_effect(proposal, "revised"),
         voided=_with_effect(proposal, "voided"),
         sentences=outcome.sentences + later,
-        advice=list(dict.fromkeys([*outcome.advice, _NOT_ALL])) if preview.left_out else outcome.advice,
+        advice=list(dict.fromkeys([*outcome.advice, _NOT_ALL_LISTED])) if preview.left_out else outcome.advice,
     )
 
 
 def _with_effect(proposal: Proposal, effect: str) -> list[int]:
+    """Return the numbers of the entries on which a proposal has this `effect`: "revised" or "voided"."""
     return sorted(change.revision.entry for change in proposal.changes if change.revision.effect == effect)
 
 
-def in_words(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
-    """The new entry's headline and its results, as a Storyteller's log will have them."""
+def headline_and_results(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
+    """Return a new entry's headline and its results, as a Storyteller's log words them."""
     entry = proposal.entry
     scene = proposal.titles.get(entry.added.scene, "")
     declared = Sentence(
@@ -113,8 +126,8 @@ def in_words(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
     return declared, results(entry.action, entry.subjects, entry.events, proposal.name)
 
 
-def _of_a_past_jump(proposal: Proposal) -> list[Sentence]:
-    """Its results, which must not say that it is now the night on which it ends."""
+def _results_of_past_jump(proposal: Proposal) -> list[Sentence]:
+    """Return the results of a back-dated jump, worded so as not to announce its last night as tonight."""
     entry = proposal.entry
     others = [event for event in entry.events if not isinstance(event, TimePassed)]
     ends = tuple(event.date for event in entry.events if isinstance(event, TimePassed))[-1:]
@@ -122,27 +135,28 @@ def _of_a_past_jump(proposal: Proposal) -> list[Sentence]:
     return ending + results(entry.action, entry.subjects, others, proposal.name)
 
 
-def _of_other_scenes(proposal: Proposal) -> Iterator[str]:
-    """Whom it takes out of one side scene and into another."""
-    then = proposal.in_place[0] if proposal.in_place else proposal.before
+def _side_scenes_left(proposal: Proposal) -> Iterator[str]:
+    """Yield a line for each character whom the entry moves from one side scene to another."""
+    then = (proposal.in_place or proposal).before
     joining = (event.who for event in proposal.entry.events if isinstance(event, SceneJoined) and event.scene)
     for character in filter(None, map(then.characters.get, joining)):
         if side := then.clock.side_scene(character.scene):
             yield f"{character.name} leaves the side scene {side.title}"
 
 
-def _of_the_offstage(proposal: Proposal) -> Iterator[str]:
-    """Whom an `initiative` with no names passes over. One who is in the order already is not missed."""
+def _left_out_of_initiative(proposal: Proposal) -> Iterator[str]:
+    """Yield a line naming the offstage characters whom an `initiative` with no names leaves out of the order."""
     entry = proposal.entry
     if not isinstance(entry.action, Initiative) or entry.action.subjects:
         return
-    then = proposal.in_place[0] if proposal.in_place else proposal.before
+    then = (proposal.in_place or proposal).before
     able = (one for one in then.characters.values() if one.scene == entry.added.scene and one.can_act)
     if names := sorted(one.name for one in able if not (likely_to_fight(one) or one.in_the_order)):
         yield f"left out for being offstage: {each(names, _MOST_NAMES)}"
 
 
-def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
+def _effects_on_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
+    """Yield lines for the requests that an entry approves, overturns, reopens or lapses, and how many wait."""
     entry, pending = proposal.entry, proposal.entry.pending or Pending()
     if entry.approves:
         yield f"approves request #{entry.approves}, from {entry.requested_by}"
@@ -158,7 +172,7 @@ def _of_requests(proposal: Proposal, waiting: int) -> Iterator[str]:
 
 
 def _with_its_place(declared: Sentence, proposal: Proposal, turn: int) -> Sentence:
-    """A headline, with the number of a new turn, and where an entry in the past goes."""
+    """Add to a headline the number of a new turn, and where an entry in the past is put or held."""
     entry, notes = proposal.entry, []
     if entry.held_in and entry.put_at:
         notes += [] if entry.added.ends_scene else [f"held, on {entry.on}" if entry.on else "held"]
@@ -172,16 +186,19 @@ def _with_its_place(declared: Sentence, proposal: Proposal, turn: int) -> Senten
     return replace(declared, text=f"{declared.text} ({', '.join(notes)})", dates=dates)
 
 
-def _touched(proposal: Proposal) -> tuple[list[CharacterView], list[CharacterView]]:
-    """Those whom the entry touches, after it and before. Time touches everyone, so then only those whom it changes."""
+def touched_characters(proposal: Proposal) -> tuple[list[CharacterView], list[CharacterView]]:
+    """Return views of the characters whom an entry touches: after the entry, and then before it.
+
+    Passing time or opening a game session touches everyone, so then only the characters who change are listed.
+    """
     entry = proposal.entry
-    before, after = proposal.in_scene[1:] if proposal.in_scene else (proposal.before, proposal.after)
+    states = proposal.in_scene or proposal
+    before, after = states.before, states.after
     touched = {*entry.subjects, *(event.who for event in entry.events), *after.gone}
     touched.update(who for change in proposal.changes if proposal.in_scene for who in change.differs_for)
     touched |= entry.correction.present.characters.keys() if entry.correction else set()
     now = character_views(filter(None, map(after.anyone, touched)), after)
     earlier = character_views(filter(None, map(before.characters.get, touched)), before)
-    # A jump also lists the living whose healing has only moved on, as programs expect.
     if not isinstance(entry.action, Night | Session):
         return now, earlier
     by_id = {view.id: view for view in earlier}

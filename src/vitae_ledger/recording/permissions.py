@@ -1,15 +1,18 @@
-"""What a player may record, and what they may only ask for. It is judged by what they can see."""
+"""Authorises a player's action: what they may record, and what they may only request.
+
+Each check uses only what the player can see, so that a refusal gives no secret away.
+"""
 
 import calendar
 import time
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
-from vitae_ledger.ledger.corrections.making.placing import Placing
-from vitae_ledger.ledger.corrections.making.proposal import Proposal
-from vitae_ledger.ledger.corrections.making.recorder import Recorder
-from vitae_ledger.ledger.corrections.making.waiting import waiting
+from vitae_ledger.ledger.corrections.placement import AT_THE_END, Placement
+from vitae_ledger.ledger.corrections.proposal import Proposal
+from vitae_ledger.ledger.corrections.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
@@ -29,7 +32,7 @@ from vitae_ledger.redacted.reader import Reader, Stage
 from vitae_ledger.visibility.characters import known_state, seen_scene
 
 UNDO_SECONDS = 120
-_ENTRIES_A_LOOK = 50
+_ENTRIES_PER_READ = 50
 _DISPUTE_IT = "You can `dispute` it."
 
 
@@ -37,11 +40,12 @@ def _not_allowed(cause: str, remedy: str = "Ask the Storyteller.") -> Refusal:
     return Refusal(cause, "not_allowed", remedy)
 
 
-def _age(entry: Entry) -> float:
+def _age_in_seconds(entry: Entry) -> float:
     return time.time() - calendar.timegm(time.strptime(entry.recorded_at, TIME_FORMAT))
 
 
-def _joining_a_fight(action: Initiative, state: State, names: dict[str, str]) -> Initiative:
+def _checked_joining(action: Initiative, state: State, names: dict[str, str]) -> Initiative:
+    """Refuse a player's `initiative` unless it joins a running fight with the ledger's die. Its scene is dropped."""
     if not action.names or action.out or action.dice is not None:
         raise _not_allowed(
             "A player can only join a running fight, with the ledger's die.", "Give just your character's name."
@@ -54,7 +58,8 @@ def _joining_a_fight(action: Initiative, state: State, names: dict[str, str]) ->
     return replace(action, scene="")
 
 
-def _delaying(action: Initiative, state: State, names: dict[str, str]) -> Initiative:
+def _checked_delay(action: Initiative, state: State, names: dict[str, str]) -> Initiative:
+    """Refuse a player's `initiative` unless it moves each character down the order. Its scene is dropped."""
     for character in map(state.characters.__getitem__, action.names):
         standing = character.initiative if character.in_the_order else None
         if action.out or action.total is None or standing is None or action.total >= standing.total:
@@ -63,6 +68,7 @@ def _delaying(action: Initiative, state: State, names: dict[str, str]) -> Initia
 
 
 def _needs_approval(action: Action, state: State) -> bool:
+    """Whether a player's action needs a Storyteller's approval, by its command or by a field that it sets."""
     command = CATALOGUE[action.command]
     given = (getattr(action, field.attribute) for field in command.fields if field.needs_approval)
     if any(value is not None and value is not False for value in given):
@@ -72,12 +78,26 @@ def _needs_approval(action: Action, state: State) -> bool:
     return command.players == "request"
 
 
-class Permissions:
-    def __init__(self, reader: Reader, recorder: Recorder) -> None:
-        self._reader, self._viewer, self._timeline = reader, reader.viewer, reader.timeline
-        self._recorder = recorder
+class Permit(NamedTuple):
+    """A player's action in the form in which it may be recorded."""
 
-    def propose(self, action: Action, options: Options) -> Proposal:
+    action: Action
+    # Set if the action's names are already bound to character ids.
+    added: Added | None = None
+    placement: Placement = AT_THE_END
+    # Whether the player may only ask for the action, and the id of the scene in the past that they ask in, if any.
+    is_request: bool = False
+    past_scene: str = ""
+
+
+class Permissions:
+    """The permission checks for the player, or the table, that `reader` reads as."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._viewer, self._timeline = reader, reader.viewer, reader.timeline
+
+    def authorise(self, action: Action, options: Options) -> Permit:
+        """Return the form in which the player may record or request an action, or raise a refusal."""
         if self._viewer.role == "table" and not isinstance(action, Dispute):
             raise _not_allowed("Without a seat, you can only read and dispute.", "Ask the Storyteller for a seat.")
         if CATALOGUE[action.command].players == "never":
@@ -86,17 +106,22 @@ class Permissions:
             raise _not_allowed("A player records only what happens now, with no trial run.")
         if isinstance(action, Dispute):
             self._known_entry(action.entry)
-            return self._recorder.propose(replace(action, by_player=True), Placing())
-        return self._undo(action) if isinstance(action, Undo) else self._play(action, options.scene)
+            return Permit(replace(action, by_player=True))
+        return self._authorise_undo(action) if isinstance(action, Undo) else self._authorise_play(action, options.scene)
 
     def _known_entry(self, number: int) -> Entry:
+        """Return an entry, or refuse if the player cannot see it."""
         return self._timeline.entry(Journal(self._reader).known(number).entry)
 
-    def _play(self, typed: Action, title: str) -> Proposal:
+    def _authorise_play(self, typed: Action, title: str) -> Permit:
+        """Authorise any action but a dispute or an undo, in the side scene `title` if one is given."""
         reader = self._reader
-        # The rules would look for the title among the scenes that they cannot see, too.
-        stage = reader.stage(title) if (title := title or getattr(typed, "scene", "")) else None
-        state, placing = (stage.state, Placing(scene=by_id(stage.scene.id))) if stage else (reader.present, Placing())
+        # The title is resolved here, since the rules would also match scenes that the player cannot see.
+        title = title or getattr(typed, "scene", "")
+        stage = reader.stage(title) if title else None
+        state, placement = (
+            (stage.state, Placement(scene=by_id(stage.scene.id))) if stage else (reader.present, AT_THE_END)
+        )
         names = reader.names(state.characters.values())
         action, added = bind(typed, names)
         others = [who for who in action.reads if not reader.clearance.owns(who)]
@@ -104,54 +129,61 @@ class Permissions:
         for who in action.subjects if action.shown_by_character else acting:
             if who in others:
                 raise _not_allowed(f"{names[who]} is not your character.")
-        for who in action.reads if stage else ():
+        for who in action.reads:
             if stage and state.characters[who].scene != stage.scene.id:
                 raise Refusal(f"{names[who]} is not in that scene.", "elsewhere", name=names[who])
         if isinstance(action, Initiative):
-            action = (_joining_a_fight if action.total is None else _delaying)(action, state, names)
+            action = (_checked_joining if action.total is None else _checked_delay)(action, state, names)
         if isinstance(action, Attack):
             here, there = (seen_scene(reader.clearance, state.characters[who]) for who in (action.who, action.target))
             if here != there:
                 raise elsewhere(names[action.who], names[action.target])
         if not _needs_approval(action, state):
-            return self._recorder.propose(action, placing, added)
-        self._check_as_seen(action, added, stage)
+            return Permit(action, added, placement)
+        self._check_against_known_state(action, added, stage)
         trusted = self._viewer.person is not None and self._viewer.person.trusted
         if trusted and not others:
-            return self._recorder.propose(action, placing, added)
-        return self._recorder.request(action, added, stage.scene.id if stage and stage.scene.past else "")
+            return Permit(action, added, placement)
+        return Permit(action, added, is_request=True, past_scene=stage.scene.id if stage and stage.scene.past else "")
 
-    def _check_as_seen(self, action: Action, added: Added, stage: Stage | None) -> None:
-        """Whether a closed donor has the blood is for the approval to find out."""
+    def _check_against_known_state(self, action: Action, added: Added, stage: Stage | None) -> None:
+        """Refuse an action that the rules would refuse in the state that the player knows, using fixed dice.
+
+        Anything hidden, such as whether a donor with a closed sheet has the blood, is left for the approval to find
+        out.
+        """
         whole, point = stage[:2] if stage else (self._reader.present, self._reader.now)
         state = known_state(self._reader.clearance, whole, action.reads, point)
         if isinstance(action, Attack):
             if action.target not in state.characters:
-                # Their own side of it is tried against anybody at all.
+                # The player cannot see the target's sheet, so only the attacker's side is checked, against a stand-in.
                 state.characters[action.target] = Character(action.target, Traits("the target"))
                 action = action.own_side()
-            # They are in one scene as far as the player can see.
+            # As far as the player can see, the attacker and the target are in the same scene.
             scene = state.characters[action.who].scene
             state.characters[action.target] = replace(state.characters[action.target], scene=scene)
         if all(who in state.characters for who in action.reads):
             declare(state, action, added, "0", lambda pool: (5,) * pool)
 
-    def _undo(self, action: Undo) -> Proposal:
+    def _authorise_undo(self, action: Undo) -> Permit:
         if action.entry is None and not action.bare:
             raise _not_allowed("A player can take back only one entry at a time.")
         target = self._newest_own() if action.entry is None else self._known_entry(action.entry)
         if not self._reader.clearance.is_their_own(target) or isinstance(target.action, Undo):
             raise _not_allowed(f"#{target.number} is not yours to take back.", _DISPUTE_IT)
         if target.number not in waiting(self._timeline):
-            self._check_that_it_is_fresh(target)
-        proposal = self._recorder.propose(Undo(target.number), Placing())
-        if not self._changes_only_their_own(proposal):
-            raise _not_allowed(f"Later entries depend on #{target.number}.", _DISPUTE_IT)
-        return proposal
+            self._check_can_be_taken_back(target)
+        return Permit(Undo(target.number))
 
-    def _check_that_it_is_fresh(self, target: Entry) -> None:
+    def check_effects_of_undo(self, proposal: Proposal) -> None:
+        """Refuse a decided undo that changes another's character, or voids or restores an entry with dice."""
+        if not self._changes_only_their_own(proposal):
+            raise _not_allowed(f"Later entries depend on #{proposal.entry.reviews}.", _DISPUTE_IT)
+
+    def _check_can_be_taken_back(self, target: Entry) -> None:
+        """Refuse to undo an entry that is too old, threw dice, is a settled request, or has been played on from."""
         timeline, number = self._timeline, target.number
-        if _age(target) > UNDO_SECONDS:
+        if _age_in_seconds(target) > UNDO_SECONDS:
             raise _not_allowed(f"#{number} is more than two minutes old.", _DISPUTE_IT)
         if target.added.thrown:
             raise _not_allowed(f"The ledger threw dice in #{number}.", _DISPUTE_IT)
@@ -177,17 +209,20 @@ class Permissions:
                 raise _not_allowed(f"Play has gone on from #{number}: your character is in #{following}.", _DISPUTE_IT)
 
     def _newest_own(self) -> Entry:
-        """Of the last two minutes, or since the newest of their requests that waits."""
+        """Return the player's newest entry that a bare undo could take out.
+
+        The search goes back two minutes, or to their newest waiting request if that is older.
+        """
         stream, is_their_own = self._timeline.stream, self._reader.clearance.is_their_own
         asked = (number for number, one in waiting(self._timeline).items() if self._viewer.is_called(one.seat))
         newest_request = max(asked, default=stream.head + 1)
-        for upto in range(stream.head, 0, -_ENTRIES_A_LOOK):
-            after = max(0, upto - _ENTRIES_A_LOOK)
+        for upto in range(stream.head, 0, -_ENTRIES_PER_READ):
+            after = max(0, upto - _ENTRIES_PER_READ)
             entries = list(stream.entries(after, upto))
             for entry in (one for one in reversed(entries) if is_their_own(one) and not isinstance(one.action, Undo)):
                 if self._timeline.story(entry.number).amendments.status(entry.number) in ("stands", "held"):
                     return entry
-            if _age(entries[0]) > UNDO_SECONDS and after < newest_request:
+            if _age_in_seconds(entries[0]) > UNDO_SECONDS and after < newest_request:
                 break
         raise _not_allowed("You have recorded nothing in the last two minutes.", "You can `dispute` an older entry.")
 

@@ -1,4 +1,4 @@
-"""What a player gets back for an entry: the log's account of it, and their own characters."""
+"""Builds the `Outcome` that a player gets for an entry: the entry as their log has it, and their own characters."""
 
 from contextlib import suppress
 
@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, LogEntry, Outcome, RollView
 from vitae_ledger.answers.sentences import DETAILS, Sentence, as_kind, of_kind
-from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.proposal import Proposal, SceneStates
 from vitae_ledger.ledger.errors import StorageError
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import just_after
-from vitae_ledger.ledger.rules.state import State
+from vitae_ledger.ledger.rules.state import PastScene, State
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.redacted.asking import Readers
@@ -19,35 +19,44 @@ from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.results import with_levels
 
 
-def players_outcome(
-    readers: Readers, viewer: Viewer, timeline: Timeline, number: int, just: Proposal | None
-) -> Outcome:
-    """Of a saved entry: the one that was `just` appended, or else one whose key is sent again."""
-    entry = just.entry if just else timeline.entry(number)
-    before, after = (just.before, just.after) if just else (timeline.seen_at(number - 1), timeline.seen_at(number))
-    step = shown = Step.as_seen(entry, before, after)
-    scene = timeline.present().past_scene(entry.held_in or (just.in_scene[0] if just and just.in_scene else ""))
-    if scene:
-        played = timeline.scene(scene)
-        steps = played.steps(entry.place, just_after(entry.place), number)
-        # A request or an undo has no step of its own in the scene.
-        sides = just.in_scene[1:] if just and just.in_scene else (played.closing(), played.closing())
-        last = played.placed[-1].place if played.placed else scene.place
-        beside = Step(step.corrected, *sides, Point(last, number, scene.id), Point(just_after(last), number, scene.id))
-        shown = next((one for one in steps if one.corrected.entry.number == number), beside)
+def players_outcome(readers: Readers, viewer: Viewer, timeline: Timeline, saved: Proposal | int) -> Outcome:
+    """Return a player's outcome for a saved entry. `saved` is its proposal or, for a repeated key, its number."""
+    if isinstance(saved, Proposal):
+        entry, before, after, in_scene = saved.entry, saved.before, saved.after, saved.in_scene
+    else:
+        entry, in_scene = timeline.entry(saved), None
+        before, after = timeline.seen_at(saved - 1), timeline.seen_at(saved)
+    step = Step.as_seen(entry, before, after)
+    scene = timeline.present().past_scene(entry.held_in or (in_scene.scene if in_scene else ""))
+    shown = _step_in_scene(timeline, scene, step, in_scene) if scene else step
     clock = shown.after.clock
     date, turn = clock.date.isoformat(), clock.turn_in(scene.id if scene else entry.added.scene)
-    outcome = Outcome(
-        number, entry.action.command, [Sentence("headline", "Recorded")], date=date, turn=turn, pending=entry.request
-    )
-    # The entry is saved, so nothing that goes wrong here may read as a failure.
+    headline = Sentence("headline", "Recorded")
+    outcome = Outcome(entry.number, entry.action.command, [headline], date=date, turn=turn, pending=entry.request)
+    # The entry is saved, so a failure to read it back must not be reported as a failure to record it.
     with suppress(StorageError):
-        outcome = _told(readers.sharing(viewer), entry, step, shown, outcome)
+        outcome = _with_details(readers.sharing(viewer), entry, step, shown, outcome)
     return outcome
 
 
-def _told(reader: Reader, entry: Entry, step: Step, shown: Step, outcome: Outcome) -> Outcome:
-    """`shown` is the entry's `step`, or else its step in a scene in the past."""
+def _step_in_scene(timeline: Timeline, scene: PastScene, as_seen: Step, in_scene: SceneStates | None) -> Step:
+    """Return an entry's step in a scene in the past. A request or an undo has none, so one is made at the end."""
+    entry, played = as_seen.corrected.entry, timeline.scene(scene)
+    for step in played.steps(entry.place, just_after(entry.place), entry.number):
+        if step.corrected.entry.number == entry.number:
+            return step
+    before, after = (in_scene.before, in_scene.after) if in_scene else (played.closing(), played.closing())
+    last = played.placed[-1].place if played.placed else scene.place
+    start, end = Point(last, entry.number, scene.id), Point(just_after(last), entry.number, scene.id)
+    return Step(as_seen.corrected, before, after, start, end)
+
+
+def _with_details(reader: Reader, entry: Entry, step: Step, shown: Step, outcome: Outcome) -> Outcome:
+    """Fill in a bare outcome with the entry as the player and the table read it, and the player's characters.
+
+    `step` is the entry's step as seen. `shown` is its step in its scene in the past if it has one, and otherwise the
+    same.
+    """
     clock = (shown if entry.put_at else step).after.clock
     facts, row = reader.facts, Row(entry.number, clock.date, clock.session)
     if entry.number == facts.head:
@@ -84,7 +93,7 @@ def _told(reader: Reader, entry: Entry, step: Step, shown: Step, outcome: Outcom
 
 
 def _own_sentences(reader: Reader, entry: Entry, own: LogEntry, shown: Step) -> list[Sentence]:
-    """What the log tells the player of their entry, with the health levels that it leaves and where it is held."""
+    """Return the player's log sentences for their entry, with the health levels that it leaves and where it is held."""
     found, remarks = of_kind(own.sentences, "headline", *DETAILS), of_kind(own.sentences, "about", "remark")
     wounded = filter(None, (shown.after.characters.get(one.who) for one in of_kind(found, "wound")))
     views = reader.views(wounded, shown.after, replace(shown.end, head=reader.facts.head))

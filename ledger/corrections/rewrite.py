@@ -1,11 +1,11 @@
-"""Working out a correction of any number of places in one pass, which skips wherever the two stories agree."""
+"""Works out what a correction changes later in the story, in one pass that skips the unaffected stretches."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Self
 
-from vitae_ledger.ledger.corrections.rewriting.jumps import CutJump
-from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change, MovedSession, NotFollowed, SideBySide
+from vitae_ledger.ledger.corrections.jumps import CutJump
+from vitae_ledger.ledger.corrections.side_by_side import EntryChange, MovedSession, NotFollowed, SideBySide
 from vitae_ledger.ledger.format.entries import MILESTONE, Checkpoint, Revision, milestone_before
 from vitae_ledger.ledger.format.places import Place, in_jump, night_in
 from vitae_ledger.ledger.progress import Progress
@@ -19,54 +19,64 @@ _FATES = (Died, Staked, TorporEntered)
 
 
 class Rewrite:
-    def __init__(self, past: Story, holders: dict[Place, Holder]) -> None:
-        self._past = past
+    """Replays the story with some entries removed, added or replaced, and collects everything that differs.
+
+    `holders` maps each corrected place to the entry that will hold it, or to None. Call `run`, and then read the
+    attributes.
+    """
+
+    def __init__(self, story: Story, holders: dict[Place, Holder]) -> None:
+        self._story = story
         self._holders = holders
-        self.changes: list[Change] = []
+        self.changes: list[EntryChange] = []
         self.moved_sessions: list[MovedSession] = []
-        # The revisions of jumps' later parts, of which the user is told nothing.
+        # The revisions of jumps' later parts, which a preview does not list.
         self.parts: list[Revision] = []
-        # The entries or parts of jumps that lose their place, and in which someone died, slept or was staked.
+        # The entries or parts of jumps that lose their place, and in which someone died, entered torpor or was staked.
         self.grave: list[CorrectedEntry] = []
         self.names: dict[str, str] = {}
+        # The difference at each milestone where the two stories disagree.
         self.milestones: dict[int, Checkpoint] = {}
         self._difference = Checkpoint()
         self._departed: dict[str, Character | None] = {}
 
     @property
     def present(self) -> Checkpoint:
+        """The difference that the correction makes to the present state."""
         return Checkpoint(self._departed).then(self._difference)
 
     def reaches(self, place: Place) -> bool:
-        """Whether it changes the story before this place."""
+        """Whether the correction changes the holder of any place before `place`."""
         return any(changed < place for changed in self._holders)
 
     def run(self, progress: Progress) -> Self:
+        """Replay stretch by stretch from the first corrected place, until the two stories agree for good or end."""
         if not self._holders:
             return self
-        past = self._past
-        waiting: dict[int, list[Place]] = defaultdict(list)
+        story = self._story
+        remaining: dict[int, list[Place]] = defaultdict(list)
         for place in sorted(self._holders):
-            waiting[milestone_before(place[0])].append(place)
-        first = next(iter(waiting))
-        stories = self._correct(first, waiting.pop(first))
-        self._keep(stories)
-        for milestone in range(first + MILESTONE, past.head + 1, MILESTONE):
+            remaining[milestone_before(place[0])].append(place)
+        first = next(iter(remaining))
+        stories = self._correct(first, remaining.pop(first))
+        self._collect(stories)
+        for milestone in range(first + MILESTONE, story.head + 1, MILESTONE):
             if not stories.agreed:
                 self.milestones[milestone] = self._difference
-            elif not waiting:
+            elif not remaining:
                 break
-            if milestone not in waiting and (stories.agreed or past.is_empty(milestone)):
+            if milestone not in remaining and (stories.agreed or story.is_empty(milestone)):
                 continue
-            progress("Playing the story again", milestone - first, past.head - first)
-            if milestone in waiting or milestone in past.amendments.cuts:
-                stories = self._correct(milestone, waiting.pop(milestone, []))
+            progress("Playing the story again", milestone - first, story.head - first)
+            if milestone in remaining or milestone in story.amendments.cuts:
+                stories = self._correct(milestone, remaining.pop(milestone, []))
             else:
                 stories = self._follow(milestone, stories)
-            self._keep(stories)
+            self._collect(stories)
         return self
 
-    def _keep(self, stories: SideBySide) -> None:
+    def _collect(self, stories: SideBySide) -> None:
+        """Add one stretch's results to the totals."""
         self.changes += stories.changes
         self.moved_sessions += stories.moved_sessions
         self.names |= stories.names
@@ -74,21 +84,24 @@ class Rewrite:
         self._difference = stories.difference()
 
     def _follow(self, milestone: int, last: SideBySide) -> SideBySide:
-        """A stretch in which no place changes hands. It reads only the entries of those who differ, if it can."""
+        """Replay a stretch that has no corrected place.
+
+        If possible, only the entries of characters who differ are read.
+        """
         followed = None if last.table_differs else set(last.differing)
-        old = self._past.opening(milestone) if followed is None and last.followed is not None else last.old
+        old = self._story.opening(milestone) if followed is None and last.followed is not None else last.old
         while True:
             stories = SideBySide(old, self._difference, followed)
             try:
-                stories.follow(self._past.placed(milestone, followed))
+                stories.follow(self._story.placed(milestone, followed))
             except NotFollowed as more:
-                old, followed = self._past.opening(milestone), more.needed
+                old, followed = self._story.opening(milestone), more.needed
             else:
                 return stories
 
     def _correct(self, milestone: int, corrected: list[Place]) -> SideBySide:
-        """A stretch in which the places `corrected` change hands, or a jump has entries inside it."""
-        stretch = self._past.stretch(milestone + 1)
+        """Replay a stretch that has the `corrected` places, or a jump with entries inside it."""
+        stretch = self._story.stretch(milestone + 1)
         jumps = self._cut_jumps(milestone, stretch, corrected)
         start: Place = ()
         if self._difference == Checkpoint():
@@ -105,25 +118,26 @@ class Rewrite:
             if former and former.entry.place in self._holders and any(isinstance(e, _FATES) for e in former.happened):
                 self.grave.append(former)
             if place in parts or (former and former.part):
-                stories.step(former.happened if former else (), jumps[jump].go_on(stories, nights, former))
+                stories.step(former.happened if former else (), jumps[jump].decide_later_part(stories, nights, former))
             elif place in self._holders or place in jumps:
-                self._hand_over(stories, former, self._holders.get(place, former), jumps.get(place))
+                self._change_holder(stories, former, self._holders.get(place, former), jumps.get(place))
             elif former:
                 stories.pass_through(former)
         for cut in jumps.values():
             self.parts += cut.revisions
-            if change := cut.change(self._past.head):
-                stories.note(change)
+            if change := cut.change(self._story.head):
+                stories.add_change(change)
         return stories
 
-    def _hand_over(
+    def _change_holder(
         self, stories: SideBySide, former: CorrectedEntry | None, holder: Holder, jump: CutJump | None
     ) -> None:
+        """Step over one place, which `former` holds in the old story and `holder` in the new."""
         is_new = callable(holder)
         if callable(holder):
             entry = holder(stories.new)
             holder = CorrectedEntry(entry, "stands", entry.events)
-        now = jump.begin(stories, holder) if jump else None
+        now = jump.decide_first_part(stories, holder) if jump else None
         if now is None and holder and holder is former:
             stories.pass_through(holder)
             return
@@ -134,7 +148,8 @@ class Rewrite:
             stories.remember_names((*entry.subjects, entry.added.attacker))
 
     def _cut_jumps(self, milestone: int, stretch: Stretch, corrected: Iterable[Place]) -> dict[Place, CutJump]:
-        amendments, holders = self._past.amendments, self._holders
+        """Return, by place, the jumps of a stretch that have ever had an entry inside them, or are getting one."""
+        amendments, holders = self._story.amendments, self._holders
         cuts: dict[Place, set[int]] = defaultdict(set)
         for jump, ever in amendments.cuts.get(milestone, {}).items():
             cuts[jump] = {nights for nights in ever if self._keeps_an_entry(night_in(jump, nights))}
@@ -145,6 +160,7 @@ class Rewrite:
         return {jump: CutJump(amendments, jump, stretch.at(jump), sorted(nights)) for jump, nights in cuts.items()}
 
     def _keeps_an_entry(self, night: Place) -> bool:
-        amendments = self._past.amendments
+        """Whether a night inside a jump has an entry in the story whose place the correction leaves alone."""
+        amendments = self._story.amendments
         untouched = (first for first in amendments.groups[night] if first.place not in self._holders)
-        return any(amendments.status(e.number) in HOLDING for first in untouched for e in self._past.versions(first))
+        return any(amendments.status(e.number) in HOLDING for first in untouched for e in self._story.versions(first))

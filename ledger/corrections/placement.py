@@ -1,13 +1,14 @@
-"""Finding the place for an entry that is put into the past."""
+"""Finds the place in the story for an entry that is put into the past."""
 
 import datetime
 from bisect import bisect_left, bisect_right
 
 from msgspec import Struct
 
-from vitae_ledger.ledger.corrections.making.selection import held_in
+from vitae_ledger.ledger.corrections.past_scenes import open_scene_of
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import Place, between, group_of, in_jump, night_in
+from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.timeline.amendments import by_place
 from vitae_ledger.ledger.timeline.calendar import passage_past
 from vitae_ledger.ledger.timeline.steps import Point
@@ -16,21 +17,24 @@ from vitae_ledger.ledger.timeline.timeline import Timeline
 _TOO_EARLY = "Give a later night. For what an older past has left on someone, use `adjust`, `torpor {since}` or `note`."
 
 
-class Placing(Struct, frozen=True):
-    """Where in the story an action goes. By default, at its end."""
+class Placement(Struct, frozen=True):
+    """Where in the story an action is asked to go. By default it goes at the end."""
 
     replace: int | None = None
     after: int | None = None
     on: datetime.date | None = None
-    same_dice: bool = False  # With `replace`: the rolls are those of the entry that is replaced.
-    scene: str = ""  # The side scene that it is in, by its title.
+    same_dice: bool = False  # With `replace`: reuse the replaced entry's dice.
+    scene: str = ""  # The title of the action's side scene.
     before: int | None = None  # The entry that ends a turn, for an approval that goes into that turn.
 
 
-def place_after(timeline: Timeline, anchor: Entry) -> Place:
-    """Past all that was put after this entry before, each with its own followers.
+AT_THE_END = Placement()
 
-    In a scene that is open in the past it is the very next place, so that nothing from outside comes into the scene.
+
+def place_after(timeline: Timeline, anchor: Entry) -> Place:
+    """Return a new place after `anchor`, and after every entry already put after it, directly or in a chain.
+
+    Inside an open scene in the past it is the very next place, so that no outside entry falls within the scene.
     """
     amendments = timeline.story(anchor.place[0]).amendments
     group = amendments.groups.get(group_of(anchor.place), [])
@@ -40,13 +44,16 @@ def place_after(timeline: Timeline, anchor: Entry) -> Place:
         return parent is not None and parent.place >= anchor.place
 
     end = bisect_right(group, anchor.place, key=by_place) if anchor.place[1:] else len(group)
-    while end < len(group) and follows(group[end]) and not held_in(timeline, anchor):
+    while end < len(group) and follows(group[end]) and not open_scene_of(timeline, anchor):
         end += 1
     return between(group[end - 1].place if end else anchor.place, group[end].place if end < len(group) else None)
 
 
 def place_on(timeline: Timeline, date: datetime.date) -> tuple[Place, int] | None:
-    """The place at the end of a night, and the entry that it follows. None for tonight."""
+    """Return a new place at the end of a night, and the number of the entry that it follows.
+
+    Returns None for tonight.
+    """
     if (passage := passage_past(timeline, date, _TOO_EARLY)) is None:
         return None
     jump = passage.corrected.entry
@@ -58,7 +65,10 @@ def place_on(timeline: Timeline, date: datetime.date) -> tuple[Place, int] | Non
 
 
 def place_before(timeline: Timeline, following: Entry) -> tuple[Place, int]:
-    """Just before an entry that ends a night or a turn, and the entry that it then follows."""
+    """Return a new place just before `following`, and the number of the entry that the place follows.
+
+    `following` is an entry that ends a night or a turn.
+    """
     top = Point.seen_before(following.place).head
     while (entry := timeline.story(top).entry(top)).place != (top,):
         top -= 1
@@ -67,3 +77,17 @@ def place_before(timeline: Timeline, following: Entry) -> tuple[Place, int]:
     end = bisect_left(group, following.place, key=by_place)
     before, number = (group[end - 1].place, group[end - 1].number) if end else (start, entry.number)
     return between(before, group[end].place if end < len(group) else None), number
+
+
+def place_at_scene_end(timeline: Timeline, scene: PastScene) -> tuple[Place, int]:
+    """Return a new place at the end of a scene in the past, and the number of the entry that it follows."""
+    past = timeline.story_of(scene)
+    entries = past.amendments.held.get(scene.id, [])
+    if entries and entries[0].place != scene.place:
+        # The scene ends at the entry that left it in the past, even if it was once continued from a later entry.
+        entries = [entry for entry in entries if entry.place < scene.place]
+    if entries:
+        return place_after(timeline, entries[-1]), entries[-1].number
+    keeper = past.stretch(scene.place[0]).at(scene.place)
+    assert keeper
+    return place_before(timeline, keeper.entry)
