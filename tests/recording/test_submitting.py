@@ -120,3 +120,13 @@ def test_the_catalogue_gives_a_field_for_each_value_of_an_action(command):
 
 def test_the_typed_traits_are_those_of_a_sheet():
     assert set(vitae.TraitValues.__annotations__) == set(vitae.Traits.__struct_fields__)
+
+
+def test_a_jump_lists_only_the_characters_whom_it_changes(chronicle):
+    chronicle.record(vitae.Add("Tom", {"kind": "mortal"}))
+    chronicle.record(vitae.Damage("Tom", 3, "blade"))
+    day = vitae.Advance(1, "days", downtime=True)
+    assert "Tom" in [view.name for view in chronicle.record(day, yes=True).characters]
+    second = chronicle.record(day, yes=True)
+    assert "HealingProgressed" in [type(event).__name__ for event in second.events]
+    assert (second.characters, second.before) == ([], [])

@@ -20,7 +20,7 @@ from vitae_ledger.ledger.rules.fights.order import likely_to_fight
 from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session, Turn
 from vitae_ledger.ledger.rules.reviews import Decline, Review
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
-from vitae_ledger.ledger.rules.time.dusk import Night, Passage
+from vitae_ledger.ledger.rules.time.dusk import Passage
 from vitae_ledger.wording import previews
 from vitae_ledger.wording.entries import LAPSES, in_order
 from vitae_ledger.wording.headlines import headline, nights_named
@@ -199,7 +199,7 @@ def touched_characters(proposal: Proposal) -> tuple[list[CharacterView], list[Ch
     touched |= entry.correction.present.characters.keys() if entry.correction else set()
     now = character_views(filter(None, map(after.anyone, touched)), after)
     earlier = character_views(filter(None, map(before.characters.get, touched)), before)
-    if not isinstance(entry.action, Night | Session):
+    if not isinstance(entry.action, Passage | Session):
         return now, earlier
     by_id = {view.id: view for view in earlier}
     same = {view.id for view in now if not differs(view, by_id.get(view.id))}
