@@ -1,1 +1,1 @@
-"""The Discord bot. It needs the `discord` extra, so only `command` may be imported without it."""
+"""The Discord bot. It needs the `discord` extra, and only the module `command` may be imported without that extra."""

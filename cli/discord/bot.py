@@ -1,4 +1,4 @@
-"""The Discord client: it acknowledges each interaction, has the ledger's work done on a thread, and answers."""
+"""The Discord client, which receives interactions and routes them to the commands."""
 
 import asyncio
 import logging
@@ -30,7 +30,7 @@ from vitae_ledger.wording.lines import Line, Text
 
 T = TypeVar("T")
 
-# Discord waits 3 seconds for what cannot be deferred: suggestions, and a form.
+# The time allowed for the ledger's part in suggestions and forms, which Discord needs within 3 seconds.
 QUICK_SECONDS = 1.5
 RECONNECT_SECONDS = 5.0
 CLOSING_SECONDS = 10.0
@@ -38,34 +38,47 @@ _log = logging.getLogger(__name__)
 
 
 class Bot(discord.Client):
+    """The bot of one chronicle in one server.
+
+    It acknowledges each interaction, runs the ledger's work on a thread, replies in private, and then posts what the
+    table may see.
+    """
+
     def __init__(self, location: str, title: str, guild: int, page: str = "") -> None:
-        """`page` is the address of the web page, for personal links."""
+        """Prepare to serve the chronicle `title` in the ledger at `location`.
+
+        `page` is the web page's URL, for /link.
+        """
         super().__init__(
             intents=discord.Intents(guilds=True), allowed_mentions=discord.AllowedMentions.none(), max_messages=None
         )
         self._guild, self._page = guild, page
-        # Kept apart, so that slow work of one kind holds up no other kind.
+        # Separate pools, so that slow work of one kind holds up no other kind.
         self._writers = Workers(location, title, 2)
         self._readers = Workers(location, title, 4)
         self._quick = Workers(location, title, 2)
         self._background = Workers(location, title, 1)
         self.notices = NoticeDispatcher(self, guild, self._background)
         self.feeds = [*(feed(self, guild, self._background) for feed in (StorytellersFeed, LogFeed)), self.notices]
-        # One job of a kind for each user at a time: their commands stay in order, and nobody takes every thread.
+        # One job at a time for each user in each pool, so that commands stay in order and nobody takes every thread.
         self._user_locks: defaultdict[tuple[Workers, int], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rates = WriteRates()
+        # The ids of recent interactions, so that one that is delivered twice is handled once.
         self._seen: deque[int] = deque(maxlen=1_000)
         self._connected = asyncio.Event()
         self._in_flight: set[asyncio.Task[None]] = set()
 
     async def serve(self, announce: Callable[[], object]) -> None:
-        """After `login`. It stays connected, and comes back after an outage. `announce` is called once it answers."""
+        """Connect, and run the feeds until the bot is closed, reconnecting after an outage.
+
+        Call `login` first. `announce` is called once, when the bot can first answer commands.
+        """
 
         async def announce_when_connected() -> None:
             await self._connected.wait()
             announce()
 
-        # Loads the readers' libraries and brings the projections level, before anyone has to wait for that.
+        # Import the read side and update the projections now, so that the first command does not wait for that.
         await self._readers.run(Chronicle.catch_up)
         tasks = [asyncio.create_task(job) for job in (announce_when_connected(), *(f.follow() for f in self.feeds))]
         try:
@@ -85,11 +98,11 @@ class Bot(discord.Client):
                 await asyncio.sleep(RECONNECT_SECONDS)
 
     async def on_connect(self) -> None:
-        """Discord has sent READY, and interactions arrive from now on."""
+        """Note that Discord has sent READY, after which interactions arrive."""
         self._connected.set()
 
     async def close(self) -> None:
-        # What has been recorded is still answered and posted.
+        # Let the running commands finish, so that what they have recorded is still answered and posted.
         if self._in_flight and (await asyncio.wait(self._in_flight, timeout=CLOSING_SECONDS))[1]:
             _log.warning("Some commands were cut off. `log` shows what was recorded.")
         await super().close()
@@ -110,6 +123,7 @@ class Bot(discord.Client):
             _log.warning("Discord did not take an answer: %s", error_text(error))
 
     async def _handle(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        """Answer one interaction: an autocomplete request, a slash command, a button press or a submitted form."""
         if interaction.type is InteractionType.autocomplete:
             await self._suggest(interaction, data)
             return
@@ -135,11 +149,11 @@ class Bot(discord.Client):
             _log.exception("A command has failed.")
             response = BotResponse(text_message("Something has gone wrong in the bot. /log shows what was recorded."))
         try:
-            await _reply(interaction, response.private)
+            await _reply_privately(interaction, response.private)
         finally:
-            # Side by side, since they can be in two channels, and either can be slow.
+            # The post and the buttons are handled concurrently, since either one's channel can be slow.
             settled = interaction.message if verb in recording.SETTLING and response.recorded else None
-            await asyncio.gather(self._post(interaction, response), _remove_buttons(settled))
+            await asyncio.gather(self._post_to_table(interaction, response), _remove_buttons(settled))
 
     async def _run_command(self, interaction: discord.Interaction, data: dict[str, Any]) -> BotResponse:
         if not (command := COMMANDS.get(data["name"])):
@@ -158,11 +172,13 @@ class Bot(discord.Client):
         )
 
     async def _press(self, interaction: discord.Interaction, verb: str, number: int) -> BotResponse:
+        """Handle the press of a button, whose id holds a `verb` and the `number` of an entry or a preview."""
         if verb in recording.ON_A_DISPUTE:
             number = await self._as_caller(self._readers, interaction, lambda c: recording.disputed_entry(c, number))
         return await self._write(interaction, lambda caller: recording.press(caller, verb, number))
 
     async def _set_channel(self, interaction: discord.Interaction, given: dict[str, Any]) -> BotResponse:
+        """Run /channel, after asking Discord whether the channel's permissions suit the chosen use."""
         use = await self._as_caller(self._readers, interaction, lambda caller: chosen_use(caller, given))
         administrators = []
         if use in FEEDS:
@@ -189,6 +205,10 @@ class Bot(discord.Client):
         *,
         atomic: bool = False,
     ) -> T:
+        """Run `job` on one of `workers` for the interaction's user, and return its result.
+
+        With `atomic`, the job runs in one transaction, and is rate-limited unless the user is a Storyteller.
+        """
         if interaction.guild_id != self._guild:
             raise Refusal("This bot keeps the chronicle of another server.", "other_server")
 
@@ -208,7 +228,10 @@ class Bot(discord.Client):
     async def _write(
         self, interaction: discord.Interaction, job: Callable[[DiscordCaller], BotResponse]
     ) -> BotResponse:
-        """The seat is looked up in the same transaction, so it cannot change hands before the entry is saved."""
+        """Run a job that may record, wake the feeds, and add their warnings to a Storyteller's response.
+
+        The seat is looked up in the job's transaction, so it cannot change hands before the entry is saved.
+        """
         response, by_a_storyteller = await self._as_caller(
             self._writers, interaction, lambda caller: (job(caller), caller.is_storyteller), atomic=True
         )
@@ -218,8 +241,9 @@ class Bot(discord.Client):
             feed.wake()
         return response
 
-    async def _post(self, interaction: discord.Interaction, response: BotResponse) -> None:
-        # Not a follow-up to the interaction, which would show everyone which command was used.
+    async def _post_to_table(self, interaction: discord.Interaction, response: BotResponse) -> None:
+        """Post the response's public message, if it has one. If that fails, say why in the private reply."""
+        # The post is an ordinary message. A follow-up to the interaction would show everyone which command was used.
         if (public := response.public) is None:
             return
         channel, warning = self.get_partial_messageable(response.channel), "The table has not seen this."
@@ -239,9 +263,10 @@ class Bot(discord.Client):
         else:
             return
         response.private.lines.insert(0, Line(f"{warning} {cause}", "strong"))
-        await _reply(interaction, response.private)
+        await _reply_privately(interaction, response.private)
 
     async def _suggest(self, interaction: discord.Interaction, data: dict[str, Any]) -> None:
+        """Answer an autocomplete request. An error or a timeout gives no suggestions."""
         command, choices = COMMANDS[data["name"]], []
         focused = next(option for option in data["options"] if option.get("focused"))
         field = next(field for field in command.options if field.name == focused["name"])
@@ -252,7 +277,7 @@ class Bot(discord.Client):
 
     async def _open_form(self, interaction: discord.Interaction, verb: str, entry: int) -> None:
         try:
-            # This only saves someone from writing in vain. The seat is checked again when the form is sent.
+            # This check only saves the user from writing in vain. The seat is checked again when the form is sent.
             with suppress(TimeoutError):
                 await self._run_quick(interaction, DiscordCaller.require_seat)
         except VitaeError as error:
@@ -261,13 +286,15 @@ class Bot(discord.Client):
             await interaction.response.send_modal(recording.form(verb, entry))
 
     async def _run_quick(self, interaction: discord.Interaction, job: Callable[[DiscordCaller], T]) -> T:
+        """Run `job` for an interaction that cannot be deferred. Raises `TimeoutError` after `QUICK_SECONDS`."""
         return await asyncio.wait_for(self._as_caller(self._quick, interaction, job), QUICK_SECONDS)
 
 
 def _error_for_discord(error: VitaeError) -> str:
+    """Return an error's message in Discord's terms. A storage error is logged, and its details are withheld."""
     if not isinstance(error, StorageError):
         return error.worded(TERMS)
-    # It can name the ledger's file or server, which is not for everyone to know.
+    # A storage error can name the ledger's file or server, which players should not learn.
     _log.warning("%s", error)
     return "The ledger cannot be used just now. The terminal where the bot runs says why."
 
@@ -286,6 +313,7 @@ async def _remove_buttons(message: discord.Message | None) -> None:
         _log.warning("The buttons of a settled matter could not be removed: %s", error_text(error))
 
 
-async def _reply(interaction: discord.Interaction, message: Message) -> None:
+async def _reply_privately(interaction: discord.Interaction, message: Message) -> None:
+    """Put `message` in place of the interaction's deferred response, which only its user sees."""
     edit = interaction.edit_original_response
     await with_retries(lambda: edit(content=message.content(), attachments=message.files(), view=message.view()))

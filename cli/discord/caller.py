@@ -1,4 +1,4 @@
-"""Who has used a command or a button, and what they are answered with."""
+"""What the handler of a command or a button is given (`DiscordCaller`), and what it returns (`BotResponse`)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,15 +14,22 @@ from vitae_ledger.text import fold
 
 @dataclass
 class BotResponse:
+    """The bot's response to one interaction: a private reply, and perhaps a post for the table."""
+
+    # The reply that only the user sees.
     private: Message
-    # What to post, and where. It is given the table's handle, so it cannot show more than the table may see.
+    # Builds the message to post in `channel`. It gets the table's handle, and so can show only what the table may see.
     public: Callable[[Handle], Message | None] | None = None
     channel: int = 0
     recorded: bool = False
 
 
 class DiscordCaller:
-    """Made anew for each interaction, so a seat that has ended or changed counts at once."""
+    """The user behind one interaction, with their seat, their handle and their channel.
+
+    It is made anew for each interaction, so a change of seat takes effect at once. A user with no seat gets the table's
+    handle.
+    """
 
     def __init__(self, chronicle: Chronicle, interaction: discord.Interaction) -> None:
         self.chronicle = chronicle
@@ -39,13 +46,16 @@ class DiscordCaller:
 
     @property
     def only_character(self) -> str | None:
-        """A Storyteller has none, since they act for everyone."""
+        """The name of the player's character, if they have exactly one.
+
+        None for a Storyteller, who acts for everyone.
+        """
         characters = self.seat.characters if self.seat and not self.is_storyteller else []
         return characters[0] if len(characters) == 1 else None
 
     @cached_property
     def scene(self) -> SceneView | None:
-        """The side scene that this channel is tied to, while it is open in the present or the past."""
+        """The side scene that this channel is tied to, if that scene is still open, in the present or the past."""
         if tie := self.memos.ties().get(self.channel):
             return next((side for side in self.handle.status().scenes if side.id == tie.scene), None)
         if title := self.memos.legacy_tie(self.channel):
@@ -53,6 +63,7 @@ class DiscordCaller:
         return None
 
     def require_seat(self) -> SeatView:
+        """Return the user's seat. Raises `Refusal` if they have none."""
         if self.seat:
             return self.seat
         if self.any_storyteller():
@@ -64,4 +75,5 @@ class DiscordCaller:
         )
 
     def any_storyteller(self) -> bool:
+        """Whether any Storyteller's seat belongs to a Discord account."""
         return any(seat.role == "storyteller" and seat.discord for seat in self.chronicle.seats())

@@ -1,4 +1,4 @@
-"""`vitae discord`. It imports discord.py only when it is run."""
+"""The terminal's command `vitae discord`, which imports discord.py only when it is run."""
 
 import os
 import sys
@@ -47,6 +47,7 @@ def _token() -> str:
 
 
 def _page_address(url: str) -> str:
+    """Validate `--public-url`, which may be empty, and return it without a trailing slash."""
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and bool(parts.hostname) and not set(url) & set("<>?#@ ")

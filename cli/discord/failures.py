@@ -1,4 +1,4 @@
-"""Why Discord has not taken something, and what to do about it."""
+"""The errors with which a request to Discord can fail, and retrying after an outage."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,15 +10,16 @@ import discord
 
 T = TypeVar("T")
 
-# After one of these, what was sent may or may not have arrived. A timeout is an OSError.
+# After one of these errors, a request may or may not have arrived. A timeout is an OSError.
 OUTAGES = (discord.DiscordServerError, aiohttp.ClientError, OSError)
+# An outage, or Discord's refusal of a request.
 FAILURES = (discord.HTTPException, *OUTAGES)
 RETRY_PAUSES = (0.5, 2.0)
 _UNKNOWN_CHANNEL = 10003
 
 
 async def with_retries(send: Callable[[], Awaitable[T]]) -> T:
-    """Only for what does no harm if it arrives twice."""
+    """Await `send`, retrying after an outage. The request must be idempotent, since it may arrive twice."""
     for pause in RETRY_PAUSES:
         with suppress(*OUTAGES):
             return await send()
@@ -27,10 +28,10 @@ async def with_retries(send: Callable[[], Awaitable[T]]) -> T:
 
 
 def error_text(error: BaseException) -> str:
-    """A timeout has no text."""
+    """Return an error's message, or its class name if it has no message, as with a timeout."""
     return str(error) or type(error).__name__
 
 
 def is_deleted_channel(error: BaseException) -> bool:
-    """Whether the channel is gone for good. A proxy's 404 has no such code."""
+    """Whether the error is Discord's own for a deleted channel. A proxy's 404 lacks that error code."""
     return isinstance(error, discord.NotFound) and error.code == _UNKNOWN_CHANNEL

@@ -1,4 +1,4 @@
-"""The two channels that follow the ledger, wherever its entries are made: the Storytellers' and the log."""
+"""The feeds: the Storytellers' channel and the log channel, which get new entries from every front end."""
 
 import asyncio
 import heapq
@@ -30,28 +30,33 @@ POLL_SECONDS = 2.0
 RETRY_SECONDS = 30.0
 # The most entries that are read at once.
 BATCH = 50
-# How an entry's line starts. Users' text cannot look like this, since its stars are escaped.
+# Matches the start of an entry's line in a post. Users' text cannot match, since its asterisks are escaped.
 _ENTRY_NUMBER = re.compile(r"^\*\*#(\d+)\*\*", re.MULTILINE)
 _log = logging.getLogger(__name__)
 
-# A message, after the number of the last entry in it.
+# The number of the last entry in a message, and the message.
 Post = tuple[int, Message]
 
 
 def _cursor_at(message: discord.Message) -> FeedCursor | None:
+    """Return the cursor just after one of the bot's posts, or None if the post holds no entry number."""
     numbers = _ENTRY_NUMBER.findall(message.content)
     return FeedCursor(message.channel.id, int(numbers[-1]), message.id) if numbers else None
 
 
 class BackgroundPoster(ABC):
-    """It posts what the ledger calls for, whenever it is woken, and again after a failure."""
+    """A background task that posts whatever is due: when it is woken, when it polls, and again after a failure."""
 
+    # How a warning names the channel.
     title: str
-    # Whether it also looks every few seconds.
+    # Whether the poster also checks the ledger every few seconds, without being woken.
     polls = True
-    # After a start or a failure, a post may have arrived without that being saved.
+    # Whether the poster reads the channel's history, which takes one more permission.
+    _is_a_feed = False
+    # After a start or a failure, a post may have reached Discord without the cursor having been saved.
     _may_have_posted = True
     _channel = 0
+    # Why posts are waiting, if the last attempt failed.
     problem = ""
 
     def __init__(self, client: discord.Client, guild: int, workers: Workers) -> None:
@@ -60,16 +65,17 @@ class BackgroundPoster(ABC):
 
     @abstractmethod
     async def _post_batch(self) -> bool:
-        """Whether there may be more."""
+        """Post some of what is due, and return whether there may be more."""
 
     def warnings(self) -> list[str]:
-        """What to tell a Storyteller who has just recorded something."""
+        """Return the warnings to show a Storyteller who has just recorded something."""
         return [self.problem] if self.problem else []
 
     def wake(self) -> None:
         self._woken.set()
 
     async def follow(self) -> None:
+        """Post what is due, and wait for more, until the task is cancelled."""
         while True:
             self._woken.clear()
             await self.catch_up()
@@ -78,6 +84,7 @@ class BackgroundPoster(ABC):
                     await self._woken.wait()
 
     async def catch_up(self) -> None:
+        """Post everything that is due. A failure is logged and stored in `problem`, and not raised."""
         try:
             async with self._posting:
                 while await self._post_batch():
@@ -85,8 +92,8 @@ class BackgroundPoster(ABC):
         except VitaeError as error:
             self._failed(error.worded(TERMS))
         except FAILURES as error:
-            as_a_feed = isinstance(self, ChannelFeed)
-            self._failed(await why_not_posted(error, self._client, self._guild, self._channel, as_a_feed=as_a_feed))
+            cause = await why_not_posted(error, self._client, self._guild, self._channel, as_a_feed=self._is_a_feed)
+            self._failed(cause)
         except Exception:
             _log.exception("A feed has failed.")
             self._failed("Something has gone wrong in the bot.")
@@ -101,15 +108,19 @@ class BackgroundPoster(ABC):
 
 
 class ChannelFeed(BackgroundPoster):
+    """Posts entries to one channel in order, and once each. A cursor in the ledger's memos marks its progress."""
+
     name: FeedName
+    _is_a_feed = True
     # The cursor and the newest entry when there was last nothing to post.
     _caught_up_at: tuple[FeedCursor, int] | None = None
 
     @abstractmethod
-    def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]: ...
+    def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]:
+        """Return the next batch of posts, for the entries after number `entry`."""
 
     async def _before_post(self, channel: int) -> None:
-        """Called before each post."""
+        """Raise an error if the next post must not go to this channel. By default, any channel will do."""
 
     async def _post_batch(self) -> bool:
         cursor, posts = await self._workers.run(self._next_batch)
@@ -126,7 +137,7 @@ class ChannelFeed(BackgroundPoster):
         for last, message in posts:
             await self._before_post(channel.id)
             posted = await message.post(channel, f"{self.name[0]}{cursor.message}")
-            # For a nonce that it knows, Discord gives back the earlier post, which may hold other entries.
+            # For a repeated nonce, Discord returns the earlier post, which may hold other entries.
             reached = _cursor_at(posted) or FeedCursor(channel.id, last, posted.id)
             if not await self._advance_cursor(cursor, reached) or reached.entry != last:
                 break
@@ -134,6 +145,7 @@ class ChannelFeed(BackgroundPoster):
         return True
 
     def _next_batch(self, chronicle: Chronicle) -> tuple[FeedCursor | None, list[Post]]:
+        """Return the saved cursor, which is None if the feed has no channel, and the posts that come next."""
         cursor = ChannelMemos(chronicle, self._guild).cursor(self.name)
         if cursor is None or (now := (cursor, chronicle.entries)) == self._caught_up_at:
             return cursor, []
@@ -142,13 +154,14 @@ class ChannelFeed(BackgroundPoster):
         return cursor, posts
 
     async def _last_post_since(self, channel: discord.PartialMessageable, cursor: FeedCursor) -> FeedCursor:
+        """Return the cursor advanced past any posts of the bot's that are already in the channel's history."""
         async for message in channel.history(limit=None, after=discord.Object(cursor.message)):
             if message.author == self._client.user:
                 cursor = _cursor_at(message) or cursor
         return cursor
 
     async def _advance_cursor(self, old: FeedCursor, new: FeedCursor) -> bool:
-        """False if /channel has changed the feed in the meantime."""
+        """Save the `new` cursor and return True, unless /channel has replaced the `old` one in the meantime."""
 
         def move(memos: ChannelMemos) -> bool:
             if unchanged := memos.cursor(self.name) == old:
@@ -159,7 +172,7 @@ class ChannelFeed(BackgroundPoster):
 
 
 class StorytellersFeed(ChannelFeed):
-    """Each open request and dispute, with its buttons."""
+    """Posts each open request and dispute, with its buttons, to the Storytellers' private channel."""
 
     name, title = "storytellers", "the Storytellers' channel"
 
@@ -174,17 +187,18 @@ class StorytellersFeed(ChannelFeed):
 
 
 class LogFeed(ChannelFeed):
-    """The table's view of each entry, as many to a message as fit."""
+    """Posts the table's view of each entry to the log channel, as many entries to a message as fit."""
 
     name, title = "log", "the log channel"
 
     def _posts_after(self, chronicle: Chronicle, entry: int) -> list[Post]:
         posts: list[Post] = []
         table = chronicle.as_table()
+        # The table may see nothing in a whole batch, so take the first batch that is not empty.
         starts = range(entry, table.entries, BATCH)
         batches = (table.log(after=start, before=start + BATCH + 1, limit=BATCH) for start in starts)
         for found in next(filter(None, batches), list[LogEntry]()):
-            # The order is today's, so it goes only under the newest entry.
+            # `turn_and_order` gives the current order, so it goes only under the newest entry.
             is_current = found.command in CHANGING_THE_ORDER and found.entry == table.entries
             lines = entry_lines(found, turn_and_order(found, table) if is_current else [])
             if found.command == "session":
@@ -197,11 +211,11 @@ class LogFeed(ChannelFeed):
 
 
 def _seal_line(chronicle: Chronicle, entry: int) -> Line:
-    """The entry that opens a game session ends the one before, so its hash seals that one."""
+    """Return the line with the hash of the `entry` that opens a game session, which seals all earlier play."""
     return Line(chronicle.show(entry).hash or "", "figures", cells=[Text("The seal of all play so far:")])
 
 
 def _previous_recap(table: Handle, opening: LogEntry) -> list[Line]:
-    """The recap of the game session before. It goes in the opening's own post, which is made only once."""
+    """Return the recap of the game session before `opening`. It goes in the opening's post, so it is posted once."""
     recap = table.recap(opening.session - 1) if opening.status == "stands" and opening.session else None
     return list(replays.recap(recap)) if recap and recap.lines else []

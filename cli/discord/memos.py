@@ -1,4 +1,4 @@
-"""What the server's channels are used for. It is kept in the ledger's memos, so it outlives a restart."""
+"""What the bot remembers about a server's channels. It is stored in the ledger's memos, so it outlives a restart."""
 
 from typing import Literal, TypeVar, get_args
 
@@ -9,13 +9,13 @@ from vitae_ledger import Chronicle
 
 T = TypeVar("T")
 
-# A feed is a channel that the bot keeps up to date by itself.
+# A feed is a channel to which the bot posts new entries unasked.
 FeedName = Literal["storytellers", "log"]
 FEEDS: tuple[FeedName, ...] = get_args(FeedName)
 
 
 class FeedCursor(Struct, frozen=True):
-    """How far a feed has come: its last entry, and the id of the message that held it."""
+    """A feed's channel and progress: the last entry that was posted, and the id of the message that held it."""
 
     channel: int
     entry: int
@@ -23,13 +23,15 @@ class FeedCursor(Struct, frozen=True):
 
 
 class SceneTie(Struct, frozen=True):
-    """The id of a channel's side scene, which no later one shares, and the id of the command that tied them."""
+    """A channel's tie to a side scene: the scene's id, which is never reused, and the /channel interaction's id."""
 
     scene: str
     since: int
 
 
 class ChannelMemos:
+    """Reads and writes one server's memos: feed cursors, scene ties, and where requests and disputes were raised."""
+
     def __init__(self, chronicle: Chronicle, guild: int) -> None:
         self._chronicle = chronicle
         self._prefix = f"discord/{guild}/"
@@ -41,30 +43,32 @@ class ChannelMemos:
         self._write(f"feed/{feed}", cursor)
 
     def feed_in(self, channel: int) -> FeedName | None:
+        """Return the name of the feed that uses this channel, if any does."""
         return next((feed for feed in FEEDS if (cursor := self.cursor(feed)) and cursor.channel == channel), None)
 
     def ties(self) -> dict[int, SceneTie]:
-        """By channel."""
+        """Return every scene tie, by channel id."""
         return self._read("ties", dict[int, SceneTie]) or {}
 
     def legacy_tie(self, channel: int) -> str | None:
-        """Release 0.2 kept each channel's tie by itself, as the scene's title."""
+        """Return the title of the channel's scene, if release 0.2 stored the tie, which it did in a memo of its own."""
         return self._read(f"scene/{channel}", str)
 
     def tie(self, channel: int, scene: SceneTie | None) -> None:
+        """Tie a channel to a scene, or with None untie it."""
         if self.legacy_tie(channel):
             self._write(f"scene/{channel}", None)
         self._write("ties", {key: tie for key, tie in (self.ties() | {channel: scene}).items() if tie})
 
     def unanswered(self) -> set[int]:
-        """The requests whose channels have yet to hear what became of them."""
+        """Return the numbers of the requests whose answers have yet to be posted in their channels."""
         return self._read("unanswered", set[int]) or set()
 
     def save_unanswered(self, requests: set[int]) -> None:
         self._write("unanswered", requests)
 
     def raised_in(self, entry: int) -> int | None:
-        """The channel where this entry was requested or disputed."""
+        """Return the id of the channel in which this entry was requested or disputed."""
         return self._read(f"raised/{entry}", int)
 
     def save_raised_in(self, entry: int, channel: int) -> None:

@@ -1,4 +1,7 @@
-"""x"""
+"""Building Discord messages from the library's lines, entries and outcomes.
+
+All text is escaped here, so that only a line's tone can produce markup.
+"""
 
 import io
 import re
@@ -19,7 +22,7 @@ LONGEST_MESSAGE = 2_000
 # Under the 10 MB that every server allows.
 _LARGEST_FILE = 8_000_000
 _ATTACHED = "\n-# The whole answer is attached."
-# Emphasis, code, mentions, links and emoji anywhere; headings, quotes and lists at the start.
+# What must be escaped: emphasis, code, mentions, links and emoji anywhere, and headings, quotes and lists at the start.
 _MARKUP = re.compile(r"[\\*_~`|<\[@]|:(?=\S)|^[->+]|^#(?!\d)|(?<=\d)\.(?= )")
 
 _TEMPLATES: dict[Tone, str] = {
@@ -36,6 +39,7 @@ _ONLY_IN_A_TERMINAL = {"vitae", "verify", "rebuild", *(name for name, listed in 
 
 
 def _command_term(line: str) -> str:
+    """Return how a message names a command: as a slash command, or else as one to type in a terminal."""
     if line.partition(" ")[0] in _ONLY_IN_A_TERMINAL:
         return f"'vitae {line.removeprefix('vitae ')}' in a terminal"
     return f"/{line}"
@@ -45,13 +49,13 @@ def _command_term(line: str) -> str:
 TERMS = Terms(command=_command_term)
 
 
-# Writes one piece of text: with markup, with markup and cut short, or bare for a file.
+# Renders one piece of text in a tone. It is one of `_styled`, `_shortened` and `_bare`.
 _Writer = Callable[[str, Tone], str]
 
 
 class Button(NamedTuple):
     label: str
-    # What it does, and to which entry or preview. That is all that comes back when it is pressed.
+    # What the button does, and to which entry or preview. Discord sends back only these two when it is pressed.
     verb: str
     number: int
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
@@ -59,6 +63,8 @@ class Button(NamedTuple):
 
 @dataclass
 class Message:
+    """A message to send. If its lines are too long for Discord, it shows the first few and attaches them all."""
+
     lines: list[Line]
     buttons: Sequence[Button] = ()
 
@@ -67,18 +73,19 @@ class Message:
         return _length(markdown(self.lines)) <= LONGEST_MESSAGE
 
     def content(self) -> str:
-        """All of it if it fits, and otherwise its first lines."""
+        """Return the message's Markdown: all its lines if they fit, and otherwise its first lines."""
         if self.fits:
             return markdown(self.lines)
-        room, kept = LONGEST_MESSAGE - len(_ATTACHED), list[str]()
+        room, shown = LONGEST_MESSAGE - len(_ATTACHED), list[str]()
         for line in _flatten(self.lines):
             text = _marked_up(line, _shortened)
             if (room := room - _length(text) - 1) < 0:
                 break
-            kept.append(text)
-        return "\n".join(kept) + _ATTACHED
+            shown.append(text)
+        return "\n".join(shown) + _ATTACHED
 
     def files(self) -> list[discord.File]:
+        """Return the text file with the whole message, or no file if the message fits."""
         if self.fits:
             return []
         text = "".join(f"{_marked_up(line, _bare)}\n" for line in _flatten(self.lines)).encode()
@@ -87,6 +94,7 @@ class Message:
         return [discord.File(io.BytesIO(text), "vitae.txt")]
 
     def view(self) -> discord.ui.View:
+        """Return the message's buttons as discord.py takes them."""
         view = discord.ui.View(timeout=None)
         for label, verb, number, style in self.buttons:
             view.add_item(discord.ui.Button(label=label, custom_id=f"{verb}:{number}", style=style))
@@ -95,7 +103,7 @@ class Message:
         return view
 
     async def post(self, channel: discord.abc.Messageable, nonce: str) -> discord.Message:
-        """For some minutes, Discord makes no second message with the same `nonce`."""
+        """Send the message to a channel. For some minutes, Discord makes no second message with the same `nonce`."""
         return await channel.send(
             self.content(), files=self.files(), view=self.view(), nonce=nonce, suppress_embeds=True
         )
@@ -110,7 +118,7 @@ def markdown(lines: Iterable[Line]) -> str:
 
 
 def _flatten(lines: Iterable[Line]) -> Iterator[Line]:
-    """Discord cannot indent, and a blank line would only take up room."""
+    """Yield nested lines as one sequence, since Discord cannot indent. Blank lines are dropped to save room."""
     for line in lines:
         if line.text.strip() or any(_cell(cell, _bare) for cell in line.cells):
             yield line
@@ -118,6 +126,7 @@ def _flatten(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _marked_up(line: Line, write: _Writer) -> str:
+    """Render one line, without the lines under it, passing each piece of text through `write`."""
     label = "•" if line.label == "-" else line.label
     parts = [write(f"#{line.number}", "strong") if line.number else write(label, "plain")]
     parts.append(" · ".join(filter(None, (_cell(cell, write) for cell in line.cells))))
@@ -141,11 +150,13 @@ def _cell(cell: Cell, write: _Writer) -> str:
     return ""
 
 
-def _typed_lines(text: str) -> list[str]:
+def _plain_lines(text: str) -> list[str]:
+    """Split text at its line breaks, and return the lines that are not blank, made safe by `plain`."""
     return [plain(line).strip() for line in re.split(r"[\r\n\u2028\u2029]", text) if line.strip()]
 
 
 def _styled(text: str, tone: Tone) -> str:
+    """Escape text, and add the Markdown of its tone."""
     if tone == "figures":
         # Nothing is markup in code, and nothing can be escaped there.
         return "`" + plain(text).replace("`", "'") + "`"
@@ -153,91 +164,100 @@ def _styled(text: str, tone: Tone) -> str:
         # The brackets keep Discord from fetching the page for a preview.
         return f"<{plain(text)}>"
     # What follows a line break is quoted, so that it cannot pass for a line of the bot's own.
-    return "\n> ".join(_TEMPLATES.get(tone, "{}").format(_MARKUP.sub(r"\\\g<0>", line)) for line in _typed_lines(text))
+    return "\n> ".join(_TEMPLATES.get(tone, "{}").format(_MARKUP.sub(r"\\\g<0>", line)) for line in _plain_lines(text))
 
 
 def _shortened(text: str, tone: Tone) -> str:
-    """It is cut before it is escaped, so that no cut leaves markup open."""
-    lines = _typed_lines(text)
+    """Truncate and then style text. It is truncated first, so that the cut cannot leave markup open."""
+    lines = _plain_lines(text)
     start = "\n".join(lines[:5])[:400]
     return _styled(text if start == "\n".join(lines) else f"{start}…", tone)
 
 
 def _bare(text: str, tone: Tone) -> str:
-    return plain(text) if tone == "figures" else "\n> ".join(_typed_lines(text))
+    """Return text with no Markdown, for an attached file."""
+    return plain(text) if tone == "figures" else "\n> ".join(_plain_lines(text))
 
 
 def _length(text: str) -> int:
-    """In UTF-16 units, the largest of the ways to count."""
+    """Return the length of text in UTF-16 units, the largest of the ways in which Discord might count characters."""
     return len(text.encode("utf-16-le")) // 2
 
 
-def entry_lines(found: LogEntry, more: list[Line] | None = None) -> list[Line]:
-    """Each post has its own heading, since any other may stand above it in the channel."""
-    return [journal.signature(found), journal.entry(found, more or (), alone=True)]
+def entry_lines(entry: LogEntry, more: list[Line] | None = None) -> list[Line]:
+    """Return an entry's signature and lines, with `more` lines under it.
+
+    Every entry has its own signature, since any other message may come before it in the channel.
+    """
+    return [journal.signature(entry), journal.entry(entry, more or (), alone=True)]
 
 
-def _buttons(found: LogEntry) -> list[Button]:
-    number = found.entry
-    if found.pending:
-        defenses = DEFENSES.items() if found.command == "attack" else ()
+def _buttons(entry: LogEntry) -> list[Button]:
+    """Return the buttons for an entry's post: to answer a request, to settle a dispute, or to dispute a ruling."""
+    number = entry.entry
+    if entry.pending:
+        defenses = DEFENSES.items() if entry.command == "attack" else ()
         return [
             Button("Approve", "approve", number, discord.ButtonStyle.success),
             *(Button(label, verb, number) for verb, label in defenses),
             Button("Decline", "decline", number),
         ]
-    if found.is_an_open_dispute:
+    if entry.is_an_open_dispute:
         return [
             Button("Let it stand", "uphold", number),
             Button("Overturn", "overturn", number, discord.ButtonStyle.danger),
         ]
-    # A dispute belongs on the ruling, and not on what is said of it.
-    is_a_ruling = found.command == "note" or not journal.changes_nobody(found.command)
+    # An entry that changes nobody, such as a dispute, gets no Dispute button, unless it is a note.
+    is_a_ruling = entry.command == "note" or not journal.changes_nobody(entry.command)
     return [Button("Dispute", "dispute", number)] if is_a_ruling else []
 
 
-def _scene_status(found: LogEntry, table: Handle, present: Status) -> Status | None:
-    """The side scene that an entry is in, as it stands."""
-    began = [getattr(event, "scene", "") for event in found.events if type(event).__name__ == "TurnBegan"]
+def _scene_status(entry: LogEntry, table: Handle, present: Status) -> Status | None:
+    """Return the current status of the open side scene that an entry is in, or None if it is in no such scene."""
+    began = [getattr(event, "scene", "") for event in entry.events if type(event).__name__ == "TurnBegan"]
     for side in present.scenes:
-        if side.past == (found.status == "held") and side.date == found.date and began in ([], [side.id]):
-            there = table.status(scene=by_id(side.id))
-            if began or any(view.id in found.characters for view in there.characters):
-                return there
+        if side.past == (entry.status == "held") and side.date == entry.date and began in ([], [side.id]):
+            scene = table.status(scene=by_id(side.id))
+            if began or any(view.id in entry.characters for view in scene.characters):
+                return scene
     return None
 
 
-def turn_and_order(found: LogEntry, table: Handle) -> list[Line]:
-    """Of the fight that a turn or an initiative belongs to, as it stands now."""
+def turn_and_order(entry: LogEntry, table: Handle) -> list[Line]:
+    """Return the current turn and order of the fight that a `turn` or `initiative` entry belongs to."""
     present = table.status()
-    there = _scene_status(found, table, present)
-    return each(line.text for line in clock(there or present, of_a_scene=there is not None))
+    scene = _scene_status(entry, table, present)
+    return each(line.text for line in clock(scene or present, of_a_scene=scene is not None))
 
 
 def announcement(number: int, table: Handle) -> Message | None:
-    """An entry for everyone to read, with how its characters stand now: for one that is held, in its scene."""
-    if (found := table.entry(number)) is None:
+    """Return the table's post about entry `number`, or None if the table may not see the entry.
+
+    The post adds the turn order, or the current state of the entry's characters. For a held entry, that is their state
+    in its scene.
+    """
+    if (entry := table.entry(number)) is None:
         return None
     more = []
-    if found.command in CHANGING_THE_ORDER:
-        more = turn_and_order(found, table)
-    elif found.characters and not found.pending and not journal.changes_nobody(found.command):
+    if entry.command in CHANGING_THE_ORDER:
+        more = turn_and_order(entry, table)
+    elif entry.characters and not entry.pending and not journal.changes_nobody(entry.command):
         status: Status | None = table.status()
-        if status and found.status == "held":
-            status = _scene_status(found, table, status)
-        more = rows(paired([], [view for view in status.characters if view.id in found.characters])) if status else []
-    return Message(entry_lines(found, more), _buttons(found))
+        if status and entry.status == "held":
+            status = _scene_status(entry, table, status)
+        more = rows(paired([], [view for view in status.characters if view.id in entry.characters])) if status else []
+    return Message(entry_lines(entry, more), _buttons(entry))
 
 
-def settlement_message(storyteller: Handle, found: LogEntry) -> Message:
-    """A request, or a dispute with the ruling that it is about."""
-    ruling = storyteller.entry(found.target) if found.target else None
+def settlement_message(storyteller: Handle, entry: LogEntry) -> Message:
+    """Return the post that asks the Storytellers to settle a request, or a dispute with the disputed ruling."""
+    ruling = storyteller.entry(entry.target) if entry.target else None
     details = [Line(f"The ruling: {'; '.join(ruling.details)}")] if ruling and ruling.details else []
-    return Message(entry_lines(found, details), _buttons(found))
+    return Message(entry_lines(entry, details), _buttons(entry))
 
 
 def outcome_message(outcome: Outcome) -> Message:
-    """For the person who recorded it."""
+    """Return the private reply to the user who recorded an entry, with a Withdraw or Reveal button if one applies."""
     buttons = [Button("Reveal", "reveal", outcome.entry)] if outcome.revealable and not outcome.entries[1:] else []
     return Message(
         [outcomes.outcome(outcome, TERMS)],

@@ -1,4 +1,7 @@
-"""What a channel is owed, wherever it is recorded: the answers to its requests, and the end of its scene."""
+"""Notices to ordinary channels: the answer to a request that was made there, and the end of the channel's scene.
+
+A notice is posted whichever front end recorded the answer or ended the scene.
+"""
 
 import asyncio
 import logging
@@ -22,19 +25,24 @@ _log = logging.getLogger(__name__)
 
 
 class _Notice(NamedTuple):
+    # What the notice is about, for the warning if its channel has been deleted.
     subject: str
+    # None if there is nothing to post, and the notice only has to be marked as sent.
     message: Message | None
     nonce: str
-    # Saves that it is no longer owed.
+    # Updates the memos, so that the notice is no longer pending.
     mark_sent: Callable[[Chronicle], None]
 
 
-# A notice is worded only when its turn comes, since a slow channel can take long over those before it.
+# A notice is built just before it is posted, since the ledger can change while a slow channel takes earlier ones.
 _NoticeFactory = Callable[[Chronicle], _Notice | None]
 
 
 def _answer_message(request: LogEntry, table: Handle) -> Message | None:
-    """The entry that answered it. Failing that, the request itself says what became of it."""
+    """Return the post about a request's answer, or None if the request was withdrawn or the table may see nothing.
+
+    It shows the answering entry. If the request lapsed or the answer is private, it shows the request with its result.
+    """
     if request.settlement == "withdrawn":
         return None
     if request.settlement != "lapsed" and (answer := announcement(request.settled_by or 0, table)):
@@ -44,11 +52,12 @@ def _answer_message(request: LogEntry, table: Handle) -> Message | None:
 
 
 def _notice_of_answer(guild: int, channel: int, number: int, chronicle: Chronicle) -> _Notice | None:
+    """Return the notice that request `number` has been answered, or None if the request is waiting again."""
     if (request := chronicle.entry(number)) is None or request.pending:
         return None
 
     def mark_sent(chronicle: Chronicle) -> None:
-        # It may have been answered anew while a slow channel took the post.
+        # The request may have been answered anew while the post was being sent.
         if (now := chronicle.entry(number)) and now.settled_by == request.settled_by:
             memos = ChannelMemos(chronicle, guild)
             memos.save_unanswered(memos.unanswered() - {number})
@@ -60,6 +69,8 @@ def _notice_of_answer(guild: int, channel: int, number: int, chronicle: Chronicl
 
 
 def _notice_of_end(guild: int, channel: int, tie: SceneTie, _: Chronicle) -> _Notice:
+    """Return the notice that a channel's scene is over. Marking it as sent unties the channel."""
+
     def mark_sent(chronicle: Chronicle) -> None:
         if (memos := ChannelMemos(chronicle, guild)).ties().get(channel) == tie:
             memos.tie(channel, None)
@@ -68,9 +79,9 @@ def _notice_of_end(guild: int, channel: int, tie: SceneTie, _: Chronicle) -> _No
 
 
 def _pending_notices(guild: int, chronicle: Chronicle) -> defaultdict[int, list[_NoticeFactory]]:
-    """By channel, oldest first."""
+    """Return the notices that have yet to be posted, by channel id, with the oldest request first."""
     memos, pending = ChannelMemos(chronicle, guild), defaultdict[int, list[_NoticeFactory]](list)
-    # Scenes are read first, so that one which ends meanwhile is not told before the requests that lapse with it.
+    # Scenes are read first, so that a scene's end is never posted before the requests that lapse with it.
     ties = memos.ties()
     still_open = {scene.id for scene in chronicle.status().scenes} if ties else set()
     unanswered = memos.unanswered()
@@ -88,37 +99,45 @@ def _pending_notices(guild: int, chronicle: Chronicle) -> defaultdict[int, list[
 
 
 def _settles_nothing(found: LogEntry) -> bool:
-    """True of most entries, so that they cost no more when hundreds of requests wait."""
+    """Whether an entry certainly answers no request and ends no scene.
+
+    Most entries do neither, and skipping them saves a scan of what may be hundreds of waiting requests.
+    """
     return CATALOGUE[found.command].takes_a_character and found.command != "set" and not found.remarks
 
 
 class ChannelOutbox(BackgroundPoster):
-    """One channel's notices, in order. They wait for as long as the channel is shut, unless it is deleted."""
+    """Posts one channel's notices in order.
+
+    They wait while the bot cannot post there, unless the channel is deleted.
+    """
 
     polls = False
 
     def __init__(self, client: discord.Client, guild: int, workers: Workers, channel: int) -> None:
         super().__init__(client, guild, workers)
         self._channel, self.title = channel, f"the channel {channel}"
+        # The subjects of the notices that were dropped because the channel was deleted.
         self._lost: list[str] = []
         self._reported_problem = ""
 
     def warnings(self) -> list[str]:
-        """Each piece only once, since a thread may be locked for good."""
+        """Return only the warnings that have not been shown yet, since a thread may be locked for good."""
         warnings = [_deleted_channel_warning(self._lost)] if self._lost else []
         warnings += [self.problem] if self.problem not in ("", self._reported_problem) else []
         self._lost, self._reported_problem = [], self.problem
         return warnings
 
     async def _post_batch(self) -> bool:
-        settled = False
-        for pending in (await self._workers.run(partial(_pending_notices, self._guild)))[self._channel]:
-            if notice := await self._workers.run(pending):
+        delivered = False
+        for build in (await self._workers.run(partial(_pending_notices, self._guild)))[self._channel]:
+            if notice := await self._workers.run(build):
                 await self._deliver(notice)
-                settled = True
-        return settled
+                delivered = True
+        return delivered
 
     async def _deliver(self, notice: _Notice) -> None:
+        """Post a notice, and mark it as sent. If the channel has been deleted, drop the notice with a warning."""
         try:
             if notice.message:
                 await notice.message.post(self._client.get_partial_messageable(self._channel), notice.nonce)
@@ -142,7 +161,7 @@ def _deleted_channel_warning(subjects: list[str]) -> str:
 
 
 class NoticeDispatcher(BackgroundPoster):
-    """It finds the channels that are owed something. Each has its own outbox, so that none waits for another."""
+    """Wakes the outbox of each channel that has pending notices. Each outbox is a task, so none waits for another."""
 
     title = "the channels of requests and scenes"
     # The newest entry when the outboxes were last woken.
@@ -172,10 +191,11 @@ class NoticeDispatcher(BackgroundPoster):
         return False
 
     def _channels_to_wake(self, chronicle: Chronicle) -> list[int]:
+        """Return the channels with pending notices, or none if no new entry can have caused a notice."""
         if (newest := chronicle.entries) == self._caught_up_at:
             return []
         recent = self._caught_up_at and newest - self._caught_up_at < BATCH
         quiet = recent and all(map(_settles_nothing, chronicle.log(after=self._caught_up_at, limit=None)))
-        memos = [] if quiet else list(_pending_notices(self._guild, chronicle))
+        channels = [] if quiet else list(_pending_notices(self._guild, chronicle))
         self._caught_up_at = newest
-        return memos
+        return channels

@@ -1,4 +1,4 @@
-"""Starting the bot, saying why it cannot start or what troubles it, and stopping it."""
+"""The bot's process: logging in, declaring the slash commands, logging warnings, and stopping on a signal."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Run the bot until Ctrl-C or SIGTERM. Raises a `VitaeError` if Discord cannot be reached or refuses the bot."""
     title = invocation.chronicle.title
     invocation.close()
     _show_warnings()
@@ -33,7 +33,7 @@ def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
         print_reply(text_reply(text, guild=str(guild)), as_json=invocation.as_json)
 
     async def run() -> None:
-        # As asyncio does for Ctrl-C. It stops only this task, so that the commands in hand can finish.
+        # SIGTERM cancels only this task, as Ctrl-C does, so that the running commands can finish.
         main = asyncio.current_task()
         assert main
         signal.signal(signal.SIGTERM, lambda *_: main.get_loop().call_soon_threadsafe(main.cancel))
@@ -56,9 +56,9 @@ def run_bot(invocation: Invocation, token: str, guild: int, page: str) -> None:
 
 
 def _show_warnings() -> None:
-    """discord.py tells of rate limits and reconnections only in its log, which goes nowhere by default."""
+    """Send log warnings to standard error, since discord.py reports rate limits and reconnections only in its log."""
 
-    def for_a_storyteller(record: logging.LogRecord) -> bool:
+    def tidy_record(record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
         if isinstance(error, (*FAILURES, discord.ConnectionClosed)):
             # An outage is no fault in the program, so it gets no traceback.
@@ -67,11 +67,15 @@ def _show_warnings() -> None:
         return "voice will NOT be supported" not in record.getMessage()
 
     handler = logging.StreamHandler()
-    handler.addFilter(for_a_storyteller)
+    handler.addFilter(tidy_record)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", handlers=[handler])
 
 
 async def log_in(bot: Bot, token: str, guild: int) -> None:
+    """Log in, and declare the slash commands.
+
+    Raises `Refusal`, with an invitation link, if the server lacks the bot.
+    """
     await bot.login(token)
     if not (await is_a_member(bot, guild) and await _declare_commands(bot, token, guild)):
         raise Refusal(
@@ -83,7 +87,10 @@ async def log_in(bot: Bot, token: str, guild: int) -> None:
 
 
 async def _declare_commands(bot: Bot, token: str, guild: int) -> bool:
-    """False if it may not. discord.py has a public way only for commands that are written as Python functions."""
+    """Register the slash commands in the server, and return False if the bot is not allowed to.
+
+    This calls the HTTP API directly, since discord.py registers only commands that are written as Python functions.
+    """
     url = f"{API}/applications/{bot.application_id}/guilds/{guild}/commands"
     headers = {"Authorization": f"Bot {token}", "User-Agent": f"DiscordBot (vitae-ledger, {version('vitae-ledger')})"}
     declared = [command.declaration() for command in COMMANDS.values()]

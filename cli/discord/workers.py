@@ -1,4 +1,4 @@
-"""Threads for the ledger's work, which would otherwise stop the event loop."""
+"""Threads for the ledger's work, which would otherwise block the event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,12 +11,12 @@ T = TypeVar("T")
 
 
 class Workers:
-    """Up to `threads` jobs at once, each on a `Ledger` that no other job is using."""
+    """A pool that runs up to `threads` jobs at once, each on a `Ledger` that no other job is using."""
 
     def __init__(self, location: str, title: str, threads: int) -> None:
         self._title = title
         self._threads = ThreadPoolExecutor(threads)
-        # A stack, so that the one with the warmest caches is used, and the others connect only when needed.
+        # A stack, so that the ledger with the warmest caches is reused, and the others connect only when needed.
         self._idle = [Ledger(location, via="discord") for _ in range(threads)]
 
     async def run(self, job: Callable[[Chronicle], T]) -> T:

@@ -1,4 +1,4 @@
-"""Ctrl-C, held back to a safe moment: raised inside a database driver, it leaves locks and tracebacks behind."""
+"""Deferring Ctrl-C to a safe point. An interrupt inside a database driver would leave locks and tracebacks behind."""
 
 import os
 import signal
@@ -9,16 +9,18 @@ from contextlib import contextmanager
 from types import FrameType
 
 _GRACE_SECONDS = 2.0
+# Set while a Ctrl-C is deferred. The timer repeats the signal once the grace period is over.
 _pending: threading.Timer | None = None
 
 
 def stop_if_asked() -> None:
-    """Long work calls this between its steps."""
+    """Raise `KeyboardInterrupt` if a Ctrl-C has been deferred. Long work calls this between its steps."""
     if _cancel_pending():
         raise KeyboardInterrupt
 
 
 def _cancel_pending() -> bool:
+    """Forget the deferred Ctrl-C, and return whether there was one."""
     global _pending
     timer, _pending = _pending, None
     if timer:
@@ -28,16 +30,16 @@ def _cancel_pending() -> bool:
 
 def _interrupt_again() -> None:
     if sys.platform == "win32":
-        # There, os.kill would end the process on the spot.
+        # On Windows, os.kill would end the process on the spot.
         signal.raise_signal(signal.SIGINT)
     else:
-        # To the process and not to this thread, so that it also ends a system call that the main thread waits in.
+        # The signal goes to the process and not to this thread, so that it also ends the main thread's system call.
         os.kill(os.getpid(), signal.SIGINT)
 
 
 def _defer_interrupt(number: int, frame: FrameType | None) -> None:
     global _pending
-    # A second Ctrl-C stops anything, and so does the timer's, where no safe moment comes.
+    # A second signal, from the user or from the timer, interrupts at once.
     stop_if_asked()
     _pending = threading.Timer(_GRACE_SECONDS, _interrupt_again)
     _pending.daemon = True
@@ -46,6 +48,7 @@ def _defer_interrupt(number: int, frame: FrameType | None) -> None:
 
 @contextmanager
 def _handled_by(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """Handle SIGINT with `handler` inside the block. Does nothing off the main thread, or if SIGINT is ignored."""
     former = signal.getsignal(signal.SIGINT)
     if former in (None, signal.SIG_IGN) or threading.current_thread() is not threading.main_thread():
         yield
@@ -59,7 +62,10 @@ def _handled_by(handler: Callable[[int, FrameType | None], object]) -> Iterator[
 
 @contextmanager
 def deferred() -> Iterator[None]:
-    """Work that ends before a safe moment comes is simply done, and says so."""
+    """Defer Ctrl-C inside the block, until `stop_if_asked` is called or the grace period ends.
+
+    If the block finishes first, the Ctrl-C is dropped, and the command answers as usual.
+    """
     with _handled_by(_defer_interrupt):
         try:
             yield
@@ -69,7 +75,7 @@ def deferred() -> Iterator[None]:
 
 @contextmanager
 def at_once() -> Iterator[None]:
-    """For waiting on the user."""
+    """Let Ctrl-C interrupt immediately inside the block, as it should while waiting for the user."""
     with _handled_by(signal.default_int_handler):
         stop_if_asked()
         yield

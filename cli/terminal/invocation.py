@@ -1,4 +1,4 @@
-"""One use of the command line: which ledger, who is asking, and whether they can be asked back."""
+"""The context object that click passes to every subcommand."""
 
 import os
 from dataclasses import dataclass, field
@@ -15,14 +15,19 @@ from vitae_ledger.commands import Caller, Mode
 
 @dataclass
 class Invocation:
+    """The settings of one command line, from its global options and the environment, and its open ledger."""
+
+    # The ledger's path or URL, if the user gave one.
     named_location: str | None = field(default_factory=lambda: os.environ.get("VITAE_LEDGER") or None)
+    # The chronicle's title, if the user gave one.
     title: str | None = field(default_factory=lambda: os.environ.get("VITAE_CHRONICLE") or None)
     author: str | None = field(default_factory=lambda: os.environ.get("VITAE_AUTHOR") or None)
     seat: str | None = field(default_factory=lambda: os.environ.get("VITAE_SEAT") or None)
     mode: Mode = "terminal"
     as_json: bool = False
+    # Whether standard input and output are a terminal.
     can_ask: bool = False
-    # From the page: its user's handle, which stands in for the ledger, and their options for `record`.
+    # For the page's command box: the user's handle, which replaces the ledger, and two options for `Handle.record`.
     handle: Handle | None = None
     confirmed: str | None = None
     key: str | None = None
@@ -35,6 +40,7 @@ class Invocation:
 
     @property
     def ledger(self) -> Ledger:
+        """The ledger, opened on first use. This checks no permission, whereas `caller.ledger` does."""
         if self.open_ledger is None:
             self.open_ledger = Ledger(self.location, progress=self.progress, via="terminal")
         return self.open_ledger
@@ -46,11 +52,12 @@ class Invocation:
 
     @property
     def chronicle(self) -> Chronicle:
-        """For what only a Storyteller may do."""
+        """The unrestricted chronicle. Raises `Refusal` unless the user is a Storyteller."""
         return self.caller.chronicle
 
     @property
     def asks(self) -> bool:
+        """Whether to prompt the user for confirmation, rather than fail."""
         return self.can_ask and not self.as_json
 
     def close(self) -> None:
@@ -60,7 +67,7 @@ class Invocation:
             self.open_ledger = None
 
     def confirm(self, cause: str) -> None:
-        """Returns only if the user says yes."""
+        """Print `cause` and ask whether to go ahead. Raises `Refusal` unless the user says yes."""
         self.progress.clear()
         echo(wrapped(cause, fg="yellow"))
         with interrupts.at_once():
@@ -68,7 +75,10 @@ class Invocation:
                 raise Refusal("Nothing was recorded.", "not_agreed")
 
     def confirm_encoding(self, question: Unconfirmed) -> str:
-        """The encoding in which an ambiguous file was shown, if the user agrees. Any other question is raised."""
+        """Ask whether a file of ambiguous encoding was previewed correctly, and return the preview's encoding.
+
+        Re-raises `question` if it is about anything else, or if the user cannot be asked.
+        """
         if question.code != "ambiguous_encoding" or not self.asks:
             raise question
         self.confirm(f"{question.cause} If that is wrong, save it as UTF-8, or give its --encoding.")

@@ -1,4 +1,4 @@
-"""The process: arguments in, an answer and an exit code out."""
+"""The entry point of the command line: it sets up the standard streams, runs the line, and returns an exit code."""
 
 import io
 import os
@@ -21,8 +21,8 @@ INTERRUPTED = 130
 _LEDGER_INTACT = "The ledger is whole, and `log` shows what was recorded."
 
 
-def answer(invocation: Invocation, words: Sequence[str]) -> int:
-    """Run one command line, print its answer, and return its exit code."""
+def run_and_print(invocation: Invocation, words: Sequence[str]) -> int:
+    """Run one command line, print its reply or its error, and return its exit code."""
     try:
         with interrupts.deferred():
             reply = execute(invocation, words)
@@ -38,16 +38,20 @@ def answer(invocation: Invocation, words: Sequence[str]) -> int:
     return reply.exit_code
 
 
+answer = run_and_print  # FORWARD
+
+
 def main() -> int:
     try:
         return _run()
     except KeyboardInterrupt:
-        # While the answer is printed or the ledger is closed, or a second one.
+        # Ctrl-C came while the reply was being printed or the ledger closed, or came a second time.
         return INTERRUPTED
 
 
 def _run() -> int:
-    # There is none where the shell has closed it.
+    """Run the line in `sys.argv`, or answer the shell's request for completions. Return the exit code."""
+    # sys.stdout is None if the user's shell has closed it.
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     # Windows would give a pipe or a file its old code page.
     encoding = "utf-8" if sys.platform == "win32" else None
@@ -62,9 +66,9 @@ def _run() -> int:
 
             return shell_complete(vitae, {"obj": invocation}, "vitae", COMPLETION_VARIABLE, instruction)
         try:
-            return answer(invocation, words)
+            return run_and_print(invocation, words)
         except OSError as error:
-            # Python would try the lost output again on the way out, with a traceback.
+            # Python would flush the lost output again at exit, and print a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):
                 return 0

@@ -1,4 +1,4 @@
-"""x"""
+"""A command's `Reply`, and printing it as terminal lines, as a document or as JSON."""
 
 import json
 import marshal
@@ -17,14 +17,14 @@ from vitae_ledger import StorageError
 from vitae_ledger.cli.terminal.markup.text import wrapped
 from vitae_ledger.commands import WholeLog
 
-# Text may have colors, an error goes to standard error, and a document is printed exactly as it is.
+# A piece of output. "text" may have colors, "error" goes to standard error, and "document" is printed verbatim.
 Chunk = tuple[Literal["text", "error", "document"], str]
 _MAX_BUFFERED_CHUNKS = 1_000
 _COALESCED_LENGTH = 100_000
 
 
 def _coalesce(output_chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """Fewer and longer pieces, since each write has a cost of its own."""
+    """Join neighboring chunks of the same kind, since each write has a fixed cost."""
     for kind, run in groupby(output_chunks, key=lambda chunk: chunk[0]):
         texts, length = [], 0
         for _, text in run:
@@ -36,7 +36,10 @@ def _coalesce(output_chunks: Iterable[Chunk]) -> Iterator[Chunk]:
 
 
 class OutputSpool:
-    """It can be read once."""
+    """Output that is held back until the command has succeeded. It can be iterated only once.
+
+    Long output overflows into a temporary file, so that memory does not grow with it.
+    """
 
     def __init__(self) -> None:
         self._buffer: list[Chunk] = []
@@ -79,20 +82,25 @@ class OutputSpool:
 
 @dataclass
 class Reply:
-    data: dict[str, Any] | None  # None: the command has printed for itself.
+    """What a command returns to the terminal: its output in each form, and its exit code."""
+
+    # The JSON object for --json. None if there is nothing to print but the spool.
+    data: dict[str, Any] | None
+    # Returns the lines for a terminal. It is a function, so that --json renders none.
     lines: Callable[[], Iterable[str]] = list
     exit_code: int = 0
-    # A file's worth of text, such as CSV: printed as it is, in UTF-8.
+    # Returns a file's text, such as CSV, which is printed verbatim in UTF-8 instead of `lines`.
     document: Callable[[], Iterable[str]] | None = None
-    # The library's own answer, for a front end that shows it another way.
+    # The `Outcome` of a recording, for a caller that renders it another way.
     result: object = None
-    # What is ready to print before it: a script's answers, or a long log.
+    # Rendered output to print first: a script's answers, or a long log.
     spool: OutputSpool | None = None
-    # Lines about the document, which go to standard error so that it stays clean.
+    # Remarks on the document. They go to standard error, so that redirected output holds only the document.
     aside: Sequence[str] = ()
 
 
 def text_reply(text: str, **data: Any) -> Reply:
+    """Return a reply that prints `text`, wrapped, or `data` under --json."""
     return Reply(data, lambda: [line for part in text.split("\n") for line in wrapped(part)])
 
 
@@ -105,6 +113,7 @@ def _print(chunk: Chunk) -> None:
 
 
 def echo(lines: Iterable[str], *, to_stderr: bool = False) -> None:
+    """Print lines immediately, outside any reply."""
     if text := "".join(f"{line}\n" for line in lines):
         _print(("error" if to_stderr else "text", text))
 
@@ -114,7 +123,7 @@ def _to_json(value: object) -> str:
 
 
 def _json_parts(data: dict[str, Any], document: Callable[[], Iterable[str]] | None) -> Iterator[str]:
-    """One object, in pieces, so that a whole log is never held in memory."""
+    """Yield a reply's JSON object piece by piece, so that a whole log is never held in memory."""
     logs = {key: value for key, value in data.items() if isinstance(value, WholeLog)}
     yield _to_json({"ok": True} | {key: value for key, value in data.items() if key not in logs}).removesuffix("}")
     for key, log in logs.items():
@@ -129,7 +138,7 @@ def _json_parts(data: dict[str, Any], document: Callable[[], Iterable[str]] | No
 
 
 def output_chunks(reply: Reply, *, as_json: bool) -> Iterator[Chunk]:
-    """All that there is to print."""
+    """Yield everything that a reply prints, in order. An error's lines go to standard error, but a preview's do not."""
     yield from reply.spool or ()
     if reply.data is None:
         return

@@ -1,4 +1,4 @@
-"""A progress bar for long work, on a terminal only."""
+"""A progress bar for long work."""
 
 import sys
 import time
@@ -13,6 +13,11 @@ _REDRAW_SECONDS = 0.1
 
 
 class ProgressBar:
+    """The library's progress callback. It draws a bar on standard error, if that is a terminal and the work is slow.
+
+    Each call is also a safe point at which a deferred Ctrl-C is raised.
+    """
+
     def __init__(self) -> None:
         self._next_draw: float | None = None
         self._drawn = False

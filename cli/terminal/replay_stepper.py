@@ -1,4 +1,4 @@
-"""`replay --step`: one entry at a time, back and forth."""
+"""`replay --step`: paging back and forth through a replay, one entry at a time."""
 
 import sys
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ _QUIT = {"q", "\x1b", ""}
 
 
 def _next_key(on_a_terminal: bool) -> str:
+    """Wait for a key press and return it. Off a terminal, return the first character of the next line of input."""
     try:
         key = click.getchar() if on_a_terminal else sys.stdin.readline()[:1]
     except EOFError:
@@ -26,6 +27,7 @@ def _next_key(on_a_terminal: bool) -> str:
 
 
 def _everyone_after_each_frame(replay: Replay) -> Iterator[list[AnyView]]:
+    """Yield the whole cast after each frame, since a frame lists only the characters that it affects."""
     views = {view.id: view for view in replay.opening}
     for frame in replay.frames:
         views = {who: view for who, view in views.items() if who not in frame.left}
@@ -34,7 +36,7 @@ def _everyone_after_each_frame(replay: Replay) -> Iterator[list[AnyView]]:
 
 
 def step_through(replay: Replay, on_a_terminal: bool) -> None:
-    """Off a terminal, each line of input is a key."""
+    """Show a replay one frame at a time, until the user quits or passes the last frame."""
     steps = list(zip(replay.frames, _everyone_after_each_frame(replay), strict=True))
     index = 0
     while index < len(steps):

@@ -1,4 +1,7 @@
-"""x"""
+"""Turning the library's results and errors into replies.
+
+What only some commands need is imported inside the functions, to keep a recording's start-up short.
+"""
 
 import io
 import re
@@ -22,15 +25,17 @@ if TYPE_CHECKING:
     from vitae_ledger.files import Roster
 
 NOTHING_RECORDED = "A dry run: nothing was recorded."
-# A URL typed in the wrong place is quoted back in the error.
+# Matches the password of a database URL, since an error may quote a URL that was typed in the wrong place.
 _PASSWORDS = re.compile(r"(?<=:/)(/?[^:/\s]*:)\S*(?=@)|(\bpassword=)[^&\s]*")
 _LONGEST_MESSAGE = 2_000
+# The properties of `Outcome` that go into the JSON beside its fields.
 _OUTCOME_TEXTS = ("headline", "details", "consequences", "changed_pools", "moved", "visibility", "questions")
-# The JSON key of each answer that is a list.
+# By command, the JSON key of a result that is a list.
 _LIST_KEYS = {"awakenings": "attempts", "bonds": "bonds", "seats": "seats", "log": "entries"}
 
 
-def outcome_data(outcome: Outcome) -> dict[str, Any]:
+def _outcome_data(outcome: Outcome) -> dict[str, Any]:
+    """Return a recording's outcome as the JSON object that docs/programmers/json.md describes."""
     names = {view.id: view.name for view in (*outcome.before, *outcome.characters)}
     events = [msgspec.to_builtins(event) | {"name": names.get(event.who)} for event in outcome.events]
     data = asdict(outcome) | {key: getattr(outcome, key) for key in _OUTCOME_TEXTS}
@@ -42,6 +47,7 @@ def outcome_data(outcome: Outcome) -> dict[str, Any]:
 
 
 def _import_report(outcome: Outcome) -> list[str]:
+    """Return the lines that say what `import` read from its file, and what it passed over."""
     from vitae_ledger.files import ImportOutcome
 
     if not isinstance(outcome, ImportOutcome):
@@ -52,17 +58,19 @@ def _import_report(outcome: Outcome) -> list[str]:
 
 
 def outcome_lines(outcome: Outcome, *, asking: bool = False, dry_run: bool = False) -> list[str]:
+    """Render a recording's outcome, or with `asking` its preview, as terminal lines."""
     read = _import_report(outcome) if outcome.command == "import" else []
     return [*read, *drawn([outcomes.outcome(outcome, FLAGS, asking=asking, dry_run=dry_run)])]
 
 
 def error_reply(error: VitaeError, prefix: str = "") -> Reply:
+    """Return the reply for an error, with passwords masked. A request for confirmation includes its preview."""
     message = prefix + _PASSWORDS.sub(r"\1\2***", error.worded(FLAGS)[:_LONGEST_MESSAGE])
     data = {"ok": False, "error": error.kind, "message": message, "code": error.code, "facts": error.facts}
     data |= {"line": error.facts["line"]} if "line" in error.facts else {}
     if isinstance(error, NeedsConfirmation):
         data["message"] = message = f"{message} Nothing was recorded: add --yes to go ahead."
-        preview = outcome_data(error.preview)
+        preview = _outcome_data(error.preview)
         del preview["entry"]
         lines = [*outcome_lines(error.preview, asking=True), *wrapped(message, fg="yellow")]
         return Reply(data | preview, lambda: lines, error.exit_code)
@@ -73,17 +81,18 @@ def error_reply(error: VitaeError, prefix: str = "") -> Reply:
 
 
 def seal_reply(text: str, result: SealSummary) -> Reply:
+    """Return a reply of `text`, with the number of entries in place of its {}, followed by the seal."""
     return text_reply(f"{text.format(count(result.entries, 'entry', 'entries'))}\nSeal {result.seal}", **asdict(result))
 
 
 def _next_steps(invocation: Invocation, title: str) -> list[str]:
-    """After `init`."""
+    """Return the advice that follows `init`."""
     ledger, lines = invocation.ledger, []
     try:
-        taken = ledger.chronicle() is ledger.chronicle(title)
+        is_the_default = ledger.chronicle() is ledger.chronicle(title)
     except BadInput:
-        taken = False
-    if not taken:
+        is_the_default = False
+    if not is_the_default:
         lines += wrapped("This ledger holds several chronicles: choose with --chronicle or VITAE_CHRONICLE.")
     if invocation.mode == "terminal":
         lines += wrapped(f"It is kept in {ledger}. Next, add a character:")
@@ -97,7 +106,7 @@ def _outcome_reply(invocation: Invocation, values: dict[str, Any], outcome: Outc
     if outcome.command == "init" and not dry_run:
         after = _next_steps(invocation, values["title"])
     # A script of many lines would spend much of its time on JSON that nobody asked for.
-    data = outcome_data(outcome) if invocation.as_json else {}
+    data = _outcome_data(outcome) if invocation.as_json else {}
     return Reply(data | {"dry_run": dry_run}, lambda: outcome_lines(outcome, dry_run=dry_run) + after, result=outcome)
 
 
@@ -114,6 +123,7 @@ def _roster_reply(roster: "Roster") -> Reply:
 
 
 def _link_reply(link: SeatLink) -> Reply:
+    """Save a new personal link in the settings folder, and return the reply that shows it."""
     from vitae_ledger.cli.given_links import given_links
 
     with given_links(link.chronicle) as given:
@@ -131,6 +141,7 @@ def _link_reply(link: SeatLink) -> Reply:
 
 
 def _export_to_stdout(invocation: Invocation, chronicle: Chronicle) -> Reply:
+    """Write an export to standard output, or under --json return it inside the reply."""
     if invocation.as_json:
         entries, seal = chronicle.export(lines := io.BytesIO())
         return Reply({"entries": entries, "seal": seal}, document=lambda: [lines.getvalue().decode()])
@@ -142,6 +153,7 @@ def _export_to_stdout(invocation: Invocation, chronicle: Chronicle) -> Reply:
 
 
 def _query_data(command: str, result: Any) -> dict[str, Any]:
+    """Return a query's result as a JSON object."""
     if not isinstance(result, EntryRecord):
         return {_LIST_KEYS[command]: result} if command in _LIST_KEYS else asdict(result)
     action = msgspec.to_builtins(result.action)
@@ -151,6 +163,7 @@ def _query_data(command: str, result: Any) -> dict[str, Any]:
 
 
 def _document(command: str, values: dict[str, Any], result: Any) -> Callable[[], Iterable[str]] | None:
+    """Return the function that writes a log or a replay in its `--format`, or None if the format is text."""
     form = values.get("form", "text")
     if form == "text":
         return None
@@ -168,7 +181,7 @@ def _document(command: str, values: dict[str, Any], result: Any) -> Callable[[],
 
 
 def _query_reply(invocation: Invocation, command: str, values: dict[str, Any], result: Any) -> Reply:
-    """`values` are the command's arguments and options, as the library read them."""
+    """Return the reply for a query such as `status` or `log`. `replay --step` runs interactively instead."""
     from vitae_ledger.wording.reads import READS, Question
 
     if values.get("step"):
@@ -184,13 +197,14 @@ def _query_reply(invocation: Invocation, command: str, values: dict[str, Any], r
     reply = Reply(_query_data(command, result), lambda: drawn(READS[command](result, question)), document=document)
     if not isinstance(result, WholeLog) or invocation.mode == "page":
         return reply
-    # Read to its end now, so that a failure on the way prints no half of a log.
+    # The whole log is rendered before any is printed, so that a failure cannot leave half a log.
     spool = OutputSpool()
     spool.extend(output_chunks(reply, as_json=invocation.as_json))
     return Reply(None, spool=spool)
 
 
 def reply_to(invocation: Invocation, command: str, values: dict[str, Any], result: Any) -> Reply:
+    """Return the reply for the `result` of a shared command. `values` are the keyword arguments that it ran with."""
     match command, result:
         case _, Outcome():
             return _outcome_reply(invocation, values, result)

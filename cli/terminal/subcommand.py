@@ -1,4 +1,4 @@
-"""x"""
+"""Declaring a subcommand of `vitae` for click: its parameters and their Tab completion, its help, and its modes."""
 
 import os
 import shlex
@@ -16,10 +16,12 @@ from vitae_ledger.cli.terminal.output import Reply
 from vitae_ledger.commands import ALL_MODES, FileField, Mode
 from vitae_ledger.text import either, fold, plain
 
+# The user's shell sets this variable to ask for completions.
 COMPLETION_VARIABLE = "_VITAE_COMPLETE"
 
 
 def _choices(field: Field, invocation: Invocation) -> list[str]:
+    """Return the values that a field can take, as far as the user may see them."""
     if field.kind in ("character", "attacker"):
         return invocation.caller.handle.names
     if field.kind == "seat":
@@ -30,11 +32,15 @@ def _choices(field: Field, invocation: Invocation) -> list[str]:
 
 
 def _side_scene_names(handle: Handle) -> list[str]:
-    """A scene in the past can have people who are not in the present."""
+    """Return the names of the side scenes' casts.
+
+    A scene in the past can have characters who are not in the present.
+    """
     return list(dict.fromkeys(view.name for title in handle.scenes for view in handle.status(scene=title).characters))
 
 
-def complete(field: Field, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+def _complete(field: Field, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    """Return the completions of a field's value: the choices in which some word starts with `incomplete`."""
     if isinstance(field, FileField):
         return [CompletionItem(incomplete, type="file")]
     invocation, typed = ctx.ensure_object(Invocation), fold(incomplete.lstrip("'\""))
@@ -54,11 +60,15 @@ def complete(field: Field, ctx: click.Context, param: click.Parameter, incomplet
 
 
 class HelpRequested(Exception):
-    """Carries the help text out, so that a script or the page can show it its own way."""
+    """Ends a command with help text as its reply.
+
+    Click would print and exit, which a script or the page cannot allow.
+    """
 
 
 def _apply_global_option(ctx: click.Context, param: click.Parameter, value: Any) -> None:
-    # --json is read before parsing, so that a line that cannot be parsed is answered in JSON too.
+    """Click's callback for a global option: store its value in the `Invocation`, if the mode allows, or show help."""
+    # `wants_json` has already read --json.
     if value is None or param.name == "json":
         return
     invocation = ctx.ensure_object(Invocation)
@@ -68,7 +78,7 @@ def _apply_global_option(ctx: click.Context, param: click.Parameter, value: Any)
     elif param.name == "seat" and invocation.mode == "shell":
         invocation.seat = invocation.caller.with_seat(value).seat
     elif invocation.mode != "terminal":
-        # It was typed as a flag, even in the page's command box.
+        # The message names the option as a flag, since it was typed as one, even in the page's command box.
         error = commands.cannot_change(str(param.name), invocation.mode)
         raise BadInput(error.worded(FLAGS), error.code)
     else:
@@ -77,7 +87,7 @@ def _apply_global_option(ctx: click.Context, param: click.Parameter, value: Any)
 
 @cache
 def global_options() -> list[click.Parameter]:
-    return commands.global_parameters(complete, _apply_global_option)
+    return commands.global_parameters(_complete, _apply_global_option)
 
 
 def _argument_help(field: Field) -> str:
@@ -88,12 +98,14 @@ def _argument_help(field: Field) -> str:
 
 
 class Subcommand(click.Command):
+    """A click command that also takes the global options, has an example in its help, and runs only in its `modes`."""
+
     def __init__(
         self, name: str, *, example: str, modes: tuple[Mode, ...], fields: tuple[Field, ...] = (), **settings: Any
     ) -> None:
         super().__init__(name, add_help_option=False, **settings)
         self.example, self.modes, self._fields = example, modes, fields
-        self.params[:0] = commands.click_parameters(fields, complete)
+        self.params[:0] = commands.click_parameters(fields, _complete)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*self.params, *global_options()]
@@ -123,6 +135,9 @@ class Subcommand(click.Command):
 def command(
     example: str, modes: tuple[Mode, ...] = ALL_MODES, *fields: Field
 ) -> Callable[[Callable[..., Reply]], Subcommand]:
-    """The example's first word is the command's name. The function gets the `Invocation` first."""
+    """Return a decorator that makes a function into a `Subcommand`, named by the first word of `example`.
+
+    The function's first argument is the `Invocation`, and its docstring is the help that users read.
+    """
     declared = click.command(example.split()[0], Subcommand, example=example, modes=modes, fields=fields)
     return lambda function: declared(click.pass_obj(function))

@@ -1,1 +1,1 @@
-"""What each slash command, button and suggestion does."""
+"""The slash commands, with their buttons and their autocomplete."""

@@ -1,4 +1,4 @@
-"""/channel: setting what the channel that it is typed in is used for."""
+"""/channel, which makes the current channel a side scene's, a feed, or an ordinary channel again."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ _FEED_CONFIRMATIONS = {
 
 
 def chosen_use(caller: DiscordCaller, given: dict[str, Any]) -> str:
-    """Refuses what cannot be done, as far as that is known without asking Discord."""
+    """Return the `use` that /channel was given, after the checks that need no request to Discord."""
     caller.require_seat()
     if not caller.is_storyteller:
         raise Refusal("Only a Storyteller sets what a channel is for.", "not_allowed")
@@ -40,7 +40,7 @@ def chosen_use(caller: DiscordCaller, given: dict[str, Any]) -> str:
 
 
 async def check_feed_permissions(interaction: discord.Interaction) -> None:
-    """Refuses a channel where the bot could not keep a feed."""
+    """Raise `Refusal` if the bot lacks the permissions to run a feed in the interaction's channel."""
     found, channel = await find_obstacle(interaction.client, interaction.guild_id or 0, interaction.channel_id or 0)
     granted = interaction.app_permissions
     lacking = [
@@ -52,26 +52,27 @@ async def check_feed_permissions(interaction: discord.Interaction) -> None:
 
 
 def set_use(caller: DiscordCaller, given: dict[str, Any]) -> BotResponse:
+    """Save the channel's new use in place of its former one, and return the confirmation."""
     use, memos = chosen_use(caller, given), caller.memos
     scene = _side_scene(caller, given["scene"]) if use == "scene" else None
     memos.tie(caller.channel, SceneTie(scene.id, caller.interaction.id) if scene else None)
     former = memos.feed_in(caller.channel)
     if former and former != use:
         memos.save_cursor(former, None)
-    for feed in FEEDS:
-        if feed == use:
-            if feed != former:
-                memos.save_cursor(
-                    feed, FeedCursor(caller.channel, _starting_entry(feed, caller), caller.interaction.id)
-                )
-            return BotResponse(text_message(_FEED_CONFIRMATIONS[feed]))
+    if feed := next((feed for feed in FEEDS if feed == use), None):
+        if feed != former:
+            memos.save_cursor(feed, FeedCursor(caller.channel, _starting_entry(feed, caller), caller.interaction.id))
+        return BotResponse(text_message(_FEED_CONFIRMATIONS[feed]))
     if not scene:
         return BotResponse(text_message("This channel has no special use."))
     return BotResponse(text_message(f"Commands in this channel are for the side scene {scene.title}, until it ends."))
 
 
 def _starting_entry(feed: FeedName, caller: DiscordCaller) -> int:
-    """A log that moves to another channel goes on from where it was."""
+    """Return the number of the entry after which a feed starts in its new channel.
+
+    The Storytellers' feed posts all that is waiting. The log resumes where it was, or else starts with the next entry.
+    """
     if feed == "storytellers":
         return 0
     former = caller.memos.cursor(feed)

@@ -1,7 +1,7 @@
-"""What an option suggests while it is typed, and what a suggestion means. All of it comes from the caller's handle.
+"""Autocomplete: the suggestions for an option, and resolving a chosen suggestion. Both use only the caller's handle.
 
-Discord sometimes sends a suggestion's name in place of its value. So a text's name is its value, and an entry's name
-is read back as its number.
+Discord sometimes sends a suggestion's name in place of its value. So a text is suggested with the same name and value,
+and an entry's name is parsed back to its number.
 """
 
 import hashlib
@@ -35,7 +35,7 @@ _ONLY_NUMBERS = re.compile(r"[0-9#,\s\u2013-]*")
 
 
 def suggestions(caller: DiscordCaller, command: SlashCommand, field: Field, sent: dict[str, Any]) -> Choices:
-    """`sent` has what is typed so far in each option."""
+    """Return the suggestions for `field`. `sent` holds what has been typed so far, by option name."""
     typed = str(sent[field.name])
     if field.kind == "entry":
         return _entry_choices(caller, command.name, field, _resolve_entry_names(caller.handle, typed).replace("#", ""))
@@ -52,7 +52,10 @@ def suggestions(caller: DiscordCaller, command: SlashCommand, field: Field, sent
 
 
 def _compatible_choices(caller: DiscordCaller, field: Field, names: list[str], sent: dict[str, Any]) -> list[str]:
-    """The maneuvers that fit an attack's weapon, or the weapons that fit its maneuvers, with those used first."""
+    """Filter `names` to the maneuvers that suit an attack's weapon, or to the weapons that suit its maneuvers.
+
+    Weapons that the attacker has used come first.
+    """
     rules, listed = caller.handle.rules, [fold(part.strip()) for part in sent.get("maneuver", "").split(",")]
 
     def fit(weapon: str, maneuvers: list[str]) -> bool:
@@ -70,7 +73,7 @@ def _compatible_choices(caller: DiscordCaller, field: Field, names: list[str], s
 
 
 def resolve_suggestions(caller: DiscordCaller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
-    """A command's values, with each suggestion among them replaced by what it stands for."""
+    """Return a command's values, with each tagged text restored and each entry's name replaced by its number."""
 
     def resolve(field: Field, value: Any) -> Any:
         if isinstance(value, list):
@@ -86,11 +89,15 @@ def resolve_suggestions(caller: DiscordCaller, command: SlashCommand, given: dic
 
 
 def _tag(text: str) -> str:
+    """Return the suffix that identifies a shortened text: an ellipsis and a short hash."""
     return f"{_ELLIPSIS} [{hashlib.blake2b(text.encode(), digest_size=3).hexdigest()}]"
 
 
 def _suggestion_text(text: str, field: Field, room: int) -> str:
-    """A text that would not come back whole is offered as its start, with a tag that tells it from all others."""
+    """Return `text` as it can be suggested in `room` characters.
+
+    A text that would not come back intact is suggested as its start and a tag, which `_resolve_tagged` looks up.
+    """
     is_split = is_a_list(field) and "," in text
     if field is MORE or (len(text) <= room and plain(text) == text and not is_split and not _TAGGED.search(text)):
         return text
@@ -99,10 +106,11 @@ def _suggestion_text(text: str, field: Field, room: int) -> str:
 
 
 def _resolve_tagged(tagged: str, candidates: Iterable[str]) -> str:
-    found = {text for text in candidates if tagged.endswith(_tag(text)) or text == tagged}
-    if len(found) != 1:
+    """Return the one candidate that a tagged suggestion stands for, or raise `BadInput`."""
+    matches = {text for text in candidates if tagged.endswith(_tag(text)) or text == tagged}
+    if len(matches) != 1:
         raise _unknown_suggestion(tagged, "Pick it again, or type it in full.")
-    return found.pop()
+    return matches.pop()
 
 
 def _unknown_suggestion(sent: str, remedy: str) -> BadInput:
@@ -110,7 +118,10 @@ def _unknown_suggestion(sent: str, remedy: str) -> BadInput:
 
 
 def _cast(caller: DiscordCaller, typed: str | None) -> list[AnyView]:
-    """Those in the scene that the command is for. In the past, they may be people who have since left."""
+    """Return the cast of the scene `typed`, or else of the channel's scene.
+
+    A scene in the past can have characters who are not in the present.
+    """
     if typed and _TAGGED.search(typed):
         typed = _resolve_tagged(typed, caller.handle.scenes)
     scene = typed or (caller.scene and caller.scene.title)
@@ -118,34 +129,36 @@ def _cast(caller: DiscordCaller, typed: str | None) -> list[AnyView]:
 
 
 def _candidates(caller: DiscordCaller, command: SlashCommand, field: Field, sent: dict[str, Any]) -> Iterable[str]:
+    """Return every text that could be suggested for `field`, before filtering by what has been typed."""
     handle = caller.handle
     if field is MORE:
         return [f"{rare.name}=" for rare in command.in_more]
     if field.kind in _CHARACTER_KINDS:
         own = caller.seat.characters if caller.seat else []
         names = dict.fromkeys((*(view.name for view in _cast(caller, sent.get("in"))), *handle.names))
-        # Nobody attacks themselves.
+        # A player's own characters come first, except as a target, where they come last.
         return sorted(names, key=lambda name: (name in own) == (field.name == "target"))
     if field.kind == "seat":
         return [seat.name for seat in handle.seats()]
     return handle.scenes if field.kind == "scene" else field.choices_under(handle.rules)
 
 
-def _entry_name(found: LogEntry) -> str:
-    return plain(f"#{found.entry} {found.headline}")
+def _entry_name(entry: LogEntry) -> str:
+    return plain(f"#{entry.entry} {entry.headline}")
 
 
 def _entry_choices(caller: DiscordCaller, command: str, field: Field, typed: str) -> Choices:
+    """Suggest the newest entries whose numbers start as `typed`: only requests or disputes, for commands on those."""
     if not _ONLY_NUMBERS.fullmatch(typed):
         return []
     pending, disputed = command in ON_A_REQUEST, command in ON_A_DISPUTE
     newest = caller.handle.log(pending=pending, disputed=disputed, limit=MOST_CHOICES)
     before = typed.rstrip("0123456789") if takes_several_entries(field) else ""
     return [
-        Choice(name=_shortened(before + _entry_name(found)), value=value if field.parse else found.entry)
-        for found in reversed(newest)
+        Choice(name=_shortened(before + _entry_name(entry)), value=value if field.parse else entry.entry)
+        for entry in reversed(newest)
         # A name that was cut inside its number would mean another entry.
-        if (value := f"{before}{found.entry}").startswith(typed) and len(f"#{value} {_ELLIPSIS}") <= LONGEST_LABEL
+        if (value := f"{before}{entry.entry}").startswith(typed) and len(f"#{value} {_ELLIPSIS}") <= LONGEST_LABEL
     ]
 
 
@@ -154,13 +167,16 @@ def _shortened(name: str) -> str:
 
 
 def _resolve_entry_names(handle: Handle, sent: str) -> str:
-    """What was sent, with a number for each entry's name. A headline can hold numbers too, so each is looked up."""
+    """Return `sent` with each suggested name, like `#8 Request: Mara feeds`, cut down to its number.
+
+    A headline can hold numbers too, so each entry is looked up to find where its name ends.
+    """
     if _ONLY_NUMBERS.fullmatch(sent) or not _ENTRY_NAME.search(sent):
         return sent
     numbers, rest = "", sent
     while named := _ENTRY_NAME.search(rest):
-        found = handle.entry(int(named[1]))
-        after = _text_after_name(_entry_name(found), rest[named.start() :]) if found else None
+        entry = handle.entry(int(named[1]))
+        after = _text_after_name(_entry_name(entry), rest[named.start() :]) if entry else None
         numbers += rest[: named.end(1)]
         rest = rest[named.end(1) :] if after is None else after
     if not _ONLY_NUMBERS.fullmatch(numbers + rest):
@@ -169,7 +185,10 @@ def _resolve_entry_names(handle: Handle, sent: str) -> str:
 
 
 def _text_after_name(name: str, text: str) -> str | None:
-    """What follows a name, whole or cut, at the start of a text. Only a comma can join more to it."""
+    """Return what follows `name`, whole or truncated, at the start of `text`.
+
+    Returns None if the text does not start with the name, or goes on with anything but a comma.
+    """
     shared = next((n for n, sign in enumerate(name) if text[n : n + 1] != sign), len(name))
     rest = text[shared:]
     if shared < len(name) and rest and not rest.startswith(_ELLIPSIS):

@@ -1,4 +1,4 @@
-"""The commands that read. The library runs them and words their answers, as it does for the terminal."""
+"""The slash commands that read, such as /status. They run the same shared commands as the terminal."""
 
 from functools import partial
 from itertools import islice
@@ -12,43 +12,52 @@ from vitae_ledger.wording.lines import Line
 from vitae_ledger.wording.reads import READS, Question
 
 MOST_ENTRIES = 2_000
+# The options that the slash commands leave out.
 _ONLY_IN_A_TERMINAL = ("format", "step")
 _SHARE = Field("share", "flag", "Also post it in this channel, as the table may see it.")
 
-# The values that a command was given, by attribute.
+# A command's keyword arguments, as `LineCommand.read` returns them.
 Arguments = dict[str, Any]
 
 
 def read(caller: DiscordCaller, name: str, given: dict[str, Any]) -> BotResponse:
+    """Run the reading command `name` for the caller. With the option `share`, the table's view is also posted."""
     READING[name].check_complete(given)
     arguments = commands.COMMANDS[name].read({key: value for key, value in given.items() if value is not False})
     if arguments.get("limit", 0) > MOST_ENTRIES:
         raise BadInput("", "past_limit", f"On Discord, {{limit}} goes up to {MOST_ENTRIES:,}.")
-    answer = partial(_query_message, name, arguments)
+    render = partial(_query_message, name, arguments)
     if not given.get(_SHARE.name):
-        return BotResponse(answer(caller.handle))
+        return BotResponse(render(caller.handle))
     caller.require_seat()
     if caller.memos.feed_in(caller.channel):
         raise Refusal("The bot keeps this channel for its own posts. Share it in another.", "not_allowed")
-    return BotResponse(answer(caller.handle), answer, caller.channel)
+    return BotResponse(render(caller.handle), render, caller.channel)
 
 
 def _query_message(name: str, arguments: Arguments, handle: Handle) -> Message:
+    """Run a reading command on `handle`, and return its result as a message.
+
+    A log or a replay is kept within limits.
+    """
     bounds = {"most_frames": MOST_ENTRIES} if name == "replay" else {}
-    found = commands.COMMANDS[name].run(commands.Caller(handle), **arguments, **bounds)
+    result = commands.COMMANDS[name].run(commands.Caller(handle), **arguments, **bounds)
     lines = []
-    if isinstance(found, commands.WholeLog):
-        first = list(islice(found, MOST_ENTRIES + 1))
+    if isinstance(result, commands.WholeLog):
+        first = list(islice(result, MOST_ENTRIES + 1))
         if first[MOST_ENTRIES:]:
             lines = [Line(f"Only the first {MOST_ENTRIES:,} entries. Narrow it down to get the rest.", "strong")]
-        found = iter(first[:MOST_ENTRIES])
-    return Message([*lines, *READS[name](found, Question(arguments, TERMS, handle.sees_everything, commands.LOG_PAGE))])
+        result = iter(first[:MOST_ENTRIES])
+    return Message(
+        [*lines, *READS[name](result, Question(arguments, TERMS, handle.sees_everything, commands.LOG_PAGE))]
+    )
 
 
-def _slash_command(listed: commands.LineCommand) -> SlashCommand:
-    fields = [*(field for field in listed.fields if field.name not in _ONLY_IN_A_TERMINAL), _SHARE]
+def _slash_command(shared: commands.LineCommand) -> SlashCommand:
+    """Return the slash command for a shared command that reads."""
+    fields = [*(field for field in shared.fields if field.name not in _ONLY_IN_A_TERMINAL), _SHARE]
     own_character = fields[0].kind == "character" and fields[0].required
-    return SlashCommand(listed.name, listed.help.partition("\n")[0], fields, own_character=own_character)
+    return SlashCommand(shared.name, shared.help.partition("\n")[0], fields, own_character=own_character)
 
 
 READING = {name: _slash_command(commands.COMMANDS[name]) for name in READS}

@@ -1,4 +1,4 @@
-"""x"""
+"""Recording from Discord: the catalogue's slash commands, the buttons and their forms, and confirming a preview."""
 
 from functools import partial
 from typing import Any
@@ -40,24 +40,26 @@ from vitae_ledger.wording.lines import Line
 
 _DRY_RUN = Field("dry-run", "flag", "Show what would happen, and ask before recording it.")
 
-# A button's verb is the first half of its id. These are the verbs of the buttons on a request.
+# A button's id is a verb and a number, and all else is read from the ledger when it is pressed.
+# The verbs of the buttons on a request.
 ON_A_REQUEST = ("approve", "decline")
-# These carry a dispute's number, and act on its `disputed_entry`.
+# These buttons carry a dispute's number, and act on its `disputed_entry`.
 ON_A_DISPUTE = ("uphold", "overturn")
-# The answer to these takes the preview's place.
+# The response to these buttons replaces the preview.
 ON_A_PREVIEW = ("confirm", "cancel")
-# Once one of these has recorded, its message has no more use for buttons.
+# Once one of these buttons has recorded, the buttons are removed from its message.
 SETTLING = (*ON_A_REQUEST, *ON_A_DISPUTE, *DEFENSES)
-# These open a form first: its title, its question, and the size of its box.
+# The buttons that open a form first, each with the form's title, its question, and the size of its box.
 FORMS = {
     "dispute": ("Dispute", "What is wrong with it?", discord.TextStyle.long),
     DEFENSE_POOL: ("Defend against", "How many dice does the target roll?", discord.TextStyle.short),
 }
-# What the buttons of an earlier release's posts now mean.
+# The verbs on buttons that release 0.3 posted, which can still be pressed, and the verbs that they stand for.
 FORMER_VERBS = {"defend": DEFENSE_POOL}
 
 
 def slash_command(listed: Command) -> SlashCommand:
+    """Return the slash command for one of the catalogue's commands."""
     fields = list(listed.fields)
     if listed.action is Seat:
         fields.insert(1, USER)
@@ -71,6 +73,8 @@ RECORDING = {name: slash_command(listed) for name, listed in CATALOGUE.items() i
 
 
 class _StoredPreview(Struct):
+    """A command that waits in a memo for its user to press Record it or Cancel."""
+
     command: str
     given: dict[str, Any]
     token: str
@@ -80,7 +84,11 @@ class _StoredPreview(Struct):
 def record(
     caller: DiscordCaller, name: str, given: dict[str, Any], confirmed: str | None = None, channel: int | None = None
 ) -> BotResponse:
-    """Call it inside `atomically`, with a `Caller` made there. `channel` is where to post, if that is settled."""
+    """Record the command `name`, or return its preview if it needs confirmation or is a dry run.
+
+    Call this inside `atomically`, with a `DiscordCaller` made there. A confirmed preview passes its token as
+    `confirmed`, and the `channel` that it chose for the post.
+    """
     asked = {key: value for key, value in given.items() if key != _DRY_RUN.name}
     handle, action, options = _build_action(caller, name, asked)
     target = getattr(action, "entry", None)
@@ -109,12 +117,16 @@ def record(
     public = None if caller.memos.feed_in(channel) else partial(announcement, outcome.entry)
     request = target or options.get("replace")
     if outcome.entries and (request is None or caller.memos.raised_in(request)):
-        # `Notices` answers each request in its own channel.
+        # `NoticeDispatcher` posts each request's answer in the request's own channel.
         public = None
     return BotResponse(private, public, channel, recorded=True)
 
 
 def _build_action(caller: DiscordCaller, name: str, given: dict[str, Any]) -> tuple[Handle, Action, dict[str, Any]]:
+    """Return the handle to record with, the action and its options. `name` is a command or one of `DEFENSES`.
+
+    Seating the first Storyteller needs no seat, and so gets the unrestricted chronicle as its handle.
+    """
     if name in DEFENSES:
         return caller.handle, *_attack_with_defense(caller, int(given["entry"]), name, given.get("text", ""))
     listed = CATALOGUE[name]
@@ -131,7 +143,10 @@ def _build_action(caller: DiscordCaller, name: str, given: dict[str, Any]) -> tu
 
 
 def _attack_with_defense(caller: DiscordCaller, request: int, way: str, dice: str) -> tuple[Action, dict[str, Any]]:
-    """A player's attack as they asked for it, with a dodge, a parry or so many defense dice."""
+    """Return a requested attack with a defense added, and the options that make it replace the `request`.
+
+    `way` is one of `DEFENSES`, and `dice` is the size of the pool as it was typed into the form.
+    """
     caller.require_seat()
     if not caller.is_storyteller:
         raise Refusal("Only a Storyteller answers a request.", "not_allowed", "For your own character, use `defend`.")
@@ -143,6 +158,7 @@ def _attack_with_defense(caller: DiscordCaller, request: int, way: str, dice: st
 
 
 def _may_seat_the_first(caller: DiscordCaller) -> bool:
+    """Whether the caller may seat the first Storyteller: they manage the server, and no Storyteller is on Discord."""
     return caller.interaction.permissions.manage_guild and not caller.any_storyteller()
 
 
@@ -151,21 +167,23 @@ def _seat_has_discord_user(caller: DiscordCaller, name: str) -> bool:
 
 
 def _memo_name(caller: DiscordCaller, number: int) -> str:
-    """It holds the user's id, so nobody else's press can find the preview."""
+    """Return the name of a preview's memo. It includes the user's id, so that nobody else can confirm the preview."""
     return f"discord/preview/{caller.user}/{number}"
 
 
 def _preview_response(caller: DiscordCaller, preview: _StoredPreview, shown: Line, cause: str) -> BotResponse:
+    """Store a preview in a memo, and return the response that shows it with Record it and Cancel buttons."""
     number = caller.interaction.id
     caller.chronicle.keep_memo(_memo_name(caller, number), msgspec.json.encode(preview))
     buttons = [Button("Record it", "confirm", number, discord.ButtonStyle.danger), Button("Cancel", "cancel", number)]
-    # It has no number until it is recorded.
+    # The entry has no number until it is recorded.
     return BotResponse(
         Message([Line(f"{cause} Nothing is recorded yet.", "strong"), replace(shown, number=0)], buttons)
     )
 
 
 def _pop_preview(caller: DiscordCaller, number: int) -> _StoredPreview:
+    """Return the caller's stored preview, and clear its memo. Raises `Refusal` if there is no such preview."""
     stored = caller.chronicle.memo(_memo_name(caller, number))
     if not stored:
         raise Refusal("That preview has been answered already, or is not yours.", "no_preview")
@@ -174,6 +192,7 @@ def _pop_preview(caller: DiscordCaller, number: int) -> _StoredPreview:
 
 
 def press(caller: DiscordCaller, verb: str, number: int) -> BotResponse:
+    """Do what the button `verb` says to the entry or the preview `number`."""
     if verb in ON_A_PREVIEW:
         preview = _pop_preview(caller, number)
         if verb == "cancel":
@@ -186,6 +205,7 @@ def press(caller: DiscordCaller, verb: str, number: int) -> BotResponse:
 
 
 def disputed_entry(caller: DiscordCaller, dispute: int) -> int:
+    """Return the number of the entry that an open dispute is about. Refuses anyone but a Storyteller."""
     caller.require_seat()
     if not caller.is_storyteller:
         raise Refusal("Only a Storyteller settles a dispute.", "not_allowed")
@@ -196,10 +216,11 @@ def disputed_entry(caller: DiscordCaller, dispute: int) -> int:
 
 
 def form(verb: str, entry: int) -> discord.ui.Modal:
+    """Return the form that the button `verb` opens for an entry."""
     title, question, style = FORMS[verb]
     modal = discord.ui.Modal(title=f"{title} #{entry}", custom_id=f"{verb}:{entry}")
     text = discord.ui.TextInput[discord.ui.Modal](custom_id="text", style=style)
     modal.add_item(discord.ui.Label(text=question, component=text))
-    # Like a button, it is answered from its id.
+    # A form is answered from its id, like a button, so discord.py need not remember it.
     modal.stop()
     return modal

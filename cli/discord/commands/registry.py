@@ -1,4 +1,4 @@
-"""Every slash command, and what may be left out of one."""
+"""`COMMANDS`: every slash command. Also the defaults of their options, and /link."""
 
 from typing import Any
 
@@ -18,7 +18,10 @@ COMMANDS = RECORDING | READING | {"link": LINK, "channel": CHANNEL}
 
 
 def with_defaults(caller: DiscordCaller, command: SlashCommand, given: dict[str, Any]) -> dict[str, Any]:
-    """Reads the suggestions, and fills in a player's only character and the side scene that the channel is tied to."""
+    """Return a command's values with suggestions resolved.
+
+    A player's only character and the channel's side scene are filled in where they were left out.
+    """
     given, defaults = resolve_suggestions(caller, command, given), dict[str, Any]()
     if command.own_character:
         defaults[command.fields[0].name] = caller.only_character
@@ -31,17 +34,18 @@ def with_defaults(caller: DiscordCaller, command: SlashCommand, given: dict[str,
 
 
 def _is_for_the_scene(command: SlashCommand, field: Field, given: dict[str, Any], scene: SceneView) -> bool:
-    """Some options say for themselves where a command belongs."""
+    """Whether `field` should default to the channel's scene, which it does not if another option places the command."""
     if command.name in READING:
-        elsewhere = {"at", "as-seen", "sessions", *(() if scene.past else ("name", "player"))}
+        overriding = {"at", "as-seen", "sessions", *(() if scene.past else ("name", "player"))}
     elif field.name == "end":
-        elsewhere = {"title", "with"}
+        overriding = {"title", "with"}
     else:
-        elsewhere = {"replace", "after", "on"} if field in CATALOGUE[command.name].options else set()
-    return not any(given.get(name) for name in elsewhere)
+        overriding = {"replace", "after", "on"} if field in CATALOGUE[command.name].options else set()
+    return not any(given.get(name) for name in overriding)
 
 
 def personal_link(caller: DiscordCaller, page: str) -> BotResponse:
+    """Run /link: make the caller a new link to the web page at `page`, which ends their older link."""
     seat = caller.require_seat()
     if not page:
         raise Refusal("The bot does not know the page's address. It must be started with --public-url.", "no_page")

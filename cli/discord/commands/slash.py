@@ -1,4 +1,4 @@
-"""Slash commands: how fields become Discord's options, within its limits, and how their values come back."""
+"""Declaring a command's fields as Discord's options, within Discord's limits, and reading the values that it sends."""
 
 import re
 import textwrap
@@ -15,7 +15,7 @@ LONGEST_LABEL = 100
 
 USER = Field("user", help="The member of this server who holds the seat.")
 MORE = Field("more", help="The rarer options, as name=value:")
-# When a command has too many options, these go into `more`: after its folded traits, and before its other traits.
+# The options that move into `more` when a command has too many, rarest first. `_fields_in_more` has the whole order.
 _RARE = (
     "roll-soak", "soak-difficulty", "soak-specialty", "soak-bonus", "defense-difficulty", "attack-specialty",
     "defense-pool", "damage-bonus", "heal", "now", "willpower-left", "on", "after", "public", "reason", "private",
@@ -23,7 +23,7 @@ _RARE = (
 )  # fmt: skip
 # A phone shows only a command's first few options, so these come straight after its arguments.
 _COMMON = {"attack": ("maneuver", "willpower", "dodge", "parry", "undefended")}
-# The command line's words for a repeated option, which here is one list.
+# Removed from the help of a repeated option, which on Discord is one list with commas.
 _REPEAT = " Repeat it for more."
 _TYPES = {
     "number": OptionType.integer,
@@ -33,7 +33,7 @@ _TYPES = {
 }
 _AUTOCOMPLETED_KINDS = ("character", "attacker", "seat", "scene", "entry")
 _BOOLEANS = {"": True, "true": True, "yes": True, "false": False, "no": False}
-# A phone curls the quotation marks, in the way of its language. An apostrophe belongs to the text.
+# Matches one name=value in `more`. A phone types the quotation marks of its language. An apostrophe is only text.
 _PAIR = re.compile(
     r"(?P<name>[^\s=]+|=)(?:=(?:"
     r'"(?P<straight>[^"]*)"'
@@ -46,8 +46,10 @@ _PAIR = re.compile(
 
 
 class SlashCommand:
+    """A command as Discord offers it. The fields beyond Discord's 25 options are typed into one option, `more`."""
+
     def __init__(self, name: str, summary: str, fields: Sequence[Field], *, own_character: bool = False) -> None:
-        """With `own_character`, a player who has only one may leave the first field out."""
+        """Choose the options. With `own_character`, a player who has only one character may omit the first field."""
         self.name, self.summary, self.fields, self.own_character = name, summary, fields, own_character
         self.in_more = _fields_in_more(fields)
         listed = (field for field in fields if field not in self.in_more)
@@ -58,7 +60,7 @@ class SlashCommand:
         self.options += [MORE] if self.in_more else []
 
     def declaration(self) -> dict[str, Any]:
-        """The command as Discord is told of it."""
+        """Return the JSON object that registers the command with Discord."""
         options, required = [], not self.own_character
         for field in self.options:
             # Discord allows no required option after an optional one. `check_complete` names those that are missing.
@@ -69,7 +71,7 @@ class SlashCommand:
         return {"type": 1, "name": self.name, "description": _shortened(self.summary), "options": options}
 
     def values(self, sent: Mapping[str, Any]) -> dict[str, Any]:
-        """What Discord sent, by field, as the catalogue reads it."""
+        """Return the values that Discord `sent`, by field name, with `more` unpacked and lists split at commas."""
         given = dict(sent)
         given |= self._read_more(given.pop(MORE.name, ""))
         if unknown := given.keys() - {field.name for field in self.fields}:
@@ -80,10 +82,12 @@ class SlashCommand:
         return given
 
     def check_complete(self, given: Mapping[str, object]) -> None:
+        """Raise `BadInput` if a required field is missing."""
         if missing := [f"{{{field.name}}}" for field in self.fields if field.required and field.name not in given]:
             raise BadInput("", "missing_field", f"`{self.name}` also needs {' and '.join(missing)}.")
 
     def _read_more(self, text: str) -> dict[str, Any]:
+        """Parse the name=value pairs in the option `more`."""
         fields, given = {field.name: field for field in self.in_more}, dict[str, Any]()
         for pair in _PAIR.finditer(text):
             if pair["unclosed"]:
@@ -102,7 +106,7 @@ class SlashCommand:
 
 
 def is_a_list(field: Field) -> bool:
-    """Discord has no repeated option, so its values are written with commas between them."""
+    """Whether a field's values are typed with commas between them, since Discord has no repeated option."""
     return field.repeated and not field.parse
 
 
@@ -111,14 +115,16 @@ def has_autocomplete(field: Field) -> bool:
 
 
 def takes_several_entries(field: Field) -> bool:
+    """Whether a field takes a list of entry numbers, like 5,7-9."""
     return field.kind == "entry" and field.parse is not None
 
 
 def _fields_in_more(fields: Sequence[Field]) -> list[Field]:
+    """Return the rarest fields, which must move into `more` for the command to fit Discord's limit on options."""
     if len(fields) <= MOST_OPTIONS:
         return []
     by_name = {field.name: field for field in fields}
-    # Of the traits that are typed in, the newest go first.
+    # The traits that take a number or a text, newest first, each with its `folded` setting.
     typed = {
         field.name: trait.about.folded
         for key, trait in reversed(list(Traits.declared().items()))
@@ -126,12 +132,15 @@ def _fields_in_more(fields: Sequence[Field]) -> list[Field]:
         if field.attribute == f"traits.{key}" and field.kind in ("number", "text")
     }
     folded = (name for name, when in typed.items() if when == "always")
+    # First the traits that forms always fold away, then `_RARE`, the other traits, and the command's last fields.
     rarest_first = [name for name in dict.fromkeys((*folded, *_RARE, *typed, *reversed(by_name))) if name in by_name]
+    # `more` takes up one of the options itself.
     moved = rarest_first[: len(fields) - MOST_OPTIONS + 1]
     return [field for field in fields if field.name in moved]
 
 
 def _option(field: Field) -> dict[str, Any]:
+    """Return the JSON object that declares a field as an option."""
     hint = f" False: {field.opposite}." if field.opposite else " Several, with commas." if is_a_list(field) else ""
     kind = "text" if takes_several_entries(field) else field.kind
     option: dict[str, Any] = {

@@ -1,1 +1,1 @@
-"""The commands that the terminal runs itself."""
+"""The terminal's own commands, which are not in `vitae_ledger.commands`."""

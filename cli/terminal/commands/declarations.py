@@ -1,4 +1,7 @@
-"""The commands that a script cannot hold."""
+"""The click declarations of `demo`, `shell`, `run`, `restore` and `help`. Their docstrings are the users' help.
+
+Larger implementations are imported only when their command runs, so that listing the commands stays fast.
+"""
 
 from pathlib import Path
 

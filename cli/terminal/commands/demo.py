@@ -1,4 +1,4 @@
-"""`vitae demo`: an example chronicle, recorded for real and then shown."""
+"""`vitae demo`: recording the example chronicle in demo.txt, and printing its answers."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from vitae_ledger.cli.terminal.markup.text import paint, plain, wrapped
 from vitae_ledger.cli.terminal.output import Reply
 from vitae_ledger.cli.terminal.results import reply_to
 
-_NEXT = (
+_SUGGESTED_COMMANDS = (
     "why lucian",
     "show 13",
     "countdown --at 1999-03-01",
@@ -23,11 +23,13 @@ _NEXT = (
 
 
 def _record_script(ledger: Ledger) -> tuple[Chronicle, scripts.ScriptResult]:
+    """Run demo.txt in one transaction, and return the new chronicle and the script's result."""
+
     def record() -> tuple[Chronicle, scripts.ScriptResult]:
         script = (Path(__file__).parent / "demo.txt").read_text(encoding="utf-8")
         result = scripts.run_script(ledger, script, author="Storyteller")
         chronicle = ledger.chronicle(ledger.titles[-1])
-        # With this mark, it gives way to a chronicle that the user starts beside it.
+        # With this memo, a chronicle that the user starts in the same ledger becomes the default instead of the demo.
         chronicle.keep_memo("demo", b"1")
         return chronicle, result
 
@@ -35,11 +37,12 @@ def _record_script(ledger: Ledger) -> tuple[Chronicle, scripts.ScriptResult]:
 
 
 def record_demo(ledger: Ledger) -> Chronicle:
-    """Adds it to any ledger, and prints nothing."""
+    """Add the demo chronicle to a ledger, which may hold others, and return it. Prints nothing."""
     return _record_script(ledger)[0]
 
 
 def play_demo(invocation: Invocation) -> Reply:
+    """Record the demo in a new ledger, and return a reply with every answer and some commands to try next."""
     ledger = invocation.caller.ledger
     if os.path.lexists(os.path.expanduser(invocation.location)):  # noqa: PTH111
         raise Refusal(
@@ -52,10 +55,11 @@ def play_demo(invocation: Invocation) -> Reply:
     option = "" if invocation.location == DEFAULT_LEDGER else f" --ledger {plain(shlex.quote(str(ledger)))}"
     lines = [line for reply in replies for line in (*_gap(reply), *reply.lines())]
     lines += ["", *wrapped(f"All of this is now in {ledger}. Go on exploring it:", bold=True)]
-    lines += [paint(f"  vitae{option} {example}", fg="cyan") for example in _NEXT]
+    lines += [paint(f"  vitae{option} {example}", fg="cyan") for example in _SUGGESTED_COMMANDS]
     data = {"ledger": str(ledger), "title": chronicle.title, "entries": chronicle.entries}
     return Reply(data, lambda: lines)
 
 
 def _gap(reply: Reply) -> list[str]:
+    """Return the blank line that goes before a query or a new game session, and no line before any other reply."""
     return [""] if not isinstance(reply.result, Outcome) or reply.result.command == "session" else []

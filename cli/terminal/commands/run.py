@@ -1,4 +1,4 @@
-"""`vitae run`: the library runs the script, and its answers wait until the entries are saved."""
+"""`vitae run`: reading a script, running it, and holding its output back until its entries are saved."""
 
 import sys
 from dataclasses import replace
@@ -19,6 +19,7 @@ _EXPORT_FAILED = "The script's entries are saved, so do not run it again. Only a
 
 
 def _read_script(invocation: Invocation, file: str, encoding: str | None, *, yes: bool) -> str:
+    """Return the text of `file`, or of standard input for `-`. May ask the user to confirm a file's encoding."""
     if file == "-":
         if sys.stdin is None:
             raise BadInput("There is no standard input to read the script from.")
@@ -32,6 +33,8 @@ def _read_script(invocation: Invocation, file: str, encoding: str | None, *, yes
 
 
 class _SpooledAnswers:
+    """An `AnswerSink` that renders each line's answer into a spool."""
+
     def __init__(self, invocation: Invocation, dry_run: bool) -> None:
         self._invocation = replace(invocation, open_ledger=invocation.ledger, mode="script", can_ask=False)
         self._dry_run = dry_run
@@ -58,12 +61,14 @@ class _SpooledAnswers:
 
 
 def _with_nothing_saved(failed: Reply) -> Reply:
+    """Return a failed line's reply, with a note added that nothing was saved."""
     data = failed.data or {}
     data = data | {"message": f"{data['message']} {_NOTHING_SAVED}"}
     return Reply(data, lambda: [*failed.lines(), _NOTHING_SAVED], failed.exit_code)
 
 
 def _difference_data(difference: scripts.Difference) -> dict[str, Any]:
+    """Return how a dry run would change one character, as a JSON object."""
     changes = {key: {"before": was, "after": now} for key, (was, now) in difference.changes.items()}
     joins, leaves = difference.before is None, difference.after is None
     return {
@@ -76,6 +81,7 @@ def _difference_data(difference: scripts.Difference) -> dict[str, Any]:
 
 
 def _what_if_summary(result: scripts.ScriptResult) -> Reply:
+    """Return the reply that ends a dry run: how the chronicle would differ."""
     after, differences = result.after, result.differences
     assert after
     data = {"dry_run": True, "date": after.date, "session": after.session, "turn": after.turn}
@@ -97,6 +103,7 @@ def run_file(
     yes: bool,
     dry_run: bool,
 ) -> Reply:
+    """Run the script in `file`, and return one reply with the output of all its lines."""
     check_author(invocation.seat, author)
     script = _read_script(invocation, file, encoding, yes=yes)
     answers = _SpooledAnswers(invocation, dry_run)

@@ -1,4 +1,4 @@
-"""x"""
+"""`vitae shell`: a prompt for the same commands with no start-up cost, with completion, history and a status bar."""
 
 import shlex
 import sys
@@ -19,7 +19,7 @@ from prompt_toolkit.styles import Style
 from vitae_ledger import AnyView, Handle, Status, VitaeError
 from vitae_ledger.cli.terminal.dispatch import vitae, wants_json
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.main import answer
+from vitae_ledger.cli.terminal.main import run_and_print
 from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.markup.text import paint, wrapped
 from vitae_ledger.cli.terminal.output import echo, print_reply
@@ -34,21 +34,29 @@ _MOST_SHOWN = 8
 
 
 def _combatants(status: Status, *, for_a_player: bool) -> list[AnyView]:
-    """A side scene's whole cast. In the main one, whoever has rolled initiative, attacked or been hit, and extras."""
+    """Return the characters who are in a fight.
+
+    In a side scene that is the whole cast. In the main scene it is the extras, and whoever has rolled initiative,
+    attacked or been hit.
+    """
     fights = {scene.title for scene in status.scenes if scene.turn and not scene.past}
 
     def takes_part(view: AnyView) -> bool:
-        # A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
+        # A player is not told who has been hit, so a wound on a sheet that the player may see counts instead.
         return bool(view.engaged or view.extra or (for_a_player and view.kind and view.track.strip(".")))
 
     return [v for v in status.characters if (v.scene in fights if v.scene else status.turn and takes_part(v))]
 
 
 def bottom_bar(handle: Handle) -> str:
+    """Render the status bar: the clock, and the tracks of the combatants, or of everyone if there is no fight.
+
+    If there are too many to show, player characters are chosen first.
+    """
     status = handle.status()
     fighting = _combatants(status, for_a_player=not handle.sees_everything)
     chosen = sorted(fighting or status.characters, key=lambda view: view.npc is not False)
-    # In the order of `status`, so that a line does not jump about as the blows fall.
+    # The rows keep the order of `status`, so that they do not jump about during a fight.
     shown = {view.id for view in chosen[:_MOST_SHOWN]}
     lines = [in_brief(view) for view in status.characters if view.id in shown]
     more = len(status.characters) - len(shown)
@@ -57,13 +65,14 @@ def bottom_bar(handle: Handle) -> str:
 
 
 class CommandCompleter(Completer):
-    """Asks click, so the prompt completes exactly what bash, zsh and fish do."""
+    """Tab completion for the prompt. It delegates to click, and so offers exactly what bash, zsh and fish do."""
 
     def __init__(self, invocation: Invocation) -> None:
         self._invocation = invocation
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         typed = document.text_before_cursor
+        # The NUL marks the cursor, so that there is a last word even after a space.
         words = split_arg_string(f"{typed}\0")
         begun = words.pop().removesuffix("\0")
         start = len(typed) - len(begun)
@@ -81,19 +90,20 @@ class CommandCompleter(Completer):
 
 
 def _history(invocation: Invocation) -> History:
+    """Return the prompt's history: a private file for a Storyteller, and memory only for a player."""
     if not invocation.caller.handle.sees_everything:
         return InMemoryHistory()
     path = Path(click.get_app_dir("vitae")) / "history"
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        # It holds the Storyteller's secrets.
+        # The history holds the Storyteller's secrets.
         path.touch(0o600)
         return FileHistory(path)
     return InMemoryHistory()
 
 
 def _typed_lines(invocation: Invocation) -> Iterator[str]:
-    """`PromptSession` on a terminal, and plain standard input off one."""
+    """Yield the user's lines: from a prompt on a terminal, and otherwise from standard input."""
     if not invocation.can_ask:
         yield from sys.stdin
         return
@@ -119,6 +129,7 @@ def _typed_lines(invocation: Invocation) -> Iterator[str]:
 
 
 def run_shell(outer: Invocation) -> None:
+    """Run each typed line on the ledger of `outer`, until `exit`, `quit` or the end of the input."""
     invocation = replace(outer, mode="shell", open_ledger=outer.ledger, title=outer.caller.handle.title)
     for line in _typed_lines(invocation):
         try:
@@ -130,4 +141,4 @@ def run_shell(outer: Invocation) -> None:
             return
         if words:
             # A copy, so that nothing that one line sets reaches the next.
-            answer(replace(invocation, as_json=outer.as_json or wants_json(words)), words)
+            run_and_print(replace(invocation, as_json=outer.as_json or wants_json(words)), words)

@@ -1,1 +1,1 @@
-"""Answers laid out for a terminal, or as documents."""
+"""Rendering the library's lines for a terminal, or as CSV, Markdown and HTML documents."""

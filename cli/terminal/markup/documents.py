@@ -1,4 +1,4 @@
-"""The log, a replay and a recap, as files to share. Users' text stays text in each format."""
+"""Rendering a log, a replay or a recap as CSV, Markdown or HTML. Users' text is escaped in each format."""
 
 import csv
 import io
@@ -39,10 +39,12 @@ def log_csv(entries: Iterable[LogEntry]) -> Iterator[str]:
 
 
 def _escaped(text: str) -> str:
+    """Escape text, so that Markdown finds no markup, HTML or link in it."""
     return _MARKUP.sub(r"\\\g<0>", plain(text).strip()).translate(_ENTITIES)
 
 
 def _cell(cell: Cell) -> str:
+    """Render a cell as Markdown."""
     match cell:
         case Name():
             return _escaped(cell.text)
@@ -56,6 +58,7 @@ def _cell(cell: Cell) -> str:
 
 
 def _items(line: Line, depth: int = 0) -> Iterator[str]:
+    """Yield a line as a Markdown list item, followed by the lines under it as nested items."""
     parts = [f"**#{line.number}**" if line.number else "", " · ".join(filter(None, map(_cell, line.cells)))]
     parts.append(line.text and _TONES.get(line.tone, "{}").format(_escaped(line.text)))
     parts += [_escaped(f"[{mark}]") for mark in line.marks]
@@ -65,6 +68,7 @@ def _items(line: Line, depth: int = 0) -> Iterator[str]:
 
 
 def markdown(lines: Iterable[Line]) -> Iterator[str]:
+    """Yield lines as Markdown: titles and headings as headings, and all else as list items."""
     gap = ""
     for line in lines:
         if line.tone in _HEADINGS:
@@ -83,7 +87,7 @@ def recap_markdown(recap: Recap) -> Iterator[str]:
 
 
 def html(lines: Iterable[Line]) -> Iterator[str]:
-    """The first line is its title."""
+    """Yield lines as one HTML page, whose title is the first line."""
     title, *rest = lines
     yield _render_html(title=title.text, lines=rest, kind=lambda cell: type(cell).__name__)
 

@@ -1,4 +1,4 @@
-"""The library's lines on a terminal: colours, columns, tracks as boxes and blood as a bar."""
+"""Rendering the library's lines for a terminal: colors, columns, health tracks as boxes, and blood as a bar."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -22,23 +22,25 @@ _MARK_COLORS = {"*": "bright_magenta", "X": "bright_red", "/": "yellow"}
 
 
 def bar(part: int, whole: int, color: str, length: int = 10) -> str:
-    # Empty and full are drawn only when they are true.
+    """Return a colored bar of `length` characters, filled in the ratio of `part` to `whole`."""
+    # Rounding never makes the bar look empty or full when it is not.
     filled = length if part >= whole else max(min(1, part), part * length // whole)
     return paint("█" * filled, fg=color) + paint("░" * (length - filled), dim=True)
 
 
-def _mark(mark: str) -> str:
+def _painted_mark(mark: str) -> str:
     return paint(mark, fg=_MARK_COLORS[mark], bold=True) if mark in _MARK_COLORS else mark
 
 
 @lru_cache(maxsize=1024)
 def _boxes(track: str, compact: bool) -> str:
-    marks = list(map(_mark, track))
+    """Return a health track with its marks colored, and in boxes unless it is `compact`."""
+    marks = list(map(_painted_mark, track))
     return "".join(marks) if compact else boxed(marks)
 
 
-def _pieces(cell: Cell, name_column: int) -> list[str]:
-    """A line may break between them."""
+def _cell_parts(cell: Cell, name_column: int) -> list[str]:
+    """Render a cell as the parts between which a line may break. A name is padded to the width `name_column`."""
     match cell:
         case Name():
             return [padded(shortened(cell.text, cell.longest), name_column)]
@@ -56,8 +58,9 @@ def _pieces(cell: Cell, name_column: int) -> list[str]:
     return [padded(was + part, cell.width) for part in parts]
 
 
-def _line(line: Line, indent: int, name_column: int) -> Iterator[str]:
-    label = paint(f"#{line.number:<2}", fg="cyan") if line.number else "".join(map(_mark, line.label))
+def _draw_line(line: Line, indent: int, name_column: int) -> Iterator[str]:
+    """Yield the terminal lines for one line, and for the lines under it."""
+    label = paint(f"#{line.number:<2}", fg="cyan") if line.number else "".join(map(_painted_mark, line.label))
     lead = " " * indent + (label and f"{label} ")
     hang = width(lead)
     under = hang if label else indent + 2
@@ -67,7 +70,7 @@ def _line(line: Line, indent: int, name_column: int) -> Iterator[str]:
         yield from wrapped(text, hang, lead, **style)
         yield from drawn(line.under, under) if line.under else ()
         return
-    cells = [chunk for cell in line.cells for chunk in _pieces(cell, name_column)]
+    cells = [chunk for cell in line.cells for chunk in _cell_parts(cell, name_column)]
     beside = lead + "".join(f"{cell}  " for cell in cells)
     # Text wraps beside a column, and otherwise goes under the cells if it does not fit.
     columns = all(isinstance(cell, Text) and cell.width for cell in line.cells)
@@ -81,14 +84,17 @@ def _line(line: Line, indent: int, name_column: int) -> Iterator[str]:
     yield from drawn(line.under, under) if line.under else ()
 
 
-def _name(line: Line) -> Name | None:
+def _leading_name(line: Line) -> Name | None:
     return line.cells[0] if line.cells and isinstance(line.cells[0], Name) else None
 
 
 def drawn(lines: Iterable[Line], indent: int = 0) -> Iterator[str]:
-    for named, run in groupby(lines, lambda line: _name(line) is not None):
-        # Only rows are held, so that a whole log can stream through.
+    """Yield the terminal lines for the library's lines, with the names of neighboring rows in one column."""
+    for named, run in groupby(lines, lambda line: _leading_name(line) is not None):
+        # Only lines that start with a name are buffered, so that a whole log can stream through.
         rows = list(run) if named else []
-        column = max((width(shortened(name.text, name.longest)) for name in map(_name, rows) if name), default=0)
+        column = max(
+            (width(shortened(name.text, name.longest)) for name in map(_leading_name, rows) if name), default=0
+        )
         for line in rows or run:
-            yield from _line(line, indent, column)
+            yield from _draw_line(line, indent, column)

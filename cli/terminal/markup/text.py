@@ -1,8 +1,7 @@
-"""Lines for a terminal. Every piece of text passes through `plain`, so users' words stay words."""
+"""Styling, measuring and wrapping text for a terminal. `plain` keeps users' control characters off the screen."""
 
 import textwrap
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import click
@@ -11,25 +10,24 @@ from vitae_ledger import Terms
 from vitae_ledger.text import plain as plain
 
 WIDTH = 80
-# On a terminal, a field is a flag.
+# Makes a message name a field as a command-line flag.
 FLAGS = Terms(field="--{}".format)
+# No character before this one is two columns wide.
 _FIRST_WIDE = "\u1100"
 
 
-@cache
-def _styled(**style: Any) -> str:
-    return click.style("{}", **style)
-
-
 def paint(text: str, **style: Any) -> str:
-    return _styled(**style).format(plain(text)) if style else plain(text)
+    """Return text made safe by `plain`, in a `style` that `click.style` takes."""
+    return click.style(plain(text), **style) if style else plain(text)
 
 
 def _has_wide(text: str) -> bool:
+    """Whether text may have a double-width character. Only such text is worth importing wcwidth for."""
     return not text.isascii() and any(sign >= _FIRST_WIDE and sign not in "█░" for sign in text)
 
 
 def width(text: str) -> int:
+    """Return how many columns text takes, not counting ANSI codes."""
     text = click.unstyle(text) if "\x1b" in text else text
     if not _has_wide(text):
         return len(text)
@@ -39,11 +37,11 @@ def width(text: str) -> int:
 
 
 def wrapped(text: str, indent: int = 0, lead: str = "", **style: Any) -> list[str]:
-    """`lead` is already painted, and stands in the first line's indent."""
+    """Wrap text into indented, styled lines. `lead` is already styled, and goes in the first line's indent."""
     text, room = plain(text), WIDTH - indent
     first = lead + " " * (indent - width(lead))
     if width(text) <= room:
-        return [first + (_styled(**style).format(text) if style else text)]
+        return [first + (click.style(text, **style) if style else text)]
     if _has_wide(text):
         import wcwidth
 
@@ -55,7 +53,7 @@ def wrapped(text: str, indent: int = 0, lead: str = "", **style: Any) -> list[st
 
 
 def flowed(cells: Iterable[str], indent: int = 0) -> list[str]:
-    """Painted cells side by side, on as few lines as hold them."""
+    """Lay styled cells side by side, starting a new line when the next cell does not fit."""
     lines: list[str] = []
     for cell in filter(None, cells):
         if lines and width(lines[-1]) + 2 + width(cell) <= WIDTH:
@@ -70,6 +68,7 @@ def padded(cell: str, columns: int) -> str:
 
 
 def shortened(text: str, columns: int) -> str:
+    """Return text cut to `columns`, ending in ... if it was cut."""
     text = plain(text)
     if width(text) <= columns:
         return text

@@ -1,4 +1,7 @@
-"""Commands as lines of text: splitting one, reading it, and running a whole script of them on a `Ledger`."""
+"""The commands that every front end shares: their definitions, and how a typed line is split and parsed.
+
+A command returns the library's own result, which the front end then renders.
+"""
 
 from vitae_ledger.commands.definition import ALL_MODES, ENCODING, Caller, FileField, LineCommand, Mode
 from vitae_ledger.commands.parsing import (

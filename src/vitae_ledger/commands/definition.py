@@ -1,4 +1,4 @@
-"""x"""
+"""What a shared command is: its definition (`LineCommand`), and the context that it runs in (`Caller`)."""
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -14,11 +14,13 @@ from vitae_ledger.library.chronicle import Chronicle
 from vitae_ledger.library.handle import Handle
 from vitae_ledger.library.ledger import Ledger
 
+# Where a line comes from: the program's arguments, a script, `vitae shell`, or the page's command box.
 Mode = Literal["terminal", "script", "shell", "page"]
 ALL_MODES: tuple[Mode, ...] = get_args(Mode)
 ALL_BUT_PAGE: tuple[Mode, ...] = ("terminal", "script", "shell")
 
 ENCODING = Field("encoding", help="For a file that is not UTF-8, like cp1252.", shown_as="NAME")
+# The options that every recording command takes.
 CONSENT = (
     Field("dry-run", "flag", "Show what would happen, and record nothing."),
     Field("yes", "flag", "Go ahead without being asked."),
@@ -26,24 +28,28 @@ CONSENT = (
 
 
 class Caller(Struct):
-    # With only a handle, they can do nothing that it cannot.
+    """Who runs a command, on which chronicle, and with which default options."""
+
+    # A caller who has only a handle is limited to what that handle allows.
     source: Ledger | Handle
     mode: Mode = "script"
+    # The chronicle's title and the caller's seat. They apply only when `source` is a ledger.
     title: str | None = None
     seat: str | None = None
-    # These go to `record`, where the line gives none of its own.
+    # Default options for `Handle.record`, which the line's own options override.
     author: str | None = None
     yes: bool = False
     confirmed: str | None = None
     key: str | None = None
     seed: str | None = None
-    # In a script, an export takes its name only once the entries are saved. A what-if writes none.
+    # A script's exports stay drafts until this stack is closed, after the entries are saved.
     pending_exports: ExitStack | None = None
+    # Whether the line is part of a script's dry run, which writes no export.
     what_if: bool = False
 
     @property
     def handle(self) -> Handle:
-        """The chronicle, as they may see and change it."""
+        """The chronicle, with the caller's own permissions and view."""
         if not isinstance(self.source, Ledger):
             return self.source
         chronicle = self.source.chronicle(self.title)
@@ -51,7 +57,7 @@ class Caller(Struct):
 
     @property
     def ledger(self) -> Ledger:
-        """For what only a Storyteller may do."""
+        """The whole ledger. Raises `Refusal` unless the caller is a Storyteller who has more than a handle."""
         if not isinstance(self.source, Ledger):
             raise Refusal("That needs the ledger itself, at the command line.", "not_allowed")
         self.check_is_a_storyteller()
@@ -59,7 +65,7 @@ class Caller(Struct):
 
     @property
     def chronicle(self) -> Chronicle:
-        """For what only a Storyteller may do."""
+        """The unrestricted chronicle. Raises `Refusal` in the same cases as `ledger`."""
         return self.ledger.chronicle(self.title)
 
     def check_is_a_storyteller(self) -> None:
@@ -72,7 +78,7 @@ class Caller(Struct):
             raise Refusal("Only a Storyteller can do that.", "not_allowed")
 
     def with_seat(self, name: str | None) -> "Caller":
-        """For one line that names a seat. One who is in a seat already cannot leave it."""
+        """Return the caller for a line that gives `--seat name`. A caller who has a seat may not name another."""
         if name is None:
             return self
         if self.seat is not None and fold(name) != fold(self.seat):
@@ -80,35 +86,38 @@ class Caller(Struct):
         return replace(self, seat=name)
 
     def options(self, typed: dict[str, Any]) -> dict[str, Any]:
-        """The options for `record`: the line's own, and the caller's."""
+        """Return the options for `Handle.record`: the `typed` options over the caller's defaults."""
         author = self.author if self.seat is None else None
-        usual = {"author": author, "confirmed": self.confirmed, "key": self.key, "seed": self.seed}
-        return usual | typed | {"yes": self.yes or typed.get("yes", False)}
+        defaults = {"author": author, "confirmed": self.confirmed, "key": self.key, "seed": self.seed}
+        return defaults | typed | {"yes": self.yes or typed.get("yes", False)}
 
 
 class FileField(Field, frozen=True):
-    """Its text may be a path."""
+    """A field whose value may be a path, so that Tab completes file names."""
 
 
 class LineCommand(Struct, frozen=True):
+    """A command that can be typed as a line: its help, its fields, and the function that runs it."""
+
     name: str
+    # The heading under which `vitae help` lists the command.
     task: str
     help: str
     example: str
     fields: tuple[Field, ...]
-    # Called with the `Caller`, and what `read` gives as keywords.
+    # Called with the `Caller`, and with the result of `read` as keyword arguments.
     run: Callable[..., object]
     modes: tuple[Mode, ...] = ALL_MODES
-    # The catalogue's command, where that makes the action.
-    listed: Command | None = None
+    # The catalogue's command, if the action is built from the fields alone.
+    catalogued: Command | None = None
 
     def read(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """Typed text by field name, as values by attribute."""
-        own = CONSENT if self.listed else self.fields
+        """Convert the typed text, by field name, to the keyword arguments of `run`."""
+        own = CONSENT if self.catalogued else self.fields
         values = {field.attribute: field.read(given[field.name]) for field in own if field.name in given}
-        if self.listed:
+        if self.catalogued:
             consent = [field.name for field in CONSENT]
-            action, options = self.listed.read({name: text for name, text in given.items() if name not in consent})
+            action, options = self.catalogued.read({name: text for name, text in given.items() if name not in consent})
             return values | options | {"action": action}
         return values
 
@@ -116,5 +125,8 @@ class LineCommand(Struct, frozen=True):
 def line_command(
     task: str, example: str, *fields: Field, modes: tuple[Mode, ...] = ALL_MODES
 ) -> Callable[[Callable[..., object]], LineCommand]:
-    """The example's first word is the command's name, and the function's docstring its help."""
+    """Return a decorator that makes a function into a `LineCommand`.
+
+    The first word of `example` is the command's name. The function's docstring is the help that users read.
+    """
     return lambda run: LineCommand(example.split()[0], task, run.__doc__ or "", example, fields, run, modes)

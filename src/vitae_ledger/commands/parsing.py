@@ -1,4 +1,4 @@
-"""x"""
+"""The click parameters and usage errors that the terminal and scripts share, so that both parse a line alike."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -13,7 +13,7 @@ from vitae_ledger.ledger.names import nearest
 from vitae_ledger.ledger.prose import either
 
 CLICK_SETTINGS: dict[str, Any] = {"token_normalize_func": str.lower}
-# These work before or after any command's name.
+# The options that may come before or after any command's name.
 GLOBAL_FIELDS: tuple[Field, ...] = (
     FileField(
         "ledger",
@@ -28,15 +28,16 @@ GLOBAL_FIELDS: tuple[Field, ...] = (
 _SHORT_NAMES = {"yes": ["-y"], "help": ["-h"]}
 _METAVARS = {"character": "NAME", "seat": "NAME", "scene": "TITLE", "entry": "N", "dice": "FACES", "date": "DATE"}
 
-# Gives what could follow the start of a field's text. It takes the field, then click's own three arguments.
+# Returns the completions of a partly typed value. It takes the field, then the arguments of click's `shell_complete`.
 Completer = Callable[[Field, click.Context, click.Parameter, str], Any]
 
 
 def _metavar(field: Field) -> str:
+    """Return the placeholder for a field's value in the help, such as NAME or N."""
     if field.choices and not field.table:
         return "|".join(field.choices)
-    by_name = field.name.upper() if field.positional else "N" if field.kind == "number" else "TEXT"
-    return field.shown_as or _METAVARS.get(field.kind, by_name)
+    fallback = field.name.upper() if field.positional else "N" if field.kind == "number" else "TEXT"
+    return field.shown_as or _METAVARS.get(field.kind, fallback)
 
 
 def _parameter(field: Field, complete: Completer | None, **settings: Any) -> click.Parameter:
@@ -55,19 +56,19 @@ def _parameter(field: Field, complete: Completer | None, **settings: Any) -> cli
 
 
 def click_parameters(fields: Iterable[Field], complete: Completer | None = None) -> list[click.Parameter]:
-    """They keep what was typed as text, for the fields to read."""
+    """Return a click parameter for each field. Values stay text, which `LineCommand.read` converts later."""
     return [_parameter(field, complete) for field in fields]
 
 
 def global_parameters(complete: Completer, callback: Callable[..., None]) -> list[click.Parameter]:
-    """Their values go to `callback`, and not to the command."""
+    """Return the click parameters of `GLOBAL_FIELDS`. Their values go to `callback`, and not to the command."""
     return [
         _parameter(f, complete, callback=callback, expose_value=False, is_eager=f.name == "help") for f in GLOBAL_FIELDS
     ]
 
 
 def given_values(parsed: Mapping[str, Any]) -> dict[str, Any]:
-    """Click's values by field name, without those that were left out."""
+    """Return the values that click parsed, by field name, omitting the fields that were not typed."""
     return {
         name.replace("_", "-"): value
         for name, value in parsed.items()
@@ -76,24 +77,29 @@ def given_values(parsed: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def command_name(typed: str) -> str:
+    """Normalize a typed command name, so that `Rötschreck` finds `rotschreck`."""
     return typed.lower().replace("ö", "o")
 
 
 def no_such_command(typed: str, names: Iterable[str]) -> BadInput:
+    """Return the error for an unknown command, which suggests the closest of `names`."""
     close = nearest(command_name(typed), names)
     hint = f"Did you mean {either(close)}?" if close else "`vitae help` lists them."
     return BadInput(f"There is no command called '{typed[:60]}'. {hint}", "unknown_command")
 
 
 def not_available(name: str, mode: Mode) -> BadInput:
+    """Return the error for a command that cannot run in this `mode`."""
     return BadInput(f"`{name}` is not available in a {mode}. Run it as `vitae {name}`.", "not_available")
 
 
 def cannot_change(option: str, mode: Mode) -> BadInput:
+    """Return the error for a global option, such as `--ledger`, that is fixed in this `mode`."""
     return BadInput("", "not_available", f"{{{option}}} cannot change in a {mode}. Give it when you start.")
 
 
 def usage_error(error: click.UsageError) -> BadInput:
+    """Convert click's usage error to a `BadInput` that points to the command's help."""
     if isinstance(error, click.NoSuchOption) and error.option_name[1:].isdigit():
         return BadInput("That number cannot be negative. Put -- before any text that starts with -.")
     see = f" See `{error.ctx.command_path.replace('vitae', 'vitae help', 1)}`." if error.ctx else ""

@@ -1,4 +1,8 @@
-"""x"""
+"""`COMMANDS`: every shared command, whether made from the catalogue or written here.
+
+The docstring of each decorated function is the help that users read. `files` is imported only where it is needed, to
+keep start-up short.
+"""
 
 import datetime
 import re
@@ -34,9 +38,10 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.library.chronicle import Chronicle
 from vitae_ledger.recording.options import check_author
 
+# How many entries `log` shows by default.
 LOG_PAGE = 20
 _MAX_LOG_LIMIT = 10**9
-# It shows only so many lines, and a replay that is summed up is better than one that is cut off.
+# The page's command box truncates long output, and a summarized replay is better than a truncated one.
 _FRAMES_IN_THE_COMMAND_BOX = 250
 
 _MAINTENANCE = "Keeping the ledger"
@@ -50,20 +55,27 @@ _VIEW = (_AT, _AS_SEEN, _FOR_PLAYERS)
 
 
 class SealSummary(Struct, frozen=True):
+    """The result of `verify` or `export`: the chronicle's number of entries, and its seal."""
+
     entries: int
     seal: str
 
 
 class SeatLink(Struct, frozen=True):
+    """The result of `link`: a seat's name, and its new personal link to the page."""
+
     name: str
-    # To put after the server's address.
+    # The link's path, which goes after the server's address.
     path: str
-    # The id of its chronicle.
+    # The chronicle's id.
     chronicle: str = ""
 
 
 class WholeLog:
-    """Every entry that matches, oldest first. They are read anew at each pass, so that memory does not grow."""
+    """The result of `log` with no limit: every matching entry, oldest first.
+
+    Each iteration reads the entries from the ledger again, so that the log is never all in memory.
+    """
 
     def __init__(self, read: Callable[[], Iterator[LogEntry]]) -> None:
         self._read = read
@@ -76,12 +88,16 @@ def _record(caller: Caller, action: Action, **options: Any) -> Outcome:
     return caller.handle.record(action, **caller.options(options))
 
 
-def _from_catalogue(listed: Command) -> LineCommand:
-    fields = (*listed.fields, *listed.short_fields, *listed.options, *CONSENT)
-    return LineCommand(listed.name, listed.task, listed.help, listed.example, fields, _record, listed=listed)
+def _from_catalogue(catalogued: Command) -> LineCommand:
+    """Return the command that records one of the catalogue's actions."""
+    fields = (*catalogued.fields, *catalogued.short_fields, *catalogued.options, *CONSENT)
+    return LineCommand(
+        catalogued.name, catalogued.task, catalogued.help, catalogued.example, fields, _record, catalogued=catalogued
+    )
 
 
 def _load_rules(caller: Caller, source: str, encoding: str | None, options: dict[str, Any]) -> Rules:
+    """Return the preset named `source`, or else the rules in the file at that path."""
     if fold(source) in PRESETS:
         return preset(source)
     if caller.mode == "page":
@@ -145,8 +161,8 @@ def _rules(
         if options.keys() & {"replace", "after", "on"}:
             raise BadInput("", "missing_field", "Name the rules to put there: a preset, a file or {set}.")
         return caller.handle.rules
-    whole = None if source is None else _load_rules(caller, source, encoding, options)
-    return _record(caller, ChangeRules(whole, files.parse_settings(settings)), **options)
+    base = None if source is None else _load_rules(caller, source, encoding, options)
+    return _record(caller, ChangeRules(base, files.parse_settings(settings)), **options)
 
 
 @line_command(
@@ -196,39 +212,39 @@ def _format_field(*choices: str) -> Field:
     Field("brief", "flag", "One line a character."),
     *_VIEW,
 )
-def _status(caller: Caller, brief: bool = False, **view: Any) -> Status:
+def _status(caller: Caller, brief: bool = False, **query: Any) -> Status:
     """Show health tracks, blood, Willpower and conditions."""
-    return caller.handle.status(**view)
+    return caller.handle.status(**query)
 
 
 @_question("countdown", _ANY_NAME, *_VIEW)
-def _countdown(caller: Caller, **view: Any) -> Status:
+def _countdown(caller: Caller, **query: Any) -> Status:
     """Show who is in torpor, until when, and the odds of rising."""
-    return caller.handle.countdown(**view)
+    return caller.handle.countdown(**query)
 
 
 @_question("awakenings lucian", _ANY_NAME, *_VIEW)
-def _awakenings(caller: Caller, **view: Any) -> list[Attempt]:
+def _awakenings(caller: Caller, **query: Any) -> list[Attempt]:
     """Show every attempt to rise from torpor."""
-    return caller.handle.awakenings(**view)
+    return caller.handle.awakenings(**query)
 
 
 @_question("why lucian", _NAME, *_VIEW)
-def _why(caller: Caller, **view: Any) -> Why:
+def _why(caller: Caller, **query: Any) -> Why:
     """Name the entry behind each wound, the torpor and the stake."""
-    return caller.handle.why(**view)
+    return caller.handle.why(**query)
 
 
 @_question("blood lucian", _NAME, Field("session", "number", "Only this game session."), *_VIEW)
-def _blood(caller: Caller, **view: Any) -> Statement:
+def _blood(caller: Caller, **query: Any) -> Statement:
     """Account for every point of a blood pool."""
-    return caller.handle.blood(**view)
+    return caller.handle.blood(**query)
 
 
 @_question("bonds lucian", _ANY_NAME, _FOR_PLAYERS)
-def _bonds(caller: Caller, **view: Any) -> list[Bond]:
+def _bonds(caller: Caller, **query: Any) -> list[Bond]:
     """Show who is blood bound to whom, and when each bond fades."""
-    return caller.handle.bonds(**view)
+    return caller.handle.bonds(**query)
 
 
 @_question(
@@ -265,16 +281,17 @@ def _log(
 
 
 @_question("show 5", ENTRY, _FOR_PLAYERS)
-def _show(caller: Caller, **view: Any) -> EntryRecord:
+def _show(caller: Caller, **query: Any) -> EntryRecord:
     """Show one entry whole, with its dice and each later revision."""
-    return caller.handle.show(**view)
+    return caller.handle.show(**query)
 
 
 def _parse_sessions(text: str) -> tuple[int, int | None]:
-    found = re.fullmatch(r"([0-9]{1,9})(?:[-\u2013]([0-9]{1,9}))?", text.strip())
-    if not found:
+    """Parse `3` or `3-5` as the first and last game session. The last is None for a single number."""
+    match = re.fullmatch(r"([0-9]{1,9})(?:[-\u2013]([0-9]{1,9}))?", text.strip())
+    if not match:
         raise BadInput(f"'{text[:60]}' is neither a game session's number nor a range, like 3-5.", "not_a_number")
-    return int(found[1]), None if found[2] is None else int(found[2])
+    return int(match[1]), None if match[2] is None else int(match[2])
 
 
 @_question(
@@ -294,14 +311,14 @@ def _replay(
     sessions: tuple[int | None, int | None] = (None, None),
     step: bool = False,
     form: str = "text",
-    **view: Any,
+    **query: Any,
 ) -> Replay:
     """Replay a game session entry by entry: by default the newest."""
     if step and (form != "text" or caller.mode in ("script", "page")):
         raise BadInput("", "conflicting_fields", "{step} is for text, at a prompt.")
-    if caller.mode == "page" and not view.get("brief"):
-        view["most_frames"] = _FRAMES_IN_THE_COMMAND_BOX
-    return caller.handle.replay(sessions[0], last=sessions[1], **view)
+    if caller.mode == "page" and not query.get("brief"):
+        query["most_frames"] = _FRAMES_IN_THE_COMMAND_BOX
+    return caller.handle.replay(sessions[0], last=sessions[1], **query)
 
 
 @_question("roster --format csv", _format_field("csv", "foundry"))
@@ -344,7 +361,7 @@ def _export(caller: Caller, file: str = "-", yes: bool = False) -> SealSummary |
     if file == "-":
         if caller.mode == "script":
             raise BadInput("In a script, `export` needs a FILE.", "missing_field")
-        # The output is the front end's to write.
+        # The front end writes the export to standard output.
         return chronicle
     files.check_apart(str(caller.ledger), path)
     files.check_target(chronicle, path, overwrite=yes or caller.yes)
@@ -358,7 +375,7 @@ COMMANDS = {
     command.name: command
     for command in (
         *(_init, _rules),
-        *(_from_catalogue(listed) for listed in CATALOGUE.values() if not listed.from_file),
+        *(_from_catalogue(catalogued) for catalogued in CATALOGUE.values() if not catalogued.from_file),
         *(_import, _seats, _link),
         *(_status, _countdown, _awakenings, _why, _blood, _bonds, _log, _show, _replay, _roster),
         *(_verify, _rebuild, _export),

@@ -1,4 +1,4 @@
-"""x"""
+"""Recording many things at once: a script of typed commands (`run_script`), or a batch of actions (`record_batch`)."""
 
 from vitae_ledger.commands import split_line as split_line  # FORWARD
 from vitae_ledger.scripts.batch import BatchNeedsConfirmation, record_batch

@@ -1,4 +1,4 @@
-"""Several actions, previewed together and then recorded all or none."""
+"""A batch: several actions that are previewed together, and then recorded all or none."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -12,7 +12,10 @@ from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, fingerprint, wit
 
 
 class BatchNeedsConfirmation(Unconfirmed):
-    """Nothing was recorded. With `token` as `confirmed`, the batch does exactly what its `previews` say."""
+    """Raised with a batch's `previews`, while nothing is recorded.
+
+    Send the batch again with `token` as `confirmed`, and it does exactly what the previews say.
+    """
 
     def __init__(self, cause: str, code: str, token: str, previews: list[Outcome]) -> None:
         super().__init__(cause, code)
@@ -22,7 +25,11 @@ class BatchNeedsConfirmation(Unconfirmed):
 def record_batch(
     handle: Handle, steps: Sequence[tuple[Action, Options]], *, key: str, confirmed: str | None = None
 ) -> list[Outcome]:
-    """It always asks first. Sent again with its idempotency `key`, it gives the first outcomes."""
+    """Record all the `steps` in one transaction, and return their outcomes.
+
+    Raises `BatchNeedsConfirmation` until `confirmed` is that error's token. A retry with the same idempotency `key`
+    returns the original outcomes.
+    """
     seat = handle.seat
     wishes = (fingerprint(action, options, seat.name if seat else "") for action, options in steps)
     trial = Trial(sha256("".join(wishes).encode()).hexdigest()[:32], Options(confirmed=confirmed, seed=key))

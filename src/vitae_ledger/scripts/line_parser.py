@@ -1,4 +1,4 @@
-"""x"""
+"""Parsing the words of one line of a script."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -27,20 +27,25 @@ _ONLY_ON_A_TERMINAL = ("app", "demo", "discord", "restore", "run", "serve", "she
 
 
 class HelpLine(Struct, frozen=True):
-    """A line that asks for help, which is the front end's to give."""
+    """A line that asks for help or the version. The front end answers it, by running its `words`."""
 
     words: list[str]
 
 
 class CommandLine(Struct, frozen=True):
+    """A line that names a command, with the line's values and its `--seat`."""
+
     command: LineCommand
-    # What was typed, by field name.
+    # The typed text, by field name.
     given: dict[str, Any]
     seat: str | None
 
 
 class _CommandParser:
-    """Click's parser for one command, built once: its usual way takes longer than recording the line does."""
+    """Click's parser for one command, built once.
+
+    Click would build one for each line, which is slower than recording.
+    """
 
     def __init__(self, path: str, fields: tuple[Field, ...], *, interspersed: bool = True) -> None:
         command = click.Command(path, params=click_parameters((*fields, *GLOBAL_FIELDS)), add_help_option=False)
@@ -49,11 +54,12 @@ class _CommandParser:
         self._required = [(f.name, param) for f, param in zip(fields, command.params, strict=False) if f.required]
 
     def parse(self, words: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-        """The values, and the words left over."""
+        """Return the values by field name, and the words that are left over."""
         parsed, rest, _ = self._parser.parse_args(list(words))
         return given_values(parsed), rest
 
     def check_complete(self, given: Mapping[str, Any], rest: list[str]) -> None:
+        """Raise click's usage error if a required argument is missing, or if any word is left over."""
         for name, param in self._required:
             if name not in given:
                 raise click.MissingParameter(ctx=self._context, param=param)
@@ -63,12 +69,14 @@ class _CommandParser:
 
 @cache
 def _parser(name: str) -> _CommandParser:
+    """Return the parser of the command `name`. An empty name gives the parser of the options before a command."""
     if not name:
         return _CommandParser("vitae", (_VERSION,), interspersed=False)
     return _CommandParser(f"vitae {name}", COMMANDS[name].fields)
 
 
 def parse_script_line(words: list[str]) -> CommandLine | HelpLine:
+    """Parse a line's words. Raises `BadInput` for wrong usage, and for a command or option that no script may use."""
     try:
         given, rest = _parser("").parse(words) if words[0].startswith("-") else ({}, words)
         name = command_name(rest[0]) if rest else "help"

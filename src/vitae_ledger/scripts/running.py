@@ -1,4 +1,4 @@
-"""Running a script: commands one a line, decided in turn and saved at once."""
+"""Running a script: one command a line, all in one transaction."""
 
 import os
 import re
@@ -24,16 +24,16 @@ from vitae_ledger.wording.differences import Difference, paired
 
 MAX_SCRIPT_BYTES = 100 * 1024 * 1024
 MAX_LINES = 2_000_000
-# Fewer lines leave the projections for the next read to catch up, which takes it no time to speak of.
+# A longer script updates the projections itself. After a shorter one, the next read can do so quickly.
 _BULK_LINES = 250
 
 
 class Answer(Struct, frozen=True):
-    """What one line gave: a `result`, which is an `Outcome` or a view, or else an `error`."""
+    """What one line of a script produced: a `result`, which is an `Outcome` or a view, or else an `error`."""
 
     line: int
     command: str = ""
-    # Its arguments and options, as they were read.
+    # The line's arguments and options, as `LineCommand.read` returned them.
     values: dict[str, Any] = {}
     result: Any = None
     error: VitaeError | None = None
@@ -41,38 +41,42 @@ class Answer(Struct, frozen=True):
 
 
 class AnswerSink(Protocol):
-    """Takes each answer as its line is played. It is cleared when another writer makes the script start again."""
+    """Receives each line's answer as the script runs. It is cleared if another writer forces the script to restart."""
 
     def append(self, answer: Answer, /) -> None: ...
     def clear(self) -> None: ...
 
 
 class _AnswerList(list[Answer]):
+    """The default `AnswerSink`, which holds the answers in memory."""
+
     def append(self, answer: Answer, /) -> None:
-        """A whole log is read now, so that it is the log as of its own line."""
+        """Add an answer. A `WholeLog` is read at once, so that it holds the log as it was at that line."""
         super().append(replace(answer, result=list(answer.result)) if isinstance(answer.result, WholeLog) else answer)
 
 
 class ScriptResult(Struct):
-    # One for each command, unless they went to the caller's own `Answers`.
+    """What `run_script` returns: the answers, and how many commands there were and how many failed."""
+
+    # One answer for each command. Empty if the caller passed an `AnswerSink`.
     answers: list[Answer] = field(default_factory=_AnswerList)
     commands: int = 0
     failures: int = 0
     # An export can still fail once the entries are saved.
     export_error: VitaeError | None = None
-    # For a what-if: the chronicle before it (None if it began there) and after it, and everyone who differs.
+    # For a dry run: the status before (None if the script began the chronicle) and after, and who differs.
     before: Status | None = None
     after: Status | None = None
     differences: list[Difference] = []
 
 
 class _DiscardExports(Exception):
-    """Ends an export's draft with nothing kept."""
+    """Raised inside the pending exports' context managers, so that they delete their drafts."""
 
 
 def _lines(script: str) -> Iterator[str]:
-    """One at a time, since a list of them would take several times the script's memory."""
-    return (found[1] for found in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", script))
+    """Yield a script's lines lazily, since a list of lines would take several times the script's memory."""
+    return (match[1] for match in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", script))
 
 
 def _line_count(script: str) -> int:
@@ -81,12 +85,13 @@ def _line_count(script: str) -> int:
 
 
 def _at_line(error: VitaeError, number: int) -> VitaeError:
+    """Return the error with the line number added to its message and its facts."""
     error.facts["line"] = number
     return error.located(f"Line {number}")
 
 
 class _ScriptRun:
-    """A script, which is played again if another writer comes between its start and its saving."""
+    """One run of a script. `play` is retried if another writer records before the script is saved."""
 
     def __init__(
         self, caller: Caller, script: str, keep_going: bool, answers: AnswerSink | None, progress: Progress
@@ -99,8 +104,10 @@ class _ScriptRun:
         self.caller = self._initial_caller = replace(caller, pending_exports=self.exports)
         self.result = ScriptResult()
         self._answers = self.result.answers if answers is None else answers
+        # The seed of the dice, so that a retry rolls the same.
         self._seed = os.urandom(16).hex()
-        # By line. A bare undo must not move on to what someone else recorded in the meantime.
+        # By line number, the older entry that a bare `undo` chose. A retry must undo the same entry, and not one that
+        # another writer has recorded since.
         self._undone: dict[int, int] = {}
         self._first_own_entry = 0
 
@@ -109,6 +116,7 @@ class _ScriptRun:
             raise _DiscardExports
 
     def play(self) -> None:
+        """Run every line from the first, discarding the answers and exports of any earlier attempt."""
         self.discard_exports()
         self._answers.clear()
         self.caller, self._first_own_entry = replace(self._initial_caller), 0
@@ -116,7 +124,7 @@ class _ScriptRun:
         for number, line in enumerate(_lines(self._script), 1):
             try:
                 if words := split_line(line):
-                    self._answers.append(self._answer(number, words))
+                    self._answers.append(self._run_line(number, words))
                     self.result.commands += 1
             except VitaeError as error:
                 if not self._keep_going:
@@ -127,6 +135,7 @@ class _ScriptRun:
             self._progress("Running", min(number, self.lines), self.lines)
 
     def play_and_compare(self) -> None:
+        """Run the script, and put the status before and after it, and the differences, in `result`."""
         before = None
         with suppress(VitaeError):
             # There may be no chronicle until the script begins one.
@@ -137,7 +146,7 @@ class _ScriptRun:
         everyone = paired(self.result.before.characters if self.result.before else [], after.characters)
         self.result.differences = [pair for pair in everyone if pair.differs()]
 
-    def _answer(self, number: int, words: list[str]) -> Answer:
+    def _run_line(self, number: int, words: list[str]) -> Answer:
         line = parse_script_line(words)
         if isinstance(line, HelpLine):
             return Answer(number, "help", result=line)
@@ -153,9 +162,9 @@ class _ScriptRun:
             if command.name == "init":
                 self.caller.title, self._first_own_entry = values["title"], 0
             self._first_own_entry = self._first_own_entry or result.entry
-            for event in result.events[:1] if bare_undo else ():
-                if isinstance(event, EntryUndone) and event.entry < self._first_own_entry:
-                    self._undone[number] = event.entry
+            event = result.events[0] if bare_undo and result.events else None
+            if isinstance(event, EntryUndone) and event.entry < self._first_own_entry:
+                self._undone[number] = event.entry
         return Answer(number, command.name, values, result, seat=caller.seat)
 
 
@@ -172,10 +181,11 @@ def run_script(
     answers: AnswerSink | None = None,
     progress: Progress = no_progress,
 ) -> ScriptResult:
-    """Run every line, and save all that they record at once.
+    """Run every line of a script, and save all that the lines record in one transaction.
 
-    The first line that fails raises its error, with the fact `line`, and nothing is saved. With `keep_going` the
-    error is that line's answer instead. `dry_run` asks nothing, saves nothing, and compares the end with the start.
+    The first line that fails raises its error, with the fact `line`, and nothing is saved. With `keep_going`, which is
+    always on for a player, the error is that line's answer instead. `dry_run` asks nothing, saves nothing, and compares
+    the end with the start.
     """
     caller = Caller(ledger, "script", chronicle, seat, author, yes=yes or dry_run, what_if=dry_run)
     if seat is not None and not caller.handle.sees_everything:
