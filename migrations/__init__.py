@@ -1,4 +1,4 @@
-"""Alembic owns every table. Importing this module costs nothing; `upgrade` loads Alembic."""
+"""Creating and migrating a ledger's tables with Alembic, which is slow to import and so is loaded only by `upgrade`."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +14,7 @@ _ALEMBIC = Lock()
 
 
 def check_known(database: Database, version: str) -> None:
+    """Raise `StorageError` unless `version` is a schema version that this release knows."""
     if version in REVISIONS:
         return
     if version.isascii() and version.isdigit() and version > REVISIONS[-1]:
@@ -24,7 +25,7 @@ def check_known(database: Database, version: str) -> None:
 
 
 def upgrade(database: Database, revision: str = "head") -> None:
-    """In one transaction, and one process at a time. A ledger with an older schema is backed up first."""
+    """Create or migrate a ledger's tables, in one transaction. A ledger with an older schema is backed up first."""
     import sqlalchemy
     from alembic import command
     from alembic.config import Config
@@ -36,7 +37,7 @@ def upgrade(database: Database, revision: str = "head") -> None:
             with engine.begin() as connection:
                 migrating = connection.connection.driver_connection
                 database.begin_migration(migrating)
-                # Under the lock, so that of those who race only one makes a backup, and of the older schema.
+                # Read under the lock, so that only one of several racing processes migrates and makes a backup.
                 found = MigrationContext.configure(connection).get_current_revision()
                 if found == HEAD_SCHEMA:
                     return

@@ -1,4 +1,4 @@
-"""Every attempt to rise from torpor."""
+"""The projection of every attempt to rise from torpor."""
 
 import datetime
 from collections.abc import Iterator
@@ -33,7 +33,10 @@ class AwakeningHistory(EventProjection):
 def attempts(
     rows: Rows, before: Place | None = None, newest: int | None = None
 ) -> list[tuple[int, AwakeningAttempted]]:
-    """The attempts that stand, or only so many of the `newest`, each with its entry, in story order."""
+    """Return the attempts that stand, each with its entry's number, in story order.
+
+    `before` keeps only those before a place, and `newest` only the last so many.
+    """
     history = awakening_history.c
     columns = history.entry, history.who, history.date, history.outcome, history.successes, history.dice
     query = standing(rows, awakening_history, *columns).limit(newest)
@@ -49,6 +52,6 @@ def _attempt(who: str, date: datetime.date, outcome: str, successes: int, dice: 
 
 
 def entries(rows: Rows, upto: int) -> list[int]:
-    """The entries that hold an attempt, whatever their status."""
+    """Return the numbers, up to `upto`, of the entries that hold an attempt, whatever their status."""
     entry = awakening_history.c.entry
     return rows.values(rows.select(awakening_history, entry).where(entry <= upto).distinct().order_by(entry))

@@ -1,4 +1,4 @@
-"""SQLAlchemy connections: to the ledger, or to a scratch database that vanishes when closed."""
+"""The database that holds the projections, through SQLAlchemy: the ledger itself, or a temporary scratch database."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +18,7 @@ from vitae_ledger.projections.tables import Rows, damaged, metadata, wrong_value
 
 _BATCH = 5_000
 
-# The store's own, but as disposable as the projections, so a rebuild can make it anew too.
+# This table is the event store's, but it is as disposable as the projections, so a rebuild can recreate it too.
 _snapshots = Table(
     "stored_snapshots",
     MetaData(),
@@ -34,12 +34,12 @@ def _connect_scratch() -> sqlite3.Connection:
 
 
 def _note_encoding(dialect: Any, connection: Any, *_: object) -> None:
-    """For `TypedText`."""
+    """Note on the dialect whether the PostgreSQL server stores UTF-8, which `TypedText` needs to know."""
     dialect.holds_unicode = connection.info.parameter_status("server_encoding") == "UTF8"
 
 
 def _refuse_if_closed(connection: Any, *_: object) -> None:
-    """The store has found it dropped and opened another, which the pool then borrows."""
+    """Reject a closed connection, so that the pool borrows the one that the store has opened in its place."""
     if connection.closed:
         raise sqlalchemy.exc.DisconnectionError
 
@@ -49,7 +49,7 @@ def _engine(url: str, connect: Callable[[], Any], **options: Any) -> Engine:
 
 
 class ProjectionDatabase:
-    """The projections' tables, in a ledger or in a scratch database."""
+    """Connections and transactions for the projections' tables, in a ledger or in a scratch database."""
 
     def __init__(self, engine: Engine, database: Database | None) -> None:
         self._engine = engine
@@ -62,6 +62,7 @@ class ProjectionDatabase:
 
     @classmethod
     def stored_in(cls, database: Database) -> Self:
+        """Return the projections that are stored in a ledger's own database."""
         if database.dialect == "sqlite":
             return cls(_engine("sqlite://", database.lend), database)
         # Looking for hstore would take more round trips.
@@ -72,6 +73,7 @@ class ProjectionDatabase:
 
     @classmethod
     def scratch(cls) -> Self:
+        """Create empty projections in a temporary SQLite database, which vanishes when it is closed."""
         tables = cls(_engine("sqlite://", _connect_scratch), None)
         with tables.writing() as connection:
             metadata.create_all(connection, checkfirst=False)
@@ -82,7 +84,10 @@ class ProjectionDatabase:
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:
-        """With no transaction, so that each query is one round trip, and no lock outlasts it."""
+        """Yield a connection with no transaction, so that each query is one round trip and no lock outlasts it.
+
+        Database errors inside the block become `StorageError`.
+        """
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -97,7 +102,7 @@ class ProjectionDatabase:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A view that holds still."""
+        """Yield a connection in a read transaction, so that all its queries see the same rows."""
         with self.connected() as connection:
             sqlite = connection.dialect.name == "sqlite"
             connection.exec_driver_sql("BEGIN" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
@@ -105,6 +110,7 @@ class ProjectionDatabase:
 
     @contextmanager
     def writing(self, *, keep: bool = True) -> Iterator[Connection]:
+        """Yield a connection in a write transaction, which is committed afterwards if `keep`, and else rolled back."""
         with self.connected() as connection:
             self._lock(connection)
             yield connection
@@ -112,7 +118,7 @@ class ProjectionDatabase:
                 connection.commit()
 
     def _lock(self, connection: Connection) -> None:
-        """Begins a transaction in which nobody else projects or migrates."""
+        """Begin a transaction that shuts out other projectors and migrations, and check the schema's version."""
         if connection.dialect.name == "sqlite":
             # SQLite cannot wait for a lock that it asks for after reading, so it asks first.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -124,18 +130,19 @@ class ProjectionDatabase:
             raise StorageError(f"Another release has changed the schema of {self._database}. Restart Vitae.")
 
     def analyse(self) -> None:
-        """After a bulk write, PostgreSQL would plan for empty tables until it next counted their rows by itself."""
+        """Update PostgreSQL's statistics after a bulk write. Until then it would plan queries for empty tables."""
         if self._engine.dialect.name != "sqlite":
             names = map(self._engine.dialect.identifier_preparer.format_table, metadata.sorted_tables)
             with self.connected() as connection:
                 connection.exec_driver_sql(f"ANALYZE {', '.join(names)}")
 
     def malformed(self) -> list[Table]:
-        """The disposable tables that are gone, or lack their columns or indexes."""
+        """Return the disposable tables that are missing, or have the wrong columns or lack an index."""
         with self.reading() as connection:
             return _malformed(connection)
 
     def recreate_malformed(self) -> None:
+        """Drop and recreate the malformed tables, and every projection's table if any of them is malformed."""
         if not self._database or not self.malformed():
             return
         with (
@@ -152,6 +159,7 @@ class ProjectionDatabase:
 
 @contextmanager
 def temporary_file_errors() -> Iterator[None]:
+    """Translate an `OSError` inside the block into a `StorageError` about a temporary file."""
     try:
         yield
     except OSError as error:
@@ -173,7 +181,10 @@ def _malformed(connection: Connection) -> list[Table]:
 
 @contextmanager
 def _rows_of(connection: Connection, table: Table, chronicle: str) -> Iterator[Iterator[Sequence[Any]]]:
-    """In one order on every engine. A cursor that outlived its connection would print a traceback."""
+    """Yield an iterator over a chronicle's rows in `table`, in the same order on every engine.
+
+    It is a context manager because a cursor that outlived its connection would print a traceback.
+    """
     postgres = connection.dialect.name != "sqlite"
     order = [c.collate("C") if postgres and isinstance(c.type, Text) else c for c in table.primary_key]
     query = table.select().where(table.c.chronicle == chronicle).order_by(*order)
@@ -182,11 +193,13 @@ def _rows_of(connection: Connection, table: Table, chronicle: str) -> Iterator[I
 
 
 def first_difference(ours: Connection, right: Connection, table: Table, chronicle: str) -> Sequence[Any] | None:
+    """Return the first row at which a table differs between two databases, from `right` if it has one, or None."""
     with _rows_of(ours, table, chronicle) as found, _rows_of(right, table, chronicle) as expected:
         return next((should_be or row for row, should_be in zip_longest(found, expected) if row != should_be), None)
 
 
 def copy_chronicle(source: Connection, target: Connection, chronicle: str) -> None:
+    """Copy all of a chronicle's projected rows from one database to another."""
     for table in metadata.sorted_tables:
         names = table.columns.keys()[1:]
         with _rows_of(source, table, chronicle) as rows:

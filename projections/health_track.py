@@ -1,4 +1,4 @@
-"""Each character as they are now, in play or retired."""
+"""The projection of each character's present state, whether in play or retired."""
 
 from collections.abc import Collection
 from typing import Any
@@ -44,7 +44,7 @@ from vitae_ledger.projections.torpor_countdown import TORPOR, torpor_countdown
 _TRAITS = "name", "kind"
 _MARKS = Track.__struct_fields__
 _OWN = "blood", "willpower", "staked", "dead", "retired"
-# All the others are the sheet. It is JSON, so that a new trait needs no migration.
+# All the other fields go in the column `sheet`. It is JSON, so that a new trait needs no migration.
 _Sheet = struct_without(Character, "id", "track", "torpor", *_OWN, traits=struct_without(Traits, *_TRAITS))
 
 health_tracks = table(
@@ -96,6 +96,7 @@ def _row(character: Character) -> Values:
 
 
 def _character(stored_sheet: bytes, *values: Any) -> Character:
+    """Rebuild a character from a row of `_select`. Raises `DamagedProjections` if the values make no sense."""
     row = {column.name: value for column, value in zip(_READ, values, strict=True)}
 
     def part(names: tuple[str, ...]) -> Values:
@@ -120,7 +121,7 @@ def _select(rows: Rows) -> Select[Any]:
 
 
 def present(rows: Rows, *, with_retired: bool = False) -> State:
-    """The state tonight. The retired are in its `gone`."""
+    """Return the present state. With `with_retired`, its `gone` holds the retired characters."""
     cast = _select(rows) if with_retired else _select(rows).where(health_tracks.c.retired == false())
     # In one query, so that the characters and the clock are of one moment.
     blanks = [null()] * len(_READ)
@@ -141,17 +142,20 @@ def _matching(rows: Rows, condition: ColumnElement[bool]) -> list[Character]:
 
 
 def characters(rows: Rows, ids: Collection[str]) -> dict[str, Character]:
-    """Those in play or retired. One whom a correction erased is left out."""
+    """Return the characters with these ids, in play or retired. Any whom a correction erased is left out."""
     return {character.id: character for character in _matching(rows, among(health_tracks.c.who, ids))}
 
 
 def retired_called(rows: Rows, words: Collection[str]) -> list[Character]:
-    """The retired whom a typed name, given as its folded words, could mean. It can find others too."""
+    """Return the retired characters whom a typed name could mean, and perhaps others. `words` must be folded."""
     return [one for one in _matching(rows, health_tracks.c.who.in_(aliases.called(rows, words))) if one.retired]
 
 
 def names(rows: Rows, ids: Collection[str] | None = None) -> dict[str, str]:
-    """Present names, or the last known of those whom a correction erased. None: everyone's."""
+    """Return the names of these characters, or of all, by id.
+
+    One whom a correction erased has their last known name.
+    """
     now = rows.select(health_tracks, literal(1), literal(0), health_tracks.c.who, health_tracks.c.name)
     given = aliases.aliases.c
     former = rows.select(aliases.aliases, literal(0), given.entry, given.who, given.name)

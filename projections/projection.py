@@ -1,4 +1,4 @@
-"""The shape of every projection, and the facts that the runner gives to those that handle them."""
+"""The base classes of the projections, and the messages that runner.py sends to them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -13,18 +13,18 @@ from vitae_ledger.projections.tables import Rows, Values, among, place_key, tabl
 
 
 class EventMessage(NamedTuple):
-    """An event, as it was announced or as a correction revised it."""
+    """One event, as recorded or as a correction revised it, with its entry's number, its part and its place."""
 
     event: Any
     entry: int
     part: int
     place: Place
-    # For a revised event, this takes a query.
+    # Returns the event's entry. For a revised event, that takes a query.
     load_entry: Callable[[], Entry]
 
 
 class RevisionMessage(NamedTuple):
-    """It comes before the events that the revision brings."""
+    """A correction's revision of one entry. It is sent before the messages for the revision's events."""
 
     revision: Revision
     # Whether the revised entry is from before this batch, so that its rows are in the tables already.
@@ -32,14 +32,14 @@ class RevisionMessage(NamedTuple):
 
 
 class AmendmentMessage(NamedTuple):
-    """A correction, a review or a request."""
+    """An entry that is a correction, a review or a request, or that lets a request lapse, with its revisions."""
 
     entry: Entry
     revisions: list[Revision]
 
 
 class CharacterMessage(NamedTuple):
-    """Over the whole batch."""
+    """A character's net change over the whole batch, sent after all the batch's entries."""
 
     who: str
     before: Character | None  # None if they were not in play.
@@ -47,7 +47,10 @@ class CharacterMessage(NamedTuple):
 
 
 class Projection(ABC):
-    """An instance gathers one batch's rows in memory, and then writes them. Its queries are functions beside it."""
+    """The writer of one table. An instance collects one batch's rows in `handle`, and saves them in `write`.
+
+    The queries of the table are plain functions in the subclass's module.
+    """
 
     table: ClassVar[Table]
     # The types that `handle` receives: `Entry`, the messages above, or classes of event, which come as `EventMessage`.
@@ -64,6 +67,7 @@ class Projection(ABC):
 
 
 def event_table(name: str, *parts: Column[Any] | Index) -> Table:
+    """Declare the table of an `EventProjection`: columns that say where each event is, and then `parts`."""
     return table(
         name,
         Column("entry", Integer, primary_key=True),
@@ -71,7 +75,7 @@ def event_table(name: str, *parts: Column[Any] | Index) -> Table:
         Column("part", Integer, primary_key=True),
         Column("who", Text, primary_key=True),
         Column("ordinal", Integer, primary_key=True),
-        # The first number of the place. It is what indexes hold, since a whole place can be too long for one.
+        # The first number of the place. Indexes use it, since a whole place can be too long for an index.
         Column("anchor", Integer, nullable=False),
         Column("place", Text, nullable=False),
         *parts,
@@ -79,12 +83,12 @@ def event_table(name: str, *parts: Column[Any] | Index) -> Table:
 
 
 class EventProjection(Projection):
-    """Rows in an `event_table` for some kinds of event, as corrected.
+    """A projection with rows in an `event_table` for some kinds of event, as corrected.
 
-    A row stays when its entry is undone, since the entry can come back. It counts only while its entry stands.
+    A row stays when its entry is undone, since the entry can come back. Queries filter by `journal.standing`.
     """
 
-    # Whose events it handles. A correction of anyone else's then costs it no DELETE.
+    # Whether it handles characters' events, and the table's. A revision of the other sort then costs no DELETE.
     of_characters: ClassVar[bool] = True
     of_the_table: ClassVar[bool] = False
 
@@ -92,14 +96,14 @@ class EventProjection(Projection):
         cls.handles = (*cls.handles, RevisionMessage)
 
     def __init__(self) -> None:
-        # By entry and part, then by character, which is what a revision replaces.
+        # New rows by entry and part, then by character, since a revision replaces one character's events at a time.
         self._rows: dict[tuple[int, int], dict[str, list[Values]]] = {}
         # Stored rows to delete: entry, part and character, or None for everyone.
         self._stale: set[tuple[int, int, str | None]] = set()
 
     @abstractmethod
     def rows_of(self, event: Any, load_entry: Callable[[], Entry]) -> Iterable[Values]:
-        """The values of the table's own columns."""
+        """Yield the rows for one event, with values for only the columns that the subclass added to its table."""
 
     def handle(self, message: EventMessage | RevisionMessage) -> None:
         if isinstance(message, RevisionMessage):
@@ -112,6 +116,7 @@ class EventProjection(Projection):
             kept.append({**where, "place": place_key(message.place), "ordinal": len(kept), **values})
 
     def _drop(self, revision: Revision, stored: bool) -> None:
+        """Drop the rows that a revision replaces: from this batch at once, and from the table in `write`."""
         key = revision.entry, revision.part
         # A revision of a later part has all its events.
         if revision.part:

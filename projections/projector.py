@@ -1,4 +1,4 @@
-"""Keeping the projections level with the entries: catching up, rebuilding and comparing."""
+"""Keeping the projections up to date with the entries: catching up, rebuilding and verifying."""
 
 import pickle
 import tempfile
@@ -24,11 +24,18 @@ from vitae_ledger.projections.tables import DamagedProjections, Rows, metadata
 
 _ENTRIES_A_BATCH = 40 * MILESTONE
 _ENTRIES_TO_ANALYSE = 10_000
-# Writing a batch and rolling it back takes about as long as copying this many entries' rows, besides its own.
+# The fixed cost of writing a batch and rolling it back, measured in entries whose rows could be copied in that time.
 _COST_OF_A_ROLLBACK = 200
 
 
 class Projector:
+    """Gives readers one chronicle's projections, caught up to the newest entry.
+
+    It uses the ledger's own tables where it can. Inside a transaction, it writes the unsaved entries to them for each
+    read, and rolls them back. It falls back on a scratch copy where the ledger cannot be written, another writer has
+    moved the tables on, or the roll-backs have come to cost more than a copy.
+    """
+
     def __init__(
         self, timeline: Timeline, progress: Progress, in_transaction: Callable[[], bool] = lambda: False
     ) -> None:
@@ -37,12 +44,12 @@ class Projector:
         self._chronicle = timeline.stream.chronicle
         self._progress = progress
         self._stored: ProjectionDatabase | None = None
-        # A private copy, for where the ledger's own tables cannot serve, and the head and seal that it has reached.
+        # The scratch copy, and the head and seal that it has reached.
         self._scratch: ProjectionDatabase | None = None
         self._scratch_at = 0, ""
-        # The tables that were last found level, and the head and seal then.
+        # The database that was last caught up, and the head and seal at the time.
         self._caught_up: tuple[ProjectionDatabase, int, str] | None = None
-        # What it has cost this transaction so far to write its unsaved entries and roll them back.
+        # What this transaction has spent on writing its unsaved entries and rolling them back.
         self._rollback_cost = 0
 
     def close(self) -> None:
@@ -52,7 +59,7 @@ class Projector:
             self._stored = None
 
     def drop_scratch(self) -> None:
-        """Forget all that may have been built on unsaved entries."""
+        """Drop the scratch copy, and all else that may have been built on unsaved entries."""
         self._caught_up, self._rollback_cost = None, 0
         if self._scratch:
             self._scratch.close()
@@ -60,11 +67,11 @@ class Projector:
 
     @contextmanager
     def reading(self, *, again: bool = False) -> Iterator[Connection]:
-        """Tables that hold every entry up to the head. Keep it short, and read no entries inside it.
+        """Yield a connection to tables that hold every entry up to the head. Be brief, and read no entries inside.
 
-        An up-to-date read writes nothing, and holds no lock between queries. If a query meets entries that another
-        process has projected since, the history is refreshed to take them in. Inside a transaction none can.
-        `again` says that this read has used the tables before, which saves asking whether they are level.
+        A read of up-to-date tables writes nothing, and holds no lock between queries. If a query meets entries that
+        another process has projected since, the timeline is refreshed to include them. That cannot happen inside a
+        transaction. `again` says that the caller has just read the tables, which saves a query for their position.
         """
         timeline = self._timeline
         with ExitStack() as held:
@@ -84,6 +91,7 @@ class Projector:
             self._see_entries_up_to(seen)
 
     def caught_up(self) -> ProjectionDatabase:
+        """Project any new entries, and return the database that holds them: the ledger, or else the scratch copy."""
         timeline, tables = self._timeline, None
         if not self._in_transaction() and (stored := self._stored_tables()) and not self._scratch:
             with _suppress_storage_errors():
@@ -94,7 +102,10 @@ class Projector:
         return tables
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
-        """False if nothing can be kept: the ledger is read-only, or the entries may yet be rolled back."""
+        """Call `write` in a transaction on the tables that were last caught up, and return whether that was saved.
+
+        Nothing is saved if the tables cannot be written, or inside a transaction, whose entries may yet be rolled back.
+        """
         if self._caught_up and not self._in_transaction():
             with _suppress_storage_errors(), self._caught_up[0].writing() as connection:
                 write(Rows(connection, self._chronicle))
@@ -102,9 +113,9 @@ class Projector:
         return False
 
     def _stored_in_a_transaction(self, held: ExitStack) -> Connection | None:
-        """The ledger's own tables, with the unsaved entries written into them until `held` rolls them back.
+        """Return a connection to the ledger's tables, with the unsaved entries written until `held` rolls them back.
 
-        None if another writer has moved them on, or once a private copy would have been cheaper.
+        Returns None if the caller should use the scratch copy instead.
         """
         stream, stored = self._timeline.stream, self._stored_tables()
         unsaved = stream.head - stream.saved
@@ -125,6 +136,10 @@ class Projector:
         return None
 
     def _scratch_caught_up(self) -> ProjectionDatabase:
+        """Return the scratch copy, caught up to the head.
+
+        It starts as a copy of the stored tables, if they can be read.
+        """
         stream = self._timeline.stream
         # A backup may have been copied over the ledger.
         if self._scratch and self._scratch_at != (stream.head, stream.seal) and not stream.holds(*self._scratch_at):
@@ -132,14 +147,17 @@ class Projector:
         if self._scratch is None:
             with _suppress_storage_errors(but=DamagedProjections):
                 self._scratch = self._copy_of_stored()
-            # The file itself can be damaged there, which `rebuild` cannot mend. The entries may be sound.
+            # If the file itself is damaged there, `rebuild` cannot mend it. The entries may be sound, so start empty.
             self._scratch = self._scratch or ProjectionDatabase.scratch()
         self._catch_up(self._scratch)
         self._scratch_at = stream.head, stream.seal
         return self._scratch
 
     def rebuild(self) -> None:
-        """Worked out first and then written in one transaction, so that a rebuild that fails takes nothing away."""
+        """Recompute the chronicle's projections from its entries, and mend its snapshots.
+
+        All the rows are computed first and then written in one transaction, so a rebuild that fails loses nothing.
+        """
         self.drop_scratch()
         timeline = self._timeline
         if (store := timeline.stream.store) and store.unmigrated:
@@ -170,6 +188,7 @@ class Projector:
                 self._progress("Saving", batch.stop, self._timeline.head)
 
     def verify(self) -> None:
+        """Raise `Refusal` unless the stored projections equal those that are computed afresh from the entries."""
         if (stored := self._stored_tables()) and (malformed := stored.malformed()):
             raise Refusal(f"The table {malformed[0].name} is missing or altered. `rebuild` mends it.")
         try:
@@ -191,6 +210,7 @@ class Projector:
                         )
 
     def _stored_tables(self) -> ProjectionDatabase | None:
+        """Return the ledger's own projections, or None if the ledger does not exist yet or has an older schema."""
         store = self._timeline.stream.store
         if not store or store.unmigrated:
             return None
@@ -198,6 +218,7 @@ class Projector:
         return self._stored
 
     def _copy_of_stored(self) -> ProjectionDatabase:
+        """Return a new scratch database with a copy of the chronicle's stored rows, if those can be built on."""
         scratch, stream = ProjectionDatabase.scratch(), self._timeline.stream
         with ExitStack() as on_failure:
             on_failure.callback(scratch.close)
@@ -210,7 +231,7 @@ class Projector:
         return scratch
 
     def _catch_up(self, target: ProjectionDatabase, upto: int | None = None) -> None:
-        """To the head, or to at least `upto`."""
+        """Project entries into `target`, a batch to a transaction, until it reaches the head, or at least `upto`."""
         timeline = self._timeline
         with target.connected() as connection:
             reached = position.current(Rows(connection, self._chronicle))
@@ -230,7 +251,10 @@ class Projector:
             target.analyse()
 
     def _see_entries_up_to(self, reached: int) -> None:
-        """Another process has projected entries that were recorded since we looked."""
+        """Refresh the timeline, since the projections have got ahead of it.
+
+        Raises if it still lacks entry `reached`.
+        """
         timeline = self._timeline
         if not self._in_transaction():
             timeline.refresh()
@@ -243,7 +267,10 @@ class Projector:
 
 @contextmanager
 def _suppress_storage_errors(but: type[StorageError] = DamagedEntry) -> Iterator[None]:
-    """Passes over a failure of the ledger's own tables, since reading can go on with a private copy."""
+    """Suppress a failure of the ledger's own tables, since reading can go on with a scratch copy.
+
+    `DamagedEntry` and `but` are still raised.
+    """
     try:
         yield
     except StorageError as error:

@@ -1,4 +1,4 @@
-"""The list of projections, and how a run of entries goes through them all."""
+"""The list of projections, and running a batch of entries through them all."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -31,7 +31,7 @@ from vitae_ledger.projections.projection import (
 )
 from vitae_ledger.projections.tables import Rows
 
-# They are written in this order. The reviews read the journal's statuses.
+# They are written in this order, since `Reviews` reads the statuses that `JournalIndex` writes.
 PROJECTIONS: tuple[type[Projection], ...] = (
     health_track.HealthTracks,
     torpor_countdown.TorporCountdown,
@@ -56,7 +56,7 @@ _HANDLED_BY = {
 
 
 class Batch(NamedTuple):
-    """What the entries after `start` do to every projection. It is held in memory until one transaction writes it."""
+    """Every projection's changes for the entries in (start, stop], held in memory until one transaction writes them."""
 
     start: int
     reached: State
@@ -67,7 +67,7 @@ class Batch(NamedTuple):
         return self.reached.number
 
     def write(self, rows: Rows) -> bool:
-        """False, with nothing written, if the tables are no longer where this batch starts."""
+        """Write the batch. Returns False, and writes nothing, if the tables are not at the batch's `start`."""
         if not position.move(rows, self.start, self.reached):
             return False
         for projection in self.projections:
@@ -78,7 +78,11 @@ class Batch(NamedTuple):
 def project(
     stream: Stream, state: State, start: int, stop: int, at_snapshot: Callable[[int, State], None] | None = None
 ) -> Batch:
-    """The entries in (start, stop]. `state` is as seen at `start`, and is evolved to `stop`."""
+    """Run the entries in (start, stop] through every projection, and return the batch, not yet written.
+
+    `state` is the state as seen at `start`, and is evolved in place to `stop`. `at_snapshot` is called with the entry's
+    number and the state wherever a snapshot is due.
+    """
     projections = [kind() for kind in PROJECTIONS]
 
     handlers = {message: [projections[index].handle for index in indexes] for message, indexes in _HANDLED_BY.items()}

@@ -1,4 +1,7 @@
-"""What the projections' tables are made of. migrations/ creates them, and a test holds the two to one shape."""
+"""Declaring, reading and writing the projections' tables: column types, the keys stored in them, and `Rows`.
+
+migrations/ creates the tables, and a test checks that it agrees with these declarations.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -44,7 +47,7 @@ PAST_EVERY_PLACE = "9" * _DIGITS
 
 
 class DamagedProjections(StorageError):
-    """Damage that `rebuild` mends."""
+    """The projections hold wrong data, which `rebuild` mends."""
 
 
 def damaged() -> StorageError:
@@ -53,7 +56,7 @@ def damaged() -> StorageError:
 
 @contextmanager
 def wrong_values_as_damage() -> Iterator[None]:
-    """SQLite hands back whatever a damaged row holds, of any type."""
+    """Report a value of the wrong type as `DamagedProjections`, since SQLite returns whatever a damaged row holds."""
     try:
         yield
     except (ValueError, TypeError, msgspec.ValidationError) as error:
@@ -61,13 +64,14 @@ def wrong_values_as_damage() -> Iterator[None]:
 
 
 def table(name: str, *parts: Column[Any] | Index) -> Table:
+    """Declare a projection's table. Its first column, which also begins its primary key, is `chronicle`."""
     # Without a rowid, SQLite would rather scan a chronicle's rows by the primary key than use another index.
     indexed = any(isinstance(part, Index) for part in parts)
     return Table(name, metadata, Column("chronicle", Text, primary_key=True), *parts, sqlite_with_rowid=indexed)
 
 
 class TypedText(TypeDecorator[str]):
-    """What users typed, with Python's backslash escapes for what a database's text may not hold.
+    """A column of text that users typed, stored with Python's backslash escapes for what a database cannot hold.
 
     PostgreSQL holds no NUL, and in a database with an older encoding only ASCII is safe.
     """
@@ -85,7 +89,9 @@ class TypedText(TypeDecorator[str]):
 
 
 class Json(TypeDecorator[Any]):
-    """A struct of one `kind`. It is read back as one, since equal structs can differ as JSON."""
+    """A column that stores a struct of type `kind` as JSON. It is read as a struct, since equal ones can differ as
+    JSON.
+    """
 
     impl = LargeBinary
     cache_ok = True
@@ -102,7 +108,10 @@ class Json(TypeDecorator[Any]):
 
 
 def struct_without(kind: type[Struct], *names: str, **retyped: type[Struct]) -> type[Struct]:
-    """The rest of a struct, once the fields that have columns are taken out."""
+    """Return a struct type like `kind`, without the fields in `names`, and with new types for those in `retyped`.
+
+    It describes the JSON that is left once some fields have columns of their own.
+    """
     kept = [
         (
             one.name,
@@ -116,16 +125,17 @@ def struct_without(kind: type[Struct], *names: str, **retyped: type[Struct]) -> 
 
 
 def search_key(folded: str) -> str:
-    """A form of a text, in plain ASCII, that any index can hold. Different texts can share one."""
+    """Return a short ASCII form of a text, which any index can hold. Different texts can share a key."""
     return folded[:_LONGEST_KEY].encode("unicode_escape").decode().replace("\\", "~")
 
 
 def place_key(place: Place) -> str:
-    """Sorts as the place does, in any collation."""
+    """Encode a place as a string of digits that sorts as the place does, in any collation."""
     return _PADDED * len(place) % place
 
 
 def place_of(key: Any) -> Place:
+    """Decode a `place_key`."""
     if not (isinstance(key, str) and key.isdecimal()):
         raise damaged()
     if len(key) == _DIGITS:
@@ -134,11 +144,12 @@ def place_of(key: Any) -> Place:
 
 
 def anchor_of(key: ColumnElement[str]) -> ColumnElement[int]:
-    """The first number of a place. Every entry at that place or later has at least this number."""
+    """Return SQL for the first number of a `place_key`. Every entry at that place or later has at least that number."""
     return cast(func.substr(key, 1, _DIGITS), Integer)
 
 
 def decoded(value: Any, kind: type[T]) -> T:
+    """Decode stored JSON as `kind`, or raise `DamagedProjections`."""
     try:
         return msgspec.json.decode(value, type=kind)
     except (msgspec.DecodeError, TypeError, UnicodeError):
@@ -146,22 +157,29 @@ def decoded(value: Any, kind: type[T]) -> T:
 
 
 def converted(value: Any, kind: type[T]) -> T:
+    """Convert stored values to `kind`, or raise `DamagedProjections`."""
     with wrong_values_as_damage():
         return msgspec.convert(value, kind)
 
 
 def among(column: ColumnElement[Any], values: Collection[Any]) -> ColumnElement[bool]:
-    """SQL's IN, for any number of values."""
+    """Return SQL's `column IN (values)`.
+
+    A long list is written inline, since engines limit the number of parameters.
+    """
     listed = bindparam(None, list(values), column.type, expanding=True, literal_execute=len(values) > 100)
     return column.in_(listed)
 
 
 class Rows:
+    """Reads and writes the projections on one connection, keeping every statement to one chronicle's rows."""
+
     def __init__(self, connection: Connection, chronicle: str) -> None:
         self.connection = connection
         self.chronicle = chronicle
 
     def select(self, table: FromClause, *columns: Any) -> Select[Any]:
+        """Build a query for this chronicle's rows in `table`. `all` or `values` runs it."""
         return select(*columns).select_from(table).where(table.c.chronicle == self.chronicle)
 
     def all(self, query: Query) -> list[tuple[Any, ...]]:
@@ -169,10 +187,11 @@ class Rows:
             return list(map(tuple, self.connection.execute(query).all()))
 
     def values(self, query: Query) -> list[Any]:
+        """Run a query of one column, and return that column's values."""
         return [value for (value,) in self.all(query)]
 
     def update(self, table: Table, *conditions: ColumnElement[bool], **values: Any) -> int:
-        """Returns how many rows met the conditions."""
+        """Set `values` in the rows that meet the conditions, and return how many rows did."""
         statement = table.update().where(table.c.chronicle == self.chronicle, *conditions).values(**values)
         return self.connection.execute(statement).rowcount
 

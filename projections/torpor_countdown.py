@@ -1,4 +1,4 @@
-"""Who lies in torpor now, and until when. health_track.py reads each character together with their row here."""
+"""The projection of who is in torpor, and until when. health_track.py joins it to each character's row."""
 
 from msgspec.structs import asdict
 from sqlalchemy import Boolean, Column, Date, Text
@@ -7,7 +7,7 @@ from vitae_ledger.ledger.rules.state import Torpor
 from vitae_ledger.projections.projection import CharacterMessage, Projection
 from vitae_ledger.projections.tables import Rows, TypedText, among, table
 
-# Each has a column.
+# The fields of `Torpor`, each of which has a column.
 TORPOR = Torpor.__struct_fields__
 
 torpor_countdown = table(
@@ -16,7 +16,7 @@ torpor_countdown = table(
     Column("cause", Text, nullable=False),
     Column("since", Date, nullable=False),
     Column("length", TypedText, nullable=False),
-    # NULL for one who sleeps until they are fed.
+    # NULL for a vampire who sleeps until fed.
     Column("rises_on", Date),
     Column("last_attempt", Date),
     Column("already_down", Boolean, nullable=False),

@@ -1,1 +1,1 @@
-"""What is stored: entries, the upcast from older formats, the hash chain and exports."""
+"""The stored format: entries, their hash chain, the upcasts from older formats, and exports."""

@@ -1,4 +1,7 @@
-"""What an entry leaves pending, or settles. It is stored, so that the state knows it with no search."""
+"""The parts of an entry that update the state's bookkeeping: waiting requests, scenes in the past, and secrets.
+
+They are stored in the entry, so that the state can track them without searching the chronicle.
+"""
 
 from typing import Literal
 
@@ -12,13 +15,15 @@ Lapse = Literal["seat", "player", "scene"]
 
 
 class Pending(Struct, frozen=True, omit_defaults=True, gc=False):
-    # Requests, by number: those that wait from now on, and those that no longer do.
+    """How an entry changes which requests are waiting, and which scenes in the past are open."""
+
+    # Requests, by entry number: those that begin to wait, those that are settled, and those that lapse.
     waits: dict[int, Waiting] = {}
     settles: tuple[int, ...] = ()
     lapses: dict[int, Lapse] = {}
-    # The request whose approval it overturns, which does not wait again.
+    # The request whose approval this entry overturns. That request does not wait again.
     overturns: tuple[int, ...] = ()
-    # Scenes in the past. One that is in both is restated.
+    # Scenes in the past. A scene that is in both is replaced by the version in `opens`.
     closes: tuple[PastScene, ...] = ()
     opens: tuple[PastScene, ...] = ()
 
@@ -30,15 +35,18 @@ class Pending(Struct, frozen=True, omit_defaults=True, gc=False):
         state.past_scenes = self.scenes_after(state.past_scenes)
 
     def scenes_after(self, scenes: tuple[PastScene, ...]) -> tuple[PastScene, ...]:
+        """Return the scenes in the past that are open after this entry, by place, given the `scenes` open before."""
         changed = {scene.id for scene in (*self.closes, *self.opens)}
         kept = (scene for scene in scenes if scene.id not in changed)
         return tuple(sorted((*kept, *self.opens), key=lambda scene: scene.place))
 
 
 class Secrets(Struct, frozen=True, omit_defaults=True, gc=False):
-    # Names that a secret character takes there, which nobody need ever bear in the present.
+    """The secrets that an entry creates in the past, which the present state would not otherwise show."""
+
+    # Names that a secret character takes in the past, and that perhaps nobody has in the present.
     names: tuple[str, ...] = ()
-    # By scene in the past, and then by character: whether they are secret there from now on.
+    # By scene in the past, then by character: whether the character is secret in that scene from this entry on.
     scenes: dict[str, dict[str, bool]] = {}
 
     def apply(self, state: State) -> None:

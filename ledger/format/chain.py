@@ -1,4 +1,8 @@
-"""The hash chain: each entry names its chronicle, its number and the hash of the one before."""
+"""Hashes that reveal damage or editing.
+
+A stored body is sealed: wrapped with its own hash. Entries also form a chain, since each names its chronicle, its
+number and the hash of the entry before it.
+"""
 
 from hashlib import sha256
 
@@ -19,19 +23,22 @@ BODY_START = _HASH.stop + len('","body":')
 
 
 def _prefix(body: bytes | memoryview) -> bytes:
+    """Return the bytes that come before `body` in its sealed form."""
     return b'{"hash":"%b","body":' % sha256(body).hexdigest().encode()
 
 
 def seal(body: bytes) -> bytes:
+    """Wrap a JSON body with its SHA-256, as `{"hash":"...","body":...}`."""
     return _prefix(body) + body + b"}"
 
 
 def hash_of(sealed: bytes) -> str:
+    """Return the hash that sealed bytes claim, without checking it. Their first bytes are enough."""
     return sealed[_HASH].decode("ascii", "replace")
 
 
 def unseal(sealed: bytes) -> memoryview | None:
-    """The body, if it is the one that was sealed."""
+    """Return the body inside sealed bytes, or None if the body does not match its hash."""
     if not isinstance(sealed, bytes):
         return None
     body = memoryview(sealed)[BODY_START:-1]
@@ -39,6 +46,7 @@ def unseal(sealed: bytes) -> memoryview | None:
 
 
 def read_entry(sealed: bytes, number: int) -> Entry:
+    """Check the hash of the sealed entry stored at `number`, and decode it. Raises `DamagedEntry` if either fails."""
     body = unseal(sealed)
     if body is None:
         raise DamagedEntry(number, "it does not match its hash")
@@ -46,6 +54,8 @@ def read_entry(sealed: bytes, number: int) -> Entry:
 
 
 class _Link(Struct, gc=False):
+    """The fields that tie an entry into the chain, which are quicker to decode than the whole entry."""
+
     chronicle: str
     number: int
     previous: str
@@ -56,6 +66,7 @@ _BAD_DATA_ERRORS = (LookupError, TypeError, ValueError, AttributeError, Arithmet
 
 
 def opening_state(first: Entry) -> State:
+    """Return the state that a chronicle begins with, from its first entry."""
     match first.events:
         case (ChronicleBegan(date=date, rules=rules),):
             return State(Clock(date), rules)
@@ -63,7 +74,10 @@ def opening_state(first: Entry) -> State:
 
 
 class blame_entry:
-    """An entry that matches its hash can still hold nonsense, which shows only when it is applied."""
+    """A context manager that reports an error from bad data as `DamagedEntry`, naming entry `number`.
+
+    An entry that matches its hash can still hold nonsense, which shows only when the entry is applied.
+    """
 
     def __init__(self, number: int) -> None:
         self._number = number
@@ -77,9 +91,9 @@ class blame_entry:
 
 
 class Chain:
-    """Takes a chronicle's sealed entries in order, and refuses the first that does not belong."""
+    """Checks a chronicle's sealed entries in order, and raises `DamagedEntry` at the first that does not belong."""
 
-    # Known only to a chain that is given its entries by `replay`.
+    # These two are set only by `replay`.
     state: State
     title: str
 
@@ -89,7 +103,7 @@ class Chain:
         self.seal = ""
 
     def link(self, sealed: bytes) -> None:
-        """Check the next entry's hash and its place in the chain, without reading what it says."""
+        """Check the next entry's hash and its link to the entry before, without decoding the rest of it."""
         try:
             link = _link_decoder.decode(unseal(sealed) or b"")
         except (msgspec.DecodeError, UnicodeError):
@@ -97,7 +111,7 @@ class Chain:
         self._extend(link, sealed)
 
     def replay(self, sealed: bytes) -> Entry:
-        """As `link`, and also read the entry and apply it to `state`."""
+        """Check the next entry as `link` does, apply it to `state` as seen, and return it."""
         number = self.length + 1
         entry = read_entry(sealed, number)
         self._extend(entry, sealed)
@@ -108,7 +122,7 @@ class Chain:
         with blame_entry(number):
             entry.apply_as_seen(self.state)
             if entry.correction:
-                # Its parts are decoded late, and one that cannot be must be found now.
+                # A correction's parts are decoded lazily, so decode them all here to find any damage.
                 entry.correction.revisions_after()
                 for _, decode in entry.correction.checkpoints(0, number):
                     decode()

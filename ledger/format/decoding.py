@@ -1,4 +1,4 @@
-"""From a sealed entry of any format to an entry of the present one."""
+"""Decoding an entry's JSON body, of any format, into an entry of the present format."""
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +20,10 @@ class _Versioned(Struct):
 
 
 def decode_entry(body: memoryview, number: int) -> Entry:
+    """Decode the body of entry `number`, and upcast the entry if its format is older.
+
+    Raises `DamagedEntry` if the body is not that entry, and `StorageError` if its format is newer than this release's.
+    """
     try:
         entry = _decoder.decode(body)
         if entry.format == 1:
@@ -42,6 +46,7 @@ def decode_entry(body: memoryview, number: int) -> Entry:
 
 
 def _from_format_1(entry: Entry, body: memoryview) -> Entry:
+    """Fill in what an entry of format 1 lacks: its `added`, its complete events and its privacy marks."""
     return replace(
         entry,
         added=upcast.added(body),
@@ -53,7 +58,7 @@ def _from_format_1(entry: Entry, body: memoryview) -> Entry:
 
 
 def from_an_older_format(entry: Entry) -> Entry:
-    """An entry of format 1, 2 or 3, with what format 4 says of its side scene, and today's shape for its rules."""
+    """Upcast an entry of format 1, 2 or 3: mark its side scene as format 4 does, and complete any rules in it."""
     waits = entry.pending.waits.get(entry.number) if entry.pending else None
     scene = entry.held_in or entry.added.scene or (waits and waits.scene)
     if scene and not isinstance(entry.action, Review):
@@ -66,7 +71,7 @@ def from_an_older_format(entry: Entry) -> Entry:
 
 
 def _with_present_rules(entry: Entry) -> Entry:
-    """An older entry, with today's shape for any rules that its action, events or correction holds."""
+    """Return an older entry with the rules in its action, events and correction upcast to the present format."""
     action, old = entry.action, entry.correction
     if old:
         in_play = upcast_checkpoint(old.in_play, entry.format)

@@ -1,4 +1,4 @@
-"""A whole chronicle as JSON Lines: a header, then each entry exactly as it is stored."""
+"""Writing and reading an export: a whole chronicle as JSON Lines, with a header and then each entry as it is stored."""
 
 import codecs
 import io
@@ -16,13 +16,14 @@ from vitae_ledger.ledger.progress import Progress
 
 _LONGEST_HEADER = 1_000
 _ENTRY_START = b'{"hash"'
+# The most bytes that can follow a sealed body on its line, which are not hashed.
 _LINE_END = len("}\r\n")
 _USUAL_LINE = 64 * 1024
 _LONGEST_LINE = 512 * 1024 * 1024
 
 
 class Header(Struct, frozen=True, forbid_unknown_fields=True):
-    """Comes first, and says how the file must end, so that a cut at a line's end shows too."""
+    """An export's first line. It gives the number of entries and the last hash, so that missing lines are noticed."""
 
     vitae_export: int
     chronicle: Annotated[str, Meta(pattern=rf"^(?!{DIRECTORY}\Z)[A-Za-z0-9_-]{{1,64}}\Z")]
@@ -35,7 +36,7 @@ class _Version(Struct):
 
 
 class StoredEntries(Protocol):
-    """One chronicle's entries, as they are stored."""
+    """What an export needs of the store's `Stream`: one chronicle's sealed entries."""
 
     @property
     def chronicle(self) -> str: ...
@@ -47,7 +48,7 @@ class StoredEntries(Protocol):
 
 
 class _ExportText(io.TextIOWrapper):
-    """An export from its start, in UTF-8 or in the UTF-16 that PowerShell saves."""
+    """An export file, read as text from its start, in UTF-8 or in the UTF-16 that PowerShell saves."""
 
     def __init__(self, file: BinaryIO) -> None:
         file.seek(0)
@@ -56,10 +57,14 @@ class _ExportText(io.TextIOWrapper):
         super().__init__(file, encoding="utf-16" if wide else "utf-8-sig", errors="replace", newline="\n")
 
     def close(self) -> None:
-        """The file is the caller's."""
+        """Leave the underlying file open, since the caller owns it."""
 
     def lines(self) -> Iterator[bytes]:
-        """In UTF-8. Of a long line that is no sound entry, only the start is kept, which is enough to refuse it."""
+        """Yield the remaining lines that are not blank, in UTF-8.
+
+        A long line is loaded whole only if it matches its hash. Otherwise it comes in pieces, and the first piece is
+        enough for the caller to refuse it, so a bad file cannot fill the memory.
+        """
         while text := self.readline(_USUAL_LINE):
             line = text.encode()
             if not text.endswith("\n") and line.startswith(_ENTRY_START):
@@ -81,7 +86,7 @@ class _ExportText(io.TextIOWrapper):
                 return
 
     def _matches_its_hash(self, start: bytes) -> bool:
-        """Reads to the line's end, a piece at a time. The closing brace and the line break are no part of the body."""
+        """Whether the sealed entry that begins with `start` matches its hash. Reads the rest of the line in pieces."""
         digest, unhashed = sha256(), start[BODY_START:]
         for piece in self._rest_of_line():
             digest.update(unhashed[:-_LINE_END])
@@ -91,6 +96,7 @@ class _ExportText(io.TextIOWrapper):
 
 
 def write_export(stream: StoredEntries, file: BinaryIO, progress: Progress) -> Header:
+    """Write all of a chronicle's entries to `file`, checking the hash chain, and return the header."""
     header = Header(FORMAT, stream.chronicle, stream.head, stream.seal)
     file.write(msgspec.json.encode(header) + b"\n")
     chain = Chain(stream.chronicle)
@@ -123,7 +129,7 @@ def _header(text: _ExportText) -> Header:
 
 
 def is_earlier_export(file: BinaryIO, stream: StoredEntries) -> bool:
-    """Whether the file holds nothing that the stream lacks."""
+    """Whether `file` is an export of this chronicle that holds nothing that `stream` lacks."""
     text = _ExportText(file)
     try:
         header = _header(text)
@@ -136,7 +142,7 @@ def is_earlier_export(file: BinaryIO, stream: StoredEntries) -> bool:
 
 
 class Export:
-    """An export file, read entry by entry. Raises at the first line that does not belong."""
+    """Reads an export file. `title` is set once the first entry has been read."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -144,7 +150,7 @@ class Export:
         self.title = ""
 
     def entries(self, label: str, progress: Progress) -> Iterator[tuple[Entry, bytes]]:
-        """Each with the sealed bytes to store."""
+        """Check and yield each entry, with its sealed bytes. Raises `Refusal` if the export is cut off or edited."""
         text = _ExportText(self._file)
         header, chain = _header(text), Chain(self.header.chronicle)
         try:

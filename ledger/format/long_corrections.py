@@ -1,6 +1,7 @@
-"""A correction that runs through years is stored with its recent part first, so that most readers can stop there.
+"""The two-part layout of a large correction, which lets most readers fetch only its start.
 
-That start has a digest of its own, since the entry's hash can be checked only by reading all of it.
+A correction that reaches back years takes megabytes. Its recent part is stored first, and the rest last, in `earlier`.
+The start has a digest of its own (`check`), since the entry's hash can be checked only by reading the whole entry.
 """
 
 import re
@@ -26,7 +27,7 @@ from vitae_ledger.ledger.format.entries import (
 )
 from vitae_ledger.ledger.rules.state import State
 
-# In bytes. Of a longer correction, only so much is fetched at first.
+# In bytes: the size from which a correction is split, and how much of one the store fetches at first.
 LARGE = 65_536
 
 _EARLIER = b',"earlier":{"revisions":'
@@ -39,7 +40,7 @@ class _Numbered(Struct, gc=False):
 
 
 class _LazyCorrection(Correction, frozen=True, kw_only=True):
-    """A correction of which only the start has been read."""
+    """A correction of which only the start has been read. It calls `whole` when its earlier part is needed."""
 
     whole: Callable[[], Entry]
 
@@ -49,7 +50,10 @@ class _LazyCorrection(Correction, frozen=True, kw_only=True):
 
 
 def split_if_large(entry: Entry, before: State, after: State) -> Entry:
-    """`before` and `after` are the present on either side of the entry."""
+    """Return a correcting entry with its older changes moved into `earlier`, or unchanged if it is small.
+
+    `before` and `after` are the present state just before the entry and just after it.
+    """
     correction, since = entry.correction, milestone_before(entry.number) - MILESTONE
     assert correction
     revisions, milestones = correction.recent_revisions, correction.recent_milestones
@@ -57,7 +61,7 @@ def split_if_large(entry: Entry, before: State, after: State) -> Entry:
         return entry
     cut = bisect_right(revisions, since, key=lambda raw: msgspec.json.decode(raw, type=_Numbered).entry)
     characters = correction.in_play.characters
-    # The present also holds the names of the retired who were secret.
+    # Retired characters go into `earlier`, except those whose secret names the present state still lists.
     secret = {*before.secrecy.former_names, *after.secrecy.former_names}
     in_play = {*before.characters, *after.characters, *(who for who, c in characters.items() if c and c.name in secret)}
     retired = Checkpoint({who: character for who, character in characters.items() if who not in in_play})
@@ -77,6 +81,7 @@ def split_if_large(entry: Entry, before: State, after: State) -> Entry:
 
 
 def encode_entry(entry: Entry) -> bytes:
+    """Return an entry's JSON body. For a split correction, insert the digest of the start just before `earlier`."""
     body = msgspec.json.encode(entry)
     if not (entry.correction and entry.correction.earlier):
         return body
@@ -85,7 +90,10 @@ def encode_entry(entry: Entry) -> bytes:
 
 
 def read_start(sealed: bytes, number: int, whole: Callable[[], Entry]) -> Entry | None:
-    """An entry from its first bytes, which calls `whole` if it needs more. None if they are not enough, or damaged."""
+    """Decode a split correction from its first bytes. The entry calls `whole` later if it needs the rest.
+
+    Returns None if the bytes do not hold the whole start, or are damaged.
+    """
     checked = sealed[BODY_START : max(0, sealed.find(_EARLIER))]
     start, check = checked[:-_CHECK_LENGTH], _CHECK.match(checked[-_CHECK_LENGTH:])
     if not check or check[1].decode() != sha256(start).hexdigest():

@@ -15,27 +15,27 @@ _STRIDE = 100_000
 
 
 def just_after(place: Place) -> Place:
-    """A point past this place and all that is inside it, and before anything that was put after it."""
+    """Return a bound that sorts after `place` and all that is inside it, but before any entry put after it."""
     return (*place, _JUST_AFTER)
 
 
 def next_to(place: Place) -> Place:
-    """A point past this place, and before even what is inside it."""
+    """Return a bound that sorts directly after `place`, before even the places inside it."""
     return (*place, _INSIDE)
 
 
 def night_in(jump: Place, nights: int) -> Place:
-    """The start of every place that lies so many nights into a jump."""
+    """Return the prefix of every place that lies `nights` nights into a jump."""
     return (*jump, _INSIDE, nights)
 
 
 def part_place(jump: Place, nights: int) -> Place:
-    """Where a jump goes on, after the entries that were put so many nights into it."""
+    """Return the place of the part of a jump that resumes after the entries put `nights` nights into it."""
     return (*night_in(jump, nights), _END) if nights else jump
 
 
 def in_jump(place: Place) -> tuple[Place, int]:
-    """The jump that a place is inside, and how many nights in. For any other place: itself, and 0."""
+    """Return the jump that `place` is inside, and how many nights in. Outside a jump, return `place` and 0."""
     if _INSIDE not in place:
         return place, 0
     mark = place.index(_INSIDE)
@@ -43,13 +43,13 @@ def in_jump(place: Place) -> tuple[Place, int]:
 
 
 def group_of(place: Place) -> Place:
-    """The start that a place shares with all that can be put after it."""
+    """Return the prefix that `place` shares with every place that can be put after it, which names its group."""
     jump, nights = in_jump(place)
     return night_in(jump, nights) if nights else place[:1]
 
 
 def between(before: Place, following: Place | None) -> Place:
-    """A short place in the group of `before`, just after it. `following` is the next in that group, if any."""
+    """Return a short new place after `before`, in its group. `following` is the next place in that group, if any."""
     low, shared = just_after(before), len(group_of(before))
     while True:
         start = low[:shared]

@@ -1,4 +1,7 @@
-"""Older formats, read as the present one in memory, with the meaning they had. What is stored is never rewritten."""
+"""Upcasts: what older formats stored, converted in memory to the present format with the meaning that it had.
+
+Stored entries are never rewritten. decoding.py applies these functions to whole entries.
+"""
 
 from collections.abc import Iterator
 
@@ -23,7 +26,7 @@ from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import PARALYZED, ROTSCHRECK, Character
 
-# By format, the words of today's rules that were still a user's own.
+# By format: the words that the presets have gained since. In an entry of that format, they are a user's own text.
 _SINCE_FORMAT_2 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
 _SINCE_FORMAT_3 = frozenset(("stake", "crossbow", "dazed", "werewolf"))
 _NEW_WEAPONS = ("heavy-pistol", "smg", "clinch")
@@ -36,7 +39,10 @@ WORDS_LACKING = {
 
 
 def rules(stored: Rules, stored_in: int) -> Rules:
-    """With the rows and columns that came after that format. A setting that they lack takes the default of `Rules`."""
+    """Return rules of format `stored_in` with the table rows and columns that later formats added.
+
+    A missing setting needs no upcast, since it takes its default from `Rules`.
+    """
     usual = preset()
     if stored_in < 3:
         of_format_3 = {name: row for name, row in usual.weapons.items() if name not in _NEW_WEAPONS}
@@ -51,6 +57,7 @@ def rules(stored: Rules, stored_in: int) -> Rules:
 
 
 def rules_in(stored: tuple[Event, ...], stored_in: int) -> tuple[Event, ...]:
+    """Return the events with any rules that they hold upcast from format `stored_in`."""
     return tuple(
         replace(e, rules=rules(e.rules, stored_in)) if isinstance(e, ChronicleBegan | RulesChanged) else e
         for e in stored
@@ -66,7 +73,7 @@ class _Sheet(Struct, gc=False):
 
 
 class _Action(Struct, gc=False):
-    """Format 1 kept what the ledger added among the action's own keys."""
+    """The keys of a format 1 action that later formats keep in `Added`, and those needed to interpret them."""
 
     command: str
     thrown: dict[str, Faces] | None = None
@@ -97,6 +104,7 @@ _INCOMPLETE_EVENTS = {SceneEnded, ConditionGained, Died, FinalDeath}
 
 
 def added(body: memoryview) -> Added:
+    """Work out the `Added` of a format 1 entry from its JSON body."""
     stored = _decoder.decode(body)
     old = stored.action
     if old.command in _ENDS_THE_SCENE:
@@ -121,6 +129,7 @@ def added(body: memoryview) -> Added:
 
 
 def events(stored: tuple[Event, ...]) -> tuple[Event, ...]:
+    """Return format 1 events with the consequences that they only implied, such as a death ending paralysis."""
     return stored if _INCOMPLETE_EVENTS.isdisjoint(map(type, stored)) else tuple(_completed(stored))
 
 
@@ -137,4 +146,5 @@ def _completed(stored: tuple[Event, ...]) -> Iterator[Event]:
 
 
 def character(stored: Character) -> Character:
+    """Return a format 1 character with any Rötschreck marked as lasting only for the scene."""
     return replace(stored, scene_conditions=(ROTSCHRECK,)) if ROTSCHRECK in stored.conditions else stored

@@ -1,1 +1,1 @@
-"""The event store, on the eventsourcing library: SQLite, PostgreSQL and snapshots."""
+"""The event store, built on the eventsourcing library: streams of entries and snapshots, in SQLite or PostgreSQL."""

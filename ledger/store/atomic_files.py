@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all: written under a draft's name, synced, and then renamed."""
+"""Writing files that appear whole or not at all: each is staged under a temporary name, synced, and then renamed."""
 
 import os
 import sys
@@ -12,11 +12,11 @@ _A_DAY_IN_SECONDS = 24 * 60 * 60
 
 
 def sync(descriptor: int) -> None:
-    """Return only once the bytes are on the disk."""
+    """Flush an open file's bytes to the disk, and return only once they are there."""
     if sys.platform == "darwin":
         import fcntl
 
-        # There, fsync leaves them in the drive's cache. Some network file systems offer nothing better.
+        # On macOS, fsync leaves the bytes in the drive's cache. Some network file systems offer nothing better.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
@@ -25,7 +25,7 @@ def sync(descriptor: int) -> None:
 
 @contextmanager
 def staging_file(target: Path) -> Iterator[Path]:
-    """An empty file beside `target`, which is removed unless it is published."""
+    """Yield an empty temporary file beside `target`. It is removed afterwards, so `publish` it within the block."""
     _remove_abandoned(target.parent)
     staged = target.with_name(f".vitae-{os.urandom(6).hex()}.draft")
     try:
@@ -38,7 +38,7 @@ def staging_file(target: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """Remove the drafts that a crash left, known by having lain still for a day."""
+    """Remove the staging files that a crash left in `folder`: those that have not changed for a day."""
     with suppress(OSError):
         for staged in folder.glob(f".vitae-{'[0-9a-f]' * 12}.draft*"):
             if time.time() - staged.stat().st_mtime > _A_DAY_IN_SECONDS:
@@ -46,13 +46,13 @@ def _remove_abandoned(folder: Path) -> None:
 
 
 def free_numbered_name(path: Path) -> Path:
-    """The first of "NAME (1)", "NAME (2)" and so on that is free."""
+    """Return the first of "NAME (1)", "NAME (2)" and so on that does not exist beside `path`."""
     names = (path.with_stem(f"{path.stem} ({number})") for number in count(1))
     return next(name for name in names if not name.exists())
 
 
 def publish(staged: Path, target: Path, *, replace: bool) -> None:
-    """Give a synced staged its name. Without `replace`, raises FileExistsError if the name is taken."""
+    """Give a synced file the name `target`, durably. Without `replace`, raises FileExistsError if that is taken."""
     if replace:
         staged.replace(target)
     else:
@@ -62,7 +62,7 @@ def publish(staged: Path, target: Path, *, replace: bool) -> None:
             if target.exists():
                 raise FileExistsError from None
             staged.rename(target)  # A USB stick has no hard links.
-    # So that the new name outlives a power cut. Windows cannot open a folder.
+    # Sync the folder, so that the new name outlives a power cut. Windows cannot open a folder.
     with suppress(OSError):
         folder = os.open(target.parent, os.O_RDONLY)
         try:

@@ -1,4 +1,4 @@
-"""One chronicle as rows to copy into a ledger, from an export or from another ledger."""
+"""Reading one chronicle, from an export or a ledger, as rows to copy into another ledger."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from vitae_ledger.ledger.store.stream import Stream
 
 
 class Copy(ABC):
-    """A chronicle as it was when this was made, whatever is recorded in it afterwards."""
+    """The source of a backup, an import or a restore: a chronicle as it was when this object was made."""
 
     id: str
     title: str
@@ -25,18 +25,19 @@ class Copy(ABC):
 
     @abstractmethod
     def check(self, progress: Progress = no_progress) -> None:
-        """Play every entry, and raise at the first that does not belong."""
+        """Replay every entry, and raise at the first that is damaged or out of place."""
 
     @abstractmethod
     def entry_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
-        """The entries, each checked against the hash chain."""
+        """Yield the entries' rows in order, checking each against the hash chain."""
 
     def memo_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
+        """Yield the rows of the chronicle's memos, if the source has any."""
         return iter(())
 
 
 class ExportCopy(Copy):
-    """The chronicle in an export, which has no memos. It is checked as it is made, which also finds its title."""
+    """The chronicle in an export, which has no memos. The constructor checks the whole export, and finds its title."""
 
     def __init__(self, file: BinaryIO, progress: Progress = no_progress) -> None:
         self._export = export = Export(file)
@@ -46,7 +47,7 @@ class ExportCopy(Copy):
         self.id, self.title, self.entries, self.seal = header.chronicle, export.title, header.entries, header.seal
 
     def check(self, progress: Progress = no_progress) -> None:
-        """It was checked as it was made."""
+        """Do nothing, since the constructor has checked the export."""
 
     def entry_rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         entries = self._export.entries("Restoring", progress)
@@ -54,7 +55,7 @@ class ExportCopy(Copy):
 
 
 class StoredCopy(Copy):
-    """A chronicle in a ledger of any released schema. It is read in short pieces, so that no writer waits for it."""
+    """A chronicle in a ledger of any released schema. It is read in short queries, so that no writer waits long."""
 
     def __init__(self, store: Store, listing: Listing) -> None:
         self.id, self.title, self.era = listing.chronicle, listing.title, listing.era
@@ -75,11 +76,11 @@ class StoredCopy(Copy):
         return self._stream.entry(self.entries).recorded_at
 
     def includes(self, entries: int, seal: str) -> bool:
-        """Whether the history that has this seal is the start of this one."""
+        """Whether this chronicle begins with the history that has `entries` entries and ends in `seal`."""
         return entries <= self.entries and self._seal_at(entries) == seal
 
     def entries_shared_with(self, other: Copy) -> int:
-        """How many entries the two begin with alike. A damaged one ends the count."""
+        """Count the entries at the start that are the same in both copies. A damaged entry ends the count."""
         shared = 0
         with suppress(StorageError):
             for ours, theirs in zip(self.entry_rows(), other.entry_rows(), strict=False):
@@ -101,7 +102,7 @@ class StoredCopy(Copy):
             yield row
 
     def _rows(self, label: str, progress: Progress) -> Iterator[Row]:
-        # Smaller pieces than the stream's own, since a tap's commit waits for the one that is being read.
+        # Smaller pages than the stream's own, since a writer's commit waits for the page that is being read.
         for start in range(0, self.entries, MILESTONE):
             stop = min(start + MILESTONE, self.entries)
             yield from self._stream.rows(start, stop)
@@ -114,5 +115,6 @@ class StoredCopy(Copy):
                 progress("Copying", self.entries, self.entries)
 
     def memo(self, name: str) -> bytes | None:
+        """Return the newest value of the memo `name`, or None."""
         newest = self._store.last_row(memo_stream(self.id, name))
         return newest.state if newest else None

@@ -1,4 +1,4 @@
-"""Where a ledger lives. sqlite.py and postgres.py are the two engines."""
+"""`Database`: what the store needs of a database engine. sqlite.py and postgres.py implement it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,23 +14,23 @@ from vitae_ledger.ledger.errors import StorageError
 LOCK_TIMEOUT_SECONDS = 120
 # Locks are waited for in short steps, so that Ctrl-C can come between them.
 POLL_SECONDS = 0.05
-# An entry can be megabytes, and its hash is within this many of its first bytes.
+# A sealed entry's hash lies within this many bytes of its start, so a large entry need not be fetched whole.
 HASH_WITHIN = 100
-# The newest migration, and the query for a ledger's.
+# The schema version that this release writes, and the query for a ledger's version.
 HEAD_SCHEMA = "0005"
 SCHEMA_VERSION = "SELECT version_num FROM alembic_version"
 
 
 class DuplicateRow(StorageError):
-    """The database refused a row, as it does one whose key is taken."""
+    """The database refused a row for breaking a constraint, usually because its key is taken."""
 
 
 class MalformedTable(StorageError):
-    """A table is missing, or has the wrong columns or kinds of value."""
+    """A table is missing, or has the wrong columns or types of value."""
 
 
 class Database(ABC):
-    """Holds the store's one connection, which it opens when needed. `str()` of one is safe to print."""
+    """One ledger's database. It opens the store's one connection when needed. Its `str()` holds no password."""
 
     dialect: ClassVar[str]
     # SQL for the first {size} bytes of a row of stored_events.
@@ -41,17 +41,20 @@ class Database(ABC):
 
     @abstractmethod
     def connect(self) -> Any:
-        """A new connection of the engine's own driver."""
+        """Open a new connection with the engine's own driver."""
 
     def lend(self) -> Any:
-        """A connection for the projections, in autocommit mode. It is the store's own where a new one is slow to open.
+        """Return a connection for the projections, in autocommit mode: the store's own, where a new one is slow.
 
-        The borrower begins its own transactions, may close it, and asks for another if it finds it closed.
+        The borrower begins its own transactions, may close the connection, and asks again if it finds it closed.
         """
         return self.connect()
 
     def leave_transaction(self) -> None:  # noqa: B027
-        """Call before what must not be part of a borrower's open transaction: a write, or a look at what is new."""
+        """Stop using a lent connection if its borrower has a transaction open on it.
+
+        Call this before a write, or before a read that must see the newest rows.
+        """
 
     @abstractmethod
     def close(self) -> None:
@@ -61,58 +64,61 @@ class Database(ABC):
         self.close()
 
     def was_replaced(self) -> bool:
-        """Whether the store's connection is to something that this location no longer names."""
+        """Whether the ledger's file has been replaced or removed since the store's connection was opened."""
         return False
 
     @abstractmethod
     def factory(self, env: Environment) -> InfrastructureFactory:
-        """The eventsourcing library's way in, on the store's connection."""
+        """Return the eventsourcing library's factory of recorders, set up to use the store's connection."""
 
     @abstractmethod
     def select(self, query: str, values: Sequence[object] = ()) -> list[Any]:
-        """The rows of one query, which has a ? for each value."""
+        """Run one query, which has a ? for each value, and return its rows."""
 
     @abstractmethod
     def write(self, statement: str, batches: Iterable[Sequence[Sequence[object]]]) -> None:
-        """Run a statement with each batch's rows of values, all in one transaction."""
+        """Run `statement` once for each row of values in `batches`, all in one transaction."""
 
     @abstractmethod
     def holds_a_ledger(self) -> bool:
-        """False where there is no ledger yet. Raises where there is something else."""
+        """Whether a ledger exists here yet. Raises `StorageError` if something other than a ledger does."""
 
     @abstractmethod
     def begin_migration(self, migrating: Any) -> None:
-        """Wait until nobody else is migrating. `migrating` is a connection from `connect`."""
+        """Take the migration lock, waiting for it if need be. `migrating` is a connection from `connect`."""
 
     @abstractmethod
     def backed_up(self, label: str, migrating: Any) -> AbstractContextManager[None]:
-        """A copy of the entries, kept unless the migration fails."""
+        """Return a context that backs up the entries before a migration, and discards the backup if it fails."""
 
     def keeping_grants(self, connection: Any) -> AbstractContextManager[None]:
-        """Put it around whatever makes tables, in the transaction of `connection`, so that other users can go on."""
+        """Return a context that keeps other users' rights to the tables that `connection` creates inside it."""
         return nullcontext()
 
     @abstractmethod
     def right_of_way(self) -> AbstractContextManager[None]:
-        """Ask other writers to wait. It is only a courtesy: entry numbers keep the ledger right without it."""
+        """Return a context that holds an advisory lock, which makes other writers wait in `give_way`.
+
+        The lock only keeps a slow writer from starving. Unique entry numbers keep the ledger right without it.
+        """
 
     @abstractmethod
     def give_way(self) -> None:
-        """Wait for whoever has the right of way, though not for ever."""
+        """Wait, up to a timeout, until no other writer holds the lock of `right_of_way`."""
 
     @abstractmethod
     def check_integrity(self) -> None:
-        """The engine's own check of its files, where it has one."""
+        """Run the engine's own check of its files, if it has one, and raise `StorageError` if they are damaged."""
 
     @contextmanager
     def creating(self) -> Iterator["Database"]:
-        """Where to build a new ledger, so that it appears whole or not at all."""
+        """Yield the database in which to build a new ledger, so that the ledger appears whole or not at all."""
         yield self
 
     @staticmethod
     @abstractmethod
     def is_malformed(error: BaseException) -> bool:
-        """Whether a driver's error means that a table is missing, or has the wrong columns or kinds of value."""
+        """Whether a driver's error means that a table is missing, or has the wrong columns or types of value."""
 
     @staticmethod
     @abstractmethod
@@ -120,10 +126,12 @@ class Database(ABC):
         """Whether a driver's error means that a row broke a constraint."""
 
     def explain(self, error: BaseException) -> str:
+        """Return a message for the user about a driver's error."""
         return f"The ledger {self} cannot be used: {' '.join(str(error).split())}"
 
     @contextmanager
     def errors(self) -> Iterator[None]:
+        """Translate the driver's and the eventsourcing library's errors inside the block into `StorageError`."""
         try:
             yield
         # A driver's own message can quote damaged bytes, and then fails to decode.

@@ -1,4 +1,4 @@
-"""The stream that lists a ledger's chronicles."""
+"""The directory: the stream that lists a ledger's chronicles, one row for each."""
 
 from collections.abc import Sequence
 
@@ -14,14 +14,19 @@ FIRST_ERA = "first"
 
 
 class Listing(Struct, frozen=True, omit_defaults=True):
+    """One chronicle's row in the directory."""
+
     chronicle: str
     title: str
-    # It is new each time that the chronicle is restored. Here it costs no query, since every command reads this list.
+    # The era changes with each restore. Keeping it here costs no query, since every command reads the directory.
     era: str = FIRST_ERA
 
 
 def listings_in(store: Store, rows: Sequence[Row]) -> dict[str, Listing]:
-    """By chronicle id, oldest first."""
+    """Decode the directory's rows into listings by chronicle id, oldest first.
+
+    Raises if a row is damaged or missing.
+    """
     try:
         listings = [msgspec.json.decode(unseal(row.state) or b"", type=Listing) for row in rows]
     except (msgspec.DecodeError, UnicodeError):
@@ -36,11 +41,15 @@ def titles_of(listings: dict[str, Listing]) -> dict[str, str]:
 
 
 def refuse_if_listed(listings: dict[str, Listing], chronicle: str, title: str) -> None:
+    """Raise `Refusal` if the ledger already has a chronicle with this id or this title."""
     if chronicle in listings or fold(title) in map(fold, titles_of(listings).values()):
         raise Refusal(f"This ledger already holds '{title}'.", "title_taken", "Use another title, or another {ledger}.")
 
 
 def next_row(listings: dict[str, Listing], new: Listing) -> Row:
-    """The row that adds a chronicle to `listings`. Its number makes two who race for a title collide."""
+    """Return the directory row that adds `new` to `listings`.
+
+    Two writers who race for a title give their rows the same number, so only one of them is saved.
+    """
     refuse_if_listed(listings, new.chronicle, new.title)
     return Row(DIRECTORY, len(listings) + 1, DIRECTORY, seal(msgspec.json.encode(new)))

@@ -1,4 +1,7 @@
-"""The event store, on the eventsourcing library. Queries that its recorders do not offer are plain SQL."""
+"""The event store, as an application of the eventsourcing library. Queries that its recorders lack are plain SQL.
+
+The table stored_events holds numbered streams of rows: each chronicle's entries, each memo's values, and the directory.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -18,7 +21,7 @@ from vitae_ledger.ledger.format.long_corrections import LARGE, encode_entry
 from vitae_ledger.ledger.store.database import HASH_WITHIN, HEAD_SCHEMA, SCHEMA_VERSION, Database, DuplicateRow
 
 Row = StoredEvent
-# A stream's last number, and that row's first bytes, which hold its hash.
+# The number of a stream's last row, and that row's first bytes, which hold its hash.
 Newest = tuple[int, bytes]
 
 _BATCH = 1_000
@@ -28,11 +31,12 @@ _ROWS_OF = "SELECT originator_id, originator_version, topic, state FROM stored_e
 
 
 def memo_stream(chronicle: str, name: str) -> str:
+    """Return the id of the stream that holds a memo's values. The last row is the current value."""
     return f"{chronicle}/memo/{name}"
 
 
 class EntryEvent(Struct, frozen=True, gc=False):
-    """An entry as the library's domain event: the chronicle is its originator, and the number its version."""
+    """An entry as the library's domain event: its chronicle is the originator, and its number the version."""
 
     entry: Entry
 
@@ -46,7 +50,10 @@ class EntryEvent(Struct, frozen=True, gc=False):
 
 
 class EntryMapper(Mapper[str]):
-    """Seals an entry, and checks the seal when it is read. A topic names a subject, never a class to import."""
+    """Converts between entries and stored rows, sealing an entry on the way in and checking it on the way out.
+
+    A row's topic says whom the entry is about. Unlike the library's topics, it never names a class to import.
+    """
 
     def __init__(self) -> None:
         super().__init__(JSONTranscoder())
@@ -63,11 +70,16 @@ class EntryMapper(Mapper[str]):
 
 
 class Store(Application[str]):
+    """Reads and appends the rows of all the streams in one ledger, and their snapshots.
+
+    A range of row numbers leaves out `after` and includes `upto`.
+    """
+
     name = "stored"
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        # Why the schema is still an older one, if it is. Then the entries can only be read.
+        # The error that kept an older schema from being migrated, if any. The ledger can then only be read.
         self.unmigrated: StorageError | None = None
         self._surveyed: dict[str, Newest] = {}
         with database.errors():
@@ -94,7 +106,7 @@ class Store(Application[str]):
             recorder.insert_events(rows)
 
     def append(self, new_rows: Iterable[Row]) -> None:
-        """All of the rows or none. Raises `Conflict` if someone else took one of their numbers."""
+        """Save all of the rows or none. Raises `Conflict` if another writer has taken one of their numbers."""
         remaining = iter(new_rows)
         rows = list(islice(remaining, _BATCH))
         if len(rows) == _BATCH:
@@ -117,7 +129,7 @@ class Store(Application[str]):
         return next(iter(self.read(str(row.originator_id), row.originator_version - 1, row.originator_version)), None)
 
     def append_streamed(self, rows: Iterable[Row]) -> None:
-        """As `append`, for more rows than fit in memory."""
+        """Save all of the rows or none, as `append` does, but without holding them all in memory."""
         values = ((row.originator_id, row.originator_version, row.topic, row.state) for row in rows)
         insert = "INSERT INTO stored_events (originator_id, originator_version, topic, state) VALUES (?, ?, ?, ?)"
         try:
@@ -135,7 +147,11 @@ class Store(Application[str]):
 
     @contextmanager
     def survey(self, stream: str, others: Sequence[str]) -> Iterator[tuple[str, list[Row]]]:
-        """In one query: the schema's version, the rows of `stream`, and what `newest` answers within the block."""
+        """Yield the schema's version and all the rows of `stream`, fetched in one query.
+
+        The same query prefetches the last row of each of the `others`, so `newest` needs no query for them inside the
+        block.
+        """
         self.database.leave_transaction()
         # Every later schema must keep this query working, since it is how this release learns that it is too old.
         parts = [f"{_ROWS_OF} AND originator_version > 0", f"SELECT '', 0, ({SCHEMA_VERSION}), NULL"]
@@ -150,16 +166,19 @@ class Store(Application[str]):
             self._surveyed = {}
 
     def high_water_marks(self, stream: str) -> tuple[int, int]:
-        """At one moment: a stream's last number, and the last row that was written to any, for `memos`."""
+        """Return the last number in `stream`, and the write order of the ledger's newest row, both at one moment."""
         last_written = f"SELECT max({self.database.order_written}) FROM stored_events"
         query = f"SELECT (SELECT originator_version {_LAST}), ({last_written}) FROM (VALUES (?)) AS wanted"
         last, written = self.database.select(query, [stream])[0]
         return last if isinstance(last, int) else 0, written or 0
 
     def memos(self, chronicle: str, last_written: int) -> Iterator[Row]:
-        """A chronicle's memos up to a `cut`, so that none speaks of an entry after it."""
+        """Yield a chronicle's memo rows up to `last_written`, which comes from `high_water_marks`.
+
+        Stopping there ensures that no copied memo refers to an entry that the copy lacks.
+        """
         order, start, done = self.database.order_written, memo_stream(chronicle, ""), 0
-        # The limit is on the rows that are looked at, since each query keeps writers waiting.
+        # The limit is on the rows scanned, not the rows returned, since each query keeps writers waiting.
         page = f"SELECT {order} AS n FROM stored_events WHERE {order} > ? AND {order} <= ? ORDER BY 1 LIMIT {_BATCH}"
         rows = (
             "SELECT originator_id, originator_version, topic, state FROM stored_events "
@@ -170,6 +189,7 @@ class Store(Application[str]):
             done = upto
 
     def newest(self, stream: str) -> Newest | None:
+        """Return the number and the first bytes of a stream's last row, or None if the stream is empty."""
         if stream in self._surveyed:
             return self._surveyed[stream]
         self.database.leave_transaction()
@@ -185,26 +205,34 @@ class Store(Application[str]):
         )
 
     def read_range(self, stream: str, after: int, upto: int) -> list[Row]:
+        """Return the rows in a range, as `read` does, but with large corrections truncated."""
         return self._read_truncated(stream, _BETWEEN, after, upto)
 
     def read_topics(self, stream: str, topics: Sequence[str], after: int, upto: int) -> list[Row]:
-        """The library filters by topic only across all streams, by another numbering."""
+        """Return the rows in a range that have one of `topics`, with large corrections truncated.
+
+        The library's own filter by topic works only across all streams, and by another numbering.
+        """
         return self._read_truncated(
             stream, f"topic IN ({', '.join('?' * len(topics))}) AND {_BETWEEN}", *topics, after, upto
         )
 
     def read_numbered(self, stream: str, numbers: Sequence[int]) -> list[Row]:
+        """Return the rows that have these numbers, with large corrections truncated."""
         return self._read_truncated(stream, f"originator_version IN ({', '.join(f'{number:d}' for number in numbers)})")
 
     def _read_truncated(self, stream: str, condition: str, *values: object) -> list[Row]:
-        """Whole rows, except that only the start of a large correction is fetched."""
+        """Return the rows that meet an SQL condition, fetching only the first `LARGE` bytes of a large correction."""
         start = self.database.start_of_state.format(size=LARGE)
         state = f"CASE WHEN topic = '{AMENDING}' AND length(state) > {LARGE} THEN {start} ELSE state END"
         query = f"SELECT originator_id, originator_version, topic, {state} FROM stored_events WHERE originator_id = ?"
         return self._select(f"{query} AND {condition}", stream, *values)
 
     def _select(self, query: str, *values: object) -> list[Row]:
-        """By number. A stream with no rows has no number, and a damaged file can hold anything for one."""
+        """Run a query for rows, and return them sorted by number.
+
+        A row with no integer number is dropped: an empty stream gives NULL there, and a damaged file can give anything.
+        """
         rows = (Row(*row) for row in self.database.select(query, values) if isinstance(row[1], int))
         return sorted(rows, key=lambda row: row.originator_version)
 
@@ -213,10 +241,11 @@ class Store(Application[str]):
             return next(iter(self._snapshots.select_events(stream, lte=upto, desc=True, limit=1)), None)
 
     def put_snapshots(self, rows: Sequence[Row]) -> None:
+        """Save snapshot rows, skipping any that are already stored."""
         try:
             self._insert(self._snapshots, rows)
         except DuplicateRow:
-            # One that is there already must not keep the others out.
+            # One duplicate fails the whole batch, so retry row by row.
             for row in rows:
                 with suppress(DuplicateRow):
                     self._insert(self._snapshots, [row])

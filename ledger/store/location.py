@@ -1,4 +1,4 @@
-"""From a ledger's path or URL to the database that it means."""
+"""Parsing a ledger's location, a path or a URL, into a `Database`."""
 
 import os
 import re
@@ -10,11 +10,12 @@ from vitae_ledger.ledger.store.database import Database
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
 
 Location = str | os.PathLike[str] | Database
-# Taken for a path, one of these would put its password in messages, and in a file's name.
+# If a mistyped PostgreSQL URL were taken for a path, its password would show in messages and in a file's name.
 _MISTYPED_URL = r"(?i)^postgres(ql)?:|(^|\s)password\s*="
 
 
 def locate(location: Location) -> Database:
+    """Return the `Database` that a path or a postgresql:// URL names, without connecting to it."""
     if isinstance(location, Database):
         return location
     text = os.fspath(location)

@@ -37,9 +37,10 @@ _MALFORMED = (
     errors.UndefinedObject,
     errors.DatatypeMismatch,
     errors.SyntaxError,  # An INSERT with more values than the table has columns.
-    errors.InFailedSqlTransaction,  # After the one error that is passed over: a malformed table of snapshots.
+    errors.InFailedSqlTransaction,  # Follows the one error that Vitae ignores: a malformed table of snapshots.
 )
-# Some servers answer before a commit is on disk, and Vitae says "recorded" only after. Only one value waits for more.
+# Some servers answer before a commit is on disk, and Vitae must say "recorded" only after. `remote_apply` is left
+# alone, since it waits for even more.
 _WAIT_FOR_THE_DISK = (
     "SELECT set_config('synchronous_commit', 'on', true)"
     " WHERE current_setting('synchronous_commit') <> 'remote_apply'; "
@@ -65,7 +66,10 @@ _FIND_SCHEMA = """
 
 
 def _parse_url(url: str, default_options: str | None) -> tuple[dict[str, Any], list[str] | None]:
-    """The search path is taken out of the options, since a pooler would refuse it or drop it."""
+    """Split a postgresql:// URL into libpq's connection parameters and the search path that the user gave, if any.
+
+    The search path is taken out of the options, since a pooler would refuse it or drop it.
+    """
     # libpq quotes the part that it cannot read, and takes the tail of an unescaped password for a host.
     unreadable = BadInput(
         "The PostgreSQL URL cannot be understood. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
@@ -165,7 +169,8 @@ class PostgresDatabase(Database):
         return str(self._schema)
 
     def _settings(self) -> str:
-        # The second keeps a laptop that dies while it writes from keeping its lock.
+        """Return the SET LOCAL statements that begin each transaction."""
+        # The second timeout frees the lock of a client, such as a laptop, that dies while it writes.
         timeouts = ("lock_timeout", "idle_in_transaction_session_timeout")
         settings = [
             f"{name} = '{LOCK_TIMEOUT_SECONDS}s'" for name in timeouts if name not in self._options.get("options", "")
@@ -187,6 +192,7 @@ class PostgresDatabase(Database):
         return connection
 
     def _shared(self) -> _Connection:
+        """Return the store's connection, which is also the one that is lent. Opens it if need be."""
         if self._connection is None or self._connection.closed:
             self._connection = self._open(autocommit=True)
         return self._connection
@@ -201,7 +207,7 @@ class PostgresDatabase(Database):
 
     def leave_transaction(self) -> None:
         if self._connection and not self._connection.idle:
-            # The borrower keeps it, and will close it.
+            # The borrower keeps the connection, and will close it.
             self._connection = None
 
     def close(self) -> None:
@@ -210,7 +216,10 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def in_use(self) -> Iterator[_Connection]:
-        """Raises the library's OperationalError if the connection is lost, and only then: that one is tried again."""
+        """Yield the store's connection, and give up any transaction that the block leaves open by raising.
+
+        Only a lost connection raises the library's OperationalError, since callers retry that error.
+        """
         with self.errors():
             connection = self._shared()
         borrowed = not connection.idle
@@ -269,11 +278,11 @@ class PostgresDatabase(Database):
         return bool(ours)
 
     def _schema_to_user(self) -> str:
-        """The end of a GRANT."""
+        """Return "SCHEMA name TO user", the end of the GRANT statements that messages suggest."""
         return sql.SQL("SCHEMA {} TO {}").format(*map(sql.Identifier, (str(self._schema), self._user))).as_string()
 
     def check_integrity(self) -> None:
-        """That is the server's job."""
+        """Do nothing, since the server looks after its own files."""
 
     def begin_migration(self, migrating: Any) -> None:
         migrating.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
@@ -304,7 +313,10 @@ class PostgresDatabase(Database):
             self._wait_for("pg_try_advisory_xact_lock_shared", self._shared())
 
     def _wait_for(self, try_lock: str, connection: _Connection) -> None:
-        """By asking again: waiting in the server would use up a pooler's connections, which the holder needs."""
+        """Poll the SQL function `try_lock` until it takes the right of way's lock, or the timeout passes.
+
+        Blocking in the server instead would use up a pooler's connections, which the lock's holder needs.
+        """
         key, deadline = zlib.crc32(f"vitae {self._schema}".encode()), time.monotonic() + LOCK_TIMEOUT_SECONDS
         while connection.execute(f"SELECT {try_lock}({key}::bigint)".encode()).fetchone() != (True,):
             connection.rollback()
@@ -331,7 +343,10 @@ class PostgresDatabase(Database):
         return message.replace(password, "***") if password else message
 
     def _remedy_for(self, refusal: str) -> str:
-        """The server has one code for all that a user may not do, so only its words tell them apart."""
+        """Return what to do about a permission error.
+
+        The server has one code for them all, so its words are matched.
+        """
         if not refusal.startswith(("permission denied for table", "permission denied for sequence")):
             return "Ask the owner of the ledger, or of its database, to run this command."
         return (

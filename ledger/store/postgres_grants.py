@@ -1,4 +1,4 @@
-"""Who owns and who may use a ledger's tables. PostgreSQL forgets both when a table is dropped and made anew."""
+"""Keeping the owners and grants of a ledger's tables. PostgreSQL forgets both when a table is dropped and recreated."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -40,18 +40,23 @@ class _Grant(NamedTuple):
 
 
 class _SchemaObject(NamedTuple):
+    """A table, sequence or function in the ledger's schema."""
+
     oid: int
     kind: str
     name: str
     owner: str
     columns: list[str]
-    # One that has the grant option is also here without it, so that these sets can be intersected.
+    # A grant with the grant option is also listed without it, so that these sets can be intersected.
     grants: set[_Grant]
 
 
 @contextmanager
 def keeping_grants(connection: psycopg.Connection[Any]) -> Iterator[None]:
-    """What the block makes anew gets its old owner and grants. What it adds gets those of the projections."""
+    """Give each object that the block recreates its old owner and grants.
+
+    An object that is new gets the owner of the entries' table, and the grants that all the projections share.
+    """
     before = _objects(connection)
     yield
     if not (entries := before.get("stored_events")):
@@ -69,12 +74,13 @@ def keeping_grants(connection: psycopg.Connection[Any]) -> Iterator[None]:
             _grant(connection, made, old.grants)
         owner = (old or entries).owner
         if owner != made.owner:
-            # A schema's owner may drop another's table, but not give one away. Then the grants have to do.
+            # A schema's owner may drop another user's table, but not give one away. Then the grants must suffice.
             with suppress(InsufficientPrivilege), connection.transaction():
                 connection.execute(f"ALTER {made.kind} {made.name} OWNER TO {owner}".encode())
 
 
 def _objects(connection: psycopg.Connection[Any]) -> dict[str, _SchemaObject]:
+    """Return the objects in the current schema, by name, with their grants."""
     found = {
         oid: _SchemaObject(oid, kind, name, owner, columns, set())
         for oid, kind, name, owner, columns in connection.execute(_OBJECTS)
@@ -85,12 +91,15 @@ def _objects(connection: psycopg.Connection[Any]) -> dict[str, _SchemaObject]:
 
 
 def _grants_for_new(made: _SchemaObject, before: Collection[_SchemaObject]) -> set[_Grant]:
-    """The grants that every projection had, so that nobody gains by them who was let into only a few."""
+    """Return the grants for an object that did not exist before: those that every projection had.
+
+    A user who was let into only a few projections therefore gains nothing.
+    """
     # A backup of the entries is only for their owner.
     if made.kind == "FUNCTION" or (made.kind == "TABLE" and made.name.startswith("stored_events_schema_")):
         return set()
     projections = [one for one in before if one.columns[:1] == ["chronicle"]]
-    # The first schema had none.
+    # The first schema had no projections.
     models = projections or [one for one in before if one.name == "stored_snapshots"]
     common = set.intersection(*(one.grants for one in models)) if models else set()
     if made.kind == "SEQUENCE":

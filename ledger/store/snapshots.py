@@ -1,4 +1,7 @@
-"""The state as it was seen every so often. Only a cache: a missing or damaged one is worked out again."""
+"""Snapshots of the state as seen, taken every so often.
+
+They are only a cache: a missing or damaged one is recomputed.
+"""
 
 from contextlib import suppress
 
@@ -22,7 +25,7 @@ _CROWD = 50
 
 
 def is_due(entry: Entry) -> bool:
-    """Whether a snapshot follows an entry: at a milestone, and when a crowd of extras leaves, to spare replaying it."""
+    """Whether to take a snapshot after `entry`: at a milestone, or when many extras leave, which is slow to replay."""
     events = entry.events
     return entry.number % MILESTONE == 0 or (
         len(events) > _CROWD and sum(type(event) is ExtraRetired for event in events) >= _CROWD
@@ -30,6 +33,7 @@ def is_due(entry: Entry) -> bool:
 
 
 def _decoded(sealed: bytes) -> State | None:
+    """Return the state in a sealed snapshot, or None if the snapshot is damaged."""
     try:
         return msgspec.json.decode(unseal(sealed) or b"", type=State)
     except (msgspec.DecodeError, UnicodeError):
@@ -37,15 +41,17 @@ def _decoded(sealed: bytes) -> State | None:
 
 
 class Snapshots:
+    """One chronicle's snapshots: those in the store, and those taken but not yet saved."""
+
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._id = f"{stream.chronicle}/{_VERSION}"
-        # By entry number, where each is in the spool.
+        # Each unsaved snapshot's index in the spool, by entry number.
         self.unsaved: dict[int, int] = {}
         self._spool = Spool()
 
     def newest(self, number: int) -> State | None:
-        """The newest sound one at or before an entry."""
+        """Return the state in the newest undamaged snapshot at or before entry `number`, or None."""
         while number > 0:
             taken = number if number in self.unsaved else max((n for n in self.unsaved if n < number), default=0)
             row = None
@@ -62,6 +68,7 @@ class Snapshots:
         return None
 
     def take(self, number: int, state: State) -> None:
+        """Take a snapshot of `state`, which follows entry `number`. It stays unsaved until `save`."""
         if not self.unsaved:
             self._spool = Spool()
         with suppress(StorageError):
@@ -69,15 +76,16 @@ class Snapshots:
             self.unsaved[number] = len(self._spool) - 1
 
     def check(self, number: int, state: State) -> bool | None:
-        """Whether the stored snapshot is this state. None if there is none."""
+        """Whether the snapshot stored for entry `number` equals `state`. None if none is stored."""
         try:
             row = self._stored(number)
         except MalformedTable:
             return False
-        # By value: msgspec omits a default by identity, so equal states can differ as bytes.
+        # Compare values, not bytes: msgspec omits a default by identity, so equal states can encode differently.
         return _decoded(row.state) == state.copy() if row and row.originator_version == number else None
 
     def save(self) -> None:
+        """Write the unsaved snapshots to the store, ignoring storage errors."""
         rows = (Row(self._id, number, "snapshot", self._spool[index]) for number, index in self.unsaved.items())
         self.unsaved = {}
         # The entries are safe by now, so no command fails over this.
@@ -87,7 +95,10 @@ class Snapshots:
                     store.put_snapshots(batch)
 
     def mend(self, number: int, state: State) -> None:
-        """Call for each that is due in turn, and then `save`."""
+        """Take the snapshot for entry `number` again if it is missing or differs from `state`.
+
+        Call `save` at the end.
+        """
         sound = self.check(number, state)
         if sound is False and self._stream.store:
             self._stream.store.drop_snapshots(self._id, number, number)
@@ -97,7 +108,7 @@ class Snapshots:
             self.save()
 
     def drop_orphans(self) -> None:
-        """Drop those of older versions, and those past the last entry, whose numbers new entries will take."""
+        """Delete snapshots of an older `_VERSION`, and any past the last entry, whose numbers new entries will take."""
         if store := self._stream.store:
             store.drop_snapshots(self._id, self._stream.saved + 1)
             for version in range(1, _VERSION):

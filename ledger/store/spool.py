@@ -10,6 +10,8 @@ _IN_MEMORY = 2**20
 
 
 class Spool:
+    """A list of byte strings that can be appended to, cut short, and read by index."""
+
     def __init__(self) -> None:
         self._file: IO[bytes] = io.BytesIO()
         self._offsets = array("Q", [0])
@@ -24,16 +26,16 @@ class Spool:
         return self.read(index, self._offsets[index + 1] - self._offsets[index])
 
     def __delitem__(self, tail: slice) -> None:
-        """Only the end can be cut off: `del spool[length:]`."""
+        """Cut off the end of the list. Only the form `del spool[length:]` is supported."""
         del self._offsets[tail.start + 1 :]
 
     def read(self, index: int, size: int) -> bytes:
-        """The first bytes of one item."""
+        """Return the first `size` bytes of the item at `index`."""
         self._file.seek(self._offsets[index])
         return self._file.read(size)
 
     def append(self, item: bytes) -> None:
-        """If it fails, the spool is as it was."""
+        """Add an item at the end. If the write fails, raise `StorageError` and leave the spool as it was."""
         end = self._offsets[-1]
         try:
             if end > _IN_MEMORY and isinstance(self._file, io.BytesIO):

@@ -34,19 +34,22 @@ _CAUSES = {
 
 
 def _code(error: BaseException) -> int:
-    """SQLite's primary result code, or 0 for an error of Python's own."""
+    """Return SQLite's primary result code for an error, or 0 for an error of Python's own."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def explain_scratch(error: BaseException) -> str:
-    """As `explain`, for a database in a temporary file."""
+    """Return a message for the user about an error in a temporary database."""
     if _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
         return f"A temporary file {_CAUSES[_code(error)]}."
     return f"A temporary database cannot be used: {error}."
 
 
 def _retrying_while_busy(step: Callable[..., T], *arguments: Any) -> T:
-    """Ctrl-C cannot reach SQLite while it sleeps, so it is told to wait only briefly, and is asked again."""
+    """Call `step`, and retry while the database is locked, up to the timeout.
+
+    Ctrl-C cannot reach SQLite while it sleeps, so SQLite's own wait is kept short.
+    """
     deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
     while True:
         try:
@@ -61,7 +64,7 @@ class _Cursor(sqlite3.Cursor):
         try:
             return _retrying_while_busy(super().execute, statement, values)
         except sqlite3.Error:
-            # Its statement would keep the file open for as long as the error is referred to, past `close` too.
+            # The cursor's statement would keep the file open, even after `close`, while the error is referred to.
             with suppress(sqlite3.Error):
                 self.close()
             raise
@@ -79,6 +82,7 @@ class _Connection(sqlite3.Connection):
         return self.cursor().execute(statement, values)
 
     def start_of_state(self, rowid: int, size: int) -> bytes:
+        """Return the first `size` bytes of a row of stored_events, without loading the rest."""
         with self.blobopen("stored_events", "state", rowid, readonly=True) as state:
             return state.read(size)
 
@@ -93,7 +97,7 @@ class _Connection(sqlite3.Connection):
 
 
 def file_uri(path: PurePath) -> str:
-    """With no host, which SQLite refuses: a Windows share's server stays part of the path."""
+    """Return a file: URI for `path`. SQLite refuses a host, so a Windows share's server stays part of the path."""
     text = path.as_posix()
     return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"
 
@@ -122,6 +126,8 @@ class _Datastore(SQLiteDatastore):
 
 
 class SQLiteFile(Database):
+    """A ledger's SQLite file. Messages call it `shown_as`, if that is given."""
+
     dialect = "sqlite"
     # SQLite's substr loads the whole value first.
     start_of_state = "CASE WHEN length(state) < 65536 THEN substr(state, 1, {size}) ELSE start_of(rowid, {size}) END"
@@ -159,6 +165,7 @@ class SQLiteFile(Database):
 
     @contextmanager
     def in_use(self) -> Iterator[sqlite3.Connection]:
+        """Yield the store's connection, opening it if need be, and roll back whatever the block leaves uncommitted."""
         if self._connection is None:
             with self._file_errors():
                 self._opened = self.path.stat()
@@ -220,13 +227,17 @@ class SQLiteFile(Database):
                 return self._is_marked()
 
     def _refuse_another_programs_file(self) -> None:
-        """By its header alone: opening it in the usual way would play back its journal."""
+        """Raise if the file is another program's database.
+
+        Only its header is read, since opening it in the usual way would play back its journal.
+        """
         with suppress(sqlite3.Error, UnicodeDecodeError), closing(_open(self.path, "immutable=1")) as connection:
             in_use = connection.execute("PRAGMA schema_version").fetchone()[0] or Path(f"{self.path}-wal").exists()
             if in_use and connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise StorageError(f"{self} is not a Vitae ledger.")
 
     def _is_marked(self) -> bool:
+        """Whether the file has Vitae's application id. False if the file is empty, and raises for any other file."""
         with closing(self.connect() if self._cut_off else _open(self.path, "mode=rw")) as connection:
             # One transaction, so that an empty file cannot become a ledger between these looks.
             connection.execute("BEGIN")
@@ -279,7 +290,10 @@ class SQLiteFile(Database):
                 pass
 
     def _take_lock_file(self, held: ExitStack) -> bool:
-        """False if its last holder removed the file while we waited, so that the lock is on nothing."""
+        """Lock the file of the right of way until `held` closes.
+
+        Returns False, so that the caller retries, if the last holder removed the file during the wait.
+        """
         connection = held.enter_context(closing(_open(self._lock_file, "mode=rwc")))
         try:
             opened = self._lock_file.stat()
@@ -311,7 +325,7 @@ class SQLiteFile(Database):
 
     @contextmanager
     def _new_file(self, target: Path) -> Iterator[Path]:
-        """A staged that takes the name `target` once it is whole, unless someone else has by then."""
+        """Yield a staging file that is named `target` after the block. Raises `Conflict` if that name is taken."""
         with self._file_errors():
             if not target.parent.is_dir():
                 raise StorageError(f"The ledger {self} cannot be created: there is no folder {target.parent}.")
@@ -348,9 +362,10 @@ class SQLiteFile(Database):
 
 @contextmanager
 def replacing_ledger(ledger: SQLiteFile, staged: Path, kept: Path) -> Iterator[None]:
-    """Nobody can record during the block, and the files change places when it ends well.
+    """Lock a ledger against writers during the block, and then put the file `staged` in its place.
 
-    A writer who was waiting is then refused by SQLite, which notices that its file has moved.
+    The old file gets the name `kept`. Nothing moves if the block raises. SQLite refuses a writer who was waiting, since
+    it notices that the file has moved.
     """
     is_there, journal = ledger.path.exists(), Path(f"{ledger.path}-journal")
     with ExitStack() as lock:
@@ -366,7 +381,7 @@ def replacing_ledger(ledger: SQLiteFile, staged: Path, kept: Path) -> Iterator[N
         # Windows renames no file that is open, which shuts other programs out just as well.
         if sys.platform == "win32":
             lock.close()
-        # One that a damaged or lost file has left would be played back into the new file.
+        # A journal that a damaged or lost file has left would be played back into the new file.
         with suppress(FileNotFoundError):
             journal.replace(f"{kept}-journal")
         if is_there:

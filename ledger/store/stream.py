@@ -1,4 +1,4 @@
-"""One chronicle's entries: those in the store, then those that are waiting to be saved."""
+"""Reading and appending one chronicle's entries."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,11 @@ _MAPPER = EntryMapper()
 
 
 class Stream:
-    """Reads stop at `head`, so they agree with each other whatever other writers do."""
+    """One chronicle's entries: the first `saved` are in the store, and the rest wait in `unsaved`.
+
+    Reads stop at `head`, so they agree with each other whatever other writers do. A range of entry numbers leaves out
+    `after` and includes `upto`. Reading a range or a number that has a missing entry raises `DamagedEntry`.
+    """
 
     def __init__(self, chronicle: str, store: Store | None) -> None:
         self.chronicle = chronicle
@@ -30,33 +34,38 @@ class Stream:
 
     @property
     def head(self) -> int:
+        """The number of the newest entry, saved or not."""
         return self.saved + len(self.unsaved)
 
     @property
     def seal(self) -> str:
+        """The hash of the newest entry, saved or not."""
         return hash_of(self.unsaved.read(len(self.unsaved) - 1, HASH_WITHIN)) if self.unsaved else self._saved_seal
 
     def refresh(self) -> None:
-        """See what others have recorded."""
+        """Move `saved` to the store's newest entry, to include what other writers have recorded."""
         if self.store and (newest := self.store.newest(self.chronicle)):
             # A damaged newest entry is reported by whoever reads it.
             self.saved, start = newest
             self._saved_seal = hash_of(start) if isinstance(start, bytes) else ""
 
     def holds(self, number: int, seal: str) -> bool:
+        """Whether entry `number` exists and has the hash `seal`."""
         return any(hash_of(row.state) == seal for row in self.rows(number - 1, number, whole=False))
 
     def append(self, entry: Entry) -> None:
-        # Mapped now and not when it is saved, since the next entry needs its hash.
+        """Add an entry to the unsaved ones."""
+        # The entry is sealed here and not when it is saved, since the next entry needs its hash.
         row, index = _MAPPER.to_stored_event(EntryEvent(entry)), len(self.unsaved)
         self.unsaved.append(row.state)
         self._unsaved_topics[index:] = [sys.intern(row.topic)]
 
     def mark_saved(self, store: Store) -> None:
+        """Note that `store` has saved all the unsaved entries."""
         self.store, self.saved, self._saved_seal, self.unsaved = store, self.head, self.seal, Spool()
 
     def rows(self, after: int, upto: int, *, whole: bool = True) -> Iterator[Row]:
-        """Unless they are read `whole`, a large correction's row has only its start."""
+        """Yield the rows in a range. Unless `whole`, a large correction's row is truncated."""
         for start in range(after, min(upto, self.saved), _PAGE):
             stop = min(start + _PAGE, upto, self.saved)
             store = self.store
@@ -71,13 +80,14 @@ class Stream:
         yield from self._unsaved(after, upto)
 
     def sealed(self) -> Iterator[bytes]:
-        """Every entry, exactly as it is stored."""
+        """Yield every entry's sealed bytes, exactly as they are stored."""
         return (row.state for row in self.rows(0, self.head))
 
     def entries(self, after: int, upto: int) -> Iterator[Entry]:
         return self._entries(self.rows(after, upto, whole=False))
 
     def _entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
+        """Decode rows. A truncated correction fetches the rest of its row only if that is needed."""
         for row in rows:
             if isinstance(row.state, bytes) and len(row.state) == LARGE:
                 whole = partial(self._whole, row.originator_version)
@@ -94,7 +104,7 @@ class Stream:
         raise DamagedEntry(number, "it is missing")
 
     def numbered(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        """Scattered entries, in ascending order, at one query for each page of them."""
+        """Return the entries that have these numbers, by number in ascending order, in one query for each page."""
         wanted = sorted(set(numbers))
         stored = [number for number in wanted if number <= self.saved]
         rows = [row for number in wanted[len(stored) :] for row in self._unsaved(number - 1, number)]
@@ -107,6 +117,7 @@ class Stream:
             raise DamagedEntry(missing.args[0], "it is missing") from None
 
     def on_topics(self, topics: Sequence[str], after: int, upto: int) -> Iterator[Entry]:
+        """Yield the entries in a range that have one of `topics`. A missing entry goes unnoticed."""
         for start in range(after, min(upto, self.saved), 10 * _PAGE):
             stop = min(start + 10 * _PAGE, upto, self.saved)
             yield from self._entries(self.store.read_topics(self.chronicle, topics, start, stop) if self.store else ())

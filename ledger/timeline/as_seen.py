@@ -13,10 +13,12 @@ _MOST_STATES = 3
 
 
 class AsSeen:
+    """One chronicle's stream and snapshots, and its state as seen after any entry. `Timeline` extends it."""
+
     def __init__(self, chronicle: str, store: Store | None) -> None:
         self.stream = Stream(chronicle, store)
         self.snapshots = Snapshots(self.stream)
-        # By entry number: the newest state, and the last few that were asked for.
+        # A cache of states by entry number: the newest, and the most recently used.
         self._states: dict[int, State] = {}
         self.stream.refresh()
 
@@ -25,11 +27,12 @@ class AsSeen:
         return self.stream.head
 
     def refresh(self) -> None:
+        """Drop the unsaved entries, and catch up with what other writers have recorded."""
         stream = self.stream
         self.roll_back(stream.saved)
         known = stream.saved, stream.seal
         stream.refresh()
-        # A backup may have been copied over the ledger, and then the same number is another entry.
+        # If a backup was copied over the ledger, the same numbers name other entries, so the caches are wrong.
         if known[0] and known != (stream.saved, stream.seal) and not stream.holds(*known):
             self.forget_after(0)
 
@@ -40,22 +43,25 @@ class AsSeen:
             self.forget_after(head)
 
     def forget_after(self, number: int) -> None:
-        """Drop all that was worked out from later entries."""
+        """Drop the cached states and unsaved snapshots that depend on entries after `number`."""
         self._states = {at: state for at, state in self._states.items() if at <= number}
         self.snapshots.unsaved = {at: index for at, index in self.snapshots.unsaved.items() if at <= number}
 
     def present(self) -> State:
-        """The state after the newest entry. It is shared between callers: copy it before changing it."""
+        """Return the state after the newest entry. Callers share it, so copy it before changing it."""
         head = self.head
         if head not in self._states:
             self.seen_at(head)
         return self._states[head]
 
     def seen_at(self, number: int) -> State:
-        """The state on the table just after an entry, or at 0 before the first."""
+        """Return a copy of the state as seen just after entry `number`, or for 0, the opening state.
+
+        It is folded from the nearest cached state or snapshot, and any snapshots that are due on the way are taken.
+        """
         milestone = number - number % MILESTONE
         near = [at for at in self._states if milestone <= at <= number]
-        # Between milestones no snapshot stands in for the entry itself, so a damaged newest entry is found.
+        # Except at a milestone, start before the entry itself, so that a damaged newest entry is noticed.
         start = self._states[max(near)].copy() if near else self.snapshots.newest(max(milestone, number - 1))
         state = start or self.opening()
         entries = self.stream.entries(state.number, number)
@@ -67,12 +73,14 @@ class AsSeen:
         return state.copy()
 
     def _cache(self, state: State) -> None:
+        """Cache a state as the most recently used. The least recently used is evicted, but never the newest."""
         states = self._states
         states[state.number] = states.pop(state.number) if state.number in states else state.copy()
         if len(states) > _MOST_STATES:
             del states[next(at for at in states if at != max(states))]
 
     def opening(self) -> State:
+        """Return the state that the chronicle begins with."""
         return opening_state(self.stream.entry(1))
 
     def append(self, entry: Entry, state: State) -> None:
@@ -83,11 +91,12 @@ class AsSeen:
             self.snapshots.take(entry.number, state)
 
     def entry(self, number: int) -> Entry:
-        """An entry by a number that the user gave."""
+        """Return the entry with a number that the user gave. Raises `Refusal` if there is none."""
         self.require(number)
         return self.stream.entry(number)
 
     def require(self, *numbers: int) -> None:
+        """Raise `Refusal` unless each of these numbers names an entry."""
         for number in numbers:
             if not 1 <= number <= self.head:
                 raise Refusal(f"There is no entry #{number}. The chronicle runs from #1 to #{self.head}.", "no_entry")

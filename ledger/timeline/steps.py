@@ -1,4 +1,4 @@
-"""Points and steps of the timeline, and the two folds that every reading of it goes through."""
+"""The timeline's points, steps and stretches, and the folds that apply entries to a state, as seen or as corrected."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -18,54 +18,60 @@ T = TypeVar("T")
 
 
 class Point(Struct, frozen=True, gc=False):
-    """Just before `place` in the story, with the corrections that had been made by entry `head`."""
+    """The moment just before `place` in the story, with the corrections that had been made by entry `head`."""
 
     place: Place
     head: int
-    # The id of the scene in the past that it is inside, whose held entries then count.
+    # The id of the scene in the past that the point is inside, if any. That scene's held entries then count.
     scene: str = ""
-    # For a night inside a jump: the jump at that place, with only what had happened by then.
+    # For a night inside a jump: the jump at `place`, with only the events up to that night.
     partial: CorrectedEntry | None = None
 
     @classmethod
     def now(cls, head: int) -> "Point":
-        """The present, as it was seen when this entry was the newest."""
+        """Return the point that was the present when entry `head` was the newest."""
         return cls((head + 1,), head)
 
     @classmethod
     def seen_before(cls, place: Place) -> "Point":
-        """The present when play reached this place. What was put in afterwards follows the entry before it."""
+        """Return the point that was the present when play reached `place`.
+
+        For an ordinary entry's place, that is just before the entry. For a back-dated place, it is just after the entry
+        that the place follows.
+        """
         return cls.now(place[0] - (len(place) == 1))
 
 
 class Step(Struct, frozen=True, gc=False):
-    """An entry, and the state on each side of it. `after.gone` holds those who left in it."""
+    """An entry, with the state before and after it. `after.gone` holds the characters who left play in it."""
 
     corrected: CorrectedEntry
     before: State
     after: State
     start: Point
     end: Point
-    # It is what a correction did to the present, and not something that happened in the story.
+    # True if the step is a correction's effect on the present, and not something that happened in the story.
     corrects: bool = False
 
     @classmethod
     def as_seen(cls, entry: Entry, before: State, after: State) -> "Step":
+        """Return the step of an entry as it was recorded."""
         announced, number = CorrectedEntry(entry, "stands", entry.events), entry.number
         return cls(announced, before, after, Point.now(number - 1), Point.now(number), bool(entry.correction))
 
     @classmethod
     def in_place(cls, corrected: CorrectedEntry, before: State, after: State, head: int) -> "Step":
+        """Return the step of an entry in its place in the story, as corrected up to `head`."""
         place, scene = corrected.place, corrected.entry.held_in if corrected.status == "held" else ""
         return cls(corrected, before, after, Point(place, head, scene), Point(next_to(place), head, scene))
 
     def changed(self) -> list[tuple[str, Character | None, Character | None]]:
-        """Each character who differs: their id, and how they were before and after."""
+        """Return each character whom the step changes, as their id, their state before, and their state after."""
         was, now = self.before.characters, self.after.characters
         return [(who, was.get(who), now.get(who)) for who in was | now if was.get(who) is not now.get(who)]
 
     def narrowed(self) -> "Step":
-        """This step without the characters whom it leaves alone, so that thousands of steps can be held at once."""
+        """Return this step with only the characters whom it changes, so that thousands of steps fit in memory."""
         changed = self.changed()
         before = replace(self.before, characters={who: was for who, was, _ in changed if was})
         after = replace(self.after, characters={who: now for who, _, now in changed if now})
@@ -73,14 +79,17 @@ class Step(Struct, frozen=True, gc=False):
 
 
 def fold_as_seen(state: State, entries: Iterable[Entry], *, with_retired: bool = True) -> Iterator[Entry]:
-    """Yield each entry once it has been applied to `state` as it was announced."""
+    """Apply each entry to `state` as it was recorded, and yield the entry once it has been applied."""
     for entry in entries:
         entry.apply_as_seen(state, with_retired=with_retired)
         yield entry
 
 
 def fold(state: State, story: Iterable[CorrectedEntry], who: str | None = None) -> Iterator[CorrectedEntry]:
-    """Yield each entry once it has been applied to `state` as corrected. With `who`, others' events are left out."""
+    """Apply each corrected entry to `state`, and yield the entry once it has been applied.
+
+    A void entry changes nothing. With `who`, other characters' events are skipped.
+    """
     for corrected in story:
         if corrected.status != "void":
             events = corrected.events
@@ -89,7 +98,10 @@ def fold(state: State, story: Iterable[CorrectedEntry], who: str | None = None) 
 
 
 def with_states(state: State, folding: Iterator[T], who: str | None = None) -> Iterator[tuple[T, State, State]]:
-    """Each entry of a fold, with a copy of `state` on each side. With `who`, only those that change that character."""
+    """Yield each entry of `folding`, a fold that changes `state`, with copies of the state before and after it.
+
+    With `who`, yield only the entries that change that character.
+    """
     before = state.copy()
     for entry in folding:
         if who is None or state.characters.get(who) is not before.characters.get(who):
@@ -102,32 +114,40 @@ def with_states(state: State, folding: Iterator[T], who: str | None = None) -> I
 
 
 class Stretch:
-    """The story between two milestones, or a scene in the past. It keeps the state at every few entries."""
+    """The corrected entries between two milestones, or of one scene in the past, with the state at any of them.
+
+    `placed` lists the entries in story order, and `opening` is the state before the first. The state after every few
+    entries is cached, so that a long run of corrections does not fold the whole stretch for each.
+    """
 
     def __init__(self, opening: State, placed: list[CorrectedEntry], checkpoint: Checkpoint | None = None) -> None:
-        """`checkpoint` is what the corrections had made different in `opening`."""
+        """`checkpoint` is the one that was applied to `opening`. `Story` compares it to see if the stretch is stale."""
         self.opening, self.placed, self.checkpoint = opening, placed, checkpoint
         self._states = [opening]
 
     def at(self, place: Place) -> CorrectedEntry | None:
+        """Return the entry at exactly `place`, or None."""
         index = self._index(place)
         return next((one for one in self.placed[index : index + 1] if one.place == place), None)
 
     def since(self, place: Place) -> list[CorrectedEntry]:
+        """Return the entries at `place` and later."""
         return self.placed[self._index(place) :]
 
     def state_before(self, place: Place) -> State:
         return self._state_after(self._index(place))
 
     def closing(self) -> State:
-        """The state after the last entry."""
+        """Return the state after the last entry."""
         return self._state_after(len(self.placed))
 
     def steps(self, start: Place, end: Place, head: int) -> Iterator[Step]:
+        """Yield the steps from the place `start` to just before `end`. `head` only labels their points."""
         state, placed = self.state_before(start), self.placed[self._index(start) : self._index(end)]
         return (Step.in_place(*found, head) for found in with_states(state, fold(state, placed)))
 
     def _state_after(self, count: int) -> State:
+        """Return the state after the first `count` entries, folded from the nearest cached state."""
         nearest = min(count // _ENTRIES_BETWEEN_STATES, len(self._states) - 1)
         state, start = self._states[nearest].copy(), nearest * _ENTRIES_BETWEEN_STATES
         for done, _ in enumerate(fold(state, self.placed[start:count]), start + 1):
@@ -137,7 +157,7 @@ class Stretch:
         return state
 
     def update(self, corrected: CorrectedEntry) -> None:
-        """Put an entry in its place, or take it out if it no longer holds that."""
+        """Put an entry in its place, or remove it if its status takes it out of the story."""
         index, former = self._index(corrected.place), self.at(corrected.place)
         if corrected.status in IN_STORY:
             self.placed[index : index + (former is not None)] = [corrected]

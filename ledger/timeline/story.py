@@ -1,4 +1,4 @@
-"""The chronicle as corrected: the entries that hold their places, and the scenes in the past that branch from it."""
+"""The story: the entries as corrected, in order of place, and the scenes in the past that branch from it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
@@ -28,16 +28,17 @@ from vitae_ledger.ledger.timeline.amendments import IN_STORY, Amendments, Correc
 from vitae_ledger.ledger.timeline.as_seen import AsSeen
 from vitae_ledger.ledger.timeline.steps import Point, Stretch
 
-# What a place holds once it is corrected: an older entry that comes back, a new one that is decided there, or nothing.
+# What a correction puts in a place: an older entry that comes back, a function that decides a new entry from the state
+# there, or nothing.
 Occupant = CorrectedEntry | Callable[[State], Entry] | None
-# Places of a scene in the past that change hands, each with the entry that then holds it.
+# Changes to a scene in the past: for each place, the entry that takes it, or None to leave it empty.
 SceneChanges = dict[Place, CorrectedEntry | None]
 _NO_END = 2**62
 _MOST_STRETCHES = 8
 
 
 class ProposedCorrection(NamedTuple):
-    """A correction of the story that is not recorded yet."""
+    """A correction that is not recorded yet: its entry, its revisions, and its checkpoints by milestone."""
 
     entry: Entry
     revisions: list[Revision]
@@ -45,7 +46,7 @@ class ProposedCorrection(NamedTuple):
 
 
 class Story:
-    """From the milestone before entry `first` to entry `last`, as corrected up to `head`."""
+    """A window on the story: from the milestone before entry `first` to entry `last`, as corrected up to `head`."""
 
     def __init__(
         self,
@@ -55,7 +56,7 @@ class Story:
         head: int | None = None,
         among: Iterable[int] | None = None,
     ) -> None:
-        """A caller who knows which amending entries bear on it can name them in `among`."""
+        """`last` and `head` default to the newest entry. `among` is as for `Amendments`."""
         self._seen = seen
         self.head = seen.head if head is None else head
         self.start = milestone_before(first)
@@ -63,19 +64,19 @@ class Story:
         self.amendments = Amendments(seen.stream, self.start, last or _NO_END, self.head, among)
         self._stretches: dict[int, Stretch] = {}
         self._scenes: dict[str, Stretch] = {}
-        # No later entry both stands and is something other than an undo.
+        # A bound for a bare `undo` to search back from: every later entry is an undo, or does not stand.
         self.newest_standing = self.head
 
     def entry(self, number: int) -> Entry:
         return self.amendments.entries.get(number) or self._seen.entry(number)
 
     def versions(self, entry: Entry) -> list[Entry]:
-        """The first entry in this one's place, and all its replacements, oldest first."""
+        """Return the original entry in the place of `entry`, and then all its replacements, oldest first."""
         replacements = self.amendments.replacements.get(entry.place)
         return [self.entry(replacements[0].replaces), *replacements] if replacements else [entry]
 
     def opening(self, milestone: int) -> State:
-        """The state at a milestone: its snapshot, and what the corrections have made different there."""
+        """Return the corrected state at a milestone: the state as seen there, with the corrections' checkpoint applied."""
         state = self._seen.seen_at(milestone)
         self.amendments.checkpoint(milestone).apply(state)
         return state
@@ -88,7 +89,10 @@ class Story:
         with_reviews: bool = False,
         upto: int = _NO_END,
     ) -> list[CorrectedEntry]:
-        """The entries from one milestone to the next. With `subjects`, other characters' own may be left out."""
+        """Return the story's entries from `milestone` to the next one, or to entry `upto`, in order of place.
+
+        With `subjects`, entries that are only about other characters may be left out.
+        """
         amendments = self.amendments
         stop = min(milestone_before(milestone + 1) + MILESTONE, self.last, upto)
         amending = amendments.acting.get(milestone, [])
@@ -102,6 +106,7 @@ class Story:
         return sorted(placed, key=by_place) if amending else placed
 
     def _plain_entries(self, after: int, upto: int, subjects: Collection[str] | None) -> list[Entry]:
+        """Fetch the entries in (after, upto] that are in the story and are not amending entries."""
         stream = self._seen.stream
         skipped = self.amendments.skipped.get(after, set())
         if 2 * len(skipped) > upto - after:
@@ -113,7 +118,7 @@ class Story:
         return [entry for entry in entries if entry.number not in skipped and not entry.put_at]
 
     def between(self, start: Place, end: Point, subjects: Collection[str] | None = None) -> Iterator[CorrectedEntry]:
-        """As `placed`, from one place to a point."""
+        """Yield the story's entries from the place `start` to the point `end`. `subjects` is as for `placed`."""
         for milestone in range(milestone_before(start[0]), min(end.place[0], self.last), MILESTONE):
             placed = self.placed(milestone, subjects, upto=end.place[0])
             yield from (one for one in placed if start <= one.place < end.place)
@@ -121,14 +126,15 @@ class Story:
             yield end.partial
 
     def is_empty(self, milestone: int) -> bool:
-        """Whether nothing acts from this milestone to the next, as after a long run of undos."""
+        """Whether no entry acts between this milestone and the next, as after a long run of undos."""
         skipped, acting = self.amendments.skipped.get(milestone, ()), self.amendments.acting.get(milestone)
         return len(skipped) == min(MILESTONE, self.head - milestone) and not acting
 
     def stretch(self, number: int, *, whole: bool = True) -> Stretch:
-        """The stretch that holds the place of this number. The last few are cached.
+        """Return the stretch that contains the place of entry `number`. The last few stretches are cached.
 
-        Unless it must be `whole`, one that no correction has touched begins there, from the nearest snapshot.
+        Unless `whole`, a stretch that no correction has touched may begin just before that entry. It can then start
+        from a snapshot between milestones, and skip a slow entry in which many extras left.
         """
         amendments, milestone = self.amendments, milestone_before(number)
         checkpoint = amendments.checkpoint(milestone)
@@ -148,9 +154,10 @@ class Story:
     def scene(
         self, scene: str, start: Place, changes: SceneChanges | None = None, proposed: ProposedCorrection | None = None
     ) -> Stretch:
-        """A scene in the past, as its held entries now come out.
+        """Return the scene in the past with this id, which begins at `start`, with each held entry decided afresh.
 
-        `changes` tries it with some of them replaced, and after any correction that is `proposed` for the story.
+        To preview a correction, give the `changes` that it makes to the scene, and `proposed` if it changes the story
+        too. The result is cached only if `changes` is None.
         """
         group, cached = self._seen.present().group, self._scenes.get(scene)
         if changes is None and cached and cached.opening.group == group:
@@ -172,7 +179,7 @@ class Story:
         return played
 
     def _as_proposed(self, proposed: ProposedCorrection, stretch: Stretch) -> Stretch:
-        """A copy of a whole stretch, as a correction would leave it."""
+        """Return a copy of a whole stretch, as the proposed correction would leave it."""
         new, opening = proposed.entry, stretch.opening.copy()
         proposed.milestones.get(opening.number, Checkpoint()).apply(opening)
         tried, known = Stretch(opening, list(stretch.placed)), {one.entry.number: one.entry for one in stretch.placed}
@@ -185,7 +192,7 @@ class Story:
         return tried
 
     def catch_up(self) -> None:
-        """Take in the entries that have been recorded since, so that a long run of corrections reads each once."""
+        """Extend the story to the newest entry and update its caches, so that a run of corrections reads each once."""
         after, head = self.head, self._seen.head
         if after == head:
             return
@@ -206,6 +213,7 @@ class Story:
                 self._update(revision)
 
     def _update_scenes(self, entry: Entry) -> None:
+        """Add a new held entry to the end of its cached scene, or drop the cached scenes that `entry` makes stale."""
         scene = self._scenes.get(entry.held_in) if entry.is_only_held else None
         if scene and not scene.since(entry.place):
             scene.placed.append(CorrectedEntry(entry, "held", entry.events))
@@ -215,6 +223,7 @@ class Story:
             self._scenes.clear()
 
     def _update(self, revision: Revision) -> None:
+        """Apply a revision to the cached stretch that contains its place, or else drop that stretch."""
         milestone = milestone_before(revision.place[0])
         if (stretch := self._stretches.get(milestone)) is None:
             return
@@ -230,7 +239,10 @@ class Story:
 
 
 def _scene_opening(stretch: Stretch, place: Place) -> State:
-    """The state from which a scene at this place is played. That can be a night inside a jump that is not cut."""
+    """Return the state in which a scene at `place` begins.
+
+    If the place is some nights inside a jump that has not been cut there yet, those nights are played first.
+    """
     jump, nights = in_jump(place)
     for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
         before = stretch.state_before(part.place)
@@ -240,16 +252,22 @@ def _scene_opening(stretch: Stretch, place: Place) -> State:
 
 
 def _decide_held(occupant: CorrectedEntry, state: State) -> CorrectedEntry:
-    """A held entry is decided afresh, since an older release did not revise it when the story before it changed."""
+    """Return a held entry with the events that its action has in `state`, or with the rules' refusal.
+
+    Its stored events can be stale, since not every release revised a held entry when the story before it changed.
+    """
     entry, heard = occupant.entry, hear(state, occupant.entry.action, occupant.entry.heard_with)
     if isinstance(heard, str):
         return CorrectedEntry(entry, "held", (), refusal=heard)
-    # Where nothing has changed, it reads in the order in which it was stored.
+    # If the events have not changed, keep the order in which they were stored.
     return CorrectedEntry(entry, "held", occupant.events if heard == by_character(occupant.events) else in_order(heard))
 
 
 def first_nights(jump: CorrectedEntry, nights: int, before: State) -> CorrectedEntry | None:
-    """A jump with only what happens in so many of its nights. None if that is none of it, or all."""
+    """Return a jump with only the events of its first `nights` nights, decided from the state `before` it.
+
+    Returns None if `jump` is not a passage of time, or if `nights` covers none of it or all of it.
+    """
     action = jump.entry.action
     if not (isinstance(action, Passage) and 0 < nights < length_of(jump.happened)[0]):
         return None
@@ -258,7 +276,7 @@ def first_nights(jump: CorrectedEntry, nights: int, before: State) -> CorrectedE
 
 
 def hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
-    """The events of a stored action in this state, or why the rules refuse it."""
+    """Decide a stored action again in `state`. Return its events by character, or the rules' reason for refusing it."""
     try:
         return by_character(decide(state, action, added))
     except (Refusal, BadInput) as refusal:

@@ -1,4 +1,4 @@
-"""The timeline, which answers every question of the form "what was the state then?"."""
+"""The timeline, which answers "what was the state then?", and finding a point on it by entry number or by date."""
 
 import datetime
 from bisect import bisect_left
@@ -17,13 +17,13 @@ from vitae_ledger.ledger.timeline.as_seen import AsSeen
 from vitae_ledger.ledger.timeline.steps import Point, Step, Stretch, fold, fold_as_seen, with_states
 from vitae_ledger.ledger.timeline.story import ProposedCorrection, SceneChanges, Story, first_nights
 
-# Opens a story that is right for some entries and their stretches, as corrected up to a head.
-# A reader gives one that uses an index. The timeline's own reads every later correction.
+# Given entry numbers and a head, returns a story that covers those entries' stretches, as corrected up to that head.
+# `Timeline.story_around` reads every later correction. A reader passes a quicker one, which uses the projections.
 Opener = Callable[[Collection[int], int], Story]
 
 
 class Timeline(AsSeen):
-    """One chronicle's entries, and its state at any point. It keeps the last story that it opened."""
+    """One chronicle's entries, and its state at any point. It caches the last story that it opened."""
 
     _story: Story | None = None
 
@@ -33,8 +33,8 @@ class Timeline(AsSeen):
             self._story = None
 
     def story(self, first: int) -> Story:
-        """The story from entry `first` or earlier, up to date. It is cached for the next caller."""
-        # One that is interrupted while it catches up must not be found again.
+        """Return an up-to-date story that begins at entry `first` or earlier. It is cached for the next caller."""
+        # Take the story out of the cache first, so that one interrupted while it catches up is not used again.
         cached, self._story = self._story, None
         if cached and cached.start < first:
             cached.catch_up()
@@ -44,7 +44,7 @@ class Timeline(AsSeen):
         return cached
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
-        """The `Opener` that needs no index."""
+        """Return a story that covers these entries, as corrected up to `head`. This is the default `Opener`."""
         if head == self.head:
             return self.story(min(numbers))
         return Story(self, min(numbers), milestone_before(max(numbers)) + MILESTONE, head)
@@ -52,19 +52,26 @@ class Timeline(AsSeen):
     def scene(
         self, scene: PastScene, changes: SceneChanges | None = None, proposed: ProposedCorrection | None = None
     ) -> Stretch:
-        """A scene that is open in the past, so far. The other arguments are as for `Story.scene`."""
+        """Return the entries so far of a scene that is open in the past.
+
+        The other arguments are as for `Story.scene`.
+        """
         if scene not in self.present().past_scenes:
-            # It is only proposed, and another may yet take its id, so it must not be cached.
+            # The scene is only proposed, and another may yet take its id. Passing `changes` keeps it out of the cache.
             changes = changes or {}
         return self.story_of(scene).scene(scene.id, scene.place, changes, proposed)
 
     def story_of(self, scene: PastScene) -> Story:
-        """The story from the first entry of a scene in the past."""
+        """Return a story that begins early enough to cover all of a scene in the past."""
         firsts = self.story(scene.place[0]).amendments.held.get(scene.id, [])
         return self.story(min([scene.place, *(entry.place for entry in firsts[:1])])[0])
 
     def state_at(self, point: Point, opener: Opener | None = None, *, with_retired: bool = False) -> State:
-        """With `with_retired`, its `gone` has all who had left. Snapshots lack them, so that walks from the start."""
+        """Return the state at `point`.
+
+        With `with_retired`, its `gone` holds everyone who had left play. Snapshots lack those characters, so the story
+        is then folded from its start.
+        """
         if scene := self.present().past_scene(point.scene) if point.scene else None:
             return self.scene(scene).state_before(point.place)
         if with_retired:
@@ -76,9 +83,10 @@ class Timeline(AsSeen):
         return self._story_between(point.place, point, opener).state_at(point)
 
     def steps(self, start: Point, end: Point, who: str | None = None, opener: Opener | None = None) -> Iterator[Step]:
-        """Each entry between two points: as seen if the end has a later head, and else as corrected.
+        """Yield the steps between two points: as seen if `end` has a later head than `start`, and else as corrected.
 
-        With `who`, only those that change that character, and other characters' own entries are not even read.
+        With `who`, yield only the steps that change that character. That filter does not apply inside a scene in the
+        past.
         """
         if scene := self.present().past_scene(start.scene) if start.scene else None:
             yield from self.scene(scene).steps(start.place, end.place, end.head)
@@ -95,7 +103,7 @@ class Timeline(AsSeen):
             if who:
                 state.characters = {key: one for key, one in state.characters.items() if key == who}
             placed = story.between((milestone + 1,), end, [who] if who else None)
-            # Those before the start are only folded, since a copy of the state for each is most of the cost.
+            # Entries before `start` are only folded, since copying the state for each step is most of the cost.
             for is_wanted, run in groupby(placed, lambda one: one.place >= start.place):
                 if is_wanted:
                     yield from (Step.in_place(*one, end.head) for one in with_states(state, fold(state, run, who), who))
@@ -104,18 +112,22 @@ class Timeline(AsSeen):
                     state.gone.clear()
 
     def _story_between(self, start: Place, end: Point, opener: Opener | None) -> Story:
+        """Open a story that covers every stretch from the place `start` to the point `end`."""
         last = min(end.place[0], end.head)
         return (opener or self.story_around)([*range(min(start[0], last), last, MILESTONE), last], end.head)
 
     def corrected(self, entry: Entry, story: Story) -> CorrectedEntry:
-        """An entry's one reading. For a held entry, that is what its scene now decides it to be."""
+        """Return an entry as corrected in `story`. A held entry has the events that its open scene decides for it."""
         corrected = story.amendments.corrected(entry)
         scene = self.present().past_scene(entry.held_in) if corrected.status == "held" else None
         held = self.scene(scene).at(entry.place) if scene else None
         return replace(corrected, events=held.events) if held and held.entry.number == entry.number else corrected
 
     def steps_of(self, entry: Entry, head: int, opener: Opener) -> list[Step]:
-        """An entry's step in its place, or one for each part of a jump: as it stands at `head`, or last stood."""
+        """Return an entry's step in its place in the story, or one step for each part of a jump.
+
+        The entry is read as corrected up to `head`. If it does not stand there, it is read as it last stood.
+        """
         numbers, place = (entry.number, entry.place[0]), entry.place
         last = opener(numbers, head).amendments.last_stood(entry, head)
         if last is None:
@@ -133,10 +145,13 @@ class Timeline(AsSeen):
 
 
 def first_to_reach(timeline: Timeline, reached: Callable[[Clock], bool]) -> Step | None:
-    """The first step after which the clock has `reached` a point that it never leaves."""
+    """Return the first step of the story after which `reached(clock)` is true, or None if it is not true yet.
+
+    This is a binary search, so `reached` must stay true once it is.
+    """
     if not reached(timeline.present().clock):
         return None
-    # Backwards in growing steps, so that a recent night reads only recent corrections.
+    # Go back in growing strides, so that finding a recent night reads only recent corrections.
     back, head = 0, timeline.head
     while True:
         past = timeline.story(max(1, head - back))
@@ -150,7 +165,10 @@ def first_to_reach(timeline: Timeline, reached: Callable[[Clock], bool]) -> Step
 
 
 def passage_past(timeline: Timeline, date: datetime.date, too_early: str = "Give a later night.") -> Step | None:
-    """The passing of time that ends this night. None for tonight. `too_early` is the remedy before the first night."""
+    """Return the step in which time passes beyond `date`, or None if `date` is tonight.
+
+    Raises `Refusal` for a date outside the chronicle, with `too_early` as the remedy if it is before the first night.
+    """
     first, last = timeline.opening().clock.date, timeline.present().clock.date
     if not first <= date <= last:
         cause = f"{date} is outside the chronicle, which runs from {first} to {last}."
@@ -159,7 +177,10 @@ def passage_past(timeline: Timeline, date: datetime.date, too_early: str = "Give
 
 
 def point_of(timeline: Timeline, at: int | datetime.date, *, as_seen: bool) -> Point:
-    """Just after an entry, or at the end of a night. Inside a jump, that decides its first nights."""
+    """Return the point just after the entry `at`, or at the end of the night `at`, as seen or as corrected.
+
+    For a night inside a jump, the jump's first nights are decided again.
+    """
     if type(at) is int:
         place = timeline.entry(at).place
         return Point.now(at) if as_seen else Point(just_after(place), timeline.head)
@@ -170,7 +191,7 @@ def point_of(timeline: Timeline, at: int | datetime.date, *, as_seen: bool) -> P
     jump, point, before = passage.corrected, passage.start, passage.before
     if as_seen:
         point, entry = Point.seen_before(jump.entry.place), timeline.entry(jump.place[0])
-        # A passage that was put in afterwards was never on the table.
+        # A back-dated passage of time was never seen at this point, so there are no first nights to play.
         if point.head == entry.number:
             return point
         jump, before = CorrectedEntry(entry, "stands", entry.events), timeline.seen_at(point.head)

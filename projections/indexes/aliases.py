@@ -1,4 +1,4 @@
-"""Every name that a character has had, even in an entry that was undone."""
+"""The index of every name that a character has had, even in an entry that was undone."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -45,10 +45,11 @@ def _name(event: CharacterAdded | TraitsChanged) -> str | None:
 
 
 def _keys(words: Collection[str]) -> set[str]:
+    """Return the keys under which a name is indexed: one for each of its words, and one for them all joined."""
     return {search_key("".join(filter(str.isalnum, word))) for word in (*words, "".join(words))}
 
 
 def called(rows: Rows, words: Collection[str]) -> Select[Any]:
-    """The ids of those whom a typed name could mean."""
+    """Return a query for the ids of the characters whom a typed name, given as its folded words, could mean."""
     keys = _keys([part for word in words for part in word.split()]).union(*(_keys(word.split()) for word in words))
     return rows.select(name_words, name_words.c.who).where(among(name_words.c.word, keys))

@@ -1,4 +1,8 @@
-"""Which later entries bear on each block of entries, so that reading the past need not load every correction."""
+"""The index of which later entries amend each block of entries, so that reading the past need not load every
+correction.
+
+A block is the entries from one milestone to the next.
+"""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -12,7 +16,8 @@ from vitae_ledger.projections.tables import Rows, among, table
 
 amendments = table(
     "amendments",
-    # "placed" there, "reviews" an entry there, or "revises" an entry or a checkpoint there.
+    # How the amending entry bears on the block: it is "placed" there, "reviews" an entry there, or "revises" an entry
+    # or a checkpoint there.
     Column("how", Text, primary_key=True),
     Column("block", Integer, primary_key=True),
     Column("entry", Integer, primary_key=True),
@@ -39,13 +44,13 @@ class AmendmentIndex(Projection):
 
 
 def blocks_placed_in(rows: Rows, first: ColumnElement[int] | int, last: ColumnElement[int] | int) -> Select[Any]:
-    """The blocks whose entries were put back into these blocks."""
+    """Return a query for the blocks in which entries were recorded that are placed in blocks `first` to `last`."""
     placed = rows.select(amendments, block_of(amendments.c.entry)).where(amendments.c.how == "placed")
     return placed.where(amendments.c.block.between(first, last))
 
 
 def entries(rows: Rows, numbers: Collection[int]) -> list[int]:
-    """Every amending entry that bears on these entries' blocks or on their reviews, and some that do not."""
+    """Return the numbers of the amending entries that bear on these entries or their reviews, and perhaps of others."""
     if not numbers:
         return []
     near = rows.select(_direct, _direct.c.entry).where(among(_direct.c.block, set(map(block_of, numbers))))

@@ -1,4 +1,4 @@
-"""The entries that move the date, and those that open a game session."""
+"""The index of the entries that move the date, and of those that open a game session."""
 
 import datetime
 from collections.abc import Collection, Iterator
@@ -45,6 +45,8 @@ class GameSessions(EventProjection):
 
 
 def _latest(rows: Rows, table: Table, name: str, source: FromClause) -> ColumnElement[Any]:
+    """Return SQL for the column `name` of the last standing row of `table` at or before a `source` row's place."""
+
     def so_far(found: FromClause, column: str) -> Select[Any]:
         query = standing(rows, found, found.c[column]).where(found.c.place <= source.c.place)
         return query.limit(1).correlate(source)
@@ -59,23 +61,24 @@ def _latest(rows: Rows, table: Table, name: str, source: FromClause) -> ColumnEl
 
 
 def date_at(rows: Rows, source: FromClause) -> ColumnElement[datetime.date]:
-    """The date at the place of a row of `source`."""
+    """Return SQL for the date at the place of a row of `source`."""
     return _latest(rows, calendar, "date", source)
 
 
 def date_after(rows: Rows, source: FromClause) -> ColumnElement[datetime.date]:
-    """The date once the entry of a row of `source` is over, which for a jump in parts is after the last."""
+    """Return SQL for the date at the end of a `source` row's entry, which for a jump is after its last part."""
     own = standing(rows, calendar, calendar.c.date).where(calendar.c.entry == source.c.entry)
     last = own.order_by(calendar.c.part.desc(), calendar.c.ordinal.desc()).limit(1)
     return func.coalesce(last.correlate(source).scalar_subquery(), date_at(rows, source))
 
 
 def session_at(rows: Rows, source: FromClause) -> ColumnElement[int]:
+    """Return SQL for the game session at the place of a row of `source`, which is 0 before the first."""
     return func.coalesce(_latest(rows, game_sessions, "session", source), 0)
 
 
 def first_from(rows: Rows, column: ColumnElement[Any], date: datetime.date) -> Select[Any]:
-    """A column of the first move of the date that reaches this one."""
+    """Return a query for `column` of the first standing row of the calendar that is on or after `date`."""
     later = _ALIASES[calendar]
     reached = standing(rows, later, later.c.date).where(later.c.date >= date).order_by(later.c.date).limit(1)
     then = standing(rows, calendar, column).where(calendar.c.date == reached.scalar_subquery())
@@ -83,6 +86,6 @@ def first_from(rows: Rows, column: ColumnElement[Any], date: datetime.date) -> S
 
 
 def openings(rows: Rows, numbers: Collection[int]) -> dict[int, Place]:
-    """By number, where those of these game sessions opened that exist."""
+    """Return the place at which each of these game sessions opened, by number, for those that exist."""
     query = standing(rows, game_sessions, game_sessions.c.session, game_sessions.c.place)
     return {number: place_of(key) for number, key in rows.all(query.where(among(game_sessions.c.session, numbers)))}

@@ -1,4 +1,4 @@
-"""The spans of entries that each `reveal` and `hide` covers."""
+"""The index of the spans of entries that each `reveal` and `hide` covers."""
 
 from sqlalchemy import Boolean, Column, Integer
 
@@ -27,7 +27,10 @@ class Disclosures(Projection):
 
 
 def overlapping(rows: Rows, first: int, last: int) -> list[tuple[int, int, int, bool]]:
-    """The reveals and hides that stand and overlap these entries, oldest first: entry, first, last and shown."""
+    """Return the standing reveals and hides that overlap entries `first` to `last`, oldest first.
+
+    Each row has the number of the reveal or hide, its span's first and last entry, and whether it reveals.
+    """
     spans = disclosures.c
     query = standing(rows, disclosures, spans.entry, spans.first_entry, spans.last_entry, spans.shown)
     return sorted(rows.all(query.where(spans.last_entry >= first, spans.first_entry <= last)))

@@ -1,4 +1,4 @@
-"""What blood bonds follow from: who drank from whom, what they were then, and who has died."""
+"""The index of what blood bonds are computed from: who drank from whom, their traits at the time, and who has died."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
@@ -22,7 +22,7 @@ from vitae_ledger.projections.indexes.journal import standing, story_order
 from vitae_ledger.projections.projection import EventProjection, event_table
 from vitae_ledger.projections.tables import Rows, Values, among, damaged, place_key, place_of
 
-# From anyone who has a blood pool. Whether they were a vampire is looked up when it is read.
+# Drinks from anyone who has a blood pool. `drinks_of` looks up whether the donor was then a vampire.
 drinks = event_table(
     "drinks",
     Column("drinker", Text, nullable=False),
@@ -75,7 +75,7 @@ class Deaths(EventProjection):
 
 
 def drinks_of(rows: Rows, thralls: Collection[str], before: Place) -> list[Drink]:
-    """Their drinks from vampires that stand before a place, in story order."""
+    """Return the standing drinks that `thralls` took from vampires before a place, and stated bonds, in story order."""
     own = drinks.c.place, drinks.c.drinker, drinks.c.donor, drinks.c.entry, drinks.c.stated
     query = standing(rows, drinks, *own, date_at(rows, drinks))
     found = sorted(rows.all(query.where(among(drinks.c.drinker, thralls), drinks.c.place < place_key(before))))
@@ -100,7 +100,7 @@ def drinks_of(rows: Rows, thralls: Collection[str], before: Place) -> list[Drink
 
 
 def deaths_of(rows: Rows, ids: Collection[str], before: Place) -> list[Death]:
-    """The deaths that stand before a place, in story order, also of anyone who was brought back since."""
+    """Return these characters' standing deaths before a place, in story order, even if they were brought back since."""
     query = standing(rows, deaths, deaths.c.who, deaths.c.entry, deaths.c.place)
     query = query.where(among(deaths.c.who, ids), deaths.c.place < place_key(before))
     return sorted((Death(who, entry, place_of(key)) for who, entry, key in rows.all(query)), key=attrgetter("place"))

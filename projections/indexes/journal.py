@@ -1,4 +1,7 @@
-"""A row for each entry, with its place and its status, and an index of what each block of entries holds."""
+"""The index of the entries themselves: each one's place, status and author, and the terms found in each block.
+
+A block is the entries from one milestone to the next. The other projections join this one to learn if an entry stands.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +17,7 @@ from vitae_ledger.ledger.rules.events import Event
 from vitae_ledger.projections.projection import Projection, RevisionMessage
 from vitae_ledger.projections.tables import Rows, among, place_key, search_key, table
 
-EVERY_BLOCK = ""  # The term that each block has.
+EVERY_BLOCK = ""  # A term that every block has, so that a query can list the blocks.
 ASKED_IN_THE_PAST = "AskedInThePast"  # In place of events, for a request that was made in a scene in the past.
 _WHO = attrgetter("who")
 
@@ -24,7 +27,8 @@ journal = table(
     Column("place", Text, nullable=False),
     Column("status", Text, nullable=False, server_default="stands"),
     Column("author", Text, nullable=False),
-    # Ids and kinds of event, each between spaces. They are as announced, so a search also tries the revised.
+    # Character ids and kinds of event, each between spaces. They are as first recorded, so a search also takes every
+    # entry that is `revised`.
     Column("subjects", Text, nullable=False),
     Column("events", Text, nullable=False),
     Column("revised", Boolean, nullable=False, server_default=false()),
@@ -49,7 +53,7 @@ def author_term(key: str) -> str:
 
 
 def block_of(number: Any) -> Any:
-    """For an entry's number, in Python or in SQL. A block runs from one milestone to the next."""
+    """Return the block that an entry's number falls in. `number` is an integer or an SQL expression."""
     return (number - 1) // MILESTONE
 
 
@@ -81,7 +85,7 @@ class JournalIndex(Projection):
 
     def _add(self, entry: Entry) -> None:
         author = person_key(entry.author)
-        # A player is told whom a correction leaves different, though it is not about them.
+        # Index the characters whom a correction changes too, since a player is told of those changes.
         changed = entry.correction.present.characters if entry.correction else ()
         subjects = _ids((*entry.subjects, entry.added.attacker, *map(_WHO, entry.events), *changed))
         events = f" {ASKED_IN_THE_PAST} " if entry.request and entry.held_in else _kinds(tuple(map(type, entry.events)))
@@ -117,21 +121,26 @@ class JournalIndex(Projection):
 
 @cache
 def of_entry(name: str, source: FromClause, entry: str = "entry") -> ColumnElement[str]:
-    """A column of the journal, for the entry that a row of `source` names. It is cached, so use a lasting alias."""
+    """Return SQL for the journal's column `name`, for the entry whose number is in the column `entry` of `source`.
+
+    The result is cached, so `source` must be a table or a module-level alias.
+    """
     same_entry = and_(_own.c.chronicle == source.c.chronicle, _own.c.entry == source.c[entry])
     return select(_own.c[name]).where(same_entry).correlate(source).scalar_subquery()
 
 
 @cache
 def stands(source: FromClause) -> ColumnElement[bool]:
+    """Return the SQL condition that the entry of a row of `source` stands."""
     # Put this way round, PostgreSQL expects most rows to pass, and so stops early where it can.
     return of_entry("status", source).not_in([status for status in get_args(Status) if status != "stands"])
 
 
 def standing(rows: Rows, source: FromClause, *columns: Any) -> Select[Any]:
+    """Build a query for the rows of `source` whose entries stand."""
     return rows.select(source, *columns).where(stands(source))
 
 
 def story_order(source: Table) -> Sequence[ColumnElement[Any]]:
-    """For the rows of an `event_table`."""
+    """Return the columns that sort the rows of an `event_table` in story order."""
     return source.c.anchor, source.c.place, source.c.entry, source.c.ordinal

@@ -1,4 +1,4 @@
-"""How far the projections have read, and what the state holds there besides its characters."""
+"""The projections' position: the last entry that they include, and the state there apart from its characters."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ positions = table(
 
 
 def move(rows: Rows, start: int, reached: State) -> bool:
-    """False if the tables are not at `start`, because another process has moved them."""
+    """Move the position from `start` to the state `reached`. Returns False if another process has moved it already."""
     row = {"position": reached.number, "setting": msgspec.convert(reached, _Setting, from_attributes=True)}
     if start:
         return bool(rows.update(positions, positions.c.position == start, **row))
@@ -31,11 +31,12 @@ def move(rows: Rows, start: int, reached: State) -> bool:
 
 
 def state_of(position: int, setting: bytes) -> State:
-    """With no characters."""
+    """Return the state that a row of `positions` holds, which has no characters."""
     return State(number=position, **asdict(decoded(setting, _Setting)))
 
 
 def current(rows: Rows) -> int:
+    """Return the number of the last entry that the projections include, or 0."""
     for position in rows.values(rows.select(positions, positions.c.position)):
         if not (isinstance(position, int) and position > 0):
             raise damaged()
@@ -43,12 +44,15 @@ def current(rows: Rows) -> int:
     return 0
 
 
-# In a connection's `info`: how far the projections had read when they last answered with any rows.
+# A key in a connection's `info`: the projections' position at the last query that returned any rows.
 POSITION_SEEN = "position seen"
 
 
 class PositionTrackingRows(Rows):
-    """Another process can move the projections on at any time. Each answer says so itself, at no extra round trip."""
+    """`Rows` whose queries also fetch the projections' position, and note it on the connection.
+
+    Another process can advance the projections at any time. This lets `Projector.reading` notice, with no extra query.
+    """
 
     def all(self, query: Query) -> list[tuple[Any, ...]]:
         query = query if isinstance(query, Select) else query.subquery().select()

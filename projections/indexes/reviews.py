@@ -1,4 +1,4 @@
-"""Disputes and requests, what settles them, and which disputes are still open."""
+"""The index of disputes and requests, the entries that settle them, and which disputes are still open."""
 
 from collections.abc import Collection
 from typing import Any
@@ -18,7 +18,7 @@ reviews = table(
     Column("kind", Text, primary_key=True),
     # The entry under review. A request is its own.
     Column("target", Integer, nullable=False),
-    # Who disputes or asks.
+    # The seat that disputes or asks, as a `person_key`.
     Column("seat", Text, nullable=False),
     Column("unsettled", Boolean, nullable=False),
     Index("reviews_by_target", "chronicle", "target"),
@@ -65,6 +65,7 @@ class Reviews(Projection):
 
 
 def _unsettled(rows: Rows) -> ColumnElement[bool]:
+    """Return SQL for whether a row of `reviews` is an open dispute: standing, of an entry in force, and not ruled on."""
     answers = rows.select(_other, _other.c.entry).where(_other.c.target == reviews.c.target).correlate(reviews)
     ruled = answers.where(_other.c.kind == "ruling", _other.c.entry > reviews.c.entry, stands(_other))
     in_force = of_entry("status", reviews, "target").in_(IN_FORCE)
@@ -72,19 +73,21 @@ def _unsettled(rows: Rows) -> ColumnElement[bool]:
 
 
 def disputed(rows: Rows) -> Select[Any]:
-    """The entries under an open dispute."""
+    """Return a query for the numbers of the entries that are under an open dispute."""
     return rows.select(reviews, reviews.c.target).where(reviews.c.unsettled == true(), reviews.c.kind == "dispute")
 
 
 def asked_by(rows: Rows, seat: str) -> Select[Any]:
+    """Return a query for the numbers of a seat's own disputes and requests."""
     return rows.select(reviews, reviews.c.entry).where(reviews.c.seat == seat, reviews.c.kind.in_(_ASKING))
 
 
 def approved_for(rows: Rows, seat: str) -> Select[Any]:
+    """Return a query for the numbers of the entries that approve a seat's requests."""
     return rows.select(reviews, reviews.c.entry).where(reviews.c.seat == seat, reviews.c.kind == "approval")
 
 
 def disputes_of(rows: Rows, targets: Collection[int]) -> list[int]:
-    """Every dispute of these entries, however it ended."""
+    """Return the numbers of all the disputes of these entries, open or settled."""
     query = rows.select(reviews, reviews.c.entry).where(among(reviews.c.target, targets), reviews.c.kind == "dispute")
     return list(rows.values(query))

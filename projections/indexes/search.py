@@ -1,4 +1,4 @@
-"""Finding entries in the journal."""
+"""Queries that filter and page the journal, in the order of recording or in story order."""
 
 import datetime
 from collections.abc import Collection, Iterator
@@ -26,12 +26,12 @@ from vitae_ledger.projections.tables import PAST_EVERY_PLACE, Rows, among, ancho
 # Past this many, a search for characters is narrowed only by block.
 _MOST_PATTERNS = 50
 _blocks, _block_terms = journal_terms.alias(), journal_terms.alias()
-# It sorts entries in story order, and the versions of one place by number.
+# A sort key for story order: a place's key, then the entry's number, which orders the versions of one place.
 StoryKey = tuple[str, int]
 
 
 class Search(Struct, frozen=True):
-    """What the journal is narrowed to. It finds every entry that matches, and can find some that do not."""
+    """Filters on the journal. A search finds every entry that matches, and can find others, so callers check each."""
 
     numbers: Collection[int] = ()
     subjects: Collection[str] = ()
@@ -48,20 +48,23 @@ class Search(Struct, frozen=True):
 def find(
     rows: Rows, search: Search, after: int, before: int, limit: int, newest_first: bool
 ) -> list[tuple[int, datetime.date, int]]:
-    """The number, date and game session of each entry found between `after` and `before`, which are left out."""
+    """Return the number, date and game session of up to `limit` entries found strictly between `after` and `before`."""
     page = _by_number(rows, search, after, before, newest_first).limit(limit)
     return sorted((row[1:] for row in _dated(rows, page)), reverse=newest_first)
 
 
 def story_key(place: Place, number: int) -> StoryKey:
-    """A jump is dated by its end, so it follows what was put inside it."""
+    """Return an entry's sort key. A jump is dated by its end, so it sorts after the entries that were put inside it."""
     return place_key(just_after(place)), number
 
 
 def find_in_story(
     rows: Rows, search: Search, after: StoryKey, before: StoryKey, limit: int, newest_first: bool
 ) -> list[tuple[StoryKey, int, datetime.date, int]]:
-    """As `find`, in story order. The first few of those put in the past are merged with the first few of the rest."""
+    """Return entries as `find` does, but in story order, and each preceded by its sort key.
+
+    One query pages the entries that are in their own places, another pages the back-dated ones, and the two are merged.
+    """
     if (bounds := _bounds(rows, search)) is None:
         return []
     (start, end), search = bounds, replace(search, since=None, until=None, places=None)
@@ -102,8 +105,9 @@ def find_in_story(
 
 
 def _by_number(rows: Rows, search: Search, after: int, before: int, newest_first: bool) -> Select[Any]:
+    """Build the query for the matching entries strictly between `after` and `before`, in order of number."""
     starts, ends = list(_starts(rows, search)), list(_ends(rows, search))
-    # Left to judge these, each engine has a plan that reads the whole journal.
+    # If an engine could plan around these conditions, it would choose to read the whole journal.
     matches = _row_by_row(
         journal.c.entry.between(after + 1, before - 1),
         *_row_filters(rows, search),
@@ -130,6 +134,7 @@ def _by_number(rows: Rows, search: Search, after: int, before: int, newest_first
 
 
 def _dated(rows: Rows, query: Select[Any]) -> list[tuple[str, int, datetime.date, int]]:
+    """Run a query for journal rows, and return each row's place, number, date and game session."""
     page = query.subquery()
     found = rows.all(select(page.c.place, page.c.entry, date_after(rows, page), session_at(rows, page)))
     if not all(isinstance(entry, int) and date for _, entry, date, _ in found):
@@ -138,7 +143,7 @@ def _dated(rows: Rows, query: Select[Any]) -> list[tuple[str, int, datetime.date
 
 
 def _bounds(rows: Rows, search: Search) -> tuple[str, str] | None:
-    """The places that a search is from, and up to. None if the story has not reached its first night."""
+    """Return the keys of the places where a search starts and ends, or None if the story has not reached `since`."""
     starts = [literal(place_key((1,))), *_starts(rows, search)]
     (found,) = rows.all(select(*starts, *_ends(rows, search)))
     if None in found[: len(starts)]:
@@ -147,11 +152,12 @@ def _bounds(rows: Rows, search: Search) -> tuple[str, str] | None:
 
 
 def _row_by_row(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Tested row by row: no engine uses an index for these, or guesses how few rows pass."""
+    """Hide conditions from the query planner, so that it uses no index for them and does not guess how few rows pass."""
     return case((and_(*conditions), true()), else_=false())
 
 
 def _starts(rows: Rows, search: Search) -> Iterator[ColumnElement[str]]:
+    """Yield SQL for each place key that a matching entry must be at or after."""
     if search.places:
         yield literal(place_key(search.places[0]))
     if search.since:
@@ -160,6 +166,7 @@ def _starts(rows: Rows, search: Search) -> Iterator[ColumnElement[str]]:
 
 
 def _ends(rows: Rows, search: Search) -> Iterator[ColumnElement[str]]:
+    """Yield SQL for each place key that a matching entry must be before. NULL means no limit."""
     if search.places and search.places[1]:
         yield literal(place_key(search.places[1]))
     if search.until and search.until < datetime.date.max:
@@ -171,6 +178,7 @@ def _ends(rows: Rows, search: Search) -> Iterator[ColumnElement[str]]:
 def _blocks_between(
     rows: Rows, block: ColumnElement[int], starts: list[ColumnElement[str]], ends: list[ColumnElement[str]]
 ) -> Iterator[ColumnElement[bool]]:
+    """Yield conditions that keep `block` to those that can hold an entry placed between `starts` and `ends`."""
     firsts = [block_of(anchor_of(start)) for start in starts]
     yield from (block >= first for first in firsts)
     for last in (block_of(anchor_of(end)) for end in ends):
@@ -179,18 +187,20 @@ def _blocks_between(
 
 
 def _terms(search: Search) -> Iterator[Collection[str]]:
-    """A block must hold one term of each of these."""
+    """Yield the search's groups of terms. A block can match only if it has a term from every group."""
     yield from filter(None, (search.subjects, search.events))
     if search.author is not None:
         yield [author_term(person_key(search.author))]
 
 
 def _holds_any(rows: Rows, block: ColumnElement[int], wanted: Collection[str]) -> ColumnElement[bool]:
+    """Return the SQL condition that `block` has one of the `wanted` terms."""
     holding = rows.select(_block_terms, _block_terms.c.block).where(among(_block_terms.c.term, wanted))
     return block.in_(holding) if len(wanted) > _MOST_PATTERNS else holding.where(_block_terms.c.block == block).exists()
 
 
 def _entry_lists(rows: Rows, search: Search) -> Iterator[Select[Any] | list[int]]:
+    """Yield the lists of entry numbers, or queries for them, that a matching entry must be in."""
     if search.numbers:
         yield list(search.numbers)
     if search.disputed:
@@ -200,6 +210,7 @@ def _entry_lists(rows: Rows, search: Search) -> Iterator[Select[Any] | list[int]
 
 
 def _row_filters(rows: Rows, search: Search) -> Iterator[ColumnElement[bool]]:
+    """Yield the conditions on a journal row's subjects, events and author."""
     for column, wanted in ((journal.c.subjects, search.subjects), (journal.c.events, search.events)):
         if 0 < len(wanted) <= _MOST_PATTERNS:
             yield or_(journal.c.revised, *(column.contains(f" {term} ") for term in wanted))

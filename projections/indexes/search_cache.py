@@ -1,4 +1,7 @@
-"""The text that each viewer reads, a block of entries to a row. Only a search fills it, and any row can be missing."""
+"""The cache for text search: the words that each viewer reads, with a row for each block of entries.
+
+Only a search fills it, and any row can be missing.
+"""
 
 import zlib
 from collections.abc import Collection
@@ -25,13 +28,14 @@ TABLES = (search_texts, search_positions)
 
 
 class CachePosition(NamedTuple):
-    """The entry as of which a viewer's texts are right, and a hash of all else that they depend on."""
+    """The entry as of which a viewer's cached texts are right, and a hash of all else that they depend on."""
 
     entry: int = 0
     stamp: str = ""
 
 
 def position(rows: Rows, viewer: str) -> CachePosition:
+    """Return the position of a viewer's cache, or the default position if the viewer has none."""
     columns = search_positions.c
     query = rows.select(search_positions, columns.position, columns.stamp).where(columns.viewer == search_key(viewer))
     return next(
@@ -40,7 +44,10 @@ def position(rows: Rows, viewer: str) -> CachePosition:
 
 
 def texts(rows: Rows, viewer: str, blocks: Collection[int]) -> dict[int, str]:
-    """A damaged row fails its checksum or lacks its heading, and is left out, so that it is made again."""
+    """Return a viewer's cached texts for these blocks, by block.
+
+    A damaged row is left out, so that it is made again.
+    """
     columns, found = search_texts.c, {}
     query = rows.select(search_texts, columns.block, columns.text).where(columns.viewer == search_key(viewer))
     for block, packed in rows.all(query.where(among(columns.block, blocks))):
@@ -52,7 +59,7 @@ def texts(rows: Rows, viewer: str, blocks: Collection[int]) -> dict[int, str]:
 
 
 def move(rows: Rows, viewer: str, start: CachePosition, end: CachePosition, outdated: Collection[int]) -> None:
-    """Unless another search has moved it since."""
+    """Move a viewer's cache from `start` to `end`, and delete its `outdated` blocks, unless it has left `start`."""
     if position(rows, viewer) == start:
         key = search_key(viewer)
         rows.delete(search_texts, search_texts.c.viewer == key, among(search_texts.c.block, outdated))
@@ -62,6 +69,7 @@ def move(rows: Rows, viewer: str, start: CachePosition, end: CachePosition, outd
 
 
 def put(rows: Rows, viewer: str, as_of: CachePosition, block: int, text: str) -> None:
+    """Cache a viewer's text for one block, unless another search has moved the cache from the position `as_of`."""
     if position(rows, viewer) == as_of:
         packed = zlib.compress(f"{viewer} {block}\n{text}".encode(errors="surrogatepass"))
         rows.insert(

@@ -1,4 +1,4 @@
-"""Which entry gave each piece of typed text that lives on in the state. Players see a text if they see that entry."""
+"""The index of which entry set each piece of typed text in the state. Players see a text if they see that entry."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -30,6 +30,8 @@ texts = event_table(
 
 
 class TextChange(NamedTuple):
+    """One entry setting or clearing a text of the character `who`, or changing the rules."""
+
     who: str
     slot: str  # A trait that holds text, "condition", "cleared" or "rules".
     value: str
@@ -58,7 +60,7 @@ class Texts(EventProjection):
 
 
 def changes(rows: Rows, ids: Collection[str]) -> list[TextChange]:
-    """The changes of text of these characters, and every change of the rules, in story order."""
+    """Return these characters' changes of text, and every change of the rules, in story order, standing or not."""
     columns = texts.c.who, texts.c.slot, texts.c.value, texts.c.entry, texts.c.place, stands(texts)
     query = rows.select(texts, *columns).where(among(texts.c.who, {*ids, TABLE})).order_by(*story_order(texts))
     return [

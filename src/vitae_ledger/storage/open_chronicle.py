@@ -1,4 +1,4 @@
-"""One chronicle of an open ledger: what all the handles on it share."""
+"""One chronicle of an open ledger."""
 
 from __future__ import annotations
 
@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 
 
 class OpenChronicle:
+    """What all the handles on one chronicle share: its ledger, timeline, projector and memos."""
+
     def __init__(self, ledger: OpenLedger, chronicle_id: str, title: str, progress: Progress, via: Via) -> None:
         self.ledger = ledger
         self.id = chronicle_id
         self.title = title
         self.progress = progress
         self.via: Via = via
-        # The last preview by its token, so that confirming it does not work a correction out again.
+        # The last preview's proposal, by its token, so that confirming a correction does not compute it again.
         self.previewed: dict[str, Proposal] = {}
         self._projector: Projector | None = None
 
@@ -34,6 +36,7 @@ class OpenChronicle:
         return self.ledger.timeline(self.id)
 
     def refreshed(self) -> Timeline:
+        """Refresh the ledger, to see what other writers have recorded, and return the timeline."""
         self.ledger.refresh()
         return self.timeline
 
@@ -49,9 +52,11 @@ class OpenChronicle:
         return self._projector
 
     def memo(self, name: str) -> bytes | None:
+        """Return the newest value of the memo `name`, or None."""
         return self.ledger.memo(self.id, name)
 
     def keep_memo(self, name: str, value: bytes) -> None:
+        """Store a memo, in the current transaction or else in one of its own."""
         self.ledger.atomically(lambda: self.ledger.keep_memo(self.id, name, value))
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""One ledger, open: finding or creating it, migrating it, and saving to it all or nothing."""
+"""An open ledger: finding or creating it, migrating it, and running transactions on it."""
 
 import random
 import time
@@ -24,11 +24,17 @@ _PATIENCE_SECONDS = 0.25
 
 
 class OpenLedger:
+    """A ledger's store, its list of chronicles and their timelines. `store` is None until the ledger exists.
+
+    Transactions are optimistic. New entries wait outside the database until `atomically` saves them all, and the work
+    is retried if another writer has taken their numbers.
+    """
+
     def __init__(self, database: Database, progress: Progress = no_progress) -> None:
         self.database = database
         self._progress = progress
         self.store: Store | None = None
-        # As it was last found. Another program can migrate the ledger, or copy an older one over it.
+        # The schema version last seen. Another program can migrate the ledger, or copy an older one over it.
         self._schema: str | None = None
         self.listings: dict[str, directory.Listing] = {}
         self.in_transaction = False
@@ -48,7 +54,10 @@ class OpenLedger:
             self.database.close()
 
     def _save_snapshots(self) -> None:
-        """Those that reads have taken. A read cannot save them, since its own lock on the file would be in the way."""
+        """Save the snapshots that reads have taken.
+
+        A read cannot, since its own lock on the file would be in the way.
+        """
         if self.store and not self.store.unmigrated and any(one.snapshots.unsaved for one in self._timelines.values()):
             with suppress(StorageError):
                 self._reload()
@@ -56,14 +65,20 @@ class OpenLedger:
                     self._timelines[key].snapshots.save()
 
     def refresh(self) -> None:
-        """See what others have recorded. Inside a transaction, the view holds still."""
+        """Catch up with what other writers have recorded.
+
+        Does nothing inside a transaction, whose view must not move.
+        """
         if not self.in_transaction and not self._refreshed:
             self._reload()
             self._refreshed = self._refreshing_once and self.store is not None
 
     @contextmanager
     def refreshing_once(self) -> Iterator[None]:
-        """For one short command: only its first refresh asks the database, and the first after each transaction."""
+        """Within the block, let only the first `refresh`, and the first after each transaction, query the database.
+
+        This saves round trips in one short command.
+        """
         self._refreshing_once = True
         try:
             yield
@@ -71,6 +86,10 @@ class OpenLedger:
             self._refreshing_once = self._refreshed = False
 
     def _reload(self) -> None:
+        """Drop all that is unsaved, and read the schema's version, the directory and each timeline's head again.
+
+        Reconnects if the file was replaced, and migrates an older schema.
+        """
         self._unsaved_rows = []
         if self.database.was_replaced():
             self.database.close()
@@ -79,7 +98,7 @@ class OpenLedger:
                 drop()
         if self.store is None and self.database.holds_a_ledger():
             self.store, self._schema = Store(self.database), None
-        # Those that were begun in a transaction that failed.
+        # Drop the timelines of chronicles that were begun in a transaction that failed.
         self._timelines = {key: timeline for key, timeline in self._timelines.items() if timeline.stream.saved}
         if self.store is None:
             self.listings = {}
@@ -94,7 +113,10 @@ class OpenLedger:
                 self._timelines[key].refresh()
 
     def _migrate(self, version: str) -> StorageError | None:
-        """Returns what prevented it, if anything did: an older ledger on a full or read-only disk can still be read."""
+        """Migrate the ledger if `version` is an older schema, and return the error if that fails.
+
+        The error is not raised, since an older ledger on a full or read-only disk can still be read.
+        """
         migrations.check_known(self.database, version)
         if version != HEAD_SCHEMA:
             try:
@@ -104,6 +126,7 @@ class OpenLedger:
         return None
 
     def timeline(self, chronicle: str) -> Timeline:
+        """Return the timeline of the chronicle with this id, which all callers share."""
         if chronicle not in self._timelines:
             self._timelines[chronicle] = Timeline(chronicle, self.store)
         elif chronicle not in self.listings and self._timelines[chronicle].stream.saved:
@@ -111,17 +134,18 @@ class OpenLedger:
         return self._timelines[chronicle]
 
     def list_chronicle(self, chronicle: str, title: str) -> None:
+        """Add a new chronicle to the directory. Call inside `atomically`."""
         listing = directory.Listing(chronicle, title)
         self._unsaved_rows.append(directory.next_row(self.listings, listing))
         self.listings[chronicle] = listing
 
     def memo(self, chronicle: str, name: str) -> bytes | None:
-        """What was last kept under this name. A memo lies beside a chronicle, in no entry or export."""
+        """Return the newest value of a chronicle's memo, saved or not, or None. Memos are in no entry or export."""
         newest = self._newest_memo(memo_stream(chronicle, name))
         return newest.state if newest else None
 
     def keep_memo(self, chronicle: str, name: str, value: bytes) -> None:
-        """Call inside `atomically`. Two writers who race for a name collide, and one tries again."""
+        """Set a memo. Call inside `atomically`: if two writers race for a name, they conflict and one retries."""
         stream = memo_stream(chronicle, name)
         newest = self._newest_memo(stream)
         self._unsaved_rows.append(Row(stream, newest.originator_version + 1 if newest else 1, "memo", value))
@@ -131,7 +155,7 @@ class OpenLedger:
         return next(unsaved, None) or (self.store.last_row(stream) if self.store else None)
 
     def atomically(self, work: Callable[[], T]) -> T:
-        """Run `work`, then save all that it recorded at once. If another writer came between, run it again."""
+        """Run `work`, then save all that it recorded at once. If another writer came between, run `work` again."""
         if self.in_transaction:
             return self._nested(work)
         started, has_right_of_way = time.monotonic(), False
@@ -151,6 +175,7 @@ class OpenLedger:
                 time.sleep(random.uniform(0, 0.02))
 
     def _nested(self, work: Callable[[], T]) -> T:
+        """Run `work` inside the current transaction. If it raises, roll back only what it recorded."""
         heads = {key: timeline.head for key, timeline in self._timelines.items()}
         listings, rows = dict(self.listings), list(self._unsaved_rows)
         try:
@@ -168,6 +193,7 @@ class OpenLedger:
             discard()
 
     def _attempt(self, work: Callable[[], T], *, give_way: bool) -> T:
+        """Run `work` as one transaction, and save it. Raises `Conflict` if another writer came between."""
         self.refresh()
         try:
             self.in_transaction = True
@@ -179,6 +205,7 @@ class OpenLedger:
             self._discard()
 
     def _save(self, *, give_way: bool) -> None:
+        """Write the unsaved listings, memos and entries in one database transaction, and then the snapshots."""
         # In one order for everyone, so that two who write to several chronicles cannot deadlock.
         timelines = [one for key, one in sorted(self._timelines.items()) if one.stream.unsaved and key in self.listings]
         if not timelines and not self._unsaved_rows:
@@ -190,7 +217,7 @@ class OpenLedger:
                 stream.entry(stream.saved)
         if give_way and self.store:
             self.database.give_way()
-        # The last moment at which the caller can stop it, by raising.
+        # This is the caller's last chance to stop the save, by raising from its progress callback.
         self._progress("Saving", 1, 1)
         if self.database.was_replaced():
             raise Conflict
@@ -202,7 +229,7 @@ class OpenLedger:
             timeline.snapshots.save()
 
     def take_in(self, copy: Copy, era: str) -> None:
-        """Add a chronicle that the ledger does not hold, with its memos, all at once."""
+        """Import a copy of a chronicle that the ledger does not hold, with its memos, in one transaction."""
         self.refresh()
         while True:
             known = self.listings
@@ -219,7 +246,10 @@ class OpenLedger:
 
     @contextmanager
     def _writing(self) -> Iterator[Store]:
-        """The store, in a ledger that is created if need be, and that appears only if all goes well."""
+        """Yield the store to write to.
+
+        A ledger that does not exist is created, and appears only if the block succeeds.
+        """
         self._refreshed = False
         if self.store:
             if self.store.unmigrated:
