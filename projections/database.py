@@ -150,20 +150,13 @@ class ProjectionDatabase:
             self._database.errors(),
             self._database.keeping_grants(connection.connection.driver_connection),
         ):
-            wrong = _malformed(connection)
+            wrong = set(_malformed(connection))
             # Every chronicle has lost rows with a lost table, so every one must be projected from its start.
-            for table in {*wrong, *(metadata.sorted_tables if set(wrong) - {_snapshots} else ())}:
+            if wrong - {_snapshots}:
+                wrong.update(metadata.sorted_tables)
+            for table in wrong:
                 table.drop(connection, checkfirst=True)
                 table.create(connection)
-
-
-@contextmanager
-def temporary_file_errors() -> Iterator[None]:
-    """Translate an `OSError` inside the block into a `StorageError` about a temporary file."""
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from error
 
 
 def _malformed(connection: Connection) -> list[Table]:

@@ -10,13 +10,9 @@ from sqlalchemy import Connection
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal, StorageError
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
+from vitae_ledger.ledger.store.spool import temporary_file_errors
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.projections.database import (
-    ProjectionDatabase,
-    copy_chronicle,
-    first_difference,
-    temporary_file_errors,
-)
+from vitae_ledger.projections.database import ProjectionDatabase, copy_chronicle, first_difference
 from vitae_ledger.projections.indexes import position, search_cache
 from vitae_ledger.projections.indexes.position import POSITION_SEEN
 from vitae_ledger.projections.runner import Batch, project
@@ -130,7 +126,8 @@ class Projector:
             )
             connection = opened.enter_context(stored.writing(keep=False) if batch else stored.reading())
             rows = Rows(connection, self._chronicle)
-            if batch.write(rows) if batch else position.current(rows) == stream.saved:
+            at_the_head = batch.write(rows) if batch else position.current(rows) == stream.saved
+            if at_the_head:
                 held.enter_context(opened.pop_all())
                 return connection
         return None
@@ -236,7 +233,7 @@ class Projector:
         with target.connected() as connection:
             reached = position.current(Rows(connection, self._chronicle))
         state, began = None, reached
-        while reached != timeline.head if upto is None else reached < upto:
+        while (reached != timeline.head) if upto is None else (reached < upto):
             if reached > timeline.head:
                 self._see_entries_up_to(reached)
                 continue
@@ -244,8 +241,11 @@ class Projector:
             batch = project(timeline.stream, state, reached, min(reached + _ENTRIES_A_BATCH, upto or timeline.head))
             with target.writing() as connection:
                 rows = Rows(connection, self._chronicle)
-                # Another process may have got there first. Then carry on from where it left off.
-                reached, state = (batch.stop, state) if batch.write(rows) else (position.current(rows), None)
+                if batch.write(rows):
+                    reached = batch.stop
+                else:
+                    # Another process got there first, so carry on from where it left off.
+                    reached, state = position.current(rows), None
             self._progress("Projecting", reached, timeline.head)
         if reached - began >= _ENTRIES_TO_ANALYSE:
             target.analyse()

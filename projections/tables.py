@@ -89,8 +89,9 @@ class TypedText(TypeDecorator[str]):
 
 
 class Json(TypeDecorator[Any]):
-    """A column that stores a struct of type `kind` as JSON. It is read as a struct, since equal ones can differ as
-    JSON.
+    """A column that stores a struct of type `kind` as JSON.
+
+    It is always read back as a struct, since equal structs can differ as JSON.
     """
 
     impl = LargeBinary

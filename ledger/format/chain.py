@@ -33,8 +33,11 @@ def seal(body: bytes) -> bytes:
 
 
 def hash_of(sealed: bytes) -> str:
-    """Return the hash that sealed bytes claim, without checking it. Their first bytes are enough."""
-    return sealed[_HASH].decode("ascii", "replace")
+    """Return the hash that sealed bytes claim, without checking it. Their first bytes are enough.
+
+    A damaged row can hold something other than bytes, which gives "".
+    """
+    return sealed[_HASH].decode("ascii", "replace") if isinstance(sealed, bytes) else ""
 
 
 def unseal(sealed: bytes) -> memoryview | None:

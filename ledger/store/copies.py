@@ -67,8 +67,7 @@ class StoredCopy(Copy):
         self.seal = self._seal_at(self.entries)
 
     def _seal_at(self, number: int) -> str:
-        start = next(self._stream.rows(number - 1, number, whole=False)).state
-        return hash_of(start) if isinstance(start, bytes) else ""
+        return hash_of(next(self._stream.rows(number - 1, number, whole=False)).state)
 
     @property
     def last_recorded(self) -> str:

@@ -138,11 +138,7 @@ class Database(ABC):
         except (PersistenceError, UnicodeDecodeError, self.driver_error) as error:
             # The library wraps the driver's errors, which carry the codes.
             cause = error.__cause__ or error if isinstance(error, PersistenceError) else error
-            kind = (
-                DuplicateRow
-                if self.is_duplicate(cause)
-                else MalformedTable
-                if self.is_malformed(cause)
-                else StorageError
-            )
+            if self.is_duplicate(cause):
+                raise DuplicateRow(self.explain(cause)) from error
+            kind = MalformedTable if self.is_malformed(cause) else StorageError
             raise kind(self.explain(cause)) from error

@@ -53,19 +53,22 @@ class Snapshots:
     def newest(self, number: int) -> State | None:
         """Return the state in the newest undamaged snapshot at or before entry `number`, or None."""
         while number > 0:
-            taken = number if number in self.unsaved else max((n for n in self.unsaved if n < number), default=0)
-            row = None
-            if taken < number:
-                with suppress(StorageError):
-                    row = self._stored(number)
-            if row and isinstance(row.originator_version, int) and taken < row.originator_version <= number:
-                number, sealed = row.originator_version, row.state
-            else:
-                number, sealed = taken, self._spool[self.unsaved[taken]] if taken else b""
+            number, sealed = self._newest_sealed(number)
             if (state := _decoded(sealed)) and state.number == number:
                 return state
             number -= 1
         return None
+
+    def _newest_sealed(self, upto: int) -> tuple[int, bytes]:
+        """Return the number and bytes of the newest snapshot up to entry `upto`, saved or not. (0, b"") if none."""
+        if upto in self.unsaved:
+            return upto, self._spool[self.unsaved[upto]]
+        unsaved = max((number for number in self.unsaved if number < upto), default=0)
+        with suppress(StorageError):
+            row = self._stored(upto)
+            if row and isinstance(row.originator_version, int) and unsaved < row.originator_version <= upto:
+                return row.originator_version, row.state
+        return unsaved, self._spool[self.unsaved[unsaved]] if unsaved else b""
 
     def take(self, number: int, state: State) -> None:
         """Take a snapshot of `state`, which follows entry `number`. It stays unsaved until `save`."""

@@ -2,11 +2,22 @@
 
 import io
 from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 from vitae_ledger.ledger.errors import StorageError
 
 _IN_MEMORY = 2**20
+
+
+@contextmanager
+def temporary_file_errors() -> Iterator[None]:
+    """Translate an `OSError` inside the block into a `StorageError` about a temporary file."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from error
 
 
 class Spool:
@@ -37,13 +48,11 @@ class Spool:
     def append(self, item: bytes) -> None:
         """Add an item at the end. If the write fails, raise `StorageError` and leave the spool as it was."""
         end = self._offsets[-1]
-        try:
+        with temporary_file_errors():
             if end > _IN_MEMORY and isinstance(self._file, io.BytesIO):
                 self._file = _file_of(self._file.getvalue())
             self._file.seek(end)
             _write(self._file, item)
-        except OSError as error:
-            raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from None
         self._offsets.append(end + len(item))
 
 

@@ -47,7 +47,7 @@ class Stream:
         if self.store and (newest := self.store.newest(self.chronicle)):
             # A damaged newest entry is reported by whoever reads it.
             self.saved, start = newest
-            self._saved_seal = hash_of(start) if isinstance(start, bytes) else ""
+            self._saved_seal = hash_of(start)
 
     def holds(self, number: int, seal: str) -> bool:
         """Whether entry `number` exists and has the hash `seal`."""
@@ -73,6 +73,7 @@ class Stream:
             if len(rows) == stop - start:
                 yield from rows
                 continue
+            # A row is missing. Yield the rows before it, and then report it.
             for number, row in zip(range(start + 1, stop + 1), [*rows, None], strict=False):
                 if row is None or row.originator_version != number:
                     raise DamagedEntry(number, "it is missing")

@@ -158,9 +158,13 @@ class Amendments:
         if not revision.part and revision.status != self._statuses.get(number, "stands"):
             self._statuses[number] = revision.status
             skipped = self.skipped[milestone_before(number)]
-            (skipped.discard if revision.status in IN_STORY and number not in self.entries else skipped.add)(number)
+            if revision.status in IN_STORY and number not in self.entries:
+                skipped.discard(number)
+            else:
+                skipped.add(number)
         if revision.place[0] > self._until:
             return
+        # A held entry's own correction only gives it its status, which is no revision of it.
         if by.number == number and revision.status == "held":
             return
         if revision.part:
@@ -225,7 +229,8 @@ class Amendments:
         for by, revision in self.revisions.get(entry.number, ()):
             groups.update(revision.events)
             stands = revision.status in ("stands", "held")
-            yield by, revision, in_order(groups) + _events_of(self.later_parts(entry, by.number)) if stands else ()
+            events = in_order(groups) + _events_of(self.later_parts(entry, by.number)) if stands else ()
+            yield by, revision, events
 
     def debate(self, number: int) -> list[Entry]:
         """Return the standing disputes of entry `number`, and the standing entries that uphold or overrule it."""

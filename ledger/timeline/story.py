@@ -76,7 +76,7 @@ class Story:
         return [self.entry(replacements[0].replaces), *replacements] if replacements else [entry]
 
     def opening(self, milestone: int) -> State:
-        """Return the corrected state at a milestone: the state as seen there, with the corrections' checkpoint applied."""
+        """Return the corrected state at a milestone: the state as seen there, plus the corrections' checkpoint."""
         state = self._seen.seen_at(milestone)
         self.amendments.checkpoint(milestone).apply(state)
         return state
@@ -109,6 +109,7 @@ class Story:
         """Fetch the entries in (after, upto] that are in the story and are not amending entries."""
         stream = self._seen.stream
         skipped = self.amendments.skipped.get(after, set())
+        # Where most are skipped, it is cheaper to fetch the rest by number.
         if 2 * len(skipped) > upto - after:
             entries: Iterable[Entry] = stream.numbered(set(range(after + 1, upto + 1)) - skipped).values()
         elif subjects is None:
@@ -139,7 +140,8 @@ class Story:
         amendments, milestone = self.amendments, milestone_before(number)
         checkpoint = amendments.checkpoint(milestone)
         is_touched = amendments.skipped.get(milestone) or amendments.acting.get(milestone) or checkpoint != Checkpoint()
-        start, stretch = milestone if whole or is_touched else number - 1, self._stretches.pop(milestone, None)
+        start = milestone if whole or is_touched else number - 1
+        stretch = self._stretches.pop(milestone, None)
         if stretch is None or stretch.checkpoint is not checkpoint or stretch.opening.number > start:
             stretch = Stretch(self.opening(start), self.placed(start), checkpoint)
         self._stretches[milestone] = stretch
@@ -199,6 +201,7 @@ class Story:
         self.head = self.last = head
         amending = {entry.number: entry for entry in self._seen.stream.on_topics([AMENDING], after, head)}
         if len(amending) < head - after:
+            # There are new ordinary entries, so the cached stretch that was still growing is stale.
             self.newest_standing = head
             self._stretches = {start: cached for start, cached in self._stretches.items() if start + MILESTONE <= after}
         for number, entry in amending.items():
@@ -244,7 +247,8 @@ def _scene_opening(stretch: Stretch, place: Place) -> State:
     If the place is some nights inside a jump that has not been cut there yet, those nights are played first.
     """
     jump, nights = in_jump(place)
-    for part in [one for one in stretch.since(jump) if one.place < place][-1:] if nights else ():
+    if nights and (earlier := [one for one in stretch.since(jump) if one.place < place]):
+        part = earlier[-1]
         before = stretch.state_before(part.place)
         if partial := first_nights(part, nights - part.part, before):
             return evolve(before, partial.events).copy()

@@ -1,5 +1,4 @@
-"""The index of which later entries amend each block of entries, so that reading the past need not load every
-correction.
+"""The index of which later entries amend each block of entries, so that a read need not load every correction.
 
 A block is the entries from one milestone to the next.
 """

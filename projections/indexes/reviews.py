@@ -65,7 +65,7 @@ class Reviews(Projection):
 
 
 def _unsettled(rows: Rows) -> ColumnElement[bool]:
-    """Return SQL for whether a row of `reviews` is an open dispute: standing, of an entry in force, and not ruled on."""
+    """Return SQL for whether a row of `reviews` is a standing dispute, of an entry in force, with no later ruling."""
     answers = rows.select(_other, _other.c.entry).where(_other.c.target == reviews.c.target).correlate(reviews)
     ruled = answers.where(_other.c.kind == "ruling", _other.c.entry > reviews.c.entry, stands(_other))
     in_force = of_entry("status", reviews, "target").in_(IN_FORCE)

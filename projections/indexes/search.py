@@ -67,8 +67,9 @@ def find_in_story(
     """
     if (bounds := _bounds(rows, search)) is None:
         return []
-    (start, end), search = bounds, replace(search, since=None, until=None, places=None)
-    first, last = (place_of(key)[0] for key in (max(start, after[0]), min(end, before[0])))
+    start, end = bounds
+    search = replace(search, since=None, until=None, places=None)
+    first, last = (place_of(bound)[0] for bound in (max(start, after[0]), min(end, before[0])))
     key = journal.c.place + place_key(just_after(())), journal.c.entry
     within = (
         journal.c.place >= start,
@@ -84,9 +85,11 @@ def find_in_story(
     in_turn = _by_number(rows, search, first - 1, last + 1, newest_first)
     in_order = found(in_turn.where(_row_by_row(anchor == journal.c.entry, *within)))
     if len(in_order) == limit:
-        first, last = (
-            (min(row[1] for row in in_order), last) if newest_first else (first, max(row[1] for row in in_order))
-        )
+        # The page is full, so no entry that was put back beyond its end can be on it.
+        if newest_first:
+            first = min(row[1] for row in in_order)
+        else:
+            last = max(row[1] for row in in_order)
     placed = amendments.amendments
     matches = _row_by_row(
         anchor != journal.c.entry,
@@ -152,7 +155,7 @@ def _bounds(rows: Rows, search: Search) -> tuple[str, str] | None:
 
 
 def _row_by_row(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Hide conditions from the query planner, so that it uses no index for them and does not guess how few rows pass."""
+    """Hide conditions from the query planner, so that it neither uses an index nor guesses how few rows pass."""
     return case((and_(*conditions), true()), else_=false())
 
 

@@ -58,7 +58,8 @@ class OpenLedger:
 
         A read cannot, since its own lock on the file would be in the way.
         """
-        if self.store and not self.store.unmigrated and any(one.snapshots.unsaved for one in self._timelines.values()):
+        any_unsaved = any(timeline.snapshots.unsaved for timeline in self._timelines.values())
+        if any_unsaved and self.store and not self.store.unmigrated:
             with suppress(StorageError):
                 self._reload()
                 for key in self._timelines.keys() & self.listings.keys():
