@@ -142,7 +142,7 @@ class ProjectionDatabase:
             return _malformed(connection)
 
     def recreate_malformed(self) -> None:
-        """Drop and recreate the malformed tables, and every projection's table if any of them is malformed."""
+        """Drop and recreate the malformed tables. If one is a projection's, recreate every projection's table."""
         if not self._database or not self.malformed():
             return
         with (

@@ -71,7 +71,7 @@ class StoredCopy(Copy):
 
     @property
     def last_recorded(self) -> str:
-        """When the newest entry was recorded."""
+        """The time at which the newest entry was recorded."""
         return self._stream.entry(self.entries).recorded_at
 
     def includes(self, entries: int, seal: str) -> bool:

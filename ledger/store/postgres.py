@@ -129,7 +129,7 @@ class _Datastore(PostgresDatastore):
         self._database = database
 
     def register_type_adapters(self) -> None:
-        """A plain tuple does as well as the server's own type, which takes three round trips to look up."""
+        """Use a plain tuple for stored events, since the server's own type takes three round trips to look up."""
         self.psycopg_python_types = dict.fromkeys(self.db_type_names, PgStoredEvent)
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""A list of byte strings that moves to a temporary file as it grows, so that a long transaction takes little memory."""
+"""Keeping a long transaction's unsaved entries and snapshots in a temporary file, so that they take little memory."""
 
 import io
 from array import array
@@ -21,7 +21,7 @@ def temporary_file_errors() -> Iterator[None]:
 
 
 class Spool:
-    """A list of byte strings that can be appended to, cut short, and read by index."""
+    """An appendable list of byte strings, which moves from memory to a temporary file as it grows."""
 
     def __init__(self) -> None:
         self._file: IO[bytes] = io.BytesIO()

@@ -116,12 +116,12 @@ def with_states(state: State, folding: Iterator[T], who: str | None = None) -> I
 class Stretch:
     """The corrected entries between two milestones, or of one scene in the past, with the state at any of them.
 
-    `placed` lists the entries in story order, and `opening` is the state before the first. The state after every few
-    entries is cached, so that a long run of corrections does not fold the whole stretch for each.
+    `placed` lists the entries in story order, and `opening` is the state before the first. `checkpoint` is the one that
+    was applied to `opening`, which tells `Story` whether the stretch is stale. The state after every few entries is
+    cached, so that a long run of corrections does not fold the whole stretch for each.
     """
 
     def __init__(self, opening: State, placed: list[CorrectedEntry], checkpoint: Checkpoint | None = None) -> None:
-        """`checkpoint` is the one that was applied to `opening`. `Story` compares it to see if the stretch is stale."""
         self.opening, self.placed, self.checkpoint = opening, placed, checkpoint
         self._states = [opening]
 

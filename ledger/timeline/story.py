@@ -46,7 +46,10 @@ class ProposedCorrection(NamedTuple):
 
 
 class Story:
-    """A window on the story: from the milestone before entry `first` to entry `last`, as corrected up to `head`."""
+    """A window on the story: from the milestone before entry `first` to entry `last`, as corrected up to `head`.
+
+    `last` and `head` default to the newest entry. `among` is as for `Amendments`.
+    """
 
     def __init__(
         self,
@@ -56,7 +59,6 @@ class Story:
         head: int | None = None,
         among: Iterable[int] | None = None,
     ) -> None:
-        """`last` and `head` default to the newest entry. `among` is as for `Amendments`."""
         self._seen = seen
         self.head = seen.head if head is None else head
         self.start = milestone_before(first)
@@ -226,7 +228,7 @@ class Story:
             self._scenes.clear()
 
     def _update(self, revision: Revision) -> None:
-        """Apply a revision to the cached stretch that contains its place, or else drop that stretch."""
+        """Apply a revision to the cached stretch that contains its place. Drop the stretch if it lacks the entry."""
         milestone = milestone_before(revision.place[0])
         if (stretch := self._stretches.get(milestone)) is None:
             return

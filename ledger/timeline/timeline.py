@@ -1,4 +1,4 @@
-"""The timeline, which answers "what was the state then?", and finding a point on it by entry number or by date."""
+"""The timeline, which answers "what was the state then?", and the functions that find a point on it."""
 
 import datetime
 from bisect import bisect_left

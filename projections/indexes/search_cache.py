@@ -1,6 +1,6 @@
 """The cache for text search: the words that each viewer reads, with a row for each block of entries.
 
-Only a search fills it, and any row can be missing.
+The caller chooses the size of these blocks. Only a search fills the cache, and any row can be missing.
 """
 
 import zlib
