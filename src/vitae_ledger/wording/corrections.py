@@ -39,6 +39,7 @@ _FATE_PHRASES = (
     ("is staked", "is now staked", "is no longer staked"),
 )
 _MOST_ENTRIES = 3
+# An entry, with the status and the events that it has in one version of the story.
 _Reading = tuple[Entry, Status, Sequence[Event]]
 # By scene and fate: the entries where it no longer happens, and those where it now does.
 _FateChanges = dict[tuple[str, int], tuple[list[int], list[int]]]
@@ -219,8 +220,10 @@ def _fate_changes(proposal: Proposal, recorded: Sequence[Entry]) -> dict[str, _F
         old, new = before.get(event, []), after.get(event, [])
         if len(old) != len(new):
             removed, added = changes.setdefault(event.who, {}).setdefault((event.scene, event.fate), ([], []))
-            removed += old[len(new) :][:1]
-            added += new[len(old) :][:1]
+            if len(old) > len(new):
+                removed.append(old[len(new)])
+            else:
+                added.append(new[len(old)])
     return changes
 
 
@@ -232,6 +235,7 @@ def _effects_on_characters(proposal: Proposal, recorded: Sequence[Entry]) -> lis
     # Where this is false, the answer begins with the new entries' own results, so their fates are not repeated.
     includes_new_results = not recorded[1:] and bool(proposal.changes or proposal.moved)
     for who in dict.fromkeys([*changes, *proposal.after.characters]):
+        # A character whose own joining is undone has no fate to report.
         if arrival_order(who)[0] in erased:
             continue
         by_fate = {

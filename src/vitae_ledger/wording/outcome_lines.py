@@ -16,7 +16,7 @@ from vitae_ledger.wording.character_rows import (
     differences_between,
 )
 from vitae_ledger.wording.dates import dates_in
-from vitae_ledger.wording.lines import Line, Tone, sentence_line
+from vitae_ledger.wording.lines import Line, sentence_line
 from vitae_ledger.wording.log_lines import changes_nobody, names_its_character
 
 # These commands touch many characters without changing them, so only a changed character gets a row.
@@ -101,13 +101,10 @@ def outcome_line(
     """
     lead, *rest = outcome.sentences
     corrects = bool(of_kind(rest, "effect", "later", "moved"))
-
-    def of(tone: Tone, sentences: list[Sentence]) -> list[Line]:
-        return [sentence_line(one, tone) for one in sentences]
-
+    in_full = dry_run or can_fold
     named = corrects or outcome.command == "attack" or not names_its_character(outcome.command)
-    effect = list(_net_effect(outcome, named=named or can_fold, in_full=dry_run or can_fold))
-    if asking and not (dry_run or can_fold) and len(affected_characters([outcome])) > MOST_CHARACTERS:
+    effect = list(_net_effect(outcome, named=named or can_fold, in_full=in_full))
+    if asking and not in_full and len(affected_characters([outcome])) > MOST_CHARACTERS:
         effect.append(_advice(_ALL_ARE_LISTED, terms))
     own = [
         sentence_line(one, "quiet" if one.kind == "headline" else "plain")
@@ -115,12 +112,12 @@ def outcome_line(
     ]
     under = [
         *([*effect, *own] if corrects else [*own, *effect]),
-        *of("quiet", of_kind(rest, "roll")),
+        *(sentence_line(one, "quiet") for one in of_kind(rest, "roll")),
         *_later_entries(outcome),
-        *_moved(outcome, terms, in_full=dry_run or can_fold),
+        *_moved(outcome, terms, in_full=in_full),
         # A dry run asks nothing, so it says here what would be asked.
-        *of("warning", of_kind(rest, "question") if dry_run else []),
-        *_for_the_players(outcome, terms, in_full=dry_run or can_fold),
+        *(sentence_line(one, "warning") for one in of_kind(rest, "question") if dry_run),
+        *_for_the_players(outcome, terms, in_full=in_full),
         *(_advice(advice, terms) for advice in outcome.advice if asking or dry_run),
     ]
     marks = ["private"] if outcome.private else ["partly private"] if outcome.partly else []

@@ -161,12 +161,12 @@ def _status(status: Status, command: ReadCommand) -> Iterator[Line]:
 
 
 def _sleeper(view: AnyView, status: Status, audience: Audience) -> Iterator[Line]:
-    if not (count := countdown(view, audience)):
+    if not (texts := countdown(view, audience)):
         return
-    under = [Line(cells=[*([count.slept] if count.slept else []), TextCell(count.outlook)])]
-    under += text_lines([count.roll and f"Awakening: 1 blood (has {view.blood}), {count.roll}"])
+    under = [Line(cells=[*([texts.slept] if texts.slept else []), TextCell(texts.outlook)])]
+    under += text_lines([texts.roll and f"Awakening: 1 blood (has {view.blood}), {texts.roll}"])
     under += text_lines(["Blood bound: may dream of the regnant."] if view.id in status.dreamers else [])
-    yield Line(count.since, "quiet", cells=[TextCell(view.name, "strong")], under=under)
+    yield Line(texts.since, "quiet", cells=[TextCell(view.name, "strong")], under=under)
 
 
 def _countdown(status: Status, command: ReadCommand) -> list[Line]:

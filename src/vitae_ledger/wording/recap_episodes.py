@@ -30,13 +30,15 @@ def gravity(happening: Happening) -> int:
     if happening.kind == "flashback":
         return max([_GRAVITY["flashback"], *map(gravity, happening.inside)])
     if happening.kind == "time":
-        return _GRAVITY["time"] + 5 * (happening.amount >= 365)
+        return _GRAVITY["time"] + (5 if happening.amount >= 365 else 0)
     by_step = _GRAVITY_BY_STEP.get(happening.kind)
     grave = by_step[happening.amount] if by_step else _GRAVITY.get(happening.kind, MINOR)
     if grave == MINOR or happening.kind in _BY_THEMSELVES:
         return grave
     who = happening.other if happening.kind in DEATHS and happening.other else happening.who
-    return grave + 2 if who.leads else max(PLAIN_FIGHT + 1, grave - 3) if who.crowd else grave
+    if who.leads:
+        return grave + 2
+    return max(PLAIN_FIGHT + 1, grave - 3) if who.crowd else grave
 
 
 class Episode(Struct):
@@ -63,6 +65,9 @@ class Episode(Struct):
             yield one
             yield from (*one.inside, *one.rulings)
 
+    def people(self) -> Iterator[Person]:
+        return (who for one in self.happenings() for who in (one.who, one.other) if who)
+
     def entries(self) -> set[int]:
         """Return the numbers of the entries that the episode comes from."""
         return {number for one in self.happenings() for number in (one.entry, *one.also)}
@@ -77,6 +82,7 @@ def group_into_episodes(happenings: Sequence[Happening]) -> list[Episode]:
     last_blows = {one.setting: one.entry for one in happenings if one.kind in _OF_A_FIGHT}
     episodes: list[Episode] = []
     under_way: dict[Setting | None, Episode] = {}
+    # The setting whose fight has had its last blow. The fight takes in the rest of that entry, and then ends.
     ending = None
     for one in happenings:
         if ending and one.entry != last_blows[ending]:

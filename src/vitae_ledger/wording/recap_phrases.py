@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from vitae_ledger.ledger.prose import each, in_turn
 from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, Plight
@@ -26,40 +27,52 @@ _LONGEST_NAME = 64
 LONGEST_LINE = 200
 LONGEST_TITLE = 48
 _LEAST_QUOTED = 40
-# For each kind of happening, the gravest first: its phrase, its phrase as the result of a correction, and the noun that
-# it is counted under. A {} is for its object.
-WORDS: dict[Kind, tuple[str, str, str]] = {
-    "diablerie": ("diablerized {}", "", "diablerie"),
-    "died": ("died", "was dead", "death"),
-    "final death": ("met Final Death", "had met Final Death", "death"),
-    "killed": ("killed {}", "", "death"),
-    "destroyed": ("destroyed {}", "", "death"),
-    "drained": ("drained {} to death", "", "death"),
-    "embrace": ("Embraced {}", "", "Embrace"),
-    "revived": ("came back from the dead", "was not dead", "return from the dead"),
-    "torpor": ("fell into torpor", "was in torpor", "torpor"),
-    "starved": ("starved into torpor", "was in torpor", "torpor"),
-    "long asleep": ("had been in torpor since", "", "torpor"),
-    "rose later": ("later rose again", "", "rising"),
-    "rose": ("rose from torpor", "was not in torpor", "rising"),
-    "staked": ("was staked", "was staked", "staking"),
-    "unstaked": ("was freed from the stake", "was not staked", "stake pulled out"),
-    "frenzy": ("frenzied", "", "frenzy"),
-    "red fear": ("gave in to the Red Fear", "", "panic"),
-    "bond": ("was blood bound to {}", "", "blood bond"),
-    "drink": ("drank from {}", "", "drink of vitae"),
-    "overturned": ("", "", "overturned ruling"),
-    "note": ("", "", "note"),
-    "time": ("", "", "long wait"),
-    "flashback": ("", "", "flashback"),
-    "blow": ("", "", "fight"),
-    "burned": ("was burned", "", "injury"),
-    "sunburned": ("was burned by the sun", "", "injury"),
-    "fell": ("was hurt in a fall", "", "injury"),
-    "hurt": ("was hurt", "", "injury"),
-    "botched hunt": ("botched a hunt", "", "botched hunt"),
-    "held off frenzy": ("held off a frenzy", "", "close call"),
-    "held off red fear": ("held off the Red Fear", "", "close call"),
+
+
+class _Words(NamedTuple):
+    """The words for one kind of happening. A {} in a phrase is for its object."""
+
+    # Empty for a kind that has a sentence of its own.
+    phrase: str
+    # The phrase where the happening is how a correction left things.
+    turned_out: str
+    # What it is counted as where it is left out.
+    noun: str
+
+
+# The gravest first.
+WORDS: dict[Kind, _Words] = {
+    "diablerie": _Words("diablerized {}", "", "diablerie"),
+    "died": _Words("died", "was dead", "death"),
+    "final death": _Words("met Final Death", "had met Final Death", "death"),
+    "killed": _Words("killed {}", "", "death"),
+    "destroyed": _Words("destroyed {}", "", "death"),
+    "drained": _Words("drained {} to death", "", "death"),
+    "embrace": _Words("Embraced {}", "", "Embrace"),
+    "revived": _Words("came back from the dead", "was not dead", "return from the dead"),
+    "torpor": _Words("fell into torpor", "was in torpor", "torpor"),
+    "starved": _Words("starved into torpor", "was in torpor", "torpor"),
+    "long asleep": _Words("had been in torpor since", "", "torpor"),
+    "rose later": _Words("later rose again", "", "rising"),
+    "rose": _Words("rose from torpor", "was not in torpor", "rising"),
+    "staked": _Words("was staked", "was staked", "staking"),
+    "unstaked": _Words("was freed from the stake", "was not staked", "stake pulled out"),
+    "frenzy": _Words("frenzied", "", "frenzy"),
+    "red fear": _Words("gave in to the Red Fear", "", "panic"),
+    "bond": _Words("was blood bound to {}", "", "blood bond"),
+    "drink": _Words("drank from {}", "", "drink of vitae"),
+    "overturned": _Words("", "", "overturned ruling"),
+    "note": _Words("", "", "note"),
+    "time": _Words("", "", "long wait"),
+    "flashback": _Words("", "", "flashback"),
+    "blow": _Words("", "", "fight"),
+    "burned": _Words("was burned", "", "injury"),
+    "sunburned": _Words("was burned by the sun", "", "injury"),
+    "fell": _Words("was hurt in a fall", "", "injury"),
+    "hurt": _Words("was hurt", "", "injury"),
+    "botched hunt": _Words("botched a hunt", "", "botched hunt"),
+    "held off frenzy": _Words("held off a frenzy", "", "close call"),
+    "held off red fear": _Words("held off the Red Fear", "", "close call"),
 }
 # The phrases for a wound or a death whose typed source is not a character.
 _BY_A_SOURCE: dict[Kind, str] = {"hurt": "was hurt by", "died": "was killed by", "final death": "was destroyed by"}
@@ -145,7 +158,9 @@ class RecapNamer:
         A first name is used only if it looks like a personal name, and nobody else in the recap has it.
         """
         first, *rest = who.name.split() or [""]
-        is_known, self.introduced = who.id in self.introduced, self.introduced | {who.id}
+        is_known = who.id in self.introduced
+        # A new set, since `recaps` saves the old one to undo a wording that does not fit.
+        self.introduced = self.introduced | {who.id}
         if who.crowd:
             return _amount_of(1, clipped(who.crowd, _LONGEST_NAME))
         is_personal = first.isalpha() and first.lower() not in _TITLES.split() and not first.endswith(("ing", "ed"))
@@ -160,7 +175,8 @@ class RecapNamer:
             groups.setdefault(one.crowd or f"#{one.id}", []).append(one)
         listed = list(groups.values())
         # "And one other" would be no shorter than the name.
-        most += most > 1 and len(listed) == most + 1
+        if most > 1 and len(listed) == most + 1:
+            most += 1
         names = [
             _amount_of(len(group), clipped(group[0].crowd, _LONGEST_NAME)) if group[0].crowd else self.name(group[0])
             for group in listed[:most]
@@ -260,7 +276,7 @@ def _predicates(deeds: Iterable[Happening]) -> _Predicates:
 def _deed_sentences(namer: RecapNamer, deeds: Sequence[Happening], most: int) -> Iterator[str]:
     """Yield a sentence for each person's run of deeds, and then any notes. Neighbours who fared alike share one."""
     runs: list[tuple[list[Person], _Predicates]] = []
-    for who, run in groupby((deed for deed in deeds if WORDS[deed.kind][0]), key=lambda deed: deed.who):
+    for who, run in groupby((deed for deed in deeds if WORDS[deed.kind].phrase), key=lambda deed: deed.who):
         predicates = _predicates(run)
         if runs and runs[-1][1] == predicates:
             runs[-1][0].append(who)
@@ -335,8 +351,8 @@ def time_span(start: datetime.date, end: datetime.date) -> str:
 
 def omitted_text(rest: Sequence[Happening], most_kinds: int) -> str:
     """Return a sentence that counts what had no room, like "There were also two frenzies and three fights"."""
-    counts = Counter(WORDS[one.kind][2] for one in rest)
-    nouns = [noun for noun in dict.fromkeys(noun for _, _, noun in WORDS.values()) if noun in counts]
+    counts = Counter(WORDS[one.kind].noun for one in rest)
+    nouns = [noun for noun in dict.fromkeys(words.noun for words in WORDS.values()) if noun in counts]
     amounts = [_amount_of(counts[noun], noun, _PLURALS.get(noun, "")) for noun in nouns[:most_kinds]]
     if others := sum(counts[noun] for noun in nouns[most_kinds:]):
         amounts.append(_amount_of(others, "lesser matter"))

@@ -47,6 +47,8 @@ from vitae_ledger.wording.recap_phrases import (
 LINES_OF_A_SESSION, LINES_OF_A_RANGE = 12, 30
 _MOST_NAMES = 6
 _ROOM_FOR_A_DATE = 24
+# One way to word a line. It is a function, since calling it introduces people to the namer.
+_Wording = Callable[[], str]
 
 
 class RecapScope(Struct, frozen=True):
@@ -62,36 +64,58 @@ class RecapScope(Struct, frozen=True):
 
 def recap(scope: RecapScope, happenings: Sequence[Happening], plights: Sequence[Plight], tally: list[Tally]) -> Recap:
     """Return a recap: a line for each of the gravest episodes, a count of the others, and how characters are left."""
-    episodes = group_into_episodes(happenings)
     room = (LINES_OF_A_RANGE if scope.is_a_range else LINES_OF_A_SESSION) - bool(plights)
+    kept, dropped = _choose(group_into_episodes(happenings), room)
+    people = [who for episode in kept for who in episode.people()]
+    namer = RecapNamer([*people, *(plight.who for plight in plights)])
+    lines = list(_episode_lines(namer, kept, None if scope.is_a_range else _opening_night(happenings)))
+    if dropped:
+        lines.append(_omitted_line(namer, dropped))
+    if plights:
+        lines.append(RecapLine(_first_that_fits(namer, _closing_wordings(namer, plights)), []))
+    return Recap(_heading(scope), lines, tally)
+
+
+def _choose(episodes: list[Episode], room: int) -> tuple[list[Episode], list[Episode]]:
+    """Return the episodes that get one of the `room` lines, split to fit, and the episodes that are left out."""
+    # Splitting is slow, so an episode that cannot get a line stays whole.
     likely = set(by_gravity(episodes)[:room])
-    episodes = [
-        part for index, one in enumerate(episodes) for part in (_split_to_fit(one, room) if index in likely else [one])
-    ]
-    kept, dropped = keep_gravest(episodes, room if len(episodes) <= room else room - 1)
-    people = (who for episode in kept for one in episode.happenings() for who in (one.who, one.other) if who)
-    namer, lines = RecapNamer([*people, *(plight.who for plight in plights)]), []
-    opening = None if scope.is_a_range else next(filter(_is_on_a_night, happenings), None)
-    night = opening.date - datetime.timedelta(opening.amount if opening.kind == "time" else 0) if opening else None
-    for episode in kept:
+    parts: list[Episode] = []
+    for index, episode in enumerate(episodes):
+        parts += _split_to_fit(episode, room) if index in likely else [episode]
+    # Where any are left out, one line goes to counting them.
+    return keep_gravest(parts, room if len(parts) <= room else room - 1)
+
+
+def _opening_night(happenings: Sequence[Happening]) -> datetime.date | None:
+    first = next(filter(_is_on_a_night, happenings), None)
+    if first is None:
+        return None
+    return first.date - datetime.timedelta(first.amount if first.kind == "time" else 0)
+
+
+def _episode_lines(namer: RecapNamer, episodes: Iterable[Episode], night: datetime.date | None) -> Iterator[RecapLine]:
+    """Yield a line for each episode, dated against the line before it, or against the opening `night`."""
+    for episode in episodes:
         first = episode.first
-        when = when_in_words(night, first.date) if _is_on_a_night(first) and first.kind not in ("time", "note") else ""
         if first.kind == "time":
             # Count from the last night that the recap named, so that the nights of its lines add up.
             start, night = min(night or first.date, start_of_jump(episode)), episode.deeds[-1].date
             text = as_sentence(f"{time_span(start, night)} passed")
         else:
-            text, night = _first_that_fits(namer, _wordings(namer, episode, when)), first.date if when else night
-        lines.append(RecapLine(text, sorted(episode.entries())))
-    if dropped:
-        rest = [one for episode in dropped for one in _worth_counting(episode)]
-        wordings = (partial(omitted_text, rest, kinds) for kinds in range(len(WORDS), 0, -1))
-        lines.append(
-            RecapLine(_first_that_fits(namer, wordings), sorted({n for one in dropped for n in one.entries()}))
-        )
-    if plights:
-        lines.append(RecapLine(_first_that_fits(namer, _closing_wordings(namer, plights)), []))
-    return Recap(_heading(scope), lines, tally)
+            when = when_in_words(night, first.date) if _is_on_a_night(first) and first.kind != "note" else ""
+            text = _first_that_fits(namer, _wordings(namer, episode, when))
+            if when:
+                night = first.date
+        yield RecapLine(text, sorted(episode.entries()))
+
+
+def _omitted_line(namer: RecapNamer, dropped: Sequence[Episode]) -> RecapLine:
+    """Return the line that counts what happened in the episodes that were left out."""
+    omitted = [one for episode in dropped for one in _worth_counting(episode)]
+    wordings = (partial(omitted_text, omitted, kinds) for kinds in range(len(WORDS), 0, -1))
+    entries = {number for episode in dropped for number in episode.entries()}
+    return RecapLine(_first_that_fits(namer, wordings), sorted(entries))
 
 
 def _is_on_a_night(happening: Happening) -> bool:
@@ -103,23 +127,21 @@ def _split_to_fit(episode: Episode, most: int) -> Iterator[Episode]:
     """Yield an episode in up to `most` parts that each fit a line, so that a long fight loses none of its dead."""
     blows, deeds, first = episode.blows, episode.deeds, episode.first
     lead = " " * (_ROOM_FOR_A_DATE + len(clipped(first.setting.title, LONGEST_TITLE) if first.setting else ""))
-    namer = RecapNamer(who for one in episode.happenings() for who in (one.who, one.other) if who)
+    namer = RecapNamer(episode.people())
 
     def is_too_long(count: int) -> bool:
-        return (
-            len(episode_text(copy(namer), lead if blows else "", blows, deeds[:count], [], _MOST_NAMES)) > LONGEST_LINE
-        )
+        text = episode_text(copy(namer), lead if blows else "", blows, deeds[:count], [], _MOST_NAMES)
+        return len(text) > LONGEST_LINE
+
+    def is_one_blows_doing(one: Happening, other: Happening) -> bool:
+        return (one.entry, one.who) == (other.entry, other.who)
 
     for _ in range(most - 1 if first.setting else 0):
         if not (deeds and is_too_long(len(deeds))):
             break
-        count = max(bisect_left(range(1, len(deeds)), True, key=is_too_long), not blows)
-        # One blow's fates stay together, if they can.
-        while (
-            count > 1
-            and deeds[count:]
-            and (deeds[count].entry, deeds[count].who) == (deeds[count - 1].entry, deeds[count - 1].who)
-        ):
+        # As many deeds as fit. A part that has no blows takes at least one.
+        count = max(bisect_left(range(1, len(deeds)), True, key=is_too_long), 0 if blows else 1)
+        while 1 < count < len(deeds) and is_one_blows_doing(deeds[count - 1], deeds[count]):
             count -= 1
         # Word this part for its side effect: it introduces its people, whose names are shorter in the next part.
         episode_text(namer, "", blows, deeds[:count], [], _MOST_NAMES)
@@ -135,7 +157,7 @@ def _heading(scope: RecapScope) -> str:
     return f"Previously, in {scope.chronicle} ({scope.name}{title}{as_seen})"
 
 
-def _first_that_fits(namer: RecapNamer, wordings: Iterable[Callable[[], str]]) -> str:
+def _first_that_fits(namer: RecapNamer, wordings: Iterable[_Wording]) -> str:
     """Return the first wording that fits a line, or else the last, clipped. Only that one introduces anyone."""
     introduced, text = namer.introduced, ""
     for wording in wordings:
@@ -145,43 +167,51 @@ def _first_that_fits(namer: RecapNamer, wordings: Iterable[Callable[[], str]]) -
     return clipped(text, LONGEST_LINE)
 
 
-def _wordings(namer: RecapNamer, episode: Episode, when: str) -> Iterator[Callable[[], str]]:
-    """Yield functions that word an episode, from the fullest wording to the shortest."""
+def _wordings(namer: RecapNamer, episode: Episode, when: str) -> Iterator[_Wording]:
+    """Yield the wordings of an episode, from the fullest to the shortest. `when` is like "the next night"."""
     first = episode.first
     if first.kind == "note":
         yield partial(note_text, namer, first)
-        return
-    if first.kind == "overturned":
+    elif first.kind == "overturned":
         yield from (partial(overturned_text, namer, first, most) for most in (4, 1))
-        return
-    title = clipped(first.setting.title, LONGEST_TITLE) if episode.blows and first.setting else ""
-    leads = [f"{title}, {when}: " if title and when else f"{title}: " if title else "", f"{when}, " if when else ""]
-    if first.kind == "flashback":
-        past = f"in a flashback to {date_in_words(first.date)}"
-        leads = [f"{past} ({clipped(first.text, LONGEST_TITLE)}), " if first.text else "", f"{past}, "]
-        inner = [one for one in group_into_episodes(first.inside) if one.first.kind != "time"]
-        episode = Episode([deed for one in inner for deed in one.deeds], [b for one in inner for b in one.blows])
-        if not (episode.blows or any(WORDS[deed.kind][0] for deed in episode.deeds)):
-            notes = "".join(f" {as_sentence(deed.text)}" for deed in episode.deeds)
-            yield (
-                lambda: as_sentence("there was" + (leads[0] or leads[1]).removeprefix("in").removesuffix(", ")) + notes
-            )
-            return
-    leads = [leads[0] or leads[1], leads[1]]
-    deeds = episode.deeds
-    for lead, most in (leads[0], _MOST_NAMES), (leads[1], _MOST_NAMES), (leads[1], 3):
-        yield partial(episode_text, namer, lead, episode.blows, deeds, [], most)
+    elif first.kind == "flashback":
+        yield from _flashback_wordings(namer, first)
+    else:
+        title = clipped(first.setting.title, LONGEST_TITLE) if episode.blows and first.setting else ""
+        short_lead = f"{when}, " if when else ""
+        long_lead = ", ".join(filter(None, (title, when))) + ": " if title else short_lead
+        yield from _ever_shorter(namer, episode, long_lead, short_lead)
+
+
+def _flashback_wordings(namer: RecapNamer, flashback: Happening) -> Iterator[_Wording]:
+    """Yield the wordings of all that happened in a flashback, as one episode."""
+    untitled = f"a flashback to {date_in_words(flashback.date)}"
+    titled = f"{untitled} ({clipped(flashback.text, LONGEST_TITLE)})" if flashback.text else untitled
+    inner = [one for one in group_into_episodes(flashback.inside) if one.first.kind != "time"]
+    episode = Episode([deed for one in inner for deed in one.deeds], [blow for one in inner for blow in one.blows])
+    if episode.blows or any(WORDS[deed.kind].phrase for deed in episode.deeds):
+        yield from _ever_shorter(namer, episode, f"in {titled}, ", f"in {untitled}, ")
+    else:
+        notes = "".join(f" {as_sentence(deed.text)}" for deed in episode.deeds)
+        yield lambda: as_sentence(f"there was {titled}") + notes
+
+
+def _ever_shorter(namer: RecapNamer, episode: Episode, long_lead: str, short_lead: str) -> Iterator[_Wording]:
+    """Yield wordings of a fight or some deeds that give up, in turn, the long lead, names, and the lesser deeds."""
+    blows, deeds = episode.blows, episode.deeds
+    text = partial(episode_text, namer)
+    yield partial(text, long_lead, blows, deeds, [], most=_MOST_NAMES)
+    yield partial(text, short_lead, blows, deeds, [], most=_MOST_NAMES)
+    yield partial(text, short_lead, blows, deeds, [], most=3)
     ranked, keep = sorted(range(len(deeds)), key=lambda index: (gravity(deeds[index]), index), reverse=True), len(deeds)
     while keep > 1:
         keep = keep - 1 if keep < _MOST_NAMES * 2 else keep * 2 // 3
         kept, rest = ([deeds[index] for index in sorted(part)] for part in (ranked[:keep], ranked[keep:]))
-        yield partial(episode_text, namer, leads[1], episode.blows, kept, rest, 3)
-    kept, rest = ([deeds[index] for index in part] for part in (ranked[:1], ranked[1:]))
-    yield partial(episode_text, namer, "", episode.blows, kept, rest, 1, 2)
-    yield partial(
-        episode_text, namer, "there was a fight, and " if episode.blows and kept else "", [], kept, rest, 1, 1
-    )
-    yield partial(episode_text, namer, "", episode.blows, kept, [], 1)
+        yield partial(text, short_lead, blows, kept, rest, most=3)
+    gravest, rest = ([deeds[index] for index in part] for part in (ranked[:1], ranked[1:]))
+    yield partial(text, "", blows, gravest, rest, most=1, kinds=2)
+    yield partial(text, "there was a fight, and " if blows and gravest else "", [], gravest, rest, most=1, kinds=1)
+    yield partial(text, "", blows, gravest, [], most=1)
 
 
 def _worth_counting(episode: Episode) -> list[Happening]:
@@ -192,8 +222,8 @@ def _worth_counting(episode: Episode) -> list[Happening]:
     return [*fight, *episode.deeds, *(one for deed in episode.deeds for one in deed.inside if gravity(one) > MINOR)]
 
 
-def _closing_wordings(namer: RecapNamer, plights: Sequence[Plight]) -> Iterator[Callable[[], str]]:
-    """Yield functions that word how the characters are left, from the fullest wording to the shortest."""
+def _closing_wordings(namer: RecapNamer, plights: Sequence[Plight]) -> Iterator[_Wording]:
+    """Yield the wordings of how the characters are left, from the fullest to the shortest."""
     yield partial(closing_text, namer, [(one.who, plight_phrase(one)) for one in plights], _MOST_NAMES)
     roughly = [
         (one.who, words)

@@ -211,6 +211,7 @@ def _roll_sentences(
             first_pools.setdefault((event.who, event.purpose), []).append(event.pool)
 
     def rolled(one: e.Rolled) -> str:
+        """Word a roll, and say so if a correction has changed its pool since it was thrown."""
         pools = first_pools.get((one.who, one.purpose), [one.pool])
         thrown_as = len(one.dice) if one.dice else one.pool if one.pool in pools else pools[0]
         if thrown_as is None or one.pool in (None, thrown_as):
