@@ -59,7 +59,11 @@ def quit_app(invocation: Invocation) -> tuple[bool, list[str]]:
 
 
 def start_app(invocation: Invocation, options: RunOptions, backups: str | None, *, open_browser: bool) -> None:
-    """Serve until Quit, Ctrl-C or SIGTERM. An older app is made to quit first, and any other is used instead."""
+    """Serve until Quit, Ctrl-C or SIGTERM.
+
+    If an app of an older version is running, it is made to quit first. If any other is running, its links are shown and
+    nothing is started.
+    """
     site, title = Site(_shelf(invocation)), invocation.title
     # Every option is checked before an older app is asked to quit.
     if (fixed := _fixed_choice(options)) and fixed.url:
@@ -160,7 +164,7 @@ def _use_running_app(
 
 
 def _find_the_chronicles(site: Site, app: AppRun, title: str | None) -> None:
-    """Load the shelf's chronicles, and pick the one to open: that named, that opened last, or the only one."""
+    """Load the shelf's chronicles, and pick which to open: the one titled, the one opened last, or the only one."""
     shelf = site.shelf
     if shelf.apart:
         with files.file_errors(folders.chronicles()):

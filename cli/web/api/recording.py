@@ -73,7 +73,10 @@ def warm_up(request: Request) -> Answer:
 
 @route("POST record", _worker_for_record, "seats")
 def record(request: Request) -> Answer:
-    """Record the action of one form or button, and return its outcome. A bare undo takes back a whole group."""
+    """Record one form's or button's action, and return its outcome.
+
+    A Storyteller's undo that names no entry takes back all that the last tap recorded.
+    """
     form, handle = request.body(RecordBody), request.handle()
     values, scene = _resolve_scene(handle, form.command, form.values)
     action, options = forms.read(form.command, values)

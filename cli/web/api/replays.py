@@ -25,7 +25,7 @@ class ReplayQuery(Struct, frozen=True):
 
 
 def _worker_for_replay(request: Request) -> WorkerKind:
-    """Pick the replay worker only for a whole chronicle. Its first part is short, and need not wait for that one."""
+    """Pick the replay worker only for a whole chronicle's replay, and not for its first part, which is short."""
     short = request.args.keys() & {"session", "scene"} or request.args.get("part") == "0"
     return WorkerKind.LOOKUPS if short else WorkerKind.REPLAYS
 

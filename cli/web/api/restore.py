@@ -94,9 +94,10 @@ def restore_or_import(request: Request) -> RouteResult:
 
 
 def _restore_in_place(request: Request, ref: ChronicleRef, copy: files.Copy, confirmed: str | None) -> RouteResult:
-    """Replace a chronicle with the copy. Earlier calls ask for consent, and then for the ledger to be closed.
+    """Replace a chronicle with the copy, once the owner has consented and the server has closed the ledger.
 
-    The consent is tied to the copy's seal. It cannot be tied to the chronicle's, since players may go on tapping.
+    Until then, return a result that asks for whichever is missing. The consent is tied to the copy's seal, and not to
+    the chronicle's, since players may go on tapping.
     """
     if confirmed != copy.seal:
         return _confirmation_request(ref, copy)

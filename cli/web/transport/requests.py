@@ -89,7 +89,7 @@ class Request:
         return (self.site.author or self.settings.author) if self.visitor.is_owner else None
 
     def chronicle(self) -> Chronicle:
-        """Return the visitor's chronicle, with no redaction and no limits. A route for players must read by `handle`.
+        """Return the visitor's chronicle, unredacted and with every permission. A player's route must read by `handle`.
 
         Refuses a query that names another chronicle or era, as from a page that was open before a restore.
         """
