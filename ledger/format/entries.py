@@ -31,15 +31,16 @@ _FIRST_FEW = 8
 
 Status = Literal["stands", "undone", "replaced", "void", "held"]
 
-# The topic column says whom an entry is about, so that a correction can skip everyone else.
+# An entry's topic is the id of its one character, so that a correction can skip the entries about anyone else.
+# Otherwise it is AMENDING for a correction or a review, or SHARED.
 AMENDING = "amending"
 SHARED = "shared"
 
 Via = Literal["terminal", "library", "page", "discord"]
-# Who may see an entry, besides Storytellers and the seat that recorded it: anyone, the player who acts, the players of
-# the cast of the side scene that it opens, or nobody.
+# Who may see an entry, besides Storytellers and the seat that recorded it: all players, the acting character's player,
+# the players of the cast of the side scene that it opens, or nobody.
 Audience = Literal["table", "actor", "cast", "storytellers"]
-# Among an entry's `private_texts`, this stands for all of them.
+# In an entry's `private_texts`, this means that all of its texts are private.
 ALL_TEXT = "*"
 
 # Closed lists: nothing else is ever decoded, whatever a stored entry names.
@@ -62,12 +63,13 @@ class Revision(Struct, frozen=True, omit_defaults=True, gc=False):
     entry: int
     place: Place
     status: Status
-    # Only for the characters whose events differ.
+    # The entry's new events, only for the characters whose events differ.
     events: EventsByCharacter = {}
     # None where only the status, a date or a dice pool differs.
     effect: Literal["revised", "voided"] | None = None
     refusal: str = ""
-    # For a later part of a jump, how many nights in it begins. It has a place of its own, and is gone unless it stands.
+    # For a later part of a split jump: how many nights into the jump the part begins. Such a part has its own place,
+    # and exists only while it stands.
     part: int = 0
 
 
@@ -81,7 +83,10 @@ class Summary(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Checkpoint(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a correction made different at one point in the story."""
+    """The characters, clock and rules that a correction changed, as of one point in the story.
+
+    A character whom the correction erased is None.
+    """
 
     characters: dict[str, Character | None] = {}
     clock: Clock | None = None
@@ -93,11 +98,12 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True, gc=False):
             state.put(who, character)
 
     def then(self, later: "Checkpoint") -> "Checkpoint":
+        """Return this checkpoint, overridden by a `later` one."""
         return Checkpoint(self.characters | later.characters, later.clock or self.clock, later.rules or self.rules)
 
 
 class Earlier(Struct, frozen=True, gc=False):
-    """What a large correction does to the distant past, and to those who had already retired."""
+    """The part of a large correction that is seldom read: its changes to the distant past and to retired characters."""
 
     revisions: tuple[Raw, ...] = ()
     milestones: dict[int, Raw] = {}
@@ -105,20 +111,24 @@ class Earlier(Struct, frozen=True, gc=False):
 
 
 class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
-    """One that runs through years takes megabytes, so its parts are read and decoded only as they are asked for."""
+    """All that an entry changed in the story: its revisions of other entries, and its checkpoints.
+
+    A correction that runs through years takes megabytes, so its parts are decoded only on demand.
+    """
 
     recent_revisions: tuple[Raw, ...] = field(name="revisions")  # By entry number.
     in_play: Checkpoint = field(name="present")
     recent_milestones: dict[int, Raw] = field(name="milestones", default_factory=dict)
-    # Never stored. The upcast sets it, so that the parts are upcast as they are decoded.
+    # The format that the correction was read from. It is never stored, and says how to upcast the parts on decoding.
     stored_in: int = FORMAT
-    # A large one keeps all that is before the milestone `since` in `earlier`, which is stored last.
+    # A large correction has everything from before the milestone `since` in `earlier`, which is stored last.
     since: int = 0
     stored_summary: Summary | None = field(name="summary", default=None)
     earlier: Earlier | None = None
 
     @classmethod
     def of(cls, revisions: Iterable[Revision], present: Checkpoint, milestones: dict[int, Checkpoint]) -> "Correction":
+        """Encode revisions and checkpoints as a correction."""
         ordered = sorted(revisions, key=lambda revision: (revision.entry, revision.part))
         return cls(tuple(map(_raw, ordered)), present, {number: _raw(point) for number, point in milestones.items()})
 
@@ -127,15 +137,18 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def present(self) -> Checkpoint:
+        """The checkpoint for the present, including retired characters. `in_play` may lack those."""
         if not self.since:
             return self.in_play
         return msgspec.json.decode(self._earlier().retired, type=Checkpoint).then(self.in_play)
 
     @property
     def milestones(self) -> dict[int, Raw]:
+        """The encoded checkpoints, by milestone."""
         return self._earlier().milestones | self.recent_milestones
 
     def revisions_after(self, number: int = 0) -> list[Revision]:
+        """Return the revisions of the entries after entry `number`, oldest first."""
         stored = self._earlier().revisions + self.recent_revisions if number < self.since else self.recent_revisions
         newest_first = (msgspec.json.decode(raw, type=Revision) for raw in reversed(stored))
         if self.stored_in < FORMAT:
@@ -143,7 +156,10 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
         return list(takewhile(lambda revision: revision.entry > number, newest_first))[::-1]
 
     def checkpoints(self, first: int, last: int) -> Iterator[tuple[int, Callable[[], Checkpoint]]]:
-        """Each with a function that decodes it. That holds a copy of the bytes, so the entry's can be freed."""
+        """Yield each milestone from `first` to `last` that has a checkpoint, with a function that decodes it.
+
+        The function holds a copy of the bytes, so that the entry's own can be freed.
+        """
         for milestone, raw in (self.milestones if first < self.since else self.recent_milestones).items():
             if first <= milestone <= last:
                 yield milestone, partial(_checkpoint, raw.copy(), self.stored_in)
@@ -157,6 +173,8 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class _Effect(Struct, gc=False):
+    """The two fields of a `Revision` that a summary needs, which are quicker to decode than all of it."""
+
     entry: int
     effect: str | None = None
 
@@ -171,11 +189,13 @@ def _raw(part: Struct) -> Raw:
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One recorded action with its events, its privacy marks, and any correction that it makes."""
+
     format: int
     chronicle: str
     number: int
     previous: str
-    # Tells a writer its own entry from a twin that someone else recorded in the same second.
+    # Lets a writer tell its own entry from an identical one that someone else recorded in the same second.
     nonce: str
     recorded_at: str
     author: str
@@ -189,33 +209,33 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     on: datetime.date | None = None
     added: Added = NOTHING_ADDED
     via: Via | None = None
-    seat: str = ""  # The seat that recorded it, which is then its author too.
+    seat: str = ""  # The seat that recorded the entry, which is then its author too.
     audience: Audience = "table"
     private_texts: tuple[str, ...] = ()  # The names of the texts that players may not read, like "note".
-    public: bool = False  # Its text is shown even where it is about a closed character.
-    by_the_table: bool = False  # It came from the link that all players share.
+    public: bool = False  # The entry's text is shown even if it is about a closed character.
+    by_the_table: bool = False  # The entry came from the link that all players share.
     # A request holds the action that a player asks for, and no events. Its approval holds the action again.
     request: bool = False
     approves: int = 0
     requested_by: str = ""
-    # The scene in the past that it was played or asked for in.
+    # The id of the scene in the past in which the entry was played or requested.
     held_in: str = ""
     pending: Pending | None = None
-    # The side scene, in the present or the past, whose privacy it shares.
+    # The id of the side scene, in the present or the past, whose privacy the entry shares.
     played_in: str = ""
     secrets: Secrets | None = None
-    # Last, so that an entry can be read without the end of it.
+    # Stored last, so that an entry can be decoded without reading the end of a long correction.
     correction: Correction | None = None
 
     @property
     def subjects(self) -> tuple[str, ...]:
-        """The characters that it is about."""
+        """The ids of the characters that the entry is about."""
         added = self.added
         return self.action.subjects if added is NOTHING_ADDED else self.action.subjects + added.ids + added.concerns
 
     @property
     def reads(self) -> tuple[str, ...]:
-        """Its subjects, and any other whom it names and whose state it depends on."""
+        """The entry's subjects, and the other characters whom it names and whose state it depends on."""
         added = self.added
         return self.action.reads if added is NOTHING_ADDED else self.action.reads + added.ids + added.concerns
 
@@ -264,25 +284,27 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def typed_words(self) -> frozenset[str]:
-        """The words of the presets that were a user's own when it was recorded."""
+        """The words of today's presets that were added after the entry was recorded, and so are typed text in it."""
         return upcast.WORDS_LACKING.get(self.format, frozenset())
 
     @property
     def heard_with(self) -> Added:
-        """What to decide it again with: its `added`, which for an older entry asks for the rules as they then were."""
+        """The `Added` with which to decide the entry again. For an older entry, it asks for the rules of that time."""
         return replace(self.added, older_rules=True) if self.format < 4 else self.added
 
     @property
     def can_be_revised(self) -> bool:
+        """Whether the entry is part of the story, so that a correction can change its outcome."""
         return not (self.request or self.action.outside_the_story)
 
     @property
     def place(self) -> Place:
+        """The entry's place in the story, which is its own number unless it was put in the past."""
         return self.put_at or (self.number,)
 
     @property
     def reviews(self) -> int | None:
-        """The entry that this one undoes, disputes, upholds, overrules, approves or declines."""
+        """The number of the entry that this one undoes, disputes, upholds, overrules, approves or declines."""
         action = self.action
         if self.approves:
             return self.approves
@@ -290,35 +312,36 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def reviewed(self) -> tuple[int, ...]:
-        """As `reviews`, with every entry that an undo of several takes out."""
+        """The numbers of all the entries that this one reviews: `reviews`, or each entry that an undo takes out."""
         if number := self.reviews:
             return (number,)
         return tuple(event.entry for event in self.events if type(event) is EntryUndone)
 
     @property
     def settles(self) -> tuple[int, ...]:
-        """The requests that it approves, declines, overturns or lets lapse."""
+        """The numbers of the requests that this entry approves, declines, overturns or lets lapse."""
         answered = self.reviews if self.approves or type(self.action) is Decline else None
         pending = self.pending or Pending()
         return (*([answered] if answered else ()), *pending.lapses, *pending.overturns)
 
     @property
     def is_placed_in_a_scene(self) -> bool:
-        """Whether it has its place in a scene in the past, which may since have ended. A request there has none."""
+        """Whether the entry has its place in a scene in the past, open or ended. A request there has no place."""
         return bool(self.held_in and self.put_at)
 
     @property
     def is_only_held(self) -> bool:
-        """Whether it adds to a scene in the past, and corrects nothing."""
+        """Whether the entry only adds to a scene in the past, and neither replaces an entry nor ends the scene."""
         return self.is_placed_in_a_scene and not (self.replaces or self.added.ends_scene)
 
     @property
     def brings_in(self) -> bool:
-        """Whether it ends a scene in the past, and brings it into the story."""
+        """Whether the entry ends a scene in the past, and so brings that scene into the story."""
         return bool(self.held_in) and self.added.ends_scene
 
     @property
     def topic(self) -> str:
+        """The value for the store's indexed topic column: a character's id, `AMENDING` or `SHARED`."""
         action = self.action
         if self.correction or isinstance(action, Review) or self.reviews or (self.pending and self.pending.lapses):
             return AMENDING
@@ -327,7 +350,10 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return subjects[0] if alone and not (action.reads_the_roster or action.reads_each_character) else SHARED
 
     def apply_as_seen(self, state: State, *, with_retired: bool = True) -> None:
-        """Without `with_retired`, `state.gone` may miss changes to those who had retired before."""
+        """Advance `state`, in place, from just before this entry was recorded to just after.
+
+        Without `with_retired`, `state.gone` may miss a correction's changes to characters who had already retired.
+        """
         state.number = self.number
         if self.seat and (self.request or type(self.action) is Dispute):
             state.inbox = state.inbox.asked_by(self.seat, self.number)
@@ -344,6 +370,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def milestone_before(number: int) -> int:
+    """Return the last milestone before entry `number`, or 0."""
     return (number - 1) // MILESTONE * MILESTONE
 
 
@@ -355,7 +382,7 @@ def by_character(events: Iterable[Event]) -> EventsByCharacter:
 
 
 def in_order(groups: EventsByCharacter) -> tuple[Event, ...]:
-    """The table's events come first. Those of different characters do not depend on each other."""
+    """Join groups of events, with the table's first. Different characters' events do not depend on each other."""
     return (*groups.get(TABLE, ()), *(event for who, group in groups.items() if who for event in group))
 
 

@@ -1,4 +1,4 @@
-"""The facts that it takes to redact anything, each fetched when it is first asked for."""
+"""`Facts`, the cache of all that redacting needs, and the functions that say which entries an entry refers to."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
@@ -36,34 +36,35 @@ from vitae_ledger.loading.stream_loader import Departure, StreamLoader, givers_a
 K = TypeVar("K")
 V = TypeVar("V")
 MOST_TARGETS = 2_000
-# A long read forgets its facts after so many entries.
+# A long read drops its cached facts after this many entries.
 BATCH = 2_000
 _MOST_STORIES = 8
-# In entries.
+# How many entries to fetch at a time, and how many to search at most, when looking for the start of a turn.
 _A_FEW_TURNS, _LONGEST_TURN = 32, 2_000
-# What these leave in `this_turn` shows in no other part of a sheet.
+# The events whose marks in `this_turn` show in no other part of a sheet.
 _DEEDS = frozenset((Attacked, Acted, DefenseDeclared, SuccessBought))
 _OF_TURNS = _DEEDS | {TurnBegan, SceneJoined, SceneEnded}
 
 
 class FollowUps(Struct, frozen=True, gc=False):
-    """What later entries have said of one."""
+    """The later entries that dispute, revise or settle one entry."""
 
     # The disputes, and the answers to them, that stand.
     reviews: list[Entry]
     open_disputes: list[Entry]
-    revisions: Sequence[tuple[Entry, Revision, tuple[Event, ...]]]  # As `Amendments.history` gives them.
+    revisions: Sequence[tuple[Entry, Revision, tuple[Event, ...]]]  # In the form of `Amendments.history`.
     settled: Settled | None
 
 
 class LazyDict(dict[K, V], Generic[K, V]):
-    """A dict that loads a key when it is missing. `fetch` loads many at the cost of one."""
+    """A dict that loads a missing key on demand, by calling the bound method `load` with a set of keys."""
 
     def __init__(self, load: Callable[[set[K]], dict[K, V]]) -> None:
-        # `load` is a method of its owner, who would otherwise stay in memory until the next garbage collection.
+        # A weak reference, since a cycle would keep the owner of `load` in memory until the next garbage collection.
         self._load: Callable[[], Any] = WeakMethod(load)
 
     def fetch(self, keys: Iterable[K]) -> None:
+        """Load all the missing keys among `keys` in one call."""
         if missing := {key for key in keys if key not in self}:
             self.update(self._load()(missing))
 
@@ -74,24 +75,24 @@ class LazyDict(dict[K, V], Generic[K, V]):
 
 
 class Facts:
-    """Unredacted entries, characters and steps, as of the newest entry. It does not know who is looking."""
+    """Unredacted entries, characters and steps as of the newest entry, each loaded on demand and then cached."""
 
     def __init__(self, loader: StreamLoader, disclosed: Sequence[Entry] = ()) -> None:
-        """`disclosed` is for a preview: a `reveal` to take as recorded."""
+        """Start an empty cache. For a preview, `disclosed` holds reveals to treat as if they were recorded."""
         self.loader, self.timeline, self._disclosed = loader, loader.timeline, disclosed
         self.entries = LazyDict(self.timeline.stream.numbered)
-        # By entry: how the timeline reads it, and what has been said of it since.
+        # By entry number: the entry as corrected, and its follow-ups.
         self.readings = LazyDict(self._readings)
-        # By character who is no longer in play: how they last were.
+        # By the id of a character who is not in play: the character's last state.
         self.departed = LazyDict(self._departures)
-        # By entry: the newest `reveal` or `hide` that reaches it and stands.
+        # By entry number: the newest standing `reveal` or `hide` that covers the entry.
         self.disclosures = LazyDict(self._disclosures)
-        # By entry: its steps in its place, and for a correction what it did to the present.
+        # By entry number: the entry's steps at its place in the story, and a correction's steps in the present.
         self.steps = LazyDict(self._steps)
         self.effects = LazyDict(self._effects)
-        # By side scene: every version of the entry that opened it, in the order in which they last stood.
+        # By side scene: each version of its opening entry, with the one that stood most recently last.
         self.openings = LazyDict(self._openings)
-        # By side scene: the ids of all who are or have been in it.
+        # By side scene: the ids of all the characters who are or have been in it.
         self.casts = LazyDict(self._casts)
         # By milestone and head: the events of that stretch that bear on anyone's turn, newest first.
         self._turns = LazyDict(self._turns_in)
@@ -99,23 +100,26 @@ class Facts:
         self.move_to_the_head()
 
     def move_to_the_head(self) -> None:
-        """The caller must know that the entries since have outdated nothing."""
+        """Advance to the newest entry and keep the cache. The caller must know that nothing in it is outdated."""
         self.present, self.head = self.timeline.present(), self.timeline.head
         self._stories: list[tuple[set[int], Story]] = []
 
     def forget(self) -> None:
-        """Free the memory that grows with a long read."""
+        """Empty the cache, so that memory does not grow during a long read."""
         lookups = self.entries, self.readings, self.departed, self.disclosures, self.steps, self.effects, self.openings
         for loaded in (*lookups, self.casts, self._turns, self._stories, self._prefetched):
             loaded.clear()
 
     def story(self, numbers: Collection[int], head: int) -> Story:
-        """The timeline's `Opener`. One of the last few stories is used again if it covers what is asked."""
+        """Return the story at `head` around these entry numbers, reusing a recent one that covers them.
+
+        The timeline takes this method as its `Opener`.
+        """
         milestones = set(map(milestone_before, numbers))
         for covered, story in self._stories:
             if story.head == head and milestones <= covered:
                 return story
-        # The first is usually a whole page's, so it stays.
+        # The first story usually covers a whole page of the log, so it is never evicted.
         del self._stories[1:-_MOST_STORIES]
         self._stories.append((milestones, self.loader.story_around(numbers, head)))
         return self._stories[-1][1]
@@ -123,7 +127,7 @@ class Facts:
     # Entries
 
     def prefetch(self, entries: Collection[Entry]) -> None:
-        """Fetch these entries' targets, characters and disclosures in a few queries, and not in one each."""
+        """Load these entries' targets, characters and disclosures in a few queries, instead of several for each."""
         if not (entries := [entry for entry in entries if entry.number not in self._prefetched]):
             return
         self.entries |= {entry.number: entry for entry in entries}
@@ -136,7 +140,7 @@ class Facts:
         self.prefetch_characters(in_events.union(*others))
 
     def take_in(self, as_seen: Step, in_place: Step | None) -> None:
-        """The newest entry's steps, from the recording that has just worked them out."""
+        """Cache the newest entry and its steps, which the recording of that entry has already computed."""
         entry = as_seen.corrected.entry
         self.entries[entry.number] = entry
         retired = {who: one for who, one in as_seen.after.gone.items() if one and who in as_seen.before.characters}
@@ -148,12 +152,16 @@ class Facts:
             self.steps[entry.number] = [in_place]
 
     def numbered(self, numbers: Collection[int]) -> list[Entry]:
+        """Return the entries with these numbers, in the same order."""
         if len(numbers) > 1:
             self.entries.fetch(numbers)
         return list(map(self.entries.__getitem__, numbers))
 
     def lineage(self, entries: Iterable[Entry], known: Container[int] = ()) -> list[Entry]:
-        """These entries, their targets and theirs in turn, oldest first, short of those that are `known`."""
+        """Return these entries with all that they target or answer, at any depth, oldest first.
+
+        The search stops at entry numbers that are in `known`, and leaves those out.
+        """
         found: dict[int, Entry] = {}
         while new := {one.number: one for one in entries if one.number not in found and one.number not in known}:
             found |= new
@@ -162,8 +170,9 @@ class Facts:
         return [found[number] for number in sorted(found)]
 
     def _readings(self, numbers: set[int]) -> dict[int, tuple[CorrectedEntry, FollowUps | None]]:
+        """Load each entry as corrected, with its follow-ups, and prefetch the entries and characters in those."""
         entries = self.numbered(numbers)
-        # Nothing has been said of the newest entry, and that is the one that a recording tells.
+        # The newest entry has no follow-ups, so a recording, which reads only that entry, needs no story.
         if all(entry.number == self.head and (entry.is_only_held or not entry.put_at) for entry in entries):
             self.prefetch(entries)
             return {e.number: (CorrectedEntry(e, "held" if e.put_at else "stands", e.events), None) for e in entries}
@@ -203,13 +212,13 @@ class Facts:
     # Characters
 
     def character(self, who: str) -> Character | None:
-        """A character as they are now, or last were."""
+        """Return a character's present state, or last state if no longer in play. An empty id gives None."""
         if character := self.present.characters.get(who):
             return character
         return self.departed[who].character if who else None
 
     def may_have_been_secret(self, who: str, place: Place) -> bool:
-        """Whether a character was ever secret on the table, or a correction may have made them so at this place."""
+        """Whether a character was ever secret as seen, or a correction may have made them secret at this place."""
         secrecy = self.present.secrecy
         if who in secrecy.characters or any(who in turns for turns in secrecy.in_scenes.values()):
             return True
@@ -223,6 +232,7 @@ class Facts:
         self.departed.fetch(set(ids).difference(self.present.characters, [""]))
 
     def _departures(self, ids: set[str]) -> dict[str, Departure]:
+        """Load the last states of characters who are not in play, including those who exist only in a past scene."""
         found = self.loader.departures(ids)
         everyone_in = cache(self._everyone_in)
         unknown = [who for who in ids if who not in found or found[who].erased_by]
@@ -232,13 +242,13 @@ class Facts:
                 found[who] = Departure(character, added)
             elif who not in found:
                 sheet = next(event for event in added.events if isinstance(event, CharacterAdded) and event.who == who)
-                # There is none if the `add` is still held, and only a correction before its scene has made it fail.
+                # There is no revision if the `add` is still held, and fails only through a correction before its scene.
                 revisions = self._revisions(added)
                 found[who] = Departure(Character(who, sheet.traits), added, revisions[-1][0] if revisions else None)
         return found
 
     def _everyone_in(self, scene: PastScene) -> dict[str, Character]:
-        """The characters of a scene in the past as they last were, with those who have retired in it."""
+        """Return the last state of each character in a scene in the past, including those who retired in it."""
         played = self.timeline.scene(scene)
         retiring = (one for one in played.placed if any(isinstance(event, Retired) for event in one.events))
         left = (played.state_before(one.place).characters[one.entry.subjects[0]] for one in retiring)
@@ -248,7 +258,10 @@ class Facts:
         return self.story((entry.number, entry.place[0]), self.head).amendments.revisions.get(entry.number, ())
 
     def givers(self, who: str, slot: str, texts: Iterable[str], point: Point) -> dict[str, list[Entry]]:
-        """By text: the entries that have given it to a character since they were last without it."""
+        """Return, for each text, the entries that have given it to a character since the character last lacked it.
+
+        `slot` is "condition", the name of a typed trait, or "rules" for the table. Only entries before `point` count.
+        """
         scene = self.present.past_scene(point.scene)
         held = [one for one in self.timeline.scene(scene).placed if one.place < point.place] if scene else []
         found = {text: givers_after(self.loader.givers(who, slot, text, point), held, who, text) for text in texts}
@@ -258,7 +271,7 @@ class Facts:
     # Turns
 
     def deeds_this_turn(self, character: Character, point: Point) -> list[tuple[Entry, Event]]:
-        """A character's attacks, defenses and bought successes in their turn at a point, in story order."""
+        """Return the attacks, acts, defenses and bought successes in a character's turn at `point`, in story order."""
         who, scene, newest_first = character.id, character.scene, list[tuple[Entry, Event]]()
         for corrected, event in self._turns_before(point):
             if event.who not in (who, TABLE):
@@ -278,14 +291,14 @@ class Facts:
         return newest_first[::-1]
 
     def _turns_before(self, point: Point) -> Iterator[tuple[CorrectedEntry, Event]]:
-        """Newest first, the events that bear on turns: the latest or those held before a point, then the story's."""
+        """Yield the events before `point` that bear on turns, newest first, going back a limited way."""
         end = point.place
         if scene := self.present.past_scene(point.scene):
             held = [one for one in self.timeline.scene(scene).placed if one.place < end]
             yield from _of_turns(held)
             end = held[0].place if held else end
         elif point == Point.now(point.head):
-            # Those since the last correction stand as they were recorded, so most turns need no story.
+            # The entries since the last correction stand as recorded, so most turns need no story.
             latest = batched(range(point.head, max(0, point.head - MILESTONE), -1), _A_FEW_TURNS)
             for entry in takewhile(_is_ordinary, chain.from_iterable(map(self.numbered, latest))):
                 if not _OF_TURNS.isdisjoint(map(type, entry.events)):
@@ -296,7 +309,7 @@ class Facts:
             yield from (found for found in self._turns[milestone, point.head] if found[0].place < end)
 
     def _turns_in(self, keys: set[tuple[int, int]]) -> dict[tuple[int, int], list[tuple[CorrectedEntry, Event]]]:
-        # A replay as seen asks at every head in turn.
+        # A replay as seen asks at every head in turn, so this cache must be bounded.
         if len(self._turns) > _MOST_STORIES:
             self._turns.clear()
         return {(start, head): _of_turns(self.story([start + 1], head).placed(start)) for start, head in keys}
@@ -312,7 +325,7 @@ class Facts:
         return found
 
     def _last_stood(self, entry: Entry) -> int:
-        """The last head at which an entry stood or was held."""
+        """Return the last head at which an entry stood or was held."""
         amendments = self.story((entry.number, entry.place[0]), self.head).amendments
         return amendments.last_stood(entry, self.head) or amendments.revisions[entry.number][0][0].number - 1
 
@@ -325,7 +338,7 @@ class Facts:
         return found
 
     def _events_during(self, opening: Entry) -> Iterator[Event]:
-        """The events of the stretches that a side scene runs through, as they were when its opening last stood."""
+        """Yield the events of the stretches that a side scene runs through, as of when its opening last stood."""
         head, scene = self._last_stood(opening), opening.added.scene
         for milestone in range(milestone_before(opening.place[0]), head, MILESTONE):
             story = self.story([milestone + 1], head)
@@ -333,16 +346,18 @@ class Facts:
             yield from (event for one in acting if one.status == "held" for event in one.events)
             happened = [event for one in story.placed(milestone) for event in one.happened]
             yield from happened
-            # A flashback lies in one place, so in one stretch.
+            # A scene in the past lies at one place, and so in one stretch.
             if opening.held_in or any(isinstance(event, SceneEnded) and event.scene == scene for event in happened):
                 return
 
 
 def _is_ordinary(entry: Entry) -> bool:
+    """Whether the entry was played in order, and neither corrects nor reviews another."""
     return entry.topic != AMENDING and not entry.put_at
 
 
 def _of_turns(placed: Sequence[CorrectedEntry]) -> list[tuple[CorrectedEntry, Event]]:
+    """Return the events that bear on turns, from those of the entries that are in force, newest first."""
     in_force = (one for one in placed if one.status in IN_FORCE)
     return [(one, event) for one in in_force for event in one.events if type(event) in _OF_TURNS][::-1]
 
@@ -358,29 +373,32 @@ def _follow_ups(entry: Entry, story: Story) -> FollowUps | None:
 
 
 def mentioned(entry: Entry) -> Iterable[int]:
-    """The entries besides its targets that a correction's remarks can name."""
+    """Return the numbers of the entries, other than its targets, that a correction's wording can mention."""
     summary = entry.correction.summary() if entry.correction else Summary()
     return filter(None, (entry.after, entry.added.restores, *summary.first_revised, *summary.first_voided))
 
 
 def is_vast(entry: Entry) -> bool:
-    """Whether it is an undo of more entries than can be weighed at each reading. Players read only a correction."""
+    """Whether the entry undoes too many entries to check each at every read. Players see only "a correction"."""
     return len(entry.events) > MOST_TARGETS and isinstance(entry.action, Undo)
 
 
 def refers_back(entry: Entry) -> bool:
-    """Whether it can have targets."""
+    """Whether the entry is of a kind that can have targets."""
     return bool(entry.replaces or entry.approves) or isinstance(entry.action, Review)
 
 
 def targets(entry: Entry) -> tuple[int, ...]:
-    """The entries that it corrects, disputes or answers. A vast undo is read without them."""
+    """Return the numbers of the entries that an entry corrects, disputes or answers.
+
+    A vast undo counts as having none.
+    """
     if isinstance(entry.action, Review) or entry.approves:
         return () if is_vast(entry) else (*entry.reviewed, entry.replaces) if entry.replaces else entry.reviewed
     return (entry.replaces,) if entry.replaces else ()
 
 
 def involved(entry: Entry, events: Iterable[Event] = ()) -> set[str]:
-    """The ids of everyone in an entry, and in these events of it."""
+    """Return the ids of all the characters in an entry, and in these further `events` of it."""
     every_event = entry.events if events is entry.events else (*entry.events, *events)
     return {*entry.subjects, entry.added.attacker, *[event.who for event in every_event]} - {""}

@@ -1,4 +1,4 @@
-"""Looking things up with the projections, at the same cost however old they are."""
+"""Looking up facts in the projections, at a cost that does not depend on how old they are."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection
@@ -22,30 +22,40 @@ from vitae_ledger.storage.open_chronicle import OpenChronicle
 P = ParamSpec("P")
 T = TypeVar("T")
 _EVERY_ENTRY = 2**31 - 1
-# One character's changes of text in story order, by the slot, and for a condition by its text too.
+# One character's changes of text in story order, by slot and, for a condition, by its text too.
 _TextChanges = dict[tuple[str, str], list[TextChange]]
 
 
 class IndexedLoader(StreamLoader):
+    """A loader that makes its look-ups in the projections, and runs the reader's other queries on them too."""
+
     def __init__(self, chronicle: OpenChronicle) -> None:
         super().__init__(chronicle.timeline)
         self.title, self._chronicle = chronicle.title, chronicle
-        # The head at which the tables were last found level.
+        # The head at which the projections were last found up to date.
         self._level_at = 0
         self._disclosures: tuple[int, list[Entry]] = _EVERY_ENTRY, []
         self.texts = LazyDict(self._texts)
 
     def query(self, question: Callable[Concatenate[Rows, P], T], *values: P.args, **named: P.kwargs) -> T:
-        """Put a question to the projections. It must read no entries, since it may hold a lock."""
+        """Bring the projections up to date, and call `question` on their rows.
+
+        `question` must not read entries, since a lock may be held.
+        """
         with self._chronicle.projector.reading(again=self._level_at == self.timeline.head) as connection:
             self._level_at = self.timeline.head
             return question(NotingThePosition(connection, self._chronicle.id), *values, **named)
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
+        """Run `write` on the cache tables. Return False if they cannot be written at present."""
         return self._chronicle.projector.write_cache(write)
 
     def sessions(self, first: int | None, last: int | None = None) -> tuple[int, Place, Place | None]:
-        """The first's number, and where they start and end. 0 is what came before the first, and None the newest."""
+        """Return the number of game session `first`, the place where it starts, and the place where `last` ends.
+
+        `first` defaults to the newest session, and `last` to `first`. Session 0 is all that came before session 1. The
+        end is None if the session is still under way.
+        """
         newest = self.timeline.present().clock.session
         first = newest if first is None else first
         last = first if last is None else last
@@ -59,10 +69,10 @@ class IndexedLoader(StreamLoader):
         return first, starts[first], starts.get(last + 1)
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
-        """It reads only the corrections that bear on these entries. Near the head, the timeline's own does too."""
+        """Return the story around these entries, reading only the corrections that bear on them."""
         if head == self.timeline.head and min(numbers) > head - MILESTONE:
             return super().story_around(numbers, head)
-        # The checkpoint at a milestone is filed with the entries before that.
+        # The index files a milestone's checkpoint under the entries before that milestone.
         among = self.query(amendments.entries, {*numbers, *(max(1, milestone_before(number)) for number in numbers)})
         return Story(self.timeline, min(numbers), milestone_before(max(numbers)) + MILESTONE, head, among)
 
@@ -77,7 +87,7 @@ class IndexedLoader(StreamLoader):
         added = self.timeline.stream.numbered(arrival_order(who)[0] for who in retired)
         found = {who: Departure(one, added[arrival_order(who)[0]]) for who, one in retired.items()}
         if erased := set(ids) - retired.keys():
-            # Whatever erased them has revised the entry that added them.
+            # The correction that erased a character has also revised the entry that added the character.
             newest = max(
                 self.query(amendments.entries, {arrival_order(who)[0] for who in erased}), default=self.timeline.head
             )
@@ -104,7 +114,7 @@ class IndexedLoader(StreamLoader):
         return givers
 
     def _stood(self, change: TextChange, head: int) -> bool:
-        """What the table saw at the time may have been undone since, or brought back."""
+        """Whether the entry that made a change stood at `head`. It may have been undone or redone since."""
         if head == self.timeline.head or change.entry > head:
             return change.stands and change.entry <= head
         return self.story_around([change.entry], head).amendments.status(change.entry) == "stands"

@@ -1,4 +1,4 @@
-"""Looking things up in the entries alone, which is all that a recording may use. It is quick for the recent past."""
+"""Looking up facts in the stream of entries alone, as a recording must. This is quick only for the recent past."""
 
 from collections.abc import Collection, Iterable
 
@@ -12,12 +12,12 @@ from vitae_ledger.ledger.timeline.steps import Point, fold_as_seen
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
-# By id: a character as they last were, and the correction that erased them.
+# By id: a character's last state, and the correction that erased the character, if any.
 _LastSeen = dict[str, tuple[Character, Entry | None]]
 
 
 class Departure(Struct, frozen=True):
-    """One who is no longer in play, as they last were."""
+    """The last state of a character who is not in play, with the entries that added and erased the character."""
 
     character: Character
     added_by: Entry
@@ -25,25 +25,28 @@ class Departure(Struct, frozen=True):
 
 
 class StreamLoader:
-    """`IndexedLoader` gives the same answers from the indexes."""
+    """The look-ups that `Facts` needs, made by reading entries. `IndexedLoader` makes them from the projections."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
 
     def story_around(self, numbers: Collection[int], head: int) -> Story:
+        """Return the story at `head`, over the stretches that hold these entry numbers."""
         return self.timeline.story_around(numbers, head)
 
     def disclosures(self, first: int) -> list[Entry]:
-        """Each `reveal` and `hide` that stands and may reach this entry or a later one, oldest first."""
+        """Return each standing `reveal` and `hide` that may cover entry `first` or a later one, oldest first."""
         if first >= self.timeline.head:
             return []
         amendments = self.timeline.story(first).amendments
         return [entry for entry in amendments.disclosures if amendments.status(entry.number) == "stands"]
 
     def departures(self, ids: Collection[str]) -> dict[str, Departure]:
+        """Return the departures, by id, of these characters who are no longer in play."""
         return self._departures_by(ids, self.timeline.head)
 
     def _departures_by(self, ids: Collection[str], head: int) -> dict[str, Departure]:
+        """Return the departures of these characters, reading no entry after `head`."""
         timeline = self.timeline
         arrivals = timeline.stream.numbered(arrival_order(who)[0] for who in ids)
         touching, erasers = dict[str, list[int]](), dict[str, Entry | None]()
@@ -61,7 +64,10 @@ class StreamLoader:
         return {who: Departure(sheet, arrivals[arrival_order(who)[0]], by) for who, (sheet, by) in last.items()}
 
     def _last_seen(self, wanted: set[str], corrections: Iterable[int], head: int) -> _LastSeen:
-        """It walks only the stretches in which one of them comes, goes or is corrected."""
+        """Find each wanted character's last state.
+
+        Only the stretches in which one of these characters arrives, leaves or is corrected are replayed.
+        """
         timeline, arrivals = self.timeline, {arrival_order(who)[0] for who in wanted}
         eventful = set(map(milestone_before, (*arrivals, *corrections)))
         last: _LastSeen = {}
@@ -84,11 +90,14 @@ class StreamLoader:
         return last
 
     def every_giver(self, who: str, condition: str) -> list[int]:
-        """All the entries that ever gave a character this condition. Only an index can tell, so here: none."""
+        """Return all the entries that ever gave a character this condition, or nothing if that is unknown.
+
+        Only an index knows them, so this class always returns nothing.
+        """
         return []
 
     def givers(self, who: str, slot: str, text: str, point: Point) -> list[int]:
-        """The entries that have given a character this text since they were last without it."""
+        """Return the entries before `point` that gave a character this text since the character last lacked it."""
         assert slot == "condition", "A recording tells of no text on a sheet."
         end, back = min(point.place[0], point.head), 0
         while True:
@@ -102,7 +111,7 @@ class StreamLoader:
 
 
 def givers_after(givers: list[int], story: Iterable[CorrectedEntry], who: str, condition: str) -> list[int]:
-    """The entries that have given someone a condition, once these others have happened."""
+    """Return `givers`, the entries that gave a character a condition, updated by the entries in `story`."""
     for number, event in ((one.entry.number, event) for one in story for event in one.events if event.who == who):
         if isinstance(event, ConditionGained | ConditionCleared) and event.condition == condition:
             givers = [*givers, number] if isinstance(event, ConditionGained) else []

@@ -1,1 +1,1 @@
-"""The questions that a chronicle answers. Each loads, redacts and words, in that order."""
+"""The questions that a chronicle answers. Each is a function of a `View`, and so sees only what is redacted."""

@@ -1,4 +1,4 @@
-"""Reading characters: health tracks, the torpor countdown and awakenings."""
+"""The queries about characters: their status, torpor, awakenings, wounds, blood, habits and bonds."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from vitae_ledger.redacted import DEATH, STAKE, TORPOR, At, Moment, View
 
 
 def _ids_named(name: str, known: dict[str, str]) -> set[str]:
-    """Everyone who has gone by the one name that `name` means: the retired can share theirs."""
+    """Return the ids of all the characters with the one name that `name` means. Retired characters can share a name."""
     if len(found := names.matches(name, known)) == 1:
         return set(found)
     folded = names.find(name, {names.fold(full): full for full in known.values()})
@@ -23,7 +23,7 @@ def _ids_named(name: str, known: dict[str, str]) -> set[str]:
 
 
 def ever_called(view: View, name: str, then: Moment) -> set[str]:
-    """The character in play by that name, or else those who once were."""
+    """Return the ids that `name` means: a character in play, or failing that retired ones, or erased ones."""
     known = then.names()
     for more in (view.retired_called, view.once_called):
         if not names.matches(name, known):
@@ -32,6 +32,7 @@ def ever_called(view: View, name: str, then: Moment) -> set[str]:
 
 
 def status_at(view: View, then: Moment, characters: list[AnyView]) -> Status:
+    """Return the status at the moment `then`, with its visible side scenes and these `characters`."""
     scenes = [replace(side, order=then.order(key)) for key, side in then.scenes().items()]
     for past in view.past_scenes() if then.is_the_present else ():
         scenes += [replace(past.scene, order=past.order(past.scene.id))] if past.scene else []
@@ -41,6 +42,7 @@ def status_at(view: View, then: Moment, characters: list[AnyView]) -> Status:
 def status(
     view: View, wanted: Sequence[str], player: str | None, scene: str | None, at: At, as_seen: bool, with_retired: bool
 ) -> Status:
+    """Return the status now or `at` a past point, narrowed to the `wanted` names, a `player` or a side `scene`."""
     in_scene = view.moment_of_scene(scene) if scene is not None and at is None else None
     side = in_scene.scene if in_scene else None
     then = in_scene if in_scene and side and side.past else view.moment(at, as_seen=as_seen, with_retired=with_retired)
@@ -55,7 +57,7 @@ def status(
         found = replace(found, scenes=[replace(side, order=found.order)]) if side.past else found
     if player is None:
         return found
-    # A player knows which are their own, though the text that says so be private.
+    # A player knows which characters are their own, even if the text that says so is private.
     own = view.role == "player" and names.fold(view.seat) == names.fold(player)
     played = (
         v for v in found.characters if (view.owns(v.id) if own else names.fold(v.player or "") == names.fold(player))
@@ -64,7 +66,7 @@ def status(
 
 
 def _named(view: View, wanted: Sequence[str], then: Moment, *, hint: bool) -> set[str]:
-    """The ids that these names mean. With `hint`, the refusal of a retired character's name says so."""
+    """Return the ids that the `wanted` names mean. With `hint`, the refusal for a retired character says so."""
     known, meant = then.names(), set[str]()
     for name in wanted:
         try:
@@ -78,6 +80,7 @@ def _named(view: View, wanted: Sequence[str], then: Moment, *, hint: bool) -> se
 
 
 def countdown(view: View, name: str | None, at: At, as_seen: bool) -> Status:
+    """Return the status of the characters in torpor, with those who are blood bound listed as dreamers."""
     then = view.moment(at, as_seen=as_seen)
     who = None if name is None else names.find(name, then.names())
     sleepers = [one for one in then.sleepers() if who in (None, one.id)]
@@ -86,6 +89,7 @@ def countdown(view: View, name: str | None, at: At, as_seen: bool) -> Status:
 
 
 def awakenings(view: View, name: str | None, at: At, as_seen: bool) -> list[Attempt]:
+    """Return the attempts to awaken, by everyone or by one character."""
     then = view.moment(at, as_seen=as_seen)
     return then.attempts(None if name is None else ever_called(view, name, then))
 
@@ -94,6 +98,7 @@ def awakenings(view: View, name: str | None, at: At, as_seen: bool) -> list[Atte
 
 
 def why(view: View, name: str, at: At, as_seen: bool) -> Why:
+    """Return the entries that caused a character's wounds, torpor, staking and death."""
     then = view.moment(at, as_seen=as_seen)
     history = then.history(who := find(name, then.names()))
     causes = history.causes()
@@ -106,18 +111,20 @@ def why(view: View, name: str, at: At, as_seen: bool) -> Why:
 
 
 def habits(view: View, name: str) -> Habits:
-    """A scene in the past can hold someone who is not in play tonight."""
+    """Return a character's recent weapons and hunting roll. The character may exist only in a scene in the past."""
     known = {who: called for then in (*view.past_scenes(), view.now) for who, called in then.names().items()}
     return view.habits(find(name, known))
 
 
 def statement(view: View, name: str, session: int | None, at: At, as_seen: bool) -> Statement:
+    """Return each change to a character's blood pool, in one game session or in all."""
     then = view.moment(at, as_seen=as_seen)
     who = find(name, then.names())
     return Statement(then.characters([who])[0], then.history(who).statement(session, as_seen=as_seen))
 
 
 def bonds(view: View, name: str | None) -> list[Bond]:
+    """Return the blood bonds that the viewer knows of, or only those in which `name` is thrall or regnant."""
     known = view.now.names()
     who = None if name is None else find(name, known)
     listed = (

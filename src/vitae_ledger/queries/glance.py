@@ -1,4 +1,4 @@
-"""All that a live page shows, in one read. A whole room asks for it after each entry."""
+"""The query for all that a live page shows, in one read. Every open page runs it after each entry."""
 
 from vitae_ledger.answers import Glance
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
@@ -37,7 +37,10 @@ def _glance(view: View) -> Glance:
 
 
 def offers(view: View, scene: str | None = None) -> dict[str, list[str]]:
-    """The commands that the viewer could record now, by character id. Those that take no character are under ""."""
+    """Return the commands that the viewer could record now, by character id.
+
+    Those that take no character are under "".
+    """
     if view.role == "table":
         return {"": ["dispute"]}
     allowed = (one for one in CATALOGUE.values() if view.role == "storyteller" or one.players != "never")

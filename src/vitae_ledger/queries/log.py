@@ -1,4 +1,4 @@
-"""The log: finding entries, a page at a time."""
+"""The `log` query: finding the entries that match a set of filters, a page at a time."""
 
 import datetime
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -15,7 +15,10 @@ _FIRST_OF_A_NIGHT = 8
 
 
 def pages(view: View, query: Query, *, newest_first: bool = True, size: int = BATCH) -> Iterator[list[LogEntry]]:
-    """No page is empty. The index can offer too much, so each entry is checked as its viewer reads it."""
+    """Yield non-empty pages of the entries that match `query`.
+
+    The index can return too much, so each entry is checked again in its redacted form.
+    """
     subjects = () if query.name is None else ever_called(view, query.name, view.now)
     events = () if query.event is None else _event_kinds(query.event)
     numbers = range(max(0, query.after or 0) + 1, min(2**31 if query.before is None else query.before, view.head + 1))
@@ -31,18 +34,24 @@ def pages(view: View, query: Query, *, newest_first: bool = True, size: int = BA
 
 
 def newest(view: View, query: Query, most: int | None) -> list[LogEntry]:
-    """Newest last."""
+    """Return the newest `most` matching entries, or all of them if `most` is None, with the newest last."""
     return first(view, query, most, newest_first=True)[::-1]
 
 
 def first(view: View, query: Query, most: int | None, *, newest_first: bool = False) -> list[LogEntry]:
-    # The index offers one past a date, and others out of a player's sight. A second query costs more than a few rows.
+    """Return the first `most` matching entries, counting from the oldest or from the newest."""
+    # Ask for spare rows, which cost less than a second query: the index can return one past a date, and others that are
+    # hidden from a player.
     size = min(most + 1 if view.role == "storyteller" else most * 3 // 2, BATCH) if most else BATCH
     return list(islice(chain.from_iterable(pages(view, query, newest_first=newest_first, size=size)), most))
 
 
 def at_night(view: View, date: datetime.date) -> LogEntry:
-    """The last that was played on that night; else the last put there since; else the jump over it, or the newest."""
+    """Return the entry at which to open the log for `date`.
+
+    That is the last entry played on that night; or else the last one put there since; or else the jump over that night,
+    or the newest entry.
+    """
     put_there: list[LogEntry] = []
     for page in pages(view, Query(since=date, until=date), size=_FIRST_OF_A_NIGHT):
         if played := [told for told in page if not view.journal.was_put_in(told)]:
@@ -52,6 +61,7 @@ def at_night(view: View, date: datetime.date) -> LogEntry:
 
 
 def _matches(query: Query, subjects: Collection[str], events: Collection[str], told: LogEntry) -> bool:
+    """Whether a redacted entry passes the query's filters."""
     if subjects and not any(who in subjects for who in told.characters):
         return False
     if events and all(type(event).__name__ not in events for event in told.events):
@@ -67,6 +77,7 @@ def _matches(query: Query, subjects: Collection[str], events: Collection[str], t
 
 
 def _event_kinds(typed: str) -> tuple[str, ...]:
+    """Return the names of the event classes that a typed name or prefix means. "Died" includes "FinalDeath"."""
     kinds = {kind.lower(): kind for kind in EVENT_KINDS}
     wanted = "".join(filter(str.isalnum, typed.lower()))
     starting = [kind for key, kind in kinds.items() if key.startswith(wanted)]

@@ -1,4 +1,4 @@
-"""A stretch of the chronicle, as a recap, or as one frame an entry: whole, or shortened to so many frames."""
+"""The `replay` and `recap` queries. A replay has one frame for each entry, unless it is shortened."""
 
 import heapq
 from typing import NamedTuple
@@ -15,30 +15,31 @@ from vitae_ledger.redacted import UNTITLED, WOUND, Playback, Query, ReplayStep, 
 from vitae_ledger.wording.recaps import Stretch
 from vitae_ledger.wording.replays import stretch_of
 
-# In entries.
+# The sizes, in entries, of the parts in which the whole chronicle is replayed.
 _FIRST_PART, _LONGEST_PART = 500, 10_000
 _POOLS = (e.BloodSpent, e.BloodGained, e.BloodDrained, e.WillpowerSpent, e.WillpowerRegained)
 
 
 class PreparedReplay(NamedTuple):
-    """A stretch of the chronicle, ready to be played once."""
+    """The part of a chronicle that was chosen for a replay or recap, ready to be played once."""
 
     playback: Playback
-    # Its replay, as yet with no frames.
+    # The answer, as yet without frames.
     blank: Replay
     is_a_range: bool = False
-    # Where it starts and ends in the story. None for a side scene.
+    # Where the replay starts and ends in the story. None for a side scene.
     span: Span | None = None
 
 
 def sessions(view: View, session: int | None, last: int | None, *, whole: bool, as_seen: bool) -> PreparedReplay:
+    """Prepare a replay of the game sessions from `session` (by default the newest) to `last`, or of the `whole`."""
     number, start, end = (None, (1,), None) if whole else view.sessions(session, last)
     blank = Replay(view.title, number, as_seen, [], [], last=None if last == number else last)
     return PreparedReplay(view.playback(start, end, as_seen=as_seen), blank, whole or last is not None, (start, end))
 
 
 def side_scene(view: View, title: str) -> PreparedReplay:
-    """Any side scene, open or ended, in the present or the past. Of several with one title, the newest."""
+    """Prepare a replay of the newest side scene with this title, open or ended, in the present or the past."""
     opened = log.newest(view, Query(event="SceneOpened"), None)
     events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
     titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
@@ -47,7 +48,10 @@ def side_scene(view: View, title: str) -> PreparedReplay:
 
 
 def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int | None) -> Replay:
-    """A part is named by the entry before it. The first is short, so that its frames come at once."""
+    """Replay the part of the whole chronicle that follows entry `after`, with its share of the `most` frames.
+
+    The first part is short, so that its frames arrive at once.
+    """
     head = view.head
     if not 0 <= after < head:
         raise BadInput(f"The replay has no part {after}.", "bad_value")
@@ -64,6 +68,7 @@ def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int |
 
 
 def replay(view: View, prepared: PreparedReplay, *, brief: bool, most: int | None) -> Replay:
+    """Play a prepared replay into at most `most` frames. A `brief` one has the recap, and only the gravest frames."""
     playback, replayed = prepared.playback, prepared.blank
     if brief:
         recap_builder = view.recap_builder(playback, with_tally=prepared.is_a_range)
@@ -78,14 +83,18 @@ def replay(view: View, prepared: PreparedReplay, *, brief: bool, most: int | Non
 
 
 def recap(view: View, prepared: PreparedReplay) -> Recap:
-    """With no frames, which take far longer."""
+    """Play a prepared replay for its recap alone, without making frames, which take far longer."""
     recap_builder = view.recap_builder(prepared.playback, with_tally=prepared.is_a_range)
     prepared.playback.play()
     return recap_builder.recap(_stretch(prepared), prepared.span)
 
 
 def recap_of_a_session(view: View, session: int) -> Recap:
-    """As corrected. Every page follows the last one's, which ordinary play cannot change once it has ended."""
+    """Return the recap of one game session as corrected, from the shared cache if it is there.
+
+    Every page asks for the last session's recap after each entry, and ordinary play cannot change it once that has
+    ended.
+    """
 
     def work(own: View) -> Recap:
         return recap(own, sessions(own, session, None, whole=False, as_seen=False))
@@ -94,22 +103,23 @@ def recap_of_a_session(view: View, session: int) -> Recap:
 
 
 def _stretch(prepared: PreparedReplay) -> Stretch:
+    """Describe what a recap covers, for its heading."""
     story = prepared.blank
     are_several = story.last is not None or (story.session is None and not story.scene)
     return Stretch(story.title, stretch_of(story), are_several, story.as_seen)
 
 
 def _gravest(playback: Playback) -> list[Frame]:
-    """Blows, deaths, torpors, stakes and public notes."""
+    """Return frames for only the wounds, blows, deaths, torpors, stakes, public notes and new game sessions."""
     kept = playback.frames((step for step in playback.steps() if step.weight() >= WOUND or step.is_news()), _POOLS)
     frames = (frame for frame in kept if not (frame.beat.command == "note" and frame.beat.private))
-    # It is read aloud, so a note that the table may not read stays out.
+    # A brief replay is read aloud, so a note that the table may not read is left out.
     return [replace(f, beat=replace(f.beat, note="")) if f.beat.withheld else f for f in frames]
 
 
 def _shortened(playback: Playback, most: int) -> list[Frame]:
-    """The entries that matter most, with one frame for each run of the others."""
-    # Among equals, those whose index has the most trailing zeros are evenly spread.
+    """Return at most `most` frames: one for each of the weightiest entries, and one for each run of the others."""
+    # Ties go to the steps whose index has the most trailing zero bits, which spreads them evenly.
     best = heapq.nlargest(most, playback.steps(), key=lambda step: (step.weight(), step.index & -step.index))
     if (last := playback.last) is None:
         return []

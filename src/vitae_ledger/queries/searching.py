@@ -1,4 +1,4 @@
-"""Searching the log for words and phrases, in the text that each viewer reads."""
+"""Searching the log for words and phrases, in the text as the viewer reads it."""
 
 import re
 import string
@@ -13,10 +13,10 @@ from vitae_ledger.ledger.names import fold
 from vitae_ledger.redacted import Query, View
 from vitae_ledger.wording.dates import spelled_out
 
-# Entries to a stored text. The newest, which fill no block yet, are read at each search.
+# How many entries make one stored text. The newest, which do not fill a block yet, are read at each search.
 BLOCK = 500
 _BLOCKS_A_QUERY = 100
-# Between the lines of one entry. No phrase runs across it.
+# Separates the lines of one entry. No phrase matches across it.
 _BREAK = "\0"
 _DOUBLE, _SINGLE = '"\u201c-\u201f\u00ab\u00bb', "'\u2018\u201a"
 # A mark inside a word, as in D'Arcy or 5'11", neither opens nor closes a quotation.
@@ -24,12 +24,12 @@ _QUOTATION = re.compile(
     rf"(?<!\w)[{_DOUBLE}]([^{_DOUBLE}]*)[{_DOUBLE}]|(?<!\w)[{_SINGLE}]([^{_DOUBLE}]*?)[{_SINGLE}](?!\w)"
 )
 _BETWEEN_WORDS = re.compile(r"[\s\0]|[,;](?!\d)")
-# From Thai on, scripts may leave no space between words.
+# From Thai on in Unicode, scripts may leave no space between words.
 _FIRST_UNSPACED = "\u0e00"
 
 
 class _SearchTerms(NamedTuple):
-    """Every word that was typed, which may be part of a longer one, and a pattern for each phrase in quotes."""
+    """The words of a search, each of which may match part of a longer word, and a pattern for each quoted phrase."""
 
     words: frozenset[str]
     phrases: tuple[re.Pattern[str], ...]
@@ -40,7 +40,7 @@ class _SearchTerms(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _parse_search(typed: str) -> _SearchTerms:
-    """Punctuation is searched for only where nothing else was typed."""
+    """Parse a typed search. Punctuation is searched for only if nothing else was typed."""
     text = fold(typed)
     quoted = [words for found in _QUOTATION.finditer(text) if (words := _words(found[1] or found[2] or ""))]
     outside = _words(_QUOTATION.sub(" ", text))
@@ -48,29 +48,30 @@ def _parse_search(typed: str) -> _SearchTerms:
 
 
 def _words(text: str) -> list[str]:
-    """Each without the punctuation around it. An entry's number keeps its #."""
+    """Split text into words, without the punctuation around each. An entry's number keeps its #."""
     marks = "".join(mark for mark in set(text) if mark in string.punctuation or unicodedata.category(mark)[0] == "P")
     pieces = ((piece, piece.strip(marks)) for piece in _BETWEEN_WORDS.split(text))
     return [f"#{word}" if word.isdecimal() and f"#{word}" in piece else word for piece, word in pieces if word]
 
 
 def _phrase(words: list[str]) -> re.Pattern[str]:
-    """These words whole and in this order, with only spaces and punctuation between them."""
+    """Return a pattern for these whole words in this order, with only spaces and punctuation between them."""
     first, *rest = map(re.escape, words)
-    # It looks behind only after the first word, since a pattern that starts with plain text is found much faster.
+    # The look-behind follows the first word, since a pattern that starts with plain text is matched much faster.
     start = rf"(?<!\w{first})" if words[0][0] < _FIRST_UNSPACED else ""
     end = r"(?!\w)" if words[-1][-1] < _FIRST_UNSPACED else ""
     return re.compile(rf"[^\w\n{_BREAK}]+".join([first + start, *rest]) + end)
 
 
 def finds(typed: str, told: LogEntry) -> bool:
+    """Whether a typed search matches a log entry."""
     return _parse_search(typed).is_in(_text(told))
 
 
 def _text(told: LogEntry) -> str:
-    """All that is read in an entry, with its dates both as the terminal and as the page writes them.
+    """Return an entry's searchable text, folded, with its dates both as the terminal and as the page write them.
 
-    Stored copies of it are trusted until `search_texts.EDITION` is raised.
+    Stored copies of this text are trusted until `search_texts.EDITION` is raised.
     """
     lines = [one.text for one in told.sentences]
     lines += [spelled_out(one.text, one.dates) for one in told.sentences if one.dates]
@@ -79,7 +80,10 @@ def _text(told: LogEntry) -> str:
 
 
 def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> Iterator[list[int]]:
-    """Those of `numbers` that hold every word and phrase, a block at a time."""
+    """Yield the entries among `numbers` whose text has every word and phrase, as a list of numbers for each block.
+
+    A full block that is not yet stored is stored on the way.
+    """
     if not numbers:
         return
     terms, stored = _parse_search(typed), view.search_texts(BLOCK)

@@ -1,4 +1,9 @@
-"""The chronicle as one viewer may see it. The queries get these names, and nothing whole lies within their reach."""
+"""The chronicle as one viewer may see it. Queries import only these names, which reach nothing unredacted.
+
+A player's `log` takes this path. `ReaderCache.ask` (view.py) gives a `View` to `queries.log`, which asks the view's
+`Journal` for pages. The journal finds entry numbers in the index. For each, `Reader.log_entry` loads the entry from
+`loading.facts`, redacts it with `visibility.entries`, and words it with `wording.entries`.
+"""
 
 from vitae_ledger.loading.facts import BATCH
 from vitae_ledger.projections.indexes.search import Search

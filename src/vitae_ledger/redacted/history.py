@@ -1,4 +1,4 @@
-"""Following one character through the story: what harmed them, what they spent, and whose blood they drank."""
+"""Following one character through the story: the causes of wounds, the blood pool, blood bonds, and habits."""
 
 import datetime
 from collections.abc import Collection, Iterator
@@ -39,31 +39,31 @@ _BY_EVENT: dict[type[e.Event], Harm] = {
     e.Died: DEATH,
     e.FinalDeath: DEATH,
 }
-# These can bring any harm. A change of traits does so for a player, by ending a secrecy.
+# These events can cause any harm. For a player, a change of traits does so by ending a secrecy.
 _ANYTHING = (e.Adjusted, e.CharacterAdded, e.TraitsChanged)
 _CAN_HARM: tuple[type[e.Event], ...] = (e.DamageTaken, *_BY_EVENT, *_ANYTHING)
 _CAN_EMPTY_A_POOL = (e.BloodSpent, e.BloodDrained, e.VitaeFaded, e.Adjusted, e.TraitsChanged)
 _FIRST_LOOK = 20
-# It looks no further back than this, so that it costs the same in a chronicle of any length.
+# `habits` looks no further back than this, so that it costs the same in a chronicle of any length.
 LATELY_ENTRIES = 5_000
 MOST_ATTACKS = 20
 
 
 class History:
-    """One character's story up to a point."""
+    """One character's past up to a point, as one viewer may see it."""
 
     def __init__(self, reader: Reader, character: Character, state: State, point: Point) -> None:
         self._reader, self._character, self._state, self._point = reader, character, state, point
         self._who = character.id
 
     def _sides(self, step: Step) -> tuple[Character | None, Character | None]:
-        """The character before and after a step. None where they were out of play, or secret."""
+        """Return the character before and after a step, with None where the character was out of play or hidden."""
         was, now = step.before.characters.get(self._who), step.after.characters.get(self._who)
         shows = self._reader.clearance.shows
         return was if was and shows(was) else None, now if now and shows(now) else None
 
     def causes(self) -> dict[Harm, Cause]:
-        """The entry behind each harm that shows: the marks first, in the order of their boxes."""
+        """Return the entry that caused each visible harm. The marks come first, in the order of their boxes."""
         reader, entries = self._reader, dict[Harm, Entry]()
         harms = _harms(self._character) if shows_wounds(reader.clearance, self._character) else []
         unexplained, is_whole = set(harms), reader.clearance.extent(self._who) == "whole"
@@ -84,7 +84,10 @@ class History:
         return self._character.level_of_box(box)
 
     def _milestones(self, unexplained: Collection[Harm]) -> Iterator[int]:
-        """Newest first, the milestones after which something still `unexplained` may have come about."""
+        """Yield the milestones whose stretches may hold the cause of an `unexplained` harm, newest first.
+
+        The caller shrinks `unexplained` between one milestone and the next.
+        """
         point = self._point
         yield (newest := milestone_before(min(point.place[0], point.head)))
         before, size = point.head + 1, _FIRST_LOOK
@@ -96,14 +99,14 @@ class History:
             for entry in entries.values():
                 events = (event for event in story.amendments.corrected(entry).happened if event.who == self._who)
                 waiting.setdefault(milestone_before(entry.place[0]), []).extend(events)
-            # An entry is never placed past its own number, so those still to be found cannot fall after these.
+            # An entry is never placed after its own number, so no entry still to be found can fall in these stretches.
             for milestone in sorted((m for m in waiting if m + MILESTONE + 1 >= before), reverse=True):
                 events_there = waiting.pop(milestone)
                 if milestone < newest and any(_could_bring(event, unexplained) for event in events_there):
                     yield milestone
 
     def statement(self, session: int | None, *, as_seen: bool) -> list[StatementLine]:
-        """Each change to their blood pool, if the viewer sees them whole."""
+        """Return each change to the character's blood pool, or nothing unless the viewer sees the character whole."""
         reader, end, lines = self._reader, self._point, list[StatementLine]()
         if reader.clearance.extent(self._who) != "whole":
             return []
@@ -120,7 +123,7 @@ class History:
         for batch in batched(changes, BATCH):
             headlines = reader.headlines([step.corrected.entry for step, _, _ in batch])
             for step, was, now in batch:
-                # From the line before, since they may have been erased or secret in between.
+                # Count from the previous line, since the character may have been erased or secret in between.
                 former, number = lines[-1].balance if lines else was and was.blood, step.corrected.entry.number
                 if now.blood != former:
                     change = now.blood - (former or 0)
@@ -130,7 +133,7 @@ class History:
 
 
 def _harms(character: Character | None) -> list[Harm]:
-    """The newest mark of a kind is in its last box, and is the first to go, so a mark keeps its number."""
+    """Return a character's harms. The newest mark of a severity heals first, so each mark keeps its number."""
     if character is None:
         return []
     marks = [(severity, n) for severity in WORST_FIRST for n in range(character.track[severity])]
@@ -139,20 +142,21 @@ def _harms(character: Character | None) -> list[Harm]:
 
 
 def _could_bring(event: e.Event, harms: Collection[Harm]) -> bool:
+    """Whether an event could have caused any of these harms."""
     if isinstance(event, e.DamageTaken):
         return any(event.marks[severity] > 0 and (severity, n) in harms for severity in WORST_FIRST for _, n in harms)
     return isinstance(event, _ANYTHING) or _BY_EVENT.get(type(event)) in harms
 
 
 def _newest_with(reader: Reader, who: str, kinds: Collection[type], before: int, most: int) -> dict[int, Entry]:
-    """The newest entries that may hold one of these events for a character."""
+    """Return the newest `most` entries before number `before` that may hold one of these kinds of event for `who`."""
     search = Search(subjects=[who], events=[kind.__name__ for kind in kinds])
     rows = reader.loader.query(find, search, 0, before, most, True)
     return reader.timeline.stream.numbered(number for number, _, _ in rows)
 
 
 def _steps_in_stretch(reader: Reader, who: str, milestone: int, start: Place, end: Point) -> Iterator[Step]:
-    """The steps that change a character from `start` to `end`, between one milestone and the next."""
+    """Return the steps between `start` and `end` that change a character, within the stretch after `milestone`."""
     following = (milestone + MILESTONE + 1,)
     end = end if end.place < following or (end.partial and end.place[0] > end.head) else Point(following, end.head)
     return reader.timeline.steps(Point(max(start, (milestone + 1,)), end.head), end, who, reader.facts.story)
@@ -164,7 +168,10 @@ def _steps_in_stretch(reader: Reader, who: str, milestone: int, start: Place, en
 def drinks_and_deaths(
     reader: Reader, thralls: Collection[str], state: State, point: Point
 ) -> tuple[list[Drink], list[Death]]:
-    """The drinks of these thralls, and their regnants' deaths. A player knows only those of their own characters."""
+    """Return these thralls' drinks up to `point`, and the visible deaths of their regnants.
+
+    A player is given only the drinks of that player's own characters.
+    """
     facts = reader.facts
     if not (thralls := list(filter(reader.clearance.owns, thralls))):
         return [], []
@@ -181,15 +188,18 @@ def drinks_and_deaths(
 
 
 def _with_ghoul_delays(reader: Reader, drinks: list[Drink], state: State, point: Point) -> Iterator[Drink]:
-    """One thrall's drinks. A ghoul's begins to fade when their pool is empty, or they drink from someone else."""
+    """Yield one thrall's drinks, with `kept_for` set on those that were drunk as a ghoul.
+
+    A ghoul's drink begins to fade only when the pool is empty, or when the ghoul drinks from someone else.
+    """
     if not any(drink.by_a_ghoul for drink in drinks):
         yield from drinks
         return
     who = drinks[0].thrall
-    # To break one bond is not to drink from someone else.
+    # Breaking one bond does not count as drinking from someone else.
     yield from (drink for drink in drinks if drink.stated == 0)
     drinks = [drink for drink in drinks if drink.stated != 0]
-    # By milestone, so that the years in which a ghoul is kept and idle are never read.
+    # Only the stretches in which the pool may empty are read, and not the years in which a ghoul is idle.
     draining = _newest_with(reader, who, _CAN_EMPTY_A_POOL, point.head + 1, point.head)
     milestones = {milestone_before(entry.place[0]) for entry in draining.values()}
     for drink, then in zip_longest(drinks, drinks[1:]):
@@ -206,14 +216,17 @@ def _with_ghoul_delays(reader: Reader, drinks: list[Drink], state: State, point:
 
 
 def _has_vitae(reader: Reader, drink: Drink, point: Point) -> bool:
-    """A bond can be stated of a mortal, or of a ghoul with an empty pool, and nothing keeps that from fading."""
+    """Whether the thrall held vitae when a bond was stated. Without vitae, nothing delays the bond's fading."""
     then = reader.timeline.state_at(Point(drink.place, point.head), reader.facts.story)
     thrall = then.characters[drink.thrall]
     return bool(thrall.blood and thrall.kind(then.rules).vitae)
 
 
 def _ran_out(step: Step, who: str) -> datetime.date | None:
-    """The night on which a step empties a ghoul's pool, even inside a jump, or leaves them a ghoul no longer."""
+    """Return the night on which a step leaves a ghoul with no vitae or a ghoul no longer, or else None.
+
+    The night can lie inside a jump.
+    """
     ghoul, night = step.after.characters.get(who), step.after.clock.date
     if ghoul and ghoul.blood and not ghoul.vampire:
         return None
@@ -222,6 +235,7 @@ def _ran_out(step: Step, who: str) -> datetime.date | None:
 
 
 def _will_run_out(state: State, who: str) -> datetime.date | None:
+    """Return the night on which a ghoul's vitae will run out, or None if it will not."""
     left = vitae_nights_left(state.rules, state.characters[who]) if who in state.characters else None
     return None if left is None else state.clock.date + datetime.timedelta(left)
 
@@ -230,7 +244,10 @@ def _will_run_out(state: State, who: str) -> datetime.date | None:
 
 
 def habits(reader: Reader, who: str) -> Habits:
-    """From the entries that stand and the requests that wait, as far as the viewer gets them."""
+    """Return the weapons and the hunting roll that a character has lately used, for a front end to offer again.
+
+    They come from the visible entries that stand and the visible requests that wait.
+    """
     own, asked = Search(subjects=(who,)), tuple(waiting(reader.timeline))
     requested = list(_attacks_and_hunts(reader, who, replace(own, numbers=asked), requests=True)) if asked else []
     attacked = islice(_attacks_and_hunts(reader, who, replace(own, events=(Attacked.__name__,))), MOST_ATTACKS)
@@ -244,7 +261,7 @@ def habits(reader: Reader, who: str) -> Habits:
 def _attacks_and_hunts(
     reader: Reader, who: str, search: Search, *, requests: bool = False
 ) -> Iterator[tuple[int, Action]]:
-    """The character's own attacks and hunts among those found, each with its entry's number, newest first."""
+    """Yield (entry number, action) for the character's visible attacks and hunts that `search` finds, newest first."""
     after, before = max(0, reader.now.head - LATELY_ENTRIES), reader.now.head + 1
     while numbers := [row[0] for row in reader.loader.query(find, search, after, before, MOST_ATTACKS, True)]:
         reader.facts.readings.fetch(numbers)

@@ -1,4 +1,4 @@
-"""What the log can be narrowed to."""
+"""Finding entries in the index and reading them as one viewer may see them: a page at a time, or one in full."""
 
 import datetime
 from collections.abc import Collection, Iterator, Sequence
@@ -35,6 +35,8 @@ EVENT_KINDS = [kind.__name__ for kind in EVENTS]
 
 
 class Query(Struct, frozen=True, kw_only=True):
+    """The filters of `log`."""
+
     name: str | None = None
     session: int | None = None
     event: str | None = None
@@ -45,15 +47,15 @@ class Query(Struct, frozen=True, kw_only=True):
     since: datetime.date | None = None
     until: datetime.date | None = None
     search: Text | None = None
-    # Entry numbers, which are themselves left out.
+    # Bounds on the entry number. Both are exclusive.
     after: int | None = None
     before: int | None = None
-    # By place and not by number. `after` and `before` then stand for the places of entries that the viewer sees.
+    # Order by place instead of by number. `after` and `before` then mean the places of those entries.
     story_order: bool = False
 
 
 class QueryValues(TypedDict, total=False):
-    """`Query`, as the keywords of `log`."""
+    """The fields of `Query` that `log` takes as keywords."""
 
     session: int | None
     event: str | None
@@ -69,13 +71,19 @@ class QueryValues(TypedDict, total=False):
 
 
 class Journal:
+    """The entries of a chronicle, redacted and worded for one viewer."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
 
     def pages(
         self, query: Query, numbers: Sequence[int], found: Search = _ANY, newest_first: bool = False, size: int = BATCH
     ) -> Iterator[list[LogEntry]]:
-        """Those of `numbers` that may match a query. `found` is what its name, event and game session stand for."""
+        """Yield pages of the entries among `numbers` that may match `query`. The caller must check each.
+
+        `found` is the index search for the query's name, event and game session. The first page has up to `size`
+        entries, and later pages grow.
+        """
         played = self._played(found)
         searches = self._searches(query, found, played, None if isinstance(numbers, range) else set(numbers))
         after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and searches else (0, 0)
@@ -89,11 +97,11 @@ class Journal:
             size = min(size * 4, BATCH)
 
     def story_pages(self, query: Query, found: Search, newest_first: bool, size: int) -> Iterator[list[LogEntry]]:
-        """As `pages`, in story order. The query's `after` and `before` stand for those entries' places."""
+        """Yield pages as `pages` does, but in story order."""
         reader, head, played = self._reader, self._reader.now.head, self._played(found)
         after = position((0,), 0) if query.after is None else self._position(query.after)
         before = position((head + 1,), 0) if query.before is None else self._position(query.before)
-        # Here the last night is only a place to stop at, so no request from further on is fetched for it.
+        # `until` is added afterwards, so that it only ends the search and adds no search for later requests.
         searches = [
             replace(one, until=query.until) for one in self._searches(replace(query, until=None), found, played)
         ]
@@ -109,20 +117,21 @@ class Journal:
             size = min(size * 4, BATCH)
 
     def _position(self, number: int) -> Position:
+        """Return an entry's position in story order. It is refused if the viewer may not know that."""
         if not self._has_a_place(self.known(number)):
             raise Refusal(f"#{number} has no place in the story.", "no_entry")
         return position(self._reader.facts.entries[number].place, number)
 
     def _has_a_place(self, told: LogEntry) -> bool:
-        """A player who is told only that the past was corrected is not told where."""
+        """Whether the viewer may know an entry's place. A player who reads only "corrected" is not told where."""
         return not (told.only_corrected and self.was_put_in(told))
 
     def _played(self, found: Search) -> set[int]:
-        """The entries that were played in the past during the game session that is searched."""
+        """Return the numbers of the entries that were played in past scenes during the game session being searched."""
         return {entry.number for entry in self._played_in_the_past(*found.places)} if found.places else set()
 
     def _searches(self, query: Query, found: Search, played: set[int], listed: set[int] | None = None) -> list[Search]:
-        """Together they find all that may match, among the `listed` entries if any are."""
+        """Return the index searches that together find every possible match, among the `listed` entries if given."""
         reader = self._reader
         if query.pending:
             listed = {number for number in waiting(reader.timeline) if listed is None or number in listed}
@@ -133,15 +142,16 @@ class Journal:
         return list(self._with_scenes_in_the_past(replace(search, since=query.since, until=query.until), played))
 
     def _read_page(self, query: Query, found: Search, played: set[int], rows: list[IndexRow]) -> list[LogEntry]:
+        """Turn index rows into log entries, dropping those that the viewer may not see or that cannot match."""
         rows = self._without_scenes_played_later(rows, played) if found.places else rows
         told = self._reader.log_entries(self._with_visible_events(rows) if found.events else rows)
         return [one for one in told if self._is_own_question(one.entry)] if query.mine else told
 
     def _with_scenes_in_the_past(self, search: Search, played: Collection[int]) -> Iterator[Search]:
-        """A search, and others for what the index would miss, such as the flashbacks `played` in its game session."""
+        """Yield `search`, and further searches for the entries of past scenes that the index would miss."""
         timeline, searches = self._reader.timeline, [search, *_among(replace(search, places=None), played)]
         if search.until and not search.events:
-            # Such a request is dated by its scene, and the index has it where it was recorded.
+            # A request in a past scene is dated by that scene, but the index has the date when it was recorded.
             searches.append(replace(search, until=None, events=(ASKED_IN_THE_PAST,)))
         yield from searches
         if search.subjects or search.events:
@@ -159,13 +169,18 @@ class Journal:
         return played_in_the_past(self._reader.timeline, start, end, self._reader.facts.story)
 
     def _without_scenes_played_later(self, rows: list[IndexRow], played: Collection[int]) -> list[IndexRow]:
-        """A scene in the past belongs to the game session in which it was played, and not to that of its night."""
+        """Drop the rows of past scenes that are not in `played`.
+
+        A scene in the past belongs to the game session in which it was played, and not to the session of its night.
+        """
         entries = self._reader.facts.numbered([row.number for row in rows])
         return [
             row for row, one in zip(rows, entries, strict=True) if not one.is_placed_in_a_scene or one.number in played
         ]
 
     def _rows(self, searches: list[Search], most: int, after: int, before: int, newest_first: bool) -> list[IndexRow]:
+        """Run the searches, and return the first `most` rows with numbers between `after` and `before`."""
+
         def rows() -> list[IndexRow]:
             found = {
                 row for one in searches for row in reader.loader.query(find, one, after, before, most, newest_first)
@@ -176,23 +191,27 @@ class Journal:
         return reader.cached(("rows", *searches, most, after, reader.now.head - before), rows)
 
     def _with_visible_events(self, rows: list[IndexRow]) -> list[IndexRow]:
-        """No other row can match a kind of event, and telling one from outside takes its whole stretch."""
+        """Return the rows whose events the viewer may see.
+
+        No other row can match a kind of event, and redacting one from outside takes a replay of its whole stretch.
+        """
         self._reader.facts.readings.fetch(numbers := [row.number for row in rows])
         shown_as = self._reader.shown_as(numbers)
         return [row for row in rows if shown_as[row.number] in WITH_EVENTS]
 
     def _is_own_question(self, number: int) -> bool:
+        """Whether the entry is a request or a dispute that the viewer recorded."""
         reader, entry = self._reader, self._reader.facts.entries[number]
         own = reader.clearance.is_own_entry(entry) if reader.is_restricted else reader.viewer.is_called(entry.seat)
         return own and (entry.request or isinstance(entry.action, Dispute))
 
     def numbered(self, numbers: Collection[int]) -> list[LogEntry]:
-        """Those of these few entries that the viewer can see, oldest first."""
+        """Return the visible entries with these few numbers, oldest first."""
         existing = sorted(number for number in numbers if 1 <= number <= self._reader.now.head)
         return [told for page in self.pages(Query(), existing, size=len(existing) + 1) for told in page]
 
     def known(self, number: int) -> LogEntry:
-        """An entry that the viewer cannot see is answered like one that does not exist."""
+        """Return one entry. A hidden entry is refused just as one that does not exist is."""
         for told in self.numbered([number]):
             return told
         if self._reader.is_restricted:
@@ -201,16 +220,16 @@ class Journal:
         raise damaged()
 
     def was_put_in(self, told: LogEntry) -> bool:
-        """Whether an entry was put into the past, and not played in its turn."""
+        """Whether an entry was put into the past, instead of being played in order."""
         return bool(self._reader.facts.entries[told.entry].put_at)
 
     def waiting(self) -> list[int]:
-        """For a Storyteller, the numbers of the requests that wait."""
+        """Return the numbers of the waiting requests for a Storyteller, and nothing for anyone else."""
         timeline = self._reader.timeline
         return [] if self._reader.is_restricted else in_sequence(timeline, waiting(timeline))
 
     def own_questions(self) -> list[LogEntry]:
-        """A player's newest requests and disputes, and all their requests that wait."""
+        """Return a player's newest requests and disputes, and all of that player's waiting requests."""
         reader = self._reader
 
         def by_seat() -> dict[str, set[int]]:
@@ -220,7 +239,7 @@ class Journal:
             return found
 
         def everyones() -> dict[int, IndexRow]:
-            """The whole room's are fetched together."""
+            """Fetch the rows for all the seats at once, since every player's page will ask."""
             numbers = tuple(n for person in reader.viewer.group.seats for n in asked.get(fold(person.name), ()))
             reader.facts.readings.fetch(numbers)
             rows = self._rows([Search(numbers)], len(numbers), 0, reader.now.head + 1, newest_first=False)
@@ -236,7 +255,7 @@ class Journal:
         return reader.cached(("own questions", reader.seat, *own), told, lasting=True)
 
     def scenes_played(self, start: Place, end: Place | None) -> list[SceneView]:
-        """The scenes that were played in the past while the story was between these places."""
+        """Return the visible scenes that were played in the past while the story was between these places."""
         reader = self._reader
         nights = {entry.held_in: entry.on for entry in self._played_in_the_past(start, end) if entry.on}
         return [
@@ -246,7 +265,7 @@ class Journal:
         ]
 
     def show(self, number: int) -> EntryRecord:
-        """One entry, with how it was announced and each later revision if the viewer gets it whole."""
+        """Return one entry. If the viewer sees it whole, add its first results and each later revision."""
         reader, told = self._reader, self.known(number)
         corrected, follow_ups = reader.facts.readings[number]
         entry, sees_everything = corrected.entry, not reader.is_restricted
@@ -285,7 +304,7 @@ class Journal:
 
 
 def _among(search: Search, numbers: Collection[int]) -> list[Search]:
-    """A search narrowed to these entries, or none if it could find none of them."""
+    """Return `search` narrowed to these entries, in a list that is empty if it could find none of them."""
     allowed = set(search.numbers)
     narrowed = tuple(number for number in numbers if number in allowed or not allowed)
     return [replace(search, numbers=narrowed)] if narrowed else []

@@ -1,4 +1,4 @@
-"""The cast and the clock at one point, as one viewer sees them."""
+"""`Moment`: the characters and the clock at one point, redacted for one viewer."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -19,44 +19,45 @@ _FIRST_FETCH = 64
 
 
 class Moment:
-    """Its characters include the retired, if the state that it is given has them."""
+    """The chronicle at one point, as one viewer may see it. It includes retired characters if `state` has them."""
 
     def __init__(self, reader: Reader, state: State, point: Point, scene: SceneView | None = None) -> None:
         self._reader, self._state, self._point = reader, state, point
         self._cast = state.characters | {who: one for who, one in state.gone.items() if one}
         self.date, self.session, self.turn = state.clock.date, state.clock.session, state.clock.turn
         self.is_the_present = point.place >= reader.now.place
-        # The side scene that has reached this moment, if it was found by one.
+        # The side scene that this moment was looked up by, if any.
         self.scene = scene
 
     def names(self) -> dict[str, str]:
-        """By id."""
+        """Return the names of the visible characters, by id."""
         return self._reader.names(self._cast.values())
 
     def characters(self, ids: Collection[str] | None = None, scene: str | None = None) -> list[AnyView]:
-        """Everyone in view, or only those with these `ids`, or in that `scene`."""
+        """Return the views of all visible characters, or only of those with these `ids` or in this `scene`."""
         found = self._cast.values() if ids is None else [self._cast[who] for who in ids]
         return self._reader.views((one for one in found if scene in (None, one.scene)), self._state, self._point)
 
     def own_cast(self) -> list[str]:
-        """The ids of the viewer's own characters in the side scene that has reached this moment."""
+        """Return the ids of the viewer's own characters in this moment's side scene."""
         cast = (one for one in self._cast.values() if self.scene and one.scene == self.scene.id)
         return [one.id for one in cast if self._reader.clearance.owns(one.id)]
 
     def sleepers(self) -> list[AnyView]:
-        """Those in torpor who are seen whole."""
+        """Return the characters in torpor whom the viewer sees whole."""
         asleep = (who for who, one in self._cast.items() if one.torpor)
         return self.characters([who for who in asleep if self._reader.clearance.extent(who) == "whole"])
 
     def scenes(self) -> dict[str, SceneView]:
-        """The side scenes, by id."""
+        """Return the visible side scenes, by id."""
         return self._reader.scenes(self._state)
 
     def order(self, scene: str = MAIN_SCENE) -> list[str]:
+        """Return the names in a scene's order of initiative."""
         return characters.order(self._reader.clearance, self._state, scene)
 
     def offered(self, commands: Sequence[Command]) -> dict[str, list[str]]:
-        """By the id of each of the viewer's own characters: the commands that could work, for all that they know."""
+        """Return, by id of each of the viewer's characters, the commands that could work as far as the viewer knows."""
         clearance = self._reader.clearance
         known = characters.known_state(clearance, self._state, filter(clearance.owns, self._cast), self._point)
         return {
@@ -68,16 +69,16 @@ class Moment:
         return History(self._reader, self._cast[who], self._state, self._point)
 
     def drinks(self, thralls: Collection[str]) -> tuple[list[Drink], list[Death]]:
-        """All that it takes to work out the bonds of these thralls, as far as the viewer knows them."""
+        """Return the drinks and deaths from which to compute these thralls' bonds, as far as the viewer knows them."""
         return drinks_and_deaths(self._reader, thralls, self._state, self._point)
 
     def attempts(self, ids: Collection[str] | None = None) -> list[Attempt]:
-        """The attempts to awaken so far, in story order."""
+        """Return the visible attempts to awaken up to this moment, in story order, by everyone or only by `ids`."""
         facts, ask, point = self._reader.facts, self._reader.loader.query, self._point
         if point.head >= facts.head:
             found = ask(awakening_history.attempts, point.place)
         else:
-            # The projection has them as they are corrected now, and these are as they were seen then.
+            # The projection has the attempts as now corrected, so read them from the entries as they were then.
             numbers = ask(awakening_history.entries, point.head)
             then = map(facts.story(numbers or [point.head], point.head).amendments.corrected, facts.numbered(numbers))
             events = ((one.entry.number, event) for one in sorted(then, key=by_place) for event in one.happened)
@@ -85,7 +86,7 @@ class Moment:
         return self._seen([(number, event) for number, event in found if ids is None or event.who in ids])
 
     def newest_attempts(self, fewest: int) -> list[Attempt]:
-        """At least so many of the present's, if the viewer can see as many."""
+        """Return the newest visible attempts to awaken as of the present: at least `fewest`, if there are as many."""
         reader, fetch = self._reader, max(fewest, _FIRST_FETCH)
         while True:
             newest = partial(reader.loader.query, awakening_history.attempts, newest=fetch)
@@ -95,6 +96,7 @@ class Moment:
             fetch *= 4
 
     def _seen(self, attempts: list[tuple[int, AwakeningAttempted]]) -> list[Attempt]:
+        """Return the attempts whose character and entry the viewer sees whole."""
         clearance = self._reader.clearance
         clearance.facts.prefetch_characters(event.who for _, event in attempts)
         shown_as = self._reader.shown_as(

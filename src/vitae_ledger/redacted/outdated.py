@@ -1,4 +1,4 @@
-"""The one rule for what is stale: which entries may read differently because of later ones."""
+"""The one rule for stale caches: which entries may read differently because of entries recorded since."""
 
 from collections.abc import Iterator
 
@@ -14,9 +14,9 @@ from vitae_ledger.visibility.texts import secret_names
 
 
 def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterator[range]:
-    """The entries that those after `position` have outdated. It can name too many, but for ordinary play it names none.
+    """Yield the ranges of entry numbers that the entries after `position` have made stale.
 
-    It is lazy, so asking whether there is any costs little.
+    It may yield too many, but for ordinary play it yields none. It is lazy, so testing for any costs little.
     """
     stale = []
     for numbers in _directly_outdated(timeline, position, for_players):
@@ -28,9 +28,9 @@ def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterato
 
 
 def _linked_entries(timeline: Timeline, position: int, stale: list[range], for_players: bool) -> set[int]:
-    """The entries whose remarks speak of stale ones: as a ruling quotes its dispute, or an undo what it took out."""
+    """Return the entries that quote or are quoted by `stale` ones, as an answer quotes its dispute."""
     stream, head = timeline.stream, timeline.head
-    # From `tail` on, all are stale.
+    # Every entry from `tail` on is stale.
     tail = min([position + 1, *(numbers.start for numbers in stale if numbers.stop > head)])
     found = {number for numbers in stale for number in range(numbers.start, min(numbers.stop, tail))}
     earlier, answering = set[int](), set[int]()
@@ -38,9 +38,9 @@ def _linked_entries(timeline: Timeline, position: int, stale: list[range], for_p
         if entry.number >= tail or entry.number in found:
             answering.update(_answered_by(entry))
             if for_players and entry.correction and entry.number <= position:
-                # Whether they read who made a correction, and why, shows on each entry that it revised.
+                # A correction's author and reason show on each entry that it revised, if the player may read them.
                 earlier.update(revision.entry for revision in entry.correction.revisions_after())
-    # A replacement of an approval shows on the request, which is further back still.
+    # The replacement of an approval shows on the request too, which is further back still.
     while answering := {number for number in answering - found if number < tail}:
         found |= answering
         answering = {number for entry in stream.numbered(answering).values() for number in _answered_by(entry)}
@@ -52,18 +52,22 @@ def _linked_entries(timeline: Timeline, position: int, stale: list[range], for_p
 
 
 def _answered_by(entry: Entry) -> Iterator[int]:
-    """The entries that it disputes, settles, undoes or replaces."""
+    """Yield the numbers of the entries that an entry disputes, settles, undoes or replaces."""
     return filter(None, (*entry.reviewed, *entry.settles, entry.replaces))
 
 
 def _directly_outdated(timeline: Timeline, position: int, for_players: bool) -> Iterator[range]:
-    """Remarks aside, an entry's words depend only on what is before it in the story or the log, and on who is who."""
+    """Yield the ranges of entries that may read differently, apart from what they quote of other entries.
+
+    An entry's own words depend only on what precedes it in the story or the log, and on the characters' names and
+    secrecy.
+    """
     head = timeline.head
     if position == head:
         return
     state = timeline.seen_at(position)
     before, revised = state.copy(), set[int]()
-    # The first place that has changed in the story, and by scene in the past.
+    # The first place that has changed, by scene in the past. The key "" is for the story itself.
     changed: dict[str, Place] = {}
     joined = set[str]()
     for entry in fold_as_seen(state, timeline.stream.entries(position, head)):
@@ -77,7 +81,7 @@ def _directly_outdated(timeline: Timeline, position: int, for_players: bool) -> 
             revisions, scene = entry.correction.revisions_after(), entry.held_in if entry.is_only_held else ""
             revised.update(revision.entry for revision in revisions if revision.entry <= position)
             changed[scene] = min(changed.get(scene, entry.place), entry.place, *(one.place for one in revisions))
-    # A side scene's entries read with the title that stands.
+    # A side scene's entries are worded with its present title.
     yield from (range(first, head + 1) for first in _retitled(timeline, position, revised))
     for past in timeline.present().past_scenes:
         if places := [changed[key] for key in ("", past.id) if key in changed]:
@@ -94,7 +98,7 @@ def _directly_outdated(timeline: Timeline, position: int, for_players: bool) -> 
     if places:
         yield range(min(places)[0], head + 1)
     if places and for_players:
-        # Whoever comes to be in a side scene's cast, or ceases to, does so for all of it.
+        # A player whose character joins or leaves a side scene's cast gains or loses the whole scene.
         under_way = timeline.state_at(Point(min(places), head)).clock.scenes
         yield from (
             range(one.place[0], head + 1) for one in timeline.stream.numbered(int(s.id) for s in under_way).values()
@@ -102,14 +106,14 @@ def _directly_outdated(timeline: Timeline, position: int, for_players: bool) -> 
 
 
 def _joined_by_players(entry: Entry, after: State) -> Iterator[str]:
-    """The side scenes that players' characters join in an entry."""
+    """Yield the ids of the side scenes that player characters join in an entry."""
     for join in (event for event in entry.events if isinstance(event, SceneJoined) and event.scene):
         if (character := after.characters.get(join.who)) and character.traits.player:
             yield join.scene
 
 
 def _is_ordinary(entry: Entry, for_players: bool) -> bool:
-    """Whether it only moves the story, or a scene in the past, on by one entry."""
+    """Whether an entry only extends the story or a scene in the past, and so makes nothing stale."""
     if (
         (entry.topic == AMENDING and not entry.is_only_held)
         or entry.approves
@@ -122,7 +126,7 @@ def _is_ordinary(entry: Entry, for_players: bool) -> bool:
 
 
 def _retitled(timeline: Timeline, position: int, revised: set[int]) -> Iterator[int]:
-    """The ids of the side scenes for which a replacement of the opening entry was since recorded, undone or redone."""
+    """Yield the id of each side scene whose opening's replacement was recorded, undone or redone after `position`."""
     stream = timeline.stream
     for entry in stream.on_topics([AMENDING], min(position, min(revised) - 1), stream.head) if revised else ():
         is_new = entry.number > position or entry.number in revised
@@ -131,7 +135,7 @@ def _retitled(timeline: Timeline, position: int, revised: set[int]) -> Iterator[
 
 
 def _arrivals_of_the_changed(before: State, after: State, for_players: bool) -> list[int]:
-    """The entries that added those who are now called otherwise, or seen by other players."""
+    """Return the entries that added the characters whose name, or whose visibility to players, has changed."""
 
     def identity(character: Character | None) -> object:
         if character is None or not for_players:
@@ -145,14 +149,14 @@ def _arrivals_of_the_changed(before: State, after: State, for_players: bool) -> 
 
 
 def _changes_everything(timeline: Timeline, before: State, after: State) -> bool:
-    """Whether players may now read any entry otherwise, for another reason than a character's own sheet."""
+    """Whether a change that is not about one character's own sheet may make players read any entry differently."""
     # A departed character whose `add` was not screened is hidden while a secret character has the same name.
     namesakes = secret_names(before) != secret_names(after) and not timeline.entry(1).was_screened
     return namesakes or before.group.sheets_closed != after.group.sheets_closed
 
 
 def _disclosed(timeline: Timeline, position: int, revised: set[int]) -> Iterator[int]:
-    """Where the story is first reached by each `reveal` or `hide` that was since recorded, undone or redone."""
+    """Yield the earliest place covered by each `reveal` or `hide` recorded, undone or redone after `position`."""
     stream = timeline.stream
     for entry in stream.on_topics([AMENDING], min(position, min(revised, default=stream.head) - 1), stream.head):
         if (spans := entry.added.spans) and (entry.number > position or entry.number in revised):

@@ -1,4 +1,4 @@
-"""The rulings that a run of entries overturned, as one viewer is told of them, for a recap and its tally."""
+"""What corrections add to a recap: the rulings that they overturn, and the deaths that they cause or take back."""
 
 from collections.abc import Collection, Iterable
 
@@ -27,10 +27,14 @@ from vitae_ledger.visibility.seen import UNSEEN, Happening, RecapCharacter, Seen
 
 
 def overturned(reader: Reader, corrections: list[Entry], last: int, tallies: Tallies | None) -> list[Happening]:
-    """A ruling is overturned when a dispute of it succeeds, or when a deed is undone with a reason."""
+    """Return a happening for each of the `corrections` that the viewer sees overturn rulings, and add to `tallies`.
+
+    A ruling is overturned when a dispute of it succeeds, or when a deed is undone with a reason. Entries after `last`
+    are ignored.
+    """
     recorded = {entry.number for entry in corrections}
     disputed, counted = set[int](), set[int]()
-    # By the entry that tells of it: the words, the rulings, and the other entries that tell of it.
+    # By the entry that reports the overturning: its reason, the rulings, and the disputes of those rulings.
     found: dict[int, tuple[str, list[int], list[int]]] = {}
 
     def count(figure: str, ruling: int, so_far: set[int], about: Iterable[str]) -> None:
@@ -59,7 +63,7 @@ def overturned(reader: Reader, corrections: list[Entry], last: int, tallies: Tal
 
 
 def lives_and_deaths(reader: Reader, corrections: list[Entry], first: int) -> list[Happening]:
-    """Those whom these entries bring back or leave dead, by changing what was played up to entry `first`."""
+    """Return the revivals and deaths that `corrections` cause by changing what was played up to entry `first`."""
     collector, facts = HappeningCollector(), reader.facts
     for entry in (one for one in corrections if one.correction and not one.is_only_held):
         earlier = [number for number in targets(entry) if number <= first]
@@ -69,7 +73,7 @@ def lives_and_deaths(reader: Reader, corrections: list[Entry], first: int) -> li
     fates = (one for one in collector.happenings if one.kind in ("revived", "died", "final death"))
     found: list[Happening] = []
     for one in (one for one in fates if facts.readings[one.entry][0].status == "stands"):
-        # A death that was taken back and then restored is no news.
+        # A death that was taken back and then restored is not reported.
         is_news = one.kind == "revived" or any(other.who == one.who for other in found)
         if is_news or not ((then := reader.timeline.seen_at(first).characters.get(one.who.id)) and then.dead):
             found.append(one)
@@ -77,7 +81,7 @@ def lives_and_deaths(reader: Reader, corrections: list[Entry], first: int) -> li
 
 
 def _may_bear_on_a_death(correcting: Entry, corrected: list[Entry]) -> bool:
-    """False for most corrections, whose effects then need not be worked out."""
+    """Whether a correction could cause or take back a death. Most cannot, and their effects need not be computed."""
     assert correcting.correction
     later = correcting.correction.summary()
     dying = (isinstance(event, Died | Adjusted | EntryUndone) for one in corrected for event in one.events)
@@ -86,7 +90,10 @@ def _may_bear_on_a_death(correcting: Entry, corrected: list[Entry]) -> bool:
 
 
 def _reviews(reader: Reader, corrections: list[Entry], last: int, *, with_every_dispute: bool) -> list[SeenEntry]:
-    """In order, the disputes that these entries may have settled, and those of them that are undos with a reason."""
+    """Return the standing, visible disputes that `corrections` may have settled, and the undos that have a reason.
+
+    With `with_every_dispute`, the disputes among `corrections` are returned too. All are oldest first.
+    """
     numbers = {entry.number for entry in corrections if with_every_dispute and isinstance(entry.action, Dispute)}
     numbers.update(entry.number for entry in corrections if entry.reason and isinstance(entry.action, Undo))
     if corrected := {n for entry in corrections for n in (*targets(entry), entry.reviews) if n}:
@@ -97,6 +104,7 @@ def _reviews(reader: Reader, corrections: list[Entry], last: int, *, with_every_
 
 
 def _deeds_undone(reader: Reader, undo: SeenEntry) -> list[SeenEntry]:
+    """Return the visible deeds that an undo took out of the story, and that are still undone."""
     if not isinstance(undo.action, Undo) or isinstance(undo.action, Redo) or undo.request:
         return []
     entry = reader.facts.entries[undo.number]
@@ -110,6 +118,7 @@ def _deeds_undone(reader: Reader, undo: SeenEntry) -> list[SeenEntry]:
 
 
 def _redacted_actions(reader: Reader, numbers: Iterable[int]) -> list[SeenEntry]:
+    """Return the entries with these numbers, oldest first, each with only its own fields redacted."""
     reader.facts.readings.fetch(numbers := sorted(numbers))
     return [redact_action_only(reader.clearance, reader.facts.readings[number][0]) for number in numbers]
 
@@ -119,7 +128,7 @@ def _people(reader: Reader, ids: Iterable[str]) -> list[RecapCharacter]:
 
 
 def _happening(reader: Reader, number: int, words: str, rulings: list[int], disputes: list[int]) -> Happening:
-    """It holds each ruling, with whom it was about and whoever dealt it."""
+    """Return the happening in which entry `number` overturns `rulings`, with whom each was about and who dealt it."""
     tonight, parts, blows = reader.present.clock.date, [], []
     for ruling in _redacted_actions(reader, rulings):
         has_a_victim = isinstance(ruling.action, Drain | Embrace | Diablerize)
@@ -145,7 +154,7 @@ def _happening(reader: Reader, number: int, words: str, rulings: list[int], disp
 
 
 def _in_order(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:
-    """Those whom the viewer knows to have had initiative in these entries."""
+    """Return the characters whom the viewer saw roll initiative in these entries."""
     clearance = reader.clearance
     rolls = [one for one in reader.facts.numbered(numbers) if isinstance(one.action, Initiative) and not one.request]
     ids: list[str] = []
@@ -158,7 +167,10 @@ def _in_order(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:
 
 
 def _title(reader: Reader, number: int, taken_out: Collection[int]) -> str:
-    """The title of the scene that an entry was played in, or else of its game session, as the viewer knows them."""
+    """Return the visible title of the scene that entry `number` was played in, or else of its game session.
+
+    An opening among the entries `taken_out` counts as if it still stood.
+    """
     entry, clearance = reader.facts.entries[number], reader.clearance
     if entry.played_in and clearance.sees_scene(entry.played_in):
         return clearance.scene_title(entry.played_in)

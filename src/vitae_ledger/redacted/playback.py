@@ -1,4 +1,4 @@
-"""A run of steps, as one viewer can replay it. A frame shows only what its own entry changed."""
+"""Replaying a run of steps for one viewer, and making frames, each with only what its own entry changed."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -22,23 +22,24 @@ from vitae_ledger.visibility.characters import shows_wounds
 from vitae_ledger.visibility.entries import redact
 from vitae_ledger.wording.entries import log_entry
 
-# How much an entry matters, by the most that can be seen to come of it.
+# The weights of a step, by the gravest change that the viewer can see in it.
 QUIET, ORDINARY, WOUND, TURNING_POINT = range(4)
 _StateAt = tuple[State, Point]
 
 
 class ReplayStep:
-    """An entry of which the viewer is told something."""
+    """A step of which the viewer sees something. It lets a query choose steps before their frames are made."""
 
     __slots__ = ("_reader", "_step", "index", "number", "previous")
 
     def __init__(self, reader: Reader, step: Step, before: "ReplayStep | None") -> None:
         self._reader, self._step, self.number = reader, step, step.corrected.entry.number
-        # Its position among the beats from 1, and the number of the one before it.
+        # The step's position among the visible steps, from 1, and the entry number of the previous one.
         self.index: int = before.index + 1 if before else 1
         self.previous: int = before.number if before else 0
 
     def weight(self) -> int:
+        """Return how much the step matters, from `QUIET` to `TURNING_POINT`."""
         step, clearance = self._step, self._reader.clearance
         entry = step.corrected.entry
         weight = WOUND if isinstance(entry.action, Session) else QUIET
@@ -57,7 +58,7 @@ class ReplayStep:
         return weight
 
     def is_news(self) -> bool:
-        """Whether it is a note that the viewer reads, or a blow, even one that left no mark."""
+        """Whether the step is a visible note or a visible blow, even a blow that left no mark."""
         entry, events = self._step.corrected.entry, self._step.corrected.events
         if isinstance(entry.action, Note) or (entry.note and "note" not in entry.private_texts and entry.was_screened):
             return entry.public or self._reader.clearance.shown_as(entry) == "whole"
@@ -66,12 +67,12 @@ class ReplayStep:
 
 
 class Playback:
-    """Its `beats` can be gone through once. Only after that does it know its closing."""
+    """A run of steps that can be played once, by `steps` or `play`. Its closing state is known only after that."""
 
     def __init__(
         self, reader: Reader, opening: _StateAt, steps: Iterable[Step], scene: str = "", cast: set[str] | None = None
     ) -> None:
-        """For a side `scene`, the opening and the closing have only its `cast`."""
+        """Wrap `steps`, which start at `opening`. For a side `scene`, `ends` shows only the ids in `cast`."""
         self._reader, self._steps, self._scene, self._cast = reader, steps, scene, cast
         self._opening = self._closing = opening
         self._last_views: dict[str, tuple[Character, object, AnyView | None]] = {}
@@ -79,7 +80,7 @@ class Playback:
         self._follower: Callable[[list[Step]], None] | None = None
 
     def ends(self) -> Iterator[list[AnyView]]:
-        """Everyone at its opening, and then at its closing."""
+        """Yield the views of the characters at the opening, and then at the closing."""
         for state, point in (self._opening, self._closing):
             yield self._reader.views(self._cast_in(state), state, point)
 
@@ -87,6 +88,7 @@ class Playback:
         return [one for who, one in state.characters.items() if self._cast is None or who in self._cast]
 
     def _batches(self) -> Iterator[list[Step]]:
+        """Yield the steps in batches, passing each batch to the follower and dropping the caches in between."""
         for batch in batched(self._steps, BATCH):
             self._closing = batch[-1].after, batch[-1].end
             self._reader.forget()
@@ -96,11 +98,12 @@ class Playback:
             yield batch
 
     def play(self) -> None:
-        """To its end, for its follower alone."""
+        """Play all the steps, only so that the follower sees them."""
         for _ in self._batches():
             pass
 
     def steps(self) -> Iterator[ReplayStep]:
+        """Play all the steps, and yield those of which the viewer sees anything."""
         reader = self._reader
         for batch in self._batches():
             told = batch
@@ -116,7 +119,7 @@ class Playback:
         return bool(clearance.shown_as(step.corrected.entry) or redact(clearance, table, step.corrected, step=step))
 
     def frames(self, steps: Iterable[ReplayStep], leaving_out: tuple[type[e.Event], ...] = ()) -> Iterator[Frame]:
-        """A frame for each beat, with no word of the kinds of event that are left out."""
+        """Yield a frame for each step, without the kinds of event in `leaving_out`."""
         reader = self._reader
         for batch in batched((step._step for step in steps), BATCH):
             prefetch_steps(reader, batch)
@@ -133,7 +136,7 @@ class Playback:
                 yield self._frame(told, (step.before, step.start), (step.after, step.end), seen.number, spot)
 
     def summary(self, since: ReplayStep | None, until: ReplayStep | None, number: int, headline: str) -> Frame:
-        """One frame for all that lies between two beats. None stands for the reel's own start or end."""
+        """Return one frame for all that lies between two steps. None means the playback's own start or end."""
         start = (since._step.after, since._step.end) if since else self._opening
         end = (until._step.before, until._step.start) if until else self._closing
         clock = end[0].clock
@@ -141,6 +144,7 @@ class Playback:
         return self._frame(told, start, end)
 
     def _frame(self, told: LogEntry, start: _StateAt, end: _StateAt, upto: int = 0, spot: int = 0) -> Frame:
+        """Return a frame for `told`, with the characters whose views differ between `start` and `end`."""
         before, after = start[0], end[0]
         everyone = before.rules is not after.rules or before.clock.date != after.clock.date
 
@@ -159,7 +163,10 @@ class Playback:
         return Frame(told, after.clock.turn_in(self._scene), changed, left, formerly, upto=upto, spot=spot)
 
     def _views(self, cast: list[Character], state: State, point: Point) -> dict[str, AnyView]:
-        """By id, in order of arrival. One frame's view of a character is usually the next one's `before`."""
+        """Return the views of `cast` by id, in order of arrival.
+
+        They are cached, since the next frame starts from them.
+        """
         clock, kept = state.clock, self._last_views
         setting = state.rules, state.group, clock.date, clock.scenes, clock.turn > 0, point.head
         new = {
@@ -173,40 +180,40 @@ class Playback:
         return {who: view for who in ids if (view := kept[who][2])}
 
 
-# These three are no methods, since a query is given the reel and must reach nothing whole.
+# These are functions and not methods, since a query is given the playback and must reach nothing unredacted.
 
 
 def follow(playback: Playback, follower: Callable[[list[Step]], None]) -> None:
-    """Have `follower` shown every step as the reel is played, a batch at a time."""
+    """Have `follower` called with each batch of unredacted steps as the playback is played."""
     playback._follower = follower
 
 
 def closing(playback: Playback) -> tuple[State, list[Character]]:
-    """The state that a played reel ends in, and its cast there. Neither is redacted."""
+    """Return the unredacted state that a played playback ends in, and its cast there."""
     return playback._closing[0], playback._cast_in(playback._closing[0])
 
 
 def prefetch_steps(reader: Reader, steps: list[Step]) -> None:
-    """Prefetch all that redacting these steps takes."""
+    """Load all the facts that redacting these steps needs."""
     reader.facts.steps |= {step.corrected.entry.number: [step] for step in steps if not step.corrects}
     reader.facts.prefetch([step.corrected.entry for step in steps])
 
 
 def playback_between(reader: Reader, start: Place, end: Place | None, *, as_seen: bool) -> Playback:
-    """The entries from one place to another, or to the present."""
+    """Return a playback of the standing entries from `start` to `end`, or to the present if `end` is None."""
     head = reader.now.head
     first = Point.seen_before(start) if as_seen else Point(start, head)
     last = reader.now if end is None else Point.seen_before(end) if as_seen else Point(end, head)
     steps = reader.timeline.steps(first, last, opener=reader.facts.story)
     standing = (step for step in steps if step.corrected.status == "stands")
-    # The first step has the opening state, which would take another reading of its stretch.
+    # The first step holds the opening state, which would otherwise take a second reading of its stretch.
     taken = list(islice(standing, 0 if start == (1,) else 1))
     opening = taken[0].before if taken else reader.timeline.state_at(first, reader.facts.story)
     return Playback(reader, (opening, first), chain(taken, standing))
 
 
 def playback_of_scene(reader: Reader, scene: str) -> Playback:
-    """The entries of a side scene that the viewer sees, open or ended, in the present or the past."""
+    """Return a playback of a side scene, open or ended, in the present or the past. A hidden scene is refused."""
     head, taken = reader.now.head, []
     start, past = reader.facts.entries[int(scene)].place, reader.present.past_scene(scene)
     in_the_story = reader.timeline.steps(Point(start, head), reader.now)
@@ -231,7 +238,7 @@ def _differs(view: AnyView, other: AnyView | None) -> bool:
 
 
 def _reads_the_clock(character: Character, before: State, after: State) -> bool:
-    """Whether the view of an unchanged character can differ between these states."""
+    """Whether a change of rules or date between these states can alter the view of an unchanged character."""
     if before.rules is not after.rules:
         return True
     return before.clock.date != after.clock.date and (character.torpor is not None or not character.vampire)

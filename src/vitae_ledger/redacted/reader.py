@@ -1,4 +1,4 @@
-"""The facts and one viewer together: redacting characters and entries, once for all who get the same."""
+"""`Reader`, which loads, redacts and words characters and entries for one viewer."""
 
 import datetime
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
@@ -26,13 +26,13 @@ from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.entries import CORRECTED, OUT_OF_SIGHT, headline_of, log_entry
 
 T = TypeVar("T")
-# By key: the head that an answer is for, or 0 if it lasts until it is outdated, and the answer.
+# By key: the head at which an answer is valid (0 if it lasts until it is outdated), and the answer.
 AnswerCache = dict[Hashable, tuple[int, Any]]
 _texts_of = attrgetter(*SHEET_TEXTS)
 
 
 class IndexRow(NamedTuple):
-    """An entry, and when it falls in the story."""
+    """An entry's number, with the date and game session that the index has for it."""
 
     number: int
     date: datetime.date
@@ -40,7 +40,7 @@ class IndexRow(NamedTuple):
 
 
 class SceneState(NamedTuple):
-    """A side scene, and the moment that it has reached."""
+    """A side scene's view, with the unredacted state and the point that the scene has reached."""
 
     state: State
     point: Point
@@ -48,7 +48,11 @@ class SceneState(NamedTuple):
 
 
 class Reader:
-    """Readers that are given the same `facts` and `answers` share their work."""
+    """One viewer's clearance together with the unredacted facts. Queries reach it only through a `View`.
+
+    Readers that are given the same `facts` and `answers` share their work. Without `answers`, no answer is cached.
+    `is_restricted` is true for a player and for the table.
+    """
 
     def __init__(self, loader: IndexedLoader, facts: Facts, viewer: Viewer, answers: AnswerCache | None = None) -> None:
         self.loader, self.timeline, self.facts, self.viewer = loader, loader.timeline, facts, viewer
@@ -61,16 +65,17 @@ class Reader:
         self.table = self.clearance if is_the_table else EntryClearance(self.facts, Viewer("table", self.viewer.group))
 
     def forget(self) -> None:
-        """Drop what has been loaded, unless it is shared, so that memory does not grow with a long read."""
+        """Drop the loaded facts, unless they are shared, so that memory does not grow during a long read."""
         if self._answers is None:
             self.facts.forget()
             self._reset_clearances()
 
     def for_viewer(self, viewer: Viewer) -> "Reader":
+        """Return a reader for another viewer, with the same caches."""
         return Reader(self.loader, self.facts, viewer, self._answers)
 
     def cached(self, key: Hashable, work: Callable[[], T], *, lasting: bool = False) -> T:
-        """An answer that is the same whoever asks. It holds until the next entry, or if `lasting`, until outdated."""
+        """Return `work()`, cached under `key` for all viewers until the next entry, or if `lasting` until outdated."""
         if self._answers is None:
             return work()
         head, kept = 0 if lasting else self.now.head, self._answers.get(key)
@@ -80,7 +85,11 @@ class Reader:
         return answer
 
     def _cached_by_audience(self, key: Hashable, work: Callable[[EntryClearance], T], *, lasting: bool = False) -> T:
-        """A seat whose name never came up while the table's answer was worked out gets that answer."""
+        """Return `work(clearance)`, cached once for all the viewers who see the same.
+
+        The table's answer is computed first. A player whose name was never compared during that is given the same
+        answer.
+        """
         if self._answers is None:
             return work(self.clearance)
         if self.is_restricted:
@@ -90,10 +99,13 @@ class Reader:
         return self.cached((self.is_restricted and self.seat, key), lambda: work(self.clearance), lasting=lasting)
 
     def cached_long_read(self, key: Hashable, work: Callable[["Reader"], T], *, lasting: bool) -> T:
-        """A long read, once for all who get the same. It has a reader of its own, so that only its answer is kept."""
+        """Return `work(reader)`, cached once for all the viewers who see the same, as long as `cached` would keep it.
+
+        `work` is given a reader of its own, so that only its result stays in memory.
+        """
 
         def read(clearance: EntryClearance) -> T:
-            # A shared answer would not tell this reader's viewer which players it could differ for.
+            # No shared answers are passed on, since a cache hit would not record which players the result depends on.
             return work(Reader(self.loader, Facts(self.loader), clearance.viewer))
 
         return self._cached_by_audience(key, read, lasting=lasting)
@@ -101,6 +113,7 @@ class Reader:
     # Characters and scenes
 
     def views(self, found: Iterable[Character], state: State, point: Point) -> list[AnyView]:
+        """Return the redacted views of those of the characters `found` whom the viewer may see, in order of arrival."""
         shown = characters.shown(self.clearance, found)
         if self.is_restricted:
             self._prefetch_texts([one.id for one in shown if one.conditions or any(_texts_of(one.traits))])
@@ -113,23 +126,24 @@ class Reader:
         return list(map(view, shown))
 
     def _prefetch_texts(self, ids: list[str]) -> None:
-        """The entries behind these characters' typed texts, in two queries and not in two for each."""
+        """Load the entries that gave these characters their conditions and typed traits, in two queries in all."""
         if new := [who for who in ids if who not in self.loader.texts]:
             self.loader.texts.fetch(new)
             newest = (changes[-1] for who in new for changes in self.loader.texts[who].values())
             self.facts.prefetch(self.facts.numbered([change.entry for change in newest if change.slot != "cleared"]))
 
     def names(self, found: Iterable[Character]) -> dict[str, str]:
-        """By id. A Storyteller has the names of the state that they are from."""
+        """Return the visible characters' names by id. A Storyteller is given the names as they are in `found`."""
         shown = characters.shown(self.clearance, found)
         return {one.id: characters.name(self.clearance, one.id) if self.is_restricted else one.name for one in shown}
 
     def scenes(self, state: State) -> dict[str, SceneView]:
+        """Return the visible side scenes that are open in `state`, by id."""
         seen = (characters.scene(self.clearance, state, side.id) for side in state.clock.scenes)
         return {view.id: view for view in seen if view}
 
     def past_scenes(self) -> dict[str, SceneState]:
-        """The scenes that are open in the past, and that the viewer sees."""
+        """Return the visible scenes that are open in the past, by id."""
         found = {}
         for scene in self.present.past_scenes:
             held = self.timeline.scene(scene).placed
@@ -139,7 +153,7 @@ class Reader:
         return found
 
     def scene_state(self, title: str) -> SceneState:
-        """A side scene by its title, in the present or the past."""
+        """Find a visible open side scene by its title, in the present or the past."""
         scenes = {key: SceneState(self.present, self.now, view) for key, view in self.scenes(self.present).items()}
         scenes |= self.past_scenes()
         return scenes[find_title(title, {key: reached.scene.title for key, reached in scenes.items()})]
@@ -147,7 +161,7 @@ class Reader:
     # Entries
 
     def shown_as(self, numbers: Collection[int]) -> dict[int, ShownAs]:
-        """How much the viewer gets of each of these entries."""
+        """Return the form in which the viewer is shown each of these entries, by number."""
         if not self.is_restricted:
             return dict.fromkeys(numbers, "whole")
         self.facts.prefetch(entries := self.facts.numbered(sorted(numbers)))
@@ -160,19 +174,24 @@ class Reader:
         return {entry.number: shown_as(entry) for entry in entries}
 
     def log_entries(self, rows: Sequence[IndexRow]) -> list[LogEntry]:
-        """Those of which the viewer is told anything, with what has been said of each since."""
+        """Return `log_entry` for each row in order, without the entries that the viewer is told nothing of."""
         self.facts.readings.fetch(row.number for row in rows)
-        # Oldest first, which is the order in which the timeline gives their steps most cheaply.
+        # Oldest first, since the timeline computes their steps most cheaply in that order.
         told = {row: self._cached_by_audience(row, partial(self.log_entry, row), lasting=True) for row in sorted(rows)}
         return list(filter(None, map(told.get, rows)))
 
     def log_entry(self, row: IndexRow, clearance: EntryClearance) -> LogEntry | None:
+        """Load one entry with its follow-ups, redact it and word it. Return None if the viewer is told nothing."""
         corrected, follow_ups = self.facts.readings[row.number]
         seen = redact(clearance, self.table, corrected, follow_ups)
         return log_entry(seen, self.night_of(corrected, row.date), row.session) if seen else None
 
     def night_of(self, corrected: CorrectedEntry, indexed: datetime.date) -> datetime.date:
-        """An entry's date. In a scene in the past, the index lacks it for a request, or inside a jump that is uncut."""
+        """Return an entry's date in the story, which is usually the `indexed` date.
+
+        In a scene in the past the index can be wrong: for a request, for a held entry, and inside a jump that is not
+        split.
+        """
         entry, status = corrected.entry, corrected.status
         if entry.request and entry.held_in:
             opening = self.facts.readings[self.facts.openings[entry.held_in][-1].number][0]
@@ -187,7 +206,7 @@ class Reader:
         return start + datetime.timedelta(min(nights, (indexed - start).days))
 
     def headlines(self, entries: Collection[Entry], then: State | None = None) -> dict[int, str]:
-        """By number, for entries that are known to have changed something in view."""
+        """Return a headline for each entry, by number. Pass only entries that are known to change something in view."""
         self.facts.prefetch(entries)
 
         def headline(entry: Entry) -> str:

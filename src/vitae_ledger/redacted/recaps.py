@@ -1,4 +1,4 @@
-"""Gathering the facts of a recap for one viewer: the steps of a reel, and what was recorded meanwhile."""
+"""Building one viewer's recap from the steps of a playback, and from the corrections recorded during them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -23,7 +23,7 @@ Span = tuple[Place, Place | None]
 
 
 class RecapBuilder:
-    """It follows a reel as that is played, whatever else the reel is played for."""
+    """Collects happenings and tallies while a playback is played, whether or not frames are made from it too."""
 
     def __init__(self, reader: Reader, playback: Playback, *, with_tally: bool) -> None:
         self._reader, self._playback, self._collector = reader, playback, HappeningCollector()
@@ -46,14 +46,17 @@ class RecapBuilder:
                 self._scenes_in_place.add(step.corrected.entry.held_in)
 
     def recap(self, stretch: Stretch, span: Span | None) -> Recap:
-        """Once the reel has been played. `span` is where it lies in the story, unless it is of one side scene."""
+        """Return the worded recap, once the playback has been played.
+
+        `span` is where the playback lies in the story, or None for a side scene.
+        """
         reader, happenings = self._reader, self._collector.happenings
         if span:
             first, last = (Point.seen_before(place).head if place else reader.now.head for place in span)
             corrections = list(reader.timeline.stream.on_topics([AMENDING], first, last))
             rulings = overturned(reader, corrections, last, self._tallies)
             flashbacks = list(self._flashbacks(corrections, first, last))
-            # As seen, the reel has passed through the corrections themselves.
+            # As seen, the playback has already passed through the corrections.
             if not stretch.as_seen:
                 dead = {one.victim for each in (*happenings, *flashbacks) for one in (each, *each.inside)}
                 fates = lives_and_deaths(reader, corrections, first)
@@ -68,13 +71,16 @@ class RecapBuilder:
         return recap(stretch, happenings, closing_conditions(reader.clearance, cast, state), tally)
 
     def _with_the_steps_of_bonds(self, happenings: list[Happening]) -> list[Happening]:
-        """As with `bonds`, a player knows only how their own characters are bound."""
+        """Return the happenings with each drink's `amount` set to the step of the bond that it reached.
+
+        As in `bonds`, a player knows only how that player's own characters are bound.
+        """
         reader = self._reader
         drinks = [one for each in happenings for one in each.inside or (each,) if one.kind == "drink"]
         if not drinks:
             return happenings
         thralls = {drink.who.id for drink in drinks}
-        # Nothing later bears on their steps, and an entry is never placed past its own number.
+        # Nothing later bears on these drinks, and an entry is never placed after its own number.
         end = Point((max(drink.entry for drink in drinks) + 1,), reader.now.head)
         reached = steps_reached(*drinks_and_deaths(reader, thralls, reader.present, end))
 
@@ -89,7 +95,7 @@ class RecapBuilder:
         return list(known(happenings))
 
     def _risings_before(self, start: Place, corrections: list[Entry]) -> list[Happening]:
-        """The risings that these entries put before a place, as the end of a flashback does for its sleepers."""
+        """Return the risings from torpor that `corrections` put before `start`, as the end of a flashback can."""
         reader, collector = self._reader, HappeningCollector()
         for entry in (one for one in corrections if one.place < start and not one.held_in):
             rouses = any(isinstance(event, TorporEnded) for event in entry.events)
@@ -99,11 +105,14 @@ class RecapBuilder:
         return [one for one in collector.happenings if one.kind == "rose"]
 
     def _flashbacks(self, corrections: list[Entry], first: int, last: int) -> Iterator[Happening]:
-        """What these entries played in scenes in the past, unless the reel has passed through those."""
+        """Yield a happening for each visible scene in the past that was played between entries `first` and `last`.
+
+        A scene that the playback itself has passed through is left out.
+        """
         reader = self._reader
         scenes = dict.fromkeys(entry.held_in for entry in corrections if entry.is_only_held)
         for scene in (one for one in scenes if one not in self._scenes_in_place and reader.clearance.sees_scene(one)):
-            # One that was discarded is no part of the story.
+            # A discarded scene is refused, and is no part of the story.
             with suppress(Refusal):
                 playback = playback_of_scene(reader, scene)
                 inner = RecapBuilder(reader, playback, with_tally=False)
@@ -115,7 +124,7 @@ class RecapBuilder:
 
 
 def _attach_risings(flashbacks: list[Happening], risings: list[Happening]) -> list[Happening]:
-    """Each rising ends the flashback that left its sleeper in torpor. It returns the others, as corrections."""
+    """Append each rising to the flashback that left its character in torpor. Return the others, as corrections."""
     others = []
     for rising in risings:
         for flashback in reversed(flashbacks):
@@ -128,7 +137,7 @@ def _attach_risings(flashbacks: list[Happening], risings: list[Happening]) -> li
 
 
 def _with_asides(story: list[Happening], asides: list[Happening]) -> list[Happening]:
-    """An aside has no place in the story. It goes where all that follows was recorded after it."""
+    """Merge `asides`, which have no place in the story, into `story`. Each goes where all that follows is newer."""
     merged: list[Happening] = []
     waiting = list(asides)
     for happening in reversed(story):

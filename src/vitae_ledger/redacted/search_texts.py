@@ -1,6 +1,6 @@
-"""The stored text that one viewer reads, a block of entries to a row.
+"""The stored cache of the text that one viewer reads, with a block of entries to each row.
 
-It holds nothing that is hidden from its viewer, so the time of a search says nothing of hidden words.
+A viewer's rows hold nothing that is hidden from that viewer, so the time of a search gives away no hidden words.
 """
 
 from functools import cache
@@ -12,11 +12,13 @@ from vitae_ledger.projections.rows import Rows
 from vitae_ledger.redacted.outdated import outdated
 from vitae_ledger.redacted.reader import Reader
 
-# Raise this when the texts come to hold something else, so that those already stored are made again.
+# Raise this when the wording of the texts changes, so that the stored ones are made again.
 EDITION = 3
 
 
 class SearchTexts:
+    """Reads and writes one viewer's stored search texts, and ignores the blocks that have become stale."""
+
     def __init__(self, reader: Reader, block_size: int) -> None:
         self._reader, self._size, head = reader, block_size, reader.now.head
         self._viewer = f"seat {reader.seat}" if reader.viewer.role == "player" else reader.viewer.role
@@ -33,11 +35,12 @@ class SearchTexts:
         return (number - 1) // self._size
 
     def get(self, blocks: list[int]) -> dict[int, str]:
-        """Those of these blocks that are stored, and still right."""
+        """Return the texts of those of the `blocks` that are stored and not stale."""
         wanted = set(blocks) - self._outdated
         return self._reader.loader.query(search_cache.texts, self._viewer, wanted) if wanted else {}
 
     def put(self, block: int, text: str) -> None:
+        """Store a block's text, unless the ledger is not writable or has grown since the search began."""
         reader = self._reader
         # Entries that others have recorded during the search may have come into the text.
         if not self._writable or reader.timeline.head != reader.now.head:
@@ -52,7 +55,10 @@ class SearchTexts:
         self._writable = reader.loader.write_cache(write)
 
     def _position(self, number: int) -> Position:
-        """Another release may word entries differently, and a name that is seated anew is another player."""
+        """Return the cache's position at entry `number`, with a digest of all else that the texts depend on.
+
+        Another release may word entries differently, and a name that is seated anew is another player.
+        """
         person = self._reader.viewer.person if self._reader.is_restricted else None
         depends_on = (
             _release(),

@@ -1,4 +1,4 @@
-"""All that a query is given: the chronicle, redacted for whoever asks."""
+"""`View`, the redacted chronicle that a query is given, and `ReaderCache`, which runs a query on a fresh view."""
 
 import datetime
 from collections.abc import Callable, Hashable
@@ -31,6 +31,8 @@ At = int | datetime.date | None
 
 
 class View:
+    """The chronicle, redacted for one viewer. `now` has its characters, and `journal` its entries."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self.title, self.head, self.seal = reader.loader.title, reader.now.head, reader.timeline.stream.seal
@@ -38,11 +40,11 @@ class View:
         self.journal, self.now = Journal(reader), Moment(reader, reader.present, reader.now)
 
     def cached(self, key: Hashable, work: Callable[[], T]) -> T:
-        """An answer that is worked out once for this viewer, until the next entry."""
+        """Return `work()`, cached for this viewer until the next entry."""
         return self._reader.cached((key, self.role, self.seat), work)
 
     def cached_long_read(self, key: Hashable, work: "Callable[[View], T]", *, lasting: bool) -> T:
-        """A long read, shared by all who get the same. It holds until the next entry, or if `lasting`, until stale."""
+        """Run `work` on a view of its own, and cache the result. See `Reader.cached_long_read`."""
         return self._reader.cached_long_read(key, lambda reader: work(View(reader)), lasting=lasting)
 
     def search_texts(self, block_size: int) -> SearchTexts:
@@ -55,7 +57,7 @@ class View:
     # Moments
 
     def moment(self, at: At = None, *, as_seen: bool = False, with_retired: bool = False) -> Moment:
-        """Tonight, as the projections have it, or just after the entry or night `at`."""
+        """Return the moment just after the entry or night `at`, or by default the present from the projections."""
         reader = self._reader
         if at is None:
             projected = partial(reader.loader.query, health_track.present, with_retired=with_retired)
@@ -64,11 +66,11 @@ class View:
         return Moment(reader, reader.timeline.state_at(point, reader.facts.story, with_retired=with_retired), point)
 
     def moment_of_scene(self, title: str) -> Moment:
-        """The moment that a side scene has reached, in the present or the past."""
+        """Return the moment that the side scene with this title has reached, in the present or the past."""
         return Moment(self._reader, *self._reader.scene_state(title))
 
     def past_scenes(self) -> list[Moment]:
-        """Likewise, for each scene that is open in the past."""
+        """Return the moment that each visible scene in the past has reached, if the scene is still open."""
         return [Moment(self._reader, *reached) for reached in self._reader.past_scenes().values()]
 
     # People
@@ -83,11 +85,11 @@ class View:
         return habits(self._reader, who)
 
     def retired_called(self, name: str) -> dict[str, str]:
-        """By id, the names of the retired whom a typed name could mean."""
+        """Return the names, by id, of the visible retired characters whom a typed name could mean."""
         return self._reader.names(self._reader.loader.query(health_track.retired_called, names.fold(name).split()))
 
     def once_called(self, name: str) -> dict[str, str]:
-        """Likewise, with those whom a correction has erased."""
+        """Return names by id, including erased characters, among which to match a typed name."""
         everyone = self._reader.loader.query(health_track.names)
         if not self._reader.is_restricted:
             return everyone
@@ -95,6 +97,7 @@ class View:
         return {who: self.name(who) for who in found if self._reader.clearance.extent(who)}
 
     def seats(self, *, only_their_own: bool = False) -> list[SeatView]:
+        """Return the seats, each with its visible characters. Only a Storyteller is given their Discord ids."""
         reader, played = self._reader, dict[str, list[str]]()
         viewer, cast = reader.viewer, reader.present.characters
         owned = [who for who, one in cast.items() if one.traits.player and (viewer.owns(one) or not only_their_own)]
@@ -116,7 +119,7 @@ class View:
     # Replays
 
     def sessions(self, first: int | None, last: int | None) -> tuple[int, Place, Place | None]:
-        """The number of the first game session, by default the newest, and the places between which they lie."""
+        """Return the number of game session `first`, and the places where it starts and `last` ends."""
         return self._reader.loader.sessions(first, last)
 
     def playback(self, start: Place, end: Place | None, *, as_seen: bool) -> Playback:
@@ -126,19 +129,21 @@ class View:
         return playback_of_scene(self._reader, scene)
 
     def recap_builder(self, playback: Playback, *, with_tally: bool) -> RecapBuilder:
-        """Call it before the reel is played."""
+        """Return a builder that follows `playback`. Call this before the playback is played."""
         return RecapBuilder(self._reader, playback, with_tally=with_tally)
 
 
 class ReaderCache:
+    """Makes the readers of one chronicle, and holds the facts and answers that readers of the present share."""
+
     def __init__(self, chronicle: OpenChronicle) -> None:
         self._chronicle = chronicle
-        # The last reader that shared its work, and the seal at which that is right.
+        # The last reader that used the shared cache, and the seal at which that cache was valid.
         self._shared: Reader | None = None
         self._seal = ""
 
     def sharing(self, viewer: Viewer) -> Reader:
-        """A reader that shares its work with all who read the present, so that fifty cost little more than one."""
+        """Return a reader that uses the shared cache, so that fifty viewers cost little more than one."""
         last, seal = self._shared, self._chronicle.timeline.stream.seal
         if last and self._seal != seal and not self._can_extend_cache(last.facts.head, self._seal):
             last = None
@@ -147,7 +152,7 @@ class ReaderCache:
             reader = last.for_viewer(viewer)
         else:
             reader = self._new(viewer, {})
-            # Only what was worked out from the entries is stale, and never the entries themselves.
+            # Only what was computed from the entries is stale. The entries themselves never change.
             reader.facts.entries |= last.facts.entries if last else {}
         self._shared, self._seal = reader, seal
         return reader
@@ -156,16 +161,23 @@ class ReaderCache:
         return Reader(loader := IndexedLoader(self._chronicle), Facts(loader), viewer, answers)
 
     def _can_extend_cache(self, position: int, seal: str) -> bool:
-        """The cache also starts again at each milestone, so that it does not grow for ever."""
+        """Whether entries have only been appended since `position` and `seal`, with no milestone passed.
+
+        Starting again at each milestone keeps the cache from growing for ever.
+        """
         timeline = self._chronicle.timeline
         is_near = position < timeline.head and milestone_before(position) == milestone_before(timeline.head)
         return is_near and timeline.stream.holds(position, seal)
 
     def _is_fresh(self, position: int, *, for_players: bool) -> bool:
+        """Whether the entries after `position` have outdated no earlier entry."""
         return not any(outdated(self._chronicle.timeline, position, for_players=for_players))
 
     def ask(self, identity: Identity, question: Callable[[View], T], *, as_the_table: bool, shared: bool) -> T:
-        """Entries that others record meanwhile can come into an answer. If they outdate it, it is asked again."""
+        """Run the query `question` on the view of `identity`, or of the table. With `shared`, it uses the shared cache.
+
+        Entries that others record meanwhile can come into the answer. If they outdate it, the query is run again.
+        """
         while True:
             timeline = self._chronicle.refreshed()
             head, viewer = timeline.head, identity.among(timeline.present().group)
@@ -174,7 +186,7 @@ class ReaderCache:
             try:
                 answer = question(View(reader))
             except (Refusal, BadInput):
-                # A refusal could name someone too.
+                # A refusal that is out of date could name a character who has just become secret.
                 if self._is_fresh(head, for_players=reader.is_restricted):
                     raise
             else:

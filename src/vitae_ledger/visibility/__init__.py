@@ -1,1 +1,5 @@
-"""All secrecy, as pure functions of loaded facts and a viewer. It has no SQL and no wording."""
+"""Who may see what, as pure functions of the loaded facts and a viewer. There is no SQL and no wording here.
+
+`viewer` says who is looking. `clearance` and `entry_clearance` decide what that viewer may see, within the lists in
+`allowed`. `characters`, `entries` and `recaps` then build redacted copies, whose types are in `seen`.
+"""

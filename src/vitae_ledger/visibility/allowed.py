@@ -1,4 +1,4 @@
-"""What may be shown to players. Whatever is new stays hidden until it is listed here."""
+"""The lists of what players may be shown. A new trait, key or event stays hidden until it is listed here."""
 
 from vitae_ledger.ledger.catalogue.actions import Condition, Destroy, Diablerize, Drain, Embrace, Feed, Note, SetBond
 from vitae_ledger.ledger.rules import events as e
@@ -7,7 +7,7 @@ from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 
 # fmt: off
 FROM_OUTSIDE = ("track", "level", "state", "staked")
-# The traits of a sheet that is seen whole. A name has a rule of its own, and typed text can still be withheld.
+# The traits shown on a sheet that is seen whole. The name has its own rule, and typed text can still be withheld.
 SHOWN_TRAITS = (
     "kind", "generation", "humanity", "stamina", "fortitude", "strength", "appearance", "courage", "self_control",
     "willpower", "armor", "max_blood", "per_turn", "extra_boxes", "embraced", "npc", "secret", "open", "offstage",
@@ -16,7 +16,7 @@ SHOWN_TRAITS = (
 )
 TRAITS = tuple(key for key in SHOWN_TRAITS if key not in SHEET_TEXTS)
 HIDDEN_TEXTS = {*SHEET_TEXTS} - {*SHOWN_TRAITS}
-# The keys of a view of such a sheet.
+# The keys of `CharacterView` that are shown for a character who is seen whole.
 OF_A_SHEET = {
     *FROM_OUTSIDE, *TRAITS, "id", "penalty", "blood", "max_willpower", "retired", "buffs", "resting", "mend_paid",
     "care", "bleeding", "torpor", "owed", "hungry", "vitae_until", "soak", "blood_left_this_turn", "extra",
@@ -34,7 +34,8 @@ EVENTS = {
     e.SuccessBought, e.DefenseDeclared, e.BondStated, e.Hunted,
 }
 # fmt: on
-# Made public, these say who did what even of a closed character, since their headlines hold nothing of a sheet.
+# When public, these actions are shown even for a closed character, since their headlines quote nothing from a sheet.
 WHEN_PUBLIC = {Note, Condition, Feed, Drain, Embrace, Diablerize, Destroy, SetBond}
-# Rules can hold a table's own words, and a seat a Discord id. The last two can betray a private condition or blow.
+# The rules can hold a group's custom words, and a seat can hold a Discord id. `TurnCounted` and `Engaged` can give away
+# a private condition or blow.
 NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted, e.Engaged}

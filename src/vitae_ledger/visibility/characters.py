@@ -1,4 +1,4 @@
-"""Characters, side scenes and the rules as a viewer gets them, built from the lists of what may be shown."""
+"""Redacting characters, side scenes and the rules for one viewer, by the lists in `allowed`."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -31,18 +31,22 @@ from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_word
 
 UNTITLED = "A side scene"
 _NO_TEXTS = dict.fromkeys(SHEET_TEXTS, "")
-# These change with each turn, even of a scene that the viewer does not see.
+# These keys are left out of a comparison: they change with each turn, even in a scene that the viewer does not see.
 _OF_THE_TURN = {"engaged": False, "this_turn": NOTHING_YET, "blood_left_this_turn": None}
 
 
 def name(clearance: Clearance, who: str, then: State | None = None) -> str:
-    """A player always gets the present name, since a former one may have been secret."""
+    """Return a character's name, or "someone" if the viewer may not see the character.
+
+    A Storyteller is given the name in the state `then`. A player is always given the present name, since a former one
+    may have been secret.
+    """
     character = (then.anyone(who) if then and clearance.sees_everything else None) or clearance.facts.character(who)
     return character.name if character and clearance.extent(who) else "someone"
 
 
 def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Character]:
-    """Those whom the viewer sees, in order of arrival."""
+    """Return the characters whom the viewer may see, in order of arrival."""
     found = sorted(characters, key=lambda character: arrival_order(character.id))
     if clearance.sees_everything:
         return found
@@ -51,18 +55,22 @@ def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Charact
 
 
 def wounds_show(clearance: Clearance, who: str) -> bool:
-    """Whether the viewer gets this character's wounds whenever they get the character."""
+    """Whether this character's wounds are shown to the viewer whenever the character is."""
     return clearance.extent(who) == "whole" or not clearance.viewer.group.sheets_closed
 
 
 def shows_wounds(clearance: Clearance, character: Character) -> bool:
+    """Whether the viewer may see both the character, in this state, and the character's wounds."""
     return wounds_show(clearance, character.id) and clearance.shows(character)
 
 
 def view(
     clearance: Clearance, character: Character, state: State, point: Point, among: Collection[str] | None = None
 ) -> AnyView:
-    """With `among`, a player's view has only those of the conditions."""
+    """Return a character's redacted view, whole or from outside. The caller must check that the character is shown.
+
+    `among` is for comparing two views: a player's view then has only those conditions, and nothing of the turn.
+    """
     if clearance.sees_everything:
         return character_view(character, state)
     character = _out_of_private_scenes(clearance, character)
@@ -81,7 +89,7 @@ def view(
         "traits": traits(clearance, who, character.traits, texts),
         "conditions": conditions,
         "effects": _effects_of(conditions, full.effects),
-        # A private blow that did nothing must not show, so this needs a place in the order.
+        # A private blow that did nothing must not show, so only a place in the order counts as being engaged.
         "engaged": character.in_the_order,
         "this_turn": _turn_as_seen(clearance, character, point) if among is None else NOTHING_YET,
         "scene": side.title if side else UNTITLED if character.scene else None,
@@ -90,7 +98,10 @@ def view(
 
 
 def _out_of_private_scenes(clearance: Clearance, character: Character) -> Character:
-    """Someone else's character, with no sign of any side scene that is kept from the viewer, or of its fight."""
+    """Return the character with no sign of being in a private side scene that is hidden from the viewer.
+
+    The viewer's own characters are returned unchanged.
+    """
     opening = clearance.facts.entries[int(character.scene)] if character.scene else None
     if not (opening and opening.played_in) or clearance.is_let_into(character.scene) or clearance.owns(character.id):
         return character
@@ -98,19 +109,19 @@ def _out_of_private_scenes(clearance: Clearance, character: Character) -> Charac
 
 
 def seen_scene(clearance: Clearance, character: Character) -> str:
-    """The id of a character's scene. One that the viewer does not see passes for the main scene."""
+    """Return the id of a character's scene, or of the main scene if the viewer does not see that scene."""
     return character.scene if character.scene and clearance.sees_scene(character.scene) else MAIN_SCENE
 
 
 def _turn_as_seen(clearance: Clearance, character: Character, point: Point) -> ThisTurn:
-    """What a character has done in this turn, without the attacks and defenses that the viewer does not see."""
+    """Return what a character has done in this turn, without the deeds that are hidden from the viewer."""
     turn, who = character.turn, character.id
     if character.this_turn is not None:
         deeds = clearance.facts.deeds_this_turn(character, point)
         clearance.facts.prefetch([entry for entry, _ in deeds])
         seen = [one for entry, one in deeds if clearance.access(entry) != "private" and clearance.may_name(who, entry)]
         if len(seen) < len(deeds):
-            # Their own player would be refused a second success, and so must know of the first.
+            # The character's own player would be refused a second success, and so must be told of the first.
             bought = turn.bought_a_success and clearance.owns(who)
             undone = replace(turn, attacked=False, actions=0, defense=None, bought_a_success=bought)
             doer = replace(character, this_turn=undone)
@@ -126,23 +137,28 @@ def _effects_of(conditions: list[str], effects: list[Effect]) -> list[Effect]:
 
 
 def _sheet_text(clearance: Clearance, character: Character, key: str, point: Point) -> str:
+    """Return the typed text `key` of a sheet if the viewer may read an entry that set it, and otherwise ""."""
     text: str = getattr(character.traits, key)
     givers = clearance.facts.givers(character.id, key, [text], point)[text] if text else ()
     return text if any(clearance.is_text_open(entry, key) for entry in givers) else ""
 
 
 def traits(clearance: Clearance, who: str, given: Traits, texts: dict[str, str]) -> Traits:
+    """Return a copy of `given` with only the allowed traits, the character's shown name, and these `texts`."""
     return Traits(name(clearance, who), **{key: getattr(given, key) for key in allowed.TRAITS}, **texts)  # type: ignore[arg-type]
 
 
 def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collection[str] = ()) -> Iterator[ViewChange]:
-    """It compares two views, so it can tell nothing that they do not show."""
+    """Yield each character whose redacted view differs across a step, except for the ids in `leaving_out`.
+
+    Since this compares two redacted views, it can give away nothing that they do not show.
+    """
 
     def seen(character: Character | None, other: Character | None, state: State, point: Point) -> AnyView | None:
-        # A reveal shows what befell them in secret, but must not hide that they come into the open or leave it.
+        # A reveal shows what happened to a secret character, but must not hide the start or end of the secrecy.
         if character is None or not clearance.shows(character, None if other and not other.traits.secret else entry):
             return None
-        # Both on one night, so that a passing night alone is no change.
+        # Both views are dated the same night, so that the passing of a night is not itself a change.
         clock = replace(step.after.clock, scenes=state.clock.scenes)
         untyped = replace(character, traits=replace(character.traits, **_NO_TEXTS))
         kept = set((other or character).conditions)
@@ -154,7 +170,7 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
             return found
         return replace(found, movement="", effects=[], **_OF_THE_TURN)
 
-    # The passing of time, and the opening or end of a scene that they see, say themselves who goes where.
+    # A visible entry that passes time, or opens or ends a scene, already says who moves where.
     is_unseen = bool(entry.played_in) and clearance.access(entry) == "private"
     says_who_moves = entry.action.reads_each_character and not is_unseen
     changed = sorted(step.changed(), key=lambda one: arrival_order(one[0]))
@@ -167,7 +183,7 @@ def changes(clearance: Clearance, entry: Entry, step: Step, leaving_out: Collect
 
 
 def scene(clearance: Clearance, state: State, scene_id: str) -> SceneView | None:
-    """A side scene that is open in this state, if the viewer sees it."""
+    """Return the view of a side scene, or None if it is not open in `state` or is hidden from the viewer."""
     side = state.clock.side_scene(scene_id)
     if side is None or not clearance.sees_scene(side.id):
         return None
@@ -176,7 +192,7 @@ def scene(clearance: Clearance, state: State, scene_id: str) -> SceneView | None
 
 
 def order(clearance: Clearance, state: State, scene: str) -> list[str]:
-    """The names of those in that fight's order who can act, first to last."""
+    """Return the names of the visible characters who can act in a scene's fight, in order of initiative."""
     ranked = order_of(state.characters.values(), scene)
     if ranked and clearance.viewer.group.sheets_closed:
         cast = (character.id for character in state.characters.values() if character.scene == scene)
@@ -185,6 +201,7 @@ def order(clearance: Clearance, state: State, scene: str) -> list[str]:
 
 
 def rules(clearance: Clearance, whole: Rules) -> Rules:
+    """Return the rules without the custom rows and words that are hidden from the viewer."""
     if clearance.sees_everything or all(map(is_rules_word, typed_words(whole))):
         return whole
     usual = preset()
@@ -211,11 +228,12 @@ def rules(clearance: Clearance, whole: Rules) -> Rules:
 
 
 def _movement(clearance: Clearance, level: Level, text: str) -> str:
+    """Return a health level's movement `text`, or the preset's text if that one is hidden from the viewer."""
     return text if _shows_in_the_rules(clearance, text) else preset().levels[level].movement
 
 
 def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
-    """A word of the table's own is seen with the entry that first brought it in."""
+    """Whether the viewer may see a word in the rules. A custom word is seen with the entry that introduced it."""
     if is_rules_word(word):
         return True
     facts = clearance.facts
@@ -227,7 +245,10 @@ def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
 
 
 def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: Point) -> State:
-    """A state with only these characters, and only what the viewer knows of them."""
+    """Return `state` as the viewer knows it, with only those of the characters `ids` who are seen whole.
+
+    Actions can be tried on the result without a refusal giving a secret away. A Storyteller is given `state` itself.
+    """
     if clearance.sees_everything:
         return state
     found = (state.characters.get(who) for who in ids if clearance.extent(who) == "whole")
@@ -239,7 +260,7 @@ def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: P
         )
         for one in (_out_of_private_scenes(clearance, character) for character in found if character)
     }
-    # Whoever sees a character whole knows what their kind can do, though they may not read its row.
+    # A viewer who sees a character whole knows what that kind can do, even if the kind's row is hidden.
     known_rules = replace(rules(clearance, state.rules), kinds=state.rules.kinds)
     return State(state.clock, known_rules, characters, group=state.group)
 

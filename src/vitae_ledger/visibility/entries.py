@@ -1,4 +1,4 @@
-"""Redacting one entry, with what has been said of it since."""
+"""Redacting one entry for one viewer. `redact` is the way in, and its result is a `SeenEntry`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -42,9 +42,10 @@ def redact(
     follow_ups: FollowUps | None = None,
     step: Step | None = None,
 ) -> SeenEntry | None:
-    """None if they are told nothing of it. Storytellers and players alike are told what the `table` does not get.
+    """Return an entry with only what the viewer may see, or None if the viewer is told nothing of it.
 
-    In a replay it is told by that `step` alone, with the names of the time.
+    `table` is the table's clearance, which sets the marks such as `private`. `follow_ups` become the entry's comments.
+    In a replay, `step` is the only source of its changes, and gives a Storyteller the names of that time.
     """
     entry, shown_as = corrected.entry, clearance.shown_as(corrected.entry)
     seen = _redact_own_fields(clearance, corrected, shown_as, step.after if step else None)
@@ -59,7 +60,7 @@ def redact(
             _add_mentions(clearance, entry, seen)
         by_the_table = table.shown_as(entry)
         seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
-        # A player is not told that more are in an entry than they can see.
+        # A player is not told that an entry has more characters in it than the player can see.
         seen.partly = clearance.sees_everything and is_partly_private(table, entry)
         seen.for_the_cast = seen.private and table.is_only_for_the_cast(entry)
     if shown_as == "whole" and (
@@ -74,7 +75,7 @@ def redact(
 
 
 def is_partly_private(table: EntryClearance, entry: Entry) -> bool:
-    """Whether the table gets an entry, but not the whole part in it of everyone whom it names."""
+    """Whether the table sees an entry, but not the whole part of every character whom the entry names."""
     if (shown_as := table.shown_as(entry)) != "whole":
         return bool(shown_as)
     attacker = entry.added.attacker
@@ -86,7 +87,7 @@ def is_partly_private(table: EntryClearance, entry: Entry) -> bool:
 
 
 def redact_alone(clearance: EntryClearance, corrected: CorrectedEntry, then: State | None = None) -> SeenEntry:
-    """An entry with no word of any other, which is enough for its headline."""
+    """Redact an entry without mentioning any other entry, which is enough for its headline."""
     shown_as = clearance.shown_as(corrected.entry)
     seen = _redact_own_fields(clearance, corrected, shown_as, then)
     if shown_as == "outside":
@@ -96,13 +97,14 @@ def redact_alone(clearance: EntryClearance, corrected: CorrectedEntry, then: Sta
 
 
 def redact_action_only(clearance: EntryClearance, corrected: CorrectedEntry) -> SeenEntry:
-    """As `redact_alone`, without the changes that show from outside."""
+    """Redact an entry's action, events and texts, and skip the costly work of finding what it changes in view."""
     return _redact_own_fields(clearance, corrected, clearance.shown_as(corrected.entry), None)
 
 
 def _redact_own_fields(
     clearance: EntryClearance, corrected: CorrectedEntry, shown_as: ShownAs, then: State | None
 ) -> SeenEntry:
+    """Start a `SeenEntry` from what the entry itself holds: its action, events, names and texts."""
     entry = corrected.entry
     seen = SeenEntry(number=entry.number, status=corrected.status, command="outside" if shown_as else "hidden")
     if clearance.sees_everything:
@@ -115,7 +117,7 @@ def _redact_own_fields(
     if seen.events and corrected.events is not entry.events:
         rolling = {event.who for event in seen.events if type(event) is e.Rolled}
         seen.announced = [event for event in entry.events if type(event) is e.Rolled and event.who in rolling]
-    # A vast undo can be about thousands who are long gone, and its words name none of them.
+    # A vast undo can be about thousands of departed characters, and its wording names none of them.
     is_nameless = clearance.sees_everything and is_vast(entry)
     seen.names = {who: "" if is_nameless else characters.name(clearance, who, then) for who in about}
     if seen.action:
@@ -133,11 +135,13 @@ def _redact_own_fields(
 
 
 def _text(clearance: EntryClearance, entry: Entry, name: str) -> str:
+    """Return the entry's "author", "note" or "reason" if the viewer may read it, and otherwise ""."""
     text: str = getattr(entry, name)
     return text if text and clearance.may_read(entry, name) else ""
 
 
 def _add_the_action(clearance: EntryClearance, corrected: CorrectedEntry, shown_as: ShownAs, seen: SeenEntry) -> None:
+    """Fill in `seen` with as much of the action, events and subjects as a player may see."""
     entry = corrected.entry
     public, named = clearance.is_public(entry), (who for who in entry.subjects if clearance.may_name(who, entry))
     if shown_as and isinstance(entry.action, Undo):
@@ -159,14 +163,14 @@ def _add_the_action(clearance: EntryClearance, corrected: CorrectedEntry, shown_
 
 
 def _add_the_undo(clearance: EntryClearance, entry: Entry, undo: Undo, seen: SeenEntry) -> None:
-    """It names only the targets that they get."""
+    """Fill in `seen` with an undo that is rewritten to name only the targets that the viewer sees."""
     visible = clearance.visible_targets(entry)
     numbers = [target.number for target in visible]
     direct = set(targets(entry)).issuperset(numbers)
     if isinstance(undo, Overturn):
         seen.action = Overturn(undo.entry, undo.text if clearance.may_read(entry, "text") else "")
     elif not numbers or not direct:
-        # With no entry, it is only called a correction: how many unseen undos lie between is not for them to know.
+        # An undo with no entry is worded as a correction, which hides how many unseen undos lie between.
         seen.action = type(undo)()
     elif undo.scene is not None:
         seen.action = Undo(scene=undo.scene if undo.scene in numbers else numbers[0])
@@ -186,6 +190,7 @@ def _add_the_undo(clearance: EntryClearance, entry: Entry, undo: Undo, seen: See
 
 
 def _redact_action(clearance: Clearance, entry: Entry, *, with_text: bool) -> tuple[Action, Added]:
+    """Return the entry's action and its `Added`, without hidden characters, dice or unreadable text."""
     action, added = entry.action, entry.added
     if added.scene and (field := scene_field(action)):
         action = replace(action, **{field: clearance.scene_title(added.scene)})
@@ -194,7 +199,7 @@ def _redact_action(clearance: Clearance, entry: Entry, *, with_text: bool) -> tu
     if unread := [name for name in action_texts(entry) if not (with_text and clearance.is_text_open(entry, name))]:
         action = replace(action, **{name: getattr(action, name)[:0] for name in unread})
     if action.shown_by_character:
-        # Where a closed character is can be seen, and what befalls them only from outside.
+        # Where a closed character is can be seen, but what happens to that character shows only from outside.
         in_plain_view = isinstance(action, Scene) or clearance.sees_the_order(action)
         is_named = clearance.may_name if in_plain_view else clearance.is_whole_in
         action = action.limited_to([who for who in action.subjects if is_named(who, entry)])
@@ -216,7 +221,11 @@ def _redact_action(clearance: Clearance, entry: Entry, *, with_text: bool) -> tu
 
 
 def _redact_attack(clearance: Clearance, entry: Entry, attack: Attack) -> Attack:
-    """Who and with what. The events have the rolls, and only a request, which has none, keeps what was given."""
+    """Return an attack with only its visible characters, weapon and maneuvers.
+
+    The rolls are shown through the events. A request has no events, so it is returned whole if both characters are
+    seen.
+    """
     who, target = (one if clearance.may_name(one, entry) else "" for one in (attack.who, attack.target))
     return (
         attack if entry.request and who and target else Attack(who, target, attack.weapon, maneuvers=attack.maneuvers)
@@ -226,13 +235,14 @@ def _redact_attack(clearance: Clearance, entry: Entry, attack: Attack) -> Attack
 def _redact_events(
     clearance: Clearance, entry: Entry, happened: Iterable[e.Event], *, own_only: bool = False
 ) -> list[e.Event]:
+    """Return the events that the viewer may see, each redacted. `own_only` is for an entry shown as "own-part"."""
     if clearance.sees_everything:
         return list(happened)
     if entry.action.reads_each_character:
-        # Otherwise an event that they do not see could move a character up the list.
+        # Sorted, since otherwise a hidden event could move a character up the list.
         happened = sorted(happened, key=lambda event: arrival_order(event.who) if event.who else ())
     if isinstance(entry.action, Condition) and not clearance.is_whole_in(entry.action.who, entry):
-        # It was made public. Only the word is, and not what it does to a closed sheet.
+        # The entry is public. That shows the condition's name, but not what it does to a closed sheet.
         named = (one for one in happened if isinstance(one, e.ConditionGained | e.ConditionCleared))
         return [type(one)(one.who, one.condition) for one in named if clearance.is_text_open(entry, "text")]
     sees = clearance.sees_the_part_of if own_only else clearance.is_whole_in
@@ -245,13 +255,14 @@ def _redact_events(
 
 
 def _redact_event(clearance: Clearance, entry: Entry, event: e.Event) -> e.Event | None:
+    """Return an event without its hidden text, or None if the whole event is hidden."""
     match event:
         case e.SceneOpened():
             return event if clearance.is_text_open(entry, "title") else replace(event, title="")
         case e.SceneEnded() if event.scene:
             return event if clearance.sees_scene(event.scene) else None
         case e.SceneJoined():
-            # It would tell that they have done something in this turn, even if only in private.
+            # `keeps_the_turn` would show that the character has acted in this turn, even if only in private.
             return replace(event, keeps_the_turn=False)
         case e.ConditionGained():
             return event if is_rules_word(event.condition, entry) or clearance.is_text_open(entry, "text") else None
@@ -273,11 +284,11 @@ def _redact_event(clearance: Clearance, entry: Entry, event: e.Event) -> e.Event
     return event
 
 
-# Changes, which a player is shown in the place of hidden events
+# Changes in view, which a player is shown instead of hidden events
 
 
 def _steps_in_place(clearance: EntryClearance, corrected: CorrectedEntry, step: Step | None) -> Sequence[Step]:
-    """The steps by whose difference an entry is told. There are none where its events tell all."""
+    """Return the entry's steps at its place in the story, or nothing if there is no need to compare their states."""
     entry = corrected.entry
     shown_as = clearance.shown_as(entry)
     if entry.request or isinstance(entry.action, Review):
@@ -287,13 +298,13 @@ def _steps_in_place(clearance: EntryClearance, corrected: CorrectedEntry, step: 
         return ()
     if step:
         return () if step.corrects else [step]
-    # If an entry about a closed character showed anything, they would get it.
+    # If an entry about a closed character changed anything in view, it would be shown as "outside".
     shows_nothing = not (shown_as or entry.replaces or TABLE in changing) and clearance.access(entry) == "outside"
     return clearance.facts.steps[entry.number] if shown_as == "outside" or (changing and not shows_nothing) else ()
 
 
 def _effects(clearance: EntryClearance, entry: Entry, step: Step | None) -> Sequence[Step]:
-    """What a correction did to the present."""
+    """Return the steps by which a correction changed the present."""
     if step:
         return [step] if step.corrects else ()
     return clearance.facts.effects[entry.number] if entry.correction else ()
@@ -302,13 +313,14 @@ def _effects(clearance: EntryClearance, entry: Entry, step: Step | None) -> Sequ
 def _add_changes(
     clearance: EntryClearance, corrected: CorrectedEntry, shown_as: ShownAs, step: Step | None, seen: SeenEntry
 ) -> None:
+    """Fill in `seen` with what a player can see the entry change, at its place in the story or in the present."""
     entry = corrected.entry
     corrects = bool(entry.replaces) or isinstance(entry.action, Undo)
     if shown_as and isinstance(entry.action, Adjust):
         seen.standing = _changes(clearance, entry, shown_as, _steps_in_place(clearance, corrected, step))
     elif not corrects or shown_as in ("whole", "own-part", "outside"):
         seen.happened = _changes(clearance, entry, shown_as, _steps_in_place(clearance, corrected, step))
-    # An entry that was put in the past can show nothing in its place, and still have changed what came after.
+    # An entry that was put in the past can change nothing in view at its place, and still change the present.
     brings_in = entry.held_in and entry.added.ends_scene
     if isinstance(entry.action, Undo) or brings_in or not (seen.action or seen.happened or seen.standing):
         seen.standing = _changes(clearance, entry, None, _effects(clearance, entry, step))
@@ -321,6 +333,7 @@ def _add_changes(
 
 
 def _changes(clearance: EntryClearance, entry: Entry, shown_as: ShownAs, steps: Sequence[Step]) -> VisibleChanges:
+    """Return the changes in view across `steps`, apart from those that the entry's visible events already tell."""
     # Inside a private scene in the past, nothing has changed the present yet.
     if not steps or (steps[0].start.scene and clearance.is_shut_out_of(entry)):
         return VisibleChanges()
@@ -343,7 +356,7 @@ def _changes(clearance: EntryClearance, entry: Entry, shown_as: ShownAs, steps: 
 
 
 def _changes_what_is_seen(clearance: EntryClearance, correction: CorrectedEntry, step: Step | None) -> bool:
-    """A correction that they do not get can leave the present alone, and still change the past that they read."""
+    """Whether a hidden correction changes anything that the viewer sees, even if only in the past."""
     entry = correction.entry
     if clearance.visible_targets(entry):
         return True
@@ -358,6 +371,7 @@ def _changes_what_is_seen(clearance: EntryClearance, correction: CorrectedEntry,
 
 
 def _mentions(clearance: EntryClearance, numbers: Sequence[int], in_all: int = 0) -> Mentions:
+    """Redact the first few of these entries for a mention. `in_all` is their count, if `numbers` has only some."""
     if not any(numbers):
         return Mentions()
     entries = clearance.facts.numbered(numbers[:MOST_MENTIONED])
@@ -370,6 +384,7 @@ def _mentions(clearance: EntryClearance, numbers: Sequence[int], in_all: int = 0
 
 
 def _add_mentions(clearance: EntryClearance, entry: Entry, seen: SeenEntry) -> None:
+    """Fill in `seen` with the other entries that it refers to, and with a request's scene."""
     sees_everything = clearance.sees_everything
     if seen.action and entry.reviewed:
         is_limited = isinstance(entry.action, Undo) and not sees_everything
@@ -384,10 +399,10 @@ def _add_mentions(clearance: EntryClearance, entry: Entry, seen: SeenEntry) -> N
         seen.in_the_past = bool(entry.held_in)
     if seen.action and (entry.on or entry.after) and not entry.held_in:
         seen.on, seen.after = entry.on, _mentions(clearance, [entry.after])
-        # An attack lapses with its scene, so only the end of its turn can have put it in the past.
+        # An attack lapses with its scene, so an approved one can be in the past only because its turn had ended.
         request = clearance.facts.entries[entry.approves] if entry.approves else None
         seen.in_its_own_turn = request is not None and isinstance(request.action, Attack)
-    # A player reads of a revision on the entry that it revised, if they can see the difference.
+    # A player is told of a revision on the revised entry instead, and only if the difference is in view.
     if entry.correction and sees_everything:
         summary = entry.correction.summary()
         seen.revised = _mentions(clearance, summary.first_revised, summary.revised)
@@ -395,7 +410,7 @@ def _add_mentions(clearance: EntryClearance, entry: Entry, seen: SeenEntry) -> N
 
 
 def revisions(clearance: EntryClearance, entry: Entry, follow_ups: FollowUps) -> Iterator[tuple[Entry, Revision, Verb]]:
-    """Those that they can see to matter."""
+    """Yield each revision of an entry that the viewer can notice, with the correction that made it and its verb."""
     before: Status = "held" if entry.held_in and entry.put_at and not entry.added.ends_scene else "stands"
     was = entry.events
     for by, revision, now in follow_ups.revisions:
@@ -404,7 +419,7 @@ def revisions(clearance: EntryClearance, entry: Entry, follow_ups: FollowUps) ->
             brought_in = (before, revision.status) == ("held", "stands")
             yield by, revision, "overturned" if overturns else "brought-in" if brought_in else _VERBS[revision.status]
         elif revision.effect and clearance.shown_as(entry) == "whole":
-            # It may matter only to someone out of sight, and change a mere detail for the others.
+            # A revision may matter only to a hidden character, and change a mere detail for the others.
             differing = revision.events if clearance.sees_everything else differing_in_sum(was, now)
             if any(clearance.is_whole_in(who, entry) for who in differing if who):
                 yield by, revision, "revised"
@@ -412,6 +427,7 @@ def revisions(clearance: EntryClearance, entry: Entry, follow_ups: FollowUps) ->
 
 
 def _comment(clearance: EntryClearance, verb: Verb, by: Entry) -> Comment:
+    """Return the comment that the later entry `by` makes, with its author and text if the viewer may read them."""
     if not clearance.shown_as(by):
         return Comment(verb, by.number)
     text = getattr(by.action, "text", "") if isinstance(by.action, Review) and clearance.may_read(by, "text") else ""
@@ -419,6 +435,7 @@ def _comment(clearance: EntryClearance, verb: Verb, by: Entry) -> Comment:
 
 
 def _add_follow_ups(clearance: EntryClearance, entry: Entry, follow_ups: FollowUps, seen: SeenEntry) -> None:
+    """Fill in `seen` with the entry's visible disputes, its newest revision, and how it was settled."""
     comments = {}
     for review in filter(clearance.shown_as, follow_ups.reviews):
         action = review.action
@@ -426,15 +443,15 @@ def _add_follow_ups(clearance: EntryClearance, entry: Entry, follow_ups: FollowU
             "disputed" if isinstance(action, Dispute) else "upheld" if isinstance(action, Uphold) else "overruled"
         )
         comments[review.number] = _comment(clearance, verb, review)
-    # The newest revision that matters explains the entry as it now reads. `show` has them all.
+    # The newest visible revision explains the entry as it now reads. `show` lists them all.
     for by, _, verb in list(revisions(clearance, entry, follow_ups))[-1:]:
-        # That would tell of a private scene, and of its end.
+        # The comment would give away a private scene and its end.
         if not (verb == "brought-in" and clearance.is_shut_out_of(entry)):
             comments[by.number] = _comment(clearance, verb, by)
     if follow_ups.settled and seen.action:
         way, by = follow_ups.settled.way, follow_ups.settled.by
         seen.settled = _comment(clearance, way, by)
-        # Whoever asks reads who answered, however private the answer.
+        # The player who asked reads who answered, however private the answer is.
         if clearance.is_author_of(entry) and by.names_author_to_asker:
             seen.settled = replace(seen.settled, author=by.author)
         if by.pending and way == "lapsed":

@@ -1,4 +1,7 @@
-"""Which entries a viewer gets, and which of their texts. A review or a correction is got through its targets."""
+"""Which entries a viewer may see, in what form, and with which of their texts.
+
+This is a layer above `Clearance` because it compares redacted characters, and those are built with a `Clearance`.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Literal, TypeVar
@@ -15,11 +18,13 @@ from vitae_ledger.visibility.texts import action_texts
 from vitae_ledger.visibility.viewer import Viewer
 
 T = TypeVar("T")
-# As for `Access`. Of a replacement, they can get that it corrects its target, and nothing of its new action.
+# The form in which an entry is shown. The first three are as in `Access`. "correction" shows that a replacement
+# corrects its target, and nothing of its new action. None is hidden, though the viewer may still see what the entry
+# changes.
 ShownAs = Literal["whole", "own-part", "outside", "correction"] | None
-# The ways of getting an entry in which its events are read.
+# The forms that include events.
 WITH_EVENTS = ("whole", "own-part")
-# Each of these shows, unless one of the other sort takes it back.
+# A harm or a relief shows from outside, unless the same entry has one of the other kind that may cancel it.
 _HARMS = {e.DamageTaken, e.Staked, e.TorporEntered, e.Died, e.FinalDeath, e.CharacterAdded}
 _RELIEFS = {e.Healed, e.Unstaked, e.TorporEnded}
 # fmt: off
@@ -32,13 +37,14 @@ INWARD = {
 
 
 class EntryClearance(Clearance):
-    """To get an entry is to be told it as itself. That something happens out of sight is not getting it."""
+    """A `Clearance` that also decides how each entry is shown. Reviews and corrections follow their targets."""
 
     def __init__(self, facts: Facts, viewer: Viewer) -> None:
         super().__init__(facts, viewer)
         self._shown_as: dict[int, ShownAs] = {}
 
     def shown_as(self, entry: Entry) -> ShownAs:
+        """Return the form in which the viewer is shown an entry, or None if the entry is hidden."""
         if self.sees_everything:
             return "whole"
         return self._shown_as.get(entry.number) or self._cached(self._shown_as, self._compute_shown_as, entry)
@@ -59,6 +65,7 @@ class EntryClearance(Clearance):
         return "own-part" if access == "outside" and is_named else access
 
     def _sees_review(self, entry: Entry) -> bool:
+        """Whether the viewer sees a review, given that its own privacy mark allows that."""
         action = entry.action
         if self.is_author_of(entry) or is_vast(entry):
             return True
@@ -81,14 +88,18 @@ class EntryClearance(Clearance):
         return bool(character and not character.traits.npc and not self.viewer.group.is_open(character.traits))
 
     def _sees_what_it_answers(self, entry: Entry) -> bool:
+        """Whether the viewer sees any of the disputes or requests that the entry answers."""
         return any(self.shown_as(self.facts.entries[number]) for number in entry.added.answers)
 
     def is_author_of(self, entry: Entry) -> bool:
-        """Whether they recorded it. What comes from the shared link is everyone's own."""
+        """Whether the viewer recorded the entry. An entry from the shared link counts as every player's own."""
         return entry.by_the_table or self.is_own_entry(entry)
 
     def visible_targets(self, entry: Entry) -> list[Entry]:
-        """Those that they get. In the place of an undo that they do not get stand its own."""
+        """Return the entry's targets that the viewer sees, oldest first.
+
+        Where an undo's target is a hidden undo, that undo's own targets are used instead.
+        """
         found, waiting = dict[int, Entry](), list(targets(entry))
         while waiting:
             target = self.facts.entries[waiting.pop()]
@@ -99,7 +110,7 @@ class EntryClearance(Clearance):
         return [found[number] for number in sorted(found)]
 
     def may_read(self, entry: Entry, text: str) -> bool:
-        """Whether they read its "author", "note" or "reason", or a text of its action, in an entry that they get."""
+        """Whether the viewer may read one text of an entry: "author", "note", "reason", or a field of its action."""
         shown_as = self.shown_as(entry)
         if self.sees_everything:
             return True
@@ -117,13 +128,16 @@ class EntryClearance(Clearance):
         return shown_as == "whole"
 
     def _sees_whole_whom_it_corrects(self, entry: Entry) -> bool:
-        """Targets that are about nobody, like a turn, keep nothing back."""
+        """Whether the viewer sees whole any character whom the entry's visible targets are about.
+
+        It is also true if there are such targets and all are about nobody, like a turn.
+        """
         corrected = self.corrected_by(entry)
         whole = [self.is_whole_in(who, target) for target in corrected for who in target.subjects]
         return any(whole) if whole else bool(corrected)
 
     def corrected_by(self, entry: Entry) -> list[Entry]:
-        """The entry's targets that the viewer gets, oldest first. A review among them stands for its own."""
+        """Return the entry's visible targets, oldest first, with each review among them replaced by its targets."""
         corrected, waiting = dict[int, Entry](), self.visible_targets(entry)
         while waiting:
             if isinstance((target := waiting.pop()).action, Review):
@@ -133,7 +147,7 @@ class EntryClearance(Clearance):
         return [corrected[number] for number in sorted(corrected)]
 
     def public_texts(self, entry: Entry) -> dict[str, str]:
-        """What is shown of an entry about a closed character, though its action is not."""
+        """Return the texts of a public entry that the viewer may read even though its action is hidden, by name."""
         if not self.is_public(entry):
             return {}
         texts = action_texts(entry) | {"note": entry.note, "reason": entry.reason}
@@ -147,13 +161,13 @@ class EntryClearance(Clearance):
 
 
 def as_the_table(facts: Facts, work: Callable[[EntryClearance], T]) -> tuple[T, set[str]]:
-    """What `work` gives for the table, and the folded names of the only players for whom it could differ."""
+    """Run `work` for the table. Return its result, and the folded names of the only players for whom it may differ."""
     players = set[str]()
     return work(EntryClearance(facts, Viewer("table", facts.present.group, compared_with=players))), players
 
 
 def for_every_player(facts: Facts, work: Callable[[EntryClearance], T]) -> Iterator[tuple[Viewer, T]]:
-    """What `work` gives for the table, and then for each player who may differ, seated or not."""
+    """Yield the table with the result of `work`, and then each player, seated or not, whose result may differ."""
     group, (found, players) = facts.present.group, as_the_table(facts, work)
     yield Viewer("table", group), found
     for viewer in (Viewer.player(name, group) for name in sorted(players)):
@@ -165,7 +179,11 @@ def for_every_player(facts: Facts, work: Callable[[EntryClearance], T]) -> Itera
 
 
 def shows_from_outside(clearance: Clearance, entry: Entry) -> bool:
-    """The views on each side of it decide. They take its whole stretch to work out, so its events are asked first."""
+    """Whether an entry about a closed character changes anything that the viewer can see.
+
+    That is decided by comparing views before and after the entry. Those views take a replay of the entry's whole
+    stretch, so the events are tried first.
+    """
     if entry.request:
         return False
     facts = clearance.facts
@@ -176,7 +194,7 @@ def shows_from_outside(clearance: Clearance, entry: Entry) -> bool:
 
 
 def _shows_by_events(clearance: Clearance, corrected: CorrectedEntry) -> bool | None:
-    """None where the events alone cannot tell."""
+    """Answer `shows_from_outside` from the entry's events alone, or return None if they cannot tell."""
     harmed, relieved, unclear, is_inward = set[str](), set[str](), set[str](), True
     for event in corrected.events:
         kind, amount = type(event), getattr(event, "marks", None) or getattr(event, "points", None)

@@ -1,4 +1,4 @@
-"""What a recap is made of: the deeds and fates that one viewer is told of, picked out of a run of steps."""
+"""Picking out of a run of steps what one viewer may see for a recap: its happenings, and each character's tally."""
 
 import re
 from collections import Counter, defaultdict
@@ -28,7 +28,7 @@ _BLOWS = (a.Attack, a.Damage, a.Stake)
 _HAZARDS: dict[type, Kind] = {a.Fire: "burned", a.Heat: "burned", a.Sun: "sunburned", a.Fall: "fell"}
 _HAZARDS |= {a.Shock: "hurt", a.Drown: "hurt"}
 _OF_THE_BLOOD = (a.Drain, a.Embrace, a.Diablerize, a.SetBond)
-# What a recap could have told, and so must tell the overturning of.
+# The actions that a recap could have reported, and whose overturning it must therefore report.
 DEEDS = (*_BLOWS, *_HAZARDS, *_OF_THE_BLOOD, a.Destroy, a.Frenzy, a.Rotschreck, a.Awaken, a.Unstake)
 _FRENZIES: dict[str, tuple[Kind, Kind]] = {
     FRENZY: ("frenzy", "held off frenzy"),
@@ -45,7 +45,7 @@ _NUMBERED = re.compile(r"(.*?[^\d\s])\s?\d+")
 
 
 class SeenStep(Struct, gc=False):
-    """A step's action and events, as far as the viewer gets them."""
+    """A step's action, attacker and events, redacted for one viewer."""
 
     action: Action | None
     attacker: str
@@ -55,7 +55,7 @@ class SeenStep(Struct, gc=False):
 
 
 def may_matter(step: Step) -> bool:
-    """False for a step that can add nothing to anyone's recap, as most cannot."""
+    """Whether a step could add anything to any viewer's recap. Most steps cannot."""
     entry = step.corrected.entry
     if step.corrects or entry.note or isinstance(entry.action, (*_BLOWS, a.Initiative)):
         return True
@@ -63,26 +63,27 @@ def may_matter(step: Step) -> bool:
 
 
 def seen_step(clearance: EntryClearance, step: Step) -> SeenStep:
+    """Redact a step's action and events. A request is left with neither."""
     entry = step.corrected.entry
     if clearance.sees_everything:
         seen = SeenStep(entry.action, entry.added.attacker, step.corrected.events, corrects=False)
     else:
         redacted = redact_action_only(clearance, step.corrected)
         seen = SeenStep(redacted.action, redacted.added.attacker, redacted.events, corrects=False)
-    # As seen, what is put into the past is news when it is recorded. A flashback is told by itself.
+    # As seen, a back-dated action is reported when it is recorded. A flashback is reported separately.
     if step.corrects and (not seen.action or entry.replaces or entry.held_in or isinstance(entry.action, Review)):
         return SeenStep(None, "", (), corrects=True)
     return SeenStep(None, "", (), corrects=False) if entry.request else seen
 
 
 def _source(seen: SeenStep) -> str:
-    """What a blow came from, where that is no character. It may be a thing, like the sun, so it is never a foe."""
+    """Return the typed source of a blow, or "" if it is a character. It may be a thing, so it is never called a foe."""
     typed = seen.action.attacker if isinstance(seen.action, a.Damage | a.Stake) else ""
     return "" if seen.attacker or typed == "someone" else typed
 
 
 def in_view(clearance: Clearance, step: Step) -> list[tuple[Character, Character]]:
-    """Those whom a step changes and the viewer sees on both sides of it, as they were and are."""
+    """Return (before, after) for each character whom a step changes, if the viewer sees both, in order of arrival."""
     was, now, entry = step.before.characters, step.after, step.corrected.entry
     ids: Iterable[str] = was if step.corrects else {event.who for event in step.corrected.events}
     changed = [(old, new) for who in ids if (old := was.get(who)) and (new := now.anyone(who)) and new is not old]
@@ -92,7 +93,7 @@ def in_view(clearance: Clearance, step: Step) -> list[tuple[Character, Character
 
 
 def levels_in(change: Track) -> int:
-    """The marks that a change to a track adds."""
+    """Return how many marks a change to a health track adds."""
     return max(0, change.aggravated) + max(0, change.lethal) + max(0, change.bashing)
 
 
@@ -103,20 +104,21 @@ def is_backdated(clearance: Clearance, was: Character, now: Character, step: Ste
 
 
 def recap_character(clearance: Clearance, character: Character) -> RecapCharacter:
-    """Under their present name, so that one who is renamed is one person throughout."""
+    """Describe a character for a recap. It uses the present name, so that a renamed character stays one person."""
     who, traits = character.id, character.traits
     if clearance.sees_everything:
         name = clearance.facts.present.characters.get(who, character).name
     else:
         name = characters.name(clearance, who)
     is_whole, numbered = clearance.extent(who) == "whole", _NUMBERED.fullmatch(name)
-    # From outside, an extra is known only by a numbered name, and by having come with others.
+    # From outside, an extra can be recognised only by a numbered name and by having arrived with others.
     crowd = numbered[1] if numbered and (character.extra if is_whole else _came_with_others(clearance, who)) else ""
     is_the_storytellers = traits.npc or character.extra or (traits.secret and not traits.player)
     return RecapCharacter(who, name, crowd, is_whole and not is_the_storytellers)
 
 
 def _came_with_others(clearance: Clearance, who: str) -> bool:
+    """Whether the viewer can tell that this character was added in a group of extras."""
     if "." in who:
         return True
     second, arrival = f"{who}.2", clearance.facts.entries[arrival_order(who)[0]]
@@ -124,7 +126,7 @@ def _came_with_others(clearance: Clearance, who: str) -> bool:
 
 
 class HappeningCollector:
-    """It is shown each step in turn, and keeps what its viewer is told of it."""
+    """Collects in `happenings` what one viewer sees of each step that is passed to `watch`."""
 
     def __init__(self) -> None:
         self.happenings: list[Happening] = []
@@ -133,6 +135,7 @@ class HappeningCollector:
         self._settings: dict[str, Setting] = {}
 
     def watch(self, clearance: EntryClearance, table: EntryClearance, step: Step, seen: SeenStep) -> None:
+        """Add the happenings of one step. `table` is the table's clearance, which decides what notes are included."""
         self._clearance, self._step = clearance, step
         entry, action, kinds = step.corrected.entry, seen.action, set(map(type, step.corrected.events))
         changed = in_view(clearance, step)
@@ -163,13 +166,14 @@ class HappeningCollector:
         return known
 
     def _named(self, who: str) -> Character | None:
-        """One whom the viewer's own reading of the action names."""
+        """Return the character with this id in the present step, or None. Take `who` only from a redacted action."""
         return self._step.before.characters.get(who) or self._step.after.anyone(who)
 
     def _scene_of(self, character: Character) -> str:
         return characters.seen_scene(self._clearance, character)
 
     def _add(self, kind: Kind, who: Character, other: RecapCharacter | None = None, amount: int = 0) -> Happening:
+        """Append a happening in the present step and in the scene of `who`, and return it for the caller to amend."""
         step, scene = self._step, self._scene_of(who)
         if (setting := self._settings.get(scene)) is None:
             setting = self._settings[scene] = Setting(self._clearance.scene_title(scene) if scene else "")
@@ -180,7 +184,10 @@ class HappeningCollector:
         return added
 
     def _move_on(self, action: Action | None) -> None:
-        """A scene's end, or the passing of time. One that they do not get still shows on the clock."""
+        """Start a new setting if the main scene has ended, and add any nights that have passed.
+
+        A hidden action counts too, where it shows on the clock.
+        """
         number, before, after = self._step.corrected.entry.number, self._step.before.clock, self._step.after.clock
         in_the_main_scene = not self._step.corrected.entry.added.scene
         has_moved = (before.date, before.session, before.turn) != (after.date, after.session, after.turn)
@@ -192,7 +199,7 @@ class HappeningCollector:
             self.happenings.append(Happening("time", number, after.date, amount=(after.date - before.date).days))
 
     def _harm(self, seen: SeenStep, changed: list[tuple[Character, Character]]) -> RecapCharacter | None:
-        """Blows and hazards. It returns whoever dealt them, if the viewer is told of anyone."""
+        """Add the step's blows and hazards. Return the attacker, if the viewer is told of one."""
         action, clock, dealer = seen.action, self._step.before.clock, self._named(seen.attacker)
         attacker = self._recap_character(dealer) if dealer else None
         wounded = [was for was, now in changed if levels_in(now.track - was.track)]
@@ -218,10 +225,10 @@ class HappeningCollector:
         return attacker
 
     def _square_up(self, action: a.Initiative, seen: SeenStep) -> None:
-        """Those who roll, and those whom the viewer then sees in the order."""
+        """Add the characters who enter a fight: those who roll initiative, and those then seen in the order."""
         clearance, step = self._clearance, self._step
         if action.names and all((one := self._named(who)) and one.in_the_order for who in action.names):
-            # They only move in the order, as by a delay.
+            # The characters only move within the order, as in a delay.
             return
         rolled = (event.who for event in seen.events if type(event) is e.InitiativeRolled)
         order = order_of(step.after.characters.values(), step.corrected.entry.added.scene)
@@ -230,6 +237,7 @@ class HappeningCollector:
             self._add("squared up", one, amount=1)
 
     def _frenzies(self, seen: SeenStep) -> None:
+        """Add each frenzy or Rötschreck that a character fell into or resisted."""
         for event in seen.events:
             if type(event) is e.ConditionGained and event.condition in _FRENZIES:
                 kind = _FRENZIES[event.condition][0]
@@ -241,7 +249,7 @@ class HappeningCollector:
                 self._add(kind, one)
 
     def _drink(self, clearance: EntryClearance, action: a.Feed | a.Drain) -> None:
-        """A drink from a vampire. Of a closed donor, only the drinker's own player is told that, by the bond."""
+        """Add a drink from a vampire. If the donor is closed, only the drinker's player learns of it, by the bond."""
         drinker, donor = map(self._named, (action.who, action.subjects[-1]))
         if drinker and donor and donor.vampire and not (self._step.after.anyone(donor.id) or donor).dead:
             entry = self._step.corrected.entry
@@ -251,7 +259,7 @@ class HappeningCollector:
                 self._add("drink", drinker, self._recap_character(donor))
 
     def _bonds_and_hunts(self, seen: SeenStep) -> None:
-        """A stated bond is told to those who read its step, and a hunt only if it is botched."""
+        """Add each stated bond and each botched hunt among the visible events."""
         for event in seen.events:
             if not (one := self._named(event.who)):
                 continue
@@ -261,6 +269,7 @@ class HappeningCollector:
                 self._add("botched hunt", one)
 
     def _fates(self, was: Character, now: Character) -> list[Kind]:
+        """Return the fates that lie between two states of a character: death, staking, torpor, or their ends."""
         is_whole = self._clearance.extent(now.id) == "whole"
         if now.dead:
             return [] if was.dead else ["final death" if is_whole and now.vampire else "died"]
@@ -274,7 +283,7 @@ class HappeningCollector:
     def _deeds(
         self, seen: SeenStep, attacker: RecapCharacter | None, changed: list[tuple[Character, Character]]
     ) -> None:
-        """Fates, each with whoever brought it about, where the viewer is told that."""
+        """Add the step's fates, each with the character who caused it if the viewer sees that."""
         action, settled = seen.action, ""
         is_of_two = isinstance(action, a.Embrace | a.Diablerize | a.Feed | a.Drain) and action.subjects[1:]
         doer, victim = map(self._named, action.subjects[:2]) if action and is_of_two else (None, None)
@@ -296,7 +305,7 @@ class HappeningCollector:
                     self._add(kind, was).text = _source(seen) if now.dead else ""
 
     def _notes(self, clearance: EntryClearance, table: EntryClearance, entry: Entry, action: Action | None) -> None:
-        """It is read aloud, so even a Storyteller's has only the notes that were meant for the players."""
+        """Add the step's public notes. A recap is read aloud, so even a Storyteller's leaves out private notes."""
         is_public, date = clearance.is_public(entry), self._step.after.clock.date
         is_aloud = partial(table.is_text_open, entry)
         if (
@@ -313,7 +322,10 @@ class HappeningCollector:
 
 
 def closing_conditions(clearance: Clearance, cast: Iterable[Character], state: State) -> list[ClosingCondition]:
-    """Those who are badly hurt, hungry, staked or asleep. A beaten extra is no news."""
+    """Return the visible characters of `cast` who are badly hurt, hungry, staked or in torpor.
+
+    An extra is included only if staked or in torpor.
+    """
     found = []
     for one in characters.shown(clearance, (one for one in cast if not one.dead)):
         is_whole, level = clearance.extent(one.id) == "whole", one.level if one.level in _BADLY_HURT else ""
@@ -327,15 +339,18 @@ def closing_conditions(clearance: Clearance, cast: Iterable[Character], state: S
 
 
 class Tallies:
+    """Adds up each character's blood, wounds, nights in torpor and rulings, from what one viewer sees."""
+
     def __init__(self) -> None:
-        # Both by id.
+        # Both are by character id.
         self._figures: dict[str, Counter[str]] = defaultdict(Counter)
         self._people: dict[str, RecapCharacter] = {}
-        # Those who were seen to fall or rise in a jump, on a night that the viewer is not told.
+        # The characters who were seen to enter or leave torpor during a jump, on a night that is hidden from the
+        # viewer.
         self._slept_unseen: set[str] = set()
 
     def add_rulings(self, about: Iterable[RecapCharacter], figure: str) -> None:
-        """Count one ruling for each of these people. `figure` is "disputed" or "overturned"."""
+        """Count one ruling for each of these characters. `figure` is "disputed" or "overturned"."""
         for who in about:
             self._people.setdefault(who.id, who)
             self._figures[who.id][figure] += 1
@@ -347,7 +362,11 @@ class Tallies:
             self._figures[character.id][figure] += amount
 
     def watch(self, clearance: Clearance, step: Step, seen: SeenStep) -> None:
-        """Events tell what a jump both gave and took. Without them, there is only the difference."""
+        """Add one step's figures.
+
+        Visible events give both the gains and the losses within a jump. Without them, only the net difference is
+        counted.
+        """
         if seen.corrects:
             return
         drunk, lost, marked = dict[str, int](), dict[str, int](), dict[str, int]()
@@ -360,7 +379,7 @@ class Tallies:
                 marked[event.who] = marked.get(event.who, 0) + levels_in(event.marks)
         for was, now in in_view(clearance, step):
             who = now.id
-            # What is put into the past also changes the nights since, and that is no gain or loss of its own.
+            # A back-dated entry also changes the nights since, and those changes are not its own gain or loss.
             change = drunk.get(who, 0) - lost.get(who, 0) if step.corrects else now.blood - was.blood
             if (change or who in drunk) and clearance.extent(who) == "whole":
                 self._add(clearance, was, "gained", gained := max(drunk.get(who, 0), change))
@@ -372,7 +391,10 @@ class Tallies:
             self._sleep(clearance, step)
 
     def _sleep(self, clearance: Clearance, step: Step) -> None:
-        """When in a jump someone fell or rose is on their sheet, so from outside their nights are then unknown."""
+        """Count the nights that characters spend in torpor during a step.
+
+        The night on which a torpor began or ended is on the sheet, so a closed character's count can become unknown.
+        """
         first, last = step.before.clock.date, step.after.clock.date
         for who, was in step.before.characters.items():
             now = step.after.anyone(who) or was
@@ -389,7 +411,7 @@ class Tallies:
                 self._slept_unseen.add(who)
 
     def rows(self, clearance: Clearance, in_play: Iterable[Character]) -> list[Tally]:
-        """For all who are in play or have any figure, but for the extras."""
+        """Return a tally for each visible character who is in play or has any figure, except for extras."""
         people = self._people | {
             one.id: recap_character(clearance, one) for one in characters.shown(clearance, in_play)
         }

@@ -1,4 +1,4 @@
-"""An entry as one viewer gets it. It holds nothing that they may not read, so it can be worded for anyone."""
+"""The redacted forms of an entry and of a recap's facts. They hold nothing hidden, so wording needs no checks."""
 
 import datetime
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ Verb = Literal["disputed", "restored", "undone", "replaced", "void", "revised", 
 
 
 class ViewChange(Struct, frozen=True):
-    """Two views of one character that differ. None is out of play, or out of view."""
+    """One character's redacted views before and after a step. None means out of play, or hidden."""
 
     who: str
     before: AnyView | None
@@ -26,7 +26,7 @@ class ViewChange(Struct, frozen=True):
 
 
 class VisibleChanges(Struct, frozen=True):
-    """What can be seen to change, where the events are not shown."""
+    """The differences in characters and clocks that a viewer can see, where the events are hidden."""
 
     characters: list[ViewChange] = []
     clocks: list[tuple[Clock, Clock]] = []
@@ -36,7 +36,7 @@ class VisibleChanges(Struct, frozen=True):
 
 
 class Comment(Struct, frozen=True):
-    """What a later entry did with this one."""
+    """What the later entry `entry` did to an entry, such as disputing or undoing it."""
 
     verb: Verb
     entry: int
@@ -45,31 +45,33 @@ class Comment(Struct, frozen=True):
 
 
 class Mentions(Struct, frozen=True):
-    """The first few of some other entries. One that the viewer does not get is only a number."""
+    """The first few of the entries that an entry refers to, and their count. A hidden entry is only its number."""
 
     first: "list[SeenEntry | int]" = []
     in_all: int = 0
 
 
 class SeenEntry(Struct, kw_only=True):
+    """An entry, redacted for one viewer."""
+
     number: int
     status: Status = "stands"
-    # The action's own, "outside" for what shows of a closed character, or "hidden" where they do not get the entry.
+    # The action's command, "outside" for what shows of a closed character, or "hidden" for a hidden entry.
     command: str
-    # None unless they get the action itself.
+    # None unless the viewer may see the action itself.
     action: Action | None = None
     added: Added = NOTHING_ADDED
     subjects: tuple[str, ...] = ()
     events: list[Event] = []
     # The rolls as they were first recorded, where a correction has since changed its events.
     announced: list[Event] = []
-    # What happened in the story, and how things stand after a correction.
+    # The changes in view at the entry's place in the story, and the changes that a correction made to the present.
     happened: VisibleChanges = VisibleChanges()
     standing: VisibleChanges = VisibleChanges()
     corrects: bool = False
-    # Public text of an action that they do not get, by field.
+    # The public texts of a hidden action, by field.
     texts: dict[str, str] = {}
-    # Of everyone in it, by id.
+    # The name of each character in the entry, by id.
     names: dict[str, str] = {}
     author: str = ""
     note: str = ""
@@ -77,16 +79,16 @@ class SeenEntry(Struct, kw_only=True):
     recorded_at: str = ""
     via: Via | None = None
     request: bool = False
-    # For a request in a side scene that they see: its title, and whether it is played in the past.
+    # For a request in a visible side scene: the scene's title, and whether the scene is in the past.
     scene: str = ""
     in_the_past: bool = False
-    # For an undo that discards a side scene which they see: its title.
+    # For an undo that discards a visible side scene: the scene's title.
     discarded: str = ""
-    # A request's approval, if that is for another action than was asked.
+    # A request's approval, if that approved another action than the one requested.
     approved: "SeenEntry | None" = None
     approves: int = 0
     requested_by: str = ""
-    # It approves an attack late, and was put at the end of the turn in which that was asked for.
+    # The entry approves an attack late, and was put at the end of the turn in which the attack was requested.
     in_its_own_turn: bool = False
     on: datetime.date | None = None
     targets: Mentions = Mentions()
@@ -98,11 +100,12 @@ class SeenEntry(Struct, kw_only=True):
     comments: list[Comment] = []
     disputed: bool = False
     settled: Comment | None = None
-    # The table does not get it; gets only what shows from outside; or cannot read some of its text.
+    # In order: the entry is hidden from the table; the table sees only its outside or one character's part; the table
+    # may not read some of its text.
     private: bool = False
     closed: bool = False
     withheld: bool = False
-    # The table gets it, but not all of it; or it is private only as its side scene is.
+    # In order: the table sees only part of the entry; the entry is private only because its side scene is.
     partly: bool = False
     for_the_cast: bool = False
 
@@ -122,11 +125,13 @@ DEATHS: tuple[Kind, ...] = ("died", "final death", "killed", "destroyed", "drain
 
 
 class RecapCharacter(Struct, frozen=True, gc=False):
+    """A character as a recap names and groups them."""
+
     id: str
     name: str
-    # For an extra: what they are one of, like "Thug".
+    # For an extra: the name of the group, like "Thug".
     crowd: str = ""
-    # Whether the viewer knows them for no NPC.
+    # Whether the viewer knows that this is a player character.
     leads: bool = False
 
 
@@ -134,46 +139,48 @@ UNSEEN = RecapCharacter("", "someone unseen")
 
 
 class Setting(Struct, eq=False):
-    """One scene, from its opening to its end."""
+    """One scene, from its opening to its end. Happenings in the same scene share the same object."""
 
     title: str = ""
 
 
 class Happening(Struct, gc=False):
+    """One fact that a recap may report, such as a blow, a death or a note."""
+
     kind: Kind
     entry: int
     date: datetime.date
     who: RecapCharacter = UNSEEN
-    # The one whom `who` did it to. For a blow, `who` took it and this one dealt it.
+    # The character whom `who` did it to. A blow is the other way round: `other` struck `who`.
     other: RecapCharacter | None = None
     setting: Setting | None = None
-    # The nights of a jump, the step that a bond is taken to, the turn of a blow, or the rulings overturned.
+    # The nights of a jump, the step that a bond reaches, the turn of a blow, or the number of rulings overturned.
     amount: int = 0
-    # A note, a reason or a title. For a wound or a death: what was typed as its source, if that is no character.
+    # A note, a reason or a title. For a wound or a death: its typed source, if that is not a character.
     text: str = ""
     # For a blow: the viewer saw it leave a mark.
     marked: bool = False
-    # It is how a correction left things, and did not happen there and then.
+    # This is how a correction left things, and not something that happened at this point.
     turned_out: bool = False
-    # For an overturned ruling: its command, if the viewer knows that. "session" for all of one.
+    # For an overturned ruling: its command, if the viewer may see that. It is "session" for a whole game session.
     command: str = ""
-    # For what one entry overturned: each ruling, once for everyone whom it was about.
+    # For an entry that overturns: each ruling, once for each character whom the ruling was about.
     rulings: "Sequence[Happening]" = ()
-    also: tuple[int, ...] = ()  # Other entries that tell of it.
+    also: tuple[int, ...] = ()  # The other entries that this is drawn from.
     # For a flashback: what happened in it. For an overturned fight: its blows, and who squared up.
     inside: "Sequence[Happening]" = ()
 
     @property
     def victim(self) -> str:
-        """The id of whoever died in it, if anyone did."""
+        """The id of the character who died in this happening, or ""."""
         return (self.other or self.who).id if self.kind in (*DEATHS, "diablerie") else ""
 
 
 class ClosingCondition(Struct, frozen=True, gc=False):
-    """How someone is left, as far as the viewer sees."""
+    """The bad state that a character is left in at the end of a recap, as far as the viewer sees it."""
 
     who: RecapCharacter
-    # Their level of health, if that is bad.
+    # The character's health level if it is "wounded" or worse, and otherwise "".
     level: str
     hungry: bool
     staked: bool

@@ -1,4 +1,4 @@
-"""The typed text of an entry, by name, and the safety net that catches secret names in it."""
+"""Finding the text that users typed into an entry, and the safety net that catches secret names in that text."""
 
 import re
 from collections.abc import Collection
@@ -22,17 +22,18 @@ from vitae_ledger.ledger.rules.track import SHORT_SEVERITIES, WORST_FIRST
 OPEN_TABLES = ("weapons", "maneuvers", "kinds", "fire", "sunlight", "electricity")
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORTEST_WORD = 4
-# A shorter name lies inside too many words by chance.
+# A name of this length is caught even inside a word. A shorter one lies inside too many words by chance.
 _FOUND_ANYWHERE = 5
 
 
 @cache
 def _marked(kind: type[Struct], mark: Meta) -> list[str]:
+    """Return the names of a struct's fields whose types are annotated with `mark`."""
     return [field.name for field in fields(kind) if mark in get_args(field.type)]
 
 
 def typed_words(rules: Rules) -> list[str]:
-    """All of a set of rules that a table could have put in its own words."""
+    """Return every word in a set of rules that a group could have typed itself, such as the names of rows."""
     rows = (row for table in OPEN_TABLES for row in getattr(rules, table))
     return [*rows, *(level.movement for level in rules.levels.values()), *rules.beyond_the_limit]
 
@@ -43,7 +44,10 @@ def _words_of_the_rules() -> set[str]:
 
 
 def is_rules_word(text: str, entry: Entry | None = None) -> bool:
-    """Such a word is no typed text. To withhold the weapon `blade` would only point to a secret character Blade."""
+    """Whether `text` is a word of the preset rules, as they were for `entry` if that is given.
+
+    Such a word is never withheld, since hiding the weapon `blade` would only point to a secret character called Blade.
+    """
     word = fold(text)
     if entry is None:
         return word in _words_of_the_rules()
@@ -51,14 +55,20 @@ def is_rules_word(text: str, entry: Entry | None = None) -> bool:
 
 
 def scene_field(action: Action) -> str | None:
-    """The field that names an open side scene. Its title is the opening entry's text, not this one's."""
+    """Return the name of the action's field that names an open side scene, or None.
+
+    That field holds a title, which counts as text of the scene's opening entry and not of this action.
+    """
     return next(
         (name for name in ("scene", "end") if name in _marked(type(action), FREE_TEXT) and getattr(action, name)), None
     )
 
 
 def action_texts(entry: Entry) -> dict[str, str]:
-    """The action's own fields that hold typed text. The title of the chronicle is always shown, so is not one."""
+    """Return the typed texts of an entry's action, by field.
+
+    The chronicle's title is always shown, so it is left out.
+    """
     action = entry.action
     if isinstance(action, Init | Add) or (isinstance(action, Condition) and is_rules_word(action.text, entry)):
         return {}
@@ -70,6 +80,7 @@ def action_texts(entry: Entry) -> dict[str, str]:
 
 
 def entry_texts(entry: Entry) -> dict[str, str]:
+    """Return all of an entry's typed texts by name: its author, note and reason, and the texts in its action."""
     action = entry.action
     texts = {"author": entry.author, "note": entry.note, "reason": entry.reason, "formerly": entry.added.formerly}
     sheets = action.sheets if isinstance(action, Import) else [action] if isinstance(action, Add | SetTraits) else []
@@ -82,7 +93,10 @@ def entry_texts(entry: Entry) -> dict[str, str]:
 
 
 def secret_names(*states: State) -> set[str]:
-    """Folded. A name that a secret character once had is no secret while someone bears it openly."""
+    """Return the folded names, present and former, of the characters who are secret in any of these states.
+
+    A former name is left out while another character bears it openly.
+    """
     in_play = [character for state in states for character in state.characters.values()]
     names = {fold(character.name) for character in in_play if character.traits.secret}
     if earlier := {name for state in states for name in state.secrecy.former_names}:
@@ -91,18 +105,21 @@ def secret_names(*states: State) -> set[str]:
 
 
 def secret_in_an_open_scene(present: State) -> list[Character]:
-    """Those of tonight's characters whom a scene that is open in the past has made secret."""
+    """Return the characters in play whom a scene that is open in the past has made secret."""
     noted = (present.secrecy.in_scenes.get(scene.id, {}) for scene in present.past_scenes)
     secret = (who for by_character in noted for who, turns in by_character.items() if len(turns) % 2)
     return list(filter(None, map(present.characters.get, secret)))
 
 
 def _whole(form: str) -> str:
-    # Scripts without spaces have no edge to a word, so only Latin letters count as going on with one.
+    """Return a pattern that matches `form` only as a whole word."""
+    # Scripts without spaces have no word boundaries, so only a Latin letter counts as continuing a word.
     return rf"(?<![a-z]){re.escape(form)}(?![a-z])"
 
 
 class SafetyNet:
+    """Finds secret names, and the longer words of those names, in an entry's typed text."""
+
     def __init__(self, names: Collection[str]) -> None:
         words = {word for name in names for word in _WORD.findall(name)}
         # O'Neil is also typed ONeil.
@@ -112,7 +129,7 @@ class SafetyNet:
         self._pattern = re.compile("|".join(patterns)) if patterns else None
 
     def catches(self, entry: Entry) -> list[str]:
-        """The names of the entry's texts that hold a secret name."""
+        """Return the names of the entry's texts that contain a secret name."""
         if self._pattern is None:
             return []
         return [name for name, text in entry_texts(entry).items() if self._pattern.search(fold(text))]
