@@ -102,12 +102,15 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True, gc=False):
         return Checkpoint(self.characters | later.characters, later.clock or self.clock, later.rules or self.rules)
 
 
-class Earlier(Struct, frozen=True, gc=False):
+class OlderChanges(Struct, frozen=True, gc=False):
     """The part of a large correction that is seldom read: its changes to the distant past and to retired characters."""
 
     revisions: tuple[Raw, ...] = ()
     milestones: dict[int, Raw] = {}
     retired: Raw = Raw(b"{}")
+
+
+Earlier = OlderChanges  # FORWARD
 
 
 class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -124,7 +127,7 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
     # A large correction has everything from before the milestone `since` in `earlier`, which is stored last.
     since: int = 0
     stored_summary: Summary | None = field(name="summary", default=None)
-    earlier: Earlier | None = None
+    earlier: OlderChanges | None = None
 
     @classmethod
     def of(cls, revisions: Iterable[Revision], present: Checkpoint, milestones: dict[int, Checkpoint]) -> "Correction":
@@ -132,8 +135,8 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
         ordered = sorted(revisions, key=lambda revision: (revision.entry, revision.part))
         return cls(tuple(map(_raw, ordered)), present, {number: _raw(point) for number, point in milestones.items()})
 
-    def _earlier(self) -> Earlier:
-        return self.earlier or Earlier()
+    def _earlier(self) -> OlderChanges:
+        return self.earlier or OlderChanges()
 
     @property
     def present(self) -> Checkpoint:
@@ -283,7 +286,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return replace(self, format=FORMAT, action=Reveal((number,)), added=Added(spans=((number, number),)))
 
     @property
-    def typed_words(self) -> frozenset[str]:
+    def words_not_yet_preset(self) -> frozenset[str]:
         """The words of today's presets that were added after the entry was recorded, and so are typed text in it."""
         return upcast.WORDS_LACKING.get(self.format, frozenset())
 

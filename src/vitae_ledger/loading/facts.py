@@ -157,6 +157,10 @@ class Facts:
             self.entries.fetch(numbers)
         return list(map(self.entries.__getitem__, numbers))
 
+    def corrected(self, number: int) -> CorrectedEntry:
+        """Return an entry with its present status and events."""
+        return self.readings[number][0]
+
     def lineage(self, entries: Iterable[Entry], known: Container[int] = ()) -> list[Entry]:
         """Return these entries with all that they target or answer, at any depth, oldest first.
 
@@ -181,17 +185,17 @@ class Facts:
         readings = {
             entry.number: (self.timeline.corrected(entry, story), _follow_ups(entry, story)) for entry in entries
         }
-        remarks = [follow_ups for _, follow_ups in readings.values() if follow_ups]
+        followed_up = [follow_ups for _, follow_ups in readings.values() if follow_ups]
         related = {
             by.number
-            for follow_ups in remarks
+            for follow_ups in followed_up
             for by in (*follow_ups.reviews, *(by for by, _, _ in follow_ups.revisions))
         }
-        answers = (follow_ups.settled for follow_ups in remarks if follow_ups.settled)
+        answers = (follow_ups.settled for follow_ups in followed_up if follow_ups.settled)
         related.update(by.number for settled in answers for by in (settled.by, settled.as_approved) if by)
         self.prefetch([*entries, *self.numbered(related)])
         self.prefetch_characters(
-            who for follow_ups in remarks for _, one, _ in follow_ups.revisions for who in one.events
+            who for follow_ups in followed_up for _, one, _ in follow_ups.revisions for who in one.events
         )
         return readings
 

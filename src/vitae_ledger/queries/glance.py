@@ -31,7 +31,7 @@ def _glance(view: View) -> Glance:
         earlier_entries=len(newest) > MOST_ENTRIES,
         mine=view.journal.own_questions(),
         waiting=view.journal.waiting(),
-        related={told.entry: told for told in view.journal.numbered({n for one in shown for n in one.related})},
+        related={logged.entry: logged for logged in view.journal.numbered({n for one in shown for n in one.related})},
         own_in_the_past={past.scene.id: past.own_cast() for past in view.past_scenes() if past.scene and is_a_player},
     )
 

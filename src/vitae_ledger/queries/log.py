@@ -1,7 +1,7 @@
 """The `log` query: finding the entries that match a set of filters, a page at a time."""
 
 import datetime
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from vitae_ledger.answers import LogEntry
@@ -24,12 +24,15 @@ def pages(view: View, query: Query, *, newest_first: bool = True, size: int = BA
     numbers = range(max(0, query.after or 0) + 1, min(2**31 if query.before is None else query.before, view.head + 1))
     places = None if query.session is None else view.sessions(query.session, None)[1:]
     found = Search(subjects=tuple(subjects), events=events, places=places)
-    lists: Iterable[Sequence[int]] = (
-        [numbers] if query.search is None else searching.candidates(view, query.search, numbers, newest_first)
-    )
-    by_number = (told for among in lists for told in view.journal.pages(query, among, found, newest_first, size))
-    for told in view.journal.story_pages(query, found, newest_first, size) if query.story_order else by_number:
-        if page := [entry for entry in told if _matches(query, subjects, events, entry)]:
+    if query.story_order:
+        unchecked = view.journal.story_pages(query, found, newest_first, size)
+    elif query.search is None:
+        unchecked = view.journal.pages(query, numbers, found, newest_first, size)
+    else:
+        blocks = searching.candidates(view, query.search, numbers, newest_first)
+        unchecked = chain.from_iterable(view.journal.pages(query, hits, found, newest_first, size) for hits in blocks)
+    for entries in unchecked:
+        if page := [entry for entry in entries if _matches(query, subjects, events, entry)]:
             yield page
 
 
@@ -54,26 +57,26 @@ def at_night(view: View, date: datetime.date) -> LogEntry:
     """
     put_there: list[LogEntry] = []
     for page in pages(view, Query(since=date, until=date), size=_FIRST_OF_A_NIGHT):
-        if played := [told for told in page if not view.journal.was_put_in(told)]:
+        if played := [logged for logged in page if not view.journal.was_put_in(logged)]:
             return played[0]
         put_there = put_there or page
     return (put_there or first(view, Query(since=date), 1) or newest(view, Query(), 1))[0]
 
 
-def _matches(query: Query, subjects: Collection[str], events: Collection[str], told: LogEntry) -> bool:
+def _matches(query: Query, subjects: Collection[str], events: Collection[str], logged: LogEntry) -> bool:
     """Whether a redacted entry passes the query's filters."""
-    if subjects and not any(who in subjects for who in told.characters):
+    if subjects and not any(who in subjects for who in logged.characters):
         return False
-    if events and all(type(event).__name__ not in events for event in told.events):
+    if events and all(type(event).__name__ not in events for event in logged.events):
         return False
-    authors = filter(None, (told.author, told.requested_by))
+    authors = filter(None, (logged.author, logged.requested_by))
     if query.author is not None and names.fold(query.author) not in map(names.fold, authors):
         return False
-    if not (query.since or told.date) <= told.date <= (query.until or told.date):
+    if not (query.since or logged.date) <= logged.date <= (query.until or logged.date):
         return False
-    if query.search is not None and not searching.finds(query.search, told):
+    if query.search is not None and not searching.finds(query.search, logged):
         return False
-    return (told.disputed or not query.disputed) and (told.pending or not query.pending)
+    return (logged.disputed or not query.disputed) and (logged.pending or not query.pending)
 
 
 def _event_kinds(typed: str) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def sessions(view: View, session: int | None, last: int | None, *, whole: bool, 
 def side_scene(view: View, title: str) -> PreparedReplay:
     """Prepare a replay of the newest side scene with this title, open or ended, in the present or the past."""
     opened = log.newest(view, Query(event="SceneOpened"), None)
-    events = (event for told in opened if told.status in ("stands", "held") for event in told.events)
+    events = (event for one in opened if one.status in ("stands", "held") for event in one.events)
     titles = {event.scene: event.title or UNTITLED for event in events if isinstance(event, e.SceneOpened)}
     scene = find_title(title, titles)
     return PreparedReplay(view.playback_of_scene(scene), Replay(view.title, None, False, [], [], scene=titles[scene]))
@@ -73,8 +73,8 @@ def replay(view: View, prepared: PreparedReplay, *, brief: bool, most: int | Non
     if brief:
         recap_builder = view.recap_builder(playback, with_tally=prepared.is_a_range)
         frames = _gravest(playback)[:most]
-        told = recap_builder.recap(_stretch(prepared), prepared.span)
-        replayed = replace(replayed, recap_heading=told.heading, recap=told.lines, tally=told.tally)
+        built = recap_builder.recap(_stretch(prepared), prepared.span)
+        replayed = replace(replayed, recap_heading=built.heading, recap=built.lines, tally=built.tally)
     else:
         frames = _shortened(playback, most) if most else list(playback.frames(playback.steps()))
     opening, closing = playback.ends()

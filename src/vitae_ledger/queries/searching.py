@@ -63,20 +63,20 @@ def _phrase(words: list[str]) -> re.Pattern[str]:
     return re.compile(rf"[^\w\n{_BREAK}]+".join([first + start, *rest]) + end)
 
 
-def finds(typed: str, told: LogEntry) -> bool:
+def finds(typed: str, logged: LogEntry) -> bool:
     """Whether a typed search matches a log entry."""
-    return _parse_search(typed).is_in(_text(told))
+    return _parse_search(typed).is_in(_text(logged))
 
 
-def _text(told: LogEntry) -> str:
+def _text(logged: LogEntry) -> str:
     """Return an entry's searchable text, folded, with its dates both as the terminal and as the page write them.
 
     Stored copies of this text are trusted until `search_texts.EDITION` is raised.
     """
-    lines = [one.text for one in told.sentences]
-    lines += [spelled_out(one.text, one.dates) for one in told.sentences if one.dates]
-    asides = told.note and f"Note: {told.note}", told.reason and f"Reason: {told.reason}"
-    return fold(_BREAK.join(filter(None, (*lines, *asides, told.author, told.requested_by))))
+    lines = [one.text for one in logged.sentences]
+    lines += [spelled_out(one.text, one.dates) for one in logged.sentences if one.dates]
+    asides = logged.note and f"Note: {logged.note}", logged.reason and f"Reason: {logged.reason}"
+    return fold(_BREAK.join(filter(None, (*lines, *asides, logged.author, logged.requested_by))))
 
 
 def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> Iterator[list[int]]:
@@ -93,7 +93,7 @@ def candidates(view: View, typed: str, numbers: range, newest_first: bool) -> It
         for block in batch:
             within = range(block * BLOCK + 1, min((block + 1) * BLOCK, view.head) + 1)
             if block not in texts:
-                lines = {told.entry: _text(told) for page in view.journal.pages(Query(), within) for told in page}
+                lines = {logged.entry: _text(logged) for page in view.journal.pages(Query(), within) for logged in page}
                 texts[block] = "\n".join(lines.get(number, "") for number in within)
                 if len(within) == BLOCK:
                     stored.put(block, texts[block])

@@ -17,6 +17,13 @@ from vitae_ledger.redacted.view import At, View
 from vitae_ledger.visibility.characters import UNTITLED
 
 __all__ = [
+    "BATCH",
+    "DEATH",
+    "EVENT_KINDS",
+    "STAKE",
+    "TORPOR",
+    "UNTITLED",
+    "WOUND",
     "At",
     "History",
     "Journal",
@@ -30,4 +37,3 @@ __all__ = [
     "Span",
     "View",
 ]
-__all__ += ["BATCH", "DEATH", "EVENT_KINDS", "STAKE", "TORPOR", "UNTITLED", "WOUND"]

@@ -266,7 +266,7 @@ def _attacks_and_hunts(
     while numbers := [row[0] for row in reader.loader.query(find, search, after, before, MOST_ATTACKS, True)]:
         reader.facts.readings.fetch(numbers)
         for number in numbers:
-            reading = reader.facts.readings[number][0]
+            reading = reader.facts.corrected(number)
             if getattr(reading.entry.action, "who", "") == who and (requests or reading.status in IN_FORCE):
                 action = redact_action_only(reader.clearance, reading).action
                 if isinstance(action, Attack | Hunt) and action.who == who:

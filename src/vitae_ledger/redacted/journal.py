@@ -122,9 +122,9 @@ class Journal:
             raise Refusal(f"#{number} has no place in the story.", "no_entry")
         return position(self._reader.facts.entries[number].place, number)
 
-    def _has_a_place(self, told: LogEntry) -> bool:
+    def _has_a_place(self, logged: LogEntry) -> bool:
         """Whether the viewer may know an entry's place. A player who reads only "corrected" is not told where."""
-        return not (told.only_corrected and self.was_put_in(told))
+        return not (logged.only_corrected and self.was_put_in(logged))
 
     def _played(self, found: Search) -> set[int]:
         """Return the numbers of the entries that were played in past scenes during the game session being searched."""
@@ -144,8 +144,8 @@ class Journal:
     def _read_page(self, query: Query, found: Search, played: set[int], rows: list[IndexRow]) -> list[LogEntry]:
         """Turn index rows into log entries, dropping those that the viewer may not see or that cannot match."""
         rows = self._without_scenes_played_later(rows, played) if found.places else rows
-        told = self._reader.log_entries(self._with_visible_events(rows) if found.events else rows)
-        return [one for one in told if self._is_own_question(one.entry)] if query.mine else told
+        logged = self._reader.log_entries(self._with_visible_events(rows) if found.events else rows)
+        return [one for one in logged if self._is_own_question(one.entry)] if query.mine else logged
 
     def _with_scenes_in_the_past(self, search: Search, played: Collection[int]) -> Iterator[Search]:
         """Yield `search`, and further searches for the entries of past scenes that the index would miss."""
@@ -208,20 +208,20 @@ class Journal:
     def numbered(self, numbers: Collection[int]) -> list[LogEntry]:
         """Return the visible entries with these few numbers, oldest first."""
         existing = sorted(number for number in numbers if 1 <= number <= self._reader.now.head)
-        return [told for page in self.pages(Query(), existing, size=len(existing) + 1) for told in page]
+        return [logged for page in self.pages(Query(), existing, size=len(existing) + 1) for logged in page]
 
     def known(self, number: int) -> LogEntry:
         """Return one entry. A hidden entry is refused just as one that does not exist is."""
-        for told in self.numbered([number]):
-            return told
+        for logged in self.numbered([number]):
+            return logged
         if self._reader.is_restricted:
             raise Refusal("There is no such entry in the journal.", "no_entry")
         self._reader.timeline.entry(number)
         raise damaged()
 
-    def was_put_in(self, told: LogEntry) -> bool:
+    def was_put_in(self, logged: LogEntry) -> bool:
         """Whether an entry was put into the past, instead of being played in order."""
-        return bool(self._reader.facts.entries[told.entry].put_at)
+        return bool(self._reader.facts.entries[logged.entry].put_at)
 
     def waiting(self) -> list[int]:
         """Return the numbers of the waiting requests for a Storyteller, and nothing for anyone else."""
@@ -238,21 +238,21 @@ class Journal:
                 found.setdefault(fold(request.seat), set()).add(number)
             return found
 
-        def everyones() -> dict[int, IndexRow]:
+        def rows_for_all_seats() -> dict[int, IndexRow]:
             """Fetch the rows for all the seats at once, since every player's page will ask."""
             numbers = tuple(n for person in reader.viewer.group.seats for n in asked.get(fold(person.name), ()))
             reader.facts.readings.fetch(numbers)
             rows = self._rows([Search(numbers)], len(numbers), 0, reader.now.head + 1, newest_first=False)
             return {row.number: row for row in rows}
 
-        def told() -> list[LogEntry]:
-            rows = reader.cached("everyone's questions", everyones) if own else {}
-            told = (reader.log_entry(rows[number], reader.clearance) for number in filter(self._is_own_question, own))
-            return list(filter(None, told))
+        def logged() -> list[LogEntry]:
+            rows = reader.cached("everyone's questions", rows_for_all_seats) if own else {}
+            logged = (reader.log_entry(rows[number], reader.clearance) for number in filter(self._is_own_question, own))
+            return list(filter(None, logged))
 
         asked = reader.cached("questions by seat", by_seat)
         own = sorted(asked.get(reader.seat, ())) if reader.viewer.role == "player" else []
-        return reader.cached(("own questions", reader.seat, *own), told, lasting=True)
+        return reader.cached(("own questions", reader.seat, *own), logged, lasting=True)
 
     def scenes_played(self, start: Place, end: Place | None) -> list[SceneView]:
         """Return the visible scenes that were played in the past while the story was between these places."""
@@ -266,13 +266,13 @@ class Journal:
 
     def show(self, number: int) -> EntryRecord:
         """Return one entry. If the viewer sees it whole, add its first results and each later revision."""
-        reader, told = self._reader, self.known(number)
+        reader, logged = self._reader, self.known(number)
         corrected, follow_ups = reader.facts.readings[number]
         entry, sees_everything = corrected.entry, not reader.is_restricted
         if reader.clearance.shown_as(entry) != "whole":
-            return EntryRecord(**asdict(told))
+            return EntryRecord(**asdict(logged))
 
-        def as_it_was(happened: tuple[Event, ...]) -> tuple[list[str], list[Event]]:
+        def results_of(happened: tuple[Event, ...]) -> tuple[list[str], list[Event]]:
             seen = redact_alone(reader.clearance, CorrectedEntry(entry, "stands", happened))
             assert seen.action
             sentences = results(
@@ -292,10 +292,10 @@ class Journal:
             if sees_everything or by.number in noticed:
                 signed = redact_alone(reader.clearance, CorrectedEntry(by, "stands", ()))
                 # A refusal can quote what a closed character has.
-                how = revision.status, revision.refusal if sees_everything else "", *as_it_was(happened)
+                how = revision.status, revision.refusal if sees_everything else "", *results_of(happened)
                 later.append(LaterRevision(by.number, signed.author, signed.reason, signed.recorded_at, *how))
-        announced, events = as_it_was(entry.events)
-        record = EntryRecord(**asdict(told), announced=announced, announced_events=events, revisions=later)
+        announced, events = results_of(entry.events)
+        record = EntryRecord(**asdict(logged), announced=announced, announced_events=events, revisions=later)
         if not sees_everything:
             return record
         sealed = next(reader.timeline.stream.rows(number - 1, number)).state

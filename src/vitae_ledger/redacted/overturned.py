@@ -59,7 +59,7 @@ def overturned(reader: Reader, corrections: list[Entry], last: int, tallies: Tal
             for deed in (deed for deed in deeds if deed.number not in rulings):
                 count("overturned", deed.number, counted, deed.subjects)
                 rulings.append(deed.number)
-    return [_happening(reader, number, *told) for number, told in found.items()]
+    return [_happening(reader, number, *parts) for number, parts in found.items()]
 
 
 def lives_and_deaths(reader: Reader, corrections: list[Entry], first: int) -> list[Happening]:
@@ -72,7 +72,7 @@ def lives_and_deaths(reader: Reader, corrections: list[Entry], first: int) -> li
                 collector.watch(reader.clearance, reader.table, step, SeenStep(None, "", (), corrects=True))
     fates = (one for one in collector.happenings if one.kind in ("revived", "died", "final death"))
     found: list[Happening] = []
-    for one in (one for one in fates if facts.readings[one.entry][0].status == "stands"):
+    for one in (one for one in fates if facts.corrected(one.entry).status == "stands"):
         # A death that was taken back and then restored is not reported.
         is_news = one.kind == "revived" or any(other.who == one.who for other in found)
         if is_news or not ((then := reader.timeline.seen_at(first).characters.get(one.who.id)) and then.dead):
@@ -120,7 +120,7 @@ def _deeds_undone(reader: Reader, undo: SeenEntry) -> list[SeenEntry]:
 def _redacted_actions(reader: Reader, numbers: Iterable[int]) -> list[SeenEntry]:
     """Return the entries with these numbers, oldest first, each with only its own fields redacted."""
     reader.facts.readings.fetch(numbers := sorted(numbers))
-    return [redact_action_only(reader.clearance, reader.facts.readings[number][0]) for number in numbers]
+    return [redact_action_only(reader.clearance, reader.facts.corrected(number)) for number in numbers]
 
 
 def _people(reader: Reader, ids: Iterable[str]) -> list[RecapCharacter]:
@@ -142,15 +142,18 @@ def _happening(reader: Reader, number: int, words: str, rulings: list[int], disp
     known = tuple(n for n, shown_as in reader.shown_as([*rulings, *disputes]).items() if shown_as)
     undo = _redacted_actions(reader, [number])[0].action
     command = "session" if isinstance(undo, Undo) and undo.session is not None else ""
-    told = Happening(
+    happening = Happening(
         "overturned", number, tonight, amount=len(rulings), text=words, command=command, also=known, rulings=parts
     )
     if rulings[1:] and blows[1:] and any(blow.other not in (None, blow.who) for blow in blows):
         is_of_a_scene = isinstance(undo, Undo) and undo.scene is not None
         taken_out = targets(reader.facts.entries[number]) if is_of_a_scene else ()
-        told.inside = [*(Happening("squared up", number, tonight, who) for who in _in_order(reader, taken_out)), *blows]
-        told.inside[0].setting = Setting(_title(reader, min(rulings), taken_out) if is_of_a_scene else "")
-    return told
+        happening.inside = [
+            *(Happening("squared up", number, tonight, who) for who in _in_order(reader, taken_out)),
+            *blows,
+        ]
+        happening.inside[0].setting = Setting(_title(reader, min(rulings), taken_out) if is_of_a_scene else "")
+    return happening
 
 
 def _in_order(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:

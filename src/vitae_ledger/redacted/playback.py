@@ -60,7 +60,8 @@ class ReplayStep:
     def is_news(self) -> bool:
         """Whether the step is a visible note or a visible blow, even a blow that left no mark."""
         entry, events = self._step.corrected.entry, self._step.corrected.events
-        if isinstance(entry.action, Note) or (entry.note and "note" not in entry.private_texts and entry.was_screened):
+        has_open_note = entry.note and "note" not in entry.private_texts and entry.was_screened
+        if isinstance(entry.action, Note) or has_open_note:
             return entry.public or self._reader.clearance.shown_as(entry) == "whole"
         blow = any(isinstance(event, e.DamageTaken) and event.source == "blow" for event in events)
         return blow and not entry.action.reads_each_character and self._reader.clearance.shown_as(entry) == "whole"
@@ -106,11 +107,11 @@ class Playback:
         """Play all the steps, and yield those of which the viewer sees anything."""
         reader = self._reader
         for batch in self._batches():
-            told = batch
+            visible = batch
             if reader.is_restricted:
                 prefetch_steps(reader, batch)
-                told = list(filter(self._is_visible, batch))
-            for step in told:
+                visible = list(filter(self._is_visible, batch))
+            for step in visible:
                 self.last = ReplayStep(reader, step, self.last)
                 yield self.last
 
@@ -132,19 +133,19 @@ class Playback:
                 assert seen
                 spot = corrected.entry.place[0] if seen.replaces.in_all or seen.after.in_all or seen.on else seen.number
                 night = reader.night_of(corrected, clock.date) if corrected.entry.request else clock.date
-                told = log_entry(seen, night, clock.session)
-                yield self._frame(told, (step.before, step.start), (step.after, step.end), seen.number, spot)
+                logged = log_entry(seen, night, clock.session)
+                yield self._frame(logged, (step.before, step.start), (step.after, step.end), seen.number, spot)
 
     def summary(self, since: ReplayStep | None, until: ReplayStep | None, number: int, headline: str) -> Frame:
         """Return one frame for all that lies between two steps. None means the playback's own start or end."""
         start = (since._step.after, since._step.end) if since else self._opening
         end = (until._step.before, until._step.start) if until else self._closing
         clock = end[0].clock
-        told = LogEntry(entry=number, command="several", date=clock.date, session=clock.session, headline=headline)
-        return self._frame(told, start, end)
+        logged = LogEntry(entry=number, command="several", date=clock.date, session=clock.session, headline=headline)
+        return self._frame(logged, start, end)
 
-    def _frame(self, told: LogEntry, start: _StateAt, end: _StateAt, upto: int = 0, spot: int = 0) -> Frame:
-        """Return a frame for `told`, with the characters whose views differ between `start` and `end`."""
+    def _frame(self, logged: LogEntry, start: _StateAt, end: _StateAt, upto: int = 0, spot: int = 0) -> Frame:
+        """Return a frame for `logged`, with the characters whose views differ between `start` and `end`."""
         before, after = start[0], end[0]
         everyone = before.rules is not after.rules or before.clock.date != after.clock.date
 
@@ -160,7 +161,7 @@ class Playback:
         changed = [view for who, view in now.items() if _differs(view, was.get(who))]
         formerly = [view for who, view in was.items() if _differs(view, now.get(who))]
         left = [who for who in was if who not in now]
-        return Frame(told, after.clock.turn_in(self._scene), changed, left, formerly, upto=upto, spot=spot)
+        return Frame(logged, after.clock.turn_in(self._scene), changed, left, formerly, upto=upto, spot=spot)
 
     def _views(self, cast: list[Character], state: State, point: Point) -> dict[str, AnyView]:
         """Return the views of `cast` by id, in order of arrival.
@@ -232,9 +233,9 @@ def playback_of_scene(reader: Reader, scene: str) -> Playback:
 
 
 def _differs(view: AnyView, other: AnyView | None) -> bool:
-    return (
-        differs(view, other) if isinstance(view, CharacterView) and isinstance(other, CharacterView) else view != other
-    )
+    if isinstance(view, CharacterView) and isinstance(other, CharacterView):
+        return differs(view, other)
+    return view != other
 
 
 def _reads_the_clock(character: Character, before: State, after: State) -> bool:

@@ -61,8 +61,10 @@ class Reader:
         self._reset_clearances()
 
     def _reset_clearances(self) -> None:
-        self.clearance, is_the_table = EntryClearance(self.facts, self.viewer), self.viewer.role == "table"
-        self.table = self.clearance if is_the_table else EntryClearance(self.facts, Viewer("table", self.viewer.group))
+        self.clearance = self.table = EntryClearance(self.facts, self.viewer)
+        if self.viewer.role != "table":
+            # Each viewer is told which entries are hidden from the table.
+            self.table = EntryClearance(self.facts, Viewer("table", self.viewer.group))
 
     def forget(self) -> None:
         """Drop the loaded facts, unless they are shared, so that memory does not grow during a long read."""
@@ -78,7 +80,8 @@ class Reader:
         """Return `work()`, cached under `key` for all viewers until the next entry, or if `lasting` until outdated."""
         if self._answers is None:
             return work()
-        head, kept = 0 if lasting else self.now.head, self._answers.get(key)
+        head = 0 if lasting else self.now.head
+        kept = self._answers.get(key)
         if kept is None or kept[0] != head:
             kept = self._answers[key] = head, work()
         answer: T = kept[1]
@@ -167,9 +170,8 @@ class Reader:
         self.facts.prefetch(entries := self.facts.numbered(sorted(numbers)))
 
         def shown_as(entry: Entry) -> ShownAs:
-            return self._cached_by_audience(
-                ("got", entry.number), lambda clearance: clearance.shown_as(entry), lasting=True
-            )
+            key = "shown as", entry.number
+            return self._cached_by_audience(key, lambda clearance: clearance.shown_as(entry), lasting=True)
 
         return {entry.number: shown_as(entry) for entry in entries}
 
@@ -177,8 +179,10 @@ class Reader:
         """Return `log_entry` for each row in order, without the entries that the viewer is told nothing of."""
         self.facts.readings.fetch(row.number for row in rows)
         # Oldest first, since the timeline computes their steps most cheaply in that order.
-        told = {row: self._cached_by_audience(row, partial(self.log_entry, row), lasting=True) for row in sorted(rows)}
-        return list(filter(None, map(told.get, rows)))
+        logged = {
+            row: self._cached_by_audience(row, partial(self.log_entry, row), lasting=True) for row in sorted(rows)
+        }
+        return list(filter(None, map(logged.get, rows)))
 
     def log_entry(self, row: IndexRow, clearance: EntryClearance) -> LogEntry | None:
         """Load one entry with its follow-ups, redact it and word it. Return None if the viewer is told nothing."""
@@ -194,7 +198,7 @@ class Reader:
         """
         entry, status = corrected.entry, corrected.status
         if entry.request and entry.held_in:
-            opening = self.facts.readings[self.facts.openings[entry.held_in][-1].number][0]
+            opening = self.facts.corrected(self.facts.openings[entry.held_in][-1].number)
             then = self.timeline.state_at(Point(opening.place, self.now.head), self.facts.story)
             return self.night_of(opening, then.clock.date)
         if status == "held" and (scene := self.present.past_scene(entry.held_in)):

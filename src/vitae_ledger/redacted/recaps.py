@@ -37,11 +37,11 @@ class RecapBuilder:
         if reader.is_restricted:
             prefetch_steps(reader, steps)
         for step in steps:
-            told = seen_step(reader.clearance, step)
+            seen = seen_step(reader.clearance, step)
             if tallies:
-                tallies.watch(reader.clearance, step, told)
+                tallies.watch(reader.clearance, step, seen)
             if not tallies or may_matter(step):
-                self._collector.watch(reader.clearance, reader.table, step, told)
+                self._collector.watch(reader.clearance, reader.table, step, seen)
             if step.corrected.entry.held_in and not step.corrects:
                 self._scenes_in_place.add(step.corrected.entry.held_in)
 
@@ -99,7 +99,7 @@ class RecapBuilder:
         reader, collector = self._reader, HappeningCollector()
         for entry in (one for one in corrections if one.place < start and not one.held_in):
             rouses = any(isinstance(event, TorporEnded) for event in entry.events)
-            if rouses and reader.facts.readings[entry.number][0].status == "stands":
+            if rouses and reader.facts.corrected(entry.number).status == "stands":
                 for step in reader.facts.steps[entry.number]:
                     collector.watch(reader.clearance, reader.table, step, seen_step(reader.clearance, step))
         return [one for one in collector.happenings if one.kind == "rose"]

@@ -158,7 +158,8 @@ class ReaderCache:
         return reader
 
     def _new(self, viewer: Viewer, answers: AnswerCache | None = None) -> Reader:
-        return Reader(loader := IndexedLoader(self._chronicle), Facts(loader), viewer, answers)
+        loader = IndexedLoader(self._chronicle)
+        return Reader(loader, Facts(loader), viewer, answers)
 
     def _can_extend_cache(self, position: int, seal: str) -> bool:
         """Whether entries have only been appended since `position` and `seal`, with no milestone passed.

@@ -27,7 +27,7 @@ from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.visibility import allowed
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.seen import ViewChange
-from vitae_ledger.visibility.texts import OPEN_TABLES, is_rules_word, typed_words
+from vitae_ledger.visibility.texts import OPEN_TABLES, customisable_words, is_rules_word
 
 UNTITLED = "A side scene"
 _NO_TEXTS = dict.fromkeys(SHEET_TEXTS, "")
@@ -54,14 +54,14 @@ def shown(clearance: Clearance, characters: Iterable[Character]) -> list[Charact
     return list(filter(clearance.shows, found))
 
 
-def wounds_show(clearance: Clearance, who: str) -> bool:
+def wounds_are_open(clearance: Clearance, who: str) -> bool:
     """Whether this character's wounds are shown to the viewer whenever the character is."""
     return clearance.extent(who) == "whole" or not clearance.viewer.group.sheets_closed
 
 
 def shows_wounds(clearance: Clearance, character: Character) -> bool:
     """Whether the viewer may see both the character, in this state, and the character's wounds."""
-    return wounds_show(clearance, character.id) and clearance.shows(character)
+    return wounds_are_open(clearance, character.id) and clearance.shows(character)
 
 
 def view(
@@ -202,7 +202,7 @@ def order(clearance: Clearance, state: State, scene: str) -> list[str]:
 
 def rules(clearance: Clearance, whole: Rules) -> Rules:
     """Return the rules without the custom rows and words that are hidden from the viewer."""
-    if clearance.sees_everything or all(map(is_rules_word, typed_words(whole))):
+    if clearance.sees_everything or all(map(is_rules_word, customisable_words(whole))):
         return whole
     usual = preset()
 
@@ -239,7 +239,7 @@ def _shows_in_the_rules(clearance: Clearance, word: str) -> bool:
     facts = clearance.facts
     for entry in reversed(facts.givers(TABLE, "rules", [""], Point.now(facts.head))[""]):
         sets = (event.rules for event in entry.events if isinstance(event, ChronicleBegan | RulesChanged))
-        if any(word in typed_words(one) for one in sets):
+        if any(word in customisable_words(one) for one in sets):
             return clearance.access(entry) == "whole" and clearance.is_text_open(entry, "settings")
     return False
 

@@ -190,26 +190,32 @@ class Clearance:
         subjects = entry.reads if entry.request else entry.subjects
         if isinstance(action, Review) or not self.is_in_audience(entry):
             return "private"
-        let_through = self._overrides_privacy(entry)
-        if not (own or let_through) and "private" in map(self._access.get, targets(entry)):
+        if not (own or self._overrides_privacy(entry)) and "private" in map(self._access.get, targets(entry)):
             return "private"
         if entry.shown_by_character:
-            extents = {self.extent(who) for who in subjects if self.may_name(who, entry)}
-            if isinstance(action, Scene) and subjects:
-                scene = entry.added.scene
-                by_the_cast = self.viewer.group.sheets_closed or self.audience_of(scene) == "cast"
-                return (
-                    "whole" if let_through or (self._is_in_the_cast(scene) if by_the_cast else extents) else "private"
-                )
-            if "whole" in extents or not subjects:
-                return "whole"
-            return "private" if not extents else "own-part" if self.sees_the_order(action) else "outside"
+            return self._access_by_character(entry, subjects)
         by_the_attacker = isinstance(action, Attack) and not entry.request and self.is_whole_in(action.who, entry)
         if not all(self._secrecy_allows(who, entry) for who in subjects):
             return "own-part" if by_the_attacker else "private"
         if (own and entry.request) or all(self.extent(who) == "whole" for who in subjects):
             return "whole"
         return "own-part" if by_the_attacker or (any(map(self.owns, subjects)) and not entry.request) else "outside"
+
+    def _access_by_character(self, entry: Entry, subjects: tuple[str, ...]) -> Access:
+        """Return the access to an entry that is shown one character at a time, so that one visible subject will do."""
+        if not subjects:
+            return "whole"
+        extents = {self.extent(who) for who in subjects if self.may_name(who, entry)}
+        if isinstance(entry.action, Scene):
+            scene = entry.added.scene
+            only_the_cast = self.viewer.group.sheets_closed or self.audience_of(scene) == "cast"
+            is_seen = self._overrides_privacy(entry) or (self._is_in_the_cast(scene) if only_the_cast else extents)
+            return "whole" if is_seen else "private"
+        if not extents:
+            return "private"
+        if "whole" in extents:
+            return "whole"
+        return "own-part" if self.sees_the_order(entry.action) else "outside"
 
     def _secrecy_allows(self, who: str, entry: Entry) -> bool:
         """Whether a character's secrecy, then or now, lets the viewer see this entry about the character."""
@@ -225,7 +231,7 @@ class Clearance:
         """Whether the viewer sees the condition or side scene that the entry names. True if it names neither."""
         action = entry.action
         if isinstance(action, Condition) and not self.is_own_entry(entry):
-            for cleared in (event for event in entry.events if isinstance(event, ConditionCleared)):
+            if cleared := next((event for event in entry.events if isinstance(event, ConditionCleared)), None):
                 return self.is_public(entry) or self.sees_cleared(entry, cleared)
             return is_rules_word(action.text, entry) or self.is_text_open(entry, "text")
         in_a_scene = scene_field(action) if isinstance(action, Turn | Scene) else isinstance(action, Initiative)

@@ -51,27 +51,30 @@ def redact(
     seen = _redact_own_fields(clearance, corrected, shown_as, step.after if step else None)
     if not clearance.sees_everything:
         _add_changes(clearance, corrected, shown_as, step, seen)
-    if not shown_as and not (
-        seen.happened or seen.standing or (seen.corrects and _changes_what_is_seen(clearance, corrected, step))
-    ):
-        return None
     if shown_as:
         if entry.correction or entry.put_at or entry.request or entry.on or entry.reviewed:
             _add_mentions(clearance, entry, seen)
-        by_the_table = table.shown_as(entry)
-        seen.private, seen.closed = by_the_table is None, by_the_table in ("outside", "own-part")
-        # A player is not told that an entry has more characters in it than the player can see.
-        seen.partly = clearance.sees_everything and is_partly_private(table, entry)
-        seen.for_the_cast = seen.private and table.is_only_for_the_cast(entry)
-    if shown_as == "whole" and (
-        entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
-    ):
-        texts = (name for name in entry_texts(entry) if name != "author")
-        reads = table.may_read if table.shown_as(entry) == "whole" else table.is_text_open
-        seen.withheld = any(clearance.may_read(entry, name) and not reads(entry, name) for name in texts)
+        _add_privacy_marks(clearance, table, entry, seen)
+    elif not (seen.happened or seen.standing or (seen.corrects and _changes_what_is_seen(clearance, corrected, step))):
+        return None
     if follow_ups:
         _add_follow_ups(clearance, entry, follow_ups, seen)
     return seen
+
+
+def _add_privacy_marks(clearance: EntryClearance, table: EntryClearance, entry: Entry, seen: SeenEntry) -> None:
+    """Fill in `seen` with how much of the entry is hidden from the table."""
+    for_the_table = table.shown_as(entry)
+    seen.private, seen.closed = for_the_table is None, for_the_table in ("outside", "own-part")
+    # A player is not told that an entry has more characters in it than the player can see.
+    seen.partly = clearance.sees_everything and is_partly_private(table, entry)
+    seen.for_the_cast = seen.private and table.is_only_for_the_cast(entry)
+    # The reason for a correction can be hidden by its targets, with no mark of its own.
+    may_withhold = entry.private_texts or (entry.reason and not seen.private and (is_vast(entry) or targets(entry)))
+    if may_withhold and clearance.shown_as(entry) == "whole":
+        texts = (name for name in entry_texts(entry) if name != "author")
+        table_reads = table.may_read if for_the_table == "whole" else table.is_text_open
+        seen.withheld = any(clearance.may_read(entry, name) and not table_reads(entry, name) for name in texts)
 
 
 def is_partly_private(table: EntryClearance, entry: Entry) -> bool:
@@ -321,13 +324,12 @@ def _add_changes(
     elif not corrects or shown_as in ("whole", "own-part", "outside"):
         seen.happened = _changes(clearance, entry, shown_as, _steps_in_place(clearance, corrected, step))
     # An entry that was put in the past can change nothing in view at its place, and still change the present.
-    brings_in = entry.held_in and entry.added.ends_scene
-    if isinstance(entry.action, Undo) or brings_in or not (seen.action or seen.happened or seen.standing):
+    if isinstance(entry.action, Undo) or entry.brings_in or not (seen.action or seen.happened or seen.standing):
         seen.standing = _changes(clearance, entry, None, _effects(clearance, entry, step))
         corrects = corrects or bool(seen.standing and not seen.happened)
-    seen.corrects = corrects and not (
-        shown_as and entry.replaces and clearance.is_public(entry) and not clearance.visible_targets(entry)
-    )
+    # A public replacement of a hidden entry reads as a new entry, since the viewer never saw what it corrects.
+    is_new = shown_as and entry.replaces and clearance.is_public(entry) and not clearance.visible_targets(entry)
+    seen.corrects = corrects and not is_new
     for change in (*seen.happened.characters, *seen.standing.characters):
         seen.names[change.who] = characters.name(clearance, change.who)
 
@@ -337,17 +339,15 @@ def _changes(clearance: EntryClearance, entry: Entry, shown_as: ShownAs, steps: 
     # Inside a private scene in the past, nothing has changed the present yet.
     if not steps or (steps[0].start.scene and clearance.is_shut_out_of(entry)):
         return VisibleChanges()
+
+    def is_told_by_events(who: str) -> bool:
+        if shown_as == "whole":
+            return clearance.is_whole_in(who, entry)
+        return shown_as == "own-part" and clearance.sees_the_part_of(who, entry)
+
     changes, clocks = list[ViewChange](), []
     for step in steps:
-        told_by_events = [
-            who
-            for who, _, _ in step.changed()
-            if (
-                clearance.is_whole_in(who, entry)
-                if shown_as == "whole"
-                else shown_as == "own-part" and clearance.sees_the_part_of(who, entry)
-            )
-        ]
+        told_by_events = [who for who, _, _ in step.changed() if is_told_by_events(who)]
         changes += characters.changes(clearance, entry, step, told_by_events)
         before, after = (replace(state.clock, scenes=()) for state in (step.before, step.after))
         if shown_as != "whole" and before != after:
@@ -360,11 +360,8 @@ def _changes_what_is_seen(clearance: EntryClearance, correction: CorrectedEntry,
     entry = correction.entry
     if clearance.visible_targets(entry):
         return True
-    return bool(
-        _changes(
-            clearance, entry, None, [*_steps_in_place(clearance, correction, step), *_effects(clearance, entry, step)]
-        )
-    )
+    steps = [*_steps_in_place(clearance, correction, step), *_effects(clearance, entry, step)]
+    return bool(_changes(clearance, entry, None, steps))
 
 
 # Other entries: those that an entry mentions, and those that follow it up
@@ -411,7 +408,7 @@ def _add_mentions(clearance: EntryClearance, entry: Entry, seen: SeenEntry) -> N
 
 def revisions(clearance: EntryClearance, entry: Entry, follow_ups: FollowUps) -> Iterator[tuple[Entry, Revision, Verb]]:
     """Yield each revision of an entry that the viewer can notice, with the correction that made it and its verb."""
-    before: Status = "held" if entry.held_in and entry.put_at and not entry.added.ends_scene else "stands"
+    before: Status = "held" if entry.is_placed_in_a_scene and not entry.brings_in else "stands"
     was = entry.events
     for by, revision, now in follow_ups.revisions:
         if revision.status != before:

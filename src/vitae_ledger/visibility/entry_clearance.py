@@ -27,6 +27,7 @@ WITH_EVENTS = ("whole", "own-part")
 # A harm or a relief shows from outside, unless the same entry has one of the other kind that may cancel it.
 _HARMS = {e.DamageTaken, e.Staked, e.TorporEntered, e.Died, e.FinalDeath, e.CharacterAdded}
 _RELIEFS = {e.Healed, e.Unstaked, e.TorporEnded}
+# The events that change only what is inside a sheet, and so never show from outside.
 # fmt: off
 INWARD = {
     e.BloodSpent, e.BloodGained, e.BloodDrained, e.VitaeAged, e.WillpowerSpent, e.WillpowerRegained, e.Buffed,
@@ -76,9 +77,8 @@ class EntryClearance(Clearance):
         if entry.needs_whole_targets:
             return self.sees_wholly(entry)
         if isinstance(action, Dispute):
-            return bool(self._shown_as[action.entry]) and not any(
-                map(self._is_a_closed_player_character, entry.subjects)
-            )
+            closed = map(self._is_a_closed_player_character, entry.subjects)
+            return bool(self._shown_as[action.entry]) and not any(closed)
         if isinstance(action, Decline):
             return self._shown_as[targets(entry)[0]] == "whole"
         return self._sees_what_it_answers(entry)
@@ -111,9 +111,9 @@ class EntryClearance(Clearance):
 
     def may_read(self, entry: Entry, text: str) -> bool:
         """Whether the viewer may read one text of an entry: "author", "note", "reason", or a field of its action."""
-        shown_as = self.shown_as(entry)
         if self.sees_everything:
             return True
+        shown_as = self.shown_as(entry)
         if not (shown_as and self.is_text_open(entry, text)):
             return False
         if self.is_public(entry) or self.is_author_of(entry):

@@ -18,7 +18,7 @@ from vitae_ledger.ledger.rules.state import FRENZY, MAIN_SCENE, ROTSCHRECK, Char
 from vitae_ledger.ledger.rules.track import Track
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.visibility import characters
-from vitae_ledger.visibility.characters import wounds_show
+from vitae_ledger.visibility.characters import wounds_are_open
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.entries import redact_action_only
 from vitae_ledger.visibility.entry_clearance import WITH_EVENTS, EntryClearance
@@ -140,7 +140,7 @@ class HappeningCollector:
         entry, action, kinds = step.corrected.entry, seen.action, set(map(type, step.corrected.events))
         changed = in_view(clearance, step)
         if not clearance.sees_everything:
-            changed = [pair for pair in changed if wounds_show(clearance, pair[0].id)]
+            changed = [pair for pair in changed if wounds_are_open(clearance, pair[0].id)]
         if seen.corrects:
             for was, now in changed:
                 for kind in self._fates(was, now):
@@ -330,7 +330,7 @@ def closing_conditions(clearance: Clearance, cast: Iterable[Character], state: S
     for one in characters.shown(clearance, (one for one in cast if not one.dead)):
         is_whole, level = clearance.extent(one.id) == "whole", one.level if one.level in _BADLY_HURT else ""
         hungry, is_down = is_whole and one.hungry(state.rules), one.staked or one.torpor is not None
-        if (level or hungry or is_down) and wounds_show(clearance, one.id):
+        if (level or hungry or is_down) and wounds_are_open(clearance, one.id):
             who, rises_on = recap_character(clearance, one), one.torpor.rises_on if is_whole and one.torpor else None
             if is_down or not who.crowd:
                 until = rises_on if rises_on and rises_on > state.clock.date else None
@@ -385,7 +385,7 @@ class Tallies:
                 self._add(clearance, was, "gained", gained := max(drunk.get(who, 0), change))
                 self._add(clearance, was, "spent", gained - change)
             is_marked = who in marked or was.track is not now.track
-            if is_marked and wounds_show(clearance, who) and not is_backdated(clearance, was, now, step):
+            if is_marked and wounds_are_open(clearance, who) and not is_backdated(clearance, was, now, step):
                 self._add(clearance, was, "levels", marked.get(who) or levels_in(now.track - was.track))
         if step.after.clock.date > step.before.clock.date:
             self._sleep(clearance, step)
@@ -399,7 +399,7 @@ class Tallies:
         for who, was in step.before.characters.items():
             now = step.after.anyone(who) or was
             torpor = now.torpor or was.torpor
-            if not (torpor and clearance.shows(was) and wounds_show(clearance, who)):
+            if not (torpor and clearance.shows(was) and wounds_are_open(clearance, who)):
                 continue
             if was.torpor and now.torpor:
                 self._add(clearance, was, "nights", (last - first).days)
@@ -419,7 +419,7 @@ class Tallies:
 
     def _row(self, clearance: Clearance, who: RecapCharacter) -> Tally:
         figures = self._figures[who.id]
-        is_whole, shows = clearance.extent(who.id) == "whole", wounds_show(clearance, who.id)
+        is_whole, shows = clearance.extent(who.id) == "whole", wounds_are_open(clearance, who.id)
         return Tally(
             who.id,
             who.name,

@@ -32,7 +32,7 @@ def _marked(kind: type[Struct], mark: Meta) -> list[str]:
     return [field.name for field in fields(kind) if mark in get_args(field.type)]
 
 
-def typed_words(rules: Rules) -> list[str]:
+def customisable_words(rules: Rules) -> list[str]:
     """Return every word in a set of rules that a group could have typed itself, such as the names of rows."""
     rows = (row for table in OPEN_TABLES for row in getattr(rules, table))
     return [*rows, *(level.movement for level in rules.levels.values()), *rules.beyond_the_limit]
@@ -40,7 +40,7 @@ def typed_words(rules: Rules) -> list[str]:
 
 @cache
 def _words_of_the_rules() -> set[str]:
-    return {*typed_words(preset()), *WORST_FIRST, *SHORT_SEVERITIES, *KNOWN_CONDITIONS, DAZED}
+    return {*customisable_words(preset()), *WORST_FIRST, *SHORT_SEVERITIES, *KNOWN_CONDITIONS, DAZED}
 
 
 def is_rules_word(text: str, entry: Entry | None = None) -> bool:
@@ -51,7 +51,7 @@ def is_rules_word(text: str, entry: Entry | None = None) -> bool:
     word = fold(text)
     if entry is None:
         return word in _words_of_the_rules()
-    return (word in _words_of_the_rules() or word in OTHER_WEAPON_NAMES) and word not in entry.typed_words
+    return (word in _words_of_the_rules() or word in OTHER_WEAPON_NAMES) and word not in entry.words_not_yet_preset
 
 
 def scene_field(action: Action) -> str | None:
@@ -87,7 +87,7 @@ def entry_texts(entry: Entry) -> dict[str, str]:
     for key in SHEET_TEXTS:
         texts[key] = "\n".join(str(sheet.traits[key]) for sheet in sheets if sheet.traits.get(key))
     if isinstance(action, ChangeRules):
-        words = (word for word in typed_words(action.rules) if not is_rules_word(word)) if action.rules else ()
+        words = (word for word in customisable_words(action.rules) if not is_rules_word(word)) if action.rules else ()
         texts["settings"] = " ".join([*words, str(action.settings or "")]).strip()
     return {name: text for name, text in texts.items() if text} | action_texts(entry)
 

@@ -79,6 +79,6 @@ class Identity(Struct, frozen=True):
 
     def among(self, group: Group) -> Viewer:
         """Return the viewer that this identity is, given the chronicle's present seats."""
-        return (
-            Viewer.in_seat(self.seat, group) if self.seat else Viewer("table" if self.table else "storyteller", group)
-        )
+        if self.seat:
+            return Viewer.in_seat(self.seat, group)
+        return Viewer("table" if self.table else "storyteller", group)
