@@ -41,7 +41,7 @@ class Tally(Struct, frozen=True):
     id: str
     name: str
     blood_gained: int | None
-    # All that left the pool, whether it was used or drained.
+    # All the blood that left the pool, whether it was spent or drained.
     blood_spent: int | None
     levels_taken: int | None
     nights_in_torpor: int | None

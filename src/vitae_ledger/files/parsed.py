@@ -32,7 +32,7 @@ class ParsedCharacter:
     values: Mapping[str, Any]
 
     def __post_init__(self) -> None:
-        # The rules check these too, but cannot say where in the file the fault is.
+        # The rules make these checks too, but cannot say where in the file the fault is.
         check_name(self.name)
         Traits("").changed({"name": self.name, **self.traits})
         for key in POINTS:

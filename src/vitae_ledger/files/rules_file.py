@@ -35,7 +35,7 @@ def read_rules(source: Source, *, name: str = "", encoding: str | None = None, y
     text = read_text(source, name=name, encoding=encoding, yes=yes)
     with located(name_of(source, name)):
         try:
-            # Text pasted from a web page has these, and TOML's own complaint would point at a blank.
+            # Text pasted from a web page has no-break spaces, and TOML's own error would point at a blank.
             settings = _parse_toml(text.replace(_NO_BREAK_SPACE, " "))
         except ValueError as error:
             raise BadInput(f"It is not valid TOML: {error}.") from None

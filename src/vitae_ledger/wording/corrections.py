@@ -244,7 +244,7 @@ def _effects_on_characters(proposal: Proposal, recorded: Sequence[Entry]) -> lis
             if removed or includes_new_results or not new_numbers.issuperset(added)
         }
         tonight = _changes_tonight(proposal.before.characters.get(who), proposal.after.characters.get(who))
-        # A death that comes or goes says as much about tonight.
+        # A phrase about a death in the story already says whether the character is dead tonight.
         tonight = [(fate, phrase) for fate, phrase in tonight if not (fate == _DEATH and ("", fate) in by_fate)]
         phrases = [*by_fate.values(), *([f"is {each(phrase for _, phrase in tonight)} tonight"] if tonight else ())]
         if phrases:

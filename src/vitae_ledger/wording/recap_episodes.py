@@ -205,7 +205,7 @@ def fight_sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]
     pairs = {frozenset(map(_party, pair)) for pair in met}
     fighting = frozenset[str]().union(*pairs)
     if all(one.leads != other.leads for one, other in met):
-        # One of the coterie who only stood in the order is with the rest of it.
+        # A player's character who only stood in the order is counted on the coterie's side.
         ours = {_party(one) for one in everyone if one.leads}
         theirs = fighting - ours
     else:

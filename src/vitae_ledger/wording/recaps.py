@@ -78,7 +78,7 @@ def recap(scope: RecapScope, happenings: Sequence[Happening], plights: Sequence[
 
 def _choose(episodes: list[Episode], room: int) -> tuple[list[Episode], list[Episode]]:
     """Return the episodes that get one of the `room` lines, split to fit, and the episodes that are left out."""
-    # Splitting is slow, so an episode that cannot get a line stays whole.
+    # Only an episode that is grave enough to get a line is split.
     likely = set(by_gravity(episodes)[:room])
     parts: list[Episode] = []
     for index, episode in enumerate(episodes):
