@@ -2,9 +2,9 @@
 // It has no import statement, since it would then fail with them.
 
 const PAUSE_MILLISECONDS = 2000;
-const LOST = "Part of this page did not arrive. It will load again when the server answers.";
+const SCRIPT_LOST = "Part of this page did not arrive. It will load again when the server answers.";
 const TOO_OLD = "This browser is too old for Vitae. Update it, or try another.";
-let startingAnew = false;
+let reloading = false;
 
 function warn(text) {
   const strip = Object.assign(document.createElement("p"), { className: "strip", textContent: text });
@@ -18,21 +18,21 @@ const serverAnswers = () =>
   );
 
 // A failed import stays failed, and after an upgrade its address is gone. Taps outlive a reload, but a form would not.
-async function startAnew() {
-  if (startingAnew) return;
-  startingAnew = true;
-  warn(LOST);
+async function reloadWhenServerAnswers() {
+  if (reloading) return;
+  reloading = true;
+  warn(SCRIPT_LOST);
   do await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
   while (!(await serverAnswers()) || document.querySelector("dialog[open]"));
   location.reload();
 }
 
 // Resolves to the module, or never.
-export const load = (script) =>
+export const loadScript = (script) =>
   import(script).catch((error) => {
     console.error(error);
     // Each browser's words for a script that did not arrive speak of importing. Any other fault would only come again.
-    if (error instanceof TypeError && /import/i.test(error.message)) startAnew();
+    if (error instanceof TypeError && /import/i.test(error.message)) reloadWhenServerAnswers();
     else warn(TOO_OLD);
     return new Promise(() => {});
   });
@@ -42,7 +42,7 @@ const isStyled = () => getComputedStyle(document.body).getPropertyValue("--gutte
 if (!("showModal" in document.createElement("dialog"))) {
   warn(TOO_OLD);
 } else if (isStyled()) {
-  load(`./${document.querySelector("script").dataset.loads}`);
+  loadScript(`./${document.querySelector("script").dataset.loads}`);
 } else {
-  startAnew();
+  reloadWhenServerAnswers();
 }

@@ -1,24 +1,24 @@
 // The page's frame: the views, the toolbar, and who is told when the chronicle changes.
 
-import { nextNight, openAllActions, openSceneMenu, recordNow, reopen, undoButton } from "./actions/actions.js";
+import { startNextNight, openAllActions, openSceneMenu, recordNow, reopenTapForm, undoButton } from "./actions/actions.js";
 import { refreshCoterie, startCoterie } from "./views/coterie.js";
 import { button, byId, html, render } from "./core/dom.js";
-import { showFight } from "./views/fight.js";
-import { follow } from "./core/follow.js";
-import { followScenes, startFollowing } from "./views/following.js";
+import { refreshFight } from "./views/fight.js";
+import { pollForEntries } from "./core/follow.js";
+import { followScenes, startFollowingScenes } from "./views/following.js";
 import { openForm } from "./actions/form.js";
-import { load } from "./open.js";
+import { loadScript } from "./open.js";
 import { startOutbox } from "./outbox/outbox.js";
-import { startPending } from "./outbox/pending.js";
+import { startPendingTaps } from "./outbox/pending.js";
 import { refreshNotice } from "./parts/notice.js";
-import { keepStill } from "./core/still.js";
-import { beforeRefresh, isStoryteller, looking, onRefresh, refresh, state } from "./core/state.js";
+import { trackLayout } from "./core/still.js";
+import { beforeRefresh, isStoryteller, impersonating, onRefresh, refresh, state } from "./core/state.js";
 import { ignoreStrayTaps } from "./core/taps.js";
-import { dotted, night } from "./core/words.js";
+import { joinWithDots, formatDate } from "./core/words.js";
 
-let begun = false;
-let storytellers = null;
-let later = null;
+let outboxStarted = false;
+let storytellerModule = null;
+let deferredModule = null;
 
 function showView() {
   const links = [...document.querySelectorAll("nav a:not([hidden])")];
@@ -31,7 +31,7 @@ function toolbar() {
   const nextTurn = () => recordNow("turn");
   return [
     html("button", { type: "button", class: "primary", onclick: nextTurn }, "Next turn"),
-    button("Next night", nextNight),
+    button("Next night", startNextNight),
     button("Scene & time", () => openSceneMenu()),
     button("Add character", () => openForm("add")),
     undoButton(),
@@ -39,18 +39,18 @@ function toolbar() {
   ];
 }
 
-function showFrame({ title, date, session, turn, seat }) {
+function drawFrame({ title, date, session, turn, seat }) {
   const storyteller = isStoryteller();
   document.title = `${title} · Vitae`;
   render(byId("title"), title);
   render(
     byId("tonight"),
     html("span", { class: "roomy" }, "The night of "),
-    dotted(night(date), session && `session ${session}`, turn && `turn ${turn}`, !looking && seat?.name),
+    joinWithDots(formatDate(date), session && `session ${session}`, turn && `turn ${turn}`, !impersonating && seat?.name),
   );
   const whose = seat ? `${seat.name}’s` : "the table’s";
   const back = html("a", { class: "button", href: "./#chronicle" }, "Back to your own");
-  render(byId("eyes"), looking && [html("span", {}, `You are looking through ${whose} eyes.`), back]);
+  render(byId("eyes"), impersonating && [html("span", {}, `You are looking through ${whose} eyes.`), back]);
   render(byId("toolbar"), storyteller && toolbar());
   byId("guide").href = `manual/${storyteller ? "storyteller" : "player"}.md`;
   byId("command-box").hidden = byId("chronicle-tab").hidden = !storyteller;
@@ -58,28 +58,28 @@ function showFrame({ title, date, session, turn, seat }) {
 }
 
 // A Storyteller's page has all its scripts before it shows. A player may become one while theirs is open.
-async function loadTheStorytellers({ storyteller }) {
-  if (!storyteller || storytellers) return;
-  [storytellers, later] = await Promise.all([load("./storyteller.js"), load("./later.js")]);
-  storytellers.start();
+async function loadStorytellerScripts({ storyteller }) {
+  if (!storyteller || storytellerModule) return;
+  [storytellerModule, deferredModule] = await Promise.all([loadScript("./storyteller.js"), loadScript("./later.js")]);
+  storytellerModule.start();
 }
 
-async function begin() {
-  begun = true;
+async function finishStarting() {
+  outboxStarted = true;
   // Nothing is recorded through another's eyes, and the outbox would be theirs.
-  if (!looking) {
-    startPending(reopen);
+  if (!impersonating) {
+    startPendingTaps(reopenTapForm);
     startOutbox();
   }
-  (later ?? (await load("./later.js"))).start();
+  (deferredModule ?? (await loadScript("./later.js"))).start();
 }
 
 ignoreStrayTaps();
-keepStill();
-for (const start of [startCoterie, startFollowing, showView]) start();
+trackLayout();
+for (const start of [startCoterie, startFollowingScenes, showView]) start();
 addEventListener("hashchange", showView);
 for (const change of ["offline", "online"]) addEventListener(change, refresh);
-beforeRefresh(loadTheStorytellers);
+beforeRefresh(loadStorytellerScripts);
 // The page follows the chronicle without waiting for what `begin` loads.
-[showFrame, followScenes, refreshCoterie, showFight, refreshNotice, () => void (begun || begin())].forEach(onRefresh);
-follow(() => state.table?.seal, refresh);
+[drawFrame, followScenes, refreshCoterie, refreshFight, refreshNotice, () => void (outboxStarted || finishStarting())].forEach(onRefresh);
+pollForEntries(() => state.table?.seal, refresh);

@@ -2,32 +2,32 @@
 
 import { get, post, upload } from "./core/api.js";
 import { button, byId, html, option, paragraph, render, row } from "./core/dom.js";
-import { count, moment } from "./core/words.js";
-import { ask, Dialog } from "./parts/dialog.js";
-import { tell, tellOnTheNextPage } from "./parts/news.js";
-import { aboutSecrets, folderButton, quitButton, watchBackups, whereTheyGo } from "./views/keeping.js";
-import { watchTheReach } from "./views/reach.js";
+import { plural, formatTime } from "./core/words.js";
+import { askToConfirm, Dialog } from "./parts/dialog.js";
+import { setBanner, saveBannerForNextPage } from "./parts/news.js";
+import { backupSecretsNote, folderButton, quitButton, watchBackups, backupFolderNote } from "./views/keeping.js";
+import { watchReach } from "./views/reach.js";
 
 const NONE_FOUND = "None is here. If you have brought yours from another computer, choose their folder, or import them below.";
 const main = document.querySelector("main");
 let chronicles = [];
 
 // `send` resolves to the server's answer, or to nothing if the user has left it.
-async function open(send) {
+async function goToChronicle(send) {
   if (main.getAttribute("aria-busy") === "true") return;
   main.setAttribute("aria-busy", true);
   const answer = await send();
   if (answer?.ok) {
-    tellOnTheNextPage(answer.said ?? []);
+    saveBannerForNextPage(answer.said ?? []);
     return location.replace(`../${answer.token}/`);
   }
   main.setAttribute("aria-busy", false);
   // With no answer it may have been done all the same, and is then among the titles.
-  await showChoices();
+  await refreshStartPage();
   render(byId("trouble"), answer?.message);
 }
 
-function whichOf(titles) {
+function askWhichChronicle(titles) {
   let chosen;
   const choose = (title) => () => {
     chosen = title;
@@ -39,52 +39,52 @@ function whichOf(titles) {
   return dialog.closed.then(() => chosen);
 }
 
-function agreed({ title, lines, lost, newest }) {
+function confirmRestore({ title, lines, lost, newest }) {
   const item = ({ entry, headline, author }) => html("li", {}, html("span", {}, `#${entry} ${headline}`), author);
   const body = [
     lines.map((line) => paragraph(line)),
     lost > newest.length && newest.length > 0 && paragraph(`The newest ${newest.length} that would be lost:`, "quiet"),
     html("ul", { class: "listing" }, newest.map(item)),
   ];
-  return ask(`Restore ${title}?`, body, "Restore");
+  return askToConfirm(`Restore ${title}?`, body, "Restore");
 }
 
 // `query` says which file the server is to read, or names the one that is sent.
-async function bringIn(file, query) {
-  tell("working", [query.confirmed ? "Restoring…" : "Reading the file…"]);
+async function importFile(file, query) {
+  setBanner("working", [query.confirmed ? "Restoring…" : "Reading the file…"]);
   const answer = await upload("start/restore", file, { query });
-  tell("working", []);
+  setBanner("working", []);
   if (answer.titles) {
-    const title = await whichOf(answer.titles);
-    return title && bringIn(file, { ...query, title });
+    const title = await askWhichChronicle(answer.titles);
+    return title && importFile(file, { ...query, title });
   }
   if (!answer.preview) return answer;
-  return (await agreed(answer.preview)) ? bringIn(file, { ...query, confirmed: answer.preview.token }) : undefined;
+  return (await confirmRestore(answer.preview)) ? importFile(file, { ...query, confirmed: answer.preview.token }) : undefined;
 }
 
 function onSubmit(id, send) {
   byId(id).onsubmit = (event) => {
     event.preventDefault();
-    open(() => send(new FormData(byId(id))));
+    goToChronicle(() => send(new FormData(byId(id))));
   };
 }
 
 onSubmit("begin", (fields) => post("start/begin", Object.fromEntries(fields)));
 onSubmit("demo", () => post("start/demo", {}));
-onSubmit("restore", (fields) => bringIn(fields.get("file"), { name: fields.get("file").name }));
+onSubmit("restore", (fields) => importFile(fields.get("file"), { name: fields.get("file").name }));
 
 function backupRow({ file, name, folder, title, restores, entries, last_recorded: recorded }) {
   const verb = restores ? "Restore" : "Bring back";
-  const facts = `${count(entries, "entry", "entries")}, up to ${moment(recorded)}`;
+  const facts = `${plural(entries, "entry", "entries")}, up to ${formatTime(recorded)}`;
   return html(
     "li",
     { "data-key": file },
     html("span", {}, facts, html("small", {}, `${folder}: ${name}`)),
-    button(verb, () => open(() => bringIn("", { file, title })), `${verb}: ${name}`),
+    button(verb, () => goToChronicle(() => importFile("", { file, title })), `${verb}: ${name}`),
   );
 }
 
-function backupsOf([first, ...older]) {
+function backupList([first, ...older]) {
   const list = (backups) => html("ul", { class: "listing" }, backups.map(backupRow));
   return html(
     "div",
@@ -101,34 +101,34 @@ async function showBackups() {
   const ids = [...new Set(backups.map((one) => one.chronicle))];
   render(
     byId("found"),
-    ids.map((id) => backupsOf(backups.filter((one) => one.chronicle === id))),
+    ids.map((id) => backupList(backups.filter((one) => one.chronicle === id))),
     troubles.map((line) => paragraph(line, "trouble")),
     !ids.length && paragraph(NONE_FOUND),
   );
 }
 
-function showTheAppsOwn() {
+function showBackupsAndQuit() {
   const first = byId("backups").hidden;
   byId("backups").hidden = false;
   if (first && location.hash === "#backups") byId("backups").scrollIntoView();
   render(byId("quitting"), quitButton());
-  watchBackups(() => render(byId("keeping"), whereTheyGo(), aboutSecrets(), row(folderButton(showBackups))));
+  watchBackups(() => render(byId("keeping"), backupFolderNote(), backupSecretsNote(), row(folderButton(showBackups))));
   showBackups();
 }
 
 function openButton({ chronicle, title, file }) {
   const twin = chronicles.filter((one) => one.title === title).length > 1;
   return button(twin ? `${title} (${file.split(/[\\/]/).at(-1)})` : title, () =>
-    open(() => post("start/open", { chronicle })),
+    goToChronicle(() => post("start/open", { chronicle })),
   );
 }
 
-async function showChoices() {
+async function refreshStartPage() {
   const { ok, message, ledger, presets, troubles, version, app, news, ...found } = await get("start");
   render(byId("trouble"), message);
   if (!ok) return;
   chronicles = found.chronicles;
-  tell("start", news ? [news] : []);
+  setBanner("start", news ? [news] : []);
   render(byId("kept"), `This is Vitae ${version}. Chronicles are kept in ${ledger}.`);
   render(byId("copied"), `Vitae makes a copy in ${ledger}, and leaves your file as it is.`);
   render(
@@ -141,8 +141,8 @@ async function showChoices() {
     troubles.map((line) => paragraph(line, "trouble")),
   );
   byId("choose").hidden = !chronicles.length && !troubles.length;
-  if (app) showTheAppsOwn();
+  if (app) showBackupsAndQuit();
 }
 
-showChoices();
-watchTheReach();
+refreshStartPage();
+watchReach();

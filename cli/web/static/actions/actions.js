@@ -4,10 +4,10 @@ import { Dialog } from "../parts/dialog.js";
 import { button, byId, html, row } from "../core/dom.js";
 import { openForm } from "./form.js";
 import { isUnderWay, taps } from "../outbox/outbox.js";
-import { submit } from "../outbox/pending.js";
-import { DOUBLED, hint } from "../core/taps.js";
-import { inScene } from "./stage.js";
-import { offered, reference, remember, state } from "../core/state.js";
+import { submitTap } from "../outbox/pending.js";
+import { DOUBLE_TAP_HINT, showHint } from "../core/taps.js";
+import { sceneOption } from "./stage.js";
+import { isOffered, reference, remember, state } from "../core/state.js";
 
 // Nobody means two turns or two nights within a second.
 const NEVER_DOUBLED = ["turn", "night", "approve"];
@@ -19,20 +19,20 @@ export const uploads = {};
 export const fromAFile = {};
 // It also gives the dialog that only a Storyteller has: `letTimePass`.
 export const dialogs = {};
-let last = {};
+let lastTap = {};
 
 export function recordNow(command, values = {}, label = state.forms[command].title) {
-  const tooSoon = last.label === label && performance.now() - last.time < NEVER_DOUBLED_MILLISECONDS;
-  if (tooSoon && NEVER_DOUBLED.includes(command)) return hint(DOUBLED);
+  const tooSoon = lastTap.label === label && performance.now() - lastTap.time < NEVER_DOUBLED_MILLISECONDS;
+  if (tooSoon && NEVER_DOUBLED.includes(command)) return showHint(DOUBLE_TAP_HINT);
   if (ONE_AT_A_TIME.includes(command) && taps.all().some((tap) => tap.label === label && isUnderWay(tap))) {
-    return hint(`${label} is on its way already.`);
+    return showHint(`${label} is on its way already.`);
   }
-  last = { label, time: performance.now() };
-  submit({ body: { command, values }, label });
+  lastTap = { label, time: performance.now() };
+  submitTap({ body: { command, values }, label });
 }
 
 // A tap's form, as it was filled.
-export const reopen = ({ upload, command, settings }, refusal) =>
+export const reopenTapForm = ({ upload, command, settings }, refusal) =>
   upload ? uploads[upload]?.(refusal) : openForm(command, { ...settings, refusal });
 
 export const openAction = (command, settings) => (fromAFile[command] ?? openForm)(command, settings);
@@ -55,7 +55,7 @@ export function openMenu(title, groups, rest = {}) {
 }
 
 // The forms that pass `test`, under their tasks, as `openMenu` takes them.
-export function byTask(test, open = openAction) {
+export function formsByTask(test, open = openAction) {
   const groups = {};
   for (const form of Object.values(state.forms).filter(test)) {
     (groups[form.task] ??= []).push([form.title, () => open(form.command)]);
@@ -63,7 +63,7 @@ export function byTask(test, open = openAction) {
   return groups;
 }
 
-export function showTheCommandBox() {
+export function showCommandBox() {
   byId("command-box").classList.add("wanted");
   byId("command").focus();
 }
@@ -72,29 +72,29 @@ export function openAllActions() {
   const { requests, disputes, seats } = state.table;
   const actsOn = { approve: requests, decline: requests, uphold: disputes, overturn: disputes, unseat: seats };
   const couldWork = ({ command, from_file }) =>
-    from_file ? command !== "init" : offered(command) && actsOn[command]?.length !== 0;
+    from_file ? command !== "init" : isOffered(command) && actsOn[command]?.length !== 0;
   const handy = [
     ["Note", () => openForm("note")],
-    offered("redo") && ["Redo", () => recordNow("redo")],
-    ["Type a command", showTheCommandBox],
+    isOffered("redo") && ["Redo", () => recordNow("redo")],
+    ["Type a command", showCommandBox],
   ];
   const open = (command) => (command === "advance" ? dialogs.letTimePass() : openAction(command));
-  const others = byTask((form) => couldWork(form) && !["note", "redo"].includes(form.command), open);
+  const others = formsByTask((form) => couldWork(form) && !["note", "redo"].includes(form.command), open);
   openMenu("All actions", { Handy: handy, ...others });
 }
 
 // It keeps its place while there is nothing to undo.
-export const undoButton = () => Object.assign(button("Undo", () => recordNow("undo")), { disabled: !offered("undo") });
+export const undoButton = () => Object.assign(button("Undo", () => recordNow("undo")), { disabled: !isOffered("undo") });
 
 const presentSideScenes = () => state.table.scenes.filter(({ past }) => !past);
 
 // With side scenes open, its form asks whether they stay on this night.
-export const nextNight = () => (presentSideScenes().length ? openForm("night") : recordNow("night"));
+export const startNextNight = () => (presentSideScenes().length ? openForm("night") : recordNow("night"));
 
 export const endPastScene = (scene, discard = false) =>
   recordNow("scene", { end: reference(scene), discard }, `${discard ? "Discard" : "End"} ${scene.title}`);
 
-export const moveSceneOn = (scene) => recordNow("night", inScene(scene), `Next night: ${scene.title}`);
+export const recordNextNightIn = (scene) => recordNow("night", sceneOption(scene), `Next night: ${scene.title}`);
 
 function openFlashback() {
   const dialog = openForm("scene", {
@@ -112,22 +112,22 @@ function openFlashback() {
 export function openSceneMenu(scene = {}) {
   function form(command, label, settings) {
     const title = label ?? state.forms[command].title;
-    return offered(command) && [title, () => openForm(command, { title, ...settings })];
+    return isOffered(command) && [title, () => openForm(command, { title, ...settings })];
   }
-  const preselected = inScene(scene);
+  const preselected = sceneOption(scene);
   const extras = form("add", "Add extras", {
     values: { count: "2", kind: "mortal", ...preselected },
     needs: ["count"],
     subject: "They share a name, and each gets a number after it.",
   });
   if (scene.past) {
-    const joining = { title: "Bring someone in", fixed: inScene(scene), cast: state.table.characters };
+    const joining = { title: "Bring someone in", fixed: sceneOption(scene), cast: state.table.characters };
     return openMenu(scene.title, {
       "In the past": [
         extras,
         [joining.title, () => openForm("join", joining)],
-        form("note", null, { fixed: inScene(scene) }),
-        ["Next night", () => moveSceneOn(scene)],
+        form("note", null, { fixed: sceneOption(scene) }),
+        ["Next night", () => recordNextNightIn(scene)],
         ["End", () => endPastScene(scene)],
         ["Discard", () => endPastScene(scene, true)],
       ],

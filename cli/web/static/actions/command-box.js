@@ -1,56 +1,56 @@
 // The command box, with its history.
 
-import { showTheCommandBox } from "./actions.js";
+import { showCommandBox } from "./actions.js";
 import { byId } from "../core/dom.js";
-import { discard } from "../outbox/outbox.js";
-import { submit, when } from "../outbox/pending.js";
+import { discardTap } from "../outbox/outbox.js";
+import { submitTap, waitForTap } from "../outbox/pending.js";
 
 const input = byId("command");
-const history = [];
-let recalled = 0;
+const typedLines = [];
+let historyIndex = 0;
 let draft = "";
 // The key of the refused line that is back in the box.
-let mending = null;
+let refusedKey = null;
 
-const send = (line) => submit({ path: "command", body: { command: line }, label: line });
+const send = (line) => submitTap({ path: "command", body: { command: line }, label: line });
 
 async function run(event) {
   event.preventDefault();
   const line = input.value.trim();
   if (!line) return;
-  if (history.at(-1) !== line) history.push(line);
-  recalled = history.length;
+  if (typedLines.at(-1) !== line) typedLines.push(line);
+  historyIndex = typedLines.length;
   input.value = "";
-  if (mending) discard(mending);
-  mending = null;
-  const refused = await when(send(line), (tap) => tap.state === "refused");
+  if (refusedKey) discardTap(refusedKey);
+  refusedKey = null;
+  const refused = await waitForTap(send(line), (tap) => tap.state === "refused");
   // A refused line comes back to be mended, unless the next one has been begun.
-  if (!refused || refused.refusal.code === "late" || input.value || history.at(-1) !== line) return;
+  if (!refused || refused.refusal.code === "late" || input.value || typedLines.at(-1) !== line) return;
   input.value = line;
-  mending = refused.key;
+  refusedKey = refused.key;
 }
 
-function recall(event) {
-  const wanted = recalled + { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!(wanted >= 0 && wanted <= history.length)) return;
+function browseHistory(event) {
+  const wanted = historyIndex + { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!(wanted >= 0 && wanted <= typedLines.length)) return;
   event.preventDefault();
-  if (recalled === history.length) draft = input.value;
-  recalled = wanted;
-  input.value = history[recalled] ?? draft;
+  if (historyIndex === typedLines.length) draft = input.value;
+  historyIndex = wanted;
+  input.value = typedLines[historyIndex] ?? draft;
 }
 
-function jumpHere(event) {
+function focusOnSlash(event) {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, dialog")) return;
   if (byId("command-box").hidden) return;
   event.preventDefault();
-  showTheCommandBox();
+  showCommandBox();
 }
 
 export function startCommandBox() {
   byId("command-box").onsubmit = run;
   byId("help").onclick = () => send("help");
-  input.onkeydown = recall;
-  addEventListener("keydown", jumpHere);
+  input.onkeydown = browseHistory;
+  addEventListener("keydown", focusOnSlash);
   // A phone has no room to spare for it.
   addEventListener("hashchange", () => matchMedia("(pointer: coarse)").matches && byId("command-box").classList.remove("wanted"));
 }

@@ -1,7 +1,7 @@
 // The damage form's keys: one tap gives the levels and their kind, and sends them with all else that the form holds.
 
 import { html, render } from "../core/dom.js";
-import { can } from "./stage.js";
+import { canDo } from "./stage.js";
 import { reference, state } from "../core/state.js";
 import { capitalized } from "../core/words.js";
 
@@ -20,7 +20,7 @@ export function damagePad(controls, read, send, cast) {
     else send({ ...read(), levels, kind });
   }
 
-  function keys(kind, soak) {
+  function keyRow(kind, soak) {
     const key = (levels) =>
       html(
         "button",
@@ -43,11 +43,11 @@ export function damagePad(controls, read, send, cast) {
     // Only while the form holds nothing that a staking cannot take.
     const { fields = [], options = [] } = state.forms.stake ?? {};
     const takes = (given) => [...fields, ...options].some((field) => field.name === given);
-    const stakes = target && can(target, "stake") && Object.keys(more).every(takes);
+    const stakes = target && canDo(target, "stake") && Object.keys(more).every(takes);
     render(
       node,
       html("p", { class: "quiet" }, "Tap the levels, before soak and halving."),
-      (kind ? [kind] : [...SEVERITIES, ...(stakes ? ["stake"] : [])]).map((one) => keys(one, target?.soak ?? {})),
+      (kind ? [kind] : [...SEVERITIES, ...(stakes ? ["stake"] : [])]).map((one) => keyRow(one, target?.soak ?? {})),
     );
   }
 

@@ -2,20 +2,20 @@
 
 import { button, html, labelled, option } from "../core/dom.js";
 import { reference, state } from "../core/state.js";
-import { marked } from "../parts/tracks.js";
-import { capitalized, folded, night } from "../core/words.js";
+import { countMarks } from "../parts/tracks.js";
+import { capitalized, searchKey, formatDate } from "../core/words.js";
 
 const MOST_CHIPS = 4;
-const PROSE = ["text", "note"];
+const LONG_TEXT_FIELDS = ["text", "note"];
 const SUGGESTIONS = { lasts: ["1", "2", "3", "scene", "night"] };
 const SEVERITIES = { "/": "bashing", X: "lethal", "*": "aggravated" };
 const MAY_BE_NEGATIVE = ["soak-bonus", "attack-bonus", "damage-bonus", "total", "gives"];
-let made = 0;
+let idCount = 0;
 
-const worded = (choice) =>
+const choiceLabel = (choice) =>
   state.forms.attack?.weapons.find(({ name }) => name === choice)?.label ?? capitalized(choice.replaceAll("-", " "));
 
-function select(choices, value, blank) {
+function selectControl(choices, value, blank) {
   const control = html(
     "select",
     {},
@@ -29,7 +29,7 @@ function select(choices, value, blank) {
   return { control, read: () => control.value || undefined };
 }
 
-function chips(field, type, choices, chosen) {
+function chipsControl(field, type, choices, chosen) {
   const inputs = choices.map(([value]) => {
     const required = field.required && type === "radio" && "";
     return html("input", { type, name: field.name, value, checked: chosen.includes(value) && "", required });
@@ -40,12 +40,12 @@ function chips(field, type, choices, chosen) {
   return { control: html("div", { class: "chips" }, labels), read, grouped: true };
 }
 
-function text(value, attributes = {}, suggestions = []) {
+function textControl(value, attributes = {}, suggestions = []) {
   const list =
     suggestions.length > 0 &&
     html(
       "datalist",
-      { id: `list-${++made}` },
+      { id: `list-${++idCount}` },
       suggestions.map((one) => option(one)),
     );
   const control = html("input", { value: [value ?? ""].flat().join(" "), list: list && list.id, ...attributes });
@@ -53,7 +53,7 @@ function text(value, attributes = {}, suggestions = []) {
 }
 
 // A box that wraps a long text. Enter sends the form, as in any other box.
-function prose(value) {
+function longTextControl(value) {
   const control = html("textarea", { rows: 2, enterkeyhint: "send" }, value);
   control.onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
@@ -64,82 +64,82 @@ function prose(value) {
   return { control, read: () => control.value.trim() || undefined };
 }
 
-function character(field, value, { cast }) {
+function characterControl(field, value, { cast }) {
   const choices = cast.map((one) => [reference(one), one.name]);
   if (field.repeated) {
     const gone = (value ?? []).filter((one) => !choices.some(([key]) => key === one)).map((one) => [one, "As before"]);
-    return chips(field, "checkbox", [...choices, ...gone], value ?? []);
+    return chipsControl(field, "checkbox", [...choices, ...gone], value ?? []);
   }
-  return select(choices, value, !field.required ? "Nobody" : choices.length === 1 ? null : "Choose…");
+  return selectControl(choices, value, !field.required ? "Nobody" : choices.length === 1 ? null : "Choose…");
 }
 
 // Any text, but a whole name means the character who had it when the form opened.
-function attacker(_, value, { cast }) {
+function attackerControl(_, value, { cast }) {
   const shown = cast.find((one) => reference(one) === value)?.name ?? value;
-  const typed = text(
+  const typed = textControl(
     shown,
     {},
     cast.map(({ name }) => name),
   );
   function read() {
-    const named = cast.find(({ name }) => folded(name) === folded(typed.read() ?? ""));
+    const named = cast.find(({ name }) => searchKey(name) === searchKey(typed.read() ?? ""));
     return named ? reference(named) : typed.read();
   }
   return { ...typed, read };
 }
 
-function flag(_, value) {
+function flagControl(_, value) {
   const control = html("input", { type: "checkbox", checked: value === true && "" });
   return { control, read: () => control.checked || undefined };
 }
 
-function toggle(field, value, { unchanged }) {
+function toggleControl(field, value, { unchanged }) {
   const choices = [
     ["true", field.label],
     ["false", field.opposite],
   ];
-  const chosen = select(choices, value == null ? undefined : String(value), unchanged ? "Unchanged" : "As usual");
+  const chosen = selectControl(choices, value == null ? undefined : String(value), unchanged ? "Unchanged" : "As usual");
   return { ...chosen, read: () => ({ true: true, false: false })[chosen.read()] };
 }
 
-function choice(field, value, { unchanged }) {
-  const choices = field.choices.map((one) => [one, worded(one)]);
+function choiceControl(field, value, { unchanged }) {
+  const choices = field.choices.map((one) => [one, choiceLabel(one)]);
   if (field.repeated) {
-    const gone = (value ?? []).filter((one) => !field.choices.includes(one)).map((one) => [one, worded(one)]);
-    return chips(field, "checkbox", [...choices, ...gone], value ?? []);
+    const gone = (value ?? []).filter((one) => !field.choices.includes(one)).map((one) => [one, choiceLabel(one)]);
+    return chipsControl(field, "checkbox", [...choices, ...gone], value ?? []);
   }
   if (field.positional && choices.length <= MOST_CHIPS && (!value || field.choices.includes(value))) {
-    return chips(field, "radio", choices, [value ?? field.usual]);
+    return chipsControl(field, "radio", choices, [value ?? field.usual]);
   }
   const blank = field.required ? "Choose…" : unchanged ? "Unchanged" : "As usual";
-  return select(choices, value ?? (field.usual || undefined), field.usual ? null : blank);
+  return selectControl(choices, value ?? (field.usual || undefined), field.usual ? null : blank);
 }
 
 // A form that is `placed` in the past has the scenes of that time, which the server knows only by their titles.
-function scene(_, value, { scenes, placed }) {
+function sceneControl(_, value, { scenes, placed }) {
   const titles = scenes.map((one) => [placed ? one.title : reference(one), one.title]);
-  return select(titles, value, "The main scene");
+  return selectControl(titles, value, "The main scene");
 }
 
-function number(field, value) {
+function numberControl(field, value) {
   // A phone's keypad has no minus sign.
   const inputmode = MAY_BE_NEGATIVE.includes(field.name) ? null : "numeric";
-  return text(value, { inputmode, pattern: " *[\\-+#]?[0-9]+ *", title: "A whole number" });
+  return textControl(value, { inputmode, pattern: " *[\\-+#]?[0-9]+ *", title: "A whole number" });
 }
 
 // An earlier entry's date comes in figures.
-const date = (_, value) =>
-  text(/^[1-9]\d{3}-\d\d-\d\d$/.test(value) && Date.parse(value) ? night(value) : value, { placeholder: `Like ${night(state.table.date)}` });
+const dateControl = (_, value) =>
+  textControl(/^[1-9]\d{3}-\d\d-\d\d$/.test(value) && Date.parse(value) ? formatDate(value) : value, { placeholder: `Like ${formatDate(state.table.date)}` });
 
 // How many levels there are of each kind. The server takes them as the marks of a track.
-function wounds(_, value) {
+function woundsControl(_, value) {
   const counts = Object.entries(SEVERITIES).map(([mark, name]) => {
-    const levels = marked(value ?? "", mark) || "";
+    const levels = countMarks(value ?? "", mark) || "";
     return { mark, name, box: html("input", { type: "number", min: 0, max: 99, placeholder: "0", value: levels }) };
   });
   function read() {
     const levels = ({ box }) => (box.checkValidity() ? Number(box.value) : 0);
-    if (counts.every((one) => levels(one) === marked(value ?? "", one.mark))) return value || undefined;
+    if (counts.every((one) => levels(one) === countMarks(value ?? "", one.mark))) return value || undefined;
     return counts.map((one) => one.mark.repeat(levels(one))).join("") || ".";
   }
   const boxes = counts.map(({ name, box }) => labelled(capitalized(name), box));
@@ -147,13 +147,13 @@ function wounds(_, value) {
 }
 
 // A rating and its dots, as often as is wanted. The server takes each pair as in "stamina=3".
-function gifts(field, value) {
+function ratingBonusesControl(field, value) {
   const pairs = [];
   const another = button("Another rating", () => add());
   const control = html("div", { class: "gifts" }, another);
   function add(gift = "") {
     const [name, dots = "1"] = gift.replaceAll("_", "-").split("=");
-    const pair = { rating: select(field.ratings, name, "No rating"), dots: number(field, dots) };
+    const pair = { rating: selectControl(field.ratings, name, "No rating"), dots: numberControl(field, dots) };
     pairs.push(pair);
     another.before(labelled("Rating", pair.rating.control), labelled("Dots", pair.dots.control));
   }
@@ -166,38 +166,38 @@ function gifts(field, value) {
 }
 
 const BOND_STEPS = Object.entries(["No bond", "1", "2", "3, a full bond"]);
-const bondStep = (field, value) => chips(field, "radio", BOND_STEPS, [value]);
+const bondStepControl = (field, value) => chipsControl(field, "radio", BOND_STEPS, [value]);
 
 // Fields that the command line types in a notation of its own.
-const BY_NAME = { track: wounds, gives: gifts, step: bondStep };
+const CONTROL_BY_NAME = { track: woundsControl, gives: ratingBonusesControl, step: bondStepControl };
 
-const CONTROLS = {
-  attacker,
-  character,
-  choice,
-  date,
-  flag,
-  number,
-  scene,
-  toggle,
-  entry: number,
-  dice: (_, value) => text(value, { placeholder: "Like 3 8 10" }),
+const CONTROL_BY_KIND = {
+  attacker: attackerControl,
+  character: characterControl,
+  choice: choiceControl,
+  date: dateControl,
+  flag: flagControl,
+  number: numberControl,
+  scene: sceneControl,
+  toggle: toggleControl,
+  entry: numberControl,
+  dice: (_, value) => textControl(value, { placeholder: "Like 3 8 10" }),
   seat: (_, value) =>
-    text(
+    textControl(
       value,
       {},
       (state.table.seats ?? []).map(({ name }) => name),
     ),
-  text: (field, value) => (PROSE.includes(field.name) ? prose(value) : text(value, {}, SUGGESTIONS[field.name])),
+  text: (field, value) => (LONG_TEXT_FIELDS.includes(field.name) ? longTextControl(value) : textControl(value, {}, SUGGESTIONS[field.name])),
 };
 
 // `context` has the `cast` and the `scenes` to choose from. Returns the field's `node`, its `read`, and `mark` for a refusal.
 export function fieldControl(field, value, context) {
-  const { control, extra, read, grouped } = (BY_NAME[field.name] ?? CONTROLS[field.kind])(field, value, context);
-  const id = `field-${++made}`;
+  const { control, extra, read, grouped } = (CONTROL_BY_NAME[field.name] ?? CONTROL_BY_KIND[field.kind])(field, value, context);
+  const id = `field-${++idCount}`;
   const helps = field.help && field.label !== "Character" && !(context.terse && field.kind !== "dice");
-  const said = [helps && field.help, field.readers].filter(Boolean).join(" ");
-  const help = said && html("small", { id: `${id}-help` }, said);
+  const helpText = [helps && field.help, field.readers].filter(Boolean).join(" ");
+  const help = helpText && html("small", { id: `${id}-help` }, helpText);
   const size = grouped || (field.kind === "text" && !field.shown_as) ? " whole" : "";
   const attributes = { class: `field ${field.kind}${size}`, "data-field": field.name };
   control.id = id;

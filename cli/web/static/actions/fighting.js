@@ -1,16 +1,16 @@
 // Initiative and a delay, an attack in three taps, the defense against one that a player has asked for, and a hunt.
 
 import { openMenu, recordNow } from "./actions.js";
-import { BRIEF_MILLISECONDS, get } from "../core/api.js";
+import { SHORT_TIMEOUT_MILLISECONDS, get } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
 import { button, html, paragraph, render } from "../core/dom.js";
 import { askedFor } from "../parts/entry.js";
 import { openForm } from "./form.js";
-import { submit, submitFrom } from "../outbox/pending.js";
-import { castOf, inScene, orderOf, othersFor, sceneMates, subjectOf, whereIs } from "./stage.js";
+import { submitTap, submitFromDialog } from "../outbox/pending.js";
+import { castOf, sceneOption, initiativeOrderOf, pastSceneMates, sceneMates, actorValues, sceneOptionFor } from "./stage.js";
 import { isStoryteller, recall, reference, remember, state } from "../core/state.js";
-import { activity, hint } from "../core/taps.js";
-import { dotted } from "../core/words.js";
+import { inputCount, showHint } from "../core/taps.js";
+import { joinWithDots } from "../core/words.js";
 
 export const canFight = ({ state: body, staked }) => body === "active" && !staked;
 
@@ -19,7 +19,7 @@ export function openInitiative(scene) {
   const likely = (one) => one.initiative === null && (scene.title || one.extra || one.engaged || !one.offstage);
   openForm("initiative", {
     subject: "Tick those who roll. The ledger throws the dice, unless you give one face for each.",
-    fixed: inScene(scene),
+    fixed: sceneOption(scene),
     values: { names: cast.filter(likely).map(reference) },
     only: ["names", "dice"],
     needs: ["names"],
@@ -27,11 +27,11 @@ export function openInitiative(scene) {
   });
 }
 
-export function openTotal(character, title) {
+export function openInitiativeTotal(character, title) {
   openForm("initiative", {
     title: `${title}: ${character.name}`,
     subject: "",
-    fixed: { names: [reference(character)], ...whereIs(character) },
+    fixed: { names: [reference(character)], ...sceneOptionFor(character) },
     values: { total: `${character.initiative ?? ""}` },
     only: ["total"],
     needs: ["total"],
@@ -41,17 +41,17 @@ export function openTotal(character, title) {
 // A player is not told the total of someone whose sheet is closed, so can go after them only by going last.
 export function openDelay(character) {
   const title = `Delay: ${character.name}`;
-  const [order, cast] = [orderOf(character), sceneMates(character)];
+  const [order, cast] = [initiativeOrderOf(character), sceneMates(character)];
   const later = order.slice(order.indexOf(character.name) + 1).map((name) => cast.find((one) => one.name === name));
   const known = later.filter((one) => one?.initiative != null);
-  const values = { names: [reference(character)], ...whereIs(character) };
-  const to = (label, total) => [label, () => recordNow("initiative", { ...values, total }, dotted(title, label))];
+  const values = { names: [reference(character)], ...sceneOptionFor(character) };
+  const to = (label, total) => [label, () => recordNow("initiative", { ...values, total }, joinWithDots(title, label))];
   const lowest = Math.min(1, ...[character, ...known].map((one) => one.initiative));
   openMenu(title, {
     "When to act": [
       ...known.map((one) => to(`After ${one.name}`, one.initiative - 1)),
       later.length > 0 && !known.includes(later.at(-1)) && to("Last of all", lowest - 1),
-      ["At a number…", () => openTotal(character, "Delay")],
+      ["At a number…", () => openInitiativeTotal(character, "Delay")],
     ],
   });
 }
@@ -59,17 +59,17 @@ export function openDelay(character) {
 // What a character has lately attacked and hunted with, as this tab last knew it.
 const habitsOf = ({ id }) => ({ weapons: [], ...recall(`habits ${id}`) });
 
-const noteHabits = (character, habits) => remember(`habits ${character.id}`, { ...habitsOf(character), ...habits });
+const rememberHabits = (character, habits) => remember(`habits ${character.id}`, { ...habitsOf(character), ...habits });
 
 // Another device may have added to them. `show` is called only if the user has touched nothing meanwhile.
 async function refreshHabits(character, dialog, show) {
-  const untouched = activity();
+  const untouched = inputCount();
   dialog.form.dataset.habits = "asked";
-  const { ok, habits } = await get("habits", { who: character.id }, BRIEF_MILLISECONDS);
+  const { ok, habits } = await get("habits", { who: character.id }, SHORT_TIMEOUT_MILLISECONDS);
   if (ok && dialog.isOpen) {
     // A pool stays at hand even if its request was declined.
-    noteHabits(character, habits.hunt_pool ? habits : { weapons: habits.weapons });
-    if (activity() === untouched) show();
+    rememberHabits(character, habits.hunt_pool ? habits : { weapons: habits.weapons });
+    if (inputCount() === untouched) show();
   }
   dialog.form.dataset.habits = "read";
 }
@@ -79,10 +79,10 @@ export function openHunt(hunter) {
     const { hunt_pool: pool, hunt_difficulty: difficulty } = habitsOf(hunter);
     return pool ? { pool: `${pool}`, difficulty: `${difficulty ?? ""}` } : {};
   }
-  const dialog = openForm("hunt", { title: `Hunt: ${hunter.name}`, fixed: subjectOf("hunt", hunter), values: usual() });
+  const dialog = openForm("hunt", { title: `Hunt: ${hunter.name}`, fixed: actorValues("hunt", hunter), values: usual() });
   const { elements } = dialog.form;
   dialog.form.addEventListener("submit", () =>
-    noteHabits(hunter, { hunt_pool: elements.pool.value, hunt_difficulty: elements.difficulty.value }),
+    rememberHabits(hunter, { hunt_pool: elements.pool.value, hunt_difficulty: elements.difficulty.value }),
   );
   refreshHabits(hunter, dialog, () => {
     for (const [name, value] of Object.entries(usual())) elements[name].value = value;
@@ -91,12 +91,12 @@ export function openHunt(hunter) {
   });
 }
 
-const group = (legend, content) => html("fieldset", { class: "field" }, html("legend", {}, legend), content);
+const fieldset = (legend, content) => html("fieldset", { class: "field" }, html("legend", {}, legend), content);
 
 const chip = (type, name, [value, label], attributes) =>
   html("label", {}, html("input", { type, name, value, ...attributes }), label);
 
-const chips = (legend, controls, kind = "") => group(legend, html("div", { class: `chips ${kind}` }, controls));
+const chipGroup = (legend, controls, kind = "") => fieldset(legend, html("div", { class: `chips ${kind}` }, controls));
 
 const radios = (name, choices, chosen) =>
   choices.map((choice) => chip("radio", name, choice, { checked: choice[0] === chosen && "" }));
@@ -106,7 +106,7 @@ const DEFENSES = { undefended: "None", dodge: "Dodge", parry: "Parry" };
 
 // The weapons that have a key: those `used`, and then the rest. One that `fits` keeps its place whatever is ticked,
 // and the places of the others go to such of the remaining weapons as fit.
-function weaponsAtHand(used, fits) {
+function weaponsWithKeys(used, fits) {
   const { weapons, keys } = state.forms.attack;
   const latest = used.slice(0, keys);
   const isUsed = ({ name }) => latest.includes(name);
@@ -121,9 +121,9 @@ export function openAttack(attacker) {
   const { weapons, maneuvers } = state.forms.attack;
   const targets = sceneMates(attacker).filter((one) => one.id !== attacker.id && one.state !== "dead");
   if (!targets.length) return void new Dialog(title, { body: paragraph("There is nobody else to show.", "empty") });
-  const fixed = subjectOf("attack", attacker);
-  const settings = { title, fixed, cast: othersFor(attacker) };
-  const asks = !isStoryteller();
+  const fixed = actorValues("attack", attacker);
+  const settings = { title, fixed, cast: pastSceneMates(attacker) };
+  const isRequest = !isStoryteller();
   const keys = html("div", { class: "weapons" });
   let used = habitsOf(attacker).weapons;
   // The defense that was tapped, and not just ticked for the target.
@@ -145,7 +145,7 @@ export function openAttack(attacker) {
     };
   }
 
-  function inFull() {
+  function openFullForm() {
     const values = { ...chosen(), weapon: used.find((name) => fits({ name })) };
     dialog.close();
     openForm("attack", { ...settings, values });
@@ -154,59 +154,59 @@ export function openAttack(attacker) {
   function strike({ name: weapon, label }) {
     const [values, target] = [{ ...chosen(), weapon }, aimedAt()];
     if (!target) return dialog.complain("Choose the target first.");
-    noteHabits(attacker, { target: values.target, weapons: [...new Set([weapon, ...habitsOf(attacker).weapons])] });
-    submitFrom(dialog, {
+    rememberHabits(attacker, { target: values.target, weapons: [...new Set([weapon, ...habitsOf(attacker).weapons])] });
+    submitFromDialog(dialog, {
       body: { command: "attack", values: { ...fixed, ...values } },
-      label: dotted(title, target.name, label),
+      label: joinWithDots(title, target.name, label),
       form: { command: "attack", settings: { ...settings, values } },
     });
   }
 
-  function drawTheKeys() {
-    const atHand = weaponsAtHand(used, fits);
-    const others = weapons.filter((one) => !atHand.includes(one) && fits(one)).map((one) => [one.label, () => strike(one)]);
+  function drawWeaponKeys() {
+    const withKeys = weaponsWithKeys(used, fits);
+    const others = weapons.filter((one) => !withKeys.includes(one) && fits(one)).map((one) => [one.label, () => strike(one)]);
     const key = (one) => {
       const className = one.name === used[0] ? "primary" : used.includes(one.name) ? "used" : "";
       return Object.assign(button(one.label, () => strike(one)), { className, disabled: !fits(one) });
     };
     const more = button("Other…", () => openMenu("Other weapons", { [prompt]: others }));
-    render(keys, atHand.map(key), Object.assign(more, { disabled: !others.length }));
+    render(keys, withKeys.map(key), Object.assign(more, { disabled: !others.length }));
   }
 
   function tickTheDefense() {
     const declared = aimedAt()?.this_turn?.defense;
     if (declared) tappedDefense = undefined;
-    if (!asks) dialog.form.elements.defense.value = declared ?? tappedDefense ?? "undefended";
+    if (!isRequest) dialog.form.elements.defense.value = declared ?? tappedDefense ?? "undefended";
   }
 
-  const prompt = asks ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll";
+  const prompt = isRequest ? "Tap a weapon to ask the Storyteller" : "Tap a weapon to roll";
   const named = targets.map((one) => [reference(one), one.name]);
-  const ways = maneuvers.map(({ name, label }) => chip("checkbox", "maneuver", [name, label]));
+  const maneuverChips = maneuvers.map(({ name, label }) => chip("checkbox", "maneuver", [name, label]));
   const canBuy = attacker.willpower > 0 && !attacker.this_turn.bought_a_success;
   const body = [
-    chips("Target", radios("target", named, targets.length === 1 ? reference(targets[0]) : habitsOf(attacker).target)),
-    !asks && chips("Their defense", radios("defense", Object.entries(DEFENSES))),
-    maneuvers.length > 0 && chips("Maneuvers", ways, "switches"),
-    group(prompt, keys),
+    chipGroup("Target", radios("target", named, targets.length === 1 ? reference(targets[0]) : habitsOf(attacker).target)),
+    !isRequest && chipGroup("Their defense", radios("defense", Object.entries(DEFENSES))),
+    maneuvers.length > 0 && chipGroup("Maneuvers", maneuverChips, "switches"),
+    fieldset(prompt, keys),
   ];
   const dialog = new Dialog(title, {
     body: html("div", { class: "attack" }, body),
     foot: [
-      button("Own dice and more options", inFull),
+      button("Own dice and more options", openFullForm),
       canBuy && html("div", { class: "chips switches" }, chip("checkbox", "willpower", ["on", "Willpower"])),
     ],
   });
-  drawTheKeys();
+  drawWeaponKeys();
   tickTheDefense();
   refreshHabits(attacker, dialog, () => {
     used = habitsOf(attacker).weapons;
-    drawTheKeys();
+    drawWeaponKeys();
   });
   dialog.form.addEventListener("click", ({ target }) => target.name === "defense" && (tappedDefense = target.value));
   dialog.form.oninput = ({ target }) => {
     dialog.complain();
     if (target.name === "target") tickTheDefense();
-    if (target.name === "maneuver") drawTheKeys();
+    if (target.name === "maneuver") drawWeaponKeys();
   };
   // If a tap on a target did not count, nobody knows who was meant.
   dialog.form.addEventListener("stray", ({ target }) => {
@@ -221,7 +221,7 @@ export function openAttack(attacker) {
 export async function openDefense(request, now) {
   const { entry, headline } = request;
   const answer = await get("entry", { entry });
-  if (!answer.ok) return hint(answer.message);
+  if (!answer.ok) return showHint(answer.message);
   const asked = state.forms.attack.fields.map(({ name }) => [name, answer.values[name]]);
   const fixed = { replace: entry, "same-dice": true, ...(now && { now }) };
   const isADefense = (name) => name in DEFENSES || ["defense", "defense-dice", "defense-pool"].includes(name);
@@ -229,15 +229,15 @@ export async function openDefense(request, now) {
   const { name, target, weapon, ...rest } = values;
   const title = `Defend against #${entry}`;
   const settings = { title, subject: headline, fixed: { ...fixed, name, target, weapon }, values: rest, approves: true };
-  const meet = (defense, label = DEFENSES[defense]) => [
+  const defenseChoice = (defense, label = DEFENSES[defense]) => [
     label,
-    () => submit({ body: { command: "attack", values: { ...values, ...fixed, [defense]: true }, approves: true }, label: title }),
+    () => submitTap({ body: { command: "attack", values: { ...values, ...fixed, [defense]: true }, approves: true }, label: title }),
   ];
   openMenu(title, {
     [askedFor(request)]: [
-      meet("dodge"),
-      meet("parry"),
-      meet("undefended", "No defense"),
+      defenseChoice("dodge"),
+      defenseChoice("parry"),
+      defenseChoice("undefended", "No defense"),
       ["Own dice…", () => openForm("attack", { ...settings, needs: ["defense-dice"] })],
     ],
   });

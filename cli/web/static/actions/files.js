@@ -2,8 +2,8 @@
 
 import { get, oneAtATime } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
-import { html, labelled, option, paragraph, primary } from "../core/dom.js";
-import { submitFrom } from "../outbox/pending.js";
+import { html, labelled, option, paragraph, primaryButton } from "../core/dom.js";
+import { submitFromDialog } from "../outbox/pending.js";
 
 // The server's limit, which is better met before the browser has kept a copy.
 const MOST_MEGABYTES = 20;
@@ -41,13 +41,13 @@ function openUpload(title, path, { about, accept, more, settings = () => ({}), r
     const body = { name: file.name, encoding: encoding.value, ...settings() };
     if (file.size > MOST_MEGABYTES * 2 ** 20) return dialog.complain(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
     const tap = { path, file, body, label: `${title}: ${file.name}`, form: { upload: path }, patient: true };
-    submitFrom(dialog, tap, showRefusal).catch(() => dialog.complain("The file cannot be read. Choose it again."));
+    submitFromDialog(dialog, tap, showRefusal).catch(() => dialog.complain("The file cannot be read. Choose it again."));
   }
 
   // An answer about one file says nothing of the next.
   chooser.onchange = () => refusal || (encoding.value = "");
   const body = [paragraph(about, "quiet"), labelled("File", chooser), more, encodingField];
-  const dialog = new Dialog(title, { body, foot: primary("Load"), submit });
+  const dialog = new Dialog(title, { body, foot: primaryButton("Load"), submit });
   if (refusal) showRefusal(refusal);
 }
 
@@ -68,7 +68,7 @@ export function openRulesFile(refusal) {
 }
 
 let leftOut = {};
-let isUnfolded = false;
+let leftOutIsOpen = false;
 
 // Asks what a roster cannot carry, and then has `draw` show it.
 export const leftOutLoader = (draw) =>
@@ -77,10 +77,10 @@ export const leftOutLoader = (draw) =>
     draw();
   });
 
-export function leftOutPart() {
+export function leftOutFold() {
   if (!leftOut.note) return null;
   // Drawing it again would otherwise fold it.
-  const onclick = ({ currentTarget }) => void (isUnfolded = !currentTarget.parentNode.open);
+  const onclick = ({ currentTarget }) => void (leftOutIsOpen = !currentTarget.parentNode.open);
   const lines = leftOut.left_out.map(({ text }) => html("li", {}, text));
-  return html("details", { open: isUnfolded && "" }, html("summary", { onclick }, leftOut.note), html("ul", {}, lines));
+  return html("details", { open: leftOutIsOpen && "" }, html("summary", { onclick }, leftOut.note), html("ul", {}, lines));
 }

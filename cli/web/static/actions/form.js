@@ -3,19 +3,19 @@
 import { get, oneAtATime } from "../core/api.js";
 import { damagePad } from "./damage-pad.js";
 import { Dialog } from "../parts/dialog.js";
-import { button, html, paragraph, primary, render } from "../core/dom.js";
+import { button, html, paragraph, primaryButton, render } from "../core/dom.js";
 import { fieldControl } from "./fields.js";
-import { gather } from "../outbox/outbox.js";
-import { submitFrom } from "../outbox/pending.js";
-import { offered, reference, state } from "../core/state.js";
-import { capitalized, dotted } from "../core/words.js";
+import { gatherCorrection } from "../outbox/outbox.js";
+import { submitFromDialog } from "../outbox/pending.js";
+import { isOffered, reference, state } from "../core/state.js";
+import { capitalized, joinWithDots } from "../core/words.js";
 
 // Seldom needed, so they wait under "More options". A trait's field says so itself.
-const FOLDED = new Set([
+const SELDOM_NEEDED = new Set([
   ...["soak-bonus", "soak-dice", "soak-difficulty", "soak-specialty", "exact", "heal", "also", "over-limit", "acting"],
   ...["specialty", "overrules", "count", "free"],
 ]);
-const FOLDED_IN = {
+const SELDOM_NEEDED_BY_COMMAND = {
   add: ["blood", "track", "willpower-left"],
   attack: [
     ..."successes pool difficulty defense-pool defense-dice defense damage damage-bonus soak roll-soak".split(" "),
@@ -23,15 +23,15 @@ const FOLDED_IN = {
   ],
   hunt: ["points", "willpower", "dice", "successes"],
 };
-const PLACING = ["replace", "after", "on"];
+const BACK_DATING_OPTIONS = ["replace", "after", "on"];
 // To tick one of these unticks the others.
 const DEFENSES = ["dodge", "parry", "undefended"];
-const LEDGER_ROLLS = ["attack", "initiative", "roll", "hunt", "awaken", "frenzy", "rotschreck", "break-free"];
+const ROLLING_COMMANDS = ["attack", "initiative", "roll", "hunt", "awaken", "frenzy", "rotschreck", "break-free"];
 
 // A flashback changes nothing as it opens.
 const isCorrection = (command, values) =>
   ["undo", "overturn"].includes(command) ||
-  (PLACING.some((name) => name in values) && !("with" in values && "on" in values));
+  (BACK_DATING_OPTIONS.some((name) => name in values) && !("with" in values && "on" in values));
 
 function isUpFront(field, form, given, scenes) {
   if (form.options.includes(field)) {
@@ -44,7 +44,7 @@ function isUpFront(field, form, given, scenes) {
   if (form.task === "Hazards" && field.name === "roll-soak") return field.name in given;
   if (DEFENSES.includes(field.name)) return field.name in given || state.table.storyteller;
   if (field.trait) return field.name in given || !("count" in given ? field.folded_for_extras : field.folded);
-  const seldom = FOLDED.has(field.name) || FOLDED_IN[form.command]?.includes(field.name);
+  const seldom = SELDOM_NEEDED.has(field.name) || SELDOM_NEEDED_BY_COMMAND[form.command]?.includes(field.name);
   return field.required || field.name in given || !seldom;
 }
 
@@ -60,12 +60,12 @@ function submitLabel(form, values, cast) {
   if (isCorrection(form.command, values) && storyteller) return "Preview";
   if (!storyteller && !seat.trusted && needsApproval(form, values, cast)) return "Ask the Storyteller";
   const thrown = ["dice", "successes", "force", "total"].some((name) => name in values);
-  return LEDGER_ROLLS.includes(form.command) && !thrown ? "Let the ledger roll" : "Record";
+  return ROLLING_COMMANDS.includes(form.command) && !thrown ? "Let the ledger roll" : "Record";
 }
 
 const isAlive = ({ state: body }) => body !== "dead";
 // Who can be a second character, beside the one who acts. Of a closed one, a player does not know the kind.
-const CAN_BE = {
+const CANDIDATE_TESTS = {
   childe: ({ kind }) => kind !== "vampire",
   "diablerize victim": (one) => isAlive(one) && one.kind === "vampire",
   regnant: (one) => isAlive(one) && one.kind === "vampire",
@@ -74,7 +74,7 @@ const CAN_BE = {
 };
 
 // What an emptied box says, in a form that started with the present value. On a sheet, null is a trait as usual.
-const emptied = (command, field) => (command === "set" ? null : field.kind === "text" ? "" : undefined);
+const clearedValue = (command, field) => (command === "set" ? null : field.kind === "text" ? "" : undefined);
 
 // fixed: values that are settled, and not shown. values: those that the boxes start with.
 // present: how things stand, for a form that sends only what is changed. only: the action's own fields to show.
@@ -89,17 +89,17 @@ export function openForm(command, settings = {}) {
   let anyoneCanAct = Boolean(settings.cast);
   const scenes = settings.scenes ?? state.table.scenes;
   const given = { ...fixed, ...values };
-  const placed = PLACING.some((name) => name in fixed);
+  const placed = BACK_DATING_OPTIONS.some((name) => name in fixed);
 
-  const actorIn = (chosen) =>
+  const actorOf = (chosen) =>
     form.takes_a_character ? cast.find((one) => reference(one) === { ...fixed, ...chosen }[form.fields[0].name]) : undefined;
 
   function control(field, chosen = values) {
     const acts = form.takes_a_character && field === form.fields[0];
-    const actor = actorIn(command === "attack" ? chosen : {});
-    const canBe = CAN_BE[`${command} ${field.name}`] ?? CAN_BE[field.name] ?? isAlive;
+    const actor = actorOf(command === "attack" ? chosen : {});
+    const canBe = CANDIDATE_TESTS[`${command} ${field.name}`] ?? CANDIDATE_TESTS[field.name] ?? isAlive;
     const second = (one) => one !== actor && (field.kind === "attacker" || canBe(one, actor));
-    const choosable = (one) => (acts ? anyoneCanAct || offered(command, one.id) : second(one));
+    const choosable = (one) => (acts ? anyoneCanAct || isOffered(command, one.id) : second(one));
     const usual = field.name === "points" && field.required ? "1" : undefined;
     const value = (field.name in chosen ? chosen[field.name] : present[field.name]) ?? usual;
     // Without the present values, an empty box of a sheet leaves its trait alone.
@@ -109,13 +109,13 @@ export function openForm(command, settings = {}) {
       cast: cast.filter(choosable),
       scenes,
       placed,
-      terse: command === "damage" && !FOLDED.has(field.name),
+      terse: command === "damage" && !SELDOM_NEEDED.has(field.name),
     });
   }
   // Willpower buys one success a turn.
-  const boughtASuccess = !placed && !values.willpower && actorIn({})?.this_turn?.bought_a_success;
+  const boughtASuccess = !placed && !values.willpower && actorOf({})?.this_turn?.bought_a_success;
   const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
-    .filter(({ name }) => !(name in fixed) && !(placed && PLACING.includes(name)))
+    .filter(({ name }) => !(name in fixed) && !(placed && BACK_DATING_OPTIONS.includes(name)))
     // This option is only for a request from an earlier night, whose form says so by giving it a value.
     .filter((field) => field.name !== "now" || field.name in values || !form.options.includes(field))
     .filter(({ name, kind }) => !(name === "willpower" && kind === "flag" && boughtASuccess))
@@ -132,7 +132,7 @@ export function openForm(command, settings = {}) {
     for (const { field, read } of controls) {
       const was = present[field.name] ?? undefined;
       const hadOne = (was !== undefined && was !== "") || values[field.name] === null;
-      const value = read() ?? (hadOne ? emptied(command, field) : undefined);
+      const value = read() ?? (hadOne ? clearedValue(command, field) : undefined);
       if (value !== undefined && value !== was) chosen[field.name] = value;
     }
     return chosen;
@@ -145,11 +145,11 @@ export function openForm(command, settings = {}) {
   }
 
   // Tells it from others of its kind while it is pending or gathered.
-  function named(chosen) {
-    const main = controls.filter(({ field }) => field.positional && field.kind !== "character" && field.name in chosen);
-    return dotted(
+  function tapLabel(chosen) {
+    const submitButton = controls.filter(({ field }) => field.positional && field.kind !== "character" && field.name in chosen);
+    return joinWithDots(
       title,
-      main
+      submitButton
         .map(({ field }) => chosen[field.name])
         .join(" ")
         .slice(0, 60),
@@ -165,16 +165,16 @@ export function openForm(command, settings = {}) {
     if (untouched) return showRefusal({ message: "Nothing is changed yet. Type over what should change." });
     const tap = {
       body: { command: sentAs, values: chosen, ...(approves && { approves }) },
-      label: named(chosen),
+      label: tapLabel(chosen),
       form: { command: sentAs, settings: { ...settings, values: chosen } },
       patient: isCorrection(command, chosen),
     };
-    return submitFrom(dialog, tap, showRefusal);
+    return submitFromDialog(dialog, tap, showRefusal);
   }
 
   // Once a night or an entry is typed, the characters to choose from are those who were there then.
-  const followThePlace = oneAtATime(async () => {
-    const at = PLACING.map((name) => read()[name]).find(Boolean);
+  const refreshCastForPlace = oneAtATime(async () => {
+    const at = BACK_DATING_OPTIONS.map((name) => read()[name]).find(Boolean);
     const then = at ? await get("status", { at }) : { ok: true, characters: settings.cast };
     if (!then.ok) return;
     cast = then.characters ?? state.table.characters;
@@ -189,14 +189,14 @@ export function openForm(command, settings = {}) {
     const targets = box.name === "name" && controls.find(({ field }) => field.name === "target");
     if (!targets) return;
     const { target, ...chosen } = read();
-    const [actor, aimedAt] = [actorIn(chosen), cast.find((one) => reference(one) === target)];
-    const stays = !aimedAt || (aimedAt !== actor && CAN_BE["attack target"](aimedAt, actor));
+    const [actor, aimedAt] = [actorOf(chosen), cast.find((one) => reference(one) === target)];
+    const stays = !aimedAt || (aimedAt !== actor && CANDIDATE_TESTS["attack target"](aimedAt, actor));
     redraw(targets, { ...chosen, target: stays ? target : undefined });
   }
 
-  function keepForLater() {
+  function gatherIntoBatch() {
     if (!dialog.form.reportValidity()) return;
-    gather({ command, values: read() }, named(read()));
+    gatherCorrection({ command, values: read() }, tapLabel(read()));
     dialog.close();
   }
 
@@ -214,8 +214,8 @@ export function openForm(command, settings = {}) {
   // A sheet's ratings have a grid of their own, in the order of the paper sheet, and its switches go below that.
   const ratings = upFront.filter(({ field }) => field.grid).sort((one, other) => one.field.grid - other.field.grid);
   const below = upFront.filter(({ field }) => field.trait && field.kind === "toggle");
-  const main = primary("");
-  const later = button("Gather with others", keepForLater);
+  const submitButton = primaryButton("");
+  const gatherButton = button("Gather with others", gatherIntoBatch);
   const pad = command === "damage" && !placed && damagePad(controls, read, send, cast);
   const dialog = new Dialog(title, {
     body: [
@@ -226,21 +226,21 @@ export function openForm(command, settings = {}) {
       pad.node,
       rest.length > 0 && html("details", {}, html("summary", {}, "More options"), grid(rest)),
     ],
-    foot: [pad.levels?.node, main, later],
+    foot: [pad.levels?.node, submitButton, gatherButton],
     submit: () => send(),
   });
   dialog.form.oninput = () => {
     const chosen = read();
-    render(main, approves ? "Approve" : submitLabel(form, chosen, cast));
-    later.hidden = approves || !(state.table.storyteller && isCorrection(command, chosen));
+    render(submitButton, approves ? "Approve" : submitLabel(form, chosen, cast));
+    gatherButton.hidden = approves || !(state.table.storyteller && isCorrection(command, chosen));
     if (pad) pad.update();
   };
   dialog.form.oninput();
-  dialog.form.addEventListener("input", ({ target }) => PLACING.includes(target.name) && followThePlace());
+  dialog.form.addEventListener("input", ({ target }) => BACK_DATING_OPTIONS.includes(target.name) && refreshCastForPlace());
   if (command === "attack") dialog.form.addEventListener("input", keepTheAttackPossible);
   // A phone's keyboard would cover the form, which can often be sent as it is.
   if (pad) pad.focus();
-  else if (matchMedia("(pointer: coarse)").matches && dialog.form.checkValidity()) main.focus();
+  else if (matchMedia("(pointer: coarse)").matches && dialog.form.checkValidity()) submitButton.focus();
   if (refusal) showRefusal(refusal);
   return dialog;
 }

@@ -3,7 +3,7 @@
 import { get, oneAtATime } from "../core/api.js";
 import { button, html, labelled, loading, option, paragraph, render } from "../core/dom.js";
 import { state } from "../core/state.js";
-import { submitFrom } from "../outbox/pending.js";
+import { submitFromDialog } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
 import { openForm } from "./form.js";
 
@@ -15,9 +15,9 @@ const KINDS = [
 ];
 const UNITS = { days: "Nights", weeks: "Weeks", months: "Months", years: "Years", hours: "Hours", date: "Until a date" };
 const USUAL_NIGHTS = 7;
-let passing = null;
+let current = null;
 
-class Passing {
+class PassTimeDialog {
   amount = html("input", { inputmode: "numeric", enterkeyhint: "done", value: USUAL_NIGHTS });
   date = html("input", { type: "date", min: state.table.date });
   unit = html("select", {}, Object.entries(UNITS).map(([unit, label]) => option(unit, label)));
@@ -116,7 +116,7 @@ class Passing {
   record(flag, index) {
     if (!this.length) return this.box.focus();
     const values = { ...this.length, ...(flag && { [flag]: true }) };
-    return submitFrom(this.dialog, {
+    return submitFromDialog(this.dialog, {
       body: { command: "advance", values },
       label: state.forms.advance.title,
       form: { command: "advance", settings: { values } },
@@ -130,11 +130,11 @@ class Passing {
   }
 }
 
-export function letTimePass(unit = "days") {
-  passing = new Passing();
-  passing.open(unit);
+export function openPassTime(unit = "days") {
+  current = new PassTimeDialog();
+  current.open(unit);
 }
 
-export function refreshPassing() {
-  if (passing?.dialog.isOpen) passing.load();
+export function refreshPassTime() {
+  if (current?.dialog.isOpen) current.load();
 }

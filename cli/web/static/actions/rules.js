@@ -1,16 +1,16 @@
 // The rules in force, each with its meaning, and changing them from now on.
 
 import { get } from "../core/api.js";
-import { ask, Dialog } from "../parts/dialog.js";
-import { button, html, labelled, option, paragraph, primary, render, row } from "../core/dom.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { button, html, labelled, option, paragraph, primaryButton, render, row } from "../core/dom.js";
 import { openRulesFile } from "./files.js";
-import { submitFrom } from "../outbox/pending.js";
+import { submitFromDialog } from "../outbox/pending.js";
 import { state } from "../core/state.js";
 import { capitalized } from "../core/words.js";
 
 const isTable = (value) => typeof value === "object" && !Array.isArray(value);
 
-const written = (value) => (Array.isArray(value) ? value.join(", ") : `${value}`);
+const valueAsText = (value) => (Array.isArray(value) ? value.join(", ") : `${value}`);
 
 // A box's text, as the rules' own files would have it.
 function asSetting({ name, value, dataset }) {
@@ -19,42 +19,42 @@ function asSetting({ name, value, dataset }) {
   return `${name}=${"list" in dataset ? JSON.stringify(list) : value}`;
 }
 
-const worded = (key) => capitalized(key.replaceAll("_", " ").replaceAll(".", ": "));
+const keyAsLabel = (key) => capitalized(key.replaceAll("_", " ").replaceAll(".", ": "));
 
 // Each value inside a table, as [dotted key, value].
 const leaves = (key, value) =>
   isTable(value) ? Object.entries(value).flatMap(([inner, one]) => leaves(`${key}.${inner}`, one)) : [[key, value]];
 
-function control(key, value, choices) {
+function settingControl(key, value, choices) {
   const options =
-    typeof value === "boolean" ? [option("true", "Yes"), option("false", "No")] : choices?.map((one) => option(one, worded(`${one}`)));
+    typeof value === "boolean" ? [option("true", "Yes"), option("false", "No")] : choices?.map((one) => option(one, keyAsLabel(`${one}`)));
   const list = Array.isArray(value) && { "data-list": "", placeholder: "None. Put commas between several." };
-  const made = html(options ? "select" : "input", { name: key, "data-was": written(value), ...list }, options);
-  made.value = written(value);
+  const made = html(options ? "select" : "input", { name: key, "data-was": valueAsText(value), ...list }, options);
+  made.value = valueAsText(value);
   return made;
 }
 
-function setting({ key, value, meaning, choices }) {
+function settingField({ key, value, meaning, choices }) {
   if (!isTable(value)) {
     return html(
       "div",
       { class: "field" },
-      labelled(worded(key), control(key, value, choices)),
+      labelled(keyAsLabel(key), settingControl(key, value, choices)),
       html("small", {}, meaning),
     );
   }
   const cells = leaves(key, value).map(([path, one]) =>
-    labelled(worded(path.slice(key.length + 1)), control(path, one)),
+    labelled(keyAsLabel(path.slice(key.length + 1)), settingControl(path, one)),
   );
   const inside = [paragraph(meaning, "quiet"), html("div", { class: "fields" }, cells)];
-  return html("details", {}, html("summary", {}, worded(key)), inside);
+  return html("details", {}, html("summary", {}, keyAsLabel(key)), inside);
 }
 
 export async function openRules() {
   const added = html("input", { placeholder: "Like fire.candle=3" });
   const reason = html("input");
   const send = (change) =>
-    submitFrom(dialog, { path: "rules", body: { ...change, reason: reason.value }, label: "Rules" });
+    submitFromDialog(dialog, { path: "rules", body: { ...change, reason: reason.value }, label: "Rules" });
 
   function submit() {
     const changed = [...dialog.form.querySelectorAll("[data-was]")].filter((one) => one.value !== one.dataset.was);
@@ -62,7 +62,7 @@ export async function openRules() {
   }
 
   async function usePreset(preset) {
-    if (await ask(`The ${preset} rules`, paragraph("They replace every setting, from now on."))) send({ preset });
+    if (await askToConfirm(`The ${preset} rules`, paragraph("They replace every setting, from now on."))) send({ preset });
   }
 
   function loadFile() {
@@ -71,7 +71,7 @@ export async function openRules() {
   }
 
   const waiting = paragraph("Reading the rules…", "empty");
-  const dialog = new Dialog("Rules", { body: waiting, foot: primary("Change from now on"), submit, wide: true });
+  const dialog = new Dialog("Rules", { body: waiting, foot: primaryButton("Change from now on"), submit, wide: true });
   const { ok, message, presets, settings } = await get("rules");
   dialog.complain(message);
   render(
@@ -81,7 +81,7 @@ export async function openRules() {
         presets.map((preset) => button(`Use ${preset}`, () => usePreset(preset))),
         button("Load a file", loadFile),
       ),
-      settings.filter(({ key }) => key !== "extends").map(setting),
+      settings.filter(({ key }) => key !== "extends").map(settingField),
       labelled("A new row of a table", added),
       labelled("Reason", reason),
       html("small", {}, state.forms.rules.options.find(({ name }) => name === "reason").readers),

@@ -3,31 +3,31 @@
 export const byId = (id) => document.getElementById(id);
 
 // Leaves out what a failed condition gave, as in `entry.note && html(...)`.
-const nodes = (children) =>
+const toNodes = (children) =>
   children
     .flat(Infinity)
     .filter((child) => child || child === 0)
     .map((child) => (child instanceof Node ? child : document.createTextNode(child)));
 
-function filled(element, { onclick, ...attributes }, children) {
+function fill(element, { onclick, ...attributes }, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value != null) element.setAttribute(name, value);
   }
   element.onclick = onclick;
-  element.append(...nodes(children));
+  element.append(...toNodes(children));
   return element;
 }
 
-export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 // `spoken` tells a button from its twins on other cards, for those who cannot see which card it is on.
 export const button = (label, onclick, spoken) =>
   html("button", { type: "button", "data-key": label, "aria-label": spoken, onclick }, label);
 
-export const primary = (label) => html("button", { class: "primary" }, label);
+export const primaryButton = (label) => html("button", { class: "primary" }, label);
 
 export const row = (...children) => html("div", { class: "row" }, children);
 
@@ -51,14 +51,14 @@ export function render(parent, ...children) {
     if (!spare.has(identity(node))) spare.set(identity(node), []);
     spare.get(identity(node)).push(node);
   }
-  const wanted = nodes(children).map((fresh) => updated(spare.get(identity(fresh))?.shift(), fresh));
+  const wanted = toNodes(children).map((fresh) => patch(spare.get(identity(fresh))?.shift(), fresh));
   for (const node of [...spare.values()].flat()) node.remove();
   wanted.forEach((node, index) => {
     if (parent.childNodes[index] !== node) parent.insertBefore(node, parent.childNodes[index] ?? null);
   });
 }
 
-function updated(old, fresh) {
+function patch(old, fresh) {
   if (!old) return fresh;
   if (old instanceof Text) {
     if (old.data !== fresh.data) old.data = fresh.data;

@@ -1,16 +1,16 @@
 // The chronicle as it was last read, and what this viewer may do with it.
 
-import { BRIEF_MILLISECONDS, get, oneAtATime, scope } from "./api.js";
+import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime, scope } from "./api.js";
 import { byId, html, render } from "./dom.js";
 
 export const state = { table: null, forms: {} };
 const listeners = [];
 const preparations = [];
 let formsVersion;
-let well = false;
+let upToDate = false;
 let waitedForAChronicle = false;
 
-export const warnOf = ({ ok, message, error }) =>
+export const showFailure = ({ ok, message, error }) =>
   render(
     byId("trouble"),
     !ok && [message, state.table && " What you see may be out of date."],
@@ -21,7 +21,7 @@ export const warnOf = ({ ok, message, error }) =>
 export const onRefresh = (listener) => listeners.push(listener);
 
 // For a listener that comes after the chronicle was drawn.
-export async function onRefreshFromNow(listener) {
+export async function onRefreshAndNow(listener) {
   onRefresh(listener);
   if ((await listener(state.table)) === false) refresh();
 }
@@ -29,13 +29,13 @@ export async function onRefreshFromNow(listener) {
 // A preparation is given each new table, and is waited for before any listener hears of it.
 export const beforeRefresh = (preparation) => preparations.push(preparation);
 
-const ask = (path) => get(path, {}, BRIEF_MILLISECONDS);
+const getBriefly = (path) => get(path, {}, SHORT_TIMEOUT_MILLISECONDS);
 
-async function read() {
+async function fetchTableAndForms() {
   // The first reading needs both, and page.html has asked for them already.
-  const [table, early] = await Promise.all([ask("table"), formsVersion === undefined && ask("forms")]);
+  const [table, early] = await Promise.all([getBriefly("table"), formsVersion === undefined && getBriefly("forms")]);
   if (!table.ok || table.forms_version === formsVersion) return table;
-  const catalogue = early.forms_version === table.forms_version ? early : await ask("forms");
+  const catalogue = early.forms_version === table.forms_version ? early : await getBriefly("forms");
   if (!catalogue.ok) return catalogue;
   state.forms = catalogue.forms;
   formsVersion = table.forms_version;
@@ -43,35 +43,35 @@ async function read() {
 }
 
 export const refresh = oneAtATime(async () => {
-  const answer = await read();
+  const answer = await fetchTableAndForms();
   // A link that was printed before the chronicle was chosen now leads to one that lasts.
   const moved = answer.code === "other_chronicle" || (answer.ok && waitedForAChronicle);
   const startedAnew = answer.ok && state.table && (answer.version !== state.table.version || "quit" in document.body.dataset);
   if (moved || startedAnew || answer.upgraded || answer.code === "restored") {
     location.reload();
-    return void (well = false);
+    return void (upToDate = false);
   }
   waitedForAChronicle ||= answer.code === "not_open";
-  warnOf(answer);
-  if (!answer.ok) return void (well = false);
+  showFailure(answer);
+  if (!answer.ok) return void (upToDate = false);
   await Promise.all(preparations.map((preparation) => preparation(answer)));
   state.table = answer;
   Object.assign(scope, { chronicle: answer.chronicle, era: answer.era });
   const drawing = listeners.map((listener) => listener(answer));
-  well = !(await Promise.all(drawing)).includes(false);
+  upToDate = !(await Promise.all(drawing)).includes(false);
 });
 
 // Whether the last reading went well.
-export const isWell = () => well;
+export const isUpToDate = () => upToDate;
 
-export const looking = scope.eyes !== null;
+export const impersonating = scope.eyes !== null;
 
-export const isStoryteller = () => state.table.storyteller && !looking;
+export const isStoryteller = () => state.table.storyteller && !impersonating;
 
 // Whether the command could work now: for this character, or with none given, for anyone.
-export function offered(command, id) {
+export function isOffered(command, id) {
   const { offers } = state.table;
-  if (looking || !state.forms[command]) return false;
+  if (impersonating || !state.forms[command]) return false;
   return (id === undefined ? Object.values(offers) : [offers[id] ?? []]).some((names) => names.includes(command));
 }
 

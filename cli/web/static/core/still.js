@@ -3,10 +3,10 @@
 
 // A label is one of them where it chooses a character.
 export const CONTROLS = "button, a, summary, label:has(> [value^='id:'])";
-const PLACES = `${CONTROLS}, article, dialog`;
+const TRACKED = `${CONTROLS}, article, dialog`;
 // For this long after a tap on a row, the rows are not put in a new order.
 const BUSY_MILLISECONDS = 3000;
-const HOLD_MILLISECONDS = 30_000;
+const ANCHOR_MILLISECONDS = 30_000;
 // A scroll that follows a gesture, or such a scroll, within this time is the user's own.
 const GLIDE_MILLISECONDS = 200;
 // Enough for a few seconds of scrolling.
@@ -15,11 +15,11 @@ const MOST_LAYOUTS = 300;
 // Oldest first. Each has its `places`, the time `since` it is shown, and whether the user brought it `byHand`.
 const layouts = [];
 // The row that was last tapped: its `node`, the `top` at which it is held, and the `time` of the tap.
-let held = null;
+let anchor = null;
 let lastInput = null;
 let lastGesture = -Infinity;
 // By view, the least height that the dock has left it.
-const shortest = new Map();
+const leastHeights = new Map();
 
 const WHOLE_SCREEN = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 
@@ -31,33 +31,33 @@ const overlap = (one, other) => ({
 });
 
 // The part of the screen in which an element's children can show.
-function frameOf(element, frames) {
+function clipBoxOf(element, frames) {
   if (element === document.body) return WHOLE_SCREEN;
   if (!frames.has(element)) {
-    const outer = frameOf(element.parentElement, frames);
+    const outer = clipBoxOf(element.parentElement, frames);
     const clips = getComputedStyle(element).overflowY !== "visible";
     frames.set(element, clips ? overlap(outer, element.getBoundingClientRect()) : outer);
   }
   return frames.get(element);
 }
 
-function placesNow() {
+function measurePlaces() {
   const frames = new Map();
   const front = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
-  return [...document.querySelectorAll(PLACES)].flatMap((node) => {
+  return [...document.querySelectorAll(TRACKED)].flatMap((node) => {
     const whole = node.getBoundingClientRect();
     if (!whole.height || whole.bottom < 0 || whole.top > innerHeight) return [];
-    return { node, covered: !front.contains(node), ...overlap(whole, frameOf(node.parentElement, frames)) };
+    return { node, covered: !front.contains(node), ...overlap(whole, clipBoxOf(node.parentElement, frames)) };
   });
 }
 
-function noteTheLayout(byHand) {
-  layouts.push({ places: placesNow(), since: performance.now(), byHand });
+function recordLayout(byHand) {
+  layouts.push({ places: measurePlaces(), since: performance.now(), byHand });
   if (layouts.length > MOST_LAYOUTS) layouts.shift();
 }
 
 // For each layout that was shown since `time`, the newest first: the places at this point, and how it came about.
-export function under(x, y, time) {
+export function layoutsAt(x, y, time) {
   const holdsThePoint = ({ left, top, right, bottom }) => left <= x && x <= right && top <= y && y <= bottom;
   return layouts
     .filter((_, index) => (layouts[index + 1]?.since ?? Infinity) > time)
@@ -65,62 +65,62 @@ export function under(x, y, time) {
     .reverse();
 }
 
-const tappedWithin = (milliseconds) => held?.node.offsetParent && performance.now() - held.time < milliseconds;
+const tappedWithin = (milliseconds) => anchor?.node.offsetParent && performance.now() - anchor.time < milliseconds;
 
 // How much longer a finger counts as busy with the rows, in milliseconds.
-export const busyFor = () => (tappedWithin(BUSY_MILLISECONDS) ? held.time + BUSY_MILLISECONDS - performance.now() : 0);
+export const millisecondsUntilIdle = () => (tappedWithin(BUSY_MILLISECONDS) ? anchor.time + BUSY_MILLISECONDS - performance.now() : 0);
 
 // For whoever scrolls the view on purpose.
-export const letGo = () => (held = null);
+export const releaseAnchor = () => (anchor = null);
 
-function putTheRowBack() {
-  if (!tappedWithin(HOLD_MILLISECONDS)) return;
-  const view = held.node.closest("main > *");
+function restoreAnchor() {
+  if (!tappedWithin(ANCHOR_MILLISECONDS)) return;
+  const view = anchor.node.closest("main > *");
   // A view that is scrolled to its end would slide down as the dock shrinks, so it gets that much blank space.
-  shortest.set(view, Math.min(view.clientHeight, shortest.get(view) ?? Infinity));
-  view.style.setProperty("--slack", `${view.clientHeight - shortest.get(view)}px`);
-  const slid = Math.round(held.node.getBoundingClientRect().top - held.top);
+  leastHeights.set(view, Math.min(view.clientHeight, leastHeights.get(view) ?? Infinity));
+  view.style.setProperty("--slack", `${view.clientHeight - leastHeights.get(view)}px`);
+  const slid = Math.round(anchor.node.getBoundingClientRect().top - anchor.top);
   if (slid) view.scrollTop += slid;
 }
 
-function hold({ target }) {
+function updateAnchor({ target }) {
   const node = target.closest("main article");
   if (node) {
-    held = { node, top: node.getBoundingClientRect().top, time: performance.now() };
-    putTheRowBack();
+    anchor = { node, top: node.getBoundingClientRect().top, time: performance.now() };
+    restoreAnchor();
   } else if (target.closest("#fight-bar") || !target.closest("dialog, .dock")) {
-    letGo();
+    releaseAnchor();
   }
 }
 
-function scrolled() {
+function onScroll() {
   const byHand = performance.now() - lastGesture < GLIDE_MILLISECONDS;
   if (byHand) lastGesture = performance.now();
-  if (held) held.top = held.node.getBoundingClientRect().top;
-  noteTheLayout(byHand);
+  if (anchor) anchor.top = anchor.node.getBoundingClientRect().top;
+  recordLayout(byHand);
 }
 
-function startAfresh() {
-  for (const view of shortest.keys()) view.style.removeProperty("--slack");
-  shortest.clear();
-  letGo();
-  noteTheLayout(true);
+function resetAnchor() {
+  for (const view of leastHeights.keys()) view.style.removeProperty("--slack");
+  leastHeights.clear();
+  releaseAnchor();
+  recordLayout(true);
 }
 
-export function keepStill() {
+export function trackLayout() {
   const on = (types, listener) => types.forEach((type) => addEventListener(type, listener, { capture: true, passive: true }));
   on(["click", "input", "keydown", "submit", "hashchange", "popstate"], (event) => (lastInput = event));
   on(["wheel", "touchmove", "keydown"], () => (lastGesture = performance.now()));
-  on(["pointerdown"], hold);
-  on(["scroll"], scrolled);
-  on(["hashchange", "resize"], startAfresh);
+  on(["pointerdown"], updateAnchor);
+  on(["scroll"], onScroll);
+  on(["hashchange", "resize"], resetAnchor);
   const observer = new MutationObserver((changes) => {
-    putTheRowBack();
+    restoreAnchor();
     observer.takeRecords();
     // This runs as soon as the script that made the change has ended, so an input that caused it is still being handled.
     // Only a fold opens after its click.
     const unfolded = changes.every(({ target }) => target.nodeName === "DETAILS");
-    noteTheLayout(unfolded || lastInput?.eventPhase > Event.NONE);
+    recordLayout(unfolded || lastInput?.eventPhase > Event.NONE);
   });
   observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
 }

@@ -1,65 +1,65 @@
 // Corrections that are gathered, to be previewed together and then recorded all or none.
 
-import { button, byId, html, paragraph, primary, render } from "../core/dom.js";
+import { button, byId, html, paragraph, primaryButton, render } from "../core/dom.js";
 import { state } from "../core/state.js";
-import { count } from "../core/words.js";
-import { ask, Dialog } from "../parts/dialog.js";
-import { linked } from "../parts/entry.js";
+import { plural } from "../core/words.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { linkEntryNumbers } from "../parts/entry.js";
 import * as outbox from "./outbox.js";
-import { submit } from "./pending.js";
+import { submitTap } from "./pending.js";
 import { FIRST_ERA } from "./store.js";
 
 // Those of a batch stay here until it is saved, so that they are back if it is refused or left.
 function unsent() {
   const sent = outbox.taps.all().flatMap((tap) => (tap.state === "refused" ? [] : (tap.gathered ?? [])));
-  return outbox.gathered.all().filter(({ key }) => !sent.includes(key));
+  return outbox.gatheredCorrections.all().filter(({ key }) => !sent.includes(key));
 }
 
-export function showGathered() {
+export function drawBatch() {
   const { length } = unsent();
   render(
     byId("gathered"),
     length > 0 && [
-      html("span", {}, `${count(length, "correction")} gathered`),
-      button("List", list, "List the corrections"),
-      button("Preview", preview, "Preview together"),
-      button("Discard", discard, "Discard the corrections"),
+      html("span", {}, `${plural(length, "correction")} gathered`),
+      button("List", openBatchList, "List the corrections"),
+      button("Preview", previewBatch, "Preview together"),
+      button("Discard", discardBatch, "Discard the corrections"),
     ],
   );
 }
 
 // A refused batch could be tried again, with corrections that are no longer meant.
-function forgetRefusedBatches() {
-  for (const tap of outbox.taps.all()) if (tap.gathered && tap.state === "refused") outbox.discard(tap.key);
+function discardRefusedBatches() {
+  for (const tap of outbox.taps.all()) if (tap.gathered && tap.state === "refused") outbox.discardTap(tap.key);
 }
 
 function remove(corrections) {
-  for (const { key } of corrections) outbox.gathered.remove(key);
-  forgetRefusedBatches();
-  showGathered();
+  for (const { key } of corrections) outbox.gatheredCorrections.remove(key);
+  discardRefusedBatches();
+  drawBatch();
 }
 
 // The button is beside Preview, and a slip of the thumb must not lose an evening's work.
-async function discard() {
+async function discardBatch() {
   const all = unsent();
-  const title = `Discard ${count(all.length, "correction")}?`;
-  if (all.length === 1 || (await ask(title, paragraph("None of them is recorded."), "Discard"))) remove(all);
+  const title = `Discard ${plural(all.length, "correction")}?`;
+  if (all.length === 1 || (await askToConfirm(title, paragraph("None of them is recorded."), "Discard"))) remove(all);
 }
 
-function preview() {
-  forgetRefusedBatches();
+function previewBatch() {
+  discardRefusedBatches();
   const all = unsent();
-  submit({
+  submitTap({
     path: "corrections",
     body: { steps: all.map(({ step }) => step) },
-    label: `${count(all.length, "correction")}, together`,
+    label: `${plural(all.length, "correction")}, together`,
     // One from before a restore makes the batch ask whether it is still wanted.
     era: all.map(({ era = FIRST_ERA }) => era).find((era) => era !== state.table.era),
     gathered: all.map(({ key }) => key),
   });
 }
 
-function list() {
+function openBatchList() {
   const items = html("ol", { class: "listing" });
   function removeOne(correction) {
     remove([correction]);
@@ -70,17 +70,17 @@ function list() {
     html(
       "li",
       {},
-      html("span", {}, `${index + 1}. `, linked(one.label), one.step.values.reason && `: ${one.step.values.reason}`),
+      html("span", {}, `${index + 1}. `, linkEntryNumbers(one.label), one.step.values.reason && `: ${one.step.values.reason}`),
       button("Remove", () => removeOne(one), `Remove: ${one.label}`),
     );
   const draw = () => render(items, unsent().map(item));
   draw();
   const dialog = new Dialog("Gathered corrections", {
     body: [paragraph("Nothing is recorded yet. They are made in this order.", "quiet"), items],
-    foot: primary("Preview together"),
+    foot: primaryButton("Preview together"),
     submit() {
       dialog.close();
-      preview();
+      previewBatch();
     },
   });
 }

@@ -3,7 +3,7 @@
 
 import { state } from "../core/state.js";
 
-function openShelf() {
+function openLocalStorage() {
   try {
     return localStorage ?? {};
   } catch {
@@ -12,7 +12,7 @@ function openShelf() {
   }
 }
 
-const shelf = openShelf();
+const storage = openLocalStorage();
 
 function prefix(kind) {
   const { chronicle, seat, storyteller } = state.table;
@@ -28,15 +28,15 @@ export const inThisEra = (key) => (state.table.era === FIRST_ERA ? key : `${key}
 const byOrder = (one, other) => one.order - other.order || one.key.localeCompare(other.key);
 
 // Each value has a slot of its own, so that a tab that writes one never undoes another.
-export const slots = (kind) => ({
-  get: (key) => JSON.parse(shelf[prefix(kind) + key] ?? "null"),
-  put: (value) => (shelf[prefix(kind) + value.key] = JSON.stringify(value)),
-  remove: (key) => delete shelf[prefix(kind) + key],
+export const collection = (kind) => ({
+  get: (key) => JSON.parse(storage[prefix(kind) + key] ?? "null"),
+  put: (value) => (storage[prefix(kind) + value.key] = JSON.stringify(value)),
+  remove: (key) => delete storage[prefix(kind) + key],
   all() {
     const start = prefix(kind);
-    return Object.keys(shelf)
+    return Object.keys(storage)
       .filter((name) => name.startsWith(start))
-      .flatMap((name) => JSON.parse(shelf[name] ?? "[]"))
+      .flatMap((name) => JSON.parse(storage[name] ?? "[]"))
       .sort(byOrder);
   },
   // Last, even if the clock has been put back.
@@ -47,39 +47,39 @@ export const slots = (kind) => ({
 
 // A tab hears of another's writes a moment late, so it may write of a tap that has just left. A tap's own slot is
 // therefore written only once, and its later states go beside it, where they cannot bring it back.
-const made = slots("tap");
-const later = slots("later");
-const newest = (tap) => tap && (later.get(tap.key) ?? tap);
+const createdTaps = collection("tap");
+const tapUpdates = collection("later");
+const withLatestUpdate = (tap) => tap && (tapUpdates.get(tap.key) ?? tap);
 
 export const taps = {
-  ...made,
-  add: made.put,
-  put: later.put,
-  get: (key) => newest(made.get(key)),
-  all: () => made.all().map(newest).sort(byOrder),
+  ...createdTaps,
+  add: createdTaps.put,
+  put: tapUpdates.put,
+  get: (key) => withLatestUpdate(createdTaps.get(key)),
+  all: () => createdTaps.all().map(withLatestUpdate).sort(byOrder),
   remove(key) {
-    made.remove(key);
-    for (const tap of later.all()) if (!made.get(tap.key)) later.remove(tap.key);
+    createdTaps.remove(key);
+    for (const tap of tapUpdates.all()) if (!createdTaps.get(tap.key)) tapUpdates.remove(tap.key);
   },
 };
 
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-const outcomeOf = (request) =>
+const promisify = (request) =>
   new Promise((resolve, reject) => {
     request.onsuccess = request.oncomplete = () => resolve(request.result);
     request.onerror = request.onabort = () => reject(request.error);
   });
 
-async function inFiles(act) {
+async function withFileStore(act) {
   try {
     const opening = indexedDB.open("vitae");
     opening.onupgradeneeded = () => opening.result.createObjectStore("files");
-    const database = await outcomeOf(opening);
+    const database = await promisify(opening);
     const transaction = database.transaction("files", "readwrite");
     const request = act(transaction.objectStore("files"));
     database.close();
-    await outcomeOf(transaction);
+    await promisify(transaction);
     return request.result;
   } catch {
     // As above.
@@ -89,14 +89,14 @@ async function inFiles(act) {
 
 const filesOfThisPage = new Map();
 
-export const files = {
-  get: async (key) => filesOfThisPage.get(key) ?? inFiles((store) => store.get(key)),
+export const storedFiles = {
+  get: async (key) => filesOfThisPage.get(key) ?? withFileStore((store) => store.get(key)),
   put(key, bytes) {
     filesOfThisPage.set(key, bytes);
-    return inFiles((store) => store.put(bytes, key));
+    return withFileStore((store) => store.put(bytes, key));
   },
   remove(key) {
     filesOfThisPage.delete(key);
-    return inFiles((store) => store.delete(key));
+    return withFileStore((store) => store.delete(key));
   },
 };

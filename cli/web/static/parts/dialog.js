@@ -2,23 +2,23 @@
 
 import { html, render } from "../core/dom.js";
 
-let made = 0;
+let dialogCount = 0;
 
 const openDialogs = () => [...document.querySelectorAll("dialog[open]")];
-const historyStep = () => ({ address: location.href, dialogs: history.state?.dialogs ?? 0 });
-let step = historyStep();
+const currentHistoryStep = () => ({ address: location.href, dialogs: history.state?.dialogs ?? 0 });
+let step = currentHistoryStep();
 
 // Each open dialog has a step in the browser's history, so that Back closes it. One that is closed otherwise leaves
 // its step for the next, since taking it back would race with whatever the page does then.
 function addHistoryStep() {
-  const { dialogs } = historyStep();
+  const { dialogs } = currentHistoryStep();
   if (dialogs < openDialogs().length) history.pushState({ dialogs: dialogs + 1 }, "");
-  step = historyStep();
+  step = currentHistoryStep();
 }
 
 addEventListener("popstate", () => {
   const left = step;
-  step = historyStep();
+  step = currentHistoryStep();
   if (step.address !== left.address || step.dialogs >= left.dialogs) return;
   if (openDialogs().length > step.dialogs) closeDialogsPast(step.dialogs);
   else history.back();
@@ -33,7 +33,7 @@ export const closeDialogs = () => closeDialogsPast(0);
 export class Dialog {
   // `foot` stays in view below a long `body`. `submit` is what Enter and the main button do.
   constructor(title, { body, foot, submit, wide = false }) {
-    const id = `dialog-${++made}`;
+    const id = `dialog-${++dialogCount}`;
     const close = () => this.close();
     this.body = html("div", { class: "body" }, body);
     this.trouble = html("p", { class: "trouble", role: "alert" });
@@ -87,7 +87,7 @@ export class Dialog {
 }
 
 // Resolves to whether the user went ahead, or to the label `instead` if they chose that.
-export async function ask(title, body, yes = "Go ahead", instead = null) {
+export async function askToConfirm(title, body, yes = "Go ahead", instead = null) {
   let answer = false;
   const giving = (given) => () => {
     answer = given;

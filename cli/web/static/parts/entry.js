@@ -6,20 +6,20 @@ import { capitalized } from "../core/words.js";
 export const entryLink = (number) => html("a", { href: `#entry-${number}`, class: "entry-link" }, `#${number}`);
 
 // The text, with each entry number as a link.
-export const linked = (text) => text.split(/#(\d{1,9})\b/).map((part, index) => (index % 2 ? entryLink(part) : part));
+export const linkEntryNumbers = (text) => text.split(/#(\d{1,9})\b/).map((part, index) => (index % 2 ? entryLink(part) : part));
 
 export const paragraphs = (lines, kind) =>
-  lines.filter(Boolean).map((line) => html("p", { class: kind }, linked(line)));
+  lines.filter(Boolean).map((line) => html("p", { class: kind }, linkEntryNumbers(line)));
 
-const LOOKS = { headline: "quiet", roll: "dice-line", about: "remark", remark: "remark" };
+const CLASS_BY_KIND = { headline: "quiet", roll: "dice-line", about: "remark", remark: "remark" };
 
 // An entry's sentences, with the dice set small.
-export const sentences = (found, stands = true) =>
+export const sentenceParagraphs = (found, stands = true) =>
   found.map(({ kind, text }) =>
-    html("p", { class: LOOKS[kind] }, stands || LOOKS[kind] === "remark" ? linked(text) : html("s", {}, linked(text))),
+    html("p", { class: CLASS_BY_KIND[kind] }, stands || CLASS_BY_KIND[kind] === "remark" ? linkEntryNumbers(text) : html("s", {}, linkEntryNumbers(text))),
   );
 
-const isRemark = ({ kind }) => LOOKS[kind] === "remark";
+const isRemark = ({ kind }) => CLASS_BY_KIND[kind] === "remark";
 
 export const askedFor = (request) => request.asked_for || request.headline;
 
@@ -40,18 +40,18 @@ function badges(entry) {
     .map(badge);
 }
 
-export const quoted = (entry, label) =>
+export const entryQuote = (entry, label) =>
   html(
     "blockquote",
     {},
-    html("p", {}, `${label} `, entryLink(entry.entry), " ", linked(entry.sentences[0].text)),
-    sentences(entry.sentences.slice(1).filter((one) => !isRemark(one))),
+    html("p", {}, `${label} `, entryLink(entry.entry), " ", linkEntryNumbers(entry.sentences[0].text)),
+    sentenceParagraphs(entry.sentences.slice(1).filter((one) => !isRemark(one))),
     paragraphs([entry.reason && `Reason: ${entry.reason}`], "quiet"),
     // Or it would stand under the name of whoever quotes it.
     html("small", {}, `Recorded by ${entry.author || "someone else"}`),
   );
 
-export function told(entry) {
+export function entryContent(entry) {
   const stands = ["stands", "held"].includes(entry.status);
   const [lead, ...rest] = entry.sentences;
   const own = entry.approved ? [{ text: `Asked for: ${askedFor(entry)}` }] : rest.filter((one) => !isRemark(one));
@@ -62,12 +62,12 @@ export function told(entry) {
     html(
       "div",
       { class: "told" },
-      html("p", { class: "headline" }, html(stands ? "span" : "s", {}, linked(lead.text)), settledBadge(entry), badges(entry)),
-      sentences(own, stands),
+      html("p", { class: "headline" }, html(stands ? "span" : "s", {}, linkEntryNumbers(lead.text)), settledBadge(entry), badges(entry)),
+      sentenceParagraphs(own, stands),
       paragraphs([entry.note && `Note: ${entry.note}`, entry.reason && `Reason: ${entry.reason}`], "aside"),
-      sentences(remarks),
-      entry.ruling && quoted(entry.ruling, "The ruling:"),
-      entry.settling && !remarks.length && quoted(entry.settling, "Settled in"),
+      sentenceParagraphs(remarks),
+      entry.ruling && entryQuote(entry.ruling, "The ruling:"),
+      entry.settling && !remarks.length && entryQuote(entry.settling, "Settled in"),
     ),
   ];
 }
@@ -78,7 +78,7 @@ export function entryRow(entry, actions) {
   return html(
     "li",
     { class: `entry ${entry.status}${entry.private ? " private" : ""}`, "data-key": entry.entry },
-    told(entry),
+    entryContent(entry),
     html("footer", {}, html("span", { title: entry.recorded_at }, signed), actions),
   );
 }

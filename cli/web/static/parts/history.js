@@ -3,13 +3,13 @@
 import { get } from "../core/api.js";
 import { Dialog } from "./dialog.js";
 import { button, html, loading, paragraph, render } from "../core/dom.js";
-import { entryLink, linked, paragraphs } from "./entry.js";
-import { boxes } from "./tracks.js";
-import { dotted, night } from "../core/words.js";
+import { entryLink, linkEntryNumbers, paragraphs } from "./entry.js";
+import { healthTrack } from "./tracks.js";
+import { joinWithDots, formatDate } from "../core/words.js";
 
 // Opens at once, and is filled when the answer comes. That says `when` it is of, and may end with a `note`.
 // A `choice` is a button at its foot, as [label, what to do].
-async function openReading(title, path, query, draw, choice) {
+async function openQueryDialog(title, path, query, draw, choice) {
   const [label, act] = choice || [];
   function choose() {
     dialog.close();
@@ -25,19 +25,19 @@ const causeRow = ({ what, severity, entry, headline }, chosen, rolls) =>
   html(
     "li",
     { class: chosen && "chosen" },
-    html("b", {}, dotted(what, severity)),
-    html("span", {}, entryLink(entry), " ", linked(headline)),
+    html("b", {}, joinWithDots(what, severity)),
+    html("span", {}, entryLink(entry), " ", linkEntryNumbers(headline)),
     rolls?.length > 0 && html("div", { class: "rolls" }, paragraphs(rolls)),
   );
 
 // `moment` has `at` and `as_seen`, or is left out for now. `box` is the one that was tapped, counted from 1.
 export function openWhy({ id, name }, moment, box) {
-  openReading(`Why: ${name}`, "why", { who: id, ...moment }, ({ character, causes, details }) => {
+  openQueryDialog(`Why: ${name}`, "why", { who: id, ...moment }, ({ character, causes, details }) => {
     // An entry's dice stand once, under the last of its boxes.
     const isLast = (cause) => causes.findLast((one) => one.box && one.entry === cause.entry) === cause;
     const rows = causes.map((cause) => causeRow(cause, cause.box > 0 && cause.box === box, isLast(cause) && details[cause.entry]));
     return [
-      character.track && html("p", { class: "health" }, boxes(character.track), character.health),
+      character.track && html("p", { class: "health" }, healthTrack(character.track), character.health),
       rows.length > 0 && html("ul", { class: "causes" }, rows),
     ];
   });
@@ -47,7 +47,7 @@ const statementRow = ({ entry, date, headline, change, balance }) =>
   html(
     "tr",
     {},
-    html("td", {}, entryLink(entry), " ", linked(headline), html("small", {}, night(date))),
+    html("td", {}, entryLink(entry), " ", linkEntryNumbers(headline), html("small", {}, formatDate(date))),
     html("td", { class: change < 0 ? "loss" : "gain" }, change > 0 ? `+${change}` : `${change}`.replace("-", "−")),
     html("td", {}, balance),
   );
@@ -65,30 +65,30 @@ const statement = (lines) =>
   );
 
 export function openBlood({ id, name }, moment) {
-  openReading(`Blood: ${name}`, "blood", { who: id, ...moment }, ({ lines }) => lines.length > 0 && statement(lines));
+  openQueryDialog(`Blood: ${name}`, "blood", { who: id, ...moment }, ({ lines }) => lines.length > 0 && statement(lines));
 }
 
 export function openBonds(character, choice) {
   const title = character ? `Blood bonds: ${character.name}` : "Blood bonds";
-  openReading(title, "bonds", { who: character?.id }, ({ bonds }) => bonds.map((text) => paragraph(text, "bond")), choice);
+  openQueryDialog(title, "bonds", { who: character?.id }, ({ bonds }) => bonds.map((text) => paragraph(text, "bond")), choice);
 }
 
 // The story does not hold what happens in a scene in the past, so it cannot explain it.
-const unexplained = (content) => html("span", { class: "bare" }, content);
+const plainFigure = (content) => html("span", { class: "bare" }, content);
 
 // The health boxes as a button, which tells why they are marked.
 export function trackButton(character, moment) {
-  if (character.past) return unexplained(boxes(character.track));
+  if (character.past) return plainFigure(healthTrack(character.track));
   function onclick({ target }) {
     const box = target.closest(".box");
     openWhy(character, moment, box && [...box.parentNode.children].indexOf(box) + 1);
   }
   const spoken = `Why these wounds: ${character.name}`;
-  return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, boxes(character.track));
+  return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, healthTrack(character.track));
 }
 
 export function bloodButton(character, moment, content) {
-  if (character.past) return unexplained(content);
+  if (character.past) return plainFigure(content);
   const spoken = `Blood ${character.blood} of ${character.max_blood}, and why: ${character.name}`;
   const onclick = () => openBlood(character, moment);
   return html("button", { type: "button", class: "bare", "aria-label": spoken, onclick }, content);

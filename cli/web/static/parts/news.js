@@ -2,44 +2,44 @@
 
 import { button, byId, html, render } from "../core/dom.js";
 
-const CARRIED = "news for the next page";
-const shown = new Map();
+const NEXT_PAGE_KEY = "news for the next page";
+const banners = new Map();
 
-function draw() {
+function drawBanners() {
   const strip = ([topic, { lines, controls }]) =>
     html("div", { class: "strip", "data-key": topic }, html("span", {}, lines.join(" ")), controls);
-  render(byId("news"), [...shown].map(strip));
+  render(byId("news"), [...banners].map(strip));
 }
 
 // With no lines, it takes that topic's away.
-export function tell(topic, lines, ...controls) {
-  if (lines.length) shown.set(topic, { lines, controls });
-  else shown.delete(topic);
-  draw();
+export function setBanner(topic, lines, ...controls) {
+  if (lines.length) banners.set(topic, { lines, controls });
+  else banners.delete(topic);
+  drawBanners();
 }
 
-export function tellUntilDismissed(topic, lines, onDismiss) {
+export function setDismissibleBanner(topic, lines, onDismiss) {
   const dismiss = () => {
-    tell(topic, []);
+    setBanner(topic, []);
     onDismiss?.();
   };
-  tell(topic, lines, button("×", dismiss, "Dismiss"));
+  setBanner(topic, lines, button("×", dismiss, "Dismiss"));
 }
 
-export function tellOnTheNextPage(lines) {
+export function saveBannerForNextPage(lines) {
   try {
-    sessionStorage.setItem(CARRIED, JSON.stringify(lines));
+    sessionStorage.setItem(NEXT_PAGE_KEY, JSON.stringify(lines));
   } catch {
     // A browser may forbid storage.
   }
 }
 
 // Returns whether there was any.
-export function tellWhatWasCarried() {
+export function showSavedBanner() {
   try {
-    const lines = JSON.parse(sessionStorage.getItem(CARRIED)) ?? [];
-    sessionStorage.removeItem(CARRIED);
-    tellUntilDismissed(CARRIED, lines);
+    const lines = JSON.parse(sessionStorage.getItem(NEXT_PAGE_KEY)) ?? [];
+    sessionStorage.removeItem(NEXT_PAGE_KEY);
+    setDismissibleBanner(NEXT_PAGE_KEY, lines);
     return lines.length > 0;
   } catch {
     return false;

@@ -2,20 +2,20 @@
 
 import { byId, render } from "../core/dom.js";
 import { state } from "../core/state.js";
-import { announcement } from "./outcome.js";
+import { noticeContent } from "./outcome.js";
 
 const notice = byId("notice");
-let last = null;
+let lastSaved = null;
 
 export function refreshNotice() {
-  if (!last || notice.hidden) return;
-  const [spoken, content = spoken] = announcement(last.answer, last.label, state.table);
+  if (!lastSaved || notice.hidden) return;
+  const [spoken, content = spoken] = noticeContent(lastSaved.answer, lastSaved.label, state.table);
   render(byId("notice-body"), content);
   render(byId("spoken"), spoken);
 }
 
-export function showAnswer(answer, label) {
-  last = { answer, label };
+export function showNotice(answer, label) {
+  lastSaved = { answer, label };
   notice.hidden = false;
   refreshNotice();
   byId("notice-body").scrollTop = 0;

@@ -1,9 +1,9 @@
 // What an entry did, or would do. The server has worded it, and this chooses what to fold.
 
 import { badge, html, paragraph } from "../core/dom.js";
-import { entryLink, linked, paragraphs, sentences, settledBadge } from "./entry.js";
-import { boxes } from "./tracks.js";
-import { capitalized, dotted } from "../core/words.js";
+import { entryLink, linkEntryNumbers, paragraphs, sentenceParagraphs, settledBadge } from "./entry.js";
+import { healthTrack } from "./tracks.js";
+import { capitalized, joinWithDots } from "../core/words.js";
 
 // By kind of line: the label of its fold, and how many may stand in the open.
 const FOLDS = {
@@ -15,41 +15,41 @@ const FOLDS = {
 const MOST_LISTED = 10;
 
 // By key, the folds that were opened, so that they stay open as the page is drawn again.
-const opened = new Set();
+const openFolds = new Set();
 
 function fold(label, content, key) {
-  const onclick = ({ currentTarget }) => void (currentTarget.parentNode.open ? opened.delete(key) : opened.add(key));
-  return html("details", { "data-key": key, open: opened.has(key) && "" }, html("summary", { onclick }, label), content);
+  const onclick = ({ currentTarget }) => void (currentTarget.parentNode.open ? openFolds.delete(key) : openFolds.add(key));
+  return html("details", { "data-key": key, open: openFolds.has(key) && "" }, html("summary", { onclick }, label), content);
 }
 
-function change({ cells }) {
+function changeParagraph({ cells }) {
   const name = cells.find((cell) => cell.name)?.name;
   const tracks = cells.find((cell) => cell.tracks)?.tracks ?? [];
   return html(
     "p",
     { class: "change" },
     name && html("b", {}, name),
-    html("span", { class: "shift" }, tracks.map((marks, index) => [index > 0 && "→", boxes(marks)])),
-    html("span", {}, dotted(...cells.map((cell) => cell.text))),
+    html("span", { class: "shift" }, tracks.map((marks, index) => [index > 0 && "→", healthTrack(marks)])),
+    html("span", {}, joinWithDots(...cells.map((cell) => cell.text))),
   );
 }
 
-const list = (lines) => html("ul", { class: "effects" }, lines.map(({ text }) => html("li", {}, linked(text))));
+const lineList = (lines) => html("ul", { class: "effects" }, lines.map(({ text }) => html("li", {}, linkEntryNumbers(text))));
 
 const longList = (lines) =>
   lines.length > MOST_LISTED + 1
-    ? [list(lines.slice(0, MOST_LISTED)), fold("More changes", list(lines.slice(MOST_LISTED)), lines[0].text)]
-    : list(lines);
+    ? [lineList(lines.slice(0, MOST_LISTED)), fold("More changes", lineList(lines.slice(MOST_LISTED)), lines[0].text)]
+    : lineList(lines);
 
-function drawn(line, withChanges) {
+function renderLine(line, withChanges) {
   const { text, kind, tone, under = [] } = line;
-  if (kind === "change") return withChanges && change(line);
-  const own = paragraph(text && linked(text), tone === "grave" ? "warning" : tone);
-  return [own, kind === "later" ? longList(under) : under.map((one) => drawn(one, withChanges))];
+  if (kind === "change") return withChanges && changeParagraph(line);
+  const own = paragraph(text && linkEntryNumbers(text), tone === "grave" ? "warning" : tone);
+  return [own, kind === "later" ? longList(under) : under.map((one) => renderLine(one, withChanges))];
 }
 
 // Each run of lines of one kind is folded or listed as one.
-function body({ entry, line: { under = [] } }, withChanges) {
+function renderOutcomeLines({ entry, line: { under = [] } }, withChanges) {
   const runs = [];
   for (const line of under) {
     if (line.kind && runs.at(-1)?.[0].kind === line.kind) runs.at(-1).push(line);
@@ -59,63 +59,63 @@ function body({ entry, line: { under = [] } }, withChanges) {
     const [{ kind }] = run;
     const [label, most] = FOLDS[kind] ?? [];
     if (kind === "disclosed") return longList(run);
-    const content = kind === "pool" ? list(run) : run.map((line) => drawn(line, withChanges));
+    const content = kind === "pool" ? lineList(run) : run.map((line) => renderLine(line, withChanges));
     if (!label || run.length <= most) return content;
     return fold(label, kind === "roll" ? html("div", { class: "rolls" }, content) : content, `${kind} ${entry}`);
   });
 }
 
 // A preview is one outcome, or has several as `outcomes` with their net `changes`.
-export function previewParts(preview, message) {
+export function renderPreview(preview, message) {
   const { outcomes, changes, line, headline } = preview;
   const asked = ({ questions }) => paragraphs(questions, "warning");
-  const ofSeveral = (one) => [html("h3", {}, linked(one.line.text)), asked(one), body(one, false)];
+  const ofSeveral = (one) => [html("h3", {}, linkEntryNumbers(one.line.text)), asked(one), renderOutcomeLines(one, false)];
   const parts = outcomes
-    ? [changes.length > 0 && html("h3", {}, "All together"), changes.map(change), outcomes.map(ofSeveral)]
+    ? [changes.length > 0 && html("h3", {}, "All together"), changes.map(changeParagraph), outcomes.map(ofSeveral)]
     : [
         asked(preview),
         // The dialog's title is the headline.
-        line.text !== headline && paragraph(linked(line.text), "headline"),
-        body({ ...preview, line: { under: line.under?.filter(({ kind }) => kind !== "headline") } }, true),
+        line.text !== headline && paragraph(linkEntryNumbers(line.text), "headline"),
+        renderOutcomeLines({ ...preview, line: { under: line.under?.filter(({ kind }) => kind !== "headline") } }, true),
       ];
   return html("div", { class: "preview" }, paragraph(preview.question ?? message, "question"), parts);
 }
 
 const heading = (number, text, ...badges) =>
-  html("p", { class: "headline" }, number > 0 && [entryLink(number), " "], linked(text), badges);
+  html("p", { class: "headline" }, number > 0 && [entryLink(number), " "], linkEntryNumbers(text), badges);
 
 // An outcome tells of its own moment. What has become of the entry since is in the `table`.
-function recorded(outcome, table, withChanges) {
+function renderRecorded(outcome, table, withChanges) {
   const { entry, entries, line, headline, pending, revealable } = outcome;
   const request = pending && table.mine?.find((one) => one.entry === entry);
   if (request && !request.pending) {
     const remarks = request.sentences.filter(({ kind }) => kind === "remark");
     const [lead = { text: request.headline }, ...rest] = request.result;
-    return [heading(entry, lead.text, settledBadge(request)), sentences([...rest, ...remarks])];
+    return [heading(entry, lead.text, settledBadge(request)), sentenceParagraphs([...rest, ...remarks])];
   }
   if (table.fallen.includes(entry)) return heading(entry, headline, badge("No longer stands"));
   if (pending && table.head >= entry && !request) return heading(entry, headline);
   const reveals = entries.length ? entries.join() : entry;
   return [
     heading(line.number, line.text, pending && badge("Waiting"), line.marks?.map(capitalized).map(badge)),
-    body(outcome, withChanges),
+    renderOutcomeLines(outcome, withChanges),
     revealable && paragraph(html("button", { type: "button", class: "small", "data-reveals": reveals }, "Reveal it")),
   ];
 }
 
-const SPOKEN = ["headline", "result", "wound", "step", "request", "placed", "effect"];
+const SPOKEN_KINDS = ["headline", "result", "wound", "step", "request", "placed", "effect"];
 
-const spoken = ({ entry, line: { text, under = [] } }) => [
+const spokenLines = ({ entry, line: { text, under = [] } }) => [
   `#${entry} ${text}`,
-  ...under.filter(({ kind }) => SPOKEN.includes(kind)).map((line) => line.text),
+  ...under.filter(({ kind }) => SPOKEN_KINDS.includes(kind)).map((line) => line.text),
 ];
 
 // A tap that was saved: as it is spoken, and as it is shown.
-export function announcement({ outcome, outcomes = outcome && [outcome], changes, text, entry }, label, table) {
+export function noticeContent({ outcome, outcomes = outcome && [outcome], changes, text, entry }, label, table) {
   if (entry) return [`On the record as #${entry}: ${label}.`];
   if (!outcomes && text === undefined) return [`On the record: ${label}.`];
   if (!outcomes) return ["The answer is at the foot of the page.", html("pre", {}, text)];
   const newest = table.head <= outcomes.at(-1).entry;
-  const each = outcomes.map((one) => recorded(one, table, newest && !changes));
-  return [outcomes.flatMap(spoken).join(". "), [each, newest && changes?.map(change)]];
+  const each = outcomes.map((one) => renderRecorded(one, table, newest && !changes));
+  return [outcomes.flatMap(spokenLines).join(". "), [each, newest && changes?.map(changeParagraph)]];
 }

@@ -2,19 +2,19 @@
 
 import { byId, html, paragraph, render } from "../core/dom.js";
 import { entryLink } from "./entry.js";
-import { dotted, night } from "../core/words.js";
+import { joinWithDots, formatDate } from "../core/words.js";
 
-const countdown = ({ id, name, torpor: { left, slept, since, roll, outlook } }) =>
+const countdownRow = ({ id, name, torpor: { left, slept, since, roll, outlook } }) =>
   html(
     "li",
     { "data-key": id },
     html("p", { class: "line" }, html("b", {}, name), html("strong", {}, left)),
     slept && html("progress", { value: slept.part, max: slept.whole, "aria-label": "Nights slept" }),
-    paragraph(dotted(since, roll), "quiet"),
+    paragraph(joinWithDots(since, roll), "quiet"),
     paragraph(outlook),
   );
 
-const attempt = ({ entry, name, date, dice, outcome, result }) =>
+const attemptRow = ({ entry, name, date, dice, outcome, result }) =>
   html(
     "li",
     { "data-key": entry },
@@ -24,14 +24,14 @@ const attempt = ({ entry, name, date, dice, outcome, result }) =>
       { class: "dice" },
       dice.map((face) => html("span", {}, face)),
     ),
-    html("p", { class: "quiet" }, entryLink(entry), " · ", night(date)),
+    html("p", { class: "quiet" }, entryLink(entry), " · ", formatDate(date)),
   );
 
-const note = (text) => text && html("li", { class: "empty" }, text);
+const emptyRow = (text) => text && html("li", { class: "empty" }, text);
 
-export function showTorpor({ characters, attempts, notes }) {
+export function drawTorpor({ characters, attempts, notes }) {
   const sleepers = characters.filter((character) => character.torpor);
   byId("sleep").hidden = !sleepers.length && !attempts.length;
-  render(byId("countdowns"), sleepers.map(countdown), note(notes.countdowns));
-  render(byId("attempts"), attempts.map(attempt).reverse(), note(notes.attempts));
+  render(byId("countdowns"), sleepers.map(countdownRow), emptyRow(notes.countdowns));
+  render(byId("attempts"), attempts.map(attemptRow).reverse(), emptyRow(notes.attempts));
 }

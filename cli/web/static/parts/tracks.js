@@ -10,22 +10,22 @@ const MARKS = {
 };
 const MOST_PIPS = 20;
 
-export const marked = (track, mark) => track.split(mark).length - 1;
+export const countMarks = (track, mark) => track.split(mark).length - 1;
 
-function box(mark) {
+function healthBox(mark) {
   const { name, path } = MARKS[mark];
   return svg("svg", { class: `box ${name}`, viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: path }));
 }
 
-export function boxes(track) {
+export function healthTrack(track) {
   const present = [..."*X/."].filter((mark) => track.includes(mark));
-  const spoken = present.map((mark) => `${marked(track, mark)} ${MARKS[mark].name}`).join(", ");
-  return html("span", { class: "track", role: "img", "aria-label": spoken }, [...track].map(box));
+  const spoken = present.map((mark) => `${countMarks(track, mark)} ${MARKS[mark].name}`).join(", ");
+  return html("span", { class: "track", role: "img", "aria-label": spoken }, [...track].map(healthBox));
 }
 
-export const legend = () => [..."/X*"].map((mark) => html("span", {}, box(mark), MARKS[mark].name));
+export const marksLegend = () => [..."/X*"].map((mark) => html("span", {}, healthBox(mark), MARKS[mark].name));
 
-export function pool(label, points, most) {
+export function pointsPool(label, points, most) {
   const pip = (_, index) => html("i", { class: index < points ? "full" : null });
   const drawn = most > MOST_PIPS ? html("progress", { value: points, max: most }) : Array.from({ length: most }, pip);
   return html(

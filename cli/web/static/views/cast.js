@@ -1,10 +1,10 @@
 // A large cast: those who matter are shown, and the rest are searched or unfolded.
 
 import { html } from "../core/dom.js";
-import { busyFor } from "../core/still.js";
-import { count, folded } from "../core/words.js";
+import { millisecondsUntilIdle } from "../core/still.js";
+import { plural, searchKey } from "../core/words.js";
 
-export const wounded = ({ track }) => /[^.]/.test(track ?? "");
+export const isWounded = ({ track }) => /[^.]/.test(track ?? "");
 
 export class CastList {
   #unfolded = false;
@@ -32,18 +32,18 @@ export class CastList {
   // A new occasion waits until no finger is busy with the rows.
   #inForce(occasion) {
     clearTimeout(this.#postponed);
-    if (occasion === this.#occasion || !busyFor()) return occasion;
-    this.#postponed = setTimeout(this.redraw, busyFor());
+    if (occasion === this.#occasion || !millisecondsUntilIdle()) return occasion;
+    this.#postponed = setTimeout(this.redraw, millisecondsUntilIdle());
     return this.#occasion;
   }
 
   // While the occasion lasts nobody moves: whoever comes to matter goes last, or stays in the unfolded rest.
   draw(cast, tests, drawOne) {
     const occasion = this.#inForce(tests.occasion);
-    const sought = folded(this.search.value);
+    const sought = searchKey(this.search.value);
     this.search.hidden = cast.length <= this.most && !sought;
     if (sought) {
-      const found = cast.filter(({ name, player }) => folded(`${name} ${player ?? ""}`).includes(sought));
+      const found = cast.filter(({ name, player }) => searchKey(`${name} ${player ?? ""}`).includes(sought));
       return found.length ? found.map(drawOne) : html("p", { class: "empty" }, "No name matches.");
     }
     const present = new Map(cast.map((one) => [one.id, one]));
@@ -63,7 +63,7 @@ export class CastList {
       this.#unfolded = !this.#unfolded;
       this.redraw();
     };
-    const label = `${this.#unfolded ? "Fold" : "Show"} ${count(rest.length, "other")}`;
+    const label = `${this.#unfolded ? "Fold" : "Show"} ${plural(rest.length, "other")}`;
     return [
       above,
       html("button", { type: "button", class: "fold", "aria-expanded": `${this.#unfolded}`, onclick }, label),

@@ -1,23 +1,23 @@
 // The Storyteller's view of all that is beside play: seats, backups, rules, files and the seal.
 
-import { address, get, oneAtATime, post } from "../core/api.js";
+import { apiUrl, get, oneAtATime, post } from "../core/api.js";
 import { Dialog } from "../parts/dialog.js";
-import { button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
-import { leftOutLoader, leftOutPart, openImport } from "../actions/files.js";
+import { button, byId, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
+import { leftOutLoader, leftOutFold, openImport } from "../actions/files.js";
 import { openBonds } from "../parts/history.js";
 import { openRules } from "../actions/rules.js";
-import { backupsPart, quitButton, watchBackups } from "./keeping.js";
-import { watchTheLinks } from "./links.js";
-import { watchTheReach } from "./reach.js";
-import { seatsPart } from "./seats.js";
-import { count } from "../core/words.js";
+import { backupsSection, quitButton, watchBackups } from "./keeping.js";
+import { watchLinks } from "./links.js";
+import { watchReach } from "./reach.js";
+import { seatsSection } from "./seats.js";
+import { plural } from "../core/words.js";
 import { state } from "../core/state.js";
 
 let sheetsClosed;
 
-const download = (label, path) => html("a", { class: "button", href: address(path), download: "" }, label);
+const downloadLink = (label, path) => html("a", { class: "button", href: apiUrl(path), download: "" }, label);
 
-const part = (heading, ...content) =>
+const section = (heading, ...content) =>
   html("section", { "aria-label": heading }, html("div", { class: "heading" }, html("h2", {}, heading)), content);
 
 function openVerify() {
@@ -31,12 +31,12 @@ function openVerify() {
       dialog.complain(answer.message);
       render(
         result,
-        answer.ok && `All is sound: ${count(answer.entries, "entry", "entries")}.`,
+        answer.ok && `All is sound: ${plural(answer.entries, "entry", "entries")}.`,
         answer.ok && seal && " The earlier seal is part of this history.",
       );
     });
   const body = [labelled("An earlier seal, if you kept one", earlier), result];
-  const dialog = new Dialog("Verify the chronicle", { body, foot: primary("Verify"), submit });
+  const dialog = new Dialog("Verify the chronicle", { body, foot: primaryButton("Verify"), submit });
 }
 
 function draw() {
@@ -44,8 +44,8 @@ function draw() {
   render(
     byId("chronicle-view"),
     table.storyteller && [
-      part("Seats", seatsPart(table, sheetsClosed)),
-      part(
+      section("Seats", seatsSection(table, sheetsClosed)),
+      section(
         `Vitae ${table.version}`,
         table.file && paragraph(["This chronicle is kept in ", html("code", {}, table.file)], "quiet"),
         row(
@@ -53,35 +53,35 @@ function draw() {
           table.owner && quitButton(),
         ),
       ),
-      part(
+      section(
         "Backups",
-        backupsPart(
-          download("Back up", "backup"),
+        backupsSection(
+          downloadLink("Back up", "backup"),
           table.owner && html("a", { class: "button", href: "?start#backups" }, "Restore a backup"),
         ),
       ),
-      part(
+      section(
         "Rules",
-        row(button("See or change the rules", openRules), download("Download the rules", "download/rules")),
+        row(button("See or change the rules", openRules), downloadLink("Download the rules", "download/rules")),
       ),
-      part(
+      section(
         "Characters",
         row(
           button("Import characters", () => openImport()),
-          download("Download the roster", "download/roster"),
-          download("Download a Foundry macro", "download/macro"),
+          downloadLink("Download the roster", "download/roster"),
+          downloadLink("Download a Foundry macro", "download/macro"),
           button("Blood bonds", () => openBonds()),
         ),
-        leftOutPart(),
+        leftOutFold(),
       ),
-      part(
+      section(
         "The seal",
         paragraph(
-          `It stands for all ${count(table.head, "entry", "entries")}. Keep it, to prove later that none has been altered.`,
+          `It stands for all ${plural(table.head, "entry", "entries")}. Keep it, to prove later that none has been altered.`,
           "quiet",
         ),
         html("code", {}, table.seal),
-        row(button("Verify", openVerify), download("Export the chronicle", "export")),
+        row(button("Verify", openVerify), downloadLink("Export the chronicle", "export")),
       ),
     ],
   );
@@ -94,14 +94,14 @@ const loadSheets = oneAtATime(async () => {
 
 const loadLeftOut = leftOutLoader(draw);
 
-export function showChronicle() {
+export function refreshChronicle() {
   draw();
   const shown = state.table.storyteller && document.body.dataset.view === "chronicle";
   if (shown) loadSheets();
   if (shown) loadLeftOut();
   if (state.table.storyteller) {
-    watchTheLinks(draw, shown);
-    watchTheReach();
+    watchLinks(draw, shown);
+    watchReach();
   }
   if (state.table.owner) watchBackups(draw, shown);
 }

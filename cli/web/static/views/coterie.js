@@ -1,26 +1,26 @@
 // A card for each character: tonight, or as they were at an earlier date or entry.
 
 import { openAction } from "../actions/actions.js";
-import { BRIEF_MILLISECONDS, get } from "../core/api.js";
-import { CastList, wounded } from "./cast.js";
+import { SHORT_TIMEOUT_MILLISECONDS, get } from "../core/api.js";
+import { CastList, isWounded } from "./cast.js";
 import { cardButtons } from "../actions/character-actions.js";
 import { Dialog } from "../parts/dialog.js";
-import { badge, button, byId, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
+import { badge, button, byId, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { isStoryteller, recall, remember, state, warnOf } from "../core/state.js";
-import { showTorpor } from "../parts/torpor.js";
-import { legend, pool } from "../parts/tracks.js";
-import { dotted, night } from "../core/words.js";
+import { isStoryteller, recall, remember, state, showFailure } from "../core/state.js";
+import { drawTorpor } from "../parts/torpor.js";
+import { marksLegend, pointsPool } from "../parts/tracks.js";
+import { joinWithDots, formatDate } from "../core/words.js";
 
 const MOST_CARDS = 12;
 const list = new CastList(byId("coterie-search"), MOST_CARDS, draw);
 // The earlier moment that is shown, if any, as `at` and `as_seen`, and the status then. A reload comes back to it.
 let moment;
-let past = null;
+let pastStatus = null;
 
 function card(character) {
   const flags = { Staked: character.staked, Secret: character.secret, NPC: character.npc };
-  const actions = !past && cardButtons(character);
+  const actions = !pastStatus && cardButtons(character);
   return html(
     "article",
     { class: `card ${character.state ?? "unseen-state"}`, "data-key": character.id, "aria-label": character.name },
@@ -34,8 +34,8 @@ function card(character) {
     ),
     paragraph(character.description, "quiet"),
     character.track && html("p", { class: "health" }, trackButton(character, moment), html("strong", {}, character.health)),
-    character.max_blood > 0 && bloodButton(character, moment, pool("Blood", character.blood, character.max_blood)),
-    character.whole && pool("Willpower", character.willpower, character.max_willpower),
+    character.max_blood > 0 && bloodButton(character, moment, pointsPool("Blood", character.blood, character.max_blood)),
+    character.whole && pointsPool("Willpower", character.willpower, character.max_willpower),
     actions && html("footer", {}, actions.common),
     actions?.pressing?.length > 0 && html("div", { class: "pressing" }, actions.pressing),
     // Last, so that the buttons stay under the finger as reminders come and go.
@@ -47,13 +47,13 @@ function card(character) {
   );
 }
 
-const nobody = (note) =>
+const emptyCoterie = (note) =>
   html(
     "div",
     {},
     paragraph(note, "empty"),
     isStoryteller() &&
-      !past &&
+      !pastStatus &&
       row(
         button("Add the first character", () => openAction("add")),
         button("Import a roster", () => openAction("import")),
@@ -62,14 +62,14 @@ const nobody = (note) =>
 
 function draw() {
   const { table } = state;
-  const { characters, own: ids, notes } = past ?? table;
+  const { characters, own: ids, notes } = pastStatus ?? table;
   const own = characters.filter(({ id }) => ids.includes(id));
   const others = characters.filter((character) => !own.includes(character));
   const shown = {
     // A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
-    always: (one) => one.engaged || one.extra || (!isStoryteller() && one.kind && wounded(one)),
+    always: (one) => one.engaged || one.extra || (!isStoryteller() && one.kind && isWounded(one)),
     usually: ({ npc }) => npc === false,
-    occasion: dotted(table.date, table.session, moment?.at),
+    occasion: joinWithDots(table.date, table.session, moment?.at),
   };
   const seatedPlayer = Boolean(table.seat) && !table.storyteller;
   byId("own").hidden = !seatedPlayer;
@@ -78,29 +78,29 @@ function draw() {
   render(
     byId("characters"),
     list.draw(others, shown, card),
-    notes.others && nobody(notes.others),
+    notes.others && emptyCoterie(notes.others),
   );
-  render(byId("past"), past && pastStrip());
-  byId("toolbar").hidden = Boolean(past);
-  showTorpor(past ?? table);
+  render(byId("past"), pastStatus && pastStrip());
+  byId("toolbar").hidden = Boolean(pastStatus);
+  drawTorpor(pastStatus ?? table);
 }
 
 function pastStrip() {
   const { at, as_seen: asSeen } = moment;
   return [
-    html("span", {}, past.when),
-    button(asSeen ? "As corrected" : "As seen", async () => warnOf(await showMoment(at, !asSeen))),
+    html("span", {}, pastStatus.when),
+    button(asSeen ? "As corrected" : "As seen", async () => showFailure(await showMoment(at, !asSeen))),
     button("Back to tonight", backToTonight),
   ];
 }
 
-function moveTo(wanted, status) {
-  [moment, past] = [wanted, status];
+function setMoment(wanted, status) {
+  [moment, pastStatus] = [wanted, status];
   remember("moment", moment);
 }
 
 function backToTonight() {
-  moveTo(null, null);
+  setMoment(null, null);
   draw();
   byId("go-to-date").focus();
 }
@@ -117,7 +117,7 @@ export async function showMoment(at, asSeen = readsAsSeen()) {
   const wanted = { at: `${at}`.replace(/^(?=\d+$)/, "#"), as_seen: asSeen };
   const answer = await get("status", wanted);
   if (answer.ok) {
-    moveTo(wanted, answer);
+    setMoment(wanted, answer);
     draw();
     location.hash = "coterie";
     byId("coterie-view").scrollTop = 0;
@@ -128,7 +128,7 @@ export async function showMoment(at, asSeen = readsAsSeen()) {
 function openDateForm() {
   const { date } = state.table;
   // A year of two figures would be refused, since it could be of any century.
-  const input = html("input", { required: "", placeholder: `Like ${night(date).replace(/\d+$/, date.slice(0, 4))}` });
+  const input = html("input", { required: "", placeholder: `Like ${formatDate(date).replace(/\d+$/, date.slice(0, 4))}` });
   const asSeen = html("input", { type: "checkbox" });
   const submit = () =>
     dialog.whileBusy(async () => {
@@ -140,11 +140,11 @@ function openDateForm() {
     labelled("A night, or an entry’s number", input),
     html("label", {}, asSeen, "As seen at the time, without later corrections"),
   ];
-  const dialog = new Dialog("Go to a date", { body, foot: primary("Go"), submit });
+  const dialog = new Dialog("Go to a date", { body, foot: primaryButton("Go"), submit });
 }
 
 export function startCoterie() {
-  render(byId("marks"), legend());
+  render(byId("marks"), marksLegend());
   byId("go-to-date").onclick = openDateForm;
 }
 
@@ -152,9 +152,9 @@ export function startCoterie() {
 export async function refreshCoterie() {
   if (moment === undefined) moment = recall("moment");
   const asked = moment;
-  const answer = asked && (await get("status", asked, BRIEF_MILLISECONDS));
+  const answer = asked && (await get("status", asked, SHORT_TIMEOUT_MILLISECONDS));
   if (answer && !answer.ok && !answer.refused) return false;
-  if (answer && moment === asked) moveTo(answer.ok ? asked : null, answer.ok ? answer : null);
+  if (answer && moment === asked) setMoment(answer.ok ? asked : null, answer.ok ? answer : null);
   draw();
   return true;
 }

@@ -1,25 +1,25 @@
 // What can be done with an entry: settling it, disputing it, correcting it, and changing who sees it.
 
-import { byTask, openMenu, recordNow } from "../actions/actions.js";
+import { formsByTask, openMenu, recordNow } from "../actions/actions.js";
 import { get } from "../core/api.js";
 import { showMoment } from "./coterie.js";
 import { closeDialogs, Dialog } from "../parts/dialog.js";
-import { button, html, labelled, loading, paragraph, primary, render, row } from "../core/dom.js";
-import { entryLink, entryRow, isOpenDispute, linked } from "../parts/entry.js";
+import { button, html, labelled, loading, paragraph, primaryButton, render, row } from "../core/dom.js";
+import { entryLink, entryRow, isOpenDispute, linkEntryNumbers } from "../parts/entry.js";
 import { openDefense } from "../actions/fighting.js";
 import { openForm } from "../actions/form.js";
-import { castFor, openSceneOf } from "../actions/stage.js";
-import { submit, submitFrom } from "../outbox/pending.js";
-import { isStoryteller, looking, recall, remember, state } from "../core/state.js";
-import { hint } from "../core/taps.js";
-import { dotted, moment, night } from "../core/words.js";
+import { castSettingsFor, pastSceneOf } from "../actions/stage.js";
+import { submitTap, submitFromDialog } from "../outbox/pending.js";
+import { isStoryteller, impersonating, recall, remember, state } from "../core/state.js";
+import { showHint } from "../core/taps.js";
+import { joinWithDots, formatTime, formatDate } from "../core/words.js";
 
 const OUTSIDE_THE_STORY = ["init", "seat", "unseat", "sheets"];
 const UNDOS = ["undo", "redo", "overturn"];
 const OWN_UNDO_MILLISECONDS = 2 * 60 * 1000;
 
 // Whether it is worth offering a button. The ledger has the last word.
-const inForce = ({ command, status }) =>
+const isInTheStory = ({ command, status }) =>
   !OUTSIDE_THE_STORY.includes(command) && ["stands", "void", "held"].includes(status);
 
 // An undo that was reversed is no ruling to bring back: the entry that it took out has Undo again.
@@ -27,19 +27,19 @@ const canBeRedone = ({ command, status }) => status === "undone" && !UNDOS.inclu
 
 const isRequest = ({ command, pending, settlement }) => command !== "dispute" && Boolean(pending || settlement);
 
-const about = (entry, verb) => ({ title: `${verb} #${entry.entry}`, subject: entry.headline });
+const formHeading = (entry, verb) => ({ title: `${verb} #${entry.entry}`, subject: entry.headline });
 
-export const saidBy = ({ author }, words) => [author && html("b", {}, `${author}: `), linked(words)];
+export const withAuthor = ({ author }, words) => [author && html("b", {}, `${author}: `), linkEntryNumbers(words)];
 
 export function quotedDisputes(disputes) {
-  const quote = (one) => html("blockquote", {}, entryLink(one.target), " ", saidBy(one, one.words));
+  const quote = (one) => html("blockquote", {}, entryLink(one.target), " ", withAuthor(one, one.words));
   return html("div", { class: "told" }, disputes.map(quote));
 }
 
 // A form that answers a disputed ruling quotes each dispute.
-function review(command, entry, verb) {
+function reviewChoice(command, entry, verb) {
   function open() {
-    const { body } = openForm(command, { ...about(entry, verb), fixed: { entry: entry.entry }, only: ["text"] });
+    const { body } = openForm(command, { ...formHeading(entry, verb), fixed: { entry: entry.entry }, only: ["text"] });
     if (entry.disputes) body.firstChild.after(quotedDisputes(entry.disputes));
   }
   return [verb, open, entry.entry];
@@ -48,13 +48,13 @@ function review(command, entry, verb) {
 // It reverses each undo that keeps the entry out, with all else that this took out. The preview says what that is.
 async function redo(number) {
   const { ok, message, undos } = await get("undos", { entry: number });
-  if (!ok || !undos.length) return hint(message ?? "There is nothing to redo.");
-  submit({ path: "redo", body: { undos }, label: `Redo #${number}` });
+  if (!ok || !undos.length) return showHint(message ?? "There is nothing to redo.");
+  submitTap({ path: "redo", body: { undos }, label: `Redo #${number}` });
 }
 
-const undo = (entry, verb, fixed = { entries: entry.entry }, only = []) => [
+const undoChoice = (entry, verb, fixed = { entries: entry.entry }, only = []) => [
   verb,
-  () => openForm("undo", { ...about(entry, verb), fixed, only }),
+  () => openForm("undo", { ...formHeading(entry, verb), fixed, only }),
   entry.entry,
 ];
 
@@ -62,10 +62,10 @@ const undo = (entry, verb, fixed = { entries: entry.entry }, only = []) => [
 function disputeAsTheTable(entry) {
   const text = html("textarea", { rows: 3, maxlength: 1000, required: "" });
   const name = html("input", { maxlength: 40, required: "", value: recall("name") });
-  const { title, subject } = about(entry, "Dispute");
+  const { title, subject } = formHeading(entry, "Dispute");
   function raise() {
     remember("name", name.value);
-    submitFrom(dialog, {
+    submitFromDialog(dialog, {
       path: "dispute",
       body: { entry: entry.entry, name: name.value, text: text.value },
       label: `${title}: ${text.value}`,
@@ -77,13 +77,13 @@ function disputeAsTheTable(entry) {
     labelled("Your name", name),
     html("small", {}, "The whole table reads both."),
   ];
-  const dialog = new Dialog(title, { body, foot: primary("Raise the dispute"), submit: raise });
+  const dialog = new Dialog(title, { body, foot: primaryButton("Raise the dispute"), submit: raise });
 }
 
 export const isLate = (request) => request.date !== state.table.date;
 
 // A tap that has one preview for all these requests, short of dice. `now` records them tonight.
-export const approvals = (entries, now) => ({
+export const approvalsTap = (entries, now) => ({
   path: "approvals",
   body: { entries, now },
   label: entries.length > 1 ? `Approve ${entries.length} requests` : `Approve #${entries[0]}`,
@@ -92,30 +92,30 @@ export const approvals = (entries, now) => ({
 // Each choice is [label, what to do, the entry that it is about], or false.
 export function settlingChoices(entry, now = false) {
   const ruling = isOpenDispute(entry) ? entry.ruling : entry.disputed && entry;
-  if (ruling) return [review("uphold", ruling, "Let stand"), review("overturn", ruling, "Overturn")];
+  if (ruling) return [reviewChoice("uphold", ruling, "Let stand"), reviewChoice("overturn", ruling, "Overturn")];
   function approve() {
-    if (now || (isLate(entry) && !openSceneOf(entry))) submit(approvals([entry.entry], now));
+    if (now || (isLate(entry) && !pastSceneOf(entry))) submitTap(approvalsTap([entry.entry], now));
     else recordNow("approve", { entry: entry.entry }, `Approve #${entry.entry}`);
   }
   const defend = entry.command === "attack" && ["Defend", () => openDefense(entry, now), entry.entry];
-  return entry.pending ? [["Approve", approve, entry.entry], defend, review("decline", entry, "Decline")] : [];
+  return entry.pending ? [["Approve", approve, entry.entry], defend, reviewChoice("decline", entry, "Decline")] : [];
 }
 
-function firstChoices(entry) {
+function mainChoices(entry) {
   const { seat } = state.table;
   if (isStoryteller() && canBeRedone(entry)) return [["Redo", () => redo(entry.entry), entry.entry]];
-  if (looking || !inForce(entry)) return [];
+  if (impersonating || !isInTheStory(entry)) return [];
   const disputable = entry.command !== "dispute" && !isRequest(entry);
   if (isStoryteller()) {
     const settling = settlingChoices(entry);
-    return settling.length || !disputable ? settling : [review("dispute", entry, "Dispute"), undo(entry, "Undo")];
+    return settling.length || !disputable ? settling : [reviewChoice("dispute", entry, "Dispute"), undoChoice(entry, "Undo")];
   }
   if (!seat) return [disputable && ["Dispute", () => disputeAsTheTable(entry), entry.entry]];
-  if (entry.pending) return [entry.author === seat.name && undo(entry, "Withdraw")];
+  if (entry.pending) return [entry.author === seat.name && undoChoice(entry, "Withdraw")];
   const fresh = entry.author === seat.name && Date.now() - Date.parse(entry.recorded_at) < OWN_UNDO_MILLISECONDS;
   return [
-    disputable && review("dispute", entry, "Dispute"),
-    fresh && !entry.settlement && entry.command !== "undo" && undo(entry, disputable ? "Undo" : "Withdraw"),
+    disputable && reviewChoice("dispute", entry, "Dispute"),
+    fresh && !entry.settlement && entry.command !== "undo" && undoChoice(entry, disputable ? "Undo" : "Withdraw"),
   ];
 }
 
@@ -129,7 +129,7 @@ export const choiceButtons = (choices, before = () => {}) =>
   });
 
 export const entryButtons = (entry) =>
-  choiceButtons([...firstChoices(entry), isStoryteller() && ["More", () => openEntry(entry.entry), entry.entry]]);
+  choiceButtons([...mainChoices(entry), isStoryteller() && ["More", () => openEntry(entry.entry), entry.entry]]);
 
 // A form for that moment of the story, with those who were in play then.
 async function openBackDated(command, entry, settings, at = entry.entry) {
@@ -150,7 +150,7 @@ function chooseAction(entry, title, fixed) {
     openBackDated(command, entry, { title: `${title}: ${state.forms[command].title}`, fixed }, fixed.on);
   openMenu(
     title,
-    byTask((form) => form.back_dated && !form.from_file, open),
+    formsByTask((form) => form.back_dated && !form.from_file, open),
   );
 }
 
@@ -163,54 +163,54 @@ function insertAfter(entry, jump) {
   function next() {
     dialog.close();
     if (date.value === max) after();
-    else chooseAction(entry, `Insert on ${night(date.value)}`, { on: date.value });
+    else chooseAction(entry, `Insert on ${formatDate(date.value)}`, { on: date.value });
   }
   const body = [
-    paragraph(`This jump runs from ${night(min)} to ${night(max)}. Choose an earlier night to go inside it.`, "quiet"),
+    paragraph(`This jump runs from ${formatDate(min)} to ${formatDate(max)}. Choose an earlier night to go inside it.`, "quiet"),
     labelled("On the night of", date),
   ];
-  const dialog = new Dialog(`Insert in or after #${entry.entry}`, { body, foot: primary("Next"), submit: next });
+  const dialog = new Dialog(`Insert in or after #${entry.entry}`, { body, foot: primaryButton("Next"), submit: next });
 }
 
 // The player's note, and who sees the request, are not the approval's.
 export async function approveAsChanged(request, now = false) {
   const { ok, message, values } = await get("entry", { entry: request.entry });
-  if (!ok) return hint(message);
+  if (!ok) return showHint(message);
   for (const name of ["note", "private", "public"]) delete values[name];
   const title = `Approve #${request.entry} as changed`;
   if (now || isLate(request)) values.now = now;
-  const settings = { title, fixed: { replace: request.entry }, values, ...(await castFor(request, now)) };
+  const settings = { title, fixed: { replace: request.entry }, values, ...(await castSettingsFor(request, now)) };
   openBackDated(request.command, request, settings);
 }
 
-function otherAnswers(request) {
+function otherApprovalChoices(request) {
   const number = request.entry;
   return [
-    isLate(request) && ["Approve tonight instead", () => submit(approvals([number], true)), number],
+    isLate(request) && ["Approve tonight instead", () => submitTap(approvalsTap([number], true)), number],
     ["Approve as changed", () => approveAsChanged(request), number],
   ];
 }
 
-function corrections(entry, values, jump) {
+function correctionChoices(entry, values, jump) {
   const { entry: number, session } = entry;
   const form = state.forms[entry.command];
   if (!isStoryteller()) return [];
-  if (isRequest(entry)) return entry.pending ? otherAnswers(entry) : [];
-  if (entry.command === "dispute") return [isOpenDispute(entry) && undo(entry, "Withdraw the dispute")];
-  const inTheStory = inForce(entry) && form?.back_dated;
+  if (isRequest(entry)) return entry.pending ? otherApprovalChoices(entry) : [];
+  if (entry.command === "dispute") return [isOpenDispute(entry) && undoChoice(entry, "Withdraw the dispute")];
+  const inTheStory = isInTheStory(entry) && form?.back_dated;
   const change = () =>
-    openBackDated(entry.command, entry, { ...about(entry, "Change"), fixed: { replace: number }, values });
+    openBackDated(entry.command, entry, { ...formHeading(entry, "Change"), fixed: { replace: number }, values });
   return [
     inTheStory && !form.from_file && ["Change", change, number],
     (inTheStory || entry.command === "init") && ["Insert after", () => insertAfter(entry, jump), number],
     inTheStory && ["Replace", () => chooseAction(entry, `Replace #${number}`, { replace: number }), number],
-    inTheStory && ["Undo the scene", undo(entry, "Undo the scene of", { scene: number })[1]],
+    inTheStory && ["Undo the scene", undoChoice(entry, "Undo the scene of", { scene: number })[1]],
     inTheStory &&
-      session > 0 && ["Undo the game session", undo(entry, "Undo the game session of", { session }, ["keep-time"])[1]],
+      session > 0 && ["Undo the game session", undoChoice(entry, "Undo the game session of", { session }, ["keep-time"])[1]],
   ];
 }
 
-function disclosures({ entry, private: kept, for_the_cast: forTheCast, command }, { revealable }) {
+function privacyChoices({ entry, private: kept, for_the_cast: forTheCast, command }, { revealable }) {
   const change = (verb) => [verb, () => recordNow(verb.toLowerCase(), { entries: entry }, `${verb} #${entry}`), entry];
   const possible = isStoryteller() && !["init", "reveal", "hide"].includes(command);
   return possible ? [revealable && change("Reveal"), (!kept || forTheCast) && change("Hide")] : [];
@@ -218,7 +218,7 @@ function disclosures({ entry, private: kept, for_the_cast: forTheCast, command }
 
 // Who recorded it and when, and if it has changed since, the ruling as first given and each revision.
 function provenance(lines) {
-  const worded = ({ text, time }) => linked(dotted(text, time && moment(time)));
+  const worded = ({ text, time }) => linkEntryNumbers(joinWithDots(text, time && formatTime(time)));
   const quiet = (line) => [html("p", { class: "quiet" }, worded(line)), line.under?.map(quiet)];
   const version = (line) => html("ol", {}, html("li", {}, html("b", {}, worded(line)), line.under.map(quiet)));
   return html("div", { class: "provenance" }, lines.map((line) => (line.under ? version(line) : quiet(line))));
@@ -231,8 +231,8 @@ export async function openEntry(number) {
   if (!ok) return render(dialog.body);
   const then = ["Everyone at this moment", () => showMoment(number)];
   const rows = [
-    [...firstChoices(entry), ...corrections(entry, values, record.jump)],
-    [...disclosures(entry, record), then],
+    [...mainChoices(entry), ...correctionChoices(entry, values, record.jump)],
+    [...privacyChoices(entry, record), then],
   ];
   render(
     dialog.body,
@@ -244,7 +244,7 @@ export async function openEntry(number) {
 }
 
 // Entry numbers are links wherever they are written, and an answer that players do not get offers to reveal it.
-export function followEntryLinks() {
+export function handleEntryLinks() {
   addEventListener("click", (event) => {
     const link = event.target.closest(".entry-link");
     const revealed = event.target.dataset?.reveals;

@@ -1,16 +1,16 @@
 // The fight: a compact row for each one in the scene, in the order of initiative, with Next turn always in reach.
 
-import { endPastScene, moveSceneOn, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
-import { CastList, wounded } from "./cast.js";
+import { endPastScene, recordNextNightIn, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
+import { CastList, isWounded } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
 import { button, byId, html, loading, paragraph, render } from "../core/dom.js";
 import { canFight, openInitiative } from "../actions/fighting.js";
-import { choose, onView, scenes } from "./following.js";
+import { chooseScene, sceneOnView, allScenes } from "./following.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { castOf, inScene, readPastScene, whereIs } from "../actions/stage.js";
-import { isOwn, isStoryteller, offered, recall, reference, remember, state } from "../core/state.js";
-import { busyFor, letGo } from "../core/still.js";
-import { dotted, night } from "../core/words.js";
+import { castOf, sceneOption, fetchPastCast, sceneOptionFor } from "../actions/stage.js";
+import { isOwn, isStoryteller, isOffered, recall, reference, remember, state } from "../core/state.js";
+import { millisecondsUntilIdle, releaseAnchor } from "../core/still.js";
+import { joinWithDots, formatDate } from "../core/words.js";
 
 const MOST_ROWS = 10;
 const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
@@ -18,14 +18,14 @@ const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
 let sortedBy = [];
 let drawnTurn = null;
 
-function soak({ soak: pools }) {
+function soakFigures({ soak: pools }) {
   const figures = ["bashing", "lethal", "aggravated"].map((severity) => [severity, pools[severity]]);
   const spoken = `Soak dice: ${figures.map(([severity, dice]) => `${dice} ${severity}`).join(", ")}`;
   const drawn = figures.map(([severity, dice]) => html("b", { class: severity }, dice));
   return html("span", { class: "soak", role: "img", "aria-label": spoken, title: spoken }, "soak", drawn);
 }
 
-function blood(character) {
+function bloodFigures(character) {
   const left = character.blood_left_this_turn;
   return bloodButton(character, null, [
     html("b", { class: "drop" }, `${character.blood}/${character.max_blood}`),
@@ -33,18 +33,18 @@ function blood(character) {
   ]);
 }
 
-function standing({ state: body, staked, penalty, health }) {
+function conditionText({ state: body, staked, penalty, health }) {
   if (body === "dead") return health;
-  return dotted(body === "active" ? penalty && `${penalty}`.replace("-", "−") : health, staked && "staked");
+  return joinWithDots(body === "active" ? penalty && `${penalty}`.replace("-", "−") : health, staked && "staked");
 }
 
 const initiativeTotal = ({ initiative }) =>
   initiative !== null && html("span", { title: "Initiative" }, "init", html("b", { class: "total" }, initiative));
 
 // Their place in the order, which gives way to a tick once they have attacked.
-function place({ name, this_turn: turn }, order) {
+function orderBadge({ name, this_turn: turn }, order) {
   const rank = order.indexOf(name) + 1;
-  const spoken = dotted(rank && `Number ${rank} in the order`, turn?.attacked && "has attacked");
+  const spoken = joinWithDots(rank && `Number ${rank} in the order`, turn?.attacked && "has attacked");
   if (!order.length && !turn?.attacked) return null;
   const attributes = spoken ? { role: "img", "aria-label": spoken, title: spoken } : {};
   const [kind, sign] = turn?.attacked ? ["place done", "✓"] : ["place", rank || "–"];
@@ -59,16 +59,16 @@ function actionsTaken({ actions }) {
   return html("span", { class: kind, role: "img", "aria-label": words, title: words }, `${taken}/${allowed}`);
 }
 
-function combatant(character, order) {
+function combatantRow(character, order) {
   const { id, name, state: body } = character;
   const actions = rowButtons(character);
   return html(
     "article",
     { class: `combatant ${body ?? ""}${character.secret ? " secret" : ""}`, "data-key": id, "aria-label": name },
-    html("h3", {}, place(character, order), html("span", {}, name), html("em", {}, standing(character))),
+    html("h3", {}, orderBadge(character, order), html("span", {}, name), html("em", {}, conditionText(character))),
     character.track && trackButton(character),
-    html("div", { class: "figures" }, character.max_blood > 0 && blood(character)),
-    html("div", { class: "figures dice-pools" }, initiativeTotal(character), character.soak && soak(character)),
+    html("div", { class: "figures" }, character.max_blood > 0 && bloodFigures(character)),
+    html("div", { class: "figures dice-pools" }, initiativeTotal(character), character.soak && soakFigures(character)),
     html("em", { class: "for-a-while" }, character.for_a_while),
     actions && html("footer", {}, actions),
     actionsTaken(character),
@@ -76,17 +76,17 @@ function combatant(character, order) {
 }
 
 function sceneTab({ id, title, turn, past, date }) {
-  const attributes = { type: "button", "data-key": id, "aria-pressed": `${id === onView().id}`, "data-repeats": "" };
+  const attributes = { type: "button", "data-key": id, "aria-pressed": `${id === sceneOnView().id}`, "data-repeats": "" };
   function onclick() {
-    choose({ id, title });
-    showFight();
+    chooseScene({ id, title });
+    refreshFight();
   }
-  const when = past ? night(date) : turn && `turn ${turn}`;
-  return html("button", { ...attributes, onclick }, dotted(title || "Main scene", when));
+  const when = past ? formatDate(date) : turn && `turn ${turn}`;
+  return html("button", { ...attributes, onclick }, joinWithDots(title || "Main scene", when));
 }
 
 // Whoever falls keeps their row, so the rows are sorted again only when someone joins the order or overtakes another.
-function sorted(cast, { order }) {
+function inInitiativeOrder(cast, { order }) {
   if (`${sortedBy.filter((name) => order.includes(name))}` !== `${order}`) sortedBy = order;
   const rank = (one) => (order.includes(one.name) ? order.indexOf(one.name) : order.length + (isOwn(one) ? 0 : 1));
   return [...cast].sort((one, other) => rank(one) - rank(other));
@@ -98,30 +98,30 @@ const pastStrip = (scene) =>
     { class: "strip past" },
     html("span", {}, "In the past. It changes nothing else until it ends."),
     isStoryteller() && [
-      button("Next night", () => moveSceneOn(scene), `Next night: ${scene.title}`),
+      button("Next night", () => recordNextNightIn(scene), `Next night: ${scene.title}`),
       button("End", () => endPastScene(scene), `End ${scene.title}`),
       button("Discard", () => endPastScene(scene, true), `Discard ${scene.title}`),
     ],
   );
 
-function rows(scene) {
+function combatantRows(scene) {
   const cast = castOf(scene);
   if (!cast) return loading();
-  const inOrder = sorted(cast, scene);
+  const inOrder = inInitiativeOrder(cast, scene);
   // A player is not told who has been struck, since a blow can be private, but sees the wounds.
-  const fights = (one) => scene.order.includes(one.name) || (isStoryteller() ? one.engaged : wounded(one));
+  const fights = (one) => scene.order.includes(one.name) || (isStoryteller() ? one.engaged : isWounded(one));
   const shown = {
     always: (one) => isOwn(one) || one.extra || scene.id !== "" || fights(one),
     usually: ({ offstage }) => offstage === false,
-    occasion: dotted(state.table.date, state.table.session, scene.id, scene.turn > 0, ...sortedBy),
+    occasion: joinWithDots(state.table.date, state.table.session, scene.id, scene.turn > 0, ...sortedBy),
   };
-  const drawn = list.draw(inOrder, shown, (one) => combatant(one, scene.order));
+  const drawn = list.draw(inOrder, shown, (one) => combatantRow(one, scene.order));
   return [drawn, !cast.length && paragraph("There is nobody to show.", "empty")];
 }
 
 function storytellersBar(scene) {
   const { title, turn } = scene;
-  const nextTurn = button("Next turn", () => recordNow("turn", inScene(scene), dotted("Next turn", title)));
+  const nextTurn = button("Next turn", () => recordNow("turn", sceneOption(scene), joinWithDots("Next turn", title)));
   const initiative = button("Initiative", () => openInitiative(scene));
   (turn ? nextTurn : initiative).className = "primary";
   return [undoButton(), button("Scene", () => openSceneMenu(scene), "Scene and time"), initiative, nextTurn];
@@ -130,19 +130,19 @@ function storytellersBar(scene) {
 function playersBar(scene) {
   const outside = (castOf(scene) ?? []).filter((one) => isOwn(one) && canFight(one) && one.initiative === null);
   const join = (one) => () =>
-    recordNow("initiative", { names: [reference(one)], ...whereIs(one) }, `Initiative: ${one.name}`);
+    recordNow("initiative", { names: [reference(one)], ...sceneOptionFor(one) }, `Initiative: ${one.name}`);
   const label = ({ name }) => (outside.length > 1 ? `Join: ${name}` : "Join the fight");
-  return scene.turn > 0 && offered("initiative") && outside.map((one) => button(label(one), join(one)));
+  return scene.turn > 0 && isOffered("initiative") && outside.map((one) => button(label(one), join(one)));
 }
 
 function draw() {
-  const scene = onView();
+  const scene = sceneOnView();
   const turn = `${scene.id} ${scene.turn}`;
-  render(byId("scenes"), scenes().length > 1 && scenes().map(sceneTab));
-  render(byId("combatants"), scene.past && pastStrip(scene), rows(scene));
+  render(byId("scenes"), allScenes().length > 1 && allScenes().map(sceneTab));
+  render(byId("combatants"), scene.past && pastStrip(scene), combatantRows(scene));
   // A new turn begins with whoever acts first, unless a finger is busy further down.
-  if (turn !== drawnTurn && scene.order.length && !busyFor()) {
-    letGo();
+  if (turn !== drawnTurn && scene.order.length && !millisecondsUntilIdle()) {
+    releaseAnchor();
     byId("fight-view").scrollTop = 0;
   }
   drawnTurn = turn;
@@ -153,16 +153,16 @@ function draw() {
   );
 }
 
-export async function showFight() {
-  const opened = scenes().find(({ title, past }) => past && title === recall("flashback"));
+export async function refreshFight() {
+  const opened = allScenes().find(({ title, past }) => past && title === recall("flashback"));
   if (opened) {
     remember("flashback", null);
-    choose(opened);
+    chooseScene(opened);
     location.hash = "fight";
   }
   draw();
-  if (!onView().past) return true;
-  const { ok, refused } = await readPastScene(onView());
+  if (!sceneOnView().past) return true;
+  const { ok, refused } = await fetchPastCast(sceneOnView());
   draw();
   return ok || refused;
 }

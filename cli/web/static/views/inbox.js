@@ -3,13 +3,13 @@
 import { fieldControl } from "../actions/fields.js";
 import { openForm } from "../actions/form.js";
 import { get, oneAtATime } from "../core/api.js";
-import { button, byId, html, loading, primary, render, row } from "../core/dom.js";
+import { button, byId, html, loading, primaryButton, render, row } from "../core/dom.js";
 import { state } from "../core/state.js";
-import { count, dotted, moment, night } from "../core/words.js";
-import { submitFrom } from "../outbox/pending.js";
+import { plural, joinWithDots, formatTime, formatDate } from "../core/words.js";
+import { submitFromDialog } from "../outbox/pending.js";
 import { Dialog } from "../parts/dialog.js";
-import { entryLink, paragraphs, quoted } from "../parts/entry.js";
-import { approvals, approveAsChanged, choiceButtons, isLate, quotedDisputes, saidBy, settlingChoices } from "./entry-actions.js";
+import { entryLink, paragraphs, entryQuote } from "../parts/entry.js";
+import { approvalsTap, approveAsChanged, choiceButtons, isLate, quotedDisputes, withAuthor, settlingChoices } from "./entry-actions.js";
 
 const FORECASTS_AT_ONCE = 5;
 // The server's limit on a batch of corrections.
@@ -20,10 +20,10 @@ function checkbox(checked, onclick, attributes = {}) {
   return html("input", { type: "checkbox", "data-checked": checked && "", onclick, ...attributes });
 }
 
-const when = ({ entry, date, scene, recorded_at: time }) =>
-  html("small", {}, entryLink(entry), " · ", dotted(night(date), scene, time && `sent ${moment(time)}`));
+const whenAndWhere = ({ entry, date, scene, recorded_at: time }) =>
+  html("small", {}, entryLink(entry), " · ", joinWithDots(formatDate(date), scene, time && `sent ${formatTime(time)}`));
 
-const asides = ({ note, reason }) => paragraphs([note && `Note: ${note}`, reason && `Reason: ${reason}`], "aside");
+const noteAndReason = ({ note, reason }) => paragraphs([note && `Note: ${note}`, reason && `Reason: ${reason}`], "aside");
 
 class Inbox {
   // By number, in the order shown. One that is settled keeps its place until the inbox is closed.
@@ -134,24 +134,24 @@ class Inbox {
     const box = checkbox(this.chosen.has(number), choose, { "aria-label": `Select #${number}`, disabled: !waits && "" });
     const title = (...words) => html("label", {}, box, html("span", {}, words));
     const objection = (one) => [
-      html("p", {}, saidBy(one, one.words)),
-      asides(one),
-      when(one),
+      html("p", {}, withAuthor(one, one.words)),
+      noteAndReason(one),
+      whenAndWhere(one),
     ];
     return [
       disputes
-        ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), quoted(item, "The ruling:")]
-        : [title(saidBy(item, item.asked_for)), asides(item), when(item), this.forecastOf(item)],
+        ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), entryQuote(item, "The ruling:")]
+        : [title(withAuthor(item, item.asked_for)), noteAndReason(item), whenAndWhere(item), this.forecastOf(item)],
       row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
     ];
   }
 
   approve(numbers) {
-    submitFrom(this.dialog, { ...approvals(numbers, this.tonight), patient: true });
+    submitFromDialog(this.dialog, { ...approvalsTap(numbers, this.tonight), patient: true });
   }
 
   decline(numbers) {
-    const title = `Decline ${count(numbers.length, "request")}`;
+    const title = `Decline ${plural(numbers.length, "request")}`;
     const subject = numbers.map((number) => `#${number}`).join(", ");
     const entry = numbers.map((number) => `${number}-${number}`).join(",");
     openForm("decline", { title, subject, fixed: { entry }, only: ["text"] });
@@ -164,10 +164,10 @@ class Inbox {
     const disputes = numbers.flatMap((number) => this.items.get(number).disputes);
     const submit = async () => {
       const steps = numbers.map((entry) => ({ command, values: { entry, text: answer.read() } }));
-      const saved = await submitFrom(form, { path: "corrections", body: { steps }, label, patient: true });
+      const saved = await submitFromDialog(form, { path: "corrections", body: { steps }, label, patient: true });
       if (saved) this.dialog.close();
     };
-    const form = new Dialog(label, { body: [answer.node, quotedDisputes(disputes)], foot: primary("Preview"), submit });
+    const form = new Dialog(label, { body: [answer.node, quotedDisputes(disputes)], foot: primaryButton("Preview"), submit });
     // A phone's keyboard would cover the disputes, and the answer may be left out.
     if (matchMedia("(pointer: coarse)").matches) form.form.querySelector(".primary").focus();
   }

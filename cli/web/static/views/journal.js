@@ -1,30 +1,30 @@
 // The journal, newest first, a page at a time.
 
-import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
+import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, option, render } from "../core/dom.js";
 import { entryButtons } from "./entry-actions.js";
 import { entryRow } from "../parts/entry.js";
-import { recall, remember, warnOf } from "../core/state.js";
-import { dotted, night } from "../core/words.js";
+import { recall, remember, showFailure } from "../core/state.js";
+import { joinWithDots, formatDate } from "../core/words.js";
 
 const filter = byId("journal-filter");
 const { who, session, sought } = filter.elements;
 const toggles = { disputed: byId("disputed"), mine: byId("only-mine") };
 // The page that was turned to, as `before` or `after`. With neither, it is the newest, or where the box says.
-let turned = {};
+let page = {};
 let shown = [];
 // The entry's number or the date that the box was taken for.
 let openedAt = null;
 let retired = [];
 let inPlay = null;
-let answered = true;
+let loadSucceeded = true;
 
 const isOn = (toggle) => toggle.getAttribute("aria-pressed") === "true";
 
 export const sessionOptions = (newest) =>
   Array.from({ length: newest }, (_, back) => option(newest - back, `Session ${newest - back}`));
 
-const nightAndSession = (entry) => dotted(night(entry.date), entry.session && `session ${entry.session}`);
+const nightAndSession = (entry) => joinWithDots(formatDate(entry.date), entry.session && `session ${entry.session}`);
 
 // A row for each entry, and a heading wherever their `dateline` changes.
 export const underDatelines = (entries, dateline) =>
@@ -34,12 +34,12 @@ export const underDatelines = (entries, dateline) =>
     entryRow(entry, entryButtons(entry)),
   ]);
 
-const atAnEntry = () => typeof openedAt === "number";
+const openedAtAnEntry = () => typeof openedAt === "number";
 
-function whereItOpened(narrowed) {
-  if (openedAt === null || !shown.length || turned.before || turned.after) return null;
-  if (shown[0]?.date === openedAt) return `From the night of ${night(openedAt)}, going back in story order.`;
-  if (!atAnEntry()) return `Nothing here is from ${night(openedAt)}. These are the nearest.`;
+function positionNote(narrowed) {
+  if (openedAt === null || !shown.length || page.before || page.after) return null;
+  if (shown[0]?.date === openedAt) return `From the night of ${formatDate(openedAt)}, going back in story order.`;
+  if (!openedAtAnEntry()) return `Nothing here is from ${formatDate(openedAt)}. These are the nearest.`;
   if (shown[0]?.entry !== openedAt) return `There is no #${openedAt} in the journal. These come before it.`;
   return `From #${openedAt}, going back${narrowed ? ", with the filters set aside" : ""}.`;
 }
@@ -47,30 +47,30 @@ function whereItOpened(narrowed) {
 const filters = () => ({ who: who.value, session: session.value, disputed: isOn(toggles.disputed), mine: isOn(toggles.mine) });
 
 // The search, the filters and the page outlive a reload.
-const keepThePlace = () => remember("journal", { ...filters(), name: who.selectedOptions[0]?.text, search: sought.value, turned });
+const savePosition = () => remember("journal", { ...filters(), name: who.selectedOptions[0]?.text, search: sought.value, turned: page });
 
-function returnToThePlace(kept) {
+function restorePosition(kept) {
   // Each list is filled at the first refresh, which keeps what is chosen.
   if (kept.who) render(who, option(kept.who, kept.name));
   if (kept.session) render(session, option(kept.session));
   for (const [name, toggle] of Object.entries(toggles)) toggle.setAttribute("aria-pressed", kept[name]);
   sought.value = kept.search;
-  turned = kept.turned;
+  page = kept.turned;
 }
 
 const load = oneAtATime(async () => {
   const chosen = filters();
-  const query = { ...chosen, search: sought.value.trim(), ...turned };
+  const query = { ...chosen, search: sought.value.trim(), ...page };
   // A search may be slow, but the page follows nothing new while it waits.
-  const answer = await get("journal", query, BRIEF_MILLISECONDS * (Object.values(query).some(Boolean) ? 4 : 1));
-  answered = answer.ok || answer.refused;
-  if (!answered) return warnOf(answer);
+  const answer = await get("journal", query, SHORT_TIMEOUT_MILLISECONDS * (Object.values(query).some(Boolean) ? 4 : 1));
+  loadSucceeded = answer.ok || answer.refused;
+  if (!loadSucceeded) return showFailure(answer);
   shown = answer.ok ? answer.entries.reverse() : [];
   openedAt = answer.opened_at ?? null;
   // Back at the newest page, it is again what the whole room reads.
-  if (query.after && query.after === turned.after && !answer.newer && openedAt === null) turned = {};
-  keepThePlace();
-  render(byId("journal-note"), whereItOpened(Object.values(chosen).some(Boolean)));
+  if (query.after && query.after === page.after && !answer.newer && openedAt === null) page = {};
+  savePosition();
+  render(byId("journal-note"), positionNote(Object.values(chosen).some(Boolean)));
   render(
     byId("entries"),
     shown.length ? underDatelines(shown, nightAndSession) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
@@ -79,30 +79,30 @@ const load = oneAtATime(async () => {
   byId("newer").hidden = !answer.newer;
 });
 
-async function turnTo(page) {
-  turned = page;
-  keepThePlace();
+async function turnTo(wanted) {
+  page = wanted;
+  savePosition();
   await load();
   // Which of them scrolls depends on the screen.
   byId("journal-scroll").scrollTop = byId("journal-view").scrollTop = 0;
 }
 
-async function turnPage(page) {
-  await turnTo(page);
+async function turnPage(wanted) {
+  await turnTo(wanted);
   // The button that was pressed is now at the far end of the page, or gone.
   byId("journal-heading").focus();
   // Going forward, one reads on upward from where one was.
-  const next = page.after && (shown[shown.findIndex(({ entry }) => entry === page.after) - 1] ?? shown.at(-1));
+  const next = wanted.after && (shown[shown.findIndex(({ entry }) => entry === wanted.after) - 1] ?? shown.at(-1));
   if (next) byId("entries").querySelector(`[data-key="${next.entry}"]`).scrollIntoView({ block: "end" });
 }
 
-function narrow() {
+function onFilterChange() {
   // An entry's number would set the new filter aside.
-  if (atAnEntry()) sought.value = "";
+  if (openedAtAnEntry()) sought.value = "";
   turnTo({});
 }
 
-function showNames() {
+function drawCharacterFilter() {
   const options = (characters) => characters.map(({ id, name }) => option(id, name));
   const chosen = who.value;
   // Whoever is chosen stays so as they retire.
@@ -117,19 +117,19 @@ function showNames() {
 const loadRetired = oneAtATime(async () => {
   retired = (await get("retired")).retired ?? retired;
   retired.sort((one, other) => one.name.localeCompare(other.name));
-  showNames();
+  drawCharacterFilter();
 });
 
 export function startJournal() {
   const kept = recall("journal");
-  if (kept) returnToThePlace(kept);
-  filter.oninput = ({ target }) => (target === sought ? turnTo({}) : narrow());
+  if (kept) restorePosition(kept);
+  filter.oninput = ({ target }) => (target === sought ? turnTo({}) : onFilterChange());
   who.onfocus = () => inPlay && loadRetired();
   filter.onsubmit = (event) => event.preventDefault();
   for (const toggle of Object.values(toggles)) {
     toggle.onclick = () => {
       toggle.setAttribute("aria-pressed", !isOn(toggle));
-      narrow();
+      onFilterChange();
     };
   }
   byId("older").onclick = () => turnPage({ before: shown.at(-1).entry });
@@ -140,11 +140,11 @@ export async function refreshJournal(table) {
   const mayHaveRetired = ({ id, extra }) => !extra && !table.characters.some((one) => one.id === id);
   if (!inPlay || inPlay.some(mayHaveRetired)) loadRetired();
   inPlay = table.characters;
-  showNames();
+  drawCharacterFilter();
   const chosen = session.value;
   render(session, option("", "All sessions"), sessionOptions(table.session));
   if (session.value !== chosen) session.value = Number(chosen) <= table.session ? chosen : "";
   toggles.mine.hidden = !table.seat || table.storyteller;
   await load();
-  return answered;
+  return loadSucceeded;
 }

@@ -1,54 +1,54 @@
 // The app's backups as their owner meets them, on the start page and under Chronicle, and Quit.
 
 import { get, oneAtATime, post, sleep } from "../core/api.js";
-import { button, html, labelled, paragraph, primary, render, row } from "../core/dom.js";
-import { count } from "../core/words.js";
-import { ask, Dialog } from "../parts/dialog.js";
-import { tell } from "../parts/news.js";
+import { button, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
+import { plural } from "../core/words.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { setBanner } from "../parts/news.js";
 
-const LOOK_MILLISECONDS = 15_000;
+const POLL_MILLISECONDS = 15_000;
 const SECRETS =
   "A backup holds every secret, so keep it from your players. Keep a copy away from this computer too, " +
   "on a USB stick or in a cloud folder.";
 // How the automatic backups stand, once the server has said. Only the owner's page asks.
-let standing;
-let changed;
-let busy = false;
+let backupStatus;
+let redrawOwner;
+let backingUp = false;
 
 function ago(seconds) {
   const units = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
   const [unit, length] = units.find(([, length]) => seconds >= length) ?? [];
-  return unit ? `${count(Math.floor(seconds / length), unit)} ago` : "less than a minute ago";
+  return unit ? `${plural(Math.floor(seconds / length), unit)} ago` : "less than a minute ago";
 }
 
-function take(answer) {
+function acceptStatus(answer) {
   if (!answer.ok) return answer;
-  standing = answer;
-  tell("backups", answer.troubles, button("Try again", backUpNow));
-  changed();
+  backupStatus = answer;
+  setBanner("backups", answer.troubles, button("Try again", backUpNow));
+  redrawOwner();
   return answer;
 }
 
-const look = oneAtATime(async () => take(await get("backups")));
+const refreshStatus = oneAtATime(async () => acceptStatus(await get("backups")));
 
 async function backUpNow() {
-  busy = true;
-  changed();
+  backingUp = true;
+  redrawOwner();
   const answer = await post("backups", {});
-  busy = false;
-  return take(answer.ok ? answer : { ...standing, ok: Boolean(standing), troubles: [answer.message] });
+  backingUp = false;
+  return acceptStatus(answer.ok ? answer : { ...backupStatus, ok: Boolean(backupStatus), troubles: [answer.message] });
 }
 
 // `redraw` is called whenever there is news of them.
 export function watchBackups(redraw, atOnce = true) {
-  const first = !changed;
-  changed = redraw;
-  if (first) setInterval(look, LOOK_MILLISECONDS);
-  if (first || atOnce) look();
+  const first = !redrawOwner;
+  redrawOwner = redraw;
+  if (first) setInterval(refreshStatus, POLL_MILLISECONDS);
+  if (first || atOnce) refreshStatus();
 }
 
-function openFolders(onChosen) {
-  const path = html("input", { required: "", spellcheck: "false", value: standing.folder });
+function openFolderChooser(onChosen) {
+  const path = html("input", { required: "", spellcheck: "false", value: backupStatus.folder });
   const inside = html("div", { class: "row" });
   async function show(folder) {
     path.value = folder;
@@ -75,29 +75,29 @@ function openFolders(onChosen) {
       html("small", {}, "Tap your way to it, or type it. The backups that you have stay where they are."),
       inside,
     ],
-    foot: [primary("Use this folder"), standing.chosen && button("Use the usual one", () => choose(""))],
+    foot: [primaryButton("Use this folder"), backupStatus.chosen && button("Use the usual one", () => choose(""))],
     submit: () => choose(path.value),
     wide: true,
   });
-  show(standing.folder);
+  show(backupStatus.folder);
 }
 
-export const folderButton = (onChosen) => standing && button("Choose the folder", () => openFolders(onChosen));
+export const folderButton = (onChosen) => backupStatus && button("Choose the folder", () => openFolderChooser(onChosen));
 
-export const whereTheyGo = () =>
-  standing && paragraph(["Vitae backs up by itself, to ", html("code", {}, standing.folder)], "quiet");
+export const backupFolderNote = () =>
+  backupStatus && paragraph(["Vitae backs up by itself, to ", html("code", {}, backupStatus.folder)], "quiet");
 
-export const aboutSecrets = () => paragraph(SECRETS, "quiet");
+export const backupSecretsNote = () => paragraph(SECRETS, "quiet");
 
-function newest() {
-  if (busy) return "Backing up…";
-  return standing.age === null ? "This chronicle has no backup yet." : `The newest backup was made ${ago(standing.age)}.`;
+function newestBackupText() {
+  if (backingUp) return "Backing up…";
+  return backupStatus.age === null ? "This chronicle has no backup yet." : `The newest backup was made ${ago(backupStatus.age)}.`;
 }
 
-export const backupsPart = (...controls) => [
-  standing && html("p", { role: "status" }, newest(), busy ? [] : standing.troubles.map((one) => ` ${one}`)),
-  whereTheyGo(),
-  aboutSecrets(),
+export const backupsSection = (...controls) => [
+  backupStatus && html("p", { role: "status" }, newestBackupText(), backingUp ? [] : backupStatus.troubles.map((one) => ` ${one}`)),
+  backupFolderNote(),
+  backupSecretsNote(),
   row(controls, folderButton()),
 ];
 
@@ -106,22 +106,22 @@ async function backUpAndQuit(ifBackedUp) {
   const answer = await post("quit", { if_backed_up: ifBackedUp });
   waiting.close();
   if (!answer.ok || answer.quit) return answer;
-  look();
+  refreshStatus();
   const body = answer.troubles.map((line) => paragraph(line));
-  return (await ask("The backup failed", body, "Quit anyway")) && backUpAndQuit(false);
+  return (await askToConfirm("The backup failed", body, "Quit anyway")) && backUpAndQuit(false);
 }
 
 async function quit() {
   const body = paragraph("Vitae backs up first. Nobody can use the page until you start it again.");
-  const answer = (await ask("Quit Vitae?", body, "Quit")) && (await backUpAndQuit(true));
+  const answer = (await askToConfirm("Quit Vitae?", body, "Quit")) && (await backUpAndQuit(true));
   if (!answer) return;
   const { ok, message, troubles } = answer;
   if (!ok) return void new Dialog("Quit", { body: paragraph(message, "trouble") });
   // It says that it is quitting for as long as it answers.
   while ((await get("app")).error) await sleep(200);
   document.body.dataset.quit = "";
-  tell("backups", []);
-  tell("quit", ["Vitae has quit.", troubles.join(" ") || "Everything is backed up.", "You can close this tab."]);
+  setBanner("backups", []);
+  setBanner("quit", ["Vitae has quit.", troubles.join(" ") || "Everything is backed up.", "You can close this tab."]);
 }
 
 export const quitButton = () => button("Quit", quit);

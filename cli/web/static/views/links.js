@@ -1,14 +1,14 @@
 // Giving out a link: its code, whether that player has arrived, and the links to send again when the address changes.
 
 import { get, oneAtATime, post } from "../core/api.js";
-import { button, html, paragraph, primary, render, svg } from "../core/dom.js";
-import { count } from "../core/words.js";
-import { ask, Dialog } from "../parts/dialog.js";
-import { tell } from "../parts/news.js";
-import { chooseReach, redrawWhileOpen, lookAtTheReach, onReach, reach } from "./reach.js";
+import { button, html, paragraph, primaryButton, render, svg } from "../core/dom.js";
+import { plural } from "../core/words.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { setBanner } from "../parts/news.js";
+import { chooseReach, redrawWhileOpen, refreshReach, onReach, reach } from "./reach.js";
 
 // The shared link has no seat's name.
-export const SHARED = "";
+export const SHARED_LINK = "";
 const ARRIVAL_MILLISECONDS = 30_000;
 const IS_LOCAL = /^(127\.|localhost$|\[::1\]$)/;
 const AWAKE =
@@ -30,12 +30,12 @@ const TO_CHECK = {
 
 // Each link that holds, as the server last listed them.
 let links = [];
-let redrawTheList;
-let redrawTheSeats;
+let redrawLinksToSend;
+let redrawSeats;
 
-const whose = (name) => (name === SHARED ? "The players’ shared link" : `${name}’s link`);
+const linkTitle = (name) => (name === SHARED_LINK ? "The players’ shared link" : `${name}’s link`);
 
-export const isKept = (name) => links.some((link) => link.name === name && link.kept);
+export const canShowLink = (name) => links.some((link) => link.name === name && link.kept);
 
 function qrCode(rows) {
   const dark = rows.flatMap((cells, y) => [...cells].map((cell, x) => (cell === "1" ? `M${x} ${y}h1v1h-1z` : "")));
@@ -72,8 +72,8 @@ function whyNotForEveryPhone(url) {
   return reach.known && !reach.works && "Tailscale is not sharing, so this link opens on this Wi-Fi only.";
 }
 
-function aboutTheArrival(name, whence, overdue) {
-  if (whence === "elsewhere") return html("p", { class: "arrived" }, name === SHARED ? "A player has arrived." : `${name} has arrived.`);
+function arrivalStatus(name, whence, overdue) {
+  if (whence === "elsewhere") return html("p", { class: "arrived" }, name === SHARED_LINK ? "A player has arrived." : `${name} has arrived.`);
   const checks = TO_CHECK[reach.works ? reach.kind : reach.wifi && "wifi"];
   return [
     paragraph(whence && "It has been opened on this computer."),
@@ -83,20 +83,20 @@ function aboutTheArrival(name, whence, overdue) {
 }
 
 function openLink(name, token) {
-  const input = html("input", { readonly: "", "aria-label": whose(name) });
-  const said = html("span", { class: "quiet", role: "status" });
+  const input = html("input", { readonly: "", "aria-label": linkTitle(name) });
+  const copyStatus = html("span", { class: "quiet", role: "status" });
   const picture = html("div", { class: "qr-place" });
   const arrival = html("div", { class: "standing", role: "status" });
   const powers =
-    name === SHARED
+    name === SHARED_LINK
       ? "It shows what the whole table may see, and records nothing but a dispute."
       : `Whoever holds it acts as ${name}, until you make a new one.`;
-  const dialog = new Dialog(whose(name), {
+  const dialog = new Dialog(linkTitle(name), {
     body: [picture, input, arrival, paragraph(`${powers} ${AWAKE}`, "quiet")],
-    foot: [primary("Copy"), said],
+    foot: [primaryButton("Copy"), copyStatus],
     async submit() {
       if (input.hidden) return;
-      render(said, (await copy(input)) ? "Copied." : "It is selected: copy it yourself.");
+      render(copyStatus, (await copy(input)) ? "Copied." : "It is selected: copy it yourself.");
       markAsSent();
     },
   });
@@ -109,7 +109,7 @@ function openLink(name, token) {
     if (!unsent) return;
     unsent = false;
     await post("link/show", { name });
-    lookAtTheLinks();
+    refreshLinks();
   }
   const draw = oneAtATime(async () => {
     const url = `${presentAddress()}${token}/`;
@@ -117,7 +117,7 @@ function openLink(name, token) {
       unsent = input.value !== "";
       [input.value, shownSince, whence, urlInTheCode] = [url, performance.now(), null, null];
       render(picture);
-      render(said);
+      render(copyStatus);
     }
     const asked = [urlInTheCode !== url && post("qr", { url }), post("link/arrival", { token }), post("link/holds", { token })];
     const [code, arrived, { ok, message, holds }] = await Promise.all(asked);
@@ -135,25 +135,25 @@ function openLink(name, token) {
     const label = why ? "Choose who can reach it" : another && "Use another address";
     const change = reach.can_change && label && button(label, () => chooseReach());
     const overdue = performance.now() - shownSince > ARRIVAL_MILLISECONDS;
-    render(arrival, paragraph(why), aboutTheArrival(name, whence, overdue), change);
+    render(arrival, paragraph(why), arrivalStatus(name, whence, overdue), change);
   });
   redrawWhileOpen(dialog, draw);
-  lookAtTheLinks();
+  refreshLinks();
 }
 
 async function fetchAndOpen(path, name, advice) {
-  const [{ ok, token, message }] = await Promise.all([post(path, { name }), lookAtTheReach()]);
+  const [{ ok, token, message }] = await Promise.all([post(path, { name }), refreshReach()]);
   if (ok) openLink(name, token);
-  else new Dialog(whose(name), { body: paragraph(`${message} ${advice}`, "trouble") });
+  else new Dialog(linkTitle(name), { body: paragraph(`${message} ${advice}`, "trouble") });
 }
 
-export const giveLink = (name) => fetchAndOpen("link", name, "Try New link, beside their name.");
+export const makeLink = (name) => fetchAndOpen("link", name, "Try New link, beside their name.");
 
 export const showLink = (name) => fetchAndOpen("link/show", name, "");
 
 export async function replaceLink(name) {
   const body = paragraph(`Any link that ${name} has now will stop working.`);
-  if (await ask(`New link: ${name}`, body, "Make the link")) giveLink(name);
+  if (await askToConfirm(`New link: ${name}`, body, "Make the link")) makeLink(name);
 }
 
 function rowToSend({ name, kept, moved }) {
@@ -162,7 +162,7 @@ function rowToSend({ name, kept, moved }) {
   return html(
     "li",
     { "data-key": name },
-    html("span", {}, whose(name), note && html("small", {}, note)),
+    html("span", {}, linkTitle(name), note && html("small", {}, note)),
     button(label, () => (kept ? showLink(name) : replaceLink(name)), `${label}: ${name || "shared"}`),
   );
 }
@@ -175,39 +175,39 @@ function openLinksToSend() {
     dialog.whileBusy(async () => {
       const { ok, message } = await post("links/sent", {});
       if (!ok) return dialog.complain(message);
-      await lookAtTheLinks();
+      await refreshLinks();
       dialog.close();
     });
   const words = "These links carry an address that Vitae no longer has. Send each again. Nobody’s seat or characters change.";
-  const dialog = new Dialog("Send the links again", { body: [paragraph(words), list], foot: primary("All are sent"), submit });
-  redrawTheList = () => {
+  const dialog = new Dialog("Send the links again", { body: [paragraph(words), list], foot: primaryButton("All are sent"), submit });
+  redrawLinksToSend = () => {
     for (const link of links) if (link.moved) names.add(link.name);
     render(list, links.filter((link) => names.has(link.name)).map(rowToSend));
   };
-  redrawTheList();
+  redrawLinksToSend();
 }
 
-const lookAtTheLinks = oneAtATime(async () => {
+const refreshLinks = oneAtATime(async () => {
   const answer = await get("links");
   if (!answer.ok && !answer.refused) return;
   links = answer.links ?? [];
   const moved = links.filter((link) => link.moved).length;
-  const news = `Vitae’s address has changed, so ${count(moved, "link")} must be sent again.`;
-  tell("moved links", moved ? [news] : [], button("Send them", openLinksToSend));
-  redrawTheList?.();
-  redrawTheSeats();
+  const news = `Vitae’s address has changed, so ${plural(moved, "link")} must be sent again.`;
+  setBanner("moved links", moved ? [news] : [], button("Send them", openLinksToSend));
+  redrawLinksToSend?.();
+  redrawSeats();
 });
 
 // `redraw` is called whenever there is news of them.
-export function watchTheLinks(redraw, atOnce) {
-  if (!redrawTheSeats) {
+export function watchLinks(redraw, atOnce) {
+  if (!redrawSeats) {
     let known;
     onReach(() => {
       const now = [reach.known, reach.kind, reach.address, reach.wifi].join();
-      if (now !== known) lookAtTheLinks();
+      if (now !== known) refreshLinks();
       known = now;
     });
   }
-  redrawTheSeats = redraw;
-  if (atOnce) lookAtTheLinks();
+  redrawSeats = redraw;
+  if (atOnce) refreshLinks();
 }

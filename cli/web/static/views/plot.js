@@ -1,7 +1,7 @@
 // One character's health and blood across a replay.
 
 import { svg } from "../core/dom.js";
-import { marked } from "../parts/tracks.js";
+import { countMarks } from "../parts/tracks.js";
 
 const HEIGHT = 100;
 const MARGIN = 6;
@@ -16,22 +16,22 @@ function runs(values) {
   return found.filter(([, , value]) => value !== null);
 }
 
-const level = (share, lowered = 0) => (MARGIN + lowered + (1 - share) * (HEIGHT - 2 * MARGIN - lowered)).toFixed(1);
+const yFor = (share, lowered = 0) => (MARGIN + lowered + (1 - share) * (HEIGHT - 2 * MARGIN - lowered)).toFixed(1);
 
-const ground = (shares) =>
+const areaPath = (shares) =>
   runs(shares)
-    .map(([from, to, share]) => `M${from} ${HEIGHT}V${level(share)}H${to}V${HEIGHT}z`)
+    .map(([from, to, share]) => `M${from} ${HEIGHT}V${yFor(share)}H${to}V${HEIGHT}z`)
     .join("");
 
-function steps(shares, lowered) {
+function stepPath(shares, lowered) {
   const segment = ([from, to, share], index, all) =>
-    `${all[index - 1]?.[1] === from ? "L" : "M"}${from} ${level(share, lowered)}H${to}`;
+    `${all[index - 1]?.[1] === from ? "L" : "M"}${from} ${yFor(share, lowered)}H${to}`;
   return runs(shares).map(segment).join("");
 }
 
 // `views` has the character at each beat, or null where they are not in play.
 export function plot(name, views) {
-  const health = views.map((view) => (view?.track ? marked(view.track, ".") / view.track.length : null));
+  const health = views.map((view) => (view?.track ? countMarks(view.track, ".") / view.track.length : null));
   const blood = views.map((view) => (view?.max_blood ? view.blood / view.max_blood : null));
   const asleep = runs(views.map((view) => (view?.state === "torpor" ? true : null)));
   return svg(
@@ -44,10 +44,10 @@ export function plot(name, views) {
       "aria-label": `Health and blood of ${name} over time`,
     },
     asleep.map(([from, to]) => svg("rect", { class: "torpor", x: from, width: to - from, height: HEIGHT })),
-    svg("path", { class: "ground", d: ground(health) }),
-    svg("path", { class: "health", d: steps(health, 0) }),
+    svg("path", { class: "ground", d: areaPath(health) }),
+    svg("path", { class: "health", d: stepPath(health, 0) }),
     // A little lower, or the two lines would hide each other whenever both are full.
-    svg("path", { class: "blood", d: steps(blood, MARGIN) }),
+    svg("path", { class: "blood", d: stepPath(blood, MARGIN) }),
     svg("path", { class: "cursor" }),
   );
 }

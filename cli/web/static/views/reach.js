@@ -1,12 +1,12 @@
 // Who can reach the page: the sign in the masthead that always says so, and the dialog in which the owner chooses.
 
-import { BRIEF_MILLISECONDS, get, oneAtATime, post, SILENT, sleep } from "../core/api.js";
-import { byId, html, labelled, option, paragraph, primary, render } from "../core/dom.js";
+import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime, post, NO_ANSWER, sleep } from "../core/api.js";
+import { byId, html, labelled, option, paragraph, primaryButton, render } from "../core/dom.js";
 import { Dialog } from "../parts/dialog.js";
-import { tellUntilDismissed } from "../parts/news.js";
+import { setDismissibleBanner } from "../parts/news.js";
 
-const LOOK_MILLISECONDS = 3000;
-const CLOSE_LOOK_MILLISECONDS = 700;
+const POLL_MILLISECONDS = 3000;
+const DIALOG_POLL_MILLISECONDS = 700;
 const FIREWALL = "Your computer may ask whether Vitae may take connections. Allow it, or no phone gets through.";
 // Each kind's name, and what it is for.
 const KINDS = {
@@ -30,34 +30,34 @@ export function onReach(listener) {
   return () => listeners.delete(listener);
 }
 
-function sign() {
+function reachLabel() {
   if (!reach.known) return "…";
   if (reach.kind === "internet") return reach.works ? "Shared on the internet" : "Internet: not shared";
   return reach.works ? { ...KINDS, own: ["Own address"] }[reach.kind][0] : "No Wi-Fi";
 }
 
-function drawTheSign() {
+function drawReachButton() {
   const attributes = {
     type: "button",
     class: reach.known && !reach.works ? "small failing" : "small",
-    "aria-label": `Who can reach Vitae: ${sign()}`,
+    "aria-label": `Who can reach Vitae: ${reachLabel()}`,
     onclick: () => chooseReach(),
   };
-  render(byId("reach"), !reach.withheld && html("button", attributes, sign()));
+  render(byId("reach"), !reach.withheld && html("button", attributes, reachLabel()));
 }
 
-export const lookAtTheReach = oneAtATime(async () => {
-  const answer = await get("reach", {}, BRIEF_MILLISECONDS);
+export const refreshReach = oneAtATime(async () => {
+  const answer = await get("reach", {}, SHORT_TIMEOUT_MILLISECONDS);
   Object.assign(reach, answer.ok && answer, { known: answer.ok, withheld: answer.refused });
   for (const listener of [...listeners]) listener();
 });
 
-export function watchTheReach() {
-  if (listeners.has(drawTheSign)) return;
-  onReach(drawTheSign);
-  drawTheSign();
-  setInterval(lookAtTheReach, LOOK_MILLISECONDS);
-  lookAtTheReach();
+export function watchReach() {
+  if (listeners.has(drawReachButton)) return;
+  onReach(drawReachButton);
+  drawReachButton();
+  setInterval(refreshReach, POLL_MILLISECONDS);
+  refreshReach();
 }
 
 // Calls `draw` at once, and at each look for as long as the dialog is open. It looks more often meanwhile.
@@ -65,12 +65,12 @@ export async function redrawWhileOpen(dialog, draw) {
   dialog.closed.then(onReach(draw));
   draw();
   while (dialog.isOpen) {
-    await lookAtTheReach();
-    await sleep(CLOSE_LOOK_MILLISECONDS);
+    await refreshReach();
+    await sleep(DIALOG_POLL_MILLISECONDS);
   }
 }
 
-function aboutTailscale({ state, words, link }) {
+function tailscaleStatus({ state, words, link }) {
   if (state === "starting") return paragraph("Asking Tailscale…");
   const installed = state !== "not installed";
   return [
@@ -81,9 +81,9 @@ function aboutTailscale({ state, words, link }) {
   ];
 }
 
-function howItStands() {
+function reachStatus() {
   const { known, kind, works, address, funnel, local } = reach;
-  if (!known) return paragraph(SILENT);
+  if (!known) return paragraph(NO_ANSWER);
   if (works && kind === "computer") {
     const caveat = "A proxy or a tunnel that you run on it may still pass visitors on, until you stop it.";
     return [paragraph("Only this computer can connect to Vitae."), paragraph((reach.url || reach.set_by !== "owner") && caveat, "quiet")];
@@ -95,26 +95,26 @@ function howItStands() {
     ];
   }
   if (kind === "wifi") return paragraph("This computer is not on the Wi-Fi, so no phone can connect.");
-  return funnel ? aboutTailscale(funnel) : paragraph("Tailscale is not sharing just now.");
+  return funnel ? tailscaleStatus(funnel) : paragraph("Tailscale is not sharing just now.");
 }
 
 function showReach() {
-  const standing = html("div", { class: "standing", role: "status" });
+  const statusBox = html("div", { class: "standing", role: "status" });
   const why =
     reach.set_by === "options"
       ? "The options that Vitae was started with fix this. Start it without them to choose here."
       : "Only the owner, on the computer that runs Vitae, can change this.";
-  const dialog = new Dialog("Who can reach Vitae", { body: [standing, paragraph(why, "quiet")] });
-  redrawWhileOpen(dialog, () => render(standing, howItStands()));
+  const dialog = new Dialog("Who can reach Vitae", { body: [statusBox, paragraph(why, "quiet")] });
+  redrawWhileOpen(dialog, () => render(statusBox, reachStatus()));
   return dialog.closed.then(() => reach.works);
 }
 
 // Resolves to whether the owner made a choice that works. `suggested` is ticked at first.
 export async function chooseReach(suggested) {
-  if (!reach.known) await lookAtTheReach();
+  if (!reach.known) await refreshReach();
   if (!reach.known || !reach.can_change) return showReach();
   let chosen = false;
-  const standing = html("div", { class: "standing", role: "status" });
+  const statusBox = html("div", { class: "standing", role: "status" });
   const ip = html("select");
   const url = html("input", { inputmode: "url", spellcheck: "false", placeholder: "https://example.org/vitae/", value: reach.url });
   const elsewhere = html("input", { type: "checkbox", checked: reach.kind === "own" && reach.from_the_network && "" });
@@ -135,7 +135,7 @@ export async function chooseReach(suggested) {
     if (first) ip.value = reach.picked ?? "";
     networks.hidden = !offered.length || !["wifi", "internet"].includes(ticked());
     own.hidden = ticked() !== "own";
-    render(standing, (reach.set_by === "owner" || !suggested) && howItStands());
+    render(statusBox, (reach.set_by === "owner" || !suggested) && reachStatus());
     render(dialog.form.querySelector(".primary"), chosen && reach.works ? "Done" : "Use this");
   }
 
@@ -145,15 +145,15 @@ export async function chooseReach(suggested) {
       const wanted = { kind: ticked(), ip: networks.hidden ? null : ip.value, url: url.value, from_the_network: elsewhere.checked };
       const { ok, message, warning } = await post("reach", wanted);
       dialog.complain(message);
-      if (ok) tellUntilDismissed("reach", warning ? [warning] : []);
-      await lookAtTheReach();
+      if (ok) setDismissibleBanner("reach", warning ? [warning] : []);
+      await refreshReach();
       chosen = ok;
       draw();
-      standing.scrollIntoView({ block: "nearest" });
+      statusBox.scrollIntoView({ block: "nearest" });
     });
   }
 
-  const dialog = new Dialog("Who can reach Vitae?", { body: [choices, networks, own, standing], foot: primary("Use this"), submit });
+  const dialog = new Dialog("Who can reach Vitae?", { body: [choices, networks, own, statusBox], foot: primaryButton("Use this"), submit });
   dialog.form.oninput = () => {
     chosen = false;
     draw();
@@ -164,7 +164,7 @@ export async function chooseReach(suggested) {
 }
 
 // Before the first link is given out. Resolves to whether to go on.
-export async function askOnce() {
-  if (!reach.known) await lookAtTheReach();
+export async function ensureReachChosen() {
+  if (!reach.known) await refreshReach();
   return reach.known && reach.can_change && reach.set_by === "default" ? chooseReach("wifi") : true;
 }

@@ -2,11 +2,11 @@
 
 import { get, oneAtATime } from "../core/api.js";
 import { button, byId, html, labelled, loading, option, paragraph, render, row } from "../core/dom.js";
-import { looking, state } from "../core/state.js";
-import { inThisEra, slots } from "../outbox/store.js";
+import { impersonating, state } from "../core/state.js";
+import { inThisEra, collection } from "../outbox/store.js";
 import { Dialog } from "../parts/dialog.js";
 
-const dismissed = slots("recap");
+const dismissed = collection("recap");
 const banner = html("section", { id: "previously", class: "recap", "aria-label": "The recap", hidden: "" });
 // The game session and the newest entry at which the banner was last read.
 let readFor = null;
@@ -31,7 +31,7 @@ async function copy(text, beside) {
 }
 
 // Whoever asks, it copies the table's, so that no secret is pasted to the players.
-function copying({ for_the_table: text }) {
+function copyControls({ for_the_table: text }) {
   const press = async ({ currentTarget: pressed }) => {
     const copied = await copy(text, pressed);
     render(pressed.parentNode.querySelector("[role=status]"), copied ? "Copied, as the table knows it." : "This browser would not copy it.");
@@ -46,7 +46,7 @@ function tally({ columns, tally: rows }) {
   return rows.length > 0 && html("div", { class: "tally", tabindex: 0, role: "group", "aria-label": "The tally" }, table);
 }
 
-const told = (recap) => [html("h3", {}, recap.heading), recap.lines.map((line) => paragraph(line)), tally(recap)];
+const recapContent = (recap) => [html("h3", {}, recap.heading), recap.lines.map((line) => paragraph(line)), tally(recap)];
 
 // `session` is "" for the whole chronicle.
 export function openRecap({ session, scene, as_seen }) {
@@ -65,8 +65,8 @@ export function openRecap({ session, scene, as_seen }) {
     const recap = await get("recap", query);
     if (JSON.stringify(query) !== JSON.stringify(wanted())) return;
     dialog.complain(!recap.ok && recap.message);
-    render(text, recap.ok && told(recap));
-    render(foot, recap.ok && copying(recap));
+    render(text, recap.ok && recapContent(recap));
+    render(foot, recap.ok && copyControls(recap));
   });
   const choose = (event) => {
     // A range never runs backwards: the other end follows.
@@ -79,18 +79,18 @@ export function openRecap({ session, scene, as_seen }) {
   choose();
 }
 
-function hide() {
+function hideBanner() {
   shownIn = null;
   banner.hidden = true;
 }
 
-function dismiss() {
-  if (!looking) dismissed.put({ key: inThisEra("session"), session: shownIn });
-  hide();
+function dismissBanner() {
+  if (!impersonating) dismissed.put({ key: inThisEra("session"), session: shownIn });
+  hideBanner();
 }
 
 // It is read as a game session opens, and then after each entry while it is shown. The server keeps the answer.
-const readTheBanner = oneAtATime(async () => {
+const loadBanner = oneAtATime(async () => {
   const { session, head } = state.table;
   const isWanted = () => session === state.table.session && dismissed.get(inThisEra("session"))?.session !== session;
   const isRead = readFor?.session === session && (shownIn !== session || readFor.head === head);
@@ -100,16 +100,16 @@ const readTheBanner = oneAtATime(async () => {
   const recap = await get("recap", { session: session - 1, if_just_ended: shownIn !== session });
   if (!recap.ok) return void (readFor = null);
   if (!isWanted()) return;
-  if (!recap.worth_telling) return hide();
+  if (!recap.worth_telling) return hideBanner();
   const text = JSON.stringify([recap.heading, recap.lines, recap.for_the_table]);
   if (shownIn === session && text === shownText) return;
   [shownIn, shownText] = [session, text];
-  render(banner, told(recap), row(button("Close", dismiss, "Close the recap"), copying(recap)));
+  render(banner, recapContent(recap), row(button("Close", dismissBanner, "Close the recap"), copyControls(recap)));
   banner.hidden = false;
 });
 
 export function refreshRecap({ session }) {
   if (!banner.isConnected) byId("toolbar").after(banner);
-  if (shownIn !== session) hide();
-  readTheBanner();
+  if (shownIn !== session) hideBanner();
+  loadBanner();
 }

@@ -2,24 +2,24 @@
 
 import { get, oneAtATime } from "../core/api.js";
 import { badge, button, byId, html, option, paragraph, render } from "../core/dom.js";
-import { told } from "../parts/entry.js";
+import { entryContent } from "../parts/entry.js";
 import { openEntry } from "./entry-actions.js";
 import { sessionOptions } from "./journal.js";
 import { beatAt, moveCursor, plot } from "./plot.js";
 import { openRecap } from "./recap.js";
 import { recall, remember } from "../core/state.js";
 import { bloodButton, trackButton } from "../parts/history.js";
-import { count, dotted, night } from "../core/words.js";
+import { plural, joinWithDots, formatDate } from "../core/words.js";
 
 const BEAT_MILLISECONDS = 1200;
 const choice = byId("replay-choice");
 const slider = byId("slider");
 let beats = [];
 let cast = [];
-let player = null;
+let playTimer = null;
 let stale = true;
 // The stretch, the scene within it if any, and the beat that was `watched`. A reload comes back to them.
-const place = {};
+const position = {};
 let loaded = null;
 
 const isOpen = () => document.body.dataset.view === "replay";
@@ -39,7 +39,7 @@ function timelines({ opening, frames }) {
   return [...found.values()];
 }
 
-function member(views) {
+function castMember(views) {
   const { name, npc } = views.findLast(Boolean);
   // A player's character keeps a row throughout. Anyone else has one only while they are there.
   return { name, views, keepsRow: npc === false && Boolean(views.at(-1)) };
@@ -82,13 +82,13 @@ function explainIfHeld(one, event) {
   openEntry(beats[cause].entry);
 }
 
-function show(frame, remark) {
+function showBeat(frame, remark) {
   slider.value = frame;
   const index = slider.valueAsNumber;
   const beat = beats[index];
-  render(byId("position"), beat && dotted(`${index + 1} of ${beats.length}`, night(beat.date)));
-  const several = beat?.stands_for > 1 && `This frame stands for ${count(beat.stands_for, "entry", "entries")}.`;
-  render(byId("beat"), beat && html("div", { class: "entry" }, told(beat)), paragraph(several || remark, "remark"));
+  render(byId("position"), beat && joinWithDots(`${index + 1} of ${beats.length}`, formatDate(beat.date)));
+  const several = beat?.stands_for > 1 && `This frame stands for ${plural(beat.stands_for, "entry", "entries")}.`;
+  render(byId("beat"), beat && html("div", { class: "entry" }, entryContent(beat)), paragraph(several || remark, "remark"));
   slider.setAttribute("aria-valuetext", beat ? `#${beat.entry} ${beat.headline}` : "Nothing to replay");
   const there = cast.filter((one) => one.keepsRow || one.views[index]);
   const rows = there.map(rowOf);
@@ -103,16 +103,16 @@ function show(frame, remark) {
 
 // Only the user moves the watched beat, so switching there and back returns to it.
 function seek(frame) {
-  show(frame);
+  showBeat(frame);
   const beat = beats[slider.valueAsNumber];
-  if (beat) keep({ watched: { entry: beat.entry, spot: beat.spot, command: beat.command, as_seen: loaded.as_seen } });
+  if (beat) savePosition({ watched: { entry: beat.entry, spot: beat.spot, command: beat.command, as_seen: loaded.as_seen } });
 }
 
-const keep = (change) => remember("replay", Object.assign(place, change));
+const savePosition = (change) => remember("replay", Object.assign(position, change));
 
 // As corrected, a replacement is at the `spot` of the blow that it replaced. As seen, that blow is still there.
 function showWatched() {
-  const { watched } = place;
+  const { watched } = position;
   if (!watched) return seek(0);
   const asSeen = loaded.as_seen === "true";
   const switched = watched.as_seen !== loaded.as_seen;
@@ -122,22 +122,22 @@ function showWatched() {
   const found = (asSeen && switched ? [counterpart, itself] : [itself, counterpart]).find((index) => index >= 0);
   const nearest = found ?? beats.findLastIndex((beat) => spotOf(beat) < watched.spot);
   const missing = found === undefined && switched && !beats.some((beat) => beat.stands_for > 1);
-  show(nearest, missing && `#${watched.entry} is not in the story as ${asSeen ? "seen" : "corrected"}.`);
+  showBeat(nearest, missing && `#${watched.entry} is not in the story as ${asSeen ? "seen" : "corrected"}.`);
 }
 
-function goTo(scene) {
+function goToScene(scene) {
   // The game session is found again as it was left.
-  keep({ scene, watched: scene ? null : place.left, left: place.watched });
+  savePosition({ scene, watched: scene ? null : position.left, left: position.watched });
   load();
 }
 
 function showScenes({ scene, scenes = [] }) {
-  const way = ({ id, title, date }) => button(dotted(title, night(date)), () => goTo(id));
-  const inside = [button("Back to the game session", () => goTo(null)), html("b", {}, scene)];
+  const way = ({ id, title, date }) => button(joinWithDots(title, formatDate(date)), () => goToScene(id));
+  const inside = [button("Back to the game session", () => goToScene(null)), html("b", {}, scene)];
   const around = scenes.length > 0 && [html("span", { class: "quiet" }, "Played in the past:"), scenes.map(way)];
-  render(byId("replay-scenes"), place.scene ? inside : around);
+  render(byId("replay-scenes"), position.scene ? inside : around);
   // A scene is replayed only as it now stands.
-  for (const radio of choice.elements.as_seen) radio.parentNode.hidden = Boolean(place.scene);
+  for (const radio of choice.elements.as_seen) radio.parentNode.hidden = Boolean(position.scene);
 }
 
 function draw(story, query) {
@@ -146,18 +146,18 @@ function draw(story, query) {
   const shortened = beats.some((beat) => beat.stands_for > 1) && "Some frames stand for several entries.";
   render(byId("replay-note"), story.message ?? (story.next_part ? "Reading on: there is more to come…" : shortened));
   showScenes(story);
-  cast = timelines(story).map(member);
+  cast = timelines(story).map(castMember);
   slider.max = Math.max(0, beats.length - 1);
   showWatched();
 }
 
-const wanted = ({ session, scene, as_seen } = place) => (scene ? { scene, as_seen: "false" } : { session, as_seen });
+const wantedQuery = ({ session, scene, as_seen } = position) => (scene ? { scene, as_seen: "false" } : { session, as_seen });
 
-const isWanted = (query) => JSON.stringify(query) === JSON.stringify(wanted());
+const isWanted = (query) => JSON.stringify(query) === JSON.stringify(wantedQuery());
 
 // The whole chronicle comes in parts, each drawn as it comes. What is on view already stays until all have come.
 const load = oneAtATime(async () => {
-  const query = wanted();
+  const query = wantedQuery();
   const onView = isWanted(loaded) && beats.length > 0;
   if (!onView) render(byId("replay-note"), "Reading the chronicle…");
   let story = null;
@@ -173,39 +173,39 @@ const load = oneAtATime(async () => {
   stale ||= Boolean(story.next_part);
 });
 
-function choose({ target }) {
-  keep({ [target.name]: target.value, ...(target.name === "session" && { scene: null, watched: null }) });
+function onChoiceChange({ target }) {
+  savePosition({ [target.name]: target.value, ...(target.name === "session" && { scene: null, watched: null }) });
   load();
 }
 
 const atTheEnd = () => slider.valueAsNumber >= beats.length - 1;
 
 function pause() {
-  clearInterval(player);
-  player = null;
+  clearInterval(playTimer);
+  playTimer = null;
   render(byId("play"), "Play");
 }
 
 function play() {
   if (atTheEnd()) seek(0);
   render(byId("play"), "Pause");
-  player = setInterval(() => {
+  playTimer = setInterval(() => {
     seek(slider.valueAsNumber + 1);
     if (atTheEnd()) pause();
   }, BEAT_MILLISECONDS);
 }
 
 export function startReplay() {
-  choice.onchange = choose;
-  byId("replay-note").before(button("Recap", () => openRecap(place)));
+  choice.onchange = onChoiceChange;
+  byId("replay-note").before(button("Recap", () => openRecap(position)));
   slider.oninput = () => seek(slider.valueAsNumber);
   byId("back").onclick = () => seek(slider.valueAsNumber - 1);
   byId("forward").onclick = () => seek(slider.valueAsNumber + 1);
-  byId("play").onclick = () => (player ? pause() : play());
+  byId("play").onclick = () => (playTimer ? pause() : play());
 }
 
 // A replay is read only while someone is looking at it.
-export function wakeReplay() {
+export function loadReplayIfOpen() {
   if (!isOpen()) pause();
   else if (stale && choice.elements.session.length) load();
 }
@@ -215,9 +215,9 @@ export function refreshReplay(table) {
   const first = !session.length;
   render(session, option("", "The whole chronicle"), sessionOptions(table.session));
   if (first) {
-    keep(recall("replay") ?? { session: `${table.session || ""}`, as_seen: "false" });
-    [session.value, asSeen.value] = [place.session, place.as_seen];
+    savePosition(recall("replay") ?? { session: `${table.session || ""}`, as_seen: "false" });
+    [session.value, asSeen.value] = [position.session, position.as_seen];
   }
   stale = true;
-  wakeReplay();
+  loadReplayIfOpen();
 }

@@ -2,15 +2,15 @@
 
 import { recordNow } from "../actions/actions.js";
 import { post } from "../core/api.js";
-import { ask, Dialog } from "../parts/dialog.js";
-import { badge, button, html, labelled, option, paragraph, primary, row } from "../core/dom.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { badge, button, html, labelled, option, paragraph, primaryButton, row } from "../core/dom.js";
 import { paragraphs } from "../parts/entry.js";
 import { openForm } from "../actions/form.js";
 import { refresh, state } from "../core/state.js";
-import { folded } from "../core/words.js";
-import { submitFrom } from "../outbox/pending.js";
-import { giveLink, isKept, replaceLink, SHARED, showLink } from "./links.js";
-import { askOnce } from "./reach.js";
+import { searchKey } from "../core/words.js";
+import { submitFromDialog } from "../outbox/pending.js";
+import { makeLink, canShowLink, replaceLink, SHARED_LINK, showLink } from "./links.js";
+import { ensureReachChosen } from "./reach.js";
 
 const ROLES = {
   player: "A player",
@@ -20,14 +20,14 @@ const ROLES = {
 
 async function invite(dialog, name, role) {
   const values = { name, storyteller: role === "storyteller", trusted: role === "trusted" };
-  const held = state.table.seats.find((seat) => folded(seat.name) === folded(name).replace(/\s+/g, " "));
+  const held = state.table.seats.find((seat) => searchKey(seat.name) === searchKey(name).replace(/\s+/g, " "));
   const asItIs = held && (held.role === "storyteller") === values.storyteller && held.trusted === values.trusted;
-  if (asItIs && isKept(held.name)) {
+  if (asItIs && canShowLink(held.name)) {
     const words = [`You can show ${held.name}’s link again, or end it and make a new one.`, "For another person, leave it and choose another name."];
-    const answer = await ask(`${held.name} has a seat already`, paragraphs(words), "Show their link", "Make a new link");
+    const answer = await askToConfirm(`${held.name} has a seat already`, paragraphs(words), "Show their link", "Make a new link");
     if (!answer) return;
     dialog.close();
-    return answer === true ? showLink(held.name) : giveLink(held.name);
+    return answer === true ? showLink(held.name) : makeLink(held.name);
   }
   if (held) {
     const words = [
@@ -35,26 +35,26 @@ async function invite(dialog, name, role) {
       !asItIs && `Their seat changes to: ${ROLES[role]}.`,
       "For another person, leave it and choose another name.",
     ];
-    if (!(await ask(`${held.name} has a seat already`, paragraphs(words), "Make a new link"))) return;
+    if (!(await askToConfirm(`${held.name} has a seat already`, paragraphs(words), "Make a new link"))) return;
   }
   const tap = { body: { command: "seat", values }, label: `Seat ${name}`, patient: true };
-  if (!asItIs && !(await submitFrom(dialog, tap))) return;
+  if (!asItIs && !(await submitFromDialog(dialog, tap))) return;
   dialog.close();
-  giveLink(held?.name ?? name);
+  makeLink(held?.name ?? name);
 }
 
 // The owner's link works on this computer alone, so their phone gets a seat.
 async function seatTheOwner() {
-  if (!(await askOnce())) return;
+  if (!(await ensureReachChosen())) return;
   const { author } = state.table;
   const submit = () => invite(dialog, author, "storyteller");
   const body = paragraph(`Your phone gets a Storyteller’s seat, as ${author}.`);
-  const dialog = new Dialog("Use my phone", { body, foot: primary("Make the link"), submit });
+  const dialog = new Dialog("Use my phone", { body, foot: primaryButton("Make the link"), submit });
   submit();
 }
 
 async function openInvitation() {
-  if (!(await askOnce())) return;
+  if (!(await ensureReachChosen())) return;
   const { characters, seats } = state.table;
   const players = new Set(characters.map(({ player }) => player).filter(Boolean));
   const unseated = [...players].filter((player) => !seats.some(({ name }) => name === player));
@@ -75,7 +75,7 @@ async function openInvitation() {
       ),
       labelled("Seat", role),
     ],
-    foot: primary("Make the link"),
+    foot: primaryButton("Make the link"),
     submit: () => invite(dialog, name.value.trim(), role.value),
   });
 }
@@ -91,7 +91,7 @@ function openNewPrintedLinks() {
     "The link to this page and the players’ shared link will stop working, and this page moves to its new one. " +
       "Personal links go on working.",
   );
-  const dialog = new Dialog("End the two printed links", { body, foot: primary("Make new links"), submit });
+  const dialog = new Dialog("End the two printed links", { body, foot: primaryButton("Make new links"), submit });
 }
 
 function openSignature() {
@@ -104,10 +104,10 @@ function openSignature() {
       dialog.close();
     });
   const body = [labelled("Your name", name), html("small", {}, "Players read it under what you record from now on.")];
-  const dialog = new Dialog("Sign as", { body, foot: primary("Change"), submit });
+  const dialog = new Dialog("Sign as", { body, foot: primaryButton("Change"), submit });
 }
 
-const eyes = (whose, label, spoken) =>
+const impersonateLink = (whose, label, spoken) =>
   html("a", { class: "button", href: `?${new URLSearchParams({ eyes: whose })}`, "aria-label": spoken }, label);
 
 function seatRow(seat) {
@@ -125,8 +125,8 @@ function seatRow(seat) {
       !storyteller && html("small", {}, characters.join(", ") || "No sheet names them as Player yet."),
     ),
     row(
-      !storyteller && eyes(`seat:${name}`, "Their view", `Their view: ${name}`),
-      isKept(name) && does("Show link", () => showLink(name)),
+      !storyteller && impersonateLink(`seat:${name}`, "Their view", `Their view: ${name}`),
+      canShowLink(name) && does("Show link", () => showLink(name)),
       does("New link", () => replaceLink(name)),
       does("Change", change),
       does("Unseat", () => recordNow("unseat", { name }, `Unseat ${name}`)),
@@ -134,24 +134,24 @@ function seatRow(seat) {
   );
 }
 
-const line = (text, ...controls) => html("li", {}, html("span", {}, text), row(controls));
+const listRow = (text, ...controls) => html("li", {}, html("span", {}, text), row(controls));
 
 // `closed` says whether the sheets are, once that is known.
-export function seatsPart({ seats, table_token: token, author, can_sign: canSign, owner }, closed) {
+export function seatsSection({ seats, table_token: token, author, can_sign: canSign, owner }, closed) {
   const mode = closed ? "open" : "closed";
   return [
     row(
       html("button", { type: "button", class: "primary", onclick: openInvitation }, "Invite"),
       owner && button("Use my phone", seatTheOwner),
-      token && button("Players’ shared link", async () => (await askOnce()) && showLink(SHARED)),
-      eyes("table", "The table’s view"),
+      token && button("Players’ shared link", async () => (await ensureReachChosen()) && showLink(SHARED_LINK)),
+      impersonateLink("table", "The table’s view"),
       author && button("End the printed links", openNewPrintedLinks),
     ),
     html(
       "ul",
       { class: "listing" },
-      author && line(["You sign as ", html("b", {}, author), "."], canSign && button("Change your name", openSignature)),
-      line(
+      author && listRow(["You sign as ", html("b", {}, author), "."], canSign && button("Change your name", openSignature)),
+      listRow(
         closed === undefined
           ? "Reading the chronicle…"
           : ["Players’ sheets are ", html("b", {}, closed ? "closed" : "open"), " to each other."],

@@ -1,16 +1,16 @@
 // A player's own requests and disputes, with their answers.
 
-import { BRIEF_MILLISECONDS, get, oneAtATime } from "../core/api.js";
+import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime } from "../core/api.js";
 import { byId, html, render } from "../core/dom.js";
 import { isOpenDispute } from "../parts/entry.js";
-import { looking, state } from "../core/state.js";
-import { inThisEra, slots } from "../outbox/store.js";
+import { impersonating, state } from "../core/state.js";
+import { inThisEra, collection } from "../outbox/store.js";
 import { underDatelines } from "./journal.js";
-import { dotted, night } from "../core/words.js";
+import { joinWithDots, formatDate } from "../core/words.js";
 
 // The newest answers stay in a player's list though they have been seen.
-const ALWAYS_KEPT = 3;
-const looks = slots("looked");
+const ALWAYS_SHOWN = 3;
+const lastLooks = collection("looked");
 // By number, all of a player's own that this page has been told of.
 const own = new Map();
 // By request, what its approval says.
@@ -30,13 +30,13 @@ function thisLook() {
   return { key: inThisEra("last"), since: head, after: Math.min(head, ...open) };
 }
 
-function noteTheLook() {
-  if (inView && !document.hidden && !looking && fetchedFor === signature()) looks.put(thisLook());
+function saveLook() {
+  if (inView && !document.hidden && !impersonating && fetchedFor === signature()) lastLooks.put(thisLook());
 }
 
-function clear() {
+function clearOlderAnswers() {
   lastLook = thisLook();
-  drawAnswers();
+  drawOwnRequests();
 }
 
 // A player must not have to look for the approval to learn what their hunt found.
@@ -48,25 +48,25 @@ function withItsResult(entry) {
   return { ...entry, sentences: [...entry.sentences, ...result.map(({ text }) => ({ kind: "remark", text }))] };
 }
 
-function drawAnswers() {
+function drawOwnRequests() {
   const all = [...own.values()].sort((one, other) => other.entry - one.entry);
   const answered = all.filter((entry) => !isOpen(entry)).sort((one, other) => other.settled_by - one.settled_by);
-  const news = answered.filter((entry, index) => index < ALWAYS_KEPT || entry.settled_by > (lastLook.since ?? 0));
+  const news = answered.filter((entry, index) => index < ALWAYS_SHOWN || entry.settled_by > (lastLook.since ?? 0));
   const shown = all.filter((entry) => isOpen(entry) || news.includes(entry));
   byId("mine").hidden = !shown.length;
   render(
     byId("my-entries"),
-    underDatelines(shown.map(withItsResult), ({ date, scene }) => dotted(night(date), scene)),
+    underDatelines(shown.map(withItsResult), ({ date, scene }) => joinWithDots(formatDate(date), scene)),
   );
-  const clearing = html("button", { type: "button", class: "small", onclick: clear }, "Clear older answers");
-  render(byId("clear-mine"), news.length > ALWAYS_KEPT && clearing);
-  noteTheLook();
+  const clearing = html("button", { type: "button", class: "small", onclick: clearOlderAnswers }, "Clear older answers");
+  render(byId("clear-mine"), news.length > ALWAYS_SHOWN && clearing);
+  saveLook();
 }
 
 // The table brings only their newest few, and their requests that wait.
 const fetchAnswers = oneAtATime(async () => {
   const asked = signature();
-  const { ok, ...answer } = await get("answers", { after: lastLook.after, since: lastLook.since }, BRIEF_MILLISECONDS);
+  const { ok, ...answer } = await get("answers", { after: lastLook.after, since: lastLook.since }, SHORT_TIMEOUT_MILLISECONDS);
   // They may have been made a Storyteller meanwhile.
   if (!ok || !state.table.mine) return;
   own.clear();
@@ -75,8 +75,8 @@ const fetchAnswers = oneAtATime(async () => {
   fetchedFor = asked;
   // On a first visit, what is settled from now on is news.
   lastLook = lastLook.since === undefined ? { ...thisLook(), since: oldestAnswer() } : lastLook;
-  if (!looking && !looks.get(inThisEra("last"))) looks.put(lastLook);
-  drawAnswers();
+  if (!impersonating && !lastLooks.get(inThisEra("last"))) lastLooks.put(lastLook);
+  drawOwnRequests();
 });
 
 const oldestAnswer = () => Math.min(state.table.head, ...state.table.mine.map((one) => (one.settled_by ?? Infinity) - 1));
@@ -84,18 +84,18 @@ const oldestAnswer = () => Math.min(state.table.head, ...state.table.mine.map((o
 function watchForLooks() {
   new IntersectionObserver((changes) => {
     inView = changes.at(-1).isIntersecting;
-    noteTheLook();
+    saveLook();
   }).observe(byId("mine"));
-  document.addEventListener("visibilitychange", noteTheLook);
+  document.addEventListener("visibilitychange", saveLook);
 }
 
-export function showAnswers({ mine }) {
+export function refreshOwnRequests({ mine }) {
   if (!mine) return void (byId("mine").hidden = true);
   if (!lastLook) watchForLooks();
-  lastLook ??= looks.get(inThisEra("last")) ?? {};
+  lastLook ??= lastLooks.get(inThisEra("last")) ?? {};
   for (const entry of mine) own.set(entry.entry, entry);
   const beyondTheTable = [...own.values()].some((one) => isOpen(one) && !mine.includes(one));
   if (beyondTheTable) fetchedFor = null;
-  drawAnswers();
+  drawOwnRequests();
   if (fetchedFor !== signature()) fetchAnswers();
 }
