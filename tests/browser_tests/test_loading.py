@@ -80,7 +80,7 @@ def test_a_page_that_lost_a_file_loads_again(visitors, lost):
 
 def test_so_does_the_start_page(visitors):
     page, losing = visitors.blank(), [True]
-    page.route("**/views/keeping.js", lambda route: route.abort() if losing else route.continue_())
+    page.route("**/views/backups.js", lambda route: route.abort() if losing else route.continue_())
     page.goto(f"{visitors.links['storyteller_url']}?start", wait_until="commit")
     expect(page.locator("#news")).to_contain_text("Part of this page did not arrive")
     losing.clear()

@@ -242,7 +242,7 @@ def test_a_page_says_when_it_has_lost_the_server_and_catches_up_afterwards(table
 @pytest.mark.slow
 def test_every_action_is_reached_from_the_page_and_has_a_box_for_each_field(table, visitors):
     page = visitors.storyteller()
-    actions = script(page, "actions/actions.js")
+    actions = script(page, "actions/start-action.js")
     boxes = """async ([actions, command]) => {
         (await import(actions)).openAction(command);
         const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);

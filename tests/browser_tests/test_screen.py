@@ -95,7 +95,7 @@ def test_no_form_shows_a_flag_a_notation_or_a_date_in_figures(visitors):
     }"""
     notation = re.compile(r"--\w|\w=|\w_\w|\||\d{4}-\d\d|\b[A-Z]{4,}\b|\* ag|Repeat it")
     for command in (name for name, command in CATALOGUE.items() if not command.from_file):
-        assert notation.findall(page.evaluate(words, [script(page, "actions/actions.js"), command])) == [], command
+        assert notation.findall(page.evaluate(words, [script(page, "actions/start-action.js"), command])) == [], command
 
 
 def test_wounds_ratings_and_dates_are_entered_and_changed_without_their_notation(table, visitors):

@@ -270,9 +270,8 @@ class Comparison:
         names = "|".join(re.escape(name).replace("\\ ", " ") for one in bonds for name in (one.thrall, one.regnant))
         rows = [[[one.thrall, one.regnant, str(one.step)], _dates(one.fades_on)] for one in bonds]
         opening = "async (address) => (await import(address)).openBonds()"
-        self.reading(
-            lambda: self.page.evaluate(opening, script(self.page, "parts/history.js")), "bonds", rows, "", names
-        )
+        address = script(self.page, "parts/character-history.js")
+        self.reading(lambda: self.page.evaluate(opening, address), "bonds", rows, "", names)
 
     def the_past(self):
         tonight, log = self.handle.status().date, self.handle.log(limit=None)

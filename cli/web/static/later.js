@@ -1,12 +1,12 @@
 // The views that are of no use without the server. A player's page loads them once the characters show.
 
 import { onRefreshAndNow } from "./core/state.js";
+import { refreshBanners } from "./parts/banners.js";
 import { handleEntryLinks, openEntry } from "./views/entry-actions.js";
 import { refreshJournal, startJournal } from "./views/journal.js";
-import { refreshBanners } from "./views/news.js";
+import { refreshOwnRequests } from "./views/own-requests.js";
 import { refreshRecap } from "./views/recap.js";
-import { refreshReplay, startReplay, loadReplayIfOpen } from "./views/replay.js";
-import { refreshOwnRequests } from "./views/waiting.js";
+import { loadReplayIfOpen, refreshReplay, startReplay } from "./views/replay.js";
 
 export function start() {
   handleEntryLinks();

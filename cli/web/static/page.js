@@ -1,20 +1,19 @@
 // The page's frame: the views, the toolbar, and who is told when the chronicle changes.
 
-import { startNextNight, openAllActions, openSceneMenu, recordNow, reopenTapForm, undoButton } from "./actions/actions.js";
-import { refreshCoterie, startCoterie } from "./views/coterie.js";
-import { button, byId, html, render } from "./core/dom.js";
-import { refreshFight } from "./views/fight.js";
-import { pollForEntries } from "./core/follow.js";
-import { followScenes, startFollowingScenes } from "./views/following.js";
 import { openForm } from "./actions/form.js";
+import { recordNow, reopenTapForm } from "./actions/start-action.js";
+import { openAllActions, openSceneMenu, startNextNight, undoButton } from "./actions/table-actions.js";
+import { button, byId, html, render } from "./core/dom.js";
+import { formatDate, joinWithDots } from "./core/format.js";
+import { beforeRefresh, impersonating, isStoryteller, onRefresh, pollForEntries, refresh } from "./core/state.js";
+import { startTapGuard } from "./core/tap-guard.js";
 import { loadScript } from "./open.js";
 import { startOutbox } from "./outbox/outbox.js";
-import { startPendingTaps } from "./outbox/pending.js";
-import { refreshNotice } from "./parts/notice.js";
-import { trackLayout } from "./core/still.js";
-import { beforeRefresh, isStoryteller, impersonating, onRefresh, refresh, state } from "./core/state.js";
-import { ignoreStrayTaps } from "./core/taps.js";
-import { joinWithDots, formatDate } from "./core/words.js";
+import { startPendingTaps } from "./outbox/pending-taps.js";
+import { refreshNotice } from "./parts/outcome.js";
+import { refreshCoterie, startCoterie } from "./views/coterie.js";
+import { refreshFight } from "./views/fight.js";
+import { followScenes, startFollowingScenes } from "./views/scene-on-view.js";
 
 let outboxStarted = false;
 let storytellerModule = null;
@@ -74,12 +73,11 @@ async function finishStarting() {
   (deferredModule ?? (await loadScript("./later.js"))).start();
 }
 
-ignoreStrayTaps();
-trackLayout();
+startTapGuard();
 for (const start of [startCoterie, startFollowingScenes, showView]) start();
 addEventListener("hashchange", showView);
 for (const change of ["offline", "online"]) addEventListener(change, refresh);
 beforeRefresh(loadStorytellerScripts);
 // The page follows the chronicle without waiting for what `begin` loads.
 [drawFrame, followScenes, refreshCoterie, refreshFight, refreshNotice, () => void (outboxStarted || finishStarting())].forEach(onRefresh);
-pollForEntries(() => state.table?.seal, refresh);
+pollForEntries();

@@ -2,10 +2,10 @@
 
 import { get, post, upload } from "./core/api.js";
 import { button, byId, html, option, paragraph, render, row } from "./core/dom.js";
-import { plural, formatTime } from "./core/words.js";
+import { formatTime, plural } from "./core/format.js";
+import { saveBannerForNextPage, setBanner } from "./parts/banners.js";
 import { askToConfirm, Dialog } from "./parts/dialog.js";
-import { setBanner, saveBannerForNextPage } from "./parts/news.js";
-import { backupSecretsNote, folderButton, quitButton, watchBackups, backupFolderNote } from "./views/keeping.js";
+import { backupFolderNote, backupSecretsNote, folderButton, quitButton, watchBackups } from "./views/backups.js";
 import { watchReach } from "./views/reach.js";
 
 const NONE_FOUND = "None is here. If you have brought yours from another computer, choose their folder, or import them below.";

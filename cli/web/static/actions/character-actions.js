@@ -1,12 +1,17 @@
 // What can be done for one character: the buttons on their card or row, and the menu behind More.
 
-import { formsByTask, openMenu, recordNow } from "./actions.js";
 import { button, html } from "../core/dom.js";
-import { canFight, openAttack, openDelay, openHunt, openInitiativeTotal } from "./fighting.js";
-import { openForm } from "./form.js";
-import { openBlood, openBonds, openWhy } from "../parts/history.js";
-import { canDo, pastSceneMates, actorValues, sceneOptionFor } from "./stage.js";
-import { isStoryteller, isOffered, reference, state } from "../core/state.js";
+import { capitalized } from "../core/format.js";
+import { isOffered, isStoryteller, reference, state } from "../core/state.js";
+import { openBlood, openBonds, openWhy } from "../parts/character-history.js";
+import { openMenu } from "../parts/dialog.js";
+import { isWounded } from "../parts/tracks.js";
+import { openAttack } from "./attack.js";
+import { openForm, waysToDefend } from "./form.js";
+import { openHunt } from "./habits.js";
+import { canFight, openDelay, openInitiativeTotal } from "./initiative.js";
+import { actorValues, canDo, pastSceneMates, sceneOptionFor } from "./scene-casts.js";
+import { formsByTask, recordNow } from "./start-action.js";
 
 // The forms that a first evening needs. More shows these, and folds the others.
 const COMMON_COMMANDS = ["unstake", "awaken", "attack", "roll", "spend", "feed", "hunt", "heal", "buff", "condition", "set"];
@@ -81,7 +86,7 @@ function powerChoices(character) {
 
 // How they meet attacks for the rest of the turn: the two ways that they have not declared.
 const defenseChoices = (character) =>
-  Object.entries({ dodge: "Dodge this turn", parry: "Parry this turn", none: "Stop defending" })
+  [...waysToDefend().map((way) => [way, `${capitalized(way)} this turn`]), ["none", "Stop defending"]]
     .filter(([defense]) => defense !== (character.this_turn?.defense ?? "none"))
     .map(([defense, label]) => oneTapChoice(character, "defend", label, { defense }));
 
@@ -109,7 +114,7 @@ function healByPowerChoice(character) {
     fixed: { ...actorValues("heal", character), free: true },
     only: ["levels", "aggravated"],
   };
-  return character.state !== "dead" && /[^.]/.test(character.track) && ["Heal by a power", () => openForm("heal", settings)];
+  return character.state !== "dead" && isWounded(character) && ["Heal by a power", () => openForm("heal", settings)];
 }
 
 const historyChoices = (character) => [

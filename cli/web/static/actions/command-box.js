@@ -1,9 +1,9 @@
 // The command box, with its history.
 
-import { showCommandBox } from "./actions.js";
-import { byId } from "../core/dom.js";
+import { byId, hasTouchScreen } from "../core/dom.js";
 import { discardTap } from "../outbox/outbox.js";
-import { submitTap, waitForTap } from "../outbox/pending.js";
+import { submitTap, waitForTap } from "../outbox/pending-taps.js";
+import { showCommandBox } from "./table-actions.js";
 
 const input = byId("command");
 const typedLines = [];
@@ -52,5 +52,5 @@ export function startCommandBox() {
   input.onkeydown = browseHistory;
   addEventListener("keydown", focusOnSlash);
   // A phone has no room to spare for it.
-  addEventListener("hashchange", () => matchMedia("(pointer: coarse)").matches && byId("command-box").classList.remove("wanted"));
+  addEventListener("hashchange", () => hasTouchScreen() && byId("command-box").classList.remove("wanted"));
 }

@@ -1,11 +1,11 @@
 // The damage form's keys: one tap gives the levels and their kind, and sends them with all else that the form holds.
 
 import { html, render } from "../core/dom.js";
-import { canDo } from "./stage.js";
+import { capitalized } from "../core/format.js";
 import { reference, state } from "../core/state.js";
-import { capitalized } from "../core/words.js";
+import { SEVERITIES } from "../parts/tracks.js";
+import { canDo } from "./scene-casts.js";
 
-const SEVERITIES = ["bashing", "lethal", "aggravated"];
 const LEVELS = [1, 2, 3, 4, 5, 6, 7, 8];
 
 export function damagePad(controls, read, send, cast) {

@@ -1,14 +1,13 @@
 // A control for each kind of field in the catalogue. Its `read` gives undefined while nothing is chosen.
 
 import { button, html, labelled, option } from "../core/dom.js";
+import { capitalized, formatDate, searchKey } from "../core/format.js";
 import { reference, state } from "../core/state.js";
-import { countMarks } from "../parts/tracks.js";
-import { capitalized, searchKey, formatDate } from "../core/words.js";
+import { countMarks, SEVERITY_BY_MARK } from "../parts/tracks.js";
 
 const MOST_CHIPS = 4;
 const LONG_TEXT_FIELDS = ["text", "note"];
 const SUGGESTIONS = { lasts: ["1", "2", "3", "scene", "night"] };
-const SEVERITIES = { "/": "bashing", X: "lethal", "*": "aggravated" };
 const MAY_BE_NEGATIVE = ["soak-bonus", "attack-bonus", "damage-bonus", "total", "gives"];
 let idCount = 0;
 
@@ -133,7 +132,7 @@ const dateControl = (_, value) =>
 
 // How many levels there are of each kind. The server takes them as the marks of a track.
 function woundsControl(_, value) {
-  const counts = Object.entries(SEVERITIES).map(([mark, name]) => {
+  const counts = Object.entries(SEVERITY_BY_MARK).map(([mark, name]) => {
     const levels = countMarks(value ?? "", mark) || "";
     return { mark, name, box: html("input", { type: "number", min: 0, max: 99, placeholder: "0", value: levels }) };
   });

@@ -1,14 +1,14 @@
 // The form of any action, made from the catalogue.
 
 import { get, oneAtATime } from "../core/api.js";
-import { damagePad } from "./damage-pad.js";
-import { Dialog } from "../parts/dialog.js";
-import { button, html, paragraph, primaryButton, render } from "../core/dom.js";
-import { fieldControl } from "./fields.js";
-import { gatherCorrection } from "../outbox/outbox.js";
-import { submitFromDialog } from "../outbox/pending.js";
+import { button, hasTouchScreen, html, paragraph, primaryButton, render } from "../core/dom.js";
+import { capitalized, joinWithDots } from "../core/format.js";
 import { isOffered, reference, state } from "../core/state.js";
-import { capitalized, joinWithDots } from "../core/words.js";
+import { gatherCorrection } from "../outbox/outbox.js";
+import { submitFromDialog } from "../outbox/pending-taps.js";
+import { Dialog } from "../parts/dialog.js";
+import { damagePad } from "./damage-pad.js";
+import { fieldControl } from "./fields.js";
 
 // Seldom needed, so they wait under "More options". A trait's field says so itself.
 const SELDOM_NEEDED = new Set([
@@ -24,9 +24,12 @@ const SELDOM_NEEDED_BY_COMMAND = {
   hunt: ["points", "willpower", "dice", "successes"],
 };
 const BACK_DATING_OPTIONS = ["replace", "after", "on"];
-// To tick one of these unticks the others.
-const DEFENSES = ["dodge", "parry", "undefended"];
 const ROLLING_COMMANDS = ["attack", "initiative", "roll", "hunt", "awaken", "frenzy", "rotschreck", "break-free"];
+
+export const waysToDefend = () =>
+  state.forms.defend.fields.find(({ name }) => name === "defense").choices.filter((way) => way !== "none");
+
+export const defenseFlags = () => [...waysToDefend(), "undefended"];
 
 // A flashback changes nothing as it opens.
 const isCorrection = (command, values) =>
@@ -42,7 +45,7 @@ function isUpFront(field, form, given, scenes) {
   if (field.name === "keep-scenes") return field.name in given || scenes.some(({ past }) => !past);
   if (field.name === "aggravated") return field.name in given || "free" in given;
   if (form.task === "Hazards" && field.name === "roll-soak") return field.name in given;
-  if (DEFENSES.includes(field.name)) return field.name in given || state.table.storyteller;
+  if (defenseFlags().includes(field.name)) return field.name in given || state.table.storyteller;
   if (field.trait) return field.name in given || !("count" in given ? field.folded_for_extras : field.folded);
   const seldom = SELDOM_NEEDED.has(field.name) || SELDOM_NEEDED_BY_COMMAND[form.command]?.includes(field.name);
   return field.required || field.name in given || !seldom;
@@ -139,7 +142,7 @@ export function openForm(command, settings = {}) {
   }
 
   function showRefusal({ message, fields = [] }) {
-    dialog.complain(capitalized(message));
+    dialog.showError(capitalized(message));
     for (const { field, mark } of controls) mark(fields.includes(field.name));
     dialog.form.querySelector(".wrong :is(input, select, textarea)")?.focus();
   }
@@ -184,7 +187,7 @@ export function openForm(command, settings = {}) {
 
   // An attack has one defense, and a target in its attacker's scene.
   function keepTheAttackPossible({ target: box }) {
-    const others = DEFENSES.includes(box.name) ? DEFENSES.filter((name) => name !== box.name) : [];
+    const others = defenseFlags().includes(box.name) ? defenseFlags().filter((name) => name !== box.name) : [];
     for (const one of controls.filter(({ field }) => others.includes(field.name))) one.control.checked = false;
     const targets = box.name === "name" && controls.find(({ field }) => field.name === "target");
     if (!targets) return;
@@ -240,7 +243,7 @@ export function openForm(command, settings = {}) {
   if (command === "attack") dialog.form.addEventListener("input", keepTheAttackPossible);
   // A phone's keyboard would cover the form, which can often be sent as it is.
   if (pad) pad.focus();
-  else if (matchMedia("(pointer: coarse)").matches && dialog.form.checkValidity()) submitButton.focus();
+  else if (hasTouchScreen() && dialog.form.checkValidity()) submitButton.focus();
   if (refusal) showRefusal(refusal);
   return dialog;
 }

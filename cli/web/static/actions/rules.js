@@ -1,12 +1,12 @@
 // The rules in force, each with its meaning, and changing them from now on.
 
 import { get } from "../core/api.js";
-import { askToConfirm, Dialog } from "../parts/dialog.js";
 import { button, html, labelled, option, paragraph, primaryButton, render, row } from "../core/dom.js";
-import { openRulesFile } from "./files.js";
-import { submitFromDialog } from "../outbox/pending.js";
+import { capitalized } from "../core/format.js";
 import { state } from "../core/state.js";
-import { capitalized } from "../core/words.js";
+import { submitFromDialog } from "../outbox/pending-taps.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { openRulesFile } from "./uploads.js";
 
 const isTable = (value) => typeof value === "object" && !Array.isArray(value);
 
@@ -73,7 +73,7 @@ export async function openRules() {
   const waiting = paragraph("Reading the rules…", "empty");
   const dialog = new Dialog("Rules", { body: waiting, foot: primaryButton("Change from now on"), submit, wide: true });
   const { ok, message, presets, settings } = await get("rules");
-  dialog.complain(message);
+  dialog.showError(message);
   render(
     dialog.body,
     ok && [

@@ -2,6 +2,8 @@
 
 export const byId = (id) => document.getElementById(id);
 
+export const hasTouchScreen = () => matchMedia("(pointer: coarse)").matches;
+
 // Leaves out what a failed condition gave, as in `entry.note && html(...)`.
 const toNodes = (children) =>
   children

@@ -1,7 +1,14 @@
 // The chronicle as it was last read, and what this viewer may do with it.
 
-import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime, scope } from "./api.js";
+import { get, oneAtATime, scope, SHORT_TIMEOUT_MILLISECONDS, sleep } from "./api.js";
 import { byId, html, render } from "./dom.js";
+
+const PAUSE_MILLISECONDS = 600;
+const PAUSE_WHEN_ENDED_MILLISECONDS = 10_000;
+// A browser opens six connections to a server for all its tabs together, so only a few tabs may have a request held.
+const POLL_SLOTS = ["held 1", "held 2", "held 3"];
+// Longer than the server holds a request. After it, the slot of a tab that was closed is free again.
+const SLOT_MILLISECONDS = SHORT_TIMEOUT_MILLISECONDS;
 
 export const state = { table: null, forms: {} };
 const listeners = [];
@@ -61,8 +68,38 @@ export const refresh = oneAtATime(async () => {
   upToDate = !(await Promise.all(drawing)).includes(false);
 });
 
-// Whether the last reading went well.
-export const isUpToDate = () => upToDate;
+// Returns a function that gives the slot back, or null if none is free.
+function takePollSlot() {
+  try {
+    const slot = POLL_SLOTS.find((name) => Math.abs(Date.now() - localStorage.getItem(name)) > SLOT_MILLISECONDS);
+    if (!slot) return null;
+    localStorage.setItem(slot, Date.now());
+    return () => localStorage.removeItem(slot);
+  } catch {
+    // A browser may forbid storage.
+    return null;
+  }
+}
+
+export async function pollForEntries() {
+  let releaseSlot = null;
+  addEventListener("pagehide", () => releaseSlot?.());
+  // A phone that has slept should not wait for a request that was lost meanwhile.
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  await refresh();
+  for (;;) {
+    const started = performance.now();
+    releaseSlot = document.hidden ? null : takePollSlot();
+    const after = upToDate ? state.table?.seal : null;
+    const head = await get("head", { after, hold: Boolean(releaseSlot) }, SHORT_TIMEOUT_MILLISECONDS);
+    releaseSlot?.();
+    releaseSlot = null;
+    if (!head.ok) showFailure(head);
+    if (!upToDate || !head.ok || head.upgraded || head.seal !== state.table?.seal) await refresh();
+    if (head.ended) await sleep(PAUSE_WHEN_ENDED_MILLISECONDS);
+    else if (!upToDate || !head.ok || head.seal === after) await sleep(PAUSE_MILLISECONDS - (performance.now() - started));
+  }
+}
 
 export const impersonating = scope.eyes !== null;
 
@@ -80,22 +117,3 @@ export const isOwn = (character) =>
 
 // A character as the server is told of them. A name could be another's by the time that it arrives.
 export const reference = (character) => `id:${character.id}`;
-
-// What outlives a reload, in this tab and for this link and chronicle only.
-const storageKey = (name) => [location.pathname, scope.chronicle, scope.era, scope.eyes, name].join(" ");
-
-export function remember(name, value) {
-  try {
-    sessionStorage.setItem(storageKey(name), JSON.stringify(value));
-  } catch {
-    // A browser may forbid storage. The page then works as before, until it is reloaded.
-  }
-}
-
-export function recall(name) {
-  try {
-    return JSON.parse(sessionStorage.getItem(storageKey(name)));
-  } catch {
-    return null;
-  }
-}

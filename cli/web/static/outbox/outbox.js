@@ -7,8 +7,8 @@
 
 import { get, post, sleep, upload } from "../core/api.js";
 import { onRefresh, refresh, state } from "../core/state.js";
-import { showNotice } from "../parts/notice.js";
-import { storedFiles, FIRST_ERA, inThisEra, newKey, collection, taps } from "./store.js";
+import { byOrder, collection, FIRST_ERA, inThisEra, storedFiles } from "../core/storage.js";
+import { showNotice } from "../parts/outcome.js";
 
 const FIRST_TIMEOUT_MILLISECONDS = 15_000;
 const RETRY_PAUSES_MILLISECONDS = [300, 1000, 2000, 5000];
@@ -22,7 +22,24 @@ const LOST_FILE = {
   message: "The browser has not kept the file. If the journal does not show it, choose it again.",
 };
 
-export { taps };
+// A tab hears of another's writes a moment late, so it may write of a tap that has just left. A tap's own slot is
+// therefore written only once, and its later states go beside it, where they cannot bring it back.
+const createdTaps = collection("tap");
+const tapUpdates = collection("later");
+const withLatestUpdate = (tap) => tap && (tapUpdates.get(tap.key) ?? tap);
+
+export const taps = {
+  ...createdTaps,
+  add: createdTaps.put,
+  put: tapUpdates.put,
+  get: (key) => withLatestUpdate(createdTaps.get(key)),
+  all: () => createdTaps.all().map(withLatestUpdate).sort(byOrder),
+  remove(key) {
+    createdTaps.remove(key);
+    for (const tap of tapUpdates.all()) if (!createdTaps.get(tap.key)) tapUpdates.remove(tap.key);
+  },
+};
+
 export const gatheredCorrections = collection("gathered");
 const savedEntries = collection("saved");
 // The keys of the newest taps that any tab has begun to send.
@@ -36,6 +53,8 @@ let interrupt = () => {};
 let wake = () => {};
 // The newest entry at the last click outside a dialog. What a dialog sends was meant for the scene of that moment.
 let headAtClick;
+
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export function onOutboxChange(listener) {
   listeners.add(listener);

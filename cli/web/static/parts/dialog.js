@@ -1,6 +1,6 @@
 // Dialogs. Each is made when it opens and dropped when it closes, and no refresh redraws one, so typing in it is safe.
 
-import { html, render } from "../core/dom.js";
+import { button, html, render, row } from "../core/dom.js";
 
 let dialogCount = 0;
 
@@ -69,7 +69,7 @@ export class Dialog {
     this.element.close();
   }
 
-  complain(message) {
+  showError(message) {
     render(this.trouble, message);
   }
 
@@ -77,7 +77,7 @@ export class Dialog {
   async whileBusy(work) {
     if (this.form.getAttribute("aria-busy") === "true") return;
     this.form.setAttribute("aria-busy", true);
-    this.complain();
+    this.showError();
     try {
       return await work();
     } finally {
@@ -100,4 +100,21 @@ export async function askToConfirm(title, body, yes = "Go ahead", instead = null
   dialog.form.classList.add("asks");
   await dialog.closed;
   return answer;
+}
+
+// `groups` has, under each heading, choices as [label, what to do]. So has `rest`, which is folded.
+export function openMenu(title, groups, rest = {}) {
+  const choice = ([label, act]) =>
+    button(label, () => {
+      dialog.close();
+      act();
+    });
+  const sections = (some) =>
+    Object.entries(some)
+      .map(([heading, choices]) => [heading, choices.filter(Boolean)])
+      .filter(([, choices]) => choices.length)
+      .map(([heading, choices]) => html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))));
+  const folded = sections(rest);
+  const fold = folded.length > 0 && html("details", { class: "rest" }, html("summary", {}, "Everything else"), folded);
+  const dialog = new Dialog(title, { body: [sections(groups), fold] });
 }

@@ -1,7 +1,7 @@
 // One entry, as the journal and the replay tell it.
 
 import { badge, html } from "../core/dom.js";
-import { capitalized } from "../core/words.js";
+import { capitalized } from "../core/format.js";
 
 export const entryLink = (number) => html("a", { href: `#entry-${number}`, class: "entry-link" }, `#${number}`);
 

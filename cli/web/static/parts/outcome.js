@@ -1,9 +1,10 @@
 // What an entry did, or would do. The server has worded it, and this chooses what to fold.
 
-import { badge, html, paragraph } from "../core/dom.js";
+import { badge, byId, html, paragraph, render } from "../core/dom.js";
+import { capitalized, joinWithDots } from "../core/format.js";
+import { state } from "../core/state.js";
 import { entryLink, linkEntryNumbers, paragraphs, sentenceParagraphs, settledBadge } from "./entry.js";
 import { healthTrack } from "./tracks.js";
-import { capitalized, joinWithDots } from "../core/words.js";
 
 // By kind of line: the label of its fold, and how many may stand in the open.
 const FOLDS = {
@@ -111,7 +112,7 @@ const spokenLines = ({ entry, line: { text, under = [] } }) => [
 ];
 
 // A tap that was saved: as it is spoken, and as it is shown.
-export function noticeContent({ outcome, outcomes = outcome && [outcome], changes, text, entry }, label, table) {
+function noticeContent({ outcome, outcomes = outcome && [outcome], changes, text, entry }, label, table) {
   if (entry) return [`On the record as #${entry}: ${label}.`];
   if (!outcomes && text === undefined) return [`On the record: ${label}.`];
   if (!outcomes) return ["The answer is at the foot of the page.", html("pre", {}, text)];
@@ -119,3 +120,28 @@ export function noticeContent({ outcome, outcomes = outcome && [outcome], change
   const each = outcomes.map((one) => renderRecorded(one, table, newest && !changes));
   return [outcomes.flatMap(spokenLines).join(". "), [each, newest && changes?.map(changeParagraph)]];
 }
+
+const notice = byId("notice");
+let lastSaved = null;
+
+export function refreshNotice() {
+  if (!lastSaved || notice.hidden) return;
+  const [spoken, content = spoken] = noticeContent(lastSaved.answer, lastSaved.label, state.table);
+  render(byId("notice-body"), content);
+  render(byId("spoken"), spoken);
+}
+
+export function showNotice(answer, label) {
+  lastSaved = { answer, label };
+  notice.hidden = false;
+  refreshNotice();
+  byId("notice-body").scrollTop = 0;
+}
+
+byId("dismiss").onclick = () => (notice.hidden = true);
+
+addEventListener("hashchange", () => (notice.hidden = true));
+
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !document.querySelector("dialog[open]")) notice.hidden = true;
+});

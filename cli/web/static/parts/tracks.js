@@ -2,28 +2,34 @@
 
 import { html, svg } from "../core/dom.js";
 
-const MARKS = {
-  "/": { name: "bashing", path: "M5 15 15 5" },
-  X: { name: "lethal", path: "M5 15 15 5M5 5l10 10" },
-  "*": { name: "aggravated", path: "M5.5 14.5l9-9M5.5 5.5l9 9M10 3.5v13M3.5 10h13" },
-  ".": { name: "unmarked", path: "" },
+const PATH_BY_MARK = {
+  "/": "M5 15 15 5",
+  X: "M5 15 15 5M5 5l10 10",
+  "*": "M5.5 14.5l9-9M5.5 5.5l9 9M10 3.5v13M3.5 10h13",
+  ".": "",
 };
+export const SEVERITY_BY_MARK = { "/": "bashing", X: "lethal", "*": "aggravated" };
+export const SEVERITIES = Object.values(SEVERITY_BY_MARK);
 const MOST_PIPS = 20;
+
+export const isWounded = ({ track }) => /[^.]/.test(track ?? "");
 
 export const countMarks = (track, mark) => track.split(mark).length - 1;
 
+const nameOf = (mark) => SEVERITY_BY_MARK[mark] ?? "unmarked";
+
 function healthBox(mark) {
-  const { name, path } = MARKS[mark];
-  return svg("svg", { class: `box ${name}`, viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: path }));
+  const attributes = { class: `box ${nameOf(mark)}`, viewBox: "0 0 20 20", "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: PATH_BY_MARK[mark] }));
 }
 
 export function healthTrack(track) {
   const present = [..."*X/."].filter((mark) => track.includes(mark));
-  const spoken = present.map((mark) => `${countMarks(track, mark)} ${MARKS[mark].name}`).join(", ");
+  const spoken = present.map((mark) => `${countMarks(track, mark)} ${nameOf(mark)}`).join(", ");
   return html("span", { class: "track", role: "img", "aria-label": spoken }, [...track].map(healthBox));
 }
 
-export const marksLegend = () => [..."/X*"].map((mark) => html("span", {}, healthBox(mark), MARKS[mark].name));
+export const marksLegend = () => [..."/X*"].map((mark) => html("span", {}, healthBox(mark), nameOf(mark)));
 
 export function pointsPool(label, points, most) {
   const pip = (_, index) => html("i", { class: index < points ? "full" : null });

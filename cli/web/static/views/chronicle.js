@@ -1,19 +1,21 @@
 // The Storyteller's view of all that is beside play: seats, backups, rules, files and the seal.
 
-import { apiUrl, get, oneAtATime, post } from "../core/api.js";
-import { Dialog } from "../parts/dialog.js";
-import { button, byId, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
-import { leftOutLoader, leftOutFold, openImport } from "../actions/files.js";
-import { openBonds } from "../parts/history.js";
 import { openRules } from "../actions/rules.js";
-import { backupsSection, quitButton, watchBackups } from "./keeping.js";
-import { watchLinks } from "./links.js";
+import { openImport } from "../actions/uploads.js";
+import { apiUrl, get, oneAtATime, post } from "../core/api.js";
+import { button, byId, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
+import { plural } from "../core/format.js";
+import { state } from "../core/state.js";
+import { openBonds } from "../parts/character-history.js";
+import { Dialog } from "../parts/dialog.js";
+import { watchLinks } from "./access-links.js";
+import { backupsSection, quitButton, watchBackups } from "./backups.js";
 import { watchReach } from "./reach.js";
 import { seatsSection } from "./seats.js";
-import { plural } from "../core/words.js";
-import { state } from "../core/state.js";
 
 let sheetsClosed;
+let leftOut = {};
+let leftOutIsOpen = false;
 
 const downloadLink = (label, path) => html("a", { class: "button", href: apiUrl(path), download: "" }, label);
 
@@ -28,7 +30,7 @@ function openVerify() {
       render(result, "Checking every entry…");
       const seal = earlier.value.trim() || null;
       const answer = await post("verify", { seal });
-      dialog.complain(answer.message);
+      dialog.showError(answer.message);
       render(
         result,
         answer.ok && `All is sound: ${plural(answer.entries, "entry", "entries")}.`,
@@ -37,6 +39,14 @@ function openVerify() {
     });
   const body = [labelled("An earlier seal, if you kept one", earlier), result];
   const dialog = new Dialog("Verify the chronicle", { body, foot: primaryButton("Verify"), submit });
+}
+
+function leftOutFold() {
+  if (!leftOut.note) return null;
+  // Drawing it again would otherwise fold it.
+  const onclick = ({ currentTarget }) => void (leftOutIsOpen = !currentTarget.parentNode.open);
+  const lines = leftOut.left_out.map(({ text }) => html("li", {}, text));
+  return html("details", { open: leftOutIsOpen && "" }, html("summary", { onclick }, leftOut.note), html("ul", {}, lines));
 }
 
 function draw() {
@@ -92,13 +102,18 @@ const loadSheets = oneAtATime(async () => {
   draw();
 });
 
-const loadLeftOut = leftOutLoader(draw);
+const loadLeftOut = oneAtATime(async () => {
+  leftOut = await get("left-out");
+  draw();
+});
 
 export function refreshChronicle() {
   draw();
   const shown = state.table.storyteller && document.body.dataset.view === "chronicle";
-  if (shown) loadSheets();
-  if (shown) loadLeftOut();
+  if (shown) {
+    loadSheets();
+    loadLeftOut();
+  }
   if (state.table.storyteller) {
     watchLinks(draw, shown);
     watchReach();

@@ -1,16 +1,17 @@
 // A card for each character: tonight, or as they were at an earlier date or entry.
 
-import { openAction } from "../actions/actions.js";
-import { SHORT_TIMEOUT_MILLISECONDS, get } from "../core/api.js";
-import { CastList, isWounded } from "./cast.js";
 import { cardButtons } from "../actions/character-actions.js";
-import { Dialog } from "../parts/dialog.js";
+import { openAction } from "../actions/start-action.js";
+import { get, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
 import { badge, button, byId, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
-import { bloodButton, trackButton } from "../parts/history.js";
-import { isStoryteller, recall, remember, state, showFailure } from "../core/state.js";
-import { drawTorpor } from "../parts/torpor.js";
-import { marksLegend, pointsPool } from "../parts/tracks.js";
-import { joinWithDots, formatDate } from "../core/words.js";
+import { formatDate, joinWithDots } from "../core/format.js";
+import { isStoryteller, showFailure, state } from "../core/state.js";
+import { recall, remember } from "../core/storage.js";
+import { CastList } from "../parts/cast-list.js";
+import { bloodButton, trackButton } from "../parts/character-history.js";
+import { Dialog } from "../parts/dialog.js";
+import { entryLink } from "../parts/entry.js";
+import { isWounded, marksLegend, pointsPool } from "../parts/tracks.js";
 
 const MOST_CARDS = 12;
 const list = new CastList(byId("coterie-search"), MOST_CARDS, draw);
@@ -23,7 +24,7 @@ function card(character) {
   const actions = !pastStatus && cardButtons(character);
   return html(
     "article",
-    { class: `card ${character.state ?? "unseen-state"}`, "data-key": character.id, "aria-label": character.name },
+    { class: `card ${character.state ?? ""}`, "data-key": character.id, "aria-label": character.name },
     html(
       "header",
       {},
@@ -45,6 +46,38 @@ function card(character) {
       character.reminders.map((text) => html("li", {}, text)),
     ),
   );
+}
+
+const countdownRow = ({ id, name, torpor: { left, slept, since, roll, outlook } }) =>
+  html(
+    "li",
+    { "data-key": id },
+    html("p", { class: "line" }, html("b", {}, name), html("strong", {}, left)),
+    slept && html("progress", { value: slept.part, max: slept.whole, "aria-label": "Nights slept" }),
+    paragraph(joinWithDots(since, roll), "quiet"),
+    paragraph(outlook),
+  );
+
+const attemptRow = ({ entry, name, date, dice, outcome, result }) =>
+  html(
+    "li",
+    { "data-key": entry },
+    html("p", { class: "line" }, html("b", {}, name), html("strong", { class: outcome }, result)),
+    html(
+      "p",
+      { class: "dice" },
+      dice.map((face) => html("span", {}, face)),
+    ),
+    html("p", { class: "quiet" }, entryLink(entry), " · ", formatDate(date)),
+  );
+
+const emptyRow = (text) => text && html("li", { class: "empty" }, text);
+
+function drawTorpor({ characters, attempts, notes }) {
+  const sleepers = characters.filter((character) => character.torpor);
+  byId("sleep").hidden = !sleepers.length && !attempts.length;
+  render(byId("countdowns"), sleepers.map(countdownRow), emptyRow(notes.countdowns));
+  render(byId("attempts"), attempts.map(attemptRow).reverse(), emptyRow(notes.attempts));
 }
 
 const emptyCoterie = (note) =>
@@ -134,7 +167,7 @@ function openDateForm() {
     dialog.whileBusy(async () => {
       const answer = await showMoment(input.value.trim(), asSeen.checked);
       if (answer.ok) dialog.close();
-      else dialog.complain(answer.message);
+      else dialog.showError(answer.message);
     });
   const body = [
     labelled("A night, or an entry’s number", input),

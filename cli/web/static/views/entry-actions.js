@@ -1,18 +1,19 @@
 // What can be done with an entry: settling it, disputing it, correcting it, and changing who sees it.
 
-import { formsByTask, openMenu, recordNow } from "../actions/actions.js";
-import { get } from "../core/api.js";
-import { showMoment } from "./coterie.js";
-import { closeDialogs, Dialog } from "../parts/dialog.js";
-import { button, html, labelled, loading, paragraph, primaryButton, render, row } from "../core/dom.js";
-import { entryLink, entryRow, isOpenDispute, linkEntryNumbers } from "../parts/entry.js";
-import { openDefense } from "../actions/fighting.js";
+import { openDefense } from "../actions/attack.js";
 import { openForm } from "../actions/form.js";
-import { castSettingsFor, pastSceneOf } from "../actions/stage.js";
-import { submitTap, submitFromDialog } from "../outbox/pending.js";
-import { isStoryteller, impersonating, recall, remember, state } from "../core/state.js";
-import { showHint } from "../core/taps.js";
-import { joinWithDots, formatTime, formatDate } from "../core/words.js";
+import { castSettingsFor, pastSceneOf } from "../actions/scene-casts.js";
+import { formsByTask, recordNow } from "../actions/start-action.js";
+import { get } from "../core/api.js";
+import { button, html, labelled, loading, paragraph, primaryButton, render, row } from "../core/dom.js";
+import { formatDate, formatTime, joinWithDots } from "../core/format.js";
+import { impersonating, isStoryteller, state } from "../core/state.js";
+import { recall, remember } from "../core/storage.js";
+import { showHint } from "../core/tap-guard.js";
+import { submitFromDialog, submitTap } from "../outbox/pending-taps.js";
+import { closeDialogs, Dialog, openMenu } from "../parts/dialog.js";
+import { entryLink, entryRow, isOpenDispute, linkEntryNumbers } from "../parts/entry.js";
+import { showMoment } from "./coterie.js";
 
 const OUTSIDE_THE_STORY = ["init", "seat", "unseat", "sheets"];
 const UNDOS = ["undo", "redo", "overturn"];
@@ -138,7 +139,7 @@ async function openBackDated(command, entry, settings, at = entry.entry) {
   if (!reading.isOpen) return;
   if (!then.ok) {
     render(reading.body);
-    return reading.complain(then.message);
+    return reading.showError(then.message);
   }
   reading.close();
   openForm(command, { subject: entry.headline, cast: then.characters, scenes: then.scenes, ...settings });
@@ -227,7 +228,7 @@ function provenance(lines) {
 export async function openEntry(number) {
   const dialog = new Dialog(`Entry #${number}`, { body: loading() });
   const { ok, message, entry, values, record } = await get("entry", { entry: number });
-  dialog.complain(message);
+  dialog.showError(message);
   if (!ok) return render(dialog.body);
   const then = ["Everyone at this moment", () => showMoment(number)];
   const rows = [

@@ -1,16 +1,19 @@
 // The fight: a compact row for each one in the scene, in the order of initiative, with Next turn always in reach.
 
-import { endPastScene, recordNextNightIn, openSceneMenu, recordNow, undoButton } from "../actions/actions.js";
-import { CastList, isWounded } from "./cast.js";
 import { rowButtons } from "../actions/character-actions.js";
+import { canFight, openInitiative } from "../actions/initiative.js";
+import { castOf, fetchPastCast, sceneOption, sceneOptionFor } from "../actions/scene-casts.js";
+import { recordNow } from "../actions/start-action.js";
+import { endPastScene, openSceneMenu, recordNextNightIn, undoButton } from "../actions/table-actions.js";
 import { button, byId, html, loading, paragraph, render } from "../core/dom.js";
-import { canFight, openInitiative } from "../actions/fighting.js";
-import { chooseScene, sceneOnView, allScenes } from "./following.js";
-import { bloodButton, trackButton } from "../parts/history.js";
-import { castOf, sceneOption, fetchPastCast, sceneOptionFor } from "../actions/stage.js";
-import { isOwn, isStoryteller, isOffered, recall, reference, remember, state } from "../core/state.js";
-import { millisecondsUntilIdle, releaseAnchor } from "../core/still.js";
-import { joinWithDots, formatDate } from "../core/words.js";
+import { formatDate, joinWithDots } from "../core/format.js";
+import { isOffered, isOwn, isStoryteller, reference, state } from "../core/state.js";
+import { recall, remember } from "../core/storage.js";
+import { millisecondsUntilIdle, releaseAnchor } from "../core/tap-guard.js";
+import { CastList } from "../parts/cast-list.js";
+import { bloodButton, trackButton } from "../parts/character-history.js";
+import { isWounded, SEVERITIES } from "../parts/tracks.js";
+import { allScenes, chooseScene, sceneOnView } from "./scene-on-view.js";
 
 const MOST_ROWS = 10;
 const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
@@ -19,7 +22,7 @@ let sortedBy = [];
 let drawnTurn = null;
 
 function soakFigures({ soak: pools }) {
-  const figures = ["bashing", "lethal", "aggravated"].map((severity) => [severity, pools[severity]]);
+  const figures = SEVERITIES.map((severity) => [severity, pools[severity]]);
   const spoken = `Soak dice: ${figures.map(([severity, dice]) => `${dice} ${severity}`).join(", ")}`;
   const drawn = figures.map(([severity, dice]) => html("b", { class: severity }, dice));
   return html("span", { class: "soak", role: "img", "aria-label": spoken, title: spoken }, "soak", drawn);

@@ -2,14 +2,14 @@
 
 import { fieldControl } from "../actions/fields.js";
 import { openForm } from "../actions/form.js";
-import { get, oneAtATime } from "../core/api.js";
-import { button, byId, html, loading, primaryButton, render, row } from "../core/dom.js";
-import { state } from "../core/state.js";
-import { plural, joinWithDots, formatTime, formatDate } from "../core/words.js";
-import { submitFromDialog } from "../outbox/pending.js";
+import { get, oneAtATime, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
+import { button, byId, hasTouchScreen, html, loading, primaryButton, render, row } from "../core/dom.js";
+import { formatDate, formatTime, joinWithDots, plural } from "../core/format.js";
+import { isStoryteller, state } from "../core/state.js";
+import { submitFromDialog } from "../outbox/pending-taps.js";
 import { Dialog } from "../parts/dialog.js";
-import { entryLink, paragraphs, entryQuote } from "../parts/entry.js";
-import { approvalsTap, approveAsChanged, choiceButtons, isLate, quotedDisputes, withAuthor, settlingChoices } from "./entry-actions.js";
+import { entryLink, entryQuote, paragraphs } from "../parts/entry.js";
+import { approvalsTap, approveAsChanged, choiceButtons, isLate, quotedDisputes, settlingChoices, withAuthor } from "./entry-actions.js";
 
 const FORECASTS_AT_ONCE = 5;
 // The server's limit on a batch of corrections.
@@ -45,13 +45,13 @@ class Inbox {
     this.dialog.form.classList.add("inbox");
     this.dialog.body.before(this.choosing);
     this.dialog.trouble.after(this.foot);
-    this.dialog.body.addEventListener("scroll", this.forecast);
-    this.borrowThePendingTaps();
+    this.dialog.body.addEventListener("scroll", this.loadForecasts);
+    this.movePendingTapsIn();
     this.load();
   }
 
   // Or a refusal or a question would be hidden behind the inbox.
-  borrowThePendingTaps() {
+  movePendingTapsIn() {
     const pending = byId("pending");
     const { nextSibling } = pending;
     this.dialog.body.after(pending);
@@ -64,7 +64,7 @@ class Inbox {
 
   load = oneAtATime(async () => {
     const { ok, message, waiting } = await get("inbox");
-    if (!ok) return this.dialog.complain(message);
+    if (!ok) return this.dialog.showError(message);
     if (!this.list.isConnected) this.dialog.body.replaceChildren(this.list);
     // The verbs at the foot are settled now, since more of them would move the others.
     this.kinds ??= new Set(waiting.map(({ pending }) => pending));
@@ -72,11 +72,11 @@ class Inbox {
     this.waiting = new Set(waiting.map(({ entry }) => entry));
     for (const number of this.chosen) if (!this.waiting.has(number)) this.chosen.delete(number);
     this.draw();
-    this.forecast();
+    this.loadForecasts();
   });
 
   // Only for the rows that are on the screen, or next to come.
-  forecast = oneAtATime(async () => {
+  loadForecasts = oneAtATime(async () => {
     if (!this.dialog.isOpen) return;
     const { version } = this;
     const { top, height } = this.dialog.body.getBoundingClientRect();
@@ -89,11 +89,11 @@ class Inbox {
       .slice(0, FORECASTS_AT_ONCE);
     if (!entries.length) return;
     const { ok, message, forecasts } = await get("forecasts", { entries, now: this.tonight });
-    if (!ok) return this.dialog.complain(message);
+    if (!ok) return this.dialog.showError(message);
     for (const number of entries) this.forecasts.set(number, { ...forecasts[number], version });
     for (const number of entries) if (forecasts[number].in_an_earlier_turn) this.ofEarlierTurns.add(number);
     this.draw(entries);
-    this.forecast();
+    this.loadForecasts();
   });
 
   toggle(set, number) {
@@ -101,19 +101,19 @@ class Inbox {
     this.draw([number]);
   }
 
-  chooseAll() {
+  toggleAll() {
     this.chosen = new Set(this.chosen.size === this.waiting.size ? [] : this.waiting);
     this.draw();
   }
 
-  chooseTheNight() {
+  toggleTonight() {
     this.tonight = !this.tonight;
     this.forecasts.clear();
     this.draw();
-    this.forecast();
+    this.loadForecasts();
   }
 
-  forecastOf({ entry }) {
+  forecastParagraph({ entry }) {
     // Once it is settled, what was forecast need not be what happened.
     const forecast = this.waiting.has(entry) ? this.forecasts.get(entry) : { lead: "" };
     const { lead = "Working out what it would do…", lines = [], grave } = forecast ?? {};
@@ -141,7 +141,7 @@ class Inbox {
     return [
       disputes
         ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), entryQuote(item, "The ruling:")]
-        : [title(withAuthor(item, item.asked_for)), noteAndReason(item), whenAndWhere(item), this.forecastOf(item)],
+        : [title(withAuthor(item, item.asked_for)), noteAndReason(item), whenAndWhere(item), this.forecastParagraph(item)],
       row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
     ];
   }
@@ -158,7 +158,7 @@ class Inbox {
   }
 
   // One answer goes with all the rulings.
-  rule(command, numbers, label) {
+  settleDisputes(command, numbers, label) {
     const field = state.forms[command].fields.find(({ name }) => name === "text");
     const answer = fieldControl({ ...field, label: "Reason" }, undefined, {});
     const disputes = numbers.flatMap((number) => this.items.get(number).disputes);
@@ -169,10 +169,10 @@ class Inbox {
     };
     const form = new Dialog(label, { body: [answer.node, quotedDisputes(disputes)], foot: primaryButton("Preview"), submit });
     // A phone's keyboard would cover the disputes, and the answer may be left out.
-    if (matchMedia("(pointer: coarse)").matches) form.form.querySelector(".primary").focus();
+    if (hasTouchScreen()) form.form.querySelector(".primary").focus();
   }
 
-  verbs() {
+  batchButtons() {
     const chosen = [...this.items.values()].filter(({ entry }) => this.chosen.has(entry));
     const numbers = (pending) => chosen.filter((item) => item.pending === pending).map(({ entry }) => entry);
     const [requests, rulings] = [numbers(true), numbers(false).slice(0, MOST_RULINGS)];
@@ -185,8 +185,8 @@ class Inbox {
     return [
       (this.kinds.has(true) || requests.length > 0) && [approve, verb("Decline N", requests, this.decline)],
       (this.kinds.has(false) || rulings.length > 0) && [
-        verb("Let N stand", rulings, (...what) => this.rule("uphold", ...what)),
-        verb("Overturn N", rulings, (...what) => this.rule("overturn", ...what)),
+        verb("Let N stand", rulings, (...what) => this.settleDisputes("uphold", ...what)),
+        verb("Overturn N", rulings, (...what) => this.settleDisputes("overturn", ...what)),
       ],
     ];
   }
@@ -200,8 +200,8 @@ class Inbox {
       render(this.list.querySelector(`li[data-key="${number}"]`), this.contentOf(this.items.get(number)));
     }
     const { size } = this.waiting;
-    const all = checkbox(size > 0 && this.chosen.size === size, () => this.chooseAll());
-    const tonight = checkbox(this.tonight, () => this.chooseTheNight());
+    const all = checkbox(size > 0 && this.chosen.size === size, () => this.toggleAll());
+    const tonight = checkbox(this.tonight, () => this.toggleTonight());
     const why = "A late approval goes where it was asked for, unless this is ticked.";
     const ofEarlierNights = [...this.items.values()].some((item) => item.pending && isLate(item));
     render(
@@ -210,17 +210,63 @@ class Inbox {
       (ofEarlierNights || this.ofEarlierTurns.size > 0) &&
         html("label", { title: why }, tonight, ofEarlierNights ? "Approve tonight instead" : "In this turn instead"),
     );
-    render(this.foot, this.verbs());
+    render(this.foot, this.batchButtons());
     // A box that has been tapped no longer follows its attribute.
     for (const box of this.dialog.form.querySelectorAll("[type=checkbox]")) box.checked = "checked" in box.dataset;
   }
 }
 
-export function openInbox() {
+function openInbox() {
   inbox = new Inbox();
   inbox.open();
 }
 
-export function refreshInbox() {
+function refreshInbox() {
   if (inbox?.dialog.isOpen) inbox.load();
+}
+
+// It stays in its place however many come after it, unless one is an attack from higher in the order.
+const oldestWaiting = ({ requests, disputes }) => isStoryteller() && (requests[0] ?? disputes[0]);
+
+// The last disputed ruling that was read with its disputes, which the table's answer lacks.
+let disputedRuling = null;
+let disputesLoaded = true;
+
+function waitingStrip(entry, all) {
+  const [dispute] = entry.disputes ?? [];
+  const who = dispute ? dispute.author : [entry.author, entry.scene].filter(Boolean).join(", in ");
+  const words = dispute ? [dispute.words, " ", html("small", {}, entry.headline)] : entry.asked_for;
+  const inbox = { type: "button", "data-key": "inbox", "aria-label": "Inbox", onclick: openInbox };
+  return html(
+    "div",
+    { "data-key": entry.entry },
+    html("span", {}, entryLink(entry.entry), " ", who && html("b", {}, `${who}:`), " ", words),
+    html("button", inbox, html("b", {}, all), "Inbox"),
+    choiceButtons(settlingChoices(entry)),
+  );
+}
+
+// A dispute is not offered to be answered until its words have come.
+function drawWaitingStrip() {
+  const { waiting, disputes } = state.table;
+  const first = oldestWaiting(state.table);
+  const shown = first && (first.pending ? first : disputedRuling?.entry === first.entry && disputedRuling);
+  render(byId("waiting"), shown && waitingStrip(shown, waiting + disputes.length));
+}
+
+const loadDisputes = oneAtATime(async () => {
+  const first = oldestWaiting(state.table);
+  disputesLoaded = true;
+  if (!first || first.pending) return;
+  const { ok, entry } = await get("entry", { entry: first.entry }, SHORT_TIMEOUT_MILLISECONDS);
+  disputesLoaded = ok;
+  if (ok) disputedRuling = entry.disputes && entry;
+  drawWaitingStrip();
+});
+
+export async function refreshWaiting() {
+  drawWaitingStrip();
+  refreshInbox();
+  await loadDisputes();
+  return disputesLoaded;
 }

@@ -1,11 +1,12 @@
 // The journal, newest first, a page at a time.
 
-import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime } from "../core/api.js";
+import { get, oneAtATime, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
 import { byId, html, option, render } from "../core/dom.js";
-import { entryButtons } from "./entry-actions.js";
+import { formatDate, joinWithDots } from "../core/format.js";
+import { showFailure } from "../core/state.js";
+import { recall, remember } from "../core/storage.js";
 import { entryRow } from "../parts/entry.js";
-import { recall, remember, showFailure } from "../core/state.js";
-import { joinWithDots, formatDate } from "../core/words.js";
+import { entryButtons } from "./entry-actions.js";
 
 const filter = byId("journal-filter");
 const { who, session, sought } = filter.elements;

@@ -1,9 +1,9 @@
 // Who can reach the page: the sign in the masthead that always says so, and the dialog in which the owner chooses.
 
-import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime, post, NO_ANSWER, sleep } from "../core/api.js";
+import { get, NO_ANSWER, oneAtATime, post, SHORT_TIMEOUT_MILLISECONDS, sleep } from "../core/api.js";
 import { byId, html, labelled, option, paragraph, primaryButton, render } from "../core/dom.js";
+import { setDismissibleBanner } from "../parts/banners.js";
 import { Dialog } from "../parts/dialog.js";
-import { setDismissibleBanner } from "../parts/news.js";
 
 const POLL_MILLISECONDS = 3000;
 const DIALOG_POLL_MILLISECONDS = 700;
@@ -144,7 +144,7 @@ export async function chooseReach(suggested) {
     return dialog.whileBusy(async () => {
       const wanted = { kind: ticked(), ip: networks.hidden ? null : ip.value, url: url.value, from_the_network: elsewhere.checked };
       const { ok, message, warning } = await post("reach", wanted);
-      dialog.complain(message);
+      dialog.showError(message);
       if (ok) setDismissibleBanner("reach", warning ? [warning] : []);
       await refreshReach();
       chosen = ok;

@@ -3,7 +3,7 @@
 import { get, oneAtATime } from "../core/api.js";
 import { button, byId, html, labelled, loading, option, paragraph, render, row } from "../core/dom.js";
 import { impersonating, state } from "../core/state.js";
-import { inThisEra, collection } from "../outbox/store.js";
+import { collection, inThisEra } from "../core/storage.js";
 import { Dialog } from "../parts/dialog.js";
 
 const dismissed = collection("recap");
@@ -64,7 +64,7 @@ export function openRecap({ session, scene, as_seen }) {
     const query = wanted();
     const recap = await get("recap", query);
     if (JSON.stringify(query) !== JSON.stringify(wanted())) return;
-    dialog.complain(!recap.ok && recap.message);
+    dialog.showError(!recap.ok && recap.message);
     render(text, recap.ok && recapContent(recap));
     render(foot, recap.ok && copyControls(recap));
   });

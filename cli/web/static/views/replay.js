@@ -2,14 +2,14 @@
 
 import { get, oneAtATime } from "../core/api.js";
 import { badge, button, byId, html, option, paragraph, render } from "../core/dom.js";
+import { formatDate, joinWithDots, plural } from "../core/format.js";
+import { recall, remember } from "../core/storage.js";
+import { bloodButton, trackButton } from "../parts/character-history.js";
 import { entryContent } from "../parts/entry.js";
 import { openEntry } from "./entry-actions.js";
 import { sessionOptions } from "./journal.js";
 import { beatAt, moveCursor, plot } from "./plot.js";
 import { openRecap } from "./recap.js";
-import { recall, remember } from "../core/state.js";
-import { bloodButton, trackButton } from "../parts/history.js";
-import { plural, joinWithDots, formatDate } from "../core/words.js";
 
 const BEAT_MILLISECONDS = 1200;
 const choice = byId("replay-choice");

@@ -1,15 +1,15 @@
 // The people at the table: their seats, their links, and the view through their eyes.
 
-import { recordNow } from "../actions/actions.js";
-import { post } from "../core/api.js";
-import { askToConfirm, Dialog } from "../parts/dialog.js";
-import { badge, button, html, labelled, option, paragraph, primaryButton, row } from "../core/dom.js";
-import { paragraphs } from "../parts/entry.js";
 import { openForm } from "../actions/form.js";
+import { recordNow } from "../actions/start-action.js";
+import { post } from "../core/api.js";
+import { badge, button, html, labelled, option, paragraph, primaryButton, row } from "../core/dom.js";
+import { searchKey } from "../core/format.js";
 import { refresh, state } from "../core/state.js";
-import { searchKey } from "../core/words.js";
-import { submitFromDialog } from "../outbox/pending.js";
-import { makeLink, canShowLink, replaceLink, SHARED_LINK, showLink } from "./links.js";
+import { submitFromDialog } from "../outbox/pending-taps.js";
+import { askToConfirm, Dialog } from "../parts/dialog.js";
+import { paragraphs } from "../parts/entry.js";
+import { canShowLink, makeLink, replaceLink, SHARED_LINK, showLink } from "./access-links.js";
 import { ensureReachChosen } from "./reach.js";
 
 const ROLES = {
@@ -85,7 +85,7 @@ function openNewPrintedLinks() {
     dialog.whileBusy(async () => {
       const { ok, token, message } = await post("new-links", {});
       if (ok) location.replace(`../${token}/#chronicle`);
-      else dialog.complain(`${message} If this link has ended, start Vitae again: it prints the new ones.`);
+      else dialog.showError(`${message} If this link has ended, start Vitae again: it prints the new ones.`);
     });
   const body = paragraph(
     "The link to this page and the players’ shared link will stop working, and this page moves to its new one. " +
@@ -99,7 +99,7 @@ function openSignature() {
   const submit = () =>
     dialog.whileBusy(async () => {
       const { ok, message } = await post("signature", { name: name.value });
-      if (!ok) return dialog.complain(message);
+      if (!ok) return dialog.showError(message);
       await refresh();
       dialog.close();
     });

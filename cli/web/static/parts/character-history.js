@@ -1,11 +1,11 @@
 // How a character came to be as they are: the entry behind each mark, the statement of their blood, and their bonds.
 
 import { get } from "../core/api.js";
-import { Dialog } from "./dialog.js";
 import { button, html, loading, paragraph, render } from "../core/dom.js";
+import { formatDate, joinWithDots } from "../core/format.js";
+import { Dialog } from "./dialog.js";
 import { entryLink, linkEntryNumbers, paragraphs } from "./entry.js";
 import { healthTrack } from "./tracks.js";
-import { joinWithDots, formatDate } from "../core/words.js";
 
 // Opens at once, and is filled when the answer comes. That says `when` it is of, and may end with a `note`.
 // A `choice` is a button at its foot, as [label, what to do].
@@ -18,7 +18,7 @@ async function openQueryDialog(title, path, query, draw, choice) {
   const dialog = new Dialog(title, { body: loading(), foot: choice && button(label, choose) });
   const answer = await get(path, query);
   render(dialog.body, answer.ok && [paragraph(answer.when, "quiet"), draw(answer), paragraph(answer.note, "empty")]);
-  dialog.complain(answer.message);
+  dialog.showError(answer.message);
 }
 
 const causeRow = ({ what, severity, entry, headline }, chosen, rolls) =>

@@ -1,67 +1,12 @@
 // Starting an action: in one tap, by its form, or from a menu of all that could work.
 
-import { Dialog } from "../parts/dialog.js";
-import { button, byId, html, row } from "../core/dom.js";
+import { button, byId } from "../core/dom.js";
+import { isOffered, reference, state } from "../core/state.js";
+import { remember } from "../core/storage.js";
+import { openMenu } from "../parts/dialog.js";
 import { openForm } from "./form.js";
-import { isUnderWay, taps } from "../outbox/outbox.js";
-import { submitTap } from "../outbox/pending.js";
-import { DOUBLE_TAP_HINT, showHint } from "../core/taps.js";
-import { sceneOption } from "./stage.js";
-import { isOffered, reference, remember, state } from "../core/state.js";
-
-// Nobody means two turns or two nights within a second.
-const NEVER_DOUBLED = ["turn", "night", "approve"];
-const NEVER_DOUBLED_MILLISECONDS = 1000;
-// A second one, made before the first is answered, cannot be meant.
-const ONE_AT_A_TIME = ["undo", "redo", "approve"];
-// What opens the dialogs that take a file, by upload and by command. storyteller.js fills them in.
-export const uploads = {};
-export const fromAFile = {};
-// It also gives the dialog that only a Storyteller has: `letTimePass`.
-export const dialogs = {};
-let lastTap = {};
-
-export function recordNow(command, values = {}, label = state.forms[command].title) {
-  const tooSoon = lastTap.label === label && performance.now() - lastTap.time < NEVER_DOUBLED_MILLISECONDS;
-  if (tooSoon && NEVER_DOUBLED.includes(command)) return showHint(DOUBLE_TAP_HINT);
-  if (ONE_AT_A_TIME.includes(command) && taps.all().some((tap) => tap.label === label && isUnderWay(tap))) {
-    return showHint(`${label} is on its way already.`);
-  }
-  lastTap = { label, time: performance.now() };
-  submitTap({ body: { command, values }, label });
-}
-
-// A tap's form, as it was filled.
-export const reopenTapForm = ({ upload, command, settings }, refusal) =>
-  upload ? uploads[upload]?.(refusal) : openForm(command, { ...settings, refusal });
-
-export const openAction = (command, settings) => (fromAFile[command] ?? openForm)(command, settings);
-
-// `groups` has, under each heading, choices as [label, what to do]. So has `rest`, which is folded.
-export function openMenu(title, groups, rest = {}) {
-  const choice = ([label, act]) =>
-    button(label, () => {
-      dialog.close();
-      act();
-    });
-  const sections = (some) =>
-    Object.entries(some)
-      .map(([heading, choices]) => [heading, choices.filter(Boolean)])
-      .filter(([, choices]) => choices.length)
-      .map(([heading, choices]) => html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))));
-  const folded = sections(rest);
-  const fold = folded.length > 0 && html("details", { class: "rest" }, html("summary", {}, "Everything else"), folded);
-  const dialog = new Dialog(title, { body: [sections(groups), fold] });
-}
-
-// The forms that pass `test`, under their tasks, as `openMenu` takes them.
-export function formsByTask(test, open = openAction) {
-  const groups = {};
-  for (const form of Object.values(state.forms).filter(test)) {
-    (groups[form.task] ??= []).push([form.title, () => open(form.command)]);
-  }
-  return groups;
-}
+import { sceneOption } from "./scene-casts.js";
+import { formsByTask, openAction, recordNow, storytellerDialogs } from "./start-action.js";
 
 export function showCommandBox() {
   byId("command-box").classList.add("wanted");
@@ -78,7 +23,7 @@ export function openAllActions() {
     isOffered("redo") && ["Redo", () => recordNow("redo")],
     ["Type a command", showCommandBox],
   ];
-  const open = (command) => (command === "advance" ? dialogs.letTimePass() : openAction(command));
+  const open = (command) => (command === "advance" ? storytellerDialogs.openPassTime() : openAction(command));
   const others = formsByTask((form) => couldWork(form) && !["note", "redo"].includes(form.command), open);
   openMenu("All actions", { Handy: handy, ...others });
 }
@@ -144,7 +89,7 @@ export function openSceneMenu(scene = {}) {
         .filter(({ id }) => !scene.title || id === scene.id)
         .map((one) => form("scene", `End ${one.title}`, { fixed: { end: reference(one) }, only: [] })),
     ],
-    Time: [form("night"), [state.forms.advance.title, () => dialogs.letTimePass()], form("session")],
+    Time: [form("night"), [state.forms.advance.title, () => storytellerDialogs.openPassTime()], form("session")],
   };
   openMenu("Scene and time", usual, {
     Elsewhere: [
@@ -155,7 +100,7 @@ export function openSceneMenu(scene = {}) {
         subject: "It runs beside the main scene, and ends nothing.",
       }),
       ["Flashback", openFlashback],
-      ["Jump to a date", () => dialogs.letTimePass("date")],
+      ["Jump to a date", () => storytellerDialogs.openPassTime("date")],
     ],
   });
 }

@@ -1,12 +1,13 @@
 // Which scene the Fight view shows. It follows a player's characters, and a thread to its next night.
 // When it moves by another's doing it says so, and until that is acknowledged no button that plays takes a tap.
 
-import { SHORT_TIMEOUT_MILLISECONDS, get } from "../core/api.js";
+import { sideScenesOf } from "../actions/scene-casts.js";
+import { get, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
 import { button, byId, html, render } from "../core/dom.js";
-import { isOwn, recall, remember, state } from "../core/state.js";
-import { showHint } from "../core/taps.js";
+import { isOwn, state } from "../core/state.js";
+import { recall, remember } from "../core/storage.js";
+import { showHint } from "../core/tap-guard.js";
 import { onOutboxChange, ownEntries } from "../outbox/outbox.js";
-import { sideScenesOf } from "../actions/stage.js";
 
 const RECORDING_BUTTONS = "main article :is(footer, .pressing) button, #fight-bar button";
 // `chosen` is the scene on view. `places` has each side scene that an own character was last known to be in.

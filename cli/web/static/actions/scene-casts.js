@@ -1,6 +1,6 @@
 // Where a character is played: tonight, or in a scene that is open in the past, whose cast is read while it is on view.
 
-import { SHORT_TIMEOUT_MILLISECONDS, get } from "../core/api.js";
+import { get, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
 import { impersonating, isOffered, reference, state } from "../core/state.js";
 
 // By the scene's id. Each of these characters has their own `offers`, and that scene as `past`.

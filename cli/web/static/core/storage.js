@@ -1,7 +1,8 @@
 // Where the outbox is kept: in the browser, by chronicle and person, so that every tab and every link of theirs has it.
 // localStorage is written at once, so a reload right after a tap loses nothing. Files are too large for it.
 
-import { state } from "../core/state.js";
+import { scope } from "./api.js";
+import { state } from "./state.js";
 
 function openLocalStorage() {
   try {
@@ -25,7 +26,7 @@ export const FIRST_ERA = "first";
 // A key for what speaks of entries by their numbers, which are used again after a restore.
 export const inThisEra = (key) => (state.table.era === FIRST_ERA ? key : `${key} ${state.table.era}`);
 
-const byOrder = (one, other) => one.order - other.order || one.key.localeCompare(other.key);
+export const byOrder = (one, other) => one.order - other.order || one.key.localeCompare(other.key);
 
 // Each value has a slot of its own, so that a tab that writes one never undoes another.
 export const collection = (kind) => ({
@@ -44,26 +45,6 @@ export const collection = (kind) => ({
     return Math.max(Date.now(), (this.all().at(-1)?.order ?? 0) + 1);
   },
 });
-
-// A tab hears of another's writes a moment late, so it may write of a tap that has just left. A tap's own slot is
-// therefore written only once, and its later states go beside it, where they cannot bring it back.
-const createdTaps = collection("tap");
-const tapUpdates = collection("later");
-const withLatestUpdate = (tap) => tap && (tapUpdates.get(tap.key) ?? tap);
-
-export const taps = {
-  ...createdTaps,
-  add: createdTaps.put,
-  put: tapUpdates.put,
-  get: (key) => withLatestUpdate(createdTaps.get(key)),
-  all: () => createdTaps.all().map(withLatestUpdate).sort(byOrder),
-  remove(key) {
-    createdTaps.remove(key);
-    for (const tap of tapUpdates.all()) if (!createdTaps.get(tap.key)) tapUpdates.remove(tap.key);
-  },
-};
-
-export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 const promisify = (request) =>
   new Promise((resolve, reject) => {
@@ -100,3 +81,22 @@ export const storedFiles = {
     return withFileStore((store) => store.delete(key));
   },
 };
+
+// What outlives a reload, in this tab and for this link and chronicle only.
+const storageKey = (name) => [location.pathname, scope.chronicle, scope.era, scope.eyes, name].join(" ");
+
+export function remember(name, value) {
+  try {
+    sessionStorage.setItem(storageKey(name), JSON.stringify(value));
+  } catch {
+    // A browser may forbid storage. The page then works as before, until it is reloaded.
+  }
+}
+
+export function recall(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(storageKey(name)));
+  } catch {
+    return null;
+  }
+}

@@ -3,7 +3,7 @@
 import { sleep } from "../core/api.js";
 import { button, byId, html, render } from "../core/dom.js";
 import { state } from "../core/state.js";
-import { inputCount } from "../core/taps.js";
+import { inputCount } from "../core/tap-guard.js";
 import { askToConfirm } from "../parts/dialog.js";
 import { renderPreview } from "../parts/outcome.js";
 import * as outbox from "./outbox.js";
@@ -129,7 +129,7 @@ export const waitForTap = (key, test) =>
 
 // The dialog stays for a question, a quick refusal, or if it is `patient`, a slow answer. A slow save must not hold up
 // the next blow, so then it closes. Resolves to whether the tap was saved while the dialog waited.
-export function submitFromDialog(dialog, { file, patient, ...tap }, showRefusal = ({ message }) => dialog.complain(message)) {
+export function submitFromDialog(dialog, { file, patient, ...tap }, showRefusal = ({ message }) => dialog.showError(message)) {
   return dialog.whileBusy(async () => {
     dialog.forgetRefusal?.();
     const key = file ? trackNewTap(await outbox.enqueueFile(file, tap)) : submitTap(tap);

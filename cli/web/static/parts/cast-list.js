@@ -1,10 +1,8 @@
 // A large cast: those who matter are shown, and the rest are searched or unfolded.
 
 import { html } from "../core/dom.js";
-import { millisecondsUntilIdle } from "../core/still.js";
-import { plural, searchKey } from "../core/words.js";
-
-export const isWounded = ({ track }) => /[^.]/.test(track ?? "");
+import { plural, searchKey } from "../core/format.js";
+import { millisecondsUntilIdle } from "../core/tap-guard.js";
 
 export class CastList {
   #unfolded = false;
@@ -21,7 +19,7 @@ export class CastList {
   }
 
   // Those who pass `always`. And those who pass `usually`, or if they are many, enough to fill the list.
-  #whoMatter(cast, { always, usually }) {
+  #chooseProminent(cast, { always, usually }) {
     if (cast.length <= this.most) return cast;
     const chosen = new Set(cast.filter(always));
     const usual = cast.filter(usually);
@@ -30,7 +28,7 @@ export class CastList {
   }
 
   // A new occasion waits until no finger is busy with the rows.
-  #inForce(occasion) {
+  #occasionInForce(occasion) {
     clearTimeout(this.#postponed);
     if (occasion === this.#occasion || !millisecondsUntilIdle()) return occasion;
     this.#postponed = setTimeout(this.redraw, millisecondsUntilIdle());
@@ -39,7 +37,7 @@ export class CastList {
 
   // While the occasion lasts nobody moves: whoever comes to matter goes last, or stays in the unfolded rest.
   draw(cast, tests, drawOne) {
-    const occasion = this.#inForce(tests.occasion);
+    const occasion = this.#occasionInForce(tests.occasion);
     const sought = searchKey(this.search.value);
     this.search.hidden = cast.length <= this.most && !sought;
     if (sought) {
@@ -48,7 +46,7 @@ export class CastList {
     }
     const present = new Map(cast.map((one) => [one.id, one]));
     const staying = occasion === this.#occasion ? this.#shown.filter((id) => present.has(id)) : [];
-    const joining = occasion === this.#occasion && this.#unfolded ? [] : this.#whoMatter(cast, tests);
+    const joining = occasion === this.#occasion && this.#unfolded ? [] : this.#chooseProminent(cast, tests);
     // Someone who was just added is wanted, unless a whole roster came with them.
     const added = occasion === this.#occasion ? cast.filter(({ id }) => !this.#known.has(id)) : [];
     const shown = new Set([...staying, ...[...joining, ...(added.length > this.most ? [] : added)].map(({ id }) => id)]);

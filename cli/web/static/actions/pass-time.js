@@ -1,9 +1,9 @@
 // Letting time pass: how long, and side by side what each kind of time would do.
 
 import { get, oneAtATime } from "../core/api.js";
-import { button, html, labelled, loading, option, paragraph, render } from "../core/dom.js";
+import { button, hasTouchScreen, html, labelled, loading, option, paragraph, render } from "../core/dom.js";
 import { state } from "../core/state.js";
-import { submitFromDialog } from "../outbox/pending.js";
+import { submitFromDialog } from "../outbox/pending-taps.js";
 import { Dialog } from "../parts/dialog.js";
 import { openForm } from "./form.js";
 
@@ -42,18 +42,18 @@ class PassTimeDialog {
       hasSideScenes && html("label", {}, this.keep, keeping),
     );
     const foot = KINDS.map(([flag, label], index) => button(label, () => this.record(flag, index)));
-    const more = html("button", { type: "button", class: "small", onclick: () => this.inFull() }, "More options");
+    const more = html("button", { type: "button", class: "small", onclick: () => this.openFullForm() }, "More options");
     const body = [this.whichever, this.kinds, more];
     // No kind is the usual one, so Enter only puts a phone's keyboard away.
     this.dialog = new Dialog(title, { body, foot, submit: () => this.amount.blur(), wide: true });
     this.dialog.form.classList.add("passing");
     this.dialog.body.before(length);
-    this.dialog.form.oninput = () => this.follow();
+    this.dialog.form.oninput = () => this.onInput();
     this.amount.onfocus = () => this.amount.select();
     this.unit.value = unit;
-    this.follow();
+    this.onInput();
     // A phone's keyboard would cover what each kind does.
-    if (!matchMedia("(pointer: coarse)").matches) this.box.focus();
+    if (!hasTouchScreen()) this.box.focus();
   }
 
   get box() {
@@ -67,11 +67,11 @@ class PassTimeDialog {
     return typed ? { ...far, ...(this.keep.checked && { "keep-scenes": true }) } : null;
   }
 
-  get isCurrent() {
+  get isShownCurrent() {
     return this.shown?.asked === JSON.stringify(this.length);
   }
 
-  follow() {
+  onInput() {
     for (const box of [this.amount, this.date]) box.parentNode.hidden = box !== this.box;
     this.draw();
     this.load();
@@ -85,7 +85,7 @@ class PassTimeDialog {
     this.draw();
   });
 
-  effect(kind, { text, tone, under = [] }, index) {
+  effectRow(kind, { text, tone, under = [] }, index) {
     const key = `${kind} ${index}`;
     const unfold = () => {
       if (!this.unfolded.delete(key)) this.unfolded.add(key);
@@ -104,12 +104,12 @@ class PassTimeDialog {
         { "aria-label": name, "data-key": name },
         html("h3", {}, name),
         paragraph(means, "quiet"),
-        html("ul", {}, effects.map((line, index) => this.effect(name, line, index))),
+        html("ul", {}, effects.map((line, index) => this.effectRow(name, line, index))),
       );
     render(this.whichever, whichever.map(({ text, tone }) => [html("span", { class: tone }, text), " "]));
     render(this.kinds, this.shown ? kinds.map(column) : loading());
-    this.dialog.body.setAttribute("aria-busy", !this.isCurrent);
-    this.dialog.complain(this.isCurrent && message);
+    this.dialog.body.setAttribute("aria-busy", !this.isShownCurrent);
+    this.dialog.showError(this.isShownCurrent && message);
   }
 
   // With the token of what is shown, the ledger records just that, or else asks. With none, it asks if it does harm.
@@ -120,11 +120,11 @@ class PassTimeDialog {
       body: { command: "advance", values },
       label: state.forms.advance.title,
       form: { command: "advance", settings: { values } },
-      confirmed: this.isCurrent ? this.shown.kinds?.[index].token : undefined,
+      confirmed: this.isShownCurrent ? this.shown.kinds?.[index].token : undefined,
     });
   }
 
-  inFull() {
+  openFullForm() {
     this.dialog.close();
     openForm("advance", { values: this.length ?? {} });
   }

@@ -1,12 +1,12 @@
 // A player's own requests and disputes, with their answers.
 
-import { SHORT_TIMEOUT_MILLISECONDS, get, oneAtATime } from "../core/api.js";
+import { get, oneAtATime, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
 import { byId, html, render } from "../core/dom.js";
-import { isOpenDispute } from "../parts/entry.js";
+import { formatDate, joinWithDots } from "../core/format.js";
 import { impersonating, state } from "../core/state.js";
-import { inThisEra, collection } from "../outbox/store.js";
+import { collection, inThisEra } from "../core/storage.js";
+import { isOpenDispute } from "../parts/entry.js";
 import { underDatelines } from "./journal.js";
-import { joinWithDots, formatDate } from "../core/words.js";
 
 // The newest answers stay in a player's list though they have been seen.
 const ALWAYS_SHOWN = 3;

@@ -2,10 +2,10 @@
 
 import { get, oneAtATime, post } from "../core/api.js";
 import { button, html, paragraph, primaryButton, render, svg } from "../core/dom.js";
-import { plural } from "../core/words.js";
+import { plural } from "../core/format.js";
+import { setBanner } from "../parts/banners.js";
 import { askToConfirm, Dialog } from "../parts/dialog.js";
-import { setBanner } from "../parts/news.js";
-import { chooseReach, redrawWhileOpen, refreshReach, onReach, reach } from "./reach.js";
+import { chooseReach, onReach, reach, redrawWhileOpen, refreshReach } from "./reach.js";
 
 // The shared link has no seat's name.
 export const SHARED_LINK = "";
@@ -174,7 +174,7 @@ function openLinksToSend() {
   const submit = () =>
     dialog.whileBusy(async () => {
       const { ok, message } = await post("links/sent", {});
-      if (!ok) return dialog.complain(message);
+      if (!ok) return dialog.showError(message);
       await refreshLinks();
       dialog.close();
     });

@@ -1,13 +1,13 @@
 // Corrections that are gathered, to be previewed together and then recorded all or none.
 
 import { button, byId, html, paragraph, primaryButton, render } from "../core/dom.js";
+import { plural } from "../core/format.js";
 import { state } from "../core/state.js";
-import { plural } from "../core/words.js";
+import { FIRST_ERA } from "../core/storage.js";
 import { askToConfirm, Dialog } from "../parts/dialog.js";
 import { linkEntryNumbers } from "../parts/entry.js";
 import * as outbox from "./outbox.js";
-import { submitTap } from "./pending.js";
-import { FIRST_ERA } from "./store.js";
+import { submitTap } from "./pending-taps.js";
 
 // Those of a batch stay here until it is saved, so that they are back if it is refused or left.
 function unsent() {

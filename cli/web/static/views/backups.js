@@ -2,9 +2,9 @@
 
 import { get, oneAtATime, post, sleep } from "../core/api.js";
 import { button, html, labelled, paragraph, primaryButton, render, row } from "../core/dom.js";
-import { plural } from "../core/words.js";
+import { plural } from "../core/format.js";
+import { setBanner } from "../parts/banners.js";
 import { askToConfirm, Dialog } from "../parts/dialog.js";
-import { setBanner } from "../parts/news.js";
 
 const POLL_MILLISECONDS = 15_000;
 const SECRETS =
@@ -53,7 +53,7 @@ function openFolderChooser(onChosen) {
   async function show(folder) {
     path.value = folder;
     const answer = await get("backups/folders", { folder });
-    dialog.complain(answer.message);
+    dialog.showError(answer.message);
     if (!answer.ok) return;
     render(
       inside,
@@ -64,7 +64,7 @@ function openFolderChooser(onChosen) {
   const choose = (folder) =>
     dialog.whileBusy(async () => {
       const { ok, message } = await post("backups/folder", { folder });
-      if (!ok) return dialog.complain(message);
+      if (!ok) return dialog.showError(message);
       dialog.close();
       await backUpNow();
       onChosen?.();

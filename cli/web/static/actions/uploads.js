@@ -1,9 +1,8 @@
 // Bringing in a file of characters or of rules, and saying what a roster leaves out.
 
-import { get, oneAtATime } from "../core/api.js";
-import { Dialog } from "../parts/dialog.js";
 import { html, labelled, option, paragraph, primaryButton } from "../core/dom.js";
-import { submitFromDialog } from "../outbox/pending.js";
+import { submitFromDialog } from "../outbox/pending-taps.js";
+import { Dialog } from "../parts/dialog.js";
 
 // The server's limit, which is better met before the browser has kept a copy.
 const MOST_MEGABYTES = 20;
@@ -27,10 +26,10 @@ function openUpload(title, path, { about, accept, more, settings = () => ({}), r
 
   function showRefusal({ code = "", message, samples }) {
     encodingField.hidden &&= !code.endsWith("_encoding");
-    if (code !== "ambiguous_encoding") return dialog.complain(message);
+    if (code !== "ambiguous_encoding") return dialog.showError(message);
     encoding.value = "cp1252";
     encoding.focus();
-    dialog.complain(
+    dialog.showError(
       `The file does not say how its letters are encoded. As Western European they read: ${samples.join("; ")}. ` +
         "If that is right, load it again. If not, choose another encoding.",
     );
@@ -39,9 +38,9 @@ function openUpload(title, path, { about, accept, more, settings = () => ({}), r
   function submit() {
     const [file] = chooser.files;
     const body = { name: file.name, encoding: encoding.value, ...settings() };
-    if (file.size > MOST_MEGABYTES * 2 ** 20) return dialog.complain(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
+    if (file.size > MOST_MEGABYTES * 2 ** 20) return dialog.showError(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
     const tap = { path, file, body, label: `${title}: ${file.name}`, form: { upload: path }, patient: true };
-    submitFromDialog(dialog, tap, showRefusal).catch(() => dialog.complain("The file cannot be read. Choose it again."));
+    submitFromDialog(dialog, tap, showRefusal).catch(() => dialog.showError("The file cannot be read. Choose it again."));
   }
 
   // An answer about one file says nothing of the next.
@@ -65,22 +64,4 @@ export function openImport(refusal) {
 export function openRulesFile(refusal) {
   const about = "A TOML file, which replaces all the rules.";
   openUpload("Load rules", "rules-file", { about, accept: ".toml,.txt", refusal });
-}
-
-let leftOut = {};
-let leftOutIsOpen = false;
-
-// Asks what a roster cannot carry, and then has `draw` show it.
-export const leftOutLoader = (draw) =>
-  oneAtATime(async () => {
-    leftOut = await get("left-out");
-    draw();
-  });
-
-export function leftOutFold() {
-  if (!leftOut.note) return null;
-  // Drawing it again would otherwise fold it.
-  const onclick = ({ currentTarget }) => void (leftOutIsOpen = !currentTarget.parentNode.open);
-  const lines = leftOut.left_out.map(({ text }) => html("li", {}, text));
-  return html("details", { open: leftOutIsOpen && "" }, html("summary", { onclick }, leftOut.note), html("ul", {}, lines));
 }

@@ -1,6 +1,8 @@
 // Lines at the top of the page that need attention. Each stays until it is dismissed, or is no longer true.
 
 import { button, byId, html, render } from "../core/dom.js";
+import { impersonating } from "../core/state.js";
+import { collection, recall, remember } from "../core/storage.js";
 
 const NEXT_PAGE_KEY = "news for the next page";
 const banners = new Map();
@@ -35,7 +37,7 @@ export function saveBannerForNextPage(lines) {
 }
 
 // Returns whether there was any.
-export function showSavedBanner() {
+function showSavedBanner() {
   try {
     const lines = JSON.parse(sessionStorage.getItem(NEXT_PAGE_KEY)) ?? [];
     sessionStorage.removeItem(NEXT_PAGE_KEY);
@@ -44,4 +46,22 @@ export function showSavedBanner() {
   } catch {
     return false;
   }
+}
+
+const RESTORED = "The Storyteller has restored this chronicle from a backup. What was recorded after that backup is gone.";
+const eras = collection("era");
+let checkedForRestore = false;
+
+function announceRestore(era) {
+  const noteEra = () => eras.put({ key: "known", era });
+  const last = eras.get("known")?.era ?? era;
+  // The tab that did it has been told more.
+  if (showSavedBanner() || last === era) noteEra();
+  else setDismissibleBanner("restored", [RESTORED], noteEra);
+}
+
+export function refreshBanners({ era, news }) {
+  if (!checkedForRestore && !impersonating) announceRestore(era);
+  checkedForRestore = true;
+  setDismissibleBanner("start", news && recall("news") !== news ? [news] : [], () => remember("news", news));
 }
