@@ -1,4 +1,4 @@
-"""All that is served outside api/: the pages, their scripts and styles, and the manual. None of it is from a ledger."""
+"""Serves everything outside api/: the HTML pages, their static files, and the manual. None of it reads a ledger."""
 
 import asyncio
 from functools import cache
@@ -16,41 +16,49 @@ from vitae_ledger.cli.web.transport.site import Site
 
 
 class Pages:
+    """Renders the templates, and responds to the requests whose path is not under api/."""
+
     def __init__(self, site: Site) -> None:
         self._site, self._static, self._manual = site, static_files(), manual.files()
         self._templates = Environment(loader=DictLoader(self._static.templates), autoescape=True)
         self._templates.globals["with_imports"] = cache(self._static.with_imports)
 
-    def nothing(self) -> Response:
-        """The answer to a link that is missing, wrong or ended."""
+    def not_found(self) -> Response:
+        """Return the 404 page for a link that is missing, wrong or ended."""
         return HTMLResponse(self._templates.get_template("nothing.html").render(), 404)
 
+    nothing = not_found  # FORWARD
+
     async def respond(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
+        """Return the page, static file or manual page at `path`, which is the part of the URL after `token`.
+
+        A link that lasts only for this run is redirected to the chronicle's own.
+        """
         if http.method not in ("GET", "HEAD"):
             raise Rejected(405, "This address can only be read.")
         if not path:
-            # Relative, since only the browser knows the whole address.
+            # The redirect is relative, since behind a proxy only the browser knows the whole URL.
             return RedirectResponse(f"{token}/", 308)
         if path == "/":
             starting = visitor.host and (visitor.place is None or "start" in http.query_params)
             if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
                 return RedirectResponse(f"../{lasting}/")
-            return self._page(
+            return self._render(
                 "start.html" if starting else "page.html",
                 has_a_start_page=visitor.host and not self._site.fixed,
                 storyteller=visitor.storyteller,
-                own_eyes="eyes" not in http.query_params,
+                impersonating="eyes" in http.query_params,
             )
         if file := self._static.by_address.get(path):
             return static_response(http, file)
         if path in self._manual and path.endswith(".md"):
             page, root = await asyncio.to_thread(manual.as_html, path), "../" * (path.count("/") - 1)
-            return self._page("manual.html", root, page=page)
+            return self._render("manual.html", root, page=page)
         if path in self._manual:
             return FileResponse(self._manual[path])
         raise Rejected(404, "There is no such address.")
 
-    def _page(self, template: str, root: str = "", **values: object) -> Response:
-        """`root` leads from the page's address back to the link's."""
+    def _render(self, template: str, root: str = "", **values: object) -> Response:
+        """Render `template` as a response. `root` is the relative path from the page's URL up to the link's."""
         page = self._templates.get_template(template).render(values, static=root + self._static.folder)
         return Compressed(page, media_type="text/html")

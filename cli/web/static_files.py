@@ -1,4 +1,4 @@
-"""The page's own files: its templates, scripts, styles and icons, and the digest that stands for them all."""
+"""Reads the page's templates, scripts, styles and icons into memory, and names their version by a digest."""
 
 import gzip
 import posixpath
@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 _HERE = Path(__file__).parent
-# The machine is not asked, since some Windows machines call a script plain text, which a browser will not run.
+# Not from `mimetypes`, since some Windows machines call a script plain text, which a browser will not run.
 _MEDIA_TYPES = {
     ".css": "text/css",
     ".js": "text/javascript",
@@ -17,7 +17,7 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
     ".webmanifest": "application/manifest+json",
 }
-# A later sheet overrules an earlier one. Any that is not named here comes last.
+# The order of the sheets in styles.css, where a later rule wins. A sheet that is not named here comes last.
 _FIRST_SHEETS = ("controls", "page", "characters", "fight", "journal", "replay", "dialogs")
 _IMPORT = re.compile(rb'^import\b[^;"]*"(\.[^"]+)";', re.MULTILINE)
 
@@ -33,6 +33,8 @@ class StaticFile:
 
 
 class StaticFiles:
+    """The templates by name, and the static files by URL path, with all style sheets joined into styles.css."""
+
     def __init__(self) -> None:
         self.templates = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("templates/*.html"))}
         self._files = {
@@ -44,12 +46,12 @@ class StaticFiles:
         sheets += [name for name in self._files if name.startswith("styles/") and name not in sheets]
         self._files["styles.css"] = StaticFile(b"\n".join(self._files.pop(name).content for name in sheets), "text/css")
         self.digest = sha256(repr((self.templates, self._files)).encode()).hexdigest()[:12]
-        # Any change gives every file a new address, so a browser may keep what it has for good.
+        # Any change gives every file a new URL, so a browser may cache the files for ever.
         self.folder = f"static/{self.digest}"
         self.by_address = {f"/{self.folder}/{name}": file for name, file in self._files.items()}
 
     def with_imports(self, *scripts: str) -> list[str]:
-        """The scripts and all that they need. A browser that is told them at once need not find them one by one."""
+        """Return `scripts` and every script that they import, directly or not, for a page to preload together."""
         found = list(scripts)
         for script in found:
             for target in _IMPORT.findall(self._files[script].content):
@@ -61,5 +63,5 @@ class StaticFiles:
 
 @cache
 def static_files() -> StaticFiles:
-    """The files as they were at the start, since an upgrade may replace those of a Vitae that is running."""
+    """Return the files as they were first read, since an upgrade may replace them on disk while Vitae runs."""
     return StaticFiles()

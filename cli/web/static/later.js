@@ -1,4 +1,5 @@
-// The views that are of no use without the server. A player's page loads them once the characters show.
+// Starts the views that are of no use without the server: the journal, the replay, the recap, the banners and a
+// player's own requests. A player's page imports this only once the characters are drawn, to draw them sooner.
 
 import { onRefreshAndNow } from "./core/state.js";
 import { refreshBanners } from "./parts/banners.js";

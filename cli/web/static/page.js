@@ -1,4 +1,5 @@
-// The page's frame: the views, the toolbar, and who is told when the chronicle changes.
+// The main script of a chronicle's page. It draws the frame (title, tabs and toolbar), and starts the views and the
+// outbox. What it imports is all that a player needs to record. later.js and storyteller.js have the rest.
 
 import { openForm } from "./actions/form.js";
 import { recordNow, reopenTapForm } from "./actions/start-action.js";
@@ -19,6 +20,7 @@ let outboxStarted = false;
 let storytellerModule = null;
 let deferredModule = null;
 
+// Shows the view that the URL's hash names, or else the first.
 function showView() {
   const links = [...document.querySelectorAll("nav a:not([hidden])")];
   const current = links.find((link) => link.hash === location.hash) ?? links[0];
@@ -26,6 +28,7 @@ function showView() {
   document.body.dataset.view = current.hash.slice(1);
 }
 
+// Returns the buttons of the Storyteller's toolbar.
 function toolbar() {
   const nextTurn = () => recordNow("turn");
   return [
@@ -38,6 +41,7 @@ function toolbar() {
   ];
 }
 
+// Draws what surrounds the views: the title, tonight's date, the toolbar, and whose view is being impersonated.
 function drawFrame({ title, date, session, turn, seat }) {
   const storyteller = isStoryteller();
   document.title = `${title} · Vitae`;
@@ -45,7 +49,12 @@ function drawFrame({ title, date, session, turn, seat }) {
   render(
     byId("tonight"),
     html("span", { class: "roomy" }, "The night of "),
-    joinWithDots(formatDate(date), session && `session ${session}`, turn && `turn ${turn}`, !impersonating && seat?.name),
+    joinWithDots(
+      formatDate(date),
+      session && `session ${session}`,
+      turn && `turn ${turn}`,
+      !impersonating && seat?.name,
+    ),
   );
   const whose = seat ? `${seat.name}’s` : "the table’s";
   const back = html("a", { class: "button", href: "./#chronicle" }, "Back to your own");
@@ -56,16 +65,18 @@ function drawFrame({ title, date, session, turn, seat }) {
   showView();
 }
 
-// A Storyteller's page has all its scripts before it shows. A player may become one while theirs is open.
+// Loads and starts storyteller.js the first time that the viewer is a Storyteller. It runs before every draw, since a
+// player may be made a Storyteller while the page is open.
 async function loadStorytellerScripts({ storyteller }) {
   if (!storyteller || storytellerModule) return;
   [storytellerModule, deferredModule] = await Promise.all([loadScript("./storyteller.js"), loadScript("./later.js")]);
   storytellerModule.start();
 }
 
+// Starts the outbox, and then the views of later.js. It runs once, when the chronicle has first been drawn.
 async function finishStarting() {
   outboxStarted = true;
-  // Nothing is recorded through another's eyes, and the outbox would be theirs.
+  // The outbox belongs to the impersonated player, in whose name nothing may be recorded.
   if (!impersonating) {
     startPendingTaps(reopenTapForm);
     startOutbox();
@@ -78,6 +89,7 @@ for (const start of [startCoterie, startFollowingScenes, showView]) start();
 addEventListener("hashchange", showView);
 for (const change of ["offline", "online"]) addEventListener(change, refresh);
 beforeRefresh(loadStorytellerScripts);
-// The page follows the chronicle without waiting for what `begin` loads.
-[drawFrame, followScenes, refreshCoterie, refreshFight, refreshNotice, () => void (outboxStarted || finishStarting())].forEach(onRefresh);
+[drawFrame, followScenes, refreshCoterie, refreshFight, refreshNotice].forEach(onRefresh);
+// `void`, so that the refresh does not wait for the scripts that `finishStarting` loads.
+onRefresh(() => void (outboxStarted || finishStarting()));
 pollForEntries();

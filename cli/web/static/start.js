@@ -1,4 +1,5 @@
-// The start page: open a chronicle, begin one, try the demo, or bring in a backup or an export.
+// The main script of the start page, where the owner opens a chronicle, begins one, tries the demo, or imports a backup
+// or an export.
 
 import { get, post, upload } from "./core/api.js";
 import { button, byId, html, option, paragraph, render, row } from "./core/dom.js";
@@ -8,11 +9,13 @@ import { askToConfirm, Dialog } from "./parts/dialog.js";
 import { backupFolderNote, backupSecretsNote, folderButton, quitButton, watchBackups } from "./views/backups.js";
 import { watchReach } from "./views/reach.js";
 
-const NONE_FOUND = "None is here. If you have brought yours from another computer, choose their folder, or import them below.";
+const NONE_FOUND =
+  "None is here. If you have brought yours from another computer, choose their folder, or import them below.";
 const main = document.querySelector("main");
 let chronicles = [];
 
-// `send` resolves to the server's answer, or to nothing if the user has left it.
+// Runs `send` while the page shows as busy, and goes to the chronicle that the response names, or shows the error.
+// `send` resolves to the server's response, or to undefined if the user backed out.
 async function goToChronicle(send) {
   if (main.getAttribute("aria-busy") === "true") return;
   main.setAttribute("aria-busy", true);
@@ -22,11 +25,12 @@ async function goToChronicle(send) {
     return location.replace(`../${answer.token}/`);
   }
   main.setAttribute("aria-busy", false);
-  // With no answer it may have been done all the same, and is then among the titles.
+  // A request whose response was lost may still have made a chronicle, which the list then shows.
   await refreshStartPage();
   render(byId("trouble"), answer?.message);
 }
 
+// Asks which of a file's chronicles to import. Resolves to its title, or to undefined if none was chosen.
 function askWhichChronicle(titles) {
   let chosen;
   const choose = (title) => () => {
@@ -39,6 +43,7 @@ function askWhichChronicle(titles) {
   return dialog.closed.then(() => chosen);
 }
 
+// Shows a restore's preview, with the entries that it would lose. Resolves to whether the user agreed.
 function confirmRestore({ title, lines, lost, newest }) {
   const item = ({ entry, headline, author }) => html("li", {}, html("span", {}, `#${entry} ${headline}`), author);
   const body = [
@@ -49,7 +54,10 @@ function confirmRestore({ title, lines, lost, newest }) {
   return askToConfirm(`Restore ${title}?`, body, "Restore");
 }
 
-// `query` says which file the server is to read, or names the one that is sent.
+// Imports or restores a chronicle, asking first which one and whether to overwrite if the server needs to know.
+// Resolves to the server's response, or to undefined if the user backed out.
+// For an uploaded `file`, `query` has its `name`. For a backup on the server, `file` is "" and `query.file` is its
+// path.
 async function importFile(file, query) {
   setBanner("working", [query.confirmed ? "Restoring…" : "Reading the file…"]);
   const answer = await upload("start/restore", file, { query });
@@ -59,9 +67,12 @@ async function importFile(file, query) {
     return title && importFile(file, { ...query, title });
   }
   if (!answer.preview) return answer;
-  return (await confirmRestore(answer.preview)) ? importFile(file, { ...query, confirmed: answer.preview.token }) : undefined;
+  return (await confirmRestore(answer.preview))
+    ? importFile(file, { ...query, confirmed: answer.preview.token })
+    : undefined;
 }
 
+// Makes the form with this id pass its FormData to `send`, and go to the chronicle that results.
 function onSubmit(id, send) {
   byId(id).onsubmit = (event) => {
     event.preventDefault();
@@ -84,6 +95,7 @@ function backupRow({ file, name, folder, title, restores, entries, last_recorded
   );
 }
 
+// Renders one chronicle's backups: the first in view, and the older ones folded.
 function backupList([first, ...older]) {
   const list = (backups) => html("ul", { class: "listing" }, backups.map(backupRow));
   return html(
@@ -95,6 +107,7 @@ function backupList([first, ...older]) {
   );
 }
 
+// Fetches the backups that the server can find, and lists them by chronicle.
 async function showBackups() {
   const { ok, message, backups, troubles } = await get("start/backups");
   if (!ok) return render(byId("found"), paragraph(message, "trouble"));
@@ -107,6 +120,7 @@ async function showBackups() {
   );
 }
 
+// Shows the parts of the start page that only the app has: the backups, their folder, and Quit.
 function showBackupsAndQuit() {
   const first = byId("backups").hidden;
   byId("backups").hidden = false;
@@ -116,6 +130,7 @@ function showBackupsAndQuit() {
   showBackups();
 }
 
+// Returns the button that opens a chronicle. Its label adds the file's name if two chronicles share a title.
 function openButton({ chronicle, title, file }) {
   const twin = chronicles.filter((one) => one.title === title).length > 1;
   return button(twin ? `${title} (${file.split(/[\\/]/).at(-1)})` : title, () =>
@@ -123,6 +138,7 @@ function openButton({ chronicle, title, file }) {
   );
 }
 
+// Fetches the chronicles and the presets of rules, and draws the start page.
 async function refreshStartPage() {
   const { ok, message, ledger, presets, troubles, version, app, news, ...found } = await get("start");
   render(byId("trouble"), message);

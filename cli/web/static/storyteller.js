@@ -1,4 +1,5 @@
-// What only a Storyteller's page has. No player's page loads it.
+// Starts what only a Storyteller's page has: the inbox, the Chronicle view, the command box, the batch of corrections,
+// and the dialogs for files, rules and passing time. No player's page loads this script.
 
 import { startCommandBox } from "./actions/command-box.js";
 import { openPassTime, refreshPassTime } from "./actions/pass-time.js";

@@ -1,4 +1,5 @@
-// Initiative and a delay, an attack in three taps, the defense against one that a player has asked for, and a hunt.
+// The quick dialog for an attack (a target and a weapon), and the Storyteller's menu of defenses against an attack that
+// a player has requested.
 
 import { get } from "../core/api.js";
 import { button, html, paragraph, render } from "../core/dom.js";
@@ -14,6 +15,7 @@ import { actorValues, pastSceneMates, sceneMates } from "./scene-casts.js";
 
 const fieldset = (legend, content) => html("fieldset", { class: "field" }, html("legend", {}, legend), content);
 
+// Builds one labelled radio button or checkbox.
 const chip = (type, name, [value, label], attributes) =>
   html("label", {}, html("input", { type, name, value, ...attributes }), label);
 
@@ -22,8 +24,9 @@ const chipGroup = (legend, controls, kind = "") => fieldset(legend, html("div", 
 const radios = (name, choices, chosen) =>
   choices.map((choice) => chip("radio", name, choice, { checked: choice[0] === chosen && "" }));
 
-// The weapons that have a key: those `used`, and then the rest. One that `fits` keeps its place whatever is ticked,
-// and the places of the others go to such of the remaining weapons as fit.
+// Returns the weapons that get a key in the dialog: the recently `used`, and then the most ordinary. A weapon that
+// `fits` the ticked maneuvers keeps its place. One that does not gives its place to a spare weapon that fits, if there
+// is one.
 function weaponsWithKeys(used, fits) {
   const { weapons, keys } = state.forms.attack;
   const latest = used.slice(0, keys);
@@ -33,7 +36,8 @@ function weaponsWithKeys(used, fits) {
   return ranked.slice(0, keys).map((one) => (fits(one) ? one : (spare.shift() ?? one)));
 }
 
-// The attacker's last target is chosen already, and their last weapon marked, so the same again is one tap here.
+// Opens the dialog in which `attacker` attacks. Tapping a weapon submits it. The last target is chosen already and the
+// last weapon is marked, so repeating an attack takes one tap.
 export function openAttack(attacker) {
   const title = `Attack: ${attacker.name}`;
   const { weapons, maneuvers } = state.forms.attack;
@@ -44,16 +48,19 @@ export function openAttack(attacker) {
   const isRequest = !isStoryteller();
   const keys = html("div", { class: "weapons" });
   let used = habitsOf(attacker).weapons;
-  // The defense that was tapped, and not just ticked for the target.
+  // The defense that the user tapped, as opposed to one that was ticked because the target has declared it.
   let tappedDefense;
 
   const picked = (name) => new FormData(dialog.form).getAll(name);
   const aimedAt = () => sceneMates(attacker).find((one) => reference(one) === picked("target")[0]);
-  const fits = ({ name }) => maneuvers.every((one) => one.fits.includes(name) || !picked("maneuver").includes(one.name));
+  // Returns whether a weapon suits all the ticked maneuvers.
+  const fits = ({ name }) =>
+    maneuvers.every((one) => one.fits.includes(name) || !picked("maneuver").includes(one.name));
 
+  // Returns the attack's values as ticked, without the weapon.
   function chosen() {
     const [[target], [defense], maneuver] = ["target", "defense", "maneuver"].map(picked);
-    // A None that nobody tapped gives way to a defense that is declared while this is open.
+    // "None" is sent only if it was tapped, so that a defense which is declared while the dialog is open still counts.
     const defends = defense && (defense !== "undefended" || tappedDefense);
     return {
       target,
@@ -69,6 +76,7 @@ export function openAttack(attacker) {
     openForm("attack", { ...settings, values });
   }
 
+  // Submits the attack with this weapon.
   function strike({ name: weapon, label }) {
     const [values, target] = [{ ...chosen(), weapon }, aimedAt()];
     if (!target) return dialog.showError("Choose the target first.");
@@ -82,7 +90,9 @@ export function openAttack(attacker) {
 
   function drawWeaponKeys() {
     const withKeys = weaponsWithKeys(used, fits);
-    const others = weapons.filter((one) => !withKeys.includes(one) && fits(one)).map((one) => [one.label, () => strike(one)]);
+    const others = weapons
+      .filter((one) => !withKeys.includes(one) && fits(one))
+      .map((one) => [one.label, () => strike(one)]);
     const key = (one) => {
       const className = one.name === used[0] ? "primary" : used.includes(one.name) ? "used" : "";
       return Object.assign(button(one.label, () => strike(one)), { className, disabled: !fits(one) });
@@ -91,6 +101,7 @@ export function openAttack(attacker) {
     render(keys, withKeys.map(key), Object.assign(more, { disabled: !others.length }));
   }
 
+  // Ticks the defense that the target has declared, or else the one that the user tapped, or else "None".
   function tickTheDefense() {
     const declared = aimedAt()?.this_turn?.defense;
     if (declared) tappedDefense = undefined;
@@ -103,7 +114,10 @@ export function openAttack(attacker) {
   const defenses = [["undefended", "None"], ...waysToDefend().map((way) => [way, capitalized(way)])];
   const canBuy = attacker.willpower > 0 && !attacker.this_turn.bought_a_success;
   const body = [
-    chipGroup("Target", radios("target", named, targets.length === 1 ? reference(targets[0]) : habitsOf(attacker).target)),
+    chipGroup(
+      "Target",
+      radios("target", named, targets.length === 1 ? reference(targets[0]) : habitsOf(attacker).target),
+    ),
     !isRequest && chipGroup("Their defense", radios("defense", defenses)),
     maneuvers.length > 0 && chipGroup("Maneuvers", maneuverChips, "switches"),
     fieldset(prompt, keys),
@@ -127,16 +141,17 @@ export function openAttack(attacker) {
     if (target.name === "target") tickTheDefense();
     if (target.name === "maneuver") drawWeaponKeys();
   };
-  // If a tap on a target did not count, nobody knows who was meant.
+  // If the tap guard cancels a tap on a target, the target is cleared, since nobody knows who was meant.
   dialog.form.addEventListener("stray", ({ target }) => {
     const tapped = target.closest("label")?.control;
     const chooseNobody = () => dialog.form.querySelectorAll("[name=target]").forEach((one) => (one.checked = false));
-    // The browser puts the earlier choice back only once the click is over.
+    // The browser restores the earlier choice only once the cancelled click is over.
     if (tapped?.name === "target") setTimeout(() => tapped.checked || chooseNobody());
   });
 }
 
-// It approves the request, with the defense added. `now` records it tonight.
+// Opens the menu that approves a player's requested attack with a defense added. With `now`, the attack is recorded
+// tonight, and not where it was requested.
 export async function openDefense(request, now) {
   const { entry, headline } = request;
   const answer = await get("entry", { entry });
@@ -147,11 +162,17 @@ export async function openDefense(request, now) {
   const values = Object.fromEntries(asked.filter(([name, value]) => value !== undefined && !isADefense(name)));
   const { name, target, weapon, ...rest } = values;
   const title = `Defend against #${entry}`;
-  const settings = { title, subject: headline, fixed: { ...fixed, name, target, weapon }, values: rest, approves: true };
-  const defenseChoice = (defense, label) => [
-    label,
-    () => submitTap({ body: { command: "attack", values: { ...values, ...fixed, [defense]: true }, approves: true }, label: title }),
-  ];
+  const settings = {
+    title,
+    subject: headline,
+    fixed: { ...fixed, name, target, weapon },
+    values: rest,
+    approves: true,
+  };
+  function defenseChoice(defense, label) {
+    const body = { command: "attack", values: { ...values, ...fixed, [defense]: true }, approves: true };
+    return [label, () => submitTap({ body, label: title })];
+  }
   openMenu(title, {
     [askedFor(request)]: [
       ...waysToDefend().map((way) => defenseChoice(way, capitalized(way))),

@@ -1,4 +1,5 @@
-// What can be done for one character: the buttons on their card or row, and the menu behind More.
+// The actions for one character: the buttons on their card and on their row in a fight, and the menu behind More.
+// A choice is [label, handler], as `openMenu` takes it, or is falsy if the action could not work now.
 
 import { button, html } from "../core/dom.js";
 import { capitalized } from "../core/format.js";
@@ -13,28 +14,45 @@ import { canFight, openDelay, openInitiativeTotal } from "./initiative.js";
 import { actorValues, canDo, pastSceneMates, sceneOptionFor } from "./scene-casts.js";
 import { formsByTask, recordNow } from "./start-action.js";
 
-// The forms that a first evening needs. More shows these, and folds the others.
-const COMMON_COMMANDS = ["unstake", "awaken", "attack", "roll", "spend", "feed", "hunt", "heal", "buff", "condition", "set"];
+// The forms that a first evening needs, in the order in which More shows them. More folds all other forms.
+const COMMON_COMMANDS = [
+  "unstake",
+  "awaken",
+  "attack",
+  "roll",
+  "spend",
+  "feed",
+  "hunt",
+  "heal",
+  "buff",
+  "condition",
+  "set",
+];
 
+// Returns a value as a form field holds it: a number or a list as text, and a boolean or null as it is.
 const asText = (value) => (value == null || typeof value === "boolean" ? value : [value].flat().join(","));
 
-// How the character stands, for the forms that change only what is typed over.
+// Returns the character's present values by field name, for the `set` and `adjust` forms, which send only what the user
+// changes. For any other command it returns no values.
 function presentValues(command, character) {
   const { blood, track, willpower, staked } = character;
-  // `traits` leaves out what is usual.
+  // `character.traits` leaves out the traits that have their default value.
   const traits = state.forms[command].fields.filter(({ trait }) => trait);
   const set = { ...Object.fromEntries(traits.map((field) => [field.trait, field.default])), ...character.traits };
   const values = { set, adjust: { blood, track, willpower_left: willpower, staked } }[command] ?? {};
   return Object.fromEntries(Object.entries(values).map(([key, value]) => [key.replaceAll("_", "-"), asText(value)]));
 }
 
+// Returns the roll of `command` that the character owes, such as a frenzy roll, if there is one.
 const owedRoll = (command, character) => character.owed?.find(({ roll }) => roll === command);
 
+// Returns the text for the top of a form about a roll that the character owes, or their roll to awaken.
 function formReminder(command, character) {
   if (owedRoll(command, character)) return character.reminders.join(" ");
   return command === "awaken" ? character.torpor?.roll : undefined;
 }
 
+// Opens the dialog for `command`, with `character` as the one who acts.
 function openFormFor(command, character) {
   if (command === "attack") return openAttack(character);
   if (command === "hunt") return openHunt(character);
@@ -48,10 +66,11 @@ function openFormFor(command, character) {
   });
 }
 
-// Each of these gives [label, what to do], or false if it could not work.
+// Returns the choice that opens the form of `command` for `character`.
 const formChoice = (character, command, label = state.forms[command]?.title) =>
   canDo(character, command) && [label, () => openFormFor(command, character)];
 
+// Returns the choice that records `command` for `character` at once, with `values`.
 const oneTapChoice = (character, command, label, values = {}) =>
   canDo(character, command) && [
     label,
@@ -63,16 +82,18 @@ const owedRollChoices = (character) =>
 
 const hasRoomForBlood = ({ blood, max_blood: most }) => blood < most;
 
-// Spending is on offer for Willpower's sake too. A buff is on offer just when they could pay blood for a power.
+// Returns how much blood the character could spend now. It asks whether `buff` is offered, which is just when they can
+// pay blood for a power. `spend` would not do, since that is also offered for Willpower.
 const spendableBlood = (character) =>
   canDo(character, "buff") ? Math.min(character.blood, character.blood_left_this_turn ?? Infinity) : 0;
 
+// Returns the character's dots in `trait`, with the dots that their effects give.
 const rating = (character, trait) =>
   character.effects.reduce((dots, { gives }) => dots + (Object.fromEntries(gives)[trait] ?? 0), character[trait]);
 
 const inAFight = (character) => character.blood_left_this_turn !== null;
 
-// What changes this turn's pools, in a fight.
+// Returns the choices that change this turn's dice pools in a fight: Celerity, Potence and ignoring pain.
 function powerChoices(character) {
   const { this_turn: turn, blood, penalty, willpower } = character;
   if (!inAFight(character)) return [];
@@ -84,13 +105,14 @@ function powerChoices(character) {
   ];
 }
 
-// How they meet attacks for the rest of the turn: the two ways that they have not declared.
+// Returns the choices that declare a defense for the rest of the turn, or stop it, except for the one in force.
 const defenseChoices = (character) =>
   [...waysToDefend().map((way) => [way, `${capitalized(way)} this turn`]), ["none", "Stop defending"]]
     .filter(([defense]) => defense !== (character.this_turn?.defense ?? "none"))
     .map(([defense, label]) => oneTapChoice(character, "defend", label, { defense }));
 
-// A Storyteller can give any total, and a player only a lower one.
+// Returns the choices that move a character in the order of a fight. A player may only delay. A Storyteller may also
+// set any total.
 const initiativeChoices = (character) =>
   inAFight(character) && canFight(character)
     ? [
@@ -105,7 +127,8 @@ function leaveOrderChoice(character) {
   return isStoryteller() && character.initiative !== null && ["Leave the order", leave];
 }
 
-// It works on anyone who is hurt, whatever their own blood can do.
+// Returns the choice that heals the character at no cost. It is offered for anyone wounded and not dead, whatever their
+// own blood can do.
 function healByPowerChoice(character) {
   const title = `Heal by a power: ${character.name}`;
   const settings = {
@@ -117,20 +140,23 @@ function healByPowerChoice(character) {
   return character.state !== "dead" && isWounded(character) && ["Heal by a power", () => openForm("heal", settings)];
 }
 
+// Returns the choices that explain the character's wounds, blood and bonds.
 const historyChoices = (character) => [
   ["Why these wounds?", () => openWhy(character)],
   character.max_blood > 0 && ["Where did the blood go?", () => openBlood(character)],
   character.whole && ["Blood bonds", () => openBonds(character, formChoice(character, "bond"))],
 ];
 
+// Opens the menu of all that can be done for `character`, with the less common actions folded.
 function openMore(character) {
   const quick = (...how) => oneTapChoice(character, ...how);
   const about = { about: reference(character), ...sceneOptionFor(character) };
   const note = () => openForm("note", { title: `Note: ${character.name}`, fixed: about });
-  // Its form is for blood, and Willpower has a button of its own.
+  // The form of `spend` is for blood, which only a character who can act may spend. Willpower has its own button.
   const fits = (command) => command !== "spend" || canFight(character);
   const tasks = formsByTask(
-    ({ command, takes_a_character: takes }) => takes && canDo(character, command) && ![...COMMON_COMMANDS, "defend"].includes(command),
+    ({ command, takes_a_character: takes }) =>
+      takes && canDo(character, command) && ![...COMMON_COMMANDS, "defend"].includes(command),
     (command) => openFormFor(command, character),
   );
   const { Fights: fights = [], "Blood and healing": healing = [], Hazards: hazards = [], ...others } = tasks;
@@ -143,7 +169,10 @@ function openMore(character) {
       quick("heal", "Heal 1"),
       ...(character.conditions ?? []).map((text) => quick("condition", `Clear: ${text}`, { text, clear: true })),
     ],
-    "With a form": [...initiativeChoices(character), ...COMMON_COMMANDS.filter(fits).map((command) => formChoice(character, command))],
+    "With a form": [
+      ...initiativeChoices(character),
+      ...COMMON_COMMANDS.filter(fits).map((command) => formChoice(character, command)),
+    ],
   };
   openMenu(character.name, usual, {
     "More in one tap": [
@@ -161,16 +190,20 @@ function openMore(character) {
   });
 }
 
-const canAct = (character) => Object.keys(state.forms).some((command) => canDo(character, command));
+const hasAnyOffer = (character) => Object.keys(state.forms).some((command) => canDo(character, command));
 
-// What is not on offer leaves its place empty, so that no other button slides under the finger.
+// Renders `choice` as a button labelled `sign`. A falsy choice leaves a gap, so that no other button slides under the
+// finger.
 const buttonOrGap = (character, choice, sign = choice?.[0]) =>
   choice ? button(sign, choice[1], `${choice[0]}: ${character.name}`) : html("span");
 
-const spendOneChoice = (character) => spendableBlood(character) > 0 && oneTapChoice(character, "spend", "Spend 1", { points: 1 });
+const spendOneChoice = (character) =>
+  spendableBlood(character) > 0 && oneTapChoice(character, "spend", "Spend 1", { points: 1 });
 
+// Returns the buttons for a character's card, or null if the viewer can do nothing for the character. The `common` ones
+// keep their places. The `pressing` ones are for an owed roll, unstaking and awakening.
 export function cardButtons(character) {
-  if (!canAct(character)) return null;
+  if (!hasAnyOffer(character)) return null;
   const common = [
     formChoice(character, "damage"),
     spendOneChoice(character),
@@ -184,9 +217,10 @@ export function cardButtons(character) {
   return { common: buttons(common), pressing: buttons(pressing.filter(Boolean)) };
 }
 
-// An attack, a blow, the roll that is owed or else a point of blood, and the rest.
+// Returns the four buttons for a character's row in a fight: Attack, Hit, an owed roll or else spending a point of
+// blood, and More. Returns null if the viewer can do nothing for the character.
 export function rowButtons(character) {
-  if (!canAct(character)) return null;
+  if (!hasAnyOffer(character)) return null;
   const roll = owedRollChoices(character).find(Boolean);
   const places = [
     ["Attack", formChoice(character, "attack")],

@@ -1,4 +1,4 @@
-// The command box, with its history.
+// The box in which a Storyteller types a command as at the terminal, with a history on the arrow keys.
 
 import { byId, hasTouchScreen } from "../core/dom.js";
 import { discardTap } from "../outbox/outbox.js";
@@ -9,11 +9,12 @@ const input = byId("command");
 const typedLines = [];
 let historyIndex = 0;
 let draft = "";
-// The key of the refused line that is back in the box.
+// The key of the refused tap whose line has been put back in the box.
 let refusedKey = null;
 
 const send = (line) => submitTap({ path: "command", body: { command: line }, label: line });
 
+// Submits the typed line as a tap.
 async function run(event) {
   event.preventDefault();
   const line = input.value.trim();
@@ -24,7 +25,7 @@ async function run(event) {
   if (refusedKey) discardTap(refusedKey);
   refusedKey = null;
   const refused = await waitForTap(send(line), (tap) => tap.state === "refused");
-  // A refused line comes back to be mended, unless the next one has been begun.
+  // A refused line goes back in the box to be corrected, unless the user has begun another.
   if (!refused || refused.refusal.code === "late" || input.value || typedLines.at(-1) !== line) return;
   input.value = line;
   refusedKey = refused.key;
@@ -51,6 +52,6 @@ export function startCommandBox() {
   byId("help").onclick = () => send("help");
   input.onkeydown = browseHistory;
   addEventListener("keydown", focusOnSlash);
-  // A phone has no room to spare for it.
+  // A phone has no room to spare, so there the box is put away when the view changes.
   addEventListener("hashchange", () => hasTouchScreen() && byId("command-box").classList.remove("wanted"));
 }

@@ -1,4 +1,4 @@
-// The damage form's keys: one tap gives the levels and their kind, and sends them with all else that the form holds.
+// The keypad of the damage form. One key gives both the levels and their kind, and submits the form.
 
 import { html, render } from "../core/dom.js";
 import { capitalized } from "../core/format.js";
@@ -8,11 +8,14 @@ import { canDo } from "./scene-casts.js";
 
 const LEVELS = [1, 2, 3, 4, 5, 6, 7, 8];
 
+// Builds the keypad. `controls`, `read` and `send` are the damage form's own, and `cast` has its characters. Returns
+// the pad's `node`, `update` to redraw it, `focus`, and the control for `levels`, which the form moves to its foot.
 export function damagePad(controls, read, send, cast) {
   const named = (name) => controls.find(({ field }) => field.name === name);
   const node = html("div", { class: "pad" });
   named("kind").node.querySelector("label").textContent = "Weapon or kind";
 
+  // Submits the form with these levels of this kind, if its other fields are valid.
   function strike(levels, kind) {
     const toCheck = controls.filter(({ field }) => !["levels", "kind"].includes(field.name));
     if (!toCheck.every(({ control }) => control.reportValidity?.() ?? true)) return;
@@ -20,6 +23,7 @@ export function damagePad(controls, read, send, cast) {
     else send({ ...read(), levels, kind });
   }
 
+  // Renders the keys for one kind of damage. `soak` has the target's soak pool for each kind.
   function keyRow(kind, soak) {
     const key = (levels) =>
       html(
@@ -36,11 +40,12 @@ export function damagePad(controls, read, send, cast) {
     );
   }
 
-  // With a weapon chosen there is one row, so that no tap can mean anything else.
+  // Draws a row of keys for each severity, and for a stake if one could work. With a weapon chosen it draws only that
+  // weapon's row, so that no key can mean anything else.
   function update() {
     const { kind, name, ...more } = read();
     const target = cast.find((character) => reference(character) === name);
-    // Only while the form holds nothing that a staking cannot take.
+    // A stake is offered only while every value in the form is one that the `stake` command takes too.
     const { fields = [], options = [] } = state.forms.stake ?? {};
     const takes = (given) => [...fields, ...options].some((field) => field.name === given);
     const stakes = target && canDo(target, "stake") && Object.keys(more).every(takes);

@@ -1,4 +1,6 @@
-// A control for each kind of field in the catalogue. Its `read` gives undefined while nothing is chosen.
+// Builds the form control for each kind of field in the catalogue. Each builder returns the `control` element and
+// `read`, which returns its value, or undefined while it is empty. A `grouped` control is several inputs, and `extra`
+// is an element that goes beside the control.
 
 import { button, html, labelled, option } from "../core/dom.js";
 import { capitalized, formatDate, searchKey } from "../core/format.js";
@@ -14,6 +16,7 @@ let idCount = 0;
 const choiceLabel = (choice) =>
   state.forms.attack?.weapons.find(({ name }) => name === choice)?.label ?? capitalized(choice.replaceAll("-", " "));
 
+// Builds a <select> of `choices`, each [value, label]. `blank` labels the empty option, or is null for no such option.
 function selectControl(choices, value, blank) {
   const control = html(
     "select",
@@ -21,13 +24,15 @@ function selectControl(choices, value, blank) {
     blank !== null && option("", blank),
     choices.map(([key, text]) => option(key, text)),
   );
-  // An earlier entry may name a weapon or a character that is on offer no longer.
-  if (value && !choices.some(([key]) => key === value))
+  // An earlier entry may name a weapon or a character that is no longer among the choices.
+  if (value && !choices.some(([key]) => key === value)) {
     control.append(option(value, value.startsWith("id:") ? "As before" : value));
+  }
   if (value !== undefined) control.value = value;
   return { control, read: () => control.value || undefined };
 }
 
+// Builds a group of radio buttons or checkboxes, by `type`, with the values in `chosen` ticked.
 function chipsControl(field, type, choices, chosen) {
   const inputs = choices.map(([value]) => {
     const required = field.required && type === "radio" && "";
@@ -51,7 +56,7 @@ function textControl(value, attributes = {}, suggestions = []) {
   return { control, extra: list, read: () => control.value.trim() || undefined };
 }
 
-// A box that wraps a long text. Enter sends the form, as in any other box.
+// Builds a box that wraps a long text. Enter submits the form, as it does in any other box.
 function longTextControl(value) {
   const control = html("textarea", { rows: 2, enterkeyhint: "send" }, value);
   control.onkeydown = (event) => {
@@ -63,6 +68,7 @@ function longTextControl(value) {
   return { control, read: () => control.value.trim() || undefined };
 }
 
+// Builds a <select> of the `cast`, or checkboxes if the field takes several characters.
 function characterControl(field, value, { cast }) {
   const choices = cast.map((one) => [reference(one), one.name]);
   if (field.repeated) {
@@ -72,7 +78,7 @@ function characterControl(field, value, { cast }) {
   return selectControl(choices, value, !field.required ? "Nobody" : choices.length === 1 ? null : "Choose…");
 }
 
-// Any text, but a whole name means the character who had it when the form opened.
+// Builds a box that takes any text. A character's full name is sent as the id of whoever had it when the form opened.
 function attackerControl(_, value, { cast }) {
   const shown = cast.find((one) => reference(one) === value)?.name ?? value;
   const typed = textControl(
@@ -92,15 +98,22 @@ function flagControl(_, value) {
   return { control, read: () => control.checked || undefined };
 }
 
+// Builds a <select> for a field that is true, false or left out.
 function toggleControl(field, value, { unchanged }) {
   const choices = [
     ["true", field.label],
     ["false", field.opposite],
   ];
-  const chosen = selectControl(choices, value == null ? undefined : String(value), unchanged ? "Unchanged" : "As usual");
+  const chosen = selectControl(
+    choices,
+    value == null ? undefined : String(value),
+    unchanged ? "Unchanged" : "As usual",
+  );
   return { ...chosen, read: () => ({ true: true, false: false })[chosen.read()] };
 }
 
+// Builds the control for a field with fixed choices: checkboxes if it takes several, radio buttons if it is a main
+// field with few, and otherwise a <select>.
 function choiceControl(field, value, { unchanged }) {
   const choices = field.choices.map((one) => [one, choiceLabel(one)]);
   if (field.repeated) {
@@ -114,7 +127,8 @@ function choiceControl(field, value, { unchanged }) {
   return selectControl(choices, value ?? (field.usual || undefined), field.usual ? null : blank);
 }
 
-// A form that is `placed` in the past has the scenes of that time, which the server knows only by their titles.
+// Builds a <select> of the side scenes. A form that is `placed` at an earlier point of the story lists the scenes of
+// that time, which the server knows only by their titles.
 function sceneControl(_, value, { scenes, placed }) {
   const titles = scenes.map((one) => [placed ? one.title : reference(one), one.title]);
   return selectControl(titles, value, "The main scene");
@@ -126,11 +140,13 @@ function numberControl(field, value) {
   return textControl(value, { inputmode, pattern: " *[\\-+#]?[0-9]+ *", title: "A whole number" });
 }
 
-// An earlier entry's date comes in figures.
+// Builds a box for a date. An ISO date, as an earlier entry has it, is shown in words.
 const dateControl = (_, value) =>
-  textControl(/^[1-9]\d{3}-\d\d-\d\d$/.test(value) && Date.parse(value) ? formatDate(value) : value, { placeholder: `Like ${formatDate(state.table.date)}` });
+  textControl(/^[1-9]\d{3}-\d\d-\d\d$/.test(value) && Date.parse(value) ? formatDate(value) : value, {
+    placeholder: `Like ${formatDate(state.table.date)}`,
+  });
 
-// How many levels there are of each kind. The server takes them as the marks of a track.
+// Builds a number box for each severity. Their value is a health track, such as "//X".
 function woundsControl(_, value) {
   const counts = Object.entries(SEVERITY_BY_MARK).map(([mark, name]) => {
     const levels = countMarks(value ?? "", mark) || "";
@@ -145,7 +161,7 @@ function woundsControl(_, value) {
   return { control: html("div", { class: "fields ratings" }, boxes), read, grouped: true };
 }
 
-// A rating and its dots, as often as is wanted. The server takes each pair as in "stamina=3".
+// Builds any number of pairs of a rating and its dots. Their value is a list, such as ["stamina=3"].
 function ratingBonusesControl(field, value) {
   const pairs = [];
   const another = button("Another rating", () => add());
@@ -158,7 +174,9 @@ function ratingBonusesControl(field, value) {
   }
   (value?.length ? value : [""]).forEach((gift) => add(gift));
   function read() {
-    const given = pairs.filter(({ rating }) => rating.read()).map(({ rating, dots }) => `${rating.read()}=${dots.read() ?? 1}`);
+    const given = pairs
+      .filter(({ rating }) => rating.read())
+      .map(({ rating, dots }) => `${rating.read()}=${dots.read() ?? 1}`);
     return given.length ? given : undefined;
   }
   return { control, read, grouped: true };
@@ -167,7 +185,7 @@ function ratingBonusesControl(field, value) {
 const BOND_STEPS = Object.entries(["No bond", "1", "2", "3, a full bond"]);
 const bondStepControl = (field, value) => chipsControl(field, "radio", BOND_STEPS, [value]);
 
-// Fields that the command line types in a notation of its own.
+// These fields have a notation of their own on the command line, so their kind's control would not do.
 const CONTROL_BY_NAME = { track: woundsControl, gives: ratingBonusesControl, step: bondStepControl };
 
 const CONTROL_BY_KIND = {
@@ -187,12 +205,20 @@ const CONTROL_BY_KIND = {
       {},
       (state.table.seats ?? []).map(({ name }) => name),
     ),
-  text: (field, value) => (LONG_TEXT_FIELDS.includes(field.name) ? longTextControl(value) : textControl(value, {}, SUGGESTIONS[field.name])),
+  text: (field, value) =>
+    LONG_TEXT_FIELDS.includes(field.name) ? longTextControl(value) : textControl(value, {}, SUGGESTIONS[field.name]),
 };
 
-// `context` has the `cast` and the `scenes` to choose from. Returns the field's `node`, its `read`, and `mark` for a refusal.
+// Builds a field's labelled control, starting at `value`. Returns the `field`, its whole `node`, the `control` itself,
+// `read`, and `mark(wrong)`, which highlights the field after a refusal.
+// `context` has the `cast` and the `scenes` to choose from, and three flags: `unchanged` (an empty choice keeps the
+// present value), `placed` (the form is for an earlier point of the story) and `terse` (help is left out).
 export function fieldControl(field, value, context) {
-  const { control, extra, read, grouped } = (CONTROL_BY_NAME[field.name] ?? CONTROL_BY_KIND[field.kind])(field, value, context);
+  const { control, extra, read, grouped } = (CONTROL_BY_NAME[field.name] ?? CONTROL_BY_KIND[field.kind])(
+    field,
+    value,
+    context,
+  );
   const id = `field-${++idCount}`;
   const helps = field.help && field.label !== "Character" && !(context.terse && field.kind !== "dice");
   const helpText = [helps && field.help, field.readers].filter(Boolean).join(" ");

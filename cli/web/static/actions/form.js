@@ -1,4 +1,4 @@
-// The form of any action, made from the catalogue.
+// The form for any action, built from the catalogue's description of its fields.
 
 import { get, oneAtATime } from "../core/api.js";
 import { button, hasTouchScreen, html, paragraph, primaryButton, render } from "../core/dom.js";
@@ -10,7 +10,7 @@ import { Dialog } from "../parts/dialog.js";
 import { damagePad } from "./damage-pad.js";
 import { fieldControl } from "./fields.js";
 
-// Seldom needed, so they wait under "More options". A trait's field says so itself.
+// These fields start folded under "More options". For a trait's field, the server says whether to fold it.
 const SELDOM_NEEDED = new Set([
   ...["soak-bonus", "soak-dice", "soak-difficulty", "soak-specialty", "exact", "heal", "also", "over-limit", "acting"],
   ...["specialty", "overrules", "count", "free"],
@@ -23,19 +23,25 @@ const SELDOM_NEEDED_BY_COMMAND = {
   ],
   hunt: ["points", "willpower", "dice", "successes"],
 };
+// The options that place an action at an earlier point of the story.
 const BACK_DATING_OPTIONS = ["replace", "after", "on"];
+// The commands whose dice the ledger throws, unless the form gives them.
 const ROLLING_COMMANDS = ["attack", "initiative", "roll", "hunt", "awaken", "frenzy", "rotschreck", "break-free"];
 
+// Returns the defenses that a character can declare, such as "dodge".
 export const waysToDefend = () =>
   state.forms.defend.fields.find(({ name }) => name === "defense").choices.filter((way) => way !== "none");
 
+// Returns the attack's flags for how the target defends, of which at most one may be set.
 export const defenseFlags = () => [...waysToDefend(), "undefended"];
 
-// A flashback changes nothing as it opens.
+// Returns whether `command` with these values changes the story's past. Opening a flashback (`with` and `on`) does not.
 const isCorrection = (command, values) =>
   ["undo", "overturn"].includes(command) ||
   (BACK_DATING_OPTIONS.some((name) => name in values) && !("with" in values && "on" in values));
 
+// Returns whether `field` is shown as the form opens, and not folded under "More options". `given` has the values that
+// the form starts with.
 function isUpFront(field, form, given, scenes) {
   if (form.options.includes(field)) {
     if (field.name === "reason") return form.command !== "overturn" && isCorrection(form.command, given);
@@ -51,6 +57,7 @@ function isUpFront(field, form, given, scenes) {
   return field.required || field.name in given || !seldom;
 }
 
+// Returns whether the form, with these values, would be a request if an untrusted player sent it.
 function needsApproval(form, values, cast) {
   if (form.fields.some((field) => field.needs_approval && field.name in values)) return true;
   if (form.players !== "if-owed") return form.players === "request";
@@ -58,6 +65,7 @@ function needsApproval(form, values, cast) {
   return !roller?.owed?.some(({ roll }) => roll === form.command);
 }
 
+// Returns the label of the form's main button, which says what submitting these values would do.
 function submitLabel(form, values, cast) {
   const { storyteller, seat } = state.table;
   if (isCorrection(form.command, values) && storyteller) return "Preview";
@@ -67,7 +75,8 @@ function submitLabel(form, values, cast) {
 }
 
 const isAlive = ({ state: body }) => body !== "dead";
-// Who can be a second character, beside the one who acts. Of a closed one, a player does not know the kind.
+// Who can be chosen in a field for a second character, by "command field" or by field. The default is anyone alive. A
+// player is not told the `kind` of a character whose sheet is closed.
 const CANDIDATE_TESTS = {
   childe: ({ kind }) => kind !== "vampire",
   "diablerize victim": (one) => isAlive(one) && one.kind === "vampire",
@@ -76,14 +85,37 @@ const CANDIDATE_TESTS = {
   about: () => true,
 };
 
-// What an emptied box says, in a form that started with the present value. On a sheet, null is a trait as usual.
+// Returns the value to send for a field whose present value the user has erased. For `set`, null restores the default.
 const clearedValue = (command, field) => (command === "set" ? null : field.kind === "text" ? "" : undefined);
 
-// fixed: values that are settled, and not shown. values: those that the boxes start with.
-// present: how things stand, for a form that sends only what is changed. only: the action's own fields to show.
-// needs: optional fields without which the form would do something else than its title says.
-// folded: fields that this use of the form seldom needs. approves: it settles a request, with no preview.
-// cast, scenes: those to choose from, where they are not tonight's. refusal: an answer to show at once.
+// Arranges a form's controls in grids: `upFront` in view, then the damage `pad` if there is one, and `rest` folded.
+function layOutControls(upFront, rest, pad) {
+  const nodesOf = (controls) => controls.map(({ node }) => node);
+  const grid = (controls, kind = "") =>
+    controls.length > 0 && html("div", { class: `fields ${kind}` }, nodesOf(controls));
+  // A sheet's ratings have a grid of their own, in the order of the paper sheet, and its switches go below that.
+  const ratings = upFront.filter(({ field }) => field.grid).sort((one, other) => one.field.grid - other.field.grid);
+  const switches = upFront.filter(({ field }) => field.trait && field.kind === "toggle");
+  return [
+    grid(upFront.filter((one) => ![pad.levels, ...ratings, ...switches].includes(one))),
+    grid(ratings, "ratings"),
+    grid(switches),
+    pad.node,
+    rest.length > 0 && html("details", {}, html("summary", {}, "More options"), grid(rest)),
+  ];
+}
+
+// Opens the form for `command`, and returns its Dialog. All `settings` are optional:
+//   title, subject: the dialog's title and its first line, in place of the catalogue's
+//   fixed: values that are sent, but not shown
+//   values: values that the fields start with
+//   present: the present values, for a form that sends only what the user changes
+//   only: the action's own fields to show, if not all
+//   needs: optional fields that must be filled, for the form to do what its title says
+//   folded: more fields to fold under "More options"
+//   approves: true if the form approves a request, with no preview
+//   cast, scenes: the characters and scenes to choose from, if not tonight's
+//   refusal: a refusal to show at once
 export function openForm(command, settings = {}) {
   const form = state.forms[command];
   const { title = form.title, subject, fixed = {}, values = {}, present = {}, only, needs = [], refusal } = settings;
@@ -94,9 +126,13 @@ export function openForm(command, settings = {}) {
   const given = { ...fixed, ...values };
   const placed = BACK_DATING_OPTIONS.some((name) => name in fixed);
 
+  // Returns the character who acts, if the command has one and the fixed or the `chosen` values name them.
   const actorOf = (chosen) =>
-    form.takes_a_character ? cast.find((one) => reference(one) === { ...fixed, ...chosen }[form.fields[0].name]) : undefined;
+    form.takes_a_character
+      ? cast.find((one) => reference(one) === { ...fixed, ...chosen }[form.fields[0].name])
+      : undefined;
 
+  // Builds the control for `field`, starting at its value in `chosen`.
   function control(field, chosen = values) {
     const acts = form.takes_a_character && field === form.fields[0];
     const actor = actorOf(command === "attack" ? chosen : {});
@@ -105,7 +141,7 @@ export function openForm(command, settings = {}) {
     const choosable = (one) => (acts ? anyoneCanAct || isOffered(command, one.id) : second(one));
     const usual = field.name === "points" && field.required ? "1" : undefined;
     const value = (field.name in chosen ? chosen[field.name] : present[field.name]) ?? usual;
-    // Without the present values, an empty box of a sheet leaves its trait alone.
+    // In a `set` form that was not given the present values, an empty field leaves its trait unchanged.
     const leftAlone = command === "set" && Object.keys(present).length === 0;
     return fieldControl(leftAlone ? { ...field, usual: "" } : field, value, {
       unchanged: command === "adjust" || (leftAlone && values[field.name] !== null),
@@ -119,17 +155,19 @@ export function openForm(command, settings = {}) {
   const boughtASuccess = !placed && !values.willpower && actorOf({})?.this_turn?.bought_a_success;
   const controls = [...form.fields.filter(({ name }) => only?.includes(name) ?? true), ...form.options]
     .filter(({ name }) => !(name in fixed) && !(placed && BACK_DATING_OPTIONS.includes(name)))
-    // This option is only for a request from an earlier night, whose form says so by giving it a value.
+    // The option `now` is only for a request from an earlier night, whose form gives it a starting value.
     .filter((field) => field.name !== "now" || field.name in values || !form.options.includes(field))
     .filter(({ name, kind }) => !(name === "willpower" && kind === "flag" && boughtASuccess))
     .map((field) => control(field));
 
+  // Replaces the control `one` with a new one, built from the present cast and the `chosen` values.
   function redraw(one, chosen) {
     const fresh = control(one.field, chosen);
     one.node.replaceWith(fresh.node);
     Object.assign(one, fresh);
   }
 
+  // Returns the values to send: the fixed ones, and each field's that differs from its present value.
   function read() {
     const chosen = { ...fixed };
     for (const { field, read } of controls) {
@@ -147,18 +185,14 @@ export function openForm(command, settings = {}) {
     dialog.form.querySelector(".wrong :is(input, select, textarea)")?.focus();
   }
 
-  // Tells it from others of its kind while it is pending or gathered.
+  // Returns the title with the main values, to tell this tap from others while it is pending or gathered.
   function tapLabel(chosen) {
-    const submitButton = controls.filter(({ field }) => field.positional && field.kind !== "character" && field.name in chosen);
-    return joinWithDots(
-      title,
-      submitButton
-        .map(({ field }) => chosen[field.name])
-        .join(" ")
-        .slice(0, 60),
-    );
+    const isMain = ({ field }) => field.positional && field.kind !== "character" && field.name in chosen;
+    const mainValues = controls.filter(isMain).map(({ field }) => chosen[field.name]);
+    return joinWithDots(title, mainValues.join(" ").slice(0, 60));
   }
 
+  // Submits `chosen` as the command `sentAs`, unless a needed field is empty or nothing was changed.
   function send(chosen = read(), sentAs = command) {
     const isBlank = ({ field, read }) => field.kind === "number" && present[field.name] && read() === undefined;
     const lacks = (one) => (needs.includes(one.field.name) || isBlank(one)) && !(one.field.name in chosen);
@@ -175,17 +209,19 @@ export function openForm(command, settings = {}) {
     return submitFromDialog(dialog, tap, showRefusal);
   }
 
-  // Once a night or an entry is typed, the characters to choose from are those who were there then.
+  // Redraws the character fields with the cast of the night or the entry that the form is back-dated to.
   const refreshCastForPlace = oneAtATime(async () => {
     const at = BACK_DATING_OPTIONS.map((name) => read()[name]).find(Boolean);
     const then = at ? await get("status", { at }) : { ok: true, characters: settings.cast };
     if (!then.ok) return;
     cast = then.characters ?? state.table.characters;
     anyoneCanAct = Boolean(then.characters);
-    for (const one of controls.filter(({ field }) => ["character", "attacker"].includes(field.kind))) redraw(one, read());
+    for (const one of controls.filter(({ field }) => ["character", "attacker"].includes(field.kind))) {
+      redraw(one, read());
+    }
   });
 
-  // An attack has one defense, and a target in its attacker's scene.
+  // Keeps an attack's fields consistent after an input: one defense at most, and a target in the attacker's scene.
   function keepTheAttackPossible({ target: box }) {
     const others = defenseFlags().includes(box.name) ? defenseFlags().filter((name) => name !== box.name) : [];
     for (const one of controls.filter(({ field }) => others.includes(field.name))) one.control.checked = false;
@@ -204,31 +240,15 @@ export function openForm(command, settings = {}) {
   }
 
   const upFront = controls.filter(
-    ({ field }) => needs.includes(field.name) || (!folded.includes(field.name) && isUpFront(field, form, given, scenes)),
+    ({ field }) =>
+      needs.includes(field.name) || (!folded.includes(field.name) && isUpFront(field, form, given, scenes)),
   );
   const rest = controls.filter((one) => !upFront.includes(one));
-  const grid = (some, kind = "") =>
-    some.length > 0 &&
-    html(
-      "div",
-      { class: `fields ${kind}` },
-      some.map(({ node }) => node),
-    );
-  // A sheet's ratings have a grid of their own, in the order of the paper sheet, and its switches go below that.
-  const ratings = upFront.filter(({ field }) => field.grid).sort((one, other) => one.field.grid - other.field.grid);
-  const below = upFront.filter(({ field }) => field.trait && field.kind === "toggle");
   const submitButton = primaryButton("");
   const gatherButton = button("Gather with others", gatherIntoBatch);
   const pad = command === "damage" && !placed && damagePad(controls, read, send, cast);
   const dialog = new Dialog(title, {
-    body: [
-      paragraph(subject ?? (!pad && form.summary), "quiet"),
-      grid(upFront.filter((one) => ![pad.levels, ...ratings, ...below].includes(one))),
-      grid(ratings, "ratings"),
-      grid(below),
-      pad.node,
-      rest.length > 0 && html("details", {}, html("summary", {}, "More options"), grid(rest)),
-    ],
+    body: [paragraph(subject ?? (!pad && form.summary), "quiet"), layOutControls(upFront, rest, pad)],
     foot: [pad.levels?.node, submitButton, gatherButton],
     submit: () => send(),
   });
@@ -239,7 +259,10 @@ export function openForm(command, settings = {}) {
     if (pad) pad.update();
   };
   dialog.form.oninput();
-  dialog.form.addEventListener("input", ({ target }) => BACK_DATING_OPTIONS.includes(target.name) && refreshCastForPlace());
+  dialog.form.addEventListener(
+    "input",
+    ({ target }) => BACK_DATING_OPTIONS.includes(target.name) && refreshCastForPlace(),
+  );
   if (command === "attack") dialog.form.addEventListener("input", keepTheAttackPossible);
   // A phone's keyboard would cover the form, which can often be sent as it is.
   if (pad) pad.focus();

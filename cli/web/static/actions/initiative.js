@@ -1,4 +1,4 @@
-// The dialogs for initiative.
+// The dialogs for initiative: rolling it, setting a character's total, and delaying.
 
 import { joinWithDots } from "../core/format.js";
 import { reference } from "../core/state.js";
@@ -7,8 +7,10 @@ import { openForm } from "./form.js";
 import { castOf, initiativeOrderOf, sceneMates, sceneOption, sceneOptionFor } from "./scene-casts.js";
 import { recordNow } from "./start-action.js";
 
+// Returns whether a character can act in a fight: active, and not staked.
 export const canFight = ({ state: body, staked }) => body === "active" && !staked;
 
+// Opens the form that rolls initiative in `scene`, with those ticked who are likely to fight and have not rolled.
 export function openInitiative(scene) {
   const cast = (castOf(scene) ?? []).filter(canFight);
   const likely = (one) => one.initiative === null && (scene.title || one.extra || one.engaged || !one.offstage);
@@ -22,6 +24,7 @@ export function openInitiative(scene) {
   });
 }
 
+// Opens the form that sets a character's initiative to a number.
 export function openInitiativeTotal(character, title) {
   openForm("initiative", {
     title: `${title}: ${character.name}`,
@@ -33,7 +36,8 @@ export function openInitiativeTotal(character, title) {
   });
 }
 
-// A player is not told the total of someone whose sheet is closed, so can go after them only by going last.
+// Opens the menu that moves a character later in the order. A player is not told the total of a character whose sheet
+// is closed, so can go after that character only by going last.
 export function openDelay(character) {
   const title = `Delay: ${character.name}`;
   const [order, cast] = [initiativeOrderOf(character), sceneMates(character)];

@@ -1,4 +1,4 @@
-// Letting time pass: how long, and side by side what each kind of time would do.
+// The dialog for letting time pass. It asks how long, and previews side by side what each kind of time would do.
 
 import { get, oneAtATime } from "../core/api.js";
 import { button, hasTouchScreen, html, labelled, loading, option, paragraph, render } from "../core/dom.js";
@@ -7,16 +7,25 @@ import { submitFromDialog } from "../outbox/pending-taps.js";
 import { Dialog } from "../parts/dialog.js";
 import { openForm } from "./form.js";
 
-// Each kind's flag, and its button. They are there before the server has said what each would do.
+// Each kind's flag of `advance`, and the label of its button. They are listed here so that the buttons show before the
+// server has answered.
 const KINDS = [
   ["", "Record ordinary time"],
   ["steady", "Record steady time"],
   ["downtime", "Record downtime"],
 ];
-const UNITS = { days: "Nights", weeks: "Weeks", months: "Months", years: "Years", hours: "Hours", date: "Until a date" };
+const UNITS = {
+  days: "Nights",
+  weeks: "Weeks",
+  months: "Months",
+  years: "Years",
+  hours: "Hours",
+  date: "Until a date",
+};
 const USUAL_NIGHTS = 7;
 let current = null;
 
+// One opening of the dialog, with its inputs and its latest preview.
 class PassTimeDialog {
   amount = html("input", { inputmode: "numeric", enterkeyhint: "done", value: USUAL_NIGHTS });
   date = html("input", { type: "date", min: state.table.date });
@@ -24,9 +33,9 @@ class PassTimeDialog {
   keep = html("input", { type: "checkbox" });
   whichever = html("p", { class: "whichever", role: "status" });
   kinds = html("div", { class: "kinds" });
-  // The lists of names that were tapped, to be read in full.
+  // The keys of the effects whose lists of names the user has tapped open.
   unfolded = new Set();
-  // The server's last answer, with the length that it is for.
+  // The server's last response. Its `asked` is the length that it previews, as JSON.
   shown = null;
 
   open(unit) {
@@ -44,7 +53,7 @@ class PassTimeDialog {
     const foot = KINDS.map(([flag, label], index) => button(label, () => this.record(flag, index)));
     const more = html("button", { type: "button", class: "small", onclick: () => this.openFullForm() }, "More options");
     const body = [this.whichever, this.kinds, more];
-    // No kind is the usual one, so Enter only puts a phone's keyboard away.
+    // No kind is the default, so Enter only puts a phone's keyboard away.
     this.dialog = new Dialog(title, { body, foot, submit: () => this.amount.blur(), wide: true });
     this.dialog.form.classList.add("passing");
     this.dialog.body.before(length);
@@ -56,17 +65,19 @@ class PassTimeDialog {
     if (!hasTouchScreen()) this.box.focus();
   }
 
+  // The input that the chosen unit uses: the date or the amount.
   get box() {
     return this.unit.value === "date" ? this.date : this.amount;
   }
 
-  // As the form for `advance` has it. Null while the box is empty.
+  // The typed length of time, as values for `advance`. Null while the input is empty.
   get length() {
     const typed = this.box.value.trim();
     const far = this.box === this.date ? { to: typed } : { amount: typed, unit: this.unit.value };
     return typed ? { ...far, ...(this.keep.checked && { "keep-scenes": true }) } : null;
   }
 
+  // Whether the preview on view is for the length that is typed now.
   get isShownCurrent() {
     return this.shown?.asked === JSON.stringify(this.length);
   }
@@ -77,6 +88,7 @@ class PassTimeDialog {
     this.load();
   }
 
+  // Fetches the preview for the typed length, and draws it.
   load = oneAtATime(async () => {
     const { length } = this;
     if (!this.dialog.isOpen) return;
@@ -112,7 +124,8 @@ class PassTimeDialog {
     this.dialog.showError(this.isShownCurrent && message);
   }
 
-  // With the token of what is shown, the ledger records just that, or else asks. With none, it asks if it does harm.
+  // Submits `advance` with the `flag` of the kind at `index`. If the preview is current, its token goes along, and the
+  // server records just what was shown or else asks. Without a token, the server asks only if the time does harm.
   record(flag, index) {
     if (!this.length) return this.box.focus();
     const values = { ...this.length, ...(flag && { [flag]: true }) };
@@ -135,6 +148,7 @@ export function openPassTime(unit = "days") {
   current.open(unit);
 }
 
+// Fetches the preview again, if the dialog is open.
 export function refreshPassTime() {
   if (current?.dialog.isOpen) current.load();
 }

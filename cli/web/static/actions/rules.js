@@ -1,4 +1,4 @@
-// The rules in force, each with its meaning, and changing them from now on.
+// The dialog that shows the rules in force, each setting with its meaning, and changes them from now on.
 
 import { get } from "../core/api.js";
 import { button, html, labelled, option, paragraph, primaryButton, render, row } from "../core/dom.js";
@@ -12,7 +12,7 @@ const isTable = (value) => typeof value === "object" && !Array.isArray(value);
 
 const valueAsText = (value) => (Array.isArray(value) ? value.join(", ") : `${value}`);
 
-// A box's text, as the rules' own files would have it.
+// Returns a control's setting as "key=value", as the `rules` command takes it.
 function asSetting({ name, value, dataset }) {
   const items = value.split(",").map((item) => item.trim());
   const list = items.filter(Boolean).map((item) => (/^-?\d+$/.test(item) ? Number(item) : item));
@@ -21,19 +21,23 @@ function asSetting({ name, value, dataset }) {
 
 const keyAsLabel = (key) => capitalized(key.replaceAll("_", " ").replaceAll(".", ": "));
 
-// Each value inside a table, as [dotted key, value].
+// Returns each value inside a nested table, as [dotted key, value].
 const leaves = (key, value) =>
   isTable(value) ? Object.entries(value).flatMap(([inner, one]) => leaves(`${key}.${inner}`, one)) : [[key, value]];
 
+// Builds the input or <select> for one value. Its data-was holds the value in force, so that only changes are sent.
 function settingControl(key, value, choices) {
   const options =
-    typeof value === "boolean" ? [option("true", "Yes"), option("false", "No")] : choices?.map((one) => option(one, keyAsLabel(`${one}`)));
+    typeof value === "boolean"
+      ? [option("true", "Yes"), option("false", "No")]
+      : choices?.map((one) => option(one, keyAsLabel(`${one}`)));
   const list = Array.isArray(value) && { "data-list": "", placeholder: "None. Put commas between several." };
   const made = html(options ? "select" : "input", { name: key, "data-was": valueAsText(value), ...list }, options);
   made.value = valueAsText(value);
   return made;
 }
 
+// Renders a setting with its meaning. A table becomes a fold, with a control for each of its values.
 function settingField({ key, value, meaning, choices }) {
   if (!isTable(value)) {
     return html(
@@ -62,7 +66,9 @@ export async function openRules() {
   }
 
   async function usePreset(preset) {
-    if (await askToConfirm(`The ${preset} rules`, paragraph("They replace every setting, from now on."))) send({ preset });
+    if (await askToConfirm(`The ${preset} rules`, paragraph("They replace every setting, from now on."))) {
+      send({ preset });
+    }
   }
 
   function loadFile() {

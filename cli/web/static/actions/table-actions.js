@@ -1,4 +1,4 @@
-// Starting an action: in one tap, by its form, or from a menu of all that could work.
+// The Storyteller's buttons and menus for what concerns no one character: All actions, Undo, scenes and time.
 
 import { button, byId } from "../core/dom.js";
 import { isOffered, reference, state } from "../core/state.js";
@@ -13,6 +13,7 @@ export function showCommandBox() {
   byId("command").focus();
 }
 
+// Opens the menu of every action that could work now.
 export function openAllActions() {
   const { requests, disputes, seats } = state.table;
   const actsOn = { approve: requests, decline: requests, uphold: disputes, overturn: disputes, unseat: seats };
@@ -28,19 +29,25 @@ export function openAllActions() {
   openMenu("All actions", { Handy: handy, ...others });
 }
 
-// It keeps its place while there is nothing to undo.
-export const undoButton = () => Object.assign(button("Undo", () => recordNow("undo")), { disabled: !isOffered("undo") });
+// Returns the Undo button. It is disabled, not hidden, while there is nothing to undo, so that no other button moves.
+export const undoButton = () =>
+  Object.assign(
+    button("Undo", () => recordNow("undo")),
+    { disabled: !isOffered("undo") },
+  );
 
-const presentSideScenes = () => state.table.scenes.filter(({ past }) => !past);
+const tonightsSideScenes = () => state.table.scenes.filter(({ past }) => !past);
 
-// With side scenes open, its form asks whether they stay on this night.
-export const startNextNight = () => (presentSideScenes().length ? openForm("night") : recordNow("night"));
+// Records the next night. If side scenes are open, it opens the form instead, which asks whether they stay behind.
+export const startNextNight = () => (tonightsSideScenes().length ? openForm("night") : recordNow("night"));
 
+// Ends a scene that is open in the past, which puts its entries into the story, or with `discard` throws it away.
 export const endPastScene = (scene, discard = false) =>
   recordNow("scene", { end: reference(scene), discard }, `${discard ? "Discard" : "End"} ${scene.title}`);
 
 export const recordNextNightIn = (scene) => recordNow("night", sceneOption(scene), `Next night: ${scene.title}`);
 
+// Opens the form that starts a scene on an earlier night.
 function openFlashback() {
   const dialog = openForm("scene", {
     title: "Flashback",
@@ -49,12 +56,13 @@ function openFlashback() {
     needs: ["title", "with", "on"],
     values: { private: false },
   });
-  // The fight goes to its tab, once it is there.
+  // The Fight view switches to the scene with this title, once the scene exists.
   dialog.closed.then(() => remember("flashback", dialog.form.elements.title.value.trim()));
 }
 
-// `scene` is the one whose tab is on view.
+// Opens the menu for scenes and time. `scene` is the scene on view, if the menu is opened from the Fight view.
 export function openSceneMenu(scene = {}) {
+  // Returns the choice that opens the form for `command`, or false if the command is not on offer.
   function form(command, label, settings) {
     const title = label ?? state.forms[command].title;
     return isOffered(command) && [title, () => openForm(command, { title, ...settings })];
@@ -81,11 +89,11 @@ export function openSceneMenu(scene = {}) {
   }
   const usual = {
     Scenes: [
-      // From a side scene's tab it would end a scene that is not on view.
+      // A new scene ends the main scene, so it is not offered while a side scene is on view.
       !scene.title && form("scene", "New scene", { only: ["title"] }),
       extras,
-      presentSideScenes().length > 0 && form("join", null, { values: preselected }),
-      ...presentSideScenes()
+      tonightsSideScenes().length > 0 && form("join", null, { values: preselected }),
+      ...tonightsSideScenes()
         .filter(({ id }) => !scene.title || id === scene.id)
         .map((one) => form("scene", `End ${one.title}`, { fixed: { end: reference(one) }, only: [] })),
     ],

@@ -1,10 +1,10 @@
-// Bringing in a file of characters or of rules, and saying what a roster leaves out.
+// The dialogs that upload a file of characters or of rules.
 
 import { html, labelled, option, paragraph, primaryButton } from "../core/dom.js";
 import { submitFromDialog } from "../outbox/pending-taps.js";
 import { Dialog } from "../parts/dialog.js";
 
-// The server's limit, which is better met before the browser has kept a copy.
+// The server's limit. It is checked here too, before the outbox stores a copy of the file.
 const MOST_MEGABYTES = 20;
 const ENCODINGS = {
   "": "UTF-8, or as the file says",
@@ -14,6 +14,9 @@ const ENCODINGS = {
   "mac-roman": "Older Macs (Mac Roman)",
 };
 
+// Opens a dialog that uploads a file to the API route `path`, and asks for its encoding if the server cannot tell.
+// `about` describes the file, `more` is further controls, `settings` reads their values, and `refusal` is shown at
+// once.
 function openUpload(title, path, { about, accept, more, settings = () => ({}), refusal }) {
   const chooser = html("input", { type: "file", required: "", accept });
   const encoding = html(
@@ -38,12 +41,17 @@ function openUpload(title, path, { about, accept, more, settings = () => ({}), r
   function submit() {
     const [file] = chooser.files;
     const body = { name: file.name, encoding: encoding.value, ...settings() };
-    if (file.size > MOST_MEGABYTES * 2 ** 20) return dialog.showError(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
+    if (file.size > MOST_MEGABYTES * 2 ** 20) {
+      return dialog.showError(`That is too long: the limit is ${MOST_MEGABYTES} MB.`);
+    }
     const tap = { path, file, body, label: `${title}: ${file.name}`, form: { upload: path }, patient: true };
-    submitFromDialog(dialog, tap, showRefusal).catch(() => dialog.showError("The file cannot be read. Choose it again."));
+    submitFromDialog(dialog, tap, showRefusal).catch(() =>
+      dialog.showError("The file cannot be read. Choose it again."),
+    );
   }
 
-  // An answer about one file says nothing of the next.
+  // An encoding that was chosen for one file is reset for the next, unless the dialog was reopened to choose the same
+  // file.
   chooser.onchange = () => refusal || (encoding.value = "");
   const body = [paragraph(about, "quiet"), labelled("File", chooser), more, encodingField];
   const dialog = new Dialog(title, { body, foot: primaryButton("Load"), submit });

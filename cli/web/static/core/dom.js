@@ -1,16 +1,19 @@
-// Making elements, and updating them in place. Text only ever becomes a text node, so it cannot be markup.
+// Helpers that build DOM elements and update them in place. Text only ever becomes a text node, so it cannot inject
+// markup.
 
 export const byId = (id) => document.getElementById(id);
 
 export const hasTouchScreen = () => matchMedia("(pointer: coarse)").matches;
 
-// Leaves out what a failed condition gave, as in `entry.note && html(...)`.
+// Flattens nested children into DOM nodes. Falsy ones other than 0 are dropped, so that `entry.note && html(...)`
+// works.
 const toNodes = (children) =>
   children
     .flat(Infinity)
     .filter((child) => child || child === 0)
     .map((child) => (child instanceof Node ? child : document.createTextNode(child)));
 
+// Gives `element` its attributes, click handler and children, and returns it. False and null attributes are left out.
 function fill(element, { onclick, ...attributes }, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value != null) element.setAttribute(name, value);
@@ -20,21 +23,25 @@ function fill(element, { onclick, ...attributes }, children) {
   return element;
 }
 
+// Builds an HTML element. Its children may be nodes, text, falsy values (which are dropped), or arrays of these.
 export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-// `spoken` tells a button from its twins on other cards, for those who cannot see which card it is on.
+// Builds a button that does not submit its form. `spoken` is a fuller label for screen readers, such as "Hit: Lucian".
 export const button = (label, onclick, spoken) =>
   html("button", { type: "button", "data-key": label, "aria-label": spoken, onclick }, label);
 
+// Builds a form's main button, which submits the form.
 export const primaryButton = (label) => html("button", { class: "primary" }, label);
 
 export const row = (...children) => html("div", { class: "row" }, children);
 
+// Builds a paragraph with the CSS class `kind`. If `text` is empty, it returns that falsy value instead.
 export const paragraph = (text, kind) => text && html("p", { class: kind }, text);
 
+// Builds the placeholder that is shown until a response arrives.
 export const loading = () => paragraph("Reading the chronicle…", "empty");
 
 export const badge = (text) => html("span", { class: `badge ${text.toLowerCase()}` }, text);
@@ -43,10 +50,11 @@ export const labelled = (label, control) => html("label", { class: "field" }, la
 
 export const option = (value, label = value) => html("option", { value, "data-key": value }, label);
 
+// Returns what `render` matches an old node to a new one by.
 const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
 
-// Makes `parent` hold these children, keeping each node that it already has (by tag and data-key),
-// so that focus, selection and scrolling survive a refresh.
+// Makes `children` the content of `parent`. An existing node with the same tag and data-key is updated in place, so
+// that focus, selection and scrolling survive a refresh.
 export function render(parent, ...children) {
   const spare = new Map();
   for (const node of parent.childNodes) {
@@ -60,6 +68,8 @@ export function render(parent, ...children) {
   });
 }
 
+// Gives the node `old` the attributes, click handler and content of `fresh`. Returns `old`, or `fresh` if there is
+// none.
 function patch(old, fresh) {
   if (!old) return fresh;
   if (old instanceof Text) {

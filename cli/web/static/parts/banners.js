@@ -1,4 +1,4 @@
-// Lines at the top of the page that need attention. Each stays until it is dismissed, or is no longer true.
+// The banners at the top of the page, one for each topic. A banner stays until it is dismissed or is no longer true.
 
 import { button, byId, html, render } from "../core/dom.js";
 import { impersonating } from "../core/state.js";
@@ -13,13 +13,14 @@ function drawBanners() {
   render(byId("news"), [...banners].map(strip));
 }
 
-// With no lines, it takes that topic's away.
+// Shows `lines` and `controls` as the banner for `topic`. With no lines, it removes that banner.
 export function setBanner(topic, lines, ...controls) {
   if (lines.length) banners.set(topic, { lines, controls });
   else banners.delete(topic);
   drawBanners();
 }
 
+// Like `setBanner`, with a button that removes the banner and calls `onDismiss`.
 export function setDismissibleBanner(topic, lines, onDismiss) {
   const dismiss = () => {
     setBanner(topic, []);
@@ -28,6 +29,7 @@ export function setDismissibleBanner(topic, lines, onDismiss) {
   setBanner(topic, lines, button("×", dismiss, "Dismiss"));
 }
 
+// Stores `lines` to be shown as a banner by the next chronicle's page that this tab opens.
 export function saveBannerForNextPage(lines) {
   try {
     sessionStorage.setItem(NEXT_PAGE_KEY, JSON.stringify(lines));
@@ -36,7 +38,7 @@ export function saveBannerForNextPage(lines) {
   }
 }
 
-// Returns whether there was any.
+// Shows the banner that `saveBannerForNextPage` stored. Returns whether there was one.
 function showSavedBanner() {
   try {
     const lines = JSON.parse(sessionStorage.getItem(NEXT_PAGE_KEY)) ?? [];
@@ -48,18 +50,23 @@ function showSavedBanner() {
   }
 }
 
-const RESTORED = "The Storyteller has restored this chronicle from a backup. What was recorded after that backup is gone.";
+const RESTORED =
+  "The Storyteller has restored this chronicle from a backup. What was recorded after that backup is gone.";
 const eras = collection("era");
 let checkedForRestore = false;
 
+// Shows the banner that the start page saved. Without one, it says that the chronicle was restored, if `era` is not the
+// era that this browser last knew.
 function announceRestore(era) {
   const noteEra = () => eras.put({ key: "known", era });
   const last = eras.get("known")?.era ?? era;
-  // The tab that did it has been told more.
+  // The tab that made the restore has a saved banner, which says more.
   if (showSavedBanner() || last === era) noteEra();
   else setDismissibleBanner("restored", [RESTORED], noteEra);
 }
 
+// Shows the banners of a chronicle's page: once, what the start page did or that there was a restore, and then the
+// server's `news` until that is dismissed.
 export function refreshBanners({ era, news }) {
   if (!checkedForRestore && !impersonating) announceRestore(era);
   checkedForRestore = true;

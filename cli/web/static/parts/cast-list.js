@@ -1,24 +1,26 @@
-// A large cast: those who matter are shown, and the rest are searched or unfolded.
+// Shortens a long list of characters, for the Coterie and Fight views.
 
 import { html } from "../core/dom.js";
 import { plural, searchKey } from "../core/format.js";
 import { millisecondsUntilIdle } from "../core/tap-guard.js";
 
+// A list that shows the prominent characters, and leaves the rest to a search box and a "Show others" button.
 export class CastList {
   #unfolded = false;
-  // The ids above the fold, and the occasion for which they were chosen.
+  // The ids of the characters above the fold, and the occasion for which they were chosen.
   #shown = [];
   #occasion = null;
   #known = new Set();
   #postponed;
 
-  // A cast of up to `most` is shown whole.
+  // `search` is the search box. A cast of up to `most` is shown whole. `redraw` draws the view again.
   constructor(search, most, redraw) {
     Object.assign(this, { search, most, redraw });
     search.oninput = redraw;
   }
 
-  // Those who pass `always`. And those who pass `usually`, or if they are many, enough to fill the list.
+  // Returns the characters to show above the fold: all who pass `always`, and those who pass `usually`. If more than
+  // `most` pass `usually`, only enough of them are taken to fill the list.
   #chooseProminent(cast, { always, usually }) {
     if (cast.length <= this.most) return cast;
     const chosen = new Set(cast.filter(always));
@@ -27,7 +29,7 @@ export class CastList {
     return cast.filter((one) => chosen.has(one));
   }
 
-  // A new occasion waits until no finger is busy with the rows.
+  // Returns `occasion`, or the previous occasion while the user is busy tapping rows. A redraw is then scheduled.
   #occasionInForce(occasion) {
     clearTimeout(this.#postponed);
     if (occasion === this.#occasion || !millisecondsUntilIdle()) return occasion;
@@ -35,7 +37,10 @@ export class CastList {
     return this.#occasion;
   }
 
-  // While the occasion lasts nobody moves: whoever comes to matter goes last, or stays in the unfolded rest.
+  // Returns the list's elements, with `drawOne(character)` for each character shown. `tests` has the predicates
+  // `always` and `usually`, and an `occasion`, such as the night and the scene.
+  // No row moves until the occasion changes: a character who becomes prominent goes last, or stays in the unfolded
+  // rest.
   draw(cast, tests, drawOne) {
     const occasion = this.#occasionInForce(tests.occasion);
     const sought = searchKey(this.search.value);
@@ -47,9 +52,12 @@ export class CastList {
     const present = new Map(cast.map((one) => [one.id, one]));
     const staying = occasion === this.#occasion ? this.#shown.filter((id) => present.has(id)) : [];
     const joining = occasion === this.#occasion && this.#unfolded ? [] : this.#chooseProminent(cast, tests);
-    // Someone who was just added is wanted, unless a whole roster came with them.
+    // A character who was just added is shown, unless a whole roster was imported.
     const added = occasion === this.#occasion ? cast.filter(({ id }) => !this.#known.has(id)) : [];
-    const shown = new Set([...staying, ...[...joining, ...(added.length > this.most ? [] : added)].map(({ id }) => id)]);
+    const shown = new Set([
+      ...staying,
+      ...[...joining, ...(added.length > this.most ? [] : added)].map(({ id }) => id),
+    ]);
     [this.#shown, this.#occasion, this.#known] = [[...shown], occasion, new Set(present.keys())];
     const above = this.#shown.map((id) => drawOne(present.get(id)));
     const rest = cast.filter(({ id }) => !shown.has(id));

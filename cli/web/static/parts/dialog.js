@@ -1,4 +1,5 @@
-// Dialogs. Each is made when it opens and dropped when it closes, and no refresh redraws one, so typing in it is safe.
+// Modal dialogs: the Dialog class, and the two common kinds, a confirmation and a menu. A dialog is built when it opens
+// and removed when it closes. A refresh of the page never rebuilds one, so what is typed in it is safe.
 
 import { button, html, render, row } from "../core/dom.js";
 
@@ -8,14 +9,15 @@ const openDialogs = () => [...document.querySelectorAll("dialog[open]")];
 const currentHistoryStep = () => ({ address: location.href, dialogs: history.state?.dialogs ?? 0 });
 let step = currentHistoryStep();
 
-// Each open dialog has a step in the browser's history, so that Back closes it. One that is closed otherwise leaves
-// its step for the next, since taking it back would race with whatever the page does then.
+// Gives the newest open dialog a step in the browser's history, so that Back closes it. A dialog that is closed in
+// another way leaves its step for the next dialog, since going back would race with whatever the page does next.
 function addHistoryStep() {
   const { dialogs } = currentHistoryStep();
   if (dialogs < openDialogs().length) history.pushState({ dialogs: dialogs + 1 }, "");
   step = currentHistoryStep();
 }
 
+// Back closes the top dialog, or skips the step that a closed dialog has left.
 addEventListener("popstate", () => {
   const left = step;
   step = currentHistoryStep();
@@ -24,14 +26,16 @@ addEventListener("popstate", () => {
   else history.back();
 });
 
+// Closes all open dialogs but the first `kept`.
 function closeDialogsPast(kept) {
   for (const open of openDialogs().slice(kept).reverse()) open.close();
 }
 
 export const closeDialogs = () => closeDialogsPast(0);
 
+// A modal dialog around a form, which opens as it is constructed. `closed` is a promise of its closing.
 export class Dialog {
-  // `foot` stays in view below a long `body`. `submit` is what Enter and the main button do.
+  // `foot` stays in view below a long `body`. `submit` is called for Enter and for the main button.
   constructor(title, { body, foot, submit, wide = false }) {
     const id = `dialog-${++dialogCount}`;
     const close = () => this.close();
@@ -55,7 +59,7 @@ export class Dialog {
     document.body.append(this.element);
     this.element.showModal();
     addHistoryStep();
-    // A body that scrolls would take the focus from its first box.
+    // Browsers focus a body that scrolls, in place of its first field.
     if (document.activeElement === this.body) this.body.querySelector("input, select, textarea, button")?.focus();
     // The focus may start at the foot of a long preview, which is still read from the top.
     this.body.scrollTop = 0;
@@ -69,11 +73,13 @@ export class Dialog {
     this.element.close();
   }
 
+  // Shows `message` above the dialog's buttons. With no message, it clears the last one.
   showError(message) {
     render(this.trouble, message);
   }
 
-  // Runs `work` unless it is running already, and shows that the dialog is waiting for it.
+  // Runs the async function `work` while the dialog shows as busy, and resolves to its result. It does nothing if the
+  // dialog is busy already.
   async whileBusy(work) {
     if (this.form.getAttribute("aria-busy") === "true") return;
     this.form.setAttribute("aria-busy", true);
@@ -86,7 +92,8 @@ export class Dialog {
   }
 }
 
-// Resolves to whether the user went ahead, or to the label `instead` if they chose that.
+// Opens a confirmation whose main button is labelled `yes`, and resolves to whether the user pressed that. `instead`
+// labels a third button, which makes it resolve to that label.
 export async function askToConfirm(title, body, yes = "Go ahead", instead = null) {
   let answer = false;
   const giving = (given) => () => {
@@ -102,7 +109,8 @@ export async function askToConfirm(title, body, yes = "Go ahead", instead = null
   return answer;
 }
 
-// `groups` has, under each heading, choices as [label, what to do]. So has `rest`, which is folded.
+// Opens a dialog of buttons, each of which closes the dialog and runs its handler. `groups` maps each heading to its
+// choices. A choice is [label, handler], or is falsy and left out. `rest` has more groups, which start folded.
 export function openMenu(title, groups, rest = {}) {
   const choice = ([label, act]) =>
     button(label, () => {
@@ -113,7 +121,9 @@ export function openMenu(title, groups, rest = {}) {
     Object.entries(some)
       .map(([heading, choices]) => [heading, choices.filter(Boolean)])
       .filter(([, choices]) => choices.length)
-      .map(([heading, choices]) => html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))));
+      .map(([heading, choices]) =>
+        html("section", { class: "menu" }, html("h3", {}, heading), row(choices.map(choice))),
+      );
   const folded = sections(rest);
   const fold = folded.length > 0 && html("details", { class: "rest" }, html("summary", {}, "Everything else"), folded);
   const dialog = new Dialog(title, { body: [sections(groups), fold] });

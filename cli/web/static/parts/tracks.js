@@ -1,4 +1,5 @@
-// Health boxes and pools of points. Each mark has its own shape, as on a paper sheet.
+// Renders health tracks and pools of points. A track is a string with one mark for each box, such as "*X/....". Each
+// mark has its own shape, as on a paper sheet.
 
 import { html, svg } from "../core/dom.js";
 
@@ -23,6 +24,7 @@ function healthBox(mark) {
   return svg("svg", attributes, svg("path", { d: PATH_BY_MARK[mark] }));
 }
 
+// Renders a track as a row of boxes, with the count of each kind of mark for screen readers.
 export function healthTrack(track) {
   const present = [..."*X/."].filter((mark) => track.includes(mark));
   const spoken = present.map((mark) => `${countMarks(track, mark)} ${nameOf(mark)}`).join(", ");
@@ -31,6 +33,7 @@ export function healthTrack(track) {
 
 export const marksLegend = () => [..."/X*"].map((mark) => html("span", {}, healthBox(mark), nameOf(mark)));
 
+// Renders `points` out of `most` as a row of pips, or for a large pool as a bar.
 export function pointsPool(label, points, most) {
   const pip = (_, index) => html("i", { class: index < points ? "full" : null });
   const drawn = most > MOST_PIPS ? html("progress", { value: points, max: most }) : Array.from({ length: most }, pip);

@@ -1,4 +1,4 @@
-// The Storyteller's view of all that is beside play: seats, backups, rules, files and the seal.
+// The Chronicle view, where a Storyteller manages what is not play: seats, backups, rules, files and the seal.
 
 import { openRules } from "../actions/rules.js";
 import { openImport } from "../actions/uploads.js";
@@ -14,6 +14,7 @@ import { watchReach } from "./reach.js";
 import { seatsSection } from "./seats.js";
 
 let sheetsClosed;
+// The response that lists what a downloaded roster cannot carry.
 let leftOut = {};
 let leftOutIsOpen = false;
 
@@ -22,6 +23,7 @@ const downloadLink = (label, path) => html("a", { class: "button", href: apiUrl(
 const section = (heading, ...content) =>
   html("section", { "aria-label": heading }, html("div", { class: "heading" }, html("h2", {}, heading)), content);
 
+// Opens the dialog that verifies every entry, and that an earlier seal is part of this history.
 function openVerify() {
   const earlier = html("input", { spellcheck: "false" });
   const result = html("p", { role: "status" });
@@ -41,12 +43,18 @@ function openVerify() {
   const dialog = new Dialog("Verify the chronicle", { body, foot: primaryButton("Verify"), submit });
 }
 
+// Renders the fold that lists what a downloaded roster leaves out, or null if there is nothing to say.
 function leftOutFold() {
   if (!leftOut.note) return null;
-  // Drawing it again would otherwise fold it.
+  // The open state is kept here, since a redraw would otherwise close the fold.
   const onclick = ({ currentTarget }) => void (leftOutIsOpen = !currentTarget.parentNode.open);
   const lines = leftOut.left_out.map(({ text }) => html("li", {}, text));
-  return html("details", { open: leftOutIsOpen && "" }, html("summary", { onclick }, leftOut.note), html("ul", {}, lines));
+  return html(
+    "details",
+    { open: leftOutIsOpen && "" },
+    html("summary", { onclick }, leftOut.note),
+    html("ul", {}, lines),
+  );
 }
 
 function draw() {
@@ -87,7 +95,8 @@ function draw() {
       section(
         "The seal",
         paragraph(
-          `It stands for all ${plural(table.head, "entry", "entries")}. Keep it, to prove later that none has been altered.`,
+          `It stands for all ${plural(table.head, "entry", "entries")}. ` +
+            "Keep it, to prove later that none has been altered.",
           "quiet",
         ),
         html("code", {}, table.seal),
@@ -107,6 +116,8 @@ const loadLeftOut = oneAtATime(async () => {
   draw();
 });
 
+// Draws the view, and starts watching the links, the reach and the backups. While the view is open, it also fetches
+// what `state.table` lacks.
 export function refreshChronicle() {
   draw();
   const shown = state.table.storyteller && document.body.dataset.view === "chronicle";

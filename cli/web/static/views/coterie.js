@@ -1,4 +1,5 @@
-// A card for each character: tonight, or as they were at an earlier date or entry.
+// The Coterie view: a card for each character, the torpor countdowns, and the attempts to awaken. It shows tonight, or
+// an earlier date or entry.
 
 import { cardButtons } from "../actions/character-actions.js";
 import { openAction } from "../actions/start-action.js";
@@ -15,7 +16,8 @@ import { isWounded, marksLegend, pointsPool } from "../parts/tracks.js";
 
 const MOST_CARDS = 12;
 const list = new CastList(byId("coterie-search"), MOST_CARDS, draw);
-// The earlier moment that is shown, if any, as `at` and `as_seen`, and the status then. A reload comes back to it.
+// The earlier moment on view, as {at, as_seen}, and the response of api/status for it. Both are null for tonight.
+// `moment` is undefined until the first refresh, which recalls it from before a reload.
 let moment;
 let pastStatus = null;
 
@@ -34,8 +36,10 @@ function card(character) {
         .map(badge),
     ),
     paragraph(character.description, "quiet"),
-    character.track && html("p", { class: "health" }, trackButton(character, moment), html("strong", {}, character.health)),
-    character.max_blood > 0 && bloodButton(character, moment, pointsPool("Blood", character.blood, character.max_blood)),
+    character.track &&
+      html("p", { class: "health" }, trackButton(character, moment), html("strong", {}, character.health)),
+    character.max_blood > 0 &&
+      bloodButton(character, moment, pointsPool("Blood", character.blood, character.max_blood)),
     character.whole && pointsPool("Willpower", character.willpower, character.max_willpower),
     actions && html("footer", {}, actions.common),
     actions?.pressing?.length > 0 && html("div", { class: "pressing" }, actions.pressing),
@@ -80,6 +84,7 @@ function drawTorpor({ characters, attempts, notes }) {
   render(byId("attempts"), attempts.map(attemptRow).reverse(), emptyRow(notes.attempts));
 }
 
+// Renders `note` in place of the cards, with buttons for a Storyteller to add characters.
 const emptyCoterie = (note) =>
   html(
     "div",
@@ -99,7 +104,7 @@ function draw() {
   const own = characters.filter(({ id }) => ids.includes(id));
   const others = characters.filter((character) => !own.includes(character));
   const shown = {
-    // A player is not told who has been hit, so the wounds of those whom they see whole stand in for that.
+    // A player is not told who has been hit, so for a player the wounded characters with open sheets count instead.
     always: (one) => one.engaged || one.extra || (!isStoryteller() && one.kind && isWounded(one)),
     usually: ({ npc }) => npc === false,
     occasion: joinWithDots(table.date, table.session, moment?.at),
@@ -118,6 +123,7 @@ function draw() {
   drawTorpor(pastStatus ?? table);
 }
 
+// Renders the strip that says which earlier moment is on view, with its buttons.
 function pastStrip() {
   const { at, as_seen: asSeen } = moment;
   return [
@@ -138,14 +144,14 @@ function backToTonight() {
   byId("go-to-date").focus();
 }
 
-// Whether the view that is open reads the story as seen.
+// Returns whether the open view shows the story as seen, and not as corrected.
 function readsAsSeen() {
   const { view } = document.body.dataset;
   if (view === "replay") return !recall("replay")?.scene && byId("replay-choice").elements.as_seen.value === "true";
   return view !== "fight" && Boolean(moment?.as_seen);
 }
 
-// `at` is a date or an entry's number.
+// Switches to the Coterie view as it was `at` a date or an entry's number. Resolves to the server's response.
 export async function showMoment(at, asSeen = readsAsSeen()) {
   const wanted = { at: `${at}`.replace(/^(?=\d+$)/, "#"), as_seen: asSeen };
   const answer = await get("status", wanted);
@@ -161,7 +167,10 @@ export async function showMoment(at, asSeen = readsAsSeen()) {
 function openDateForm() {
   const { date } = state.table;
   // A year of two figures would be refused, since it could be of any century.
-  const input = html("input", { required: "", placeholder: `Like ${formatDate(date).replace(/\d+$/, date.slice(0, 4))}` });
+  const input = html("input", {
+    required: "",
+    placeholder: `Like ${formatDate(date).replace(/\d+$/, date.slice(0, 4))}`,
+  });
   const asSeen = html("input", { type: "checkbox" });
   const submit = () =>
     dialog.whileBusy(async () => {
@@ -181,7 +190,8 @@ export function startCoterie() {
   byId("go-to-date").onclick = openDateForm;
 }
 
-// A correction changes the past too.
+// Draws the view. An earlier moment is fetched again first, since a correction may have changed it. Resolves to false
+// if the server did not answer.
 export async function refreshCoterie() {
   if (moment === undefined) moment = recall("moment");
   const asked = moment;

@@ -1,4 +1,4 @@
-// The fight: a compact row for each one in the scene, in the order of initiative, with Next turn always in reach.
+// The Fight view: a compact row for each character in the scene, in order of initiative, and the bar with Next turn.
 
 import { rowButtons } from "../actions/character-actions.js";
 import { canFight, openInitiative } from "../actions/initiative.js";
@@ -17,7 +17,7 @@ import { allScenes, chooseScene, sceneOnView } from "./scene-on-view.js";
 
 const MOST_ROWS = 10;
 const list = new CastList(byId("fight-search"), MOST_ROWS, draw);
-// The order by which the rows were last sorted.
+// The names in the order of initiative, as of the last time that the rows were sorted.
 let sortedBy = [];
 let drawnTurn = null;
 
@@ -36,6 +36,7 @@ function bloodFigures(character) {
   ]);
 }
 
+// Returns the words beside a character's name: the wound penalty, or their health if they cannot act, and "staked".
 function conditionText({ state: body, staked, penalty, health }) {
   if (body === "dead") return health;
   return joinWithDots(body === "active" ? penalty && `${penalty}`.replace("-", "−") : health, staked && "staked");
@@ -44,7 +45,7 @@ function conditionText({ state: body, staked, penalty, health }) {
 const initiativeTotal = ({ initiative }) =>
   initiative !== null && html("span", { title: "Initiative" }, "init", html("b", { class: "total" }, initiative));
 
-// Their place in the order, which gives way to a tick once they have attacked.
+// Renders a character's place in `order`, or a tick once they have attacked this turn.
 function orderBadge({ name, this_turn: turn }, order) {
   const rank = order.indexOf(name) + 1;
   const spoken = joinWithDots(rank && `Number ${rank} in the order`, turn?.attacked && "has attacked");
@@ -54,7 +55,8 @@ function orderBadge({ name, this_turn: turn }, order) {
   return html("b", { class: kind, ...attributes }, sign);
 }
 
-// It only reminds, so too many is just shown in another colour.
+// Renders the actions that a character has taken this turn, out of those allowed. It is only a reminder: too many is
+// just shown in another colour.
 function actionsTaken({ actions }) {
   if (!actions) return null;
   const { taken, allowed, words } = actions;
@@ -79,7 +81,12 @@ function combatantRow(character, order) {
 }
 
 function sceneTab({ id, title, turn, past, date }) {
-  const attributes = { type: "button", "data-key": id, "aria-pressed": `${id === sceneOnView().id}`, "data-repeats": "" };
+  const attributes = {
+    type: "button",
+    "data-key": id,
+    "aria-pressed": `${id === sceneOnView().id}`,
+    "data-repeats": "",
+  };
   function onclick() {
     chooseScene({ id, title });
     refreshFight();
@@ -88,13 +95,16 @@ function sceneTab({ id, title, turn, past, date }) {
   return html("button", { ...attributes, onclick }, joinWithDots(title || "Main scene", when));
 }
 
-// Whoever falls keeps their row, so the rows are sorted again only when someone joins the order or overtakes another.
+// Returns `cast` sorted by the scene's order, then the viewer's own characters, then the rest. It also updates
+// `sortedBy`, but only when someone joins the order or overtakes another, so that a character who falls keeps their
+// row.
 function inInitiativeOrder(cast, { order }) {
   if (`${sortedBy.filter((name) => order.includes(name))}` !== `${order}`) sortedBy = order;
   const rank = (one) => (order.includes(one.name) ? order.indexOf(one.name) : order.length + (isOwn(one) ? 0 : 1));
   return [...cast].sort((one, other) => rank(one) - rank(other));
 }
 
+// Renders the strip that marks a scene as in the past, with the Storyteller's buttons for it.
 const pastStrip = (scene) =>
   html(
     "div",
@@ -107,11 +117,12 @@ const pastStrip = (scene) =>
     ],
   );
 
+// Renders the rows of the characters in `scene`, with the less prominent ones folded.
 function combatantRows(scene) {
   const cast = castOf(scene);
   if (!cast) return loading();
   const inOrder = inInitiativeOrder(cast, scene);
-  // A player is not told who has been struck, since a blow can be private, but sees the wounds.
+  // A player is not told who has been hit, since a blow can be private, but does see wounds.
   const fights = (one) => scene.order.includes(one.name) || (isStoryteller() ? one.engaged : isWounded(one));
   const shown = {
     always: (one) => isOwn(one) || one.extra || scene.id !== "" || fights(one),
@@ -130,6 +141,7 @@ function storytellersBar(scene) {
   return [undoButton(), button("Scene", () => openSceneMenu(scene), "Scene and time"), initiative, nextTurn];
 }
 
+// Renders a "Join the fight" button for each of the player's characters who has not rolled initiative in a fight.
 function playersBar(scene) {
   const outside = (castOf(scene) ?? []).filter((one) => isOwn(one) && canFight(one) && one.initiative === null);
   const join = (one) => () =>
@@ -143,7 +155,7 @@ function draw() {
   const turn = `${scene.id} ${scene.turn}`;
   render(byId("scenes"), allScenes().length > 1 && allScenes().map(sceneTab));
   render(byId("combatants"), scene.past && pastStrip(scene), combatantRows(scene));
-  // A new turn begins with whoever acts first, unless a finger is busy further down.
+  // A new turn scrolls to whoever acts first, unless the user is busy tapping rows.
   if (turn !== drawnTurn && scene.order.length && !millisecondsUntilIdle()) {
     releaseAnchor();
     byId("fight-view").scrollTop = 0;
@@ -156,6 +168,8 @@ function draw() {
   );
 }
 
+// Draws the view, switching first to a flashback that this tab has just opened. For a scene in the past, it fetches the
+// cast and draws again. Resolves to false if the server did not answer.
 export async function refreshFight() {
   const opened = allScenes().find(({ title, past }) => past && title === recall("flashback"));
   if (opened) {

@@ -1,4 +1,5 @@
-// The Storyteller's inbox: all requests and disputes, to be settled one by one or together.
+// The Storyteller's inbox: the dialog of all waiting requests and disputes, to settle one by one or together, and the
+// strip at the foot of every view that shows the oldest of them.
 
 import { fieldControl } from "../actions/fields.js";
 import { openForm } from "../actions/form.js";
@@ -9,32 +10,47 @@ import { isStoryteller, state } from "../core/state.js";
 import { submitFromDialog } from "../outbox/pending-taps.js";
 import { Dialog } from "../parts/dialog.js";
 import { entryLink, entryQuote, paragraphs } from "../parts/entry.js";
-import { approvalsTap, approveAsChanged, choiceButtons, isLate, quotedDisputes, settlingChoices, withAuthor } from "./entry-actions.js";
+import {
+  approvalsTap,
+  approveAsChanged,
+  choiceButtons,
+  isLate,
+  quotedDisputes,
+  settlingChoices,
+  withAuthor,
+} from "./entry-actions.js";
 
 const FORECASTS_AT_ONCE = 5;
 // The server's limit on a batch of corrections.
 const MOST_RULINGS = 50;
 let inbox = null;
 
+// Builds a checkbox that has its state in data-checked, from which `Inbox.draw` sets it.
 function checkbox(checked, onclick, attributes = {}) {
   return html("input", { type: "checkbox", "data-checked": checked && "", onclick, ...attributes });
 }
 
-const whenAndWhere = ({ entry, date, scene, recorded_at: time }) =>
-  html("small", {}, entryLink(entry), " · ", joinWithDots(formatDate(date), scene, time && `sent ${formatTime(time)}`));
+function whenAndWhere({ entry, date, scene, recorded_at: time }) {
+  const facts = joinWithDots(formatDate(date), scene, time && `sent ${formatTime(time)}`);
+  return html("small", {}, entryLink(entry), " · ", facts);
+}
 
-const noteAndReason = ({ note, reason }) => paragraphs([note && `Note: ${note}`, reason && `Reason: ${reason}`], "aside");
+const noteAndReason = ({ note, reason }) =>
+  paragraphs([note && `Note: ${note}`, reason && `Reason: ${reason}`], "aside");
 
+// One opening of the inbox's dialog. An item is a request, or a disputed ruling with its disputes.
 class Inbox {
-  // By number, in the order shown. One that is settled keeps its place until the inbox is closed.
+  // The items by entry number, in the order shown. A settled item keeps its place until the inbox is closed.
   items = new Map();
+  // The numbers of the items that still wait, that are ticked, and whose forecast is unfolded.
   waiting = new Set();
   chosen = new Set();
   unfolded = new Set();
-  // By number, each with the `version` of the chronicle and of the choice of night that it was made for.
+  // What approving each request would do, by number. Each forecast has the `version` that it was made for.
   forecasts = new Map();
-  // The attacks whose turn is over, as their forecasts have told.
+  // The numbers of the requested attacks whose turn is over, according to their forecasts.
   ofEarlierTurns = new Set();
+  // Whether late approvals are recorded tonight, and not where they were requested.
   tonight = false;
   choosing = html("div", { class: "choosing" });
   list = html("ul", { class: "told" });
@@ -50,7 +66,7 @@ class Inbox {
     this.load();
   }
 
-  // Or a refusal or a question would be hidden behind the inbox.
+  // Moves the outbox's rows into the dialog until it closes, since the dialog would hide a refusal or a question.
   movePendingTapsIn() {
     const pending = byId("pending");
     const { nextSibling } = pending;
@@ -58,15 +74,17 @@ class Inbox {
     this.dialog.element.addEventListener("close", () => nextSibling.before(pending), { capture: true });
   }
 
+  // A string that changes whenever the forecasts go stale.
   get version() {
     return `${state.table.seal} ${this.tonight}`;
   }
 
+  // Fetches the waiting items, and draws them.
   load = oneAtATime(async () => {
     const { ok, message, waiting } = await get("inbox");
     if (!ok) return this.dialog.showError(message);
     if (!this.list.isConnected) this.dialog.body.replaceChildren(this.list);
-    // The verbs at the foot are settled now, since more of them would move the others.
+    // The first load decides which buttons the foot has, since adding more later would move the others.
     this.kinds ??= new Set(waiting.map(({ pending }) => pending));
     for (const item of waiting) this.items.set(item.entry, item);
     this.waiting = new Set(waiting.map(({ entry }) => entry));
@@ -75,7 +93,7 @@ class Inbox {
     this.loadForecasts();
   });
 
-  // Only for the rows that are on the screen, or next to come.
+  // Fetches the missing or stale forecasts, a few at a time, for the rows on the screen and just below it.
   loadForecasts = oneAtATime(async () => {
     if (!this.dialog.isOpen) return;
     const { version } = this;
@@ -96,6 +114,7 @@ class Inbox {
     this.loadForecasts();
   });
 
+  // Adds `number` to `set` or removes it, and redraws its row.
   toggle(set, number) {
     if (!set.delete(number)) set.add(number);
     this.draw([number]);
@@ -114,7 +133,7 @@ class Inbox {
   }
 
   forecastParagraph({ entry }) {
-    // Once it is settled, what was forecast need not be what happened.
+    // A settled request shows no forecast, since that need not be what happened.
     const forecast = this.waiting.has(entry) ? this.forecasts.get(entry) : { lead: "" };
     const { lead = "Working out what it would do…", lines = [], grave } = forecast ?? {};
     const kind = ["forecast", grave && "grave", this.unfolded.has(entry) && "unfolded"].filter(Boolean).join(" ");
@@ -127,11 +146,15 @@ class Inbox {
     return [...settlingChoices(item, now), item.pending && ["Change", () => approveAsChanged(item, now), item.entry]];
   }
 
+  // Renders the content of an item's row.
   contentOf(item) {
     const { entry: number, disputes } = item;
     const waits = this.waiting.has(number);
     const choose = () => this.toggle(this.chosen, number);
-    const box = checkbox(this.chosen.has(number), choose, { "aria-label": `Select #${number}`, disabled: !waits && "" });
+    const box = checkbox(this.chosen.has(number), choose, {
+      "aria-label": `Select #${number}`,
+      disabled: !waits && "",
+    });
     const title = (...words) => html("label", {}, box, html("span", {}, words));
     const objection = (one) => [
       html("p", {}, withAuthor(one, one.words)),
@@ -141,7 +164,12 @@ class Inbox {
     return [
       disputes
         ? [title(html("b", {}, `Dispute of #${number}`)), disputes.map(objection), entryQuote(item, "The ruling:")]
-        : [title(withAuthor(item, item.asked_for)), noteAndReason(item), whenAndWhere(item), this.forecastParagraph(item)],
+        : [
+            title(withAuthor(item, item.asked_for)),
+            noteAndReason(item),
+            whenAndWhere(item),
+            this.forecastParagraph(item),
+          ],
       row(waits ? choiceButtons(this.choicesFor(item)) : "It waits no longer."),
     ];
   }
@@ -157,7 +185,7 @@ class Inbox {
     openForm("decline", { title, subject, fixed: { entry }, only: ["text"] });
   }
 
-  // One answer goes with all the rulings.
+  // Opens the dialog that upholds or overturns (`command`) the rulings `numbers`, with one reason for them all.
   settleDisputes(command, numbers, label) {
     const field = state.forms[command].fields.find(({ name }) => name === "text");
     const answer = fieldControl({ ...field, label: "Reason" }, undefined, {});
@@ -167,11 +195,16 @@ class Inbox {
       const saved = await submitFromDialog(form, { path: "corrections", body: { steps }, label, patient: true });
       if (saved) this.dialog.close();
     };
-    const form = new Dialog(label, { body: [answer.node, quotedDisputes(disputes)], foot: primaryButton("Preview"), submit });
-    // A phone's keyboard would cover the disputes, and the answer may be left out.
+    const form = new Dialog(label, {
+      body: [answer.node, quotedDisputes(disputes)],
+      foot: primaryButton("Preview"),
+      submit,
+    });
+    // A phone's keyboard would cover the disputes, and the reason is optional.
     if (hasTouchScreen()) form.form.querySelector(".primary").focus();
   }
 
+  // Renders the buttons that act on all the ticked requests, and on all the ticked rulings.
   batchButtons() {
     const chosen = [...this.items.values()].filter(({ entry }) => this.chosen.has(entry));
     const numbers = (pending) => chosen.filter((item) => item.pending === pending).map(({ entry }) => entry);
@@ -191,7 +224,7 @@ class Inbox {
     ];
   }
 
-  // All the rows, or `only` these.
+  // Draws the rows, or `only` those with these numbers, and the controls above and below them.
   draw(only) {
     const line = (item) =>
       html("li", { "data-key": item.entry, class: !this.waiting.has(item.entry) && "settled" }, this.contentOf(item));
@@ -211,7 +244,7 @@ class Inbox {
         html("label", { title: why }, tonight, ofEarlierNights ? "Approve tonight instead" : "In this turn instead"),
     );
     render(this.foot, this.batchButtons());
-    // A box that has been tapped no longer follows its attribute.
+    // A checkbox that has been tapped no longer follows its `checked` attribute, so its property is set.
     for (const box of this.dialog.form.querySelectorAll("[type=checkbox]")) box.checked = "checked" in box.dataset;
   }
 }
@@ -225,13 +258,15 @@ function refreshInbox() {
   if (inbox?.dialog.isOpen) inbox.load();
 }
 
-// It stays in its place however many come after it, unless one is an attack from higher in the order.
+// Returns the item for the strip: the first request, or else the first disputed ruling. Later requests do not displace
+// it, unless one is an attack from higher in the order.
 const oldestWaiting = ({ requests, disputes }) => isStoryteller() && (requests[0] ?? disputes[0]);
 
-// The last disputed ruling that was read with its disputes, which the table's answer lacks.
+// The last disputed ruling that was fetched with its disputes, which `state.table` lacks.
 let disputedRuling = null;
 let disputesLoaded = true;
 
+// Renders a waiting item with its buttons, and the Inbox button with the count `all`.
 function waitingStrip(entry, all) {
   const [dispute] = entry.disputes ?? [];
   const who = dispute ? dispute.author : [entry.author, entry.scene].filter(Boolean).join(", in ");
@@ -246,7 +281,7 @@ function waitingStrip(entry, all) {
   );
 }
 
-// A dispute is not offered to be answered until its words have come.
+// Draws the strip. A disputed ruling is left out until the words of its disputes have been fetched.
 function drawWaitingStrip() {
   const { waiting, disputes } = state.table;
   const first = oldestWaiting(state.table);
@@ -254,6 +289,7 @@ function drawWaitingStrip() {
   render(byId("waiting"), shown && waitingStrip(shown, waiting + disputes.length));
 }
 
+// Fetches the disputes of the strip's item, if that is a disputed ruling, and draws the strip.
 const loadDisputes = oneAtATime(async () => {
   const first = oldestWaiting(state.table);
   disputesLoaded = true;
@@ -264,6 +300,7 @@ const loadDisputes = oneAtATime(async () => {
   drawWaitingStrip();
 });
 
+// Updates the strip, and the inbox if it is open. Resolves to false if the disputes could not be fetched.
 export async function refreshWaiting() {
   drawWaitingStrip();
   refreshInbox();

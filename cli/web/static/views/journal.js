@@ -1,4 +1,4 @@
-// The journal, newest first, a page at a time.
+// The Journal view: the entries, newest first, a page at a time, with filters and a search.
 
 import { get, oneAtATime, SHORT_TIMEOUT_MILLISECONDS } from "../core/api.js";
 import { byId, html, option, render } from "../core/dom.js";
@@ -11,10 +11,11 @@ import { entryButtons } from "./entry-actions.js";
 const filter = byId("journal-filter");
 const { who, session, sought } = filter.elements;
 const toggles = { disputed: byId("disputed"), mine: byId("only-mine") };
-// The page that was turned to, as `before` or `after`. With neither, it is the newest, or where the box says.
+// The page on view, as the entry that it is `before` or `after`. With neither, it is the newest page, or the page at
+// the entry or date that is typed in the search box.
 let page = {};
 let shown = [];
-// The entry's number or the date that the box was taken for.
+// The entry's number or the date that the server read the search text as, or null for an ordinary search.
 let openedAt = null;
 let retired = [];
 let inPlay = null;
@@ -22,12 +23,13 @@ let loadSucceeded = true;
 
 const isOn = (toggle) => toggle.getAttribute("aria-pressed") === "true";
 
+// Returns an <option> for each game session, from `newest` back to the first.
 export const sessionOptions = (newest) =>
   Array.from({ length: newest }, (_, back) => option(newest - back, `Session ${newest - back}`));
 
 const nightAndSession = (entry) => joinWithDots(formatDate(entry.date), entry.session && `session ${entry.session}`);
 
-// A row for each entry, and a heading wherever their `dateline` changes.
+// Renders a row for each entry, with a heading wherever `dateline(entry)` changes.
 export const underDatelines = (entries, dateline) =>
   entries.map((entry, index) => [
     (index === 0 || dateline(entries[index - 1]) !== dateline(entry)) &&
@@ -37,6 +39,7 @@ export const underDatelines = (entries, dateline) =>
 
 const openedAtAnEntry = () => typeof openedAt === "number";
 
+// Returns the note that says at which entry or date the journal opened, or null. `narrowed` is whether a filter is set.
 function positionNote(narrowed) {
   if (openedAt === null || !shown.length || page.before || page.after) return null;
   if (shown[0]?.date === openedAt) return `From the night of ${formatDate(openedAt)}, going back in story order.`;
@@ -45,13 +48,20 @@ function positionNote(narrowed) {
   return `From #${openedAt}, going back${narrowed ? ", with the filters set aside" : ""}.`;
 }
 
-const filters = () => ({ who: who.value, session: session.value, disputed: isOn(toggles.disputed), mine: isOn(toggles.mine) });
+const filters = () => ({
+  who: who.value,
+  session: session.value,
+  disputed: isOn(toggles.disputed),
+  mine: isOn(toggles.mine),
+});
 
-// The search, the filters and the page outlive a reload.
-const savePosition = () => remember("journal", { ...filters(), name: who.selectedOptions[0]?.text, search: sought.value, turned: page });
+// Stores the search, the filters and the page, so that they survive a reload.
+const savePosition = () =>
+  remember("journal", { ...filters(), name: who.selectedOptions[0]?.text, search: sought.value, turned: page });
 
+// Restores the search, the filters and the page that `savePosition` stored.
 function restorePosition(kept) {
-  // Each list is filled at the first refresh, which keeps what is chosen.
+  // One option is enough: the first refresh fills each list, and keeps what is chosen.
   if (kept.who) render(who, option(kept.who, kept.name));
   if (kept.session) render(session, option(kept.session));
   for (const [name, toggle] of Object.entries(toggles)) toggle.setAttribute("aria-pressed", kept[name]);
@@ -59,54 +69,60 @@ function restorePosition(kept) {
   page = kept.turned;
 }
 
+// Fetches the page of entries that the filters ask for, and draws it.
 const load = oneAtATime(async () => {
   const chosen = filters();
   const query = { ...chosen, search: sought.value.trim(), ...page };
-  // A search may be slow, but the page follows nothing new while it waits.
+  // A search may be slow, so it gets longer. The wait is still limited, since the page shows no new entry meanwhile.
   const answer = await get("journal", query, SHORT_TIMEOUT_MILLISECONDS * (Object.values(query).some(Boolean) ? 4 : 1));
   loadSucceeded = answer.ok || answer.refused;
   if (!loadSucceeded) return showFailure(answer);
   shown = answer.ok ? answer.entries.reverse() : [];
   openedAt = answer.opened_at ?? null;
-  // Back at the newest page, it is again what the whole room reads.
+  // The newest page is asked for without `after`, so that it takes in new entries and shares the server's cache.
   if (query.after && query.after === page.after && !answer.newer && openedAt === null) page = {};
   savePosition();
   render(byId("journal-note"), positionNote(Object.values(chosen).some(Boolean)));
   render(
     byId("entries"),
-    shown.length ? underDatelines(shown, nightAndSession) : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
+    shown.length
+      ? underDatelines(shown, nightAndSession)
+      : html("li", { class: "empty" }, answer.message ?? "No entry matches."),
   );
   byId("older").hidden = !answer.older;
   byId("newer").hidden = !answer.newer;
 });
 
+// Loads the page `wanted`, and scrolls to its top.
 async function turnTo(wanted) {
   page = wanted;
   savePosition();
   await load();
-  // Which of them scrolls depends on the screen.
+  // Which of the two elements scrolls depends on the screen's width.
   byId("journal-scroll").scrollTop = byId("journal-view").scrollTop = 0;
 }
 
+// Handles Older and Newer: turns to the page `wanted`, and moves the focus and the scroll to where reading goes on.
 async function turnPage(wanted) {
   await turnTo(wanted);
   // The button that was pressed is now at the far end of the page, or gone.
   byId("journal-heading").focus();
-  // Going forward, one reads on upward from where one was.
+  // After Newer, the user reads upward from the entry that was at the top.
   const next = wanted.after && (shown[shown.findIndex(({ entry }) => entry === wanted.after) - 1] ?? shown.at(-1));
   if (next) byId("entries").querySelector(`[data-key="${next.entry}"]`).scrollIntoView({ block: "end" });
 }
 
 function onFilterChange() {
-  // An entry's number would set the new filter aside.
+  // The server ignores the filters while the search box holds an entry's number.
   if (openedAtAnEntry()) sought.value = "";
   turnTo({});
 }
 
+// Fills the filter's list of characters: those in play, and then the retired.
 function drawCharacterFilter() {
   const options = (characters) => characters.map(({ id, name }) => option(id, name));
   const chosen = who.value;
-  // Whoever is chosen stays so as they retire.
+  // The chosen character stays in the list after leaving play, even before the retired are fetched again.
   const left = chosen && ![...inPlay, ...retired].some(({ id }) => id === chosen);
   const gone = retired.filter(({ id }) => !inPlay.some((one) => one.id === id));
   if (left) gone.push({ id: chosen, name: who.selectedOptions[0].text });
@@ -137,6 +153,7 @@ export function startJournal() {
   byId("newer").onclick = () => turnPage({ after: shown[0]?.entry ?? 0 });
 }
 
+// Updates the filters' lists, and loads the page again. Resolves to false if the server did not answer.
 export async function refreshJournal(table) {
   const mayHaveRetired = ({ id, extra }) => !extra && !table.characters.some((one) => one.id === id);
   if (!inPlay || inPlay.some(mayHaveRetired)) loadRetired();

@@ -1,4 +1,5 @@
-// Who can reach the page: the sign in the masthead that always says so, and the dialog in which the owner chooses.
+// The reach, which is who can connect to Vitae: this computer, the Wi-Fi, the internet, or an address of the owner's.
+// This file polls it, draws the button in the masthead that names it, and has the dialog in which the owner chooses it.
 
 import { get, NO_ANSWER, oneAtATime, post, SHORT_TIMEOUT_MILLISECONDS, sleep } from "../core/api.js";
 import { byId, html, labelled, option, paragraph, primaryButton, render } from "../core/dom.js";
@@ -8,23 +9,26 @@ import { Dialog } from "../parts/dialog.js";
 const POLL_MILLISECONDS = 3000;
 const DIALOG_POLL_MILLISECONDS = 700;
 const FIREWALL = "Your computer may ask whether Vitae may take connections. Allow it, or no phone gets through.";
-// Each kind's name, and what it is for.
+// Each kind of reach, as [name, description].
 const KINDS = {
   computer: ["This computer", "No other device can connect."],
   wifi: ["This Wi-Fi", `For phones in the same room, on a network that you trust. ${FIREWALL}`],
   internet: [
     "The internet (experimental)",
-    `For players anywhere. It needs the free program Tailscale on this computer alone. Links from the Wi-Fi go on working. ${FIREWALL}`,
+    "For players anywhere. It needs the free program Tailscale on this computer alone. " +
+      `Links from the Wi-Fi go on working. ${FIREWALL}`,
   ],
   own: ["An address of your own", "For a proxy or a tunnel that you run yourself."],
 };
 const NOT_SHARED = "Vitae is not on the internet.";
 const NETWORKS = { real: "", vpn: ", a VPN", virtual: ", for virtual machines" };
 
-// As the server last said. `known` is false while it does not answer, and `withheld` is true for one who is no Storyteller.
+// The last response of api/reach. `known` is false while the server does not answer, and `withheld` is true if the
+// viewer is no Storyteller.
 export const reach = { known: false };
 const listeners = new Set();
 
+// Has `listener` called after every fetch of the reach. Returns a function that unsubscribes it.
 export function onReach(listener) {
   listeners.add(listener);
   return () => listeners.delete(listener);
@@ -52,6 +56,7 @@ export const refreshReach = oneAtATime(async () => {
   for (const listener of [...listeners]) listener();
 });
 
+// Starts polling the reach, and drawing its button. A second call does nothing.
 export function watchReach() {
   if (listeners.has(drawReachButton)) return;
   onReach(drawReachButton);
@@ -60,7 +65,7 @@ export function watchReach() {
   refreshReach();
 }
 
-// Calls `draw` at once, and at each look for as long as the dialog is open. It looks more often meanwhile.
+// Calls `draw` now, and after every fetch of the reach until `dialog` closes. It polls faster meanwhile.
 export async function redrawWhileOpen(dialog, draw) {
   dialog.closed.then(onReach(draw));
   draw();
@@ -70,23 +75,33 @@ export async function redrawWhileOpen(dialog, draw) {
   }
 }
 
+// Renders why Tailscale is not sharing yet, and what the owner must do.
 function tailscaleStatus({ state, words, link }) {
   if (state === "starting") return paragraph("Asking Tailscale…");
   const installed = state !== "not installed";
   return [
     paragraph(installed ? `${NOT_SHARED} Tailscale needs you:` : `${NOT_SHARED} Install Tailscale, and log in to it.`),
     installed && html("blockquote", {}, words),
-    link && html("a", { class: "button", href: link, target: "_blank", rel: "noreferrer" }, installed ? "Open its link" : "Get Tailscale"),
+    link &&
+      html(
+        "a",
+        { class: "button", href: link, target: "_blank", rel: "noreferrer" },
+        installed ? "Open its link" : "Get Tailscale",
+      ),
     paragraph("Vitae keeps trying, and shares as soon as it can.", "quiet"),
   ];
 }
 
+// Renders the address that links begin with, or why the chosen reach does not work.
 function reachStatus() {
   const { known, kind, works, address, funnel, local } = reach;
   if (!known) return paragraph(NO_ANSWER);
   if (works && kind === "computer") {
     const caveat = "A proxy or a tunnel that you run on it may still pass visitors on, until you stop it.";
-    return [paragraph("Only this computer can connect to Vitae."), paragraph((reach.url || reach.set_by !== "owner") && caveat, "quiet")];
+    return [
+      paragraph("Only this computer can connect to Vitae."),
+      paragraph((reach.url || reach.set_by !== "owner") && caveat, "quiet"),
+    ];
   }
   if (works) {
     return [
@@ -98,6 +113,7 @@ function reachStatus() {
   return funnel ? tailscaleStatus(funnel) : paragraph("Tailscale is not sharing just now.");
 }
 
+// Opens a dialog that only shows the reach, for a user who cannot change it. Resolves, on closing, to whether it works.
 function showReach() {
   const statusBox = html("div", { class: "standing", role: "status" });
   const why =
@@ -109,14 +125,20 @@ function showReach() {
   return dialog.closed.then(() => reach.works);
 }
 
-// Resolves to whether the owner made a choice that works. `suggested` is ticked at first.
+// Opens the dialog in which the owner chooses the reach, with the kind `suggested` ticked. Resolves to whether they
+// made a choice that works. A user who cannot change the reach gets `showReach` instead.
 export async function chooseReach(suggested) {
   if (!reach.known) await refreshReach();
   if (!reach.known || !reach.can_change) return showReach();
   let chosen = false;
   const statusBox = html("div", { class: "standing", role: "status" });
   const ip = html("select");
-  const url = html("input", { inputmode: "url", spellcheck: "false", placeholder: "https://example.org/vitae/", value: reach.url });
+  const url = html("input", {
+    inputmode: "url",
+    spellcheck: "false",
+    placeholder: "https://example.org/vitae/",
+    value: reach.url,
+  });
   const elsewhere = html("input", { type: "checkbox", checked: reach.kind === "own" && reach.from_the_network && "" });
   const networks = labelled("The network that the phones are on", ip);
   const own = html("div", {}, labelled("Address", url), html("label", {}, elsewhere, "Let this Wi-Fi reach Vitae too"));
@@ -142,7 +164,12 @@ export async function chooseReach(suggested) {
   function submit() {
     if (chosen && reach.works) return dialog.close();
     return dialog.whileBusy(async () => {
-      const wanted = { kind: ticked(), ip: networks.hidden ? null : ip.value, url: url.value, from_the_network: elsewhere.checked };
+      const wanted = {
+        kind: ticked(),
+        ip: networks.hidden ? null : ip.value,
+        url: url.value,
+        from_the_network: elsewhere.checked,
+      };
       const { ok, message, warning } = await post("reach", wanted);
       dialog.showError(message);
       if (ok) setDismissibleBanner("reach", warning ? [warning] : []);
@@ -153,7 +180,11 @@ export async function chooseReach(suggested) {
     });
   }
 
-  const dialog = new Dialog("Who can reach Vitae?", { body: [choices, networks, own, statusBox], foot: primaryButton("Use this"), submit });
+  const dialog = new Dialog("Who can reach Vitae?", {
+    body: [choices, networks, own, statusBox],
+    foot: primaryButton("Use this"),
+    submit,
+  });
   dialog.form.oninput = () => {
     chosen = false;
     draw();
@@ -163,7 +194,7 @@ export async function chooseReach(suggested) {
   return chosen && reach.works;
 }
 
-// Before the first link is given out. Resolves to whether to go on.
+// Has the owner choose the reach if it is still the default, before a link is given out. Resolves to whether to go on.
 export async function ensureReachChosen() {
   if (!reach.known) await refreshReach();
   return reach.known && reach.can_change && reach.set_by === "default" ? chooseReach("wifi") : true;

@@ -1,4 +1,5 @@
-// The replay: a slider over the beats, and everyone as they were at the chosen one.
+// The Replay view: a slider over the beats of a game session, a scene or the whole chronicle, with the characters as
+// they were at the chosen beat. A beat is one entry, or in a long replay several.
 
 import { get, oneAtATime } from "../core/api.js";
 import { badge, button, byId, html, option, paragraph, render } from "../core/dom.js";
@@ -18,13 +19,16 @@ let beats = [];
 let cast = [];
 let playTimer = null;
 let stale = true;
-// The stretch, the scene within it if any, and the beat that was `watched`. A reload comes back to them.
+// What is being replayed, which survives a reload: the `session`, `as_seen`, a `scene` in the past if any, the
+// `watched` beat, and the beat that was `left` on entering that scene.
 const position = {};
+// The query whose replay is drawn.
 let loaded = null;
 
-const isOpen = () => document.body.dataset.view === "replay";
+const isViewOpen = () => document.body.dataset.view === "replay";
 
-// Frames hold only what changed. This gives each character's view at every beat, null while out of play.
+// Returns a list for each character, with that character at every beat, or null while out of play. The server's frames
+// hold only what changed.
 function timelines({ opening, frames }) {
   const present = new Map(opening.map((view) => [view.id, view]));
   const found = new Map();
@@ -39,13 +43,14 @@ function timelines({ opening, frames }) {
   return [...found.values()];
 }
 
+// Returns the record for one character's row, from their list of `views`.
 function castMember(views) {
   const { name, npc } = views.findLast(Boolean);
-  // A player's character keeps a row throughout. Anyone else has one only while they are there.
+  // A player's character keeps a row throughout. Any other character has a row only while in play.
   return { name, views, keepsRow: npc === false && Boolean(views.at(-1)) };
 }
 
-// Made when first needed, since a long chronicle has had many extras.
+// Returns a cast member's row. It is built when first needed, since a long chronicle has had many extras.
 function rowOf(one) {
   if (one.row) return one.row;
   one.drawn = plot(one.name, one.views);
@@ -57,6 +62,7 @@ function rowOf(one) {
 
 const momentOf = (beat) => ({ at: `#${beat.upto}`, as_seen: loaded.as_seen === "true" });
 
+// Renders a character's name, health and blood at `beat`. `view` is null while the character is out of play.
 function figuresOf(name, view, beat) {
   if (!view) return [html("h3", { class: "quiet" }, name), html("p", { class: "empty" }, "Not shown")];
   const moment = momentOf(beat);
@@ -68,7 +74,8 @@ function figuresOf(name, view, beat) {
   ];
 }
 
-// What is held is not in the story, so the story cannot say why. The beat that made the change does.
+// Handles a click on a character's health or blood at a held beat, by opening the entry that last changed it. The usual
+// dialogs cannot explain a held entry, which is not in the story.
 function explainIfHeld(one, event) {
   const pressed = event.target.closest("button");
   if (!pressed || beats[slider.valueAsNumber].status !== "held") return;
@@ -82,18 +89,23 @@ function explainIfHeld(one, event) {
   openEntry(beats[cause].entry);
 }
 
+// Moves the slider to the index `frame`, and draws that beat and the cast. `remark` is a note to show under the beat.
 function showBeat(frame, remark) {
   slider.value = frame;
   const index = slider.valueAsNumber;
   const beat = beats[index];
   render(byId("position"), beat && joinWithDots(`${index + 1} of ${beats.length}`, formatDate(beat.date)));
   const several = beat?.stands_for > 1 && `This frame stands for ${plural(beat.stands_for, "entry", "entries")}.`;
-  render(byId("beat"), beat && html("div", { class: "entry" }, entryContent(beat)), paragraph(several || remark, "remark"));
+  render(
+    byId("beat"),
+    beat && html("div", { class: "entry" }, entryContent(beat)),
+    paragraph(several || remark, "remark"),
+  );
   slider.setAttribute("aria-valuetext", beat ? `#${beat.entry} ${beat.headline}` : "Nothing to replay");
   const there = cast.filter((one) => one.keepsRow || one.views[index]);
   const rows = there.map(rowOf);
   const drawn = byId("plots").children;
-  // Left alone, a row keeps the focus.
+  // The rows are replaced only if they differ, so that a row keeps the focus.
   if (rows.length !== drawn.length || rows.some((row, at) => row !== drawn[at])) byId("plots").replaceChildren(...rows);
   for (const one of there) {
     render(one.figures, figuresOf(one.name, one.views[index], beat));
@@ -101,16 +113,20 @@ function showBeat(frame, remark) {
   }
 }
 
-// Only the user moves the watched beat, so switching there and back returns to it.
+// Shows the beat at the index `frame`, and saves it as the watched beat. Only the user's own moves save it, so that
+// switching between as seen and as corrected, and back, returns to the same beat.
 function seek(frame) {
   showBeat(frame);
   const beat = beats[slider.valueAsNumber];
-  if (beat) savePosition({ watched: { entry: beat.entry, spot: beat.spot, command: beat.command, as_seen: loaded.as_seen } });
+  if (beat) {
+    savePosition({ watched: { entry: beat.entry, spot: beat.spot, command: beat.command, as_seen: loaded.as_seen } });
+  }
 }
 
 const savePosition = (change) => remember("replay", Object.assign(position, change));
 
-// As corrected, a replacement is at the `spot` of the blow that it replaced. As seen, that blow is still there.
+// Shows the watched beat in a newly loaded replay, or else its counterpart, or else the nearest earlier beat. As
+// corrected, a replacement is at the `spot` of the entry that it replaced. As seen, that entry is still there.
 function showWatched() {
   const { watched } = position;
   if (!watched) return seek(0);
@@ -125,12 +141,14 @@ function showWatched() {
   showBeat(nearest, missing && `#${watched.entry} is not in the story as ${asSeen ? "seen" : "corrected"}.`);
 }
 
+// Replays the scene in the past with the id `scene`, or with null, goes back to the game session.
 function goToScene(scene) {
-  // The game session is found again as it was left.
+  // `left` keeps the game session's watched beat, to return to.
   savePosition({ scene, watched: scene ? null : position.left, left: position.watched });
   load();
 }
 
+// Draws a button for each scene that was played in the past, or inside such a scene, the button that leads back.
 function showScenes({ scene, scenes = [] }) {
   const way = ({ id, title, date }) => button(joinWithDots(title, formatDate(date)), () => goToScene(id));
   const inside = [button("Back to the game session", () => goToScene(null)), html("b", {}, scene)];
@@ -140,6 +158,7 @@ function showScenes({ scene, scenes = [] }) {
   for (const radio of choice.elements.as_seen) radio.parentNode.hidden = Boolean(position.scene);
 }
 
+// Draws `story`, the server's response to `query`, at the watched beat.
 function draw(story, query) {
   loaded = query;
   beats = story.frames.map(({ beat, stands_for, spot, upto }) => ({ ...beat, stands_for, spot, upto }));
@@ -151,11 +170,13 @@ function draw(story, query) {
   showWatched();
 }
 
-const wantedQuery = ({ session, scene, as_seen } = position) => (scene ? { scene, as_seen: "false" } : { session, as_seen });
+const wantedQuery = ({ session, scene, as_seen } = position) =>
+  scene ? { scene, as_seen: "false" } : { session, as_seen };
 
 const isWanted = (query) => JSON.stringify(query) === JSON.stringify(wantedQuery());
 
-// The whole chronicle comes in parts, each drawn as it comes. What is on view already stays until all have come.
+// Fetches the wanted replay, and draws it. The whole chronicle comes in parts, and each is drawn as it arrives, unless
+// the same replay is on view already. That one then stays until all parts have arrived.
 const load = oneAtATime(async () => {
   const query = wantedQuery();
   const onView = isWanted(loaded) && beats.length > 0;
@@ -169,7 +190,7 @@ const load = oneAtATime(async () => {
     if (!part.ok) return draw({ opening: [], frames: [], message: part.message }, query);
     story = story ? { ...story, frames: [...story.frames, ...part.frames], next_part: part.next_part } : part;
     if (!onView || !story.next_part) draw(story, query);
-  } while (story.next_part && isOpen());
+  } while (story.next_part && isViewOpen());
   stale ||= Boolean(story.next_part);
 });
 
@@ -204,12 +225,13 @@ export function startReplay() {
   byId("play").onclick = () => (playTimer ? pause() : play());
 }
 
-// A replay is read only while someone is looking at it.
+// Loads a stale replay if the view is open, and pauses playing if it is not. A replay is fetched only while on view.
 export function loadReplayIfOpen() {
-  if (!isOpen()) pause();
+  if (!isViewOpen()) pause();
   else if (stale && choice.elements.session.length) load();
 }
 
+// Updates the list of game sessions, and marks the replay as stale.
 export function refreshReplay(table) {
   const { session, as_seen: asSeen } = choice.elements;
   const first = !session.length;

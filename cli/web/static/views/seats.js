@@ -1,4 +1,4 @@
-// The people at the table: their seats, their links, and the view through their eyes.
+// The Seats section of the Chronicle view: inviting people, changing their seats, and viewing the page as one of them.
 
 import { openForm } from "../actions/form.js";
 import { recordNow } from "../actions/start-action.js";
@@ -18,13 +18,23 @@ const ROLES = {
   storyteller: "A Storyteller, who sees everything",
 };
 
+// Gives `name` a seat with this `role` and shows its link, closing `dialog`. If the seat exists, it first asks whether
+// to replace the link.
 async function invite(dialog, name, role) {
   const values = { name, storyteller: role === "storyteller", trusted: role === "trusted" };
   const held = state.table.seats.find((seat) => searchKey(seat.name) === searchKey(name).replace(/\s+/g, " "));
   const asItIs = held && (held.role === "storyteller") === values.storyteller && held.trusted === values.trusted;
   if (asItIs && canShowLink(held.name)) {
-    const words = [`You can show ${held.name}’s link again, or end it and make a new one.`, "For another person, leave it and choose another name."];
-    const answer = await askToConfirm(`${held.name} has a seat already`, paragraphs(words), "Show their link", "Make a new link");
+    const words = [
+      `You can show ${held.name}’s link again, or end it and make a new one.`,
+      "For another person, leave it and choose another name.",
+    ];
+    const answer = await askToConfirm(
+      `${held.name} has a seat already`,
+      paragraphs(words),
+      "Show their link",
+      "Make a new link",
+    );
     if (!answer) return;
     dialog.close();
     return answer === true ? showLink(held.name) : makeLink(held.name);
@@ -43,7 +53,8 @@ async function invite(dialog, name, role) {
   makeLink(held?.name ?? name);
 }
 
-// The owner's link works on this computer alone, so their phone gets a seat.
+// Gives the owner a Storyteller's seat, and shows its link. They need one for a phone, since the owner's own link works
+// only on this computer.
 async function seatTheOwner() {
   if (!(await ensureReachChosen())) return;
   const { author } = state.table;
@@ -80,6 +91,8 @@ async function openInvitation() {
   });
 }
 
+// Opens the dialog that replaces the two links which Vitae prints as it starts: this page's, and the players' shared
+// one.
 function openNewPrintedLinks() {
   const submit = () =>
     dialog.whileBusy(async () => {
@@ -94,6 +107,7 @@ function openNewPrintedLinks() {
   const dialog = new Dialog("End the two printed links", { body, foot: primaryButton("Make new links"), submit });
 }
 
+// Opens the dialog that changes the name with which the owner's entries are signed.
 function openSignature() {
   const name = html("input", { required: "", value: state.table.author });
   const submit = () =>
@@ -107,6 +121,7 @@ function openSignature() {
   const dialog = new Dialog("Sign as", { body, foot: primaryButton("Change"), submit });
 }
 
+// Renders a link to this page as `whose` sees it, which is "table" or "seat:NAME".
 const impersonateLink = (whose, label, spoken) =>
   html("a", { class: "button", href: `?${new URLSearchParams({ eyes: whose })}`, "aria-label": spoken }, label);
 
@@ -136,7 +151,8 @@ function seatRow(seat) {
 
 const listRow = (text, ...controls) => html("li", {}, html("span", {}, text), row(controls));
 
-// `closed` says whether the sheets are, once that is known.
+// Renders the section from `state.table`. `closed` is whether players' sheets are closed to each other, or undefined
+// until that is fetched.
 export function seatsSection({ seats, table_token: token, author, can_sign: canSign, owner }, closed) {
   const mode = closed ? "open" : "closed";
   return [
@@ -150,7 +166,8 @@ export function seatsSection({ seats, table_token: token, author, can_sign: canS
     html(
       "ul",
       { class: "listing" },
-      author && listRow(["You sign as ", html("b", {}, author), "."], canSign && button("Change your name", openSignature)),
+      author &&
+        listRow(["You sign as ", html("b", {}, author), "."], canSign && button("Change your name", openSignature)),
       listRow(
         closed === undefined
           ? "Reading the chronicle…"
