@@ -41,7 +41,7 @@ class CutJump:
     """
 
     def __init__(self, amendments: Amendments, place: Place, holder: CorrectedEntry | None, cuts: list[int]) -> None:
-        """`holder` holds `place` now. `cuts` are the nights into the jump that have an entry once corrected."""
+        """Start from the jump `holder` at `place`. `cuts` are the nights into it with an entry once corrected."""
         self._amendments = amendments
         self._place = place
         self._cuts = cuts

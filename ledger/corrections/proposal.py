@@ -80,7 +80,7 @@ class Proposal(Struct):
 
 
 def net_effect(proposals: Sequence[Proposal]) -> Proposal:
-    """Merge consecutive proposals into a copy of the first, holding their net changes to the entries before it.
+    """Merge consecutive proposals into one that has their net changes to the entries recorded before them.
 
     A change that one proposal makes and a later one reverses is not reported.
     """

@@ -217,6 +217,7 @@ class Proposer:
         return with_state_at_its_place(self.propose_correction(heard[0][0], rewrite, moved), heard[0][1])
 
     def _proposal_for(self, entry: Entry, before: State) -> Proposal:
+        """Wrap an entry in a proposal, with the present state `before` it and the state that it leads to."""
         after = before.copy()
         entry.apply_as_seen(after)
         return Proposal(entry, before, after, before.names() | after.names())

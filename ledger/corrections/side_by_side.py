@@ -51,7 +51,7 @@ def _outcomes(events: Iterable[Event]) -> list[object]:
 
 
 def entry_change(was: CorrectedEntry, now: tuple[Event, ...], status: Status, refusal: str = "") -> EntryChange:
-    """Return the change that gives the entry `was` the events `now`. A `refusal` is the reason why it becomes void."""
+    """Return the change that replaces the events of `was` with `now`. A `refusal` says why the entry becomes void."""
     stored, heard = by_character(was.events), by_character(now)
     events = {who: heard.get(who, ()) for who in stored | heard if heard.get(who) != stored.get(who)}
     differs_for = tuple(who for who, own in events.items() if _outcomes(own) != _outcomes(stored.get(who, ())))
@@ -235,8 +235,10 @@ class SideBySide:
             return merged
         heard = hear(self.new, action, added)
         if isinstance(heard, str):
+            # A refusal that the old story would get too is due to a changed rule, and not to the correction.
             untouched = differing.isdisjoint(corrected.entry.reads)
             return stored if untouched and isinstance(hear(self.old, action, added), str) else heard
+        # Likewise, a character who does not differ keeps their stored events if both stories now decide them alike.
         bystanders = [who for who in stored | heard if who not in differing and heard.get(who) != stored.get(who)]
         if bystanders and not isinstance(uncorrected := hear(self.old, action, added), str):
             kept = {who: stored.get(who) for who in bystanders if uncorrected.get(who) == heard.get(who)}

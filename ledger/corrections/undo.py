@@ -29,10 +29,7 @@ from vitae_ledger.ledger.timeline.timeline import Opener, Timeline
 
 
 def entries_to_undo(timeline: Timeline, undo: Undo) -> list[Entry]:
-    """Return the entries that an undo selects, in order of number.
-
-    None is already undone, and an empty selection is refused.
-    """
+    """Return the entries that an undo selects, by number. It refuses if there is none left to undo."""
     if undo.scene is not None:
         found = _in_scene(timeline, timeline.entry(undo.scene))
     elif undo.session is not None:
@@ -71,7 +68,7 @@ def require_in_force(entry: Entry, amendments: Amendments) -> None:
 def _by_number(timeline: Timeline, entries: Entries) -> list[Entry]:
     """Return the entries given by number or range.
 
-    A range skips what cannot be undone, but a single number is refused.
+    An entry that cannot be undone is skipped within a range, but refused if it is given by its own number.
     """
     found: dict[int, Entry] = {}
     reached = 0
@@ -162,6 +159,7 @@ def _in_scene(timeline: Timeline, named: Entry) -> list[Entry]:
     action, added, point = named.action, named.added, just_after(named.place)
     state = timeline.state_at(Point(named.place, timeline.head))
     scene = scenes.opens(action, added) or named.held_in or scenes.scene_of(action, added, state) or ""
+    # Find where the scene opened, and then collect its entries from there until it ends.
     opening = next((placed.place for placed in _entries_before(timeline, point) if _opens(placed, scene)), None)
     if opening is None and scene:
         raise Refusal(f"The scene of #{named.number} is no longer part of the story.", "no_scene")
@@ -203,7 +201,7 @@ def _newest_standing(timeline: Timeline) -> Entry:
 
 
 def _newest_undo(timeline: Timeline) -> Entry:
-    """Return the entry that a bare `redo` takes out: the newest undo in force that undid more than undos."""
+    """Return the entry that a bare `redo` takes out: the newest undo in force, other than an undo of undos."""
     back = 0
     while True:
         story = timeline.story(max(1, timeline.head - back))
@@ -319,6 +317,7 @@ def propose_undo(
 
 
 def _plan_undo(timeline: Timeline, taken: list[Entry], closing: Pending | None) -> UndoPlan:
+    """Work out which entries end up undone, which scenes stay open in the past, and who then holds each place."""
     entries = _reached_from(timeline, taken)
     before = timeline.present().past_scenes
     # The story is opened three times, each time far enough back to cover what the last step found.

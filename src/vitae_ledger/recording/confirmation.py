@@ -85,10 +85,7 @@ def about_later_entries(outcome: Outcome) -> Questions:
 
 
 def _exposed(timeline: Timeline, proposal: Proposal) -> list[str]:
-    """Return the names of the secret characters whom a correction or an import makes public.
-
-    It must not be appended yet.
-    """
+    """Return the names of the secret characters whom a correction or an import, not yet appended, makes public."""
     entry, before = proposal.entry, proposal.before
     if not entry.correction and not isinstance(entry.action, Import):
         return []
@@ -127,7 +124,10 @@ def tap_question(action: Action, options: Options, proposal: Proposal) -> str:
 
 
 def with_tap_question(questions: Questions, question: str) -> Questions:
-    """Add a `tap_question` to a list. It replaces the rules' question about side fights, since it names them too."""
+    """Return `questions` with a `tap_question` added, for a dry run to list.
+
+    The rules' question about side fights is dropped, since the tap question names every fight that ends.
+    """
     return [*(one for one in questions if one[0] != "side_fight"), ("tapped", question)]
 
 

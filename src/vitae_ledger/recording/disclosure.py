@@ -100,7 +100,7 @@ def _free_of_secrets(timeline: Timeline, span: Span) -> Iterator[int]:
 
 
 def _is_about_a_secret(facts: Facts, entry: Entry, secret_elsewhere: set[str]) -> bool:
-    """Whether an entry is about a secret character. An entry shown character by character must be about no other."""
+    """Whether any subject of an entry is secret or, if the entry is shown character by character, all of them are."""
     found = filter(None, map(facts.character, entry.subjects))
     secret = [one.traits.secret or one.id in secret_elsewhere for one in found]
     return bool(secret) and (all if entry.action.shown_by_character else any)(secret)

@@ -69,6 +69,7 @@ def load_outcome(chronicle: OpenChronicle, person: str, key: str, fingerprint: s
 
 
 def store_outcome(chronicle: OpenChronicle, person: str, key: str, fingerprint: str, outcome: Outcome | int) -> None:
+    """Store the outcome for a key, or for a player the entry's number."""
     receipt = _Receipt(
         fingerprint, outcome if isinstance(outcome, int) else outcome.entry, Raw(msgspec.json.encode(outcome))
     )

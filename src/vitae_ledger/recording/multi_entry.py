@@ -77,7 +77,7 @@ class MultiEntry:
         return self._trial.run(self._recorder.storage, work, preview, needs_confirmation)
 
     def _answer_each(self, action: Approve | Decline, numbers: list[int], late: set[int]) -> TrialResult[Outcome]:
-        """Append an answer to each of the requests `numbers`. Those put into a finished turn are added to `late`."""
+        """Append an answer to each request in `numbers`, adding to `late` each that goes into a finished turn."""
         steps, refused = [], {}
         for number in numbers:
             try:

@@ -1,6 +1,6 @@
 """Authorises a player's action: what they may record, and what they may only request.
 
-Each check uses only what the player can see, so that a refusal gives no secret away.
+Names, scenes and rules are checked against what the player can see, so that a refusal gives no secret away.
 """
 
 import calendar
@@ -181,7 +181,10 @@ class Permissions:
             raise _not_allowed(f"Later entries depend on #{proposal.entry.reviews}.", _DISPUTE_IT)
 
     def _check_can_be_taken_back(self, target: Entry) -> None:
-        """Refuse to undo an entry that is too old, threw dice, is a settled request, or has been played on from."""
+        """Refuse to undo an entry that is too old, threw dice, or is a settled request.
+
+        It is also refused if the player can see a later entry that involves the same character of theirs.
+        """
         timeline, number = self._timeline, target.number
         if _age_in_seconds(target) > UNDO_SECONDS:
             raise _not_allowed(f"#{number} is more than two minutes old.", _DISPUTE_IT)

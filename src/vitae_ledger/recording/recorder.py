@@ -135,7 +135,7 @@ class Recorder:
 
         questions += confirmation.about_titles(timeline, proposal)
         report = TableReport(timeline, proposal)
-        # A former name is caught silently, since the Storyteller did not type it.
+        # `withheld` reports typed text that the safety net kept from a player. A former name is not typed.
         withheld = bool(set(caught) - {"formerly"}) and report.would_be_seen(
             privacy.without_the_safety_net(proposal.entry, caught, options)
         )
