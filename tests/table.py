@@ -7,8 +7,8 @@ import sys
 from contextlib import closing, redirect_stderr, redirect_stdout
 
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.main import answer
-from vitae_ledger.scripts import split_line
+from vitae_ledger.cli.terminal.main import run_and_print
+from vitae_ledger.commands import split_line
 
 VITAE = [sys.executable, "-m", "vitae_ledger"]
 
@@ -29,7 +29,7 @@ class Table:
         output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="")
         invocation = Invocation(self.location, author="sam", as_json=as_json)
         with closing(invocation), redirect_stdout(output), redirect_stderr(output):
-            code = answer(invocation, split_line(line) if isinstance(line, str) else line)
+            code = run_and_print(invocation, split_line(line) if isinstance(line, str) else line)
         output.flush()
         return code, output.buffer.getvalue().decode()
 

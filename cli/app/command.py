@@ -3,9 +3,9 @@
 import click
 
 from vitae_ledger import BadInput
-from vitae_ledger.cli.terminal.command import command
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.reply import Reply, said
+from vitae_ledger.cli.terminal.output import Reply, text_reply
+from vitae_ledger.cli.terminal.subcommand import command
 from vitae_ledger.cli.web.command import PORTS
 
 
@@ -37,7 +37,7 @@ def app(
             raise BadInput("--quit takes none of the options that are for a start.")
         was_running, troubles = quit_app(invocation)
         lines = ["Vitae has quit." if was_running else "Vitae was not running.", *troubles]
-        return said("\n".join(lines), was_running=was_running, troubles=troubles)
+        return text_reply("\n".join(lines), was_running=was_running, troubles=troubles)
     open_browser = not invocation.as_json and not no_browser
     with reporting_failure(in_a_browser=open_browser and not invocation.can_ask):
         options = RunOptions(host, port, public_url, invocation.author, share)

@@ -15,7 +15,7 @@ from vitae_ledger.cli.app import folders
 from vitae_ledger.cli.app.instance import InstanceLock, RunningApp, RunOptions
 from vitae_ledger.cli.terminal.invocation import Invocation
 from vitae_ledger.cli.terminal.markup.text import wrapped
-from vitae_ledger.cli.terminal.reply import echo
+from vitae_ledger.cli.terminal.output import echo
 from vitae_ledger.cli.web.auto_backups import parse_folder, prepare_folder
 from vitae_ledger.cli.web.command import USUAL_PORT
 from vitae_ledger.cli.web.listener import Listener

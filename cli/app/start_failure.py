@@ -11,7 +11,7 @@ from socketserver import TCPServer
 
 from vitae_ledger import VitaeError
 from vitae_ledger.cli.app import folders
-from vitae_ledger.cli.terminal.reply import failure
+from vitae_ledger.cli.terminal.results import error_reply
 from vitae_ledger.cli.web.show_links import has_a_desktop, open_in_a_browser
 from vitae_ledger.text import plain
 
@@ -28,7 +28,7 @@ def reporting_failure(*, in_a_browser: bool) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        known = (failure(error).data or {})["message"] if isinstance(error, VitaeError) else None
+        known = (error_reply(error).data or {})["message"] if isinstance(error, VitaeError) else None
         logged = _log(plain(known) if known else traceback.format_exc())
         if in_a_browser and has_a_desktop():
             message = known or f"It met a fault of its own: {error!r}."

@@ -26,7 +26,7 @@ from vitae_ledger.cli.discord.notices import NoticeDispatcher
 from vitae_ledger.cli.discord.permissions import check_private, players_who_administer, why_not_posted
 from vitae_ledger.cli.discord.workers import Workers
 from vitae_ledger.cli.rates import WriteRates
-from vitae_ledger.wording.lines import Line, Text
+from vitae_ledger.wording.lines import Line, TextCell
 
 T = TypeVar("T")
 
@@ -301,7 +301,12 @@ def _error_for_discord(error: VitaeError) -> str:
 
 def _error_message(error: VitaeError) -> Message:
     return Message(
-        [Line(_error_for_discord(error), cells=[Text("Refused:" if error.kind == "refused" else "Error:", "strong")])]
+        [
+            Line(
+                _error_for_discord(error),
+                cells=[TextCell("Refused:" if error.kind == "refused" else "Error:", "strong")],
+            )
+        ]
     )
 
 

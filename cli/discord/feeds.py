@@ -23,8 +23,8 @@ from vitae_ledger.cli.discord.messages import (
 )
 from vitae_ledger.cli.discord.permissions import check_private, why_not_posted
 from vitae_ledger.cli.discord.workers import Workers
-from vitae_ledger.wording import replays
-from vitae_ledger.wording.lines import Line, Text
+from vitae_ledger.wording.lines import Line, TextCell
+from vitae_ledger.wording.replay_lines import recap_lines
 
 POLL_SECONDS = 2.0
 RETRY_SECONDS = 30.0
@@ -212,10 +212,10 @@ class LogFeed(ChannelFeed):
 
 def _seal_line(chronicle: Chronicle, entry: int) -> Line:
     """Return the line with the hash of the `entry` that opens a game session, which seals all earlier play."""
-    return Line(chronicle.show(entry).hash or "", "figures", cells=[Text("The seal of all play so far:")])
+    return Line(chronicle.show(entry).hash or "", "figures", cells=[TextCell("The seal of all play so far:")])
 
 
 def _previous_recap(table: Handle, opening: LogEntry) -> list[Line]:
     """Return the recap of the game session before `opening`. It goes in the opening's post, so it is posted once."""
     recap = table.recap(opening.session - 1) if opening.status == "stands" and opening.session else None
-    return list(replays.recap(recap)) if recap and recap.lines else []
+    return list(recap_lines(recap)) if recap and recap.lines else []

@@ -13,10 +13,11 @@ import discord
 
 from vitae_ledger import CATALOGUE, Handle, LogEntry, Outcome, Status, Terms, by_id
 from vitae_ledger.text import plain
-from vitae_ledger.wording import journal, outcomes
-from vitae_ledger.wording.differences import paired, rows
-from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Tone, Track, boxed, each
-from vitae_ledger.wording.reads import clock
+from vitae_ledger.wording.character_rows import difference_rows, differences_between
+from vitae_ledger.wording.lines import Cell, Line, NameCell, PoolCell, TextCell, Tone, TrackCell, boxed, text_lines
+from vitae_ledger.wording.log_lines import changes_nobody, entry_heading, entry_line
+from vitae_ledger.wording.outcome_lines import outcome_line
+from vitae_ledger.wording.query_lines import clock_lines
 
 LONGEST_MESSAGE = 2_000
 # Under the 10 MB that every server allows.
@@ -139,13 +140,13 @@ def _marked_up(line: Line, write: _Writer) -> str:
 
 def _cell(cell: Cell, write: _Writer) -> str:
     match cell:
-        case Name():
+        case NameCell():
             return write(cell.text, "strong")
-        case Track():
+        case TrackCell():
             return " → ".join(write(boxed(marks), "figures") for marks in (cell.before, cell.marks) if marks)
-        case Pool():
+        case PoolCell():
             return cell.worded("→")
-        case Text():
+        case TextCell():
             return " → ".join(write(text, cell.tone) for text in (cell.before, cell.text) if text)
     return ""
 
@@ -189,7 +190,7 @@ def entry_lines(entry: LogEntry, more: list[Line] | None = None) -> list[Line]:
 
     Every entry has its own signature, since any other message may come before it in the channel.
     """
-    return [journal.signature(entry), journal.entry(entry, more or (), alone=True)]
+    return [entry_heading(entry), entry_line(entry, more or (), alone=True)]
 
 
 def _buttons(entry: LogEntry) -> list[Button]:
@@ -208,7 +209,7 @@ def _buttons(entry: LogEntry) -> list[Button]:
             Button("Overturn", "overturn", number, discord.ButtonStyle.danger),
         ]
     # An entry that changes nobody, such as a dispute, gets no Dispute button, unless it is a note.
-    is_a_ruling = entry.command == "note" or not journal.changes_nobody(entry.command)
+    is_a_ruling = entry.command == "note" or not changes_nobody(entry.command)
     return [Button("Dispute", "dispute", number)] if is_a_ruling else []
 
 
@@ -227,7 +228,7 @@ def turn_and_order(entry: LogEntry, table: Handle) -> list[Line]:
     """Return the current turn and order of the fight that a `turn` or `initiative` entry belongs to."""
     present = table.status()
     scene = _scene_status(entry, table, present)
-    return each(line.text for line in clock(scene or present, of_a_scene=scene is not None))
+    return text_lines(line.text for line in clock_lines(scene or present, of_a_scene=scene is not None))
 
 
 def announcement(number: int, table: Handle) -> Message | None:
@@ -241,11 +242,17 @@ def announcement(number: int, table: Handle) -> Message | None:
     more = []
     if entry.command in CHANGING_THE_ORDER:
         more = turn_and_order(entry, table)
-    elif entry.characters and not entry.pending and not journal.changes_nobody(entry.command):
+    elif entry.characters and not entry.pending and not changes_nobody(entry.command):
         status: Status | None = table.status()
         if status and entry.status == "held":
             status = _scene_status(entry, table, status)
-        more = rows(paired([], [view for view in status.characters if view.id in entry.characters])) if status else []
+        more = (
+            difference_rows(
+                differences_between([], [view for view in status.characters if view.id in entry.characters])
+            )
+            if status
+            else []
+        )
     return Message(entry_lines(entry, more), _buttons(entry))
 
 
@@ -260,6 +267,6 @@ def outcome_message(outcome: Outcome) -> Message:
     """Return the private reply to the user who recorded an entry, with a Withdraw or Reveal button if one applies."""
     buttons = [Button("Reveal", "reveal", outcome.entry)] if outcome.revealable and not outcome.entries[1:] else []
     return Message(
-        [outcomes.outcome(outcome, TERMS)],
+        [outcome_line(outcome, TERMS)],
         [Button("Withdraw", "withdraw", outcome.entry)] if outcome.pending else buttons,
     )

@@ -38,9 +38,6 @@ def run_and_print(invocation: Invocation, words: Sequence[str]) -> int:
     return reply.exit_code
 
 
-answer = run_and_print  # FORWARD
-
-
 def main() -> int:
     try:
         return _run()

@@ -8,9 +8,9 @@ import click
 from vitae_ledger import AnyView, Replay
 from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.output import echo
-from vitae_ledger.wording import replays
-from vitae_ledger.wording.differences import paired, rows
+from vitae_ledger.wording.character_rows import difference_rows, differences_between
 from vitae_ledger.wording.lines import GAP, Line
+from vitae_ledger.wording.replay_lines import frame_line, replay_title
 
 # The arrow keys as Unix and Windows terminals send them.
 _BACK = {"b", "p", "h", "k", "\x7f", "\x1b[D", "\x1b[A", "\x1bOD", "\x1bOA", "\xe0K", "\xe0H"}
@@ -42,9 +42,11 @@ def step_through(replay: Replay, on_a_terminal: bool) -> None:
     while index < len(steps):
         frame, everyone = steps[index]
         click.clear()
-        title = Line(f"{replays.replay_title(replay)} · {frame.beat.date}", "title")
+        title = Line(f"{replay_title(replay)} · {frame.beat.date}", "title")
         keys = Line(f"Beat {index + 1} of {len(steps)}   space or ->: next   b or <-: back   q: quit", "quiet")
-        echo(drawn([title, GAP, *rows(paired([], everyone)), GAP, replays.frame(frame), GAP, keys]))
+        echo(
+            drawn([title, GAP, *difference_rows(differences_between([], everyone)), GAP, frame_line(frame), GAP, keys])
+        )
         key = _next_key(on_a_terminal)
         if key in _QUIT:
             return

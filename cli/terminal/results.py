@@ -19,7 +19,9 @@ from vitae_ledger.cli.terminal.markup.text import FLAGS, paint, wrapped
 from vitae_ledger.cli.terminal.output import OutputSpool, Reply, output_chunks, text_reply
 from vitae_ledger.commands import LOG_PAGE, SealSummary, SeatLink, WholeLog
 from vitae_ledger.text import count
-from vitae_ledger.wording import outcomes
+from vitae_ledger.wording.log_lines import log_lines
+from vitae_ledger.wording.outcome_lines import outcome_line
+from vitae_ledger.wording.replay_lines import recap_of, replay_lines
 
 if TYPE_CHECKING:
     from vitae_ledger.files import Roster
@@ -60,7 +62,7 @@ def _import_report(outcome: Outcome) -> list[str]:
 def outcome_lines(outcome: Outcome, *, asking: bool = False, dry_run: bool = False) -> list[str]:
     """Render a recording's outcome, or with `asking` its preview, as terminal lines."""
     read = _import_report(outcome) if outcome.command == "import" else []
-    return [*read, *drawn([outcomes.outcome(outcome, FLAGS, asking=asking, dry_run=dry_run)])]
+    return [*read, *drawn([outcome_line(outcome, FLAGS, asking=asking, dry_run=dry_run)])]
 
 
 def error_reply(error: VitaeError, prefix: str = "") -> Reply:
@@ -119,7 +121,7 @@ def _rules_reply(rules: Rules) -> Reply:
 def _roster_reply(roster: "Roster") -> Reply:
     lead = paint("Left out:", fg="yellow")
     lines = [line for one in roster.left_out for line in wrapped(one.text, 10, lead)]
-    return Reply({"left_out": roster.left_out}, document=lambda: [str(roster)], aside=lines)
+    return Reply({"left_out": roster.left_out}, document=lambda: [roster.text], aside=lines)
 
 
 def _link_reply(link: SeatLink) -> Reply:
@@ -168,21 +170,20 @@ def _document(command: str, values: dict[str, Any], result: Any) -> Callable[[],
     if form == "text":
         return None
     from vitae_ledger.cli.terminal.markup import documents
-    from vitae_ledger.wording import journal, replays
 
     if form == "csv":
         return lambda: documents.log_csv(result)
     write = documents.html if form == "html" else documents.markdown
     if command == "log":
-        return lambda: write(journal.log(result))
+        return lambda: write(log_lines(result))
     if values.get("brief"):
-        return lambda: (documents.recap_html if form == "html" else documents.recap_markdown)(replays.recap_of(result))
-    return lambda: write(replays.replay(result, as_a_document=True))
+        return lambda: (documents.recap_html if form == "html" else documents.recap_markdown)(recap_of(result))
+    return lambda: write(replay_lines(result, as_a_document=True))
 
 
 def _query_reply(invocation: Invocation, command: str, values: dict[str, Any], result: Any) -> Reply:
     """Return the reply for a query such as `status` or `log`. `replay --step` runs interactively instead."""
-    from vitae_ledger.wording.reads import READS, Question
+    from vitae_ledger.wording.query_lines import LINES_BY_COMMAND, ReadCommand
 
     if values.get("step"):
         from vitae_ledger.cli.terminal.replay_stepper import step_through
@@ -192,9 +193,11 @@ def _query_reply(invocation: Invocation, command: str, values: dict[str, Any], r
         step_through(result, invocation.can_ask)
         return Reply(None)
     sees_everything = invocation.handle.sees_everything if invocation.handle else not invocation.seat
-    question = Question(values, FLAGS, sees_everything, LOG_PAGE)
+    question = ReadCommand(values, FLAGS, sees_everything, LOG_PAGE)
     document = _document(command, values, result)
-    reply = Reply(_query_data(command, result), lambda: drawn(READS[command](result, question)), document=document)
+    reply = Reply(
+        _query_data(command, result), lambda: drawn(LINES_BY_COMMAND[command](result, question)), document=document
+    )
     if not isinstance(result, WholeLog) or invocation.mode == "page":
         return reply
     # The whole log is rendered before any is printed, so that a failure cannot leave half a log.

@@ -77,7 +77,7 @@ class WebApp:
             visitor = await self._authenticate(token, path, http)
             response = await self._respond_within_limits(token, path, http, visitor)
         except _NoLink:
-            response = self._pages.nothing()
+            response = self._pages.not_found()
             # A proxy shares its connections among its visitors, so a stranger could keep one that a player began.
             response.headers["Connection"] = "close"
         except _ShutOut:

@@ -2,9 +2,9 @@
 
 import click
 
-from vitae_ledger.cli.terminal.command import command
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.reply import Reply
+from vitae_ledger.cli.terminal.output import Reply
+from vitae_ledger.cli.terminal.subcommand import command
 
 PORTS, USUAL_PORT = click.IntRange(0, 65535), 8013
 

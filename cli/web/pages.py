@@ -10,8 +10,8 @@ from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Re
 from vitae_ledger.cli.web import manual
 from vitae_ledger.cli.web.static_files import static_files
 from vitae_ledger.cli.web.transport.access import Visitor, lasting_token
-from vitae_ledger.cli.web.transport.requests import Rejected
-from vitae_ledger.cli.web.transport.responses import Compressed, static_response
+from vitae_ledger.cli.web.transport.requests import HttpError
+from vitae_ledger.cli.web.transport.responses import CompressedResponse, static_response
 from vitae_ledger.cli.web.transport.site import Site
 
 
@@ -27,25 +27,23 @@ class Pages:
         """Return the 404 page for a link that is missing, wrong or ended."""
         return HTMLResponse(self._templates.get_template("nothing.html").render(), 404)
 
-    nothing = not_found  # FORWARD
-
     async def respond(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
         """Return the page, static file or manual page at `path`, which is the part of the URL after `token`.
 
         A link that lasts only for this run is redirected to the chronicle's own.
         """
         if http.method not in ("GET", "HEAD"):
-            raise Rejected(405, "This address can only be read.")
+            raise HttpError(405, "This address can only be read.")
         if not path:
             # The redirect is relative, since behind a proxy only the browser knows the whole URL.
             return RedirectResponse(f"{token}/", 308)
         if path == "/":
-            starting = visitor.host and (visitor.place is None or "start" in http.query_params)
+            starting = visitor.is_owner and (visitor.ref is None or "start" in http.query_params)
             if not starting and (lasting := lasting_token(visitor, self._site)) not in (None, token):
                 return RedirectResponse(f"../{lasting}/")
             return self._render(
                 "start.html" if starting else "page.html",
-                has_a_start_page=visitor.host and not self._site.fixed,
+                has_a_start_page=visitor.is_owner and not self._site.single_chronicle,
                 storyteller=visitor.storyteller,
                 impersonating="eyes" in http.query_params,
             )
@@ -56,9 +54,9 @@ class Pages:
             return self._render("manual.html", root, page=page)
         if path in self._manual:
             return FileResponse(self._manual[path])
-        raise Rejected(404, "There is no such address.")
+        raise HttpError(404, "There is no such address.")
 
     def _render(self, template: str, root: str = "", **values: object) -> Response:
         """Render `template` as a response. `root` is the relative path from the page's URL up to the link's."""
         page = self._templates.get_template(template).render(values, static=root + self._static.folder)
-        return Compressed(page, media_type="text/html")
+        return CompressedResponse(page, media_type="text/html")

@@ -9,7 +9,7 @@ from threading import Thread
 from vitae_ledger import Refusal
 from vitae_ledger.cli.given_links import NO_SEAT, given_links
 from vitae_ledger.cli.terminal.markup.text import wrapped
-from vitae_ledger.cli.terminal.reply import Reply, echo, show
+from vitae_ledger.cli.terminal.output import Reply, echo, print_reply
 from vitae_ledger.cli.web.reach.state import FunnelState, Reach
 from vitae_ledger.cli.web.reach_controller import ReachController
 from vitae_ledger.cli.web.transport.site import Site
@@ -27,7 +27,7 @@ def print_links(links: dict[str, str], heading: str, advice: str, *, as_json: bo
         f"  Players      {links['player_url']}",
         *wrapped(f"Keep the first link to yourself. {advice}"),
     ]
-    show(Reply(links, lambda: lines), as_json=as_json)
+    print_reply(Reply(links, lambda: lines), as_json=as_json)
 
 
 def _describe_funnel(funnel: FunnelState) -> str:

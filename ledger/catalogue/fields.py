@@ -247,6 +247,3 @@ def _attributes(fields: tuple[Field, ...], given: Mapping[str, object]) -> dict[
 def needing_approval(*fields: Field) -> tuple[Field, ...]:
     """Return copies of `fields` that turn a player's action into a request when they are given."""
     return tuple(replace(field, needs_approval=True) for field in fields)
-
-
-from vitae_ledger.ledger.catalogue.values import choose as choose  # FORWARD  # noqa: E402  # fmt: skip

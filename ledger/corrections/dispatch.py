@@ -19,19 +19,19 @@ from vitae_ledger.ledger.corrections.proposer import Draft, Proposer, with_state
 from vitae_ledger.ledger.corrections.rewrite import Rewrite
 from vitae_ledger.ledger.corrections.undo import entries_to_undo, propose_undo, require_in_force
 from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.format.bookkeeping import Pending
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import evolve
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, opens
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Scene, SceneBreak, opens
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.ledger.timeline.story import Held
+from vitae_ledger.ledger.timeline.story import SceneChanges
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 _USE_STAND_INS = "Play it as an ordinary side scene, with stand-ins: leave out {on}, and `add` them with {count}."
@@ -156,7 +156,7 @@ def _open_past_scene(proposer: Proposer, draft: Draft, title: str, night: dateti
 
 
 def _check_allowed_in_past_scene(action: Action) -> None:
-    if isinstance(action, Scene | EndsEveryScene) or action.command == "rules":
+    if isinstance(action, Scene | SceneBreak) or action.command == "rules":
         raise BadInput("", "not_in_a_scene", f"`{action.command}` cannot be part of a scene in the past.")
 
 
@@ -175,7 +175,7 @@ def _hold(proposer: Proposer, draft: Draft, scene: PastScene, moved: Sequence[Co
     entry = proposer.hear(draft, then)
     held, no_rewrite = CorrectedEntry(entry, "held", entry.events), Rewrite(timeline.story(timeline.head), {})
     # An entry added at the scene's end changes no other entry, so the scene need not be replayed.
-    changing: dict[str, Held] = {scene.id: {draft.place: held}} if played.since(draft.place) else {}
+    changing: dict[str, SceneChanges] = {scene.id: {draft.place: held}} if played.since(draft.place) else {}
     proposal = proposer.propose_correction(entry, no_rewrite, [*moved, held], changing)
     if not changing:
         proposal.set_scene_states(scene.id, then, evolve(then.copy(), entry.events))

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.side_by_side import EntryChange, entry_change
 from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.bookkeeping import Pending
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.names import by_id, fold, matches
-from vitae_ledger.ledger.rules.fights.scenes import Scene, find_title, opens
+from vitae_ledger.ledger.rules.scenes import Scene, find_title, opens
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.timeline.amendments import IN_FORCE
-from vitae_ledger.ledger.timeline.stretch import Stretch
+from vitae_ledger.ledger.timeline.steps import Stretch
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 

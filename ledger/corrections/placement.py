@@ -10,9 +10,8 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import Place, between, group_of, in_jump, night_in
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.timeline.amendments import by_place
-from vitae_ledger.ledger.timeline.calendar import passage_past
 from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.ledger.timeline.timeline import Timeline, passage_past
 
 _TOO_EARLY = "Give a later night. For what an older past has left on someone, use `adjust`, `torpor {since}` or `note`."
 

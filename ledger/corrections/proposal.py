@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.corrections.jumps import differing_in_sum
 from vitae_ledger.ledger.corrections.side_by_side import EntryChange, MovedSession, entry_change
+from vitae_ledger.ledger.errors import Advice
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.remedies import Advice
+from vitae_ledger.ledger.rules.confirmations import ReasonToConfirm
 from vitae_ledger.ledger.rules.state import State
 from vitae_ledger.ledger.rules.time.dusk import Passage
-from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 
 
@@ -44,7 +44,7 @@ class Proposal(Struct):
     # The other entries whose events the entry changes.
     changes: list[EntryChange] = []
     # What must be confirmed before the entry is recorded.
-    asked: list[Question] = []
+    asked: list[ReasonToConfirm] = []
     # The entries that leave the story or come back into it, with their new status.
     moved: list[CorrectedEntry] = []
     # The moved entries that may hold a death, torpor or staking, as they read before this entry.

@@ -12,25 +12,25 @@ from vitae_ledger.ledger.corrections.proposal import Proposal, StatePair
 from vitae_ledger.ledger.corrections.rewrite import Rewrite
 from vitae_ledger.ledger.corrections.side_by_side import entry_change
 from vitae_ledger.ledger.errors import Refusal, UnknownName
+from vitae_ledger.ledger.format.bookkeeping import Pending
 from vitae_ledger.ledger.format.entries import FORMAT, Correction, Entry, Revision
 from vitae_ledger.ledger.format.long_corrections import split_if_large
-from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place, in_jump
 from vitae_ledger.ledger.names import by_id, matches
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.confirmations import reasons_to_confirm
 from vitae_ledger.ledger.rules.dice import Thrower
 from vitae_ledger.ledger.rules.events import Event, evolve
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Join, Scene, find_scene, scene_of, titled
-from vitae_ledger.ledger.rules.hearing import bind, declare, dice_kept
+from vitae_ledger.ledger.rules.hearing import bind, decide_first, dice_to_reuse
 from vitae_ledger.ledger.rules.people.roster import Add
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Join, Scene, SceneBreak, find_scene, scene_of, with_scene_title
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, PastScene, State
 from vitae_ledger.ledger.rules.time.dusk import Passage
-from vitae_ledger.ledger.rules.time.questions import questions
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
-from vitae_ledger.ledger.timeline.story import Held, Holder, Proposed
+from vitae_ledger.ledger.timeline.story import Occupant, ProposedCorrection, SceneChanges
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 
@@ -82,10 +82,10 @@ def _first_hearing(
         added = replace(added, as_extras=True)
     if rolls_of := draft.rolls_of:
         action = action.with_rolls_of(rolls_of.entry.action)
-        kept = dice_kept(rolls_of.entry.action, rolls_of.entry.added, rolls_of.events, action)
-    added, events = declare(state, action, added, new_id, thrower, kept)
+        kept = dice_to_reuse(rolls_of.entry.action, rolls_of.entry.added, rolls_of.events, action)
+    added, events = decide_first(state, action, added, new_id, thrower, kept)
     if side := state.clock.side_scene(added.scene):
-        action = titled(action, side.title)
+        action = with_scene_title(action, side.title)
     return action, added, tuple(events)
 
 
@@ -165,7 +165,7 @@ class Proposer:
         entry = replace(entry, put_at=draft.place, after=draft.after, on=draft.on, held_in=draft.held_in)
         entry = replace(entry, played_in=_side_scene_of(entry, state, draft.scene))
         action, pending = entry.action, draft.pending
-        if isinstance(action, EndsEveryScene) and action.keep_scenes:
+        if isinstance(action, SceneBreak) and action.keep_scenes:
             left = tuple(PastScene(side.id, side.title, entry.place) for side in state.clock.scenes)
             for scene in left if draft.place else ():
                 past_scenes.check_can_be_left(self.timeline, scene, pending)
@@ -189,7 +189,7 @@ class Proposer:
             raise Refusal("Only a scene that is open in the past can be discarded.", "not_in_the_past", remedy)
         state = self.timeline.present()
         entry = self.hear(draft, state)
-        return replace(self._proposal_for(entry, state), asked=questions(state, entry.action, entry.events))
+        return replace(self._proposal_for(entry, state), asked=reasons_to_confirm(state, entry.action, entry.events))
 
     def propose_back_dated(
         self, draft: Draft, moved: Sequence[CorrectedEntry] = (), *brought_in: CorrectedEntry
@@ -211,7 +211,7 @@ class Proposer:
             heard.append((self.hear(draft, then), then.copy()))
             return heard[0][0]
 
-        holders: dict[Place, Holder] = {one.place: one for one in brought_in}
+        holders: dict[Place, Occupant] = {one.place: one for one in brought_in}
         holders[draft.place] = hearing
         rewrite = Rewrite(self.timeline.story(min(holders)[0]), holders).run(self.progress)
         return with_state_at_its_place(self.propose_correction(heard[0][0], rewrite, moved), heard[0][1])
@@ -223,7 +223,7 @@ class Proposer:
         return Proposal(entry, before, after, before.names() | after.names())
 
     def propose_correction(
-        self, entry: Entry, rewrite: Rewrite, moved: Sequence[CorrectedEntry], held: Mapping[str, Held] = {}
+        self, entry: Entry, rewrite: Rewrite, moved: Sequence[CorrectedEntry], held: Mapping[str, SceneChanges] = {}
     ) -> Proposal:
         """Propose `entry` with a correction that stores the result of `rewrite` and the new statuses in `moved`.
 
@@ -235,7 +235,7 @@ class Proposer:
 
         # Replay each open scene in the past whose own entries change, or that starts from a changed story.
         scenes = (entry.pending or Pending()).scenes_after(timeline.present().past_scenes)
-        story = Proposed(entry, [*revisions.values(), *rewrite.parts] if scenes else [], rewrite.milestones)
+        story = ProposedCorrection(entry, [*revisions.values(), *rewrite.parts] if scenes else [], rewrite.milestones)
         replayed = {
             scene: timeline.scene(scene, held.get(scene.id, {}), story if rewrite.reaches(scene.place) else None)
             for scene in scenes
@@ -285,4 +285,4 @@ def with_state_at_its_place(proposal: Proposal, then: State) -> Proposal:
     """Add to a proposal in the past the states at its place, and the questions that the rules ask there."""
     entry = proposal.entry
     in_place = StatePair(then, evolve(then.copy(), entry.events))
-    return replace(proposal, asked=questions(then, entry.action, entry.events), in_place=in_place)
+    return replace(proposal, asked=reasons_to_confirm(then, entry.action, entry.events), in_place=in_place)

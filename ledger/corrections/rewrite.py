@@ -11,9 +11,9 @@ from vitae_ledger.ledger.format.places import Place, in_jump, night_in
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.events import Died, Staked, TorporEntered
 from vitae_ledger.ledger.rules.state import Character
-from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry
-from vitae_ledger.ledger.timeline.story import Holder, Story
-from vitae_ledger.ledger.timeline.stretch import Stretch
+from vitae_ledger.ledger.timeline.amendments import IN_STORY, CorrectedEntry
+from vitae_ledger.ledger.timeline.steps import Stretch
+from vitae_ledger.ledger.timeline.story import Occupant, Story
 
 _FATES = (Died, Staked, TorporEntered)
 
@@ -25,7 +25,7 @@ class Rewrite:
     attributes.
     """
 
-    def __init__(self, story: Story, holders: dict[Place, Holder]) -> None:
+    def __init__(self, story: Story, holders: dict[Place, Occupant]) -> None:
         self._story = story
         self._holders = holders
         self.changes: list[EntryChange] = []
@@ -130,7 +130,7 @@ class Rewrite:
         return stories
 
     def _change_holder(
-        self, stories: SideBySide, former: CorrectedEntry | None, holder: Holder, jump: CutJump | None
+        self, stories: SideBySide, former: CorrectedEntry | None, holder: Occupant, jump: CutJump | None
     ) -> None:
         """Step over one place, which `former` holds in the old story and `holder` in the new."""
         is_new = callable(holder)
@@ -163,4 +163,4 @@ class Rewrite:
         """Whether a night inside a jump has an entry in the story whose place the correction leaves alone."""
         amendments = self._story.amendments
         untouched = (first for first in amendments.groups[night] if first.place not in self._holders)
-        return any(amendments.status(e.number) in HOLDING for first in untouched for e in self._story.versions(first))
+        return any(amendments.status(e.number) in IN_STORY for first in untouched for e in self._story.versions(first))

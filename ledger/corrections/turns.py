@@ -7,8 +7,8 @@ from typing import NamedTuple
 from vitae_ledger.ledger.format.entries import MILESTONE, milestone_before
 from vitae_ledger.ledger.format.places import Place, next_to
 from vitae_ledger.ledger.rules.events import SceneEnded, TurnBegan
-from vitae_ledger.ledger.rules.fights.order import order_of
-from vitae_ledger.ledger.rules.state import State, Waiting
+from vitae_ledger.ledger.rules.fights.turns import order_of
+from vitae_ledger.ledger.rules.state import State, WaitingRequest
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
@@ -74,7 +74,7 @@ def _steps_between(timeline: Timeline, start: Place, end: Place) -> Iterator[Ste
         yield from timeline.story(start[0]).stretch(milestone + 1).steps(start, end, head)
 
 
-def approval_order(timeline: Timeline, requests: dict[int, Waiting], *, now: bool = False) -> list[int]:
+def approval_order(timeline: Timeline, requests: dict[int, WaitingRequest], *, now: bool = False) -> list[int]:
     """Return the numbers of `requests` in the order to approve them: oldest first, but a turn's attacks by initiative.
 
     An attack never goes ahead of an earlier request by its attacker, such as blood for Potence. With `now`, every
@@ -97,7 +97,7 @@ def approval_order(timeline: Timeline, requests: dict[int, Waiting], *, now: boo
     return [*sequence, *others]
 
 
-def _attacks_by_turn(timeline: Timeline, requests: dict[int, Waiting], *, now: bool) -> list[list[int]]:
+def _attacks_by_turn(timeline: Timeline, requests: dict[int, WaitingRequest], *, now: bool) -> list[list[int]]:
     """Group the numbers of the attacks by turn.
 
     Each group is in initiative order, with attackers who have none last.

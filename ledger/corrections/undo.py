@@ -12,20 +12,19 @@ from vitae_ledger.ledger.corrections.proposal import Proposal
 from vitae_ledger.ledger.corrections.proposer import Proposer
 from vitae_ledger.ledger.corrections.rewrite import Rewrite
 from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.bookkeeping import Pending
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, Entry, Status, milestone_before
-from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.format.places import Place, just_after, next_to
+from vitae_ledger.ledger.rules import scenes
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE, EntryUndone
-from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.reviews import Disclosure, Entries, Overturn, Redo, Review, Undo
 from vitae_ledger.ledger.rules.state import PastScene
 from vitae_ledger.ledger.rules.time.dusk import Passage
-from vitae_ledger.ledger.timeline.amendments import HOLDING, IN_FORCE, Amendments, CorrectedEntry
-from vitae_ledger.ledger.timeline.calendar import first_to_reach
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE, IN_STORY, Amendments, CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.ledger.timeline.story import Held, Holder, Story
-from vitae_ledger.ledger.timeline.timeline import Opener, Timeline
+from vitae_ledger.ledger.timeline.story import Occupant, SceneChanges, Story
+from vitae_ledger.ledger.timeline.timeline import Opener, Timeline, first_to_reach
 
 
 def entries_to_undo(timeline: Timeline, undo: Undo) -> list[Entry]:
@@ -231,8 +230,8 @@ class UndoPlan(Struct):
     # The entries whose status changes, with their new status.
     moved: list[CorrectedEntry] = []
     # The new holder of each place whose holder changes: in the story, and in each scene in the past.
-    holders: dict[Place, Holder] = {}
-    held: dict[str, Held] = field(default_factory=lambda: defaultdict(dict))
+    holders: dict[Place, Occupant] = {}
+    held: dict[str, SceneChanges] = field(default_factory=lambda: defaultdict(dict))
 
     def is_undone(self, entry: Entry) -> bool:
         """Whether an entry is undone once this undo is recorded."""
@@ -266,7 +265,7 @@ class UndoPlan(Struct):
         amendments, first = self.story.amendments, versions[0]
         former = next((entry for entry in versions if amendments.status(entry.number) in IN_FORCE), None)
         holder = self._holder(versions)
-        was_held = former is not None and amendments.status(former.number) not in HOLDING
+        was_held = former is not None and amendments.status(former.number) not in IN_STORY
         is_held = holder is not None and self._is_held(first)
         for entry in versions:
             holding: Status = "held" if is_held else "stands"

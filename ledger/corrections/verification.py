@@ -3,7 +3,7 @@
 import re
 
 from vitae_ledger.ledger.errors import DamagedEntry, Refusal
-from vitae_ledger.ledger.format.chain import Chain, blaming
+from vitae_ledger.ledger.format.chain import Chain, blame_entry
 from vitae_ledger.ledger.format.entries import MILESTONE
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.rules.events import evolve
@@ -58,7 +58,7 @@ def _check_story(timeline: Timeline, as_seen: State, progress: Progress) -> None
             if state.copy() != story.opening(milestone).copy():
                 raise DamagedEntry(milestone, "the corrections do not add up to the state recorded for it")
             for corrected in story.placed(milestone, with_reviews=True):
-                with blaming(corrected.entry.number):
+                with blame_entry(corrected.entry.number):
                     evolve(state, corrected.happened)
             state.gone.clear()
     if state != as_seen:

@@ -5,21 +5,21 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from vitae_ledger.ledger.format.bookkeeping import Lapse, Pending
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.pending import Lapse, Pending
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import SceneEnded
 from vitae_ledger.ledger.rules.fights.attacks import Attack
-from vitae_ledger.ledger.rules.fights.scenes import ends
 from vitae_ledger.ledger.rules.reviews import Decline, Overturn, Undo
-from vitae_ledger.ledger.rules.state import MAIN_SCENE, State, Waiting
-from vitae_ledger.ledger.timeline.amendments import HOLDING, CorrectedEntry
+from vitae_ledger.ledger.rules.scenes import ends
+from vitae_ledger.ledger.rules.state import MAIN_SCENE, State, WaitingRequest
+from vitae_ledger.ledger.timeline.amendments import IN_STORY, CorrectedEntry
 from vitae_ledger.ledger.timeline.timeline import Timeline
 
 _SCENE: Lapse = "scene"
 
 
-def waiting(timeline: Timeline) -> dict[int, Waiting]:
+def waiting(timeline: Timeline) -> dict[int, WaitingRequest]:
     """Return the waiting requests by entry number. If the state does not list them, the whole chronicle is scanned."""
     present = timeline.present()
     if present.inbox.waiting is None:
@@ -29,12 +29,12 @@ def waiting(timeline: Timeline) -> dict[int, Waiting]:
     return present.inbox.waiting
 
 
-def _as_waiting(request: Entry, state: State) -> Waiting:
+def _as_waiting(request: Entry, state: State) -> WaitingRequest:
     if request.pending and request.number in request.pending.waits:
         return request.pending.waits[request.number]
     who = getattr(request.action, "who", "")
     scene = request.held_in or (state.characters[who].scene if who in state.characters else MAIN_SCENE)
-    return Waiting(request.seat, who, scene, isinstance(request.action, Attack))
+    return WaitingRequest(request.seat, who, scene, isinstance(request.action, Attack))
 
 
 def pending_after(timeline: Timeline, entry: Entry, after: State, moved: Sequence[CorrectedEntry]) -> Pending | None:
@@ -84,7 +84,7 @@ def _lapsed_with_their_scenes(
     timeline: Timeline,
     entry: Entry,
     after: State,
-    requests: dict[int, Waiting],
+    requests: dict[int, WaitingRequest],
     reopened: list[Entry],
     moved: Sequence[CorrectedEntry],
 ) -> Iterator[int]:
@@ -105,10 +105,10 @@ def _standing_since(timeline: Timeline, number: int, moved: Sequence[CorrectedEn
     """Yield the entries after `number` that hold their places once the statuses in `moved` apply."""
     amendments, statuses = timeline.story(number).amendments, {one.entry.number: one.status for one in moved}
     later = timeline.stream.entries(number, timeline.head)
-    return (one for one in later if statuses.get(one.number, amendments.status(one.number)) in HOLDING)
+    return (one for one in later if statuses.get(one.number, amendments.status(one.number)) in IN_STORY)
 
 
-def lapsed(requests: dict[int, Waiting], state: State) -> dict[int, Lapse]:
+def lapsed(requests: dict[int, WaitingRequest], state: State) -> dict[int, Lapse]:
     """Return why each request has lapsed, for those whose seat has ended or whose character has changed player."""
     seated = {fold(person.name): person.since for person in state.group.seats}
     found: dict[int, Lapse] = {}

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.rules.state import PastScene, State, Waiting, turned
+from vitae_ledger.ledger.rules.state import PastScene, State, WaitingRequest, with_toggle
 
 # Why a request lapses: its seat ended, its character changed player, or its scene ended.
 Lapse = Literal["seat", "player", "scene"]
@@ -18,7 +18,7 @@ class Pending(Struct, frozen=True, omit_defaults=True, gc=False):
     """How an entry changes which requests are waiting, and which scenes in the past are open."""
 
     # Requests, by entry number: those that begin to wait, those that are settled, and those that lapse.
-    waits: dict[int, Waiting] = {}
+    waits: dict[int, WaitingRequest] = {}
     settles: tuple[int, ...] = ()
     lapses: dict[int, Lapse] = {}
     # The request whose approval this entry overturns. That request does not wait again.
@@ -54,7 +54,7 @@ class Secrets(Struct, frozen=True, omit_defaults=True, gc=False):
         for scene, changes in self.scenes.items():
             turns = in_scenes.get(scene, {})
             for who, is_secret in changes.items():
-                turns = turned(turns, who, is_secret, state.number)
+                turns = with_toggle(turns, who, is_secret, state.number)
             in_scenes[scene] = turns
         names = tuple(sorted({*secrecy.former_names, *self.names}))
         state.secrecy = replace(secrecy, former_names=names, in_scenes=in_scenes)

@@ -141,6 +141,3 @@ class Chain:
         if link.previous != self.seal:
             raise DamagedEntry(max(1, number - 1), f"it is not the entry that #{number} was recorded after")
         self.length, self.seal = number, hash_of(sealed)
-
-
-blaming = blame_entry  # FORWARD

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from vitae_ledger.ledger.errors import DamagedEntry, StorageError
 from vitae_ledger.ledger.format import upcast
 from vitae_ledger.ledger.format.entries import ALL_TEXT, FORMAT, Entry, upcast_checkpoint
-from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.people.table import ChangeRules, Init, Note
 from vitae_ledger.ledger.rules.reviews import Review
+from vitae_ledger.ledger.rules.scenes import opens
 
 _decoder = msgspec.json.Decoder(Entry)
 _SET_THE_RULES = (Init, ChangeRules)

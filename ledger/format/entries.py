@@ -12,9 +12,8 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.format import upcast
-from vitae_ledger.ledger.format.pending import Pending
+from vitae_ledger.ledger.format.bookkeeping import Pending, Secrets
 from vitae_ledger.ledger.format.places import Place as Place
-from vitae_ledger.ledger.format.secrets import Secrets
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
 from vitae_ledger.ledger.rules.events import GAME_EVENTS, TABLE, EntryUndone, Event, evolve
 from vitae_ledger.ledger.rules.people.roster import Adjust, Import
@@ -108,9 +107,6 @@ class OlderChanges(Struct, frozen=True, gc=False):
     revisions: tuple[Raw, ...] = ()
     milestones: dict[int, Raw] = {}
     retired: Raw = Raw(b"{}")
-
-
-Earlier = OlderChanges  # FORWARD
 
 
 class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -248,9 +244,6 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     def was_screened(self) -> bool:
         """Whether the entry was checked for secret characters and their names when it was recorded."""
         return self.format >= 2
-
-    @property
-    def unscreened(self) -> bool: return not self.was_screened  # FORWARD  # fmt: skip
 
     @property
     def shown_by_character(self) -> bool:

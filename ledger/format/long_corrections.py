@@ -21,8 +21,8 @@ from vitae_ledger.ledger.format.entries import (
     MILESTONE,
     Checkpoint,
     Correction,
-    Earlier,
     Entry,
+    OlderChanges,
     milestone_before,
 )
 from vitae_ledger.ledger.rules.state import State
@@ -44,9 +44,9 @@ class _LazyCorrection(Correction, frozen=True, kw_only=True):
 
     whole: Callable[[], Entry]
 
-    def _earlier(self) -> Earlier:
+    def _earlier(self) -> OlderChanges:
         correction = self.whole().correction
-        return correction._earlier() if correction else Earlier()
+        return correction._earlier() if correction else OlderChanges()
 
 
 def split_if_large(entry: Entry, before: State, after: State) -> Entry:
@@ -71,7 +71,7 @@ def split_if_large(entry: Entry, before: State, after: State) -> Entry:
         {milestone: raw for milestone, raw in milestones.items() if milestone >= since},
         since=since,
         stored_summary=correction.summary(),
-        earlier=Earlier(
+        earlier=OlderChanges(
             revisions[:cut],
             {milestone: raw for milestone, raw in milestones.items() if milestone < since},
             Raw(msgspec.json.encode(retired)),

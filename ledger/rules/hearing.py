@@ -76,7 +76,3 @@ def _hear(ruling: Ruling, action: Action) -> Ruling:
             collapse_if_spent(ruling, who, "hunger")
             drop_needless_rolls(ruling, who)
     return ruling
-
-
-declare = decide_first  # FORWARD
-dice_kept = dice_to_reuse  # FORWARD

@@ -283,7 +283,3 @@ def part_of(entry: Entry, revision: Revision) -> CorrectedEntry:
 
 def _events_of(parts: Iterable[CorrectedEntry]) -> tuple[Event, ...]:
     return tuple(event for part in parts for event in part.events)
-
-
-Settled = Resolution  # FORWARD
-HOLDING = IN_STORY  # FORWARD

@@ -287,8 +287,3 @@ def hear(state: State, action: Action, added: Added) -> EventsByCharacter | str:
         return by_character(decide(state, action, added))
     except (Refusal, BadInput) as refusal:
         return refusal.cause or str(refusal)
-
-
-Proposed = ProposedCorrection  # FORWARD
-Held = SceneChanges  # FORWARD
-Holder = Occupant  # FORWARD

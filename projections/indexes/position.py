@@ -61,6 +61,3 @@ class PositionTrackingRows(Rows):
         if answer:
             self.connection.info[POSITION_SEEN] = answer[0][-1]
         return [row[:-1] for row in answer]
-
-
-NotingThePosition = PositionTrackingRows  # FORWARD

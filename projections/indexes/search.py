@@ -220,7 +220,3 @@ def _row_filters(rows: Rows, search: Search) -> Iterator[ColumnElement[bool]]:
     if search.author is not None:
         author = person_key(search.author)
         yield (journal.c.author == author) | journal.c.entry.in_(reviews.approved_for(rows, author))
-
-
-Position = StoryKey  # FORWARD
-position = story_key  # FORWARD

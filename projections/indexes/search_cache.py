@@ -75,6 +75,3 @@ def put(rows: Rows, viewer: str, as_of: CachePosition, block: int, text: str) ->
         rows.insert(
             search_texts, [{"viewer": search_key(viewer), "block": block, "text": packed}], on_conflict="replace"
         )
-
-
-Position = CachePosition  # FORWARD

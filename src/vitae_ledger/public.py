@@ -26,12 +26,20 @@ from vitae_ledger.answers.replays import Frame, Recap, RecapLine, Replay, Tally
 from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.catalogue import actions
 from vitae_ledger.ledger.catalogue.actions import *  # noqa: F403 - every action, and the catalogue itself.
-from vitae_ledger.ledger.catalogue.fields import Command, Field, choose
-from vitae_ledger.ledger.catalogue.values import parse_date, parse_entries, parse_entry, parse_point
-from vitae_ledger.ledger.errors import BadInput, Refusal, StorageError, Unconfirmed, VitaeError
+from vitae_ledger.ledger.catalogue.fields import Command, Field
+from vitae_ledger.ledger.catalogue.values import choose, parse_date, parse_entries, parse_entry, parse_point
+from vitae_ledger.ledger.errors import (
+    Advice,
+    BadInput,
+    Refusal,
+    StorageError,
+    Terms,
+    Unconfirmed,
+    VitaeError,
+    fields_in,
+)
 from vitae_ledger.ledger.limits import MAX_NAME, MAX_NOTE
 from vitae_ledger.ledger.names import by_id
-from vitae_ledger.ledger.remedies import Advice, Terms, fields_in
 from vitae_ledger.ledger.rules.overrides import PRESETS, overridden, preset
 from vitae_ledger.ledger.rules.people.roster import Sheet
 from vitae_ledger.ledger.rules.ruling import Action

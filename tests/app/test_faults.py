@@ -34,8 +34,8 @@ def renew_todays():
 
 
 def go_back():
-    with files.copy_in(min(FOLDER.glob("*.vitae"))) as copy:
-        files.go_back_to(LEDGER, copy)
+    with files.open_copy(min(FOLDER.glob("*.vitae"))) as copy:
+        files.restore_in_place(LEDGER, copy)
 
 
 def notes(count):
@@ -69,7 +69,7 @@ def verified(file):
 
 def outcome():
     """The entries in the chronicle, in each backup and in each kept file."""
-    backups, kept = sorted(FOLDER.glob("*.vitae")), files.kept_files(LEDGER)
+    backups, kept = sorted(FOLDER.glob("*.vitae")), files.files_before_restores(LEDGER)
     return Table(LEDGER)("verify")["entries"], *map(verified, backups), *map(verified, kept)
 
 

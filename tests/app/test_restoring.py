@@ -108,7 +108,7 @@ def test_a_restore_says_what_is_lost_keeps_the_present_file_and_can_be_taken_bac
     (kept,) = (one for one in owner.get("api/start/backups").json["backups"] if one["folder"] == "Before a restore")
     assert kept["file"] in answer["said"][-1]
     assert "Nothing would be lost" in restore(owner, file=kept["file"])[0]["lines"][1]
-    assert table_of(teller)["seal"] == after["seal"] and len(files.kept_files(before["file"])) == 2
+    assert table_of(teller)["seal"] == after["seal"] and len(files.files_before_restores(before["file"])) == 2
 
 
 @pytest.mark.parametrize("kind", ["backup", "export"])
@@ -155,7 +155,7 @@ def test_taking_a_restore_back_leaves_a_newcomer_their_seat_and_their_request(ow
     before = table_of(teller)
     restore(owner, backup)
     anew = teller.invite("Ana", None)
-    restore(owner, file=files.kept_files(before["file"])[0])
+    restore(owner, file=files.files_before_restores(before["file"])[0])
     assert table_of(teller)["seal"] == before["seal"] and statuses(anew, ana) == [200, 404]
 
 
@@ -183,12 +183,12 @@ def test_a_page_and_a_tap_from_before_are_told_even_if_no_entry_differs(owner, t
 def test_while_one_is_restored_its_players_wait_and_the_others_play_on(owner, teller, monkeypatch):
     ana, paris, begun, go_on = teller.invite("Ana"), begin(owner, "Paris"), Event(), Event()
 
-    def held_up(*arguments, go_back_to=files.go_back_to, **options):
+    def held_up(*arguments, restore_in_place=files.restore_in_place, **options):
         begun.set()
         go_on.wait(PATIENCE_SECONDS)
-        return go_back_to(*arguments, **options)
+        return restore_in_place(*arguments, **options)
 
-    monkeypatch.setattr(files, "go_back_to", held_up)
+    monkeypatch.setattr(files, "restore_in_place", held_up)
     with ThreadPoolExecutor() as threads:
         restoring = threads.submit(restore, teller, downloaded(teller))
         begun.wait(PATIENCE_SECONDS)

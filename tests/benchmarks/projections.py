@@ -16,7 +16,7 @@ from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import chronicle_of, compare
 from vitae_ledger.projections import health_track
 from vitae_ledger.projections.indexes import amendments, disclosures
-from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.position import PositionTrackingRows
 from vitae_ledger.projections.indexes.search import Search, find
 
 _SMALL = 3_000
@@ -53,7 +53,7 @@ def seconds(work, times=20):
 
 def ask(chronicle, question):
     with chronicle._open.projector.reading() as connection:
-        return question(NotingThePosition(connection, chronicle.id), chronicle._open.timeline.head)
+        return question(PositionTrackingRows(connection, chronicle.id), chronicle._open.timeline.head)
 
 
 def add_retired(chronicle, extras):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import vitae_ledger as v
 from tests.browser import card, dialog, press
-from vitae_ledger.wording.replays import as_text, tally_rows
+from vitae_ledger.wording.replay_lines import recap_as_text, tally_rows
 
 pytestmark = pytest.mark.slow
 
@@ -42,13 +42,13 @@ def test_a_new_game_session_opens_with_the_last_ones_recap_and_copy_gives_the_ta
     teller, player = visitors.storyteller(), visitors.player()
     table("session")
     own, tables = recap_of(table, 1), recap_of(table, 1, for_players=True)
-    assert "Ilse" in as_text(own) and "Ilse" not in as_text(tables)
+    assert "Ilse" in recap_as_text(own) and "Ilse" not in recap_as_text(tables)
     expect(teller.locator("#previously > p")).to_have_text(texts(own))
     expect(player.locator("#previously > p")).to_have_text(texts(tables))
     teller.evaluate(f"() => {{ {NO_CLIPBOARD} }}")
     press(teller.locator("#previously"), "Copy")
     expect(teller.locator("#previously")).to_contain_text("Copied")
-    assert teller.evaluate("window.copied") == as_text(tables)
+    assert teller.evaluate("window.copied") == recap_as_text(tables)
 
     press(player, "Close the recap")
     expect(player.locator("#previously")).to_be_hidden()
@@ -71,7 +71,7 @@ def test_replay_has_the_recap_of_a_game_session_or_of_a_range_with_its_tally(tab
     expect(dialog(player).locator(".recap > p")).to_have_text(texts(both))
     press(dialog(player), "Copy")
     expect(dialog(player)).to_contain_text("Copied")
-    assert player.evaluate("window.copied") == as_text(both)
+    assert player.evaluate("window.copied") == recap_as_text(both)
 
 
 def test_the_recap_does_not_move_the_card_that_was_just_tapped(table, visitors):
@@ -99,4 +99,4 @@ def test_the_recap_and_what_copy_gives_follow_the_chronicle_while_it_is_shown(ta
         expect(page.locator("#previously")).to_contain_text("Final Death")
     press(teller.locator("#previously"), "Copy")
     expect(teller.locator("#previously")).to_contain_text("Copied")
-    assert teller.evaluate("window.copied") == as_text(recap_of(table, 1, for_players=True))
+    assert teller.evaluate("window.copied") == recap_as_text(recap_of(table, 1, for_players=True))

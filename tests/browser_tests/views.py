@@ -20,10 +20,10 @@ from tests.table import Table
 from tests.visibility.troupe import PLAYERS, START, play
 from tests.web.serving import site_of
 from vitae_ledger import scripts
-from vitae_ledger.cli.web.api.moments import MOST_ATTEMPTS
+from vitae_ledger.cli.web.api.characters import MOST_ATTEMPTS
 from vitae_ledger.cli.web.api.replays import MOST_FRAMES
 from vitae_ledger.wording.characters import health, reminders
-from vitae_ledger.wording.dates import in_words, spelled_out
+from vitae_ledger.wording.dates import date_in_words, spelled_out
 
 NOTATION = re.compile(r"\d{4}-\d\d-\d\d|\b(?:undefined|null|NaN)\b|\b[a-z]+_[a-z_]+\b|\[object")
 # Only a Storyteller can know that there is none of something.
@@ -132,7 +132,7 @@ def _pool(points, most):
 
 
 def _dates(*dates):
-    return sorted({in_words(date) for date in dates if date})
+    return sorted({date_in_words(date) for date in dates if date})
 
 
 def _torpor_dates(torpor):
@@ -244,7 +244,7 @@ class Comparison:
             self.reading(partial(self.ask, view, "Why"), "why", [view.track, causes], f"{where}, {view.name}")
         for view in self.some([view for view in cast if view.max_blood]):
             lines = handle.blood(v.by_id(view.id), **moment).lines
-            rows = [[line.entry, in_words(line.date), line.change, line.balance] for line in lines]
+            rows = [[line.entry, date_in_words(line.date), line.change, line.balance] for line in lines]
             self.reading(partial(self.ask, view, "Blood"), "blood", rows, f"{where}, {view.name}")
 
     def claims(self, notes, empty_lists, where):
@@ -287,7 +287,7 @@ class Comparison:
         where = f"at {at}{', as seen' * as_seen}"
         self.activate(self.page.locator("#go-to-date"))
         form = dialog(self.page)
-        form.get_by_role("textbox").fill(str(at) if isinstance(at, int) else in_words(at))
+        form.get_by_role("textbox").fill(str(at) if isinstance(at, int) else date_in_words(at))
         form.get_by_role("checkbox").evaluate("(box, on) => box.checked = on", as_seen)
         self.plain("dialog[open]", "Go to a date")
         self.activate(form.get_by_role("button", name="Go", exact=True))

@@ -9,7 +9,7 @@ import pytest
 import vitae_ledger as v
 from tests.released import released_table
 from vitae_ledger.ledger.format import places
-from vitae_ledger.ledger.store import mapper
+from vitae_ledger.ledger.store import event_store
 
 
 @pytest.fixture
@@ -49,9 +49,9 @@ def test_a_chain_keeps_its_places_short_and_reads_each_entry_once(location):
             for _ in range(900):
                 last = chronicle.record(v.Scene(), after=last).entry
 
-        with mock.patch.object(mapper, "read_entry", wraps=mapper.read_entry) as read:
+        with mock.patch.object(event_store, "read_entry", wraps=event_store.read_entry) as read:
             ledger.atomically(chain)
-        assert read.call_count < 5 * 900
+        assert 0 < read.call_count < 5 * 900
         assert len(chronicle._open.timeline.entry(904).place) == 2
         assert chronicle.status(at=904).date < chronicle.status().date
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 import vitae_ledger as vitae
 from tests.simulation.actions import NAMES, SETTINGS, START, newcomer, random_action
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED, Added
+from vitae_ledger.ledger.rules.confirmations import reasons_to_confirm
 from vitae_ledger.ledger.rules.dice import odds
 from vitae_ledger.ledger.rules.events import TABLE, evolve
 from vitae_ledger.ledger.rules.hearing import bind, decide, decide_first
 from vitae_ledger.ledger.rules.overrides import overridden, preset
 from vitae_ledger.ledger.rules.state import Clock, State
-from vitae_ledger.ledger.rules.time.questions import reasons_to_confirm
 
 SEEDS = range(6)
 

@@ -24,6 +24,7 @@ from vitae_ledger import (
     Undo,
     Uphold,
 )
+from vitae_ledger.ledger.rules import scenes
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import (
     TABLE,
@@ -37,7 +38,6 @@ from vitae_ledger.ledger.rules.events import (
     TurnBegan,
     evolve,
 )
-from vitae_ledger.ledger.rules.fights import scenes
 from vitae_ledger.ledger.rules.hearing import decide
 
 

@@ -32,7 +32,7 @@ from tests.simulation.actions import (
     random_request,
 )
 from vitae_ledger.answers.characters import character_views, differs
-from vitae_ledger.ledger.corrections.making.past_scenes import title_of
+from vitae_ledger.ledger.corrections.past_scenes import title_of
 from vitae_ledger.ledger.format import entries
 from vitae_ledger.ledger.rules.blood.bonds import bonds_of
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, evolve

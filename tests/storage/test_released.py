@@ -22,8 +22,8 @@ from tests.released import (
 from tests.slow import slow
 from tests.table import Table
 from vitae_ledger.cli.terminal.invocation import Invocation
-from vitae_ledger.cli.terminal.main import answer as print_answer
-from vitae_ledger.scripts import split_line
+from vitae_ledger.cli.terminal.main import run_and_print as print_answer
+from vitae_ledger.commands import split_line
 
 SEATS = {
     1: ["Ana", "Ben", "Dana"],

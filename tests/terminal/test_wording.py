@@ -8,7 +8,7 @@ import pytest
 from vitae_ledger import CATALOGUE, LogEntry, Outcome
 from vitae_ledger.cli.terminal.markup import documents
 from vitae_ledger.cli.terminal.markup.drawing import drawn
-from vitae_ledger.wording import journal
+from vitae_ledger.wording.log_lines import changes_nobody, log_lines
 
 
 @pytest.mark.parametrize("write", [drawn, documents.markdown])
@@ -19,7 +19,7 @@ def test_an_entry_never_stands_under_the_name_of_another(write):
         for number, author in enumerate(authors, 1)
     ]
     above, signed = None, []
-    for line in map(click.unstyle, write(journal.log(entries))):
+    for line in map(click.unstyle, write(log_lines(entries))):
         if "1999" in line:
             above = line.partition("recorded by ")[2].strip()
         else:
@@ -46,6 +46,6 @@ def test_the_json_of_a_recording_has_all_of_its_outcome(table):
 
 
 def test_a_track_goes_under_whatever_can_change_one():
-    without = {name for name in CATALOGUE if journal.changes_nobody(name)}
+    without = {name for name in CATALOGUE if changes_nobody(name)}
     assert without >= {"note", "dispute", "uphold", "decline", "reveal", "hide", "seat"}
     assert without.isdisjoint({"undo", "redo", "overturn", "damage", "night"})

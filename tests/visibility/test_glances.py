@@ -8,7 +8,7 @@ import vitae_ledger as v
 from tests.simulation.run import milestones_every
 from tests.visibility.twins import START, Twins
 from vitae_ledger.ledger.rules.state import NEWEST_ASKED
-from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.position import PositionTrackingRows
 from vitae_ledger.queries import glance as glances
 from vitae_ledger.redacted import moments, reader
 
@@ -105,7 +105,7 @@ def test_after_an_entry_more_players_need_no_more_queries_and_no_more_telling(mo
         return lambda *arguments, **options: calls.append(method) or method(*arguments, **options)
 
     monkeypatch.setattr(reader, "redact", counted(reader.redact))
-    monkeypatch.setattr(NotingThePosition, "__init__", counted(NotingThePosition.__init__))
+    monkeypatch.setattr(PositionTrackingRows, "__init__", counted(PositionTrackingRows.__init__))
     with v.Ledger("room.vitae") as ledger:
         ledger.begin("Room", date=START)
         chronicle = ledger.chronicle()

@@ -9,7 +9,7 @@ from vitae_ledger.cli.discord.caller import BotResponse, DiscordCaller
 from vitae_ledger.cli.discord.commands.slash import SlashCommand
 from vitae_ledger.cli.discord.messages import TERMS, Message
 from vitae_ledger.wording.lines import Line
-from vitae_ledger.wording.reads import READS, Question
+from vitae_ledger.wording.query_lines import LINES_BY_COMMAND, ReadCommand
 
 MOST_ENTRIES = 2_000
 # The options that the slash commands leave out.
@@ -49,7 +49,10 @@ def _query_message(name: str, arguments: Arguments, handle: Handle) -> Message:
             lines = [Line(f"Only the first {MOST_ENTRIES:,} entries. Narrow it down to get the rest.", "strong")]
         result = iter(first[:MOST_ENTRIES])
     return Message(
-        [*lines, *READS[name](result, Question(arguments, TERMS, handle.sees_everything, commands.LOG_PAGE))]
+        [
+            *lines,
+            *LINES_BY_COMMAND[name](result, ReadCommand(arguments, TERMS, handle.sees_everything, commands.LOG_PAGE)),
+        ]
     )
 
 
@@ -60,4 +63,4 @@ def _slash_command(shared: commands.LineCommand) -> SlashCommand:
     return SlashCommand(shared.name, shared.help.partition("\n")[0], fields, own_character=own_character)
 
 
-READING = {name: _slash_command(commands.COMMANDS[name]) for name in READS}
+READING = {name: _slash_command(commands.COMMANDS[name]) for name in LINES_BY_COMMAND}

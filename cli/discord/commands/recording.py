@@ -34,9 +34,9 @@ from vitae_ledger.cli.discord.messages import (
     text_message,
 )
 from vitae_ledger.text import fold
-from vitae_ledger.wording import outcomes
-from vitae_ledger.wording.journal import settlement
 from vitae_ledger.wording.lines import Line
+from vitae_ledger.wording.log_lines import settlement_in_words
+from vitae_ledger.wording.outcome_lines import outcome_line
 
 _DRY_RUN = Field("dry-run", "flag", "Show what would happen, and ask before recording it.")
 
@@ -99,12 +99,12 @@ def record(
     try:
         outcome = handle.record(action, **options, dry_run=dry_run, confirmed=confirmed, key=str(caller.interaction.id))
     except NeedsConfirmation as question:
-        shown = outcomes.outcome(question.preview, TERMS, asking=True)
+        shown = outcome_line(question.preview, TERMS, asking=True)
         return _preview_response(
             caller, _StoredPreview(name, asked, question.preview.token, channel), shown, question.cause
         )
     if dry_run:
-        shown = outcomes.outcome(outcome, TERMS, dry_run=True)
+        shown = outcome_line(outcome, TERMS, dry_run=True)
         return _preview_response(caller, _StoredPreview(name, asked, outcome.token, channel), shown, "A dry run.")
     if outcome.pending or isinstance(action, Dispute):
         caller.memos.save_raised_in(action.entry if isinstance(action, Dispute) else outcome.entry, channel)
@@ -211,7 +211,9 @@ def disputed_entry(caller: DiscordCaller, dispute: int) -> int:
         raise Refusal("Only a Storyteller settles a dispute.", "not_allowed")
     found = caller.handle.show(dispute)
     if found.settlement or found.target is None:
-        raise Refusal(f"The dispute #{dispute} is settled already: {settlement(found) or 'closed'}.", "settled")
+        raise Refusal(
+            f"The dispute #{dispute} is settled already: {settlement_in_words(found) or 'closed'}.", "settled"
+        )
     return found.target
 
 

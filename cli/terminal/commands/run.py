@@ -12,7 +12,7 @@ from vitae_ledger.cli.terminal.markup.drawing import drawn
 from vitae_ledger.cli.terminal.output import OutputSpool, Reply, output_chunks, text_reply
 from vitae_ledger.cli.terminal.results import NOTHING_RECORDED, error_reply, reply_to, seal_reply
 from vitae_ledger.commands import check_author
-from vitae_ledger.wording.outcomes import what_if
+from vitae_ledger.wording.outcome_lines import what_if_line
 
 _NOTHING_SAVED = "Nothing at all was saved: a script is all or nothing."
 _EXPORT_FAILED = "The script's entries are saved, so do not run it again. Only an export failed: "
@@ -90,7 +90,7 @@ def _what_if_summary(result: scripts.ScriptResult) -> Reply:
         "characters": [difference.after for difference in differences if difference.after],
         "differences": [_difference_data(difference) for difference in differences],
     }
-    return Reply(data, lambda: ["", *drawn([what_if(result.before, after, differences)]), NOTHING_RECORDED])
+    return Reply(data, lambda: ["", *drawn([what_if_line(result.before, after, differences)]), NOTHING_RECORDED])
 
 
 def run_file(

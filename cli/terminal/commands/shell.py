@@ -25,9 +25,9 @@ from vitae_ledger.cli.terminal.markup.text import paint, wrapped
 from vitae_ledger.cli.terminal.output import echo, print_reply
 from vitae_ledger.cli.terminal.results import error_reply
 from vitae_ledger.commands import split_typed
-from vitae_ledger.wording.characters import in_brief
+from vitae_ledger.wording.characters import brief_line
 from vitae_ledger.wording.lines import Line
-from vitae_ledger.wording.reads import clock
+from vitae_ledger.wording.query_lines import clock_lines
 
 _EXIT_COMMANDS = (["exit"], ["quit"])
 _MOST_SHOWN = 8
@@ -58,10 +58,10 @@ def bottom_bar(handle: Handle) -> str:
     chosen = sorted(fighting or status.characters, key=lambda view: view.npc is not False)
     # The rows keep the order of `status`, so that they do not jump about during a fight.
     shown = {view.id for view in chosen[:_MOST_SHOWN]}
-    lines = [in_brief(view) for view in status.characters if view.id in shown]
+    lines = [brief_line(view) for view in status.characters if view.id in shown]
     more = len(status.characters) - len(shown)
     rest = [Line(f"... and {more} more: see `status`", "quiet")] if more else []
-    return "\n".join(drawn([*clock(status)[: 2 if status.order else 1], *lines, *rest]))
+    return "\n".join(drawn([*clock_lines(status)[: 2 if status.order else 1], *lines, *rest]))
 
 
 class CommandCompleter(Completer):

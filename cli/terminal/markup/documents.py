@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vitae_ledger import LogEntry, Recap
-from vitae_ledger.files import without_formulas
+from vitae_ledger.files import escape_formulas
 from vitae_ledger.text import plain
-from vitae_ledger.wording import replays
-from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track
+from vitae_ledger.wording.lines import Cell, Line, NameCell, PoolCell, TextCell, TrackCell
+from vitae_ledger.wording.replay_lines import TALLY_COLUMNS, recap_texts, tally_rows
 
 _COLUMNS = (
     *("entry", "date", "session", "recorded_at", "author", "command", "status", "disputed"),
@@ -25,7 +25,7 @@ _TONES = {"struck": "~~{}~~", "quiet": "*{}*"}
 
 def _csv_cell(value: object) -> str:
     text = " | ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    return str(value).lower() if isinstance(value, bool) else without_formulas(plain(text))
+    return str(value).lower() if isinstance(value, bool) else escape_formulas(plain(text))
 
 
 def _csv_row(cells: Iterable[str]) -> str:
@@ -46,13 +46,13 @@ def _escaped(text: str) -> str:
 def _cell(cell: Cell) -> str:
     """Render a cell as Markdown."""
     match cell:
-        case Name():
+        case NameCell():
             return _escaped(cell.text)
-        case Track():
+        case TrackCell():
             return " → ".join(f"`{marks}`" for marks in (cell.before, cell.marks) if marks)
-        case Pool():
+        case PoolCell():
             return cell.worded("→")
-        case Text():
+        case TextCell():
             return " → ".join(_escaped(text) for text in (cell.before, cell.text) if text)
     return ""
 
@@ -80,9 +80,9 @@ def markdown(lines: Iterable[Line]) -> Iterator[str]:
 
 def recap_markdown(recap: Recap) -> Iterator[str]:
     yield f"## {_escaped(recap.heading)}\n"
-    yield from (f"\n{_escaped(line)}\n" for line in replays.read_aloud(recap))
-    if rows := replays.tally_rows(recap):
-        yield f"\n| {' | '.join(replays.TALLY_COLUMNS)} |\n|---{'|--:' * (len(replays.TALLY_COLUMNS) - 1)}|\n"
+    yield from (f"\n{_escaped(line)}\n" for line in recap_texts(recap))
+    if rows := tally_rows(recap):
+        yield f"\n| {' | '.join(TALLY_COLUMNS)} |\n|---{'|--:' * (len(TALLY_COLUMNS) - 1)}|\n"
         yield from (f"| {' | '.join([_escaped(name), *figures])} |\n" for name, *figures in rows)
 
 
@@ -93,8 +93,8 @@ def html(lines: Iterable[Line]) -> Iterator[str]:
 
 
 def recap_html(recap: Recap) -> Iterator[str]:
-    rows = replays.tally_rows(recap)
-    yield _render_html(title=recap.heading, aloud=replays.read_aloud(recap), columns=replays.TALLY_COLUMNS, tally=rows)
+    rows = tally_rows(recap)
+    yield _render_html(title=recap.heading, aloud=recap_texts(recap), columns=TALLY_COLUMNS, tally=rows)
 
 
 def _render_html(**values: object) -> str:

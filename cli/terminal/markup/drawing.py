@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from vitae_ledger.cli.terminal.markup.text import WIDTH, flowed, padded, paint, shortened, width, wrapped
-from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Progress, Text, Tone, Track, boxed
+from vitae_ledger.wording.lines import Cell, Line, NameCell, PoolCell, ProgressCell, TextCell, Tone, TrackCell, boxed
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "title": {"bold": True},
@@ -42,16 +42,16 @@ def _boxes(track: str, compact: bool) -> str:
 def _cell_parts(cell: Cell, name_column: int) -> list[str]:
     """Render a cell as the parts between which a line may break. A name is padded to the width `name_column`."""
     match cell:
-        case Name():
+        case NameCell():
             return [padded(shortened(cell.text, cell.longest), name_column)]
-        case Track():
+        case TrackCell():
             was, now = cell.before and f"{_boxes(cell.before, cell.compact)} ->", _boxes(cell.marks, cell.compact)
             return [f"{was} {now}".lstrip()] if width(was + now) < WIDTH - 5 else [was, now]
-        case Pool(bar=True):
+        case PoolCell(bar=True):
             return [f"{cell.label} {bar(cell.points, cell.most, 'red')} {cell.points:>2}/{cell.most:<2}"]
-        case Pool():
+        case PoolCell():
             return [padded(cell.worded("->"), cell.width)]
-        case Progress():
+        case ProgressCell():
             return [bar(cell.part, cell.whole, "cyan", 24)]
     was = cell.before and f"{cell.before} -> "
     parts = wrapped(cell.text, **_STYLES.get(cell.tone, {})) if cell.text else [""]
@@ -73,7 +73,7 @@ def _draw_line(line: Line, indent: int, name_column: int) -> Iterator[str]:
     cells = [chunk for cell in line.cells for chunk in _cell_parts(cell, name_column)]
     beside = lead + "".join(f"{cell}  " for cell in cells)
     # Text wraps beside a column, and otherwise goes under the cells if it does not fit.
-    columns = all(isinstance(cell, Text) and cell.width for cell in line.cells)
+    columns = all(isinstance(cell, TextCell) and cell.width for cell in line.cells)
     if text and (columns or width(beside + paint(text)) <= WIDTH):
         yield from wrapped(text, width(beside), beside, **style)
     elif cells:
@@ -84,8 +84,8 @@ def _draw_line(line: Line, indent: int, name_column: int) -> Iterator[str]:
     yield from drawn(line.under, under) if line.under else ()
 
 
-def _leading_name(line: Line) -> Name | None:
-    return line.cells[0] if line.cells and isinstance(line.cells[0], Name) else None
+def _leading_name(line: Line) -> NameCell | None:
+    return line.cells[0] if line.cells and isinstance(line.cells[0], NameCell) else None
 
 
 def drawn(lines: Iterable[Line], indent: int = 0) -> Iterator[str]:

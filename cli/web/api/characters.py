@@ -12,12 +12,21 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import ON_THE_PAGE, character, coterie
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import WorkerKind, route
-from vitae_ledger.wording import lives
-from vitae_ledger.wording.dates import named_in, spelled_out
+from vitae_ledger.wording.dates import dates_in, spelled_out
+from vitae_ledger.wording.query_lines import (
+    NO_BLOOD,
+    NO_BOND,
+    CauseRow,
+    bond_in_words,
+    cause_rows,
+    earlier_blood,
+    moment_in_words,
+    no_cause,
+)
 
 MOST_ATTEMPTS = 30
 MOST_STATEMENT_LINES = 200
-Row = TypeVar("Row", lives.Explained, StatementLine)
+Row = TypeVar("Row", CauseRow, StatementLine)
 
 
 class MomentQuery(Struct, frozen=True):
@@ -34,7 +43,7 @@ class MomentQuery(Struct, frozen=True):
     def describe(self, then: Status) -> str:
         """Return the words for the moment asked about, whose status is `then`. They are empty for the present."""
         entry = self.point if isinstance(self.point, int) else None
-        return lives.moment(then.date, entry, ON_THE_PAGE, as_seen=self.as_seen) if self.at else ""
+        return moment_in_words(then.date, entry, ON_THE_PAGE, as_seen=self.as_seen) if self.at else ""
 
 
 def _describe_moment(handle: Handle, params: MomentQuery) -> str:
@@ -49,7 +58,7 @@ def _with_dates_spelled_out(handle: Handle, row: Row) -> Row:
 
     This reads the row's entry, which alone knows whether a date is Vitae's own or part of what someone typed.
     """
-    logged = handle.entry(row.entry) if named_in(row.headline) else None
+    logged = handle.entry(row.entry) if dates_in(row.headline) else None
     dates = tuple(date for sentence in logged.sentences for date in sentence.dates) if logged else ()
     return replace(row, headline=spelled_out(row.headline, dates))
 
@@ -79,7 +88,7 @@ def why(request: Request) -> Answer:
     params = request.query(MomentQuery)
     handle = request.handle()
     found = handle.why(by_id(params.who), at=params.point, as_seen=params.as_seen)
-    causes = [_with_dates_spelled_out(handle, cause) for cause in lives.causes(found)]
+    causes = [_with_dates_spelled_out(handle, cause) for cause in cause_rows(found)]
     # An entry's details are as corrected, so they could contradict what was seen.
     wounding = () if params.as_seen else filter(None, map(handle.entry, sorted({box.entry for box in found.boxes})))
     return {
@@ -90,7 +99,7 @@ def why(request: Request) -> Answer:
             str(logged.entry): [one["text"] for one in answers.result_sentences(logged) if one["kind"] != "headline"]
             for logged in wounding
         },
-        "note": "" if causes else lives.no_cause(found.character),
+        "note": "" if causes else no_cause(found.character),
     }
 
 
@@ -101,7 +110,7 @@ def blood(request: Request) -> Answer:
     handle = request.handle()
     lines = handle.blood(by_id(params.who), at=params.point, as_seen=params.as_seen).lines
     shown = [_with_dates_spelled_out(handle, line) for line in lines[-MOST_STATEMENT_LINES:]]
-    note = lives.earlier_blood(len(lines) - len(shown)) if lines else lives.NO_BLOOD
+    note = earlier_blood(len(lines) - len(shown)) if lines else NO_BLOOD
     return {"when": _describe_moment(handle, params), "lines": shown, "note": note}
 
 
@@ -118,4 +127,4 @@ def habits(request: Request) -> Answer:
 def bonds(request: Request) -> Answer:
     who = request.query(MomentQuery).who
     found = request.handle().bonds(by_id(who) if who else None)
-    return {"bonds": [lives.bond(bond, ON_THE_PAGE) for bond in found], "note": "" if found else lives.NO_BOND}
+    return {"bonds": [bond_in_words(bond, ON_THE_PAGE) for bond in found], "note": "" if found else NO_BOND}

@@ -17,7 +17,7 @@ from vitae_ledger.cli.web.transport.requests import Key, Request
 from vitae_ledger.cli.web.transport.results import RouteResult
 from vitae_ledger.cli.web.transport.routes import WorkerKind, route
 from vitae_ledger.text import fold
-from vitae_ledger.wording.rosters import left_out_of_all
+from vitae_ledger.wording.characters import left_out_of_all
 
 
 class UploadQuery(Struct, frozen=True):

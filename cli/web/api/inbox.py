@@ -12,8 +12,8 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.cli.web.transport.requests import Key, Number, Request
 from vitae_ledger.cli.web.transport.routes import WorkerKind, route
-from vitae_ledger.wording import outcomes
 from vitae_ledger.wording.dates import spelled_out
+from vitae_ledger.wording.outcome_lines import approval_forecast
 
 MOST_FORECASTS = 10
 MOST_ANSWERS = 500
@@ -83,7 +83,7 @@ def _forecast(handle: Handle, action: Approve) -> Answer:
             "lines": [spelled_out(refusal.cause or refusal.worded(TERMS))],
             "grave": True,
         }
-    lead, sentences = outcomes.forecast(trial)
+    lead, sentences = approval_forecast(trial)
     return {
         "lead": lead,
         "lines": list(map(answers.sentence_text, sentences)),

@@ -10,7 +10,7 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import for_replay
 from vitae_ledger.cli.web.transport.requests import Number, Request
 from vitae_ledger.cli.web.transport.routes import WorkerKind, route
-from vitae_ledger.wording import replays
+from vitae_ledger.wording.replay_lines import TALLY_COLUMNS, recap_as_text, recap_texts, tally_rows
 
 MOST_FRAMES = 500
 # A game session has only just opened while its opening is among so many of the newest entries.
@@ -82,16 +82,16 @@ def recap(request: Request) -> Answer:
     make_recap = partial(handle.recap, params.session, last=params.last, scene=scene, as_seen=params.as_seen)
     own = make_recap()
     try:
-        for_the_table = replays.as_text(make_recap(for_players=True))
+        for_the_table = recap_as_text(make_recap(for_players=True))
     except Refusal:
         # The table knows of no such scene.
         for_the_table = ""
     return {
         "worth_telling": bool(own.lines),
         "heading": own.heading,
-        "lines": replays.read_aloud(own),
-        "columns": replays.TALLY_COLUMNS,
-        "tally": replays.tally_rows(own),
+        "lines": recap_texts(own),
+        "columns": TALLY_COLUMNS,
+        "tally": tally_rows(own),
         "for_the_table": for_the_table,
     }
 

@@ -38,7 +38,7 @@ def _backup_files(site: Site) -> list[Path]:
         return []
     with files.file_errors(site.app.backups.path, "read"):
         found = files.vitae_files(site.app.backups.path)
-    return found + [file for location in site.shelf.known_locations() for file in files.kept_files(location)]
+    return found + [file for location in site.shelf.known_locations() for file in files.files_before_restores(location)]
 
 
 @route("GET start/backups", WorkerKind.LOOKUPS, "start page")
@@ -72,7 +72,7 @@ def _open_copy(request: Request, query: RestoreQuery) -> Iterator[files.Copy]:
         path = Path(query.file or Path(folder, "upload"))
         if not query.file:
             path.write_bytes(request.data)
-        with files.copy_in(path, query.title, name=query.file or query.name) as copy:
+        with files.open_copy(path, query.title, name=query.file or query.name) as copy:
             yield copy
 
 
@@ -103,7 +103,7 @@ def _restore_in_place(request: Request, ref: ChronicleRef, copy: files.Copy, con
         return _confirmation_request(ref, copy)
     if request.closed != ref.location:
         return replace(json_result({}), needs_closed=ref.location)
-    restored = files.go_back_to(ref.location, copy, author=request.author, alone=request.site.shelf.apart)
+    restored = files.restore_in_place(ref.location, copy, author=request.author, alone=request.site.shelf.apart)
     request.backup_runner.forget(copy.id)
     lines = [f"{copy.title} is restored to its {_count_entries(copy.entries)}."]
     lines += [f"That took out {_count_entries(restored.lost)}."] if restored.lost else []
@@ -114,7 +114,7 @@ def _restore_in_place(request: Request, ref: ChronicleRef, copy: files.Copy, con
 
 def _confirmation_request(ref: ChronicleRef, copy: files.Copy) -> RouteResult:
     """Return the preview that says what restoring the copy would lose, and asks for consent."""
-    loss = files.loss_by(ref.location, copy)
+    loss = files.preview_restore(ref.location, copy)
     lost = "Nothing would be lost, but for whatever is recorded before you go ahead."
     if loss.lost is None:
         lost = "Its file is damaged or missing, so Vitae cannot tell what would be lost."

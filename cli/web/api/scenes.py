@@ -8,7 +8,7 @@ from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.cli.web.markup.characters import character
 from vitae_ledger.cli.web.transport.requests import Request
 from vitae_ledger.cli.web.transport.routes import WorkerKind, route
-from vitae_ledger.wording import moves
+from vitae_ledger.wording.query_lines import scene_news
 
 
 class SceneQuery(Struct, frozen=True):
@@ -33,7 +33,7 @@ class MoveQuery(Struct, frozen=True):
 
 
 class SceneChange(Struct, frozen=True):
-    """The changes of scene that a page has seen. `moves.news` explains the fields."""
+    """The changes of scene that a page has seen. `scene_news` explains the fields."""
 
     ended: list[str] = []
     moved: list[tuple[str, str]] = []
@@ -47,4 +47,4 @@ def move(request: Request) -> Answer:
         change = msgspec.json.decode(request.query(MoveQuery).move, type=SceneChange)
     except msgspec.DecodeError as error:
         raise BadInput(f"That is no change of scene: {error}", "bad_value") from None
-    return {"words": " ".join(moves.news(request.handle().status(), change.ended, change.moved, change.shown))}
+    return {"words": " ".join(scene_news(request.handle().status(), change.ended, change.moved, change.shown))}

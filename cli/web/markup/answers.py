@@ -8,10 +8,11 @@ from msgspec.structs import asdict
 from vitae_ledger import EntryRecord, LogEntry, Outcome, Sentence
 from vitae_ledger.cli.web.markup.labels import TERMS
 from vitae_ledger.files import ImportOutcome
-from vitae_ledger.wording import journal, outcomes
+from vitae_ledger.wording.character_rows import difference_rows
 from vitae_ledger.wording.dates import spelled_out
-from vitae_ledger.wording.differences import rows
-from vitae_ledger.wording.lines import Cell, Line, Name, Pool, Text, Track, each
+from vitae_ledger.wording.lines import Cell, Line, NameCell, PoolCell, TextCell, TrackCell, text_lines
+from vitae_ledger.wording.log_lines import entry_sentences, jump_span, provenance_lines, settlement_in_words
+from vitae_ledger.wording.outcome_lines import affected_characters, outcome_line
 
 # A JSON object for the page.
 Answer = dict[str, Any]
@@ -23,9 +24,9 @@ _OUTCOME_KEYS = ("entry", "entries", "command", "token", "pending", "revealable"
 def entry(logged: LogEntry) -> Answer:
     """Return an entry of the journal, with its sentences in place of its events."""
     answer = {key: value for key, value in asdict(logged).items() if key not in _REPLACED_BY_SENTENCES}
-    sentences = _sentences(journal.sentences(logged))
+    sentences = _sentences(entry_sentences(logged))
     headline = next(one["text"] for one in sentences if one["kind"] == "headline")
-    return answer | {"headline": headline, "sentences": sentences, "settled": journal.settlement(logged)}
+    return answer | {"headline": headline, "sentences": sentences, "settled": settlement_in_words(logged)}
 
 
 def result_sentences(logged: LogEntry) -> list[Answer]:
@@ -45,8 +46,8 @@ def _sentences(found: Iterable[Sentence]) -> list[Answer]:
 
 def record(found: EntryRecord) -> Answer:
     """Return what `show` says of an entry beyond the journal: whether it can be revealed, its jump, its provenance."""
-    provenance = list(map(line, journal.provenance(found)))
-    return {"revealable": found.revealable, "jump": journal.jump(found), "provenance": provenance}
+    provenance = list(map(line, provenance_lines(found)))
+    return {"revealable": found.revealable, "jump": jump_span(found), "provenance": provenance}
 
 
 def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
@@ -63,7 +64,7 @@ def preview(done: Outcome, reasons: Sequence[tuple[str, str]] = ()) -> Answer:
 
 def outcome(done: Outcome, *, asking: bool = False) -> Answer:
     """Return the outcome of a recording. With `asking` it is worded as a preview, and keeps its advice."""
-    worded = outcomes.outcome(done, TERMS, asking=asking, can_fold=True)
+    worded = outcome_line(done, TERMS, asking=asking, can_fold=True)
     under = [*(one for one in worded.under if asking or one.kind != "advice"), *_import_lines(done)]
     return {key: getattr(done, key) for key in _OUTCOME_KEYS} | {
         "headline": sentence_text(done.declared),
@@ -73,7 +74,7 @@ def outcome(done: Outcome, *, asking: bool = False) -> Answer:
 
 def batch(done: Sequence[Outcome], *, asking: bool = False) -> Answer:
     """Return the outcomes of corrections that are made together, and how each character ends up after them all."""
-    changes = rows(outcomes.touched(done), in_full=True)
+    changes = difference_rows(affected_characters(done), in_full=True)
     return {"outcomes": list(map(preview if asking else outcome, done)), "changes": list(map(line, changes))}
 
 
@@ -81,7 +82,7 @@ def _import_lines(done: Outcome) -> list[Line]:
     """Return the lines that say what an import read and what it skipped. Any other outcome has none."""
     if not isinstance(done, ImportOutcome):
         return []
-    return [*each(done.read), *each((remark.worded(TERMS) for remark in done.passed_over), "quiet")]
+    return [*text_lines(done.read), *text_lines((remark.worded(TERMS) for remark in done.passed_over), "quiet")]
 
 
 def sentence_text(sentence: Sentence) -> str:
@@ -107,12 +108,12 @@ def line(worded: Line) -> Answer:
 def _cell(cell: Cell) -> Answer | None:
     """Return one cell of a row of changes, or None if it is empty."""
     match cell:
-        case Name():
+        case NameCell():
             return {"name": cell.text}
-        case Track():
+        case TrackCell():
             return {"tracks": [marks for marks in (cell.before, cell.marks) if marks]}
-        case Pool():
+        case PoolCell():
             return {"text": cell.worded("→")}
-        case Text() if cell.text:
+        case TextCell() if cell.text:
             return {"text": " → ".join(filter(None, (cell.before, cell.text)))}
     return None

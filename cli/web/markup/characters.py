@@ -7,11 +7,10 @@ from msgspec.structs import asdict, replace
 from vitae_ledger import AnyView, Attempt, CharacterView, SceneView, Status
 from vitae_ledger.cli.web.markup.answers import Answer
 from vitae_ledger.wording import characters as character_words
-from vitae_ledger.wording import torpor
-from vitae_ledger.wording.audience import Audience
-from vitae_ledger.wording.dates import in_words
+from vitae_ledger.wording.characters import Audience
+from vitae_ledger.wording.dates import date_in_words
 
-ON_THE_PAGE = Audience(in_words)
+ON_THE_PAGE = Audience(date_in_words)
 _REPLAY_KEYS = ("id", "name", "track", "state", "staked", "blood", "max_blood", "npc")
 
 
@@ -26,8 +25,8 @@ def character(view: AnyView, also_in: Sequence[SceneView] = ()) -> Answer:
         "description": description[:1].upper() + description[1:],
         "health": character_words.health(view),
         "reminders": list(character_words.reminders(view, ON_THE_PAGE)),
-        "for_a_while": " · ".join(character_words.for_a_while(view)),
-        "torpor": torpor.countdown(view, ON_THE_PAGE),
+        "for_a_while": " · ".join(character_words.temporary_tags(view)),
+        "torpor": character_words.countdown(view, ON_THE_PAGE),
         "actions": _actions(view),
     }
 
@@ -54,7 +53,7 @@ def for_replay(view: AnyView) -> Answer:
 def _attempt(attempt: Attempt) -> Answer:
     """Return an attempt to rise from torpor."""
     figures = {key: getattr(attempt, key) for key in ("entry", "name", "date", "dice", "outcome")}
-    return figures | {"result": torpor.result(attempt)}
+    return figures | {"result": character_words.attempt_result(attempt)}
 
 
 def coterie(
@@ -76,13 +75,13 @@ def coterie(
     past = [side for side in status.scenes if side.id in past_casts]
     notes = {}
     if own is not None and not own:
-        notes["own"] = character_words.none_of_theirs(audience)
+        notes["own"] = character_words.no_own_characters(audience)
     if len(cast) == len(own or ()):
-        notes["others"] = character_words.nobody(audience, besides_their_own=bool(own))
+        notes["others"] = character_words.no_characters(audience, besides_their_own=bool(own))
     if all(view.state != "torpor" for view in cast):
-        notes["countdowns"] = torpor.no_countdown(audience)
+        notes["countdowns"] = character_words.no_countdown(audience)
     if earlier_attempts or not attempts:
-        notes["attempts"] = torpor.EARLIER_ATTEMPTS if attempts else torpor.no_attempt(audience)
+        notes["attempts"] = character_words.EARLIER_ATTEMPTS if attempts else character_words.no_attempt(audience)
     return asdict(status) | {
         "characters": [character(view, [side for side in past if view.id in past_casts[side.id]]) for view in cast],
         "own": list(own or ()),

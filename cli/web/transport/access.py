@@ -42,9 +42,6 @@ class Visitor:
         """Whether this is the players' shared link, which stands for the table."""
         return not self.is_owner and self.seat is None
 
-    host = property(lambda self: self.is_owner)  # TEMPORARY
-    place = property(lambda self: self.ref)  # TEMPORARY
-
     def handle(self, chronicle: Chronicle) -> Handle:
         """Return the chronicle as this visitor may read it and record in it."""
         if self.is_owner:

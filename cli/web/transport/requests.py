@@ -171,6 +171,3 @@ class Request:
 
 def _not_understood() -> BadInput:
     return BadInput("The request cannot be understood.")
-
-
-Rejected = HttpError  # FORWARD

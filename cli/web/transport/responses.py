@@ -62,6 +62,3 @@ def response_to(http: HttpRequest, result: RouteResult) -> Response:
     if isinstance(result.content, Path):
         return FileResponse(result.content, 200, saved_as, kind, BackgroundTask(result.content.unlink))
     return Response(result.content, 200, saved_as, kind)
-
-
-Compressed = CompressedResponse  # FORWARD

@@ -82,8 +82,6 @@ class Site:
     # Read at the start, since an upgrade may replace the files of a Vitae that is running.
     version: str = field(default_factory=lambda: version("vitae-ledger"))
 
-    fixed = property(lambda self: self.single_chronicle)  # TEMPORARY
-
     @property
     def is_quitting(self) -> bool:
         return self.app is not None and self.app.quitting

@@ -206,7 +206,3 @@ class State(Struct, eq=False):
     def names(self) -> dict[str, str]:
         """Return the name of each character who has not retired, by id."""
         return {who: character.name for who, character in self.characters.items()}
-
-
-Waiting = WaitingRequest  # FORWARD
-turned = with_toggle  # FORWARD

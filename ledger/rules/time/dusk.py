@@ -54,8 +54,6 @@ class Passage(SceneBreak, frozen=True, kw_only=True):
     def time_mode(self) -> TimeMode:
         return "downtime" if self.downtime else "steady" if self.steady else "ordinary"
 
-    keeping = time_mode  # FORWARD
-
     def check(self) -> None:
         if self.downtime and self.steady:
             raise BadInput("", "conflicting_fields", "Give only one of {steady} and {downtime}.")

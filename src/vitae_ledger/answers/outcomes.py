@@ -7,11 +7,10 @@ from msgspec import Struct
 from vitae_ledger.answers.characters import AnyView
 from vitae_ledger.answers.entries import LogEntry
 from vitae_ledger.answers.sentences import DETAILS, Sentence, of_kind, texts
-from vitae_ledger.ledger.errors import Unconfirmed
+from vitae_ledger.ledger.errors import Advice, Unconfirmed
 from vitae_ledger.ledger.format.entries import AnyEvent
-from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.events import Event, Rolled
-from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
+from vitae_ledger.ledger.rules.rolls import ANY_ROLL
 
 
 class RollView(Struct, frozen=True):

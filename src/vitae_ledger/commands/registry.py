@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -37,6 +37,9 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.library.chronicle import Chronicle
 from vitae_ledger.recording.options import check_author
+
+if TYPE_CHECKING:
+    from vitae_ledger.files import Roster
 
 # How many entries `log` shows by default.
 LOG_PAGE = 20
@@ -322,7 +325,7 @@ def _replay(
 
 
 @_question("roster --format csv", _format_field("csv", "foundry"))
-def _roster(caller: Caller, form: str = "csv") -> str:
+def _roster(caller: Caller, form: str = "csv") -> "Roster":
     """Print the characters as a CSV roster or a Foundry VTT macro."""
     from vitae_ledger import files
 
@@ -363,12 +366,12 @@ def _export(caller: Caller, file: str = "-", yes: bool = False) -> SealSummary |
             raise BadInput("In a script, `export` needs a FILE.", "missing_field")
         # The front end writes the export to standard output.
         return chronicle
-    files.check_apart(str(caller.ledger), path)
-    files.check_target(chronicle, path, overwrite=yes or caller.yes)
+    files.check_not_the_ledger(str(caller.ledger), path)
+    files.check_export_target(chronicle, path, overwrite=yes or caller.yes)
     if caller.what_if:
         return SealSummary(chronicle.entries, chronicle.seal)
     with nullcontext(caller.pending_exports) if caller.pending_exports else ExitStack() as pending_exports:
-        return SealSummary(*pending_exports.enter_context(files.writing(chronicle, path)))
+        return SealSummary(*pending_exports.enter_context(files.writing_export(chronicle, path)))
 
 
 COMMANDS = {

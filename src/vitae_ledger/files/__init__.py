@@ -63,13 +63,3 @@ __all__ = [
     "write_roster",
     "writing_export",
 ]
-
-
-check_apart = check_not_the_ledger  # FORWARD
-check_target = check_export_target  # FORWARD
-copy_in = open_copy  # FORWARD
-go_back_to = restore_in_place  # FORWARD
-kept_files = files_before_restores  # FORWARD
-loss_by = preview_restore  # FORWARD
-without_formulas = escape_formulas  # FORWARD
-writing = writing_export  # FORWARD

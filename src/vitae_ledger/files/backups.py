@@ -20,9 +20,9 @@ from vitae_ledger.ledger.format.chain import DIRECTORY
 from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.prose import either
 from vitae_ledger.ledger.store import directory
+from vitae_ledger.ledger.store.atomic_files import free_numbered_name, publish, staging_file, sync
 from vitae_ledger.ledger.store.copies import Copy, ExportCopy, StoredCopy
 from vitae_ledger.ledger.store.database import Database
-from vitae_ledger.ledger.store.drafts import draft_of, numbered, publish, sync
 from vitae_ledger.ledger.store.event_store import Store
 from vitae_ledger.ledger.store.location import Location, locate
 from vitae_ledger.ledger.store.sqlite import SQLiteFile
@@ -101,7 +101,7 @@ def write_copy(copy: StoredCopy, path: Path, *, keep_former: bool = False) -> No
 
     With `keep_former`, the file that is at `path` is renamed with a number, instead of being replaced.
     """
-    with file_errors(path), draft_of(path) as draft:
+    with file_errors(path), staging_file(path) as draft:
         draft.chmod(0o600)
         # The file is synced as it grows, since one large sync at the end would hold up a recording's own commit.
         with (
@@ -110,7 +110,7 @@ def write_copy(copy: StoredCopy, path: Path, *, keep_former: bool = False) -> No
         ):
             storage.take_in(copy, copy.era)
         if keep_former:
-            path.rename(numbered(path))
+            path.rename(free_numbered_name(path))
         publish(draft, path, replace=True)
 
 

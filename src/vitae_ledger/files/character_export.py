@@ -26,9 +26,10 @@ class LeftOut(Struct, frozen=True):
     text: str
 
 
-class Roster(str):
+class Roster(Struct, frozen=True):
     """The answer of the `roster` command: the text of a CSV roster or a macro, and what that could not carry."""
 
+    text: str
     left_out: list[LeftOut]
 
 
@@ -88,6 +89,4 @@ def left_out(chronicle: Handle, status: Status | None = None) -> list[LeftOut]:
 def write_roster(chronicle: Handle, *, for_foundry: bool = False) -> Roster:
     """Return the chronicle's CSV roster, or with `for_foundry` its macro, and what that leaves out."""
     status = chronicle.status()
-    roster = Roster(foundry_macro(status) if for_foundry else roster_csv(status))
-    roster.left_out = left_out(chronicle, status)
-    return roster
+    return Roster(foundry_macro(status) if for_foundry else roster_csv(status), left_out(chronicle, status))

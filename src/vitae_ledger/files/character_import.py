@@ -13,9 +13,9 @@ from vitae_ledger.files.file_io import NAMELESS, Source, located, name_of, read_
 from vitae_ledger.files.foundry import read_actors
 from vitae_ledger.files.parsed import ParsedCharacter, ParsedFile
 from vitae_ledger.files.roster import COLUMNS, column_title, read_roster
+from vitae_ledger.ledger.errors import Advice, Terms
 from vitae_ledger.ledger.limits import MAX_NAME
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.ledger.remedies import Advice, Terms
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 from vitae_ledger.recording.options import OptionValues
 from vitae_ledger.text import plain

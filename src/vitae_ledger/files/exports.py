@@ -9,7 +9,7 @@ from vitae_ledger import BadInput, Chronicle, Refusal, StorageError
 from vitae_ledger.files.file_io import SQLITE_START, file_errors
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.format.export import read_header
-from vitae_ledger.ledger.store.drafts import draft_of, publish, sync
+from vitae_ledger.ledger.store.atomic_files import publish, staging_file, sync
 
 
 def check_not_the_ledger(location: str, path: Path) -> None:
@@ -72,7 +72,7 @@ def writing_export(chronicle: Chronicle, path: Path) -> Iterator[tuple[int, str]
         with file_errors(path):
             target = Path(os.path.realpath(path))
             checked = _version(target)
-            draft = drafted.enter_context(draft_of(target))
+            draft = drafted.enter_context(staging_file(target))
             with draft.open("wb") as file:
                 if checked:
                     draft.chmod(target.stat().st_mode)

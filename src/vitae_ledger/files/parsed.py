@@ -7,10 +7,10 @@ from typing import Any
 from msgspec.structs import asdict
 
 from vitae_ledger import BadInput, CharacterView, Sheet
+from vitae_ledger.ledger.errors import Advice
 from vitae_ledger.ledger.limits import MAX_AMOUNT, MAX_BOXES, Amount, checked
 from vitae_ledger.ledger.names import check_name, fold
 from vitae_ledger.ledger.prose import first_few
-from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.state import Traits
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 

@@ -13,11 +13,10 @@ from vitae_ledger.files.backups import Backup, open_copy, stored_copy, titles_in
 from vitae_ledger.files.file_io import file_errors
 from vitae_ledger.ledger.errors import Conflict
 from vitae_ledger.ledger.progress import Progress, no_progress
+from vitae_ledger.ledger.store.atomic_files import free_numbered_name, staging_file
 from vitae_ledger.ledger.store.copies import Copy
-from vitae_ledger.ledger.store.drafts import draft_of, numbered
 from vitae_ledger.ledger.store.location import locate
-from vitae_ledger.ledger.store.replacing import replaced
-from vitae_ledger.ledger.store.sqlite import SQLiteFile
+from vitae_ledger.ledger.store.sqlite import SQLiteFile, replacing_ledger
 from vitae_ledger.library.links import carry_over
 from vitae_ledger.storage.open_ledger import OpenLedger
 
@@ -93,7 +92,7 @@ def restore_in_place(location: str, copy: Copy, *, author: str | None = None, al
     what it holds.
     """
     present = _sqlite_file(location)
-    with file_errors(present.path), draft_of(present.path) as draft:
+    with file_errors(present.path), staging_file(present.path) as draft:
         draft.chmod(present.path.stat().st_mode | 0o200 if present.path.exists() else 0o600)
         with Ledger(SQLiteFile(draft, present.path), via="page") as drafted:
             chronicle = drafted.restore(copy)
@@ -102,8 +101,8 @@ def restore_in_place(location: str, copy: Copy, *, author: str | None = None, al
                 links = ledger.chronicle(copy.title).links()
             carry_over(chronicle._open, links, shared, partial(chronicle.record, author=author, yes=True))
         (folder := present.path.parent / _KEPT_FOLDER).mkdir(exist_ok=True)
-        kept = numbered(folder / f"{present.path.stem} {datetime.date.today()}.vitae")
-        with replaced(present, draft, kept):
+        kept = free_numbered_name(folder / f"{present.path.stem} {datetime.date.today()}.vitae")
+        with replacing_ledger(present, draft, kept):
             # Another program may have ended a link since they were read.
             if _summary(location, copy) != before:
                 raise Conflict

@@ -49,7 +49,7 @@ class Chronicle(Handle):
     def era(self) -> str:
         """The id of the chronicle's era. Each restore changes it, since entry numbers are then used again."""
         self._open.refreshed()
-        listing = self._open.storage.listings.get(self.id)
+        listing = self._open.ledger.listings.get(self.id)
         return listing.era if listing else FIRST_ERA
 
     def memo(self, name: str) -> bytes | None:
@@ -80,8 +80,8 @@ class Chronicle(Handle):
             check_history(timeline, seal and seal.strip().lower(), self._open.progress)
         except DamagedEntry as fault:
             raise Refusal(str(fault)) from None
-        if self._open.storage.store:
-            self._open.storage.database.check_integrity()
+        if self._open.ledger.store:
+            self._open.ledger.database.check_integrity()
         self._open.projector.verify()
         return checked_up_to
 
@@ -92,7 +92,7 @@ class Chronicle(Handle):
         head = self.entries
         self._open.projector.drop_scratch()
         # A fresh timeline has no cached state, and no unsaved entry.
-        saved = Timeline(self.id, self._open.storage.store)
+        saved = Timeline(self.id, self._open.ledger.store)
         if saved.head:
             with closing(Projector(saved, self._open.progress)) as projector:
                 projector.rebuild()

@@ -33,9 +33,9 @@ from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
-    from vitae_ledger.queries.replay import Chosen
+    from vitae_ledger.queries.replay import PreparedReplay
     from vitae_ledger.redacted import QueryValues, View
-    from vitae_ledger.redacted.asking import Readers
+    from vitae_ledger.redacted.view import ReaderCache
 
 T = TypeVar("T")
 At = int | datetime.date | None
@@ -130,7 +130,7 @@ class Handle:
         """Run `work` in one transaction, as `Ledger.atomically` does. Players are refused: they could discard rolls."""
         if not self.sees_everything:
             raise Refusal("A player records one entry at a time.", "not_allowed")
-        return self._open.storage.atomically(work)
+        return self._open.ledger.atomically(work)
 
     def status(
         self,
@@ -144,7 +144,7 @@ class Handle:
         for_players: bool = False,
     ) -> Status:
         """Return the characters' health, blood and conditions: now, or just after the entry or night `at`."""
-        from vitae_ledger.queries.status import status
+        from vitae_ledger.queries.characters import status
 
         wanted = [] if name is None else name if isinstance(name, list | tuple) else [name]
         names = [checked(one, str, "name") for one in wanted]
@@ -155,7 +155,7 @@ class Handle:
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Status:
         """Return the status of only the characters in torpor, with their countdowns."""
-        from vitae_ledger.queries.status import countdown
+        from vitae_ledger.queries.characters import countdown
 
         _check_types(str, name=name)
         return self._read(lambda view: countdown(view, name, at, as_seen), for_players)
@@ -164,14 +164,14 @@ class Handle:
         self, name: str | None = None, *, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> list[Attempt]:
         """Return every attempt to rise from torpor that is in the story, in story order."""
-        from vitae_ledger.queries.status import awakenings
+        from vitae_ledger.queries.characters import awakenings
 
         _check_types(str, name=name)
         return self._read(lambda view: awakenings(view, name, at, as_seen), for_players)
 
     def why(self, name: str, *, at: At = None, as_seen: bool = False, for_players: bool = False) -> Why:
         """Return the entry that caused each of a character's marked boxes, and their torpor, stake and death."""
-        from vitae_ledger.queries.lives import why
+        from vitae_ledger.queries.characters import why
 
         return self._read(lambda view: why(view, checked(name, str, "name"), at, as_seen), for_players)
 
@@ -179,21 +179,21 @@ class Handle:
         self, name: str, *, session: int | None = None, at: At = None, as_seen: bool = False, for_players: bool = False
     ) -> Statement:
         """Return every change to a character's blood pool, with the balance after each."""
-        from vitae_ledger.queries.lives import statement
+        from vitae_ledger.queries.characters import statement
 
         _check_types(int, session=session)
         return self._read(lambda view: statement(view, checked(name, str, "name"), session, at, as_seen), for_players)
 
     def bonds(self, name: str | None = None, *, for_players: bool = False) -> list[Bond]:
         """Return the blood bonds: all of them, or those in which `name` is thrall or regnant."""
-        from vitae_ledger.queries.bonds import bonds
+        from vitae_ledger.queries.characters import bonds
 
         _check_types(str, name=name)
         return self._read(lambda view: bonds(view, name), for_players)
 
     def habits(self, name: str) -> Habits:
         """Return the weapons and the hunting roll that a character has lately used or requested."""
-        from vitae_ledger.queries.lives import habits
+        from vitae_ledger.queries.characters import habits
 
         return self._read(lambda view: habits(view, checked(name, str, "name")))
 
@@ -306,10 +306,10 @@ class Handle:
         return self._read(lambda view: recap(view, choose(view)), for_players)
 
     @cached_property
-    def _readers(self) -> Readers:
-        from vitae_ledger.redacted.asking import Readers
+    def _readers(self) -> ReaderCache:
+        from vitae_ledger.redacted.view import ReaderCache
 
-        return self._origin._readers if self._origin else Readers(self._open)
+        return self._origin._readers if self._origin else ReaderCache(self._open)
 
     def _read(self, question: Callable[[View], T], for_players: bool = False, *, shared: bool = False) -> T:
         """Run the query `question` on this viewer's view, or on the table's. A `shared` one may use the cache."""
@@ -318,7 +318,7 @@ class Handle:
 
 def _choice(
     session: int | None, last: int | None, scene: str | None, *, whole: bool, as_seen: bool
-) -> Callable[[View], Chosen]:
+) -> Callable[[View], PreparedReplay]:
     """Check the arguments of a replay or recap, and return the function that finds the chosen stretch in a view."""
     from vitae_ledger.queries.replay import sessions, side_scene
 

@@ -49,7 +49,7 @@ def new_link(chronicle: OpenChronicle, name: str) -> str:
         held = {person.since: digests[person.since] for person in group.seats if person.since in digests}
         chronicle.keep_memo(LINKS_MEMO, msgspec.json.encode(held))
 
-    chronicle.storage.atomically(keep)
+    chronicle.ledger.atomically(keep)
     return token
 
 
@@ -77,7 +77,7 @@ def carry_over(copy: OpenChronicle, present: Links | None, shared: int, record: 
                     held[seat.since] = digest
         copy.keep_memo(LINKS_MEMO, msgspec.json.encode(held))
 
-    copy.storage.atomically(carry)
+    copy.ledger.atomically(carry)
 
 
 def _seats(chronicle: OpenChronicle) -> Group:

@@ -25,10 +25,10 @@ from vitae_ledger.ledger.rules.events import (
     SuccessBought,
     TurnBegan,
 )
-from vitae_ledger.ledger.rules.fights.scenes import opens
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
+from vitae_ledger.ledger.rules.scenes import opens
 from vitae_ledger.ledger.rules.state import Character, PastScene, arrival_order
-from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Settled
+from vitae_ledger.ledger.timeline.amendments import IN_FORCE, CorrectedEntry, Resolution
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.story import Story
 from vitae_ledger.loading.stream_loader import Departure, StreamLoader, givers_after
@@ -53,7 +53,7 @@ class FollowUps(Struct, frozen=True, gc=False):
     reviews: list[Entry]
     open_disputes: list[Entry]
     revisions: Sequence[tuple[Entry, Revision, tuple[Event, ...]]]  # In the form of `Amendments.history`.
-    settled: Settled | None
+    settled: Resolution | None
 
 
 class LazyDict(dict[K, V], Generic[K, V]):

@@ -14,9 +14,9 @@ from vitae_ledger.loading.facts import LazyDict
 from vitae_ledger.loading.stream_loader import Departure, StreamLoader
 from vitae_ledger.projections import health_track
 from vitae_ledger.projections.indexes import amendments, calendar, disclosures, texts
-from vitae_ledger.projections.indexes.position import NotingThePosition
+from vitae_ledger.projections.indexes.position import PositionTrackingRows
 from vitae_ledger.projections.indexes.texts import TextChange
-from vitae_ledger.projections.rows import Rows
+from vitae_ledger.projections.tables import Rows
 from vitae_ledger.storage.open_chronicle import OpenChronicle
 
 P = ParamSpec("P")
@@ -44,7 +44,7 @@ class IndexedLoader(StreamLoader):
         """
         with self._chronicle.projector.reading(again=self._level_at == self.timeline.head) as connection:
             self._level_at = self.timeline.head
-            return question(NotingThePosition(connection, self._chronicle.id), *values, **named)
+            return question(PositionTrackingRows(connection, self._chronicle.id), *values, **named)
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:
         """Run `write` on the cache tables. Return False if they cannot be written at present."""

@@ -9,7 +9,7 @@ from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import Refusal, UnknownName
 from vitae_ledger.ledger.names import find, fold
 from vitae_ledger.ledger.rules.blood.bonds import bonds_of
-from vitae_ledger.ledger.rules.fights.scenes import find_title
+from vitae_ledger.ledger.rules.scenes import find_title
 from vitae_ledger.ledger.rules.track import WORST_FIRST
 from vitae_ledger.redacted import DEATH, STAKE, TORPOR, At, Moment, View
 

@@ -9,11 +9,11 @@ from vitae_ledger.answers.replays import Frame, Recap, Replay
 from vitae_ledger.ledger.errors import BadInput
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.fights.scenes import find_title
+from vitae_ledger.ledger.rules.scenes import find_title
 from vitae_ledger.queries import log
 from vitae_ledger.redacted import UNTITLED, WOUND, Playback, Query, ReplayStep, Span, View
-from vitae_ledger.wording.recaps import Stretch
-from vitae_ledger.wording.replays import stretch_of
+from vitae_ledger.wording.recaps import RecapScope
+from vitae_ledger.wording.replay_lines import replay_scope
 
 # The sizes, in entries, of the parts in which the whole chronicle is replayed.
 _FIRST_PART, _LONGEST_PART = 500, 10_000
@@ -102,11 +102,11 @@ def recap_of_a_session(view: View, session: int) -> Recap:
     return view.cached_long_read(("recap", session), work, lasting=session < view.session)
 
 
-def _stretch(prepared: PreparedReplay) -> Stretch:
+def _stretch(prepared: PreparedReplay) -> RecapScope:
     """Describe what a recap covers, for its heading."""
     story = prepared.blank
     are_several = story.last is not None or (story.session is None and not story.scene)
-    return Stretch(story.title, stretch_of(story), are_several, story.as_seen)
+    return RecapScope(story.title, replay_scope(story), are_several, story.as_seen)
 
 
 def _gravest(playback: Playback) -> list[Frame]:
@@ -144,6 +144,3 @@ def _shortened(playback: Playback, most: int) -> list[Frame]:
         frames += [frame] if frame else []
         since = until
     return frames
-
-
-Chosen = PreparedReplay  # FORWARD

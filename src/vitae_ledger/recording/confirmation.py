@@ -18,12 +18,12 @@ from vitae_ledger.ledger.corrections.past_scenes import title_of
 from vitae_ledger.ledger.corrections.proposal import Proposal
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.prose import count, each
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, Scene, ends, opens
 from vitae_ledger.ledger.rules.people.roster import Import
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Scene, SceneBreak, ends, opens
 from vitae_ledger.ledger.rules.state import MAIN_SCENE, Character
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.stream_loader import StreamLoader
 from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.outcome import touched_characters
 from vitae_ledger.recording.trial import NOT_YET, Questions
@@ -95,7 +95,9 @@ def _exposed(timeline: Timeline, proposal: Proposal) -> list[str]:
         if turns[-1] == entry.number and len(turns) % 2 == 0
     ]
     gone = [who for who in public if who not in before.characters]
-    retired = (one.character for one in Source(timeline).departures(gone).values() if not one.erased_by) if gone else ()
+    retired = (
+        (one.character for one in StreamLoader(timeline).departures(gone).values() if not one.erased_by) if gone else ()
+    )
     return [character.name for character in (*filter(None, map(before.characters.get, public)), *retired)]
 
 
@@ -134,6 +136,6 @@ def with_tap_question(questions: Questions, question: str) -> Questions:
 def _fights_ended(proposal: Proposal) -> list[str]:
     """Return the titles of the scenes whose running fight a proposal ends."""
     action, clock = proposal.entry.action, proposal.before.clock
-    kept = isinstance(action, EndsEveryScene) and action.keep_scenes
+    kept = isinstance(action, SceneBreak) and action.keep_scenes
     fights = {MAIN_SCENE: "the main scene"} | {side.id: side.title for side in clock.scenes if not kept}
     return [title for key, title in fights.items() if clock.turn_in(key) and ends(action, proposal.entry.added, key)]

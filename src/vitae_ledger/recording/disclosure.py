@@ -14,19 +14,18 @@ from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import AMENDING, MILESTONE, SHARED, Entry
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules.events import Remark
-from vitae_ledger.ledger.rules.fights.scenes import Scene, opens
 from vitae_ledger.ledger.rules.people.roster import SetTraits
 from vitae_ledger.ledger.rules.people.seats import Sheets
 from vitae_ledger.ledger.rules.reviews import Disclosure, Hide, Reveal
+from vitae_ledger.ledger.rules.scenes import Scene, opens
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import BATCH, Facts, involved, refers_back
-from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.stream_loader import StreamLoader
 from vitae_ledger.recording import privacy
-from vitae_ledger.visibility.characters import Change
 from vitae_ledger.visibility.entries import redact
-from vitae_ledger.visibility.getting import Getting
-from vitae_ledger.visibility.outside import INWARD
+from vitae_ledger.visibility.entry_clearance import INWARD, EntryClearance
+from vitae_ledger.visibility.seen import ViewChange
 from vitae_ledger.visibility.texts import SafetyNet, secret_in_an_open_scene, secret_names
 from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.disclosed import newly_read, prose_of, unread_texts
@@ -90,7 +89,7 @@ def _size(found: Iterable[Span]) -> int:
 def _free_of_secrets(timeline: Timeline, span: Span) -> Iterator[int]:
     """Yield the numbers of the entries in `span` that neither name a secret character nor are about one."""
     present = privacy.present_with_all_secrets(timeline)
-    facts, net = Facts(Source(timeline)), SafetyNet(secret_names(present))
+    facts, net = Facts(StreamLoader(timeline)), SafetyNet(secret_names(present))
     elsewhere = {character.id for character in secret_in_an_open_scene(present)}
     for entries in batched(timeline.stream.entries(span[0] - 1, span[1]), BATCH):
         facts.prefetch_characters(who for entry in entries for who in entry.subjects)
@@ -142,7 +141,7 @@ def _disclosed_by_reveal(timeline: Timeline, reveal: Entry) -> Iterator[Sentence
 
     The entries in its spans come first, and then the other entries of each side scene whose opening it reveals.
     """
-    now, then = (Facts(Source(timeline), disclosed) for disclosed in ([], [reveal]))
+    now, then = (Facts(StreamLoader(timeline), disclosed) for disclosed in ([], [reveal]))
     spans, scenes = reveal.added.spans, set[str]()
 
     def lines(numbers: Iterable[int]) -> Iterator[Sentence | None]:
@@ -161,7 +160,7 @@ def _disclosed_by_reveal(timeline: Timeline, reveal: Entry) -> Iterator[Sentence
 
 def _nothing_new_error(timeline: Timeline, reveal: Entry) -> Refusal:
     first = timeline.entry(reveal.added.spans[0][0])
-    if any(one and one.traits.secret for one in map(Facts(Source(timeline)).character, involved(first))):
+    if any(one and one.traits.secret for one in map(Facts(StreamLoader(timeline)).character, involved(first))):
         why, remedy = f"#{first.number} has a character in it who is secret now", "First `set` them {public}."
     else:
         why, remedy = "they read it already, or all that is left is inside a closed sheet", ""
@@ -187,7 +186,7 @@ def _disclosed_by_opening_sheets(timeline: Timeline, proposal: Proposal) -> Iter
         after.characters |= extras
     if not (opened or all_sheets):
         return
-    now, then = Facts(Source(timeline)), Facts(Source(timeline))
+    now, then = Facts(StreamLoader(timeline)), Facts(StreamLoader(timeline))
     then.present = after
     staying = {who for who, one in after.characters.items() if not _is_whole(one, after)}
     for batch in _candidates_while_closed(timeline, set(opened), staying, all_sheets):
@@ -211,19 +210,19 @@ def _opened_sheets(before: State, after: State) -> dict[str, Character]:
     return {was.id: now for was, now in both if now and _is_whole(now, after) and not _is_whole(was, before)}
 
 
-def _was_kept_back(now: Getting, then: Getting, entry: Entry) -> bool:
+def _was_kept_back(now: EntryClearance, then: EntryClearance, entry: Entry) -> bool:
     """Whether a viewer would newly read some of an entry's text or, if the entry stays private, what it changed."""
-    if then.got(entry) in (None, "correction"):
-        return then.clearance.access(entry) == "private" and _visible_changes(then, entry) not in (
+    if then.shown_as(entry) in (None, "correction"):
+        return then.access(entry) == "private" and _visible_changes(then, entry) not in (
             [],
             _visible_changes(now, entry),
         )
     return bool(unread_texts(now, entry) - unread_texts(then, entry))
 
 
-def _visible_changes(viewer: Getting, entry: Entry) -> list[Change]:
+def _visible_changes(viewer: EntryClearance, entry: Entry) -> list[ViewChange]:
     """Return the changes to characters that a viewer sees in an entry, apart from coming into view or leaving it."""
-    seen = redact(viewer, viewer, viewer.clearance.facts.readings[entry.number][0])
+    seen = redact(viewer, viewer, viewer.facts.readings[entry.number][0])
     changes = (*seen.happened.characters, *seen.standing.characters) if seen else ()
     return [change for change in changes if change.before and change.after]
 

@@ -14,23 +14,21 @@ from vitae_ledger.answers import AnyView, Outcome
 from vitae_ledger.answers.sentences import RESULTS, Sentence, joined, of_kind
 from vitae_ledger.ledger.corrections import past_scenes
 from vitae_ledger.ledger.corrections.proposal import Proposal, net_effect
-from vitae_ledger.ledger.errors import BadInput, Refusal
+from vitae_ledger.ledger.errors import Advice, BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.prose import count, each
-from vitae_ledger.ledger.remedies import Advice
-from vitae_ledger.ledger.rules.fights.scenes import Scene, find_scene
 from vitae_ledger.ledger.rules.reviews import Approve, Decline
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Scene, find_scene
 from vitae_ledger.ledger.rules.state import PastScene, State, Torpor
 from vitae_ledger.ledger.rules.time.dusk import Night
 from vitae_ledger.ledger.rules.time.torpor import Awaken
-from vitae_ledger.ledger.timeline.calendar import point_of
 from vitae_ledger.ledger.timeline.steps import Point
-from vitae_ledger.ledger.timeline.timeline import Timeline
+from vitae_ledger.ledger.timeline.timeline import Timeline, point_of
 from vitae_ledger.loading.facts import Facts
-from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.stream_loader import StreamLoader
 from vitae_ledger.recording import confirmation, requests
 from vitae_ledger.recording.options import Options
 from vitae_ledger.recording.outcome import with_later_entries
@@ -47,8 +45,8 @@ from vitae_ledger.recording.trial import (
 )
 from vitae_ledger.visibility.clearance import Clearance
 from vitae_ledger.visibility.viewer import Viewer
-from vitae_ledger.wording import hunts
-from vitae_ledger.wording.dates import named_in
+from vitae_ledger.wording.dates import dates_in
+from vitae_ledger.wording.results import hunts_summary
 
 # The codes of the questions that are asked about the net effect, and not about each entry.
 _ABOUT_THE_NET_EFFECT = ("changes_later_entries", "grave_ending")
@@ -85,7 +83,7 @@ class MultiEntry:
             except (Refusal, BadInput) as refusal:
                 cause = refusal.cause or str(refusal)
                 text = f"#{number} goes on waiting. {cause}"
-                refused[number] = Sentence("request", text, dates=named_in(cause), notable=True)
+                refused[number] = Sentence("request", text, dates=dates_in(cause), notable=True)
         late.update(step.proposal.entry.approves for step in steps if step.proposal.own_turn)
         way = "approved" if isinstance(action, Approve) else "declined"
         headline = Sentence("headline", f"{count(len(steps), 'request')} {way}")
@@ -205,7 +203,7 @@ class MultiEntry:
         outcome = replace(
             outcomes[-1],
             command=action.command,
-            sentences=[headline, *hunts.in_sum(events, net.name), *each_step],
+            sentences=[headline, *hunts_summary(events, net.name), *each_step],
             events=events,
             characters=list({view.id: view for one in outcomes for view in one.characters}.values()),
             before=list(before.values()),
@@ -243,7 +241,7 @@ def _require_past_scene(timeline: Timeline, title: str, remedy: str) -> PastScen
 
 
 def _table_clearance(timeline: Timeline) -> Clearance:
-    return Clearance(Facts(Source(timeline)), Viewer("table", timeline.present().group))
+    return Clearance(Facts(StreamLoader(timeline)), Viewer("table", timeline.present().group))
 
 
 def _at_the_end_of(timeline: Timeline, night: datetime.date) -> State:

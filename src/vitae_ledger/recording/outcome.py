@@ -10,21 +10,20 @@ from vitae_ledger.answers import Outcome, RollView
 from vitae_ledger.answers.characters import CharacterView, character_views, differs
 from vitae_ledger.answers.sentences import Sentence, as_kind
 from vitae_ledger.ledger.corrections.proposal import Proposal
+from vitae_ledger.ledger.errors import Advice
+from vitae_ledger.ledger.format.bookkeeping import Pending
 from vitae_ledger.ledger.format.entries import Entry
-from vitae_ledger.ledger.format.pending import Pending
 from vitae_ledger.ledger.prose import count, each
-from vitae_ledger.ledger.remedies import Advice
 from vitae_ledger.ledger.rules.events import SceneJoined, TimePassed
-from vitae_ledger.ledger.rules.fights.initiative import Initiative
-from vitae_ledger.ledger.rules.fights.order import likely_to_fight
-from vitae_ledger.ledger.rules.fights.scenes import EndsEveryScene, InAScene, Session, Turn
+from vitae_ledger.ledger.rules.fights.turns import Initiative, Turn, likely_to_fight
 from vitae_ledger.ledger.rules.reviews import Decline, Review
+from vitae_ledger.ledger.rules.scenes import FightAction, SceneBreak, Session
 from vitae_ledger.ledger.rules.state import MAIN_SCENE
 from vitae_ledger.ledger.rules.time.dusk import Passage
-from vitae_ledger.wording import previews
-from vitae_ledger.wording.entries import LAPSES, in_order
-from vitae_ledger.wording.headlines import headline, nights_named
-from vitae_ledger.wording.results import is_decided, results, with_levels
+from vitae_ledger.wording.corrections import CorrectionPreview
+from vitae_ledger.wording.entries import LAPSES, in_reading_order
+from vitae_ledger.wording.headlines import headline, headline_dates
+from vitae_ledger.wording.results import leads_with_result, result_sentences, with_health_levels
 
 _MOST_NAMES = 5
 _NOT_ALL_LISTED = Advice("Not every change is listed.", "Before recording, {dry-run} shows them all.")
@@ -34,15 +33,15 @@ def outcome_of(proposal: Proposal, token: str, *, in_full: bool) -> Outcome:
     """Return a Storyteller's outcome for a proposal. With `in_full` it lists every change, however many there are."""
     entry = proposal.entry
     now, earlier = touched_characters(proposal)
-    preview = previews.Preview(proposal, in_full=in_full)
+    preview = CorrectionPreview(proposal, in_full=in_full)
     # An entry that comes back only to be void is listed with the later entries instead.
     void = set(_with_effect(proposal, "voided"))
     moved = preview.moved([one for one in proposal.moved if one.entry.number not in void], brought_in=entry.brings_in)
-    waiting = len(proposal.after.inbox.waiting or ()) if isinstance(entry.action, EndsEveryScene | Turn) else 0
+    waiting = len(proposal.after.inbox.waiting or ()) if isinstance(entry.action, SceneBreak | Turn) else 0
     turn = _turn_after(proposal)
 
     # A correction's answer starts with its headline. Another entry's may start with its result.
-    leads = is_decided(entry.action, entry.events) and not (moved or proposal.changes)
+    leads = leads_with_result(entry.action, entry.events) and not (moved or proposal.changes)
     sentences = _own_sentences(proposal, turn, leads=leads)
     sentences += as_kind("result", [*_side_scenes_left(proposal), *_left_out_of_initiative(proposal)])
     sentences += as_kind("request", _effects_on_requests(proposal, waiting))
@@ -71,7 +70,7 @@ def _turn_after(proposal: Proposal) -> int:
     """Return the turn number of the entry's scene just after the entry, or 0 outside a fight."""
     if proposal.in_scene:
         return proposal.in_scene.after.clock.turn_in(proposal.in_scene.scene)
-    if isinstance(proposal.entry.action, InAScene):
+    if isinstance(proposal.entry.action, FightAction):
         return (proposal.in_place or proposal).after.clock.turn_in(proposal.entry.added.scene)
     return proposal.after.clock.turn_in(MAIN_SCENE)
 
@@ -85,7 +84,9 @@ def _own_sentences(proposal: Proposal, turn: int, *, leads: bool) -> list[Senten
         own = _results_of_past_jump(proposal)
     wounded = filter(None, (after.anyone(one.who) for one in own if one.kind == "wound"))
     levels = {character.id: character.level for character in wounded if not character.torpor}
-    return in_order(_with_its_place(declared, proposal, turn), with_levels(own, levels, is_past=is_past), leads=leads)
+    return in_reading_order(
+        _with_its_place(declared, proposal, turn), with_health_levels(own, levels, is_past=is_past), leads=leads
+    )
 
 
 def _advice_to_adjust(proposal: Proposal) -> list[Advice]:
@@ -100,7 +101,7 @@ def _advice_to_adjust(proposal: Proposal) -> list[Advice]:
 
 def with_later_entries(outcome: Outcome, proposal: Proposal, recorded: list[Entry], *, in_full: bool) -> Outcome:
     """Add to an outcome the net effect of the `recorded` entries, and the later entries that they revise or void."""
-    preview = previews.Preview(proposal, in_full=in_full)
+    preview = CorrectionPreview(proposal, in_full=in_full)
     later = [*preview.net_effect(recorded), *preview.later_entries(), *preview.changed_pools()]
     return replace(
         outcome,
@@ -121,9 +122,9 @@ def headline_and_results(proposal: Proposal) -> tuple[Sentence, list[Sentence]]:
     entry = proposal.entry
     scene = proposal.titles.get(entry.added.scene, "")
     declared = Sentence(
-        "headline", headline(entry.action, entry.added, proposal.name, scene), dates=nights_named(entry.action)
+        "headline", headline(entry.action, entry.added, proposal.name, scene), dates=headline_dates(entry.action)
     )
-    return declared, results(entry.action, entry.subjects, entry.events, proposal.name)
+    return declared, result_sentences(entry.action, entry.subjects, entry.events, proposal.name)
 
 
 def _results_of_past_jump(proposal: Proposal) -> list[Sentence]:
@@ -132,7 +133,7 @@ def _results_of_past_jump(proposal: Proposal) -> list[Sentence]:
     others = [event for event in entry.events if not isinstance(event, TimePassed)]
     ends = tuple(event.date for event in entry.events if isinstance(event, TimePassed))[-1:]
     ending = [Sentence("result", f"it ends on the night of {night}", dates=ends) for night in ends]
-    return ending + results(entry.action, entry.subjects, others, proposal.name)
+    return ending + result_sentences(entry.action, entry.subjects, others, proposal.name)
 
 
 def _side_scenes_left(proposal: Proposal) -> Iterator[str]:

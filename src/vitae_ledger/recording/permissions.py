@@ -18,8 +18,8 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.fights.attacks import Attack, elsewhere
-from vitae_ledger.ledger.rules.fights.initiative import Initiative
-from vitae_ledger.ledger.rules.hearing import bind, declare
+from vitae_ledger.ledger.rules.fights.turns import Initiative
+from vitae_ledger.ledger.rules.hearing import bind, decide_first
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Dispute, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction
@@ -28,7 +28,7 @@ from vitae_ledger.ledger.timeline.amendments import TAKEN_OUT
 from vitae_ledger.loading.facts import involved
 from vitae_ledger.recording.options import TIME_FORMAT, Options
 from vitae_ledger.redacted import Journal
-from vitae_ledger.redacted.reader import Reader, Stage
+from vitae_ledger.redacted.reader import Reader, SceneState
 from vitae_ledger.visibility.characters import known_state, seen_scene
 
 UNDO_SECONDS = 120
@@ -118,7 +118,7 @@ class Permissions:
         reader = self._reader
         # The title is resolved here, since the rules would also match scenes that the player cannot see.
         title = title or getattr(typed, "scene", "")
-        stage = reader.stage(title) if title else None
+        stage = reader.scene_state(title) if title else None
         state, placement = (
             (stage.state, Placement(scene=by_id(stage.scene.id))) if stage else (reader.present, AT_THE_END)
         )
@@ -146,7 +146,7 @@ class Permissions:
             return Permit(action, added, placement)
         return Permit(action, added, is_request=True, past_scene=stage.scene.id if stage and stage.scene.past else "")
 
-    def _check_against_known_state(self, action: Action, added: Added, stage: Stage | None) -> None:
+    def _check_against_known_state(self, action: Action, added: Added, stage: SceneState | None) -> None:
         """Refuse an action that the rules would refuse in the state that the player knows, using fixed dice.
 
         Anything hidden, such as whether a donor with a closed sheet has the blood, is left for the approval to find
@@ -163,13 +163,13 @@ class Permissions:
             scene = state.characters[action.who].scene
             state.characters[action.target] = replace(state.characters[action.target], scene=scene)
         if all(who in state.characters for who in action.reads):
-            declare(state, action, added, "0", lambda pool: (5,) * pool)
+            decide_first(state, action, added, "0", lambda pool: (5,) * pool)
 
     def _authorise_undo(self, action: Undo) -> Permit:
         if action.entry is None and not action.bare:
             raise _not_allowed("A player can take back only one entry at a time.")
         target = self._newest_own() if action.entry is None else self._known_entry(action.entry)
-        if not self._reader.clearance.is_their_own(target) or isinstance(target.action, Undo):
+        if not self._reader.clearance.is_own_entry(target) or isinstance(target.action, Undo):
             raise _not_allowed(f"#{target.number} is not yours to take back.", _DISPUTE_IT)
         if target.number not in waiting(self._timeline):
             self._check_can_be_taken_back(target)
@@ -207,7 +207,7 @@ class Permissions:
             if amendments.status(entry.number) in ("stands", "held") and not isinstance(entry.action, Note | Review)
             if not involved(entry).isdisjoint(theirs)
         ]
-        for following, got in self._reader.got([entry.number for entry in later]).items():
+        for following, got in self._reader.shown_as([entry.number for entry in later]).items():
             if got:
                 raise _not_allowed(f"Play has gone on from #{number}: your character is in #{following}.", _DISPUTE_IT)
 
@@ -216,7 +216,7 @@ class Permissions:
 
         The search goes back two minutes, or to their newest waiting request if that is older.
         """
-        stream, is_their_own = self._timeline.stream, self._reader.clearance.is_their_own
+        stream, is_their_own = self._timeline.stream, self._reader.clearance.is_own_entry
         asked = (number for number, one in waiting(self._timeline).items() if self._viewer.is_called(one.seat))
         newest_request = max(asked, default=stream.head + 1)
         for upto in range(stream.head, 0, -_ENTRIES_PER_READ):

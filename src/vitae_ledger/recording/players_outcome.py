@@ -13,13 +13,13 @@ from vitae_ledger.ledger.format.places import just_after
 from vitae_ledger.ledger.rules.state import PastScene, State
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
-from vitae_ledger.redacted.asking import Readers
-from vitae_ledger.redacted.reader import Reader, Row
+from vitae_ledger.redacted.reader import IndexRow, Reader
+from vitae_ledger.redacted.view import ReaderCache
 from vitae_ledger.visibility.viewer import Viewer
-from vitae_ledger.wording.results import with_levels
+from vitae_ledger.wording.results import with_health_levels
 
 
-def players_outcome(readers: Readers, viewer: Viewer, timeline: Timeline, saved: Proposal | int) -> Outcome:
+def players_outcome(readers: ReaderCache, viewer: Viewer, timeline: Timeline, saved: Proposal | int) -> Outcome:
     """Return a player's outcome for a saved entry. `saved` is its proposal or, for a repeated key, its number."""
     if isinstance(saved, Proposal):
         entry, before, after, in_scene = saved.entry, saved.before, saved.after, saved.in_scene
@@ -58,18 +58,18 @@ def _with_details(reader: Reader, entry: Entry, step: Step, shown: Step, outcome
     same.
     """
     clock = (shown if entry.put_at else step).after.clock
-    facts, row = reader.facts, Row(entry.number, clock.date, clock.session)
+    facts, row = reader.facts, IndexRow(entry.number, clock.date, clock.session)
     if entry.number == facts.head:
         facts.take_in(step, shown if entry.put_at else step)
     table = reader.for_viewer(Viewer("table", reader.viewer.group))
-    own, tables = (next(iter(one.told([row])), None) for one in (reader, table))
+    own, tables = (next(iter(one.log_entries([row])), None) for one in (reader, table))
 
     def views(state: State, point: Point) -> list[AnyView]:
         theirs = (who for who in dict.fromkeys(entry.reads) if reader.clearance.owns(who))
         return reader.views(filter(None, map(state.characters.get, theirs)), state, replace(point, head=facts.head))
 
     revisions = [one for one in entry.correction.revisions_after() if one.effect] if entry.correction else []
-    got = reader.got([revision.entry for revision in revisions])
+    got = reader.shown_as([revision.entry for revision in revisions])
     revised, voided = (
         [one.entry for one in revisions if one.effect == effect and got[one.entry] == "whole"]
         for effect in ("revised", "voided")
@@ -97,7 +97,7 @@ def _own_sentences(reader: Reader, entry: Entry, own: LogEntry, shown: Step) -> 
     found, remarks = of_kind(own.sentences, "headline", *DETAILS), of_kind(own.sentences, "about", "remark")
     wounded = filter(None, (shown.after.characters.get(one.who) for one in of_kind(found, "wound")))
     views = reader.views(wounded, shown.after, replace(shown.end, head=reader.facts.head))
-    found = with_levels(found, {view.id: view.level for view in views if view.state != "torpor"})
+    found = with_health_levels(found, {view.id: view.level for view in views if view.state != "torpor"})
     if entry.is_only_held and entry.on:
         held = f" (held, on {entry.on})"
         found = [

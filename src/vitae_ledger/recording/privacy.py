@@ -10,19 +10,19 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE
 from vitae_ledger.ledger.corrections.proposal import Proposal, StatePair
+from vitae_ledger.ledger.errors import Advice
+from vitae_ledger.ledger.format.bookkeeping import Secrets
 from vitae_ledger.ledger.format.entries import Audience, Entry
-from vitae_ledger.ledger.format.secrets import Secrets
 from vitae_ledger.ledger.prose import each, either
-from vitae_ledger.ledger.remedies import Advice
-from vitae_ledger.ledger.rules.fights.scenes import opens
+from vitae_ledger.ledger.rules.confirmations import ReasonToConfirm
 from vitae_ledger.ledger.rules.people.lineage import Diablerize
 from vitae_ledger.ledger.rules.people.roster import Add, SetTraits
 from vitae_ledger.ledger.rules.people.seats import Seat, Sheets
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Dispute
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import opens
 from vitae_ledger.ledger.rules.state import Character, Group, State, arrival_order
-from vitae_ledger.ledger.rules.time.questions import Question
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.recording.options import Options
@@ -48,7 +48,7 @@ def privacy_for_reopening(table: Clearance, scene: str, cast: Iterable[str]) -> 
     audience, opening = table.audience_of(scene), table.facts.openings[scene][-1]
     # A scene can be unseen only because its whole cast was secret. Its title stays private once they are not.
     was_unseen = audience == "table" and not (table.viewer.group.sheets_closed or table.sees_scene(scene))
-    keeps_its_title = not table.reads(opening, "title") or (was_unseen and any(map(table.extent, cast)))
+    keeps_its_title = not table.is_text_open(opening, "title") or (was_unseen and any(map(table.extent, cast)))
     return InheritedPrivacy(audience, ("title",) if keeps_its_title and audience != "storytellers" else ())
 
 
@@ -104,7 +104,7 @@ def without_the_safety_net(entry: Entry, caught: list[str], options: Options) ->
     return replace(entry, audience=_audience(entry, options), private_texts=private)
 
 
-def diablerie_questions(proposal: Proposal) -> list[Question]:
+def diablerie_questions(proposal: Proposal) -> list[ReasonToConfirm]:
     """Return a question if a private diablerie would show on the diablerist's open sheet."""
     entry = proposal.entry
     if not isinstance(entry.action, Diablerize) or entry.audience == "table":
@@ -115,7 +115,7 @@ def diablerie_questions(proposal: Proposal) -> list[Question]:
         return []
     text = f"The table sees {diablerist.name}'s sheet, and the change in it would give the diablerie away."
     return [
-        Question(
+        ReasonToConfirm(
             "gives_itself_away", text, [Advice(f"To close {diablerist.name}'s sheet first:", "`set NAME {closed}`.")]
         )
     ]

@@ -49,7 +49,7 @@ class Recorder:
 
     def __init__(self, chronicle: OpenChronicle, viewer: Viewer) -> None:
         self._chronicle, self.viewer = chronicle, viewer
-        self.storage, self.timeline = chronicle.storage, chronicle.timeline
+        self.storage, self.timeline = chronicle.ledger, chronicle.timeline
 
     def proposer(self, seed: str) -> Proposer:
         """Return a proposer for the next entry, whose dice are fixed by `seed`."""

@@ -14,11 +14,11 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.names import by_id
 from vitae_ledger.ledger.prose import each
 from vitae_ledger.ledger.rules.added import Added
+from vitae_ledger.ledger.rules.confirmations import ReasonToConfirm
 from vitae_ledger.ledger.rules.events import Died, TorporEntered
 from vitae_ledger.ledger.rules.reviews import Approve, Decline
 from vitae_ledger.ledger.rules.ruling import Action
-from vitae_ledger.ledger.rules.state import Waiting
-from vitae_ledger.ledger.rules.time.questions import Question
+from vitae_ledger.ledger.rules.state import WaitingRequest
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.ledger.timeline.timeline import Timeline
@@ -27,7 +27,7 @@ from vitae_ledger.wording.entries import LAPSES
 _SEE_THE_WAITING = "`log {pending}` lists the open ones."
 
 
-def _waiting_request(timeline: Timeline, number: int) -> tuple[Entry, Waiting]:
+def _waiting_request(timeline: Timeline, number: int) -> tuple[Entry, WaitingRequest]:
     """Return the entry of a waiting request and its record in the inbox, or refuse if it is not waiting."""
     request = timeline.entry(number)
     if not request.request:
@@ -74,11 +74,11 @@ def approve(proposer: Proposer, action: Approve, changed: Action | None = None, 
     if fallen and changed is None and not entry.added.thrown:
         dies = any(isinstance(event, Died) for event in entry.events)
         text = f"Request #{request.number} brings {'death' if dies else 'torpor'} to {each(dict.fromkeys(fallen))}."
-        proposal = replace(proposal, asked=[*proposal.asked, Question("grave_request", text, [])])
+        proposal = replace(proposal, asked=[*proposal.asked, ReasonToConfirm("grave_request", text, [])])
     return replace(proposal, entry=entry, own_turn=turn.number if turn else 0)
 
 
-def _ended_turn(timeline: Timeline, number: int, asked: Waiting) -> RequestTurn | None:
+def _ended_turn(timeline: Timeline, number: int, asked: WaitingRequest) -> RequestTurn | None:
     """Return the finished turn that a request goes back into, or None.
 
     A request goes back if it is an attack, or if its character asked for an attack later in the same turn.
@@ -92,7 +92,7 @@ def _ended_turn(timeline: Timeline, number: int, asked: Waiting) -> RequestTurn 
     return turn if turn.ended_by and turn.key == of_the_attack.key else None
 
 
-def _placement_as_asked(timeline: Timeline, request: Entry, asked: Waiting) -> Placement:
+def _placement_as_asked(timeline: Timeline, request: Entry, asked: WaitingRequest) -> Placement:
     """Return the placement that puts an approval in the scene, or on the night, in which its request was made."""
     present = timeline.present()
     if present.past_scene(asked.scene):

@@ -19,10 +19,10 @@ from vitae_ledger.ledger.format.entries import ACTIONS
 from vitae_ledger.ledger.limits import checked
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.added import NOTHING_ADDED
-from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.table import Init
 from vitae_ledger.ledger.rules.reviews import Approve, Decline, Undo
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Scene
 from vitae_ledger.ledger.rules.state import Group, State
 from vitae_ledger.ledger.rules.time.dusk import Night
 from vitae_ledger.recording import confirmation, idempotency, multi_entry, privacy
@@ -34,7 +34,7 @@ from vitae_ledger.storage.open_chronicle import OpenChronicle
 from vitae_ledger.visibility.viewer import Identity, Viewer
 
 if TYPE_CHECKING:
-    from vitae_ledger.redacted.asking import Readers
+    from vitae_ledger.redacted.view import ReaderCache
 
 
 class Submission:
@@ -62,11 +62,11 @@ class Submission:
         # A player's `seed` and token are ignored, so that they cannot choose their dice. A retry keeps this seed.
         self._players_dice = os.urandom(16).hex()
 
-    def submit(self, readers: Callable[[], Readers]) -> Outcome:
+    def submit(self, readers: Callable[[], ReaderCache]) -> Outcome:
         """Record the action and return its outcome, or raise a refusal or `NeedsConfirmation`."""
         if isinstance(self._action, Init):
             raise Refusal("The chronicle has already begun.", "already_begun")
-        viewer, result = self._chronicle.storage.atomically(partial(self._attempt, readers))
+        viewer, result = self._chronicle.ledger.atomically(partial(self._attempt, readers))
         if isinstance(result, Outcome):
             return result
         from vitae_ledger.recording.players_outcome import players_outcome
@@ -81,7 +81,7 @@ class Submission:
             recorder, recorder.proposer(self._trial.dice).propose_init(action, opening), ""
         )
 
-    def _attempt(self, readers: Callable[[], Readers]) -> tuple[Viewer, Outcome | Proposal | int]:
+    def _attempt(self, readers: Callable[[], ReaderCache]) -> tuple[Viewer, Outcome | Proposal | int]:
         """Run the transaction once. It is retried if another writer comes between.
 
         Returns the viewer, and a Storyteller's outcome or a player's appended proposal. For a player's repeated
@@ -100,7 +100,7 @@ class Submission:
             idempotency.store_outcome(chronicle, self._person, key, submitted, receipt)
         return viewer, result
 
-    def _as_player(self, recorder: Recorder, readers: Readers) -> Proposal:
+    def _as_player(self, recorder: Recorder, readers: ReaderCache) -> Proposal:
         """Authorise, decide, sign and append a player's action. A player is never asked to confirm."""
         from vitae_ledger.recording.permissions import Permissions
 

@@ -20,13 +20,13 @@ from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Step
 from vitae_ledger.ledger.timeline.timeline import Timeline
 from vitae_ledger.loading.facts import Facts
-from vitae_ledger.loading.source import Source
+from vitae_ledger.loading.stream_loader import StreamLoader
 from vitae_ledger.recording.outcome import headline_and_results
 from vitae_ledger.visibility.entries import is_partly_private, redact
-from vitae_ledger.visibility.getting import Getting, for_every_player
+from vitae_ledger.visibility.entry_clearance import EntryClearance, for_every_player
 from vitae_ledger.visibility.viewer import Viewer
-from vitae_ledger.wording.disclosed import newly_read, reveal_of, unread_texts
-from vitae_ledger.wording.entries import in_one_line, log_entry
+from vitae_ledger.wording.disclosed import newly_read, unread_texts
+from vitae_ledger.wording.entries import entry_in_one_sentence, log_entry
 
 _MOST_SEATS = 3
 
@@ -37,7 +37,7 @@ class TableReport:
     def __init__(self, timeline: Timeline, proposal: Proposal) -> None:
         self._timeline, self._proposal, self._entry = timeline, proposal, proposal.entry
         self._facts = self._facts_with(proposal.entry)
-        self._table = Getting(self._facts, Viewer("table", self._facts.present.group))
+        self._table = EntryClearance(self._facts, Viewer("table", self._facts.present.group))
 
     @cached_property
     def _readings(self) -> list[tuple[Viewer, LogEntry | None]]:
@@ -45,7 +45,7 @@ class TableReport:
         facts, entry = self._facts, self._entry
         clock = (facts.steps[entry.number][-1].after if entry.put_at else facts.present).clock
 
-        def read(viewer: Getting) -> LogEntry | None:
+        def read(viewer: EntryClearance) -> LogEntry | None:
             seen = redact(viewer, self._table, *facts.readings[entry.number])
             return log_entry(seen, clock.date, clock.session) if seen else None
 
@@ -59,11 +59,11 @@ class TableReport:
     @property
     def is_private(self) -> bool:
         """Whether the entry itself is kept from the table, which may still be told what it changed."""
-        return self._table.got(self._entry) is None
+        return self._table.shown_as(self._entry) is None
 
     def _facts_with(self, entry: Entry, *disclosed: Entry) -> Facts:
         """Return the facts with `entry` as the new entry, and as if the reveals in `disclosed` were recorded."""
-        proposal, facts = self._proposal, Facts(Source(self._timeline), disclosed)
+        proposal, facts = self._proposal, Facts(StreamLoader(self._timeline), disclosed)
         as_seen = in_place = Step.as_seen(entry, proposal.before, proposal.after)
         # A jump can be cut into several steps, which the timeline finds.
         if proposal.in_place and not isinstance(entry.action, Passage):
@@ -78,8 +78,8 @@ class TableReport:
         An entry about a closed character counts as seen, since the sheet may be opened later.
         """
 
-        def sees(viewer: Getting) -> bool:
-            return bool(viewer.got(unprotected)) or viewer.clearance.access(unprotected) != "private"
+        def sees(viewer: EntryClearance) -> bool:
+            return bool(viewer.shown_as(unprotected)) or viewer.access(unprotected) != "private"
 
         return any(seen for _, seen in for_every_player(self._facts_with(unprotected), sees))
 
@@ -88,13 +88,13 @@ class TableReport:
         entry = self._entry
         if not (self.is_private or unread_texts(self._table, entry)):
             return False
-        return bool(newly_read(self._facts, self._facts_with(entry, reveal_of(entry)), entry.number))
+        return bool(newly_read(self._facts, self._facts_with(entry, entry.as_reveal()), entry.number))
 
     def check_that_a_player_sees_it(self) -> None:
         """Refuse `public` on an entry that no player would be shown."""
-        if not any(got for _, got in for_every_player(self._facts, lambda viewer: viewer.got(self._entry))):
+        if not any(got for _, got in for_every_player(self._facts, lambda viewer: viewer.shown_as(self._entry))):
             cause = "No player would be shown this: it is about a secret character, or shows nothing of a closed one."
-            if self._table.clearance.is_shut_out_of(self._entry):
+            if self._table.is_shut_out_of(self._entry):
                 cause = "No player would be shown this: it is part of a side scene that none of them sees."
             raise Refusal(cause, "nothing_to_show", "Leave out {public}.")
 
@@ -132,7 +132,8 @@ class TableReport:
         It is notable if a private entry's effect shows, or the reason is withheld.
         """
         return replace(
-            in_one_line("told", lead, read), notable=read.command == "hidden" or read.reason != self._entry.reason
+            entry_in_one_sentence("told", lead, read),
+            notable=read.command == "hidden" or read.reason != self._entry.reason,
         )
 
 

@@ -14,7 +14,7 @@ from vitae_ledger.answers.sentences import Sentence, of_kind
 from vitae_ledger.ledger.errors import Unconfirmed
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.recording.options import Options
-from vitae_ledger.wording.dates import named_in
+from vitae_ledger.wording.dates import dates_in
 
 T = TypeVar("T")
 # The reasons to ask for confirmation, each as its code and its text.
@@ -136,7 +136,7 @@ def needs_confirmation(cause: str, code: str, token: str, preview: Outcome) -> N
 
 
 def question_sentences(questions: Questions) -> list[Sentence]:
-    return [Sentence("question", text, dates=named_in(text)) for _, text in questions]
+    return [Sentence("question", text, dates=dates_in(text)) for _, text in questions]
 
 
 def dice_decide(requests: Sequence[int]) -> Sentence:
@@ -167,7 +167,3 @@ def without_dice(steps: Sequence[Outcome]) -> list[Outcome]:
         ]
         shown.append(Outcome(step.entry, step.command, sentences, date=step.date, token=step.token, rolled=step.rolled))
     return shown
-
-
-Tried = TrialResult  # FORWARD
-tried = rolled_back  # FORWARD

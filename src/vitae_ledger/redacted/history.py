@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import Cause, Habits, StatementLine
 from vitae_ledger.ledger.batches import batched
-from vitae_ledger.ledger.corrections.making.waiting import waiting
+from vitae_ledger.ledger.corrections.waiting import waiting
 from vitae_ledger.ledger.format.entries import MILESTONE, Entry, Place, milestone_before
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.blood.bonds import Death, Drink
 from vitae_ledger.ledger.rules.events import Attacked, Hunted
 from vitae_ledger.ledger.rules.fights.attacks import Attack
+from vitae_ledger.ledger.rules.rolls import Hunt
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
-from vitae_ledger.ledger.rules.time.hunting import Hunt
 from vitae_ledger.ledger.rules.track import WORST_FIRST
 from vitae_ledger.ledger.rules.wounds.living import vitae_nights_left
 from vitae_ledger.ledger.timeline.amendments import IN_FORCE

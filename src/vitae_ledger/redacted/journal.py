@@ -8,12 +8,12 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from vitae_ledger.answers import EntryRecord, LaterRevision, LogEntry, SceneView
-from vitae_ledger.ledger.corrections.making.selection import played_in_the_past
-from vitae_ledger.ledger.corrections.making.sequence import in_sequence
-from vitae_ledger.ledger.corrections.making.waiting import waiting
+from vitae_ledger.ledger.corrections.turns import approval_order
+from vitae_ledger.ledger.corrections.undo import played_in_the_past
+from vitae_ledger.ledger.corrections.waiting import waiting
 from vitae_ledger.ledger.errors import Refusal
+from vitae_ledger.ledger.format.chain import hash_of
 from vitae_ledger.ledger.format.entries import EVENTS, Entry, Place
-from vitae_ledger.ledger.format.sealing import hash_of
 from vitae_ledger.ledger.limits import Key, Text
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import Event
@@ -21,14 +21,14 @@ from vitae_ledger.ledger.rules.reviews import Dispute
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.loading.facts import BATCH, Facts, involved
 from vitae_ledger.projections.indexes.journal import ASKED_IN_THE_PAST
-from vitae_ledger.projections.indexes.search import Position, Search, find, find_in_story, position
+from vitae_ledger.projections.indexes.search import Search, StoryKey, find, find_in_story, story_key
 from vitae_ledger.projections.tables import damaged
 from vitae_ledger.redacted.reader import IndexRow, Reader
 from vitae_ledger.visibility.characters import UNTITLED
 from vitae_ledger.visibility.entries import redact_alone, revisions
 from vitae_ledger.visibility.entry_clearance import WITH_EVENTS
 from vitae_ledger.wording.disclosed import newly_read
-from vitae_ledger.wording.results import results
+from vitae_ledger.wording.results import result_sentences
 
 _ANY = Search()
 EVENT_KINDS = [kind.__name__ for kind in EVENTS]
@@ -99,8 +99,8 @@ class Journal:
     def story_pages(self, query: Query, found: Search, newest_first: bool, size: int) -> Iterator[list[LogEntry]]:
         """Yield pages as `pages` does, but in story order."""
         reader, head, played = self._reader, self._reader.now.head, self._played(found)
-        after = position((0,), 0) if query.after is None else self._position(query.after)
-        before = position((head + 1,), 0) if query.before is None else self._position(query.before)
+        after = story_key((0,), 0) if query.after is None else self._position(query.after)
+        before = story_key((head + 1,), 0) if query.before is None else self._position(query.before)
         # `until` is added afterwards, so that it only ends the search and adds no search for later requests.
         searches = [
             replace(one, until=query.until) for one in self._searches(replace(query, until=None), found, played)
@@ -116,11 +116,11 @@ class Journal:
             after, before = (after, page[-1][0]) if newest_first else (page[-1][0], before)
             size = min(size * 4, BATCH)
 
-    def _position(self, number: int) -> Position:
+    def _position(self, number: int) -> StoryKey:
         """Return an entry's position in story order. It is refused if the viewer may not know that."""
         if not self._has_a_place(self.known(number)):
             raise Refusal(f"#{number} has no place in the story.", "no_entry")
-        return position(self._reader.facts.entries[number].place, number)
+        return story_key(self._reader.facts.entries[number].place, number)
 
     def _has_a_place(self, logged: LogEntry) -> bool:
         """Whether the viewer may know an entry's place. A player who reads only "corrected" is not told where."""
@@ -226,7 +226,7 @@ class Journal:
     def waiting(self) -> list[int]:
         """Return the numbers of the waiting requests for a Storyteller, and nothing for anyone else."""
         timeline = self._reader.timeline
-        return [] if self._reader.is_restricted else in_sequence(timeline, waiting(timeline))
+        return [] if self._reader.is_restricted else approval_order(timeline, waiting(timeline))
 
     def own_questions(self) -> list[LogEntry]:
         """Return a player's newest requests and disputes, and all of that player's waiting requests."""
@@ -275,7 +275,7 @@ class Journal:
         def results_of(happened: tuple[Event, ...]) -> tuple[list[str], list[Event]]:
             seen = redact_alone(reader.clearance, CorrectedEntry(entry, "stands", happened))
             assert seen.action
-            sentences = results(
+            sentences = result_sentences(
                 seen.action,
                 seen.subjects,
                 seen.events,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vitae_ledger.ledger.format.entries import AMENDING, Entry, Place
 from vitae_ledger.ledger.rules.events import SceneJoined
-from vitae_ledger.ledger.rules.fights.scenes import opens
+from vitae_ledger.ledger.rules.scenes import opens
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, fold_as_seen
 from vitae_ledger.ledger.timeline.timeline import Timeline

@@ -12,8 +12,8 @@ from vitae_ledger.ledger.batches import batched
 from vitae_ledger.ledger.errors import Refusal
 from vitae_ledger.ledger.format.entries import Place
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.fights.scenes import Session, scene_of
 from vitae_ledger.ledger.rules.people.table import Note
+from vitae_ledger.ledger.rules.scenes import Session, scene_of
 from vitae_ledger.ledger.rules.state import Character, State, arrival_order
 from vitae_ledger.ledger.timeline.steps import Point, Step
 from vitae_ledger.loading.facts import BATCH

@@ -12,8 +12,8 @@ from vitae_ledger.answers import AnyView, LogEntry, SceneView
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.format.places import in_jump, just_after
 from vitae_ledger.ledger.names import fold
-from vitae_ledger.ledger.rules.fights.scenes import find_title
 from vitae_ledger.ledger.rules.reviews import Undo
+from vitae_ledger.ledger.rules.scenes import find_title
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS, Character, State
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Point
@@ -219,11 +219,3 @@ class Reader:
             return CORRECTED if entry.replaces or isinstance(entry.action, Undo) else OUT_OF_SIGHT
 
         return {entry.number: headline(entry) for entry in entries}
-
-    got = shown_as  # FORWARD
-    told = log_entries  # FORWARD
-    stage = scene_state  # FORWARD
-
-
-Row = IndexRow  # FORWARD
-Stage = SceneState  # FORWARD

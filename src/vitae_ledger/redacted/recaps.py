@@ -17,7 +17,7 @@ from vitae_ledger.redacted.playback import Playback, closing, follow, playback_o
 from vitae_ledger.redacted.reader import Reader
 from vitae_ledger.visibility.recaps import HappeningCollector, Tallies, closing_conditions, may_matter, seen_step
 from vitae_ledger.visibility.seen import Happening
-from vitae_ledger.wording.recaps import Stretch, recap
+from vitae_ledger.wording.recaps import RecapScope, recap
 
 Span = tuple[Place, Place | None]
 
@@ -45,7 +45,7 @@ class RecapBuilder:
             if step.corrected.entry.held_in and not step.corrects:
                 self._scenes_in_place.add(step.corrected.entry.held_in)
 
-    def recap(self, stretch: Stretch, span: Span | None) -> Recap:
+    def recap(self, stretch: RecapScope, span: Span | None) -> Recap:
         """Return the worded recap, once the playback has been played.
 
         `span` is where the playback lies in the story, or None for a side scene.

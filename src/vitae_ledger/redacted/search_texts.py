@@ -7,8 +7,8 @@ from functools import cache
 from hashlib import sha256
 
 from vitae_ledger.projections.indexes import search_cache
-from vitae_ledger.projections.indexes.search_cache import Position
-from vitae_ledger.projections.rows import Rows
+from vitae_ledger.projections.indexes.search_cache import CachePosition
+from vitae_ledger.projections.tables import Rows
 from vitae_ledger.redacted.outdated import outdated
 from vitae_ledger.redacted.reader import Reader
 
@@ -54,7 +54,7 @@ class SearchTexts:
 
         self._writable = reader.loader.write_cache(write)
 
-    def _position(self, number: int) -> Position:
+    def _position(self, number: int) -> CachePosition:
         """Return the cache's position at entry `number`, with a digest of all else that the texts depend on.
 
         Another release may word entries differently, and a name that is seated anew is another player.
@@ -67,7 +67,7 @@ class SearchTexts:
             self._reader.timeline.entry(number).nonce,
             person and (person.name, person.since),
         )
-        return Position(number, sha256(ascii(depends_on).encode()).hexdigest())
+        return CachePosition(number, sha256(ascii(depends_on).encode()).hexdigest())
 
 
 @cache

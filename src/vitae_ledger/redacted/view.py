@@ -10,7 +10,7 @@ from vitae_ledger.ledger import names
 from vitae_ledger.ledger.errors import BadInput, Refusal
 from vitae_ledger.ledger.format.entries import Place, milestone_before
 from vitae_ledger.ledger.rules.settings import Rules
-from vitae_ledger.ledger.timeline.calendar import point_of
+from vitae_ledger.ledger.timeline.timeline import point_of
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.loading.indexed_loader import IndexedLoader
 from vitae_ledger.projections import health_track

@@ -8,7 +8,7 @@ from vitae_ledger.ledger.errors import Unconfirmed, VitaeError
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.library.handle import Handle
 from vitae_ledger.recording.options import Options
-from vitae_ledger.recording.trial import NOT_YET, Trial, Tried, fingerprint, without_dice
+from vitae_ledger.recording.trial import NOT_YET, Trial, TrialResult, fingerprint, without_dice
 
 
 class BatchNeedsConfirmation(Unconfirmed):
@@ -40,9 +40,9 @@ def record_batch(
         except VitaeError as error:
             raise error.located(f"Correction {number}") from None
 
-    def work() -> Tried[list[Outcome]]:
+    def work() -> TrialResult[list[Outcome]]:
         head, token = handle.entries, trial.token(handle.seal)
         outcomes = [record_step(number, *step) for number, step in enumerate(steps, 1)]
-        return Tried(outcomes, token if handle.entries > head else "", [] if confirmed else [("batch", NOT_YET)])
+        return TrialResult(outcomes, token if handle.entries > head else "", [] if confirmed else [("batch", NOT_YET)])
 
     return trial.run(handle, work, without_dice, BatchNeedsConfirmation)

@@ -18,9 +18,9 @@ from vitae_ledger.ledger.progress import Progress, no_progress
 from vitae_ledger.ledger.rules.events import EntryUndone
 from vitae_ledger.ledger.rules.reviews import Undo
 from vitae_ledger.library.ledger import Ledger
-from vitae_ledger.recording.trial import tried
+from vitae_ledger.recording.trial import rolled_back
 from vitae_ledger.scripts.line_parser import HelpLine, parse_script_line
-from vitae_ledger.wording.differences import Difference, paired
+from vitae_ledger.wording.character_rows import Difference, differences_between
 
 MAX_SCRIPT_BYTES = 100 * 1024 * 1024
 MAX_LINES = 2_000_000
@@ -143,7 +143,7 @@ class _ScriptRun:
         self.play()
         after = self.result.after = self.caller.handle.status()
         self.result.before = before if before and before.title == after.title else None
-        everyone = paired(self.result.before.characters if self.result.before else [], after.characters)
+        everyone = differences_between(self.result.before.characters if self.result.before else [], after.characters)
         self.result.differences = [pair for pair in everyone if pair.differs()]
 
     def _run_line(self, number: int, words: list[str]) -> Answer:
@@ -196,7 +196,7 @@ def run_script(
     run = _ScriptRun(caller, script, keep_going, answers, progress)
     try:
         if dry_run:
-            tried(ledger, run.play_and_compare)
+            rolled_back(ledger, run.play_and_compare)
             return run.result
         ledger.atomically(run.play)
     except BaseException:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from vitae_ledger.ledger.corrections.making.proposal import Proposal
+from vitae_ledger.ledger.corrections.proposal import Proposal
 from vitae_ledger.ledger.format.entries import Via
 from vitae_ledger.ledger.progress import Progress
 from vitae_ledger.ledger.timeline.timeline import Timeline
@@ -26,10 +26,6 @@ class OpenChronicle:
         # The last preview's proposal, by its token, so that confirming a correction does not compute it again.
         self.previewed: dict[str, Proposal] = {}
         self._projector: Projector | None = None
-
-    @property
-    def storage(self) -> OpenLedger:
-        return self.ledger
 
     @property
     def timeline(self) -> Timeline:

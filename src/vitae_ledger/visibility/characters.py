@@ -8,7 +8,7 @@ from vitae_ledger.answers import AnyView, OutsideView, SceneView
 from vitae_ledger.answers.characters import CharacterView, character_view, wounds_view
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.events import TABLE, ChronicleBegan, RulesChanged
-from vitae_ledger.ledger.rules.fights.order import order_of
+from vitae_ledger.ledger.rules.fights.turns import order_of
 from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import (
@@ -263,6 +263,3 @@ def known_state(clearance: Clearance, state: State, ids: Iterable[str], point: P
     # A viewer who sees a character whole knows what that kind can do, even if the kind's row is hidden.
     known_rules = replace(rules(clearance, state.rules), kinds=state.rules.kinds)
     return State(state.clock, known_rules, characters, group=state.group)
-
-
-Change = ViewChange  # FORWARD

@@ -11,12 +11,12 @@ from vitae_ledger.ledger.format.entries import ALL_TEXT, Audience, Entry
 from vitae_ledger.ledger.names import fold
 from vitae_ledger.ledger.rules.events import ConditionCleared
 from vitae_ledger.ledger.rules.fights.attacks import Attack
-from vitae_ledger.ledger.rules.fights.initiative import Initiative
-from vitae_ledger.ledger.rules.fights.scenes import Scene, Turn
+from vitae_ledger.ledger.rules.fights.turns import Initiative, Turn
 from vitae_ledger.ledger.rules.people.roster import Condition
 from vitae_ledger.ledger.rules.people.table import Note
 from vitae_ledger.ledger.rules.reviews import Disclosure, Reveal, Review, Undo
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Scene
 from vitae_ledger.ledger.rules.state import Character
 from vitae_ledger.ledger.timeline.steps import Point
 from vitae_ledger.loading.facts import Facts, is_vast, refers_back, targets
@@ -353,6 +353,3 @@ class Clearance:
             if title in (None, given) and is_seen and self.is_text_open(entry, "title"):
                 return given
         return ""
-
-    is_their_own = is_own_entry  # FORWARD
-    reads = is_text_open  # FORWARD

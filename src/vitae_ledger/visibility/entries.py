@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from vitae_ledger.ledger.corrections.rewriting.jumps import differing_in_sum
+from vitae_ledger.ledger.corrections.jumps import differing_in_sum
 from vitae_ledger.ledger.format.entries import Entry, Revision, Status
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.added import Added
 from vitae_ledger.ledger.rules.events import TABLE
 from vitae_ledger.ledger.rules.fights.attacks import Attack
-from vitae_ledger.ledger.rules.fights.scenes import Scene
 from vitae_ledger.ledger.rules.people.roster import Add, Adjust, Condition, SetTraits
 from vitae_ledger.ledger.rules.people.table import ChangeRules
 from vitae_ledger.ledger.rules.reviews import Dispute, Overturn, Review, Undo, Uphold, as_ranges
 from vitae_ledger.ledger.rules.ruling import Action
+from vitae_ledger.ledger.rules.scenes import Scene
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS, State, arrival_order
 from vitae_ledger.ledger.timeline.amendments import TAKEN_OUT, CorrectedEntry
 from vitae_ledger.ledger.timeline.steps import Step

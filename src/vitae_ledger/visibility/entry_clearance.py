@@ -153,12 +153,6 @@ class EntryClearance(Clearance):
         texts = action_texts(entry) | {"note": entry.note, "reason": entry.reason}
         return {name: text for name, text in texts.items() if text and self.is_text_open(entry, name)}
 
-    got = shown_as  # FORWARD
-    reads = may_read  # FORWARD
-
-    @property
-    def clearance(self) -> Clearance: return self  # FORWARD  # fmt: skip
-
 
 def as_the_table(facts: Facts, work: Callable[[EntryClearance], T]) -> tuple[T, set[str]]:
     """Run `work` for the table. Return its result, and the folded names of the only players for whom it may differ."""

@@ -11,7 +11,7 @@ from vitae_ledger.answers.replays import Tally
 from vitae_ledger.ledger.catalogue import actions as a
 from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.fights.order import order_of
+from vitae_ledger.ledger.rules.fights.turns import order_of
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.state import FRENZY, MAIN_SCENE, ROTSCHRECK, Character, State, arrival_order

@@ -186,6 +186,3 @@ class ClosingCondition(Struct, frozen=True, gc=False):
     staked: bool
     asleep: bool
     rises_on: datetime.date | None
-
-
-Changes = VisibleChanges  # FORWARD

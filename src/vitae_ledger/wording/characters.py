@@ -328,9 +328,3 @@ def left_out_of_one(name: str, parts: Sequence[str]) -> str:
 def left_out_of_all(characters: int) -> str:
     """Return the sentence that counts the characters whom a roster cannot carry whole. It is empty for none."""
     return f"The file cannot carry everything about {count(characters, 'character')}." if characters else ""
-
-
-for_a_while = temporary_tags  # FORWARD
-in_brief = brief_line  # FORWARD
-nobody = no_characters  # FORWARD
-none_of_theirs = no_own_characters  # FORWARD

@@ -9,14 +9,14 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from vitae_ledger.answers.sentences import Kind, Sentence
-from vitae_ledger.ledger.corrections.making.proposal import Proposal
-from vitae_ledger.ledger.corrections.rewriting.side_by_side import Change
+from vitae_ledger.ledger.corrections.proposal import Proposal
+from vitae_ledger.ledger.corrections.side_by_side import EntryChange
 from vitae_ledger.ledger.format.entries import Entry, Place, Status, by_character
 from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules.events import AwakeningAttempted, Died, Event, FinalDeath, Rolled, Staked, TorporEntered
-from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
-from vitae_ledger.ledger.rules.fights.scenes import titled
 from vitae_ledger.ledger.rules.reviews import Undo
+from vitae_ledger.ledger.rules.rolls import ANY_ROLL
+from vitae_ledger.ledger.rules.scenes import with_scene_title
 from vitae_ledger.ledger.rules.state import Character, arrival_order
 from vitae_ledger.ledger.timeline.amendments import CorrectedEntry
 from vitae_ledger.wording.character_rows import MOST_CHARACTERS
@@ -45,7 +45,7 @@ _Reading = tuple[Entry, Status, Sequence[Event]]
 _FateChanges = dict[tuple[str, int], tuple[list[int], list[int]]]
 
 
-def _listing_rank(change: Change) -> int:
+def _listing_rank(change: EntryChange) -> int:
     """Return a sort key for a changed entry: changed fates first, then awakenings, void entries and the rest."""
     if _changes_a_fate(change.was.events if change.was.status != "void" else (), change.now):
         return 0
@@ -71,7 +71,7 @@ class CorrectionPreview:
         return available if self._in_full else min(usual, available)
 
     def _entry_label(self, entry: Entry) -> str:
-        action = titled(entry.action, self._proposal.titles.get(entry.added.scene, ""))
+        action = with_scene_title(entry.action, self._proposal.titles.get(entry.added.scene, ""))
         return f"#{entry.number} ({headline(action, entry.added, self._name)[:120]})"
 
     def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[Sentence]:
@@ -112,7 +112,7 @@ class CorrectionPreview:
         gravest = nsmallest(self._limit(_MOST_CHANGES, len(listed)), listed, key=_listing_rank)
         return [*map(self._later, gravest), *_and_more("later", len(listed) - len(gravest))]
 
-    def _later(self, change: Change) -> Sentence:
+    def _later(self, change: EntryChange) -> Sentence:
         """Return a sentence that says how one later entry read before the correction, and how it reads now."""
         proposal, revision, entry = self._proposal, change.revision, change.was.entry
         elsewhere = revision.status == "held" and not proposal.in_scene
@@ -152,7 +152,7 @@ class CorrectionPreview:
         return shown + _and_more("pool", len(pools) - len(shown))
 
 
-def _changed_pools(change: Change) -> Iterator[tuple[str, str, int, int]]:
+def _changed_pools(change: EntryChange) -> Iterator[tuple[str, str, int, int]]:
     """Yield the character's id, the purpose, and the old and new pool of each roll whose pool has changed."""
     if not change.revision.refusal:
         was, now = (

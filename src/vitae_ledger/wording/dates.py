@@ -35,7 +35,3 @@ def spelled_out(text: str, dates: tuple[datetime.date, ...] | None = None) -> st
     for date in dates_in(text) if dates is None else dates:
         text = text.replace(date.isoformat(), date_in_words(date))
     return text
-
-
-in_words = date_in_words  # FORWARD
-named_in = dates_in  # FORWARD

@@ -9,12 +9,12 @@ from vitae_ledger.ledger.format.entries import Entry
 from vitae_ledger.ledger.rules.state import SHEET_TEXTS
 from vitae_ledger.loading.facts import Facts
 from vitae_ledger.visibility.entries import redact
-from vitae_ledger.visibility.getting import Getting, for_every_player
+from vitae_ledger.visibility.entry_clearance import EntryClearance, for_every_player
 from vitae_ledger.visibility.texts import entry_texts
 from vitae_ledger.wording.entries import entry_in_one_sentence, log_entry
 
 # Says whether a changed reading counts, given one viewer before and after the change, and the entry.
-DisclosureFilter = Callable[[Getting, Getting, Entry], bool]
+DisclosureFilter = Callable[[EntryClearance, EntryClearance, Entry], bool]
 _NOT_PROSE = {"author", "formerly", *SHEET_TEXTS}
 
 
@@ -25,8 +25,8 @@ def newly_read(now: Facts, then: Facts, number: int, counts: DisclosureFilter = 
     reading changes in a way that `counts`.
     """
 
-    def news(later: Getting) -> Sentence | None:
-        earlier = Getting(now, replace(later.clearance.viewer, group=now.present.group))
+    def news(later: EntryClearance) -> Sentence | None:
+        earlier = EntryClearance(now, replace(later.viewer, group=now.present.group))
         read = _as_read_by(later, number) if counts(earlier, later, then.entries[number]) else None
         return read if read and read != _as_read_by(earlier, number) else None
 
@@ -36,12 +36,12 @@ def newly_read(now: Facts, then: Facts, number: int, counts: DisclosureFilter = 
     return None
 
 
-def _as_read_by(viewer: Getting, number: int) -> Sentence | None:
+def _as_read_by(viewer: EntryClearance, number: int) -> Sentence | None:
     """Return entry `number` as one sentence, as this viewer reads it, or None if they do not see it.
 
     The sentence has no privacy marks, so two readings differ only if their content does.
     """
-    facts = viewer.clearance.facts
+    facts = viewer.facts
     seen, clock = redact(viewer, viewer, facts.readings[number][0]), facts.present.clock
     if seen is None:
         return None
@@ -53,9 +53,6 @@ def prose_of(entry: Entry) -> set[str]:
     return entry_texts(entry).keys() - _NOT_PROSE
 
 
-def unread_texts(viewer: Getting, entry: Entry) -> set[str]:
+def unread_texts(viewer: EntryClearance, entry: Entry) -> set[str]:
     """Return the names, among `prose_of(entry)`, of the texts that the viewer may not read."""
-    return {name for name in prose_of(entry) if not viewer.reads(entry, name)}
-
-
-reveal_of = Entry.as_reveal  # FORWARD
+    return {name for name in prose_of(entry) if not viewer.may_read(entry, name)}

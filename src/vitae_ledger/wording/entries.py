@@ -211,7 +211,3 @@ def _comment(comment: Comment) -> Sentence:
         return Sentence("remark", f"{signed}: {LAPSES[comment.text]}")
     signed += f" by {comment.author}" if comment.author else ""
     return Sentence("remark", signed + (f": {comment.text}" if comment.text else ""))
-
-
-in_one_line = entry_in_one_sentence  # FORWARD
-in_order = in_reading_order  # FORWARD

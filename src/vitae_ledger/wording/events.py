@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from vitae_ledger.ledger.prose import count
 from vitae_ledger.ledger.rules import events as e
-from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.people.seats import SeatEnded, SeatTaken, SheetsChanged
+from vitae_ledger.ledger.rules.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.state import BLINDED, DAZED, PARALYZED, Duration, Torpor, Trait
 from vitae_ledger.ledger.rules.track import WORST_FIRST, Track
 from vitae_ledger.ledger.rules.wounds.resisting import RESISTED_CONDITIONS

@@ -220,10 +220,10 @@ def _of_the_table(action: Action, added: Added, name: Namer) -> str | None:
         case a.Note():
             return f"Note on {name(action.about)}: {action.text}" if action.about else f"Note: {action.text}"
         case a.Night():
-            return {"ordinary": "Dusk", "steady": "A steady night", "downtime": "A night of downtime"}[action.keeping]
+            return {"ordinary": "Dusk", "steady": "A steady night", "downtime": "A night of downtime"}[action.time_mode]
         case a.Advance():
             length = f"to {action.to}" if action.amount is None else count(action.amount, (action.unit or "days")[:-1])
-            kind = {"ordinary": "Time passes", "steady": "Steady time", "downtime": "Downtime"}[action.keeping]
+            kind = {"ordinary": "Time passes", "steady": "Steady time", "downtime": "Downtime"}[action.time_mode]
             return f"{kind}: {length}"
         case a.Seat():
             role = "a Storyteller" if action.storyteller else "a trusted player" if action.trusted else "a player"
@@ -307,6 +307,3 @@ def requested_values(action: Action) -> list[str]:
         if not named and value not in ("", {}, defaults[field.attribute]) and _fits_the_field(field, value):
             values.append(_field_in_words(field, value))
     return [", ".join(values)] if values else []
-
-
-nights_named = headline_dates  # FORWARD

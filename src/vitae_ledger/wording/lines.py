@@ -111,11 +111,3 @@ def boxed(marks: Sequence[str]) -> str:
     if len(marks) > MOST_BOXES_DRAWN:
         return "".join(marks)
     return "".join(f"[{' ' if mark == '.' else mark}]" for mark in marks)
-
-
-Name = NameCell  # FORWARD
-Pool = PoolCell  # FORWARD
-Progress = ProgressCell  # FORWARD
-Text = TextCell  # FORWARD
-Track = TrackCell  # FORWARD
-each = text_lines  # FORWARD

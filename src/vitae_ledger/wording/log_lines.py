@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vitae_ledger.answers import EntryRecord, LogEntry
 from vitae_ledger.answers.sentences import DETAILS, Kind, Sentence, of_kind
 from vitae_ledger.ledger.catalogue.actions import CATALOGUE, Add, Import, Note, Undo
-from vitae_ledger.ledger.remedies import Terms
+from vitae_ledger.ledger.errors import Terms
 from vitae_ledger.ledger.rules.events import Event, TimePassed
 from vitae_ledger.ledger.rules.reviews import Review
 from vitae_ledger.wording.dates import dates_in

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from vitae_ledger.answers import Outcome, Status
 from vitae_ledger.answers.sentences import RESULTS, Sentence, of_kind
+from vitae_ledger.ledger.errors import Advice, Terms
 from vitae_ledger.ledger.prose import count
-from vitae_ledger.ledger.remedies import Advice, Terms
 from vitae_ledger.wording.character_rows import (
     MOST_CHARACTERS,
     Difference,

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vitae_ledger.answers import AnyView, Attempt, Bond, LogEntry, SceneView, SeatView, Statement, Status, Why
+from vitae_ledger.ledger.errors import Terms
 from vitae_ledger.ledger.prose import count
-from vitae_ledger.ledger.remedies import Terms
 from vitae_ledger.wording.characters import (
     Audience,
     attempt_result,

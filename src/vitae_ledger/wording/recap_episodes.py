@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.visibility.happenings import DEATHS, UNSEEN, Happening, Kind, Person, Setting
+from vitae_ledger.visibility.seen import DEATHS, UNSEEN, Happening, Kind, RecapCharacter, Setting
 
 LONG_JUMP = 7  # In nights.
 MINOR, PLAIN_FIGHT = 0, 1
@@ -65,7 +65,7 @@ class Episode(Struct):
             yield one
             yield from (*one.inside, *one.rulings)
 
-    def people(self) -> Iterator[Person]:
+    def people(self) -> Iterator[RecapCharacter]:
         return (who for one in self.happenings() for who in (one.who, one.other) if who)
 
     def entries(self) -> set[int]:
@@ -192,7 +192,7 @@ def keep_gravest(episodes: list[Episode], most: int) -> tuple[list[Episode], lis
     return kept, [episodes[index] for index in sorted(ranked[most:])]
 
 
-def fight_sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]:
+def fight_sides(blows: Sequence[Happening]) -> tuple[list[RecapCharacter], list[RecapCharacter]]:
     """Return the two sides of a fight, with the players' characters first, or else everyone and an empty list.
 
     There are two sides if every blow passed between the coterie and others, or if each fighter on one side met each on
@@ -218,6 +218,6 @@ def fight_sides(blows: Sequence[Happening]) -> tuple[list[Person], list[Person]]
     return [one for one in everyone if _party(one) in ours], [one for one in everyone if _party(one) in theirs]
 
 
-def _party(who: Person) -> str:
+def _party(who: RecapCharacter) -> str:
     """Return a key for a fighter, which all the extras of one crowd share."""
     return who.crowd or f"#{who.id}"

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vitae_ledger.ledger.prose import each, in_turn
-from vitae_ledger.visibility.happenings import UNSEEN, Happening, Kind, Person, Plight
+from vitae_ledger.visibility.seen import UNSEEN, ClosingCondition, Happening, Kind, RecapCharacter
 from vitae_ledger.wording.dates import date_in_words
 from vitae_ledger.wording.recap_episodes import LONG_JUMP, fight_sides
 
@@ -148,11 +148,11 @@ def clipped(text: str, longest: int) -> str:
 class RecapNamer:
     """Names the people in a recap. A player's character has their full name once, and then only their first name."""
 
-    def __init__(self, everyone: Iterable[Person]) -> None:
+    def __init__(self, everyone: Iterable[RecapCharacter]) -> None:
         self._firsts = Counter(one.name.split()[0].lower() for one in set(everyone) if one.name.strip())
         self.introduced: set[str] = set()
 
-    def name(self, who: Person) -> str:
+    def name(self, who: RecapCharacter) -> str:
         """Return what to call a person here, and note that they have been introduced.
 
         A first name is used only if it looks like a personal name, and nobody else in the recap has it.
@@ -168,9 +168,9 @@ class RecapNamer:
             return first
         return clipped(who.name, _LONGEST_NAME)
 
-    def names(self, people: Iterable[Person], most: int) -> str:
+    def names(self, people: Iterable[RecapCharacter], most: int) -> str:
         """Return a list like "Lucian and two Thugs", with the players' characters first and the rest counted."""
-        groups: dict[str, list[Person]] = {}
+        groups: dict[str, list[RecapCharacter]] = {}
         for one in sorted(dict.fromkeys(people), key=lambda one: (not one.leads, one == UNSEEN, bool(one.crowd))):
             groups.setdefault(one.crowd or f"#{one.id}", []).append(one)
         listed = list(groups.values())
@@ -240,7 +240,7 @@ def _fight(namer: RecapNamer, blows: Sequence[Happening], most: int) -> str:
 
 
 # What someone did or suffered, in order: each phrase, with the people who are its objects.
-_Predicates = list[tuple[str, list[Person]]]
+_Predicates = list[tuple[str, list[RecapCharacter]]]
 
 
 def _deed_template(deed: Happening) -> str:
@@ -275,7 +275,7 @@ def _predicates(deeds: Iterable[Happening]) -> _Predicates:
 
 def _deed_sentences(namer: RecapNamer, deeds: Sequence[Happening], most: int) -> Iterator[str]:
     """Yield a sentence for each person's run of deeds, and then any notes. Neighbours who fared alike share one."""
-    runs: list[tuple[list[Person], _Predicates]] = []
+    runs: list[tuple[list[RecapCharacter], _Predicates]] = []
     for who, run in groupby((deed for deed in deeds if WORDS[deed.kind].phrase), key=lambda deed: deed.who):
         predicates = _predicates(run)
         if runs and runs[-1][1] == predicates:
@@ -359,7 +359,7 @@ def omitted_text(rest: Sequence[Happening], most_kinds: int) -> str:
     return f"There {'were' if rest[1:] else 'was'} also {each(amounts, len(amounts))}."
 
 
-def plight_phrase(plight: Plight) -> str:
+def plight_phrase(plight: ClosingCondition) -> str:
     """Return the state in which a character is left, like "is staked and in torpor"."""
     if plight.rises_on and not plight.staked:
         return f"sleeps until {date_in_words(plight.rises_on)}"
@@ -374,9 +374,9 @@ def plural_verb(words: str) -> str:
     return f"{'are' if verb == 'is' else 'sleep'} {rest}"
 
 
-def closing_text(namer: RecapNamer, states: Sequence[tuple[Person, str]], most: int) -> str:
+def closing_text(namer: RecapNamer, states: Sequence[tuple[RecapCharacter, str]], most: int) -> str:
     """Return a recap's last line, from each person's phrase. People with the same phrase are named together."""
-    alike: dict[str, list[Person]] = {}
+    alike: dict[str, list[RecapCharacter]] = {}
     for who, words in states:
         alike.setdefault(words, []).append(who)
     clauses = [f"{namer.names(who, most)} {plural_verb(words) if who[1:] else words}" for words, who in alike.items()]

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from vitae_ledger.answers.replays import Recap, RecapLine, Tally
 from vitae_ledger.ledger.prose import in_turn
-from vitae_ledger.visibility.happenings import Happening, Plight
+from vitae_ledger.visibility.seen import ClosingCondition, Happening
 from vitae_ledger.wording.dates import date_in_words
 from vitae_ledger.wording.recap_episodes import (
     MINOR,
@@ -62,7 +62,9 @@ class RecapScope(Struct, frozen=True):
     session_title: str = ""
 
 
-def recap(scope: RecapScope, happenings: Sequence[Happening], plights: Sequence[Plight], tally: list[Tally]) -> Recap:
+def recap(
+    scope: RecapScope, happenings: Sequence[Happening], plights: Sequence[ClosingCondition], tally: list[Tally]
+) -> Recap:
     """Return a recap: a line for each of the gravest episodes, a count of the others, and how characters are left."""
     room = (LINES_OF_A_RANGE if scope.is_a_range else LINES_OF_A_SESSION) - bool(plights)
     kept, dropped = _choose(group_into_episodes(happenings), room)
@@ -222,7 +224,7 @@ def _worth_counting(episode: Episode) -> list[Happening]:
     return [*fight, *episode.deeds, *(one for deed in episode.deeds for one in deed.inside if gravity(one) > MINOR)]
 
 
-def _closing_wordings(namer: RecapNamer, plights: Sequence[Plight]) -> Iterator[_Wording]:
+def _closing_wordings(namer: RecapNamer, plights: Sequence[ClosingCondition]) -> Iterator[_Wording]:
     """Yield the wordings of how the characters are left, from the fullest to the shortest."""
     yield partial(closing_text, namer, [(one.who, plight_phrase(one)) for one in plights], _MOST_NAMES)
     roughly = [
@@ -239,6 +241,3 @@ def _closing_wordings(namer: RecapNamer, plights: Sequence[Plight]) -> Iterator[
     counts = Counter(words for _, words in roughly)
     clauses = [f"{number_in_words(n)} {words if n == 1 else plural_verb(words)}" for words, n in counts.items()]
     yield lambda: as_sentence(in_turn(clauses))
-
-
-Stretch = RecapScope  # FORWARD

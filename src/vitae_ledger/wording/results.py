@@ -13,7 +13,7 @@ from vitae_ledger.ledger.prose import count, each, in_turn
 from vitae_ledger.ledger.rules import events as e
 from vitae_ledger.ledger.rules.events import Event, Hunted
 from vitae_ledger.ledger.rules.fights.attacks import NOT_HIT, Attack
-from vitae_ledger.ledger.rules.fights.rolls import ANY_ROLL
+from vitae_ledger.ledger.rules.rolls import ANY_ROLL
 from vitae_ledger.ledger.rules.ruling import Action, CharacterAction, Namer
 from vitae_ledger.ledger.rules.wounds.resisting import Resist
 from vitae_ledger.wording.events import (
@@ -261,8 +261,3 @@ def hunts_summary(events: Iterable[Event], name: Callable[[str], str]) -> list[S
     if botched := [name(hunt.who) for hunt in hunts if hunt.result == "botch"]:
         clauses.append(f"{count(len(botched), 'botches', 'botch')}: {each(dict.fromkeys(botched))}")
     return [Sentence("result", f"Of {count(len(hunts), 'hunt')}, {in_turn(clauses)}")]
-
-
-is_decided = leads_with_result  # FORWARD
-results = result_sentences  # FORWARD
-with_levels = with_health_levels  # FORWARD

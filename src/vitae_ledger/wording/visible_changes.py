@@ -6,8 +6,8 @@ from vitae_ledger.answers import AnyView
 from vitae_ledger.answers.sentences import Sentence
 from vitae_ledger.ledger.rules.state import Clock
 from vitae_ledger.ledger.rules.track import Track
-from vitae_ledger.visibility.characters import UNTITLED, Change
-from vitae_ledger.visibility.seen import Changes
+from vitae_ledger.visibility.characters import UNTITLED
+from vitae_ledger.visibility.seen import ViewChange, VisibleChanges
 from vitae_ledger.wording.events import condition_gained, condition_lost, marks_in_words
 from vitae_ledger.wording.sheets import condition_name, differences_in_words
 
@@ -21,18 +21,18 @@ _IS = {"incapacitated": "Incapacitated", "torpor": "in torpor", "dead": "dead"}
 _POINTS = {"blood": "blood", "willpower": "Willpower"}
 
 
-def what_happened(changes: Changes, names: Mapping[str, str]) -> list[Sentence]:
+def what_happened(changes: VisibleChanges, names: Mapping[str, str]) -> list[Sentence]:
     """Return the changes as things that happened, like "Lucian takes 2 lethal"."""
     return _sentences(changes, names, _as_events)
 
 
-def how_things_stand(changes: Changes, names: Mapping[str, str]) -> list[Sentence]:
+def how_things_stand(changes: VisibleChanges, names: Mapping[str, str]) -> list[Sentence]:
     """Return the changes as the state that a correction leaves, like "Lucian now has no wounds"."""
     return _sentences(changes, names, _as_state)
 
 
 def _sentences(
-    changes: Changes, names: Mapping[str, str], describe: Callable[[AnyView | None, AnyView | None], list[str]]
+    changes: VisibleChanges, names: Mapping[str, str], describe: Callable[[AnyView | None, AnyView | None], list[str]]
 ) -> list[Sentence]:
     """Return a sentence for any change of the clock, and one for each character, whose phrases `describe` makes."""
     sentences = []
@@ -40,7 +40,7 @@ def _sentences(
         sentences.append(
             Sentence("result", "; ".join(of_the_table), dates=tuple(now.date for _, now in changes.clocks))
         )
-    by_character: dict[str, list[Change]] = {}
+    by_character: dict[str, list[ViewChange]] = {}
     for change in changes.characters:
         by_character.setdefault(change.who, []).append(change)
     for who, own in by_character.items():

@@ -91,7 +91,3 @@ def _advice_for(harmed: list[Character]) -> list[Advice]:
     for way, names in spared.items():
         ways.setdefault(tuple(names), []).append(way)
     return [Advice(f"To spare {each(names, _MAX_NAMES)}:", f"{either(found)}.") for names, found in ways.items()]
-
-
-Question = ReasonToConfirm  # FORWARD
-questions = reasons_to_confirm  # FORWARD

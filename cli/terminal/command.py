@@ -1,1 +1,0 @@
-from vitae_ledger.cli.terminal.subcommand import command as command  # FORWARD

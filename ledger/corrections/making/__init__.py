@@ -1,1 +1,0 @@
-"""Making the next entry: where it goes, what it takes out, and what it leaves pending."""

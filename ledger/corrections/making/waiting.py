@@ -1,1 +1,0 @@
-from vitae_ledger.ledger.corrections.waiting import waiting as waiting  # FORWARD  # fmt: skip

@@ -1,1 +1,0 @@
-"""Playing the story again with some places in other hands."""

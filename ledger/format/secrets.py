@@ -1,1 +1,0 @@
-from vitae_ledger.ledger.format.bookkeeping import Secrets as Secrets  # FORWARD  # fmt: skip

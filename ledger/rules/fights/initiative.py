@@ -1,1 +1,0 @@
-from vitae_ledger.ledger.rules.fights.turns import Initiative as Initiative  # FORWARD  # fmt: skip

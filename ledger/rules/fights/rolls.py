@@ -1,1 +1,0 @@
-from vitae_ledger.ledger.rules.rolls import ANY_ROLL as ANY_ROLL  # FORWARD  # fmt: skip

@@ -1,1 +1,0 @@
-from vitae_ledger.ledger.rules.rolls import Hunt as Hunt  # FORWARD  # fmt: skip

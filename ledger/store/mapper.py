@@ -1,1 +1,0 @@
-from vitae_ledger.ledger.format.chain import read_entry as read_entry  # FORWARD  # fmt: skip
