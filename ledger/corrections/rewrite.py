@@ -127,6 +127,10 @@ class Rewrite:
             self.parts += cut.revisions
             if change := cut.change(self._story.head):
                 stories.add_change(change)
+        for change in stories.changes:
+            # A jump that becomes void loses the events of all its parts, though only the first was decided again.
+            if change.was.place in jumps and change.revision.effect == "voided":
+                change.was = self._story.amendments.corrected(change.was.entry)
         return stories
 
     def _change_holder(

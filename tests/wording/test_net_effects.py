@@ -75,3 +75,11 @@ def test_a_scene_in_the_past_tells_its_own_fates_and_those_that_it_brings_in(tab
     assert effects(table("scene --end Docks --dry-run")) == [
         "Mara now falls into torpor at #5, and is in torpor tonight"
     ]
+
+
+def test_a_jump_that_becomes_void_takes_the_fates_of_all_its_parts_with_it(table):
+    table("adjust Mara --blood 0 --track XXXX \n advance --to 1999-03-11 --yes \n note Rain --on 1999-03-02")
+    assert table.character("Mara")["state"] == "torpor"
+    preview = table("advance 20 days --steady --after 3 --dry-run")
+    assert preview["voided"] == [4]
+    assert effects(preview)[0] == "Mara no longer falls into torpor at #4, and is out of torpor tonight"
