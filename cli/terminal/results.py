@@ -192,7 +192,7 @@ def _query_reply(invocation: Invocation, command: str, values: dict[str, Any], r
             raise BadInput("--step is for text, at a prompt.")
         step_through(result, invocation.can_ask)
         return Reply(None)
-    sees_everything = invocation.handle.sees_everything if invocation.handle else not invocation.seat
+    sees_everything = not (invocation.handle or invocation.seat) or invocation.caller.handle.sees_everything
     question = ReadCommand(values, FLAGS, sees_everything, LOG_PAGE)
     document = _document(command, values, result)
     reply = Reply(

@@ -142,3 +142,13 @@ def test_the_demo_gives_way_to_a_chronicle_of_ones_own():
     assert table("status")["title"] == "Mine"
     assert table("status --chronicle ashes")["title"] == "Ashes on the Lake"
     assert "several" in table.text("init Another")
+
+
+def test_a_storytellers_seat_is_answered_in_a_storytellers_words(table, tmp_path):
+    table("seat Sam --storyteller \n seat Kim")
+    nobody = "Nobody is in torpor."
+    assert nobody in table.text("countdown --seat Sam")
+    assert nobody not in table.text("countdown --seat Kim")
+    script = tmp_path / "script.txt"
+    script.write_text("init Other\nseat Kim --storyteller\ncountdown --seat Kim", encoding="utf-8")
+    assert nobody in table.text(["run", str(script)])

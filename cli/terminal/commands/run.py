@@ -53,7 +53,7 @@ class _SpooledAnswers:
             return execute(self._invocation, answer.result.words)
         if self._dry_run and answer.command == "export":
             return seal_reply("Would export {}.", answer.result)
-        self._invocation.seat = answer.seat
+        self._invocation.title, self._invocation.seat = answer.title, answer.seat
         reply = reply_to(self._invocation, answer.command, answer.values, answer.result)
         if self._dry_run and reply.data and isinstance(answer.result, Outcome):
             reply.data["dry_run"] = True

@@ -38,6 +38,8 @@ class Answer(Struct, frozen=True):
     result: Any = None
     error: VitaeError | None = None
     seat: str | None = None
+    # The chronicle that the line ran in, where the script or its caller named one.
+    title: str | None = None
 
 
 class AnswerSink(Protocol):
@@ -165,7 +167,7 @@ class _ScriptRun:
             event = result.events[0] if bare_undo and result.events else None
             if isinstance(event, EntryUndone) and event.entry < self._first_own_entry:
                 self._undone[number] = event.entry
-        return Answer(number, command.name, values, result, seat=caller.seat)
+        return Answer(number, command.name, values, result, seat=caller.seat, title=caller.title)
 
 
 def run_script(
