@@ -1,13 +1,8 @@
 """A trait is declared once, and the armor penalty and the clan show what that brings."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
-import vitae_ledger as vitae
+from tests.source_copy import SourceCopy
 
 # Run in a copy of the source that has two more traits. It prints what each part of Vitae makes of them.
 TRIAL = """
@@ -48,28 +43,12 @@ print(json.dumps(found))
 """
 
 
-def _insert(file, before, text):
-    source = file.read_text(encoding="utf-8")
-    assert source.count(before) == 1
-    file.write_text(source.replace(before, text + before), encoding="utf-8")
-
-
-def _trial(source, folder):
-    folder.mkdir()
-    path = os.pathsep.join(map(str, (source, Path(__file__).parents[2])))
-    command = [sys.executable, "-c", TRIAL]
-    done = subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": path}, capture_output=True, timeout=300)
-    assert done.returncode == 0, done.stderr.decode()
-    return json.loads(done.stdout)
-
-
 def test_a_new_trait_takes_one_declaration_and_a_line_if_players_may_see_it(tmp_path):
-    package = tmp_path / "source/vitae_ledger"
-    shutil.copytree(Path(vitae.__file__).parent, package, ignore=shutil.ignore_patterns("static"))
+    source = SourceCopy(tmp_path)
     declared = '    occult: Annotated[Rating, About(group="ability")] = 0\n    sire: Label = ""\n'
-    _insert(package / "ledger/rules/state/sheet.py", "\n\nclass Traits(", declared)
+    source.insert("ledger/rules/state/sheet.py", declared, before="\n\nclass Traits(")
 
-    found = _trial(package.parent, tmp_path / "hidden")
+    found = json.loads(source.run(TRIAL))
     assert (found["added"], found["set"], found["given"]) == (3, ["has Occult 7"], [["occult", 2]])
     assert "Occult 7" in found["sheet"] and "sire Mithras" in found["sheet"]
     assert (found["columns"], found["moved"], found["from Foundry"]) == (["Sire", "Occult"], [7, "Mithras"], 5)
@@ -78,8 +57,8 @@ def test_a_new_trait_takes_one_declaration_and_a_line_if_players_may_see_it(tmp_
     for secret in ("Mithras", "Occult 7", '"occult": 3', '"occult": 7'):
         assert secret not in found["player reads"] + found["player's log"]
 
-    _insert(package / "visibility/allowed.py", ")\nTRAITS = ", '    "occult", "sire",\n')
-    found = _trial(package.parent, tmp_path / "listed")
+    source.insert("visibility/allowed.py", '    "occult", "sire",\n', before=")\nTRAITS = ")
+    found = json.loads(source.run(TRIAL))
     assert (found["player"], found["player's roster"]) == ([7, "Mithras", 7], ["7", "Mithras"])
     assert "Occult 7" in found["player reads"] and "sire Mithras" in found["player reads"]
 
