@@ -7,7 +7,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import asdict
@@ -22,9 +22,6 @@ from vitae_ledger.text import count
 from vitae_ledger.wording.log_lines import log_lines
 from vitae_ledger.wording.outcome_lines import outcome_line
 from vitae_ledger.wording.replay_lines import recap_of, replay_lines
-
-if TYPE_CHECKING:
-    from vitae_ledger.files import Roster
 
 NOTHING_RECORDED = "A dry run: nothing was recorded."
 # Matches the password of a database URL, since an error may quote a URL that was typed in the wrong place.
@@ -118,10 +115,13 @@ def _rules_reply(rules: Rules) -> Reply:
     return Reply({"rules": msgspec.to_builtins(rules)}, document=lambda: [rules_toml(rules)])
 
 
-def _roster_reply(roster: "Roster") -> Reply:
-    lead = paint("Left out:", fg="yellow")
-    lines = [line for one in roster.left_out for line in wrapped(one.text, 10, lead)]
-    return Reply({"left_out": roster.left_out}, document=lambda: [roster.text], aside=lines)
+def _roster_reply(invocation: Invocation, roster: str) -> Reply:
+    """Return the reply that prints a roster, and lists apart from it what the roster cannot carry."""
+    from vitae_ledger import files
+
+    left_out, lead = files.left_out(invocation.caller.handle), paint("Left out:", fg="yellow")
+    lines = [line for one in left_out for line in wrapped(one.text, 10, lead)]
+    return Reply({"left_out": left_out}, document=lambda: [roster], aside=lines)
 
 
 def _link_reply(link: SeatLink) -> Reply:
@@ -225,5 +225,5 @@ def reply_to(invocation: Invocation, command: str, values: dict[str, Any], resul
         case "rebuild", _:
             return text_reply(f"Rebuilt from {count(result, 'entry', 'entries')}.", entries=result)
         case "roster", _:
-            return _roster_reply(result)
+            return _roster_reply(invocation, result)
     return _query_reply(invocation, command, values, result)

@@ -17,5 +17,5 @@ def test_the_page_leads_each_reader_to_their_guide_and_on_to_the_reference(visit
         expect(guide.locator("article h1")).to_have_text(title)
         guide.wait_for_function("() => [...document.images].every((image) => image.naturalWidth > 0)")
         press(guide, "who sees what", "link")
-        expect(guide.get_by_role("table")).to_contain_text("A correction is told as a correction")
+        expect(guide.get_by_role("table")).to_contain_text("A correction is told to all")
         assert guide.evaluate("getComputedStyle(document.querySelector('td')).verticalAlign") == "top"

@@ -94,7 +94,7 @@ def test_a_page_takes_taps_as_soon_as_it_shows_though_nothing_more_arrives(table
         lost = offline and not route.request.is_navigation_request()
         return route.abort() if lost else route.continue_()
 
-    for address in (ana, "**/later.js", "**/api/record?*"):
+    for address in (ana, "**/deferred-views.js", "**/api/record?*"):
         page.route(address, lose)
     page.goto(ana)
     expect(page.locator("#news")).to_contain_text("Part of this page did not arrive")

@@ -49,7 +49,7 @@ def test_it_is_said_apart_from_the_file(table):
     with vitae.Ledger(table.location) as ledger:
         text = files.roster_csv(ledger.chronicle().status())
         assert run_typed(ledger.chronicle(), "roster").splitlines() == [*text.splitlines(), said]
-        assert scripts.run_script(ledger, "roster").answers[0].result.text == text
+        assert scripts.run_script(ledger, "roster").answers[0].result == text
     done = table.process("roster")
     assert (done.returncode, done.stdout.splitlines(), done.stderr) == (0, text.splitlines(), f"{said}\n")
     assert table("roster")["text"] == text

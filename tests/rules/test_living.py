@@ -11,7 +11,7 @@ def test_bashing_heals_by_the_hour_last_box_first_and_needs_no_care(table):
     table("add Tom --kind mortal --track ///////")
     for box, hours in [(7, 12), (6, 6), (5, 3), (4, 1), (3, 1), (2, 1), (1, 1)]:
         if hours > 1:
-            assert_shows(table(f"advance {hours - 1} hours"), track=track("/", box))
+            assert_shows(table(f"advance {hours - 1} hours\nstatus"), track=track("/", box))
         assert_shows(table("advance 1 hours"), track=track("/", box - 1))
 
 
@@ -19,7 +19,7 @@ def test_bashing_heals_by_the_hour_last_box_first_and_needs_no_care(table):
 def test_lethal_and_aggravated_heal_by_the_day_in_months_of_thirty(table, kind, mark):
     table(f"add Kit --kind {kind} --track {mark * 7}\ntreat Kit hospital")
     for box, days in [(7, 150), (6, 90), (5, 60), (4, 30), (3, 7), (2, 3), (1, 1)]:
-        assert_shows(table(f"advance {days * 24 - 1} hours"), track=track(mark, box))
+        assert_shows(table(f"advance {days * 24 - 1} hours\nstatus"), track=track(mark, box))
         assert_shows(table("advance 1 hours"), track=track(mark, box - 1))
 
 
@@ -31,7 +31,7 @@ def test_the_level_of_a_box_gives_its_time_so_an_extra_bruised_box_heals_in_a_da
 def test_spare_hours_go_on_to_the_next_mark(table):
     table("add Tom --kind mortal --track XX///\ntreat Tom")
     assert_shows(table("advance 3 days"), track="XX.....")
-    assert_shows(table("advance 4 hours"), track="XX.....")
+    assert_shows(table("advance 4 hours\nstatus"), track="XX.....")
     assert_shows(table("advance 1 hours"), track="X......")
 
 
@@ -64,7 +64,7 @@ def test_with_too_little_care_the_clock_holds_still(table):
         advance 1 years
         treat Tom medical
     """)
-    assert_shows(table("advance 9 days"), track="XXXXXX.")
+    assert_shows(table("advance 9 days\nstatus"), track="XXXXXX.")
     assert_shows(table("night"), track="XXXXX..")
 
 

@@ -105,7 +105,12 @@ def test_torpor_until_fed_has_no_count_and_ends_without_a_roll_on_feeding(table)
     ("change", "sheet", "play", "expected"),
     [
         ("levels.hurt.penalty=-3", "", "damage Vera 2 l", {"penalty": -3}),
-        ('levels.bruised.bashing="2 hours"', "--kind mortal --track /", "advance 1 hours", {"level": "bruised"}),
+        (
+            'levels.bruised.bashing="2 hours"',
+            "--kind mortal --track /",
+            "advance 1 hours\nstatus",
+            {"level": "bruised"},
+        ),
         ("weapons.bullet.vampire=lethal", "", "damage Vera 2 bullet", {"track": "XX....."}),
         (
             """'soak.mortal.lethal=["stamina"]'""",

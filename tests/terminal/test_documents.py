@@ -46,3 +46,4 @@ def test_the_html_replay_stands_alone_and_draws_the_tracks(odd_names):
     assert "<script>alert(1)</script>" in page.text
     assert not [tag for tag, given in page.tags if tag in ("script", "link") or given.keys() & {"src", "href"}]
     assert "XX....." in [given.get("aria-label") for _, given in page.tags]
+    assert "meter" in [tag for tag, _ in page.tags]

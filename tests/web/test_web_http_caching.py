@@ -80,7 +80,7 @@ def test_a_new_sheet_comes_last_in_the_one_that_is_served(copy):
 
 
 def test_every_script_is_found_by_following_the_imports():
-    found = StaticFiles().with_imports("open.js", "page.js", "later.js", "storyteller.js", "start.js")
+    found = StaticFiles().with_imports("loader.js", "page.js", "deferred-views.js", "storyteller.js", "start.js")
     assert sorted(found) == sorted(path.relative_to(WEB / "static").as_posix() for path in WEB.glob("static/**/*.js"))
 
 

@@ -18,7 +18,8 @@ from vitae_ledger.wording.outcome_lines import approval_forecast
 MOST_FORECASTS = 10
 MOST_ANSWERS = 500
 MOST_RESULTS = 10
-# The page shows a player this many of their newest answers, even once seen. views/waiting.js has the same figure.
+# The page shows a player this many of their newest answers, even once seen.
+# It must equal ALWAYS_SHOWN in static/views/own-requests.js.
 ALWAYS_KEPT = 3
 
 

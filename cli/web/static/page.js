@@ -1,5 +1,5 @@
 // The main script of a chronicle's page. It draws the frame (title, tabs and toolbar), and starts the views and the
-// outbox. What it imports is all that a player needs to record. later.js and storyteller.js have the rest.
+// outbox. What it imports is all that a player needs to record. deferred-views.js and storyteller.js have the rest.
 
 import { openForm } from "./actions/form.js";
 import { recordNow, reopenTapForm } from "./actions/start-action.js";
@@ -8,7 +8,7 @@ import { button, byId, html, render } from "./core/dom.js";
 import { formatDate, joinWithDots } from "./core/format.js";
 import { beforeRefresh, impersonating, isStoryteller, onRefresh, pollForEntries, refresh } from "./core/state.js";
 import { startTapGuard } from "./core/tap-guard.js";
-import { loadScript } from "./open.js";
+import { loadScript } from "./loader.js";
 import { startOutbox } from "./outbox/outbox.js";
 import { startPendingTaps } from "./outbox/pending-taps.js";
 import { refreshNotice } from "./parts/outcome.js";
@@ -69,11 +69,14 @@ function drawFrame({ title, date, session, turn, seat }) {
 // player may be made a Storyteller while the page is open.
 async function loadStorytellerScripts({ storyteller }) {
   if (!storyteller || storytellerModule) return;
-  [storytellerModule, deferredModule] = await Promise.all([loadScript("./storyteller.js"), loadScript("./later.js")]);
+  [storytellerModule, deferredModule] = await Promise.all([
+    loadScript("./storyteller.js"),
+    loadScript("./deferred-views.js"),
+  ]);
   storytellerModule.start();
 }
 
-// Starts the outbox, and then the views of later.js. It runs once, when the chronicle has first been drawn.
+// Starts the outbox, and then the views of deferred-views.js. It runs once, when the chronicle has first been drawn.
 async function finishStarting() {
   outboxStarted = true;
   // The outbox belongs to the impersonated player, in whose name nothing may be recorded.
@@ -81,7 +84,7 @@ async function finishStarting() {
     startPendingTaps(reopenTapForm);
     startOutbox();
   }
-  (deferredModule ?? (await loadScript("./later.js"))).start();
+  (deferredModule ?? (await loadScript("./deferred-views.js"))).start();
 }
 
 startTapGuard();

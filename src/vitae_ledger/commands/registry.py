@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
@@ -37,9 +37,6 @@ from vitae_ledger.ledger.rules.ruling import Action
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.library.chronicle import Chronicle
 from vitae_ledger.recording.options import check_author
-
-if TYPE_CHECKING:
-    from vitae_ledger.files import Roster
 
 # How many entries `log` shows by default.
 LOG_PAGE = 20
@@ -325,11 +322,11 @@ def _replay(
 
 
 @_question("roster --format csv", _format_field("csv", "foundry"))
-def _roster(caller: Caller, form: str = "csv") -> "Roster":
+def _roster(caller: Caller, form: str = "csv") -> str:
     """Print the characters as a CSV roster or a Foundry VTT macro."""
     from vitae_ledger import files
 
-    return files.write_roster(caller.handle, for_foundry=form == "foundry")
+    return (files.foundry_macro if form == "foundry" else files.roster_csv)(caller.handle.status())
 
 
 @line_command(

@@ -16,7 +16,7 @@ from vitae_ledger.files.backups import (
     write_copy,
 )
 from vitae_ledger.files.cells import escape_formulas
-from vitae_ledger.files.character_export import LeftOut, Roster, foundry_macro, left_out, roster_csv, write_roster
+from vitae_ledger.files.character_export import LeftOut, foundry_macro, left_out, roster_csv
 from vitae_ledger.files.character_import import ImportOutcome, import_characters
 from vitae_ledger.files.exports import check_export_target, check_not_the_ledger, writing_export
 from vitae_ledger.files.file_io import AmbiguousText, Source, file_errors, read_text
@@ -34,7 +34,6 @@ __all__ = [
     "ExportCopy",
     "ImportOutcome",
     "LeftOut",
-    "Roster",
     "Source",
     "backup_order",
     "backups_in",
@@ -60,6 +59,5 @@ __all__ = [
     "titles_in",
     "vitae_files",
     "write_copy",
-    "write_roster",
     "writing_export",
 ]

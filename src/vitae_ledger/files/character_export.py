@@ -26,13 +26,6 @@ class LeftOut(Struct, frozen=True):
     text: str
 
 
-class Roster(Struct, frozen=True):
-    """The answer of the `roster` command: the text of a CSV roster or a macro, and what that could not carry."""
-
-    text: str
-    left_out: list[LeftOut]
-
-
 def _exported_characters(status: Status) -> list[CharacterView]:
     """Return the characters who have not retired, and whose whole sheets the viewer sees."""
     return [view for view in status.characters if isinstance(view, CharacterView) and not view.retired]
@@ -71,9 +64,9 @@ def foundry_macro(status: Status) -> str:
     return f"// From Vitae, on the night of {status.date}.\nconst characters = [\n{rows}];\n\n{script}"
 
 
-def left_out(chronicle: Handle, status: Status | None = None) -> list[LeftOut]:
+def left_out(chronicle: Handle) -> list[LeftOut]:
     """Return what a roster cannot carry of each character, as far as the viewer sees. A bond is under its thrall."""
-    status = status or chronicle.status()
+    status = chronicle.status()
     bonds: dict[str, list[Bond]] = {}
     for bond in chronicle.bonds():
         bonds.setdefault(bond.thrall, []).append(bond)
@@ -84,9 +77,3 @@ def left_out(chronicle: Handle, status: Status | None = None) -> list[LeftOut]:
         for view in _exported_characters(status)
         if (parts := not_in_a_roster(view, bonds.get(view.name, []), fed_until))
     ]
-
-
-def write_roster(chronicle: Handle, *, for_foundry: bool = False) -> Roster:
-    """Return the chronicle's CSV roster, or with `for_foundry` its macro, and what that leaves out."""
-    status = chronicle.status()
-    return Roster(foundry_macro(status) if for_foundry else roster_csv(status), left_out(chronicle, status))
