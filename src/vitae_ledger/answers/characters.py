@@ -30,7 +30,7 @@ from vitae_ledger.ledger.rules.wounds.soak import soak_pool
 
 
 class TorporView(Struct, frozen=True):
-    """A vampire's torpor: its cause and dates, what stops them from rising tonight, and their roll to awaken."""
+    """A vampire's torpor: its cause and dates, what stops the sleeper rising tonight, and the roll to awaken."""
 
     cause: TorporCause
     since: datetime.date
@@ -78,7 +78,7 @@ class CharacterView(PlainTraits, frozen=True, kw_only=True, gc=True):
     # `open` and `offstage` are the values in effect, whether they were set or follow from being an NPC.
     open: bool
     offstage: bool
-    # The night on which a ghoul's pool empties, unless they are fed. None offstage, where it never does.
+    # The night on which a ghoul's pool empties, unless they are fed. None offstage, where no vitae fades.
     vitae_until: datetime.date | None
     # Nights of recovery towards the next aggravated level.
     recovery_nights: int

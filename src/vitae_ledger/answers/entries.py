@@ -34,7 +34,7 @@ class LogEntry(Struct, frozen=True, kw_only=True):
     asked_for: str = ""
     note: str = ""
     reason: str = ""
-    # What the entry did to other entries, and what they did to it.
+    # What the entry did to other entries, and what later entries did to this entry.
     remarks: list[str] = []
     events: list[AnyEvent] = []
     via: Via | None = None

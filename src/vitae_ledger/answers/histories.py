@@ -77,5 +77,5 @@ class Bond(Struct, frozen=True):
     thrall: str
     regnant: str
     step: int
-    # The night on which a step fades, unless the thrall is fed again. None for a ghoul whose vitae time cannot use up.
+    # The night on which a step fades, unless the thrall is fed again. None for a ghoul whose vitae will not run out.
     fades_on: datetime.date | None

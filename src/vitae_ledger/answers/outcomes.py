@@ -64,7 +64,7 @@ class Outcome(Struct, frozen=True):
     left: list[int] = []
     # The approved requests for which the ledger threw dice.
     rolled: list[int] = []
-    # For the passing of time: how many requests wait.
+    # For a new turn, a new game session or the passing of time: how many requests wait.
     waiting: int = 0
     # For the end of a scene in the past: the names of the characters whom `wake` would rouse.
     may_rise: list[str] = []

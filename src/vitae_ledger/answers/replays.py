@@ -54,7 +54,7 @@ class Recap(Struct, frozen=True):
 
     heading: str
     lines: list[RecapLine]
-    # Empty but for a range of game sessions.
+    # Empty unless the recap covers a range of game sessions or the whole chronicle.
     tally: list[Tally]
 
 

@@ -38,8 +38,8 @@ class Sentence(Struct, frozen=True, omit_defaults=True, gc=False):
     who: str = ""
     # In an answer for several entries, the number of the entry that the sentence belongs to.
     entry: int = 0
-    # The dates that Vitae wrote in the text as 1999-03-03, which a front end may reformat. None is one that a user
-    # typed.
+    # The dates that Vitae wrote in the text as 1999-03-03, which a front end may reformat. Dates that a user
+    # typed are not listed.
     dates: tuple[datetime.date, ...] = ()
     # Whether the sentence reports a death, a torpor, a stake, a void entry or something else that would surprise.
     notable: bool = False

@@ -231,7 +231,7 @@ class Handle:
         def next_page(view: View) -> list[LogEntry]:
             return next(log.pages(view, query, newest_first=False), [])
 
-        def from_the_first(page: list[LogEntry]) -> Iterator[LogEntry]:
+        def entries_from(page: list[LogEntry]) -> Iterator[LogEntry]:
             nonlocal query
             while page:
                 yield from page
@@ -239,7 +239,7 @@ class Handle:
                 page = self._read(next_page, for_players)
 
         # The first page is read now, so that a refusal comes before any output.
-        return from_the_first(self._read(next_page, for_players))
+        return entries_from(self._read(next_page, for_players))
 
     def entry(self, number: int, *, for_players: bool = False) -> LogEntry | None:
         """Return the log entry with this number, or None if there is none or the viewer may not see it."""
@@ -274,7 +274,8 @@ class Handle:
 
         Each entry gives one frame. Past `most_frames`, the entries that matter most keep their frames, and each run
         of others shares one. The `whole` can be read a `part` at a time: 0, and then each `next_part`.
-        A `brief` replay has the recap, and frames only for blows, deaths, torpors, stakes and public notes.
+        A `brief` replay has the recap, and frames only for wounds, blows, deaths, torpors, stakes, public notes and
+        new game sessions.
         """
         from vitae_ledger.queries.replay import of_a_part, replay
 
@@ -284,8 +285,8 @@ class Handle:
             if not whole or (session, last, scene) != (None, None, None):
                 raise BadInput("Only the whole chronicle is replayed in parts.", "conflicting_fields")
             return self._read(lambda view: of_a_part(view, part, as_seen=as_seen, brief=brief, most=most), for_players)
-        choose = _choice(session, last, scene, whole=whole, as_seen=as_seen)
-        return self._read(lambda view: replay(view, choose(view), brief=brief, most=most), for_players)
+        prepare = _replay_preparer(session, last, scene, whole=whole, as_seen=as_seen)
+        return self._read(lambda view: replay(view, prepare(view), brief=brief, most=most), for_players)
 
     def recap(
         self,
@@ -300,10 +301,10 @@ class Handle:
         """Return a short summary, to be read aloud, of what `replay` would cover with the same arguments."""
         from vitae_ledger.queries.replay import recap, recap_of_a_session
 
-        choose = _choice(session, last, scene, whole=whole, as_seen=as_seen)
+        prepare = _replay_preparer(session, last, scene, whole=whole, as_seen=as_seen)
         if session is not None and last is None and not (whole or as_seen):
             return self._read(lambda view: recap_of_a_session(view, session), for_players, shared=True)
-        return self._read(lambda view: recap(view, choose(view)), for_players)
+        return self._read(lambda view: recap(view, prepare(view)), for_players)
 
     @cached_property
     def _readers(self) -> ReaderCache:
@@ -312,14 +313,14 @@ class Handle:
         return self._origin._readers if self._origin else ReaderCache(self._open)
 
     def _read(self, question: Callable[[View], T], for_players: bool = False, *, shared: bool = False) -> T:
-        """Run the query `question` on this viewer's view, or on the table's. A `shared` one may use the cache."""
+        """Run the query `question` on this viewer's view, or on the table's. With `shared`, use the shared cache."""
         return self._readers.ask(self._identity, question, as_the_table=for_players, shared=shared)
 
 
-def _choice(
+def _replay_preparer(
     session: int | None, last: int | None, scene: str | None, *, whole: bool, as_seen: bool
 ) -> Callable[[View], PreparedReplay]:
-    """Check the arguments of a replay or recap, and return the function that finds the chosen stretch in a view."""
+    """Check the arguments of a replay or recap, and return the function that prepares that replay from a view."""
     from vitae_ledger.queries.replay import sessions, side_scene
 
     _check_types(int, session=session, last=last)

@@ -85,7 +85,7 @@ def _seats(chronicle: OpenChronicle) -> Group:
 
 
 def _update_seat(copy: OpenChronicle, now: Person, then: Person | None, record: Callable[[Action], object]) -> None:
-    """Record whatever makes the copy's seat match the person `now`. `then` had that name where the histories fork."""
+    """Record what makes the copy's seat match the person `now`. `then` held that seat where the histories fork."""
     seat = _seats(copy).seat(now.name)
     # The name has changed hands since, and what its former holder wrote must not pass on.
     if seat and then and seat.since == then.since != now.since:

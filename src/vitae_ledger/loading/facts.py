@@ -43,7 +43,7 @@ _MOST_STORIES = 8
 _A_FEW_TURNS, _LONGEST_TURN = 32, 2_000
 # The events whose marks in `this_turn` show in no other part of a sheet.
 _DEEDS = frozenset((Attacked, Acted, DefenseDeclared, SuccessBought))
-_OF_TURNS = _DEEDS | {TurnBegan, SceneJoined, SceneEnded}
+_TURN_EVENTS = _DEEDS | {TurnBegan, SceneJoined, SceneEnded}
 
 
 class FollowUps(Struct, frozen=True, gc=False):
@@ -90,7 +90,7 @@ class Facts:
         # By entry number: the entry's steps at its place in the story, and a correction's steps in the present.
         self.steps = LazyDict(self._steps)
         self.effects = LazyDict(self._effects)
-        # By side scene: each version of its opening entry, with the one that stood most recently last.
+        # By side scene: each version of its opening entry. The version that stood most recently comes last.
         self.openings = LazyDict(self._openings)
         # By side scene: the ids of all the characters who are or have been in it.
         self.casts = LazyDict(self._casts)
@@ -162,7 +162,7 @@ class Facts:
         return self.readings[number][0]
 
     def lineage(self, entries: Iterable[Entry], known: Container[int] = ()) -> list[Entry]:
-        """Return these entries with all that they target or answer, at any depth, oldest first.
+        """Return these entries and every entry that they target or answer, at any depth, oldest first.
 
         The search stops at entry numbers that are in `known`, and leaves those out.
         """
@@ -299,14 +299,14 @@ class Facts:
         end = point.place
         if scene := self.present.past_scene(point.scene):
             held = [one for one in self.timeline.scene(scene).placed if one.place < end]
-            yield from _of_turns(held)
+            yield from _turn_events(held)
             end = held[0].place if held else end
         elif point == Point.now(point.head):
             # The entries since the last correction stand as recorded, so most turns need no story.
             latest = batched(range(point.head, max(0, point.head - MILESTONE), -1), _A_FEW_TURNS)
             for entry in takewhile(_is_ordinary, chain.from_iterable(map(self.numbered, latest))):
-                if not _OF_TURNS.isdisjoint(map(type, entry.events)):
-                    yield from _of_turns([CorrectedEntry(entry, "stands", entry.events)])
+                if not _TURN_EVENTS.isdisjoint(map(type, entry.events)):
+                    yield from _turn_events([CorrectedEntry(entry, "stands", entry.events)])
                 end = entry.place
         newest = milestone_before(min(end[0], point.head))
         for milestone in range(newest, max(-1, newest - _LONGEST_TURN), -MILESTONE):
@@ -316,7 +316,7 @@ class Facts:
         # A replay as seen asks at every head in turn, so this cache must be bounded.
         if len(self._turns) > _MOST_STORIES:
             self._turns.clear()
-        return {(start, head): _of_turns(self.story([start + 1], head).placed(start)) for start, head in keys}
+        return {(start, head): _turn_events(self.story([start + 1], head).placed(start)) for start, head in keys}
 
     # Side scenes
 
@@ -360,10 +360,10 @@ def _is_ordinary(entry: Entry) -> bool:
     return entry.topic != AMENDING and not entry.put_at
 
 
-def _of_turns(placed: Sequence[CorrectedEntry]) -> list[tuple[CorrectedEntry, Event]]:
-    """Return the events that bear on turns, from those of the entries that are in force, newest first."""
+def _turn_events(placed: Sequence[CorrectedEntry]) -> list[tuple[CorrectedEntry, Event]]:
+    """Return the events that bear on turns, newest first, skipping the entries that are not in force."""
     in_force = (one for one in placed if one.status in IN_FORCE)
-    return [(one, event) for one in in_force for event in one.events if type(event) in _OF_TURNS][::-1]
+    return [(one, event) for one in in_force for event in one.events if type(event) in _TURN_EVENTS][::-1]
 
 
 def _follow_ups(entry: Entry, story: Story) -> FollowUps | None:
@@ -383,7 +383,7 @@ def mentioned(entry: Entry) -> Iterable[int]:
 
 
 def is_vast(entry: Entry) -> bool:
-    """Whether the entry undoes too many entries to check each at every read. Players see only "a correction"."""
+    """Whether the entry is an undo with too many targets to check at every read. Players see only "a correction"."""
     return len(entry.events) > MOST_TARGETS and isinstance(entry.action, Undo)
 
 

@@ -33,7 +33,7 @@ class IndexedLoader(StreamLoader):
         super().__init__(chronicle.timeline)
         self.title, self._chronicle = chronicle.title, chronicle
         # The head at which the projections were last found up to date.
-        self._level_at = 0
+        self._caught_up_at = 0
         self._disclosures: tuple[int, list[Entry]] = _EVERY_ENTRY, []
         self.texts = LazyDict(self._texts)
 
@@ -42,8 +42,8 @@ class IndexedLoader(StreamLoader):
 
         `question` must not read entries, since a lock may be held.
         """
-        with self._chronicle.projector.reading(again=self._level_at == self.timeline.head) as connection:
-            self._level_at = self.timeline.head
+        with self._chronicle.projector.reading(again=self._caught_up_at == self.timeline.head) as connection:
+            self._caught_up_at = self.timeline.head
             return question(PositionTrackingRows(connection, self._chronicle.id), *values, **named)
 
     def write_cache(self, write: Callable[[Rows], None]) -> bool:

@@ -92,7 +92,7 @@ class StreamLoader:
     def every_giver(self, who: str, condition: str) -> list[int]:
         """Return all the entries that ever gave a character this condition, or nothing if that is unknown.
 
-        Only an index knows them, so this class always returns nothing.
+        Only `IndexedLoader` can find those entries, so this class always returns nothing.
         """
         return []
 

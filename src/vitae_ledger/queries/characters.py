@@ -15,7 +15,7 @@ from vitae_ledger.redacted import DEATH, STAKE, TORPOR, At, Moment, View
 
 
 def _ids_named(name: str, known: dict[str, str]) -> set[str]:
-    """Return the ids of all the characters with the one name that `name` means. Retired characters can share a name."""
+    """Return the ids of all who bear the full name that the typed `name` matches. The retired can share a name."""
     if len(found := names.matches(name, known)) == 1:
         return set(found)
     folded = names.find(name, {names.fold(full): full for full in known.values()})
@@ -23,7 +23,7 @@ def _ids_named(name: str, known: dict[str, str]) -> set[str]:
 
 
 def ever_called(view: View, name: str, then: Moment) -> set[str]:
-    """Return the ids that `name` means: a character in play, or failing that retired ones, or erased ones."""
+    """Return the ids that `name` means, trying the characters in play, then the retired, and then the erased."""
     known = then.names()
     for more in (view.retired_called, view.once_called):
         if not names.matches(name, known):

@@ -11,6 +11,7 @@ MOST_ATTEMPTS = 30
 
 
 def glance(view: View) -> Glance:
+    """Return all that a live page shows, cached for this viewer until the next entry."""
     return view.cached("glance", lambda: _glance(view))
 
 

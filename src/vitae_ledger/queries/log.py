@@ -52,8 +52,8 @@ def first(view: View, query: Query, most: int | None, *, newest_first: bool = Fa
 def at_night(view: View, date: datetime.date) -> LogEntry:
     """Return the entry at which to open the log for `date`.
 
-    That is the last entry played on that night; or else the last one put there since; or else the jump over that night,
-    or the newest entry.
+    That is the last entry played on that night; or else the last entry back-dated to that night; or else the jump over
+    that night, or the newest entry.
     """
     put_there: list[LogEntry] = []
     for page in pages(view, Query(since=date, until=date), size=_FIRST_OF_A_NIGHT):

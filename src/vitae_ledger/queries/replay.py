@@ -68,12 +68,12 @@ def of_a_part(view: View, after: int, *, as_seen: bool, brief: bool, most: int |
 
 
 def replay(view: View, prepared: PreparedReplay, *, brief: bool, most: int | None) -> Replay:
-    """Play a prepared replay into at most `most` frames. A `brief` one has the recap, and only the gravest frames."""
+    """Play a prepared replay into at most `most` frames. With `brief`, add the recap and keep only the gravest."""
     playback, replayed = prepared.playback, prepared.blank
     if brief:
         recap_builder = view.recap_builder(playback, with_tally=prepared.is_a_range)
         frames = _gravest(playback)[:most]
-        built = recap_builder.recap(_stretch(prepared), prepared.span)
+        built = recap_builder.recap(_recap_scope(prepared), prepared.span)
         replayed = replace(replayed, recap_heading=built.heading, recap=built.lines, tally=built.tally)
     else:
         frames = _shortened(playback, most) if most else list(playback.frames(playback.steps()))
@@ -86,14 +86,14 @@ def recap(view: View, prepared: PreparedReplay) -> Recap:
     """Play a prepared replay for its recap alone, without making frames, which take far longer."""
     recap_builder = view.recap_builder(prepared.playback, with_tally=prepared.is_a_range)
     prepared.playback.play()
-    return recap_builder.recap(_stretch(prepared), prepared.span)
+    return recap_builder.recap(_recap_scope(prepared), prepared.span)
 
 
 def recap_of_a_session(view: View, session: int) -> Recap:
     """Return the recap of one game session as corrected, from the shared cache if it is there.
 
-    Every page asks for the last session's recap after each entry, and ordinary play cannot change it once that has
-    ended.
+    Every page asks for the last session's recap after each entry, and ordinary play cannot change the recap of a
+    session that has ended.
     """
 
     def work(own: View) -> Recap:
@@ -102,11 +102,11 @@ def recap_of_a_session(view: View, session: int) -> Recap:
     return view.cached_long_read(("recap", session), work, lasting=session < view.session)
 
 
-def _stretch(prepared: PreparedReplay) -> RecapScope:
+def _recap_scope(prepared: PreparedReplay) -> RecapScope:
     """Describe what a recap covers, for its heading."""
-    story = prepared.blank
-    are_several = story.last is not None or (story.session is None and not story.scene)
-    return RecapScope(story.title, replay_scope(story), are_several, story.as_seen)
+    blank = prepared.blank
+    are_several = blank.last is not None or (blank.session is None and not blank.scene)
+    return RecapScope(blank.title, replay_scope(blank), are_several, blank.as_seen)
 
 
 def _gravest(playback: Playback) -> list[Frame]:

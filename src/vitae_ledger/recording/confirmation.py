@@ -32,7 +32,7 @@ from vitae_ledger.recording.trial import NOT_YET, Questions
 def questions(timeline: Timeline, proposal: Proposal, outcome: Outcome, *, bare_undo: bool) -> Questions:
     """Return the questions to confirm for a proposal that is not yet appended.
 
-    `bare_undo` is an undo that names no entry, which asks before it takes out another author's.
+    `bare_undo` is true for an undo that names no entry. Such an undo asks before taking out another author's entry.
     """
     entry, asked = proposal.entry, []
     for target in map(timeline.entry, entry.reviewed if bare_undo else ()):

@@ -99,7 +99,7 @@ def _free_of_secrets(timeline: Timeline, span: Span) -> Iterator[int]:
 
 
 def _is_about_a_secret(facts: Facts, entry: Entry, secret_elsewhere: set[str]) -> bool:
-    """Whether any subject of an entry is secret or, if the entry is shown character by character, all of them are."""
+    """Whether any subject of an entry is secret. For an entry shown character by character, all must be secret."""
     found = filter(None, map(facts.character, entry.subjects))
     secret = [one.traits.secret or one.id in secret_elsewhere for one in found]
     return bool(secret) and (all if entry.action.shown_by_character else any)(secret)
@@ -240,8 +240,8 @@ def _candidates_while_closed(
     ever_secret = set(secrecy.characters).union(*secrecy.in_scenes.values())
     upto, size, hidden = timeline.head, MILESTONE, list[tuple[int, int]]()
 
-    def could_give_away(entry: Entry) -> bool:
-        """Filter cheaply, since redacting an entry for each player takes far longer than loading it."""
+    def could_disclose(entry: Entry) -> bool:
+        """Whether the entry may show players anything new: a cheap test, since redacting it for each is slow."""
         stays_closed = entry.subjects and not isinstance(entry.action, Scene) and involved(entry) <= staying
         if entry.audience != "storytellers" and not stays_closed and prose_of(entry):
             return True
@@ -260,7 +260,7 @@ def _candidates_while_closed(
             action = entry.action
             hidden += entry.added.spans if isinstance(action, Hide) else ()
             corrected = entry.correction.in_play.characters if entry.correction else ()
-            if (all_sheets or closed & involved(entry).union(corrected)) and could_give_away(entry):
+            if (all_sheets or closed & involved(entry).union(corrected)) and could_disclose(entry):
                 batch.append(entry)
             closes = isinstance(action, SetTraits) and action.who in closed and _CLOSING_TRAITS & action.traits.keys()
             if closes or isinstance(action, Sheets):

@@ -184,6 +184,7 @@ class MultiEntry:
         )
 
     def _asking_if_careful(self, tried: TrialResult[Outcome]) -> TrialResult[Outcome]:
+        """Return `tried`, with its questions replaced by the page's one question if the submission is `careful`."""
         return replace(tried, questions=[("tapped", NOT_YET)]) if self._careful else tried
 
     def _append(
@@ -303,13 +304,13 @@ def _newly_asleep(ids: Iterable[str], before: State, after: State) -> Iterator[t
 def _night_to_rise(timeline: Timeline, who: str, torpor: Torpor, earliest: datetime.date) -> datetime.date | None:
     """Return the night on which a torpor may end.
 
-    Returns None if that is still to come, or the sleeper is by then awake or staked.
+    Returns None if that night is still to come, or the sleeper is by then awake or staked.
     """
     while torpor.rises_on and (night := max(torpor.rises_on, earliest)) <= timeline.present().clock.date:
         sleeper = _at_the_end_of(timeline, night).characters.get(who)
         if not (sleeper and sleeper.torpor) or sleeper.staked:
             return None
-        # A later entry may have lengthened it.
+        # A later entry may have lengthened the torpor.
         if (torpor := sleeper.torpor).rises_on and torpor.rises_on <= night:
             return night
     return None

@@ -183,7 +183,7 @@ class Permissions:
     def _check_can_be_taken_back(self, target: Entry) -> None:
         """Refuse to undo an entry that is too old, threw dice, or is a settled request.
 
-        It is also refused if the player can see a later entry that involves the same character of theirs.
+        The undo is also refused if the player can see a later entry that involves the same character of the player's.
         """
         timeline, number = self._timeline, target.number
         if _age_in_seconds(target) > UNDO_SECONDS:
@@ -230,6 +230,7 @@ class Permissions:
         raise _not_allowed("You have recorded nothing in the last two minutes.", "You can `dispute` an older entry.")
 
     def _changes_only_their_own(self, proposal: Proposal) -> bool:
+        """Whether an undo changes only the player's own characters, and voids or restores no entry with dice."""
         assert proposal.entry.correction
         touched = set(proposal.entry.correction.present.characters)
         for change in proposal.changes:

@@ -158,9 +158,9 @@ def _what_a_seat_sees(viewer: Viewer, state: State) -> list[str]:
 
 
 def secrets_of_the_past(timeline: Timeline, proposal: Proposal | None = None) -> Secrets | None:
-    """Return the secrecy that arises in the past and that the present state lacks, or None if there is none.
+    """Return the changes of secrecy in the past that the present state does not yet record, or None.
 
-    That includes any that `proposal` causes. An open scene for which the state has no record is read in full.
+    The changes that `proposal` makes are included. An open scene of which the state has no record is read in full.
     """
     present = proposal.before if proposal else timeline.present()
     by_scene: dict[str, list[StatePair]] = {}

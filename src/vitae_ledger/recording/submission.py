@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 
 class Submission:
-    """One person's attempt to record one action. Making it validates the action and its options.
+    """One person's attempt to record one action. The constructor validates the action and its options.
 
     The modules that only players need are imported late, since they load SQLAlchemy to read the projections.
     """

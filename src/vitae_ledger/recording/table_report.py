@@ -106,7 +106,7 @@ class TableReport:
     def sentences(self) -> list[Sentence]:
         """Return lines with the table's reading of the entry, and with the reading of each seat that reads more.
 
-        The table's line is left out if it reads nothing, or if everyone reads just what the Storyteller does.
+        The table's line is left out if the table reads nothing, or if everyone reads just what the Storyteller does.
         """
         told, entry = self.told, self._entry
         readings = {viewer.seat: read for viewer, read in self._readings[1:] if viewer.group.seat(viewer.seat)}
@@ -129,7 +129,7 @@ class TableReport:
     def _reading_sentence(self, lead: str, read: LogEntry) -> Sentence:
         """Return one viewer's reading as a line.
 
-        It is notable if a private entry's effect shows, or the reason is withheld.
+        The line is notable if a private entry's effect shows, or the reason is withheld.
         """
         return replace(
             entry_in_one_sentence("told", lead, read),

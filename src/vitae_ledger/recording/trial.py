@@ -100,7 +100,7 @@ class Trial:
         return not options.dry_run and (options.yes or has_consent or not done.token)
 
     def _token_problems(self) -> Questions:
-        """Return the reason why a token that was sent does not confirm this run, if one was sent."""
+        """Return the reason why the token in the options does not confirm this run. With no token there is none."""
         if self._was_previewed:
             return [("moved_on", "The chronicle has moved on since the preview.")]
         return [("not_previewed", "This is not what was previewed.")] if self._options.confirmed else []

@@ -29,7 +29,7 @@ from vitae_ledger.visibility.characters import shows_wounds
 from vitae_ledger.visibility.entries import redact_action_only
 from vitae_ledger.visibility.entry_clearance import WITH_EVENTS
 
-# One thing to explain: the nth mark of a severity, or the torpor, the stake or the death.
+# A harm, whose cause `why` reports: the nth mark of a severity, or the torpor, the stake or the death.
 Harm = tuple[str, int]
 TORPOR, STAKE, DEATH = ("torpor", 0), ("stake", 0), ("death", 0)
 _BY_EVENT: dict[type[e.Event], Harm] = {
@@ -81,6 +81,7 @@ class History:
         return {harm: Cause(entries[harm].number, headlines[entries[harm].number]) for harm in harms if harm in entries}
 
     def level_of_box(self, box: int) -> str:
+        """Return the health level of one box of the character's track, counting from 1."""
         return self._character.level_of_box(box)
 
     def _milestones(self, unexplained: Collection[Harm]) -> Iterator[int]:
@@ -102,7 +103,7 @@ class History:
             # An entry is never placed after its own number, so no entry still to be found can fall in these stretches.
             for milestone in sorted((m for m in waiting if m + MILESTONE + 1 >= before), reverse=True):
                 events_there = waiting.pop(milestone)
-                if milestone < newest and any(_could_bring(event, unexplained) for event in events_there):
+                if milestone < newest and any(_could_cause(event, unexplained) for event in events_there):
                     yield milestone
 
     def statement(self, session: int | None, *, as_seen: bool) -> list[StatementLine]:
@@ -141,7 +142,7 @@ def _harms(character: Character | None) -> list[Harm]:
     return [*marks, *(harm for harm, held in others.items() if held)]
 
 
-def _could_bring(event: e.Event, harms: Collection[Harm]) -> bool:
+def _could_cause(event: e.Event, harms: Collection[Harm]) -> bool:
     """Whether an event could have caused any of these harms."""
     if isinstance(event, e.DamageTaken):
         return any(event.marks[severity] > 0 and (severity, n) in harms for severity in WORST_FIRST for _, n in harms)

@@ -84,7 +84,7 @@ class Journal:
         `found` is the index search for the query's name, event and game session. The first page has up to `size`
         entries, and later pages grow.
         """
-        played = self._played(found)
+        played = self._played_in_session(found)
         searches = self._searches(query, found, played, None if isinstance(numbers, range) else set(numbers))
         after, before = (numbers[0] - 1, numbers[-1] + 1) if numbers and searches else (0, 0)
         while after + 1 < before:
@@ -98,7 +98,7 @@ class Journal:
 
     def story_pages(self, query: Query, found: Search, newest_first: bool, size: int) -> Iterator[list[LogEntry]]:
         """Yield pages as `pages` does, but in story order."""
-        reader, head, played = self._reader, self._reader.now.head, self._played(found)
+        reader, head, played = self._reader, self._reader.now.head, self._played_in_session(found)
         after = story_key((0,), 0) if query.after is None else self._position(query.after)
         before = story_key((head + 1,), 0) if query.before is None else self._position(query.before)
         # `until` is added afterwards, so that it only ends the search and adds no search for later requests.
@@ -117,7 +117,7 @@ class Journal:
             size = min(size * 4, BATCH)
 
     def _position(self, number: int) -> StoryKey:
-        """Return an entry's position in story order. It is refused if the viewer may not know that."""
+        """Return an entry's position in story order, or refuse if the viewer may not know its place."""
         if not self._has_a_place(self.known(number)):
             raise Refusal(f"#{number} has no place in the story.", "no_entry")
         return story_key(self._reader.facts.entries[number].place, number)
@@ -126,7 +126,7 @@ class Journal:
         """Whether the viewer may know an entry's place. A player who reads only "corrected" is not told where."""
         return not (logged.only_corrected and self.was_put_in(logged))
 
-    def _played(self, found: Search) -> set[int]:
+    def _played_in_session(self, found: Search) -> set[int]:
         """Return the numbers of the entries that were played in past scenes during the game session being searched."""
         return {entry.number for entry in self._played_in_the_past(*found.places)} if found.places else set()
 
@@ -211,7 +211,7 @@ class Journal:
         return [logged for page in self.pages(Query(), existing, size=len(existing) + 1) for logged in page]
 
     def known(self, number: int) -> LogEntry:
-        """Return one entry. A hidden entry is refused just as one that does not exist is."""
+        """Return the log entry with this number. A hidden entry and a missing entry get the same refusal."""
         for logged in self.numbered([number]):
             return logged
         if self._reader.is_restricted:
@@ -224,7 +224,7 @@ class Journal:
         return bool(self._reader.facts.entries[logged.entry].put_at)
 
     def waiting(self) -> list[int]:
-        """Return the numbers of the waiting requests for a Storyteller, and nothing for anyone else."""
+        """Return the numbers of the waiting requests, in order of approval. Only a Storyteller gets any."""
         timeline = self._reader.timeline
         return [] if self._reader.is_restricted else approval_order(timeline, waiting(timeline))
 
@@ -304,7 +304,7 @@ class Journal:
 
 
 def _among(search: Search, numbers: Collection[int]) -> list[Search]:
-    """Return `search` narrowed to these entries, in a list that is empty if it could find none of them."""
+    """Return a list of `search` narrowed to these entry numbers, or an empty list if `search` excludes them all."""
     allowed = set(search.numbers)
     narrowed = tuple(number for number in numbers if number in allowed or not allowed)
     return [replace(search, numbers=narrowed)] if narrowed else []

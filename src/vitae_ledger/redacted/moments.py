@@ -83,19 +83,19 @@ class Moment:
             then = map(facts.story(numbers or [point.head], point.head).amendments.corrected, facts.numbered(numbers))
             events = ((one.entry.number, event) for one in sorted(then, key=by_place) for event in one.happened)
             found = [(number, event) for number, event in events if isinstance(event, AwakeningAttempted)]
-        return self._seen([(number, event) for number, event in found if ids is None or event.who in ids])
+        return self._visible_attempts([(number, event) for number, event in found if ids is None or event.who in ids])
 
     def newest_attempts(self, fewest: int) -> list[Attempt]:
-        """Return the newest visible attempts to awaken as of the present: at least `fewest`, if there are as many."""
+        """Return the newest visible attempts to awaken as of the present: at least `fewest`, if so many exist."""
         reader, fetch = self._reader, max(fewest, _FIRST_FETCH)
         while True:
             newest = partial(reader.loader.query, awakening_history.attempts, newest=fetch)
-            seen = self._seen(fetched := reader.cached(("attempts", fetch), newest))
+            seen = self._visible_attempts(fetched := reader.cached(("attempts", fetch), newest))
             if len(seen) >= fewest or len(fetched) < fetch:
                 return seen
             fetch *= 4
 
-    def _seen(self, attempts: list[tuple[int, AwakeningAttempted]]) -> list[Attempt]:
+    def _visible_attempts(self, attempts: list[tuple[int, AwakeningAttempted]]) -> list[Attempt]:
         """Return the attempts whose character and entry the viewer sees whole."""
         clearance = self._reader.clearance
         clearance.facts.prefetch_characters(event.who for _, event in attempts)

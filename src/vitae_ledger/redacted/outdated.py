@@ -16,7 +16,7 @@ from vitae_ledger.visibility.texts import secret_names
 def outdated(timeline: Timeline, position: int, *, for_players: bool) -> Iterator[range]:
     """Yield the ranges of entry numbers that the entries after `position` have made stale.
 
-    It may yield too many, but for ordinary play it yields none. It is lazy, so testing for any costs little.
+    The ranges may cover too much, but ordinary play yields none. They are found lazily, so testing for any is cheap.
     """
     stale = []
     for numbers in _directly_outdated(timeline, position, for_players):

@@ -39,7 +39,7 @@ def overturned(reader: Reader, corrections: list[Entry], last: int, tallies: Tal
 
     def count(figure: str, ruling: int, so_far: set[int], about: Iterable[str]) -> None:
         if tallies and ruling not in so_far:
-            tallies.add_rulings(_people(reader, about), figure)
+            tallies.add_rulings(_recap_characters(reader, about), figure)
         so_far.add(ruling)
 
     for seen in _reviews(reader, corrections, last, with_every_dispute=bool(tallies)):
@@ -123,18 +123,18 @@ def _redacted_actions(reader: Reader, numbers: Iterable[int]) -> list[SeenEntry]
     return [redact_action_only(reader.clearance, reader.facts.corrected(number)) for number in numbers]
 
 
-def _people(reader: Reader, ids: Iterable[str]) -> list[RecapCharacter]:
+def _recap_characters(reader: Reader, ids: Iterable[str]) -> list[RecapCharacter]:
     return [recap_character(reader.clearance, one) for one in map(reader.facts.character, ids) if one]
 
 
 def _happening(reader: Reader, number: int, words: str, rulings: list[int], disputes: list[int]) -> Happening:
-    """Return the happening in which entry `number` overturns `rulings`, with whom each was about and who dealt it."""
+    """Return the happening in which entry `number` overturns `rulings`, with each ruling's subjects and attacker."""
     tonight, parts, blows = reader.present.clock.date, [], []
     for ruling in _redacted_actions(reader, rulings):
         has_a_victim = isinstance(ruling.action, Drain | Embrace | Diablerize)
         ids = ruling.subjects[:1] if isinstance(ruling.action, SetBond) else ruling.subjects
-        about = _people(reader, ids[1:] if has_a_victim else ids) or [UNSEEN]
-        dealer = next(iter(_people(reader, [ruling.added.attacker])), None)
+        about = _recap_characters(reader, ids[1:] if has_a_victim else ids) or [UNSEEN]
+        dealer = next(iter(_recap_characters(reader, [ruling.added.attacker])), None)
         parts += [Happening("overturned", number, tonight, who, dealer, command=ruling.command) for who in about]
         if isinstance(ruling.action, Attack | Damage | Stake):
             dealer = dealer or (UNSEEN if isinstance(ruling.action, Attack) else None)
@@ -149,14 +149,14 @@ def _happening(reader: Reader, number: int, words: str, rulings: list[int], disp
         is_of_a_scene = isinstance(undo, Undo) and undo.scene is not None
         taken_out = targets(reader.facts.entries[number]) if is_of_a_scene else ()
         happening.inside = [
-            *(Happening("squared up", number, tonight, who) for who in _in_order(reader, taken_out)),
+            *(Happening("squared up", number, tonight, who) for who in _who_rolled_initiative(reader, taken_out)),
             *blows,
         ]
-        happening.inside[0].setting = Setting(_title(reader, min(rulings), taken_out) if is_of_a_scene else "")
+        happening.inside[0].setting = Setting(_setting_title(reader, min(rulings), taken_out) if is_of_a_scene else "")
     return happening
 
 
-def _in_order(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:
+def _who_rolled_initiative(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:
     """Return the characters whom the viewer saw roll initiative in these entries."""
     clearance = reader.clearance
     rolls = [one for one in reader.facts.numbered(numbers) if isinstance(one.action, Initiative) and not one.request]
@@ -166,10 +166,10 @@ def _in_order(reader: Reader, numbers: Collection[int]) -> list[RecapCharacter]:
             rolled = (event.who for event in entry.events if isinstance(event, InitiativeRolled))
             is_seen = clearance.may_name if clearance.sees_the_order(entry.action) else clearance.is_whole_in
             ids += [who for who in rolled if is_seen(who, entry)]
-    return _people(reader, dict.fromkeys(ids))
+    return _recap_characters(reader, dict.fromkeys(ids))
 
 
-def _title(reader: Reader, number: int, taken_out: Collection[int]) -> str:
+def _setting_title(reader: Reader, number: int, taken_out: Collection[int]) -> str:
     """Return the visible title of the scene that entry `number` was played in, or else of its game session.
 
     An opening among the entries `taken_out` counts as if it still stood.

@@ -28,13 +28,13 @@ _StateAt = tuple[State, Point]
 
 
 class ReplayStep:
-    """A step of which the viewer sees something. It lets a query choose steps before their frames are made."""
+    """A step of which the viewer sees something, wrapped so that a query can choose steps before making frames."""
 
     __slots__ = ("_reader", "_step", "index", "number", "previous")
 
     def __init__(self, reader: Reader, step: Step, before: "ReplayStep | None") -> None:
         self._reader, self._step, self.number = reader, step, step.corrected.entry.number
-        # The step's position among the visible steps, from 1, and the entry number of the previous one.
+        # The step's position among the visible steps, from 1, and the entry number of the previous visible step.
         self.index: int = before.index + 1 if before else 1
         self.previous: int = before.number if before else 0
 
@@ -99,7 +99,7 @@ class Playback:
             yield batch
 
     def play(self) -> None:
-        """Play all the steps, only so that the follower sees them."""
+        """Play all the steps without making frames, so that the callback given to `follow` sees them."""
         for _ in self._batches():
             pass
 
@@ -153,7 +153,7 @@ class Playback:
             stale = [
                 one
                 for who, one in state.characters.items()
-                if other.get(who) is not one or (everyone and _reads_the_clock(one, before, after))
+                if other.get(who) is not one or (everyone and _view_may_change(one, before, after))
             ]
             return self._views(stale, state, point) if stale else {}
 
@@ -238,7 +238,7 @@ def _differs(view: AnyView, other: AnyView | None) -> bool:
     return view != other
 
 
-def _reads_the_clock(character: Character, before: State, after: State) -> bool:
+def _view_may_change(character: Character, before: State, after: State) -> bool:
     """Whether a change of rules or date between these states can alter the view of an unchanged character."""
     if before.rules is not after.rules:
         return True

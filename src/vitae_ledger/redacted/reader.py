@@ -90,8 +90,8 @@ class Reader:
     def _cached_by_audience(self, key: Hashable, work: Callable[[EntryClearance], T], *, lasting: bool = False) -> T:
         """Return `work(clearance)`, cached once for all the viewers who see the same.
 
-        The table's answer is computed first. A player whose name was never compared during that is given the same
-        answer.
+        The table's answer is computed first. A player shares that answer unless `Viewer.is_called` was asked about
+        the player's name meanwhile.
         """
         if self._answers is None:
             return work(self.clearance)

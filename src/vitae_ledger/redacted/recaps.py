@@ -32,6 +32,7 @@ class RecapBuilder:
         follow(playback, self._follow)
 
     def _follow(self, steps: list[Step]) -> None:
+        """Collect the happenings and tallies of one batch of the playback's unredacted steps."""
         reader, tallies = self._reader, self._tallies
         steps = steps if tallies else list(filter(may_matter, steps))
         if reader.is_restricted:
@@ -45,7 +46,7 @@ class RecapBuilder:
             if step.corrected.entry.held_in and not step.corrects:
                 self._scenes_in_place.add(step.corrected.entry.held_in)
 
-    def recap(self, stretch: RecapScope, span: Span | None) -> Recap:
+    def recap(self, scope: RecapScope, span: Span | None) -> Recap:
         """Return the worded recap, once the playback has been played.
 
         `span` is where the playback lies in the story, or None for a side scene.
@@ -57,7 +58,7 @@ class RecapBuilder:
             rulings = overturned(reader, corrections, last, self._tallies)
             flashbacks = list(self._flashbacks(corrections, first, last))
             # As seen, the playback has already passed through the corrections.
-            if not stretch.as_seen:
+            if not scope.as_seen:
                 dead = {one.victim for each in (*happenings, *flashbacks) for one in (each, *each.inside)}
                 fates = lives_and_deaths(reader, corrections, first)
                 rulings += [one for one in fates if not (one.victim and one.victim in dead)]
@@ -67,8 +68,8 @@ class RecapBuilder:
         happenings = self._with_the_steps_of_bonds(happenings)
         state, cast = closing(self._playback)
         tally = self._tallies.rows(reader.clearance, cast) if self._tallies else []
-        stretch = replace(stretch, session_title=self._collector.session_title)
-        return recap(stretch, happenings, closing_conditions(reader.clearance, cast, state), tally)
+        scope = replace(scope, session_title=self._collector.session_title)
+        return recap(scope, happenings, closing_conditions(reader.clearance, cast, state), tally)
 
     def _with_the_steps_of_bonds(self, happenings: list[Happening]) -> list[Happening]:
         """Return the happenings with each drink's `amount` set to the step of the bond that it reached.
@@ -137,7 +138,7 @@ def _attach_risings(flashbacks: list[Happening], risings: list[Happening]) -> li
 
 
 def _with_asides(story: list[Happening], asides: list[Happening]) -> list[Happening]:
-    """Merge `asides`, which have no place in the story, into `story`. Each goes where all that follows is newer."""
+    """Merge `asides`, which have no place, into `story`. Each goes after the last happening from an older entry."""
     merged: list[Happening] = []
     waiting = list(asides)
     for happening in reversed(story):

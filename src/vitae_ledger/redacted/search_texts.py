@@ -12,7 +12,7 @@ from vitae_ledger.projections.tables import Rows
 from vitae_ledger.redacted.outdated import outdated
 from vitae_ledger.redacted.reader import Reader
 
-# Raise this when the wording of the texts changes, so that the stored ones are made again.
+# Raise this when the wording of the texts changes, so that the stored texts are made again.
 EDITION = 3
 
 

@@ -89,7 +89,7 @@ class View:
         return self._reader.names(self._reader.loader.query(health_track.retired_called, names.fold(name).split()))
 
     def once_called(self, name: str) -> dict[str, str]:
-        """Return names by id, including erased characters, among which to match a typed name."""
+        """Return the names, by id, among which to match a typed `name`, including those of erased characters."""
         everyone = self._reader.loader.query(health_track.names)
         if not self._reader.is_restricted:
             return everyone
@@ -177,7 +177,7 @@ class ReaderCache:
     def ask(self, identity: Identity, question: Callable[[View], T], *, as_the_table: bool, shared: bool) -> T:
         """Run the query `question` on the view of `identity`, or of the table. With `shared`, it uses the shared cache.
 
-        Entries that others record meanwhile can come into the answer. If they outdate it, the query is run again.
+        Entries that others record meanwhile can come into the answer. If they make it stale, the query is run again.
         """
         while True:
             timeline = self._chronicle.refreshed()

@@ -42,7 +42,7 @@ class OpenLedger:
         self._timelines: dict[str, Timeline] = {}
         # Listings and memos, which are saved with the transaction's entries.
         self._unsaved_rows: list[Row] = []
-        # Called as each transaction ends, to drop what was built on its unsaved entries.
+        # Called as a transaction ends or a nested one rolls back, to drop what was built on its unsaved entries.
         self.on_discard: list[Callable[[], None]] = []
         # Called when the ledger's file was replaced or removed, to drop all connections to it and all that was read.
         self.on_reopen: list[Callable[[], None]] = []
@@ -56,7 +56,7 @@ class OpenLedger:
     def _save_snapshots(self) -> None:
         """Save the snapshots that reads have taken.
 
-        A read cannot, since its own lock on the file would be in the way.
+        A read cannot save them itself, since its own lock on the file would be in the way.
         """
         any_unsaved = any(timeline.snapshots.unsaved for timeline in self._timelines.values())
         if any_unsaved and self.store and not self.store.unmigrated:
@@ -213,7 +213,7 @@ class OpenLedger:
             return
         streams = [timeline.stream for timeline in timelines]
         for stream in streams:
-            # A snapshot can stand in for the newest entry, but nothing may follow one that cannot be read.
+            # A snapshot can stand in for the newest entry, but nothing may follow an entry that cannot be read.
             if stream.saved and stream.saved % MILESTONE == 0:
                 stream.entry(stream.saved)
         if give_way and self.store:

@@ -36,6 +36,6 @@ EVENTS = {
 # fmt: on
 # When public, these actions are shown even for a closed character, since their headlines quote nothing from a sheet.
 WHEN_PUBLIC = {Note, Condition, Feed, Drain, Embrace, Diablerize, Destroy, SetBond}
-# The rules can hold a group's custom words, and a seat can hold a Discord id. `TurnCounted` and `Engaged` can give away
-# a private condition or blow.
+# The events that are left out of `EVENTS` on purpose. The rules can hold a group's custom words, and a seat can hold a
+# Discord id. `TurnCounted` and `Engaged` can give away a private condition or blow.
 NEVER_SHOWN = {e.ChronicleBegan, e.RulesChanged, SeatTaken, SeatEnded, e.TurnCounted, e.Engaged}

@@ -228,7 +228,7 @@ def rules(clearance: Clearance, whole: Rules) -> Rules:
 
 
 def _movement(clearance: Clearance, level: Level, text: str) -> str:
-    """Return a health level's movement `text`, or the preset's text if that one is hidden from the viewer."""
+    """Return a health level's movement `text`, or the preset's text if `text` is hidden from the viewer."""
     return text if _shows_in_the_rules(clearance, text) else preset().levels[level].movement
 
 

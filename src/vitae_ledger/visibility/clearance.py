@@ -113,7 +113,7 @@ class Clearance:
     # Entries
 
     def is_own_entry(self, entry: Entry) -> bool:
-        """Whether the viewer recorded the entry as a player, since the viewer's name was last seated anew."""
+        """Whether the viewer recorded the entry as a player. An earlier holder of the seat does not count."""
         person = self.viewer.person
         if not (entry.seat and self.viewer.is_called(entry.seat) and person and entry.number > person.since):
             return False
@@ -125,7 +125,7 @@ class Clearance:
         return disclosure is not None and disclosure.lifts_secrecy
 
     def is_public(self, entry: Entry) -> bool:
-        """Whether the entry's text is shown whomever it is about, by `--public` or by a `reveal`."""
+        """Whether `--public` or a `reveal` opens the entry's text to players, even about a closed character."""
         return self.is_revealed(entry) if self.facts.disclosures[entry.number] else entry.public
 
     def _overrides_privacy(self, entry: Entry) -> bool:
@@ -269,7 +269,7 @@ class Clearance:
     def conditions(self, who: str, held: Collection[str], point: Point) -> list[str]:
         """Return those of the conditions `held` by a character at `point` that the viewer may see.
 
-        The viewer sees a condition after seeing any entry that gave it.
+        A condition is visible if the viewer sees any of the entries that gave it since the character last lacked it.
         """
         if self.sees_everything or not held:
             return list(held)
@@ -302,7 +302,7 @@ class Clearance:
         return is_seen and (is_rules_word(condition, entry) or self.is_text_open(entry, "text"))
 
     def sees_cleared(self, entry: Entry, cleared: ConditionCleared) -> bool:
-        """Whether the viewer could see the condition that this entry clears, just before it did so."""
+        """Whether the viewer could see the condition that this entry clears, just before the entry."""
         before = Point(entry.place, self.facts.head, entry.held_in)
         return bool(self.conditions(cleared.who, [cleared.condition], before))
 

@@ -381,7 +381,7 @@ def _mentions(clearance: EntryClearance, numbers: Sequence[int], in_all: int = 0
 
 
 def _add_mentions(clearance: EntryClearance, entry: Entry, seen: SeenEntry) -> None:
-    """Fill in `seen` with the other entries that it refers to, and with a request's scene."""
+    """Fill in `seen` with the other entries that `entry` refers to, and with a request's scene."""
     sees_everything = clearance.sees_everything
     if seen.action and entry.reviewed:
         is_limited = isinstance(entry.action, Undo) and not sees_everything

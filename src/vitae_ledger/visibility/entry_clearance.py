@@ -128,7 +128,7 @@ class EntryClearance(Clearance):
         return shown_as == "whole"
 
     def _sees_whole_whom_it_corrects(self, entry: Entry) -> bool:
-        """Whether the viewer sees whole any character whom the entry's visible targets are about.
+        """Whether any character whom the entry's visible targets are about is seen whole by the viewer.
 
         It is also true if there are such targets and all are about nobody, like a turn.
         """

@@ -77,7 +77,7 @@ def seen_step(clearance: EntryClearance, step: Step) -> SeenStep:
 
 
 def _source(seen: SeenStep) -> str:
-    """Return the typed source of a blow, or "" if it is a character. It may be a thing, so it is never called a foe."""
+    """Return the typed source of a blow, which may be a thing, or "" if a character dealt the blow."""
     typed = seen.action.attacker if isinstance(seen.action, a.Damage | a.Stake) else ""
     return "" if seen.attacker or typed == "someone" else typed
 
@@ -104,7 +104,7 @@ def is_backdated(clearance: Clearance, was: Character, now: Character, step: Ste
 
 
 def recap_character(clearance: Clearance, character: Character) -> RecapCharacter:
-    """Describe a character for a recap. It uses the present name, so that a renamed character stays one person."""
+    """Describe a character for a recap, under the present name, so that a renamed character stays one person."""
     who, traits = character.id, character.traits
     if clearance.sees_everything:
         name = clearance.facts.present.characters.get(who, character).name
@@ -147,8 +147,8 @@ class HappeningCollector:
                     self._add(kind, now).turned_out = True
             return
         if not _OF_THE_SETTING.isdisjoint(kinds):
-            self._move_on(action)
-        attacker = self._harm(seen, changed)
+            self._add_time_and_setting(action)
+        attacker = self._add_harms(seen, changed)
         if not _OF_THE_BEAST.isdisjoint(kinds):
             self._frenzies(seen)
         if isinstance(action, a.Feed | a.Drain) and e.BloodDrained in kinds:
@@ -156,7 +156,7 @@ class HappeningCollector:
         if isinstance(action, a.SetBond | a.Hunt):
             self._bonds_and_hunts(seen)
         if step.corrects or not _FATES.isdisjoint(kinds):
-            self._deeds(seen, attacker, changed)
+            self._add_fates(seen, attacker, changed)
         if entry.note or e.Noted in kinds:
             self._notes(clearance, table, entry, action)
 
@@ -166,14 +166,14 @@ class HappeningCollector:
         return known
 
     def _named(self, who: str) -> Character | None:
-        """Return the character with this id in the present step, or None. Take `who` only from a redacted action."""
+        """Return the character with this id in the current step, or None. `who` must come from a redacted step."""
         return self._step.before.characters.get(who) or self._step.after.anyone(who)
 
     def _scene_of(self, character: Character) -> str:
         return characters.seen_scene(self._clearance, character)
 
     def _add(self, kind: Kind, who: Character, other: RecapCharacter | None = None, amount: int = 0) -> Happening:
-        """Append a happening in the present step and in the scene of `who`, and return it for the caller to amend."""
+        """Append a happening in the current step and in the scene of `who`, and return it for the caller to amend."""
         step, scene = self._step, self._scene_of(who)
         if (setting := self._settings.get(scene)) is None:
             setting = self._settings[scene] = Setting(self._clearance.scene_title(scene) if scene else "")
@@ -183,7 +183,7 @@ class HappeningCollector:
         )
         return added
 
-    def _move_on(self, action: Action | None) -> None:
+    def _add_time_and_setting(self, action: Action | None) -> None:
         """Start a new setting if the main scene has ended, and add any nights that have passed.
 
         A hidden action counts too, where it shows on the clock.
@@ -198,7 +198,7 @@ class HappeningCollector:
         if after.date > before.date:
             self.happenings.append(Happening("time", number, after.date, amount=(after.date - before.date).days))
 
-    def _harm(self, seen: SeenStep, changed: list[tuple[Character, Character]]) -> RecapCharacter | None:
+    def _add_harms(self, seen: SeenStep, changed: list[tuple[Character, Character]]) -> RecapCharacter | None:
         """Add the step's blows and hazards. Return the attacker, if the viewer is told of one."""
         action, clock, dealer = seen.action, self._step.before.clock, self._named(seen.attacker)
         attacker = self._recap_character(dealer) if dealer else None
@@ -280,7 +280,7 @@ class HappeningCollector:
             fates.append("starved" if is_whole and now.torpor.cause == "hunger" else "torpor")
         return [*fates, "rose"] if was.torpor and not now.torpor else fates
 
-    def _deeds(
+    def _add_fates(
         self, seen: SeenStep, attacker: RecapCharacter | None, changed: list[tuple[Character, Character]]
     ) -> None:
         """Add the step's fates, each with the character who caused it if the viewer sees that."""
@@ -322,7 +322,7 @@ class HappeningCollector:
 
 
 def closing_conditions(clearance: Clearance, cast: Iterable[Character], state: State) -> list[ClosingCondition]:
-    """Return the visible characters of `cast` who are badly hurt, hungry, staked or in torpor.
+    """Return the condition of each visible survivor in `cast` who is badly hurt, hungry, staked or in torpor.
 
     An extra is included only if staked or in torpor.
     """
@@ -388,9 +388,9 @@ class Tallies:
             if is_marked and wounds_are_open(clearance, who) and not is_backdated(clearance, was, now, step):
                 self._add(clearance, was, "levels", marked.get(who) or levels_in(now.track - was.track))
         if step.after.clock.date > step.before.clock.date:
-            self._sleep(clearance, step)
+            self._count_nights_in_torpor(clearance, step)
 
-    def _sleep(self, clearance: Clearance, step: Step) -> None:
+    def _count_nights_in_torpor(self, clearance: Clearance, step: Step) -> None:
         """Count the nights that characters spend in torpor during a step.
 
         The night on which a torpor began or ended is on the sheet, so a closed character's count can become unknown.

@@ -36,7 +36,7 @@ class VisibleChanges(Struct, frozen=True):
 
 
 class Comment(Struct, frozen=True):
-    """What the later entry `entry` did to an entry, such as disputing or undoing it."""
+    """What a later entry, numbered `entry`, did to an earlier entry, such as disputing or undoing it."""
 
     verb: Verb
     entry: int
@@ -151,7 +151,7 @@ class Happening(Struct, gc=False):
     entry: int
     date: datetime.date
     who: RecapCharacter = UNSEEN
-    # The character whom `who` did it to. A blow is the other way round: `other` struck `who`.
+    # The character on whom `who` acted. A blow is the other way round: `other` struck `who`.
     other: RecapCharacter | None = None
     setting: Setting | None = None
     # The nights of a jump, the step that a bond reaches, the turn of a blow, or the number of rulings overturned.
@@ -160,7 +160,7 @@ class Happening(Struct, gc=False):
     text: str = ""
     # For a blow: the viewer saw it leave a mark.
     marked: bool = False
-    # This is how a correction left things, and not something that happened at this point.
+    # Whether the happening is how a correction left things, and not something that was played at this point.
     turned_out: bool = False
     # For an overturned ruling: its command, if the viewer may see that. It is "session" for a whole game session.
     command: str = ""

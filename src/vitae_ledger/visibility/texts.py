@@ -111,7 +111,7 @@ def secret_in_an_open_scene(present: State) -> list[Character]:
     return list(filter(None, map(present.characters.get, secret)))
 
 
-def _whole(form: str) -> str:
+def _whole_word(form: str) -> str:
     """Return a pattern that matches `form` only as a whole word."""
     # Scripts without spaces have no word boundaries, so only a Latin letter counts as continuing a word.
     return rf"(?<![a-z]){re.escape(form)}(?![a-z])"
@@ -124,8 +124,8 @@ class SafetyNet:
         words = {word for name in names for word in _WORD.findall(name)}
         # O'Neil is also typed ONeil.
         words |= {"".join(_WORD.findall(part)) for name in names for part in name.split()}
-        patterns = [re.escape(name) if len(name) >= _FOUND_ANYWHERE else _whole(name) for name in names if name]
-        patterns += [_whole(word) for word in words if len(word) >= _SHORTEST_WORD]
+        patterns = [re.escape(name) if len(name) >= _FOUND_ANYWHERE else _whole_word(name) for name in names if name]
+        patterns += [_whole_word(word) for word in words if len(word) >= _SHORTEST_WORD]
         self._pattern = re.compile("|".join(patterns)) if patterns else None
 
     def catches(self, entry: Entry) -> list[str]:

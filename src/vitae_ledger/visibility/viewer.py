@@ -28,7 +28,7 @@ class Viewer(Struct, frozen=True):
 
     @classmethod
     def in_seat(cls, name: str, group: Group) -> "Viewer":
-        """Return the viewer who holds the seat `name`. It is refused if there is no such seat."""
+        """Return the viewer who holds the seat `name`, or refuse if there is no such seat."""
         person = seated(group, name)
         return cls("storyteller" if person.storyteller else "player", group, person)
 
