@@ -1,1 +1,1 @@
-"""The front ends: the terminal, the web page and the Discord bot. They hold no rule."""
+"""The front ends: the terminal, the web page, the app and the Discord bot. They hold none of the game's rules."""

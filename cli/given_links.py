@@ -1,6 +1,7 @@
 """The links that were given out on this computer, and the addresses that each carried, so that they can be sent again.
 
-They are kept beside the printed links, and never in the ledger. Only the ledger says whether one still holds.
+They are stored in the user's settings folder, and never in the ledger. Only the ledger says whether a personal link is
+still valid.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from vitae_ledger.text import fold
 
 # In place of a seat's name, for the players' shared link.
 NO_SEAT = ""
-# A script that is rolled back makes links that never hold, so the newest is not enough.
+# A script that is rolled back makes links that are never valid, so storing only a seat's newest link is not enough.
 _KEPT_FOR_EACH_SEAT = 10
 _PATIENCE_SECONDS = 5
 
@@ -41,7 +42,7 @@ class GivenLinks(Struct):
         self.sent[fold(seat)] = dict([*older, (token, sorted(set(addresses) - {""}))][-_KEPT_FOR_EACH_SEAT:])
 
     def addresses_of(self, seat: str, token: str | None) -> list[str]:
-        """Return the addresses at which the token was given out. An unlisted personal one has the presumed address."""
+        """Return the addresses at which the token was given out. An unlisted seat's link has the presumed address."""
         known = self.of_seat(seat).get(token or "", [])
         return known or ([self.presumed_address] if self.presumed_address and seat != NO_SEAT else [])
 

@@ -15,7 +15,7 @@ SHARED_RATES = ((20, 10),)
 
 
 class WriteRates:
-    """The rate limiter for players' entries. A front end has one, in the process through which its players record."""
+    """The rate limiter for players' entries. Its counts are in memory, in the process where players record."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock

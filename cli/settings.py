@@ -1,4 +1,4 @@
-"""Each chronicle's two printed links, and how a settings file is read and written.
+"""Each chronicle's two "printed links", which the server prints as it starts, and settings files in general.
 
 The links are stored in the user's settings folder, and not in the ledger, since a ledger may be passed around.
 """
@@ -36,6 +36,7 @@ class Settings(Struct, frozen=True):
 
 
 def file_of(chronicle_id: str) -> Path:
+    """Return the path of the file that stores a chronicle's `Settings`."""
     # An id comes from an export, and so could be any text.
     return Path(click.get_app_dir("vitae"), "links", f"{sha256(chronicle_id.encode()).hexdigest()[:32]}.json")
 
@@ -63,7 +64,7 @@ def write(path: Path, value: T) -> T:
     draft = path.with_name(f"{path.name}.{new_token()}")
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        # Only its owner can read it, and renaming it never leaves half of one.
+        # Writing a draft and then renaming it never leaves half a file at `path`.
         draft.touch(0o600)
         with draft.open("wb") as file:
             file.write(msgspec.json.encode(value))

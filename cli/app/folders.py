@@ -19,6 +19,7 @@ def runs() -> Path:
 
 
 def usual_backups() -> Path:
+    """Return the folder that backups go to unless the user chooses another."""
     return platformdirs.user_documents_path() / "Vitae backups"
 
 

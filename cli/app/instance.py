@@ -45,7 +45,7 @@ class RunningApp(Struct, frozen=True):
     options: RunOptions
 
     def request(self, method: str, path: str, **body: object) -> dict[str, Any]:
-        """Send the app a request under api/, and return its JSON. That has a false "ok" if the app does not answer."""
+        """Send the app a request under api/, and return the JSON reply, whose "ok" is false if there is no answer."""
         with (
             suppress(OSError, HTTPException, msgspec.DecodeError),
             closing(HTTPConnection(LOOPBACK, self.port, timeout=PATIENCE_SECONDS)) as connection,

@@ -50,7 +50,7 @@ def _shelf(invocation: Invocation) -> Shelf:
 
 
 def quit_app(invocation: Invocation) -> tuple[bool, list[str]]:
-    """Have the running app back up and quit, and wait for that. Returns whether one ran, and its failed backups."""
+    """Make the running app back up and quit, and wait. Returns whether an app ran, and any backup failures."""
     with closing(InstanceLock(_shelf(invocation))) as lock:
         was_running, troubles = False, []
         while found := lock.acquire_or_find():
@@ -200,6 +200,7 @@ def _open_listeners(saved: AppSettings, host: str, port: int | None) -> tuple[Li
 
 
 def _first_free(host: str, ports: list[int]) -> Listener:
+    """Return a listener on the first of `ports` that can be bound. Raises `Refusal` if none can."""
     for port in ports[:-1]:
         with suppress(Refusal):
             return Listener(host, port)

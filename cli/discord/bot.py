@@ -47,7 +47,7 @@ class Bot(discord.Client):
     def __init__(self, location: str, title: str, guild: int, page: str = "") -> None:
         """Prepare to serve the chronicle `title` in the ledger at `location`.
 
-        `page` is the web page's URL, for /link.
+        `guild` is the Discord server's id, and `page` is the web page's URL, for /link.
         """
         super().__init__(
             intents=discord.Intents(guilds=True), allowed_mentions=discord.AllowedMentions.none(), max_messages=None

@@ -216,6 +216,6 @@ def _seal_line(chronicle: Chronicle, entry: int) -> Line:
 
 
 def _previous_recap(table: Handle, opening: LogEntry) -> list[Line]:
-    """Return the recap of the game session before `opening`. It goes in the opening's post, so it is posted once."""
+    """Return the recap of the game session before `opening`. Sharing the opening's post, it is posted only once."""
     recap = table.recap(opening.session - 1) if opening.status == "stands" and opening.session else None
     return list(recap_lines(recap)) if recap and recap.lines else []

@@ -50,7 +50,7 @@ def _command_term(line: str) -> str:
 TERMS = Terms(command=_command_term)
 
 
-# Renders one piece of text in a tone. It is one of `_styled`, `_shortened` and `_bare`.
+# A function that renders one piece of text in a tone: one of `_styled`, `_shortened` and `_bare`.
 _Writer = Callable[[str, Tone], str]
 
 
@@ -186,9 +186,9 @@ def _length(text: str) -> int:
 
 
 def entry_lines(entry: LogEntry, more: list[Line] | None = None) -> list[Line]:
-    """Return an entry's signature and lines, with `more` lines under it.
+    """Return an entry's heading (its night, game session and author) and its line, with `more` lines under that.
 
-    Every entry has its own signature, since any other message may come before it in the channel.
+    Every entry has its own heading, since any other message may come before it in the channel.
     """
     return [entry_heading(entry), entry_line(entry, more or (), alone=True)]
 

@@ -79,7 +79,10 @@ def _notice_of_end(guild: int, channel: int, tie: SceneTie, _: Chronicle) -> _No
 
 
 def _pending_notices(guild: int, chronicle: Chronicle) -> defaultdict[int, list[_NoticeFactory]]:
-    """Return the notices that have yet to be posted, by channel id, with the oldest request first."""
+    """Return the notices that have yet to be posted, by channel id, with the oldest request first.
+
+    Any request that is waiting again is put back among the unanswered in the memos.
+    """
     memos, pending = ChannelMemos(chronicle, guild), defaultdict[int, list[_NoticeFactory]](list)
     # Scenes are read first, so that a scene's end is never posted before the requests that lapse with it.
     ties = memos.ties()
@@ -109,7 +112,7 @@ def _settles_nothing(found: LogEntry) -> bool:
 class ChannelOutbox(BackgroundPoster):
     """Posts one channel's notices in order.
 
-    They wait while the bot cannot post there, unless the channel is deleted.
+    The notices wait while the bot cannot post in the channel, and are dropped if the channel is deleted.
     """
 
     polls = False

@@ -23,9 +23,9 @@ _MAX_BUFFERED_CHUNKS = 1_000
 _COALESCED_LENGTH = 100_000
 
 
-def _coalesce(output_chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+def _coalesce(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     """Join neighboring chunks of the same kind, since each write has a fixed cost."""
-    for kind, run in groupby(output_chunks, key=lambda chunk: chunk[0]):
+    for kind, run in groupby(chunks, key=lambda chunk: chunk[0]):
         texts, length = [], 0
         for _, text in run:
             texts.append(text)
@@ -46,8 +46,8 @@ class OutputSpool:
         self._file: IO[bytes] | None = None
         self._batches_written = 0
 
-    def extend(self, output_chunks: Iterable[Chunk]) -> None:
-        for chunk in output_chunks:
+    def extend(self, chunks: Iterable[Chunk]) -> None:
+        for chunk in chunks:
             self._buffer.append(chunk)
             if len(self._buffer) >= _MAX_BUFFERED_CHUNKS:
                 self._write()

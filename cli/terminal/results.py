@@ -193,10 +193,10 @@ def _query_reply(invocation: Invocation, command: str, values: dict[str, Any], r
         step_through(result, invocation.can_ask)
         return Reply(None)
     sees_everything = not (invocation.handle or invocation.seat) or invocation.caller.handle.sees_everything
-    question = ReadCommand(values, FLAGS, sees_everything, LOG_PAGE)
+    as_given = ReadCommand(values, FLAGS, sees_everything, LOG_PAGE)
     document = _document(command, values, result)
     reply = Reply(
-        _query_data(command, result), lambda: drawn(LINES_BY_COMMAND[command](result, question)), document=document
+        _query_data(command, result), lambda: drawn(LINES_BY_COMMAND[command](result, as_given)), document=document
     )
     if not isinstance(result, WholeLog) or invocation.mode == "page":
         return reply

@@ -34,7 +34,7 @@ class FairQueue:
     """
 
     def __init__(self, client: WorkerClient, closed: Mapping[str, str]) -> None:
-        """`closed` maps each closed ledger's location to the reason. Only a restore's request gets through to it."""
+        """`closed` maps each closed ledger's location to the reason. Only a restore may use a closed ledger."""
         self._client, self._closed = client, closed
         self.started = False
         self._turns = defaultdict[Visitor, asyncio.Lock](asyncio.Lock)
@@ -166,7 +166,7 @@ class Dispatcher:
         return list(answer.get("troubles", [_NO_WORKER]))
 
     async def _internal_request(self, kind: WorkerKind, path: str, **body: object) -> Answer:
-        """Send a worker a POST from the server itself, and return its JSON. That is empty if the worker has died."""
+        """Send a worker a POST from the server itself, and return the JSON reply, or {} if the worker has died."""
         with suppress(HttpError):
             request = Request("POST", path, {}, msgspec.json.encode(body), _THE_SERVER, self._site)
             if isinstance(content := (await self._queues[kind].answer(request)).content, bytes):

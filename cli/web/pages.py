@@ -30,7 +30,7 @@ class Pages:
     async def respond(self, token: str, path: str, http: HttpRequest, visitor: Visitor) -> Response:
         """Return the page, static file or manual page at `path`, which is the part of the URL after `token`.
 
-        A link that lasts only for this run is redirected to the chronicle's own.
+        A link that lasts only for this run is redirected to the chronicle's stored link.
         """
         if http.method not in ("GET", "HEAD"):
             raise HttpError(405, "This address can only be read.")

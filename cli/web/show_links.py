@@ -70,9 +70,10 @@ def describe_reach(reach: Reach) -> str:
 
 
 def note_shared_link(site: Site) -> str:
-    """Note the address at which the players' shared link is being printed.
+    """Save, among the given links, the address at which the players' shared link is being printed.
 
-    Returns a warning if the link was given out earlier at an address that no longer works, or else "".
+    Returns "". If the link was given out earlier at an address that no longer works, it saves nothing and returns a
+    warning instead.
     """
     for chronicle_id in [key for key, ref in site.shelf.known.items() if ref == site.latest_ref]:
         token = site.settings[site.shelf.known[chronicle_id]].table_token

@@ -46,7 +46,7 @@ def run_server(
 def _find_chronicles(invocation: Invocation) -> tuple[ChronicleRef | None, dict[str, ChronicleRef]]:
     """Return the chronicle to open, and all the chronicles to serve, by id.
 
-    The first has its projections brought up to date. It is None if the start page is to offer the choice.
+    The chronicle to open has its projections brought up to date. It is None if the start page is to offer a choice.
     """
     with closing(invocation):
         ledger, location = invocation.caller.ledger, invocation.location

@@ -88,7 +88,7 @@ def _exit_with_the_server() -> None:
 
 
 class WorkerClient(Protocol):
-    """What the server needs of a worker. The tests have one that runs in a thread instead of a process."""
+    """What the server needs of a worker. `WorkerProcess` is the real one, and the tests' stand-in uses a thread."""
 
     def submit(self, request: Request) -> Future[RouteResult]: ...
 

@@ -118,7 +118,7 @@ def _unknown_suggestion(sent: str, remedy: str) -> BadInput:
 
 
 def _cast(caller: DiscordCaller, typed: str | None) -> list[AnyView]:
-    """Return the cast of the scene `typed`, or else of the channel's scene.
+    """Return the cast of the scene `typed`, or else of the channel's scene, or else nobody.
 
     A scene in the past can have characters who are not in the present.
     """

@@ -38,7 +38,7 @@ def read(caller: DiscordCaller, name: str, given: dict[str, Any]) -> BotResponse
 def _query_message(name: str, arguments: Arguments, handle: Handle) -> Message:
     """Run a reading command on `handle`, and return its result as a message.
 
-    A log or a replay is kept within limits.
+    A log is cut at `MOST_ENTRIES` entries, and a replay gets at most as many frames.
     """
     bounds = {"most_frames": MOST_ENTRIES} if name == "replay" else {}
     result = commands.COMMANDS[name].run(commands.Caller(handle), **arguments, **bounds)

@@ -113,7 +113,7 @@ def record(
     private = outcome_message(outcome)
     if isinstance(action, Seat) and action.discord is None and not _seat_has_discord_user(caller, action.name):
         private.lines.append(Line("Nobody on Discord holds this seat. Use /seat again, with the option 'user'."))
-    # The log would post it a second time, and the Storytellers' channel is not the table.
+    # The log feed would post the entry a second time, and the Storytellers' channel is not the table.
     public = None if caller.memos.feed_in(channel) else partial(announcement, outcome.entry)
     request = target or options.get("replace")
     if outcome.entries and (request is None or caller.memos.raised_in(request)):

@@ -118,7 +118,7 @@ def blood(request: Request) -> Answer:
 def habits(request: Request) -> Answer:
     """Return the weapons and the hunting roll that a character has lately used.
 
-    An open dialog waits for them, so they go to the live worker, which has started already.
+    An open dialog waits for the answer, so the route goes to the live worker, which has started already.
     """
     return {"habits": request.handle().habits(by_id(request.query(MomentQuery).who))}
 

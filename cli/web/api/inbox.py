@@ -52,7 +52,7 @@ def inbox(request: Request) -> Answer:
     rulings = {logged.entry: logged for logged in handle.log(disputed=True, limit=None)}
     disputes = open_disputes(handle, rulings)
     requests = handle.log(pending=True, limit=None)
-    # Only a glance gives the requests' sequence. It costs more than all the rest, and one request needs none.
+    # Only `glance` gives the requests' sequence. That call costs more than all the rest, so a lone request skips it.
     sequence = handle.glance().waiting if len(requests) > 1 else []
     # The requests swap numbers among themselves, so that they sort in sequence and still interleave with disputes.
     sort_key = dict(zip(sequence, sorted(sequence), strict=True))
@@ -98,7 +98,7 @@ def approve_several(request: Request) -> Answer:
     """Approve several requests with one preview, as a group that one Undo takes back."""
     params = request.body(ApprovalsBody)
     handle = request.storyteller_handle()
-    # Each is given as a range, since a range skips a request that has been settled meanwhile.
+    # Each request is given as a range, since a range skips a request that has been settled meanwhile.
     action = Approve(entries=tuple((number, number) for number in params.entries), now=params.now)
     options = Options(author=request.author, key=params.key, confirmed=params.confirmed)
     outcome = request.record(lambda: handle.submit(action, options, careful=True))
@@ -110,7 +110,8 @@ def approve_several(request: Request) -> Answer:
 def own_answers(request: Request) -> Answer:
     """List a player's requests and disputes that are open, or were settled since the player last looked.
 
-    `results` has the result of each approval, by request, for the newest of these and for the player's newest few.
+    `results` says what came of each approved request, by its number. It covers only the last `MOST_RESULTS` entries
+    that are listed, and the player's last `ALWAYS_KEPT`.
     """
     params, handle = request.query(AnswersQuery), request.handle()
     own = handle.log(mine=True, after=params.after or None, limit=MOST_ANSWERS)

@@ -156,7 +156,7 @@ def _worker_for_journal(request: Request) -> WorkerKind:
 
 @route("GET journal", _worker_for_journal, "anyone")
 def journal(request: Request) -> Answer:
-    """Return a page of the journal. The newest comes from the glance, whose work all viewers share."""
+    """Return a page of the journal. The newest page comes from `Handle.glance`, whose work all viewers share."""
     params = request.query(JournalQuery)
     handle = request.handle()
     if params == JournalQuery():
@@ -172,7 +172,7 @@ def journal(request: Request) -> Answer:
 def retired(request: Request) -> Answer:
     """List the retired characters, less the extras, for the journal's filter.
 
-    A viewer without a character's sheet cannot tell whether it is an extra, so such names are each listed once.
+    A viewer without a character's sheet cannot tell whether that is an extra, so each such name is listed once.
     """
     handle = request.handle()
     in_play = {view.id for view in handle.status().characters}

@@ -1,4 +1,4 @@
-"""The routes that give out links, show them again, end them, and say who signs for the Storyteller's."""
+"""The routes that give out links, show them again, end them, and set the name that the owner's link signs with."""
 
 import segno
 from msgspec import Struct
@@ -47,7 +47,7 @@ def _stored_token(request: Request, name: str, given: GivenLinks, valid: Links) 
 def _may_show(request: Request, token: str, valid: Links) -> bool:
     """Return whether the visitor may be shown this token.
 
-    Only the owner may see another Storyteller's, since a copy of it would outlast the seat that took the copy.
+    Only the owner may see another Storyteller's token, since a copy would still work after the copier's seat ended.
     """
     holder = valid.holder(token)
     return not (holder and holder.storyteller) or request.visitor.is_owner or holder.name == request.visitor.seat
@@ -93,7 +93,7 @@ def is_valid(request: Request) -> Answer:
 
 @route("POST link/arrival", None, "storytellers")
 def arrival(request: Request) -> Answer:
-    """Return where a link is being used from just now, at the address that Invite shows."""
+    """Return whether a link is in use just now from "this computer", from "elsewhere", or (None) not at all."""
     return {"whence": request.presence.origin(request.body(TokenBody).token, request.site.reach)}
 
 

@@ -20,8 +20,8 @@ _NEVER_UNDONE = {"init", "redo", *(name for name, command in CATALOGUE.items() i
 def head(request: Request) -> Answer:
     """Return the number of entries and the seal.
 
-    The server usually answers this route itself, as a long poll. It comes here only if the chronicle cannot be read or
-    has been restored, so that `handle` raises the reason.
+    The server usually answers this route itself, as a long poll. This handler runs only if the chronicle cannot be
+    read or has been restored, so that `handle` raises the reason.
     """
     handle = request.handle()
     return {"head": handle.entries, "seal": handle.seal}
@@ -103,7 +103,7 @@ def _for_a_seated_player(glance: Glance) -> Answer:
 def _general_offers(glance: Glance) -> list[str]:
     """Return the commands on offer that take no character.
 
-    Undo and redo are left out if the glance holds the whole journal, and that has nothing for them to act on.
+    Undo and redo are left out if the glance holds the whole journal, and no entry there can be undone or redone.
     """
     standing = {logged.command for logged in glance.log if logged.status == "stands"} - _NEVER_UNDONE
     possible = {"undo": standing - {"undo", "overturn"}, "redo": standing & {"undo", "overturn"}}

@@ -20,7 +20,7 @@ JUST_OPENED = 10
 class ReplayQuery(Struct, frozen=True):
     session: Number | None = None  # None: the whole chronicle.
     scene: str | None = None  # An id.
-    part: Number | None = None  # Of the whole chronicle.
+    part: Number | None = None  # Which part of the whole chronicle's replay, from 0.
     as_seen: bool = False
 
 
@@ -60,7 +60,7 @@ def replay(request: Request) -> Answer:
 
 class RecapQuery(Struct, frozen=True):
     session: Number | None = None
-    last: Number | None = None
+    last: Number | None = None  # The end of a range of game sessions that starts at `session`.
     scene: str | None = None  # An id.
     as_seen: bool = False
     # Return a recap only if the next game session has just opened.
@@ -68,7 +68,7 @@ class RecapQuery(Struct, frozen=True):
 
 
 def _worker_for_recap(request: Request) -> WorkerKind:
-    """Pick the replay worker only for a recap of the last few game sessions."""
+    """Pick the replay worker only for a recap of a range of game sessions."""
     return WorkerKind.REPLAYS if "last" in request.args else WorkerKind.LOOKUPS
 
 
@@ -100,6 +100,5 @@ def _has_just_ended(handle: Handle, session: int) -> bool:
     """Return whether the opening of the next game session is among the newest entries."""
     newest = handle.log(limit=JUST_OPENED)
     return any(
-        (make_recap.command, make_recap.status, make_recap.session) == ("session", "stands", session + 1)
-        for make_recap in newest
+        (logged.command, logged.status, logged.session) == ("session", "stands", session + 1) for logged in newest
     )

@@ -42,7 +42,7 @@ class SceneChange(Struct, frozen=True):
 
 @route("GET move", WorkerKind.LIVE, "anyone")
 def move(request: Request) -> Answer:
-    """Return the words for a change of scene. The page describes it, since only the page knows what it showed."""
+    """Return the words for a change of scene. The page sends the change, since only the page knows what it showed."""
     try:
         change = msgspec.json.decode(request.query(MoveQuery).move, type=SceneChange)
     except msgspec.DecodeError as error:

@@ -26,7 +26,10 @@ def remember(chronicle: Chronicle, outcomes: Sequence[Outcome]) -> None:
 
 
 def undo_newest(chronicle: Chronicle) -> Undo:
-    """Return the undo of what is left of the newest group, or a plain undo if a lone entry that stands is newer."""
+    """Return the action for the Undo button: an undo of the newest group's entries that are not undone or replaced.
+
+    It is a plain `Undo()` if there is no such group, or if a newer entry outside any group can be undone.
+    """
     for logged in _newest_first(chronicle):
         if stored := chronicle.memo(_memo_name(logged.entry)):
             numbers = msgspec.json.decode(stored, type=list[int])

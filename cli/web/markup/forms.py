@@ -48,7 +48,7 @@ def _default(command: Command, field: Field) -> object:
 def _default_text(command: Command, field: Field) -> str:
     """Return a number's or a choice's default as text.
 
-    It is empty if there is none, or another field needs this one.
+    The text is empty if there is no default, or if another field needs this field to be given.
     """
     default, needed = _default(command, field), any(other.needs == field.name for other in command.fields)
     return str(default) if type(default) in (int, str) and not needed else ""

@@ -27,7 +27,10 @@ _ANYWHERE = {socket.AF_INET: "198.51.100.1", socket.AF_INET6: "2001:db8::1"}
 
 
 def networks(family: socket.AddressFamily, picked: Network | None) -> tuple[Network, ...]:
-    """Return the networks that are up, the likeliest to be the Wi-Fi first. The `picked` one counts as real."""
+    """Return the networks that are up, the likeliest to be the Wi-Fi first.
+
+    `picked` is the network that the owner chose as the Wi-Fi. Its adapter is never taken for a VPN or a virtual one.
+    """
     states, by_default, found = psutil.net_if_stats(), _default_routes_address(family), []
     for adapter, addresses in psutil.net_if_addrs().items():
         if adapter in states and states[adapter].isup:
@@ -47,6 +50,7 @@ def networks(family: socket.AddressFamily, picked: Network | None) -> tuple[Netw
 
 
 def _is_reachable(address: str) -> bool:
+    """Return whether an IP address could serve other devices, being neither loopback nor link-local."""
     ip = ipaddress.ip_address(address)
     return not (ip.is_loopback or ip.is_link_local)
 

@@ -1,4 +1,4 @@
-"""Which links are in use just now at the address that Invite shows, so that it can say when a phone has arrived."""
+"""Which links are in use just now at the address that links carry, so that Invite can say that a phone has arrived."""
 
 import ipaddress
 import time
@@ -38,7 +38,7 @@ class Presence:
     """When each link was last used, and from where."""
 
     def __init__(self) -> None:
-        # By token, the address that links carried at the time, and origin.
+        # The time of the last request, by its token, the address that links carried then, and its origin.
         self._last_seen: dict[tuple[str, str, Origin], float] = {}
 
     def note(self, token: str, http: "HttpRequest", reach: Reach) -> None:

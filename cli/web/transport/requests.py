@@ -122,7 +122,7 @@ class Request:
         return handle
 
     def storyteller_chronicle(self) -> Chronicle:
-        """Return the chronicle, to a Storyteller only, for what no seat can do: links, memos, exports and the seal."""
+        """Return the chronicle, to a Storyteller only, for what a handle cannot do, like links and exports."""
         self.storyteller_handle()
         return self.chronicle()
 

@@ -56,13 +56,13 @@ def as_result(answer: Answer | RouteResult) -> RouteResult:
 def chronicle_opened(
     ref: ChronicleRef, chronicle_id: str, settings: Settings, answer: Answer | None = None
 ) -> RouteResult:
-    """Return a result with the chronicle's Storyteller token, which has the server serve it with these settings."""
+    """Return a result that carries the Storyteller's token, and makes the server open the chronicle with `settings`."""
     result = json_result({"token": settings.storyteller_token} | (answer or {}))
     return replace(result, update_site=partial(Site.open, ref=ref, chronicle_id=chronicle_id, stored=settings))
 
 
 def error_result(error: VitaeError | HttpError, visitor: Visitor) -> RouteResult:
-    """Return an error as JSON, with its HTTP status. One that asks for consent carries its preview."""
+    """Return an error as JSON, with its HTTP status. An error that asks for consent carries its preview."""
     if isinstance(error, HttpError):
         return json_result({"error": "http", "message": error.message}, error.status)
     if isinstance(error, StorageError) and not visitor.is_owner:

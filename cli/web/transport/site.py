@@ -40,7 +40,7 @@ class AppRun:
     file: Path
     saved: AppSettings
     usual_backups: Path
-    # The token with which a second start reaches this one, as its owner.
+    # The token with which a second start reaches this app, as its owner.
     key: str = field(default_factory=settings.new_token)
     # A warning for the owner about this start, such as that a port has changed.
     warning: str = ""

@@ -139,8 +139,8 @@ def _take_text(line: str, words: deque[_Word], *, to_the_end: bool) -> str:
 def split_typed(line: str) -> list[str]:
     """Split a line that was typed at a prompt into words, with the arguments and the options grouped.
 
-    Unlike in `split_line`, a note, a dispute or a title needs no quotes, an apostrophe is not a quote, and only a # on
-    its own starts a comment.
+    Unlike in `split_line`, a note, a dispute or a title needs no quotes, an apostrophe inside a word is not a quote,
+    and after the line's start only a # on its own begins a comment.
     """
     line = line.strip()
     words = deque(_words(line, forgiving=True))

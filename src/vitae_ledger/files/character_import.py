@@ -132,14 +132,14 @@ def _sheets_to_record(parsed: ParsedFile, chronicle: Handle, *, update: bool) ->
 def _unchanged_texts(character: ParsedCharacter, known: CharacterView) -> dict[str, str]:
     """Return the known character's texts that the file repeats, so that an update keeps them exactly.
 
-    A cell must tidy spaces and escape control characters, which is no change.
+    Writing a cell tidies spaces and escapes control characters, which must not count as a change.
     """
     stored = {key: getattr(known.traits, key) for key in SHEET_TEXTS}
     return {key: text for key, text in stored.items() if text and character.values.get(key) == cells.tidy(plain(text))}
 
 
 def _with_remedy_for_a_file(refusal: Refusal, parsed: ParsedFile) -> Refusal:
-    """Return the refusal with a remedy that fits a file, where its own names options of `add`."""
+    """Return the refusal with a remedy that fits a file, if the original remedy names options of `add`."""
     keys = [field.replace("-", "_") for field in refusal.fields]
     if not keys or not set(keys) <= set(COLUMNS):
         return refusal

@@ -209,7 +209,7 @@ class _Actor:
         return _only(name, [item for item in self._of_type(item_type) if item["system.id"].word == name])["system"]
 
     def _advantage(self, name: str) -> _Field:
-        """Return where this layout keeps Willpower, blood, rage, the Path or a Virtue."""
+        """Return the field in which this layout keeps Willpower, blood, rage, the Path or a Virtue."""
         if self.layout == "pc":
             return self._item("advantage", name)
         advantages = self.system if self.layout == "early" else self.system["advantages"]
@@ -228,6 +228,7 @@ class _Actor:
         return self.system["abilities"].first(*places)["value"].number
 
     def _ratings(self) -> dict[str, Any]:
+        """Return the numbers that every actor of this kind should have, by key, with None for any that is missing."""
         ratings = {}
         if self.kind == "vampire":
             ratings["generation"] = self._generation()
@@ -316,6 +317,7 @@ class _Actor:
         return [f"{size} at {level.title()}" for level, size in theirs.items() if size not in (None, ours[level])]
 
     def _unusual_soak(self) -> list[str]:
+        """Return a label for each severity that the sheet lets Stamina soak, though its kind usually cannot."""
         unusual = ("lethal", "aggravated") if self.kind == "mortal" else ("aggravated",)
         allowed = [one for one in unusual if self.system["settings.soak"][one]["isrollable"].is_on]
         return [f"Stamina against {severity}" for severity in allowed]

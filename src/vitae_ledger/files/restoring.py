@@ -44,6 +44,7 @@ class RestorePreview(Struct, frozen=True):
 class RestoreResult(Struct, frozen=True):
     """What `restore_in_place` did."""
 
+    # How many entries the restore took out, or None if the former chronicle could not be read.
     lost: int | None
     # Where the ledger's former file was set aside, if there was one.
     kept: Path | None

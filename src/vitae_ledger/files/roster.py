@@ -222,7 +222,7 @@ def _only_unticked_boxes(row: list[str], header: _Header) -> bool:
 
 
 def _is_label(name: str) -> bool:
-    """Return whether a name marks a row of totals, or a repeat of the headings."""
+    """Return whether a Name cell marks a row of totals, or a repeat of the headings."""
     return fold(name[:60]).rstrip(":") in _TOTALS or _is_name_heading(name)
 
 

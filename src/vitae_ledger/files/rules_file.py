@@ -1,4 +1,4 @@
-"""Rules as TOML: reading a table's own file, and writing the rules in force as one."""
+"""Rules as TOML: reading a user's rules file, and writing the rules in force as such a file."""
 
 import io
 import os

@@ -29,7 +29,7 @@ _BULK_LINES = 250
 
 
 class Answer(Struct, frozen=True):
-    """What one line of a script produced: a `result`, which is an `Outcome` or a view, or else an `error`."""
+    """What one line of a script produced: a `result`, such as an `Outcome` or a `Status`, or else an `error`."""
 
     line: int
     command: str = ""

@@ -1,4 +1,4 @@
-"""A character's present state in words: health, sheet, reminders, torpor, and what a roster cannot carry of it."""
+"""A character's present state in words: health, sheet, reminders, torpor, and the parts that a roster cannot carry."""
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
@@ -198,7 +198,7 @@ def sheet_line(view: AnyView, more: Sequence[Line] = ()) -> Line:
 
 
 def ratings_in_words(view: AnyView) -> str:
-    """Return a character's ratings, like "Stamina 3, Fortitude 0, ...". It is empty for a closed sheet."""
+    """Return a character's ratings, like "Stamina 3, Fortitude 0, ...". It is empty unless the view is whole."""
     if not isinstance(view, CharacterView):
         return ""
     listed = [*_ALWAYS_LISTED, *(trait for trait in CHANGEABLE if trait not in _ALWAYS_LISTED and getattr(view, trait))]

@@ -77,7 +77,7 @@ class CorrectionPreview:
     def moved(self, moved: list[CorrectedEntry], *, brought_in: bool = False) -> list[Sentence]:
         """Return a sentence for each entry that leaves the story or comes back into it.
 
-        With `brought_in`, they are the held entries of a scene in the past, and are only counted.
+        With `brought_in`, the entries are the held entries of a scene in the past, and are only counted.
         """
         listed = [one for one in moved if not isinstance(one.entry.action, Undo)] or moved
         if brought_in and listed:
@@ -186,9 +186,9 @@ def _changes_a_fate(was: Iterable[Event], now: Iterable[Event]) -> bool:
 
 
 def _fate_events(readings: Iterable[_Reading], open_scenes: set[str]) -> dict[_FateEvent, list[int]]:
-    """Map each fate event in the story or in an open scene in the past to its entry's number.
+    """Map each fate event in the story or in an open scene in the past to a list of its entry's number.
 
-    The number is listed once for each time that the event happens, since it can happen twice in a jump.
+    The number is listed once for each time that the event happens, since an event can happen twice in a jump.
     """
     numbers: dict[_FateEvent, list[int]] = {}
     for entry, status, events in readings:

@@ -19,10 +19,11 @@ _NOT_PROSE = {"author", "formerly", *SHEET_TEXTS}
 
 
 def newly_read(now: Facts, then: Facts, number: int, counts: DisclosureFilter = lambda *_: True) -> Sentence | None:
-    """Return entry `number` as players would read it under the facts `then`, if that differs from `now`.
+    """Return entry `number` as players would read it after a proposed entry, if they do not read it so already.
 
-    The table's reading is preferred, and otherwise a single player's is given with their name. None means that nobody's
-    reading changes in a way that `counts`.
+    `now` has the facts without the proposed entry, and `then` the facts with it. The table's reading is preferred, and
+    otherwise a single player's is given with their name. None means that nobody's reading changes in a way that
+    `counts`.
     """
 
     def news(later: EntryClearance) -> Sentence | None:

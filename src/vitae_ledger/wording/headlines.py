@@ -103,10 +103,11 @@ def headline(action: Action, added: Added, name: Namer, scene: str = "") -> str:
         also = each(map(name, action.also)) if isinstance(action, Blow) and action.also else ""
         text = _of_a_character(action, added, name, name(action.who))
         return text + _prefixed(attacker, ", from ") + (f" (also {also})" if also else "")
-    return _of_the_table(action, added, name) or _of_other_entries(action, added)
+    return _of_the_chronicle(action, added, name) or _of_other_entries(action, added)
 
 
 def _of_a_character(action: CharacterAction, added: Added, name: Namer, who: str) -> str:
+    """Return the headline of an action by or on one character, whose name is `who`."""
     match action:
         case a.SetTraits():
             return f"{who}'s sheet changes{_other_name('formerly', added.formerly, who)}"
@@ -183,7 +184,7 @@ def _of_a_character(action: CharacterAction, added: Added, name: Namer, who: str
     raise NotImplementedError(f"{action.command} has no headline.")
 
 
-def _of_the_table(action: Action, added: Added, name: Namer) -> str | None:
+def _of_the_chronicle(action: Action, added: Added, name: Namer) -> str | None:
     """Return the headline of an action on the chronicle as a whole, or None if the action is of another kind."""
     match action:
         case Init():

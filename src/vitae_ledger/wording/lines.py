@@ -28,6 +28,7 @@ class NameCell(Struct, frozen=True):
     """A character's name at the start of a row. The names of neighbouring rows line up as a column."""
 
     text: str
+    # The width at which a front end may cut the name short.
     longest: int = 24
 
 

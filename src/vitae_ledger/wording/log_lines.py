@@ -44,7 +44,7 @@ def entry_sentences(entry: LogEntry) -> list[Sentence]:
 
 
 def settlement_in_words(entry: LogEntry) -> str:
-    """Return how a dispute or a request was settled, like "the ruling stands". It is empty if it was not."""
+    """Return how a dispute or a request was settled, like "the ruling stands". It is empty if still unsettled."""
     if entry.settlement == "approved" and entry.approved:
         return "approved as changed"
     return _SETTLEMENTS.get(entry.settlement, entry.settlement)

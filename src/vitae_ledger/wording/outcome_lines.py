@@ -1,4 +1,4 @@
-"""An `Outcome` laid out as lines, the summary of a what-if, and the forecast for a request."""
+"""An `Outcome` laid out as lines, the summary of a what-if (a script's dry run), and the forecast for a request."""
 
 from collections.abc import Iterator, Sequence
 

@@ -65,7 +65,10 @@ class RecapScope(Struct, frozen=True):
 def recap(
     scope: RecapScope, happenings: Sequence[Happening], plights: Sequence[ClosingCondition], tally: list[Tally]
 ) -> Recap:
-    """Return a recap: a line for each of the gravest episodes, a count of the others, and how characters are left."""
+    """Return a recap: a line for each of the gravest episodes, a count of the others, and how characters are left.
+
+    `plights` are the bad states, such as torpor, that characters are in at the end.
+    """
     room = (LINES_OF_A_RANGE if scope.is_a_range else LINES_OF_A_SESSION) - bool(plights)
     kept, dropped = _choose(group_into_episodes(happenings), room)
     people = [who for episode in kept for who in episode.people()]
@@ -90,6 +93,7 @@ def _choose(episodes: list[Episode], room: int) -> tuple[list[Episode], list[Epi
 
 
 def _opening_night(happenings: Sequence[Happening]) -> datetime.date | None:
+    """Return the night on which the happenings begin, or None if none of them is dated in the story's sequence."""
     first = next(filter(_is_on_a_night, happenings), None)
     if first is None:
         return None

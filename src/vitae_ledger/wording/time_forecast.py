@@ -74,7 +74,10 @@ _OTHER_EFFECTS = (
 
 
 def effect_lines(dry_run: Outcome) -> list[Line]:
-    """Return a line for each effect that a dry run of `advance` has, with the names under it if it has several."""
+    """Return a line for each effect that a dry run of `advance` has.
+
+    An effect on several characters has their names under its line.
+    """
     left, lines = list(_befores_and_afters(dry_run)), []
     for harm in _HARMS:
         lines += _lines_of_one_effect(harm, left)

@@ -1,4 +1,7 @@
-"""Sentences for a player who may not see an entry's events, made by comparing their views before and after it."""
+"""Sentences for a player who may not see an entry's events, made by comparing their views before and after it.
+
+Each of the two views lists only the conditions that the other lacks.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -36,9 +39,9 @@ def _sentences(
 ) -> list[Sentence]:
     """Return a sentence for any change of the clock, and one for each character, whose phrases `describe` makes."""
     sentences = []
-    if of_the_table := [words for before, after in changes.clocks for words in _of_the_clock(before, after)]:
+    if of_the_clocks := [words for before, after in changes.clocks for words in _of_the_clock(before, after)]:
         sentences.append(
-            Sentence("result", "; ".join(of_the_table), dates=tuple(now.date for _, now in changes.clocks))
+            Sentence("result", "; ".join(of_the_clocks), dates=tuple(now.date for _, now in changes.clocks))
         )
     by_character: dict[str, list[ViewChange]] = {}
     for change in changes.characters:
