@@ -27,7 +27,7 @@ def fold(text: str) -> str:
 
 
 def by_id(who: str) -> str:
-    """Return a reference to the character with the id `who`, accepted wherever a name is. It survives a renaming."""
+    """Return a reference by id to a character or side scene, which is accepted as a name and survives a renaming."""
     return f"{_BY_ID}{who}"
 
 

@@ -154,7 +154,7 @@ def retired_called(rows: Rows, words: Collection[str]) -> list[Character]:
 def names(rows: Rows, ids: Collection[str] | None = None) -> dict[str, str]:
     """Return the names of these characters, or of all, by id.
 
-    One whom a correction erased has their last known name.
+    A character whom a correction erased has their last known name.
     """
     now = rows.select(health_tracks, literal(1), literal(0), health_tracks.c.who, health_tracks.c.name)
     given = aliases.aliases.c

@@ -42,7 +42,7 @@ class CharacterMessage(NamedTuple):
     """A character's net change over the whole batch, sent after all the batch's entries."""
 
     who: str
-    before: Character | None  # None if they were not in play.
+    before: Character | None  # None if the character was not in play.
     after: Character | None  # None if a correction erased them.
 
 
@@ -88,7 +88,7 @@ class EventProjection(Projection):
     A row stays when its entry is undone, since the entry can come back. Queries filter by `journal.standing`.
     """
 
-    # Whether it handles characters' events, and the table's. A revision of the other sort then costs no DELETE.
+    # Whether `handles` has events of characters, and of the table. A revision of an unhandled sort costs no DELETE.
     of_characters: ClassVar[bool] = True
     of_the_table: ClassVar[bool] = False
 

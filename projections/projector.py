@@ -27,8 +27,8 @@ _COST_OF_A_ROLLBACK = 200
 class Projector:
     """Gives readers one chronicle's projections, caught up to the newest entry.
 
-    It uses the ledger's own tables where it can. Inside a transaction, it writes the unsaved entries to them for each
-    read, and rolls them back. It falls back on a scratch copy where the ledger cannot be written, another writer has
+    It uses the ledger's own tables where it can. Inside a transaction, each read projects the unsaved entries into
+    them, and then rolls back. It falls back on a scratch copy where the ledger cannot be written, another writer has
     moved the tables on, or the roll-backs have come to cost more than a copy.
     """
 

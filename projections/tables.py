@@ -51,6 +51,7 @@ class DamagedProjections(StorageError):
 
 
 def damaged() -> StorageError:
+    """Return the `DamagedProjections` error, with its usual message, for the caller to raise."""
     return DamagedProjections("The projections are damaged. `rebuild` makes them anew from the entries.")
 
 

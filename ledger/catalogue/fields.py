@@ -37,7 +37,7 @@ class Field(Struct, frozen=True):
     name: str
     kind: FieldKind = "text"
     help: str = ""
-    # The action's attribute that it sets, if not `name`. Fields that set the same attribute exclude each other.
+    # The action's attribute that the field sets, if not `name`. Fields that set the same attribute exclude each other.
     sets: str = ""
     positional: bool = False
     required: bool = False
@@ -59,7 +59,7 @@ class Field(Struct, frozen=True):
     hidden: bool = False
     # The name of a field of choices that must be given with this one, as a unit is with an amount.
     needs: str = ""
-    # Whether giving it turns a player's action into a request.
+    # Whether giving this field turns a player's action into a request.
     needs_approval: bool = False
     # A parser to use in place of the kind's own. It may return a dict, to set several attributes.
     parse: Callable[[str], Any] | None = None
@@ -186,7 +186,7 @@ class Command(Struct, frozen=True):
 
     @property
     def options(self) -> tuple[Field, ...]:
-        """The fields of `Options` that this command takes, less any whose name one of its own fields has."""
+        """The fields of `Options` that this command takes, except those named like one of the command's own fields."""
         visibility = () if self.action.outside_the_story else VISIBILITY
         scene = (IN_SCENE,) if self.takes_a_character or self.action in (Note, Night) else ()
         shared = (*SIGNING, *visibility, *(BACK_DATING if self.back_dated else ()), *scene)

@@ -1,7 +1,7 @@
 """The predicates for `Command.offered`: whether an action could succeed for a character now, given suitable values.
 
 Front ends offer only the actions that could. A predicate is named for the character's condition or for its command.
-None looks at a second character, such as a victim, since a player may not know that character's state.
+No predicate looks at a second character, such as a victim, since a player may not know that character's state.
 """
 
 from vitae_ledger.ledger.rules.blood.spending import spendable
@@ -41,8 +41,8 @@ def torpid(character: Character, state: State) -> bool:
 
 
 def _can_spend_blood(character: Character, state: State, points: int = 1) -> bool:
-    held = character.dead or character.staked or character.torpor or not character.has_a_pool(state.rules)
-    return not held and spendable(state, character) >= points
+    barred = character.dead or character.staked or character.torpor or not character.has_a_pool(state.rules)
+    return not barred and spendable(state, character) >= points
 
 
 def heal(character: Character, state: State) -> bool:

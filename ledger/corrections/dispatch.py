@@ -161,7 +161,7 @@ def _check_allowed_in_past_scene(action: Action) -> None:
 
 
 def _hold(proposer: Proposer, draft: Draft, scene: PastScene, moved: Sequence[CorrectedEntry] = ()) -> Proposal:
-    """Propose a draft as a held entry of a scene in the past. `moved` has the entry that it replaces, if any."""
+    """Propose a draft as a held entry of a scene in the past. `moved` has the entry being replaced, if any."""
     timeline, action = proposer.timeline, draft.action
     is_opening = isinstance(action, Scene) and action.cast and draft.place == scene.place
     if not is_opening:

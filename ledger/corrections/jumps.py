@@ -41,7 +41,10 @@ class CutJump:
     """
 
     def __init__(self, amendments: Amendments, place: Place, holder: CorrectedEntry | None, cuts: list[int]) -> None:
-        """Start from the jump `holder` at `place`. `cuts` are the nights into it with an entry once corrected."""
+        """Start from `holder`, the jump that is at `place` before the correction.
+
+        `cuts` are the nights, counted from the jump's start, that have an entry after the correction.
+        """
         self._amendments = amendments
         self._place = place
         self._cuts = cuts
@@ -111,7 +114,7 @@ class CutJump:
     def change(self, head: int) -> EntryChange | None:
         """Return the jump's change, or None if no part has changed.
 
-        Its revision stores the first part's events, and says whether the jump as a whole comes out differently.
+        The change's revision stores the first part's events, and says whether the whole jump comes out differently.
         """
         if self._jump is None or not self._changed:
             return None

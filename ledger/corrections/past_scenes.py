@@ -85,12 +85,12 @@ def check_can_be_left(timeline: Timeline, scene: PastScene, pending: Pending) ->
 
 def changes_in(timeline: Timeline, scene: PastScene, played: Stretch) -> Iterator[EntryChange]:
     """Yield a change for each held entry that comes out differently in `played`, a replay of its scene."""
-    is_open = timeline.present().past_scene(scene.id)
-    read = {held.entry.number: held for held in timeline.scene(is_open).placed} if is_open else {}
+    open_scene = timeline.present().past_scene(scene.id)
+    current = {held.entry.number: held for held in timeline.scene(open_scene).placed} if open_scene else {}
     amendments = timeline.story_of(scene).amendments
     for now in (held for held in played.placed if held.entry.number <= timeline.head):
         stored = amendments.first_part(now.entry)
-        was = read.get(now.entry.number, stored)
+        was = current.get(now.entry.number, stored)
         if (was.events, bool(was.refusal)) != (now.events, bool(now.refusal)):
             change = entry_change(replace(was, status="void") if was.refusal else was, now.events, "held", now.refusal)
             # The revision is made against the stored events, which in an older ledger can lag behind the current ones.

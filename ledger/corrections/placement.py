@@ -87,6 +87,6 @@ def place_at_scene_end(timeline: Timeline, scene: PastScene) -> tuple[Place, int
         entries = [entry for entry in entries if entry.place < scene.place]
     if entries:
         return place_after(timeline, entries[-1]), entries[-1].number
-    keeper = past.stretch(scene.place[0]).at(scene.place)
-    assert keeper
-    return place_before(timeline, keeper.entry)
+    left_it_open = past.stretch(scene.place[0]).at(scene.place)
+    assert left_it_open
+    return place_before(timeline, left_it_open.entry)

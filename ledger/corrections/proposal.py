@@ -82,7 +82,7 @@ class Proposal(Struct):
 def net_effect(proposals: Sequence[Proposal]) -> Proposal:
     """Merge consecutive proposals into one that has their net changes to the entries recorded before them.
 
-    A change that one proposal makes and a later one reverses is not reported.
+    A change that one proposal makes and a later one reverses stays in `changes`, but its revision has no `effect`.
     """
     first, by_entry = proposals[0], defaultdict[int, list[EntryChange]](list)
     for change in (change for proposal in proposals for change in proposal.changes):

@@ -40,7 +40,7 @@ class Draft(Struct, frozen=True):
     action: Action
     # Set if the action's names are already bound to character ids.
     added: Added | None = None
-    # The title of the side scene that the action was given as an option.
+    # The title of the side scene that the user named with the option `in`.
     scene: str = ""
     # The id for a character or side scene that the action creates. By default it is the entry's number.
     new_id: str = ""
@@ -107,7 +107,7 @@ def _in_side_scene(state: State, action: Action, title: str) -> Action:
 def _side_scene_of(entry: Entry, before: State, title: str = "") -> str:
     """Return the id of the scene whose privacy an entry shares.
 
-    A return to the main scene belongs to the scene left.
+    A `join` back to the main scene belongs to the side scene that the character leaves.
     """
     action = entry.action
     if entry.held_in:
@@ -264,7 +264,7 @@ class Proposer:
         proposal.titles = {scene: past_scenes.standing_title(timeline, scene) for scene in scene_ids}
         from_scenes = (one for one in proposal.moved if one.entry.held_in)
         until_now = (timeline.corrected(one.entry, timeline.story(one.place[0])) for one in from_scenes)
-        proposal.formerly = [*rewrite.grave, *(one for one in until_now if one.status == "held")]
+        proposal.formerly = [*rewrite.lost_fates, *(one for one in until_now if one.status == "held")]
         return proposal
 
     def _status_revision(self, moved: CorrectedEntry) -> Revision:
@@ -282,7 +282,7 @@ class Proposer:
 
 
 def with_state_at_its_place(proposal: Proposal, then: State) -> Proposal:
-    """Add to a proposal in the past the states at its place, and the questions that the rules ask there."""
+    """Return a back-dated or held proposal with `in_place` and `asked` set, given the state `then` at its place."""
     entry = proposal.entry
     in_place = StatePair(then, evolve(then.copy(), entry.events))
     return replace(proposal, asked=reasons_to_confirm(then, entry.action, entry.events), in_place=in_place)

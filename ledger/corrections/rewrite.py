@@ -21,8 +21,8 @@ _FATES = (Died, Staked, TorporEntered)
 class Rewrite:
     """Replays the story with some entries removed, added or replaced, and collects everything that differs.
 
-    `holders` maps each corrected place to the entry that will hold it, or to None. Call `run`, and then read the
-    attributes.
+    `holders` maps each corrected place to its new `Occupant`: an entry, a function that decides a new entry, or None.
+    Call `run`, and then read the attributes.
     """
 
     def __init__(self, story: Story, holders: dict[Place, Occupant]) -> None:
@@ -33,7 +33,7 @@ class Rewrite:
         # The revisions of jumps' later parts, which a preview does not list.
         self.parts: list[Revision] = []
         # The entries or parts of jumps that lose their place, and in which someone died, entered torpor or was staked.
-        self.grave: list[CorrectedEntry] = []
+        self.lost_fates: list[CorrectedEntry] = []
         self.names: dict[str, str] = {}
         # The difference at each milestone where the two stories disagree.
         self.milestones: dict[int, Checkpoint] = {}
@@ -116,7 +116,7 @@ class Rewrite:
             if place > last and stories.agreed and not nights:
                 break
             if former and former.entry.place in self._holders and any(isinstance(e, _FATES) for e in former.happened):
-                self.grave.append(former)
+                self.lost_fates.append(former)
             if place in parts or (former and former.part):
                 stories.step(former.happened if former else (), jumps[jump].decide_later_part(stories, nights, former))
             elif place in self._holders or place in jumps:

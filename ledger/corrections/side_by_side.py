@@ -169,7 +169,7 @@ class SideBySide:
         )
 
     def _reads_a_difference(self, corrected: CorrectedEntry) -> bool:
-        """Whether an entry must be decided again. Raises `NotFollowed` if that would need more characters."""
+        """Whether an entry must be decided again. Raises `NotFollowed` if deciding it needs untracked characters."""
         entry, differing = corrected.entry, self.differing
         action = entry.action
         reads = self._reads_the_table(corrected)
@@ -194,7 +194,7 @@ class SideBySide:
     def decide_again(self, corrected: CorrectedEntry) -> tuple[Event, ...]:
         """Decide an entry in the new story and return its events there.
 
-        A change is added if it comes out differently.
+        If the entry comes out differently, its change is added to `changes`.
         """
         entry, status = corrected.entry, corrected.status
         stored = by_character(corrected.events)

@@ -28,7 +28,7 @@ from vitae_ledger.ledger.timeline.timeline import Opener, Timeline, first_to_rea
 
 
 def entries_to_undo(timeline: Timeline, undo: Undo) -> list[Entry]:
-    """Return the entries that an undo selects, by number. It refuses if there is none left to undo."""
+    """Return the entries that an undo selects, in order of number. Refuses if none is left to undo."""
     if undo.scene is not None:
         found = _in_scene(timeline, timeline.entry(undo.scene))
     elif undo.session is not None:
@@ -108,7 +108,7 @@ def _without_bulk(entry: Entry) -> Entry:
 
 
 def _undoable(story: Story, entries: Iterable[Entry]) -> list[Entry]:
-    """Filter out the entries that an undo of several skips.
+    """Return `entries` without those that an undo of a range, a scene or a game session skips.
 
     Reveals and hides are skipped, so that no secret slips out.
     """
@@ -351,7 +351,7 @@ def _plan_undo(timeline: Timeline, taken: list[Entry], closing: Pending | None) 
 
 
 def _reached_from(timeline: Timeline, taken: list[Entry]) -> list[Entry]:
-    """Return the entries `taken` and, for each undo among them, the entries that it took out, recursively."""
+    """Return the entries `taken` and, for each undo among them, that undo's targets, recursively."""
     reached: dict[int, Entry] = {}
     found = {entry.number: entry for entry in taken}
     while found:

@@ -30,6 +30,7 @@ def waiting(timeline: Timeline) -> dict[int, WaitingRequest]:
 
 
 def _as_waiting(request: Entry, state: State) -> WaitingRequest:
+    """Return the inbox's record of a request: the one stored in its entry, or else one worked out from `state`."""
     if request.pending and request.number in request.pending.waits:
         return request.pending.waits[request.number]
     who = getattr(request.action, "who", "")
@@ -38,7 +39,7 @@ def _as_waiting(request: Entry, state: State) -> WaitingRequest:
 
 
 def pending_after(timeline: Timeline, entry: Entry, after: State, moved: Sequence[CorrectedEntry]) -> Pending | None:
-    """Return the `pending` to store in a new entry, with the requests that it opens, settles and lapses.
+    """Return the `pending` to store in a new entry, with the requests that the entry opens, settles and lets lapse.
 
     `moved` are the entries that the new entry takes out or brings back. Returns None if there is nothing to store.
     """

@@ -52,9 +52,9 @@ class Secrets(Struct, frozen=True, omit_defaults=True, gc=False):
     def apply(self, state: State) -> None:
         secrecy, in_scenes = state.secrecy, state.secrecy.in_scenes.copy()
         for scene, changes in self.scenes.items():
-            turns = in_scenes.get(scene, {})
+            toggles = in_scenes.get(scene, {})
             for who, is_secret in changes.items():
-                turns = with_toggle(turns, who, is_secret, state.number)
-            in_scenes[scene] = turns
+                toggles = with_toggle(toggles, who, is_secret, state.number)
+            in_scenes[scene] = toggles
         names = tuple(sorted({*secrecy.former_names, *self.names}))
         state.secrecy = replace(secrecy, former_names=names, in_scenes=in_scenes)

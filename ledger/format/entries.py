@@ -24,14 +24,14 @@ from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import Character, Clock, State
 
 FORMAT = 4
-# Snapshots and a correction's checkpoints fall on multiples of this. It is part of the format.
+# The regular snapshots and a correction's checkpoints fall on multiples of this number, which is part of the format.
 MILESTONE = 250
-_FIRST_FEW = 8
+_FIRST_FEW = 8  # How many entries of each kind a `Summary` lists.
 
 Status = Literal["stands", "undone", "replaced", "void", "held"]
 
-# An entry's topic is the id of its one character, so that a correction can skip the entries about anyone else.
-# Otherwise it is AMENDING for a correction or a review, or SHARED.
+# An entry's topic is AMENDING for a correction, a review or an entry that lets a request lapse. An entry that reads
+# only one character has that character's id, so that a rewrite can skip entries about others. The rest are SHARED.
 AMENDING = "amending"
 SHARED = "shared"
 
@@ -164,6 +164,7 @@ class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
                 yield milestone, partial(_checkpoint, raw.copy(), self.stored_in)
 
     def summary(self) -> Summary:
+        """Return the counts of revised and voided entries. A split correction has them stored."""
         if self.stored_summary:
             return self.stored_summary
         effects = msgspec.json.decode(b"[%b]" % b",".join(self.recent_revisions), type=list[_Effect])
@@ -193,7 +194,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     format: int
     chronicle: str
     number: int
-    previous: str
+    previous: str  # The hash of the entry before.
     # Lets a writer tell its own entry from an identical one that someone else recorded in the same second.
     nonce: str
     recorded_at: str
@@ -202,9 +203,9 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     events: tuple[AnyEvent, ...]
     note: str = ""
     reason: str = ""
-    put_at: Place = ()
-    replaces: int = 0
-    after: int = 0
+    put_at: Place = ()  # The entry's place, if it was put in the past. See `place`.
+    replaces: int = 0  # The number of the entry whose place this entry took.
+    after: int = 0  # The number of the entry that this entry was put after.
     on: datetime.date | None = None
     added: Added = NOTHING_ADDED
     via: Via | None = None
@@ -234,7 +235,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def reads(self) -> tuple[str, ...]:
-        """The entry's subjects, and the other characters whom it names and whose state it depends on."""
+        """The ids of the entry's subjects, and of any other named character whose state its rule depends on."""
         added = self.added
         return self.action.reads if added is NOTHING_ADDED else self.action.reads + added.ids + added.concerns
 
@@ -254,7 +255,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     def needs_whole_targets(self) -> bool:
         """Whether the entry's text, or the text that it reveals, is only for viewers who see every target whole.
 
-        The same then holds for the entry itself, if it is a dispute or an answer.
+        A dispute or an answer is then itself shown only to those viewers.
         """
         return self.format < 3
 
@@ -270,7 +271,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def names_author_to_asker(self) -> bool:
-        """Whether the player whose dispute or request this entry settles reads its author, even if it is private."""
+        """Whether the player whose dispute or request is settled here sees the author, even of a private entry."""
         return self.format >= 3 and "author" not in self.private_texts
 
     def as_reveal(self) -> "Entry":
@@ -371,6 +372,7 @@ def milestone_before(number: int) -> int:
 
 
 def by_character(events: Iterable[Event]) -> EventsByCharacter:
+    """Group events by character id, keeping their order. The table's events are under `TABLE`."""
     groups: dict[str, list[Event]] = {}
     for event in events:
         groups.setdefault(event.who, []).append(event)
@@ -392,6 +394,7 @@ def _upcast_revision(revision: Revision, stored_in: int) -> Revision:
 
 
 def upcast_checkpoint(checkpoint: Checkpoint, stored_in: int) -> Checkpoint:
+    """Return a checkpoint of the older format `stored_in` with its characters and rules in the present format."""
     characters = checkpoint.characters
     if stored_in == 1:
         characters = {who: character and upcast.character(character) for who, character in characters.items()}

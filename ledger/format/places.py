@@ -1,7 +1,7 @@
 """Places, which sort in story order. A place never moves, so a new one must fit between its neighbours.
 
 Entry 7 is at (7,), and what is put after it is at (7, 100000), (7, 200000) and so on, however it was chained.
-Below each place, 0 is kept for what happens inside a jump: (7, 0, 3, 100000) is three nights into entry 7.
+A 0 after a place marks what happens inside a jump: (7, 0, 3, 100000) is three nights into entry 7.
 """
 
 Place = tuple[int, ...]

@@ -26,11 +26,12 @@ from vitae_ledger.ledger.rules.overrides import preset
 from vitae_ledger.ledger.rules.settings import Rules
 from vitae_ledger.ledger.rules.state import PARALYZED, ROTSCHRECK, Character
 
-# By format: the words that the presets have gained since. In an entry of that format, they are a user's own text.
+# The words that the presets gained with each format.
 _SINCE_FORMAT_2 = frozenset(("frenzy", "knife", "sword", "axe", "arrow", "pistol", "rifle", "shotgun", "kick"))
 _SINCE_FORMAT_3 = frozenset(("stake", "crossbow", "dazed", "werewolf"))
 _NEW_WEAPONS = ("heavy-pistol", "smg", "clinch")
 _SINCE_FORMAT_4 = frozenset((*_NEW_WEAPONS, "bite", "punch", "burst", "auto", "head", "heart", "flank", "rear"))
+# By format: the words that the presets have gained since. In an entry of that format, they are a user's own text.
 WORDS_LACKING = {
     1: _SINCE_FORMAT_2 | _SINCE_FORMAT_3 | _SINCE_FORMAT_4,
     2: _SINCE_FORMAT_3 | _SINCE_FORMAT_4,

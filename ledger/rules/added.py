@@ -15,7 +15,7 @@ class Added(Struct, frozen=True, omit_defaults=True, gc=False):
 
     # The faces that the ledger threw, by the key of each roll.
     thrown: dict[str, Faces] = {}
-    # Each initiative without its die, by character. No correction changes it.
+    # Each character's initiative rating, before the die, by id. No correction changes these ratings.
     ratings: dict[str, int] = {}
     # The ids of the characters that `add` or `import` lists, and those among them that `import` only updates.
     ids: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Added(Struct, frozen=True, omit_defaults=True, gc=False):
     scene: str = ""
     # Whether the action ends that scene. It is stored for viewers from whom the title and the cast are redacted.
     ends_scene: bool = False
-    # The blood that a donor gave. No correction makes it more.
+    # The blood that a donor gave. No correction raises this amount.
     taken: int | None = None
     # Whether `add` makes an extra even without a count, as it does in a scene in the past.
     as_extras: bool = False

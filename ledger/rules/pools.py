@@ -31,6 +31,6 @@ def strength(character: Character) -> PoolTerms:
 
 
 def with_wound_penalty(rules: Rules, character: Character, *terms: tuple[str, int]) -> PoolTerms:
-    """Return the terms with the character's wound penalty added. It leaves the Incapacitated no dice."""
+    """Return the terms with the character's wound penalty added, which leaves the Incapacitated no dice."""
     penalty = character.penalty(rules)
     return nonzero_terms(*terms, ("wounds", -total(terms) if penalty is None else penalty))

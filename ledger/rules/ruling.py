@@ -67,8 +67,8 @@ class Action(Struct, frozen=True, tag_field="command", omit_defaults=True, kw_on
     def notices(self, was: Character | None, now: Character | None, rules: Rules) -> bool:
         """Whether a correction that turns one character from `was` into `now` could change this action's events.
 
-        It is asked only of an action with `reads_each_character`, to skip needless hearings. None is a character who is
-        not in play.
+        A rewrite asks this only of an action with `reads_each_character`, to skip needless hearings. None stands for a
+        character who is not in play.
         """
         return True
 
@@ -89,7 +89,7 @@ class Action(Struct, frozen=True, tag_field="command", omit_defaults=True, kw_on
         return self
 
     def with_rolls_of(self, former: "Action") -> Self:
-        """Return the action with any roll that it leaves unstated taken from `former`, the action that it replaces.
+        """Return this action with its unstated rolls copied from `former`, the action being replaced.
 
         This copies stated successes, and in subclasses how a roll was asked for. `ReusedDice` carries over the faces.
         """

@@ -44,7 +44,7 @@ class Database(ABC):
         """Open a new connection with the engine's own driver."""
 
     def lend(self) -> Any:
-        """Return a connection for the projections, in autocommit mode: the store's own, where a new one is slow.
+        """Return an autocommit connection for the projections: the store's own, on an engine where connecting is slow.
 
         The borrower begins its own transactions, may close the connection, and asks again if it finds it closed.
         """
@@ -89,7 +89,7 @@ class Database(ABC):
 
     @abstractmethod
     def backed_up(self, label: str, migrating: Any) -> AbstractContextManager[None]:
-        """Return a context that backs up the entries before a migration, and discards the backup if it fails."""
+        """Return a context that backs up the entries before a migration, and keeps no backup of a failed migration."""
 
     def keeping_grants(self, connection: Any) -> AbstractContextManager[None]:
         """Return a context that keeps other users' rights to the tables that `connection` creates inside it."""

@@ -20,6 +20,7 @@ from vitae_ledger.ledger.format.entries import AMENDING, Entry
 from vitae_ledger.ledger.format.long_corrections import LARGE, encode_entry
 from vitae_ledger.ledger.store.database import HASH_WITHIN, HEAD_SCHEMA, SCHEMA_VERSION, Database, DuplicateRow
 
+# A stored row. `originator_id` is its stream, `originator_version` its number, and `state` its stored bytes.
 Row = StoredEvent
 # The number of a stream's last row, and that row's first bytes, which hold its hash.
 Newest = tuple[int, bytes]

@@ -97,7 +97,7 @@ def _parse_url(url: str, default_options: str | None) -> tuple[dict[str, Any], l
 
 
 class _Connection(psycopg.Connection[Any]):
-    settings = ""
+    settings = ""  # The SET LOCAL statements that `_Cursor` sends at the start of each transaction.
 
     @property
     def idle(self) -> bool:
@@ -122,7 +122,7 @@ class _Cursor(psycopg.Cursor[Any]):
 
 
 class _Datastore(PostgresDatastore):
-    """Runs the library's recorders on our connection. Its own pool takes no URL, and hides why it cannot connect."""
+    """Runs eventsourcing's recorders on our connection, since its pool takes no URL and hides connection errors."""
 
     def __init__(self, database: "PostgresDatabase", schema: str) -> None:
         super().__init__("", "", "", "", "", schema=schema, originator_id_type="text")

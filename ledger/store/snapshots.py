@@ -18,10 +18,10 @@ from vitae_ledger.ledger.store.event_store import Row
 from vitae_ledger.ledger.store.spool import Spool
 from vitae_ledger.ledger.store.stream import Stream
 
-# Raise it when `State` changes shape. Older snapshots are then not found, and new ones are taken.
+# Raise this version when `State` changes shape. Older snapshots are then not found, and new ones are taken.
 _VERSION = 5
 _BATCH = 100
-_CROWD = 50
+_CROWD = 50  # An entry that retires this many extras gets a snapshot of its own.
 
 
 def is_due(entry: Entry) -> bool:

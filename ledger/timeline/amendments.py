@@ -31,7 +31,7 @@ from vitae_ledger.ledger.store.stream import Stream
 
 # An entry with one of these statuses has a place in the story. A void one keeps its place, but its events do not apply.
 IN_STORY = ("stands", "void")
-# The same, and also a held entry, which has its place in a scene that is still open in the past.
+# The statuses of an entry that has a place: in the story or, if it is held, in a scene that is open in the past.
 IN_FORCE = (*IN_STORY, "held")
 by_place = attrgetter("place")
 _NO_DIFFERENCE = Checkpoint()

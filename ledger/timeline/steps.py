@@ -116,8 +116,8 @@ def with_states(state: State, folding: Iterator[T], who: str | None = None) -> I
 class Stretch:
     """The corrected entries between two milestones, or of one scene in the past, with the state at any of them.
 
-    `placed` lists the entries in story order, and `opening` is the state before the first. `checkpoint` is the one that
-    was applied to `opening`, which tells `Story` whether the stretch is stale. The state after every few entries is
+    `placed` lists the entries in story order, and `opening` is the state before the first. `checkpoint` has been
+    applied to `opening`, and tells `Story` whether the stretch is stale. The state after every few entries is
     cached, so that a long run of corrections does not fold the whole stretch for each.
     """
 

@@ -18,7 +18,7 @@ from vitae_ledger.ledger.timeline.steps import Point, Step, Stretch, fold, fold_
 from vitae_ledger.ledger.timeline.story import ProposedCorrection, SceneChanges, Story, first_nights
 
 # Given entry numbers and a head, returns a story that covers those entries' stretches, as corrected up to that head.
-# `Timeline.story_around` reads every later correction. A reader passes a quicker one, which uses the projections.
+# `Timeline.story_around` reads every later correction. Reads pass a quicker opener, which uses the projections.
 Opener = Callable[[Collection[int], int], Story]
 
 

@@ -15,7 +15,7 @@ aliases = event_table(
     Column("name", TypedText, nullable=False),
     Index("aliases_by_character", "chronicle", "who"),
 )
-# Each of those names, and each of their words, with only its letters and digits.
+# Each name in `aliases`, and each word of that name, reduced to letters and digits.
 name_words = table("name_words", Column("word", Text, primary_key=True), Column("who", Text, primary_key=True))
 
 

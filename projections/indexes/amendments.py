@@ -43,7 +43,7 @@ class AmendmentIndex(Projection):
 
 
 def blocks_placed_in(rows: Rows, first: ColumnElement[int] | int, last: ColumnElement[int] | int) -> Select[Any]:
-    """Return a query for the blocks in which entries were recorded that are placed in blocks `first` to `last`."""
+    """Return a query for the block of recording of each amending entry that is placed in blocks `first` to `last`."""
     placed = rows.select(amendments, block_of(amendments.c.entry)).where(amendments.c.how == "placed")
     return placed.where(amendments.c.block.between(first, last))
 

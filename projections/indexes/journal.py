@@ -45,10 +45,12 @@ _own = journal.alias()
 
 @lru_cache(maxsize=1024)
 def person_key(name: str) -> str:
+    """Return the key under which an author's or a seat's name is indexed."""
     return search_key(fold(name))
 
 
 def author_term(key: str) -> str:
+    """Return the term in `journal_terms` for the author with this `person_key`."""
     return f"by {key}"
 
 
@@ -59,11 +61,13 @@ def block_of(number: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _ids(ids: tuple[str, ...]) -> str:
+    """Return the journal's `subjects` value: each character id once, between spaces."""
     return f" {' '.join(filter(None, dict.fromkeys(ids)))} "
 
 
 @lru_cache(maxsize=1024)
 def _kinds(kinds: tuple[type[Event], ...]) -> str:
+    """Return the journal's `events` value: each event class's name once, between spaces."""
     return f" {' '.join(dict.fromkeys(kind.__name__ for kind in kinds))} "
 
 

@@ -23,7 +23,7 @@ from vitae_ledger.projections.indexes.journal import (
 )
 from vitae_ledger.projections.tables import PAST_EVERY_PLACE, Rows, among, anchor_of, damaged, place_key, place_of
 
-# Past this many, a search for characters is narrowed only by block.
+# A search for more characters, or kinds of event, than this is narrowed only by block, and not row by row.
 _MOST_PATTERNS = 50
 _blocks, _block_terms = journal_terms.alias(), journal_terms.alias()
 # A sort key for story order: a place's key, then the entry's number, which orders the versions of one place.
@@ -82,8 +82,8 @@ def find_in_story(
     def found(query: Select[Any]) -> list[tuple[StoryKey, int, datetime.date, int]]:
         return [(story_key(place_of(row[0]), row[1]), *row[1:]) for row in _dated(rows, query.limit(limit))]
 
-    in_turn = _by_number(rows, search, first - 1, last + 1, newest_first)
-    in_order = found(in_turn.where(_row_by_row(anchor == journal.c.entry, *within)))
+    by_number = _by_number(rows, search, first - 1, last + 1, newest_first)
+    in_order = found(by_number.where(_row_by_row(anchor == journal.c.entry, *within)))
     if len(in_order) == limit:
         # The page is full, so no entry that was put back beyond its end can be on it.
         if newest_first:

@@ -64,6 +64,6 @@ def changes(rows: Rows, ids: Collection[str]) -> list[TextChange]:
     columns = texts.c.who, texts.c.slot, texts.c.value, texts.c.entry, texts.c.place, stands(texts)
     query = rows.select(texts, *columns).where(among(texts.c.who, {*ids, TABLE})).order_by(*story_order(texts))
     return [
-        TextChange(who, slot, value, entry, place_of(key), in_force)
-        for who, slot, value, entry, key, in_force in rows.all(query)
+        TextChange(who, slot, value, entry, place_of(key), is_standing)
+        for who, slot, value, entry, key, is_standing in rows.all(query)
     ]

@@ -24,7 +24,7 @@ class Drink(NamedTuple):
     place: Place
     date: datetime.date
     willpower: int  # The thrall's rating at the time.
-    by_a_ghoul: bool = False
+    by_a_ghoul: bool = False  # Whether the thrall was living, and not a vampire, at the time.
     # The nights for which a ghoul's vitae keeps the bond from fading. None if that may be for ever.
     kept_for: int | None = 0
     # For a bond that the Storyteller states: its step. The statement counts as a drink that reached that step.

@@ -23,7 +23,7 @@ from vitae_ledger.ledger.rules.track import Track
 def torpor_of(rules: Rules, length: str, cause: TorporCause, since: datetime.date) -> Torpor:
     """Return a torpor that begins on `since`, with the night that it may end.
 
-    A voluntary one lasts half its `length`.
+    A voluntary torpor lasts half its `length`.
     """
     if cause == "hunger" and rules.hunger_torpor == "until-fed":
         return Torpor(cause, since, length, None)
@@ -42,6 +42,7 @@ def new_torpor(ruling: Ruling, who: str, cause: TorporCause, since: datetime.dat
 def fall_into_torpor(
     ruling: Ruling, who: str, cause: TorporCause, since: datetime.date | None = None, *, already_down: bool = False
 ) -> None:
+    """Put the character into a `new_torpor`. `already_down` is as for `Torpor`."""
     ruling.emit(TorporEntered(who, replace(new_torpor(ruling, who, cause, since), already_down=already_down)))
 
 

@@ -205,7 +205,7 @@ class Regain(CharacterAction, frozen=True, tag="regain"):
 
 
 def _trait_limit(rules: Rules, character: Character) -> int:
-    """Return the highest rating that the character's generation allows. The living have the highest generation's."""
+    """Return the highest rating that the character's generation allows. The living count as the last generation."""
     rows = [int(generation) for generation in rules.trait_limits]
     generation = character.traits.generation if character.vampire else max(rows)
     return rules.trait_limits[str(min(rows, key=lambda row: abs(row - generation)))]

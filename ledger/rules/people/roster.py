@@ -226,8 +226,8 @@ class Adjust(CharacterAction, frozen=True, tag="adjust"):
 class Condition(CharacterAction, frozen=True, tag="condition"):
     """Gives a character a condition, or with `clear` removes it.
 
-    `text` can be anything, but rules act on `paralyzed`, `blinded`, `frenzy` and `rotschreck`. The condition `lasts` a
-    number of turns, the scene or the night, and meanwhile `gives` dots to ratings, or takes them away.
+    `text` can be anything, but rules read or set `paralyzed`, `blinded`, `dazed`, `frenzy` and `rotschreck`. The
+    condition `lasts` a number of turns, the scene or the night, and meanwhile `gives` or takes dots of ratings.
     """
 
     text: Name

@@ -86,7 +86,7 @@ class Unseat(Action, frozen=True, tag="unseat"):
 class Sheets(Action, frozen=True, tag="sheets"):
     """Closes or opens the players' sheets to each other.
 
-    While they are closed, a player sees only the names of characters who are neither their own nor set open.
+    While the sheets are closed, a player sees others' characters only from outside, unless a character is set open.
     """
 
     mode: Literal["open", "closed"]

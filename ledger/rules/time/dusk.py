@@ -196,22 +196,22 @@ def _recover(ruling: Ruling, vampire: Character, nights: int, *, in_downtime: bo
 
 def _pay_for_dusks(ruling: Ruling, vampire: Character, nights: int) -> int:
     """Spend a point of blood for each dusk, while there is any. Return how many dusks were paid for."""
-    if burnt := min(vampire.blood, nights):
-        ruling.emit(BloodSpent(vampire.id, burnt, "night"))
-        collapse_if_spent(ruling, vampire.id, "hunger", ruling.tonight + datetime.timedelta(burnt))
-    return burnt
+    if paid := min(vampire.blood, nights):
+        ruling.emit(BloodSpent(vampire.id, paid, "night"))
+        collapse_if_spent(ruling, vampire.id, "hunger", ruling.tonight + datetime.timedelta(paid))
+    return paid
 
 
 def _go_hungry(ruling: Ruling, vampire: Character, nights: int) -> None:
     """Pass `nights` without feeding: each dusk costs a point of blood, or else a lethal level, until torpor."""
-    who, burnt = vampire.id, _pay_for_dusks(ruling, vampire, nights)
-    if burnt == nights or ruling[who].torpor:
+    who, paid = vampire.id, _pay_for_dusks(ruling, vampire, nights)
+    if paid == nights or ruling[who].torpor:
         return
-    withered = min(nights - burnt, max(1, vampire.boxes - vampire.track.marked))
+    withered = min(nights - paid, max(1, vampire.boxes - vampire.track.marked))
     marks = vampire.track.pushed_down("lethal", vampire.boxes, withered) - vampire.track
     ruling.emit(DamageTaken(who, "lethal", withered, withered, marks, source="hunger"))
     if ruling[who].incapacitated:
-        since = ruling.tonight + datetime.timedelta(burnt + withered)
+        since = ruling.tonight + datetime.timedelta(paid + withered)
         fall_into_torpor(ruling, who, "hunger", since, already_down=vampire.incapacitated)
 
 

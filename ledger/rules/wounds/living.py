@@ -41,12 +41,13 @@ def _grave_wounds(patient: Character) -> int:
 
 
 def regeneration(rules: Rules, character: Character) -> Regeneration | None:
-    """Return the rate at which the character's kind regenerates, or None if it does not, or they are dead."""
+    """Return the rate at which the character's kind regenerates, or None for no regeneration or a dead character."""
     rate = "none" if character.dead else character.kind(rules).regeneration
     return None if isinstance(rate, str) else rate
 
 
 def regenerate(ruling: Ruling, who: str, marks: Track) -> None:
+    """Heal the given `marks` by regeneration, if there are any."""
     if marks.marked:
         ruling.emit(Healed(who, marks, "regeneration"))
 
