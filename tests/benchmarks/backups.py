@@ -3,13 +3,11 @@
 python -m tests.benchmarks.backups [--entries 100000] [--folder DIR]
 """
 
-import argparse
 import os
 import shutil
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
@@ -18,6 +16,7 @@ from unittest import mock
 
 import vitae_ledger as v
 from tests.app.running import app_process, begin
+from tests.benchmarks.options import benchmark
 from tests.benchmarks.run import chronicle_of, compare, seconds_of
 from tests.folders import own_folders
 from tests.web.serving import Link
@@ -111,18 +110,12 @@ def run(large, home, repeats):
 
 def with_an_own_home(work, description, repeats):
     """Reads the options, and calls `work` with the large chronicle, the app's home folder and the repeats."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--entries", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=repeats)
-    parser.add_argument("--folder", type=Path, help="keep the generated chronicle here, and use it again")
-    options = parser.parse_args()
     with (
-        nullcontext(options.folder) if options.folder else tempfile.TemporaryDirectory() as name,
+        benchmark(description, repeats) as options,
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, own_folders(Path(home))),
     ):
-        Path(name).mkdir(exist_ok=True)
-        work(chronicle_of(Path(name), options.entries), Path(home), options.repeats)
+        work(chronicle_of(options.folder, options.entries), Path(home), options.repeats)
 
 
 if __name__ == "__main__":
