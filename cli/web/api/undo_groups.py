@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from vitae_ledger import CATALOGUE, Chronicle, LogEntry, Outcome, Undo
+from vitae_ledger.cli.web.transport.late_taps import UNDOING_COMMANDS
 
-_UNDOS = {"undo", "redo", "overturn"}
 _PAGE_SIZE = 20
 _MOST_PAGES = 25
 
@@ -37,7 +37,9 @@ def undo_newest(chronicle: Chronicle) -> Undo:
             named = (one for one in group if one.entry in numbers and not _is_outside_the_story(one))
             if left := tuple(one.entry for one in named if one.status not in ("undone", "replaced")):
                 return Undo(entries=left)
-        elif logged.status in ("stands", "held") and not (logged.command in _UNDOS or _is_outside_the_story(logged)):
+        elif logged.status in ("stands", "held") and not (
+            logged.command in UNDOING_COMMANDS or _is_outside_the_story(logged)
+        ):
             break
     return Undo()
 

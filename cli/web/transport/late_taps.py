@@ -5,8 +5,8 @@ from collections.abc import Container
 from vitae_ledger import Handle, LogEntry, Refusal, Status
 
 _MOVE_THE_STORY_ON = ("scene", "join", "session", "night", "advance")
-# Whether a correction moves the story on depends on what it corrects.
-_CORRECTIONS = ("undo", "redo", "overturn")
+# The commands that take entries out or bring them back. Whether one moves the story on depends on its targets.
+UNDOING_COMMANDS = ("undo", "redo", "overturn")
 # A tap that missed this many entries is late, whatever they were.
 _MOST_MISSED = 500
 
@@ -27,7 +27,7 @@ def refusal_if_moved_on(handle: Handle, *, since: int, turns_since: int, own: Co
 
 def _moves_the_story_on(handle: Handle, logged: LogEntry, *, turns: bool) -> bool:
     """Return whether the entry changed the night, the game session or the scenes, or with `turns` a scene's turn."""
-    if logged.command not in _CORRECTIONS:
+    if logged.command not in UNDOING_COMMANDS:
         return logged.command in _MOVE_THE_STORY_ON or (turns and logged.command == "turn")
     before, after = (handle.status(at=number, as_seen=True) for number in (logged.entry - 1, logged.entry))
     return _night_and_scenes(before) != _night_and_scenes(after) or (turns and _turns(before) != _turns(after))

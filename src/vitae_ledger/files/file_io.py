@@ -45,8 +45,6 @@ class AmbiguousText(Unconfirmed):
 class _LocatedError(BadInput):
     """A `BadInput` whose message already starts with a place in a file."""
 
-    pass
-
 
 @contextmanager
 def located(place: str) -> Iterator[None]:

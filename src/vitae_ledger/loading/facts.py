@@ -304,7 +304,7 @@ class Facts:
         elif point == Point.now(point.head):
             # The entries since the last correction stand as recorded, so most turns need no story.
             latest = batched(range(point.head, max(0, point.head - MILESTONE), -1), _A_FEW_TURNS)
-            for entry in takewhile(_is_ordinary, chain.from_iterable(map(self.numbered, latest))):
+            for entry in takewhile(_is_played_in_order, chain.from_iterable(map(self.numbered, latest))):
                 if not _TURN_EVENTS.isdisjoint(map(type, entry.events)):
                     yield from _turn_events([CorrectedEntry(entry, "stands", entry.events)])
                 end = entry.place
@@ -355,7 +355,7 @@ class Facts:
                 return
 
 
-def _is_ordinary(entry: Entry) -> bool:
+def _is_played_in_order(entry: Entry) -> bool:
     """Whether the entry was played in order, and neither corrects nor reviews another."""
     return entry.topic != AMENDING and not entry.put_at
 

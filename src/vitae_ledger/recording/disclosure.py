@@ -30,14 +30,14 @@ from vitae_ledger.visibility.texts import SafetyNet, secret_in_an_open_scene, se
 from vitae_ledger.visibility.viewer import Viewer
 from vitae_ledger.wording.disclosed import newly_read, prose_of, unread_texts
 
-Span = tuple[int, int]
+EntryRange = tuple[int, int]
 _MOST_LINES = 20
 # The traits whose change can close a sheet.
 _CLOSING_TRAITS = {"open", "npc", "secret"}
 _LARGEST_BATCH = 64 * MILESTONE
 
 
-def spans(timeline: Timeline, action: Disclosure) -> tuple[Span, ...]:
+def spans(timeline: Timeline, action: Disclosure) -> tuple[EntryRange, ...]:
     """Return the ranges of entry numbers that a `reveal` or `hide` applies to, sorted and merged.
 
     A range in a `reveal` skips the entries that name a secret character or are about one.
@@ -54,7 +54,7 @@ def spans(timeline: Timeline, action: Disclosure) -> tuple[Span, ...]:
     return _merged([*single, *ranges])
 
 
-def _named_spans(timeline: Timeline, action: Disclosure) -> tuple[list[Span], list[Span]]:
+def _named_spans(timeline: Timeline, action: Disclosure) -> tuple[list[EntryRange], list[EntryRange]]:
     """Return the entries that an action gives by their own numbers, and separately its ranges."""
     single = [(timeline.entry(number).number, number) for number in action.entries if isinstance(number, int)]
     ranges = [
@@ -71,9 +71,9 @@ def _named_spans(timeline: Timeline, action: Disclosure) -> tuple[list[Span], li
     return single, ranges
 
 
-def _merged(found: list[Span]) -> tuple[Span, ...]:
+def _merged(found: list[EntryRange]) -> tuple[EntryRange, ...]:
     """Sort spans, and merge those that overlap or touch."""
-    joined: list[Span] = []
+    joined: list[EntryRange] = []
     for first, last in sorted(found):
         if joined and first <= joined[-1][1] + 1:
             joined[-1] = joined[-1][0], max(last, joined[-1][1])
@@ -82,11 +82,11 @@ def _merged(found: list[Span]) -> tuple[Span, ...]:
     return tuple(joined)
 
 
-def _size(found: Iterable[Span]) -> int:
+def _size(found: Iterable[EntryRange]) -> int:
     return sum(last - first + 1 for first, last in found)
 
 
-def _free_of_secrets(timeline: Timeline, span: Span) -> Iterator[int]:
+def _free_of_secrets(timeline: Timeline, span: EntryRange) -> Iterator[int]:
     """Yield the numbers of the entries in `span` that neither name a secret character nor are about one."""
     present = privacy.present_with_all_secrets(timeline)
     facts, net = Facts(StreamLoader(timeline)), SafetyNet(secret_names(present))

@@ -73,7 +73,7 @@ def _directly_outdated(timeline: Timeline, position: int, for_players: bool) -> 
     for entry in fold_as_seen(state, timeline.stream.entries(position, head)):
         if for_players and entry.played_in and entry.played_in != str(entry.number):
             joined.update(_joined_by_players(entry, state))
-        if not _is_ordinary(entry, for_players):
+        if not _outdates_nothing(entry, for_players):
             yield range(entry.number, entry.number + 1)
             if for_players and entry.is_only_held:
                 yield range(int(entry.held_in), head + 1)
@@ -112,7 +112,7 @@ def _joined_by_players(entry: Entry, after: State) -> Iterator[str]:
             yield join.scene
 
 
-def _is_ordinary(entry: Entry, for_players: bool) -> bool:
+def _outdates_nothing(entry: Entry, for_players: bool) -> bool:
     """Whether an entry only extends the story or a scene in the past, and so makes nothing stale."""
     if (
         (entry.topic == AMENDING and not entry.is_only_held)

@@ -134,6 +134,15 @@ class RecapCharacter(Struct, frozen=True, gc=False):
     # Whether the viewer knows that this is a player character.
     leads: bool = False
 
+    @property
+    def party(self) -> str:
+        """A key that all the extras of one crowd share, and that is any other character's alone."""
+        return self.crowd or f"#{self.id}"
+
+    def naming_order(self) -> tuple[bool, bool, bool]:
+        """Return a sort key: player characters first, then other named ones, then extras, then someone unseen."""
+        return not self.leads, self == UNSEEN, bool(self.crowd)
+
 
 UNSEEN = RecapCharacter("", "someone unseen")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vitae_ledger.visibility.seen import DEATHS, UNSEEN, Happening, Kind, RecapCharacter, Setting
+from vitae_ledger.visibility.seen import DEATHS, Happening, Kind, RecapCharacter, Setting
 
 LONG_JUMP = 7  # In nights.
 MINOR, PLAIN_FIGHT = 0, 1
@@ -202,22 +202,17 @@ def fight_sides(blows: Sequence[Happening]) -> tuple[list[RecapCharacter], list[
     met = [(blow.who, blow.other) for blow in blows if blow.other and blow.other != blow.who]
     if not met:
         return everyone, []
-    pairs = {frozenset(map(_party, pair)) for pair in met}
+    pairs = {frozenset(one.party for one in pair) for pair in met}
     fighting = frozenset[str]().union(*pairs)
     if all(one.leads != other.leads for one, other in met):
         # A player's character who only stood in the order is counted on the coterie's side.
-        ours = {_party(one) for one in everyone if one.leads}
+        ours = {one.party for one in everyone if one.leads}
         theirs = fighting - ours
     else:
-        fighters = (one for one in everyone if _party(one) in fighting)
-        first = _party(min(fighters, key=lambda one: (not one.leads, one == UNSEEN, bool(one.crowd))))
+        fighters = (one for one in everyone if one.party in fighting)
+        first = min(fighters, key=RecapCharacter.naming_order).party
         theirs = frozenset(party for pair in pairs if first in pair for party in pair) - {first}
         ours = set(fighting - theirs)
         if pairs != {frozenset((one, other)) for one in ours for other in theirs}:
             return everyone, []
-    return [one for one in everyone if _party(one) in ours], [one for one in everyone if _party(one) in theirs]
-
-
-def _party(who: RecapCharacter) -> str:
-    """Return a key for a fighter, which all the extras of one crowd share."""
-    return who.crowd or f"#{who.id}"
+    return [one for one in everyone if one.party in ours], [one for one in everyone if one.party in theirs]

@@ -171,8 +171,8 @@ class RecapNamer:
     def names(self, people: Iterable[RecapCharacter], most: int) -> str:
         """Return a list like "Lucian and two Thugs", with the players' characters first and the rest counted."""
         groups: dict[str, list[RecapCharacter]] = {}
-        for one in sorted(dict.fromkeys(people), key=lambda one: (not one.leads, one == UNSEEN, bool(one.crowd))):
-            groups.setdefault(one.crowd or f"#{one.id}", []).append(one)
+        for one in sorted(dict.fromkeys(people), key=RecapCharacter.naming_order):
+            groups.setdefault(one.party, []).append(one)
         listed = list(groups.values())
         # "And one other" would be no shorter than the name.
         if most > 1 and len(listed) == most + 1:
@@ -359,13 +359,15 @@ def omitted_text(rest: Sequence[Happening], most_kinds: int) -> str:
     return f"There {'were' if rest[1:] else 'was'} also {each(amounts, len(amounts))}."
 
 
-def plight_phrase(plight: ClosingCondition) -> str:
+def closing_phrase(condition: ClosingCondition) -> str:
     """Return the state in which a character is left, like "is staked and in torpor"."""
-    if plight.rises_on and not plight.staked:
-        return f"sleeps until {date_in_words(plight.rises_on)}"
-    if plight.asleep:
-        return "is staked and in torpor" if plight.staked else "is in torpor"
-    return "is " + each(filter(None, ("staked" * plight.staked, plight.level.title(), "hungry" * plight.hungry)))
+    if condition.rises_on and not condition.staked:
+        return f"sleeps until {date_in_words(condition.rises_on)}"
+    if condition.asleep:
+        return "is staked and in torpor" if condition.staked else "is in torpor"
+    return "is " + each(
+        filter(None, ("staked" * condition.staked, condition.level.title(), "hungry" * condition.hungry))
+    )
 
 
 def plural_verb(words: str) -> str:

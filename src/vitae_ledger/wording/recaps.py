@@ -32,13 +32,13 @@ from vitae_ledger.wording.recap_phrases import (
     RecapNamer,
     as_sentence,
     clipped,
+    closing_phrase,
     closing_text,
     episode_text,
     note_text,
     number_in_words,
     omitted_text,
     overturned_text,
-    plight_phrase,
     plural_verb,
     time_span,
     when_in_words,
@@ -63,21 +63,21 @@ class RecapScope(Struct, frozen=True):
 
 
 def recap(
-    scope: RecapScope, happenings: Sequence[Happening], plights: Sequence[ClosingCondition], tally: list[Tally]
+    scope: RecapScope, happenings: Sequence[Happening], conditions: Sequence[ClosingCondition], tally: list[Tally]
 ) -> Recap:
     """Return a recap: a line for each of the gravest episodes, a count of the others, and how characters are left.
 
-    `plights` are the bad states, such as torpor, that characters are in at the end.
+    `conditions` are the bad states, such as torpor, that characters are in at the end.
     """
-    room = (LINES_OF_A_RANGE if scope.is_a_range else LINES_OF_A_SESSION) - bool(plights)
+    room = (LINES_OF_A_RANGE if scope.is_a_range else LINES_OF_A_SESSION) - bool(conditions)
     kept, dropped = _choose(group_into_episodes(happenings), room)
     people = [who for episode in kept for who in episode.people()]
-    namer = RecapNamer([*people, *(plight.who for plight in plights)])
+    namer = RecapNamer([*people, *(condition.who for condition in conditions)])
     lines = list(_episode_lines(namer, kept, None if scope.is_a_range else _opening_night(happenings)))
     if dropped:
         lines.append(_omitted_line(namer, dropped))
-    if plights:
-        lines.append(RecapLine(_first_that_fits(namer, _closing_wordings(namer, plights)), []))
+    if conditions:
+        lines.append(RecapLine(_first_that_fits(namer, _closing_wordings(namer, conditions)), []))
     return Recap(_heading(scope), lines, tally)
 
 
@@ -228,9 +228,9 @@ def _worth_counting(episode: Episode) -> list[Happening]:
     return [*fight, *episode.deeds, *(one for deed in episode.deeds for one in deed.inside if gravity(one) > MINOR)]
 
 
-def _closing_wordings(namer: RecapNamer, plights: Sequence[ClosingCondition]) -> Iterator[_Wording]:
+def _closing_wordings(namer: RecapNamer, conditions: Sequence[ClosingCondition]) -> Iterator[_Wording]:
     """Yield the wordings of how the characters are left, from the fullest to the shortest."""
-    yield partial(closing_text, namer, [(one.who, plight_phrase(one)) for one in plights], _MOST_NAMES)
+    yield partial(closing_text, namer, [(one.who, closing_phrase(one)) for one in conditions], _MOST_NAMES)
     roughly = [
         (one.who, words)
         for words, applies in (
@@ -239,7 +239,7 @@ def _closing_wordings(namer: RecapNamer, plights: Sequence[ClosingCondition]) ->
             ("is badly hurt", lambda one: one.level and not one.asleep),
             ("is hungry", lambda one: one.hungry and not one.asleep),
         )
-        for one in filter(applies, plights)
+        for one in filter(applies, conditions)
     ]
     yield from (partial(closing_text, namer, roughly, most) for most in range(_MOST_NAMES, 0, -1))
     counts = Counter(words for _, words in roughly)
