@@ -42,7 +42,10 @@ class Pending(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Secrets(Struct, frozen=True, omit_defaults=True, gc=False):
-    """The secrets that an entry creates in the past, which the present state would not otherwise show."""
+    """The secret names that an entry gives in the past, and whom it makes secret or public in each scene there.
+
+    They are stored with the entry, since the present state would not otherwise tell the safety net of them.
+    """
 
     # Names that a secret character takes in the past, and that perhaps nobody has in the present.
     names: tuple[str, ...] = ()

@@ -291,7 +291,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def can_be_revised(self) -> bool:
-        """Whether the entry is part of the story, so that a correction can change its outcome."""
+        """Whether a correction may decide the entry again: any but a request, a seat or a change of `sheets`."""
         return not (self.request or self.action.outside_the_story)
 
     @property

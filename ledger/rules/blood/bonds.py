@@ -89,7 +89,10 @@ def steps_reached(drinks: Iterable[Drink], deaths: Iterable[Death]) -> dict[int,
 def _replay_bonds(
     drinks: Iterable[Drink], deaths: Iterable[Death]
 ) -> tuple[dict[str, dict[str, _BondAtLastDrink]], dict[int, int]]:
-    """Replay drinks and deaths in story order. Return the bonds by thrall and regnant, and the `steps_reached`."""
+    """Replay drinks and deaths in story order.
+
+    Return the bonds by thrall and regnant, and by entry number the step that each deepening drink reached.
+    """
     kept: dict[str, dict[str, _BondAtLastDrink]] = defaultdict(dict)
     reached: dict[int, int] = {}
     story: list[Drink | Death] = [*drinks, *deaths]

@@ -174,7 +174,10 @@ class Spend(CharacterAction, frozen=True, tag="spend"):
             ruling.emit(NothingHappened(self.who, "is in no fight, so no later roll is changed"))
 
     def _actions_bought(self, ruling: Ruling) -> int:
-        """Return the extra actions that this blood buys: one a point, up to the dots of Celerity left in this turn."""
+        """Return the extra actions that this spend buys: one for each point spent on Celerity in a fight, or else 0.
+
+        Blood past the dots left in this turn is refused. With `over_limit`, or in a correction, it buys nothing.
+        """
         if not (self._is_for("celerity") and ruling.in_a_fight(self.who)):
             return 0
         payer = ruling[self.who]

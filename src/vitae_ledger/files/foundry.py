@@ -228,7 +228,10 @@ class _Actor:
         return self.system["abilities"].first(*places)["value"].number
 
     def _ratings(self) -> dict[str, Any]:
-        """Return the numbers that every actor of this kind should have, by key, with None for any that is missing."""
+        """Return the numbers that every actor of this kind should have, by key.
+
+        A missing one is None, but an actor with no Stamina is refused.
+        """
         ratings = {}
         if self.kind == "vampire":
             ratings["generation"] = self._generation()

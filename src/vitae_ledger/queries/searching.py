@@ -40,7 +40,7 @@ class _SearchTerms(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _parse_search(typed: str) -> _SearchTerms:
-    """Parse a typed search. Punctuation is searched for only if nothing else was typed."""
+    """Parse a typed search into words and quoted phrases. Punctuation counts only if nothing else was typed."""
     text = fold(typed)
     quoted = [words for found in _QUOTATION.finditer(text) if (words := _words(found[1] or found[2] or ""))]
     outside = _words(_QUOTATION.sub(" ", text))
