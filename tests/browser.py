@@ -18,6 +18,11 @@ from tests.table import VITAE
 PATIENCE_SECONDS = 30
 LAPTOP, PHONE, SIDEWAYS = (1366, 768), (390, 664), (740, 340)
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+# 500 is QUICK_MILLISECONDS in outbox/pending-taps.js.
+_STRETCH_HALF_SECONDS = """(longer) => {
+  window.usualTimeout = setTimeout;
+  window.setTimeout = (run, pause) => usualTimeout(run, pause === 500 ? longer : pause);
+}"""
 _UNWANTED_FEATURES = [
     # Each window would draw its address bar's menus, which take longer than the page.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI"),
@@ -181,6 +186,14 @@ def press(within, name, role="button"):
     if view:
         # The view changes a moment later. Until then, the next press would find its button in the old one.
         page.locator(f"body[data-view='{view}']").wait_for(state="attached")
+
+
+@contextmanager
+def waiting_for_refusal(page):
+    """Keep a form open for its answer. It would close after half a second, which a busy machine can exceed."""
+    page.evaluate(_STRETCH_HALF_SECONDS, PATIENCE_SECONDS * 1000)
+    yield
+    page.evaluate("() => { window.setTimeout = window.usualTimeout; }")
 
 
 def fill(page, **values):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, script, shows_track
+from tests.browser import PHONE, SIDEWAYS, card, dialog, entry, fill, press, script, shows_track, waiting_for_refusal
 from tests.web.serving import Link
 from vitae_ledger import CATALOGUE
 from vitae_ledger.wording.dates import spelled_out
@@ -33,8 +33,9 @@ def test_a_fight_is_played_by_taps_and_a_player_follows_it(table, visitors):
     press(page, "Unstake: Lucian Vane")
     press(dialog(page), "Record")
     press(page, "Awaken: Lucian Vane")
-    press(page, "Let the ledger roll")
-    expect(dialog(page).get_by_role("alert")).to_contain_text("15 March 1999")
+    with waiting_for_refusal(page):
+        press(page, "Let the ledger roll")
+        expect(dialog(page).get_by_role("alert")).to_contain_text("15 March 1999")
     press(dialog(page), "Close")
     press(page, "Scene & time")
     press(page, "Let time pass")
@@ -269,8 +270,9 @@ def test_an_owed_roll_has_its_button_and_a_refusal_marks_its_field(table, visito
     page = visitors.storyteller(PHONE)
     press(page, "Roll Rötschreck: Lucian Vane")
     fill(page, Dice_thrown="9 9 11")
-    press(dialog(page), "Record")
-    expect(dialog(page).get_by_label("Dice thrown")).to_have_attribute("aria-invalid", "true")
+    with waiting_for_refusal(page):
+        press(dialog(page), "Record")
+        expect(dialog(page).get_by_label("Dice thrown")).to_have_attribute("aria-invalid", "true")
     fill(page, Dice_thrown="9 9 10")
     press(dialog(page), "Record")
     expect(page.locator("#notice")).to_contain_text(f"9 9 10 at difficulty {owed['difficulty']}")

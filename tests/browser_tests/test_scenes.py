@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import card, dialog, fill, press
+from tests.browser import card, dialog, fill, press, waiting_for_refusal
 from tests.browser_tests.test_fights import phones
 
 pytestmark = pytest.mark.slow
@@ -93,8 +93,9 @@ def test_an_open_form_lands_in_its_own_scene_or_nowhere(table, visitors, who):
     open_a_spend(phone)
     table("scene --end Roof --discard --yes\nscene Roof --with lucian --on 1999-03-02")
     told(phone, "now")
-    phone.tap("Record")
-    expect(dialog(phone.page)).to_contain_text("The scene that it was meant for has ended.")
+    with waiting_for_refusal(phone.page):
+        phone.tap("Record")
+        expect(dialog(phone.page)).to_contain_text("The scene that it was meant for has ended.")
     phone.tap("Close", "OK", "Main scene")
 
     open_a_spend(phone)
@@ -183,7 +184,8 @@ def test_a_form_for_a_thread_does_not_follow_it_to_its_next_night(table, visitor
     open_a_spend(sam)
     teller.record("moves on", "Roof · 1 March 1999", "Next night: Roof", "Go ahead")
     expect(on_view(sam)).to_have_text("Roof · 2 March 1999")
-    sam.tap("Record")
-    expect(dialog(sam.page)).to_contain_text("The scene that it was meant for has ended.")
+    with waiting_for_refusal(sam.page):
+        sam.tap("Record")
+        expect(dialog(sam.page)).to_contain_text("The scene that it was meant for has ended.")
     teller.record("Undo", "Undo", "Go ahead")
     expect(on_view(sam)).to_have_text("Roof · 1 March 1999")

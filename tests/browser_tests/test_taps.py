@@ -15,6 +15,7 @@ from tests.browser import (
     press,
     shows_track,
     tap,
+    waiting_for_refusal,
 )
 from tests.browser_tests import fingers
 
@@ -152,8 +153,9 @@ def test_what_is_hard_to_take_back_asks_first(table, visitors):
     for name in ("Scene & time", "Side scene"):
         press(page, name)
     fill(page, Title="With nobody, this would end the main scene")
-    press(dialog(page), "Record")
-    expect(dialog(page).get_by_role("alert")).to_contain_text("missing")
+    with waiting_for_refusal(page):
+        press(dialog(page), "Record")
+        expect(dialog(page).get_by_role("alert")).to_contain_text("missing")
     assert commands(table) == ["set", "turn", "turn", "undo"]
 
 
